@@ -2,6 +2,7 @@
 #ifndef GES_BASE_BINARY64_H
 #define GES_BASE_BINARY64_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -27,6 +28,11 @@ static inline double ges_binary64_from_bits(uint64_t bits) {
     double value;
     memcpy(&value, &bits, sizeof value);
     return value;
+}
+
+/// Whether `value` is a whole number in the range of int64.
+static inline bool ges_binary64_is_int64(double value) {
+    return value >= -0x1p63 && value < 0x1p63 && (double)(int64_t)value == value;
 }
 
 /// A finite magnitude as `significand * 2^exponent`.

@@ -1,0 +1,236 @@
+// The grammar of numeric text, and the choice between int64 and binary64.
+#include "base/number_text.h"
+
+#include <stdbool.h>
+
+#include "base/binary64.h"
+#include "base/decimal_rounding.h"
+
+/// Leading digits at or above this have no room for another.
+#define FULL_LEADING_DIGITS UINT64_C(1000000000000000000)
+
+/// A written exponent stops growing here, further than the digits of any text in memory could bring it back.
+#define EXPONENT_CEILING INT64_C(100000000000000000)
+
+typedef struct scanner {
+    const char *at;
+    const char *end;
+    bool underscores; ///< Whether `_` may still separate digits: it never mixes with commas.
+    ges_long_decimal decimal;
+} scanner;
+
+static bool is_digit(char character) {
+    return character >= '0' && character <= '9';
+}
+
+static bool is_padding(char character) {
+    return character == ' ' || character == '\t';
+}
+
+/// The character `offset` places ahead, or NUL past the end.
+static char peek(const scanner *scan, size_t offset) {
+    if (offset < (size_t)(scan->end - scan->at)) {
+        return scan->at[offset];
+    }
+    return '\0';
+}
+
+static bool accept_word(scanner *scan, const char *word) {
+    size_t length = 0;
+    for (; word[length] != '\0'; length++) {
+        if (peek(scan, length) != word[length]) {
+            return false;
+        }
+    }
+    scan->at += length;
+    return true;
+}
+
+/// Takes `separator` only when a digit follows it.
+static bool accept_before_digit(scanner *scan, char separator) {
+    if (peek(scan, 0) != separator || !is_digit(peek(scan, 1))) {
+        return false;
+    }
+    scan->at++;
+    return true;
+}
+
+/// Takes an optional sign and tells whether it was a minus.
+static bool accept_sign(scanner *scan) {
+    char sign = peek(scan, 0);
+    scan->at += sign == '+' || sign == '-';
+    return sign == '-';
+}
+
+/// After a digit: whether another follows, stepping over one underscore.
+static bool digits_continue(scanner *scan) {
+    return is_digit(peek(scan, 0)) || (scan->underscores && accept_before_digit(scan, '_'));
+}
+
+/// Appends a run of at least one digit to the decimal and returns their number.
+static int64_t scan_digits(scanner *scan) {
+    ges_long_decimal *decimal = &scan->decimal;
+    int64_t count = 0;
+    do {
+        unsigned digit = (unsigned)(*scan->at++ - '0');
+        if (decimal->leading < FULL_LEADING_DIGITS) {
+            decimal->leading = decimal->leading * 10 + digit;
+            decimal->rest = scan->at;
+        } else {
+            decimal->exponent++;
+            decimal->truncated = decimal->truncated || digit != 0;
+        }
+        count++;
+    } while (digits_continue(scan));
+    decimal->end = scan->at;
+    return count;
+}
+
+/// Scans the digits before the point. Fails on malformed thousands groups.
+static bool scan_whole_part(scanner *scan, bool commas) {
+    const char *start = scan->at;
+    int64_t count = scan_digits(scan);
+    if (!commas || count > 3 || scan->at - start != count) {
+        return true;
+    }
+    while (accept_before_digit(scan, ',')) {
+        scan->underscores = false;
+        if (scan_digits(scan) != 3) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/// Scans an exponent if a complete one follows, and returns it or zero.
+static int64_t scan_exponent(scanner *scan) {
+    const char *start = scan->at;
+    if (peek(scan, 0) != 'e' && peek(scan, 0) != 'E') {
+        return 0;
+    }
+    scan->at++;
+    bool negative = accept_sign(scan);
+    if (!is_digit(peek(scan, 0))) {
+        scan->at = start;
+        return 0;
+    }
+    int64_t exponent = 0;
+    do {
+        if (exponent < EXPONENT_CEILING) {
+            exponent = exponent * 10 + (*scan->at - '0');
+        }
+        scan->at++;
+    } while (digits_continue(scan));
+    return negative ? -exponent : exponent;
+}
+
+static ges_scanned_suffix scan_suffix(scanner *scan) {
+    switch (peek(scan, 0)) {
+    case 'm': scan->at++; return GES_SUFFIX_METER;
+    case 's': scan->at++; return GES_SUFFIX_SECOND;
+    case '%': scan->at++; return GES_SUFFIX_PERCENT;
+    default: return accept_word(scan, "\xC2\xB0") ? GES_SUFFIX_DEGREE : GES_SUFFIX_NONE;
+    }
+}
+
+/// Gives the decimal's int64 if it is exactly one.
+static bool exact_integer(const ges_long_decimal *decimal, bool negative, int64_t *integer) {
+    uint64_t magnitude = decimal->leading;
+    int64_t exponent = magnitude == 0 ? 0 : decimal->exponent;
+    for (; exponent < 0 && magnitude % 10 == 0; exponent++) {
+        magnitude /= 10;
+    }
+    for (; exponent > 0 && magnitude < FULL_LEADING_DIGITS; exponent--) {
+        magnitude *= 10;
+    }
+    if (decimal->truncated || exponent != 0 || magnitude > (uint64_t)INT64_MAX + negative) {
+        return false;
+    }
+    *integer = (int64_t)(negative ? 0 - magnitude : magnitude);
+    return true;
+}
+
+static void store_value(const ges_long_decimal *decimal, bool negative, ges_scanned_number *number) {
+    if (!exact_integer(decimal, negative, &number->integer)) {
+        double magnitude = ges_round_decimal(decimal);
+        number->real = negative ? -magnitude : magnitude;
+        if (!ges_binary64_is_int64(number->real)) {
+            number->kind = GES_SCANNED_FLOAT;
+            return;
+        }
+        number->integer = (int64_t)number->real;
+    }
+    number->kind = GES_SCANNED_INTEGER;
+    number->real = (double)number->integer;
+}
+
+static ges_scanned_number invalid_number(void) {
+    ges_scanned_number number = {GES_SCANNED_INVALID, GES_SUFFIX_NONE, 0, 0, 0};
+    return number;
+}
+
+static ges_scanned_number scan_token(const char *text, size_t length, bool commas) {
+    ges_scanned_number number = invalid_number();
+    if (length == 0) {
+        return number;
+    }
+    scanner scan = {text, text + length, true, {0, 0, text, text, false}};
+    bool negative = accept_sign(&scan);
+    if (is_digit(peek(&scan, 0))) {
+        if (!scan_whole_part(&scan, commas)) {
+            return number;
+        }
+        int64_t places = accept_before_digit(&scan, '.') ? scan_digits(&scan) : 0;
+        int64_t written = scan_exponent(&scan);
+        number.suffix = scan_suffix(&scan);
+        scan.decimal.exponent += written - places - (number.suffix == GES_SUFFIX_PERCENT ? 2 : 0);
+        store_value(&scan.decimal, negative, &number);
+    } else if (accept_word(&scan, "Infinity")) {
+        number.kind = GES_SCANNED_FLOAT;
+        number.real = ges_binary64_from_bits(GES_BINARY64_INFINITY | (negative ? GES_BINARY64_SIGN : 0));
+        number.suffix = scan_suffix(&scan);
+    } else if (scan.at == text && accept_word(&scan, "NaN")) {
+        number.kind = GES_SCANNED_NAN;
+        number.real = ges_binary64_from_bits(GES_BINARY64_NAN);
+        number.suffix = scan_suffix(&scan);
+    } else {
+        return number;
+    }
+    number.length = (size_t)(scan.at - text);
+    return number;
+}
+
+ges_scanned_number ges_scan_number(const char *text, size_t length) {
+    return scan_token(text, length, false);
+}
+
+ges_scanned_number ges_parse_number(const char *text, size_t length) {
+    if (length == 0) {
+        return invalid_number();
+    }
+    // Most text is a few plain digits.
+    size_t at = 0;
+    int64_t integer = 0;
+    for (; at < length && at < GES_LEADING_DIGITS - 1 && is_digit(text[at]); at++) {
+        integer = integer * 10 + (text[at] - '0');
+    }
+    if (at == length) {
+        ges_scanned_number plain = {GES_SCANNED_INTEGER, GES_SUFFIX_NONE, integer, (double)integer, length};
+        return plain;
+    }
+
+    size_t start = 0;
+    size_t end = length;
+    while (start < end && is_padding(text[start])) {
+        start++;
+    }
+    while (start < end && is_padding(text[end - 1])) {
+        end--;
+    }
+    ges_scanned_number number = scan_token(text + start, end - start, true);
+    if (number.kind == GES_SCANNED_INVALID || number.length != end - start) {
+        return invalid_number();
+    }
+    number.length = length;
+    return number;
+}
