@@ -152,6 +152,7 @@ def trigonometry() -> list[str]:
     steps, turn_words = 128, 20
     step = 2 * mp.pi / steps
     reach = step / 2 + 2**-20
+    small_angle = mp.mpf(1) / 16
     return [
         define("The number of steps in a turn.", "TURN_STEPS", steps),
         define("Steps in a radian.", "STEPS_PER_RADIAN", literal(1 / step)),
@@ -161,6 +162,8 @@ def trigonometry() -> list[str]:
         doubles("P in sin r = r + r^3 P(r^2).", "sine_series", fit_odd(mp.sin, reach, 3, 55)),
         doubles("P in cos r = 1 + r^2 P(r^2).", "cosine_series",
                 fit(lambda z: (mp.cos(mp.sqrt(z)) - 1) / z, 0, reach**2, 3, 52)),
+        define("The reach of the tangent's own series.", "SMALL_ANGLE", literal(small_angle)),
+        doubles("P in tan x = x + x^3 P(x^2).", "tangent_series", fit_odd(mp.tan, small_angle, 5, 55)),
         pairs("The sine of each step. Each head has at most 26 bits.", "step_sines",
               [split(mp.sinpi(mp.mpf(2 * index) / steps), 26) for index in range(steps)]),
         array("Turns in a radian, 1 / (2 pi), in fixed point: the first word is the integer part.", "uint64_t",

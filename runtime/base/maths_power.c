@@ -157,6 +157,9 @@ static double positive_power(double base, double exponent) {
         if (exponent == 2) {
             return base * base;
         }
+        if (exponent == -1) {
+            return 1 / base;
+        }
         if (exponent == 0.5) {
             return sqrt(base);
         }

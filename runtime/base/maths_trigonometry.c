@@ -103,6 +103,10 @@ double ges_tan(double radians) {
     if (fabs(radians) < TINY_ANGLE) {
         return radians;
     }
+    if (fabs(radians) < SMALL_ANGLE) {
+        double square = radians * radians;
+        return radians + (radians * square) * (tangent_series[0] + square * ges_cubic(tangent_series + 1, square));
+    }
     if (!(fabs(radians) <= DBL_MAX)) {
         return ges_invalid_result();
     }

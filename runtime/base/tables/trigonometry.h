@@ -29,6 +29,15 @@ static const double cosine_series[3] = {
     -0x1.ffffffffffffdp-2, 0x1.55555554a3302p-5, -0x1.6c154062fa674p-10,
 };
 
+/// The reach of the tangent's own series.
+#define SMALL_ANGLE (0x1p-4)
+
+/// P in tan x = x + x^3 P(x^2).
+static const double tangent_series[5] = {
+    0x1.5555555555555p-2, 0x1.1111111110587p-3, 0x1.ba1ba1d12f289p-5, 0x1.664ec754c2f79p-6,
+    0x1.23953bf7e1ae2p-7,
+};
+
 /// The sine of each step. Each head has at most 26 bits.
 static const ges_double_pair step_sines[128] = {
     {0x0p+0, 0x0p+0}, {0x1.91f66p-5, -0x1.de44fd832257ap-30},
