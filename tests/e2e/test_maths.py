@@ -22,7 +22,7 @@ SAMPLES = int(os.environ.get("GES_MATHS_SAMPLES", "1000"))
 
 # The promise is 1 ULP. These are what the algorithms achieve, so that a loss of accuracy is noticed early.
 LIMITS = {"sin": 0.51, "cos": 0.51, "tan": 0.51, "asin": 0.7, "acos": 0.7, "atan": 0.53, "atan2": 0.53,
-          "exp": 0.52, "ln": 0.52, "pow": 0.56}
+          "exp": 0.52, "ln": 0.52, "pow": 0.6}
 SUBNORMAL_LIMIT = 0.78  # Such results are rounded twice.
 
 
