@@ -1,0 +1,3 @@
+find_path(GES_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+find_path(GES_UTF8PROC_INCLUDE_DIR utf8proc.h REQUIRED)
+find_library(GES_UTF8PROC_LIBRARY utf8proc REQUIRED)

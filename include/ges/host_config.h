@@ -1,0 +1,131 @@
+/// How a host is set up: its limits, its clock and the callbacks that watch it.
+#ifndef GES_HOST_CONFIG_H
+#define GES_HOST_CONFIG_H
+
+#include "ges/catalog.h"
+#include "ges/context.h"
+#include "ges/program.h"
+
+GES_BEGIN_DECLARATIONS
+
+/// Bounds on what scripts may do. Zero or less switches one off, except where noted.
+typedef struct ges_limits {
+    uint32_t struct_size;
+    int32_t max_processed_events_per_run;   ///< Messages in one pump: 64 by default.
+    int32_t max_queued_messages_per_run;    ///< Messages waiting, delayed ones included: off.
+    int32_t max_execution_steps;            ///< Instructions in one handler: 100,000.
+    int32_t max_register_values;            ///< 512, which zero also selects.
+    int32_t max_loop_iterations;            ///< In one handler: 100,000.
+    int32_t max_call_depth;                 ///< 64. Zero allows no calls.
+    int32_t max_random_scope_depth;         ///< 16, from 0 to 65,535. Zero allows no scopes.
+    int32_t max_range_items;                ///< 10,000.
+    int32_t max_generated_collection_items; ///< 10,000.
+    int32_t max_dice_count;                 ///< 1,000.
+    int32_t max_dice_sides;                 ///< 1,000,000.
+    int64_t max_memory_bytes;               ///< Values and queued messages in the host: 128 MiB. See docs/safety.md.
+    int64_t max_handler_work;               ///< Work inside the instructions of one handler: 100,000,000 units.
+} ges_limits;
+
+/// Fills `struct_size` bytes with the defaults. C and C++ call ges_default_limits instead.
+GES_API void ges_limits_init(ges_limits *limits, size_t struct_size);
+/// The default limits.
+static inline ges_limits ges_default_limits(void) {
+    ges_limits limits;
+    ges_limits_init(&limits, sizeof limits);
+    return limits;
+}
+
+/// A limit that was reached.
+typedef struct ges_limit_event {
+    uint32_t struct_size;
+    const char *name; ///< `MaxLoopIterations`, `MaxMemoryBytes`, ...
+    int64_t limit;
+    /// The same as a `runtime.limitReached` error, with the place in the script and its callers if one was running.
+    const ges_diagnostic *diagnostic;
+} ges_limit_event;
+
+/// Watches a host. Every callback is optional, and none may change the host.
+typedef struct ges_observer {
+    uint32_t struct_size;
+    void *user;
+    void (*message_emitted)(void *user, const ges_message *message, bool accepted);
+    void (*message_published)(void *user, const ges_message *message, const ges_publish_result *result);
+    void (*dispatch_started)(void *user, const ges_message *message, const char *signature_id);
+    void (*dispatch_completed)(void *user, const ges_message *message, const char *signature_id);
+    void (*limit_reached)(void *user, const ges_limit_event *event);
+    void (*runtime_error)(void *user, const ges_diagnostic *diagnostic);
+    ges_destroy_fn destroy;
+} ges_observer;
+
+/// Takes published messages out of a host.
+typedef struct ges_sink {
+    uint32_t struct_size;
+    void *user;
+    /// Sets `*accepted`, which starts true. A status other than GES_OK is reported, and counts as a rejection.
+    ges_status (*publish)(void *user, const ges_message *message, bool *accepted);
+    ges_destroy_fn destroy;
+} ges_sink;
+
+/// The engine's own monotonic clock.
+typedef struct ges_clock {
+    uint32_t struct_size;
+    void *user;
+    int64_t (*elapsed_microseconds)(void *user); ///< Never negative, and never less than before.
+    ges_destroy_fn destroy;
+} ges_clock;
+
+/// The parts of the interpreter's loop around an instruction.
+typedef int32_t ges_profile_phase;
+enum {
+    GES_PROFILE_STATE_CHECK = 0,
+    GES_PROFILE_BUDGET_CHECK = 1,
+    GES_PROFILE_SLICE_CHECK = 2,
+    GES_PROFILE_FETCH = 3,
+    GES_PROFILE_ADVANCE = 4
+};
+
+/// Is told of every instruction. A host with a profiler runs on the plain stepper. Every callback is optional.
+typedef struct ges_profiler {
+    uint32_t struct_size;
+    void *user;
+    /// Runs once for each load, and returns the `collector` for the callbacks below. Without it, they get `user`.
+    void *(*program_loaded)(void *user, const ges_program *program);
+    void (*phase_starting)(void *collector, ges_profile_phase phase);
+    void (*instruction_starting)(void *collector, uint32_t address);
+    void (*slice_finished)(void *collector); ///< The handler has ended, paused or failed.
+    ges_destroy_fn destroy;
+} ges_profiler;
+
+/// Everything that a host is built from. All of it is optional and copied, so one configuration can build many hosts.
+typedef struct ges_host_config {
+    uint32_t struct_size;
+    bool manual_clock;             ///< Time starts at 0 and moves only by ges_host_advance_clock. Excludes `clock`.
+    bool lockstep;                 ///< Refuses to build a host without a seed, or on the system's clock.
+    bool plain_stepper;            ///< Runs the bytecode as it is, without the fast path. Results are the same.
+    bool has_seed;                 ///< Without a seed, the platform supplies one that no run can repeat.
+    int64_t seed;                  ///< See also ges_seed_from_entropy.
+    const double *random_sequence; ///< Numbers to draw before the seed's own. For tests.
+    size_t random_sequence_count;
+    const ges_allocator *allocator;
+    const ges_limits *limits;
+    const ges_catalog *catalog;   ///< The extensions and external types that programs link to.
+    const ges_registry *registry; ///< Asked for what the catalog lacks.
+    const ges_observer *observer;
+    const ges_sink *sink;
+    const ges_clock *clock;
+    const ges_profiler *profiler;
+} ges_host_config;
+
+/// A configuration for hosts that must stay in step on several machines. See docs/determinism.md.
+static inline ges_host_config ges_lockstep_config(int64_t seed) {
+    ges_host_config config = GES_INIT(ges_host_config);
+    config.lockstep = true;
+    config.manual_clock = true;
+    config.has_seed = true;
+    config.seed = seed;
+    return config;
+}
+
+GES_END_DECLARATIONS
+
+#endif

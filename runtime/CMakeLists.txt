@@ -1,0 +1,16 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+add_library(ges-runtime ${sources})
+add_library(ges::runtime ALIAS ges-runtime)
+ges_target_options(ges-runtime)
+target_include_directories(ges-runtime
+    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+    PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${GES_XXHASH_INCLUDE_DIR} ${GES_UTF8PROC_INCLUDE_DIR})
+target_link_libraries(ges-runtime PRIVATE ${GES_UTF8PROC_LIBRARY} $<$<NOT:$<BOOL:${MSVC}>>:m>)
+target_compile_definitions(ges-runtime PRIVATE $<$<NOT:$<BOOL:${GES_COMPUTED_GOTO}>>:GES_NO_COMPUTED_GOTO>)
+
+if(NOT MSVC)
+    # Objects are read through more than one struct type. Values move as two words, and copying one through a vector
+    # register just after its halves were stored would stall the processor.
+    target_compile_options(ges-runtime PRIVATE -fno-strict-aliasing -fno-math-errno -fno-tree-slp-vectorize
+                                               -ffunction-sections -fdata-sections)
+endif()

@@ -1,0 +1,31 @@
+// Reference counts that threads share. C11's <stdatomic.h> is optional, and MSVC lacks it.
+#ifndef GES_BASE_ATOMIC_H
+#define GES_BASE_ATOMIC_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#ifdef _MSC_VER
+#include <intrin.h>
+#endif
+
+// NOLINTBEGIN(readability-non-const-parameter): the builtins write through the pointer.
+static inline void ges_atomic_retain(uint32_t *count) {
+#ifdef _MSC_VER
+    _InterlockedIncrement((volatile long *)count);
+#else
+    __atomic_add_fetch(count, 1, __ATOMIC_RELAXED);
+#endif
+}
+
+/// True if that was the last reference.
+static inline bool ges_atomic_release(uint32_t *count) {
+#ifdef _MSC_VER
+    return _InterlockedDecrement((volatile long *)count) == 0;
+#else
+    return __atomic_sub_fetch(count, 1, __ATOMIC_ACQ_REL) == 0;
+#endif
+}
+// NOLINTEND(readability-non-const-parameter)
+
+#endif

@@ -1,0 +1,32 @@
+// Hints to the C compiler, each of which may safely expand to nothing.
+#ifndef GES_BASE_ATTRIBUTES_H
+#define GES_BASE_ATTRIBUTES_H
+
+#ifdef __GNUC__
+#define GES_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define GES_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define GES_NOINLINE __attribute__((noinline))
+#define GES_COLD __attribute__((cold, noinline))
+#else
+#define GES_LIKELY(condition) (condition)
+#define GES_UNLIKELY(condition) (condition)
+#define GES_NOINLINE
+#define GES_COLD
+#endif
+
+// Forced inlining without optimisation would only bloat stack frames.
+#if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__)
+#define GES_INLINE static inline __attribute__((always_inline))
+#else
+#define GES_INLINE static inline
+#endif
+
+#if defined(__GNUC__) && !defined(_WIN32)
+#define GES_PRINTF(format_index, first_index) __attribute__((format(printf, format_index, first_index)))
+#else
+#define GES_PRINTF(format_index, first_index)
+#endif
+
+#define GES_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+#endif

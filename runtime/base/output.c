@@ -1,0 +1,76 @@
+#include "base/output.h"
+
+#include <string.h>
+
+#include "base/number_text.h"
+
+void ges_output_begin(ges_output *output, ges_write_fn write, void *user) {
+    output->write = write;
+    output->user = user;
+    output->failed = false;
+    output->total = 0;
+    output->held = 0;
+}
+
+static void pass_on(ges_output *output, const void *bytes, size_t length) {
+    if (length != 0 && output->write != NULL && !output->failed) {
+        output->failed = !output->write(output->user, bytes, length);
+    }
+}
+
+ges_status ges_output_end(ges_output *output) {
+    pass_on(output, output->pending, output->held);
+    output->held = 0;
+    return output->failed ? GES_ERROR_WRITE : GES_OK;
+}
+
+void ges_put(ges_output *output, const void *bytes, size_t length) {
+    output->total += length;
+    if (length > sizeof output->pending - output->held) {
+        (void)ges_output_end(output);
+    }
+    if (length > sizeof output->pending) {
+        pass_on(output, bytes, length);
+    } else if (length != 0) {
+        memcpy(output->pending + output->held, bytes, length);
+        output->held += length;
+    }
+}
+
+void ges_put_string(ges_output *output, const char *string) {
+    ges_put(output, string, strlen(string));
+}
+
+void ges_put_char(ges_output *output, char character) {
+    ges_put(output, &character, 1);
+}
+
+void ges_put_integer(ges_output *output, int64_t value) {
+    char digits[GES_NUMBER_TEXT_SIZE];
+    ges_put(output, digits, ges_format_int64(digits, value));
+}
+
+void ges_put_little(ges_output *output, uint64_t value, size_t size) {
+    uint8_t bytes[sizeof value];
+    for (size_t index = 0; index < sizeof bytes; index++) {
+        bytes[index] = (uint8_t)(value >> (8 * index));
+    }
+    ges_put(output, bytes, size);
+}
+
+void ges_put_json_string(ges_output *output, const char *bytes, size_t length) {
+    ges_put_char(output, '"');
+    for (size_t index = 0; index < length; index++) {
+        unsigned char byte = (unsigned char)bytes[index];
+        if (byte < 0x20) {
+            const char escape[] = {'\\', 'u', '0', '0', (char)('0' + (byte >> 4)), "0123456789abcdef"[byte & 15]};
+            ges_put(output, escape, sizeof escape);
+            continue;
+        }
+        if (byte == '"' || byte == '\\') {
+            ges_put_char(output, '\\');
+        }
+        ges_put_char(output, bytes[index]);
+    }
+    ges_put_char(output, '"');
+}

@@ -1,0 +1,31 @@
+// Strict UTF-8. GES counts Unicode scalars and never normalises.
+#ifndef GES_BASE_UTF8_H
+#define GES_BASE_UTF8_H
+
+#include "ges/base.h"
+
+/// Decodes one scalar and returns its size in bytes, or 0 if there is no valid one.
+size_t ges_utf8_decode(const char *bytes, size_t length, uint32_t *scalar);
+/// Encodes a scalar into `out[4]` and returns its size.
+size_t ges_utf8_encode(uint32_t scalar, char *out);
+/// The length of the longest valid prefix.
+size_t ges_utf8_valid_length(const char *bytes, size_t length);
+
+static inline bool ges_utf8_is_valid(const char *bytes, size_t length) {
+    return ges_utf8_valid_length(bytes, length) == length;
+}
+
+static inline bool ges_utf8_is_continuation(char byte) {
+    return ((unsigned char)byte & 0xC0) == 0x80;
+}
+
+/// The number of scalars in valid UTF-8.
+static inline size_t ges_utf8_count(const char *bytes, size_t length) {
+    size_t count = 0;
+    for (size_t index = 0; index < length; index++) {
+        count += !ges_utf8_is_continuation(bytes[index]);
+    }
+    return count;
+}
+
+#endif

@@ -1,0 +1,53 @@
+// A program's segments as plain data. The reader and the compiler fill one in; the encoder turns it into a file.
+#ifndef GES_PROGRAM_IMAGE_H
+#define GES_PROGRAM_IMAGE_H
+
+#include "base/output.h"
+#include "ges/program.h"
+
+/// Borrows all that it points to. The `struct_size` of its entries means nothing here.
+typedef struct ges_image {
+    uint16_t module_name; ///< A string.
+    uint16_t required_registers;
+    uint16_t required_call_depth;
+    uint64_t program_version;
+
+    const ges_text *strings;
+    size_t string_count;
+    const ges_index_list *lists;
+    size_t list_count;
+    const ges_binding *bindings;
+    size_t binding_count;
+    const ges_instruction *code;
+    size_t instruction_count;
+
+    bool has_debug_symbols;
+    const ges_debug_symbol *symbols; ///< The encoder pools their names, in order of first use.
+    size_t symbol_count;
+
+    bool has_source_map;
+    const ges_mapped_source *mapped_sources;
+    size_t mapped_source_count;
+    const ges_mapping *mappings;
+    size_t mapping_count;
+
+    bool has_source_archive;
+    const ges_archived_source *archived_sources;
+    size_t archived_source_count;
+
+    ges_text compiler_id; ///< `data` is NULL without build metadata.
+    ges_text compiler_version;
+
+    const ges_opaque_section *opaque_sections;
+    size_t opaque_section_count;
+} ges_image;
+
+/// Writes the canonical file, without validating it. Fails with GES_ERROR_WRITE or GES_ERROR_MEMORY.
+ges_status ges_image_encode(const ges_image *image, const ges_allocator *allocator, ges_write_fn write, void *user);
+
+/// A list by its index, where GES_NO_INDEX is the empty one.
+static inline ges_index_list ges_image_list(const ges_image *image, uint16_t index) {
+    return index < image->list_count ? image->lists[index] : (ges_index_list){NULL, 0};
+}
+
+#endif

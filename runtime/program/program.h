@@ -1,0 +1,42 @@
+// A validated program, and what the validator proved about its code.
+#ifndef GES_PROGRAM_PROGRAM_H
+#define GES_PROGRAM_PROGRAM_H
+
+#include "base/arena.h"
+#include "program/image.h"
+
+/// The code from one entry address (a binding's, or a Call's target) up to the next.
+typedef struct ges_routine {
+    uint32_t start;
+    uint32_t end; ///< Exclusive.
+    uint32_t argument_count;
+    uint32_t registers;  ///< The most in use at once, with staged values and callees but without `parse`.
+    uint32_t call_depth; ///< The deepest chain of calls below it, without `parse`.
+    int32_t binding;     ///< The first binding with this entry, or -1.
+} ges_routine;
+
+/// The state on entry to an instruction, which is the same on every path.
+typedef struct ges_frame_state {
+    bool reachable; ///< From its routine's entry. If not, the rest is zero.
+    uint16_t length;
+    uint16_t staged;
+} ges_frame_state;
+
+struct ges_program {
+    uint32_t references; ///< Atomic.
+    ges_arena arena;     ///< Holds the program and everything below. Each string has a NUL after it.
+    ges_image image;
+    uint8_t content_hash[32];
+    const ges_routine *routines; ///< In address order.
+    size_t routine_count;
+    const ges_frame_state *frames; ///< One for each instruction.
+};
+
+/// The index of the routine that holds an address, or `routine_count` if none does. Takes logarithmic time.
+size_t ges_program_routine_at(const ges_program *program, size_t address);
+/// The binding of a kind other than a handler with an id, or NULL. Takes at most logarithmic time.
+const ges_binding *ges_program_find_binding(const ges_program *program, ges_binding_kind kind, uint16_t id);
+/// The record binding for a type name, or NULL. Takes at most logarithmic time.
+const ges_binding *ges_program_find_record(const ges_program *program, ges_text type_name);
+
+#endif

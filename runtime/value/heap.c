@@ -1,0 +1,128 @@
+// A heap's life, and its latched failure.
+#include "base/diagnostic.h"
+#include "value/pool.h"
+
+static void start_heap(ges_heap *heap, const ges_allocator *allocator, bool shared) {
+    *heap = (ges_heap){.room = GES_UNLIMITED,
+                       .work_left = GES_UNLIMITED,
+                       .shared = shared,
+                       .ceiling = GES_UNLIMITED,
+                       .allocator = *allocator};
+}
+
+ges_heap *ges_heap_open(const ges_allocator *allocator) {
+    ges_heap *heap = ges_allocate(allocator, sizeof *heap);
+    if (heap != NULL) {
+        start_heap(heap, allocator, false);
+    }
+    return heap;
+}
+
+void ges_heap_close(ges_heap *heap) {
+    if (heap == NULL) {
+        return;
+    }
+    heap->orphaned = true;
+    if (ges_heap_used(heap) == 0) {
+        ges_heap_free(heap);
+    }
+}
+
+ges_status ges_heap_create(const ges_allocator *allocator, ges_heap **heap) {
+    ges_allocator resolved;
+    if (heap != NULL) {
+        *heap = NULL;
+    }
+    if (heap == NULL || !ges_allocator_resolve(allocator, &resolved)) {
+        return GES_ERROR_ARGUMENT;
+    }
+    *heap = ges_heap_open(&resolved);
+    if (*heap == NULL) {
+        return GES_ERROR_MEMORY;
+    }
+    (*heap)->shared = true;
+    return GES_OK;
+}
+
+void ges_heap_release(ges_heap *heap) {
+    if (heap != NULL && heap->shared) {
+        ges_heap_free(heap);
+    }
+}
+
+ges_heap *ges_heap_resolve(ges_heap *heap, ges_heap *storage) {
+    if (heap != NULL && !heap->shared) {
+        return heap;
+    }
+    ges_allocator allocator;
+    (void)ges_allocator_resolve(heap != NULL ? &heap->allocator : NULL, &allocator);
+    start_heap(storage, &allocator, true);
+    return storage;
+}
+
+ges_heap *ges_heap_of(const ges_object *object) {
+    return (object->flags & GES_OBJECT_SHARED) != 0 ? NULL : ((const ges_block *)ges_block_of(object))->heap;
+}
+
+ges_allocator ges_allocator_of(ges_value value) {
+    if (!ges_is_counted(value)) {
+        ges_allocator allocator;
+        (void)ges_allocator_resolve(NULL, &allocator);
+        return allocator;
+    }
+    const ges_heap *heap = ges_heap_of(value.as.object);
+    return heap != NULL ? heap->allocator : ((const ges_shared_block *)ges_block_of(value.as.object))->allocator;
+}
+
+void ges_fail_memory(ges_heap *heap) {
+    if (!ges_failed(heap)) {
+        heap->failure.kind = GES_FAILURE_MEMORY;
+    }
+}
+
+void ges_fail_limit(ges_heap *heap, const char *name, int64_t limit) {
+    if (!ges_failed(heap)) {
+        heap->failure = (ges_failure){GES_FAILURE_LIMIT, name, limit, NULL};
+    }
+}
+
+void ges_fail_bytes(ges_heap *heap) {
+    ges_fail_limit(heap, "MaxMemoryBytes", heap->byte_limit != 0 ? heap->byte_limit : GES_LARGEST_OBJECT_BYTES);
+}
+
+void ges_fail_work(ges_heap *heap) {
+    heap->work_left = 0;
+    ges_fail_limit(heap, "MaxHandlerWork", heap->work_limit);
+}
+
+void ges_fail_with(ges_heap *heap, const ges_diagnostic *draft) {
+    if (!ges_failed(heap)) {
+        heap->failure.fault = ges_diagnostic_copy(&heap->allocator, draft);
+        heap->failure.kind = heap->failure.fault != NULL ? GES_FAILURE_FAULT : GES_FAILURE_MEMORY;
+    }
+}
+
+void ges_fail_fault(ges_heap *heap, const char *code, const char *message) {
+    ges_diagnostic draft = ges_diagnostic_draft(GES_PHASE_RUNTIME, code, message);
+    ges_fail_with(heap, &draft);
+}
+
+void ges_heap_clear_failure(ges_heap *heap) {
+    ges_diagnostic_release(heap->failure.fault);
+    heap->failure = (ges_failure){GES_FAILURE_NONE, NULL, 0, NULL};
+}
+
+ges_status ges_heap_status(ges_heap *heap, ges_diagnostic **error) {
+    ges_failure_kind kind = heap->failure.kind;
+    if (error != NULL) {
+        *error = heap->failure.fault;
+        heap->failure.fault = NULL;
+    }
+    if (kind == GES_FAILURE_NONE) {
+        return GES_OK;
+    }
+    if (kind == GES_FAILURE_FAULT || !heap->metered) {
+        ges_heap_clear_failure(heap);
+    }
+    return kind == GES_FAILURE_FAULT ? GES_ERROR_FAULT : kind == GES_FAILURE_LIMIT ? GES_ERROR_LIMIT : GES_ERROR_MEMORY;
+}

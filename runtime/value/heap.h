@@ -1,0 +1,205 @@
+// Where objects come from, what they cost, and why an operation stopped.
+//
+// A local heap (a host's, or a temporary one) serves one thread from size-class pools and counts without atomics. Its
+// objects refer only to its own, so whatever comes from outside is copied in first (copy.h). A shared heap hands each
+// object straight to the allocator. Code that may meet shared objects counts with the `_any` functions.
+//
+// Failures are latched: a function that fails records why on the heap and returns NULL, false or Nothing. Its caller
+// cleans up and returns likewise, and only the top of the call asks what happened. The first failure wins.
+#ifndef GES_VALUE_HEAP_H
+#define GES_VALUE_HEAP_H
+
+#include "base/memory.h"
+#include "value/object.h"
+
+enum {
+    GES_SMALL_OBJECT_BYTES = 128, ///< Up to here, classes are 16 bytes apart; then there are four to each doubling.
+    GES_SIZE_CLASS_COUNT = 100,
+    GES_LARGEST_OBJECT_BYTES = 1 << 30
+};
+
+typedef enum ges_failure_kind {
+    GES_FAILURE_NONE,
+    GES_FAILURE_MEMORY, ///< The allocator failed.
+    GES_FAILURE_LIMIT,
+    GES_FAILURE_FAULT
+} ges_failure_kind;
+
+typedef struct ges_failure {
+    ges_failure_kind kind;
+    const char *limit_name; ///< In static storage.
+    int64_t limit;
+    ges_diagnostic *fault; ///< Owned.
+} ges_failure;
+
+/// A pooled object that is not in use. It keeps its size class and block offset.
+typedef struct ges_free_object {
+    ges_object object;
+    struct ges_free_object *next;
+} ges_free_object;
+
+struct ges_heap {
+    int64_t room;      ///< `ceiling` less the bytes in use.
+    int64_t work_left; ///< A unit is roughly one value visited, or 16 bytes touched.
+    ges_failure failure;
+    ges_free_object *free_objects[GES_SIZE_CLASS_COUNT];
+
+    bool shared;
+    bool metered;  ///< A handler is running, so the limits apply and failures stay latched for it.
+    bool orphaned; ///< Its owner is gone, and the last object's release frees it.
+    int64_t ceiling;
+    int64_t byte_limit; ///< 0 for none. What a stop reports, and what bounds the pools.
+    int64_t work_limit; ///< 0 for none.
+    uint64_t shape_serial;
+    ges_allocator allocator;
+
+    struct ges_block *blocks;
+    struct ges_block *carving; ///< The block that new small objects are cut from.
+    uint64_t reserved_bytes;
+
+    ges_container **interned; ///< See intern.h.
+    size_t interned_capacity;
+    size_t interned_count;
+};
+
+/// A local heap on a resolved allocator, or NULL.
+ges_heap *ges_heap_open(const ges_allocator *allocator);
+/// Frees a local heap, or leaves that to the release of the last object that the engine still holds.
+void ges_heap_close(ges_heap *heap);
+/// The heap to work in for a public function's `heap` argument: itself if local, else a private shared one in
+/// `storage`, so that threads never write to one heap.
+ges_heap *ges_heap_resolve(ges_heap *heap, ges_heap *storage);
+/// The local heap that an object lives in, or NULL if it is shared.
+ges_heap *ges_heap_of(const ges_object *object);
+/// The allocator behind a value, or malloc and free if it has no object.
+ges_allocator ges_allocator_of(ges_value value);
+
+/// Unmetered budgets are this large, so that they cannot run out or overflow.
+#define GES_UNLIMITED (INT64_MAX / 2)
+
+GES_INLINE int64_t ges_heap_used(const ges_heap *heap) {
+    return heap->ceiling - heap->room;
+}
+
+/// Starts or stops applying the limits. `ceiling` is at most `byte_limit`, or GES_UNLIMITED.
+GES_INLINE void ges_heap_meter(ges_heap *heap, bool metered, int64_t ceiling, int64_t work) {
+    heap->metered = metered;
+    heap->room += ceiling - heap->ceiling;
+    heap->ceiling = ceiling;
+    heap->work_left = work;
+}
+
+GES_INLINE bool ges_failed(const ges_heap *heap) {
+    return heap->failure.kind != GES_FAILURE_NONE;
+}
+
+GES_COLD void ges_fail_memory(ges_heap *heap);
+GES_COLD void ges_fail_limit(ges_heap *heap, const char *name, int64_t limit);
+/// Latches a copy of a draft.
+GES_COLD void ges_fail_with(ges_heap *heap, const ges_diagnostic *draft);
+/// Latches a run-time error with one of our codes.
+GES_COLD void ges_fail_fault(ges_heap *heap, const char *code, const char *message);
+GES_COLD void ges_fail_bytes(ges_heap *heap);
+GES_COLD void ges_fail_work(ges_heap *heap);
+void ges_heap_clear_failure(ges_heap *heap);
+/// Ends a public function: the latched failure as a status, with a fault's diagnostic if `error` is not NULL. The latch
+/// is cleared, except that a limit or lack of memory stays to stop a running handler.
+ges_status ges_heap_status(ges_heap *heap, ges_diagnostic **error);
+
+/// Pays for work that is not constant, before or while doing it. False once the handler must stop.
+GES_INLINE bool ges_charge(ges_heap *heap, uint64_t units) {
+    if (GES_UNLIKELY(units > (uint64_t)heap->work_left)) {
+        ges_fail_work(heap);
+        return false;
+    }
+    heap->work_left -= (int64_t)units;
+    return true;
+}
+
+/// Pays for reading or writing bytes.
+GES_INLINE bool ges_charge_bytes(ges_heap *heap, uint64_t bytes) {
+    return ges_charge(heap, bytes / 16);
+}
+
+GES_INLINE uint32_t ges_class_bytes(unsigned size_class) {
+    return size_class < 8 ? (size_class + 1) * 16 : (5 + size_class % 4) << (size_class / 4 + 3);
+}
+
+/// The bytes that an object may use. Growing within them is free.
+GES_INLINE uint32_t ges_capacity_of(const ges_object *object) {
+    return ges_class_bytes(object->size_class);
+}
+
+void *ges_object_new_slowly(ges_heap *heap, uint64_t size, unsigned flags);
+
+/// An object of `size` bytes, header included, with one reference and the rest uninitialised. Pays for filling it.
+GES_INLINE void *ges_object_new(ges_heap *heap, uint64_t size, unsigned flags) {
+    if (GES_LIKELY(size <= GES_SMALL_OBJECT_BYTES)) {
+        size_t size_class = (size_t)(size - 1) / 16;
+        ges_free_object *free_object = heap->free_objects[size_class];
+        int64_t room = heap->room - (int64_t)(size_class + 1) * 16;
+        if (GES_LIKELY(free_object != NULL && room >= 0)) {
+            heap->free_objects[size_class] = free_object->next;
+            heap->room = room;
+            free_object->object.references = 1;
+            free_object->object.flags = (uint8_t)flags;
+            return free_object;
+        }
+    }
+    return ges_object_new_slowly(heap, size, flags);
+}
+
+/// A local object that costs no bytes and no work, for caches whose presence must not show.
+void *ges_object_new_uncharged(ges_heap *heap, uint64_t size, unsigned flags);
+
+/// A container with room for `capacity` items and `data_bytes` after them, and a count of 0. Fill its named slots at
+/// once, and raise the count with the items, so that it can be released at any point.
+GES_INLINE void *ges_container_new(ges_heap *heap, unsigned fields, uint64_t capacity, uint64_t data_bytes) {
+    uint64_t slots = fields + (capacity < GES_LARGEST_OBJECT_BYTES ? capacity : GES_LARGEST_OBJECT_BYTES);
+    ges_container *container = ges_object_new(heap, sizeof(ges_container) + slots * sizeof(ges_value) + data_bytes,
+                                              GES_CONTAINER_FLAGS(fields));
+    if (GES_LIKELY(container != NULL)) {
+        container->count = 0;
+        container->extra = 0;
+    }
+    return container;
+}
+
+/// Uninitialised working memory from a heap, aligned to 8, or NULL. Free it with ges_scratch_free.
+GES_INLINE void *ges_scratch_new(ges_heap *heap, uint64_t count, size_t item_size) {
+    uint64_t size = (count < GES_LARGEST_OBJECT_BYTES ? count : GES_LARGEST_OBJECT_BYTES) * item_size;
+    ges_object *object = ges_object_new(heap, sizeof(ges_object) + size, 0);
+    return object != NULL ? object + 1 : NULL;
+}
+void ges_scratch_free(ges_heap *heap, void *scratch);
+
+/// Returns a dead local object's memory, once nothing else is to be done for it.
+GES_INLINE void ges_object_recycle(ges_heap *heap, ges_object *object) {
+    ges_free_object *free_object = (ges_free_object *)object;
+    heap->room += ges_capacity_of(object);
+    free_object->next = heap->free_objects[object->size_class];
+    heap->free_objects[object->size_class] = free_object;
+}
+
+/// Frees a local object without references, and all that only it held, in constant stack.
+void ges_object_destroy(ges_heap *heap, ges_object *object);
+
+/// Adds a reference to a local value and returns it.
+GES_INLINE ges_value ges_retain(ges_value value) {
+    if (ges_is_counted(value)) {
+        ((ges_object *)value.as.object)->references++;
+    }
+    return value;
+}
+
+/// Drops a reference to a value of this local heap.
+GES_INLINE void ges_release(ges_heap *heap, ges_value value) {
+    if (ges_is_counted(value) && --((ges_object *)value.as.object)->references == 0) {
+        ges_object_destroy(heap, value.as.object);
+    }
+}
+
+/// Adds a reference to a value of any heap. ges_value_release drops one.
+ges_value ges_retain_any(ges_value value);
+
+#endif

@@ -1,0 +1,18 @@
+// A local heap's table of constants, shapes and signatures, so that equal ones are usually one object.
+//
+// The table holds no references: an object leaves it when it dies. It only saves work, and gives up on a crowded
+// neighbourhood, so equal objects may still be distinct and colliding ones cost nothing extra.
+#ifndef GES_VALUE_INTERN_H
+#define GES_VALUE_INTERN_H
+
+#include "value/heap.h"
+
+/// Takes an owned text, tag, shape or Handler value and returns an owned equal one, which is the table's if it can be.
+/// Other values, and all values of a shared heap, come back as they are. Latches a failed allocation.
+ges_value ges_intern(ges_heap *heap, ges_value value);
+/// The table's object equal to a text, tag, shape or Handler value of any heap, borrowed, or NULL.
+void *ges_intern_find(const ges_heap *heap, ges_value value);
+/// Takes a dying object out of the table.
+void ges_intern_forget(ges_heap *heap, ges_container *object);
+
+#endif

@@ -1,0 +1,147 @@
+// Making the values that need an object. These work in both sorts of heap, and latch their failures.
+#ifndef GES_VALUE_MAKE_H
+#define GES_VALUE_MAKE_H
+
+#include "value/heap.h"
+#include "value/scalar.h"
+
+/// A string whose bytes the caller fills in.
+GES_INLINE ges_string *ges_string_new(ges_heap *heap, uint64_t length, uint64_t scalars) {
+    ges_string *string = ges_object_new(heap, sizeof(ges_string) + length + 1, 0);
+    if (GES_LIKELY(string != NULL)) {
+        string->length = (uint32_t)length;
+        string->hash = 0;
+        string->scalars = (uint32_t)scalars;
+        string->bytes[length] = '\0';
+    }
+    return string;
+}
+
+/// A text or tag from valid UTF-8.
+ges_value ges_of_string(ges_heap *heap, ges_form form, ges_text text);
+/// The hash of a string's bytes, never zero. A local string remembers it.
+uint32_t ges_string_hash(const ges_string *string);
+/// The one-scalar text at an index from 0, or Nothing. Pays for the walk through text that is not ASCII.
+ges_value ges_string_scalar_at(ges_heap *heap, const ges_string *string, int64_t index);
+
+GES_INLINE bool ges_string_equal(const ges_string *left, const ges_string *right) {
+    return left == right || (left->length == right->length && left->bytes[0] == right->bytes[0] &&
+                             memcmp(left->bytes, right->bytes, left->length) == 0);
+}
+
+/// A vector or point with this header, or Nothing if a component is NaN.
+GES_INLINE ges_value ges_of_spatial(ges_heap *heap, uint64_t header, double x, double y, double z) {
+    ges_spatial *spatial = x == x && y == y && z == z ? ges_object_new(heap, sizeof *spatial, 0) : NULL;
+    if (GES_LIKELY(spatial != NULL)) {
+        spatial->xyz[0] = ges_without_negative_zero(x);
+        spatial->xyz[1] = ges_without_negative_zero(y);
+        spatial->xyz[2] = ges_without_negative_zero(z);
+    }
+    return ges_of_object(header, spatial);
+}
+
+ges_value ges_of_integer_range(ges_heap *heap, int64_t from, int64_t to, int64_t step);
+/// Whole components give an integer range, and components that are not finite what the specification says.
+ges_value ges_of_float_range(ges_heap *heap, double from, double to, double step);
+/// The length of a range of either form.
+GES_INLINE int64_t ges_range_length(ges_value range) {
+    return ((const ges_integer_range *)range.as.object)->length;
+}
+/// The term at an index from 0 below the length.
+ges_value ges_range_term(ges_value range, int64_t index);
+/// Whether a numeric value is one of a range's terms. Takes at most logarithmic time.
+bool ges_range_contains(ges_value range, ges_value value);
+/// A series' term at an index from 0 after its offset, or Nothing. Takes bounded time for any index.
+ges_value ges_series_term(ges_value series, int64_t index);
+
+/// Dice with room for `capacity` rolls and a count of 0. Add positive rolls, then call ges_dice_finish.
+ges_dice *ges_dice_new(ges_heap *heap, uint64_t capacity);
+/// Sorts and sums the rolls, and takes over the reference. NULL gives Nothing.
+ges_value ges_dice_finish(ges_heap *heap, ges_dice *dice);
+
+/// A list with room for `capacity` items and a count of 0.
+GES_INLINE ges_list *ges_list_new(ges_heap *heap, uint64_t capacity) {
+    return ges_container_new(heap, 0, capacity, 0);
+}
+
+GES_INLINE uint32_t ges_list_capacity(const ges_list *list) {
+    return (uint32_t)((ges_capacity_of(&list->object) - sizeof *list) / sizeof(ges_value));
+}
+
+/// Adds an owned item to a list with room for it.
+GES_INLINE void ges_list_put(ges_list *list, ges_value item) {
+    list->items[list->count++] = item;
+}
+
+/// Moves a list that nothing else holds into a larger object. On failure it stays as it is.
+bool ges_list_grow(ges_heap *heap, ges_list **list, uint64_t capacity);
+
+/// Adds an owned item to a list that nothing else holds, doubling it if it is full. On failure the item is released.
+GES_INLINE bool ges_list_push(ges_heap *heap, ges_list **list, ges_value item) {
+    if (GES_UNLIKELY((*list)->count == ges_list_capacity(*list)) &&
+        !ges_list_grow(heap, list, (uint64_t)(*list)->count * 2 + 7)) {
+        ges_value_release(item);
+        return false;
+    }
+    ges_list_put(*list, item);
+    return true;
+}
+
+/// Takes over the reference. NULL gives Nothing.
+GES_INLINE ges_value ges_of_list(ges_list *list) {
+    return ges_of_object(GES_FORM_LIST, list);
+}
+
+/// A list of values that belong to this heap already.
+ges_value ges_list_from(ges_heap *heap, const ges_value *items, size_t count);
+
+/// A shape from ascending, unique texts or tags of this heap. `type_name` is a text or Nothing. It is not interned.
+ges_value ges_shape_from_sorted(ges_heap *heap, ges_value type_name, const ges_value *keys, size_t count);
+/// A shape from texts or tags of this heap in any order, possibly repeated. `slots[i]` becomes the index of `keys[i]`.
+/// Pays for the sort, which is n log n for any keys.
+ges_value ges_shape_from(ges_heap *heap, ges_value type_name, const ges_value *keys, size_t count, uint32_t *slots);
+/// The index of a key, or -1. A binary search, so no choice of keys slows it.
+int32_t ges_shape_find(const ges_shape *shape, ges_text key);
+
+/// A local map or record of a shape, with a count of 0. Put in one value for each key.
+GES_INLINE ges_map *ges_map_new(ges_heap *heap, ges_shape *shape) {
+    ges_map *map = ges_container_new(heap, GES_MAP_FIELDS, shape->count, 0);
+    if (GES_LIKELY(map != NULL)) {
+        shape->object.references++;
+        map->shape = (ges_value){GES_FORM_SHAPE, {.object = shape}};
+    }
+    return map;
+}
+
+/// Takes over the reference. NULL gives Nothing.
+GES_INLINE ges_value ges_of_map(ges_map *map) {
+    return map != NULL ? ges_of_object((uint64_t)ges_shape_of(map)->map_header.as.integer, map) : GES_NOTHING;
+}
+
+/// A map or record from keys and values of this heap in any order. Of two with one key, the later wins.
+ges_value ges_map_from(ges_heap *heap, ges_value type_name, const ges_value *keys, const ges_value *values,
+                       size_t count);
+/// A map or record with the entries of another and this type name, which is Nothing for a map.
+ges_value ges_map_retyped(ges_heap *heap, ges_value type_name, const ges_map *map);
+
+/// An interned Handler value from a name and labels that are valid already. All are texts of this heap.
+ges_value ges_signature_from(ges_heap *heap, ges_value name, const ges_value *labels, size_t count);
+
+/// A local message without tags and with a count of 0. Put in one argument for each label.
+GES_INLINE ges_message *ges_message_new(ges_heap *heap, ges_signature *signature) {
+    ges_message *message = ges_container_new(heap, GES_MESSAGE_FIELDS, signature->count, 0);
+    if (GES_LIKELY(message != NULL)) {
+        signature->object.references++;
+        message->signature = (ges_value){GES_FORM_HANDLER, {.object = signature}};
+        message->tags = GES_NOTHING;
+    }
+    return message;
+}
+
+/// A Message value from a signature, arguments and tags (as in ges_message) of this heap.
+ges_value ges_message_from(ges_heap *heap, const ges_signature *signature, const ges_value *arguments, ges_value tags);
+/// The tags of a `with` clause, as in ges_message: those of `first` (a message's tags), then the values with lists
+/// flattened, as text, without empty or repeated ones. False, with nothing latched, if one is not a valid tag.
+bool ges_tags_from(ges_heap *heap, ges_value first, const ges_value *values, size_t count, ges_value *tags);
+
+#endif

@@ -1,0 +1,31 @@
+// The blocks behind a heap's objects. Only the heap's own files use this.
+#ifndef GES_VALUE_POOL_H
+#define GES_VALUE_POOL_H
+
+#include "value/heap.h"
+
+/// A local heap's piece of memory: many small objects, or one large one.
+typedef struct ges_block {
+    ges_heap *heap;
+    struct ges_block *next;
+    uint32_t size; ///< Of `objects`, as are the next two.
+    uint32_t carved;
+    uint32_t unused; ///< Counted only while trimming.
+    uint64_t objects[];
+} ges_block;
+
+/// A shared object, after all that is needed to free it.
+typedef struct ges_shared_block {
+    ges_allocator allocator;
+    size_t size;
+    uint64_t object[];
+} ges_shared_block;
+
+GES_INLINE void *ges_block_of(const ges_object *object) {
+    return (uint64_t *)(void *)object - object->block_offset;
+}
+
+/// Frees a local heap and its blocks, whatever is still in them.
+void ges_heap_free(ges_heap *heap);
+
+#endif

@@ -1,0 +1,53 @@
+// A random stream with its scopes, and the boundaries and fault gate that a host puts around callbacks.
+#ifndef GES_VALUE_RANDOM_H
+#define GES_VALUE_RANDOM_H
+
+#include "base/generator.h"
+#include "ges/random.h"
+#include "value/heap.h"
+
+/// What ges_random_enter returns, for the matching ges_random_leave.
+typedef struct ges_random_boundary {
+    uint32_t outer_floor;
+} ges_random_boundary;
+
+/// A stream's whole position.
+typedef struct ges_random_state {
+    ges_generator generator;
+    uint64_t sequence_position;
+} ges_random_state;
+
+struct ges_random {
+    ges_random_state state;
+    uint32_t depth; ///< The open scopes.
+    uint32_t floor; ///< The depth at the innermost boundary, which no pop may cross.
+    uint32_t max_depth;
+    uint32_t suppressed;      ///< The pushes refused since the gate closed, less their pops.
+    bool gated;               ///< A push went too deep. Sends are rejected until the boundary is left.
+    bool underflowed;         ///< A pop tried to cross the boundary.
+    ges_heap *heap;           ///< The host's, on which failures are latched. NULL for a generator of its own.
+    ges_random_state *scopes; ///< `max_depth` parents and the gate, made on first use.
+    const double *sequence;
+    size_t sequence_count;
+    ges_allocator allocator;
+};
+
+/// Starts a boundary around a handler or extension call.
+GES_INLINE ges_random_boundary ges_random_enter(ges_random *random) {
+    ges_random_boundary boundary = {random->floor};
+    random->floor = random->depth;
+    return boundary;
+}
+
+/// Restores the stream, and latches the limit, underflow or imbalance unless something failed already.
+GES_COLD void ges_random_unwind(ges_random *random);
+
+/// Ends a boundary.
+GES_INLINE void ges_random_leave(ges_random *random, ges_random_boundary boundary) {
+    if (GES_UNLIKELY(random->depth != random->floor || random->gated || random->underflowed)) {
+        ges_random_unwind(random);
+    }
+    random->floor = boundary.outer_floor;
+}
+
+#endif

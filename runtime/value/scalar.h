@@ -1,0 +1,122 @@
+// Values without an object, and the numeric, truth and presence views that every value has.
+#ifndef GES_VALUE_SCALAR_H
+#define GES_VALUE_SCALAR_H
+
+#include "base/binary64.h"
+#include "value/object.h"
+
+GES_INLINE ges_value ges_of_boolean(bool value) {
+    return (ges_value){GES_FORM_BOOLEAN, {value}};
+}
+
+GES_INLINE ges_value ges_of_integer(int64_t value, ges_unit unit) {
+    return (ges_value){GES_HEADER(GES_FORM_INTEGER, unit), {value}};
+}
+
+/// Whether a number is whole and within int64, and if so which.
+GES_INLINE bool ges_is_whole(double real, int64_t *integer) {
+    if (!(real >= -0x1p63 && real < 0x1p63)) {
+        return false;
+    }
+    *integer = (int64_t)real;
+    return (double)*integer == real;
+}
+
+/// The canonical value of a number: Nothing for NaN, an integer if it is whole, else a float.
+GES_INLINE ges_value ges_of_number(double real, ges_unit unit) {
+    int64_t integer;
+    if (ges_is_whole(real, &integer)) {
+        return ges_of_integer(integer, unit);
+    }
+    return real == real ? (ges_value){GES_HEADER(GES_FORM_FLOAT, unit), {.real = real}} : GES_NOTHING;
+}
+
+/// Adding zero turns negative zero into zero and changes nothing else.
+GES_INLINE double ges_without_negative_zero(double real) {
+    return real + 0.0;
+}
+
+GES_INLINE ges_value ges_of_percentage(double ratio) {
+    return ratio == ratio ? (ges_value){GES_FORM_PERCENTAGE, {.real = ges_without_negative_zero(ratio)}} : GES_NOTHING;
+}
+
+GES_INLINE ges_value ges_of_series(ges_series series, int64_t offset) {
+    return (ges_value){GES_HEADER(GES_FORM_SERIES, series), {offset}};
+}
+
+GES_INLINE ges_series ges_series_of(ges_value value) {
+    return (ges_series)(uint8_t)(value.header >> 8);
+}
+
+/// Truncates towards zero and saturates. NaN gives 0.
+GES_INLINE int64_t ges_saturate(double real) {
+    if (real >= -0x1p63 && real < 0x1p63) {
+        return (int64_t)real;
+    }
+    return real > 0 ? INT64_MAX : real < 0 ? INT64_MIN : 0;
+}
+
+/// Whether a value has a numeric view that is an int64: an integer, a boolean or dice.
+GES_INLINE bool ges_is_exact(ges_value value) {
+    ges_form form = ges_form_of(value);
+    return form == GES_FORM_INTEGER || form == GES_FORM_BOOLEAN || form == GES_FORM_DICE;
+}
+
+/// The script's `is numeric`.
+GES_INLINE bool ges_is_numeric(ges_value value) {
+    return ges_is_exact(value) || ges_form_of(value) == GES_FORM_FLOAT || ges_form_of(value) == GES_FORM_PERCENTAGE;
+}
+
+/// The numeric view of an exact value.
+GES_INLINE int64_t ges_exact_of(ges_value value) {
+    return ges_form_of(value) == GES_FORM_DICE ? ges_dice_of(value)->sum : value.as.integer;
+}
+
+/// The numeric view of a numeric value.
+GES_INLINE double ges_real_of(ges_value value) {
+    return ges_is_exact(value) ? (double)ges_exact_of(value) : value.as.real;
+}
+
+// Exact int64 arithmetic. Each returns false on overflow.
+
+GES_INLINE bool ges_add_exact(int64_t left, int64_t right, int64_t *sum) {
+#ifdef __GNUC__
+    return !__builtin_add_overflow(left, right, sum);
+#else
+    *sum = (int64_t)((uint64_t)left + (uint64_t)right);
+    return ((left ^ *sum) & (right ^ *sum)) >= 0;
+#endif
+}
+
+GES_INLINE bool ges_subtract_exact(int64_t left, int64_t right, int64_t *difference) {
+#ifdef __GNUC__
+    return !__builtin_sub_overflow(left, right, difference);
+#else
+    *difference = (int64_t)((uint64_t)left - (uint64_t)right);
+    return ((left ^ right) & (left ^ *difference)) >= 0;
+#endif
+}
+
+GES_INLINE bool ges_multiply_exact(int64_t left, int64_t right, int64_t *product) {
+#ifdef __GNUC__
+    return !__builtin_mul_overflow(left, right, product);
+#else
+    *product = (int64_t)((uint64_t)left * (uint64_t)right);
+    return left == 0 || (left == -1 ? right != INT64_MIN : *product / left == right);
+#endif
+}
+
+typedef enum ges_truth {
+    GES_TRUTH_FALSE,
+    GES_TRUTH_TRUE,
+    GES_TRUTH_UNKNOWN
+} ges_truth;
+
+/// The three-valued view that conditions and logic use.
+ges_truth ges_truth_of(ges_value value);
+/// The script's `has value`.
+bool ges_has_value(ges_value value);
+/// The number of items, entries, rolls, terms or scalars, and 0 for other kinds.
+int64_t ges_length_of(ges_value value);
+
+#endif

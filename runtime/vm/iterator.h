@@ -1,0 +1,38 @@
+// Iterators and the list builder. The fast path steps the two simple iterators and fills the builder itself.
+#ifndef GES_VM_ITERATOR_H
+#define GES_VM_ITERATOR_H
+
+#include "vm/operation.h"
+
+/// GES_FORM_RANGE_ITERATOR: the terms of an integer range, which have no unit.
+typedef struct ges_range_iterator {
+    ges_object object;
+    int64_t left;
+    uint64_t next; ///< Unsigned, since the step after the last term may wrap.
+    uint64_t step;
+} ges_range_iterator;
+
+/// GES_FORM_ARRAY_ITERATOR: the items of a list, or the values of a map or record.
+typedef struct ges_array_iterator {
+    ges_object object;
+    uint32_t count; ///< Always 0: a container with one named slot.
+    uint32_t extra;
+    ges_value source;
+    uint32_t next; ///< Indexes of the source's ges_container slots.
+    uint32_t end;
+} ges_array_iterator;
+
+/// GES_FORM_LIST_BUILDER.
+typedef struct ges_list_builder {
+    ges_object object;
+    uint32_t count; ///< Always 0: a container with one named slot.
+    uint32_t room;  ///< Items may be put in directly while the list has fewer than this. Covers capacity and limit.
+    ges_value list; ///< A list that nothing else holds; or Nothing, with no room.
+} ges_list_builder;
+
+/// IteratorNext: gives an owned item and pays for the advance. False at the end, on failure, or for a non-iterator.
+bool ges_iterator_next(ges_env *env, ges_value iterator, ges_value *item);
+/// IteratorNext with GES_FLAG_COMPONENTS. Always fills `components` with owned values, which are Nothing if absent.
+bool ges_iterator_next_components(ges_env *env, ges_value iterator, ges_value *components, size_t count);
+
+#endif

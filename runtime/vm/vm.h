@@ -1,0 +1,85 @@
+// What a host sees of the virtual machine: link a program, then run its handlers one at a time.
+#ifndef GES_VM_VM_H
+#define GES_VM_VM_H
+
+#include "program/program.h"
+#include "vm/operation.h"
+
+/// A program linked for one host.
+typedef struct ges_module ges_module;
+
+/// A handler of a module. Its values are borrowed from the module.
+typedef struct ges_script_handler {
+    ges_module *module;
+    ges_signature *signature; ///< For a handler by name, the dispatch signature `Name(message)`.
+    bool by_name;
+    ges_value required_tags; ///< A list of tags, or Nothing if there are none.
+    ges_value excluded_tags;
+    uint32_t entry;
+    const struct ges_step *fast_entry;
+    uint32_t registers;
+} ges_script_handler;
+
+/// How a message leaves a script.
+enum {
+    GES_SEND_PUBLISH = 1,
+    GES_SEND_DELAYED = 2
+};
+
+/// A call in progress below the running routine.
+typedef struct ges_frame {
+    uint32_t call_address;
+    uint32_t base; ///< The caller's first register.
+} ges_frame;
+
+/// The host fills in the first group and zeroes the rest. All of a paused handler is in here.
+typedef struct ges_vm {
+    ges_env env;
+    ges_context *context; ///< For extensions.
+    bool plain_stepper;
+    /// Takes over a reference to a message. `delay` is in microseconds, and positive exactly with GES_SEND_DELAYED.
+    /// Returns what a send expression gives the script. May latch a failure.
+    bool (*send)(struct ges_vm *vm, ges_message *message, unsigned how, int64_t delay);
+    const ges_profiler *profiler; ///< Optional.
+
+    const ges_script_handler *handler; ///< NULL between handlers.
+    ges_value *registers;              ///< All Nothing between handlers.
+    size_t register_capacity;
+    uint32_t registers_used; ///< No register from here up holds anything.
+    ges_frame *frames;
+    size_t frame_capacity;
+    uint32_t depth;
+    uint32_t base;    ///< The running routine's first register.
+    uint32_t address; ///< The next instruction, or the one that is running or has failed.
+    int64_t steps_left;
+    const struct ges_step *step; ///< The fast path's place, while it is inside a call that can report a limit.
+} ges_vm;
+
+/// Frees the machine's stacks. No handler may be running.
+void ges_vm_close(ges_vm *vm);
+
+/// Checks a program's requirements against the limits, resolves its imports and translates its code. `catalog` and
+/// `registry` are optional. Fails with GES_ERROR_LINK or GES_ERROR_MEMORY. The heap must not be metered.
+ges_status ges_module_link(ges_vm *vm, const ges_program *program, const ges_catalog *catalog,
+                           const ges_registry *registry, ges_module **module, ges_diagnostic **error);
+/// Frees a module that is not running.
+void ges_module_free(ges_module *module);
+/// The handlers in the program's order, `initialization` and `undeliverable` included.
+const ges_script_handler *ges_module_handlers(const ges_module *module, size_t *count);
+/// Sets what the profiler's callbacks get while this module runs.
+void ges_module_set_collector(ges_module *module, void *collector);
+
+/// Makes a handler the running one, with a borrowed local message; NULL for `initialization`. Resets the step and loop
+/// counters. The host sets the heap's meter and the random boundary.
+void ges_vm_begin(ges_vm *vm, const ges_script_handler *handler, ges_message *message);
+/// Runs at most `budget` instructions, which is positive, and adds those completed to `*executed`. Returns false if the
+/// handler is paused. Otherwise it has ended, with any failure latched on the heap, and waits for ges_vm_end.
+bool ges_vm_run(ges_vm *vm, int64_t budget, uint64_t *executed);
+/// Drops the running handler, whether it ended or is paused.
+void ges_vm_end(ges_vm *vm);
+
+/// Where the running handler is, or where it failed: the instruction's address, then those of the calls that led there.
+/// Writes at most `capacity` and returns how many.
+size_t ges_vm_backtrace(const ges_vm *vm, uint32_t *addresses, size_t capacity);
+
+#endif

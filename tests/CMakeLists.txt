@@ -1,0 +1,23 @@
+find_library(GES_CMOCKA_LIBRARY cmocka)
+if(NOT GES_CMOCKA_LIBRARY)
+    message(STATUS "cmocka was not found: the unit tests will not be built")
+    return()
+endif()
+find_package(Threads REQUIRED)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(ges-test-support STATIC ${support_sources})
+ges_target_options(ges-test-support)
+target_include_directories(ges-test-support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/runtime)
+target_compile_definitions(ges-test-support PUBLIC GES_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(ges-test-support PUBLIC $<TARGET_NAME_IF_EXISTS:ges-compiler> ges-runtime ${GES_CMOCKA_LIBRARY}
+                                              Threads::Threads m)
+
+file(GLOB unit_tests CONFIGURE_DEPENDS unit/test_*.c)
+foreach(source ${unit_tests})
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name} ${source})
+    ges_target_options(${name})
+    target_link_libraries(${name} PRIVATE ges-test-support)
+    add_test(NAME ${name} COMMAND ${name})
+endforeach()
