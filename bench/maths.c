@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <time.h>
 
-#include "../tests/tools/maths_functions.h"
 #include "base/generator.h"
+#include "tools/maths_functions.h"
 
 #define INPUT_COUNT 4096
 #define PASSES 50

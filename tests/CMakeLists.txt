@@ -1,3 +1,5 @@
+add_subdirectory(tools)
+
 find_library(GES_CMOCKA_LIBRARY cmocka)
 if(NOT GES_CMOCKA_LIBRARY)
     message(STATUS "cmocka was not found: the unit tests will not be built")

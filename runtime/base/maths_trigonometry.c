@@ -31,11 +31,13 @@ static uint64_t turn_bits(unsigned position) {
 /// Payne and Hanek's reduction. The bits of 1 / (2 pi) that would give whole turns are skipped, and the next 192 leave
 /// enough after the worst cancellation that a binary64 can cause, which is 62 bits.
 static reduced_angle reduce_huge(double radians) {
-    ges_binary64_parts parts = ges_binary64_split(ges_binary64_bits(radians));
-    unsigned position = (unsigned)(parts.exponent + 64);
-    ges_uint128 low = ges_multiply_wide(parts.significand, turn_bits(position + 128), 0);
-    ges_uint128 middle = ges_multiply_wide(parts.significand, turn_bits(position + 64), low.high);
-    uint64_t turn = parts.significand * turn_bits(position) + middle.high;
+    uint64_t bits = ges_binary64_bits(fabs(radians));
+    uint64_t significand = (bits & GES_BINARY64_FRACTION_MASK) | GES_BINARY64_HIDDEN_BIT;
+    int last_place = (int)(bits >> GES_BINARY64_FRACTION_BITS) - GES_BINARY64_BIAS - GES_BINARY64_FRACTION_BITS;
+    unsigned position = (unsigned)(last_place + 64);
+    ges_uint128 low = ges_multiply_wide(significand, turn_bits(position + 128), 0);
+    ges_uint128 middle = ges_multiply_wide(significand, turn_bits(position + 64), low.high);
+    uint64_t turn = significand * turn_bits(position) + middle.high;
 
     // The fraction of a step, in 128 bits. Past one half, measure back from the next step.
     uint64_t upper = turn << STEP_INDEX_BITS | middle.low >> (64 - STEP_INDEX_BITS);

@@ -95,7 +95,7 @@ REGIONS = {
 
 
 def probe(name, inputs):
-    program = next(BUILD.rglob("ges-maths-probe"))
+    program = BUILD / "bin" / "ges-maths-probe"
     lines = "".join(struct.pack(">dd", each[0], each[-1]).hex(" ", 8) + "\n" for each in inputs)
     output = subprocess.run([program, name], input=lines, capture_output=True, text=True, check=True).stdout
     return struct.unpack(f">{len(inputs)}d", bytes.fromhex(output))
@@ -157,7 +157,7 @@ INEXACT = re.compile(r"_*(a?(sin|cos|tan)h?|sincos|atan2|exp(2|10|m1)?|log(2|10|
 
 @pytest.mark.skipif(shutil.which("nm") is None, reason="needs nm")
 def test_libraries_import_no_inexact_function():
-    libraries = [*BUILD.rglob("libges-runtime.*"), *BUILD.rglob("libges-compiler.*")]
+    libraries = [*BUILD.glob("lib/libges-runtime.*"), *BUILD.glob("lib/libges-compiler.*")]
     assert libraries
     for library in libraries:
         listing = subprocess.run(["nm", "-u", library], capture_output=True, text=True, check=True).stdout

@@ -1,14 +1,9 @@
 // The random stream against the specification's known answers.
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
+#include "support/check.h"
 
 #include <math.h>
 
-#include "seeded.h"
+#include "support/seeded.h"
 
 static void raw_outputs_match_the_known_answers(void **state) {
     (void)state;

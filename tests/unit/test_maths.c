@@ -1,15 +1,10 @@
 // Special values of the elementary functions. Their accuracy is tested in tests/e2e/test_maths.py.
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
+#include "support/check.h"
 
 #include <float.h>
 
-#include "../tools/maths_functions.h"
-#include "seeded.h"
+#include "support/seeded.h"
+#include "tools/maths_functions.h"
 
 /// NaN must be ours, zeros and infinities the C library's own, and other results at most a neighbour of its.
 static void check_against_library(const maths_function *function, double first, double second) {

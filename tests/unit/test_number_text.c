@@ -1,10 +1,5 @@
 // Number <-> text conversion: the specification's examples, and seeded comparisons with the C library.
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
+#include "support/check.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -14,7 +9,7 @@
 #include <string.h>
 
 #include "base/number_text.h"
-#include "seeded.h"
+#include "support/seeded.h"
 
 #ifndef ROUNDS
 #define ROUNDS 20000

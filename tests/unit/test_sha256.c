@@ -1,10 +1,5 @@
 // SHA-256 against digests from Python's hashlib.
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
+#include "support/check.h"
 
 #include <stdio.h>
 
