@@ -1,7 +1,6 @@
 """The command line of conformance/run."""
 
 import argparse
-import gc
 import json
 import math
 import sys
@@ -124,7 +123,6 @@ def main(arguments: list[str]) -> int:
         parser.error("--adapter needs an executable")
     if options.command == "run" and options.check_performance and options.performance_profile:
         parser.error("--check-performance excludes --performance-profile")
-    gc.disable()  # A run builds large trees without cycles, which the collector would only walk again and again.
     try:
         return _execute(options)
     except Abort as error:
