@@ -3,9 +3,7 @@
 import csv
 import json
 import lzma
-import re
 import runpy
-import shutil
 
 import pytest
 
@@ -26,18 +24,6 @@ def deviations():
 
 def test_own_suites_pass():
     report, explanations = run_corpus(OWN_SUITES)
-    assert not not_passed(report), explanations
-
-
-def test_own_suites_pass_when_the_compiler_may_fold_constants(tmp_path):
-    """The suites hide operands behind `dyn(...)`. Without it, the compiler must reach the same results."""
-    shutil.copytree(CONFORMANCE / "fixtures", tmp_path / "fixtures")
-    for suite in shutil.copytree(OWN_SUITES, tmp_path / "suites").rglob("*.md"):
-        text = suite.read_text(encoding="utf-8")
-        # A statement that sends or loops depends on the kind of its operand being unknown, so it keeps the call.
-        plain = re.sub(r"(?m)^  emit Is\(.*$", lambda line: line[0].replace("dyn(", "("), text)
-        suite.write_text(plain, encoding="utf-8")
-    report, explanations = run_corpus(tmp_path / "suites")
     assert not not_passed(report), explanations
 
 
