@@ -2,6 +2,7 @@
 #ifndef GES_PROGRAM_IMAGE_H
 #define GES_PROGRAM_IMAGE_H
 
+#include "base/arena.h"
 #include "base/output.h"
 #include "ges/program.h"
 
@@ -24,6 +25,10 @@ typedef struct ges_image {
     bool has_debug_symbols;
     const ges_debug_symbol *symbols; ///< The encoder pools their names, in order of first use.
     size_t symbol_count;
+    /// The name pool, and each symbol's place in it. ges_image_pool_names fills these; leave them zero.
+    const ges_text *symbol_names;
+    size_t symbol_name_count;
+    const uint32_t *symbol_name_indexes;
 
     bool has_source_map;
     const ges_mapped_source *mapped_sources;
@@ -44,6 +49,13 @@ typedef struct ges_image {
 
 /// Writes the canonical file, without validating it. Fails with GES_ERROR_WRITE or GES_ERROR_MEMORY.
 ges_status ges_image_encode(const ges_image *image, const ges_allocator *allocator, ges_write_fn write, void *user);
+
+/// Fills in the name pool of the debug symbols: without duplicates, in order of first use. False if memory runs out.
+bool ges_image_pool_names(ges_image *image, ges_arena *arena, ges_arena *scratch);
+/// Writes the canonical file of an image whose names are pooled.
+void ges_image_put_file(const ges_image *image, ges_output *output);
+/// Writes only the five required sections.
+void ges_image_put_required_sections(const ges_image *image, ges_output *output);
 
 /// A list by its index, where GES_NO_INDEX is the empty one.
 static inline ges_index_list ges_image_list(const ges_image *image, uint16_t index) {

@@ -40,7 +40,7 @@ ges_roles ges_roles_of(const ges_instruction *instruction) {
         roles.of[GES_WORD_DESTINATION] = GES_ROLE_WRITE_LIST;
     } else if (roles.of[GES_WORD_A] == GES_ROLE_PATTERN_KIND && word_a != GES_PATTERN_COUNT_FACE) {
         roles.of[GES_WORD_B] = GES_ROLE_NONE;
-    } else if (instruction->opcode == GES_OP_SPLIT_TEXT && word_a != 0) {
+    } else if (instruction->opcode == GES_OP_SPLIT_TEXT && word_a == 1) {
         roles.of[GES_WORD_Y] = GES_ROLE_NONE;
     }
     return roles;

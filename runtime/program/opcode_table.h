@@ -2,7 +2,7 @@
 #ifndef GES_PROGRAM_OPCODE_TABLE_H
 #define GES_PROGRAM_OPCODE_TABLE_H
 
-#include "ges/bytecode.h"
+#include "ges/program.h"
 
 typedef enum ges_role {
     GES_ROLE_NONE,
@@ -97,6 +97,24 @@ static inline bool ges_role_is_string_list(int role) {
 
 static inline bool ges_role_is_string(int role) {
     return role >= GES_ROLE_STRING && role <= GES_ROLE_TYPE_NAME;
+}
+
+static inline bool ges_role_is_binding(int role) {
+    return role >= GES_ROLE_OUTBOUND && role <= GES_ROLE_EXTERNAL_TYPE;
+}
+
+/// The kind of binding that an operand names.
+static inline ges_binding_kind ges_role_binding_kind(int role) {
+    switch (role) {
+    case GES_ROLE_OUTBOUND: return GES_BINDING_OUTBOUND_MESSAGE;
+    case GES_ROLE_EXTENSION: return GES_BINDING_EXTENSION_CALL;
+    case GES_ROLE_RECORD: return GES_BINDING_RECORD;
+    default: return GES_BINDING_EXTERNAL_TYPE;
+    }
+}
+
+static inline bool ges_has_trait(const ges_instruction *instruction, unsigned traits) {
+    return (ges_opcode_info_of(instruction->opcode)->traits & traits) != 0;
 }
 
 #endif

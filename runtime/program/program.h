@@ -12,7 +12,8 @@ typedef struct ges_routine {
     uint32_t argument_count;
     uint32_t registers;  ///< The most in use at once, with staged values and callees but without `parse`.
     uint32_t call_depth; ///< The deepest chain of calls below it, without `parse`.
-    int32_t binding;     ///< The first binding with this entry, or -1.
+    uint32_t largest_frame;
+    int32_t binding; ///< The first binding with this entry, or -1.
 } ges_routine;
 
 /// The state on entry to an instruction, which is the same on every path.
@@ -30,6 +31,13 @@ struct ges_program {
     const ges_routine *routines; ///< In address order.
     size_t routine_count;
     const ges_frame_state *frames; ///< One for each instruction.
+
+    // Private to this folder.
+    size_t encoded_size;
+    const uint32_t *bindings_by_id;  ///< Every binding, ordered by kind and id.
+    const uint32_t *records_by_name; ///< The record bindings, ordered by name.
+    size_t record_count;
+    const ges_text *mapped_texts; ///< The text of each mapped source, or NULL without the source archive.
 };
 
 /// The index of the routine that holds an address, or `routine_count` if none does. Takes logarithmic time.
@@ -38,5 +46,15 @@ size_t ges_program_routine_at(const ges_program *program, size_t address);
 const ges_binding *ges_program_find_binding(const ges_program *program, ges_binding_kind kind, uint16_t id);
 /// The record binding for a type name, or NULL. Takes at most logarithmic time.
 const ges_binding *ges_program_find_record(const ges_program *program, ges_text type_name);
+/// The entry of the source map that covers an address, or NULL. Takes logarithmic time.
+const ges_mapping *ges_program_mapping_at(const ges_program *program, size_t address);
+/// The line, from 0, that holds a byte of a source. Takes logarithmic time.
+size_t ges_source_line_at(const ges_mapped_source *source, uint32_t offset);
+/// A line of a mapped source without its line break. `data` is NULL without the source archive.
+ges_text ges_program_line_text(const ges_program *program, size_t source_id, size_t line);
+
+static inline bool ges_is_handler_binding(const ges_binding *binding) {
+    return binding->kind == GES_BINDING_MESSAGE_HANDLER || binding->kind == GES_BINDING_MESSAGE_NAME_HANDLER;
+}
 
 #endif

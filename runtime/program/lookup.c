@@ -1,0 +1,147 @@
+// Finding routines, bindings and places in the source.
+#include "base/diagnostic.h"
+#include "base/names.h"
+#include "base/utf8.h"
+#include "program/program.h"
+
+/// Whether an item lies at or before the one sought.
+typedef bool (*reached_fn)(const void *items, size_t index, const void *sought);
+
+/// The last of `count` ordered items that lies at or before the one sought, or `count` if none does.
+static size_t last_reached(const void *items, size_t count, reached_fn reached, const void *sought) {
+    size_t low = 0;
+    size_t high = count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (reached(items, middle, sought)) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low != 0 ? low - 1 : count;
+}
+
+static bool routine_reached(const void *routines, size_t index, const void *address) {
+    return ((const ges_routine *)routines)[index].start <= *(const size_t *)address;
+}
+
+size_t ges_program_routine_at(const ges_program *program, size_t address) {
+    if (address >= program->image.instruction_count) {
+        return program->routine_count;
+    }
+    return last_reached(program->routines, program->routine_count, routine_reached, &address);
+}
+
+static const ges_binding *binding_by_id(const ges_program *program, size_t rank) {
+    return &program->image.bindings[program->bindings_by_id[rank]];
+}
+
+static bool id_reached(const void *program, size_t rank, const void *sought) {
+    const ges_binding *binding = binding_by_id(program, rank);
+    const ges_binding *key = sought;
+    return binding->kind != key->kind ? binding->kind < key->kind : binding->id <= key->id;
+}
+
+const ges_binding *ges_program_find_binding(const ges_program *program, ges_binding_kind kind, uint16_t id) {
+    ges_binding key = {.kind = kind, .id = id};
+    size_t rank = last_reached(program, program->image.binding_count, id_reached, &key);
+    if (id == GES_NO_INDEX || rank == program->image.binding_count) {
+        return NULL;
+    }
+    const ges_binding *binding = binding_by_id(program, rank);
+    return binding->kind == kind && binding->id == id ? binding : NULL;
+}
+
+static ges_text record_name(const ges_program *program, size_t rank) {
+    return program->image.strings[program->image.bindings[program->records_by_name[rank]].name];
+}
+
+static bool name_reached(const void *program, size_t rank, const void *name) {
+    return ges_text_compare(record_name(program, rank), *(const ges_text *)name) <= 0;
+}
+
+const ges_binding *ges_program_find_record(const ges_program *program, ges_text type_name) {
+    size_t rank = last_reached(program, program->record_count, name_reached, &type_name);
+    if (rank == program->record_count || !ges_text_equal(record_name(program, rank), type_name)) {
+        return NULL;
+    }
+    return &program->image.bindings[program->records_by_name[rank]];
+}
+
+static bool mapping_reached(const void *mappings, size_t index, const void *address) {
+    return ((const ges_mapping *)mappings)[index].code_start <= *(const size_t *)address;
+}
+
+const ges_mapping *ges_program_mapping_at(const ges_program *program, size_t address) {
+    const ges_image *image = &program->image;
+    size_t index = last_reached(image->mappings, image->mapping_count, mapping_reached, &address);
+    if (index == image->mapping_count) {
+        return NULL;
+    }
+    const ges_mapping *mapping = &image->mappings[index];
+    return address - mapping->code_start < mapping->code_length ? mapping : NULL;
+}
+
+static bool line_reached(const void *starts, size_t line, const void *offset) {
+    return ((const uint32_t *)starts)[line] <= *(const uint32_t *)offset;
+}
+
+size_t ges_source_line_at(const ges_mapped_source *source, uint32_t offset) {
+    return last_reached(source->line_starts, source->line_count, line_reached, &offset);
+}
+
+ges_text ges_program_line_text(const ges_program *program, size_t source_id, size_t line) {
+    if (program->mapped_texts == NULL) {
+        return (ges_text){NULL, 0};
+    }
+    const ges_mapped_source *source = &program->image.mapped_sources[source_id];
+    size_t start = source->line_starts[line];
+    size_t end = line + 1 < source->line_count ? source->line_starts[line + 1] : source->byte_length;
+    const char *text = program->mapped_texts[source_id].data;
+    while (end > start && (text[end - 1] == '\n' || text[end - 1] == '\r')) {
+        end--;
+    }
+    return (ges_text){text + start, end - start};
+}
+
+static void find_position(const ges_program *program, uint32_t source_id, uint32_t offset, uint32_t *line,
+                          uint32_t *column) {
+    const ges_mapped_source *source = &program->image.mapped_sources[source_id];
+    size_t index = ges_source_line_at(source, offset);
+    size_t before = offset - source->line_starts[index];
+    if (program->mapped_texts != NULL) {
+        before = ges_utf8_count(program->mapped_texts[source_id].data + source->line_starts[index], before);
+    }
+    *line = (uint32_t)index + 1;
+    *column = (uint32_t)before + 1;
+}
+
+ges_status ges_program_locate(const ges_program *program, size_t address, ges_location *location) {
+    if (!GES_IS_WHOLE(location)) {
+        return GES_ERROR_ARGUMENT;
+    }
+    ges_location found = ges_location_draft();
+    if (program == NULL || address >= program->image.instruction_count) {
+        GES_FILL(location, found);
+        return GES_ERROR_ARGUMENT;
+    }
+    const ges_image *image = &program->image;
+    found.address = (int32_t)address;
+    found.module_name = image->strings[image->module_name].data;
+    size_t routine = ges_program_routine_at(program, address);
+    if (routine < program->routine_count && program->routines[routine].binding >= 0) {
+        found.routine = image->strings[image->bindings[program->routines[routine].binding].name].data;
+    }
+    const ges_mapping *mapping = ges_program_mapping_at(program, address);
+    if (mapping != NULL) {
+        found.source_id = (int32_t)mapping->source_id;
+        found.source_name = image->mapped_sources[mapping->source_id].name.data;
+        find_position(program, mapping->source_id, mapping->source_start, &found.line, &found.column);
+        find_position(program, mapping->source_id, mapping->source_start + mapping->source_length, &found.end_line,
+                      &found.end_column);
+        found.line_text = ges_program_line_text(program, mapping->source_id, found.line - 1);
+    }
+    GES_FILL(location, found);
+    return GES_OK;
+}
