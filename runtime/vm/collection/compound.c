@@ -1,0 +1,312 @@
+// Iterators that walk their sources by position: the compound modes, and the normal mode over text, dice, vectors and
+// float ranges, which is a union of one source.
+//
+// The language counts every slot that an intersection or difference searches as a loop iteration, so these search one
+// slot at a time where the operators hash.
+#include "vm/collection/collection.h"
+
+/// GES_FORM_OTHER_ITERATOR. After the sources lies an int64 position for each. An intersection or difference keeps only
+/// its first source's, and after the positions a flag for each item of the others, which is set once that is paired.
+typedef struct compound {
+    ges_object object;
+    uint32_t count;
+    uint32_t mode;
+    ges_value current; ///< An integer: the source that a union is reading, or for rows whether they have ended.
+    ges_value entry_shape;
+    ges_value sources[];
+} compound;
+
+enum {
+    COMPOUND_FIELDS = 2
+};
+
+static int64_t *positions_of(compound *iterator) {
+    return (int64_t *)(void *)(iterator->sources + iterator->count);
+}
+
+static uint8_t *flags_of(compound *iterator) {
+    return (uint8_t *)(positions_of(iterator) + iterator->count);
+}
+
+/// An iterator at its start, whose sources are still Nothing.
+static compound *compound_new(ges_heap *heap, unsigned mode, size_t count, uint64_t flags) {
+    uint64_t data_bytes = (uint64_t)count * sizeof(int64_t) + flags;
+    compound *iterator = ges_container_new(heap, COMPOUND_FIELDS, count, data_bytes);
+    if (iterator != NULL) {
+        iterator->count = (uint32_t)count;
+        iterator->mode = mode;
+        iterator->current = ges_of_integer(0, GES_UNIT_NONE);
+        iterator->entry_shape = GES_NOTHING;
+        memset(iterator->sources, 0, count * sizeof(ges_value) + (size_t)data_bytes);
+    }
+    return iterator;
+}
+
+static ges_value of_compound(const compound *iterator) {
+    return ges_of_object(GES_FORM_OTHER_ITERATOR, iterator);
+}
+
+/// An iterator over the items of each source, or Nothing if one is not iterable.
+static ges_value iterate_sources(ges_heap *heap, unsigned mode, const ges_value *sources, size_t count) {
+    compound *iterator = compound_new(heap, mode, count, 0);
+    for (size_t index = 0; iterator != NULL && index < count; index++) {
+        iterator->sources[index] = ges_iterable_of(heap, sources[index]);
+        if (ges_is_nothing(iterator->sources[index])) {
+            ges_release(heap, of_compound(iterator));
+            return GES_NOTHING;
+        }
+        if (mode != GES_ITERATOR_UNION && ges_end_of(iterator->sources[index]) == 0) {
+            iterator->current.as.integer = true;
+        }
+    }
+    return of_compound(iterator);
+}
+
+ges_value ges_iterate_by_position(ges_heap *heap, ges_value source) {
+    return iterate_sources(heap, GES_ITERATOR_UNION, &source, 1);
+}
+
+static ges_value iterate_union(ges_env *env, const ges_value *sources, size_t count) {
+    for (size_t index = 0; index < count; index++) {
+        if (!ges_is_list_or_dice(sources[index])) {
+            return GES_NOTHING;
+        }
+    }
+    ges_value result = iterate_sources(env->heap, GES_ITERATOR_UNION, sources, count);
+    // Dice that meet before any list merge in order. Their union takes the place of the last, and reading starts there.
+    for (size_t index = 1; index < count && !ges_failed(env->heap); index++) {
+        compound *iterator = result.as.object;
+        if (sources[index - 1].header != GES_FORM_DICE || sources[index].header != GES_FORM_DICE) {
+            break;
+        }
+        ges_release(env->heap, iterator->sources[index]);
+        iterator->sources[index] = ges_union(env, iterator->sources[index - 1], sources[index]);
+        iterator->current.as.integer = (int64_t)index;
+    }
+    return result;
+}
+
+/// An intersection or difference of lists and dice. A difference may also take single values away.
+static ges_value iterate_pairing(ges_env *env, unsigned mode, const ges_value *sources, size_t count) {
+    bool dice = sources[0].header == GES_FORM_DICE;
+    uint64_t flags = 0;
+    for (size_t index = 1; index < count; index++) {
+        ges_value source = sources[index];
+        bool single = !ges_is_list_or_dice(source);
+        if (single &&
+            (mode != GES_ITERATOR_DIFFERENCE || (dice ? !ges_is_roll(source) : ges_form_of(source) == GES_FORM_MAP))) {
+            return GES_NOTHING;
+        }
+        dice = dice && source.header != GES_FORM_LIST;
+        uint64_t slots = single ? 1 : (uint64_t)ges_end_of(source);
+        if (!ges_may_generate(env, slots)) {
+            return GES_NOTHING;
+        }
+        flags += slots;
+    }
+    compound *iterator = compound_new(env->heap, mode, count, flags);
+    for (size_t index = 0; iterator != NULL && index < count; index++) {
+        iterator->sources[index] = ges_is_list_or_dice(sources[index]) ? ges_retain(sources[index])
+                                                                       : ges_create_list(env->heap, &sources[index], 1);
+    }
+    return of_compound(iterator);
+}
+
+static bool charge_search_step(ges_env *env) {
+    return ges_charge_visit(env->heap) && ges_charge_loop(env);
+}
+
+static bool search_keys(ges_env *env, ges_key_span span, const ges_string *key) {
+    for (uint32_t index = 0; index < span.count && charge_search_step(env); index++) {
+        if (ges_charge_bytes(env->heap, key->length) && ges_string_equal(key, ges_string_of(span.keys[index]))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/// One operator between a map and the next source, with the loop iterations and generated items that it counts for.
+static ges_value combine_map_counted(ges_env *env, unsigned mode, ges_value left, ges_value right) {
+    ges_heap *heap = env->heap;
+    for (int64_t index = 0; right.header == GES_FORM_LIST && index < ges_end_of(right); index++) {
+        if (!charge_search_step(env) || !ges_is_string(ges_item_at(right, index))) {
+            return GES_NOTHING;
+        }
+    }
+    ges_key_span span;
+    if (!ges_operand_keys(heap, mode, &right, &span)) {
+        return GES_NOTHING;
+    }
+    const ges_shape *shape = ges_shape_of(ges_map_of(left));
+    for (uint32_t index = 0, kept = 0; index < shape->count && charge_search_step(env); index++) {
+        kept += mode == GES_ITERATOR_UNION ||
+                search_keys(env, span, ges_string_of(shape->keys[index])) == (mode == GES_ITERATOR_INTERSECT);
+        (void)ges_may_generate(env, kept);
+    }
+    ges_value result = ges_failed(heap) ? GES_NOTHING : ges_combine_map(heap, mode, left, right);
+    (void)ges_may_generate(env, (uint64_t)ges_end_of(result));
+    return ges_unless_failed(heap, result);
+}
+
+static ges_value iterate_maps(ges_env *env, unsigned mode, const ges_value *sources, size_t count) {
+    ges_value map = ges_retain(sources[0]);
+    for (size_t index = 1; index < count && !ges_is_nothing(map); index++) {
+        ges_value next = combine_map_counted(env, mode, map, sources[index]);
+        ges_release(env->heap, map);
+        map = next;
+    }
+    ges_value iterator = ges_iterate(env->heap, map);
+    ges_release(env->heap, map);
+    return iterator;
+}
+
+ges_value ges_iterate_compound(ges_env *env, unsigned mode, const ges_value *sources, size_t count) {
+    if (count == 0 || mode > GES_ITERATOR_ENTRIES || !ges_charge(env->heap, count)) {
+        return GES_NOTHING;
+    }
+    if (mode == GES_ITERATOR_ENTRIES) {
+        bool keyed = ges_is_map(sources[0]) || ges_is_external(sources[0]);
+        return keyed ? iterate_sources(env->heap, mode, sources, 1) : GES_NOTHING;
+    }
+    if (mode == GES_ITERATOR_LOCKSTEP || mode == GES_ITERATOR_CARTESIAN) {
+        return iterate_sources(env->heap, mode, sources, count);
+    }
+    if (ges_form_of(sources[0]) == GES_FORM_MAP) {
+        return iterate_maps(env, mode, sources, count);
+    }
+    if (!ges_is_list_or_dice(sources[0])) {
+        return GES_NOTHING;
+    }
+    return mode == GES_ITERATOR_UNION ? iterate_union(env, sources, count) : iterate_pairing(env, mode, sources, count);
+}
+
+static bool next_of_union(ges_heap *heap, compound *iterator, ges_value *item) {
+    for (int64_t *current = &iterator->current.as.integer; *current < iterator->count; ++*current) {
+        ges_value source = iterator->sources[*current];
+        int64_t *position = &positions_of(iterator)[*current];
+        if (*position < ges_end_of(source)) {
+            *item = ges_read_at(heap, source, *position);
+            *position = ges_position_after(source, *position);
+            return true;
+        }
+    }
+    return false;
+}
+
+/// Pairs a candidate with the first equal item of a source that has no partner yet.
+static bool pair_with(ges_env *env, ges_value candidate, ges_value source, uint8_t *paired) {
+    int64_t end = ges_end_of(source);
+    for (int64_t slot = 0; slot < end && charge_search_step(env); slot++) {
+        if (!paired[slot] && ges_same_item(env->heap, candidate, ges_item_at(source, slot))) {
+            paired[slot] = true;
+            return true;
+        }
+    }
+    return false;
+}
+
+/// The operators apply from left to right, so an item is a candidate once for each source that it gets to.
+static bool survives(ges_env *env, compound *iterator, ges_value candidate) {
+    uint8_t *paired = flags_of(iterator);
+    for (uint32_t index = 1; index < iterator->count; index++) {
+        ges_value source = iterator->sources[index];
+        if (!charge_search_step(env) ||
+            pair_with(env, candidate, source, paired) != (iterator->mode == GES_ITERATOR_INTERSECT)) {
+            return false;
+        }
+        paired += ges_end_of(source);
+    }
+    return true;
+}
+
+static bool next_survivor(ges_env *env, compound *iterator, ges_value *item) {
+    int64_t *position = positions_of(iterator);
+    while (*position < ges_end_of(iterator->sources[0]) && !ges_failed(env->heap)) {
+        ges_value candidate = ges_item_at(iterator->sources[0], (*position)++);
+        if (survives(env, iterator, candidate)) {
+            *item = ges_retain(candidate);
+            return true;
+        }
+    }
+    return false;
+}
+
+bool ges_compound_has_rows(ges_value iterator) {
+    return iterator.header == GES_FORM_OTHER_ITERATOR &&
+           ((const compound *)iterator.as.object)->mode >= GES_ITERATOR_LOCKSTEP;
+}
+
+static bool has_row(const compound *iterator) {
+    return iterator->current.as.integer == 0;
+}
+
+/// Moves every source on, or for a product the last one, which carries into those before it.
+static void leave_row(compound *iterator) {
+    int64_t *positions = positions_of(iterator);
+    bool product = iterator->mode == GES_ITERATOR_CARTESIAN;
+    for (uint32_t index = iterator->count; index-- > 0;) {
+        positions[index] = ges_position_after(iterator->sources[index], positions[index]);
+        if (positions[index] == ges_end_of(iterator->sources[index])) {
+            positions[index] = 0;
+            iterator->current.as.integer |= !product || index == 0;
+        } else if (product) {
+            return;
+        }
+    }
+}
+
+bool ges_compound_next_row(ges_env *env, ges_value iterator, ges_value *components, size_t count) {
+    compound *rows = iterator.as.object;
+    if (!has_row(rows) || !ges_charge(env->heap, rows->count)) {
+        return false;
+    }
+    const int64_t *positions = positions_of(rows);
+    if (rows->mode == GES_ITERATOR_ENTRIES) {
+        const ges_map *map = ges_map_of(rows->sources[0]);
+        for (size_t index = 0; index < count && index < 2; index++) {
+            components[index] = ges_retain((index == 0 ? ges_shape_of(map)->keys : map->values)[positions[0]]);
+        }
+    } else {
+        for (size_t index = 0; index < count && index < rows->count; index++) {
+            components[index] = ges_read_at(env->heap, rows->sources[index], positions[index]);
+        }
+    }
+    leave_row(rows);
+    return true;
+}
+
+static bool next_entry(ges_env *env, compound *iterator, ges_value *item) {
+    if (!has_row(iterator) || !ges_may_generate(env, 2)) {
+        return false;
+    }
+    if (ges_is_nothing(iterator->entry_shape)) {
+        iterator->entry_shape = ges_entry_shape(env->heap);
+    }
+    const ges_map *map = ges_map_of(iterator->sources[0]);
+    int64_t position = positions_of(iterator)[0];
+    *item = ges_pair_map(env->heap, iterator->entry_shape, ges_shape_of(map)->keys[position], map->values[position]);
+    leave_row(iterator);
+    return true;
+}
+
+static bool next_row_as_list(ges_env *env, compound *iterator, ges_value *item) {
+    ges_list *row =
+        has_row(iterator) && ges_may_generate(env, iterator->count) ? ges_list_new(env->heap, iterator->count) : NULL;
+    *item = ges_of_list(row);
+    if (row == NULL || !ges_compound_next_row(env, of_compound(iterator), row->items, iterator->count)) {
+        return false;
+    }
+    row->count = iterator->count;
+    return true;
+}
+
+bool ges_compound_next(ges_env *env, ges_value iterator, ges_value *item) {
+    compound *state = iterator.as.object;
+    switch (state->mode) {
+    case GES_ITERATOR_UNION: return next_of_union(env->heap, state, item);
+    case GES_ITERATOR_INTERSECT:
+    case GES_ITERATOR_DIFFERENCE: return next_survivor(env, state, item);
+    case GES_ITERATOR_ENTRIES: return next_entry(env, state, item);
+    default: return next_row_as_list(env, state, item);
+    }
+}

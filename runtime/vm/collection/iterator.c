@@ -1,0 +1,129 @@
+// The two simple iterators, and advancing any iterator.
+#include "vm/collection/collection.h"
+
+static ges_value iterate_integers(ges_heap *heap, int64_t from, int64_t step, int64_t length) {
+    ges_range_iterator *iterator = ges_object_new(heap, sizeof *iterator, 0);
+    if (iterator != NULL) {
+        iterator->left = length;
+        iterator->next = (uint64_t)from;
+        iterator->step = (uint64_t)step;
+    }
+    return ges_of_object(GES_FORM_RANGE_ITERATOR, iterator);
+}
+
+static ges_value iterate_slots(ges_heap *heap, ges_value source, uint32_t first) {
+    ges_array_iterator *iterator = ges_container_new(heap, 1, 0, 2 * sizeof(uint32_t));
+    if (iterator != NULL) {
+        iterator->source = ges_retain(source);
+        iterator->next = first;
+        iterator->end = first + ((const ges_container *)source.as.object)->count;
+    }
+    return ges_of_object(GES_FORM_ARRAY_ITERATOR, iterator);
+}
+
+ges_value ges_iterate(ges_heap *heap, ges_value source) {
+    if (source.header == GES_FORM_LIST) {
+        return iterate_slots(heap, source, 0);
+    }
+    if (source.header == GES_FORM_INTEGER_RANGE) {
+        const ges_integer_range *range = source.as.object;
+        return iterate_integers(heap, range->from, range->step, range->length);
+    }
+    ges_value items = ges_iterable_of(heap, source);
+    if (ges_is_nothing(items)) {
+        return GES_NOTHING;
+    }
+    ges_value iterator =
+        ges_is_map(items) ? iterate_slots(heap, items, GES_MAP_FIELDS) : ges_iterate_by_position(heap, items);
+    ges_release(heap, items);
+    return iterator;
+}
+
+/// Counting up by one is by far the commonest loop, and needs no range object to tell its length.
+static bool counts_up(const ges_value *bounds, size_t count, int64_t *length) {
+    int64_t distance;
+    if (bounds[0].header != GES_FORM_INTEGER || bounds[1].header != GES_FORM_INTEGER ||
+        (count == 3 && (bounds[2].header != GES_FORM_INTEGER || bounds[2].as.integer != 1)) ||
+        !ges_subtract_exact(bounds[1].as.integer, bounds[0].as.integer, &distance) || distance == INT64_MAX) {
+        return false;
+    }
+    *length = distance < 0 ? 0 : distance + 1;
+    return true;
+}
+
+ges_value ges_iterate_bounds(ges_env *env, const ges_value *bounds, size_t count) {
+    ges_heap *heap = env->heap;
+    int64_t length;
+    if (counts_up(bounds, count, &length)) {
+        return iterate_integers(heap, bounds[0].as.integer, 1, ges_may_expand_range(env, length) ? length : 0);
+    }
+    ges_instruction create = {count == 3 ? GES_OP_CREATE_RANGE_WITH_STEP : GES_OP_CREATE_RANGE, 0, 0, 0, 0, 0};
+    ges_value range = ges_scalar_operation(create.opcode)(env, &create, bounds, count);
+    ges_value iterator =
+        ges_may_expand_range(env, ges_end_of(range)) ? ges_iterate(heap, range) : iterate_integers(heap, 0, 0, 0);
+    ges_release(heap, range);
+    return iterator;
+}
+
+bool ges_iterator_next(ges_env *env, ges_value iterator, ges_value *item) {
+    *item = GES_NOTHING;
+    if (iterator.header == GES_FORM_RANGE_ITERATOR) {
+        ges_range_iterator *range = iterator.as.object;
+        if (range->left == 0 || !ges_charge_loop(env)) {
+            return false;
+        }
+        *item = ges_of_integer((int64_t)range->next, GES_UNIT_NONE);
+        range->next += range->step;
+        range->left--;
+        return true;
+    }
+    if (iterator.header == GES_FORM_ARRAY_ITERATOR) {
+        ges_array_iterator *array = iterator.as.object;
+        if (array->next == array->end || !ges_charge_loop(env)) {
+            return false;
+        }
+        *item = ges_retain(((const ges_container *)array->source.as.object)->slots[array->next++]);
+        return true;
+    }
+    bool advanced =
+        iterator.header == GES_FORM_OTHER_ITERATOR && ges_compound_next(env, iterator, item) && ges_charge_loop(env);
+    *item = ges_unless_failed(env->heap, *item);
+    return advanced && !ges_failed(env->heap);
+}
+
+/// Takes an item apart: a list by position and a map by key order. Anything else is its own first component.
+static bool next_taken_apart(ges_env *env, ges_value iterator, ges_value *components, size_t count) {
+    ges_value item;
+    if (!ges_iterator_next(env, iterator, &item)) {
+        return false;
+    }
+    if (ges_is_external(item)) {
+        ges_value external = item;
+        item = ges_iterable_of(env->heap, external);
+        ges_release(env->heap, external);
+    }
+    bool composite = item.header == GES_FORM_LIST || ges_is_map(item);
+    size_t available = composite ? (size_t)ges_end_of(item) : 1;
+    for (size_t index = 0; index < count && index < available; index++) {
+        components[index] = ges_retain(composite ? ges_item_at(item, (int64_t)index) : item);
+    }
+    ges_release(env->heap, item);
+    return true;
+}
+
+bool ges_iterator_next_components(ges_env *env, ges_value iterator, ges_value *components, size_t count) {
+    for (size_t index = 0; index < count; index++) {
+        components[index] = GES_NOTHING;
+    }
+    bool advanced = ges_charge(env->heap, count / 8) &&
+                    (ges_compound_has_rows(iterator)
+                         ? ges_compound_next_row(env, iterator, components, count) && ges_charge_loop(env)
+                         : next_taken_apart(env, iterator, components, count));
+    if (GES_UNLIKELY(ges_failed(env->heap))) {
+        for (size_t index = 0; index < count; index++) {
+            components[index] = ges_unless_failed(env->heap, components[index]);
+        }
+        return false;
+    }
+    return advanced;
+}

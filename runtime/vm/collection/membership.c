@@ -1,0 +1,155 @@
+// `in`, `:contains`, `starts with` and `ends with`.
+#include "value/external.h"
+#include "vm/collection/collection.h"
+#include "vm/collection/key_set.h"
+
+int64_t ges_find_item(ges_heap *heap, const ges_value *values, size_t count, ges_value item) {
+    size_t index = 0;
+    if (ges_is_number(item)) {
+        while (index < count && (values[index].as.integer != item.as.integer || values[index].header != item.header)) {
+            index++;
+        }
+        (void)ges_charge(heap, index);
+    } else {
+        while (index < count && ges_charge_visit(heap) && !ges_equal(heap, item, values[index])) {
+            index++;
+        }
+    }
+    return index < count && !ges_failed(heap) ? (int64_t)index : -1;
+}
+
+static bool has_item(ges_env *env, ges_value source, ges_value needle) {
+    bool found = false;
+    ges_value item;
+    for (ges_cursor cursor = {source, 0}; !found && ges_cursor_next(env, &cursor, &item);) {
+        found = ges_same_item(env->heap, needle, item);
+        ges_release(env->heap, item);
+    }
+    return found;
+}
+
+static bool has_field(ges_heap *heap, const ges_type *type, ges_value name) {
+    return ges_charge(heap, type->definition.field_count) && ges_type_find_field(type, ges_text_of(name)) >= 0;
+}
+
+static bool holds(ges_env *env, ges_value container, ges_value needle) {
+    ges_heap *heap = env->heap;
+    if (container.header == GES_FORM_LIST) {
+        return ges_find_item(heap, ges_list_of(container)->items, ges_list_of(container)->count, needle) >= 0;
+    }
+    if (ges_is_string(container)) {
+        return ges_is_string(needle) && ges_search_text(heap, ges_text_of(container), ges_text_of(needle)) != NULL;
+    }
+    if (ges_is_map(container)) {
+        return ges_is_string(needle) && ges_find_key(heap, ges_map_of(container), needle) >= 0;
+    }
+    if (ges_is_external(container)) {
+        return ges_is_string(needle) && has_field(heap, ges_value_type(container), needle);
+    }
+    if (ges_is_range(container)) {
+        // The terms of a float range are found by bisection.
+        return (needle.header == GES_FORM_INTEGER || needle.header == GES_FORM_FLOAT) &&
+               ges_charge(heap, container.header == GES_FORM_FLOAT_RANGE ? 16 : 0) &&
+               ges_range_contains(container, needle);
+    }
+    return has_item(env, container, needle);
+}
+
+ges_value ges_contains(ges_env *env, ges_value needle, ges_value container) {
+    return ges_is_nothing(container) ? GES_NOTHING : ges_of_boolean(holds(env, container, needle));
+}
+
+static void add_all(ges_env *env, ges_key_set *set, ges_value source) {
+    ges_value item;
+    for (ges_cursor cursor = {source, 0}; ges_cursor_next(env, &cursor, &item);) {
+        (void)ges_key_set_add(env->heap, set, item);
+        ges_release(env->heap, item);
+    }
+}
+
+/// Looks for each needle in turn, in a set of the container's items if scanning them every time would be slow.
+static bool look_up_needles(ges_env *env, ges_value needles, ges_value container, bool all) {
+    ges_key_set set = {GES_NOTHING, GES_NOTHING};
+    bool hashed = ges_is_list_or_dice(container) && ges_end_of(container) > GES_SCANNED_KEYS &&
+                  (ges_is_iterator(needles) || ges_end_of(needles) > GES_SCANNED_KEYS);
+    if (hashed) {
+        add_all(env, &set, container);
+    }
+    bool answer = all;
+    ges_value needle;
+    for (ges_cursor cursor = {needles, 0}; answer == all && ges_cursor_next(env, &cursor, &needle);) {
+        answer = hashed ? ges_key_set_find(env->heap, &set, needle) >= 0 : holds(env, container, needle);
+        ges_release(env->heap, needle);
+    }
+    ges_key_set_clear(env->heap, &set);
+    return answer;
+}
+
+/// An iterator can be read only once, so its items are looked for among the needles, until the answer is known.
+static bool watch_for_needles(ges_env *env, ges_value needles, ges_value iterator, bool all) {
+    ges_heap *heap = env->heap;
+    ges_key_set set = {GES_NOTHING, GES_NOTHING};
+    add_all(env, &set, needles);
+    uint32_t count = ges_draft_count(set.keys);
+    uint32_t missing = all ? count : 1;
+    uint8_t *seen = count > 0 ? ges_scratch_new(heap, count, 1) : NULL;
+    if (seen != NULL) {
+        memset(seen, 0, count);
+        ges_value item;
+        for (ges_cursor cursor = {iterator, 0}; missing > 0 && ges_cursor_next(env, &cursor, &item);) {
+            int32_t number = ges_key_set_find(heap, &set, item);
+            if (number >= 0 && !seen[number]) {
+                seen[number] = true;
+                missing--;
+            }
+            ges_release(heap, item);
+        }
+    }
+    ges_scratch_free(heap, seen);
+    ges_key_set_clear(heap, &set);
+    return missing == 0;
+}
+
+ges_value ges_contains_many(ges_env *env, ges_value needles, ges_value container, bool all) {
+    if (ges_is_nothing(container)) {
+        return GES_NOTHING;
+    }
+    if (!ges_is_sequence(needles) && !ges_is_string(needles) && !ges_is_iterator(needles)) {
+        return ges_of_boolean(all);
+    }
+    return ges_of_boolean(
+        (ges_is_iterator(container) ? watch_for_needles : look_up_needles)(env, needles, container, all));
+}
+
+ges_value ges_contains_value(ges_env *env, ges_value needle, ges_value container) {
+    if (!ges_is_map(container) && !ges_is_external(container) && !ges_is_spatial(container)) {
+        return ges_is_nothing(container) ? GES_NOTHING : ges_of_boolean(false);
+    }
+    ges_value values = ges_iterable_of(env->heap, container);
+    bool found = has_item(env, values, needle);
+    ges_release(env->heap, values);
+    return ges_of_boolean(found);
+}
+
+ges_value ges_has_boundary(ges_env *env, ges_value whole, ges_value part, bool at_end) {
+    if (ges_is_nothing(whole)) {
+        return GES_NOTHING;
+    }
+    bool textual = ges_is_string(whole) && ges_is_string(part);
+    int64_t length = ges_end_of(part);
+    int64_t excess = ges_end_of(whole) - length;
+    if (excess < 0 || !(textual || (ges_is_sequence(whole) && ges_is_sequence(part)))) {
+        return ges_of_boolean(false);
+    }
+    int64_t start = at_end ? excess : 0;
+    if (textual) {
+        return ges_of_boolean(ges_charge_bytes(env->heap, (uint64_t)length) &&
+                              memcmp(ges_text_of(whole).data + start, ges_text_of(part).data, (size_t)length) == 0);
+    }
+    int64_t matched = 0;
+    while (matched < length && ges_charge_visit(env->heap) &&
+           ges_same_item(env->heap, ges_item_at(whole, start + matched), ges_item_at(part, matched))) {
+        matched++;
+    }
+    return ges_of_boolean(matched == length);
+}

@@ -1,0 +1,141 @@
+#include "vm/collection/sequence.h"
+
+#include "base/utf8.h"
+#include "value/external.h"
+
+ges_value ges_iterable_of(ges_heap *heap, ges_value value) {
+    if (ges_is_external(value)) {
+        return ges_external_to_record(heap, value);
+    }
+    bool has_items = ges_is_sequence(value) || ges_is_map(value) || ges_is_string(value) || ges_is_spatial(value);
+    return has_items ? ges_retain(value) : GES_NOTHING;
+}
+
+int64_t ges_end_of(ges_value source) {
+    switch (ges_form_of(source)) {
+    case GES_FORM_LIST: return ges_list_of(source)->count;
+    case GES_FORM_MAP:
+    case GES_FORM_RECORD: return ges_map_of(source)->count;
+    case GES_FORM_DICE: return ges_dice_of(source)->count;
+    case GES_FORM_INTEGER_RANGE:
+    case GES_FORM_FLOAT_RANGE: return ges_range_length(source);
+    case GES_FORM_TEXT:
+    case GES_FORM_TAG: return ges_string_of(source)->length;
+    case GES_FORM_VECTOR:
+    case GES_FORM_POINT: return 3;
+    default: return 0;
+    }
+}
+
+ges_value ges_item_at(ges_value source, int64_t position) {
+    switch (ges_form_of(source)) {
+    case GES_FORM_LIST: return ges_list_of(source)->items[position];
+    case GES_FORM_MAP:
+    case GES_FORM_RECORD: return ges_map_of(source)->values[position];
+    case GES_FORM_DICE: return ges_of_integer(ges_dice_of(source)->rolls[position], GES_UNIT_NONE);
+    case GES_FORM_VECTOR:
+    case GES_FORM_POINT: return ges_of_number(ges_xyz_of(source)[position], ges_unit_of(source));
+    default: return ges_range_term(source, position);
+    }
+}
+
+int64_t ges_position_after(ges_value source, int64_t position) {
+    do {
+        position++;
+    } while (ges_is_string(source) && ges_utf8_is_continuation(ges_string_of(source)->bytes[position]));
+    return position;
+}
+
+ges_value ges_read_at(ges_heap *heap, ges_value source, int64_t position) {
+    if (!ges_is_string(source)) {
+        return ges_retain(ges_item_at(source, position));
+    }
+    size_t length = (size_t)(ges_position_after(source, position) - position);
+    return ges_of_string(heap, GES_FORM_TEXT, (ges_text){ges_string_of(source)->bytes + position, length});
+}
+
+bool ges_cursor_next(ges_env *env, ges_cursor *cursor, ges_value *item) {
+    if (ges_is_iterator(cursor->source)) {
+        return ges_charge_visit(env->heap) && ges_iterator_next(env, cursor->source, item);
+    }
+    if (cursor->position == ges_end_of(cursor->source) || !ges_charge_visit(env->heap)) {
+        return false;
+    }
+    *item = ges_read_at(env->heap, cursor->source, cursor->position);
+    cursor->position = ges_position_after(cursor->source, cursor->position);
+    return !ges_failed(env->heap);
+}
+
+ges_value ges_items_of(ges_env *env, ges_value source) {
+    if (source.header == GES_FORM_LIST) {
+        return ges_retain(source);
+    }
+    bool generated = ges_is_iterator(source);
+    if (!generated && !ges_is_string(source)) {
+        return ges_copy_items(env->heap, source, 0, ges_end_of(source), 1);
+    }
+    ges_value draft = GES_NOTHING;
+    ges_value item;
+    for (ges_cursor cursor = {source, 0}; ges_cursor_next(env, &cursor, &item);) {
+        (void)(generated ? ges_draft_generate(env, &draft, item) : ges_draft_add(env->heap, &draft, item));
+    }
+    return ges_draft_finish(env->heap, draft);
+}
+
+ges_value ges_copy_items(ges_heap *heap, ges_value source, int64_t first, int64_t count, int stride) {
+    ges_list *list = ges_list_new(heap, (uint64_t)count);
+    if (list == NULL) {
+        return GES_NOTHING;
+    }
+    if (source.header == GES_FORM_LIST && stride == 1) {
+        ges_list_put_all(list, ges_list_of(source)->items + first, (size_t)count);
+    } else {
+        for (int64_t index = 0; index < count; index++) {
+            ges_list_put(list, ges_retain(ges_item_at(source, first + index * stride)));
+        }
+    }
+    return ges_of_list(list);
+}
+
+ges_value ges_in_kind_of(ges_heap *heap, ges_value source, ges_value items) {
+    if (source.header != GES_FORM_DICE || ges_is_nothing(items)) {
+        return items;
+    }
+    const ges_list *rolls = ges_list_of(items);
+    ges_dice *dice = ges_dice_new(heap, rolls->count);
+    for (uint32_t index = 0; dice != NULL && index < rolls->count; index++) {
+        dice->rolls[dice->count++] = (int32_t)rolls->items[index].as.integer;
+    }
+    ges_release(heap, items);
+    return ges_dice_finish(heap, dice);
+}
+
+/// Moves a draft's items into an object of another size.
+static bool resize(ges_heap *heap, ges_value *draft, uint64_t capacity) {
+    ges_list *list = ges_list_new(heap, capacity);
+    if (list == NULL) {
+        return false;
+    }
+    if (!ges_is_nothing(*draft)) {
+        ges_list *old = ges_list_of(*draft);
+        memcpy(list->items, old->items, old->count * sizeof(ges_value));
+        list->count = old->count;
+        ges_object_recycle(heap, &old->object);
+    }
+    *draft = ges_of_list(list);
+    return true;
+}
+
+bool ges_draft_grow(ges_heap *heap, ges_value *draft) {
+    // With its header, each capacity fills a size class. Short lists grow faster, as they are cheap to trim.
+    uint64_t slots = (uint64_t)ges_draft_count(*draft) + 1;
+    return resize(heap, draft, (slots < 8 ? 8 : slots < 64 ? slots * 4 : slots * 2) - 1);
+}
+
+ges_value ges_draft_finish(ges_heap *heap, ges_value draft) {
+    uint32_t count = ges_draft_count(draft);
+    if (ges_is_nothing(draft) || ges_list_capacity(ges_list_of(draft)) > count + count / 2 + 2) {
+        (void)resize(heap, &draft, count);
+    }
+    return ges_unless_failed(heap, draft);
+}

@@ -1,0 +1,112 @@
+// Reading the items of any collection, and growing the lists that operations return.
+#ifndef GES_VM_COLLECTION_SEQUENCE_H
+#define GES_VM_COLLECTION_SEQUENCE_H
+
+#include "vm/iterator.h"
+
+GES_INLINE bool ges_is_list_or_dice(ges_value value) {
+    return value.header == GES_FORM_LIST || value.header == GES_FORM_DICE;
+}
+
+/// What slices and boundary checks take: a list, dice or a range.
+GES_INLINE bool ges_is_sequence(ges_value value) {
+    return ges_is_list_or_dice(value) || ges_is_range(value);
+}
+
+/// A reference for a collection to hold. An iterator or builder is mutable and could form a cycle, so it is Nothing.
+GES_INLINE ges_value ges_storable(ges_value value) {
+    return ges_form_of(value) < GES_FORM_SHAPE ? ges_retain(value) : GES_NOTHING;
+}
+
+/// ges_equal, with numbers inline.
+GES_INLINE bool ges_same_item(ges_heap *heap, ges_value left, ges_value right) {
+    if (ges_is_number(left)) {
+        return left.header == right.header && left.as.integer == right.as.integer;
+    }
+    return ges_equal(heap, left, right);
+}
+
+/// Pays for visiting an item. False after any failure, since comparing the last one may have failed in other ways.
+GES_INLINE bool ges_charge_visit(ges_heap *heap) {
+    return !ges_failed(heap) && ges_charge(heap, 1);
+}
+
+/// An operation's result, or Nothing if anything failed on the way.
+GES_INLINE ges_value ges_unless_failed(ges_heap *heap, ges_value result) {
+    if (GES_UNLIKELY(ges_failed(heap))) {
+        ges_release(heap, result);
+        return GES_NOTHING;
+    }
+    return result;
+}
+
+// A position counts from 0: bytes in a text or tag, and items in anything else.
+
+/// The owned value that positions refer to: a record for an external value, and Nothing for what has no items.
+ges_value ges_iterable_of(ges_heap *heap, ges_value value);
+/// The position after the last item, which is 0 for what has none.
+int64_t ges_end_of(ges_value source);
+/// The borrowed item at a position before the end, of anything but a text or tag.
+ges_value ges_item_at(ges_value source, int64_t position);
+/// The owned item at a position before the end.
+ges_value ges_read_at(ges_heap *heap, ges_value source, int64_t position);
+int64_t ges_position_after(ges_value source, int64_t position);
+
+/// A pass over a borrowed collection or iterator. Start one as `{source, 0}`.
+typedef struct ges_cursor {
+    ges_value source;
+    int64_t position;
+} ges_cursor;
+
+/// Gives the next owned item and pays for it. False at the end or after a failure.
+bool ges_cursor_next(ges_env *env, ges_cursor *cursor, ges_value *item);
+
+/// A list of a collection's items, or of what an iterator has left. Ignores MaxRangeItems.
+ges_value ges_items_of(ges_env *env, ges_value source);
+/// A new list of `count` items of a list, map, dice or range, from position `first` by a `stride` of 1 or -1.
+ges_value ges_copy_items(ges_heap *heap, ges_value source, int64_t first, int64_t count, int stride);
+/// Takes over a list of items from `source`, and makes dice of it if that is dice. Nothing stays Nothing.
+ges_value ges_in_kind_of(ges_heap *heap, ges_value source, ges_value items);
+
+/// Adds references to values to a list with room for them.
+GES_INLINE void ges_list_put_all(ges_list *list, const ges_value *items, size_t count) {
+    ges_value *next = list->items + list->count;
+    for (size_t index = 0; index < count; index++) {
+        next[index] = ges_retain(items[index]);
+    }
+    list->count += (uint32_t)count;
+}
+
+// A draft is a list that nothing else holds and whose length is not known yet. Nothing is an empty draft.
+
+GES_INLINE uint32_t ges_draft_count(ges_value draft) {
+    return ges_is_nothing(draft) ? 0 : ges_list_of(draft)->count;
+}
+
+/// Makes room for at least one more item. On failure the draft stays as it is.
+bool ges_draft_grow(ges_heap *heap, ges_value *draft);
+
+/// Adds an owned item, which is released on failure.
+GES_INLINE bool ges_draft_add(ges_heap *heap, ges_value *draft, ges_value item) {
+    bool full = ges_is_nothing(*draft) || ges_list_of(*draft)->count == ges_list_capacity(ges_list_of(*draft));
+    if (GES_UNLIKELY(full) && !ges_draft_grow(heap, draft)) {
+        ges_release(heap, item);
+        return false;
+    }
+    ges_list_put(ges_list_of(*draft), item);
+    return true;
+}
+
+/// ges_draft_add within MaxGeneratedCollectionItems.
+GES_INLINE bool ges_draft_generate(ges_env *env, ges_value *draft, ges_value item) {
+    if (!ges_may_generate(env, (uint64_t)ges_draft_count(*draft) + 1)) {
+        ges_release(env->heap, item);
+        return false;
+    }
+    return ges_draft_add(env->heap, draft, item);
+}
+
+/// Takes over a draft and gives its list, without much spare room. Nothing after any failure.
+ges_value ges_draft_finish(ges_heap *heap, ges_value draft);
+
+#endif
