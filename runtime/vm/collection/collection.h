@@ -14,8 +14,8 @@ typedef enum ges_slice_end {
     GES_SLICE_LOWEST
 } ges_slice_end;
 
-ges_value ges_take(ges_env *env, ges_value source, ges_slice_end end, uint32_t wanted);
-ges_value ges_drop(ges_env *env, ges_value source, ges_slice_end end, uint32_t unwanted);
+ges_value ges_take_slice(ges_env *env, ges_value source, ges_slice_end end, uint32_t wanted);
+ges_value ges_drop_slice(ges_env *env, ges_value source, ges_slice_end end, uint32_t unwanted);
 ges_value ges_sort(ges_env *env, ges_value source, bool descending);
 ges_value ges_reverse(ges_env *env, ges_value source);
 

@@ -29,14 +29,14 @@ GES_INLINE ges_value iterate(ges_env *env, const ges_instruction *instruction, c
     X(CREATE_RANGE_ITERATOR, ges_iterate_bounds(env, in, 2))                                                 \
     X(CREATE_RANGE_ITERATOR_WITH_STEP, ges_iterate_bounds(env, in, 3))                                       \
     X(CREATE_RANGE_ITERATOR_SHORT, iterate_immediates(env, op))                                              \
-    X(TAKE_FIRST, ges_take(env, in[0], GES_SLICE_FIRST, amount(op)))                                         \
-    X(DROP_FIRST, ges_drop(env, in[0], GES_SLICE_FIRST, amount(op)))                                         \
-    X(TAKE_LAST, ges_take(env, in[0], GES_SLICE_LAST, amount(op)))                                           \
-    X(DROP_LAST, ges_drop(env, in[0], GES_SLICE_LAST, amount(op)))                                           \
-    X(TAKE_HIGHEST, ges_take(env, in[0], GES_SLICE_HIGHEST, amount(op)))                                     \
-    X(TAKE_LOWEST, ges_take(env, in[0], GES_SLICE_LOWEST, amount(op)))                                       \
-    X(DROP_HIGHEST, ges_drop(env, in[0], GES_SLICE_HIGHEST, amount(op)))                                     \
-    X(DROP_LOWEST, ges_drop(env, in[0], GES_SLICE_LOWEST, amount(op)))                                       \
+    X(TAKE_FIRST, ges_take_slice(env, in[0], GES_SLICE_FIRST, amount(op)))                                   \
+    X(DROP_FIRST, ges_drop_slice(env, in[0], GES_SLICE_FIRST, amount(op)))                                   \
+    X(TAKE_LAST, ges_take_slice(env, in[0], GES_SLICE_LAST, amount(op)))                                     \
+    X(DROP_LAST, ges_drop_slice(env, in[0], GES_SLICE_LAST, amount(op)))                                     \
+    X(TAKE_HIGHEST, ges_take_slice(env, in[0], GES_SLICE_HIGHEST, amount(op)))                               \
+    X(TAKE_LOWEST, ges_take_slice(env, in[0], GES_SLICE_LOWEST, amount(op)))                                 \
+    X(DROP_HIGHEST, ges_drop_slice(env, in[0], GES_SLICE_HIGHEST, amount(op)))                               \
+    X(DROP_LOWEST, ges_drop_slice(env, in[0], GES_SLICE_LOWEST, amount(op)))                                 \
     X(ONE_RANDOM, ges_one_random(env, in[0]))                                                                \
     X(TAKE_RANDOM, ges_take_random(env, in[0], amount(op)))                                                  \
     X(ONE_WEIGHTED, ges_one_weighted(env, in[0], in[1]))                                                     \

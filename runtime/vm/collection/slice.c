@@ -129,7 +129,7 @@ static ges_value take_next(ges_env *env, ges_value iterator, uint32_t count) {
     return ges_draft_finish(env->heap, draft);
 }
 
-ges_value ges_take(ges_env *env, ges_value source, ges_slice_end end, uint32_t wanted) {
+ges_value ges_take_slice(ges_env *env, ges_value source, ges_slice_end end, uint32_t wanted) {
     if (end == GES_SLICE_FIRST && ges_form_of(source) == GES_FORM_SERIES) {
         return take_terms(env, source, wanted);
     }
@@ -139,7 +139,7 @@ ges_value ges_take(ges_env *env, ges_value source, ges_slice_end end, uint32_t w
     return slice(env, source, end, wanted, true);
 }
 
-ges_value ges_drop(ges_env *env, ges_value source, ges_slice_end end, uint32_t unwanted) {
+ges_value ges_drop_slice(ges_env *env, ges_value source, ges_slice_end end, uint32_t unwanted) {
     int64_t offset;
     if (end == GES_SLICE_FIRST && ges_form_of(source) == GES_FORM_SERIES &&
         ges_add_exact(source.as.integer, unwanted, &offset)) {
