@@ -10,6 +10,10 @@ static void start_heap(ges_heap *heap, const ges_allocator *allocator, bool shar
                        .allocator = *allocator};
 }
 
+void ges_heap_begin(ges_heap *storage, const ges_allocator *allocator) {
+    start_heap(storage, allocator, false);
+}
+
 ges_heap *ges_heap_open(const ges_allocator *allocator) {
     ges_heap *heap = ges_allocate(allocator, sizeof *heap);
     if (heap != NULL) {

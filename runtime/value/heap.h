@@ -66,6 +66,11 @@ struct ges_heap {
 ges_heap *ges_heap_open(const ges_allocator *allocator);
 /// Frees a local heap, or leaves that to the release of the last object that the engine still holds.
 void ges_heap_close(ges_heap *heap);
+/// A local heap in the caller's storage, which calls no allocator until it makes an object. Engine callbacks must not
+/// see it, since they may keep what they make there.
+void ges_heap_begin(ges_heap *storage, const ges_allocator *allocator);
+/// Frees what such a heap holds, whatever is still in it.
+void ges_heap_end(ges_heap *heap);
 /// The heap to work in for a public function's `heap` argument: itself if local, else a private shared one in
 /// `storage`, so that threads never write to one heap.
 ges_heap *ges_heap_resolve(ges_heap *heap, ges_heap *storage);

@@ -171,14 +171,18 @@ void *ges_object_new_uncharged(ges_heap *heap, uint64_t size, unsigned flags) {
     return take_pooled(heap, class_for(size), flags | GES_OBJECT_UNCHARGED);
 }
 
-void ges_heap_free(ges_heap *heap) {
+void ges_heap_end(ges_heap *heap) {
     ges_heap_clear_failure(heap);
     while (heap->blocks != NULL) {
         ges_block *block = heap->blocks;
         heap->blocks = block->next;
         free_block(heap, block);
     }
+    ges_deallocate(&heap->allocator, heap->interned, heap->interned_capacity * sizeof(ges_container *));
+}
+
+void ges_heap_free(ges_heap *heap) {
     ges_allocator allocator = heap->allocator;
-    ges_deallocate(&allocator, heap->interned, heap->interned_capacity * sizeof(ges_container *));
+    ges_heap_end(heap);
     ges_deallocate(&allocator, heap, sizeof *heap);
 }
