@@ -1,0 +1,131 @@
+// Running a literal's plan, with a pause at each record constructor.
+#include "vm/literal/plan.h"
+
+/// GES_FORM_PARSE.
+typedef struct evaluation {
+    ges_object object;
+    uint32_t count; ///< Always 0: a container with three named slots.
+    uint32_t next;  ///< The index in the plan of the next step.
+    ges_value plan;
+    ges_value stack;   ///< A list that nothing else holds, with room for one value for each step.
+    ges_value waiting; ///< A boolean: a constructor has been asked for.
+} evaluation;
+
+enum {
+    EVALUATION_FIELDS = 3
+};
+
+static ges_text type_name_of(ges_value operand, uint32_t count) {
+    return ges_text_of(ges_list_of(operand)->items[count]);
+}
+
+/// One argument for each of a constructor's parameters, with Nothing for those that were left out.
+static ges_value constructor_arguments(ges_heap *heap, size_t parameter_count, const ges_list *slots,
+                                       const ges_value *values, uint32_t count) {
+    ges_list *arguments = ges_list_new(heap, parameter_count);
+    if (arguments == NULL) {
+        return GES_NOTHING;
+    }
+    while (arguments->count < parameter_count) {
+        ges_list_put(arguments, GES_NOTHING);
+    }
+    for (uint32_t index = 0; index < count; index++) {
+        arguments->items[slots->items[index].as.integer] = ges_retain(values[index]);
+    }
+    return ges_of_list(arguments);
+}
+
+static ges_value perform(ges_env *env, ges_plan_action action, ges_value operand, const ges_value *values,
+                         uint32_t count) {
+    ges_text labels[GES_DATA_ARGUMENTS];
+    switch (action) {
+    case GES_PLAN_LIST: return ges_list_from(env->heap, values, count);
+    case GES_PLAN_MAP: return ges_map_from(env->heap, GES_NOTHING, ges_list_of(operand)->items, values, count);
+    case GES_PLAN_MESSAGE: return ges_message_from(env->heap, operand.as.object, values, GES_NOTHING);
+    case GES_PLAN_DATA:
+        (void)ges_plan_labels(ges_list_of(operand), count, labels);
+        return ges_construct_data(env, type_name_of(operand, count), labels, values, count);
+    default: return ges_retain(operand);
+    }
+}
+
+const ges_binding *ges_parse_resume(ges_env *env, const ges_program *program, ges_value state, ges_value constructed,
+                                    ges_value *result) {
+    evaluation *run = state.as.object;
+    const ges_list *plan = ges_list_of(run->plan);
+    ges_list *stack = ges_list_of(run->stack);
+    if (run->waiting.as.integer != 0) {
+        ges_list_put(stack, ges_retain(constructed));
+    }
+    const ges_binding *record = NULL;
+    ges_value made = GES_NOTHING;
+    while (run->next < plan->count && record == NULL && !ges_failed(env->heap)) {
+        ges_plan_action action = ges_plan_action_of(plan->items[run->next]);
+        uint32_t count = ges_plan_count_of(plan->items[run->next]);
+        ges_value operand = plan->items[run->next + 1];
+        const ges_value *values = stack->items + stack->count - count;
+        run->next += 2;
+        if (action == GES_PLAN_RECORD) {
+            record = ges_program_find_record(program, type_name_of(operand, count));
+            made = constructor_arguments(env->heap, ges_image_list(&program->image, record->arguments).count,
+                                         ges_list_of(operand), values, count);
+        } else {
+            made = perform(env, action, operand, values, count);
+        }
+        for (; count > 0; count--) {
+            ges_release(env->heap, stack->items[--stack->count]);
+        }
+        if (record == NULL) {
+            ges_list_put(stack, made);
+        }
+    }
+    if (ges_failed(env->heap)) {
+        ges_release(env->heap, record != NULL ? made : GES_NOTHING);
+        *result = GES_NOTHING;
+        return NULL;
+    }
+    run->waiting = ges_of_boolean(record != NULL);
+    *result = record != NULL ? made : ges_retain(stack->items[0]);
+    return record;
+}
+
+static bool runs_constructors(const ges_list *plan) {
+    for (uint32_t index = 0; index < plan->count; index += 2) {
+        if (ges_plan_action_of(plan->items[index]) == GES_PLAN_RECORD) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static ges_value start_evaluation(ges_heap *heap, ges_value plan) {
+    ges_value stack = ges_of_list(ges_list_new(heap, ges_list_of(plan)->count / 2));
+    evaluation *run = ges_is_nothing(stack) ? NULL : ges_container_new(heap, EVALUATION_FIELDS, 0, 0);
+    if (run == NULL) {
+        ges_release(heap, stack);
+        return GES_NOTHING;
+    }
+    run->plan = ges_retain(plan);
+    run->stack = stack;
+    run->waiting = ges_of_boolean(false);
+    return ges_of_object(GES_FORM_PARSE, run);
+}
+
+ges_value ges_parse_begin(ges_env *env, const ges_program *program, ges_value text) {
+    ges_heap *heap = env->heap;
+    if (text.header != GES_FORM_TEXT) {
+        return GES_NOTHING;
+    }
+    ges_value plan = ges_plan_literal(heap, program, text);
+    if (ges_is_nothing(plan)) {
+        return ges_failed(heap) ? GES_NOTHING : ges_retain(text);
+    }
+    ges_value result = start_evaluation(heap, plan);
+    if (!ges_is_nothing(result) && !runs_constructors(ges_list_of(plan))) {
+        ges_value state = result;
+        (void)ges_parse_resume(env, program, state, GES_NOTHING, &result);
+        ges_release(heap, state);
+    }
+    ges_release(heap, plan);
+    return result;
+}

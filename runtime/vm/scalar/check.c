@@ -1,0 +1,62 @@
+// The script's `is`, `has value` and `empty`.
+#include <math.h>
+
+#include "base/names.h"
+#include "vm/scalar/families.h"
+
+bool ges_has_type(ges_value value, unsigned type) {
+    ges_form form = ges_form_of(value);
+    switch (type) {
+    case GES_TYPE_NOTHING: return form == GES_FORM_NOTHING;
+    case GES_TYPE_BOOLEAN: return form == GES_FORM_BOOLEAN;
+    case GES_TYPE_INTEGER: return form == GES_FORM_INTEGER;
+    // A whole float is stored as an integer, which must not change its type.
+    case GES_TYPE_FLOAT: return ges_is_number(value);
+    case GES_TYPE_PERCENTAGE: return form == GES_FORM_PERCENTAGE;
+    case GES_TYPE_TEXT: return form == GES_FORM_TEXT;
+    case GES_TYPE_TAG: return form == GES_FORM_TAG;
+    case GES_TYPE_VECTOR: return form == GES_FORM_VECTOR;
+    case GES_TYPE_POINT: return form == GES_FORM_POINT;
+    case GES_TYPE_RANGE: return ges_is_range(value);
+    case GES_TYPE_SERIES: return form == GES_FORM_SERIES;
+    case GES_TYPE_DICE: return form == GES_FORM_DICE;
+    case GES_TYPE_LIST: return form == GES_FORM_LIST;
+    case GES_TYPE_MAP: return ges_is_map(value) || ges_is_external(value);
+    case GES_TYPE_HANDLER: return form == GES_FORM_HANDLER;
+    case GES_TYPE_MESSAGE: return form == GES_FORM_MESSAGE;
+    case GES_TYPE_CUSTOM: return form == GES_FORM_RECORD || ges_is_external(value);
+    default: return false;
+    }
+}
+
+static bool is_finite_number(ges_value value, bool whole) {
+    return ges_is_numeric(value) && isfinite(ges_real_of(value)) &&
+           (trunc(ges_real_of(value)) == ges_real_of(value)) == whole;
+}
+
+static bool check(const ges_instruction *instruction, ges_value value) {
+    switch (instruction->opcode) {
+    case GES_OP_CHECK_TYPE: return ges_has_type(value, instruction->y);
+    case GES_OP_CHECK_UNIT:
+        return (ges_is_number(value) || ges_is_spatial(value)) &&
+               ges_unit_of(value) == (instruction->unit_and_flags & GES_FLAG_UNIT_MASK);
+    case GES_OP_CHECK_NUMERIC: return ges_is_numeric(value);
+    case GES_OP_CHECK_INTEGER: return is_finite_number(value, true);
+    case GES_OP_CHECK_FRACTIONAL: return is_finite_number(value, false);
+    case GES_OP_HAS_VALUE: return ges_has_value(value);
+    default: return !ges_has_value(value);
+    }
+}
+
+GES_FAMILY(ges_check_operation) {
+    (void)env;
+    (void)count;
+    return ges_of_boolean(check(instruction, operands[0]));
+}
+
+bool ges_is_custom_type(ges_value value, ges_value type_name) {
+    if (ges_form_of(value) == GES_FORM_RECORD) {
+        return ges_string_equal(ges_string_of(ges_shape_of(ges_map_of(value))->type_name), ges_string_of(type_name));
+    }
+    return ges_is_external(value) && ges_text_is(ges_text_of(type_name), ges_value_type_name(value));
+}

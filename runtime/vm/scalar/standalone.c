@@ -1,0 +1,160 @@
+// The public functions that run an operation without a host: ges_value_operate and ges_value_parse.
+#include "base/utf8.h"
+#include "vm/parse.h"
+
+/// A stand-in for a host with the default limits. Operations need a local heap, and the caller's may be shared.
+typedef struct workshop {
+    ges_env env;
+    ges_limits limits;
+    ges_heap *target; ///< Where the result goes.
+    ges_heap target_storage;
+    ges_heap own_storage;
+} workshop;
+
+/// There is no handler to go on with, so every limit is a failure.
+static void fail_at_limit(ges_env *env, const char *name, int64_t limit) {
+    ges_fail_limit(env->heap, name, limit);
+}
+
+/// `calls_engine` says that an external value's getter may run, and keep what it makes in the heap.
+static bool open_workshop(workshop *shop, ges_heap *target, bool calls_engine) {
+    shop->target = ges_heap_resolve(target, &shop->target_storage);
+    ges_heap *heap = &shop->own_storage;
+    if (calls_engine) {
+        heap = ges_heap_open(&shop->target->allocator);
+    } else {
+        ges_heap_begin(heap, &shop->target->allocator);
+    }
+    if (heap == NULL) {
+        ges_fail_memory(shop->target);
+        return false;
+    }
+    shop->limits = ges_default_limits();
+    shop->env = (ges_env){heap, shop->limits.max_loop_iterations, &shop->limits, NULL, fail_at_limit};
+    heap->byte_limit = shop->limits.max_memory_bytes;
+    heap->work_limit = shop->limits.max_handler_work;
+    ges_heap_meter(heap, true, heap->byte_limit, heap->work_limit);
+    return true;
+}
+
+/// Takes an owned result, and gives the caller a copy in the target heap.
+static ges_status close_workshop(workshop *shop, ges_value made, ges_value *result) {
+    ges_heap *heap = shop->env.heap;
+    ges_heap_meter(heap, false, GES_UNLIMITED, GES_UNLIMITED);
+    ges_status status = ges_heap_status(heap, NULL);
+    if (status == GES_OK) {
+        status = ges_value_keep(shop->target, made, result);
+    }
+    ges_release(heap, made);
+    if (heap == &shop->own_storage) {
+        ges_heap_end(heap);
+    } else {
+        ges_heap_close(heap);
+    }
+    return status;
+}
+
+static bool needs_host(uint8_t opcode) {
+    switch (opcode) {
+    case GES_OP_BIND_HANDLER:
+    case GES_OP_CREATE_DICE:
+    case GES_OP_CHANCE:
+    case GES_OP_RANDOM_TAKE:
+    case GES_OP_RANDOM_TAKE_FLOAT:
+    case GES_OP_ONE_RANDOM:
+    case GES_OP_TAKE_RANDOM:
+    case GES_OP_ONE_WEIGHTED:
+    case GES_OP_TAKE_WEIGHTED:
+    case GES_OP_SHUFFLE: return true;
+    default: return (ges_opcode_info_of(opcode)->traits & GES_TRAIT_MAKES_INTERNAL) != 0;
+    }
+}
+
+static bool has_valid_flags(const ges_instruction *instruction, unsigned traits) {
+    unsigned allowed = ((traits & GES_TRAIT_UNIT) != 0 ? GES_FLAG_UNIT_MASK : 0U) |
+                       ((traits & GES_TRAIT_NUMERIC) != 0 ? GES_FLAG_NUMERIC : 0U);
+    return (instruction->unit_and_flags & ~allowed) == 0 &&
+           ges_unit_name(instruction->unit_and_flags & GES_FLAG_UNIT_MASK) != NULL;
+}
+
+/// Whether an instruction is well formed, and reads just `count` ordinary values.
+static bool accepts(const ges_instruction *instruction, size_t count) {
+    unsigned traits = ges_opcode_info_of(instruction->opcode)->traits;
+    ges_roles roles = ges_roles_of(instruction);
+    size_t reads = 0;
+    for (int word = 0; word < GES_WORD_COUNT; word++) {
+        int role = roles.of[word];
+        unsigned operand = ges_word_of(instruction, word);
+        if (role == GES_ROLE_BUILDER ||
+            (role == GES_ROLE_TYPE_KIND && (operand < GES_TYPE_NOTHING || operand > GES_TYPE_CUSTOM)) ||
+            (role == GES_ROLE_PATTERN_KIND && (operand < GES_PATTERN_COUNT_ANY || operand > GES_PATTERN_STRAIGHT)) ||
+            (role == GES_ROLE_SERIES_KIND && operand != GES_SERIES_OPERAND_FIBONACCI &&
+             operand != GES_SERIES_OPERAND_FACTORIAL)) {
+            return false;
+        }
+        reads += ges_role_reads_register(role);
+    }
+    return has_valid_flags(instruction, traits) && (reads == count || (traits & GES_TRAIT_TAKES_STAGE) != 0);
+}
+
+/// Whether there is no object to copy, and no external value to ask.
+static bool are_plain(const ges_value *values, size_t count) {
+    for (size_t index = 0; index < count; index++) {
+        if (ges_is_counted(values[index]) || ges_is_external(values[index])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static ges_value operate_on_copies(ges_env *env, ges_operation operation, const ges_instruction *instruction,
+                                   const ges_value *operands, size_t count) {
+    ges_list *copies = ges_list_new(env->heap, count);
+    for (size_t index = 0; !ges_failed(env->heap) && index < count; index++) {
+        ges_list_put(copies, ges_adopt(env->heap, operands[index]));
+    }
+    ges_value made = ges_failed(env->heap) ? GES_NOTHING : operation(env, instruction, copies->items, count);
+    ges_release(env->heap, ges_of_list(copies));
+    return made;
+}
+
+ges_status ges_value_operate(ges_heap *heap, ges_instruction instruction, const ges_value *operands, size_t count,
+                             ges_value *result) {
+    if (result == NULL) {
+        return GES_ERROR_ARGUMENT;
+    }
+    ges_operation operation = ges_scalar_operation(instruction.opcode);
+    operation = operation != NULL ? operation : ges_collection_operation(instruction.opcode);
+    // The result may be one of the operands, so it is written last.
+    ges_value kept = GES_NOTHING;
+    ges_status status = GES_ERROR_ARGUMENT;
+    if (operation != NULL && !needs_host(instruction.opcode) && accepts(&instruction, count) &&
+        (operands != NULL || count == 0)) {
+        workshop shop;
+        bool plain = are_plain(operands, count);
+        if (open_workshop(&shop, heap, !plain)) {
+            ges_value made = plain ? operation(&shop.env, &instruction, operands, count)
+                                   : operate_on_copies(&shop.env, operation, &instruction, operands, count);
+            status = close_workshop(&shop, made, &kept);
+        } else {
+            status = ges_heap_status(shop.target, NULL);
+        }
+    }
+    *result = kept;
+    return status;
+}
+
+ges_status ges_value_parse(ges_heap *heap, const char *bytes, size_t length, ges_value *value) {
+    if (value != NULL) {
+        *value = GES_NOTHING;
+    }
+    if (value == NULL || (bytes == NULL && length != 0) || !ges_utf8_is_valid(bytes, length)) {
+        return GES_ERROR_ARGUMENT;
+    }
+    workshop shop;
+    (void)open_workshop(&shop, heap, false);
+    ges_value text = ges_of_string(shop.env.heap, GES_FORM_TEXT, (ges_text){length != 0 ? bytes : "", length});
+    ges_value made = ges_parse_begin(&shop.env, NULL, text);
+    ges_release(shop.env.heap, text);
+    return close_workshop(&shop, made, value);
+}
