@@ -163,6 +163,7 @@ GES_API const char *ges_format_error_code(ges_format_error error);
 #define GES_CODE_COMPILE_CYCLIC_CALL_GRAPH "compile.cyclicCallGraph"
 #define GES_CODE_COMPILE_INVALID_RESOURCE_METADATA "compile.invalidResourceMetadata"
 #define GES_CODE_COMPILE_INVARIANT_VIOLATION "compile.invariantViolation"
+#define GES_CODE_COMPILE_INVALID_ASSEMBLY "compile.invalidAssembly"
 #define GES_CODE_LINK_REQUIRED_REGISTER_COUNT_EXCEEDED "link.requiredRegisterCountExceeded"
 #define GES_CODE_LINK_REQUIRED_CALL_STACK_DEPTH_EXCEEDED "link.requiredCallStackDepthExceeded"
 #define GES_CODE_LINK_INVALID_EXTENSION_REFERENCE "link.invalidExtensionReference"

@@ -1,0 +1,6 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+add_library(ges-compiler ${sources})
+add_library(ges::compiler ALIAS ges-compiler)
+ges_target_options(ges-compiler)
+target_include_directories(ges-compiler PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/runtime)
+target_link_libraries(ges-compiler PUBLIC ges-runtime)

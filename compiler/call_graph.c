@@ -1,0 +1,39 @@
+#include "call_graph.h"
+
+void ges_note_call(ges_compilation *c, ges_routine *caller, ges_routine *callee, ges_span span) {
+    ges_call_edge *edge = ges_compilation_allocate(c, 1, sizeof *edge);
+    if (edge != NULL) {
+        *edge = (ges_call_edge){callee, span, caller->calls};
+        caller->calls = edge;
+    }
+}
+
+const ges_call_edge *ges_visit_callees_first(ges_compilation *c, void (*visit)(void *user, ges_routine *routine),
+                                             void *user) {
+    const ges_call_edge *cycle = NULL;
+    uint32_t walk = ges_new_mark(c);
+    for (int kind = 0; kind < GES_ROUTINE_KIND_COUNT; kind++) {
+        for (ges_routine *root = c->routines[kind].first; root != NULL; root = root->next) {
+            ges_routine *routine = root->entered == walk ? NULL : root;
+            root->visitor = NULL;
+            while (routine != NULL) {
+                routine->entered = walk;
+                const ges_call_edge *edge = routine->calls;
+                if (edge == NULL) {
+                    visit(user, routine);
+                    routine->finished = walk;
+                    routine = routine->visitor;
+                    continue;
+                }
+                routine->calls = edge->next;
+                if (edge->callee->entered != walk) {
+                    edge->callee->visitor = routine;
+                    routine = edge->callee;
+                } else if (edge->callee->finished != walk && cycle == NULL) {
+                    cycle = edge;
+                }
+            }
+        }
+    }
+    return cycle;
+}

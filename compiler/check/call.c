@@ -1,0 +1,340 @@
+// Calls, messages and constructors: what they refer to, and whether their arguments fit.
+#include <string.h>
+
+#include "check/check.h"
+#include "check/checker.h"
+
+#define MAX_DATA_PARAMETERS 3
+
+/// The labels of a built-in constructor that is more than a cast, in their positions.
+typedef struct data_form {
+    ges_type_form form;
+    uint32_t required;
+    const char *labels[MAX_DATA_PARAMETERS];
+    const char *usage;
+} data_form;
+
+static const data_form data_forms[] = {
+    {GES_FORM_NOTHING, 0, {NULL}, ":Nothing()"},
+    {GES_FORM_NUMBER, 1, {"value", "unit"}, ":Number(value) or :Number(value, unit)"},
+    {GES_FORM_RANGE, 2, {"from", "to", "step"}, ":Range(from, to) or :Range(from, to, step)"},
+    {GES_FORM_SERIES, 1, {"kind", "offset"}, ":Series(kind) or :Series(kind, offset)"},
+    {GES_FORM_RECORD, 2, {"type", "fields"}, ":Record(type, fields)"},
+};
+
+static bool has_label(const ges_node *node) {
+    for (const ges_node *argument = node->first; argument != NULL; argument = argument->next) {
+        if (argument->label != NULL) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/// Reports labels that are misspelt or repeated, and tells whether any was repeated.
+static bool check_labels(ges_checker *k, const ges_node *node, const char *code, ges_symbol_kind kind,
+                         const ges_atom *symbol) {
+    bool repeated = false;
+    uint32_t mark = ges_new_mark(k->c);
+    for (const ges_node *argument = node->first; argument != NULL; argument = argument->next) {
+        ges_atom *label = argument->label;
+        if (label == NULL) {
+            continue;
+        }
+        ges_require_plain_name(k, label, argument->span, kind, symbol);
+        if (label->mark == mark) {
+            repeated = true;
+            ges_about(ges_complain(k->c, code, argument->span,
+                                   "Expected each label of '" GES_NAME "' once but found '" GES_NAME "' again.",
+                                   symbol->text, label->text),
+                      kind, symbol->text);
+        }
+        label->mark = mark;
+    }
+    return repeated;
+}
+
+ges_node *ges_find_callable(ges_compilation *c, const ges_node *call) {
+    const ges_atom *name = call->name;
+    if (name->callable == NULL) {
+        return NULL;
+    }
+    if (call->kind == GES_NODE_PREDICATE_TEST && call->count == 1) {
+        return name->unary_count == 1 ? name->unary : NULL;
+    }
+    ges_node *callable = ges_signature_of(c, name, call)->callable;
+    return callable != NULL && (call->kind == GES_NODE_CALL || callable->kind == GES_NODE_PREDICATE) ? callable : NULL;
+}
+
+void ges_check_call(ges_checker *k, ges_node *node) {
+    ges_compilation *c = k->c;
+    const ges_atom *name = node->name;
+    node->target = ges_find_callable(c, node);
+    if (node->target != NULL) {
+        return;
+    }
+    if (name->callable != NULL && name->local == NULL) {
+        bool predicate = name->callable->kind == GES_NODE_PREDICATE;
+        const ges_atom *declared = ges_signature_of(c, name, name->callable->first);
+        ges_about(ges_complain(
+                      c, predicate ? GES_CODE_VALIDATE_WRONG_PREDICATE_ARITY : GES_CODE_VALIDATE_WRONG_FUNCTION_ARITY,
+                      node->span,
+                      "Expected the labels of a declaration, such as '" GES_NAME "', but found '" GES_NAME "'.",
+                      declared->text, ges_signature_of(c, name, node)->text),
+                  predicate ? GES_SYMBOL_PREDICATE : GES_SYMBOL_FUNCTION, name->text);
+        return;
+    }
+    // What is left binds arguments to a handler value.
+    check_labels(k, node, GES_CODE_VALIDATE_DUPLICATE_PUBLISH_ARGUMENT, GES_SYMBOL_HANDLER, name);
+    if (name->local != NULL) {
+        node->target = name->local->binder;
+        return;
+    }
+    node->hint = ges_near_name(k, name, GES_NAMES_CALLABLE | GES_NAMES_LOCAL);
+    if (!has_label(node)) {
+        ges_problem *problem =
+            ges_complain(c, GES_CODE_VALIDATE_MISSING_CALLABLE, node->span,
+                         "Expected a function or predicate but found the unknown name '" GES_NAME "'.", name->text);
+        ges_about(problem, GES_SYMBOL_GLOBAL_DEFINITION, name->text)->hint = node->hint;
+    }
+}
+
+void ges_check_predicate_test(ges_checker *k, ges_node *node) {
+    const ges_atom *name = node->name;
+    node->target = ges_find_callable(k->c, node);
+    if (node->target != NULL) {
+        return;
+    }
+    const char *found = "no predicate";
+    if (name->callable != NULL && name->callable->kind == GES_NODE_FUNCTION) {
+        found = "a function";
+    } else if (name->callable != NULL) {
+        found = node->count == 1 && name->unary_count > 1 ? "several such predicates" : "only other overloads";
+    }
+    ges_problem *problem = ges_complain(k->c, GES_CODE_VALIDATE_INVALID_PREDICATE, node->span,
+                                        "Expected one predicate with %s after 'is' but found %s named '" GES_NAME "'.",
+                                        node->count == 1 ? "one parameter" : "no parameters", found, name->text);
+    ges_about(problem, GES_SYMBOL_PREDICATE, name->text);
+    problem->hint = name->callable == NULL ? ges_near_name(k, name, GES_NAMES_CALLABLE) : NULL;
+}
+
+/// A listed signature of the extension with this name, or null.
+static const char *listed_overload(const ges_catalog_definition *catalog, const ges_atom *name) {
+    for (size_t i = 0; i < catalog->extension_count; i++) {
+        const char *signature = catalog->extensions[i].signature;
+        if (strncmp(signature, name->text, name->length) == 0 && signature[name->length] == '(') {
+            return signature;
+        }
+    }
+    return NULL;
+}
+
+void ges_check_extension(ges_checker *k, ges_node *node) {
+    ges_compilation *c = k->c;
+    ges_require_plain_name(k, node->name, node->span, GES_SYMBOL_FUNCTION, node->name);
+    check_labels(k, node, GES_CODE_VALIDATE_DUPLICATE_PUBLISH_ARGUMENT, GES_SYMBOL_FUNCTION, node->name);
+    if (c->catalog == NULL) {
+        return;
+    }
+    const ges_catalog_definition *catalog = ges_catalog_describe(c->catalog);
+    const char *signature = ges_signature_of(c, node->name, node)->text;
+    if (catalog->open_extensions || ges_catalog_find_extension(c->catalog, signature) != NULL) {
+        return;
+    }
+    const char *overload = listed_overload(catalog, node->name);
+    ges_problem *problem = NULL;
+    if (overload != NULL) {
+        problem =
+            ges_complain(c, GES_CODE_VALIDATE_UNKNOWN_EXTENSION, node->span,
+                         "Expected the labels in the catalog, such as ':" GES_NAME "', but found ':" GES_NAME "'.",
+                         overload, signature);
+    } else {
+        problem = ges_complain(c, GES_CODE_VALIDATE_UNKNOWN_EXTENSION, node->span,
+                               "Expected an extension from the catalog but found ':" GES_NAME "'.", signature);
+        problem->hint = ges_near_name(k, node->name, GES_NAMES_EXTENSION);
+    }
+    ges_about(problem, GES_SYMBOL_FUNCTION, node->name->text);
+}
+
+void ges_check_message(ges_checker *k, ges_node *node) {
+    check_labels(k, node, GES_CODE_VALIDATE_DUPLICATE_PUBLISH_ARGUMENT, GES_SYMBOL_MESSAGE, node->name);
+}
+
+void ges_check_handler_literal(ges_checker *k, ges_node *node) {
+    check_labels(k, node, GES_CODE_VALIDATE_DUPLICATE_HANDLER_PARAMETER, GES_SYMBOL_HANDLER, node->name);
+}
+
+static ges_problem *bad_constructor(ges_checker *k, const ges_node *node, const char *expected, const char *found) {
+    ges_problem *problem = ges_complain(k->c, GES_CODE_VALIDATE_INVALID_TYPE_CONSTRUCTOR, node->span,
+                                        "Expected %.160s but found ':" GES_NAME "'.", expected, found);
+    return ges_about(problem, GES_SYMBOL_TYPE, ges_type_symbol(&node->type));
+}
+
+static ges_problem *bad_arguments(ges_checker *k, const ges_node *node, const char *expected) {
+    bool quantity = node->type.form == GES_FORM_QUANTITY || node->type.form == GES_FORM_UNKNOWN_QUANTITY;
+    const ges_atom *name = quantity ? ges_intern_string(k->c, "Quantity") : node->type.name;
+    return bad_constructor(k, node, expected, ges_signature_of(k->c, name, node)->text);
+}
+
+ges_atom *ges_field_key(ges_compilation *c, const ges_node *record, const ges_atom *name) {
+    ges_buffer *key = ges_scratch_begin(c);
+    ges_buffer_write(key, &record->routine->id, sizeof record->routine->id);
+    ges_buffer_write(key, name->text, name->length);
+    return ges_scratch_intern(c);
+}
+
+static const ges_atom *near_field(ges_checker *k, const ges_node *record, const ges_atom *label) {
+    if (label == NULL || k->suggestions_left == 0) {
+        return NULL;
+    }
+    k->suggestions_left--;
+    ges_suggestion suggestion = ges_suggestion_for(label);
+    for (const ges_node *field = record->first; field != NULL; field = field->next) {
+        ges_suggestion_consider(&suggestion, field->name);
+    }
+    return suggestion.nearest;
+}
+
+static void check_record_arguments(ges_checker *k, ges_node *node, ges_node *record) {
+    node->target = record;
+    ges_node *positional = record->routine->first_positional;
+    for (ges_node *argument = node->first; argument != NULL; argument = argument->next) {
+        ges_node *field = argument->label == NULL ? positional : ges_field_key(k->c, record, argument->label)->field;
+        if (field == NULL || field->label != argument->label || (field->flags & GES_NODE_COMPUTED) != 0) {
+            bad_arguments(k, node,
+                          "labels of the record's fields, positions only for its '_' fields and no computed field,")
+                ->hint = field == NULL ? near_field(k, record, argument->label) : NULL;
+            return;
+        }
+        positional = argument->label == NULL ? field->target : positional;
+        argument->partner = field;
+    }
+}
+
+const ges_type *ges_find_external_type(const ges_compilation *c, const ges_atom *name) {
+    return c->catalog == NULL ? NULL : ges_catalog_find_type(c->catalog, name->text);
+}
+
+/// The arguments may come in any order, and each needs its label.
+static void check_external_arguments(ges_checker *k, ges_node *node, const ges_type *type) {
+    uint32_t mark = ges_new_mark(k->c);
+    for (const ges_node *argument = node->first; argument != NULL; argument = argument->next) {
+        ges_label_of(k->c, argument)->mark = mark;
+    }
+    const ges_type_definition *definition = ges_type_describe(type);
+    for (size_t i = 0; i < definition->constructor_count; i++) {
+        const ges_constructor *constructor = &definition->constructors[i];
+        size_t given = 0;
+        while (given < constructor->parameter_count &&
+               ges_intern_string(k->c, constructor->parameters[given].name)->mark == mark) {
+            given++;
+        }
+        if (given == constructor->parameter_count && given == node->count) {
+            node->immediate = (int64_t)i;
+            return;
+        }
+    }
+    ges_buffer *expected = ges_scratch_begin(k->c);
+    const char *example = ges_type_constructor_id(type, 0);
+    const char *parts[] = {"the labels of a constructor, such as ':", example, "',"};
+    for (size_t i = 0; example != NULL && i < GES_COUNT_OF(parts); i++) {
+        ges_buffer_write(expected, parts[i], strlen(parts[i]));
+    }
+    bad_arguments(k, node, example == NULL ? "a type with a constructor" : ges_scratch_intern(k->c)->text);
+}
+
+static void check_custom_constructor(ges_checker *k, ges_node *node) {
+    const ges_atom *name = node->type.name;
+    const ges_type *external = ges_find_external_type(k->c, name);
+    if (name->record != NULL) {
+        check_record_arguments(k, node, name->record);
+    } else if (external != NULL) {
+        check_external_arguments(k, node, external);
+    } else {
+        bad_constructor(k, node, "a record or an external type", name->text)->hint =
+            ges_near_name(k, name, GES_NAMES_TYPE);
+    }
+}
+
+int ges_component_of(const ges_node *argument, int position) {
+    if (argument->label == NULL) {
+        return position;
+    }
+    char axis = argument->label->text[0];
+    return argument->label->length == 1 && axis >= 'x' && axis <= 'z' ? axis - 'x' : -1;
+}
+
+static bool components_fit(const ges_node *node) {
+    int previous = -1;
+    for (const ges_node *argument = node->first; argument != NULL; argument = argument->next) {
+        int component = ges_component_of(argument, previous + 1);
+        if (component <= previous || component > 2 || (argument->label == NULL) != (node->first->label == NULL)) {
+            return false;
+        }
+        previous = component;
+    }
+    return true;
+}
+
+static bool data_fits(const ges_node *node, const data_form *form) {
+    unsigned given = 0;
+    uint32_t position = 0;
+    for (const ges_node *argument = node->first; argument != NULL; argument = argument->next, position++) {
+        uint32_t slot = argument->label == NULL ? position : 0;
+        while (argument->label != NULL && slot < MAX_DATA_PARAMETERS && form->labels[slot] != NULL &&
+               !ges_atom_is(argument->label, form->labels[slot])) {
+            slot++;
+        }
+        if (slot >= MAX_DATA_PARAMETERS || form->labels[slot] == NULL || (given & (1U << slot)) != 0) {
+            return false;
+        }
+        given |= 1U << slot;
+    }
+    unsigned required = (1U << form->required) - 1;
+    return (given & required) == required;
+}
+
+/// Whether a built-in constructor has the one argument that makes it a cast.
+static bool is_cast(const ges_node *node) {
+    ges_type_form form = node->type.form;
+    if (node->count != 1 || form == GES_FORM_RECORD) {
+        return false;
+    }
+    if (node->first->label == NULL) {
+        return form != GES_FORM_SERIES;
+    }
+    return ges_atom_is(node->first->label, "value") && form != GES_FORM_VECTOR && form != GES_FORM_POINT;
+}
+
+void ges_check_constructor(ges_checker *k, ges_node *node) {
+    ges_type_form form = node->type.form;
+    const ges_atom *symbol = ges_intern_string(k->c, ges_type_symbol(&node->type));
+    if (check_labels(k, node, GES_CODE_VALIDATE_INVALID_TYPE_CONSTRUCTOR, GES_SYMBOL_TYPE, symbol)) {
+        return;
+    }
+    if (form == GES_FORM_CUSTOM) {
+        check_custom_constructor(k, node);
+        return;
+    }
+    if (is_cast(node)) {
+        node->kind = GES_NODE_CAST;
+        return;
+    }
+    if (form == GES_FORM_VECTOR || form == GES_FORM_POINT) {
+        if (!components_fit(node)) {
+            bad_arguments(k, node, "up to three components, all by position or all labelled in the order x, y, z,");
+        }
+        return;
+    }
+    for (size_t i = 0; i < GES_COUNT_OF(data_forms); i++) {
+        if (data_forms[i].form == form) {
+            if (!data_fits(node, &data_forms[i])) {
+                bad_arguments(k, node, data_forms[i].usage);
+            }
+            return;
+        }
+    }
+    if ((node->flags & GES_NODE_TAGGED) == 0) {
+        bad_arguments(k, node, "one value to convert");
+    }
+}

@@ -1,0 +1,13 @@
+// The validation phase: it links names to what they mean, works out static types and reports `validate.*` problems.
+// A name that means nothing is left for lowering to report, as the language's diagnostics require.
+#ifndef GES_COMPILER_CHECK_H
+#define GES_COMPILER_CHECK_H
+
+#include "compilation.h"
+
+void ges_check(ges_compilation *c);
+
+/// Which of x, y and z (0 to 2) an argument of `:Vector` or `:Point` gives, or -1 if its label is none of them.
+int ges_component_of(const ges_node *argument, int position);
+
+#endif

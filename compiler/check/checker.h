@@ -1,0 +1,64 @@
+// What the files of the validation phase share.
+#ifndef GES_COMPILER_CHECKER_H
+#define GES_COMPILER_CHECKER_H
+
+#include "suggest.h"
+#include "syntax/tree.h"
+
+/// A visible binding.
+struct ges_local {
+    ges_node *binder;
+    uint32_t scope;
+    ges_local *hidden; ///< An earlier binding of the same name, which is an error.
+    ges_local *below;
+};
+
+typedef struct ges_checker {
+    ges_compilation *c;
+    ges_routine *routine;
+    ges_local *locals; ///< The newest first.
+    uint32_t scope;
+    uint32_t suggestions_left; ///< Each costs a pass over the known names, so only the first few errors get one.
+} ges_checker;
+
+// Bindings, statements and expressions (scope.c and expression.c).
+
+void ges_scope_enter(ges_checker *k);
+void ges_scope_leave(ges_checker *k);
+/// Makes a binding visible, whatever its name hides.
+void ges_bind(ges_checker *k, ges_node *binder);
+/// Makes a binding visible, and reports a name that is visible already.
+void ges_declare(ges_checker *k, ges_node *binder);
+/// Checks any statement or expression, and sets what is known about its value.
+void ges_check_node(ges_checker *k, ges_node *node);
+
+/// Reports a name that has the `_1` suffix of a variable but names something else.
+void ges_require_plain_name(ges_checker *k, const ges_atom *name, ges_span span, ges_symbol_kind kind,
+                            const ges_atom *symbol);
+
+typedef enum ges_name_class {
+    GES_NAMES_LOCAL = 1,
+    GES_NAMES_CALLABLE = 2,
+    GES_NAMES_CONSTANT = 4,
+    GES_NAMES_TYPE = 8,
+    GES_NAMES_EXTENSION = 16
+} ges_name_class;
+
+/// The nearest name of those classes, or null.
+const ges_atom *ges_near_name(ges_checker *k, const ges_atom *written, unsigned classes);
+
+// Calls and constructors (call.c). The arguments are checked already.
+
+void ges_check_call(ges_checker *k, ges_node *node);
+void ges_check_predicate_test(ges_checker *k, ges_node *node);
+void ges_check_extension(ges_checker *k, ges_node *node);
+void ges_check_message(ges_checker *k, ges_node *node);
+void ges_check_handler_literal(ges_checker *k, ges_node *node);
+void ges_check_constructor(ges_checker *k, ges_node *node);
+/// The callable that a CALL or PREDICATE_TEST names, or null.
+ges_node *ges_find_callable(ges_compilation *c, const ges_node *call);
+/// The atom whose `field` is that field of that record.
+ges_atom *ges_field_key(ges_compilation *c, const ges_node *record, const ges_atom *name);
+const ges_type *ges_find_external_type(const ges_compilation *c, const ges_atom *name);
+
+#endif

@@ -1,0 +1,282 @@
+// Collects the unit's declarations, checks each, and puts the problems in the order that the language defines.
+#include "call_graph.h"
+#include "check/check.h"
+#include "check/checker.h"
+#include "check/types.h"
+
+#define MAX_SUGGESTIONS 50
+
+/// Repeated declarations are reported in these groups.
+enum {
+    REPEATED_CONSTANTS,
+    REPEATED_TYPES,
+    REPEATED_PREDICATES,
+    REPEATED_FUNCTIONS,
+    CONFLICTS,
+    GROUP_COUNT
+};
+
+static bool add_routine(ges_compilation *c, ges_node *declaration, ges_routine_kind kind) {
+    ges_routine *routine = ges_compilation_allocate(c, 1, sizeof *routine);
+    if (routine == NULL) {
+        return false;
+    }
+    routine->kind = kind;
+    routine->declaration = declaration;
+    routine->id = kind == GES_ROUTINE_HANDLER ? declaration->name->handler_count++ : c->routines[kind].count;
+    *(c->routines[kind].last != NULL ? &c->routines[kind].last->next : &c->routines[kind].first) = routine;
+    c->routines[kind].last = routine;
+    c->routines[kind].count++;
+    declaration->routine = routine;
+    return true;
+}
+
+static void report_repeat(ges_compilation *c, const char *code, const ges_node *node, ges_symbol_kind kind,
+                          const char *name, const char *other) {
+    ges_about(ges_complain(c, code, node->span, "Expected a new name but found '" GES_NAME "', which %s has already.",
+                           name, other),
+              kind, node->name->text);
+}
+
+static void collect_constant(ges_compilation *c, ges_node *node, ges_problem_list *groups) {
+    if (node->name->constant == NULL) {
+        node->name->constant = node;
+        return;
+    }
+    c->problems = &groups[REPEATED_CONSTANTS];
+    report_repeat(c, GES_CODE_VALIDATE_DUPLICATE_CONSTANT, node, GES_SYMBOL_GLOBAL_DEFINITION, node->name->text,
+                  "another constant");
+}
+
+static void collect_record(ges_compilation *c, ges_node *node, ges_problem_list *groups) {
+    if (!add_routine(c, node, GES_ROUTINE_RECORD)) {
+        return;
+    }
+    ges_node **positional = &node->routine->first_positional;
+    for (ges_node *field = node->first; field != NULL; field = field->next) {
+        ges_atom *key = ges_field_key(c, node, field->name);
+        key->field = key->field == NULL ? field : key->field;
+        if (field->label == NULL && (field->flags & GES_NODE_COMPUTED) == 0) {
+            *positional = field;
+            positional = &field->target;
+        }
+    }
+    if (node->name->record == NULL && ges_find_external_type(c, node->name) == NULL) {
+        node->name->record = node;
+        return;
+    }
+    c->problems = &groups[REPEATED_TYPES];
+    report_repeat(c, GES_CODE_VALIDATE_DUPLICATE_TYPE, node, GES_SYMBOL_TYPE, node->name->text,
+                  node->name->record != NULL ? "another record" : "an external type");
+}
+
+static void collect_callable(ges_compilation *c, ges_node *node, ges_problem_list *groups) {
+    bool predicate = node->kind == GES_NODE_PREDICATE;
+    if (!add_routine(c, node, predicate ? GES_ROUTINE_PREDICATE : GES_ROUTINE_FUNCTION)) {
+        return;
+    }
+    node->known = predicate ? (ges_static_type){.possible = GES_MAY_TRUTH} : ges_unknown_type();
+    ges_atom *name = node->name;
+    ges_atom *signature = ges_signature_of(c, name, node->first);
+    if (name->callable != NULL && name->callable->kind != node->kind) {
+        c->problems = &groups[CONFLICTS];
+        report_repeat(c, GES_CODE_VALIDATE_PREDICATE_FUNCTION_CONFLICT, node, GES_SYMBOL_GLOBAL_DEFINITION, name->text,
+                      predicate ? "a function" : "a predicate");
+    }
+    if (signature->callable != NULL && signature->callable->kind == node->kind) {
+        c->problems = &groups[predicate ? REPEATED_PREDICATES : REPEATED_FUNCTIONS];
+        report_repeat(c, predicate ? GES_CODE_VALIDATE_DUPLICATE_PREDICATE : GES_CODE_VALIDATE_DUPLICATE_FUNCTION, node,
+                      predicate ? GES_SYMBOL_PREDICATE : GES_SYMBOL_FUNCTION, signature->text,
+                      predicate ? "another predicate" : "another function");
+        return;
+    }
+    signature->callable = node;
+    name->callable = name->callable == NULL ? node : name->callable;
+    if (predicate && node->first->count == 1) {
+        name->unary = node;
+        name->unary_count++;
+    }
+}
+
+static void collect_declarations(ges_compilation *c) {
+    ges_problem_list groups[GROUP_COUNT] = {{NULL, NULL}};
+    for (uint32_t i = 0; i < c->source_count; i++) {
+        for (ges_node *node = c->sources[i].declarations->first; node != NULL; node = node->next) {
+            switch (node->kind) {
+            case GES_NODE_CONSTANT: collect_constant(c, node, groups); break;
+            case GES_NODE_RECORD: collect_record(c, node, groups); break;
+            case GES_NODE_HANDLER: add_routine(c, node, GES_ROUTINE_HANDLER); break;
+            default: collect_callable(c, node, groups); break;
+            }
+        }
+    }
+    c->problems = &c->reported;
+    for (int group = 0; group < GROUP_COUNT; group++) {
+        ges_problems_join(c->problems, &groups[group]);
+    }
+}
+
+static void note_calls(ges_compilation *c, ges_routine *routine, const ges_node *node) {
+    const ges_node *callable = node->kind == GES_NODE_CALL ? ges_find_callable(c, node) : NULL;
+    if (callable != NULL) {
+        ges_note_call(c, routine, callable->routine, node->span);
+    }
+    for (const ges_node *child = node->first; child != NULL; child = child->next) {
+        note_calls(c, routine, child);
+    }
+}
+
+/// Checks the type of a parameter or a field. A parameter may name a type that only a message brings.
+static void check_declared_type(ges_checker *k, ges_node *node) {
+    const ges_type_reference *type = &node->type;
+    bool unknown = type->form == GES_FORM_CUSTOM && node->kind == GES_NODE_FIELD && type->name->record == NULL &&
+                   ges_find_external_type(k->c, type->name) == NULL;
+    ges_problem *problem = NULL;
+    if (type->form == GES_FORM_UNKNOWN_QUANTITY) {
+        problem = ges_complain(k->c, GES_CODE_VALIDATE_INVALID_TYPE_CONSTRUCTOR, node->span, GES_UNKNOWN_UNIT_MESSAGE,
+                               type->name->text);
+    } else if (unknown || type->form == GES_FORM_RECORD) {
+        problem = ges_complain(k->c, GES_CODE_VALIDATE_INVALID_TYPE_CONSTRUCTOR, node->span,
+                               "Expected a built-in type, a record or an external type but found ':" GES_NAME "'.",
+                               type->name->text);
+        problem->hint = unknown ? ges_near_name(k, type->name, GES_NAMES_TYPE) : NULL;
+    }
+    if (problem != NULL) {
+        ges_about(problem, GES_SYMBOL_TYPE, ges_type_symbol(type));
+    }
+}
+
+static void bind_parameters(ges_checker *k, const ges_node *declaration, const char *repeat_code,
+                            ges_symbol_kind kind) {
+    for (ges_node *parameter = declaration->first->first; parameter != NULL; parameter = parameter->next) {
+        ges_require_plain_name(k, parameter->label, parameter->span, kind, declaration->name);
+        if (parameter->name->local != NULL) {
+            ges_about(ges_complain(k->c, repeat_code, parameter->span,
+                                   "Expected each parameter of '" GES_NAME "' once but found '" GES_NAME "' again.",
+                                   declaration->name->text, parameter->name->text),
+                      kind, declaration->name->text);
+        }
+        check_declared_type(k, parameter);
+        parameter->known = ges_cast_type(&parameter->type, ges_unknown_type());
+        ges_bind(k, parameter);
+    }
+}
+
+static void check_record(ges_checker *k, const ges_node *record) {
+    for (ges_node *field = record->first; field != NULL; field = field->next) {
+        ges_require_plain_name(k, field->name, field->span, GES_SYMBOL_VARIABLE, field->name);
+        check_declared_type(k, field);
+        // A field is visible from the start, but has its type only once its turn has come.
+        field->known = ges_unknown_type();
+        if ((field->flags & GES_NODE_COMPUTED) == 0) {
+            ges_declare(k, field);
+        }
+    }
+    for (ges_node *field = record->first; field != NULL; field = field->next) {
+        field->known = ges_cast_type(&field->type, ges_unknown_type());
+        for (ges_node *part = field->first; part != NULL; part = part->next) {
+            ges_check_node(k, part);
+        }
+        if ((field->flags & GES_NODE_COMPUTED) != 0) {
+            ges_declare(k, field);
+        }
+    }
+}
+
+static void check_callable(ges_checker *k, ges_node *node) {
+    ges_symbol_kind kind = node->kind == GES_NODE_PREDICATE ? GES_SYMBOL_PREDICATE : GES_SYMBOL_FUNCTION;
+    ges_node *body = node->last;
+    ges_require_plain_name(k, node->name, node->span, kind, node->name);
+    bind_parameters(k, node, GES_CODE_VALIDATE_DUPLICATE_DEFINITION_PARAMETER, kind);
+    ges_check_node(k, body);
+    if (node->kind == GES_NODE_FUNCTION) {
+        node->known = body->known;
+    } else if (body->kind != GES_NODE_ASM && !ges_is_only(body->known, GES_MAY_TRUTH)) {
+        ges_about(ges_complain(k->c, GES_CODE_VALIDATE_INVALID_PREDICATE, body->span,
+                               "Expected the predicate '" GES_NAME
+                               "' to give a boolean or nothing but found a value that may be "
+                               "something else; compare it, or write 'as :Boolean'.",
+                               node->name->text),
+                  kind, node->name->text);
+    }
+}
+
+static void check_handler(ges_checker *k, const ges_node *node) {
+    const char *rule = NULL;
+    if (ges_atom_is(node->name, "undeliverable") && (node->flags & GES_NODE_WHOLE_MESSAGE) == 0) {
+        rule = "Expected 'on undeliverable as name' but found no 'as'.";
+    } else if (ges_atom_is(node->name, "initialization") &&
+               node->first->count + ges_second(node)->count + ges_third(node)->count > 0) {
+        rule = "Expected a plain 'on initialization' but found a parameter or a tag filter.";
+    }
+    if (rule != NULL) {
+        ges_about(ges_complain(k->c, GES_CODE_VALIDATE_INVALID_MESSAGE_CASE, node->span, "%s", rule),
+                  GES_SYMBOL_HANDLER, node->name->text);
+    }
+    bind_parameters(k, node, GES_CODE_VALIDATE_DUPLICATE_HANDLER_PARAMETER, GES_SYMBOL_HANDLER);
+    for (ges_node *statement = node->last->first; statement != NULL; statement = statement->next) {
+        ges_check_node(k, statement);
+    }
+}
+
+static void check_routine(void *checker, ges_routine *routine) {
+    ges_checker *k = checker;
+    k->routine = routine;
+    k->c->problems = &routine->problems;
+    ges_scope_enter(k);
+    switch (routine->kind) {
+    case GES_ROUTINE_HANDLER: check_handler(k, routine->declaration); break;
+    case GES_ROUTINE_RECORD: check_record(k, routine->declaration); break;
+    default: check_callable(k, routine->declaration); break;
+    }
+    ges_scope_leave(k);
+    k->c->problems = &k->c->reported;
+}
+
+static void report_in_order(ges_compilation *c, const ges_unit_source *source) {
+    static const ges_node_kind order[] = {GES_NODE_RECORD, GES_NODE_PREDICATE, GES_NODE_FUNCTION, GES_NODE_HANDLER};
+    ges_problem_list shadowing = {NULL, NULL};
+    for (size_t i = 0; i < GES_COUNT_OF(order); i++) {
+        for (const ges_node *node = source->declarations->first; node != NULL; node = node->next) {
+            if (node->kind == order[i]) {
+                ges_problems_join(c->problems, &node->routine->problems);
+                ges_problems_join(&shadowing, &node->routine->shadowing);
+            }
+        }
+    }
+    ges_problems_join(c->problems, &shadowing);
+}
+
+static void settle_module(ges_compilation *c) {
+    for (uint32_t i = 0; i < c->source_count && !ges_compilation_failed(c); i++) {
+        const ges_unit_source *source = &c->sources[i];
+        if (c->module == NULL) {
+            c->module = source->module;
+        } else if (source->module != NULL && source->module != c->module) {
+            ges_about(ges_complain(c, GES_CODE_VALIDATE_INVALID_IDENTIFIER_CASE, source->module_span,
+                                   "Expected the module '" GES_NAME "' of the earlier sources but found '" GES_NAME
+                                   "'.",
+                                   c->module->text, source->module->text),
+                      GES_SYMBOL_GLOBAL_DEFINITION, source->module->text);
+        }
+    }
+}
+
+void ges_check(ges_compilation *c) {
+    collect_declarations(c);
+    if (c->out_of_memory) {
+        return;
+    }
+    // A call has the type of its function's body, so that is checked first. Cycles are reported after lowering.
+    for (int kind = 0; kind < GES_ROUTINE_KIND_COUNT; kind++) {
+        for (ges_routine *routine = c->routines[kind].first; routine != NULL; routine = routine->next) {
+            note_calls(c, routine, routine->declaration);
+        }
+    }
+    ges_checker checker = {.c = c, .suggestions_left = MAX_SUGGESTIONS};
+    ges_visit_callees_first(c, check_routine, &checker);
+    for (uint32_t i = 0; i < c->source_count; i++) {
+        report_in_order(c, &c->sources[i]);
+    }
+    settle_module(c);
+}

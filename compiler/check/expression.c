@@ -1,0 +1,180 @@
+// Walks statements and expressions with their scopes.
+#include "check/checker.h"
+#include "check/types.h"
+
+static void check_from(ges_checker *k, ges_node *node) {
+    for (; node != NULL; node = node->next) {
+        ges_check_node(k, node);
+    }
+}
+
+static void check_scoped(ges_checker *k, ges_node *block) {
+    ges_scope_enter(k);
+    check_from(k, block->first);
+    ges_scope_leave(k);
+}
+
+static void declare_all(ges_checker *k, ges_node *binders, ges_static_type item) {
+    for (ges_node *binder = binders->first; binder != NULL; binder = binder->next) {
+        binder->known = binders->count == 1 ? item : ges_unknown_type();
+        ges_declare(k, binder);
+    }
+}
+
+static void check_let(ges_checker *k, ges_node *node) {
+    ges_check_node(k, node->first);
+    node->known = node->first->known;
+    // The `let` reports a name that is taken, so its block need not.
+    node->first->flags &= (uint16_t)~GES_NODE_BAD_NAME;
+    ges_declare(k, node);
+}
+
+static void check_if(ges_checker *k, ges_node *node) {
+    ges_scope_enter(k);
+    check_from(k, node->first->first);
+    check_from(k, ges_second(node)->first);
+    ges_scope_leave(k);
+    if (node->count == 3) {
+        check_scoped(k, node->last);
+    }
+}
+
+/// A `for` statement or a generated list.
+static void check_loop(ges_checker *k, ges_node *node) {
+    ges_check_node(k, node->first);
+    ges_scope_enter(k);
+    declare_all(k, ges_second(node), ges_item_type(node->first));
+    check_from(k, ges_third(node));
+    ges_scope_leave(k);
+}
+
+static void check_lambda(ges_checker *k, ges_node *node) {
+    ges_scope_enter(k);
+    ges_node *binders = node->first;
+    if (binders->kind == GES_NODE_BINDER) {
+        binders->known = ges_unknown_type();
+        ges_declare(k, binders);
+        binders = binders->next;
+    }
+    declare_all(k, binders, ges_unknown_type());
+    check_from(k, binders->next);
+    ges_scope_leave(k);
+}
+
+static void bind_asm_name(ges_checker *k, ges_node *binder) {
+    binder->flags |= binder->name->local != NULL ? GES_NODE_BAD_NAME : 0;
+    binder->known = ges_unknown_type();
+    ges_bind(k, binder);
+}
+
+static void check_asm(ges_checker *k, ges_node *node) {
+    for (ges_node *exported = node->first->first; exported != NULL; exported = exported->next) {
+        bind_asm_name(k, exported);
+    }
+    ges_scope_enter(k);
+    if (node->name != NULL) {
+        bind_asm_name(k, node);
+    }
+    for (ges_node *temporary = ges_second(node)->first; temporary != NULL; temporary = temporary->next) {
+        bind_asm_name(k, temporary);
+    }
+    check_from(k, ges_third(node));
+    ges_scope_leave(k);
+}
+
+static void resolve_name(ges_checker *k, ges_node *node) {
+    if (node->name->local != NULL) {
+        node->target = node->name->local->binder;
+    } else {
+        node->hint = ges_near_name(k, node->name, GES_NAMES_LOCAL);
+    }
+}
+
+static void resolve_constant(ges_checker *k, ges_node *node) {
+    if (node->name->constant == NULL) {
+        node->hint = ges_near_name(k, node->name, GES_NAMES_CONSTANT);
+        return;
+    }
+    // It keeps its name, since `asm` takes literals but no constants.
+    node->kind = GES_NODE_LITERAL;
+    node->literal = node->name->constant->literal;
+}
+
+static void check_seed(ges_checker *k, const ges_node *seed) {
+    bool integer =
+        (seed->known.possible & GES_MAY_INTEGER) != 0 && ges_is_only(seed->known, GES_MAY_INTEGER | GES_MAY_NOTHING);
+    if (!integer && !seed->known.converted) {
+        ges_about(
+            ges_complain(k->c, GES_CODE_VALIDATE_INVALID_TYPE_CONSTRUCTOR, seed->span,
+                         "Expected a seed that is an integer without a unit but found a value that may be something "
+                         "else; write '(seed as :Number)'."),
+            GES_SYMBOL_TYPE, "Number");
+    }
+}
+
+static void check_delay(ges_checker *k, const ges_node *delay) {
+    if ((delay->known.possible & GES_MAY_SECONDS) == 0 && !ges_is_only(delay->known, GES_MAY_NOTHING)) {
+        ges_about(
+            ges_complain(k->c, GES_CODE_VALIDATE_INVALID_TYPE_CONSTRUCTOR, delay->span,
+                         "Expected a delay in seconds, such as '0.5s', but found a value that never has that unit."),
+            GES_SYMBOL_TYPE, "Quantity");
+    }
+}
+
+static void check_keys(ges_checker *k, const ges_node *node) {
+    for (const ges_node *entry = node->first; entry != NULL; entry = entry->next) {
+        ges_require_plain_name(k, entry->label, entry->span, GES_SYMBOL_VARIABLE, entry->label);
+    }
+}
+
+static void check_type_operand(ges_checker *k, const ges_node *node) {
+    if (node->type.form == GES_FORM_RECORD) {
+        ges_about(
+            ges_complain(k->c, GES_CODE_VALIDATE_INVALID_TYPE_CONSTRUCTOR, node->span,
+                         "Expected a type but found ':Record', which only constructs data; name the record instead."),
+            GES_SYMBOL_TYPE, "record");
+    }
+}
+
+/// The rules of a node whose children share its scope, once they are checked.
+static void check_rules(ges_checker *k, ges_node *node) {
+    switch (node->kind) {
+    case GES_NODE_NAME: resolve_name(k, node); break;
+    case GES_NODE_CONSTANT_NAME: resolve_constant(k, node); break;
+    case GES_NODE_CALL: ges_check_call(k, node); break;
+    case GES_NODE_PREDICATE_TEST: ges_check_predicate_test(k, node); break;
+    case GES_NODE_EXTENSION: ges_check_extension(k, node); break;
+    case GES_NODE_MESSAGE: ges_check_message(k, node); break;
+    case GES_NODE_HANDLER_LITERAL: ges_check_handler_literal(k, node); break;
+    case GES_NODE_CONSTRUCTOR: ges_check_constructor(k, node); break;
+    case GES_NODE_MEMBER: ges_require_plain_name(k, node->name, node->span, GES_SYMBOL_VARIABLE, node->name); break;
+    case GES_NODE_MAP:
+    case GES_NODE_GROUP: check_keys(k, node); break;
+    case GES_NODE_CAST:
+    case GES_NODE_TYPE_TEST: check_type_operand(k, node); break;
+    case GES_NODE_SEEDED: check_seed(k, node->first); break;
+    case GES_NODE_SEND:
+        if ((node->flags & GES_NODE_DELAYED) != 0) {
+            check_delay(k, node->first);
+        }
+        break;
+    default: break;
+    }
+}
+
+void ges_check_node(ges_checker *k, ges_node *node) {
+    switch (node->kind) {
+    case GES_NODE_LET: check_let(k, node); return;
+    case GES_NODE_BLOCK: check_scoped(k, node); break;
+    case GES_NODE_IF: check_if(k, node); break;
+    case GES_NODE_FOR:
+    case GES_NODE_GENERATOR: check_loop(k, node); break;
+    case GES_NODE_LAMBDA: check_lambda(k, node); break;
+    case GES_NODE_ASM: check_asm(k, node); break;
+    default:
+        check_from(k, node->first);
+        check_rules(k, node);
+        break;
+    }
+    node->known = ges_infer_type(k->c, node);
+}

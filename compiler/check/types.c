@@ -1,0 +1,243 @@
+#include "check/types.h"
+
+#include "check/checker.h"
+
+#define MAY_UNIT (GES_MAY_SECONDS | GES_MAY_OTHER_UNIT)
+#define MAY_PLAIN (GES_MAY_INTEGER | GES_MAY_FRACTION | GES_MAY_NOTHING)
+
+static ges_static_type scalar(unsigned possible) {
+    return (ges_static_type){.possible = (uint16_t)possible};
+}
+
+static ges_static_type collection(void) {
+    return (ges_static_type){.possible = GES_MAY_OTHER | GES_MAY_NOTHING, .may_be_list = true};
+}
+
+ges_static_type ges_unknown_type(void) {
+    return (ges_static_type){.possible = GES_MAY_ANYTHING, .may_be_list = true};
+}
+
+static ges_static_type either(ges_static_type a, ges_static_type b) {
+    return (ges_static_type){(uint16_t)(a.possible | b.possible), a.converted && b.converted,
+                             a.may_be_list || b.may_be_list, a.shape == b.shape ? a.shape : NULL};
+}
+
+static unsigned unit_kinds(uint8_t unit, unsigned without_unit) {
+    if (unit == GES_UNIT_NONE) {
+        return without_unit;
+    }
+    return unit == GES_UNIT_SECOND ? GES_MAY_SECONDS : GES_MAY_OTHER_UNIT;
+}
+
+static ges_static_type literal_type(const ges_literal *literal) {
+    switch (literal->kind) {
+    case GES_LITERAL_NOTHING: return scalar(GES_MAY_NOTHING);
+    case GES_LITERAL_FALSE:
+    case GES_LITERAL_TRUE: return scalar(GES_MAY_BOOLEAN);
+    case GES_LITERAL_INTEGER: return scalar(unit_kinds(literal->unit, GES_MAY_INTEGER));
+    case GES_LITERAL_FLOAT:
+    case GES_LITERAL_PERCENTAGE: return scalar(unit_kinds(literal->unit, GES_MAY_FRACTION));
+    default: return scalar(GES_MAY_OTHER);
+    }
+}
+
+ges_static_type ges_cast_type(const ges_type_reference *type, ges_static_type source) {
+    ges_static_type result = scalar(GES_MAY_OTHER | GES_MAY_NOTHING);
+    switch (type->form) {
+    case GES_FORM_ABSENT: return source;
+    case GES_FORM_NOTHING: return scalar(GES_MAY_NOTHING);
+    case GES_FORM_BOOLEAN: return scalar(GES_MAY_BOOLEAN);
+    case GES_FORM_PERCENTAGE: return scalar(GES_MAY_FRACTION | GES_MAY_NOTHING);
+    case GES_FORM_LIST: return collection();
+    case GES_FORM_QUANTITY: return scalar(unit_kinds(type->unit, MAY_PLAIN) | result.possible);
+    case GES_FORM_UNKNOWN_QUANTITY: return ges_unknown_type();
+    case GES_FORM_NUMBER:
+        // Text can carry any unit.
+        result = scalar(MAY_PLAIN | ((source.possible & GES_MAY_OTHER) != 0 ? MAY_UNIT : source.possible & MAY_UNIT));
+        result.converted = true;
+        break;
+    case GES_FORM_HANDLER: result.shape = source.shape; break;
+    case GES_FORM_CUSTOM: result.shape = type->name->record; break;
+    default: break;
+    }
+    return result;
+}
+
+static ges_static_type either_child(const ges_node *node) {
+    ges_static_type type = scalar(0);
+    for (const ges_node *child = node->first; child != NULL; child = child->next) {
+        type = child == node->first ? child->known : either(type, child->known);
+    }
+    return type;
+}
+
+/// A number that may carry the unit of any operand, or one of the operands' other kinds.
+static ges_static_type arithmetic(const ges_node *node, bool keeps_integers) {
+    ges_static_type operands = either_child(node);
+    if (keeps_integers && ges_is_only(operands, GES_MAY_INTEGER | GES_MAY_NOTHING)) {
+        return scalar(GES_MAY_INTEGER | GES_MAY_NOTHING);
+    }
+    unsigned possible = MAY_PLAIN | (operands.possible & (MAY_UNIT | GES_MAY_OTHER));
+    // The length of a vector has the vector's unit.
+    bool measures = node->op == GES_OP_ABS || node->op == GES_OP_DISTANCE;
+    return scalar(measures && (possible & GES_MAY_OTHER) != 0 ? possible | MAY_UNIT : possible);
+}
+
+static ges_static_type operation_type(const ges_node *node) {
+    ges_static_type type = scalar(MAY_PLAIN);
+    switch (node->op) {
+    case GES_OP_ADD:
+    case GES_OP_SUBTRACT:
+        type = arithmetic(node, true);
+        type.may_be_list = either_child(node).may_be_list;
+        return type;
+    case GES_OP_MULTIPLY:
+        type = arithmetic(node, true);
+        type.may_be_list = node->first->known.may_be_list && node->last->known.may_be_list;
+        return type;
+    case GES_OP_INTEGER_DIVIDE:
+    case GES_OP_MODULO:
+    case GES_OP_REMAINDER:
+    case GES_OP_NEGATE:
+    case GES_OP_ABS:
+    case GES_OP_CLAMP: return arithmetic(node, true);
+    case GES_OP_DIVIDE:
+    case GES_OP_POWER:
+    case GES_OP_HYPOT_2D:
+    case GES_OP_HYPOT_3D:
+    case GES_OP_DISTANCE:
+    case GES_OP_DISTANCE_2D:
+    case GES_OP_DISTANCE_3D: return arithmetic(node, false);
+    case GES_OP_DEFAULT: return either_child(node);
+    case GES_OP_DEGREE_FROM_RADIANS:
+    case GES_OP_WRAP_DEGREE: return scalar(GES_MAY_OTHER_UNIT | GES_MAY_NOTHING);
+    case GES_OP_NORMALIZE:
+    case GES_OP_NORMALIZE_2D:
+    case GES_OP_NORMALIZE_3D:
+    case GES_OP_CROSS:
+    case GES_OP_CROSS_3D: return scalar(GES_MAY_OTHER | GES_MAY_NOTHING);
+    case GES_OP_NOP:
+    case GES_OP_PARSE_LITERAL:
+    case GES_OP_ONE_RANDOM: return ges_unknown_type();
+    default: break;
+    }
+    if (ges_op_yields_truth(node->op)) {
+        return scalar(GES_MAY_TRUTH);
+    }
+    if (node->op >= GES_OP_FLOOR && node->op <= GES_OP_ROUND_HALF_DOWN) {
+        return scalar(GES_MAY_INTEGER | GES_MAY_NOTHING);
+    }
+    // The rest of the mathematics group gives plain numbers, and the group after it collections.
+    return node->op < GES_OP_TAKE_FIRST ? type : collection();
+}
+
+bool ges_op_yields_truth(ges_op op) {
+    return (op >= GES_OP_CHECK_TYPE && op <= GES_OP_CHECK_FRACTIONAL) ||
+           (op >= GES_OP_OR && op <= GES_OP_GREATER_OR_EQUAL) ||
+           (op >= GES_OP_STARTS_WITH && op <= GES_OP_CONTAINS_VALUE) ||
+           (op >= GES_OP_LOAD_NOTHING && op <= GES_OP_LOAD_FALSE) ||
+           (op >= GES_OP_EMIT_INSTANT && op <= GES_OP_PUBLISH_AFTER) || op == GES_OP_HAS_VALUE ||
+           op == GES_OP_IS_EMPTY || op == GES_OP_CHANCE || op == GES_OP_HAS_PATTERN;
+}
+
+static ges_static_type selector_type(const ges_node *node) {
+    switch (node->selector) {
+    case GES_SELECTOR_ANY:
+    case GES_SELECTOR_ALL:
+    case GES_SELECTOR_MATCH: return scalar(GES_MAY_TRUTH);
+    case GES_SELECTOR_COUNT: return scalar(GES_MAY_INTEGER | GES_MAY_NOTHING);
+    case GES_SELECTOR_SUM:
+    case GES_SELECTOR_AVERAGE: return scalar(MAY_PLAIN | MAY_UNIT);
+    case GES_SELECTOR_FOREACH: return scalar(GES_MAY_NOTHING);
+    case GES_SELECTOR_FOLD: {
+        ges_static_type type = either(ges_second(node)->known, node->last->last->known);
+        type.possible |= GES_MAY_NOTHING;
+        return type;
+    }
+    case GES_SELECTOR_FILTER:
+    case GES_SELECTOR_SELECT:
+    case GES_SELECTOR_MAP:
+    case GES_SELECTOR_DISTINCT:
+    case GES_SELECTOR_GROUP:
+    case GES_SELECTOR_ORDER: return collection();
+    default: return ges_unknown_type();
+    }
+}
+
+static ges_static_type choice_type(const ges_node *node) {
+    ges_static_type type = node->last->known;
+    for (const ges_node *condition = node->first; condition != node->last; condition = condition->next->next) {
+        type = either(type, condition->next->known);
+    }
+    return type;
+}
+
+static ges_static_type member_type(ges_compilation *c, const ges_node *node) {
+    const ges_node *record = node->first->known.shape;
+    const ges_node *field =
+        record != NULL && record->kind == GES_NODE_RECORD ? ges_field_key(c, record, node->name)->field : NULL;
+    if (field == NULL) {
+        return ges_unknown_type();
+    }
+    // `:Record("Name", map)` can forge a record with any fields.
+    ges_static_type type = ges_cast_type(&field->type, ges_unknown_type());
+    type.possible |= GES_MAY_NOTHING;
+    type.may_be_list = true;
+    return type;
+}
+
+static ges_static_type target_type(const ges_node *node) {
+    const ges_node *target = node->target;
+    if (target == NULL) {
+        return ges_unknown_type();
+    }
+    if (node->kind == GES_NODE_CALL && target->routine == NULL) {
+        return scalar(GES_MAY_OTHER | GES_MAY_NOTHING); // A message from a handler value.
+    }
+    return target->known;
+}
+
+ges_static_type ges_item_type(const ges_node *source) {
+    if (source->kind != GES_NODE_RANGE) {
+        return ges_unknown_type();
+    }
+    return scalar(ges_is_only(either_child(source), GES_MAY_INTEGER | GES_MAY_NOTHING) ? GES_MAY_INTEGER
+                                                                                       : MAY_PLAIN | MAY_UNIT);
+}
+
+ges_static_type ges_infer_type(ges_compilation *c, const ges_node *node) {
+    ges_static_type type = scalar(GES_MAY_OTHER | GES_MAY_NOTHING);
+    switch (node->kind) {
+    case GES_NODE_LITERAL: return literal_type(&node->literal);
+    case GES_NODE_NAME:
+    case GES_NODE_CONSTANT_NAME:
+    case GES_NODE_CALL: return target_type(node);
+    case GES_NODE_OPERATION: return operation_type(node);
+    case GES_NODE_EXTREMUM: return either(either_child(node), arithmetic(node, true));
+    case GES_NODE_RANDOM: return arithmetic(node, true);
+    case GES_NODE_CHOICE: return choice_type(node);
+    case GES_NODE_CAST:
+    case GES_NODE_CONSTRUCTOR:
+        return ges_cast_type(&node->type, node->count == 1 ? node->first->known : ges_unknown_type());
+    case GES_NODE_MEMBER: return member_type(c, node);
+    case GES_NODE_SEEDED: return node->last->known;
+    case GES_NODE_SELECTOR: return selector_type(node);
+    case GES_NODE_BETWEEN:
+    case GES_NODE_TYPE_TEST:
+    case GES_NODE_PREDICATE_TEST:
+    case GES_NODE_SEND: return scalar(GES_MAY_TRUTH);
+    case GES_NODE_EXTENSION:
+        return (node->flags & GES_NODE_AS_PREDICATE) != 0 ? scalar(GES_MAY_TRUTH) : ges_unknown_type();
+    case GES_NODE_PATTERN: return node->op == GES_OP_HAS_PATTERN ? scalar(GES_MAY_TRUTH) : collection();
+    case GES_NODE_LIST:
+    case GES_NODE_COMBINED:
+    case GES_NODE_GENERATOR: return collection();
+    case GES_NODE_HANDLER_LITERAL: type.shape = node; return type;
+    case GES_NODE_MAP:
+    case GES_NODE_MESSAGE:
+    case GES_NODE_RANGE:
+    case GES_NODE_DICE_ROLL:
+    case GES_NODE_SERIES: return type;
+    default: return ges_unknown_type();
+    }
+}

@@ -1,0 +1,20 @@
+// Turns lowered routines into a validated program.
+#ifndef GES_COMPILER_EMIT_H
+#define GES_COMPILER_EMIT_H
+
+#include "compilation.h"
+#include "program/image.h"
+
+/// Gives every routine its address, and the registers and call depth that it needs with its callees. Reports recursion.
+void ges_lay_out_routines(ges_compilation *c);
+
+/// Fills in the sections that every program has.
+void ges_build_image(ges_compilation *c, ges_image *image);
+
+/// Adds the optional sections that the GES_DEBUG_* flags ask for.
+void ges_add_debug_sections(ges_compilation *c, uint32_t flags, ges_image *image);
+
+/// The byte offsets at which a source's lines start, or null without memory.
+uint32_t *ges_line_starts(ges_compilation *c, const ges_unit_source *source, size_t *count);
+
+#endif

@@ -1,0 +1,68 @@
+#include "call_graph.h"
+#include "emit/emit.h"
+#include "lower/code.h"
+#include "syntax/tree.h"
+
+static uint32_t larger(uint32_t a, uint32_t b) {
+    return a > b ? a : b;
+}
+
+static void measure_resources(void *user, ges_routine *routine) {
+    (void)user;
+    uint32_t staged = 0;
+    uint32_t above_frame = 0;
+    for (const ges_step *step = routine->steps; step != NULL; step = step->next) {
+        staged = ges_step_has_trait(step, GES_TRAIT_STAGES) ? staged + 1 : 0;
+        above_frame = larger(above_frame, staged);
+        if (step->callee != NULL) {
+            above_frame = larger(above_frame, step->callee->required_registers);
+            routine->required_depth = larger(routine->required_depth, step->callee->required_depth + 1);
+        }
+    }
+    // Saturating keeps the sum over the longest chain from wrapping around.
+    uint32_t registers = routine->frame_size + above_frame;
+    routine->required_registers = registers > GES_FORMAT_LIMIT ? GES_FORMAT_LIMIT + 1 : registers;
+}
+
+static void report_cycle(ges_compilation *c, const ges_call_edge *call) {
+    static const ges_symbol_kind symbol_kinds[] = {GES_SYMBOL_HANDLER, GES_SYMBOL_TYPE, GES_SYMBOL_PREDICATE,
+                                                   GES_SYMBOL_FUNCTION};
+    const char *name = call->callee->declaration->name->text;
+    ges_about(ges_complain(c, GES_CODE_COMPILE_CYCLIC_CALL_GRAPH, call->span,
+                           "Expected calls without recursion but found that '" GES_NAME
+                           "' leads back to itself here; repeat "
+                           "with a loop or a selector instead.",
+                           name),
+              symbol_kinds[call->callee->kind], name);
+}
+
+void ges_lay_out_routines(ges_compilation *c) {
+    uint32_t address = 0;
+    for (int kind = 0; kind < GES_ROUTINE_KIND_COUNT; kind++) {
+        for (ges_routine *routine = c->routines[kind].first; routine != NULL; routine = routine->next) {
+            routine->entry = address;
+            address += routine->length;
+            if (address > GES_FORMAT_LIMIT) {
+                ges_complain_of_size(c, routine->steps->span, "instructions");
+                return;
+            }
+            for (const ges_step *step = routine->steps; step != NULL; step = step->next) {
+                if (step->callee != NULL) {
+                    ges_note_call(c, routine, step->callee, step->span);
+                }
+            }
+        }
+    }
+    const ges_call_edge *cycle = ges_visit_callees_first(c, measure_resources, NULL);
+    if (cycle != NULL) {
+        report_cycle(c, cycle);
+    }
+    for (int kind = 0; kind < GES_ROUTINE_KIND_COUNT; kind++) {
+        const ges_routine *routine = c->routines[kind].first;
+        for (; routine != NULL && !ges_compilation_failed(c); routine = routine->next) {
+            if (routine->required_registers > GES_FORMAT_LIMIT) {
+                ges_complain_of_size(c, routine->steps->span, "values at once in a routine and those it calls");
+            }
+        }
+    }
+}

@@ -1,0 +1,227 @@
+// Everything that takes a list of arguments: calls, collections, constructors and sends.
+#include "check/check.h"
+#include "lower/lowering.h"
+
+/// Staging must not be interrupted, so whatever needs code is evaluated first. A literal needs none.
+static void prepare_stage(ges_lowering *l, ges_node *parent) {
+    for (ges_node *child = parent->first; child != NULL; child = child->next) {
+        child->storage = child->kind == GES_NODE_LITERAL ? NULL : ges_lower_value(l, child);
+    }
+}
+
+static void stage(ges_lowering *l, const ges_node *value) {
+    if (value->kind != GES_NODE_LITERAL) {
+        ges_emit_with(l, GES_OP_STAGE_REGISTER, NULL, value->storage, NULL);
+        return;
+    }
+    const ges_node *outer = l->origin;
+    l->origin = value;
+    ges_stage_literal(l, &value->literal);
+    l->origin = outer;
+}
+
+static void stage_prepared(ges_lowering *l, const ges_node *parent) {
+    for (const ges_node *child = parent->first; child != NULL; child = child->next) {
+        stage(l, child);
+    }
+}
+
+static void stage_children(ges_lowering *l, ges_node *parent) {
+    prepare_stage(l, parent);
+    stage_prepared(l, parent);
+}
+
+void ges_lower_collection(ges_lowering *l, ges_node *node, ges_register *result) {
+    stage_children(l, node);
+    ges_emit_with(l, node->kind == GES_NODE_LIST ? GES_OP_CREATE_LIST : GES_OP_CREATE_MAP, result, NULL, NULL);
+    if (node->kind == GES_NODE_MAP) {
+        ges_put_labels(l, NULL, node);
+    }
+}
+
+/// BindHandler has no labels, so only here, where the handler is known, can a wrong one be noticed.
+static bool has_foreign_label(const ges_node *call) {
+    const ges_node *handler = call->target == NULL ? NULL : call->target->known.shape;
+    if (handler == NULL || handler->kind != GES_NODE_HANDLER_LITERAL) {
+        return false;
+    }
+    const ges_node *parameter = handler->first;
+    for (const ges_node *argument = call->first; argument != NULL && parameter != NULL; argument = argument->next) {
+        if (argument->label != NULL && argument->label != parameter->label) {
+            return true;
+        }
+        parameter = parameter->next;
+    }
+    return false;
+}
+
+static void lower_binding(ges_lowering *l, ges_node *node, ges_register *result) {
+    ges_register *handler = ges_storage_of(l, node);
+    ges_lower_children(l, node);
+    if (has_foreign_label(node) && !l->in_asm) {
+        ges_emit_with(l, GES_OP_LOAD_NOTHING, result, NULL, NULL);
+        return;
+    }
+    ges_emit_with(l, GES_OP_BIND_HANDLER, result, handler, NULL);
+    ges_put_values(l, node);
+}
+
+void ges_lower_call(ges_lowering *l, ges_node *node, ges_register *result) {
+    ges_routine *callee = node->target == NULL ? NULL : node->target->routine;
+    if (callee == NULL) {
+        lower_binding(l, node, result);
+        return;
+    }
+    stage_children(l, node);
+    ges_step *step = ges_emit_with(l, GES_OP_CALL, result, NULL, NULL);
+    step->flags = callee->kind == GES_ROUTINE_PREDICATE ? GES_FLAG_PREDICATE : 0;
+    step->callee = callee;
+    ges_put_entry(l, callee);
+}
+
+void ges_lower_extension(ges_lowering *l, ges_node *node, ges_register *result) {
+    ges_lower_children(l, node);
+    ges_step *step = ges_emit_with(l, GES_OP_CALL_EXTERNAL, result, NULL, NULL);
+    step->flags = (node->flags & GES_NODE_AS_PREDICATE) != 0 ? GES_FLAG_PREDICATE : 0;
+    ges_put_import(l, GES_IMPORT_EXTENSION, node->name, node);
+    ges_put_values(l, node);
+}
+
+static void lower_record(ges_lowering *l, ges_node *node, ges_register *result) {
+    prepare_stage(l, node);
+    for (ges_node *argument = node->first; argument != NULL; argument = argument->next) {
+        argument->partner->partner = argument;
+    }
+    for (ges_node *field = node->target->first; field != NULL; field = field->next) {
+        if (field->partner != NULL) {
+            stage(l, field->partner);
+            field->partner = NULL;
+        } else if ((field->flags & GES_NODE_COMPUTED) == 0) {
+            ges_emit(l, GES_OP_STAGE_NOTHING);
+        }
+    }
+    ges_emit_with(l, GES_OP_CREATE_RECORD, result, NULL, NULL)->callee = node->target->routine;
+    ges_put_number(l, node->target->routine->id);
+}
+
+/// The arguments run in the order written, and are then passed in the constructor's own.
+static void lower_external(ges_lowering *l, ges_node *node, ges_register *result) {
+    prepare_stage(l, node);
+    for (ges_node *argument = node->first; argument != NULL; argument = argument->next) {
+        argument->label->field = argument;
+    }
+    const ges_type_definition *type = ges_type_describe(ges_catalog_find_type(l->c->catalog, node->type.name->text));
+    const ges_constructor *constructor = &type->constructors[node->immediate];
+    ges_node **link = &node->first;
+    for (size_t i = 0; i < constructor->parameter_count; i++) {
+        node->last = ges_intern_string(l->c, constructor->parameters[i].name)->field;
+        if (node->last == NULL) {
+            break;
+        }
+        *link = node->last;
+        link = &node->last->next;
+    }
+    *link = NULL;
+    stage_prepared(l, node);
+    ges_emit_with(l, GES_OP_CREATE_EXTERNAL_TYPE, result, NULL, NULL);
+    ges_put_import(l, GES_IMPORT_CONSTRUCTOR, node->type.name, node);
+    ges_put_labels(l, NULL, node);
+}
+
+static void lower_spatial(ges_lowering *l, ges_node *node, ges_register *result) {
+    prepare_stage(l, node);
+    int first = node->count == 0 ? 0 : ges_component_of(node->first, 0);
+    if (node->count == 2 && ges_component_of(node->last, first + 1) == first + 2) {
+        // The y between an x and a z is a zero that has to share their unit.
+        const ges_node *x = node->first;
+        ges_literal zero = {.kind = GES_LITERAL_INTEGER,
+                            .unit = x->kind == GES_NODE_LITERAL ? x->literal.unit : GES_UNIT_NONE};
+        stage(l, x);
+        ges_stage_literal(l, &zero);
+        stage(l, node->last);
+    } else {
+        stage_prepared(l, node);
+    }
+    ges_emit_with(l, node->type.form == GES_FORM_VECTOR ? GES_OP_CREATE_VECTOR : GES_OP_CREATE_POINT, result, NULL,
+                  NULL);
+    ges_put_number(l, (uint64_t)first);
+}
+
+void ges_lower_constructor(ges_lowering *l, ges_node *node, ges_register *result) {
+    ges_type_form form = node->type.form;
+    if (form == GES_FORM_CUSTOM) {
+        (node->target != NULL ? lower_record : lower_external)(l, node, result);
+    } else if (form == GES_FORM_VECTOR || form == GES_FORM_POINT) {
+        lower_spatial(l, node, result);
+    } else {
+        ges_lower_children(l, node);
+        ges_emit_with(l, GES_OP_CONSTRUCT_DATA, result, NULL, NULL);
+        ges_put_text(l, ges_intern_string(l->c, ges_type_symbol(&node->type)));
+        ges_put_values(l, node);
+        ges_put_labels(l, NULL, node);
+    }
+}
+
+/// The eight opcodes of the statement form differ by these steps from EmitMessage.
+static void emit_send_statement(ges_lowering *l, const ges_send *send, ges_register *indirect) {
+    int publish = send->publish ? GES_OP_PUBLISH_MESSAGE - GES_OP_EMIT_MESSAGE : 0;
+    int value = indirect != NULL ? GES_OP_EMIT_MESSAGE_VALUE - GES_OP_EMIT_MESSAGE : 0;
+    int tagged = send->tags != NULL ? GES_OP_EMIT_MESSAGE_WITH_TAGS - GES_OP_EMIT_MESSAGE : 0;
+    ges_emit_with(l, (ges_op)(GES_OP_EMIT_MESSAGE + publish + value + tagged), NULL, indirect, NULL);
+    if (indirect == NULL) {
+        ges_put_import(l, GES_IMPORT_MESSAGE, send->message->name, send->message);
+    }
+    if (send->tags != NULL) {
+        ges_put_values(l, send->tags);
+    }
+    if (indirect == NULL) {
+        ges_put_values(l, send->message);
+    }
+}
+
+static void emit_send_expression(ges_lowering *l, const ges_send *send, ges_register *indirect, ges_register *delay) {
+    static const ges_op ops[2][2] = {{GES_OP_EMIT_INSTANT, GES_OP_EMIT_AFTER},
+                                     {GES_OP_PUBLISH_INSTANT, GES_OP_PUBLISH_AFTER}};
+    ges_step *step = ges_emit_with(l, ops[send->publish][delay != NULL], send->result, indirect, NULL);
+    step->flags = (uint8_t)((indirect != NULL ? GES_FLAG_INDIRECT : 0) | (send->tags != NULL ? GES_FLAG_WITH_TAGS : 0));
+    if (indirect == NULL) {
+        ges_put_import(l, GES_IMPORT_MESSAGE, send->message->name, send->message);
+        ges_put_values(l, send->message);
+    } else {
+        ges_put_number(l, 0);
+    }
+    if (send->tags != NULL) {
+        ges_put_values(l, send->tags);
+    } else {
+        ges_put_number(l, 0);
+    }
+    if (delay != NULL) {
+        ges_put_read(l, delay);
+    }
+}
+
+void ges_lower_send_parts(ges_lowering *l, const ges_send *send) {
+    ges_register *delay = send->delay == NULL ? NULL : ges_lower_value(l, send->delay);
+    if (send->tags != NULL) {
+        ges_lower_children(l, send->tags);
+    }
+    ges_register *indirect = NULL;
+    if (send->message->kind == GES_NODE_MESSAGE) {
+        ges_lower_children(l, send->message);
+    } else {
+        indirect = ges_lower_value(l, send->message);
+    }
+    if (send->result == NULL) {
+        emit_send_statement(l, send, indirect);
+    } else {
+        emit_send_expression(l, send, indirect, delay);
+    }
+}
+
+void ges_lower_send(ges_lowering *l, ges_node *node, ges_register *result) {
+    bool delayed = (node->flags & GES_NODE_DELAYED) != 0;
+    ges_node *tags = delayed ? ges_second(node) : node->first;
+    ges_send send = {(node->flags & GES_NODE_PUBLISH) != 0, delayed && result == NULL ? ges_temporary(l) : result,
+                     delayed ? node->first : NULL, tags->count > 0 ? tags : NULL, node->last};
+    ges_lower_send_parts(l, &send);
+}

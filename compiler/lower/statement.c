@@ -1,0 +1,151 @@
+// Statements, and the routines that hold them.
+#include "lower/lowering.h"
+#include "optimize/optimize.h"
+
+static ges_register *lower_let(ges_lowering *l, ges_node *node) {
+    ges_register *local = ges_named_register(l, node, node->name);
+    ges_lower_into(l, node->first, local);
+    return local;
+}
+
+static void lower_if(ges_lowering *l, ges_node *node) {
+    ges_step *otherwise = ges_new_label(l);
+    ges_step *end = ges_new_label(l);
+    for (ges_node *check = node->first->first; check != NULL; check = check->next) {
+        if (check->kind == GES_NODE_LET) {
+            ges_jump_if(l, GES_OP_JUMP_IF_NOT_TRUE, ges_compute(l, GES_OP_HAS_VALUE, lower_let(l, check), NULL),
+                        otherwise);
+        } else {
+            ges_lower_condition(l, check, otherwise);
+        }
+    }
+    ges_lower_statement(l, ges_second(node));
+    if (node->count == 3) {
+        ges_jump(l, end);
+    }
+    ges_place(l, otherwise);
+    if (node->count == 3) {
+        ges_lower_statement(l, node->last);
+    }
+    ges_place(l, end);
+}
+
+void ges_lower_statement(ges_lowering *l, ges_node *node) {
+    const ges_node *outer = l->origin;
+    l->origin = node;
+    switch (node->kind) {
+    case GES_NODE_BLOCK:
+        for (ges_node *child = node->first; child != NULL && !ges_compilation_failed(l->c); child = child->next) {
+            ges_lower_statement(l, child);
+        }
+        break;
+    case GES_NODE_LET: lower_let(l, node); break;
+    case GES_NODE_IF: lower_if(l, node); break;
+    case GES_NODE_FOR: ges_lower_for(l, node); break;
+    case GES_NODE_SEND: ges_lower_send(l, node, NULL); break;
+    case GES_NODE_ASM: ges_lower_asm(l, node, NULL); break;
+    case GES_NODE_SEEDED:
+        ges_push_seed(l, node->first);
+        ges_lower_statement(l, node->last);
+        ges_emit(l, GES_OP_RANDOM_POP);
+        break;
+    default: ges_lower_value(l, node); break;
+    }
+    l->origin = outer;
+}
+
+static void lower_parameters(ges_lowering *l, const ges_node *declaration) {
+    for (ges_node *parameter = declaration->first->first; parameter != NULL; parameter = parameter->next) {
+        ges_register *value = ges_named_register(l, parameter, parameter->name);
+        l->routine->parameter_count++;
+        if (parameter->type.form != GES_FORM_ABSENT) {
+            ges_lower_cast(l, &parameter->type, value, value);
+        }
+    }
+}
+
+static void lower_field(ges_lowering *l, ges_node *field) {
+    if ((field->flags & GES_NODE_COMPUTED) != 0) {
+        ges_register *local = ges_named_register(l, field, field->name);
+        ges_lower_cast(l, &field->type, local, ges_lower_value(l, field->last));
+    } else {
+        ges_lower_cast(l, &field->type, field->storage, field->storage);
+    }
+    if ((field->flags & GES_NODE_CLAMPED) != 0) {
+        ges_register *minimum = ges_lower_value(l, field->first);
+        ges_register *maximum = ges_lower_value(l, ges_second(field));
+        ges_register *clamped = ges_compute(l, GES_OP_CLAMP, field->storage, minimum);
+        ges_put_read(l, maximum);
+        ges_lower_cast(l, &field->type, field->storage, clamped);
+    }
+}
+
+static ges_register *lower_constructor(ges_lowering *l, const ges_node *record) {
+    for (ges_node *field = record->first; field != NULL; field = field->next) {
+        if ((field->flags & GES_NODE_COMPUTED) == 0) {
+            ges_named_register(l, field, ges_label_of(l->c, field));
+            l->routine->parameter_count++;
+        }
+    }
+    for (ges_node *field = record->first; field != NULL; field = field->next) {
+        l->origin = field;
+        lower_field(l, field);
+    }
+    l->origin = record;
+    for (const ges_node *field = record->first; field != NULL; field = field->next) {
+        ges_emit_with(l, GES_OP_STAGE_REGISTER, NULL, field->storage, NULL);
+    }
+    ges_register *fields = ges_compute(l, GES_OP_CREATE_MAP, NULL, NULL);
+    ges_begin_list(l);
+    for (const ges_node *field = record->first; field != NULL; field = field->next) {
+        ges_put_text(l, field->name);
+    }
+    ges_end_list(l);
+    ges_register *value = ges_compute(l, GES_OP_CREATE_RECORD_VALUE, fields, NULL);
+    ges_put_text(l, record->name);
+    return value;
+}
+
+static void lower_routine(ges_lowering *l, ges_routine *routine) {
+    ges_node *declaration = routine->declaration;
+    *l = (ges_lowering){.c = l->c,
+                        .routine = routine,
+                        .origin = declaration,
+                        .step_count = l->step_count,
+                        .next_named = &routine->named};
+    // The count is known once the registers are allocated.
+    ges_emit(l, GES_OP_REGISTER_LOCALS);
+    ges_put_number(l, 0);
+    ges_register *result = NULL;
+    if (routine->kind == GES_ROUTINE_RECORD) {
+        result = lower_constructor(l, declaration);
+    } else if (routine->kind == GES_ROUTINE_HANDLER) {
+        lower_parameters(l, declaration);
+        ges_lower_statement(l, declaration->last);
+    } else {
+        lower_parameters(l, declaration);
+        result = ges_lower_value(l, declaration->last);
+    }
+    ges_emit_with(l, result != NULL ? GES_OP_RETURN_VALUE : GES_OP_RETURN_VOID, NULL, result, NULL);
+    if (ges_compilation_failed(l->c)) {
+        return;
+    }
+    if (!l->has_asm) {
+        ges_tidy_code(l->last);
+    }
+    ges_allocate_registers(l->c, routine);
+}
+
+void ges_lower(ges_compilation *c) {
+    ges_lowering lowering = {.c = c};
+    for (int turn = 0; turn < GES_ROUTINE_KIND_COUNT; turn++) {
+        ges_routine *routine = c->routines[ges_lowering_order(turn)].first;
+        for (; routine != NULL && !ges_compilation_failed(c); routine = routine->next) {
+            lower_routine(&lowering, routine);
+        }
+    }
+    // Whatever followed the first problem may only be its consequence.
+    if (c->reported.first != NULL) {
+        c->reported.first->next = NULL;
+    }
+}

@@ -1,0 +1,81 @@
+// Peephole passes over a routine's steps. Its first step is the prologue and its last the return, which both stay.
+#include "optimize/optimize.h"
+
+static void remove_step(ges_step *step) {
+    step->previous->next = step->next;
+    step->next->previous = step->previous;
+}
+
+/// Whether an instruction can neither send, nor call, nor read the field of an external value, which runs the host's
+/// code.
+static bool is_pure(ges_op op) {
+    return (op >= GES_OP_CHECK_TYPE && op <= GES_OP_MOVE) || (op >= GES_OP_BIND_HANDLER && op <= GES_OP_LOAD_MESSAGE) ||
+           (op >= GES_OP_OR && op <= GES_OP_NOT) || (op >= GES_OP_LESS && op <= GES_OP_GREATER_OR_EQUAL) ||
+           (op >= GES_OP_MULTIPLY && op <= GES_OP_LOG_N) || (op >= GES_OP_TERM && op <= GES_OP_ANGLE_BETWEEN_3D) ||
+           op == GES_OP_CLAMP || op == GES_OP_CAST_NUMERIC || op == GES_OP_CAST_UNIT || op == GES_OP_CREATE_SERIES ||
+           op == GES_OP_CREATE_RANGE || op == GES_OP_CREATE_RANGE_WITH_STEP;
+}
+
+/// The temporary that a step writes, unless it may also jump.
+static ges_register *written_temporary(const ges_step *step) {
+    const ges_operand *result = step->operands;
+    bool writes = result != NULL && result->kind == GES_OPERAND_WRITE && ges_step_target(step) == NULL;
+    return writes && result->reg->name == NULL ? result->reg : NULL;
+}
+
+static bool remove_if_unused(ges_step *step) {
+    ges_register *result = written_temporary(step);
+    if (result == NULL || result->reads > 0 || !is_pure(step->op)) {
+        return false;
+    }
+    for (const ges_operand *operand = step->operands; operand != NULL; operand = operand->next) {
+        if (operand->kind == GES_OPERAND_READ) {
+            operand->reg->reads--;
+        }
+    }
+    remove_step(step);
+    return true;
+}
+
+/// Lets the step before a Move write the Move's destination itself.
+static bool absorb_if_copy(ges_step *step) {
+    if (step->op != GES_OP_MOVE || step->flags != 0) {
+        return false;
+    }
+    const ges_register *copied = step->operands->next->reg;
+    if (written_temporary(step->previous) != copied || copied->reads != 1 || copied->writes != 1) {
+        return false;
+    }
+    step->previous->operands->reg = step->operands->reg;
+    remove_step(step);
+    return true;
+}
+
+static void thread_jump(ges_operand *target) {
+    // Every loop starts with IteratorNext, so jumps never form a cycle.
+    while (target->label->landing->op == GES_OP_JUMP) {
+        target->label = target->label->landing->operands->label;
+    }
+}
+
+void ges_tidy_code(ges_step *last) {
+    // Going backwards, a value's readers are settled before the step that makes it.
+    ges_step *first = last;
+    ges_step *landing = last;
+    for (ges_step *step = last->previous; step != NULL; step = step->previous) {
+        first = step;
+        if (step->is_label) {
+            step->landing = landing;
+        } else if (step->op == GES_OP_JUMP && step->operands->label->landing == landing) {
+            remove_step(step);
+        } else if (!remove_if_unused(step) && !absorb_if_copy(step)) {
+            landing = step;
+        }
+    }
+    for (ges_step *step = first; step != NULL; step = step->next) {
+        ges_operand *target = ges_step_target(step);
+        if (target != NULL) {
+            thread_jump(target);
+        }
+    }
+}

@@ -1,0 +1,53 @@
+#include "suggest.h"
+
+#define LONGEST_COMPARED 64
+
+static uint32_t smaller(uint32_t a, uint32_t b) {
+    return a < b ? a : b;
+}
+
+/// Names hold only letters, digits, `_` and `.`, of which bit 5 tells just the letters' cases apart.
+static bool same_letter(char a, char b) {
+    return (a | 0x20) == (b | 0x20);
+}
+
+/// The insertions, deletions, replacements and swaps of neighbours that turn one name into the other, ignoring case.
+static uint32_t edit_distance(const ges_atom *a, const ges_atom *b) {
+    uint32_t rows[3][LONGEST_COMPARED + 1] = {{0}};
+    for (uint32_t i = 0; i <= a->length; i++) {
+        uint32_t *row = rows[i % 3];
+        const uint32_t *above = rows[(i + 2) % 3];
+        const uint32_t *two_above = rows[(i + 1) % 3];
+        for (uint32_t j = 0; j <= b->length; j++) {
+            if (i == 0 || j == 0) {
+                row[j] = i + j;
+                continue;
+            }
+            row[j] =
+                smaller(smaller(above[j], row[j - 1]) + 1, above[j - 1] + !same_letter(a->text[i - 1], b->text[j - 1]));
+            if (i > 1 && j > 1 && a->text[i - 1] == b->text[j - 2] && a->text[i - 2] == b->text[j - 1]) {
+                row[j] = smaller(row[j], two_above[j - 2] + 1);
+            }
+        }
+    }
+    return rows[a->length % 3][b->length];
+}
+
+ges_suggestion ges_suggestion_for(const ges_atom *written) {
+    // A third of the name may be wrong.
+    return (ges_suggestion){written, NULL, written->length / 3 + 1};
+}
+
+void ges_suggestion_consider(ges_suggestion *suggestion, const ges_atom *candidate) {
+    const ges_atom *written = suggestion->written;
+    uint32_t shorter = smaller(written->length, candidate->length);
+    uint32_t longer = written->length + candidate->length - shorter;
+    if (candidate == written || longer > LONGEST_COMPARED || longer - shorter >= suggestion->distance) {
+        return;
+    }
+    uint32_t distance = edit_distance(written, candidate);
+    if (distance < suggestion->distance) {
+        suggestion->nearest = candidate;
+        suggestion->distance = distance;
+    }
+}

@@ -1,0 +1,272 @@
+#include "syntax/token.h"
+
+#include <string.h>
+
+#include "base/names.h"
+#include "base/utf8.h"
+
+typedef struct lexer {
+    ges_compilation *c;
+    const char *text;
+    uint32_t length;
+    uint32_t at;
+} lexer;
+
+#define SPELLING(name, spelling) [GES_TOKEN_##name] = (spelling),
+static const char *const spellings[GES_TOKEN_KIND_COUNT] = {
+    GES_PUNCTUATION(SPELLING) GES_RESERVED_WORDS(SPELLING) GES_LABEL_WORDS(SPELLING) GES_CONTEXTUAL_WORDS(SPELLING)};
+#undef SPELLING
+
+/// Symbols that stand for another token.
+static const struct {
+    uint32_t scalar;
+    ges_token_kind kind;
+} aliases[] = {
+    {'!', GES_TOKEN_NOT},         {'~', GES_TOKEN_NOT},        {0x00AC, GES_TOKEN_NOT},
+    {0x00D7, GES_TOKEN_STAR},     {0x00B7, GES_TOKEN_STAR},    {0x22C5, GES_TOKEN_STAR},
+    {0x00F7, GES_TOKEN_SLASH},    {0x2212, GES_TOKEN_MINUS},   {0x2264, GES_TOKEN_AT_MOST},
+    {0x2265, GES_TOKEN_AT_LEAST}, {0x2260, GES_TOKEN_UNEQUAL}, {0x2227, GES_TOKEN_AND},
+    {0x2228, GES_TOKEN_OR},       {0x2295, GES_TOKEN_XOR},     {0x2208, GES_TOKEN_IN},
+    {0x2192, GES_TOKEN_IMPLIES},  {0x21D2, GES_TOKEN_IMPLIES}, {0x21A6, GES_TOKEN_ARROW},
+    {0x221A, GES_TOKEN_SQRT},     {0x221B, GES_TOKEN_CBRT},    {0x221E, GES_TOKEN_INFINITY},
+    {0x03C0, GES_TOKEN_PI},       {0x220F, GES_TOKEN_PI},      {0x2107, GES_TOKEN_E},
+    {0x03C4, GES_TOKEN_TAU},
+};
+
+const char *ges_token_spelling(ges_token_kind kind) {
+    return spellings[kind];
+}
+
+void ges_declare_words(ges_compilation *c) {
+    for (int kind = GES_TOKEN_FIRST_WORD; kind < GES_TOKEN_KIND_COUNT; kind++) {
+        ges_intern_string(c, spellings[kind])->word = (uint8_t)kind;
+    }
+}
+
+static bool is_word_part(char ch) {
+    return ges_is_alphanumeric(ch) || ch == '_';
+}
+
+static bool is_break(char ch) {
+    return ch == '\n' || ch == '\r';
+}
+
+/// The byte `ahead` of the position, or NUL beyond the end.
+static char peek(const lexer *l, uint32_t ahead) {
+    if (ahead >= l->length - l->at) {
+        return '\0';
+    }
+    return l->text[l->at + ahead];
+}
+
+static void skip_while(lexer *l, bool (*matches)(char)) {
+    while (matches(peek(l, 0))) {
+        l->at++;
+    }
+}
+
+static bool skip_string(lexer *l, const char *string) {
+    if (peek(l, 0) != string[0]) {
+        return false;
+    }
+    size_t length = strlen(string);
+    if (length > l->length - l->at || memcmp(l->text + l->at, string, length) != 0) {
+        return false;
+    }
+    l->at += (uint32_t)length;
+    return true;
+}
+
+/// Skips spaces, line breaks and comments, and tells whether there was a line break.
+static bool skip_trivia(lexer *l) {
+    bool line_break = false;
+    for (;;) {
+        char ch = peek(l, 0);
+        if (ch == ' ' || ch == '\t' || is_break(ch)) {
+            line_break |= is_break(ch);
+            l->at++;
+        } else if (ch == '/' && peek(l, 1) == '/') {
+            while (l->at < l->length && !is_break(l->text[l->at])) {
+                l->at++;
+            }
+        } else {
+            return line_break;
+        }
+    }
+}
+
+/// Makes the rest of the word part of an illegal token.
+static void reject(lexer *l, ges_token *token, const char *problem) {
+    skip_while(l, is_word_part);
+    token->kind = GES_TOKEN_ILLEGAL;
+    token->problem = problem;
+}
+
+/// Reads the letters and digits from the position on, which must be the whole word.
+static void read_plain_name(lexer *l, ges_token *token, ges_token_kind kind) {
+    uint32_t start = l->at;
+    skip_while(l, ges_is_alphanumeric);
+    if (peek(l, 0) == '_') {
+        reject(l, token, "only a variable's name may contain '_'");
+        return;
+    }
+    token->kind = kind;
+    token->atom = ges_intern(l->c, l->text + start, l->at - start);
+}
+
+static void read_word(lexer *l, ges_token *token) {
+    skip_while(l, ges_is_alphanumeric);
+    if (peek(l, 0) == '_' && peek(l, 1) == '0') {
+        l->at += 2;
+    } else if (peek(l, 0) == '_' && ges_is_digit(peek(l, 1))) {
+        l->at++;
+        skip_while(l, ges_is_digit);
+    }
+    if (is_word_part(peek(l, 0))) {
+        reject(l, token, "'_' may only start a final number without leading zeroes, as in 'hp_1'");
+        return;
+    }
+    token->atom = ges_intern(l->c, l->text + token->start, l->at - token->start);
+    token->kind = token->atom->word != 0 ? (ges_token_kind)token->atom->word : GES_TOKEN_NAME;
+    token->is_word = true;
+}
+
+static void skip_digits(lexer *l) {
+    while (ges_is_digit(peek(l, 0)) || (peek(l, 0) == '_' && ges_is_digit(peek(l, 1)))) {
+        l->at++;
+    }
+}
+
+static void read_number(lexer *l, ges_token *token) {
+    token->kind = GES_TOKEN_NUMBER;
+    skip_digits(l);
+    if (peek(l, 0) == '.' && ges_is_digit(peek(l, 1))) {
+        l->at++;
+        skip_digits(l);
+    }
+    if (peek(l, 0) == '_') {
+        reject(l, token, "'_' in a number must stand between two digits");
+    } else if (skip_string(l, "%") || skip_string(l, spellings[GES_TOKEN_DEGREE_SIGN])) {
+        if (is_word_part(peek(l, 0))) {
+            reject(l, token, "a space or an operator must follow a unit");
+        }
+    } else if ((peek(l, 0) == 'm' || peek(l, 0) == 's') && !is_word_part(peek(l, 1))) {
+        l->at++;
+    }
+}
+
+static void read_text(lexer *l, ges_token *token) {
+    char quote = l->text[l->at++];
+    ges_buffer *decoded = ges_scratch_begin(l->c);
+    while (l->at < l->length) {
+        char ch = l->text[l->at++];
+        if (ch == quote) {
+            if (peek(l, 0) != quote) {
+                token->kind = GES_TOKEN_TEXT;
+                token->atom = ges_scratch_intern(l->c);
+                return;
+            }
+            l->at++;
+        }
+        ges_buffer_write(decoded, &ch, 1);
+    }
+    reject(l, token, "the text has no closing quote");
+}
+
+static void read_symbol(lexer *l, ges_token *token) {
+    for (int kind = GES_TOKEN_IMPLIES; kind < GES_TOKEN_FIRST_WORD; kind++) {
+        if (skip_string(l, spellings[kind])) {
+            token->kind = (ges_token_kind)kind;
+            if (kind == GES_TOKEN_UNDERSCORE && is_word_part(peek(l, 0))) {
+                reject(l, token, "a name starts with a letter");
+            }
+            return;
+        }
+    }
+    uint32_t scalar = 0;
+    l->at += (uint32_t)ges_utf8_decode(l->text + l->at, l->length - l->at, &scalar);
+    for (size_t i = 0; i < GES_COUNT_OF(aliases); i++) {
+        if (aliases[i].scalar == scalar) {
+            token->kind = aliases[i].kind;
+            return;
+        }
+    }
+    token->kind = GES_TOKEN_ILLEGAL;
+    if (scalar == '%') {
+        token->problem = "'%' only ends a percentage; the operators are 'mod' and 'rem'";
+    } else if (scalar < 0x80) {
+        token->problem = "it has no meaning outside text and comments";
+    } else {
+        token->problem = "names, quotes and spaces must be ASCII";
+    }
+}
+
+static void read_token(lexer *l, ges_token *token) {
+    char ch = peek(l, 0);
+    if (ges_is_lower(ch)) {
+        read_word(l, token);
+    } else if (ges_is_upper(ch)) {
+        read_plain_name(l, token, GES_TOKEN_UPPER_NAME);
+    } else if (ges_is_digit(ch)) {
+        read_number(l, token);
+    } else if (ch == '\'' || ch == '"') {
+        read_text(l, token);
+    } else if (ch == '#' || ch == '$') {
+        l->at++;
+        if (ges_is_lower(peek(l, 0))) {
+            read_plain_name(l, token, ch == '#' ? GES_TOKEN_TAG : GES_TOKEN_CONSTANT_NAME);
+        } else {
+            reject(l, token, "a lowercase letter must follow '#' and '$'; comments start with '//'");
+        }
+    } else {
+        read_symbol(l, token);
+    }
+}
+
+/// Recognises UTF-16 by its byte-order mark, or by the NUL beside a first character that is ASCII.
+static bool looks_like_utf16(const lexer *l) {
+    if (l->length < 2) {
+        return false;
+    }
+    return memcmp(l->text, "\xFF\xFE", 2) == 0 || memcmp(l->text, "\xFE\xFF", 2) == 0 ||
+           (l->text[0] == '\0') != (l->text[1] == '\0');
+}
+
+static bool check_encoding(const lexer *l, uint32_t source) {
+    if (looks_like_utf16(l)) {
+        ges_complain(l->c, GES_CODE_PARSE_SYNTAX, (ges_span){source, 0, 0},
+                     "Expected UTF-8 source but found UTF-16; save the file as UTF-8.");
+        return false;
+    }
+    uint32_t valid = (uint32_t)ges_utf8_valid_length(l->text, l->length);
+    if (valid < l->length) {
+        ges_complain(
+            l->c, GES_CODE_PARSE_SYNTAX, (ges_span){source, valid, valid},
+            "Expected UTF-8 source but found the invalid byte 0x%02X, perhaps from Windows-1252 or Latin-1; save "
+            "the file as UTF-8.",
+            (unsigned)(uint8_t)l->text[valid]);
+        return false;
+    }
+    return true;
+}
+
+bool ges_tokenize(ges_compilation *c, uint32_t source, ges_buffer *tokens) {
+    lexer l = {c, c->sources[source].text, c->sources[source].length, 0};
+    if (!check_encoding(&l, source)) {
+        return false;
+    }
+    ges_token token;
+    do {
+        uint32_t previous_end = l.at;
+        token = (ges_token){.kind = GES_TOKEN_END, .after_break = skip_trivia(&l)};
+        token.after_space = l.at != previous_end;
+        token.start = l.at;
+        if (l.at < l.length) {
+            read_token(&l, &token);
+        }
+        token.end = l.at;
+        ges_buffer_write(tokens, &token, sizeof token);
+        c->out_of_memory |= tokens->failed;
+    } while (token.kind != GES_TOKEN_END && !c->out_of_memory);
+    return !c->out_of_memory;
+}

@@ -1,0 +1,175 @@
+// Scalar literals and type references.
+#include "syntax/parser.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/number_text.h"
+
+#define TWO_TO_THE_63 9223372036854775808.0
+
+static const struct {
+    const char *name;
+    const char *symbol;
+} built_in_types[] = {
+    [GES_FORM_NOTHING] = {"Nothing", "nothing"},
+    [GES_FORM_BOOLEAN] = {"Boolean", "boolean"},
+    [GES_FORM_NUMBER] = {"Number", "number"},
+    [GES_FORM_PERCENTAGE] = {"Percentage", "percentage"},
+    [GES_FORM_VECTOR] = {"Vector", "vector"},
+    [GES_FORM_POINT] = {"Point", "point"},
+    [GES_FORM_SERIES] = {"Series", "series"},
+    [GES_FORM_RANGE] = {"Range", "range"},
+    [GES_FORM_MESSAGE] = {"Message", "message"},
+    [GES_FORM_HANDLER] = {"Handler", "handler"},
+    [GES_FORM_TAG] = {"Tag", "tag"},
+    [GES_FORM_TEXT] = {"Text", "text"},
+    [GES_FORM_LIST] = {"List", "list"},
+    [GES_FORM_MAP] = {"Map", "map"},
+    [GES_FORM_DICE] = {"Dice", "dice"},
+    [GES_FORM_RECORD] = {"Record", "record"},
+};
+
+bool ges_unit_named(const ges_atom *name, uint8_t *unit) {
+    ges_unit found = GES_UNIT_NONE;
+    bool known = ges_unit_parse((ges_text){name->text, name->length}, &found);
+    *unit = (uint8_t)found;
+    return known;
+}
+
+const char *ges_built_in_type_name(ges_type_form form) {
+    return built_in_types[form].name;
+}
+
+const char *ges_type_symbol(const ges_type_reference *type) {
+    if (type->form == GES_FORM_CUSTOM) {
+        return type->name->text;
+    }
+    return type->form >= GES_FORM_QUANTITY ? "quantity" : built_in_types[type->form].symbol;
+}
+
+bool ges_at_type(const ges_token *token) {
+    return token->kind == GES_TOKEN_COLON && token[1].kind == GES_TOKEN_UPPER_NAME && !token[1].after_space;
+}
+
+/// Reads the `(unit)` of a quantity type if it is next. Anything else makes `:Quantity` the name of a record.
+static void parse_unit(ges_parser *p, ges_type_reference *type) {
+    const ges_token *unit = ges_peek(p, 1);
+    if (!ges_at(p, GES_TOKEN_OPEN_PAREN) || ges_peek(p, 2)->kind != GES_TOKEN_CLOSE_PAREN ||
+        !(unit->is_word || unit->kind == GES_TOKEN_DEGREE_SIGN)) {
+        return;
+    }
+    p->token += 3;
+    type->name = unit->is_word ? unit->atom : ges_intern_string(p->c, ges_token_spelling(unit->kind));
+    type->form = ges_unit_named(type->name, &type->unit) ? GES_FORM_QUANTITY : GES_FORM_UNKNOWN_QUANTITY;
+}
+
+bool ges_parse_type(ges_parser *p, ges_type_reference *type) {
+    if (!ges_at_type(p->token)) {
+        ges_expected(p, "a type such as ':Number'");
+        return false;
+    }
+    ges_atom *name = p->token[1].atom;
+    if (ges_atom_is(name, "Numeric") || ges_atom_is(name, "Integer") || ges_atom_is(name, "Float")) {
+        ges_complain(
+            p->c, GES_CODE_PARSE_SYNTAX, (ges_span){p->source, p->token->start, p->token[1].end},
+            "Expected a type but found ':%s'; convert with 'as :Number', and test with 'is numeric', 'is integer' "
+            "or 'is fractional'.",
+            name->text);
+        return false;
+    }
+    p->token += 2;
+    *type = (ges_type_reference){GES_FORM_CUSTOM, GES_UNIT_NONE, name};
+    for (int form = GES_FORM_NOTHING; form <= GES_FORM_RECORD; form++) {
+        if (ges_atom_is(name, built_in_types[form].name)) {
+            type->form = (ges_type_form)form;
+        }
+    }
+    if (ges_atom_is(name, "Quantity")) {
+        parse_unit(p, type);
+    }
+    return true;
+}
+
+static ges_literal read_number(const ges_parser *p, const ges_token *token) {
+    static const uint8_t suffix_units[GES_SUFFIX_PERCENT + 1] = {[GES_SUFFIX_METER] = GES_UNIT_METER,
+                                                                 [GES_SUFFIX_SECOND] = GES_UNIT_SECOND,
+                                                                 [GES_SUFFIX_DEGREE] = GES_UNIT_DEGREE};
+    const char *text = p->c->sources[p->source].text + token->start;
+    size_t length = token->end - token->start;
+    ges_scanned_number number = ges_parse_number(text, length);
+    ges_literal literal = {GES_LITERAL_FLOAT, suffix_units[number.suffix], memchr(text, '.', length) != NULL,
+                           .real = number.real};
+    if (number.suffix == GES_SUFFIX_PERCENT) {
+        literal.kind = GES_LITERAL_PERCENTAGE;
+    } else if (number.kind == GES_SCANNED_INTEGER) {
+        literal.kind = GES_LITERAL_INTEGER;
+        literal.integer = number.integer;
+    }
+    return literal;
+}
+
+static ges_literal math_constant(double value) {
+    return (ges_literal){.kind = GES_LITERAL_FLOAT, .decimal = true, .real = value};
+}
+
+static ges_literal read_literal(const ges_parser *p, const ges_token *token) {
+    switch (token->kind) {
+    case GES_TOKEN_NUMBER: return read_number(p, token);
+    case GES_TOKEN_TEXT: return (ges_literal){.kind = GES_LITERAL_TEXT, .text = token->atom};
+    case GES_TOKEN_TAG: return (ges_literal){.kind = GES_LITERAL_TAG, .text = token->atom};
+    case GES_TOKEN_TRUE: return (ges_literal){.kind = GES_LITERAL_TRUE};
+    case GES_TOKEN_FALSE: return (ges_literal){.kind = GES_LITERAL_FALSE};
+    case GES_TOKEN_PI: return math_constant(3.141592653589793);
+    case GES_TOKEN_E: return math_constant(2.718281828459045);
+    case GES_TOKEN_TAU: return math_constant(6.283185307179586);
+    case GES_TOKEN_INFINITY: return math_constant((double)INFINITY);
+    default: return (ges_literal){.kind = GES_LITERAL_NOTHING};
+    }
+}
+
+void ges_literal_negate(ges_literal *literal) {
+    if (literal->kind == GES_LITERAL_INTEGER && literal->integer == INT64_MIN) {
+        literal->kind = GES_LITERAL_FLOAT;
+        literal->real = TWO_TO_THE_63;
+    } else if (literal->kind == GES_LITERAL_INTEGER) {
+        literal->integer = -literal->integer;
+    } else if (literal->kind == GES_LITERAL_FLOAT && literal->real == TWO_TO_THE_63) {
+        literal->kind = GES_LITERAL_INTEGER;
+        literal->integer = INT64_MIN;
+    } else {
+        literal->real = 0.0 - literal->real; // Unlike a plain minus, this leaves zero positive.
+    }
+}
+
+bool ges_starts_literal(const ges_token *token) {
+    ges_token_kind kind = token->kind;
+    return kind == GES_TOKEN_NUMBER || kind == GES_TOKEN_TEXT || kind == GES_TOKEN_TAG || kind == GES_TOKEN_TRUE ||
+           kind == GES_TOKEN_FALSE || (kind >= GES_TOKEN_NOTHING && kind <= GES_TOKEN_INFINITY);
+}
+
+ges_node *ges_implied_literal(ges_parser *p, ges_literal literal) {
+    ges_node *node = ges_node_new(p, GES_NODE_LITERAL, p->token[-1].start);
+    if (node != NULL) {
+        node->literal = literal;
+    }
+    return node;
+}
+
+ges_node *ges_parse_literal(ges_parser *p) {
+    if (!ges_starts_literal(p->token)) {
+        return ges_expected(p, "a number, a text, a tag, 'true', 'false' or 'nothing'");
+    }
+    return ges_implied_literal(p, read_literal(p, p->token++));
+}
+
+ges_node *ges_parse_count(ges_parser *p, int64_t maximum) {
+    if (ges_at(p, GES_TOKEN_NUMBER)) {
+        ges_literal count = read_number(p, p->token);
+        if (count.kind == GES_LITERAL_INTEGER && count.unit == GES_UNIT_NONE && count.integer > 0 &&
+            count.integer <= maximum) {
+            return ges_parse_literal(p);
+        }
+    }
+    return ges_expected(p, maximum == INT32_MAX ? "a whole number from 1 to 2147483647" : "a positive whole number");
+}

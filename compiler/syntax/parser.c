@@ -1,0 +1,230 @@
+// The parser's tools: reading tokens, reporting errors and building nodes.
+#include "syntax/parser.h"
+
+#include <stdio.h>
+
+#include "base/utf8.h"
+#include "suggest.h"
+
+#define SHOWN_TOKEN_BYTES 40
+
+const ges_token *ges_peek(const ges_parser *p, int ahead) {
+    const ges_token *token = p->token;
+    for (; ahead > 0 && token->kind != GES_TOKEN_END; ahead--) {
+        token++;
+    }
+    return token;
+}
+
+bool ges_at(const ges_parser *p, ges_token_kind kind) {
+    return p->token->kind == kind;
+}
+
+bool ges_at_pair(const ges_parser *p, ges_token_kind first, ges_token_kind second) {
+    return p->token[0].kind == first && p->token[1].kind == second;
+}
+
+bool ges_accept(ges_parser *p, ges_token_kind kind) {
+    bool found = ges_at(p, kind);
+    p->token += found;
+    return found;
+}
+
+bool ges_accept_pair(ges_parser *p, ges_token_kind first, ges_token_kind second) {
+    bool found = ges_at_pair(p, first, second);
+    p->token += found ? 2 : 0;
+    return found;
+}
+
+bool ges_expect(ges_parser *p, ges_token_kind kind) {
+    if (ges_accept(p, kind)) {
+        return true;
+    }
+    char wanted[24];
+    (void)snprintf(wanted, sizeof wanted, "'%s'", ges_token_spelling(kind));
+    ges_expected(p, wanted);
+    return false;
+}
+
+bool ges_starts_line(const ges_parser *p, const ges_token *token) {
+    return token->after_break && !p->phrase.bracketed;
+}
+
+bool ges_is_name(const ges_token *token) {
+    return token->is_word && (token->kind == GES_TOKEN_NAME || token->kind >= GES_TOKEN_FIRST_CONTEXTUAL_WORD);
+}
+
+bool ges_is_label_word(const ges_token *token) {
+    return token->is_word && (token->kind == GES_TOKEN_NAME || token->kind >= GES_TOKEN_FIRST_LABEL_WORD);
+}
+
+ges_phrase ges_open(ges_parser *p) {
+    ges_phrase outer = p->phrase;
+    p->phrase = (ges_phrase){.bracketed = true};
+    p->token++;
+    return outer;
+}
+
+ges_node *ges_close(ges_parser *p, ges_phrase outer, ges_token_kind bracket, ges_node *node) {
+    if (node == NULL || !ges_expect(p, bracket)) {
+        return NULL;
+    }
+    p->phrase = outer;
+    node->span.end = p->token[-1].end;
+    return node;
+}
+
+ges_span ges_token_span(const ges_parser *p, const ges_token *token) {
+    return (ges_span){p->source, token->start, token->end};
+}
+
+ges_node *ges_syntax_error(ges_parser *p, ges_span span, const char *message) {
+    ges_complain(p->c, GES_CODE_PARSE_SYNTAX, span, "%s", message);
+    return NULL;
+}
+
+ges_node *ges_too_deep(ges_parser *p, ges_span span, const char *what) {
+    ges_complain(p->c, GES_CODE_PARSE_SOURCE_NESTING_EXCEEDED, span,
+                 "Expected at most %d levels of nested %s but found more; split this into smaller parts.",
+                 GES_MAX_NESTING, what);
+    p->stopped = true;
+    return NULL;
+}
+
+/// Describes a token for a message, in a way that stays on one line and shows invisible characters.
+static void describe(const ges_parser *p, const ges_token *token, char *out, size_t size) {
+    const char *text = p->c->sources[p->source].text + token->start;
+    uint32_t length = token->end - token->start;
+    if (token->kind == GES_TOKEN_END) {
+        (void)snprintf(out, size, "the end of the source");
+    } else if (text[0] == '\'' || text[0] == '"') {
+        (void)snprintf(out, size, "a text");
+    } else if (token->kind == GES_TOKEN_ILLEGAL && (text[0] <= ' ' || (uint8_t)text[0] > '~')) {
+        uint32_t scalar = 0;
+        ges_utf8_decode(text, length, &scalar);
+        (void)snprintf(out, size, "the character U+%04X", (unsigned)scalar);
+    } else {
+        bool reserved = token->is_word && !ges_is_name(token);
+        int shown = (int)ges_utf8_valid_length(text, length < SHOWN_TOKEN_BYTES ? length : SHOWN_TOKEN_BYTES);
+        (void)snprintf(out, size, "%s'%.*s%s'", reserved ? "the keyword " : "", shown, text,
+                       (uint32_t)shown < length ? "..." : "");
+    }
+}
+
+const ges_atom *ges_nearest_word(ges_parser *p, const ges_token *token, const ges_token_kind *words) {
+    if (!token->is_word && token->kind != GES_TOKEN_UPPER_NAME) {
+        return NULL;
+    }
+    ges_suggestion suggestion = ges_suggestion_for(token->atom);
+    for (; *words != GES_TOKEN_END; words++) {
+        ges_suggestion_consider(&suggestion, ges_intern_string(p->c, ges_token_spelling(*words)));
+    }
+    return suggestion.nearest;
+}
+
+ges_node *ges_expected_word(ges_parser *p, const char *wanted, const ges_token_kind *words) {
+    char found[SHOWN_TOKEN_BYTES + 24];
+    describe(p, p->token, found, sizeof found);
+    ges_span span = ges_token_span(p, p->token);
+    if (ges_at(p, GES_TOKEN_ILLEGAL)) {
+        ges_complain(p->c, GES_CODE_PARSE_SYNTAX, span, "Expected %s but found %s: %s.", wanted, found,
+                     p->token->problem);
+        return NULL;
+    }
+    ges_problem *problem = ges_complain(p->c, GES_CODE_PARSE_SYNTAX, span, "Expected %s but found %s.", wanted, found);
+    if (words != NULL) {
+        problem->hint = ges_nearest_word(p, p->token, words);
+    }
+    return NULL;
+}
+
+ges_node *ges_expected(ges_parser *p, const char *wanted) {
+    return ges_expected_word(p, wanted, NULL);
+}
+
+/// Whether the language counts a node of this kind as a level of expression nesting.
+static bool adds_level(ges_node_kind kind) {
+    return kind >= GES_NODE_LITERAL && kind != GES_NODE_LAMBDA;
+}
+
+ges_node *ges_node_new(ges_parser *p, ges_node_kind kind, uint32_t start) {
+    ges_node *node = ges_compilation_allocate(p->c, 1, sizeof *node);
+    if (node != NULL) {
+        node->kind = kind;
+        node->depth = adds_level(kind);
+        node->span = (ges_span){p->source, start, p->token[-1].end};
+    }
+    return node;
+}
+
+ges_node *ges_node_named(ges_parser *p, ges_node_kind kind, uint32_t start) {
+    ges_atom *name = p->token++->atom;
+    ges_node *node = ges_node_new(p, kind, start);
+    if (node != NULL) {
+        node->name = name;
+    }
+    return node;
+}
+
+ges_node *ges_node_operation(ges_parser *p, ges_op op, uint32_t start, ges_node *operand) {
+    ges_node *node = ges_append(p, ges_node_new(p, GES_NODE_OPERATION, start), operand);
+    if (node != NULL) {
+        node->op = op;
+    }
+    return node;
+}
+
+ges_node *ges_append(ges_parser *p, ges_node *node, ges_node *child) {
+    if (node == NULL || child == NULL) {
+        return NULL;
+    }
+    *(node->last != NULL ? &node->last->next : &node->first) = child;
+    node->last = child;
+    node->count++;
+    node->span.end = p->token[-1].end;
+
+    // Statements and the message of a send statement leave the expressions inside them their whole limit.
+    bool resets =
+        node->kind == GES_NODE_BLOCK || (node->flags & GES_NODE_NO_RESULT) != 0 || child->kind == GES_NODE_BLOCK;
+    int depth = child->depth + adds_level(node->kind);
+    if (!resets && depth > node->depth) {
+        node->depth = (uint8_t)depth;
+    }
+    return node->depth > GES_MAX_NESTING ? ges_too_deep(p, node->span, "expressions") : node;
+}
+
+ges_node *ges_append_after(ges_parser *p, ges_node *node, ges_token_kind separator, ges_node *(*parse)(ges_parser *)) {
+    return node != NULL && ges_expect(p, separator) ? ges_append(p, node, parse(p)) : NULL;
+}
+
+ges_node *ges_append_all(ges_parser *p, ges_node *node, ges_token_kind separator, ges_node *(*parse)(ges_parser *)) {
+    while (node != NULL) {
+        node = ges_append(p, node, parse(p));
+        if (node == NULL || !(separator == GES_TOKEN_AND ? ges_accept_and(p) : ges_accept(p, separator))) {
+            break;
+        }
+    }
+    return node;
+}
+
+ges_node *ges_append_bracketed(ges_parser *p, ges_node *node, ges_node *(*parse)(ges_parser *)) {
+    bool round = ges_at(p, GES_TOKEN_OPEN_PAREN);
+    ges_token_kind closing = round ? GES_TOKEN_CLOSE_PAREN : GES_TOKEN_CLOSE_BRACKET;
+    ges_phrase outer = ges_open(p);
+    if (!ges_at(p, closing)) {
+        node = ges_append_all(p, node, GES_TOKEN_COMMA, parse);
+        if (node != NULL && !ges_at(p, closing)) {
+            return ges_expected(p, round ? "',' or ')'" : "',' or ']'");
+        }
+    }
+    return ges_close(p, outer, closing, node);
+}
+
+ges_node *ges_parse_binder(ges_parser *p) {
+    return ges_is_name(p->token) ? ges_node_named(p, GES_NODE_BINDER, p->token->start)
+                                 : ges_expected(p, "a lowercase name");
+}
+
+ges_node *ges_parse_binders(ges_parser *p) {
+    return ges_append_all(p, ges_node_new(p, GES_NODE_BINDERS, p->token->start), GES_TOKEN_COMMA, ges_parse_binder);
+}

@@ -1,0 +1,230 @@
+// The syntax tree. Every construct is one node type with a list of children, so that a pass handles only the kinds it
+// cares about. The parser enforces the language's nesting limits, so passes may recurse over it.
+#ifndef GES_COMPILER_TREE_H
+#define GES_COMPILER_TREE_H
+
+#include "compilation.h"
+
+typedef enum ges_literal_kind {
+    GES_LITERAL_NOTHING,
+    GES_LITERAL_FALSE,
+    GES_LITERAL_TRUE,
+    GES_LITERAL_INTEGER,
+    GES_LITERAL_FLOAT,
+    GES_LITERAL_PERCENTAGE,
+    GES_LITERAL_TEXT,
+    GES_LITERAL_TAG
+} ges_literal_kind;
+
+typedef struct ges_literal {
+    ges_literal_kind kind;
+    uint8_t unit;
+    bool decimal; ///< Written with a decimal point, which makes `random` draw fractions even if it is whole.
+    union {
+        int64_t integer;
+        double real;
+        ges_atom *text;
+    };
+} ges_literal;
+
+/// What a `:Name` stands for.
+typedef enum ges_type_form {
+    GES_FORM_ABSENT,
+    GES_FORM_NOTHING,
+    GES_FORM_BOOLEAN,
+    GES_FORM_NUMBER,
+    GES_FORM_PERCENTAGE,
+    GES_FORM_VECTOR,
+    GES_FORM_POINT,
+    GES_FORM_SERIES,
+    GES_FORM_RANGE,
+    GES_FORM_MESSAGE,
+    GES_FORM_HANDLER,
+    GES_FORM_TAG,
+    GES_FORM_TEXT,
+    GES_FORM_LIST,
+    GES_FORM_MAP,
+    GES_FORM_DICE,
+    GES_FORM_RECORD, ///< `:Record`, which constructs data but is no type.
+    GES_FORM_QUANTITY,
+    GES_FORM_UNKNOWN_QUANTITY, ///< `:Quantity` with a word that is no unit.
+    GES_FORM_CUSTOM
+} ges_type_form;
+
+typedef struct ges_type_reference {
+    ges_type_form form;
+    uint8_t unit;
+    ges_atom *name; ///< The type's name, or the unit's for a quantity.
+} ges_type_reference;
+
+/// What the checker knows about a value before it runs; see check/types.h.
+typedef struct ges_static_type {
+    uint16_t possible;
+    bool converted;        ///< It comes straight from `as :Number`.
+    bool may_be_list;      ///< Never wrongly false, unlike `possible`, which trusts a record's declared field types.
+    const ges_node *shape; ///< The record declaration or handler literal that it is known to come from.
+} ges_static_type;
+
+/// The comments list the fields that a kind uses, then its children.
+typedef enum ges_node_kind {
+    // Declarations.
+    GES_NODE_CONSTANT,  ///< name, literal.
+    GES_NODE_RECORD,    ///< name. FIELD...
+    GES_NODE_FIELD,     ///< name, label unless computed, type. [minimum, maximum] [computation]
+    GES_NODE_PREDICATE, ///< name. BINDERS, body
+    GES_NODE_FUNCTION,  ///< name. BINDERS, body
+    GES_NODE_HANDLER,   ///< name. BINDERS, required GROUP, excluded GROUP, BLOCK
+    GES_NODE_BINDERS,   ///< BINDER...
+    GES_NODE_BINDER,    ///< name; label and type for a parameter.
+    GES_NODE_GROUP,     ///< Any children; it only holds them together.
+
+    // Statements. Any expression is one too.
+    GES_NODE_BLOCK, ///< statement...
+    GES_NODE_LET,   ///< name. value
+    GES_NODE_IF,    ///< GROUP of conditions and LET, BLOCK, [BLOCK]
+    GES_NODE_FOR,   ///< source, BINDERS, BLOCK
+
+    // Inline assembly.
+    GES_NODE_ASM,         ///< exported BINDERS, temporary BINDERS, (INSTRUCTION | LABEL | SEND)...
+    GES_NODE_INSTRUCTION, ///< name. operand...
+    GES_NODE_LABEL,       ///< name.
+    GES_NODE_TYPE,        ///< type.
+
+    // Expressions.
+    GES_NODE_LITERAL,         ///< literal.
+    GES_NODE_NAME,            ///< name.
+    GES_NODE_CONSTANT_NAME,   ///< name.
+    GES_NODE_OPERATION,       ///< op, immediate. One child for each register that the opcode reads.
+    GES_NODE_EXTREMUM,        ///< op. value...
+    GES_NODE_BETWEEN,         ///< value, lower, upper
+    GES_NODE_CHOICE,          ///< (condition, value)..., fallback
+    GES_NODE_CAST,            ///< type. value
+    GES_NODE_TYPE_TEST,       ///< type. value
+    GES_NODE_MEMBER,          ///< name. object
+    GES_NODE_INDEX,           ///< object, key
+    GES_NODE_LIST,            ///< item...
+    GES_NODE_MAP,             ///< labelled value...
+    GES_NODE_CALL,            ///< name. argument...
+    GES_NODE_PREDICATE_TEST,  ///< name. [value]
+    GES_NODE_EXTENSION,       ///< name. argument...
+    GES_NODE_CONSTRUCTOR,     ///< type; immediate for which external constructor. argument...
+    GES_NODE_MESSAGE,         ///< name. argument...
+    GES_NODE_HANDLER_LITERAL, ///< name. BINDER...
+    GES_NODE_SEND,            ///< [delay] GROUP of tags, message
+    GES_NODE_RANGE,           ///< from, to, [step]
+    GES_NODE_RANDOM,          ///< from, to
+    GES_NODE_SEEDED,          ///< seed, value or BLOCK
+    GES_NODE_DICE_ROLL,       ///< count LITERAL, sides LITERAL
+    GES_NODE_SERIES,          ///< immediate.
+    GES_NODE_PATTERN,         ///< op, pattern, immediate. source, [face]
+    GES_NODE_COMBINED,        ///< mode. source...
+    GES_NODE_GENERATOR,       ///< source, BINDERS, [condition], projection
+    GES_NODE_SELECTOR,        ///< selector. source, then what the selector takes.
+    GES_NODE_LAMBDA           ///< [accumulator BINDER] BINDERS, body...
+} ges_node_kind;
+
+/// The selectors that need a loop, at least after `:filter` or `:select`. The others are OPERATION nodes.
+typedef enum ges_selector {
+    GES_SELECTOR_FILTER,   ///< LAMBDA
+    GES_SELECTOR_SELECT,   ///< LAMBDA
+    GES_SELECTOR_ANY,      ///< LAMBDA
+    GES_SELECTOR_ALL,      ///< LAMBDA
+    GES_SELECTOR_COUNT,    ///< op. [LAMBDA]
+    GES_SELECTOR_FIRST,    ///< op. [LAMBDA]
+    GES_SELECTOR_LAST,     ///< op. [LAMBDA]
+    GES_SELECTOR_SINGLE,   ///< op. [LAMBDA]
+    GES_SELECTOR_SUM,      ///< [LAMBDA]
+    GES_SELECTOR_AVERAGE,  ///< [LAMBDA]
+    GES_SELECTOR_EXTREME,  ///< op, the comparison that wins. LAMBDA
+    GES_SELECTOR_MAP,      ///< LAMBDA with a key and perhaps a value
+    GES_SELECTOR_DISTINCT, ///< LAMBDA
+    GES_SELECTOR_GROUP,    ///< LAMBDA
+    GES_SELECTOR_ORDER,    ///< op, which finishes the builder. LAMBDA
+    GES_SELECTOR_WEIGHTED, ///< immediate. LAMBDA
+    GES_SELECTOR_FOLD,     ///< seed, LAMBDA
+    GES_SELECTOR_REDUCE,   ///< LAMBDA
+    GES_SELECTOR_FOREACH,  ///< LAMBDA
+    GES_SELECTOR_MATCH     ///< GROUP of labelled values and GROUPs
+} ges_selector;
+
+enum {
+    GES_NODE_PARENTHESIZED = 1 << 0,
+    GES_NODE_REVERSED = 1 << 1,      ///< OPERATION: the opcode takes the two operands in the opposite order.
+    GES_NODE_PUBLISH = 1 << 2,       ///< SEND.
+    GES_NODE_DELAYED = 1 << 3,       ///< SEND.
+    GES_NODE_NO_RESULT = 1 << 4,     ///< SEND: the statement form, which has opcodes of its own.
+    GES_NODE_CLAMPED = 1 << 5,       ///< FIELD.
+    GES_NODE_COMPUTED = 1 << 6,      ///< FIELD.
+    GES_NODE_WHOLE_MESSAGE = 1 << 7, ///< HANDLER: the `as name` form.
+    GES_NODE_AS_PREDICATE = 1 << 8,  ///< EXTENSION: called through `is`.
+    GES_NODE_BAD_NAME = 1 << 9,      ///< ASM or one of its BINDERs: the name is taken, which lowering reports.
+    GES_NODE_UNMAPPED = 1 << 10,     ///< Its instructions get no place in the source map.
+    GES_NODE_TAGGED = 1 << 11        ///< CONSTRUCTOR: `:Message(... with ...)`, whose second child lists the tags.
+};
+
+struct ges_node {
+    ges_node_kind kind;
+    uint16_t flags;
+    uint8_t depth; ///< The expression nesting, as the language counts it.
+    ges_op op;
+    union {
+        ges_selector selector;
+        uint8_t mode;     ///< An iterator mode.
+        uint16_t pattern; ///< A pattern kind.
+    };
+    uint32_t count; ///< Of children.
+    int64_t immediate;
+    ges_span span;
+    ges_atom *name;
+    ges_atom *label; ///< As an argument, parameter or map entry. Null for a position.
+    ges_literal literal;
+    ges_type_reference type;
+    ges_node *first;
+    ges_node *last;
+    ges_node *next;
+
+    // Added by later passes.
+    ges_static_type known;
+    ges_node *target;      ///< What a name refers to: its BINDER, LET, FIELD or ASM, or the declaration it calls.
+    const ges_atom *hint;  ///< A near name, for a name that refers to nothing.
+    ges_node *partner;     ///< The FIELD that a constructor's argument sets, and while it is lowered, the reverse.
+    ges_routine *routine;  ///< Of a record, predicate, function or handler.
+    ges_register *storage; ///< Of anything that a name can refer to, and of an operand once it is evaluated.
+};
+
+static inline ges_node *ges_second(const ges_node *node) {
+    return node->first->next;
+}
+
+static inline ges_node *ges_third(const ges_node *node) {
+    return node->first->next->next;
+}
+
+static inline bool ges_literal_is_numeric(const ges_literal *literal) {
+    return literal->kind >= GES_LITERAL_INTEGER && literal->kind <= GES_LITERAL_PERCENTAGE;
+}
+
+/// Whether `node` is a literal integer without a unit between `minimum` and `maximum`.
+static inline bool ges_is_integer_between(const ges_node *node, int64_t minimum, int64_t maximum) {
+    return node->kind == GES_NODE_LITERAL && node->literal.kind == GES_LITERAL_INTEGER &&
+           node->literal.unit == GES_UNIT_NONE && node->literal.integer >= minimum && node->literal.integer <= maximum;
+}
+
+/// Puts a minus before a numeric literal.
+void ges_literal_negate(ges_literal *literal);
+
+#define GES_UNKNOWN_UNIT_MESSAGE "Expected the unit 'm', 's', 'degree' or 'none' but found '" GES_NAME "'."
+
+/// Finds the unit that a word or `°` names.
+bool ges_unit_named(const ges_atom *name, uint8_t *unit);
+
+/// The name of a form from GES_FORM_NOTHING to GES_FORM_RECORD, as source spells it.
+const char *ges_built_in_type_name(ges_type_form form);
+
+/// The name of a built-in type as opcodes and diagnostics spell it, or the custom type's own.
+const char *ges_type_symbol(const ges_type_reference *type);
+
+/// Parses a source into its `declarations` and `module`, reporting every syntax error.
+void ges_parse_source(ges_compilation *c, uint32_t source);
+
+#endif
