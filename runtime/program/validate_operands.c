@@ -22,7 +22,7 @@ static const data_form data_forms[] = {{"nothing", 0, {NULL}},
                                        {"map", 1, {"value"}},
                                        {"dice", 1, {"value"}},
                                        {"handler", 1, {"value"}},
-                                       {"message", 1, {"value"}},
+                                       {"message", 1, {"value", "tags"}},
                                        {"range", 2, {"from", "to", "step"}},
                                        {"series", 1, {"kind", "offset"}},
                                        {"record", 2, {"type", "fields"}}};
