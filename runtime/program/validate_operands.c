@@ -1,31 +1,10 @@
 // Each instruction on its own: opcode, flags, reserved words and references to the program's tables.
 #include "base/names.h"
+#include "program/data_form.h"
 #include "program/ordering.h"
 #include "program/validate.h"
 
 #define REFUSE_OPERAND(validator, address, ...) GES_REFUSE_INSTRUCTION(validator, address, INVALID_OPERAND, __VA_ARGS__)
-
-/// A built-in constructor of ConstructData. Its required parameters come first.
-typedef struct data_form {
-    const char *type;
-    size_t required;
-    const char *parameters[3];
-} data_form;
-
-static const data_form data_forms[] = {{"nothing", 0, {NULL}},
-                                       {"boolean", 1, {"value"}},
-                                       {"number", 1, {"value", "unit"}},
-                                       {"percentage", 1, {"value"}},
-                                       {"text", 1, {"value"}},
-                                       {"tag", 1, {"value"}},
-                                       {"list", 1, {"value"}},
-                                       {"map", 1, {"value"}},
-                                       {"dice", 1, {"value"}},
-                                       {"handler", 1, {"value"}},
-                                       {"message", 1, {"value", "tags"}},
-                                       {"range", 2, {"from", "to", "step"}},
-                                       {"series", 1, {"kind", "offset"}},
-                                       {"record", 2, {"type", "fields"}}};
 
 static unsigned allowed_flags(const ges_instruction *instruction) {
     unsigned traits = ges_opcode_info_of(instruction->opcode)->traits;
@@ -151,40 +130,21 @@ static bool check_operand(ges_validator *validator, size_t address, int role, ui
     }
 }
 
-/// Whether labels pick out distinct parameters, and leave enough positional arguments for the other required ones.
-static bool fits_data_form(const ges_image *image, const data_form *form, ges_index_list labels) {
-    size_t parameter_count = 0;
-    size_t named = 0;
-    size_t missing = 0;
-    size_t positional = 0;
-    if (labels.count > GES_COUNT_OF(form->parameters)) {
-        return false;
-    }
-    for (size_t index = 0; index < labels.count; index++) {
-        positional += ges_text_is(image->strings[labels.items[index]], "_");
-    }
-    for (; parameter_count < GES_COUNT_OF(form->parameters) && form->parameters[parameter_count]; parameter_count++) {
-        bool found = false;
-        for (size_t index = 0; index < labels.count; index++) {
-            found = found || ges_text_is(image->strings[labels.items[index]], form->parameters[parameter_count]);
-        }
-        named += found;
-        missing += !found && parameter_count < form->required;
-    }
-    return named + positional == labels.count && labels.count <= parameter_count && missing <= positional;
-}
-
 static bool check_data_form(ges_validator *validator, size_t address) {
     const ges_image *image = validator->image;
     const ges_instruction *instruction = &image->code[address];
     ges_text type = image->strings[instruction->x];
-    for (size_t index = 0; index < GES_COUNT_OF(data_forms); index++) {
-        if (ges_text_is(type, data_forms[index].type)) {
-            return fits_data_form(image, &data_forms[index], image->lists[ges_word_of(instruction, GES_WORD_A)]) ||
-                   REFUSE_OPERAND(validator, address, "has the wrong arguments for a %s", type.data);
-        }
+    if (!ges_is_data_form(type) || !ges_is_lower(type.data[0])) {
+        return REFUSE_OPERAND(validator, address, "cannot construct the type '%.60s'", type.data);
     }
-    return REFUSE_OPERAND(validator, address, "cannot construct the type '%.60s'", type.data);
+    ges_index_list names = image->lists[ges_word_of(instruction, GES_WORD_A)];
+    ges_text labels[GES_DATA_ARGUMENTS];
+    ges_data_call call;
+    for (size_t index = 0; index < names.count && index < GES_DATA_ARGUMENTS; index++) {
+        labels[index] = image->strings[names.items[index]];
+    }
+    return ges_resolve_data_call(type, labels, names.count, &call) ||
+           REFUSE_OPERAND(validator, address, "has the wrong arguments for a %s", type.data);
 }
 
 /// An instruction with a signature has as many items in its Y list as the signature has labels.

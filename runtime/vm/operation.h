@@ -34,6 +34,11 @@ ges_operation ges_scalar_operation(uint8_t opcode);
 /// TakePattern except IteratorNext and IteratorClose. A builder's Add returns Nothing. NULL for any other.
 ges_operation ges_collection_operation(uint8_t opcode);
 
+/// Whether dice may hold a value as one roll.
+GES_INLINE bool ges_is_roll(ges_value value) {
+    return value.header == GES_FORM_INTEGER && value.as.integer > 0 && value.as.integer <= INT32_MAX;
+}
+
 /// Pays for one advance of an iterator.
 GES_INLINE bool ges_charge_loop(ges_env *env) {
     if (GES_UNLIKELY(env->loops_left == 0)) {

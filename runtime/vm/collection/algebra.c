@@ -10,10 +10,6 @@ ges_value ges_create_list(ges_heap *heap, const ges_value *items, size_t count) 
     return ges_of_list(list);
 }
 
-bool ges_is_roll(ges_value value) {
-    return value.header == GES_FORM_INTEGER && value.as.integer > 0 && value.as.integer <= INT32_MAX;
-}
-
 static ges_value joined(ges_heap *heap, const ges_value *front, size_t front_count, const ges_value *back,
                         size_t back_count) {
     ges_list *list = ges_list_new(heap, (uint64_t)front_count + back_count);

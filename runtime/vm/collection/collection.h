@@ -50,8 +50,6 @@ ges_value ges_has_boundary(ges_env *env, ges_value whole, ges_value part, bool a
 // algebra.c
 
 ges_value ges_create_list(ges_heap *heap, const ges_value *items, size_t count);
-/// Whether dice may gain or lose this value as one roll.
-bool ges_is_roll(ges_value value);
 ges_value ges_union(ges_env *env, ges_value left, ges_value right);
 ges_value ges_intersect(ges_env *env, ges_value left, ges_value right);
 ges_value ges_distinct(ges_env *env, ges_value source);

@@ -43,7 +43,7 @@ static ges_value perform(ges_env *env, ges_plan_action action, ges_value operand
     case GES_PLAN_MAP: return ges_map_from(env->heap, GES_NOTHING, ges_list_of(operand)->items, values, count);
     case GES_PLAN_MESSAGE: return ges_message_from(env->heap, operand.as.object, values, GES_NOTHING);
     case GES_PLAN_DATA:
-        (void)ges_plan_labels(ges_list_of(operand), count, labels);
+        ges_plan_labels(ges_list_of(operand), count, labels);
         return ges_construct_data(env, type_name_of(operand, count), labels, values, count);
     default: return ges_retain(operand);
     }

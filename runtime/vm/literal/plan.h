@@ -4,8 +4,8 @@
 #ifndef GES_VM_LITERAL_PLAN_H
 #define GES_VM_LITERAL_PLAN_H
 
+#include "program/data_form.h"
 #include "vm/parse.h"
-#include "vm/scalar/data.h"
 
 /// Each step replaces the topmost `count` values of the stack with one.
 typedef enum ges_plan_action {
@@ -29,12 +29,11 @@ GES_INLINE uint32_t ges_plan_count_of(ges_value code) {
     return (uint32_t)(code.as.integer >> 8);
 }
 
-/// Reads the first `count` texts of a list. False if that is more than a data form takes.
-GES_INLINE bool ges_plan_labels(const ges_list *labels, uint32_t count, ges_text texts[GES_DATA_ARGUMENTS]) {
+/// Reads the first `count` texts of a list, up to as many as a data form takes.
+GES_INLINE void ges_plan_labels(const ges_list *labels, uint32_t count, ges_text texts[GES_DATA_ARGUMENTS]) {
     for (uint32_t index = 0; index < count && index < GES_DATA_ARGUMENTS; index++) {
         texts[index] = ges_text_of(labels->items[index]);
     }
-    return count <= GES_DATA_ARGUMENTS;
 }
 
 /// The plan for a text that is one whole literal. Nothing if it is not, or with a failure latched.

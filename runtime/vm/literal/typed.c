@@ -149,7 +149,9 @@ static bool read_message(ges_literal_reader *reader) {
 
 static bool fits_data_form(ges_text type, const ges_list *labels) {
     ges_text texts[GES_DATA_ARGUMENTS];
-    return ges_plan_labels(labels, labels->count, texts) && ges_is_data_call(type, texts, labels->count);
+    ges_data_call call;
+    ges_plan_labels(labels, labels->count, texts);
+    return ges_resolve_data_call(type, texts, labels->count, &call);
 }
 
 /// Replaces each label with the index of its parameter. Positional arguments take the `_` parameters in order.
@@ -180,7 +182,7 @@ static bool bind_to_record(ges_literal_reader *reader, const ges_binding *record
 }
 
 static bool read_call(ges_literal_reader *reader, ges_text type) {
-    bool is_data = ges_is_data_type(type);
+    bool is_data = ges_is_data_form(type);
     const ges_binding *record =
         is_data || reader->program == NULL ? NULL : ges_program_find_record(reader->program, type);
     if (!is_data && record == NULL) {

@@ -64,11 +64,6 @@ GES_INLINE bool ges_charge_reading(ges_heap *heap, ges_value text) {
     return ges_charge(heap, ges_string_of(text)->length / 4);
 }
 
-/// Whether a die can show a value.
-GES_INLINE bool ges_is_roll(ges_value value) {
-    return value.header == GES_FORM_INTEGER && value.as.integer >= 1 && value.as.integer <= INT32_MAX;
-}
-
 /// A component of a vector or point, as a number with its unit.
 GES_INLINE ges_value ges_component_of(ges_value spatial, size_t axis) {
     return ges_of_number(ges_xyz_of(spatial)[axis], ges_unit_of(spatial));
