@@ -23,7 +23,8 @@ typedef struct ges_script_handler {
 /// How a message leaves a script.
 enum {
     GES_SEND_PUBLISH = 1,
-    GES_SEND_DELAYED = 2
+    GES_SEND_DELAYED = 2,
+    GES_SEND_RESULT = 4 ///< From one of the four instructions with a result, which a full queue stops.
 };
 
 /// A call in progress below the running routine.
