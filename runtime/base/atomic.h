@@ -28,4 +28,12 @@ static inline bool ges_atomic_release(uint32_t *count) {
 }
 // NOLINTEND(readability-non-const-parameter)
 
+static inline uint32_t ges_atomic_load(const uint32_t *count) {
+#ifdef _MSC_VER
+    return *(const volatile uint32_t *)count;
+#else
+    return __atomic_load_n(count, __ATOMIC_RELAXED);
+#endif
+}
+
 #endif

@@ -2,11 +2,12 @@
 #ifndef GES_VALUE_EXTERNAL_H
 #define GES_VALUE_EXTERNAL_H
 
+#include "base/arena.h"
 #include "ges/catalog.h"
 #include "value/heap.h"
 
 struct ges_call {
-    ges_heap *heap; ///< Local.
+    ges_heap *heap; ///< Local, unless the engine itself is reading a field.
     ges_context *context;
     const ges_type *type;
     ges_value result;      ///< Owned, and of `heap`.
@@ -17,7 +18,10 @@ struct ges_call {
 typedef struct ges_conversion {
     /// A value with this header passes unchanged. It spares the common case the general conversion.
     uint64_t unchanged_header;
+    uint64_t other_unchanged_header; ///< For a number, the float's. Otherwise the same.
     const ges_field *field;
+    const char *symbol; ///< `Type.field`.
+    ges_form form;      ///< The type's first form. GES_FORM_RECORD stands for every custom type.
 } ges_conversion;
 
 /// Aligned to 256, so that a value's header can hold its address.
@@ -28,7 +32,40 @@ struct ges_type {
     const ges_conversion *field_conversions;
     const ges_conversion *const *parameter_conversions; ///< For each constructor.
     const char *const *constructor_ids;
+    const struct ges_key *field_names; ///< Sorted.
+    ges_arena arena;                   ///< Holds all of it.
 };
+
+/// What the copies of an owning external value share, across heaps and threads.
+typedef struct ges_external_owner {
+    uint32_t references; ///< Atomic: one for each box.
+    const ges_type *type;
+    uint64_t payload;
+    ges_allocator allocator;
+} ges_external_owner;
+
+/// GES_FORM_OWNING_EXTERNAL.
+typedef struct ges_external_box {
+    ges_finalized finalized;
+    ges_external_owner *owner;
+} ges_external_box;
+
+GES_INLINE ges_external_owner *ges_owner_of(ges_value owning) {
+    return ((const ges_external_box *)owning.as.object)->owner;
+}
+
+/// The type of an external value of either form.
+GES_INLINE const ges_type *ges_type_of(ges_value external) {
+    return ges_is_counted(external) ? ges_owner_of(external)->type
+                                    : (const ges_type *)(uintptr_t)(external.header & ~(uint64_t)0xFF);
+}
+
+GES_INLINE uint64_t ges_payload_of(ges_value external) {
+    return ges_is_counted(external) ? ges_owner_of(external)->payload : (uint64_t)external.as.integer;
+}
+
+/// Another box, in `heap`, for the owner of an owning external value.
+ges_value ges_external_rebox(ges_heap *heap, ges_value owning);
 
 GES_COLD void ges_call_failed(ges_call *call, ges_status status, const char *unexpected_code, const char *symbol);
 
@@ -47,6 +84,19 @@ ges_status ges_fault_to_diagnostic(const ges_allocator *allocator, const ges_fau
 
 const ges_type *ges_type_retain(const ges_type *type);
 const ges_catalog *ges_catalog_retain(const ges_catalog *catalog);
+
+/// Sorted keys for `count` names that lie `stride` bytes apart. Sets GES_OK, GES_ERROR_DUPLICATE or GES_ERROR_MEMORY.
+const struct ges_key *ges_index_names(ges_arena *arena, const char *const *names, size_t stride, size_t count,
+                                      ges_status *status);
+/// Checks an extension's signature and copies it without its spaces.
+ges_status ges_canonical_extension(ges_arena *arena, ges_text spelling, const char **signature);
+
+/// Fills in all but the symbol. False if the field's type cannot have its unit.
+bool ges_conversion_for(const ges_field *field, ges_conversion *conversion);
+
+GES_INLINE bool ges_passes_unchanged(const ges_conversion *conversion, ges_value value) {
+    return value.header == conversion->unchanged_header || value.header == conversion->other_unchanged_header;
+}
 
 /// The index of a field, or -1.
 int32_t ges_type_find_field(const ges_type *type, ges_text name);

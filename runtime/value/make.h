@@ -2,8 +2,34 @@
 #ifndef GES_VALUE_MAKE_H
 #define GES_VALUE_MAKE_H
 
+#include <string.h>
+
 #include "value/heap.h"
 #include "value/scalar.h"
+
+/// ges_retain and ges_release, for a heap of either sort.
+GES_INLINE ges_value ges_hold(const ges_heap *heap, ges_value value) {
+    return GES_UNLIKELY(heap->shared) ? ges_retain_any(value) : ges_retain(value);
+}
+
+GES_INLINE void ges_drop(ges_heap *heap, ges_value value) {
+    if (GES_UNLIKELY(heap->shared)) {
+        ges_value_release(value);
+    } else {
+        ges_release(heap, value);
+    }
+}
+
+GES_INLINE void ges_hold_all(const ges_heap *heap, const ges_value *values, size_t count, ges_value *held) {
+    for (size_t index = 0; index < count; index++) {
+        held[index] = ges_hold(heap, values[index]);
+    }
+}
+
+/// A list, map, record or message: the values that nest.
+GES_INLINE bool ges_has_parts(ges_value value) {
+    return value.header == GES_FORM_LIST || ges_is_map(value) || value.header == GES_FORM_MESSAGE;
+}
 
 /// A string whose bytes the caller fills in.
 GES_INLINE ges_string *ges_string_new(ges_heap *heap, uint64_t length, uint64_t scalars) {
@@ -51,7 +77,8 @@ GES_INLINE int64_t ges_range_length(ges_value range) {
 ges_value ges_range_term(ges_value range, int64_t index);
 /// Whether a numeric value is one of a range's terms. Takes at most logarithmic time.
 bool ges_range_contains(ges_value range, ges_value value);
-/// A series' term at an index from 0 after its offset, or Nothing. Takes bounded time for any index.
+/// A series' term at an index from 0 after its offset, or Nothing. Takes up to 1,500 additions, which the caller pays
+/// for.
 ges_value ges_series_term(ges_value series, int64_t index);
 
 /// Dice with room for `capacity` rolls and a count of 0. Add positive rolls, then call ges_dice_finish.
@@ -92,6 +119,8 @@ GES_INLINE ges_value ges_of_list(ges_list *list) {
     return ges_of_object(GES_FORM_LIST, list);
 }
 
+/// Adds a text as ges_list_push does.
+bool ges_list_push_text(ges_heap *heap, ges_list **list, ges_text text);
 /// A list of values that belong to this heap already.
 ges_value ges_list_from(ges_heap *heap, const ges_value *items, size_t count);
 
@@ -100,6 +129,13 @@ ges_value ges_shape_from_sorted(ges_heap *heap, ges_value type_name, const ges_v
 /// A shape from texts or tags of this heap in any order, possibly repeated. `slots[i]` becomes the index of `keys[i]`.
 /// Pays for the sort, which is n log n for any keys.
 ges_value ges_shape_from(ges_heap *heap, ges_value type_name, const ges_value *keys, size_t count, uint32_t *slots);
+/// Gives a new shape the header of its values.
+void ges_shape_stamp(ges_heap *heap, ges_shape *shape);
+
+GES_INLINE uint64_t *ges_shape_prefixes(const ges_shape *shape) {
+    return (uint64_t *)(void *)(shape->keys + shape->count);
+}
+
 /// The index of a key, or -1. A binary search, so no choice of keys slows it.
 int32_t ges_shape_find(const ges_shape *shape, ges_text key);
 
@@ -121,11 +157,21 @@ GES_INLINE ges_value ges_of_map(ges_map *map) {
 /// A map or record from keys and values of this heap in any order. Of two with one key, the later wins.
 ges_value ges_map_from(ges_heap *heap, ges_value type_name, const ges_value *keys, const ges_value *values,
                        size_t count);
+/// The same from two lists, which it releases. They may be incomplete or NULL after a failure. An empty name is a map.
+ges_value ges_map_of_lists(ges_heap *heap, ges_text type_name, ges_list *keys, ges_list *values);
 /// A map or record with the entries of another and this type name, which is Nothing for a map.
 ges_value ges_map_retyped(ges_heap *heap, ges_value type_name, const ges_map *map);
 
 /// An interned Handler value from a name and labels that are valid already. All are texts of this heap.
 ges_value ges_signature_from(ges_heap *heap, ges_value name, const ges_value *labels, size_t count);
+
+/// The same from a list of the name and then the labels, which it releases. It may be incomplete after a failure.
+ges_value ges_signature_of_list(ges_heap *heap, ges_list *names);
+
+GES_INLINE bool ges_signature_equal(const ges_signature *left, const ges_signature *right) {
+    return left == right ||
+           (left->hash == right->hash && ges_string_equal(ges_string_of(left->id), ges_string_of(right->id)));
+}
 
 /// A local message without tags and with a count of 0. Put in one argument for each label.
 GES_INLINE ges_message *ges_message_new(ges_heap *heap, ges_signature *signature) {

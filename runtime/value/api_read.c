@@ -1,0 +1,189 @@
+// The functions of <ges/value.h> that read values.
+#include "base/names.h"
+#include "value/boundary.h"
+#include "value/external.h"
+
+const char *ges_kind_name(ges_kind kind) {
+    static const char names[][13] = {"Nothing", "Boolean", "Integer",      "Float",      "Percentage", "Text", "Tag",
+                                     "Vector",  "Point",   "IntegerRange", "FloatRange", "Series",     "Dice", "List",
+                                     "Map",     "Record",  "External",     "Handler",    "Message"};
+    return kind >= 0 && (size_t)kind < GES_COUNT_OF(names) ? names[kind] : NULL;
+}
+
+const char *ges_unit_name(ges_unit unit) {
+    static const char names[][7] = {"none", "degree", "meter", "second"};
+    return ges_is_unit(unit) ? names[unit] : NULL;
+}
+
+const char *ges_unit_suffix(ges_unit unit) {
+    static const char suffixes[][3] = {"", "\xC2\xB0", "m", "s"};
+    return ges_is_unit(unit) ? suffixes[unit] : NULL;
+}
+
+/// Stores a result if the caller asked for it. The readers below store zeros when they have no answer.
+#define STORE(pointer, result)     \
+    do {                           \
+        if ((pointer) != NULL) {   \
+            *(pointer) = (result); \
+        }                          \
+    } while (0)
+
+bool ges_unit_parse(ges_text text, ges_unit *unit) {
+    for (ges_unit candidate = 0; ges_is_array(text.data, text.length) && ges_is_unit(candidate); candidate++) {
+        if (ges_text_is(text, ges_unit_name(candidate)) || ges_text_is(text, ges_unit_suffix(candidate))) {
+            STORE(unit, candidate);
+            return true;
+        }
+    }
+    STORE(unit, GES_UNIT_NONE);
+    return false;
+}
+
+ges_kind ges_value_kind(ges_value value) {
+    static const uint8_t kinds[GES_FORM_SHAPE] = {[GES_FORM_BOOLEAN] = GES_KIND_BOOLEAN,
+                                                  [GES_FORM_INTEGER] = GES_KIND_INTEGER,
+                                                  [GES_FORM_FLOAT] = GES_KIND_FLOAT,
+                                                  [GES_FORM_PERCENTAGE] = GES_KIND_PERCENTAGE,
+                                                  [GES_FORM_SERIES] = GES_KIND_SERIES,
+                                                  [GES_FORM_EXTERNAL] = GES_KIND_EXTERNAL,
+                                                  [GES_FORM_TEXT] = GES_KIND_TEXT,
+                                                  [GES_FORM_TAG] = GES_KIND_TAG,
+                                                  [GES_FORM_VECTOR] = GES_KIND_VECTOR,
+                                                  [GES_FORM_POINT] = GES_KIND_POINT,
+                                                  [GES_FORM_INTEGER_RANGE] = GES_KIND_INTEGER_RANGE,
+                                                  [GES_FORM_FLOAT_RANGE] = GES_KIND_FLOAT_RANGE,
+                                                  [GES_FORM_DICE] = GES_KIND_DICE,
+                                                  [GES_FORM_LIST] = GES_KIND_LIST,
+                                                  [GES_FORM_MAP] = GES_KIND_MAP,
+                                                  [GES_FORM_RECORD] = GES_KIND_RECORD,
+                                                  [GES_FORM_OWNING_EXTERNAL] = GES_KIND_EXTERNAL,
+                                                  [GES_FORM_HANDLER] = GES_KIND_HANDLER,
+                                                  [GES_FORM_MESSAGE] = GES_KIND_MESSAGE};
+    return ges_form_of(value) < GES_FORM_SHAPE ? kinds[ges_form_of(value)] : GES_KIND_NOTHING;
+}
+
+ges_unit ges_value_unit(ges_value value) {
+    return ges_unit_of(value);
+}
+
+bool ges_value_has_value(ges_value value) {
+    return ges_has_value(value);
+}
+
+bool ges_value_is_numeric(ges_value value) {
+    return ges_is_numeric(value);
+}
+
+bool ges_value_boolean(ges_value value) {
+    return ges_truth_of(value) == GES_TRUTH_TRUE;
+}
+
+int64_t ges_value_integer(ges_value value) {
+    if (ges_is_exact(value)) {
+        return ges_exact_of(value);
+    }
+    return ges_is_numeric(value) ? ges_saturate(value.as.real) : 0;
+}
+
+double ges_value_number(ges_value value) {
+    return ges_is_numeric(value) ? ges_real_of(value) : 0;
+}
+
+ges_text ges_value_text(ges_value value) {
+    return ges_is_string(value) ? ges_text_of(value) : GES_LITERAL("");
+}
+
+bool ges_value_coordinates(ges_value value, double xyz[3]) {
+    for (int axis = 0; xyz != NULL && axis < 3; axis++) {
+        xyz[axis] = ges_is_spatial(value) ? ges_xyz_of(value)[axis] : 0;
+    }
+    return ges_is_spatial(value);
+}
+
+bool ges_value_integer_range(ges_value value, int64_t from_to_step[3]) {
+    static const ges_integer_range zeros = {.length = 0};
+    const ges_integer_range *range = value.header == GES_FORM_INTEGER_RANGE ? value.as.object : &zeros;
+    if (from_to_step != NULL) {
+        from_to_step[0] = range->from;
+        from_to_step[1] = range->to;
+        from_to_step[2] = range->step;
+    }
+    return range != &zeros;
+}
+
+bool ges_value_float_range(ges_value value, double from_to_step[3]) {
+    static const ges_float_range zeros = {.length = 0};
+    const ges_float_range *range = value.header == GES_FORM_FLOAT_RANGE ? value.as.object : &zeros;
+    if (from_to_step != NULL) {
+        from_to_step[0] = range->from;
+        from_to_step[1] = range->to;
+        from_to_step[2] = range->step;
+    }
+    return range != &zeros;
+}
+
+bool ges_value_series(ges_value value, ges_series *series, int64_t *offset) {
+    bool is_series = ges_form_of(value) == GES_FORM_SERIES;
+    STORE(series, is_series ? ges_series_of(value) : 0);
+    STORE(offset, is_series ? value.as.integer : 0);
+    return is_series;
+}
+
+const char *ges_value_type_name(ges_value value) {
+    if (ges_form_of(value) == GES_FORM_RECORD) {
+        return ges_string_of(ges_shape_of(ges_map_of(value))->type_name)->bytes;
+    }
+    return ges_is_external(value) ? ges_type_of(value)->definition.name : NULL;
+}
+
+size_t ges_value_length(ges_value value) {
+    int64_t length = ges_length_of(value);
+    return (size_t)(length < INT32_MAX ? length : INT32_MAX);
+}
+
+bool ges_value_item(ges_value value, size_t index, ges_value *item) {
+    bool has_items = value.header == GES_FORM_LIST || value.header == GES_FORM_DICE || ges_is_map(value);
+    if (!has_items || index >= (size_t)ges_length_of(value)) {
+        STORE(item, GES_NOTHING);
+        return false;
+    }
+    if (value.header == GES_FORM_DICE) {
+        STORE(item, ges_of_integer(ges_dice_of(value)->rolls[index], GES_UNIT_NONE));
+    } else {
+        STORE(item, ges_is_map(value) ? ges_map_of(value)->values[index] : ges_list_of(value)->items[index]);
+    }
+    return true;
+}
+
+bool ges_value_key(ges_value value, size_t index, ges_text *key) {
+    bool exists = ges_is_map(value) && index < ges_map_of(value)->count;
+    STORE(key, exists ? ges_text_of(ges_shape_of(ges_map_of(value))->keys[index]) : GES_LITERAL(""));
+    return exists;
+}
+
+bool ges_value_find(ges_value value, ges_text key, ges_value *found) {
+    bool searchable = ges_is_map(value) && ges_is_array(key.data, key.length);
+    int32_t index = searchable ? ges_shape_find(ges_shape_of(ges_map_of(value)), key) : -1;
+    STORE(found, index >= 0 ? ges_map_of(value)->values[index] : GES_NOTHING);
+    return index >= 0;
+}
+
+ges_status ges_value_equal(ges_value left, ges_value right, bool *equal) {
+    if (equal == NULL) {
+        return GES_ERROR_ARGUMENT;
+    }
+    ges_loan loan;
+    *equal = ges_equal(ges_loan_begin(&loan, left), left, right);
+    return ges_loan_end(&loan, NULL);
+}
+
+uint64_t ges_value_hash(ges_value value) {
+    return ges_hash(NULL, value);
+}
+
+bool ges_value_compare(ges_value left, ges_value right, int32_t *order) {
+    int found = 0;
+    bool ordered = ges_sort_order(left, right, &found);
+    STORE(order, found);
+    return ordered;
+}

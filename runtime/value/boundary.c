@@ -1,0 +1,34 @@
+#include "value/boundary.h"
+
+#include "value/external.h"
+
+ges_status ges_refuse(ges_value *value, ges_status status) {
+    if (value != NULL) {
+        *value = GES_NOTHING;
+    }
+    return status;
+}
+
+ges_heap *ges_loan_begin(ges_loan *loan, ges_value value) {
+    ges_heap *heap = ges_is_counted(value) ? ges_heap_of(value.as.object) : NULL;
+    if (heap == NULL) {
+        heap = ges_heap_resolve(NULL, &loan->storage);
+        heap->allocator =
+            ges_form_of(value) == GES_FORM_EXTERNAL ? ges_type_of(value)->arena.allocator : ges_allocator_of(value);
+    }
+    loan->heap = heap;
+    loan->metered = heap->metered;
+    loan->ceiling = heap->ceiling;
+    loan->work_left = heap->work_left;
+    loan->failure = heap->failure;
+    heap->failure = (ges_failure){GES_FAILURE_NONE, NULL, 0, NULL};
+    ges_heap_meter(heap, false, GES_UNLIMITED, GES_UNLIMITED);
+    return heap;
+}
+
+ges_status ges_loan_end(ges_loan *loan, ges_diagnostic **error) {
+    ges_status status = ges_heap_status(loan->heap, error);
+    loan->heap->failure = loan->failure;
+    ges_heap_meter(loan->heap, loan->metered, loan->ceiling, loan->work_left);
+    return status;
+}

@@ -1,0 +1,51 @@
+// What the public functions on values share: finding a heap to work in, and turning its latch into a status.
+#ifndef GES_VALUE_BOUNDARY_H
+#define GES_VALUE_BOUNDARY_H
+
+#include "value/make.h"
+#include "value/walk.h"
+
+/// ges_heap_resolve, with a host's heap inline.
+GES_INLINE ges_heap *ges_heap_enter(ges_heap *heap, ges_heap *storage) {
+    return GES_LIKELY(heap != NULL && !heap->shared) ? heap : ges_heap_resolve(heap, storage);
+}
+
+/// Gives the caller what was made, or releases it after a failure and gives Nothing.
+GES_INLINE ges_status ges_hand_over(ges_heap *heap, ges_value made, ges_value *value) {
+    if (GES_LIKELY(!ges_failed(heap))) {
+        *value = made;
+        return GES_OK;
+    }
+    ges_drop(heap, made);
+    *value = GES_NOTHING;
+    return ges_heap_status(heap, NULL);
+}
+
+/// Clears an optional result and returns `status`.
+GES_COLD ges_status ges_refuse(ges_value *value, ges_status status);
+
+GES_INLINE bool ges_is_unit(ges_unit unit) {
+    return unit >= GES_UNIT_NONE && unit <= GES_UNIT_SECOND;
+}
+
+/// Whether a caller's array is present if it has to be.
+GES_INLINE bool ges_is_array(const void *items, size_t count) {
+    return items != NULL || count == 0;
+}
+
+/// Working memory for reading a value on the engine's behalf. A host's value borrows its pools, with the limits and the
+/// latch of any running handler set aside. Any other gets a private heap on its allocator.
+typedef struct ges_loan {
+    ges_heap *heap;
+    bool metered;
+    int64_t ceiling;
+    int64_t work_left;
+    ges_failure failure;
+    ges_heap storage;
+} ges_loan;
+
+ges_heap *ges_loan_begin(ges_loan *loan, ges_value value);
+/// Gives what failed during the loan, as ges_heap_status does.
+ges_status ges_loan_end(ges_loan *loan, ges_diagnostic **error);
+
+#endif

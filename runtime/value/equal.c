@@ -1,0 +1,200 @@
+// Strict structural equality.
+//
+// Two graphs with shared parts can stand for far more pairs than they have objects. Once a walk grows long, it joins
+// the objects that it compares into classes and skips any pair within one. Joining before the answer is known is sound,
+// since the first difference ends the whole walk.
+#include "value/external.h"
+#include "value/make.h"
+#include "value/memo.h"
+#include "value/stack.h"
+#include "value/walk.h"
+
+enum {
+    SHORT_WALK = 2048, ///< Work done before anything is remembered.
+    SMALL_LEAF = 16    ///< Work that is cheaper to repeat than to remember.
+};
+
+typedef struct slot_pairs {
+    ges_cursor left;
+    ges_cursor right;
+    uint64_t count;
+} slot_pairs;
+
+typedef struct comparison {
+    ges_heap *heap;
+    uint64_t work;
+    ges_memo classes; ///< From an object to another of its class, and so on to the one that stands for it.
+} comparison;
+
+typedef enum verdict {
+    DIFFERENT,
+    SAME,
+    UNDECIDED ///< The objects must be read, at a cost that depends on their size.
+} verdict;
+
+GES_INLINE verdict same_if(bool same) {
+    return same ? SAME : DIFFERENT;
+}
+
+GES_INLINE verdict undecided_if(bool possible) {
+    return possible ? UNDECIDED : DIFFERENT;
+}
+
+/// Compares all that takes constant time.
+GES_INLINE verdict glance(ges_value left, ges_value right) {
+    if (left.header != right.header && !(ges_is_map(left) && ges_form_of(left) == ges_form_of(right))) {
+        return DIFFERENT;
+    }
+    if (!ges_is_counted(left)) {
+        return same_if(left.as.integer == right.as.integer || ges_is_nothing(left));
+    }
+    if (left.as.object == right.as.object) {
+        return SAME;
+    }
+    // Numbers are canonical, so equal ones have equal bits.
+    const ges_object *left_object = left.as.object;
+    const ges_object *right_object = right.as.object;
+    switch (ges_form_of(left)) {
+    case GES_FORM_VECTOR:
+    case GES_FORM_POINT: return same_if(memcmp(left_object + 1, right_object + 1, 3 * sizeof(uint64_t)) == 0);
+    case GES_FORM_INTEGER_RANGE:
+    case GES_FORM_FLOAT_RANGE: return same_if(memcmp(left_object + 1, right_object + 1, 4 * sizeof(uint64_t)) == 0);
+    case GES_FORM_OWNING_EXTERNAL:
+        return same_if(ges_type_of(left) == ges_type_of(right) && ges_payload_of(left) == ges_payload_of(right));
+    case GES_FORM_TEXT:
+    case GES_FORM_TAG: return undecided_if(ges_string_of(left)->length == ges_string_of(right)->length);
+    case GES_FORM_DICE: return undecided_if(ges_dice_of(left)->count == ges_dice_of(right)->count);
+    case GES_FORM_HANDLER:
+    case GES_FORM_SHAPE:
+    case GES_FORM_LIST:
+    case GES_FORM_MAP:
+    case GES_FORM_RECORD:
+    case GES_FORM_MESSAGE:
+        return undecided_if(((const ges_container *)left.as.object)->count ==
+                            ((const ges_container *)right.as.object)->count);
+    default: return DIFFERENT;
+    }
+}
+
+/// The bytes that decide for a text, tag, dice or signature. For a value with slots to compare, `data` is NULL.
+GES_INLINE ges_text content_of(ges_value value) {
+    switch (ges_form_of(value)) {
+    case GES_FORM_TEXT:
+    case GES_FORM_TAG: return ges_text_of(value);
+    case GES_FORM_HANDLER: return ges_text_of(((const ges_signature *)value.as.object)->id);
+    case GES_FORM_DICE:
+        return (ges_text){(const char *)ges_dice_of(value)->rolls, ges_dice_of(value)->count * sizeof(int32_t)};
+    default: return (ges_text){NULL, 0};
+    }
+}
+
+GES_INLINE bool same_content(ges_text left, ges_text right) {
+    return left.length == right.length && memcmp(left.data, right.data, left.length) == 0;
+}
+
+static const void *class_of(comparison *self, const void *object) {
+    for (const void *parent; (parent = ges_memo_get(&self->classes, object)) != NULL;) {
+        const void *grandparent = ges_memo_get(&self->classes, parent);
+        if (grandparent == NULL) {
+            return parent;
+        }
+        (void)ges_memo_put(self->heap, &self->classes, object, grandparent);
+        object = grandparent;
+    }
+    return object;
+}
+
+/// SAME if two objects are of one class already, else joins them. DIFFERENT on failure.
+static verdict join(comparison *self, const ges_object *left, const ges_object *right) {
+    if (!ges_may_recur(left) && !ges_may_recur(right)) {
+        return UNDECIDED;
+    }
+    const void *left_class = class_of(self, left);
+    const void *right_class = class_of(self, right);
+    if (left_class == right_class) {
+        return SAME;
+    }
+    return undecided_if(ges_memo_put(self->heap, &self->classes, left_class, right_class));
+}
+
+static slot_pairs slots_of(const ges_container *left, const ges_container *right, unsigned skipped) {
+    unsigned fields = left->object.flags >> GES_OBJECT_FIELDS_SHIFT;
+    return (slot_pairs){{left->slots + skipped}, {right->slots + skipped}, (uint64_t)left->count + fields - skipped};
+}
+
+/// Looks into two objects that a glance left undecided. If they stay so, `slots` decide.
+static verdict look_into(comparison *self, ges_value left, ges_value right, slot_pairs *slots) {
+    ges_text content = content_of(left);
+    uint64_t work = content.data != NULL ? content.length / 16 : ((const ges_container *)left.as.object)->count;
+    if (self->work > SHORT_WALK && (content.data == NULL || work > SMALL_LEAF)) {
+        verdict known = join(self, left.as.object, right.as.object);
+        if (known != UNDECIDED) {
+            return known;
+        }
+    }
+    self->work += work + 1;
+    if (content.data != NULL) {
+        return same_if(ges_charge(self->heap, work) && same_content(content, content_of(right)));
+    }
+    if (left.header != GES_FORM_SHAPE) {
+        *slots = slots_of(left.as.object, right.as.object, 0);
+        return UNDECIDED;
+    }
+    // A shape's other named slot is its serial, which is no part of its content.
+    const ges_shape *left_shape = left.as.object;
+    const ges_shape *right_shape = right.as.object;
+    verdict names =
+        left_shape->hash == right_shape->hash ? glance(left_shape->type_name, right_shape->type_name) : DIFFERENT;
+    if (names == UNDECIDED) {
+        names = look_into(self, left_shape->type_name, right_shape->type_name, slots);
+    }
+    *slots = slots_of(left.as.object, right.as.object, GES_SHAPE_FIELDS);
+    return undecided_if(names == SAME);
+}
+
+static GES_NOINLINE bool walk(ges_heap *heap, ges_value left, ges_value right) {
+    comparison self;
+    self.heap = heap;
+    self.work = 0;
+    ges_memo_begin(&self.classes);
+    slot_pairs first_frames[32];
+    ges_stack stack = GES_STACK_IN(first_frames);
+    slot_pairs slots = {{&left}, {&right}, 1};
+    bool equal = true;
+    while (equal && (slots.count != 0 || stack.count != 0)) {
+        if (slots.count == 0) {
+            slots = *GES_STACK_TOP(&stack, slot_pairs);
+            stack.count--;
+        }
+        ges_value left_slot = *slots.left.at++;
+        ges_value right_slot = *slots.right.at++;
+        slots.count--;
+        verdict outcome = ges_charge(heap, 1) ? glance(left_slot, right_slot) : DIFFERENT;
+        slot_pairs inner;
+        if (outcome == UNDECIDED && (outcome = look_into(&self, left_slot, right_slot, &inner)) == UNDECIDED) {
+            slot_pairs *rest = slots.count != 0 ? GES_STACK_PUSH(heap, &stack, slot_pairs) : &slots;
+            if (rest == NULL) {
+                outcome = DIFFERENT;
+            } else {
+                *rest = slots;
+                slots = inner;
+            }
+        }
+        equal = outcome != DIFFERENT;
+    }
+    ges_stack_end(heap, &stack);
+    ges_memo_end(heap, &self.classes);
+    return equal;
+}
+
+bool ges_equal(ges_heap *heap, ges_value left, ges_value right) {
+    verdict outcome = glance(left, right);
+    if (outcome != UNDECIDED) {
+        return outcome == SAME;
+    }
+    ges_text content = content_of(left);
+    if (content.data != NULL) {
+        return ges_charge_bytes(heap, content.length) && same_content(content, content_of(right));
+    }
+    return walk(heap, left, right);
+}

@@ -1,0 +1,147 @@
+// An open-addressed table, at most half full, in which no entry lies far from its home.
+#include "value/intern.h"
+
+#include "value/make.h"
+
+enum {
+    FIRST_CAPACITY = 32,
+    NEIGHBOURHOOD = 32,
+    SMALL_SHAPE_KEYS = 32,
+    SMALL_SHAPE_BYTES = 1024
+};
+
+/// Strings, shapes and signatures differ in their number of named slots.
+static unsigned sort_of(const ges_container *object) {
+    return object->object.flags >> GES_OBJECT_FIELDS_SHIFT;
+}
+
+static bool same_shape(const ges_shape *left, const ges_shape *right) {
+    if (left->count != right->count || left->type_name.header != right->type_name.header) {
+        return false;
+    }
+    for (uint32_t index = 0; index < left->count; index++) {
+        if (!ges_string_equal(ges_string_of(left->keys[index]), ges_string_of(right->keys[index]))) {
+            return false;
+        }
+    }
+    return ges_is_nothing(left->type_name) ||
+           ges_string_equal(ges_string_of(left->type_name), ges_string_of(right->type_name));
+}
+
+static bool same_content(const void *left, const void *right) {
+    switch (sort_of(left)) {
+    case GES_SHAPE_FIELDS: return same_shape(left, right);
+    case GES_SIGNATURE_FIELDS: return ges_signature_equal(left, right);
+    default: return ges_string_equal(left, right);
+    }
+}
+
+static bool can_be_interned(ges_value value) {
+    return ges_is_string(value) || value.header == GES_FORM_SHAPE || value.header == GES_FORM_HANDLER;
+}
+
+/// The entry of an object's sort and hash, else the free one that it could take, else NULL.
+static ges_container **entry_for(const ges_heap *heap, const ges_container *object, uint32_t hash) {
+    for (size_t distance = 0; distance < NEIGHBOURHOOD; distance++) {
+        ges_container **entry = &heap->interned[(hash + distance) & (heap->interned_capacity - 1)];
+        if (*entry == NULL || ((*entry)->extra == hash && sort_of(*entry) == sort_of(object))) {
+            return entry;
+        }
+    }
+    return NULL;
+}
+
+static uint32_t hash_of(ges_value value) {
+    return ges_is_string(value) ? ges_string_hash(ges_string_of(value))
+                                : ((const ges_container *)value.as.object)->extra;
+}
+
+void *ges_intern_find(const ges_heap *heap, ges_value value) {
+    if (heap->interned_count == 0 || !can_be_interned(value)) {
+        return NULL;
+    }
+    ges_container *const *entry = entry_for(heap, value.as.object, hash_of(value));
+    return entry != NULL && *entry != NULL && same_content(*entry, value.as.object) ? *entry : NULL;
+}
+
+static void insert(ges_heap *heap, ges_container *object, uint32_t hash) {
+    ges_container **entry = entry_for(heap, object, hash);
+    if (entry != NULL && *entry == NULL) {
+        *entry = object;
+        object->object.flags |= GES_OBJECT_INTERNED;
+        heap->interned_count++;
+    }
+}
+
+static bool grow(ges_heap *heap) {
+    ges_container **old = heap->interned;
+    size_t old_capacity = heap->interned_capacity;
+    size_t capacity = old_capacity != 0 ? old_capacity * 2 : FIRST_CAPACITY;
+    ges_container **entries = ges_allocate_array(&heap->allocator, capacity, sizeof(ges_container *));
+    if (entries == NULL) {
+        ges_fail_memory(heap);
+        return false;
+    }
+    heap->interned = entries;
+    heap->interned_capacity = capacity;
+    heap->interned_count = 0;
+    for (size_t index = 0; index < old_capacity; index++) {
+        if (old[index] != NULL) {
+            old[index]->object.flags &= (uint8_t)~GES_OBJECT_INTERNED;
+            insert(heap, old[index], old[index]->extra);
+        }
+    }
+    ges_deallocate(&heap->allocator, old, old_capacity * sizeof(ges_container *));
+    return true;
+}
+
+ges_value ges_intern(ges_heap *heap, ges_value value) {
+    if (heap->shared || !can_be_interned(value) ||
+        (((const ges_object *)value.as.object)->flags & GES_OBJECT_INTERNED) != 0) {
+        return value;
+    }
+    void *known = ges_intern_find(heap, value);
+    if (known != NULL) {
+        ges_release(heap, value);
+        return ges_retain(ges_of_object(value.header, known));
+    }
+    if (heap->interned_count < heap->interned_capacity / 2 || grow(heap)) {
+        insert(heap, value.as.object, hash_of(value));
+    }
+    return value;
+}
+
+bool ges_shape_is_small(const ges_shape *shape) {
+    if (shape->count > SMALL_SHAPE_KEYS) {
+        return false;
+    }
+    uint64_t bytes = ges_is_nothing(shape->type_name) ? 0 : ges_string_of(shape->type_name)->length;
+    for (uint32_t index = 0; index < shape->count; index++) {
+        bytes += ges_string_of(shape->keys[index])->length;
+    }
+    return bytes <= SMALL_SHAPE_BYTES;
+}
+
+void ges_intern_forget(ges_heap *heap, ges_container *object) {
+    size_t mask = heap->interned_capacity - 1;
+    size_t gap = object->extra & mask;
+    while (heap->interned[gap] != object) {
+        gap = (gap + 1) & mask;
+    }
+    // A search stops at a free entry, so those that were placed past this one move back over it.
+    for (size_t distance = 1; distance < NEIGHBOURHOOD; distance++) {
+        size_t index = (gap + distance) & mask;
+        ges_container *entry = heap->interned[index];
+        if (entry == NULL) {
+            break;
+        }
+        if (((index - entry->extra) & mask) >= distance) {
+            heap->interned[gap] = entry;
+            gap = index;
+            distance = 0;
+        }
+    }
+    heap->interned[gap] = NULL;
+    heap->interned_count--;
+    object->object.flags &= (uint8_t)~GES_OBJECT_INTERNED;
+}

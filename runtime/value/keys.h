@@ -1,0 +1,83 @@
+// Sorting and searching texts. Most comparisons are settled by one integer: the first eight bytes, big-endian.
+#ifndef GES_VALUE_KEYS_H
+#define GES_VALUE_KEYS_H
+
+#include "base/names.h"
+#include "value/heap.h"
+
+enum {
+    GES_PREFIX_BYTES = 8
+};
+
+/// A borrowed text and the place that it came from. It has the same size on every platform.
+typedef struct ges_key {
+    uint64_t prefix;
+    union {
+        const char *data;
+        uint64_t width;
+    } bytes;
+    uint32_t length;
+    uint32_t index;
+} ges_key;
+
+GES_INLINE uint64_t ges_text_prefix(ges_text text) {
+    uint64_t prefix = 0;
+    for (size_t index = 0; index < text.length && index < GES_PREFIX_BYTES; index++) {
+        prefix |= (uint64_t)(unsigned char)text.data[index] << (56 - 8 * index);
+    }
+    return prefix;
+}
+
+/// The same in one load, since even the smallest string object has room for eight bytes.
+GES_INLINE uint64_t ges_string_prefix(const ges_string *string) {
+    const unsigned char *bytes = (const unsigned char *)string->bytes;
+    uint64_t word = (uint64_t)bytes[0] << 56 | (uint64_t)bytes[1] << 48 | (uint64_t)bytes[2] << 40 |
+                    (uint64_t)bytes[3] << 32 | (uint64_t)bytes[4] << 24 | (uint64_t)bytes[5] << 16 |
+                    (uint64_t)bytes[6] << 8 | (uint64_t)bytes[7];
+    return string->length < GES_PREFIX_BYTES ? word & ~(UINT64_MAX >> (8 * string->length)) : word;
+}
+
+/// The order of two texts with the same prefix: negative, zero or positive.
+GES_INLINE int ges_order_after_prefix(ges_text left, ges_text right) {
+    if (left.length <= GES_PREFIX_BYTES || right.length <= GES_PREFIX_BYTES) {
+        return (left.length > right.length) - (left.length < right.length);
+    }
+    return ges_text_compare(left, right);
+}
+
+GES_INLINE ges_key ges_key_from(ges_text text, size_t index) {
+    return (ges_key){ges_text_prefix(text), {text.data}, (uint32_t)text.length, (uint32_t)index};
+}
+
+GES_INLINE ges_text ges_key_text(const ges_key *key) {
+    return (ges_text){key->bytes.data, key->length};
+}
+
+/// Whether a sorted key has the same text as the one before it.
+GES_INLINE bool ges_key_repeats(const ges_key *keys, size_t index) {
+    return index != 0 && keys[index].prefix == keys[index - 1].prefix &&
+           ges_order_after_prefix(ges_key_text(&keys[index]), ges_key_text(&keys[index - 1])) == 0;
+}
+
+/// Sorts stably. The array must have room for twice `count` keys.
+void ges_keys_sort(ges_key *keys, size_t count);
+/// A sorted key with the same text as the one before it, or NULL.
+const ges_key *ges_keys_repeated(const ges_key *keys, size_t count);
+/// The sorted key with a text, or NULL.
+const ges_key *ges_keys_find(const ges_key *keys, size_t count, ges_text text);
+
+/// Room to sort keys in: on the stack for a few, else in scratch memory.
+typedef struct ges_key_room {
+    void *scratch;
+    ges_key few[2 * 16];
+} ges_key_room;
+
+/// An array for ges_keys_sort, or NULL. Either way, end with ges_scratch_free on the room's `scratch`.
+ges_key *ges_keys_new(ges_heap *heap, ges_key_room *room, size_t count);
+/// ges_keys_new, filled with texts or tags and sorted. Pays for the sort.
+const ges_key *ges_keys_of_strings(ges_heap *heap, ges_key_room *room, const ges_value *strings, size_t count);
+
+/// The work of a sort that touches `units` of `count` items in each pass.
+uint64_t ges_sort_work(uint64_t count, uint64_t units);
+
+#endif

@@ -1,0 +1,106 @@
+// The two orders of the language: that of sorting, and that of taking the highest or lowest.
+#include "base/names.h"
+#include "value/scalar.h"
+#include "value/walk.h"
+
+#define ORDER(left, right) (((left) > (right)) - ((left) < (right)))
+
+/// Exact, so that the order stays transitive among integers that round to one binary64.
+static int order_mixed(int64_t integer, double real) {
+    double rounded = (double)integer;
+    int64_t whole;
+    if (rounded != real) {
+        return ORDER(rounded, real);
+    }
+    return ges_is_whole(real, &whole) ? ORDER(integer, whole) : -1;
+}
+
+static int order_numeric(ges_value left, ges_value right) {
+    if (ges_is_exact(left)) {
+        int64_t integer = ges_exact_of(left);
+        return ges_is_exact(right) ? ORDER(integer, ges_exact_of(right)) : order_mixed(integer, right.as.real);
+    }
+    return ges_is_exact(right) ? -order_mixed(ges_exact_of(right), left.as.real) : ORDER(left.as.real, right.as.real);
+}
+
+/// For values of one rank and unit that are not both numeric.
+static int order_within_rank(ges_value left, ges_value right) {
+    if (ges_is_string(left)) {
+        int order = ges_text_compare(ges_text_of(left), ges_text_of(right));
+        return ORDER(order, 0);
+    }
+    int order = 0;
+    for (int axis = 0; ges_is_spatial(left) && axis < 3 && order == 0; axis++) {
+        order = ORDER(ges_xyz_of(left)[axis], ges_xyz_of(right)[axis]);
+    }
+    return order;
+}
+
+static int sort_rank(ges_value value) {
+    switch (ges_form_of(value)) {
+    case GES_FORM_NOTHING: return 0;
+    case GES_FORM_INTEGER:
+    case GES_FORM_FLOAT:
+    case GES_FORM_PERCENTAGE: return 1;
+    case GES_FORM_TEXT: return 2;
+    case GES_FORM_TAG: return 3;
+    case GES_FORM_VECTOR: return 4;
+    case GES_FORM_POINT: return 5;
+    case GES_FORM_BOOLEAN: return 6;
+    case GES_FORM_MESSAGE: return 9;
+    case GES_FORM_HANDLER: return 10;
+    case GES_FORM_LIST: return 11;
+    case GES_FORM_MAP: return 12;
+    case GES_FORM_DICE: return 13;
+    default: return 8;
+    }
+}
+
+/// The specification's ranks, with those that it subdivides spread out.
+static int selection_rank(ges_value value) {
+    switch (ges_form_of(value)) {
+    case GES_FORM_NOTHING: return 0;
+    case GES_FORM_BOOLEAN:
+    case GES_FORM_INTEGER:
+    case GES_FORM_FLOAT:
+    case GES_FORM_PERCENTAGE: return 10;
+    case GES_FORM_TAG: return 11;
+    case GES_FORM_DICE: return 12;
+    case GES_FORM_TEXT: return 20;
+    case GES_FORM_VECTOR: return 40;
+    case GES_FORM_POINT: return 50;
+    case GES_FORM_SERIES: return 70;
+    case GES_FORM_INTEGER_RANGE:
+    case GES_FORM_FLOAT_RANGE: return 80;
+    case GES_FORM_MESSAGE: return 90;
+    case GES_FORM_HANDLER: return 100;
+    case GES_FORM_LIST: return 110;
+    case GES_FORM_MAP: return 120;
+    default: return 121;
+    }
+}
+
+bool ges_sort_order(ges_value left, ges_value right, int *order) {
+    bool numeric = ges_is_numeric(left) && ges_is_numeric(right);
+    *order = numeric ? 0 : ORDER(sort_rank(left), sort_rank(right));
+    if (*order != 0) {
+        return true;
+    }
+    if (ges_unit_of(left) != ges_unit_of(right)) {
+        return false;
+    }
+    *order = numeric ? order_numeric(left, right) : order_within_rank(left, right);
+    return true;
+}
+
+int ges_selection_order(ges_value left, ges_value right) {
+    bool numeric = ges_is_numeric(left) && ges_is_numeric(right);
+    int order = numeric ? 0 : ORDER(selection_rank(left), selection_rank(right));
+    if (order == 0) {
+        order = ORDER(ges_unit_of(left), ges_unit_of(right));
+    }
+    if (order != 0) {
+        return order;
+    }
+    return numeric ? order_numeric(left, right) : order_within_rank(left, right);
+}

@@ -1,0 +1,149 @@
+// Shapes, and the maps and records that share them.
+#include "base/hash.h"
+#include "value/intern.h"
+#include "value/keys.h"
+#include "value/make.h"
+
+enum {
+    FEW_KEYS = 32
+};
+
+void ges_shape_stamp(ges_heap *heap, ges_shape *shape) {
+    // Only the interpreter relies on serials, and it never sees a shared map.
+    uint64_t serial = heap->shared ? 0 : ++heap->shape_serial;
+    uint64_t form = ges_is_nothing(shape->type_name) ? GES_FORM_MAP : GES_FORM_RECORD;
+    shape->map_header = ges_of_integer((int64_t)(serial << 16 | form), GES_UNIT_NONE);
+}
+
+static ges_shape *begin_shape(ges_heap *heap, ges_value type_name, uint64_t count) {
+    uint64_t bounded = count < GES_LARGEST_OBJECT_BYTES ? count : GES_LARGEST_OBJECT_BYTES;
+    ges_shape *shape = ges_container_new(heap, GES_SHAPE_FIELDS, bounded, bounded * sizeof(uint64_t));
+    if (shape != NULL) {
+        shape->type_name = ges_hold(heap, type_name);
+        ges_shape_stamp(heap, shape);
+    }
+    return shape;
+}
+
+GES_INLINE void add_key(ges_heap *heap, ges_shape *shape, ges_value key) {
+    key.header = GES_FORM_TEXT;
+    shape->keys[shape->count++] = ges_hold(heap, key);
+}
+
+static ges_value finish_shape(ges_shape *shape) {
+    uint64_t *prefixes = ges_shape_prefixes(shape);
+    uint64_t hash = ges_is_nothing(shape->type_name) ? 0 : ges_string_hash(ges_string_of(shape->type_name));
+    for (uint32_t index = 0; index < shape->count; index++) {
+        const ges_string *key = ges_string_of(shape->keys[index]);
+        prefixes[index] = ges_string_prefix(key);
+        hash += ges_hash_word(key->length <= GES_PREFIX_BYTES ? key->length : ges_string_hash(key), prefixes[index]);
+    }
+    shape->hash = (uint32_t)hash;
+    return ges_of_object(GES_FORM_SHAPE, shape);
+}
+
+ges_value ges_shape_from_sorted(ges_heap *heap, ges_value type_name, const ges_value *keys, size_t count) {
+    ges_shape *shape = begin_shape(heap, type_name, count);
+    if (shape == NULL) {
+        return GES_NOTHING;
+    }
+    for (size_t index = 0; index < count; index++) {
+        add_key(heap, shape, keys[index]);
+    }
+    return finish_shape(shape);
+}
+
+ges_value ges_shape_from(ges_heap *heap, ges_value type_name, const ges_value *keys, size_t count, uint32_t *slots) {
+    ges_key_room room;
+    const ges_key *sorted = ges_keys_of_strings(heap, &room, keys, count);
+    ges_shape *shape = NULL;
+    if (sorted != NULL) {
+        uint32_t unique = 0;
+        for (size_t index = 0; index < count; index++) {
+            unique += !ges_key_repeats(sorted, index);
+            slots[sorted[index].index] = unique - 1;
+        }
+        shape = begin_shape(heap, type_name, unique);
+    }
+    for (size_t index = 0; shape != NULL && index < count; index++) {
+        if (slots[sorted[index].index] == shape->count) {
+            add_key(heap, shape, keys[sorted[index].index]);
+        }
+    }
+    ges_scratch_free(heap, room.scratch);
+    return shape != NULL ? finish_shape(shape) : GES_NOTHING;
+}
+
+int32_t ges_shape_find(const ges_shape *shape, ges_text key) {
+    const uint64_t *prefixes = ges_shape_prefixes(shape);
+    uint64_t prefix = ges_text_prefix(key);
+    uint32_t low = 0;
+    uint32_t high = shape->count;
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        bool before = prefixes[middle] < prefix;
+        if (prefixes[middle] == prefix) {
+            int order = ges_order_after_prefix(ges_text_of(shape->keys[middle]), key);
+            if (order == 0) {
+                return (int32_t)middle;
+            }
+            before = order < 0;
+        }
+        low = before ? middle + 1 : low;
+        high = before ? high : middle;
+    }
+    return -1;
+}
+
+/// A map that takes over an owned shape, with its values still to be put in. Nothing gives NULL.
+static ges_map *begin_map(ges_heap *heap, ges_value shape) {
+    if (ges_is_nothing(shape)) {
+        return NULL;
+    }
+    if (ges_shape_is_small(shape.as.object)) {
+        shape = ges_intern(heap, shape);
+    }
+    ges_map *map = ges_container_new(heap, GES_MAP_FIELDS, ((const ges_shape *)shape.as.object)->count, 0);
+    if (map == NULL) {
+        ges_drop(heap, shape);
+        return NULL;
+    }
+    map->shape = shape;
+    return map;
+}
+
+ges_value ges_map_from(ges_heap *heap, ges_value type_name, const ges_value *keys, const ges_value *values,
+                       size_t count) {
+    uint32_t few_slots[FEW_KEYS];
+    uint32_t *slots = count <= FEW_KEYS ? few_slots : ges_scratch_new(heap, count, sizeof *slots);
+    ges_map *map = slots != NULL ? begin_map(heap, ges_shape_from(heap, type_name, keys, count, slots)) : NULL;
+    if (map != NULL) {
+        for (size_t index = 0; index < count; index++) {
+            map->values[slots[index]] = values[index];
+        }
+        map->count = ges_shape_of(map)->count;
+        ges_hold_all(heap, map->values, map->count, map->values);
+    }
+    if (slots != few_slots) {
+        ges_scratch_free(heap, slots);
+    }
+    return ges_of_map(map);
+}
+
+ges_value ges_map_of_lists(ges_heap *heap, ges_text type_name, ges_list *keys, ges_list *values) {
+    ges_value name = type_name.length != 0 ? ges_of_string(heap, GES_FORM_TEXT, type_name) : GES_NOTHING;
+    ges_value map = ges_failed(heap) ? GES_NOTHING : ges_map_from(heap, name, keys->items, values->items, keys->count);
+    ges_drop(heap, name);
+    ges_drop(heap, ges_of_list(keys));
+    ges_drop(heap, ges_of_list(values));
+    return map;
+}
+
+ges_value ges_map_retyped(ges_heap *heap, ges_value type_name, const ges_map *map) {
+    ges_map *retyped = begin_map(heap, ges_shape_from_sorted(heap, type_name, ges_shape_of(map)->keys, map->count));
+    if (retyped != NULL) {
+        ges_hold_all(heap, map->values, map->count, retyped->values);
+        retyped->count = map->count;
+    }
+    return ges_of_map(retyped);
+}
