@@ -22,7 +22,7 @@ enum {
     GES_RUN_PAUSED = 1,        ///< The budget ran out, or the engine asked for a stop. Pump again to go on.
     GES_RUN_WAITING = 2,       ///< Only delayed messages are left.
     GES_RUN_LIMIT_REACHED = 3, ///< A limit stopped the pump. The host stays usable.
-    GES_RUN_ERROR = 4,         ///< A handler failed. The others still ran.
+    GES_RUN_ERROR = 4,         ///< A handler failed. The others still ran. This outranks the states above.
     GES_RUN_PENDING = 5        ///< Of an instance's start: its initialization has yet to finish.
 };
 
@@ -39,7 +39,8 @@ typedef struct ges_run_result {
     const ges_limit_event *limit;     ///< The limit behind GES_RUN_LIMIT_REACHED. Otherwise NULL.
 } ges_run_result;
 
-/// Builds a host that is ready to load. `config` is optional.
+/// Builds a host that is ready to load. `config` is optional, except in a library built with GES_NO_PLATFORM: that
+/// makes no system call, so it needs a seed and a manual or engine clock.
 GES_API ges_status ges_host_create(const ges_host_config *config, ges_host **host);
 /// Frees a host with its pending messages.
 GES_API ges_status ges_host_destroy(ges_host *host);
@@ -53,7 +54,7 @@ GES_API ges_status ges_host_load(ges_host *host, const ges_program *program, int
 typedef struct ges_handler {
     uint32_t struct_size;
     int32_t priority;      ///< Higher runs first; equal ones run in the order registered.
-    const char *signature; ///< `Hit(target, amount)` for those labels, or a bare `Hit` for any.
+    const char *signature; ///< `Hit(target, amount)` for those labels, or a bare `Hit` for any, or `undeliverable`.
     ges_handler_fn handle;
     void *user;
     ges_destroy_fn destroy; ///< Runs after unsubscribing, once the last captured message is delivered.
@@ -105,7 +106,8 @@ GES_API bool ges_host_is_in_handler(const ges_host *host);
 GES_API uint64_t ges_host_pending_messages(const ges_host *host);
 /// Reads the time until the next delayed message is due. False if there is none.
 GES_API bool ges_host_next_message_delay(const ges_host *host, int64_t *microseconds);
-/// Reads how long a ready host has had no work. False if it has work.
+/// Reads how long a ready host has had no work. False if it has work. On Linux's system clock the span starts at the
+/// kernel's last tick, a few milliseconds early at most, which keeps a pump cheap.
 GES_API bool ges_host_idle_duration(const ges_host *host, int64_t *microseconds);
 /// The bytes that count against `max_memory_bytes` now.
 GES_API uint64_t ges_host_memory_used(const ges_host *host);

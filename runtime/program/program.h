@@ -40,6 +40,10 @@ struct ges_program {
     const ges_text *mapped_texts; ///< The text of each mapped source, or NULL without the source archive.
 };
 
+static inline const char *ges_program_name(const ges_program *program) {
+    return program->image.strings[program->image.module_name].data;
+}
+
 /// The index of the routine that holds an address, or `routine_count` if none does. Takes logarithmic time.
 size_t ges_program_routine_at(const ges_program *program, size_t address);
 /// The binding of a kind other than a handler with an id, or NULL. Takes at most logarithmic time.

@@ -23,14 +23,21 @@ struct ges_random {
     uint32_t floor; ///< The depth at the innermost boundary, which no pop may cross.
     uint32_t max_depth;
     uint32_t suppressed;      ///< The pushes refused since the gate closed, less their pops.
-    bool gated;               ///< A push went too deep. Sends are rejected until the boundary is left.
+    bool gated;               ///< A push was refused. Sends are rejected until the boundary is left.
     bool underflowed;         ///< A pop tried to cross the boundary.
+    ges_random_state gate;    ///< The stream when the gate closed.
     ges_heap *heap;           ///< The host's, on which failures are latched. NULL for a generator of its own.
-    ges_random_state *scopes; ///< `max_depth` parents and the gate, made on first use.
-    const double *sequence;
+    ges_random_state *scopes; ///< The parents of the open scopes, made on first use.
+    size_t scope_capacity;
+    double *sequence;
     size_t sequence_count;
     ges_allocator allocator;
 };
+
+/// Starts a stream on a resolved allocator, with a copy of the sequence and no scopes allowed. False without memory.
+bool ges_random_open(ges_random *random, const ges_allocator *allocator, int64_t seed, const double *sequence,
+                     size_t sequence_count);
+void ges_random_close(ges_random *random);
 
 /// Starts a boundary around a handler or extension call.
 GES_INLINE ges_random_boundary ges_random_enter(ges_random *random) {

@@ -1,0 +1,62 @@
+// Time: from the system, from the engine's callback, or advanced by hand.
+#include "host/host.h"
+
+int64_t ges_host_now(ges_host *host) {
+    if (host->manual_clock) {
+        return host->manual_time;
+    }
+    if (host->clock.elapsed_microseconds == NULL) {
+        return ges_platform_time();
+    }
+    ges_activity outer = ges_host_enter(host, GES_ACTIVITY_SEALED);
+    int64_t now = host->clock.elapsed_microseconds(host->clock.user);
+    host->activity = outer;
+    return now > 0 ? now : 0;
+}
+
+void ges_host_promote(ges_host *host) {
+    // This runs between any two messages, so a deadline that is far off is not worth reading the exact time for.
+    if (ges_host_uses_system_clock(host) &&
+        ges_platform_recent_time() < host->queue.timers[0].deadline - GES_RECENT_TIME_LAG) {
+        return;
+    }
+    ges_queue_promote(&host->queue, host->heap, ges_host_now(host));
+}
+
+ges_status ges_host_advance_clock(ges_host *host, int64_t microseconds) {
+    if (host == NULL || microseconds < 0) {
+        return GES_ERROR_ARGUMENT;
+    }
+    if (!host->manual_clock || host->activity == GES_ACTIVITY_SEALED) {
+        return GES_ERROR_STATE;
+    }
+    if (microseconds > INT64_MAX - host->manual_time) {
+        return GES_ERROR_LIMIT;
+    }
+    host->manual_time += microseconds;
+    return GES_OK;
+}
+
+static bool give_span(bool present, int64_t span, int64_t *microseconds) {
+    if (microseconds != NULL) {
+        *microseconds = span > 0 ? span : 0;
+    }
+    return present;
+}
+
+bool ges_host_next_message_delay(const ges_host *host, int64_t *microseconds) {
+    bool present = host != NULL && host->queue.timer_count != 0;
+    return give_span(present, present ? host->queue.timers[0].deadline - ges_host_now((ges_host *)host) : 0,
+                     microseconds);
+}
+
+bool ges_host_idle_duration(const ges_host *host, int64_t *microseconds) {
+    bool present = host != NULL && host->activity == GES_ACTIVITY_NONE && host->idle_since != GES_NOT_IDLE;
+    return give_span(present, present ? ges_host_idle_span(host, ges_host_now((ges_host *)host)) : 0, microseconds);
+}
+
+int64_t ges_host_idle_span(const ges_host *host, int64_t now) {
+    // A restored phase may have begun before the clock did.
+    int64_t span;
+    return !ges_subtract_exact(now, host->idle_since, &span) ? INT64_MAX : span > 0 ? span : 0;
+}

@@ -1,0 +1,166 @@
+// A host's state, and what its files call of each other.
+#ifndef GES_HOST_HOST_H
+#define GES_HOST_HOST_H
+
+#include "host/platform.h"
+#include "host/queue.h"
+#include "value/random.h"
+
+/// Whose code is running, which decides what a call into the host may do.
+typedef enum ges_activity {
+    GES_ACTIVITY_NONE,   ///< The engine's, outside every callback. Only it may pump, save or destroy.
+    GES_ACTIVITY_NATIVE, ///< A native handler. It may also load.
+    GES_ACTIVITY_SCRIPT, ///< A script, or an extension that it called. This and the one before may use the context.
+    GES_ACTIVITY_HOST,   ///< The host's, a sink or a destroy hook. Down to here, all may send, subscribe and detach.
+    GES_ACTIVITY_SEALED  ///< An observer, a clock, a codec, or anything while the host's state is in flux.
+} ges_activity;
+
+/// The message being delivered.
+typedef struct ges_dispatch {
+    ges_delivery delivery;        ///< Its message is NULL when there is none.
+    uint32_t next[2];             ///< The position in each route.
+    const ges_recipient *running; ///< NULL between handlers.
+    ges_random_boundary boundary; ///< Of a script handler, as is the next.
+    int64_t work_left;            ///< While it is paused.
+    ges_instance *initializing;   ///< The instance whose initialization this is, or NULL.
+} ges_dispatch;
+
+/// The idle time of a host that has work, or is not ready.
+#define GES_NOT_IDLE INT64_MIN
+
+struct ges_context {
+    ges_host *host;
+    ges_diagnostic *fault; ///< Owned: what the running native handler declared.
+};
+
+struct ges_host {
+    ges_vm vm; ///< First, so that the machine's callbacks can find the host.
+    ges_heap *heap;
+    ges_activity activity;
+    bool ready;
+    bool stop;            ///< The pump is to end after the current handler.
+    bool limit_announced; ///< The observer already knows of the latched limit.
+    uint32_t stage;       ///< What marks the sends of the running initialization. Otherwise 0.
+    uint32_t stages;      ///< The last mark given out.
+    ges_dispatch dispatch;
+    ges_queue queue;
+    ges_router router;
+    ges_registrant *retiring;
+    ges_outcome run; ///< Of the running or last pump.
+    int64_t idle_since;
+
+    // The limits as the pump compares them, where "off" is a number that cannot be reached.
+    size_t most_pending;
+    uint64_t most_processed;
+    int64_t handler_work;
+    int64_t ceilings[2]; ///< The bytes that a handler may fill, indexed by GES_DELIVERY_FROM_ENGINE.
+    int64_t timer_ceiling;
+
+    ges_observer observer;
+    ges_sink sink;
+    ges_clock clock;
+    bool manual_clock;
+    int64_t manual_time;
+    ges_random random;
+    ges_context context;
+
+    ges_registrant *first_registrant; ///< In the order of registration, with the retired ones that still have a handle.
+    ges_registrant *last_registrant;
+    uint64_t registrations;
+    ges_outcome start; ///< GES_RUN_PENDING before the start.
+    ges_limits limits;
+    const ges_catalog *catalog;
+    ges_registry registry; ///< Its `struct_size` is 0 if there is none, as for the other callbacks.
+    ges_profiler profiler;
+    ges_allocator allocator;
+};
+
+/// Sets the activity and returns the one to go back to.
+GES_INLINE ges_activity ges_host_enter(ges_host *host, ges_activity activity) {
+    ges_activity outer = host->activity;
+    host->activity = activity;
+    return outer;
+}
+
+GES_INLINE bool ges_host_has_work(const ges_host *host) {
+    return host->dispatch.delivery.message != NULL || ges_queue_pending(&host->queue) != 0;
+}
+
+// lifecycle.c
+
+/// Ends a call that may have left registrants to retire or the host without work. Inside a callback, the pump will do
+/// it.
+void ges_host_tidy(ges_host *host);
+
+// clock.c
+
+int64_t ges_host_now(ges_host *host);
+/// Moves the timers that are due into the ring. There must be some timer.
+void ges_host_promote(ges_host *host);
+/// How long the idle phase has lasted. There must be one.
+int64_t ges_host_idle_span(const ges_host *host, int64_t now);
+
+GES_INLINE bool ges_host_uses_system_clock(const ges_host *host) {
+    return !host->manual_clock && host->clock.elapsed_microseconds == NULL;
+}
+
+/// Starts an idle phase unless one is running. Most pumps end here, so the system's clock is read the cheap way.
+GES_INLINE void ges_host_fall_idle(ges_host *host) {
+    if (host->idle_since == GES_NOT_IDLE) {
+        host->idle_since = ges_host_uses_system_clock(host) ? ges_platform_recent_time() : ges_host_now(host);
+    }
+}
+
+// send.c
+
+/// The machine's `send`.
+bool ges_host_script_send(ges_vm *vm, ges_message *message, unsigned how, int64_t delay);
+/// Offers a publication to the sink and tells the observer.
+ges_publish_result ges_host_release_publication(ges_host *host, const ges_message *message, bool local_accepted);
+
+// report.c
+
+/// Tells the observer of a limit that does not stop the pump, or not yet.
+GES_COLD void ges_host_announce_limit(ges_host *host, const char *name, int64_t limit);
+/// Tells the observer of an error that is not a handler's failure.
+GES_COLD void ges_host_announce_error(ges_host *host, const char *code, const char *message);
+/// Takes the running handler's failure off the heap, records it and tells the observer.
+GES_COLD void ges_host_report_failure(ges_host *host);
+GES_COLD void ges_host_report_processed_limit(ges_host *host);
+
+// pump.c
+
+/// Runs the handlers of the current message for as long as `*budget` lasts and nothing stops the pump. True once none
+/// is left; the caller then ends the dispatch.
+bool ges_host_deliver(ges_host *host, int64_t *budget);
+/// The current message's next recipient, or NULL.
+const ges_recipient *ges_host_next_recipient(ges_host *host);
+/// Drops the paused handler, without a word to the observer.
+void ges_host_abandon_handler(ges_host *host);
+/// Releases the current message.
+void ges_host_end_dispatch(ges_host *host);
+
+// startup.c
+
+/// Makes the delivery for an instance's initialization handlers, with a NULL message if it has none. False after a
+/// latched failure.
+bool ges_instance_initialization(ges_instance *instance, ges_delivery *delivery);
+/// The instance that such a delivery is for.
+ges_instance *ges_initialized_by(const ges_delivery *delivery);
+/// Marks the sends from now on as those of the current message, which is an initialization.
+void ges_host_begin_initialization(ges_host *host);
+/// ges_host_deliver for the initialization of a program loaded after the start, with its consequences.
+bool ges_host_initialize_late(ges_host *host, int64_t *budget);
+/// Runs an initialization whole, outside any pump, and leaves its outputs staged. True if it succeeded.
+bool ges_host_initialize_now(ges_host *host, const ges_delivery *delivery);
+/// Lets the staged outputs go.
+void ges_host_commit_stage(ges_host *host);
+
+// cancel.c
+
+/// Drops the staged outputs.
+void ges_host_discard_stage(ges_host *host);
+/// Detaches an instance and takes it out of every pending message.
+void ges_host_cancel(ges_host *host, ges_instance *instance);
+
+#endif

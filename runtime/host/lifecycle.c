@@ -1,0 +1,228 @@
+// Building and destroying a host, and what an engine may read of it.
+#include "host/host.h"
+
+#include "value/external.h"
+
+enum {
+    DEFAULT_REGISTER_VALUES = 512
+};
+
+void ges_limits_init(ges_limits *limits, size_t struct_size) {
+    const ges_limits defaults = {.max_processed_events_per_run = 64,
+                                 .max_execution_steps = 100000,
+                                 .max_register_values = DEFAULT_REGISTER_VALUES,
+                                 .max_loop_iterations = 100000,
+                                 .max_call_depth = 64,
+                                 .max_random_scope_depth = 16,
+                                 .max_range_items = 10000,
+                                 .max_generated_collection_items = 10000,
+                                 .max_dice_count = 1000,
+                                 .max_dice_sides = 1000000,
+                                 .max_memory_bytes = INT64_C(128) << 20,
+                                 .max_handler_work = 100000000};
+    ges_fill_struct(limits, struct_size, &defaults, sizeof defaults);
+}
+
+static bool are_parts_valid(const ges_host_config *config) {
+    const ges_limits *limits = config->limits;
+    return GES_IS_ABSENT_OR_WHOLE(limits) && GES_IS_ABSENT_OR_WHOLE(config->registry) &&
+           GES_IS_ABSENT_OR_WHOLE(config->observer) && GES_IS_ABSENT_OR_WHOLE(config->sink) &&
+           GES_IS_ABSENT_OR_WHOLE(config->clock) && GES_IS_ABSENT_OR_WHOLE(config->profiler) &&
+           (config->sink == NULL || config->sink->publish != NULL) &&
+           (config->clock == NULL || (config->clock->elapsed_microseconds != NULL && !config->manual_clock)) &&
+           (config->random_sequence != NULL || config->random_sequence_count == 0) &&
+           (limits == NULL || (limits->max_random_scope_depth >= 0 && limits->max_random_scope_depth <= UINT16_MAX));
+}
+
+static bool is_valid(const ges_host_config *config) {
+    if (!GES_IS_WHOLE(config) || !are_parts_valid(config)) {
+        return false;
+    }
+    bool needs_platform = !config->has_seed || (!config->manual_clock && config->clock == NULL);
+    return !needs_platform || (GES_HAS_PLATFORM && !config->lockstep);
+}
+
+static int64_t or_unlimited(int64_t limit) {
+    return limit > 0 && limit < GES_UNLIMITED ? limit : GES_UNLIMITED;
+}
+
+static void set_limits(ges_host *host, const ges_limits *given) {
+    ges_limits *limits = &host->limits;
+    *limits = given != NULL ? *given : ges_default_limits();
+    limits->struct_size = sizeof *limits;
+    if (limits->max_register_values <= 0) {
+        limits->max_register_values = DEFAULT_REGISTER_VALUES;
+    }
+    int32_t depth = limits->max_call_depth;
+    limits->max_call_depth = depth < 0 ? 0 : depth > UINT16_MAX ? UINT16_MAX : depth;
+
+    host->most_pending =
+        limits->max_queued_messages_per_run > 0 ? (size_t)limits->max_queued_messages_per_run : SIZE_MAX;
+    host->most_processed = (uint64_t)or_unlimited(limits->max_processed_events_per_run);
+    host->handler_work = or_unlimited(limits->max_handler_work);
+    host->heap->work_limit = host->handler_work != GES_UNLIMITED ? host->handler_work : 0;
+    host->random.max_depth = (uint32_t)limits->max_random_scope_depth;
+
+    // However scripts flood a host, they leave room for the engine's messages, and their timers room for the queue.
+    int64_t bytes = or_unlimited(limits->max_memory_bytes);
+    host->heap->byte_limit = bytes != GES_UNLIMITED ? bytes : 0;
+    host->ceilings[0] = bytes - bytes / 8;
+    host->ceilings[GES_DELIVERY_FROM_ENGINE] = bytes;
+    host->timer_ceiling = bytes / 2;
+}
+
+static void report_limit(ges_env *env, const char *name, int64_t limit) {
+    ges_host_announce_limit((ges_host *)env, name, limit);
+}
+
+#define COPY_IF_PRESENT(ours, theirs)      \
+    if ((theirs) != NULL) {                \
+        (ours) = *(theirs);                \
+        (ours).struct_size = sizeof(ours); \
+    }
+
+static void configure(ges_host *host, const ges_host_config *config) {
+    set_limits(host, config->limits);
+    COPY_IF_PRESENT(host->registry, config->registry)
+    COPY_IF_PRESENT(host->observer, config->observer)
+    COPY_IF_PRESENT(host->sink, config->sink)
+    COPY_IF_PRESENT(host->clock, config->clock)
+    COPY_IF_PRESENT(host->profiler, config->profiler)
+    host->catalog = config->catalog != NULL ? ges_catalog_retain(config->catalog) : NULL;
+    host->manual_clock = config->manual_clock;
+    host->idle_since = GES_NOT_IDLE;
+    host->start.state = GES_RUN_PENDING;
+    host->random.heap = host->heap;
+    host->context.host = host;
+    host->vm = (ges_vm){
+        .env = {.heap = host->heap, .limits = &host->limits, .random = &host->random, .report_limit = report_limit},
+        .context = &host->context,
+        .plain_stepper = config->plain_stepper || config->profiler != NULL,
+        .send = ges_host_script_send,
+        .profiler = config->profiler != NULL ? &host->profiler : NULL};
+}
+
+static void run_hook(ges_destroy_fn destroy, void *user) {
+    if (destroy != NULL) {
+        destroy(user);
+    }
+}
+
+/// Frees a host without registrants or messages, however little of it was built.
+static void free_host(ges_host *host) {
+    ges_random_close(&host->random);
+    ges_router_close(host);
+    ges_heap_close(host->heap);
+    host->heap = NULL;
+    ges_catalog_release((ges_catalog *)host->catalog);
+    host->catalog = NULL;
+    run_hook(host->registry.destroy, host->registry.user);
+    run_hook(host->observer.destroy, host->observer.user);
+    run_hook(host->sink.destroy, host->sink.user);
+    run_hook(host->profiler.destroy, host->profiler.user);
+    run_hook(host->clock.destroy, host->clock.user);
+    ges_allocator allocator = host->allocator;
+    ges_deallocate(&allocator, host, sizeof *host);
+}
+
+ges_status ges_host_create(const ges_host_config *config, ges_host **host) {
+    const ges_host_config defaults = GES_INIT(ges_host_config);
+    ges_allocator allocator;
+    if (host == NULL) {
+        return GES_ERROR_ARGUMENT;
+    }
+    *host = NULL;
+    config = config != NULL ? config : &defaults;
+    if (!is_valid(config) || !ges_allocator_resolve(config->allocator, &allocator)) {
+        return GES_ERROR_ARGUMENT;
+    }
+    ges_host *made = ges_allocate_array(&allocator, 1, sizeof *made);
+    if (made == NULL) {
+        return GES_ERROR_MEMORY;
+    }
+    made->allocator = allocator;
+    made->heap = ges_heap_open(&allocator);
+    int64_t seed = config->has_seed ? config->seed : ges_platform_seed();
+    if (made->heap == NULL || !ges_router_open(made) ||
+        !ges_random_open(&made->random, &allocator, seed, config->random_sequence, config->random_sequence_count)) {
+        free_host(made);
+        return GES_ERROR_MEMORY;
+    }
+    configure(made, config);
+    *host = made;
+    return GES_OK;
+}
+
+ges_status ges_host_destroy(ges_host *host) {
+    if (host == NULL) {
+        return GES_OK;
+    }
+    if (host->activity != GES_ACTIVITY_NONE) {
+        return GES_ERROR_STATE;
+    }
+    host->activity = GES_ACTIVITY_SEALED;
+    host->ready = false;
+    ges_host_abandon_handler(host);
+    ges_host_end_dispatch(host);
+    ges_queue_close(&host->queue, host->heap);
+    for (ges_registrant *registrant = host->first_registrant; registrant != NULL; registrant = registrant->next) {
+        (void)ges_registrant_detach(registrant);
+    }
+    ges_host_retire(host);
+    for (ges_registrant *registrant = host->first_registrant; registrant != NULL; registrant = registrant->next) {
+        registrant->host = NULL;
+    }
+    ges_vm_close(&host->vm);
+    ges_outcome_clear(&host->run);
+    ges_outcome_clear(&host->start);
+    free_host(host);
+    return GES_OK;
+}
+
+void ges_host_tidy(ges_host *host) {
+    if (host->activity != GES_ACTIVITY_NONE) {
+        return;
+    }
+    host->activity = GES_ACTIVITY_HOST;
+    ges_host_retire(host);
+    if (host->ready && !ges_host_has_work(host)) {
+        ges_host_fall_idle(host);
+    }
+    host->activity = GES_ACTIVITY_NONE;
+}
+
+bool ges_host_is_ready(const ges_host *host) {
+    return host != NULL && host->ready;
+}
+
+bool ges_host_is_idle(const ges_host *host) {
+    return host != NULL && !ges_host_has_work(host);
+}
+
+bool ges_host_is_in_handler(const ges_host *host) {
+    return host != NULL && host->vm.handler != NULL;
+}
+
+uint64_t ges_host_pending_messages(const ges_host *host) {
+    return host != NULL ? ges_queue_pending(&host->queue) : 0;
+}
+
+uint64_t ges_host_memory_used(const ges_host *host) {
+    return host != NULL && host->heap != NULL ? (uint64_t)ges_heap_used(host->heap) : 0;
+}
+
+const ges_limits *ges_host_limits(const ges_host *host) {
+    return host != NULL ? &host->limits : NULL;
+}
+
+const ges_catalog *ges_host_catalog(const ges_host *host) {
+    return host != NULL ? host->catalog : NULL;
+}
+
+const ges_registry *ges_host_registry(const ges_host *host) {
+    return host != NULL && host->registry.struct_size != 0 ? &host->registry : NULL;
+}
+
+ges_heap *ges_host_heap(ges_host *host) {
+    return host != NULL ? host->heap : NULL;
+}

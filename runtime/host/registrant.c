@@ -1,0 +1,167 @@
+#include "host/host.h"
+
+static size_t size_of_record(bool is_instance) {
+    return is_instance ? sizeof(ges_instance) : sizeof(ges_subscription);
+}
+
+void *ges_registrant_new(ges_host *host, bool is_instance, int32_t priority, size_t recipient_count) {
+    ges_registrant *registrant = ges_allocate_array(&host->allocator, 1, size_of_record(is_instance));
+    ges_recipient *recipients =
+        registrant != NULL ? ges_allocate_array(&host->allocator, recipient_count, sizeof *recipients) : NULL;
+    if (recipients == NULL) {
+        ges_deallocate(&host->allocator, registrant, size_of_record(is_instance));
+        return NULL;
+    }
+    *registrant = (ges_registrant){.host = host,
+                                   .previous = host->last_registrant,
+                                   .allocator = host->allocator,
+                                   .order = host->registrations++,
+                                   .priority = priority,
+                                   .is_instance = is_instance,
+                                   .captures = 1,
+                                   .holds = 1,
+                                   .recipients = recipients,
+                                   .recipient_count = recipient_count};
+    for (size_t index = 0; index < recipient_count; index++) {
+        recipients[index].registrant = registrant;
+    }
+    *(host->last_registrant != NULL ? &host->last_registrant->next : &host->first_registrant) = registrant;
+    host->last_registrant = registrant;
+    return registrant;
+}
+
+void ges_registrant_attach(ges_registrant *registrant) {
+    registrant->attached = true;
+    registrant->captures++;
+    for (size_t index = 0; index < registrant->recipient_count; index++) {
+        ges_topic_add(registrant->host, &registrant->recipients[index]);
+    }
+}
+
+bool ges_registrant_detach(ges_registrant *registrant) {
+    if (!registrant->attached) {
+        return false;
+    }
+    registrant->attached = false;
+    for (size_t index = 0; index < registrant->recipient_count; index++) {
+        ges_topic_remove(registrant->host, &registrant->recipients[index]);
+    }
+    ges_registrant_uncapture(registrant);
+    return true;
+}
+
+bool ges_registrant_withdraw(ges_registrant *registrant) {
+    ges_host *host = registrant != NULL ? registrant->host : NULL;
+    if (host == NULL || host->activity == GES_ACTIVITY_SEALED || !ges_registrant_detach(registrant)) {
+        return false;
+    }
+    ges_host_tidy(host);
+    return true;
+}
+
+void ges_registrant_uncapture(ges_registrant *registrant) {
+    if (--registrant->captures == 0) {
+        registrant->next_retiring = registrant->host->retiring;
+        registrant->host->retiring = registrant;
+    }
+}
+
+void ges_registrant_release(ges_registrant *registrant) {
+    if (registrant == NULL || --registrant->holds != 0) {
+        return;
+    }
+    ges_host *host = registrant->host;
+    if (host != NULL) {
+        *(registrant->previous != NULL ? &registrant->previous->next : &host->first_registrant) = registrant->next;
+        *(registrant->next != NULL ? &registrant->next->previous : &host->last_registrant) = registrant->previous;
+    }
+    if (registrant->is_instance) {
+        ges_instance *instance = (ges_instance *)registrant;
+        ges_outcome_clear(&instance->start);
+        ges_program_release(instance->program);
+    }
+    ges_allocator allocator = registrant->allocator;
+    ges_deallocate(&allocator, registrant, size_of_record(registrant->is_instance));
+}
+
+static void retire_subscription(ges_heap *heap, const ges_subscription *subscription) {
+    ges_release(heap, subscription->signature);
+    ges_release(heap, subscription->required_tags);
+    ges_release(heap, subscription->excluded_tags);
+    if (subscription->destroy != NULL) {
+        subscription->destroy(subscription->user);
+    }
+}
+
+static void retire(ges_host *host, ges_registrant *registrant) {
+    for (size_t index = 0; index < registrant->recipient_count; index++) {
+        ges_topic_release(host, registrant->recipients[index].topic);
+    }
+    ges_deallocate(&host->allocator, registrant->recipients,
+                   registrant->recipient_count * sizeof *registrant->recipients);
+    registrant->recipients = NULL;
+    registrant->recipient_count = 0;
+    if (registrant->is_instance) {
+        ges_module_free(((ges_instance *)registrant)->module);
+        ((ges_instance *)registrant)->module = NULL;
+    } else {
+        retire_subscription(host->heap, (ges_subscription *)registrant);
+    }
+    ges_registrant_release(registrant);
+}
+
+void ges_host_retire(ges_host *host) {
+    while (host->retiring != NULL) {
+        ges_registrant *registrant = host->retiring;
+        host->retiring = registrant->next_retiring;
+        retire(host, registrant);
+    }
+}
+
+static const ges_list *filter_of(ges_value tags) {
+    return !ges_is_nothing(tags) && ges_list_of(tags)->count != 0 ? ges_list_of(tags) : NULL;
+}
+
+void ges_recipient_filter(ges_recipient *recipient, ges_value required_tags, ges_value excluded_tags) {
+    recipient->required_tags = filter_of(required_tags);
+    recipient->excluded_tags = filter_of(excluded_tags);
+    recipient->filter_size = (recipient->required_tags != NULL ? recipient->required_tags->count : 0) +
+                             (recipient->excluded_tags != NULL ? recipient->excluded_tags->count : 0);
+}
+
+static bool has_tag(const ges_list *tags, ges_value tag) {
+    for (uint32_t index = 0; index < tags->count; index++) {
+        if (ges_string_equal(ges_string_of(tags->items[index]), ges_string_of(tag))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/// Whether the presence of each tag of a filter is as wanted.
+static bool passes(const ges_list *tags, const ges_list *filter, bool wanted) {
+    for (uint32_t index = 0; filter != NULL && index < filter->count; index++) {
+        if (has_tag(tags, filter->items[index]) != wanted) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool ges_recipient_accepts(const ges_recipient *recipient, const ges_message *message) {
+    if (ges_is_nothing(message->tags)) {
+        return recipient->required_tags == NULL;
+    }
+    const ges_list *tags = ges_list_of(message->tags);
+    return passes(tags, recipient->required_tags, true) && passes(tags, recipient->excluded_tags, false);
+}
+
+bool ges_recipient_precedes(const ges_recipient *first, const ges_recipient *second) {
+    if (first->registrant == second->registrant) {
+        return first < second;
+    }
+    if (first->registrant->priority != second->registrant->priority) {
+        return first->registrant->priority > second->registrant->priority;
+    }
+    return first->registrant->order < second->registrant->order;
+}

@@ -1,0 +1,147 @@
+// Turning a failure into a diagnostic with its place, for the observer and the results. Drafting one takes no memory.
+#include <stdio.h>
+
+#include "base/number_text.h"
+#include "host/host.h"
+
+enum {
+    MOST_LOCATIONS = 16 ///< The innermost places of a chain of calls.
+};
+
+/// A draft with the storage that it points to.
+typedef struct report {
+    ges_diagnostic draft;
+    ges_limit_event event;
+    ges_location locations[MOST_LOCATIONS];
+    char message[128];
+} report;
+
+static void locate(const ges_host *host, const ges_program *program, report *self) {
+    uint32_t addresses[MOST_LOCATIONS];
+    size_t count = ges_vm_backtrace(&host->vm, addresses, MOST_LOCATIONS);
+    const ges_location **link = &self->draft.location;
+    for (size_t index = 0; index < count; index++) {
+        ges_location *location = &self->locations[index];
+        *location = ges_location_draft();
+        if (ges_program_locate(program, addresses[index], location) == GES_OK) {
+            location->caller = NULL;
+            *link = location;
+            link = &location->caller;
+        }
+    }
+}
+
+/// Adds what the draft does not say itself about the running handler. A paused one has no part in what the engine does.
+static void add_context(const ges_host *host, report *self) {
+    const ges_recipient *running = host->dispatch.running;
+    if (running == NULL || host->activity == GES_ACTIVITY_NONE) {
+        return;
+    }
+    if (self->draft.handler_name == NULL) {
+        self->draft.handler_name = running->dispatch_id;
+    }
+    if (running->script == NULL) {
+        return;
+    }
+    const ges_program *program = ((const ges_instance *)running->registrant)->program;
+    if (self->draft.program_name == NULL) {
+        self->draft.program_name = ges_program_name(program);
+    }
+    if (self->draft.location == NULL && host->vm.handler != NULL) {
+        locate(host, program, self);
+    }
+}
+
+static void draft_limit(const ges_host *host, report *self, const char *name, int64_t limit) {
+    char digits[GES_NUMBER_TEXT_SIZE];
+    int length = (int)ges_format_int64(digits, limit);
+    (void)snprintf(self->message, sizeof self->message, "The limit %s (%.*s) was reached.", name, length, digits);
+    self->draft = ges_diagnostic_draft(GES_PHASE_RUNTIME, GES_CODE_RUNTIME_LIMIT_REACHED, self->message);
+    self->draft.symbol = name;
+    self->event = (ges_limit_event){sizeof self->event, name, limit, &self->draft};
+    add_context(host, self);
+}
+
+static void tell_limit(ges_host *host, const ges_limit_event *event) {
+    if (host->observer.limit_reached != NULL) {
+        ges_activity outer = ges_host_enter(host, GES_ACTIVITY_SEALED);
+        host->observer.limit_reached(host->observer.user, event);
+        host->activity = outer;
+    }
+}
+
+static void tell_error(ges_host *host, const ges_diagnostic *diagnostic) {
+    if (host->observer.runtime_error != NULL) {
+        ges_activity outer = ges_host_enter(host, GES_ACTIVITY_SEALED);
+        host->observer.runtime_error(host->observer.user, diagnostic);
+        host->activity = outer;
+    }
+}
+
+void ges_host_announce_limit(ges_host *host, const char *name, int64_t limit) {
+    if (host->observer.limit_reached != NULL) {
+        report self;
+        draft_limit(host, &self, name, limit);
+        tell_limit(host, &self.event);
+    }
+}
+
+void ges_host_announce_error(ges_host *host, const char *code, const char *message) {
+    if (host->observer.runtime_error != NULL) {
+        report self;
+        self.draft = ges_diagnostic_draft(GES_PHASE_RUNTIME, code, message);
+        add_context(host, &self);
+        tell_error(host, &self.draft);
+    }
+}
+
+static void report_limit(ges_host *host, const ges_failure *failure, ges_outcome *start) {
+    report self;
+    draft_limit(host, &self, failure->limit_name, failure->limit);
+    ges_outcome_stop(&host->run, &host->allocator, &self.event);
+    if (start != NULL) {
+        ges_outcome_stop_start(start, &host->allocator, &self.event);
+    }
+    if (!host->limit_announced) {
+        tell_limit(host, &self.event);
+    }
+    host->stop = true;
+}
+
+static void report_error(ges_host *host, const ges_failure *failure, ges_outcome *start) {
+    report self;
+    self.draft = failure->fault != NULL ? *failure->fault
+                                        : ges_diagnostic_draft(GES_PHASE_RUNTIME, GES_CODE_RUNTIME_OUT_OF_MEMORY,
+                                                               GES_OUT_OF_MEMORY_MESSAGE);
+    add_context(host, &self);
+    ges_outcome_fail(&host->run, &host->allocator, &self.draft);
+    if (start != NULL) {
+        ges_outcome_fail(start, &host->allocator, &self.draft);
+    }
+    tell_error(host, &self.draft);
+}
+
+void ges_host_report_failure(ges_host *host) {
+    ges_failure failure = host->heap->failure;
+    host->heap->failure = (ges_failure){GES_FAILURE_NONE, NULL, 0, NULL};
+    ges_dispatch *dispatch = &host->dispatch;
+    ges_outcome *start = NULL;
+    if (dispatch->initializing != NULL) {
+        // One instance's initialization handlers fail together.
+        start = &dispatch->initializing->start;
+        dispatch->next[0] = dispatch->delivery.routes[0]->count;
+    }
+    if (failure.kind == GES_FAILURE_LIMIT) {
+        report_limit(host, &failure, start);
+    } else {
+        report_error(host, &failure, start);
+    }
+    host->limit_announced = false;
+    ges_diagnostic_release(failure.fault);
+}
+
+void ges_host_report_processed_limit(ges_host *host) {
+    ges_limit_event event = ges_processed_limit_event(host->limits.max_processed_events_per_run);
+    ges_outcome_stop(&host->run, &host->allocator, &event);
+    tell_limit(host, &event);
+}

@@ -1,0 +1,107 @@
+// Native handlers.
+#include "host/host.h"
+
+#include "base/names.h"
+
+static ges_status make_tags(ges_heap *heap, const char *const *names, size_t count, ges_value *tags) {
+    if (count == 0) {
+        return GES_OK;
+    }
+    ges_list *list = ges_list_new(heap, count);
+    if (list == NULL) {
+        return ges_heap_status(heap, NULL);
+    }
+    *tags = ges_of_list(list);
+    ges_status status = GES_OK;
+    for (size_t index = 0; index < count && status == GES_OK; index++) {
+        ges_value tag = GES_NOTHING;
+        status = ges_make_tag(heap, names[index], &tag);
+        ges_list_put(list, tag);
+    }
+    return status;
+}
+
+/// Reads `Hit(target)` into a signature and its id, or `Hit` into the name alone.
+static ges_status read_signature(ges_heap *heap, const char *text, ges_value *signature, ges_text *key) {
+    if (strchr(text, '(') == NULL) {
+        *key = ges_text_trim(ges_text_from(text));
+        return ges_is_upper_name(*key) || ges_text_is(*key, GES_UNDELIVERABLE) ? GES_OK : GES_ERROR_NAME;
+    }
+    ges_signature *parsed;
+    ges_status status = ges_signature_parse(heap, text, &parsed);
+    if (status == GES_OK) {
+        *signature = ges_signature_value(parsed);
+        *key = ges_text_of(parsed->id);
+    }
+    return status;
+}
+
+static ges_status fill(ges_host *host, ges_subscription *subscription, const ges_handler *handler) {
+    ges_heap *heap = host->heap;
+    ges_recipient *recipient = subscription->registrant.recipients;
+    ges_text key;
+    ges_status status = read_signature(heap, handler->signature, &subscription->signature, &key);
+    if (status == GES_OK) {
+        status = make_tags(heap, handler->required_tags, handler->required_tag_count, &subscription->required_tags);
+    }
+    if (status == GES_OK) {
+        status = make_tags(heap, handler->excluded_tags, handler->excluded_tag_count, &subscription->excluded_tags);
+    }
+    if (status != GES_OK) {
+        return status;
+    }
+    if (!ges_topic_claim(host, recipient, key, ges_is_nothing(subscription->signature))) {
+        return GES_ERROR_MEMORY;
+    }
+    ges_recipient_filter(recipient, subscription->required_tags, subscription->excluded_tags);
+    subscription->handle = handler->handle;
+    subscription->user = handler->user;
+    subscription->destroy = handler->destroy;
+    return GES_OK;
+}
+
+ges_status ges_host_subscribe(ges_host *host, const ges_handler *handler, ges_subscription **subscription) {
+    if (subscription != NULL) {
+        *subscription = NULL;
+    }
+    if (host == NULL || !GES_IS_WHOLE(handler) || handler->signature == NULL || handler->handle == NULL ||
+        (handler->required_tags == NULL && handler->required_tag_count != 0) ||
+        (handler->excluded_tags == NULL && handler->excluded_tag_count != 0)) {
+        return GES_ERROR_ARGUMENT;
+    }
+    if (host->activity == GES_ACTIVITY_SEALED) {
+        return GES_ERROR_STATE;
+    }
+    ges_subscription *made = ges_registrant_new(host, false, handler->priority, 1);
+    if (made == NULL) {
+        return GES_ERROR_MEMORY;
+    }
+    ges_status status = fill(host, made, handler);
+    if (status == GES_OK) {
+        ges_registrant_attach(&made->registrant);
+        if (subscription != NULL) {
+            made->registrant.holds++;
+            *subscription = made;
+        }
+    }
+    ges_registrant_uncapture(&made->registrant);
+    ges_host_tidy(host);
+    return status;
+}
+
+ges_status ges_host_on(ges_host *host, const char *signature, ges_handler_fn handle, void *user) {
+    ges_handler handler = {.struct_size = sizeof handler, .signature = signature, .handle = handle, .user = user};
+    return ges_host_subscribe(host, &handler, NULL);
+}
+
+bool ges_subscription_unsubscribe(ges_subscription *subscription) {
+    return ges_registrant_withdraw((ges_registrant *)subscription);
+}
+
+bool ges_subscription_is_subscribed(const ges_subscription *subscription) {
+    return subscription != NULL && subscription->registrant.attached;
+}
+
+void ges_subscription_release(ges_subscription *subscription) {
+    ges_registrant_release((ges_registrant *)subscription);
+}
