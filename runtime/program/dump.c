@@ -1,0 +1,260 @@
+// The listing's header and its segments other than the code.
+#include "program/dump.h"
+
+#include <string.h>
+
+#include "base/number_text.h"
+
+#define RULE "// -------------------------------------------------------------------------------\n"
+
+enum {
+    TAB_WIDTH = 4,
+    BODY_COLUMN = 20
+};
+
+ges_binding_names ges_binding_names_of(ges_binding_kind kind) {
+    switch (kind) {
+    case GES_BINDING_MESSAGE_HANDLER: return (ges_binding_names){"MessageHandler", "Handler", "handler"};
+    case GES_BINDING_MESSAGE_NAME_HANDLER: return (ges_binding_names){"MessageNameHandler", "Handler", "handler"};
+    case GES_BINDING_FUNCTION: return (ges_binding_names){"Function", "Function", "function"};
+    case GES_BINDING_PREDICATE: return (ges_binding_names){"Predicate", "Predicate", "predicate"};
+    case GES_BINDING_EXTENSION_CALL: return (ges_binding_names){"ExtensionCall", "Extension", ""};
+    case GES_BINDING_OUTBOUND_MESSAGE: return (ges_binding_names){"OutboundMessage", "Outbound", ""};
+    case GES_BINDING_RECORD: return (ges_binding_names){"Record", "Record", "record"};
+    default: return (ges_binding_names){"ExternalType", "ExternalType", ""};
+    }
+}
+
+static void put(ges_dumper *dumper, const char *string) {
+    ges_put_string(&dumper->output, string);
+}
+
+void ges_dump_text(ges_dumper *dumper, ges_text text) {
+    ges_put(&dumper->output, text.data, text.length);
+}
+
+static void put_escaped(ges_dumper *dumper, ges_text text) {
+    size_t start = 0;
+    for (size_t index = 0; index < text.length && !dumper->output.failed; index++) {
+        if (text.data[index] == '"' || text.data[index] == '\\') {
+            ges_put(&dumper->output, text.data + start, index - start);
+            put(dumper, "\\");
+            start = index;
+        }
+    }
+    ges_put(&dumper->output, text.data + start, text.length - start);
+}
+
+void ges_dump_quoted(ges_dumper *dumper, ges_text text) {
+    put(dumper, "\"");
+    put_escaped(dumper, text);
+    put(dumper, "\"");
+}
+
+void ges_dump_indent(ges_dumper *dumper, size_t length) {
+    size_t tabs = length < BODY_COLUMN ? (BODY_COLUMN - length + TAB_WIDTH - 1) / TAB_WIDTH : 1;
+    ges_put(&dumper->output, "\t\t\t\t\t", tabs);
+}
+
+void ges_dump_label(ges_dumper *dumper, ges_text label) {
+    ges_dump_text(dumper, label);
+    put(dumper, ":");
+    ges_dump_indent(dumper, label.length + 1);
+}
+
+void ges_dump_list_label(ges_dumper *dumper, size_t list) {
+    const char *prefix = dumper->list_views[list].prefix;
+    put(dumper, prefix != NULL ? prefix : "U16");
+    put(dumper, "_");
+    ges_put_integer(&dumper->output, (int64_t)list);
+}
+
+/// A list's items with commas between. Each is a prefix, and then one of `texts` or, without those, its number.
+static void put_items(ges_dumper *dumper, ges_index_list list, const char *prefix, const ges_text *texts) {
+    for (size_t index = 0; index < list.count && !dumper->output.failed; index++) {
+        put(dumper, index != 0 ? ", " : "");
+        put(dumper, prefix);
+        if (texts != NULL) {
+            ges_dump_text(dumper, texts[list.items[index]]);
+        } else {
+            ges_put_integer(&dumper->output, list.items[index]);
+        }
+    }
+}
+
+static void put_bracketed(ges_dumper *dumper, const char *lead, ges_index_list list, const char *prefix,
+                          const ges_text *texts) {
+    put(dumper, lead);
+    put(dumper, "[");
+    put_items(dumper, list, prefix, texts);
+    put(dumper, "]");
+}
+
+void ges_dump_quoted_list(ges_dumper *dumper, ges_index_list list) {
+    for (size_t index = 0; index < list.count && !dumper->output.failed; index++) {
+        put(dumper, index != 0 ? ", " : "");
+        ges_dump_quoted(dumper, dumper->image->strings[list.items[index]]);
+    }
+}
+
+static void put_tag_filter(ges_dumper *dumper, const char *keyword, uint16_t list) {
+    ges_index_list tags = ges_image_list(dumper->image, list);
+    put(dumper, tags.count != 0 ? keyword : "");
+    put_items(dumper, tags, "#", dumper->image->strings);
+}
+
+void ges_dump_signature(ges_dumper *dumper, const ges_binding *binding) {
+    const ges_image *image = dumper->image;
+    ges_dump_text(dumper, image->strings[binding->name]);
+    if (binding->kind == GES_BINDING_MESSAGE_NAME_HANDLER) {
+        put(dumper, " as message");
+    } else {
+        put(dumper, "(");
+        put_items(dumper, ges_image_list(image, binding->arguments), "", image->strings);
+        put(dumper, ")");
+    }
+    put_tag_filter(dumper, " matching ", binding->required_tags);
+    put_tag_filter(dumper, " without ", binding->excluded_tags);
+}
+
+static void put_header(ges_dumper *dumper) {
+    ges_text module = dumper->image->strings[dumper->image->module_name];
+    char version[GES_NUMBER_TEXT_SIZE];
+    put(dumper, RULE "//  Module: ");
+    ges_dump_text(dumper, module);
+    put(dumper, "\n//  Type: Game Event Script Assembler\n//  Format version: 1.0\n" RULE "\n.gesb 1\n.module ");
+    ges_dump_quoted(dumper, module);
+    put(dumper, "\n.program-version ");
+    ges_put(&dumper->output, version, ges_format_uint64(version, dumper->image->program_version));
+    put(dumper, "\n");
+}
+
+/// Starts a region and its segment. Only a source's has a name.
+static void open_region(ges_dumper *dumper, const char *title, const char *segment, const ges_text *name) {
+    put(dumper, "\n" RULE ".region \"");
+    put(dumper, title);
+    if (name != NULL) {
+        put_escaped(dumper, *name);
+    }
+    put(dumper, "\"\n\n.segment ");
+    put(dumper, segment);
+    if (name != NULL) {
+        ges_dump_quoted(dumper, *name);
+    }
+    put(dumper, "\n\n");
+}
+
+static void close_region(ges_dumper *dumper, const char *title, const ges_text *name) {
+    put(dumper, "\n.region-end \"");
+    put(dumper, title);
+    if (name != NULL) {
+        put_escaped(dumper, *name);
+    }
+    put(dumper, "\"\n" RULE);
+}
+
+static void put_source(ges_dumper *dumper, const ges_archived_source *source) {
+    open_region(dumper, "Source: ", "source ", &source->name);
+    const char *end = source->text.data + source->text.length;
+    for (const char *line = source->text.data; line < end;) {
+        const char *next = line;
+        while (next < end && *next != '\n' && *next != '\r') {
+            next++;
+        }
+        ges_put(&dumper->output, line, (size_t)(next - line));
+        put(dumper, "\n");
+        line = next + (next[0] == '\r' && next[1] == '\n' ? 2 : 1);
+    }
+    close_region(dumper, "Source: ", &source->name);
+}
+
+static void put_string(ges_dumper *dumper, size_t index) {
+    ges_dump_label(dumper, dumper->string_labels[index]);
+    put(dumper, ".text ");
+    ges_dump_quoted(dumper, dumper->image->strings[index]);
+}
+
+static void put_list(ges_dumper *dumper, size_t index) {
+    ges_index_list list = dumper->image->lists[index];
+    int role = dumper->list_views[index].role;
+    uint64_t start = dumper->output.total;
+    ges_dump_list_label(dumper, index);
+    put(dumper, ":");
+    ges_dump_indent(dumper, (size_t)(dumper->output.total - start));
+    if (ges_role_is_string_list(role)) {
+        put_bracketed(dumper, ".texts ", list, "", dumper->string_labels);
+        put(dumper, list.count != 0 ? " // " : "");
+        ges_dump_quoted_list(dumper, list);
+    } else if (ges_role_is_register_list(role)) {
+        put_bracketed(dumper, ".registers ", list, "r", NULL);
+    } else {
+        put_bracketed(dumper, ".u16 ", list, "", NULL);
+    }
+}
+
+static void put_tags(ges_dumper *dumper, const char *lead, uint16_t list) {
+    ges_index_list tags = ges_image_list(dumper->image, list);
+    if (tags.count != 0) {
+        put_bracketed(dumper, lead, tags, "", dumper->string_labels);
+    }
+}
+
+static void put_binding(ges_dumper *dumper, size_t index) {
+    const ges_binding *binding = &dumper->image->bindings[index];
+    ges_dump_label(dumper, dumper->binding_labels[index]);
+    put(dumper, ".bind ");
+    put(dumper, ges_binding_names_of(binding->kind).kind);
+    put(dumper, " id=");
+    if (binding->id != GES_NO_INDEX) {
+        ges_put_integer(&dumper->output, binding->id);
+    } else {
+        put(dumper, "none");
+    }
+    put(dumper, " name=");
+    ges_dump_text(dumper, dumper->string_labels[binding->name]);
+    put_bracketed(dumper, " args=", ges_image_list(dumper->image, binding->arguments), "", dumper->string_labels);
+    if (binding->entry != GES_NO_INDEX) {
+        put(dumper, " entry=");
+        ges_dump_text(dumper, dumper->code_labels[binding->entry]);
+    }
+    put_tags(dumper, " requiredTags=", binding->required_tags);
+    put_tags(dumper, " excludedTags=", binding->excluded_tags);
+    put(dumper, " // \"");
+    ges_dump_signature(dumper, binding);
+    put(dumper, "\"");
+}
+
+static void put_table(ges_dumper *dumper, const char *title, const char *segment, size_t count,
+                      void (*put_entry)(ges_dumper *dumper, size_t index)) {
+    open_region(dumper, title, segment, NULL);
+    for (size_t index = 0; index < count; index++) {
+        put_entry(dumper, index);
+        put(dumper, "\n");
+    }
+    close_region(dumper, title, NULL);
+}
+
+ges_status ges_program_dump(const ges_program *program, uint32_t flags, ges_write_fn write, void *user) {
+    if (program == NULL || write == NULL || (flags & ~(uint32_t)GES_DUMP_ADDRESSES) != 0) {
+        return GES_ERROR_ARGUMENT;
+    }
+    const ges_image *image = &program->image;
+    ges_dumper dumper = {.program = program, .image = image, .arena = {.allocator = program->arena.allocator}};
+    ges_status status = GES_ERROR_MEMORY;
+    if (ges_dump_make_labels(&dumper) && ges_dump_index_symbols(&dumper)) {
+        ges_output_begin(&dumper.output, write, user);
+        put_header(&dumper);
+        for (size_t index = 0; index < image->archived_source_count; index++) {
+            put_source(&dumper, &image->archived_sources[index]);
+        }
+        put_table(&dumper, "Text", "text", image->string_count, put_string);
+        put_table(&dumper, "Lists", "lists", image->list_count, put_list);
+        put_table(&dumper, "Bindings", "bind", image->binding_count, put_binding);
+        open_region(&dumper, "Code", "code", NULL);
+        ges_dump_code(&dumper, flags);
+        close_region(&dumper, "Code", NULL);
+        status = ges_output_end(&dumper.output);
+    }
+    ges_arena_release(&dumper.arena);
+    return status;
+}

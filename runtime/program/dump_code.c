@@ -1,0 +1,230 @@
+// The listing's code segment.
+#include <stdio.h>
+
+#include "base/binary64.h"
+#include "base/number_text.h"
+#include "program/dump.h"
+
+static const char *const type_names[] = {"Nothing", "Boolean", "Integer", "Float",   "Percentage", "Text",
+                                         "Tag",     "Vector",  "Point",   "Range",   "Series",     "Dice",
+                                         "List",    "Map",     "Handler", "Message", "Custom"};
+static const char *const pattern_names[] = {"CountAny", "CountFace", "FullHouse", "Straight"};
+static const char *const series_names[] = {"Fibonacci", "Factorial"};
+static const char *const iterator_modes[] = {"",         "Union",     "Intersect", "Difference",
+                                             "Lockstep", "Cartesian", "Entries"};
+
+/// The line of source that the listing last named.
+typedef struct source_line {
+    size_t source_id;
+    size_t line;
+} source_line;
+
+#define NO_SOURCE SIZE_MAX
+
+ges_shown_operands ges_shown_operands_of(const ges_instruction *instruction) {
+    // SplitText shows its delimiter even in the mode that ignores it.
+    ges_roles roles = instruction->opcode == GES_OP_SPLIT_TEXT ? ges_opcode_info_of(instruction->opcode)->roles
+                                                               : ges_roles_of(instruction);
+    // Tags follow the arguments, even where they are stored before them.
+    bool swaps = roles.of[GES_WORD_X] == GES_ROLE_TAG_LIST;
+    ges_shown_operands operands;
+    for (int index = 0; index < GES_WORD_COUNT; index++) {
+        int word = swaps && (index == GES_WORD_X || index == GES_WORD_Y) ? GES_WORD_X + GES_WORD_Y - index : index;
+        operands.roles[index] = roles.of[word];
+        operands.words[index] = ges_word_of(instruction, word);
+    }
+    return operands;
+}
+
+static const ges_binding *binding_of(const ges_dumper *dumper, int role, uint16_t id) {
+    return ges_program_find_binding(dumper->program, ges_role_binding_kind(role), id);
+}
+
+/// The binding whose code starts at an address, or NULL.
+static const ges_binding *binding_at(const ges_dumper *dumper, size_t address) {
+    const ges_program *program = dumper->program;
+    size_t index = ges_program_routine_at(program, address);
+    if (index == program->routine_count || program->routines[index].start != address ||
+        program->routines[index].binding < 0) {
+        return NULL;
+    }
+    return &program->image.bindings[program->routines[index].binding];
+}
+
+static void put_register(ges_dumper *dumper, uint16_t index, size_t address) {
+    const ges_text *name = ges_dump_register_name(dumper, index, address);
+    ges_put_char(&dumper->output, 'r');
+    ges_put_integer(&dumper->output, index);
+    if (name != NULL) {
+        ges_put_char(&dumper->output, '(');
+        ges_dump_text(dumper, *name);
+        ges_put_char(&dumper->output, ')');
+    }
+}
+
+static void put_immediate(ges_output *output, int role, uint16_t word, uint64_t payload) {
+    char digits[GES_NUMBER_TEXT_SIZE];
+    ges_put_char(output, '#');
+    switch (role) {
+    case GES_ROLE_SIGNED: ges_put_integer(output, (int16_t)word); break;
+    case GES_ROLE_UNSIGNED: ges_put_integer(output, word); break;
+    case GES_ROLE_INT64: ges_put_integer(output, (int64_t)payload); break;
+    default: ges_put(output, digits, ges_format_double(digits, ges_binary64_from_bits(payload))); break;
+    }
+}
+
+static void put_operand(ges_dumper *dumper, size_t address, int role, uint16_t word) {
+    if (role == GES_ROLE_WRITE || ges_role_reads_register(role)) {
+        put_register(dumper, word, address);
+    } else if (ges_role_is_register_list(role) || ges_role_is_string_list(role)) {
+        ges_dump_list_label(dumper, word);
+    } else if (ges_role_is_string(role)) {
+        ges_dump_text(dumper, dumper->string_labels[word]);
+    } else if (ges_role_is_binding(role)) {
+        ges_dump_text(dumper, dumper->binding_labels[binding_of(dumper, role, word) - dumper->image->bindings]);
+    } else if (role == GES_ROLE_TARGET || role == GES_ROLE_ENTRY) {
+        ges_dump_text(dumper, dumper->code_labels[word]);
+    } else if (role == GES_ROLE_TYPE_KIND) {
+        ges_put_string(&dumper->output, type_names[word - GES_TYPE_NOTHING]);
+    } else if (role == GES_ROLE_PATTERN_KIND) {
+        ges_put_string(&dumper->output, pattern_names[word - GES_PATTERN_COUNT_ANY]);
+    } else if (role == GES_ROLE_SERIES_KIND) {
+        ges_put_string(&dumper->output, series_names[word - GES_SERIES_OPERAND_FIBONACCI]);
+    } else {
+        put_immediate(&dumper->output, role, word, dumper->image->code[address].payload);
+    }
+}
+
+static void put_unit_and_flags(ges_output *output, const ges_instruction *instruction) {
+    ges_unit unit = instruction->unit_and_flags & GES_FLAG_UNIT_MASK;
+    unsigned flags = instruction->unit_and_flags & ~(unsigned)GES_FLAG_UNIT_MASK;
+    if (instruction->opcode == GES_OP_CAST_UNIT || instruction->opcode == GES_OP_CHECK_UNIT ||
+        (unit != GES_UNIT_NONE && ges_has_trait(instruction, GES_TRAIT_UNIT))) {
+        ges_put_string(output, ", unit:");
+        ges_put_string(output, ges_unit_name(unit));
+    }
+    if (flags == 0) {
+        return;
+    }
+    if (ges_has_trait(instruction, GES_TRAIT_ITERATOR_MODE)) {
+        ges_put_string(output, " mode=");
+        ges_put_string(output, iterator_modes[flags >> GES_ITERATOR_MODE_SHIFT]);
+    } else if (ges_has_trait(instruction, GES_TRAIT_COMPONENTS)) {
+        ges_put_string(output, " output=Components");
+    } else if (ges_has_trait(instruction, GES_TRAIT_NUMERIC)) {
+        ges_put_string(output, " mode=Numeric");
+    } else if (ges_has_trait(instruction, GES_TRAIT_PREDICATE)) {
+        ges_put_string(output, " flags=NormalizeResultAsPredicate");
+    } else if (flags == (GES_FLAG_WITH_TAGS | GES_FLAG_INDIRECT)) {
+        ges_put_string(output, " flags=WithTags, Indirect");
+    } else {
+        ges_put_string(output, flags == GES_FLAG_WITH_TAGS ? " flags=WithTags" : " flags=Indirect");
+    }
+}
+
+static void put_routine(ges_dumper *dumper, const ges_binding *binding) {
+    ges_put_string(&dumper->output, ges_binding_names_of(binding->kind).noun);
+    ges_put_char(&dumper->output, ' ');
+    ges_dump_signature(dumper, binding);
+}
+
+/// Spells out what an operand refers to, after a lead. False if there is nothing to say.
+static bool put_comment(ges_dumper *dumper, const char *lead, int role, uint16_t word) {
+    const ges_image *image = dumper->image;
+    if (ges_role_is_string(role)) {
+        ges_put_string(&dumper->output, lead);
+        ges_dump_quoted(dumper, image->strings[word]);
+    } else if (ges_role_is_string_list(role) && image->lists[word].count != 0) {
+        ges_put_string(&dumper->output, lead);
+        ges_dump_quoted_list(dumper, image->lists[word]);
+    } else if (ges_role_is_binding(role)) {
+        ges_put_string(&dumper->output, lead);
+        ges_put_char(&dumper->output, '"');
+        ges_dump_signature(dumper, binding_of(dumper, role, word));
+        ges_put_char(&dumper->output, '"');
+    } else if (role == GES_ROLE_ENTRY && binding_at(dumper, word) != NULL) {
+        ges_put_string(&dumper->output, lead);
+        put_routine(dumper, binding_at(dumper, word));
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static void put_instruction(ges_dumper *dumper, size_t address) {
+    const ges_instruction *instruction = &dumper->image->code[address];
+    ges_shown_operands operands = ges_shown_operands_of(instruction);
+    ges_put_string(&dumper->output, ges_opcode_name(instruction->opcode));
+    const char *lead = " ";
+    for (int index = 0; index < GES_WORD_COUNT; index++) {
+        if (operands.roles[index] != GES_ROLE_NONE) {
+            ges_put_string(&dumper->output, lead);
+            put_operand(dumper, address, operands.roles[index], operands.words[index]);
+            lead = ", ";
+        }
+    }
+    put_unit_and_flags(&dumper->output, instruction);
+    lead = " // ";
+    for (int index = 0; index < GES_WORD_COUNT; index++) {
+        if (put_comment(dumper, lead, operands.roles[index], operands.words[index])) {
+            lead = ", ";
+        }
+    }
+    ges_put_char(&dumper->output, '\n');
+}
+
+/// Names an instruction's line of source, if that differs from the one before.
+static void put_source_line(ges_dumper *dumper, size_t address, source_line *last) {
+    ges_output *output = &dumper->output;
+    const ges_mapping *mapping = ges_program_mapping_at(dumper->program, address);
+    if (mapping == NULL) {
+        ges_put_string(output, address == 0 || last->source_id != NO_SOURCE ? "// compiler-generated\n" : "");
+        last->source_id = NO_SOURCE;
+        return;
+    }
+    const ges_mapped_source *source = &dumper->image->mapped_sources[mapping->source_id];
+    size_t line = ges_source_line_at(source, mapping->source_start);
+    if (last->source_id == mapping->source_id && last->line == line) {
+        return;
+    }
+    *last = (source_line){mapping->source_id, line};
+    ges_text text = ges_program_line_text(dumper->program, mapping->source_id, line);
+    ges_put_string(output, address != 0 ? "\n.source-line " : ".source-line ");
+    ges_dump_quoted(dumper, source->name);
+    ges_put_char(output, ' ');
+    ges_put_integer(output, (int64_t)line + 1);
+    ges_put_string(output, text.data != NULL ? " | " : " |");
+    ges_dump_text(dumper, text);
+    ges_put_char(output, '\n');
+}
+
+/// What precedes an instruction. A routine's label has a line to itself, as has any label if addresses are shown.
+static void put_margin(ges_dumper *dumper, size_t address, bool shows_address) {
+    ges_text label = dumper->code_labels[address];
+    const ges_binding *binding = label.length != 0 ? binding_at(dumper, address) : NULL;
+    if (binding != NULL) {
+        ges_dump_label(dumper, label);
+        ges_put_string(&dumper->output, " // ");
+        put_routine(dumper, binding);
+        ges_put_char(&dumper->output, '\n');
+    } else if (label.length != 0 && !shows_address) {
+        ges_dump_label(dumper, label);
+        return;
+    } else if (label.length != 0) {
+        ges_dump_text(dumper, label);
+        ges_put_string(&dumper->output, ":\n");
+    }
+    char prefix[GES_NUMBER_TEXT_SIZE];
+    size_t length = shows_address ? (size_t)snprintf(prefix, sizeof prefix, "@%04zu", address) : 0;
+    ges_put(&dumper->output, prefix, length);
+    ges_dump_indent(dumper, length);
+}
+
+void ges_dump_code(ges_dumper *dumper, uint32_t flags) {
+    source_line last = {NO_SOURCE, 0};
+    for (size_t address = 0; address < dumper->image->instruction_count && !dumper->output.failed; address++) {
+        put_source_line(dumper, address, &last);
+        put_margin(dumper, address, (flags & GES_DUMP_ADDRESSES) != 0);
+        put_instruction(dumper, address);
+    }
+}
