@@ -13,7 +13,6 @@ static const char *const series_names[] = {"Fibonacci", "Factorial"};
 static const char *const iterator_modes[] = {"",         "Union",     "Intersect", "Difference",
                                              "Lockstep", "Cartesian", "Entries"};
 
-/// The line of source that the listing last named.
 typedef struct source_line {
     size_t source_id;
     size_t line;
@@ -173,29 +172,29 @@ static void put_instruction(ges_dumper *dumper, size_t address) {
     ges_put_char(&dumper->output, '\n');
 }
 
-/// Names an instruction's line of source, if that differs from the one before.
-static void put_source_line(ges_dumper *dumper, size_t address, source_line *last) {
+static void put_source_line(ges_dumper *dumper, source_line line) {
     ges_output *output = &dumper->output;
-    const ges_mapping *mapping = ges_program_mapping_at(dumper->program, address);
-    if (mapping == NULL) {
-        ges_put_string(output, address == 0 || last->source_id != NO_SOURCE ? "// compiler-generated\n" : "");
-        last->source_id = NO_SOURCE;
+    if (line.source_id == NO_SOURCE) {
+        ges_put_string(output, "// compiler-generated\n");
         return;
     }
-    const ges_mapped_source *source = &dumper->image->mapped_sources[mapping->source_id];
-    size_t line = ges_source_line_at(source, mapping->source_start);
-    if (last->source_id == mapping->source_id && last->line == line) {
-        return;
-    }
-    *last = (source_line){mapping->source_id, line};
-    ges_text text = ges_program_line_text(dumper->program, mapping->source_id, line);
-    ges_put_string(output, address != 0 ? "\n.source-line " : ".source-line ");
-    ges_dump_quoted(dumper, source->name);
+    ges_text text = ges_program_line_text(dumper->program, line.source_id, line.line);
+    ges_put_string(output, ".source-line ");
+    ges_dump_quoted(dumper, dumper->image->mapped_sources[line.source_id].name);
     ges_put_char(output, ' ');
-    ges_put_integer(output, (int64_t)line + 1);
+    ges_put_integer(output, (int64_t)line.line + 1);
     ges_put_string(output, text.data != NULL ? " | " : " |");
     ges_dump_text(dumper, text);
     ges_put_char(output, '\n');
+}
+
+static source_line source_line_of(const ges_program *program, size_t address) {
+    const ges_mapping *mapping = ges_program_mapping_at(program, address);
+    if (mapping == NULL) {
+        return (source_line){NO_SOURCE, 0};
+    }
+    const ges_mapped_source *source = &program->image.mapped_sources[mapping->source_id];
+    return (source_line){mapping->source_id, ges_source_line_at(source, mapping->source_start)};
 }
 
 /// What precedes an instruction. A routine's label has a line to itself, as has any label if addresses are shown.
@@ -223,7 +222,15 @@ static void put_margin(ges_dumper *dumper, size_t address, bool shows_address) {
 void ges_dump_code(ges_dumper *dumper, uint32_t flags) {
     source_line last = {NO_SOURCE, 0};
     for (size_t address = 0; address < dumper->image->instruction_count && !dumper->output.failed; address++) {
-        put_source_line(dumper, address, &last);
+        source_line line = source_line_of(dumper->program, address);
+        bool moves = address == 0 || line.source_id != last.source_id || line.line != last.line;
+        if (address != 0 && ((moves && line.source_id != NO_SOURCE) || binding_at(dumper, address) != NULL)) {
+            ges_put_char(&dumper->output, '\n');
+        }
+        if (moves) {
+            put_source_line(dumper, line);
+        }
+        last = line;
         put_margin(dumper, address, (flags & GES_DUMP_ADDRESSES) != 0);
         put_instruction(dumper, address);
     }
