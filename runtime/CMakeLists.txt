@@ -14,3 +14,8 @@ if(NOT MSVC)
     target_compile_options(ges-runtime PRIVATE -fno-strict-aliasing -fno-math-errno -fno-tree-slp-vectorize
                                                -ffunction-sections -fdata-sections)
 endif()
+
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
+    # These would merge the steps' dispatch jumps into one, which the processor predicts far worse.
+    set_source_files_properties(vm/fast/run.c PROPERTIES COMPILE_OPTIONS "-fno-gcse;-fno-crossjumping")
+endif()

@@ -16,7 +16,6 @@ typedef struct ges_script_handler {
     ges_value required_tags; ///< A list of tags, or Nothing if there are none.
     ges_value excluded_tags;
     uint32_t entry;
-    const struct ges_step *fast_entry;
     uint32_t registers;
 } ges_script_handler;
 
@@ -44,9 +43,11 @@ typedef struct ges_vm {
     const ges_profiler *profiler; ///< Optional.
 
     const ges_script_handler *handler; ///< NULL between handlers.
-    ges_value *registers;              ///< All Nothing between handlers.
+    ges_value *registers;              ///< Each always owns its value. None holds an object between handlers.
     size_t register_capacity;
-    uint32_t registers_used; ///< No register from here up holds anything.
+    uint32_t registers_used; ///< No register from here up holds an object.
+    ges_value *operands;     ///< Where an instruction's operands are gathered.
+    size_t operand_capacity;
     ges_frame *frames;
     size_t frame_capacity;
     uint32_t depth;

@@ -1,0 +1,88 @@
+// Growing a text or list in place, when the only reference to it is about to die.
+#include "vm/perform.h"
+
+#include "base/number_text.h"
+
+/// Below this a text grows only as needed: it is probably a short expression, not a fold.
+enum {
+    DOUBLING_FROM_BYTES = 64
+};
+
+/// `right` may be `*left` itself, which must then stay as it is.
+static bool may_change(const ges_op *op, const ges_value *left, ges_value right) {
+    const ges_object *object = left->as.object;
+    return op->takes_first && object->references == 1 && (object->flags & GES_OBJECT_INTERNED) == 0 &&
+           !(ges_is_counted(right) && right.as.object == object);
+}
+
+static ges_value join(ges_heap *heap, bool in_place, ges_value *left, ges_text tail, uint32_t tail_scalars) {
+    const ges_string *head = ges_string_of(*left);
+    uint64_t length = (uint64_t)head->length + tail.length;
+    ges_string *joined = ges_string_of(*left);
+    if (in_place && sizeof *head + length < ges_capacity_of(&head->object)) {
+        (void)ges_charge_bytes(heap, tail.length);
+        (void)ges_take(left);
+    } else {
+        joined = ges_string_new(heap, in_place && length >= DOUBLING_FROM_BYTES ? length * 2 : length, head->scalars);
+        if (joined == NULL) {
+            return GES_NOTHING;
+        }
+        memcpy(joined->bytes, head->bytes, head->length);
+    }
+    memcpy(joined->bytes + head->length, tail.data, tail.length);
+    joined->bytes[length] = '\0';
+    joined->length = (uint32_t)length;
+    joined->scalars += tail_scalars;
+    joined->hash = 0;
+    return ges_of_object(GES_FORM_TEXT, joined);
+}
+
+static ges_value append_text(ges_heap *heap, bool in_place, ges_value *left, ges_value right) {
+    if (right.header == GES_FORM_TEXT) {
+        return join(heap, in_place, left, ges_text_of(right), ges_string_of(right)->scalars);
+    }
+    if (right.header == GES_FORM_INTEGER) {
+        char digits[GES_NUMBER_TEXT_SIZE];
+        size_t length = ges_format_int64(digits, right.as.integer);
+        return join(heap, in_place, left, (ges_text){digits, length}, (uint32_t)length);
+    }
+    ges_value text = ges_to_text(heap, right);
+    if (ges_is_nothing(text)) {
+        return GES_NOTHING;
+    }
+    ges_value joined = join(heap, in_place, left, ges_text_of(text), ges_string_of(text)->scalars);
+    ges_release(heap, text);
+    return joined;
+}
+
+static ges_value append_items(ges_heap *heap, ges_value *left, const ges_value *items, uint32_t count) {
+    ges_list *list = ges_list_of(ges_take(left));
+    bool appended = ges_charge(heap, count);
+    for (uint32_t index = 0; appended && index < count; index++) {
+        appended = ges_list_push(heap, &list, ges_retain(items[index]));
+    }
+    return ges_of_list(list);
+}
+
+bool ges_append(ges_heap *heap, const ges_op *op, ges_value *left, ges_value right, ges_value *result) {
+    bool adds = op->instruction.opcode == GES_OP_ADD;
+    if (ges_op_has_flag(op, GES_FLAG_NUMERIC) || ges_is_nothing(right)) {
+        return false;
+    }
+    if (left->header == GES_FORM_TEXT && adds) {
+        *result = append_text(heap, may_change(op, left, right), left, right);
+        return true;
+    }
+    if (left->header != GES_FORM_LIST || !may_change(op, left, right)) {
+        return false;
+    }
+    if (adds && right.header != GES_FORM_TEXT) {
+        *result = append_items(heap, left, &right, 1);
+        return true;
+    }
+    if (!adds && right.header == GES_FORM_LIST) {
+        *result = append_items(heap, left, ges_list_of(right)->items, ges_list_of(right)->count);
+        return true;
+    }
+    return false;
+}

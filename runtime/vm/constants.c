@@ -1,0 +1,120 @@
+// A program's strings and lists as host values, made on first need and held by the module.
+#include "vm/linker.h"
+
+#include "value/intern.h"
+
+/// Hands an owned value to the module and returns it borrowed.
+static ges_value hold(ges_linker *linker, ges_value value) {
+    ges_module *module = linker->module;
+    value = ges_intern(module->heap, value);
+    if (!GES_RESERVE(&module->heap->allocator, module->held, module->held_capacity, module->held_count + 1)) {
+        ges_release(module->heap, value);
+        ges_fail_memory(module->heap);
+        return GES_NOTHING;
+    }
+    module->held[module->held_count++] = value;
+    return value;
+}
+
+ges_value ges_link_string(ges_linker *linker, uint16_t index) {
+    if (ges_is_nothing(linker->strings[index])) {
+        ges_value text = ges_of_string(linker->module->heap, GES_FORM_TEXT, linker->image->strings[index]);
+        linker->strings[index] = hold(linker, text);
+    }
+    return linker->strings[index];
+}
+
+/// The strings of a list in scratch memory that the caller frees, or NULL after any failure.
+static ges_value *gather_strings(ges_linker *linker, ges_index_list list) {
+    ges_value *values = ges_scratch_new(linker->module->heap, list.count, sizeof *values);
+    for (size_t index = 0; values != NULL && index < list.count; index++) {
+        values[index] = ges_link_string(linker, list.items[index]);
+    }
+    if (ges_linker_failed(linker)) {
+        ges_scratch_free(linker->module->heap, values);
+        return NULL;
+    }
+    return values;
+}
+
+ges_signature *ges_link_signature(ges_linker *linker, uint16_t name, ges_index_list labels) {
+    ges_heap *heap = linker->module->heap;
+    ges_value name_text = ges_link_string(linker, name);
+    ges_value *label_texts = gather_strings(linker, labels);
+    if (label_texts == NULL) {
+        return NULL;
+    }
+    ges_value signature = hold(linker, ges_signature_from(heap, name_text, label_texts, labels.count));
+    ges_scratch_free(heap, label_texts);
+    return signature.as.object;
+}
+
+ges_signature *ges_link_shape_list(ges_linker *linker, uint16_t list) {
+    ges_index_list names = ges_image_list(linker->image, list);
+    if (names.count == 0) {
+        return NULL;
+    }
+    if (linker->lists[list].signature == NULL) {
+        ges_index_list labels = {names.items + 1, names.count - 1};
+        linker->lists[list].signature = ges_link_signature(linker, names.items[0], labels);
+    }
+    return linker->lists[list].signature;
+}
+
+ges_value ges_link_tags(ges_linker *linker, uint16_t list) {
+    ges_heap *heap = linker->module->heap;
+    ges_index_list names = ges_image_list(linker->image, list);
+    if (names.count == 0) {
+        return GES_NOTHING;
+    }
+    ges_value *tags = ges_is_nothing(linker->lists[list].tags) ? gather_strings(linker, names) : NULL;
+    if (tags != NULL) {
+        for (size_t index = 0; index < names.count; index++) {
+            tags[index].header = GES_FORM_TAG;
+        }
+        linker->lists[list].tags = hold(linker, ges_list_from(heap, tags, names.count));
+        ges_scratch_free(heap, tags);
+    }
+    return linker->lists[list].tags;
+}
+
+/// GES_NO_INDEX, the empty list, has the entry after the last.
+static ges_linked_list *linked_list(ges_linker *linker, uint16_t list) {
+    return &linker->lists[list < linker->image->list_count ? list : linker->image->list_count];
+}
+
+ges_layout ges_link_layout(ges_linker *linker, uint16_t list) {
+    ges_heap *heap = linker->module->heap;
+    ges_layout *layout = &linked_list(linker, list)->layout;
+    if (layout->shape == NULL) {
+        ges_index_list names = ges_image_list(linker->image, list);
+        uint32_t *slots = GES_ARENA_NEW(&linker->module->arena, uint32_t, names.count);
+        ges_value *keys = gather_strings(linker, names);
+        if (keys != NULL) {
+            *layout = (ges_layout){hold(linker, ges_shape_from(heap, GES_NOTHING, keys, names.count, slots)).as.object,
+                                   slots};
+            ges_scratch_free(heap, keys);
+        }
+    }
+    return *layout;
+}
+
+ges_shape *ges_link_record_shape(ges_linker *linker, const ges_shape *shape, ges_value type_name) {
+    if (ges_linker_failed(linker)) {
+        return NULL;
+    }
+    return hold(linker, ges_shape_from_sorted(linker->module->heap, type_name, shape->keys, shape->count)).as.object;
+}
+
+const ges_text *ges_link_labels(ges_linker *linker, uint16_t list) {
+    ges_linked_list *linked = linked_list(linker, list);
+    if (linked->labels == NULL) {
+        ges_index_list names = ges_image_list(linker->image, list);
+        ges_text *labels = GES_ARENA_NEW(&linker->module->arena, ges_text, names.count);
+        for (size_t index = 0; labels != NULL && index < names.count; index++) {
+            labels[index] = linker->image->strings[names.items[index]];
+        }
+        linked->labels = labels;
+    }
+    return linked->labels;
+}

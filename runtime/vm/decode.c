@@ -1,0 +1,238 @@
+// Turns validated instructions into ops.
+#include "vm/linker.h"
+
+#include "base/names.h"
+
+static const ges_routine *routine_at(const ges_linker *linker, size_t address) {
+    const ges_program *program = linker->module->program;
+    return &program->routines[ges_program_routine_at(program, address)];
+}
+
+static const ges_binding *binding_of(const ges_linker *linker, ges_binding_kind kind, uint16_t id) {
+    return ges_program_find_binding(linker->module->program, kind, id);
+}
+
+static ges_linked_binding *linked_binding(const ges_linker *linker, ges_binding_kind kind, uint16_t id) {
+    return &linker->module->bindings[binding_of(linker, kind, id) - linker->image->bindings];
+}
+
+/// False if the list is longer than an op can hold.
+static bool take_list(ges_linker *linker, uint16_t index, const uint16_t **items, uint16_t *count) {
+    ges_index_list list = ges_image_list(linker->image, index);
+    *items = list.items;
+    *count = (uint16_t)list.count;
+    return list.count <= UINT16_MAX;
+}
+
+static bool decode_operands(ges_linker *linker, size_t address, ges_op *op) {
+    ges_frame_state frame = linker->module->program->frames[address];
+    ges_roles roles = ges_roles_of(&op->instruction);
+    bool fits = true;
+    for (int word = 0; word < GES_WORD_COUNT; word++) {
+        uint16_t operand = ges_word_of(&op->instruction, word);
+        switch (roles.of[word]) {
+        case GES_ROLE_WRITE:
+            op->writes = true;
+            op->out = operand;
+            break;
+        case GES_ROLE_WRITE_LIST: fits &= take_list(linker, operand, &op->outputs, &op->output_count); break;
+        case GES_ROLE_READ_LIST: fits &= take_list(linker, operand, &op->list, &op->list_count); break;
+        case GES_ROLE_TAG_LIST: fits &= take_list(linker, operand, &op->tags, &op->tag_count); break;
+        case GES_ROLE_TARGET: op->jump = (int32_t)operand - (int32_t)address; break;
+        case GES_ROLE_OUTBOUND:
+            op->link.signature = linked_binding(linker, GES_BINDING_OUTBOUND_MESSAGE, operand)->signature;
+            break;
+        default:
+            if (ges_role_reads_register(roles.of[word])) {
+                op->reads[op->read_count++] = operand;
+            }
+        }
+    }
+    unsigned traits = ges_opcode_info_of(op->instruction.opcode)->traits;
+    if ((traits & GES_TRAIT_STAGES) != 0) {
+        op->writes = true;
+        op->out = (uint16_t)(frame.length + frame.staged);
+    } else if ((traits & GES_TRAIT_TAKES_STAGE) != 0) {
+        op->list = linker->ascending + frame.length;
+        op->list_count = frame.staged;
+    }
+    return fits;
+}
+
+/// Finds the value of a load or stage instruction. False for any other.
+static bool decode_constant(ges_linker *linker, const ges_instruction *instruction, ges_value *constant) {
+    ges_unit unit = instruction->unit_and_flags & GES_FLAG_UNIT_MASK;
+    double real = ges_binary64_from_bits(instruction->payload);
+    switch (instruction->opcode) {
+    case GES_OP_LOAD_NOTHING:
+    case GES_OP_STAGE_NOTHING: *constant = GES_NOTHING; return true;
+    case GES_OP_LOAD_TRUE:
+    case GES_OP_STAGE_TRUE: *constant = ges_of_boolean(true); return true;
+    case GES_OP_LOAD_FALSE:
+    case GES_OP_STAGE_FALSE: *constant = ges_of_boolean(false); return true;
+    case GES_OP_LOAD_INTEGER:
+    case GES_OP_STAGE_INTEGER: *constant = ges_of_integer((int64_t)instruction->payload, unit); return true;
+    case GES_OP_LOAD_FLOAT:
+    case GES_OP_STAGE_FLOAT: *constant = ges_of_number(real, unit); return true;
+    case GES_OP_LOAD_PERCENTAGE:
+    case GES_OP_STAGE_PERCENTAGE: *constant = ges_of_percentage(real); return true;
+    case GES_OP_LOAD_TEXT:
+    case GES_OP_STAGE_TEXT: *constant = ges_link_string(linker, instruction->x); return true;
+    case GES_OP_LOAD_TAG:
+    case GES_OP_STAGE_TAG:
+        *constant = ges_of_object(GES_FORM_TAG, ges_link_string(linker, instruction->x).as.object);
+        return true;
+    case GES_OP_LOAD_HANDLER:
+        *constant = ges_of_object(GES_FORM_HANDLER, ges_link_shape_list(linker, instruction->y));
+        return true;
+    default: return false;
+    }
+}
+
+static ges_action decode_locals(const ges_linker *linker, size_t address, ges_op *op) {
+    int count = (int16_t)op->instruction.x;
+    op->outputs = linker->ascending + linker->module->program->frames[address].length + (count < 0 ? count : 0);
+    op->output_count = (uint16_t)(count < 0 ? -count : count);
+    return GES_ACTION_CLEAR;
+}
+
+static ges_action decode_map(ges_linker *linker, ges_op *op) {
+    if (ges_image_list(linker->image, op->instruction.x).count != op->list_count) {
+        op->list_count = 0;
+        op->link.constant = GES_NOTHING;
+        return GES_ACTION_CONSTANT;
+    }
+    op->link.layout = ges_link_layout(linker, op->instruction.x);
+    return GES_ACTION_MAKE_MAP;
+}
+
+static ges_action decode_record(ges_linker *linker, ges_op *op) {
+    ges_value type_name = ges_link_string(linker, op->instruction.y);
+    const ges_op *before = op != linker->module->ops ? op - 1 : NULL;
+    op->link.record.type_name = type_name.as.object;
+    if (before != NULL && before->action == GES_ACTION_MAKE_MAP && before->out == op->reads[0]) {
+        op->link.record.map_shape = before->link.layout.shape;
+        op->link.record.shape = ges_link_record_shape(linker, before->link.layout.shape, type_name);
+    }
+    return GES_ACTION_MAKE_RECORD;
+}
+
+static ges_action decode_custom_cast(ges_linker *linker, ges_op *op) {
+    const ges_binding *record =
+        ges_program_find_record(linker->module->program, linker->image->strings[op->instruction.y]);
+    op->link.callee.routine = record != NULL ? routine_at(linker, record->entry) : NULL;
+    op->link.callee.type_name = ges_link_string(linker, op->instruction.y).as.object;
+    return GES_ACTION_CAST_CUSTOM;
+}
+
+/// Leaves `order` NULL if the staged labels are not the constructor's.
+static ges_action decode_external(ges_linker *linker, ges_op *op) {
+    const ges_linked_constructor *linked =
+        &linked_binding(linker, GES_BINDING_EXTERNAL_TYPE, op->instruction.x)->constructor;
+    const ges_constructor *constructor = &linked->type->definition.constructors[linked->index];
+    ges_index_list labels = ges_image_list(linker->image, op->instruction.y);
+    bool fits = labels.count == constructor->parameter_count && labels.count == op->list_count;
+    uint16_t *order = fits ? GES_ARENA_NEW(&linker->module->arena, uint16_t, labels.count) : NULL;
+    for (size_t parameter = 0; order != NULL && fits && parameter < labels.count; parameter++) {
+        size_t label = 0;
+        while (label < labels.count &&
+               !ges_text_is(linker->image->strings[labels.items[label]], constructor->parameters[parameter].name)) {
+            label++;
+        }
+        order[parameter] = (uint16_t)label;
+        fits = label < labels.count;
+    }
+    op->link.constructor.linked = linked;
+    op->link.constructor.order = fits ? order : NULL;
+    return GES_ACTION_CONSTRUCT_EXTERNAL;
+}
+
+static ges_action decode_operation(ges_op *op) {
+    op->link.operation = ges_scalar_operation(op->instruction.opcode);
+    if (op->link.operation == NULL) {
+        op->link.operation = ges_collection_operation(op->instruction.opcode);
+    }
+    return op->instruction.opcode == GES_OP_ITERATOR_CREATE_OR_JUMP ? GES_ACTION_OPERATE_OR_JUMP : GES_ACTION_OPERATE;
+}
+
+static bool is_send(uint8_t opcode) {
+    return (opcode >= GES_OP_EMIT_MESSAGE && opcode <= GES_OP_PUBLISH_MESSAGE_VALUE_WITH_TAGS) ||
+           (ges_opcode_info_of(opcode)->traits & GES_TRAIT_SEND) != 0;
+}
+
+static ges_action decode_action(ges_linker *linker, size_t address, ges_op *op) {
+    const ges_instruction *instruction = &op->instruction;
+    if (is_send(instruction->opcode)) {
+        return GES_ACTION_SEND;
+    }
+    if (decode_constant(linker, instruction, &op->link.constant)) {
+        return GES_ACTION_CONSTANT;
+    }
+    switch (instruction->opcode) {
+    case GES_OP_NOP: return GES_ACTION_NOP;
+    case GES_OP_REGISTER_LOCALS: return decode_locals(linker, address, op);
+    case GES_OP_STAGE_REGISTER: return GES_ACTION_MOVE;
+    case GES_OP_MOVE: return ges_op_has_flag(op, GES_FLAG_NUMERIC) ? decode_operation(op) : GES_ACTION_MOVE;
+    case GES_OP_JUMP: return GES_ACTION_JUMP;
+    case GES_OP_JUMP_IF_TRUE:
+    case GES_OP_JUMP_IF_FALSE:
+    case GES_OP_JUMP_IF_NOT_TRUE:
+    case GES_OP_JUMP_IF_NOTHING: return GES_ACTION_BRANCH;
+    case GES_OP_CALL: op->link.callee.routine = routine_at(linker, instruction->y); return GES_ACTION_CALL;
+    case GES_OP_CREATE_RECORD:
+        op->link.callee.routine = routine_at(linker, binding_of(linker, GES_BINDING_RECORD, instruction->x)->entry);
+        return GES_ACTION_CALL;
+    case GES_OP_RETURN_VOID:
+    case GES_OP_RETURN_VALUE: return GES_ACTION_RETURN;
+    case GES_OP_CALL_EXTERNAL:
+        op->link.extension = &linked_binding(linker, GES_BINDING_EXTENSION_CALL, instruction->x)->extension;
+        return GES_ACTION_EXTENSION;
+    case GES_OP_CAST_CUSTOM: return decode_custom_cast(linker, op);
+    case GES_OP_CHECK_CUSTOM_TYPE:
+        op->link.constant = ges_link_string(linker, instruction->y);
+        return GES_ACTION_CHECK_CUSTOM;
+    case GES_OP_MEMBER_ACCESS: op->link.constant = ges_link_string(linker, instruction->x); return GES_ACTION_MEMBER;
+    case GES_OP_LOAD_MESSAGE:
+        op->link.signature = ges_link_shape_list(linker, instruction->x);
+        return GES_ACTION_MAKE_MESSAGE;
+    case GES_OP_CREATE_MAP: return decode_map(linker, op);
+    case GES_OP_CREATE_RECORD_VALUE: return decode_record(linker, op);
+    case GES_OP_CREATE_EXTERNAL_TYPE: return decode_external(linker, op);
+    case GES_OP_RANDOM_PUSH:
+    case GES_OP_RANDOM_PUSH_CONSTANT: return GES_ACTION_RANDOM_PUSH;
+    case GES_OP_RANDOM_POP: return GES_ACTION_RANDOM_POP;
+    case GES_OP_ITERATOR_NEXT: return op->writes ? GES_ACTION_NEXT : GES_ACTION_NEXT_COMPONENTS;
+    case GES_OP_ITERATOR_CLOSE: return GES_ACTION_CLOSE;
+    case GES_OP_PARSE_LITERAL: return GES_ACTION_PARSE;
+    case GES_OP_CONSTRUCT_DATA:
+        op->link.data.type = &linker->image->strings[instruction->x];
+        op->link.data.labels = ges_link_labels(linker, ges_word_of(instruction, GES_WORD_A));
+        return GES_ACTION_CONSTRUCT_DATA;
+    default: return decode_operation(op);
+    }
+}
+
+static size_t operands_needed(const ges_op *op) {
+    size_t most = (size_t)op->read_count + op->list_count + op->tag_count;
+    return op->action == GES_ACTION_NEXT_COMPONENTS ? op->output_count : most;
+}
+
+ges_status ges_link_code(ges_linker *linker) {
+    for (size_t address = 0; address < linker->image->instruction_count && !ges_linker_failed(linker); address++) {
+        ges_op *op = &linker->module->ops[address];
+        if (!linker->module->program->frames[address].reachable) {
+            // Ends the flow, so that no analysis goes on into the next routine.
+            op->action = GES_ACTION_RETURN;
+            continue;
+        }
+        op->instruction = linker->image->code[address];
+        if (!decode_operands(linker, address, op)) {
+            return ges_link_error(linker, GES_CODE_LINK_INVALID_PROGRAM, NULL,
+                                  "Instruction %u has a list of more than 65,535 registers.", (unsigned)address);
+        }
+        op->action = (uint8_t)decode_action(linker, address, op);
+        size_t operands = operands_needed(op);
+        linker->most_operands = operands > linker->most_operands ? operands : linker->most_operands;
+    }
+    return GES_OK;
+}

@@ -1,0 +1,80 @@
+// The cases of arithmetic that the fast path does itself. Each gives what the general operation would.
+#ifndef GES_VM_FAST_ARITHMETIC_H
+#define GES_VM_FAST_ARITHMETIC_H
+
+#include "vm/fast/step.h"
+#include "vm/perform.h"
+
+GES_INLINE bool ges_are_integers(const ges_value *left, const ges_value *right) {
+    return left->header == GES_FORM_INTEGER && right->header == GES_FORM_INTEGER;
+}
+
+/// An integer or float without a unit.
+GES_INLINE bool ges_is_plain_number(const ges_value *value) {
+    return (value->header | 1) == GES_FORM_FLOAT;
+}
+
+/// Integers or floats with one unit.
+GES_INLINE bool ges_are_like_numbers(const ges_value *left, const ges_value *right) {
+    return (left->header ^ right->header) <= 1 && ((uint8_t)left->header | 1) == GES_FORM_FLOAT;
+}
+
+/// Of two numbers, whether neither is a float.
+GES_INLINE bool ges_are_both_exact(const ges_value *left, const ges_value *right) {
+    return ((left->header | right->header) & 1) == 0;
+}
+
+GES_INLINE double ges_number_as_real(const ges_value *number) {
+    return (number->header & 1) != 0 ? number->as.real : (double)number->as.integer;
+}
+
+/// The unit of a number, vector or point.
+GES_INLINE ges_unit ges_unit_in(const ges_value *value) {
+    return (ges_unit)(value->header >> 8);
+}
+
+/// Rounds down, like the script's `div`. Never overflows, so it always succeeds.
+GES_INLINE bool ges_quotient_by_constant(const ges_step *step, int64_t dividend, int64_t *quotient) {
+    uint64_t sign = dividend < 0 ? UINT64_MAX : 0;
+    uint64_t high = ges_multiply_wide((uint64_t)dividend ^ sign, step->with.reciprocal.multiplier, 0).high;
+    *quotient = (int64_t)((high >> step->with.reciprocal.shift) ^ sign);
+    return true;
+}
+
+GES_INLINE bool ges_modulo_by_constant(const ges_step *step, int64_t dividend, int64_t *modulus) {
+    int64_t quotient;
+    (void)ges_quotient_by_constant(step, dividend, &quotient);
+    *modulus = (int64_t)((uint64_t)dividend - (uint64_t)quotient * (uint64_t)step->constant.as.integer);
+    return true;
+}
+
+/// Orders two numbers of one unit as -1, 0 or 1. An integer beside a float counts as its nearest float.
+GES_INLINE int ges_order_numbers(const ges_value *left, const ges_value *right) {
+    if (ges_are_both_exact(left, right)) {
+        return (left->as.integer > right->as.integer) - (left->as.integer < right->as.integer);
+    }
+    double left_real = ges_number_as_real(left);
+    double right_real = ges_number_as_real(right);
+    return (left_real > right_real) - (left_real < right_real);
+}
+
+/// Whether two values are both texts or both tags, and short enough to compare without paying for it.
+GES_INLINE bool ges_are_short_strings(const ges_value *left, const ges_value *right) {
+    return left->header == right->header && ges_is_string(*left) && ges_string_of(*right)->length < 16;
+}
+
+/// Stores a vector or point, in the object that the register holds if nothing else does. False if memory ran out.
+GES_INLINE bool ges_store_spatial(ges_heap *heap, ges_value *out, uint64_t header, double x, double y, double z) {
+    if (ges_is_spatial(*out) && ((ges_object *)out->as.object)->references == 1 && x == x && y == y && z == z) {
+        double *xyz = ges_xyz_of(*out);
+        xyz[0] = ges_without_negative_zero(x);
+        xyz[1] = ges_without_negative_zero(y);
+        xyz[2] = ges_without_negative_zero(z);
+        out->header = header;
+        return true;
+    }
+    ges_store(heap, out, ges_of_spatial(heap, header, x, y, z));
+    return !ges_failed(heap);
+}
+
+#endif

@@ -1,0 +1,67 @@
+#include "vm/fast/caches.h"
+
+bool ges_cache_member(ges_step *step, ges_value object) {
+    ges_text name = ges_text_of(step->node->op.link.constant);
+    // Looking for a long name is work to pay for, which the general path does.
+    int32_t slot = ges_is_map(object) && name.length < 64 ? ges_shape_find(ges_shape_of(ges_map_of(object)), name) : -1;
+    if (slot >= 0) {
+        step->constant = (ges_value){object.header, {slot}};
+    }
+    return slot >= 0;
+}
+
+static bool cache_field(ges_step *step, ges_value object) {
+    const ges_type *type = ges_value_type(object);
+    if (step->with.external.header == (uintptr_t)type && step->with.external.serial == type->serial &&
+        step->right < type->definition.field_count) {
+        return true;
+    }
+    int32_t field = ges_type_find_field(type, ges_text_of(step->node->op.link.constant));
+    if (field >= 0) {
+        step->with.external.header = (uintptr_t)type;
+        step->with.external.serial = type->serial;
+        step->right = (uint32_t)field;
+    }
+    return field >= 0;
+}
+
+ges_value ges_read_uncached_member(ges_vm *vm, ges_step *step, ges_value object) {
+    if (ges_is_external(object) && cache_field(step, object)) {
+        return ges_external_field(vm->env.heap, object, step->right);
+    }
+    if (ges_cache_member(step, object)) {
+        return ges_retain(ges_map_of(object)->values[step->constant.as.integer]);
+    }
+    return ges_member(&vm->env, object, step->node->op.link.constant);
+}
+
+bool ges_cache_custom_type(ges_step *step, ges_value value) {
+    bool matches = ges_is_custom_type(value, ges_of_object(GES_FORM_TEXT, step->node->op.link.callee.type_name));
+    if (matches && ges_is_map(value)) {
+        step->constant.header = value.header;
+    }
+    return matches;
+}
+
+/// A step's place in its run, and the distance from its kind down to the plain one.
+static int chain_role(const ges_step *step, int *distance) {
+    if (step->kind < GES_STEP_ADD) {
+        *distance = 1;
+        return GES_CHAIN_END;
+    }
+    *distance = (step->kind - GES_STEP_ADD) % 4;
+    return *distance;
+}
+
+void ges_unchain(ges_step *step) {
+    int distance;
+    while (chain_role(step, &distance) != GES_CHAIN_BEGIN) {
+        step--;
+    }
+    size_t count = 0;
+    for (int role = GES_CHAIN_BEGIN; role != GES_CHAIN_END; count++) {
+        role = chain_role(&step[count], &distance);
+        step[count].kind = (uint8_t)(step[count].kind - distance);
+    }
+    ges_thread_steps(step, count);
+}

@@ -1,0 +1,178 @@
+#include "vm/fast/kinds.h"
+
+enum {
+    LESS = 1,
+    EQUAL = 2,
+    GREATER = 4
+};
+
+ges_step ges_step_with_operands(const ges_draft *draft) {
+    const ges_op *op = &draft->node.op;
+    return (ges_step){.out = op->out * (uint32_t)sizeof(ges_value),
+                      .left = op->reads[draft->swapped ? 1 : 0] * (uint32_t)sizeof(ges_value),
+                      .right = op->reads[draft->swapped ? 0 : 1] * (uint32_t)sizeof(ges_value),
+                      .constant = draft->constant};
+}
+
+/// The orders of the step's left and right operands for which a comparison holds.
+static uint8_t orders_of(const ges_draft *draft) {
+    uint8_t less = draft->swapped ? GREATER : LESS;
+    uint8_t greater = draft->swapped ? LESS : GREATER;
+    switch (draft->node.op.instruction.opcode) {
+    case GES_OP_EQUAL: return EQUAL;
+    case GES_OP_NOT_EQUAL: return LESS | GREATER;
+    case GES_OP_LESS: return less;
+    case GES_OP_GREATER: return greater;
+    case GES_OP_LESS_OR_EQUAL: return less | EQUAL;
+    default: return greater | EQUAL;
+    }
+}
+
+bool ges_test_step(const ges_draft *draft, ges_step *step) {
+    const ges_op *op = &draft->node.op;
+    *step = ges_step_with_operands(draft);
+    if (ges_is_comparison(op)) {
+        // A comparison that holds for two orders is the opposite of the test for the third.
+        unsigned orders = orders_of(draft);
+        step->detail = (orders & (orders - 1)) != 0;
+        unsigned tested = step->detail != 0 ? orders ^ (LESS | EQUAL | GREATER) : orders;
+        int kind = tested == LESS      ? GES_STEP_TEST_LESS
+                   : tested == GREATER ? GES_STEP_TEST_GREATER
+                                       : GES_STEP_TEST_EQUAL;
+        kind += draft->folded >= 0 ? GES_STEP_TEST_LESS_K - GES_STEP_TEST_LESS : 0;
+        step->kind = (uint8_t)(kind + (draft->chain == GES_CHAIN_END));
+    } else if (ges_logic_table(op) != 0) {
+        step->kind = GES_STEP_TEST_LOGIC;
+        step->detail = (uint8_t)(ges_logic_table(op) << 1);
+    } else if (op->action == GES_ACTION_PREDICATE || ges_is_operation(op, GES_OP_NOT)) {
+        step->kind = GES_STEP_TEST_TRUTH;
+        step->detail = op->action != GES_ACTION_PREDICATE;
+    } else {
+        return false;
+    }
+    return true;
+}
+
+/// The plain kind of an op that has the four chained ones, or NOP.
+static ges_step_kind chained_kind(const ges_draft *draft) {
+    bool folded = draft->folded >= 0;
+    switch (draft->node.op.action == GES_ACTION_OPERATE ? draft->node.op.instruction.opcode : GES_OP_NOP) {
+    case GES_OP_ADD: return folded ? GES_STEP_ADD_K : GES_STEP_ADD;
+    case GES_OP_SUBTRACT: return folded ? GES_STEP_SUBTRACT_K : GES_STEP_SUBTRACT;
+    case GES_OP_MULTIPLY: return folded ? GES_STEP_MULTIPLY_K : GES_STEP_MULTIPLY;
+    case GES_OP_MODULO: return folded ? GES_STEP_MODULO_K : GES_STEP_NOP;
+    case GES_OP_INTEGER_DIVIDE: return folded ? GES_STEP_QUOTIENT_K : GES_STEP_NOP;
+    default: return GES_STEP_NOP;
+    }
+}
+
+bool ges_may_chain(const ges_draft *draft) {
+    return chained_kind(draft) != GES_STEP_NOP && (draft->folded < 0 || draft->constant.header == GES_FORM_INTEGER);
+}
+
+/// For a divisor d of at least 2 and any n below 2^63, n / d is the high word of n * multiplier, shifted right.
+/// With l = ceil(log2 d), the multiplier is floor(2^(63 + l) / d) + 1 (Granlund and Montgomery, 1994).
+static void find_reciprocal(ges_step *step) {
+    uint64_t divisor = (uint64_t)step->constant.as.integer;
+    int bits = 64 - ges_leading_zeros(divisor - 1);
+    uint64_t quotient = 0;
+    uint64_t remainder = 1;
+    for (int bit = 0; bit < 63 + bits; bit++) {
+        remainder *= 2;
+        quotient = quotient * 2 + (remainder >= divisor);
+        remainder -= remainder >= divisor ? divisor : 0;
+    }
+    step->with.reciprocal.multiplier = quotient + 1;
+    step->with.reciprocal.shift = (uint32_t)bits - 1;
+}
+
+/// A step that lets a value through if its header, with the `ignored` bits set, is that of `form`.
+static ges_step_kind pass(ges_step *step, uint64_t header, uint64_t ignored) {
+    step->constant = (ges_value){header | ignored, {(int64_t)ignored}};
+    return GES_STEP_PASS;
+}
+
+static ges_step_kind cast_kind(ges_step *step, uint16_t type) {
+    const uint64_t any_unit = GES_HEADER(0, UINT8_MAX);
+    switch (type) {
+    case GES_TYPE_BOOLEAN: return pass(step, GES_FORM_BOOLEAN, 0);
+    case GES_TYPE_TEXT: return pass(step, GES_FORM_TEXT, 0);
+    case GES_TYPE_TAG: return pass(step, GES_FORM_TAG, 0);
+    case GES_TYPE_LIST: return pass(step, GES_FORM_LIST, 0);
+    case GES_TYPE_MESSAGE: return pass(step, GES_FORM_MESSAGE, 0);
+    case GES_TYPE_VECTOR: return pass(step, GES_FORM_VECTOR, any_unit);
+    case GES_TYPE_POINT: return pass(step, GES_FORM_POINT, any_unit);
+    case GES_TYPE_MAP: return pass(step, GES_FORM_MAP, ~UINT64_C(0xFF));
+    default: return GES_STEP_OPERATE;
+    }
+}
+
+static ges_step_kind operation_kind(const ges_draft *draft, ges_step *step) {
+    const ges_op *op = &draft->node.op;
+    const uint64_t integer_or_float = GES_FORM_INTEGER ^ GES_FORM_FLOAT;
+    step->with.operation = op->link.operation;
+    if (ges_is_comparison(op)) {
+        step->detail = orders_of(draft);
+        return draft->folded >= 0 ? GES_STEP_COMPARE_K : GES_STEP_COMPARE;
+    }
+    switch (op->instruction.opcode) {
+    case GES_OP_MOVE:
+    case GES_OP_CAST_NUMERIC: return pass(step, GES_FORM_INTEGER, GES_HEADER(integer_or_float, UINT8_MAX));
+    case GES_OP_CAST_UNIT:
+        return pass(step, GES_HEADER(GES_FORM_INTEGER, op->instruction.unit_and_flags & GES_FLAG_UNIT_MASK),
+                    integer_or_float);
+    case GES_OP_CAST: return cast_kind(step, op->instruction.y);
+    case GES_OP_DIVIDE: return draft->folded >= 0 ? GES_STEP_DIVIDE_K : GES_STEP_DIVIDE;
+    case GES_OP_MODULO: return GES_STEP_MODULO;
+    case GES_OP_MIN: return GES_STEP_MINIMUM;
+    case GES_OP_MAX: return GES_STEP_MAXIMUM;
+    case GES_OP_CLAMP: return GES_STEP_CLAMP;
+    case GES_OP_FLOOR: return GES_STEP_FLOOR;
+    case GES_OP_DOT: return GES_STEP_DOT;
+    case GES_OP_INDEX_ACCESS: step->right = op->instruction.x - 1U; return GES_STEP_INDEX;
+    case GES_OP_PROPERTY_ACCESS: return GES_STEP_PROPERTY;
+    case GES_OP_COUNT: return GES_STEP_COUNT;
+    case GES_OP_LIST_BUILDER_ADD: return GES_STEP_LIST_ADD;
+    case GES_OP_CREATE_VECTOR:
+        return op->list_count == 3 && op->instruction.x == 0 ? GES_STEP_MAKE_VECTOR : GES_STEP_PERFORM;
+    case GES_OP_UNION: return GES_STEP_PERFORM;
+    default: return op->list_count == 0 && op->read_count <= 3 ? GES_STEP_OPERATE : GES_STEP_PERFORM;
+    }
+}
+
+static ges_step_kind kind_of(const ges_draft *draft, ges_step *step) {
+    const ges_op *op = &draft->node.op;
+    ges_step_kind chained = chained_kind(draft);
+    if (chained == GES_STEP_MODULO_K || chained == GES_STEP_QUOTIENT_K) {
+        find_reciprocal(step);
+    }
+    if (chained != GES_STEP_NOP) {
+        return chained + draft->chain;
+    }
+    switch (op->action) {
+    case GES_ACTION_CONSTANT:
+        step->constant = op->link.constant;
+        return ges_is_counted(op->link.constant) ? GES_STEP_LOAD_COUNTED : GES_STEP_LOAD;
+    case GES_ACTION_MOVE: return op->takes_first ? GES_STEP_MOVE : GES_STEP_COPY;
+    case GES_ACTION_PREDICATE: return pass(step, GES_FORM_NOTHING, GES_FORM_BOOLEAN);
+    case GES_ACTION_OPERATE: return operation_kind(draft, step);
+    case GES_ACTION_MEMBER:
+        // No value that a script reads has this header, so the cache starts empty.
+        step->constant.header = GES_FORM_SHAPE;
+        return GES_STEP_MEMBER + draft->chain;
+    case GES_ACTION_CAST_CUSTOM: step->constant.header = GES_FORM_SHAPE; return GES_STEP_PASS_CUSTOM;
+    case GES_ACTION_MAKE_MAP: return GES_STEP_MAKE_MAP;
+    case GES_ACTION_EXTENSION: return GES_STEP_EXTENSION;
+    case GES_ACTION_SEND: return GES_STEP_SEND;
+    case GES_ACTION_RETURN: return GES_STEP_RETURN;
+    case GES_ACTION_CALL:
+    case GES_ACTION_PARSE: return GES_STEP_EXIT;
+    default: return GES_STEP_PERFORM;
+    }
+}
+
+ges_step ges_plain_step(const ges_draft *draft) {
+    ges_step step = ges_step_with_operands(draft);
+    step.kind = (uint8_t)kind_of(draft, &step);
+    return step;
+}

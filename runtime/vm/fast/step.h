@@ -1,0 +1,109 @@
+// The fast path's form of a routine: threaded steps, with small callees inlined. See docs/architecture.md.
+//
+// The budget is paid in advance. Entering at some point pays for all the original instructions from there to the
+// routine's end; a jump forwards gets back what it skips, and a jump backwards pays for what it repeats. Straight-line
+// code therefore never counts, and the exact count is known at every step. When the budget cannot pay, the stepper
+// takes over at the head of the loop, where the registers are as the original code would have left them.
+#ifndef GES_VM_FAST_STEP_H
+#define GES_VM_FAST_STEP_H
+
+#include "vm/module.h"
+
+/// A call that was inlined.
+typedef struct ges_site {
+    uint32_t call_address;
+    uint32_t base; ///< The callee's first register, relative to the outermost routine's.
+    const struct ges_site *caller;
+} ges_site;
+
+/// An op with its registers relative to the outermost routine, and where it came from.
+typedef struct ges_node {
+    ges_op op;
+    uint32_t address;
+    uint32_t cost_after; ///< The original instructions after this one, to the routine's end.
+    const ges_site *site;
+} ges_node;
+
+// A run of integer operations passes its running value in a machine register: the step that BEGINs it reads its left
+// operand from the frame, those that CONTINUE it touch neither, and the one that ENDs it stores. The first time that a
+// value is not a plain integer, the whole run turns into its PLAIN steps for good. The four kinds are consecutive.
+#define GES_CHAINED_STEPS(X, name) X(name) X(name##_BEGIN) X(name##_CONTINUE) X(name##_END)
+enum {
+    GES_CHAIN_PLAIN,
+    GES_CHAIN_BEGIN,
+    GES_CHAIN_CONTINUE,
+    GES_CHAIN_END
+};
+
+// A test decides a comparison and the jumps that hang on it in one step, or else does nothing and falls through to the
+// steps that do the same one by one. Its second kind ends a run of integer operations.
+#define GES_TEST_STEPS(X, name) X(name) X(name##_END)
+
+// A name that ends in _K has its right operand in `constant`.
+// clang-format off
+#define GES_STEPS(X)                                                                                                   \
+    X(NOP) X(PERFORM) X(PERFORM_OR_JUMP) X(OPERATE) X(EXIT) X(RETURN)                                                  \
+    X(LOAD) X(LOAD_COUNTED) X(COPY) X(MOVE) X(PASS) X(PASS_CUSTOM)                                                     \
+    X(JUMP) X(JUMP_TO_NEXT) X(JUMP_IF_NOTHING) X(NEXT) X(TEST_TRUTH) X(TEST_LOGIC)                                     \
+    GES_TEST_STEPS(X, TEST_LESS) GES_TEST_STEPS(X, TEST_GREATER) GES_TEST_STEPS(X, TEST_EQUAL)                         \
+    GES_TEST_STEPS(X, TEST_LESS_K) GES_TEST_STEPS(X, TEST_GREATER_K) GES_TEST_STEPS(X, TEST_EQUAL_K)                   \
+    X(COMPARE) X(COMPARE_K)                                                                                            \
+    GES_CHAINED_STEPS(X, ADD) GES_CHAINED_STEPS(X, ADD_K) GES_CHAINED_STEPS(X, SUBTRACT)                               \
+    GES_CHAINED_STEPS(X, SUBTRACT_K) GES_CHAINED_STEPS(X, MULTIPLY) GES_CHAINED_STEPS(X, MULTIPLY_K)                   \
+    GES_CHAINED_STEPS(X, MODULO_K) GES_CHAINED_STEPS(X, QUOTIENT_K)                                                    \
+    X(MEMBER) X(MEMBER_BEGIN)                                                                                          \
+    X(DIVIDE) X(DIVIDE_K) X(MODULO) X(MINIMUM) X(MAXIMUM) X(CLAMP) X(FLOOR) X(DOT)                                     \
+    X(INDEX) X(PROPERTY) X(COUNT) X(LIST_ADD) X(MAKE_MAP) X(MAKE_VECTOR) X(EXTENSION) X(SEND)
+// clang-format on
+
+typedef enum ges_step_kind {
+#define GES_STEP_KIND(name) GES_STEP_##name,
+    GES_STEPS(GES_STEP_KIND)
+#undef GES_STEP_KIND
+} ges_step_kind;
+
+typedef struct ges_edge {
+    int32_t distance; ///< In bytes.
+    int32_t refund;   ///< Negative for a loop.
+} ges_edge;
+
+/// A test's `out` if nothing reads the comparison's result.
+#define GES_NO_OUTPUT UINT32_MAX
+
+typedef struct ges_step {
+    const void *code; ///< The kind's label, with computed goto.
+    uint32_t out;     ///< Registers, as byte offsets.
+    uint32_t left;
+    uint32_t right;
+    uint8_t kind;
+    /// For a test, 1 if the result to store is the opposite of its outcome. For COMPARE, the results for less, equal
+    /// and greater from bit 0 up. For TEST_LOGIC, shifted up by one, the outcomes by `left * 2 + right`.
+    uint8_t detail;
+    uint16_t resume; ///< At the head of a loop, its address.
+    ges_value constant;
+    union {
+        ges_edge edges[2]; ///< By outcome. A plain jump has only the first.
+        struct {
+            uint64_t multiplier;
+            uint32_t shift;
+        } reciprocal; ///< Of `constant`.
+        struct {
+            uint64_t header;
+            uint64_t serial;
+        } external; ///< The type whose field is `right`.
+        ges_operation operation;
+    } with;
+    const ges_node *node;
+} ges_step;
+
+typedef struct ges_fast_result {
+    int64_t budget_left;
+    bool ended; ///< The handler has returned or failed. Otherwise the stepper goes on at `vm->address`.
+} ges_fast_result;
+
+/// Runs from a step, with `fuel` the budget that is left after paying in advance.
+ges_fast_result ges_run_fast(ges_vm *vm, ges_step *step, int64_t fuel);
+/// Sets each step's `code` from its kind.
+void ges_thread_steps(ges_step *steps, size_t count);
+
+#endif

@@ -1,0 +1,120 @@
+// The passes that take one routine from ops to steps: expand, simplify, then select.
+#ifndef GES_VM_FAST_TRANSLATOR_H
+#define GES_VM_FAST_TRANSLATOR_H
+
+#include "vm/fast/step.h"
+
+/// A routine with more registers is left to the stepper, which keeps the analysis linear.
+enum {
+    GES_MOST_TRANSLATED_REGISTERS = 1024
+};
+
+/// A node, and what is known of it only while translating.
+typedef struct ges_draft {
+    ges_node node;
+    bool counts; ///< Is an original instruction.
+    bool starts_block;
+    bool is_entry; ///< The stepper may hand over here, and take over here if it is the head of a loop.
+    int8_t folded; ///< Which of `reads` is `constant` instead, or -1.
+    uint8_t chain; ///< A GES_CHAIN_* value.
+    bool swapped;  ///< The step's left operand is the op's second.
+    uint32_t step; ///< The first step at or after this node.
+    ges_value constant;
+} ges_draft;
+
+/// What is known of a routine as a callee.
+typedef struct ges_callee {
+    bool examined;
+    bool may_exit; ///< It or a callee may leave for the stepper, which needs its arguments in their own registers.
+    bool needed;   ///< Some call to it is not inlined.
+    uint32_t inlined_size; ///< 0 if it cannot be inlined.
+} ges_callee;
+
+typedef struct ges_translator {
+    ges_module *module;
+    ges_callee *callees;     ///< One for each routine.
+    size_t inlining_allowed; ///< The nodes that inlining may still add to the module.
+
+    // The rest is about the current routine, and lies in `scratch`.
+    ges_arena scratch;
+    const ges_routine *routine;
+    ges_draft *drafts;
+    size_t count;
+    size_t capacity;
+    size_t words;   ///< In each set of registers.
+    uint64_t *live; ///< For each node, the registers whose values it or a later one may read.
+} ges_translator;
+
+/// Copies the routine's ops into `drafts`, with callees inlined if asked. False if memory runs out.
+bool ges_expand(ges_translator *translator, bool inline_calls);
+/// Fills `live` and each op's `takes_first`. False if memory runs out or the loops are too tangled to be worth it.
+bool ges_find_liveness(ges_translator *translator);
+/// Replaces reads of copies and constants within each block.
+void ges_propagate(ges_translator *translator);
+/// Turns what liveness shows to be needless into no-ops.
+void ges_prune(ges_translator *translator);
+/// Makes the steps and the module's entries for them. False if memory runs out.
+bool ges_select_steps(ges_translator *translator);
+
+/// A boolean that a register is known to hold at the start of an edge.
+typedef struct ges_assumption {
+    int32_t reg; ///< -1 for none.
+    bool value;
+    bool stored; ///< If not, the edge says whether the step must store it.
+} ges_assumption;
+
+/// Where an edge leads once the jumps and logic that are certain along it have been followed.
+typedef struct ges_landing {
+    size_t node;
+    int32_t refund;
+    bool needs_store;
+    bool decided; ///< It passed a conditional jump.
+} ges_landing;
+
+/// Follows the edge from node `from` to node `to`.
+ges_landing ges_follow_edge(const ges_translator *translator, size_t from, size_t to, ges_assumption assumption);
+
+/// The results of And, Or, Xor or Implies for two booleans, by `left * 2 + right` from bit 0 up. 0 for other ops.
+unsigned ges_logic_table(const ges_op *op);
+
+static inline bool ges_is_live_before(const ges_translator *translator, size_t node, unsigned reg) {
+    return node < translator->count && (translator->live[node * translator->words + reg / 64] >> (reg % 64) & 1) != 0;
+}
+
+static inline bool ges_is_live_after(const ges_translator *translator, size_t node, unsigned reg) {
+    const ges_op *op = &translator->drafts[node].node.op;
+    return (ges_op_falls_through(op) && ges_is_live_before(translator, node + 1, reg)) ||
+           (ges_op_may_jump(op) && ges_is_live_before(translator, node + (size_t)op->jump, reg));
+}
+
+/// Whether a register's value is dead once a node has read it.
+static inline bool ges_is_last_use(const ges_translator *translator, size_t node, unsigned reg) {
+    const ges_op *op = &translator->drafts[node].node.op;
+    return (op->writes && op->out == reg) || !ges_is_live_after(translator, node, reg);
+}
+
+/// The next node in the same block that does something, or 0 if there is none.
+static inline size_t ges_next_in_block(const ges_translator *translator, size_t node) {
+    while (++node < translator->count && !translator->drafts[node].starts_block) {
+        if (translator->drafts[node].node.op.action != GES_ACTION_NOP) {
+            return node;
+        }
+    }
+    return 0;
+}
+
+static inline bool ges_is_operation(const ges_op *op, uint8_t opcode) {
+    return op->action == GES_ACTION_OPERATE && op->instruction.opcode == opcode;
+}
+
+static inline bool ges_is_comparison(const ges_op *op) {
+    uint8_t opcode = op->instruction.opcode;
+    return op->action == GES_ACTION_OPERATE && opcode >= GES_OP_EQUAL && opcode <= GES_OP_GREATER_OR_EQUAL;
+}
+
+/// Whether a binary op gives the same for numbers with its operands exchanged, if a comparison is mirrored.
+static inline bool ges_may_swap(const ges_op *op) {
+    return ges_is_comparison(op) || ges_is_operation(op, GES_OP_ADD) || ges_is_operation(op, GES_OP_MULTIPLY);
+}
+
+#endif

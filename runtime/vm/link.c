@@ -1,0 +1,192 @@
+// A module's life: checking what a program needs of its host, and linking it step by step.
+#include "vm/linker.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "base/diagnostic.h"
+
+/// Bindings can share one long list of long labels, so a small file can stand for far more signature text than this.
+#define MOST_SIGNATURE_BYTES (UINT64_C(16) << 20)
+
+ges_status ges_link_error(ges_linker *linker, const char *code, const char *symbol, const char *format, ...) {
+    char message[GES_MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    ges_diagnostic draft = ges_diagnostic_draft(GES_PHASE_LINK, code, message);
+    draft.symbol = symbol;
+    draft.program_name = linker->image->strings[linker->image->module_name].data;
+    return ges_report(&linker->module->heap->allocator, linker->error, &draft, GES_ERROR_LINK);
+}
+
+static bool add_name_bytes(const ges_image *image, uint16_t list, uint64_t *total) {
+    ges_index_list names = ges_image_list(image, list);
+    for (size_t index = 0; index < names.count && *total <= MOST_SIGNATURE_BYTES; index++) {
+        *total += image->strings[names.items[index]].length + sizeof(ges_value);
+    }
+    return *total <= MOST_SIGNATURE_BYTES;
+}
+
+static bool signatures_fit(ges_linker *linker) {
+    const ges_image *image = linker->image;
+    bool *counted = GES_ARENA_NEW(&linker->scratch, bool, image->list_count);
+    uint64_t total = 0;
+    bool fits = true;
+    for (size_t index = 0; fits && index < image->binding_count; index++) {
+        total += image->strings[image->bindings[index].name].length;
+        fits = add_name_bytes(image, image->bindings[index].arguments, &total);
+    }
+    for (size_t address = 0; fits && counted != NULL && address < image->instruction_count; address++) {
+        const ges_instruction *instruction = &image->code[address];
+        uint16_t list = instruction->opcode == GES_OP_LOAD_HANDLER ? instruction->y : instruction->x;
+        if ((instruction->opcode == GES_OP_LOAD_HANDLER || instruction->opcode == GES_OP_LOAD_MESSAGE) &&
+            list < image->list_count && !counted[list]) {
+            counted[list] = true;
+            fits = add_name_bytes(image, list, &total);
+        }
+    }
+    return fits;
+}
+
+static ges_status check_requirements(ges_linker *linker, const ges_vm *vm) {
+    const ges_image *image = linker->image;
+    if (image->required_registers > ges_register_limit(vm)) {
+        return ges_link_error(linker, GES_CODE_LINK_REQUIRED_REGISTER_COUNT_EXCEEDED, NULL,
+                              "The program needs %u registers, but MaxRegisterValues is %u.",
+                              (unsigned)image->required_registers, (unsigned)ges_register_limit(vm));
+    }
+    if (image->required_call_depth > ges_call_depth_limit(vm)) {
+        return ges_link_error(linker, GES_CODE_LINK_REQUIRED_CALL_STACK_DEPTH_EXCEEDED, NULL,
+                              "The program nests calls %u deep, but MaxCallDepth is %u.",
+                              (unsigned)image->required_call_depth, (unsigned)ges_call_depth_limit(vm));
+    }
+    if (!signatures_fit(linker)) {
+        return ges_link_error(linker, GES_CODE_LINK_INVALID_PROGRAM, NULL,
+                              "The program's signatures add up to more than 16 MiB of names.");
+    }
+    return GES_OK;
+}
+
+static bool is_handler(const ges_binding *binding) {
+    return binding->kind == GES_BINDING_MESSAGE_HANDLER || binding->kind == GES_BINDING_MESSAGE_NAME_HANDLER;
+}
+
+static void link_handlers(ges_linker *linker) {
+    ges_module *module = linker->module;
+    const ges_image *image = linker->image;
+    size_t count = 0;
+    for (size_t index = 0; index < image->binding_count; index++) {
+        count += is_handler(&image->bindings[index]);
+    }
+    module->handlers = GES_ARENA_NEW(&module->arena, ges_script_handler, count);
+    for (size_t index = 0; index < image->binding_count && !ges_linker_failed(linker); index++) {
+        const ges_binding *binding = &image->bindings[index];
+        if (is_handler(binding) || binding->kind == GES_BINDING_OUTBOUND_MESSAGE) {
+            module->bindings[index].signature =
+                ges_link_signature(linker, binding->name, ges_image_list(image, binding->arguments));
+        }
+        if (is_handler(binding)) {
+            module->handlers[module->handler_count++] = (ges_script_handler){
+                .module = module,
+                .signature = module->bindings[index].signature,
+                .by_name = binding->kind == GES_BINDING_MESSAGE_NAME_HANDLER,
+                .required_tags = ges_link_tags(linker, binding->required_tags),
+                .excluded_tags = ges_link_tags(linker, binding->excluded_tags),
+                .entry = binding->entry,
+                .registers =
+                    module->program->routines[ges_program_routine_at(module->program, binding->entry)].registers};
+        }
+    }
+}
+
+static void allocate_tables(ges_linker *linker) {
+    ges_module *module = linker->module;
+    const ges_program *program = module->program;
+    module->ops = GES_ARENA_NEW(&module->arena, ges_op, program->image.instruction_count);
+    module->entries = GES_ARENA_NEW(&module->arena, ges_fast_entry, program->image.instruction_count);
+    module->bindings = GES_ARENA_NEW(&module->arena, ges_linked_binding, program->image.binding_count);
+    linker->strings = GES_ARENA_NEW(&linker->scratch, ges_value, program->image.string_count);
+    linker->lists = GES_ARENA_NEW(&linker->scratch, ges_linked_list, program->image.list_count + 1);
+
+    uint32_t most_registers = 0;
+    for (size_t index = 0; index < program->routine_count; index++) {
+        uint32_t registers = program->routines[index].registers;
+        most_registers = registers > most_registers ? registers : most_registers;
+    }
+    uint16_t *ascending = GES_ARENA_NEW(&module->arena, uint16_t, most_registers + 1);
+    for (uint32_t index = 0; ascending != NULL && index < most_registers; index++) {
+        ascending[index] = (uint16_t)index;
+    }
+    linker->ascending = ascending;
+}
+
+static ges_status link_module(ges_linker *linker, ges_vm *vm, const ges_catalog *catalog,
+                              const ges_registry *registry) {
+    ges_status status = check_requirements(linker, vm);
+    if (status != GES_OK) {
+        return status;
+    }
+    allocate_tables(linker);
+    status = ges_linker_failed(linker) ? GES_ERROR_MEMORY : ges_link_imports(linker, catalog, registry);
+    if (status != GES_OK) {
+        return status;
+    }
+    link_handlers(linker);
+    status = ges_linker_failed(linker) ? GES_ERROR_MEMORY : ges_link_code(linker);
+    if (status != GES_OK) {
+        return status;
+    }
+    bool linked = !ges_linker_failed(linker) &&
+                  ges_optimize_module(linker->module, !vm->plain_stepper && vm->profiler == NULL) &&
+                  ges_vm_reserve(vm, linker->image->required_registers, linker->image->required_call_depth) &&
+                  GES_RESERVE(&vm->env.heap->allocator, vm->operands, vm->operand_capacity, linker->most_operands);
+    return linked ? GES_OK : GES_ERROR_MEMORY;
+}
+
+ges_status ges_module_link(ges_vm *vm, const ges_program *program, const ges_catalog *catalog,
+                           const ges_registry *registry, ges_module **module, ges_diagnostic **error) {
+    ges_heap *heap = vm->env.heap;
+    ges_arena arena = {.allocator = heap->allocator};
+    *module = GES_ARENA_NEW(&arena, ges_module, 1);
+    if (*module == NULL) {
+        return GES_ERROR_MEMORY;
+    }
+    **module = (ges_module){.arena = arena, .heap = heap, .program = ges_program_keep(program)};
+    ges_linker linker = {.module = *module,
+                         .image = &program->image,
+                         .scratch = {.allocator = heap->allocator},
+                         .most_operands = GES_MOST_READS,
+                         .error = error};
+    ges_status status = link_module(&linker, vm, catalog, registry);
+    ges_arena_release(&linker.scratch);
+    if (status != GES_OK) {
+        ges_heap_clear_failure(heap);
+        ges_module_free(*module);
+        *module = NULL;
+    }
+    return status;
+}
+
+void ges_module_free(ges_module *module) {
+    if (module == NULL) {
+        return;
+    }
+    for (size_t index = 0; index < module->held_count; index++) {
+        ges_release(module->heap, module->held[index]);
+    }
+    ges_deallocate(&module->arena.allocator, module->held, module->held_capacity * sizeof *module->held);
+    ges_unlink_imports(module);
+    ges_program_release(module->program);
+    ges_arena_release(&module->arena);
+}
+
+const ges_script_handler *ges_module_handlers(const ges_module *module, size_t *count) {
+    *count = module->handler_count;
+    return module->handlers;
+}
+
+void ges_module_set_collector(ges_module *module, void *collector) {
+    module->collector = collector;
+}

@@ -1,0 +1,61 @@
+// The state that the steps of linking share.
+#ifndef GES_VM_LINKER_H
+#define GES_VM_LINKER_H
+
+#include "vm/module.h"
+
+/// What has been made of an index list so far. Many instructions may share one, so each is made once.
+typedef struct ges_linked_list {
+    ges_signature *signature;
+    ges_layout layout;
+    ges_value tags;
+    const ges_text *labels;
+} ges_linked_list;
+
+/// A failed allocation is latched on the heap or on an arena, and the steps carry on harmlessly until one looks.
+typedef struct ges_linker {
+    ges_module *module;
+    const ges_image *image;
+    ges_arena scratch;
+    ges_value *strings; ///< Nothing until first needed.
+    ges_linked_list *lists;
+    const uint16_t *ascending; ///< 0, 1, 2, ...: any run of registers, as a list.
+    size_t most_operands;      ///< Of any one op.
+    ges_diagnostic **error;
+} ges_linker;
+
+static inline bool ges_linker_failed(const ges_linker *linker) {
+    return ges_failed(linker->module->heap) || linker->module->arena.failed || linker->scratch.failed;
+}
+
+// What these return is held by the module.
+
+/// A string constant as a text.
+ges_value ges_link_string(ges_linker *linker, uint16_t index);
+/// The signature of a name and its labels, or NULL.
+ges_signature *ges_link_signature(ges_linker *linker, uint16_t name, ges_index_list labels);
+/// The signature in a list that starts with the name, or NULL.
+ges_signature *ges_link_shape_list(ges_linker *linker, uint16_t list);
+/// A list of tag names as a list of tags, or Nothing if it is empty.
+ges_value ges_link_tags(ges_linker *linker, uint16_t list);
+/// The layout of a list of keys.
+ges_layout ges_link_layout(ges_linker *linker, uint16_t list);
+/// A map's shape with a record's type name, or NULL.
+ges_shape *ges_link_record_shape(ges_linker *linker, const ges_shape *shape, ges_value type_name);
+/// A list of labels as text views.
+const ges_text *ges_link_labels(ges_linker *linker, uint16_t list);
+
+/// Fails the link with a diagnostic about the program. `symbol` is optional.
+ges_status ges_link_error(ges_linker *linker, const char *code, const char *symbol, const char *format, ...)
+    GES_PRINTF(4, 5);
+
+/// Resolves every extension and external constructor.
+ges_status ges_link_imports(ges_linker *linker, const ges_catalog *catalog, const ges_registry *registry);
+/// Releases what ges_link_imports took.
+void ges_unlink_imports(ges_module *module);
+/// Decodes every reachable instruction into `module->ops`.
+ges_status ges_link_code(ges_linker *linker);
+/// Finds each op's last uses and, if `fast`, translates the code for the fast path. False if memory runs out.
+bool ges_optimize_module(ges_module *module, bool fast);
+
+#endif

@@ -1,0 +1,161 @@
+// A linked program: each instruction decoded into an op with its operands and constants resolved.
+#ifndef GES_VM_MODULE_H
+#define GES_VM_MODULE_H
+
+#include "value/external.h"
+#include "vm/vm.h"
+
+/// What running an op means. Many opcodes share one.
+typedef enum ges_action {
+    GES_ACTION_NOP,
+    GES_ACTION_CLEAR,    ///< Sets the registers of `outputs` to Nothing.
+    GES_ACTION_CONSTANT, ///< `link.constant`. Staging is a load or a move into the register above the frame.
+    GES_ACTION_MOVE,
+    GES_ACTION_PREDICATE,    ///< The return from an inlined predicate.
+    GES_ACTION_OPERATE,      ///< `link.operation`.
+    GES_ACTION_MEMBER,       ///< `link.constant` is the name.
+    GES_ACTION_CHECK_CUSTOM, ///< `link.constant` is the type's name.
+    GES_ACTION_CONSTRUCT_DATA,
+    GES_ACTION_MAKE_MAP,
+    GES_ACTION_MAKE_RECORD,
+    GES_ACTION_MAKE_MESSAGE, ///< `link.signature`.
+    GES_ACTION_EXTENSION,
+    GES_ACTION_CONSTRUCT_EXTERNAL,
+    GES_ACTION_SEND, ///< `link.signature`, or NULL if the first of `reads` holds the message.
+    GES_ACTION_RANDOM_PUSH,
+    GES_ACTION_RANDOM_POP,
+    GES_ACTION_CLOSE,
+
+    // These may jump.
+    GES_ACTION_JUMP,
+    GES_ACTION_BRANCH,
+    GES_ACTION_OPERATE_OR_JUMP,
+    GES_ACTION_NEXT,
+    GES_ACTION_NEXT_COMPONENTS,
+
+    // These may change the frame, which only the stepper does.
+    GES_ACTION_CALL,
+    GES_ACTION_CAST_CUSTOM,
+    GES_ACTION_PARSE,
+    GES_ACTION_RETURN
+} ges_action;
+
+/// The keys of a map literal, and where its values go.
+typedef struct ges_layout {
+    ges_shape *shape;
+    const uint32_t *slots; ///< For each value in the order written.
+} ges_layout;
+
+typedef struct ges_linked_extension {
+    ges_function_fn call;
+    void *user;
+    ges_destroy_fn destroy; ///< Only if a registry gave it: a catalog runs its own.
+    const char *id;
+    size_t argument_count;
+} ges_linked_extension;
+
+typedef struct ges_linked_constructor {
+    const ges_type *type; ///< Counted.
+    size_t index;
+} ges_linked_constructor;
+
+enum {
+    GES_MOST_READS = 6
+};
+
+/// Registers are relative to the frame. An op reads `reads`, `list` and `tags`, and then writes `out` and `outputs`.
+typedef struct ges_op {
+    ges_instruction instruction;
+    uint8_t action;
+    uint8_t read_count;
+    bool writes;
+    bool takes_first; ///< Nothing reads the value of `reads[0]` afterwards, so the op may move or change it.
+    uint16_t out;
+    uint16_t reads[GES_MOST_READS];
+    uint16_t list_count;
+    uint16_t tag_count;
+    uint16_t output_count;
+    int32_t jump; ///< The distance to the target, in ops.
+    const uint16_t *list;
+    const uint16_t *tags;
+    const uint16_t *outputs;
+    union {
+        ges_value constant; ///< Borrowed from the module.
+        ges_operation operation;
+        ges_signature *signature;
+        ges_layout layout;
+        const ges_linked_extension *extension;
+        struct {
+            const ges_linked_constructor *linked;
+            const uint16_t *order; ///< For each parameter, its place in `list`.
+        } constructor;
+        struct {
+            const ges_text *type; ///< Points into the program.
+            const ges_text *labels;
+        } data;
+        struct {
+            ges_string *type_name;
+            const ges_shape *map_shape; ///< If the op before makes the map, its shape and the record's. Else NULL.
+            ges_shape *shape;
+        } record;
+        struct {
+            const ges_routine *routine; ///< For a cast, NULL if the type is not one of the program's records.
+            ges_string *type_name;
+        } callee;
+    } link;
+} ges_op;
+
+/// Where the fast path can take over from the stepper.
+typedef struct ges_fast_entry {
+    struct ges_step *step; ///< NULL if it cannot.
+    uint32_t cost;         ///< The budget to pay in advance.
+} ges_fast_entry;
+
+/// What linking makes of a binding.
+typedef union ges_linked_binding {
+    ges_signature *signature;
+    ges_linked_extension extension;
+    ges_linked_constructor constructor;
+} ges_linked_binding;
+
+struct ges_module {
+    ges_arena arena; ///< Holds the module and its tables.
+    ges_heap *heap;
+    ges_program *program;
+    ges_op *ops;             ///< One for each instruction.
+    ges_fast_entry *entries; ///< Likewise.
+    ges_linked_binding *bindings;
+    ges_script_handler *handlers;
+    size_t handler_count;
+    ges_value *held; ///< The constants, shapes and signatures that ops borrow.
+    size_t held_count;
+    size_t held_capacity;
+    void *collector;
+};
+
+static inline uint32_t ges_register_limit(const ges_vm *vm) {
+    int32_t limit = vm->env.limits->max_register_values;
+    return limit > 0 ? (uint32_t)limit : 512;
+}
+
+static inline uint32_t ges_call_depth_limit(const ges_vm *vm) {
+    int32_t limit = vm->env.limits->max_call_depth;
+    return limit < 0 ? 0 : limit < UINT16_MAX ? (uint32_t)limit : UINT16_MAX;
+}
+
+/// Makes room on the machine's stacks. Pointers into them become invalid.
+bool ges_vm_reserve(ges_vm *vm, size_t registers, size_t depth);
+
+static inline bool ges_op_may_jump(const ges_op *op) {
+    return op->action >= GES_ACTION_JUMP && op->action <= GES_ACTION_NEXT_COMPONENTS;
+}
+
+static inline bool ges_op_falls_through(const ges_op *op) {
+    return op->action != GES_ACTION_JUMP && op->action != GES_ACTION_RETURN;
+}
+
+static inline bool ges_op_has_flag(const ges_op *op, unsigned flag) {
+    return (op->instruction.unit_and_flags & flag) != 0;
+}
+
+#endif

@@ -1,0 +1,193 @@
+#include "vm/perform.h"
+
+#include "value/random.h"
+#include "vm/iterator.h"
+
+/// Copies an op's operands, borrowed, into the machine's buffer and returns how many there are.
+static size_t gather(ges_vm *vm, const ges_op *op, const ges_value *registers) {
+    ges_value *next = vm->operands;
+    for (unsigned index = 0; index < op->read_count; index++) {
+        *next++ = registers[op->reads[index]];
+    }
+    if (op->list_count != 0) {
+        (void)ges_charge(vm->env.heap, op->list_count);
+        for (unsigned index = 0; index < op->list_count; index++) {
+            *next++ = registers[op->list[index]];
+        }
+    }
+    return (size_t)(next - vm->operands);
+}
+
+static ges_value operate(ges_vm *vm, const ges_op *op, ges_value *registers) {
+    uint8_t opcode = op->instruction.opcode;
+    ges_value result;
+    if ((opcode == GES_OP_ADD || opcode == GES_OP_UNION) &&
+        ges_append(vm->env.heap, op, &registers[op->reads[0]], registers[op->reads[1]], &result)) {
+        return result;
+    }
+    size_t count = gather(vm, op, registers);
+    return op->link.operation(&vm->env, &op->instruction, vm->operands, count);
+}
+
+ges_value ges_perform_map(ges_heap *heap, const ges_op *op, const ges_value *registers) {
+    ges_layout layout = op->link.layout;
+    ges_map *map = ges_map_new(heap, layout.shape);
+    if (GES_UNLIKELY(map == NULL)) {
+        return GES_NOTHING;
+    }
+    map->count = layout.shape->count;
+    if (GES_LIKELY(map->count == op->list_count)) {
+        for (unsigned index = 0; index < op->list_count; index++) {
+            map->values[layout.slots[index]] = ges_retain(registers[op->list[index]]);
+        }
+    } else {
+        // A key is repeated, and its last value wins.
+        for (unsigned index = 0; index < op->list_count; index++) {
+            map->values[layout.slots[index]] = registers[op->list[index]];
+        }
+        for (uint32_t slot = 0; slot < map->count; slot++) {
+            (void)ges_retain(map->values[slot]);
+        }
+    }
+    return (ges_value){(uint64_t)layout.shape->map_header.as.integer, {.object = map}};
+}
+
+static ges_value make_record(ges_heap *heap, const ges_op *op, ges_value fields) {
+    if (!ges_is_map(fields)) {
+        return GES_NOTHING;
+    }
+    const ges_map *source = ges_map_of(fields);
+    if (ges_shape_of(source) != op->link.record.map_shape) {
+        return ges_map_retyped(heap, ges_of_object(GES_FORM_TEXT, op->link.record.type_name), source);
+    }
+    ges_map *record = ges_map_new(heap, op->link.record.shape);
+    for (; record != NULL && record->count < source->count; record->count++) {
+        record->values[record->count] = ges_retain(source->values[record->count]);
+    }
+    return ges_of_map(record);
+}
+
+ges_value ges_perform_extension(ges_vm *vm, const ges_op *op, const ges_value *registers) {
+    const ges_linked_extension *extension = op->link.extension;
+    ges_heap *heap = vm->env.heap;
+    size_t count = gather(vm, op, registers);
+    if (GES_UNLIKELY(count != extension->argument_count)) {
+        ges_fail_fault(heap, GES_CODE_RUNTIME_INVALID_EXTENSION_BINDING,
+                       "An extension call has another number of arguments than its import.");
+        return GES_NOTHING;
+    }
+    ges_call call = {.heap = heap, .context = vm->context};
+    ges_random_boundary boundary = ges_random_enter(vm->env.random);
+    ges_status status = extension->call(extension->user, &call, vm->operands, count);
+    ges_value result = ges_call_finish(&call, status, GES_CODE_RUNTIME_EXTENSION_CALL_FAILED, extension->id);
+    ges_random_leave(vm->env.random, boundary);
+    if (ges_op_has_flag(op, GES_FLAG_PREDICATE)) {
+        ges_store(heap, &result, ges_as_predicate(result));
+    }
+    return result;
+}
+
+static ges_value construct_external(ges_vm *vm, const ges_op *op, const ges_value *registers) {
+    const uint16_t *order = op->link.constructor.order;
+    if (order == NULL) {
+        ges_fail_fault(vm->env.heap, GES_CODE_RUNTIME_INVALID_EXTERNAL_TYPE_BINDING,
+                       "A constructor call has other labels than its import.");
+        return GES_NOTHING;
+    }
+    for (unsigned parameter = 0; parameter < op->list_count; parameter++) {
+        vm->operands[parameter] = registers[op->list[order[parameter]]];
+    }
+    const ges_linked_constructor *linked = op->link.constructor.linked;
+    return ges_external_construct(vm->env.heap, linked->type, linked->index, vm->operands);
+}
+
+static void push_random(ges_vm *vm, const ges_op *op, const ges_value *registers) {
+    ges_value seed =
+        op->read_count != 0 ? registers[op->reads[0]] : ges_of_integer((int64_t)op->instruction.payload, GES_UNIT_NONE);
+    // A refused scope is latched as a limit.
+    if (seed.header == GES_FORM_INTEGER) {
+        (void)ges_random_push_seed(vm->env.random, seed.as.integer);
+    } else {
+        (void)ges_random_push(vm->env.random);
+    }
+}
+
+static void pop_random(ges_vm *vm) {
+    if (!ges_random_pop(vm->env.random)) {
+        ges_fail_fault(vm->env.heap, GES_CODE_RUNTIME_RANDOM_STACK_UNDERFLOW,
+                       "The handler closed a random scope that it had not opened.");
+    }
+}
+
+static bool next_components(ges_vm *vm, const ges_op *op, ges_value *registers) {
+    (void)ges_charge(vm->env.heap, op->output_count);
+    bool advanced = ges_iterator_next_components(&vm->env, registers[op->reads[0]], vm->operands, op->output_count);
+    for (unsigned index = 0; index < op->output_count; index++) {
+        ges_store(vm->env.heap, &registers[op->outputs[index]], vm->operands[index]);
+    }
+    return advanced;
+}
+
+bool ges_branch_is_taken(uint8_t opcode, ges_value condition) {
+    switch (opcode) {
+    case GES_OP_JUMP_IF_TRUE: return ges_truth_of(condition) == GES_TRUTH_TRUE;
+    case GES_OP_JUMP_IF_FALSE: return ges_truth_of(condition) == GES_TRUTH_FALSE;
+    case GES_OP_JUMP_IF_NOT_TRUE: return ges_truth_of(condition) != GES_TRUTH_TRUE;
+    default: return ges_is_nothing(condition);
+    }
+}
+
+bool ges_perform(ges_vm *vm, const ges_op *op, ges_value *registers) {
+    ges_heap *heap = vm->env.heap;
+    ges_value *first = &registers[op->reads[0]];
+    ges_value result = GES_NOTHING;
+    bool jumps = false;
+    switch ((ges_action)op->action) {
+    case GES_ACTION_CLEAR:
+        for (unsigned index = 0; index < op->output_count; index++) {
+            ges_store(heap, &registers[op->outputs[index]], GES_NOTHING);
+        }
+        break;
+    case GES_ACTION_CONSTANT: result = ges_retain(op->link.constant); break;
+    case GES_ACTION_MOVE: result = op->takes_first ? ges_take(first) : ges_retain(*first); break;
+    case GES_ACTION_PREDICATE: result = ges_as_predicate(*first); break;
+    case GES_ACTION_OPERATE: result = operate(vm, op, registers); break;
+    case GES_ACTION_MEMBER: result = ges_member(&vm->env, *first, op->link.constant); break;
+    case GES_ACTION_CHECK_CUSTOM: result = ges_of_boolean(ges_is_custom_type(*first, op->link.constant)); break;
+    case GES_ACTION_CONSTRUCT_DATA:
+        result = ges_construct_data(&vm->env, *op->link.data.type, op->link.data.labels, vm->operands,
+                                    gather(vm, op, registers));
+        break;
+    case GES_ACTION_MAKE_MAP: result = ges_perform_map(heap, op, registers); break;
+    case GES_ACTION_MAKE_RECORD: result = make_record(heap, op, *first); break;
+    case GES_ACTION_MAKE_MESSAGE:
+        result = ges_of_object(GES_FORM_MESSAGE, ges_perform_message(heap, op, registers));
+        break;
+    case GES_ACTION_EXTENSION: result = ges_perform_extension(vm, op, registers); break;
+    case GES_ACTION_CONSTRUCT_EXTERNAL: result = construct_external(vm, op, registers); break;
+    case GES_ACTION_SEND: result = ges_of_boolean(ges_perform_send(vm, op, registers)); break;
+    case GES_ACTION_RANDOM_PUSH: push_random(vm, op, registers); break;
+    case GES_ACTION_RANDOM_POP: pop_random(vm); break;
+    case GES_ACTION_CLOSE:
+        if (ges_is_iterator(*first)) {
+            ges_store(heap, first, GES_NOTHING);
+        }
+        break;
+    case GES_ACTION_JUMP: return true;
+    case GES_ACTION_BRANCH: return ges_branch_is_taken(op->instruction.opcode, *first);
+    case GES_ACTION_OPERATE_OR_JUMP:
+        result = operate(vm, op, registers);
+        jumps = ges_is_nothing(result);
+        break;
+    case GES_ACTION_NEXT:
+        jumps = !ges_iterator_next(&vm->env, *first, &result);
+        result = jumps ? GES_NOTHING : result;
+        break;
+    case GES_ACTION_NEXT_COMPONENTS: return !next_components(vm, op, registers);
+    default: break;
+    }
+    if (op->writes) {
+        ges_store(heap, &registers[op->out], result);
+    }
+    return jumps;
+}

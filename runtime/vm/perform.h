@@ -1,0 +1,38 @@
+// Running one op within a frame, which the stepper and the fast path do alike.
+#ifndef GES_VM_PERFORM_H
+#define GES_VM_PERFORM_H
+
+#include "vm/module.h"
+
+/// Puts an owned value in a register and drops what was there.
+GES_INLINE void ges_store(ges_heap *heap, ges_value *target, ges_value value) {
+    ges_value old = *target;
+    *target = value;
+    ges_release(heap, old);
+}
+
+/// Empties a register and returns its value.
+GES_INLINE ges_value ges_take(ges_value *source) {
+    ges_value value = *source;
+    source->header = GES_FORM_NOTHING;
+    return value;
+}
+
+/// Runs any op that leaves the frame as it is. Returns whether its jump is taken. May latch a failure.
+bool ges_perform(ges_vm *vm, const ges_op *op, ges_value *registers);
+
+/// Whether a conditional jump is taken for a value.
+bool ges_branch_is_taken(uint8_t opcode, ges_value condition);
+
+ges_value ges_perform_map(ges_heap *heap, const ges_op *op, const ges_value *registers);
+ges_value ges_perform_extension(ges_vm *vm, const ges_op *op, const ges_value *registers);
+/// LoadMessage: NULL after a failure.
+ges_message *ges_perform_message(ges_heap *heap, const ges_op *op, const ges_value *registers);
+/// Any send. Returns its result.
+bool ges_perform_send(ges_vm *vm, const ges_op *op, const ges_value *registers);
+
+/// Add or Union that grows a text or list in place if `*left` may be taken and nothing else holds it, which keeps a
+/// fold linear. Also the quick way to join text. Returns false, with nothing done, for operands it does not cover.
+bool ges_append(ges_heap *heap, const ges_op *op, ges_value *left, ges_value right, ges_value *result);
+
+#endif

@@ -1,0 +1,75 @@
+// Making messages, and handing them to the host.
+#include "vm/perform.h"
+
+#include <math.h>
+
+ges_message *ges_perform_message(ges_heap *heap, const ges_op *op, const ges_value *registers) {
+    ges_signature *signature = op->link.signature;
+    if (GES_UNLIKELY(signature == NULL || signature->count != op->list_count || signature->repeats.as.integer != 0)) {
+        ges_fail_fault(heap, GES_CODE_RUNTIME_INVALID_MESSAGE_SHAPE, "A message's arguments do not fit its labels.");
+        return NULL;
+    }
+    ges_message *message = ges_message_new(heap, signature);
+    if (GES_LIKELY(message != NULL)) {
+        message->count = op->list_count;
+        for (unsigned index = 0; index < op->list_count; index++) {
+            message->arguments[index] = ges_retain(registers[op->list[index]]);
+        }
+    }
+    return message;
+}
+
+/// Rounds a time up to whole microseconds. False unless it is in seconds, not negative and representable.
+static bool to_microseconds(ges_value time, int64_t *microseconds) {
+    if (time.header == GES_HEADER(GES_FORM_INTEGER, GES_UNIT_SECOND)) {
+        return time.as.integer >= 0 && ges_multiply_exact(time.as.integer, 1000000, microseconds);
+    }
+    return time.header == GES_HEADER(GES_FORM_FLOAT, GES_UNIT_SECOND) && time.as.real > 0 &&
+           ges_is_whole(ceil(time.as.real * 1e6), microseconds);
+}
+
+/// The op's message with the tags of its `with` clause, or NULL if there is none to send.
+static ges_message *compose(ges_vm *vm, const ges_op *op, const ges_value *registers) {
+    ges_heap *heap = vm->env.heap;
+    ges_value given = registers[op->reads[0]];
+    if (op->link.signature == NULL && given.header != GES_FORM_MESSAGE) {
+        return NULL;
+    }
+    if (op->link.signature == NULL && op->tag_count == 0) {
+        return ges_retain(given).as.object;
+    }
+    ges_value tags = GES_NOTHING;
+    for (unsigned index = 0; index < op->tag_count; index++) {
+        vm->operands[index] = registers[op->tags[index]];
+    }
+    if (op->tag_count != 0 && !ges_tags_from(heap, GES_NOTHING, vm->operands, op->tag_count, &tags)) {
+        return NULL;
+    }
+    ges_message *message;
+    if (op->link.signature != NULL) {
+        message = ges_perform_message(heap, op, registers);
+    } else {
+        const ges_message *original = given.as.object;
+        message = ges_message_from(heap, ges_signature_of(original), original->arguments, GES_NOTHING).as.object;
+    }
+    if (message == NULL) {
+        ges_release(heap, tags);
+        return NULL;
+    }
+    message->tags = tags;
+    return message;
+}
+
+bool ges_perform_send(ges_vm *vm, const ges_op *op, const ges_value *registers) {
+    uint8_t opcode = op->instruction.opcode;
+    bool publishes = opcode >= GES_OP_PUBLISH_INSTANT ||
+                     (opcode >= GES_OP_PUBLISH_MESSAGE && opcode <= GES_OP_PUBLISH_MESSAGE_VALUE_WITH_TAGS);
+    int64_t delay = 0;
+    if ((opcode == GES_OP_EMIT_AFTER || opcode == GES_OP_PUBLISH_AFTER) &&
+        !to_microseconds(registers[op->reads[op->read_count - 1]], &delay)) {
+        return false;
+    }
+    ges_message *message = compose(vm, op, registers);
+    unsigned how = (publishes ? GES_SEND_PUBLISH : 0U) | (delay > 0 ? GES_SEND_DELAYED : 0U);
+    return message != NULL && vm->send(vm, message, how, delay);
+}

@@ -1,0 +1,153 @@
+// A handler's run from its arguments to its end, shared out between the fast path and the stepper.
+#include "vm/fast/step.h"
+#include "vm/perform.h"
+#include "vm/stepper.h"
+
+bool ges_vm_reserve(ges_vm *vm, size_t registers, size_t depth) {
+    const ges_allocator *allocator = &vm->env.heap->allocator;
+    size_t old_capacity = vm->register_capacity;
+    // An op without operands still points at register 0 of its frame, which may be the one after the last.
+    if (!GES_RESERVE(allocator, vm->registers, vm->register_capacity, registers + 1)) {
+        return false;
+    }
+    memset(vm->registers + old_capacity, 0, (vm->register_capacity - old_capacity) * sizeof *vm->registers);
+    return GES_RESERVE(allocator, vm->frames, vm->frame_capacity, depth);
+}
+
+void ges_vm_close(ges_vm *vm) {
+    const ges_allocator *allocator = &vm->env.heap->allocator;
+    ges_deallocate(allocator, vm->registers, vm->register_capacity * sizeof *vm->registers);
+    ges_deallocate(allocator, vm->operands, vm->operand_capacity * sizeof *vm->operands);
+    ges_deallocate(allocator, vm->frames, vm->frame_capacity * sizeof *vm->frames);
+}
+
+static int64_t allowance(int32_t limit) {
+    return limit > 0 ? limit : GES_UNLIMITED;
+}
+
+void ges_vm_begin(ges_vm *vm, const ges_script_handler *handler, ges_message *message) {
+    vm->handler = handler;
+    vm->registers_used = handler->registers;
+    vm->depth = 0;
+    vm->base = 0;
+    vm->address = handler->entry;
+    vm->steps_left = allowance(vm->env.limits->max_execution_steps);
+    vm->env.loops_left = allowance(vm->env.limits->max_loop_iterations);
+    ges_value *registers = vm->registers;
+    if (handler->by_name) {
+        registers[0] = ges_retain(ges_of_object(GES_FORM_MESSAGE, message));
+        return;
+    }
+    uint32_t count = handler->signature->count;
+    for (uint32_t index = 0; index < count; index++) {
+        registers[index] = GES_LIKELY(message != NULL) ? ges_retain(message->arguments[index]) : GES_NOTHING;
+    }
+}
+
+void ges_vm_end(ges_vm *vm) {
+    ges_value *end = vm->registers + vm->registers_used;
+    for (ges_value *slot = vm->registers; slot != end; slot++) {
+        if (ges_is_counted(*slot)) {
+            ges_release(vm->env.heap, ges_take(slot));
+        }
+    }
+    vm->handler = NULL;
+    vm->step = NULL;
+}
+
+/// Steps once and pays for it. An instruction that reaches a limit counts as completed; one that faults does not.
+static bool step_and_pay(ges_vm *vm, int64_t *left) {
+    bool running = ges_step_once(vm);
+    *left -= !ges_failed(vm->env.heap) || vm->env.heap->failure.kind == GES_FAILURE_LIMIT;
+    return running;
+}
+
+static void announce(const ges_vm *vm, ges_profile_phase phase) {
+    if (vm->profiler->phase_starting != NULL) {
+        vm->profiler->phase_starting(vm->handler->module->collector, phase);
+    }
+}
+
+static GES_NOINLINE bool run_profiled(ges_vm *vm, int64_t *left) {
+    const ges_profiler *profiler = vm->profiler;
+    void *collector = vm->handler->module->collector;
+    bool running = true;
+    for (;;) {
+        // A limit leaves the handler running until the check after this one.
+        announce(vm, GES_PROFILE_STATE_CHECK);
+        if (!running && !ges_failed(vm->env.heap)) {
+            break;
+        }
+        announce(vm, GES_PROFILE_BUDGET_CHECK);
+        if (!running) {
+            break;
+        }
+        announce(vm, GES_PROFILE_SLICE_CHECK);
+        if (*left == 0) {
+            break;
+        }
+        announce(vm, GES_PROFILE_FETCH);
+        if (profiler->instruction_starting != NULL) {
+            profiler->instruction_starting(collector, vm->address);
+        }
+        int64_t before = *left;
+        running = step_and_pay(vm, left);
+        if (*left == before) {
+            break;
+        }
+        announce(vm, GES_PROFILE_ADVANCE);
+    }
+    if (profiler->slice_finished != NULL) {
+        profiler->slice_finished(collector);
+    }
+    return running;
+}
+
+GES_INLINE bool run(ges_vm *vm, int64_t *left) {
+    const ges_fast_entry *entries = vm->handler->module->entries;
+    for (;;) {
+        const ges_fast_entry *entry = &entries[vm->address];
+        if (entry->step != NULL && entry->cost <= *left) {
+            ges_fast_result result = ges_run_fast(vm, entry->step, *left - entry->cost);
+            *left = result.budget_left;
+            if (result.ended) {
+                return false;
+            }
+        }
+        if (*left == 0) {
+            return true;
+        }
+        if (!step_and_pay(vm, left)) {
+            return false;
+        }
+    }
+}
+
+bool ges_vm_run(ges_vm *vm, int64_t budget, uint64_t *executed) {
+    int64_t slice = budget < vm->steps_left ? budget : vm->steps_left;
+    int64_t left = slice;
+    bool running = GES_LIKELY(vm->profiler == NULL) ? run(vm, &left) : run_profiled(vm, &left);
+    *executed += (uint64_t)(slice - left);
+    vm->steps_left -= slice - left;
+    if (running && slice < budget) {
+        ges_fail_limit(vm->env.heap, "MaxExecutionSteps", vm->env.limits->max_execution_steps);
+        return true;
+    }
+    return !running;
+}
+
+size_t ges_vm_backtrace(const ges_vm *vm, uint32_t *addresses, size_t capacity) {
+    size_t count = 0;
+    if (vm->handler == NULL || capacity == 0) {
+        return 0;
+    }
+    addresses[count++] = vm->step != NULL ? vm->step->node->address : vm->address;
+    for (const ges_site *site = vm->step != NULL ? vm->step->node->site : NULL; site != NULL && count < capacity;
+         site = site->caller) {
+        addresses[count++] = site->call_address;
+    }
+    for (uint32_t depth = vm->depth; depth > 0 && count < capacity; depth--) {
+        addresses[count++] = vm->frames[depth - 1].call_address;
+    }
+    return count;
+}
