@@ -202,7 +202,9 @@ static ges_action decode_action(ges_linker *linker, size_t address, ges_op *op) 
     case GES_OP_RANDOM_PUSH_CONSTANT: return GES_ACTION_RANDOM_PUSH;
     case GES_OP_RANDOM_POP: return GES_ACTION_RANDOM_POP;
     case GES_OP_ITERATOR_NEXT: return op->writes ? GES_ACTION_NEXT : GES_ACTION_NEXT_COMPONENTS;
-    case GES_OP_ITERATOR_CLOSE: return GES_ACTION_CLOSE;
+    case GES_OP_ITERATOR_CLOSE:
+        *op = (ges_op){.instruction = *instruction, .writes = true, .out = instruction->x};
+        return GES_ACTION_CLOSE;
     case GES_OP_PARSE_LITERAL: return GES_ACTION_PARSE;
     case GES_OP_CONSTRUCT_DATA:
         op->link.data.type = &linker->image->strings[instruction->x];

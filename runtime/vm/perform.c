@@ -168,11 +168,6 @@ bool ges_perform(ges_vm *vm, const ges_op *op, ges_value *registers) {
     case GES_ACTION_SEND: result = ges_of_boolean(ges_perform_send(vm, op, registers)); break;
     case GES_ACTION_RANDOM_PUSH: push_random(vm, op, registers); break;
     case GES_ACTION_RANDOM_POP: pop_random(vm); break;
-    case GES_ACTION_CLOSE:
-        if (ges_is_iterator(*first)) {
-            ges_store(heap, first, GES_NOTHING);
-        }
-        break;
     case GES_ACTION_JUMP: return true;
     case GES_ACTION_BRANCH: return ges_branch_is_taken(op->instruction.opcode, *first);
     case GES_ACTION_OPERATE_OR_JUMP:

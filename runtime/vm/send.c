@@ -70,6 +70,7 @@ bool ges_perform_send(ges_vm *vm, const ges_op *op, const ges_value *registers) 
         return false;
     }
     ges_message *message = compose(vm, op, registers);
-    unsigned how = (publishes ? GES_SEND_PUBLISH : 0U) | (delay > 0 ? GES_SEND_DELAYED : 0U);
+    unsigned how =
+        (publishes ? GES_SEND_PUBLISH : 0U) | (delay > 0 ? GES_SEND_DELAYED : 0U) | (op->writes ? GES_SEND_RESULT : 0U);
     return message != NULL && vm->send(vm, message, how, delay);
 }

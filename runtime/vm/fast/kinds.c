@@ -150,6 +150,7 @@ static ges_step_kind kind_of(const ges_draft *draft, ges_step *step) {
         return chained + draft->chain;
     }
     switch (op->action) {
+    case GES_ACTION_CLOSE:
     case GES_ACTION_CONSTANT:
         step->constant = op->link.constant;
         return ges_is_counted(op->link.constant) ? GES_STEP_LOAD_COUNTED : GES_STEP_LOAD;

@@ -75,8 +75,8 @@ void ges_propagate(ges_translator *translator) {
         ges_draft *draft = &translator->drafts[index];
         ges_op *op = &draft->node.op;
         state.block_start = draft->starts_block ? index : state.block_start;
-        // The stepper reads the original registers, and closing an iterator empties the one that it names.
-        if (op->action < GES_ACTION_CALL && op->action != GES_ACTION_CLOSE) {
+        // The stepper reads the original registers.
+        if (op->action < GES_ACTION_CALL) {
             read_originals(&state, op->reads, op->read_count);
             read_originals(&state, op->list, op->list_count);
             read_originals(&state, op->tags, op->tag_count);
