@@ -11,7 +11,7 @@ ges_value ges_count(ges_env *env, ges_value source) {
     } else if (ges_is_sequence(source) || ges_is_map(source) || ges_is_spatial(source)) {
         count = ges_end_of(source);
     } else if (ges_is_external(source)) {
-        count = (int64_t)ges_value_type(source)->definition.field_count;
+        count = (int64_t)ges_type_of(source)->definition.field_count;
     } else if (ges_is_iterator(source)) {
         ges_value item;
         for (ges_cursor cursor = {source, 0}; ges_cursor_next(env, &cursor, &item); count++) {

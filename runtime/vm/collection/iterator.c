@@ -1,5 +1,6 @@
 // The two simple iterators, and advancing any iterator.
 #include "vm/collection/collection.h"
+#include "vm/scalar/families.h"
 
 static ges_value iterate_integers(ges_heap *heap, int64_t from, int64_t step, int64_t length) {
     ges_range_iterator *iterator = ges_object_new(heap, sizeof *iterator, 0);
@@ -57,8 +58,8 @@ ges_value ges_iterate_bounds(ges_env *env, const ges_value *bounds, size_t count
     if (counts_up(bounds, count, &length)) {
         return iterate_integers(heap, bounds[0].as.integer, 1, ges_may_expand_range(env, length) ? length : 0);
     }
-    ges_instruction create = {count == 3 ? GES_OP_CREATE_RANGE_WITH_STEP : GES_OP_CREATE_RANGE, 0, 0, 0, 0, 0};
-    ges_value range = ges_scalar_operation(create.opcode)(env, &create, bounds, count);
+    ges_value range =
+        ges_range_from(heap, bounds[0], bounds[1], count == 3 ? bounds[2] : ges_of_integer(1, GES_UNIT_NONE));
     ges_value iterator =
         ges_may_expand_range(env, ges_end_of(range)) ? ges_iterate(heap, range) : iterate_integers(heap, 0, 0, 0);
     ges_release(heap, range);

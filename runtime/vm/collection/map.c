@@ -1,5 +1,6 @@
 // Operations that combine, take apart or make maps.
 #include "base/names.h"
+#include "value/intern.h"
 #include "vm/collection/collection.h"
 #include "vm/collection/sort.h"
 
@@ -31,6 +32,12 @@ bool ges_operand_keys(ges_heap *heap, unsigned mode, const ges_value *operand, g
     return ges_charge(heap, valid) && valid == span->count;
 }
 
+/// Small shapes are interned, so that maps with the same keys share one and member accesses stay cached.
+static ges_value shape_of_keys(ges_heap *heap, const ges_value *keys, size_t count) {
+    ges_value shape = ges_shape_from_sorted(heap, GES_NOTHING, keys, count);
+    return !ges_is_nothing(shape) && ges_shape_is_small(shape.as.object) ? ges_intern(heap, shape) : shape;
+}
+
 /// Borrowed entries in key order, on their way into a map.
 typedef struct entries {
     ges_value *keys;
@@ -52,8 +59,7 @@ GES_INLINE void put_entry(entries *sorted, ges_value key, ges_value value) {
 
 /// Makes the map and frees the entries. `known` is the shape of their keys, or Nothing if there is none yet.
 static ges_value close_entries(ges_heap *heap, entries *sorted, ges_value known) {
-    ges_value shape = ges_is_nothing(known) ? ges_shape_from_sorted(heap, GES_NOTHING, sorted->keys, sorted->count)
-                                            : ges_retain(known);
+    ges_value shape = ges_is_nothing(known) ? shape_of_keys(heap, sorted->keys, sorted->count) : ges_retain(known);
     ges_map *map = ges_is_nothing(shape) ? NULL : ges_map_new(heap, shape.as.object);
     if (map != NULL) {
         for (uint32_t index = 0; index < sorted->count; index++) {
@@ -165,7 +171,7 @@ static ges_value pair_shape(ges_heap *heap, ges_text first, ges_text second) {
     ges_value keys[2];
     keys[0] = ges_of_string(heap, GES_FORM_TEXT, first);
     keys[1] = ges_of_string(heap, GES_FORM_TEXT, second);
-    ges_value shape = ges_failed(heap) ? GES_NOTHING : ges_shape_from_sorted(heap, GES_NOTHING, keys, 2);
+    ges_value shape = ges_failed(heap) ? GES_NOTHING : shape_of_keys(heap, keys, 2);
     ges_release(heap, keys[0]);
     ges_release(heap, keys[1]);
     return shape;

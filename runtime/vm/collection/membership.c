@@ -44,7 +44,7 @@ static bool holds(ges_env *env, ges_value container, ges_value needle) {
         return ges_is_string(needle) && ges_find_key(heap, ges_map_of(container), needle) >= 0;
     }
     if (ges_is_external(container)) {
-        return ges_is_string(needle) && has_field(heap, ges_value_type(container), needle);
+        return ges_is_string(needle) && has_field(heap, ges_type_of(container), needle);
     }
     if (ges_is_range(container)) {
         // The terms of a float range are found by bisection.

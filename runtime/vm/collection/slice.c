@@ -3,7 +3,7 @@
 #include "vm/collection/sort.h"
 
 enum {
-    WORK_PER_SERIES_TERM = 16
+    WORK_PER_SERIES_TERM = 64
 };
 
 static bool descends(ges_value sequence) {

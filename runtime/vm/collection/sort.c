@@ -2,6 +2,8 @@
 // Only keys that the ranks cannot tell apart are compared, by a merge sort; for mixed kinds that is all of them.
 #include "vm/collection/sort.h"
 
+#include "value/keys.h"
+
 enum {
     INSERTION_SORT_ENTRIES = 16,
     DIGIT_BITS = 8,
@@ -64,12 +66,9 @@ static size_t common_prefix(sorter *sort) {
 
 /// Eight bytes from `start`, big-endian and padded with zeros.
 GES_INLINE uint64_t string_measure(const ges_string *string, size_t start) {
-    size_t length = string->length - start < 8 ? string->length - start : 8;
-    uint64_t measure = 0;
-    for (size_t index = 0; index < length; index++) {
-        measure |= (uint64_t)(uint8_t)string->bytes[start + index] << (56 - 8 * index);
-    }
-    return measure;
+    return string->length <= GES_PREFIX_BYTES && start < GES_PREFIX_BYTES
+               ? ges_string_prefix(string) << 8 * start
+               : ges_text_prefix((ges_text){string->bytes + start, string->length - start});
 }
 
 GES_INLINE uint64_t real_measure(double real) {
