@@ -80,6 +80,8 @@ bool ges_range_contains(ges_value range, ges_value value);
 /// A series' term at an index from 0 after its offset, or Nothing. Takes up to 1,500 additions, which the caller pays
 /// for.
 ges_value ges_series_term(ges_value series, int64_t index);
+/// What the caller of ges_series_term pays.
+#define GES_SERIES_TERM_WORK 64
 
 /// Dice with room for `capacity` rolls and a count of 0. Add positive rolls, then call ges_dice_finish.
 ges_dice *ges_dice_new(ges_heap *heap, uint64_t capacity);

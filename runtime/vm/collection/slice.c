@@ -2,10 +2,6 @@
 #include "vm/collection/collection.h"
 #include "vm/collection/sort.h"
 
-enum {
-    WORK_PER_SERIES_TERM = 64
-};
-
 static bool descends(ges_value sequence) {
     switch (ges_form_of(sequence)) {
     case GES_FORM_INTEGER_RANGE: return ((const ges_integer_range *)sequence.as.object)->step < 0;
@@ -111,7 +107,7 @@ static ges_value slice(ges_env *env, ges_value source, ges_slice_end end, uint32
 }
 
 static ges_value take_terms(ges_env *env, ges_value series, uint32_t count) {
-    bool allowed = ges_may_generate(env, count) && ges_charge(env->heap, (uint64_t)count * WORK_PER_SERIES_TERM);
+    bool allowed = ges_may_generate(env, count) && ges_charge(env->heap, (uint64_t)count * GES_SERIES_TERM_WORK);
     ges_list *list = allowed ? ges_list_new(env->heap, count) : NULL;
     for (uint32_t index = 0; list != NULL && index < count; index++) {
         ges_list_put(list, ges_series_term(series, index));

@@ -31,7 +31,7 @@ bool ges_find_field(ges_heap *heap, ges_value object, ges_text name, ges_value *
     }
     bool is_map = ges_is_map(object);
     int32_t index = is_map ? ges_shape_find(ges_shape_of(ges_map_of(object)), name)
-                           : ges_type_find_field(ges_value_type(object), name);
+                           : ges_type_find_field(ges_type_of(object), name);
     if (index < 0) {
         return false;
     }
@@ -89,8 +89,9 @@ static ges_value property(ges_env *env, ges_value object, ges_value selector) {
                : GES_NOTHING;
 }
 
-static ges_value term(ges_value series, ges_value index) {
-    return ges_form_of(series) == GES_FORM_SERIES && index.header == GES_FORM_INTEGER && index.as.integer >= 0
+static ges_value term(ges_heap *heap, ges_value series, ges_value index) {
+    return ges_form_of(series) == GES_FORM_SERIES && index.header == GES_FORM_INTEGER && index.as.integer >= 0 &&
+                   ges_charge(heap, GES_SERIES_TERM_WORK)
                ? ges_series_term(series, index.as.integer)
                : GES_NOTHING;
 }
@@ -100,6 +101,6 @@ GES_FAMILY(ges_access_operation) {
     switch (instruction->opcode) {
     case GES_OP_INDEX_ACCESS: return ges_element_at(env->heap, operands[0], (int64_t)instruction->x - 1);
     case GES_OP_PROPERTY_ACCESS: return property(env, operands[1], operands[0]);
-    default: return term(operands[0], operands[1]);
+    default: return term(env->heap, operands[0], operands[1]);
     }
 }

@@ -35,7 +35,8 @@ ges_value ges_cast_to_number(ges_heap *heap, ges_value value) {
     if (value.header == GES_FORM_TEXT && ges_charge_reading(heap, value)) {
         return number_scanned(ges_parse_number(ges_string_of(value)->bytes, ges_string_of(value)->length));
     }
-    return ges_form_of(value) == GES_FORM_SERIES ? ges_series_term(value, 0) : GES_NOTHING;
+    return ges_form_of(value) == GES_FORM_SERIES && ges_charge(heap, GES_SERIES_TERM_WORK) ? ges_series_term(value, 0)
+                                                                                           : GES_NOTHING;
 }
 
 ges_value ges_cast_to_unit(ges_value value, ges_unit unit) {
