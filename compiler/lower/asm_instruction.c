@@ -23,7 +23,7 @@ typedef struct line {
 static bool require(const line *in, bool condition, const char *expected) {
     if (!condition) {
         ges_complain(in->l->c, GES_CODE_COMPILE_INVALID_ASSEMBLY, in->node->span,
-                     "Expected %s but found otherwise in this '" GES_NAME "'.", expected,
+                     "Expected %s but found something else in this '" GES_NAME "'.", expected,
                      in->node->name != NULL ? in->node->name->text : "emit");
     }
     return condition;

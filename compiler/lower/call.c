@@ -134,10 +134,14 @@ static void lower_spatial(ges_lowering *l, ges_node *node, ges_register *result)
     if (node->count == 2 && ges_component_of(node->last, first + 1) == first + 2) {
         // The y between an x and a z is a zero that has to share their unit.
         const ges_node *x = node->first;
-        ges_literal zero = {.kind = GES_LITERAL_INTEGER,
-                            .unit = x->kind == GES_NODE_LITERAL ? x->literal.unit : GES_UNIT_NONE};
-        stage(l, x);
-        ges_stage_literal(l, &zero);
+        if (x->kind == GES_NODE_LITERAL) {
+            stage(l, x);
+            ges_stage_literal(l, &(ges_literal){.kind = GES_LITERAL_INTEGER, .unit = x->literal.unit});
+        } else {
+            ges_register *zero = ges_compute(l, GES_OP_SUBTRACT, x->storage, x->storage);
+            stage(l, x);
+            ges_emit_with(l, GES_OP_STAGE_REGISTER, NULL, zero, NULL);
+        }
         stage(l, node->last);
     } else {
         stage_prepared(l, node);
