@@ -74,7 +74,7 @@ static ges_atom *spare_atom(ges_compilation *c) {
     return &c->spare_atom;
 }
 
-ges_atom *ges_intern(ges_compilation *c, const char *bytes, size_t length) {
+ges_atom *ges_atom_of(ges_compilation *c, const char *bytes, size_t length) {
     if (2 * c->atom_count >= c->atom_capacity && !grow_atoms(c)) {
         return spare_atom(c);
     }
@@ -95,8 +95,8 @@ ges_atom *ges_intern(ges_compilation *c, const char *bytes, size_t length) {
     return atom;
 }
 
-ges_atom *ges_intern_string(ges_compilation *c, const char *string) {
-    return ges_intern(c, string, strlen(string));
+ges_atom *ges_atom_of_string(ges_compilation *c, const char *string) {
+    return ges_atom_of(c, string, strlen(string));
 }
 
 bool ges_atom_is(const ges_atom *atom, const char *string) {
@@ -108,15 +108,15 @@ ges_buffer *ges_scratch_begin(ges_compilation *c) {
     return &c->scratch;
 }
 
-ges_atom *ges_scratch_intern(ges_compilation *c) {
+ges_atom *ges_scratch_atom(ges_compilation *c) {
     if (c->scratch.failed) {
         return spare_atom(c);
     }
-    return ges_intern(c, c->scratch.length == 0 ? "" : c->scratch.data, c->scratch.length);
+    return ges_atom_of(c, c->scratch.length == 0 ? "" : c->scratch.data, c->scratch.length);
 }
 
 ges_atom *ges_label_of(ges_compilation *c, const ges_node *node) {
-    return node->label != NULL ? node->label : ges_intern_string(c, "_");
+    return node->label != NULL ? node->label : ges_atom_of_string(c, "_");
 }
 
 ges_atom *ges_signature_of(ges_compilation *c, const ges_atom *name, const ges_node *list) {
@@ -129,7 +129,7 @@ ges_atom *ges_signature_of(ges_compilation *c, const ges_atom *name, const ges_n
         ges_buffer_write(signature, ",", item->next != NULL);
     }
     ges_buffer_write(signature, ")", 1);
-    return ges_scratch_intern(c);
+    return ges_scratch_atom(c);
 }
 
 ges_problem *ges_complain(ges_compilation *c, const char *code, ges_span span, const char *format, ...) {
@@ -143,7 +143,7 @@ ges_problem *ges_complain(ges_compilation *c, const char *code, ges_span span, c
     if (problem == NULL) {
         return &c->spare_problem;
     }
-    *problem = (ges_problem){.code = code, .span = span, .message = ges_intern_string(c, message)->text};
+    *problem = (ges_problem){.code = code, .span = span, .message = ges_atom_of_string(c, message)->text};
     ges_problems_join(c->problems, &(ges_problem_list){problem, problem});
     return problem;
 }

@@ -185,11 +185,11 @@ uint32_t ges_new_mark(ges_compilation *c);
 
 // These never return null.
 
-ges_atom *ges_intern(ges_compilation *c, const char *bytes, size_t length);
-ges_atom *ges_intern_string(ges_compilation *c, const char *string);
-/// Empties the one buffer in which bytes are put together for ges_scratch_intern.
+ges_atom *ges_atom_of(ges_compilation *c, const char *bytes, size_t length);
+ges_atom *ges_atom_of_string(ges_compilation *c, const char *string);
+/// Empties the one buffer in which bytes are put together for ges_scratch_atom.
 ges_buffer *ges_scratch_begin(ges_compilation *c);
-ges_atom *ges_scratch_intern(ges_compilation *c);
+ges_atom *ges_scratch_atom(ges_compilation *c);
 /// `name(label,_)`, with the labels of the children of `list`.
 ges_atom *ges_signature_of(ges_compilation *c, const ges_atom *name, const ges_node *list);
 /// The label of an argument or parameter, which is `_` for a position.

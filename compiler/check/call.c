@@ -172,7 +172,7 @@ static ges_problem *bad_constructor(ges_checker *k, const ges_node *node, const 
 
 static ges_problem *bad_arguments(ges_checker *k, const ges_node *node, const char *expected) {
     bool quantity = node->type.form == GES_FORM_QUANTITY || node->type.form == GES_FORM_UNKNOWN_QUANTITY;
-    const ges_atom *name = quantity ? ges_intern_string(k->c, "Quantity") : node->type.name;
+    const ges_atom *name = quantity ? ges_atom_of_string(k->c, "Quantity") : node->type.name;
     return bad_constructor(k, node, expected, ges_signature_of(k->c, name, node)->text);
 }
 
@@ -180,7 +180,7 @@ ges_atom *ges_field_key(ges_compilation *c, const ges_node *record, const ges_at
     ges_buffer *key = ges_scratch_begin(c);
     ges_buffer_write(key, &record->routine->id, sizeof record->routine->id);
     ges_buffer_write(key, name->text, name->length);
-    return ges_scratch_intern(c);
+    return ges_scratch_atom(c);
 }
 
 static const ges_atom *near_field(ges_checker *k, const ges_node *record, const ges_atom *label) {
@@ -226,7 +226,7 @@ static void check_external_arguments(ges_checker *k, ges_node *node, const ges_t
         const ges_constructor *constructor = &definition->constructors[i];
         size_t given = 0;
         while (given < constructor->parameter_count &&
-               ges_intern_string(k->c, constructor->parameters[given].name)->mark == mark) {
+               ges_atom_of_string(k->c, constructor->parameters[given].name)->mark == mark) {
             given++;
         }
         if (given == constructor->parameter_count && given == node->count) {
@@ -240,7 +240,7 @@ static void check_external_arguments(ges_checker *k, ges_node *node, const ges_t
     for (size_t i = 0; example != NULL && i < GES_COUNT_OF(parts); i++) {
         ges_buffer_write(expected, parts[i], strlen(parts[i]));
     }
-    bad_arguments(k, node, example == NULL ? "a type with a constructor" : ges_scratch_intern(k->c)->text);
+    bad_arguments(k, node, example == NULL ? "a type with a constructor" : ges_scratch_atom(k->c)->text);
 }
 
 static void check_custom_constructor(ges_checker *k, ges_node *node) {
@@ -308,7 +308,7 @@ static bool is_cast(const ges_node *node) {
 
 void ges_check_constructor(ges_checker *k, ges_node *node) {
     ges_type_form form = node->type.form;
-    const ges_atom *symbol = ges_intern_string(k->c, ges_type_symbol(&node->type));
+    const ges_atom *symbol = ges_atom_of_string(k->c, ges_type_symbol(&node->type));
     if (check_labels(k, node, GES_CODE_VALIDATE_INVALID_TYPE_CONSTRUCTOR, GES_SYMBOL_TYPE, symbol)) {
         return;
     }

@@ -73,11 +73,11 @@ static void consider_declarations(const ges_compilation *c, ges_suggestion *sugg
 static void consider_catalog(ges_compilation *c, ges_suggestion *suggestion, unsigned classes) {
     const ges_catalog_definition *catalog = ges_catalog_describe(c->catalog);
     for (size_t i = 0; (classes & GES_NAMES_TYPE) != 0 && i < catalog->type_count; i++) {
-        ges_suggestion_consider(suggestion, ges_intern_string(c, ges_type_describe(catalog->types[i])->name));
+        ges_suggestion_consider(suggestion, ges_atom_of_string(c, ges_type_describe(catalog->types[i])->name));
     }
     for (size_t i = 0; (classes & GES_NAMES_EXTENSION) != 0 && i < catalog->extension_count; i++) {
         const char *signature = catalog->extensions[i].signature;
-        ges_suggestion_consider(suggestion, ges_intern(c, signature, strcspn(signature, "(")));
+        ges_suggestion_consider(suggestion, ges_atom_of(c, signature, strcspn(signature, "(")));
     }
 }
 
@@ -91,7 +91,7 @@ const ges_atom *ges_near_name(ges_checker *k, const ges_atom *written, unsigned 
         ges_suggestion_consider(&suggestion, local->binder->name);
     }
     for (int form = GES_FORM_NOTHING; (classes & GES_NAMES_TYPE) != 0 && form <= GES_FORM_RECORD; form++) {
-        ges_suggestion_consider(&suggestion, ges_intern_string(k->c, ges_built_in_type_name((ges_type_form)form)));
+        ges_suggestion_consider(&suggestion, ges_atom_of_string(k->c, ges_built_in_type_name((ges_type_form)form)));
     }
     consider_declarations(k->c, &suggestion, classes);
     if (k->c->catalog != NULL) {

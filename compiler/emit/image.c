@@ -50,7 +50,7 @@ static void add_item(emitter *e, uint16_t item) {
 static uint16_t pool_list(emitter *e) {
     ges_image *image = e->image;
     e->c->out_of_memory |= e->items.failed;
-    ges_atom *list = ges_intern(e->c, e->items.length == 0 ? "" : e->items.data, e->items.length);
+    ges_atom *list = ges_atom_of(e->c, e->items.length == 0 ? "" : e->items.data, e->items.length);
     e->items.length = 0;
     if (list->list_number == 0 && has_room(e, image->list_count, "different argument lists")) {
         if (!GES_ARENA_RESERVE(&e->c->arena, e->lists, e->list_capacity, image->list_count + 1)) {
@@ -214,7 +214,7 @@ static ges_atom *anonymous_name(ges_compilation *c, const ges_image *image) {
         const char digits[] = {"0123456789abcdef"[digest[i] >> 4], "0123456789abcdef"[digest[i] & 0xF]};
         ges_buffer_write(name, digits, sizeof digits);
     }
-    return ges_scratch_intern(c);
+    return ges_scratch_atom(c);
 }
 
 void ges_build_image(ges_compilation *c, ges_image *image) {
@@ -240,7 +240,7 @@ void ges_build_image(ges_compilation *c, ges_image *image) {
     emit_code(&e, code);
     ges_buffer_release(&e.items);
     if (!ges_compilation_failed(c)) {
-        ges_atom *module = c->source_count == 0 ? ges_intern_string(c, "EmptyModule") : c->module;
+        ges_atom *module = c->source_count == 0 ? ges_atom_of_string(c, "EmptyModule") : c->module;
         image->module_name = pool_string(&e, module != NULL ? module : anonymous_name(c, image));
     }
 }

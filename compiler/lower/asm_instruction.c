@@ -381,7 +381,7 @@ static bool find_opcode(line *in) {
     }
     for (unsigned op = 0; op <= UINT8_MAX; op++) {
         const char *name = ges_opcode_info_of((ges_op)op)->name;
-        ges_suggestion_consider(&suggestion, ges_intern_string(in->l->c, name != NULL ? name : ""));
+        ges_suggestion_consider(&suggestion, ges_atom_of_string(in->l->c, name != NULL ? name : ""));
     }
     ges_complain(in->l->c, GES_CODE_COMPILE_INVALID_ASSEMBLY, in->node->span,
                  "Expected the name of an instruction but found '" GES_NAME "'.", in->node->name->text)

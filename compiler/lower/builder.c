@@ -150,7 +150,7 @@ void ges_put_import(ges_lowering *l, ges_import_kind kind, ges_atom *name, const
     ges_buffer *bytes = ges_scratch_begin(c);
     ges_buffer_write(bytes, &(uint8_t){(uint8_t)kind}, 1);
     ges_buffer_write(bytes, signature->text, signature->length);
-    ges_atom *key = ges_scratch_intern(c);
+    ges_atom *key = ges_scratch_atom(c);
     if (key->import == NULL) {
         key->import = allocate(l, sizeof *key->import);
         if (key->import == NULL) {

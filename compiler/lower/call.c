@@ -114,7 +114,7 @@ static void lower_external(ges_lowering *l, ges_node *node, ges_register *result
     const ges_constructor *constructor = &type->constructors[node->immediate];
     ges_node **link = &node->first;
     for (size_t i = 0; i < constructor->parameter_count; i++) {
-        node->last = ges_intern_string(l->c, constructor->parameters[i].name)->field;
+        node->last = ges_atom_of_string(l->c, constructor->parameters[i].name)->field;
         if (node->last == NULL) {
             break;
         }
@@ -160,7 +160,7 @@ void ges_lower_constructor(ges_lowering *l, ges_node *node, ges_register *result
     } else {
         ges_lower_children(l, node);
         ges_emit_with(l, GES_OP_CONSTRUCT_DATA, result, NULL, NULL);
-        ges_put_text(l, ges_intern_string(l->c, ges_type_symbol(&node->type)));
+        ges_put_text(l, ges_atom_of_string(l->c, ges_type_symbol(&node->type)));
         ges_put_values(l, node);
         ges_put_labels(l, NULL, node);
     }

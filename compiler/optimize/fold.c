@@ -47,7 +47,7 @@ static bool to_literal(const folder *f, ges_value value, ges_literal *literal) {
     } else if (kind == GES_KIND_TEXT || kind == GES_KIND_TAG) {
         ges_text text = ges_value_text(value);
         literal->kind = kind == GES_KIND_TEXT ? GES_LITERAL_TEXT : GES_LITERAL_TAG;
-        literal->text = ges_intern(f->c, text.length == 0 ? "" : text.data, text.length);
+        literal->text = ges_atom_of(f->c, text.length == 0 ? "" : text.data, text.length);
     } else {
         return kind == GES_KIND_NOTHING;
     }

@@ -20,7 +20,7 @@ static bool parse_module(ges_parser *p) {
     } while (!p->token->after_space && ges_accept(p, GES_TOKEN_PERIOD));
     ges_unit_source *source = &p->c->sources[p->source];
     source->module_span = (ges_span){p->source, first->start, p->token[-1].end};
-    source->module = ges_intern(p->c, source->text + first->start, p->token[-1].end - first->start);
+    source->module = ges_atom_of(p->c, source->text + first->start, p->token[-1].end - first->start);
     return true;
 }
 
@@ -142,7 +142,7 @@ static ges_node *parse_message_parameter(ges_parser *p) {
     ges_node *parameters = ges_node_new(p, GES_NODE_BINDERS, p->token->start);
     ges_node *parameter = ges_parse_binder(p);
     if (parameter != NULL) {
-        parameter->label = ges_intern_string(p->c, "message");
+        parameter->label = ges_atom_of_string(p->c, "message");
         parameter->type.form = GES_FORM_MESSAGE;
     }
     return ges_append(p, parameters, parameter);

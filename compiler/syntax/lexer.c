@@ -39,7 +39,7 @@ const char *ges_token_spelling(ges_token_kind kind) {
 
 void ges_declare_words(ges_compilation *c) {
     for (int kind = GES_TOKEN_FIRST_WORD; kind < GES_TOKEN_KIND_COUNT; kind++) {
-        ges_intern_string(c, spellings[kind])->word = (uint8_t)kind;
+        ges_atom_of_string(c, spellings[kind])->word = (uint8_t)kind;
     }
 }
 
@@ -111,7 +111,7 @@ static void read_plain_name(lexer *l, ges_token *token, ges_token_kind kind) {
         return;
     }
     token->kind = kind;
-    token->atom = ges_intern(l->c, l->text + start, l->at - start);
+    token->atom = ges_atom_of(l->c, l->text + start, l->at - start);
 }
 
 static void read_word(lexer *l, ges_token *token) {
@@ -126,7 +126,7 @@ static void read_word(lexer *l, ges_token *token) {
         reject(l, token, "'_' may only start a final number without leading zeroes, as in 'hp_1'");
         return;
     }
-    token->atom = ges_intern(l->c, l->text + token->start, l->at - token->start);
+    token->atom = ges_atom_of(l->c, l->text + token->start, l->at - token->start);
     token->kind = token->atom->word != 0 ? (ges_token_kind)token->atom->word : GES_TOKEN_NAME;
     token->is_word = true;
 }
@@ -163,7 +163,7 @@ static void read_text(lexer *l, ges_token *token) {
         if (ch == quote) {
             if (peek(l, 0) != quote) {
                 token->kind = GES_TOKEN_TEXT;
-                token->atom = ges_scratch_intern(l->c);
+                token->atom = ges_scratch_atom(l->c);
                 return;
             }
             l->at++;

@@ -60,7 +60,7 @@ static void parse_unit(ges_parser *p, ges_type_reference *type) {
         return;
     }
     p->token += 3;
-    type->name = unit->is_word ? unit->atom : ges_intern_string(p->c, ges_token_spelling(unit->kind));
+    type->name = unit->is_word ? unit->atom : ges_atom_of_string(p->c, ges_token_spelling(unit->kind));
     type->form = ges_unit_named(type->name, &type->unit) ? GES_FORM_QUANTITY : GES_FORM_UNKNOWN_QUANTITY;
 }
 

@@ -117,7 +117,7 @@ const ges_atom *ges_nearest_word(ges_parser *p, const ges_token *token, const ge
     }
     ges_suggestion suggestion = ges_suggestion_for(token->atom);
     for (; *words != GES_TOKEN_END; words++) {
-        ges_suggestion_consider(&suggestion, ges_intern_string(p->c, ges_token_spelling(*words)));
+        ges_suggestion_consider(&suggestion, ges_atom_of_string(p->c, ges_token_spelling(*words)));
     }
     return suggestion.nearest;
 }

@@ -97,7 +97,7 @@ static ges_node *parse_navigation(ges_parser *p, const navigation_intrinsic *int
     ges_node *node = ges_append_bracketed(p, ges_node_new(p, GES_NODE_OPERATION, start), ges_parse_expression);
     if (node != NULL) {
         node->op = node->count <= MAX_NAVIGATION_ARITY ? intrinsic->ops[node->count] : GES_OP_NOP;
-        node->name = ges_intern_string(p->c, intrinsic->usage);
+        node->name = ges_atom_of_string(p->c, intrinsic->usage);
     }
     return node;
 }

@@ -203,7 +203,7 @@ ges_node *ges_parse_extension_name(ges_parser *p) {
     p->token += 4;
     ges_node *node = ges_node_new(p, GES_NODE_EXTENSION, colon->start);
     if (node != NULL) {
-        node->name = ges_intern(p->c, p->c->sources[p->source].text + colon->end, colon[3].end - colon->end);
+        node->name = ges_atom_of(p->c, p->c->sources[p->source].text + colon->end, colon[3].end - colon->end);
     }
     return node;
 }

@@ -44,7 +44,8 @@ ges_catalog *compiling_catalog(void) {
     const ges_extension extensions[] = {{sizeof(ges_extension), "test.echo(_)", .call = return_first},
                                         {sizeof(ges_extension), "test.first(a, b)", .call = return_first},
                                         {sizeof(ges_extension), "test.count", .call = return_count}};
-    const ges_catalog_definition definition = {sizeof definition, (const ges_type *const *)types, 2, extensions, 3, false};
+    const ges_catalog_definition definition = {
+        sizeof definition, (const ges_type *const *)types, 2, extensions, 3, false};
     ges_catalog *catalog = NULL;
     assert_ok(ges_catalog_create(&definition, NULL, &catalog));
     ges_type_release(types[0]);

@@ -5,8 +5,8 @@
 #include "ges/compiler.h"
 
 /// A catalog with the type `:Aim(range, bearing)`, whose value holds `10 * range + bearing` as its `range`, the type
-/// `:Unit` without a constructor, and the extensions `:test.echo(_)`, `:test.first(a, b)` and `:test.count`, which takes
-/// any arguments.
+/// `:Unit` without a constructor, and the extensions `:test.echo(_)`, `:test.first(a, b)` and `:test.count`, which
+/// takes any arguments.
 ges_catalog *compiling_catalog(void);
 
 /// Compiles one source named `test.ges` against that catalog.

@@ -28,7 +28,8 @@ static void lower_each(const shape *cases, size_t count) {
             ges_instruction step;
             assert_ok(ges_program_instruction(program, address, &step));
             size_t used = strlen(actual);
-            snprintf(actual + used, sizeof actual - used, "%s%s %d,%d,%d", used > 0 ? "; " : "", ges_opcode_name(step.opcode), step.destination, step.x, step.y);
+            snprintf(actual + used, sizeof actual - used, "%s%s %d,%d,%d", used > 0 ? "; " : "",
+                     ges_opcode_name(step.opcode), step.destination, step.x, step.y);
         }
         assert_string_equal(actual, cases[i].code);
         ges_program_release(program);
@@ -64,19 +65,26 @@ static void branches_and_registers(void **state) {
     static const shape cases[] = {
         {"let c be a or b", "Or 2,0,0; JumpIfTrue 0,0,4; Or 2,0,1"},
         {"let c be a * 2 * b", "LoadInteger 3,0,0; Multiply 4,0,3; Multiply 2,4,1"},
-        {"let c be a * b", "CheckType 3,0,268; JumpIfFalse 0,3,7; CheckType 3,1,268; JumpIfFalse 0,3,7; Cartesian 2,0,1; Jump 0,0,8; Multiply 2,0,1"},
-        {"for v in a { if v { let c be v } }", "IteratorCreate 4,0,0; IteratorNext 2,4,6; JumpIfNotTrue 0,2,2; Move 3,2,0; Jump 0,0,2; IteratorClose 0,4,0"},
-        {"let c be a[:fold sum be b, v => sum + v]", "Move 2,1,0; IteratorCreateOrJump 3,0,8; IteratorNext 4,3,6; Add 2,2,4; Jump 0,0,3; IteratorClose 0,3,0; Jump 0,0,9; LoadNothing 2,0,0"},
+        {"let c be a * b", "CheckType 3,0,268; JumpIfFalse 0,3,7; CheckType 3,1,268; JumpIfFalse 0,3,7; Cartesian "
+                           "2,0,1; Jump 0,0,8; Multiply 2,0,1"},
+        {"for v in a { if v { let c be v } }",
+         "IteratorCreate 4,0,0; IteratorNext 2,4,6; JumpIfNotTrue 0,2,2; Move 3,2,0; Jump 0,0,2; IteratorClose 0,4,0"},
+        {"let c be a[:fold sum be b, v => sum + v]",
+         "Move 2,1,0; IteratorCreateOrJump 3,0,8; IteratorNext 4,3,6; Add 2,2,4; Jump 0,0,3; IteratorClose 0,3,0; Jump "
+         "0,0,9; LoadNothing 2,0,0"},
     };
     lower_each(cases, GES_COUNT_OF(cases));
 }
 
 static void bindings_are_grouped_and_handlers_carry_their_needs(void **state) {
     (void)state;
-    ges_program *program = compiling_program("function leaf(_ v) be v + 1\npredicate p() be true\nrecord :R as {}\n"
-                                             "on A { :Aim(range: 1, bearing: 2); :test.count; emit Aim(range: leaf(1), bearing: 2) }\non A as m {}");
-    static const ges_binding_kind kinds[] = {GES_BINDING_MESSAGE_HANDLER, GES_BINDING_MESSAGE_NAME_HANDLER, GES_BINDING_RECORD, GES_BINDING_PREDICATE,
-                                             GES_BINDING_FUNCTION, GES_BINDING_OUTBOUND_MESSAGE, GES_BINDING_EXTENSION_CALL, GES_BINDING_EXTERNAL_TYPE};
+    ges_program *program = compiling_program(
+        "function leaf(_ v) be v + 1\npredicate p() be true\nrecord :R as {}\n"
+        "on A { :Aim(range: 1, bearing: 2); :test.count; emit Aim(range: leaf(1), bearing: 2) }\non A as m {}");
+    static const ges_binding_kind kinds[] = {GES_BINDING_MESSAGE_HANDLER, GES_BINDING_MESSAGE_NAME_HANDLER,
+                                             GES_BINDING_RECORD,          GES_BINDING_PREDICATE,
+                                             GES_BINDING_FUNCTION,        GES_BINDING_OUTBOUND_MESSAGE,
+                                             GES_BINDING_EXTENSION_CALL,  GES_BINDING_EXTERNAL_TYPE};
     assert_int_equal(describe(program).binding_count, GES_COUNT_OF(kinds));
     for (size_t i = 0; i < GES_COUNT_OF(kinds); i++) {
         ges_binding binding = GES_INIT(ges_binding);

@@ -18,8 +18,9 @@ static void summarise(const ges_diagnostic *errors, char *out, size_t size) {
         assert_memory_equal(error->code, ges_phase_name(error->phase), strlen(ges_phase_name(error->phase)));
         assert_memory_equal(error->message, "Expected ", strlen("Expected "));
         assert_non_null(strstr(error->message, " but found "));
-        used += (size_t)snprintf(out + used, size - used, "%s %u:%u [%s] ~%s %s\n", error->code, (unsigned)error->location->line,
-                                 (unsigned)error->location->column, error->symbol != NULL ? error->symbol : "",
+        used += (size_t)snprintf(out + used, size - used, "%s %u:%u [%s] ~%s %s\n", error->code,
+                                 (unsigned)error->location->line, (unsigned)error->location->column,
+                                 error->symbol != NULL ? error->symbol : "",
                                  error->suggestion != NULL ? error->suggestion : "", error->message);
     }
 }
@@ -42,7 +43,8 @@ static void reject_each(const char *before, const char *after, const char *code,
         snprintf(text, sizeof text, "%s%s%s", before, cases[i].source, after);
         ges_diagnostic *errors = errors_of(text);
         summarise(errors, summary, sizeof summary);
-        if (errors->next != NULL || strncmp(summary, code, strlen(code)) != 0 || strstr(summary, cases[i].report) == NULL) {
+        if (errors->next != NULL || strncmp(summary, code, strlen(code)) != 0 ||
+            strstr(summary, cases[i].report) == NULL) {
             fail_msg("%s\nshould report only: %s\nbut reports: %s", text, cases[i].report, summary);
         }
         ges_diagnostic_release(errors);
@@ -58,12 +60,15 @@ static void reject_syntax(const mistake *cases, size_t count) {
 }
 
 static void reject_statements(const mistake *cases, size_t count) {
-    reject_each("on Start(x) {\n", "\n}\nconstant $limit be 1\nfunction double(value) be 2\npredicate alive(_ unit) be true\n"
-                "record :Gauge as { _ now: :Number, maximum: :Number, half: :Number computed by 1 }", "", cases, count);
+    reject_each("on Start(x) {\n",
+                "\n}\nconstant $limit be 1\nfunction double(value) be 2\npredicate alive(_ unit) be true\n"
+                "record :Gauge as { _ now: :Number, maximum: :Number, half: :Number computed by 1 }",
+                "", cases, count);
 }
 
 static void reject_assembly(const mistake *cases, size_t count) {
-    reject_each("constant $c be 1 on Start(x) { let result be asm { .register t, u\n", "\n} }", GES_CODE_COMPILE_INVALID_ASSEMBLY, cases, count);
+    reject_each("constant $c be 1 on Start(x) { let result be asm { .register t, u\n", "\n} }",
+                GES_CODE_COMPILE_INVALID_ASSEMBLY, cases, count);
 }
 
 static void bad_tokens(void **state) {
@@ -311,8 +316,8 @@ static void assert_codes(const ges_source *sources, size_t count, const char *ex
     char actual[1024] = "";
     for (const ges_diagnostic *error = errors; error != NULL; error = error->next) {
         size_t used = strlen(actual);
-        snprintf(actual + used, sizeof actual - used, "%s:%u:%u %s; ", error->location->source_name, (unsigned)error->location->line,
-                 (unsigned)error->location->column, strchr(error->code, '.') + 1);
+        snprintf(actual + used, sizeof actual - used, "%s:%u:%u %s; ", error->location->source_name,
+                 (unsigned)error->location->line, (unsigned)error->location->column, strchr(error->code, '.') + 1);
     }
     assert_string_equal(actual, expected);
     ges_diagnostic_release(errors);
@@ -324,17 +329,23 @@ static ges_source named(const char *name, const char *text) {
 
 static void parsing_resumes_and_stops_after_the_first_bad_source(void **state) {
     (void)state;
-    const ges_source sources[] = {named("a", "on A {\nlet 1; let 2\nif x y z {\nlet 3\n}\nlet 4 }\nconstant 5\non B {\nif x {"), named("b", "!")};
-    assert_codes(sources, 2, "a:2:5 syntax; a:2:12 syntax; a:3:8 syntax; a:6:5 syntax; a:7:10 syntax; a:9:7 syntax; a:9:7 syntax; a:8:1 syntax; ");
+    const ges_source sources[] = {
+        named("a", "on A {\nlet 1; let 2\nif x y z {\nlet 3\n}\nlet 4 }\nconstant 5\non B {\nif x {"), named("b", "!")};
+    assert_codes(sources, 2,
+                 "a:2:5 syntax; a:2:12 syntax; a:3:8 syntax; a:6:5 syntax; a:7:10 syntax; a:9:7 syntax; a:9:7 syntax; "
+                 "a:8:1 syntax; ");
 }
 
 static void validation_reports_everything_in_the_specified_order(void **state) {
     (void)state;
-    const ges_source sources[] = {named("a", "module a\non A(x) { for x in [] {}; g() }\nfunction f() be h()\nfunction f() be 1\n"
-                                             "predicate p() be 1\nrecord :R as { a: :Q }"),
-                                  named("b", "module b\non B { k() }\nconstant $c be 1\nconstant $c be 1")};
-    assert_codes(sources, 2, "b:4:1 duplicateConstant; a:4:1 duplicateFunction; a:6:16 invalidTypeConstructor; a:5:18 invalidPredicate; "
-                             "a:3:17 missingCallable; a:2:27 missingCallable; a:2:15 shadowedVariable; b:2:8 missingCallable; ");
+    const ges_source sources[] = {
+        named("a", "module a\non A(x) { for x in [] {}; g() }\nfunction f() be h()\nfunction f() be 1\n"
+                   "predicate p() be 1\nrecord :R as { a: :Q }"),
+        named("b", "module b\non B { k() }\nconstant $c be 1\nconstant $c be 1")};
+    assert_codes(
+        sources, 2,
+        "b:4:1 duplicateConstant; a:4:1 duplicateFunction; a:6:16 invalidTypeConstructor; a:5:18 invalidPredicate; "
+        "a:3:17 missingCallable; a:2:27 missingCallable; a:2:15 shadowedVariable; b:2:8 missingCallable; ");
     const ges_source modules[] = {named("a", "module a"), named("b", ""), named("c", "module c")};
     assert_codes(modules, 3, "c:1:8 invalidIdentifierCase; ");
 }
@@ -347,7 +358,8 @@ static void lowering_stops_at_its_first_problem(void **state) {
 
 static void locations_ignore_the_kind_of_line_break_and_a_byte_order_mark(void **state) {
     (void)state;
-    static const char *const texts[] = {"module m\non A {\n\t'é😀' + gone\n}", "\xEF\xBB\xBFmodule m\r\non A {\r\n\t'é😀' + gone\r\n}",
+    static const char *const texts[] = {"module m\non A {\n\t'é😀' + gone\n}",
+                                        "\xEF\xBB\xBFmodule m\r\non A {\r\n\t'é😀' + gone\r\n}",
                                         "module m\ron A {\r\t'é😀' + gone\r}"};
     for (size_t i = 0; i < GES_COUNT_OF(texts); i++) {
         ges_diagnostic *error = errors_of(texts[i]);
@@ -364,9 +376,10 @@ static void locations_ignore_the_kind_of_line_break_and_a_byte_order_mark(void *
 
 static void other_encodings_are_named(void **state) {
     (void)state;
-    static const mistake cases[] = {{"\xFF\xFEo", "1:1 [] ~ Expected UTF-8 source but found UTF-16"},
-                                    {"\xFE\xFF", "UTF-16"},
-                                    {"on A {}\n// caf\xE9 noir", "2:7 [] ~ Expected UTF-8 source but found the invalid byte 0xE9"}};
+    static const mistake cases[] = {
+        {"\xFF\xFEo", "1:1 [] ~ Expected UTF-8 source but found UTF-16"},
+        {"\xFE\xFF", "UTF-16"},
+        {"on A {}\n// caf\xE9 noir", "2:7 [] ~ Expected UTF-8 source but found the invalid byte 0xE9"}};
     reject_declarations(cases, GES_COUNT_OF(cases));
     const ges_source unmarked = {sizeof unmarked, "a", {"o\0n\0", 4}};
     assert_codes(&unmarked, 1, "a:1:1 syntax; ");

@@ -18,8 +18,11 @@ static void bad_arguments_are_refused(void **state) {
     assert_int_equal(ges_compile_string("a", NULL, &program, NULL), GES_ERROR_ARGUMENT);
     assert_int_equal(ges_compile_string("\xFF", "", &program, NULL), GES_ERROR_ENCODING);
     assert_int_equal(ges_compile(&(ges_source){4, "a", {"", 0}}, 1, NULL, &program, NULL), GES_ERROR_ARGUMENT);
-    assert_int_equal(ges_compile(&(ges_source){sizeof good, "a", {NULL, 1}}, 1, NULL, &program, NULL), GES_ERROR_ARGUMENT);
-    assert_int_equal(ges_compile(&(ges_source){sizeof good, "a", {"", GES_MAX_SOURCE_BYTES + 1}}, 1, NULL, &program, NULL), GES_ERROR_LIMIT);
+    assert_int_equal(ges_compile(&(ges_source){sizeof good, "a", {NULL, 1}}, 1, NULL, &program, NULL),
+                     GES_ERROR_ARGUMENT);
+    assert_int_equal(
+        ges_compile(&(ges_source){sizeof good, "a", {"", GES_MAX_SOURCE_BYTES + 1}}, 1, NULL, &program, NULL),
+        GES_ERROR_LIMIT);
     ges_compile_options options = ges_default_compile_options();
     options.debug_info = GES_DEBUG_ALL + 1;
     assert_int_equal(ges_compile(&good, 1, &options, &program, NULL), GES_ERROR_ARGUMENT);
@@ -50,8 +53,8 @@ static void fail_each_allocation(const char *text, ges_status outcome) {
     ges_catalog_release(catalog);
 }
 
-/// The arena asks its allocator only for whole chunks. Padding of every length moves their boundaries, so that each of the
-/// compiler's own requests is at some point the one that fails.
+/// The arena asks its allocator only for whole chunks. Padding of every length moves their boundaries, so that each of
+/// the compiler's own requests is at some point the one that fails.
 static void fail_at_every_offset(const char *text, ges_status outcome) {
     for (size_t padding = 0; padding < 16384; padding += 104) {
         ges_buffer padded = GES_INIT(ges_buffer);
@@ -66,23 +69,27 @@ static void fail_at_every_offset(const char *text, ges_status outcome) {
 
 static void any_allocation_may_fail(void **state) {
     (void)state;
-    fail_at_every_offset("record :R as { _ a: :Number clamped between 0 and 9, b: :Text computed by 'n' + 1 + #t }\n"
-                         "predicate p(_ v as :Number) be v is between 1 and 2 or v is not empty\n"
-                         "function f(v) be asm { .register i; IteratorCreate i, v; Count f, i; JumpIfTrue f, end; LoadInteger f, 1, #m; end: }\n"
-                         "on A(x) matching #a without #b {\n"
-                         "  if let y be :R(1).a; y is p { emit after 1s B(y: y) with #c } else publish x\n"
-                         "  for a, b in [:zip x, x] and i from 1 to 3 random with i { :test.echo roll dice 2d6 }\n"
-                         "  let h be B(y); emit h(y: x[:filter a, b where a :choose 2 v where v weighted by w => w])\n"
-                         "  emit C(:Aim(bearing: 1, range: f(v: x)), x[:select a, b => a * b :sum], [k: hypot(1, 2)], :Range(1, 2))\n"
-                         "  emit D(:List[:select v in x => sqrt v], 1 when x[:has [a: [b: 1]]] otherwise :Message(E(1) with #e))\n"
-                         "}",
-                         GES_OK);
+    fail_at_every_offset(
+        "record :R as { _ a: :Number clamped between 0 and 9, b: :Text computed by 'n' + 1 + #t }\n"
+        "predicate p(_ v as :Number) be v is between 1 and 2 or v is not empty\n"
+        "function f(v) be asm { .register i; IteratorCreate i, v; Count f, i; JumpIfTrue f, end; LoadInteger f, 1, #m; "
+        "end: }\n"
+        "on A(x) matching #a without #b {\n"
+        "  if let y be :R(1).a; y is p { emit after 1s B(y: y) with #c } else publish x\n"
+        "  for a, b in [:zip x, x] and i from 1 to 3 random with i { :test.echo roll dice 2d6 }\n"
+        "  let h be B(y); emit h(y: x[:filter a, b where a :choose 2 v where v weighted by w => w])\n"
+        "  emit C(:Aim(bearing: 1, range: f(v: x)), x[:select a, b => a * b :sum], [k: hypot(1, 2)], :Range(1, 2))\n"
+        "  emit D(:List[:select v in x => sqrt v], 1 when x[:has [a: [b: 1]]] otherwise :Message(E(1) with #e))\n"
+        "}",
+        GES_OK);
 }
 
 static void any_allocation_may_fail_while_reporting(void **state) {
     (void)state;
     fail_at_every_offset("fuction f\non A { emitt B; x[:fliter]; let 1 }\non B {", GES_ERROR_COMPILE);
-    fail_at_every_offset("record :R as { hp: :Txet }\non A(x, x) { g(); :R(hq: 1); :Aim(); :test.ecoh; x is q; for x in x {} }", GES_ERROR_COMPILE);
+    fail_at_every_offset(
+        "record :R as { hp: :Txet }\non A(x, x) { g(); :R(hq: 1); :Aim(); :test.ecoh; x is q; for x in x {} }",
+        GES_ERROR_COMPILE);
     fail_at_every_offset("on A { asm { Nopp } }", GES_ERROR_COMPILE);
 }
 
@@ -134,22 +141,46 @@ static void compile_on_small_stack(const part *parts, const char *code) {
 static void expressions_nest_exactly_to_the_limit(void **state) {
     (void)state;
     static const char *const wrappers[][2] = {
-        {"(", ")"}, {"not ", ""}, {"", " + x"}, {"x ^ ", ""}, {"x -> ", ""}, {"", ".a"}, {"", " as :Text"}, {"[", "]"}, {"[a: ", "]"},
-        {"f(", ")"}, {":a.b ", ""}, {"abs ", ""}, {":Text(", ")"}, {"x[", "]"}, {"", "[:reverse]"}, {"", "[:filter v where true]"},
-        {"", "[:choose 2 v where v]"}, {"x[:sum v@ => ", "]"}, {":List[:select v@ in x => ", "]"}, {"[:zip x, ", "]"}, {"emit ", ""},
-        {"from 1 to ", ""}, {"random 1 to ", ""}, {"min of ", ""}, {"M(a: ", ")"}, {"random with 1 ", ""},
+        {"(", ")"},
+        {"not ", ""},
+        {"", " + x"},
+        {"x ^ ", ""},
+        {"x -> ", ""},
+        {"", ".a"},
+        {"", " as :Text"},
+        {"[", "]"},
+        {"[a: ", "]"},
+        {"f(", ")"},
+        {":a.b ", ""},
+        {"abs ", ""},
+        {":Text(", ")"},
+        {"x[", "]"},
+        {"", "[:reverse]"},
+        {"", "[:filter v where true]"},
+        {"", "[:choose 2 v where v]"},
+        {"x[:sum v@ => ", "]"},
+        {":List[:select v@ in x => ", "]"},
+        {"[:zip x, ", "]"},
+        {"emit ", ""},
+        {"from 1 to ", ""},
+        {"random 1 to ", ""},
+        {"min of ", ""},
+        {"M(a: ", ")"},
+        {"random with 1 ", ""},
     };
     static const size_t depths[] = {31, 32, 100000};
     for (size_t i = 0; i < GES_COUNT_OF(wrappers) * GES_COUNT_OF(depths); i++) {
         const char *const *wrapper = wrappers[i / GES_COUNT_OF(depths)];
         size_t depth = depths[i % GES_COUNT_OF(depths)];
-        COMPILE(depth < 32 ? NULL : GES_CODE_PARSE_SOURCE_NESTING_EXCEEDED, {"function f(_ v) be v\non A(x) {", 1}, {"for i@ in x {", 32},
-                {"let y be ", 1}, {wrapper[0], depth}, {"x", 1}, {wrapper[1], depth}, {"}", 33});
+        COMPILE(depth < 32 ? NULL : GES_CODE_PARSE_SOURCE_NESTING_EXCEEDED, {"function f(_ v) be v\non A(x) {", 1},
+                {"for i@ in x {", 32}, {"let y be ", 1}, {wrapper[0], depth}, {"x", 1}, {wrapper[1], depth}, {"}", 33});
     }
     COMPILE(NULL, {"on A(x) { let y be x[:has ", 1}, {"[a: ", 30}, {"1", 1}, {"]", 31}, {"}", 1});
-    COMPILE(GES_CODE_PARSE_SOURCE_NESTING_EXCEEDED, {"on A(x) { let y be x[:has ", 1}, {"[a: ", 31}, {"1", 1}, {"]", 32}, {"}", 1});
+    COMPILE(GES_CODE_PARSE_SOURCE_NESTING_EXCEEDED, {"on A(x) { let y be x[:has ", 1}, {"[a: ", 31}, {"1", 1},
+            {"]", 32}, {"}", 1});
     COMPILE(GES_CODE_PARSE_SOURCE_NESTING_EXCEEDED, {"on A(x) { x[:has ", 1}, {"[a: ", 100000});
-    COMPILE(GES_CODE_PARSE_SOURCE_NESTING_EXCEEDED, {"on A(x) { ", 1}, {"if x ", 32}, {"x -> x default x | x & x zip x or x xor x and x = x in x is at least x + x * (", 1000});
+    COMPILE(GES_CODE_PARSE_SOURCE_NESTING_EXCEEDED, {"on A(x) { ", 1}, {"if x ", 32},
+            {"x -> x default x | x & x zip x or x xor x and x = x in x is at least x + x * (", 1000});
 }
 
 static void statements_nest_exactly_to_the_limit(void **state) {
@@ -159,7 +190,8 @@ static void statements_nest_exactly_to_the_limit(void **state) {
         COMPILE(NULL, {"on A(x) { ", 1}, {openers[i], 32}, {"emit B }", 1});
         COMPILE(GES_CODE_PARSE_SOURCE_NESTING_EXCEEDED, {"on A(x) { ", 1}, {openers[i], 33}, {"emit B }", 1});
     }
-    COMPILE(GES_CODE_PARSE_SOURCE_NESTING_EXCEEDED, {"on A(x) { for i in x ", 1}, {"and i@ in x ", 100000}, {"{} }", 1});
+    COMPILE(GES_CODE_PARSE_SOURCE_NESTING_EXCEEDED, {"on A(x) { for i in x ", 1}, {"and i@ in x ", 100000},
+            {"{} }", 1});
 }
 
 static void call_chains_need_no_stack(void **state) {
