@@ -65,14 +65,14 @@ static ges_node *parse_field(ges_parser *p) {
     if (ges_at_pair(p, GES_TOKEN_CLAMPED, GES_TOKEN_BETWEEN)) {
         p->token++;
         field->flags |= GES_NODE_CLAMPED;
-        field = ges_append_after(p, field, GES_TOKEN_BETWEEN, ges_parse_and_operand);
-        field = ges_append_after(p, field, GES_TOKEN_AND, ges_parse_and_operand);
+        field = ges_node_append_after(p, field, GES_TOKEN_BETWEEN, ges_parse_and_operand);
+        field = ges_node_append_after(p, field, GES_TOKEN_AND, ges_parse_and_operand);
     }
     if (field == NULL || !ges_accept_pair(p, GES_TOKEN_COMPUTED, GES_TOKEN_BY)) {
         return field;
     }
     field->flags |= GES_NODE_COMPUTED;
-    return ges_append(p, field, ges_parse_value(p, field->name));
+    return ges_node_append(p, field, ges_parse_value(p, field->name));
 }
 
 static ges_node *parse_record(ges_parser *p) {
@@ -92,7 +92,7 @@ static ges_node *parse_record(ges_parser *p) {
     }
     while (record != NULL && !ges_at(p, GES_TOKEN_CLOSE_BRACE)) {
         if (!ges_accept(p, GES_TOKEN_SEMICOLON)) {
-            record = ges_append(p, record, parse_field(p));
+            record = ges_node_append(p, record, parse_field(p));
             ges_accept(p, GES_TOKEN_COMMA);
         }
     }
@@ -113,7 +113,7 @@ static ges_node *parse_parameter(ges_parser *p) {
 
 static ges_node *parse_parameters(ges_parser *p) {
     ges_node *parameters = ges_node_new(p, GES_NODE_BINDERS, p->token->start);
-    return ges_at(p, GES_TOKEN_OPEN_PAREN) ? ges_append_bracketed(p, parameters, parse_parameter) : parameters;
+    return ges_at(p, GES_TOKEN_OPEN_PAREN) ? ges_node_append_bracketed(p, parameters, parse_parameter) : parameters;
 }
 
 static ges_node *parse_callable(ges_parser *p) {
@@ -126,11 +126,11 @@ static ges_node *parse_callable(ges_parser *p) {
     if (!ges_at(p, GES_TOKEN_OPEN_PAREN)) {
         return ges_expected(p, "'(' and the parameters");
     }
-    node = ges_append(p, node, parse_parameters(p));
+    node = ges_node_append(p, node, parse_parameters(p));
     if (node == NULL || !ges_expect(p, GES_TOKEN_BE)) {
         return NULL;
     }
-    return ges_append(p, node, ges_parse_value(p, node->name));
+    return ges_node_append(p, node, ges_parse_value(p, node->name));
 }
 
 static ges_node *parse_filter_tag(ges_parser *p) {
@@ -145,7 +145,7 @@ static ges_node *parse_message_parameter(ges_parser *p) {
         parameter->label = ges_atom_of_string(p->c, "message");
         parameter->type.form = GES_FORM_MESSAGE;
     }
-    return ges_append(p, parameters, parameter);
+    return ges_node_append(p, parameters, parameter);
 }
 
 static ges_node *parse_handler(ges_parser *p) {
@@ -157,15 +157,15 @@ static ges_node *parse_handler(ges_parser *p) {
     ges_node *node = ges_node_named(p, GES_NODE_HANDLER, start);
     if (node != NULL && ges_accept(p, GES_TOKEN_AS)) {
         node->flags |= GES_NODE_WHOLE_MESSAGE;
-        node = ges_append(p, node, parse_message_parameter(p));
+        node = ges_node_append(p, node, parse_message_parameter(p));
     } else {
-        node = ges_append(p, node, parse_parameters(p));
+        node = ges_node_append(p, node, parse_parameters(p));
     }
-    node = ges_append(p, node, ges_node_new(p, GES_NODE_GROUP, start));
-    node = ges_append(p, node, ges_node_new(p, GES_NODE_GROUP, start));
+    node = ges_node_append(p, node, ges_node_new(p, GES_NODE_GROUP, start));
+    node = ges_node_append(p, node, ges_node_new(p, GES_NODE_GROUP, start));
     while (node != NULL && (ges_at(p, GES_TOKEN_MATCHING) || ges_at(p, GES_TOKEN_WITHOUT))) {
         ges_node *tags = p->token++->kind == GES_TOKEN_MATCHING ? ges_second(node) : ges_third(node);
-        if (ges_append_all(p, tags, GES_TOKEN_COMMA, parse_filter_tag) == NULL) {
+        if (ges_node_append_all(p, tags, GES_TOKEN_COMMA, parse_filter_tag) == NULL) {
             return NULL;
         }
     }
@@ -177,7 +177,7 @@ static ges_node *parse_handler(ges_parser *p) {
     if (body == NULL && opened && !p->stopped) {
         return ges_syntax_error(p, node->span, "Expected this handler to be closed but found the end of the source.");
     }
-    return ges_append(p, node, body);
+    return ges_node_append(p, node, body);
 }
 
 static ges_node *parse_declaration(ges_parser *p) {
@@ -215,7 +215,7 @@ static void parse_declarations(ges_parser *p) {
         p->phrase = (ges_phrase){0};
         bool parsed = at_start && ges_at(p, GES_TOKEN_MODULE)
                           ? parse_module(p)
-                          : ges_append(p, declarations, parse_declaration(p)) != NULL;
+                          : ges_node_append(p, declarations, parse_declaration(p)) != NULL;
         at_start = false;
         if (!parsed) {
             p->token += p->token == first;

@@ -155,7 +155,7 @@ static ges_node *parse_power(ges_parser *p) {
     } else {
         return base;
     }
-    return exponent == NULL ? NULL : ges_append(p, ges_node_operation(p, GES_OP_POWER, start, base), exponent);
+    return exponent == NULL ? NULL : ges_node_append(p, ges_node_operation(p, GES_OP_POWER, start, base), exponent);
 }
 
 static ges_node *parse_prefixed(ges_parser *p) {
@@ -181,7 +181,7 @@ static ges_node *parse_typed(ges_parser *p, ges_node_kind kind, uint32_t start, 
     if (!ges_accept(p, GES_TOKEN_NOTHING) && !ges_parse_type(p, &type)) {
         return NULL;
     }
-    ges_node *node = ges_append(p, ges_node_new(p, kind, start), value);
+    ges_node *node = ges_node_append(p, ges_node_new(p, kind, start), value);
     if (node != NULL) {
         node->type = type;
     }
@@ -204,7 +204,7 @@ static ges_node *parse_comparison_phrase(ges_parser *p, uint32_t start, ges_node
     } else if (ges_accept_pair(p, GES_TOKEN_MORE, GES_TOKEN_THAN)) {
         op = GES_OP_GREATER;
     } else if (ges_is_name(p->token) && !is_or_less_or_more(p->token + 1) && p->token[1].kind != GES_TOKEN_PERIOD) {
-        return ges_append(p, ges_node_named(p, GES_NODE_PREDICATE_TEST, start), value);
+        return ges_node_append(p, ges_node_named(p, GES_NODE_PREDICATE_TEST, start), value);
     }
     ges_node *bound = ges_parse_sum(p);
     if (bound == NULL) {
@@ -214,7 +214,7 @@ static ges_node *parse_comparison_phrase(ges_parser *p, uint32_t start, ges_node
         op = p->token[1].kind == GES_TOKEN_LESS ? GES_OP_LESS_OR_EQUAL : GES_OP_GREATER_OR_EQUAL;
         p->token += 2;
     }
-    return ges_append(p, ges_node_operation(p, op, start, value), bound);
+    return ges_node_append(p, ges_node_operation(p, op, start, value), bound);
 }
 
 /// What follows `is` or `is not`.
@@ -237,15 +237,15 @@ static ges_node *parse_test(ges_parser *p, uint32_t start, ges_node *value) {
             call->span.start = start;
             call->flags |= GES_NODE_AS_PREDICATE;
         }
-        return ges_append(p, call, value);
+        return ges_node_append(p, call, value);
     }
     if (ges_at(p, GES_TOKEN_NOTHING) || ges_at(p, GES_TOKEN_COLON)) {
         return parse_typed(p, GES_NODE_TYPE_TEST, start, value);
     }
     if (ges_at(p, GES_TOKEN_BETWEEN)) {
-        ges_node *node = ges_append(p, ges_node_new(p, GES_NODE_BETWEEN, start), value);
-        node = ges_append_after(p, node, GES_TOKEN_BETWEEN, ges_parse_sum);
-        return ges_append_after(p, node, GES_TOKEN_AND, ges_parse_sum);
+        ges_node *node = ges_node_append(p, ges_node_new(p, GES_NODE_BETWEEN, start), value);
+        node = ges_node_append_after(p, node, GES_TOKEN_BETWEEN, ges_parse_sum);
+        return ges_node_append_after(p, node, GES_TOKEN_AND, ges_parse_sum);
     }
     return parse_comparison_phrase(p, start, value);
 }
@@ -271,7 +271,7 @@ static ges_node *apply(ges_parser *p, const binary_operator *operator, uint32_t 
         }
         ges_node *right = op == GES_OP_IMPLIES ? ges_parse_nested(p, parse_implication)
                                                : ges_parse_binary(p, (ges_precedence)(operator->precedence + 1));
-        node = right == NULL ? NULL : ges_append(p, ges_node_operation(p, op, start, left), right);
+        node = right == NULL ? NULL : ges_node_append(p, ges_node_operation(p, op, start, left), right);
     }
     return negated ? ges_node_operation(p, GES_OP_NOT, start, node) : node;
 }
@@ -311,13 +311,15 @@ static bool opens_statement(const ges_token *when) {
 /// Appends one branch. `value` is its value if that has been read already.
 static ges_node *append_branch(ges_parser *p, ges_node *choice, bool value_first, ges_node *value) {
     if (!value_first) {
-        choice = ges_append_after(p, choice, GES_TOKEN_WHEN, parse_implication);
-        return ges_append_after(p, choice, GES_TOKEN_THEN, parse_implication);
+        choice = ges_node_append_after(p, choice, GES_TOKEN_WHEN, parse_implication);
+        return ges_node_append_after(p, choice, GES_TOKEN_THEN, parse_implication);
     }
     if (value == NULL) {
         value = parse_implication(p);
     }
-    return value == NULL ? NULL : ges_append(p, ges_append_after(p, choice, GES_TOKEN_WHEN, parse_implication), value);
+    return value == NULL
+               ? NULL
+               : ges_node_append(p, ges_node_append_after(p, choice, GES_TOKEN_WHEN, parse_implication), value);
 }
 
 ges_node *ges_parse_expression(ges_parser *p) {
@@ -336,7 +338,7 @@ ges_node *ges_parse_expression(ges_parser *p) {
         ges_accept(p, GES_TOKEN_OR);
         choice = append_branch(p, choice, value_first, NULL);
     }
-    return ges_append_after(p, choice, GES_TOKEN_OTHERWISE, parse_implication);
+    return ges_node_append_after(p, choice, GES_TOKEN_OTHERWISE, parse_implication);
 }
 
 ges_node *ges_parse_juxtaposed(ges_parser *p) {

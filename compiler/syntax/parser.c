@@ -167,14 +167,14 @@ ges_node *ges_node_named(ges_parser *p, ges_node_kind kind, uint32_t start) {
 }
 
 ges_node *ges_node_operation(ges_parser *p, ges_op op, uint32_t start, ges_node *operand) {
-    ges_node *node = ges_append(p, ges_node_new(p, GES_NODE_OPERATION, start), operand);
+    ges_node *node = ges_node_append(p, ges_node_new(p, GES_NODE_OPERATION, start), operand);
     if (node != NULL) {
         node->op = op;
     }
     return node;
 }
 
-ges_node *ges_append(ges_parser *p, ges_node *node, ges_node *child) {
+ges_node *ges_node_append(ges_parser *p, ges_node *node, ges_node *child) {
     if (node == NULL || child == NULL) {
         return NULL;
     }
@@ -193,13 +193,15 @@ ges_node *ges_append(ges_parser *p, ges_node *node, ges_node *child) {
     return node->depth > GES_MAX_NESTING ? ges_too_deep(p, node->span, "expressions") : node;
 }
 
-ges_node *ges_append_after(ges_parser *p, ges_node *node, ges_token_kind separator, ges_node *(*parse)(ges_parser *)) {
-    return node != NULL && ges_expect(p, separator) ? ges_append(p, node, parse(p)) : NULL;
+ges_node *ges_node_append_after(ges_parser *p, ges_node *node, ges_token_kind separator,
+                                ges_node *(*parse)(ges_parser *)) {
+    return node != NULL && ges_expect(p, separator) ? ges_node_append(p, node, parse(p)) : NULL;
 }
 
-ges_node *ges_append_all(ges_parser *p, ges_node *node, ges_token_kind separator, ges_node *(*parse)(ges_parser *)) {
+ges_node *ges_node_append_all(ges_parser *p, ges_node *node, ges_token_kind separator,
+                              ges_node *(*parse)(ges_parser *)) {
     while (node != NULL) {
-        node = ges_append(p, node, parse(p));
+        node = ges_node_append(p, node, parse(p));
         if (node == NULL || !(separator == GES_TOKEN_AND ? ges_accept_and(p) : ges_accept(p, separator))) {
             break;
         }
@@ -207,12 +209,12 @@ ges_node *ges_append_all(ges_parser *p, ges_node *node, ges_token_kind separator
     return node;
 }
 
-ges_node *ges_append_bracketed(ges_parser *p, ges_node *node, ges_node *(*parse)(ges_parser *)) {
+ges_node *ges_node_append_bracketed(ges_parser *p, ges_node *node, ges_node *(*parse)(ges_parser *)) {
     bool round = ges_at(p, GES_TOKEN_OPEN_PAREN);
     ges_token_kind closing = round ? GES_TOKEN_CLOSE_PAREN : GES_TOKEN_CLOSE_BRACKET;
     ges_phrase outer = ges_open(p);
     if (!ges_at(p, closing)) {
-        node = ges_append_all(p, node, GES_TOKEN_COMMA, parse);
+        node = ges_node_append_all(p, node, GES_TOKEN_COMMA, parse);
         if (node != NULL && !ges_at(p, closing)) {
             return ges_expected(p, round ? "',' or ')'" : "',' or ']'");
         }
@@ -226,5 +228,6 @@ ges_node *ges_parse_binder(ges_parser *p) {
 }
 
 ges_node *ges_parse_binders(ges_parser *p) {
-    return ges_append_all(p, ges_node_new(p, GES_NODE_BINDERS, p->token->start), GES_TOKEN_COMMA, ges_parse_binder);
+    return ges_node_append_all(p, ges_node_new(p, GES_NODE_BINDERS, p->token->start), GES_TOKEN_COMMA,
+                               ges_parse_binder);
 }

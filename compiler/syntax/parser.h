@@ -80,13 +80,15 @@ ges_node *ges_node_new(ges_parser *p, ges_node_kind kind, uint32_t start);
 ges_node *ges_node_named(ges_parser *p, ges_node_kind kind, uint32_t start);
 ges_node *ges_node_operation(ges_parser *p, ges_op op, uint32_t start, ges_node *operand);
 /// Adds a child, and extends the node to the last token read. Checks the nesting limit.
-ges_node *ges_append(ges_parser *p, ges_node *node, ges_node *child);
+ges_node *ges_node_append(ges_parser *p, ges_node *node, ges_node *child);
 /// Reads `separator` and then appends what `parse` reads.
-ges_node *ges_append_after(ges_parser *p, ges_node *node, ges_token_kind separator, ges_node *(*parse)(ges_parser *));
+ges_node *ges_node_append_after(ges_parser *p, ges_node *node, ges_token_kind separator,
+                                ges_node *(*parse)(ges_parser *));
 /// Appends one or more of what `parse` reads, with `separator` between them.
-ges_node *ges_append_all(ges_parser *p, ges_node *node, ges_token_kind separator, ges_node *(*parse)(ges_parser *));
+ges_node *ges_node_append_all(ges_parser *p, ges_node *node, ges_token_kind separator,
+                              ges_node *(*parse)(ges_parser *));
 /// Appends a bracketed, comma-separated and possibly empty list. The opening bracket is next.
-ges_node *ges_append_bracketed(ges_parser *p, ges_node *node, ges_node *(*parse)(ges_parser *));
+ges_node *ges_node_append_bracketed(ges_parser *p, ges_node *node, ges_node *(*parse)(ges_parser *));
 ges_node *ges_parse_binder(ges_parser *p);
 ges_node *ges_parse_binders(ges_parser *p);
 

@@ -87,14 +87,14 @@ static ges_node *parse_unary_intrinsic(ges_parser *p, const unary_intrinsic *int
         return node;
     }
     double exponent = intrinsic->words[0] == GES_TOKEN_SQRT ? 0.5 : 1.0 / 3.0;
-    return ges_append(p, node, ges_implied_literal(p, (ges_literal){.kind = GES_LITERAL_FLOAT, .real = exponent}));
+    return ges_node_append(p, node, ges_implied_literal(p, (ges_literal){.kind = GES_LITERAL_FLOAT, .real = exponent}));
 }
 
 /// A wrong arity leaves the opcode Nop, and the usage as the name for lowering to report.
 static ges_node *parse_navigation(ges_parser *p, const navigation_intrinsic *intrinsic, const ges_token *arguments) {
     uint32_t start = p->token->start;
     p->token = arguments;
-    ges_node *node = ges_append_bracketed(p, ges_node_new(p, GES_NODE_OPERATION, start), ges_parse_expression);
+    ges_node *node = ges_node_append_bracketed(p, ges_node_new(p, GES_NODE_OPERATION, start), ges_parse_expression);
     if (node != NULL) {
         node->op = node->count <= MAX_NAVIGATION_ARITY ? intrinsic->ops[node->count] : GES_OP_NOP;
         node->name = ges_atom_of_string(p->c, intrinsic->usage);
@@ -106,8 +106,8 @@ static ges_node *parse_clamp(ges_parser *p) {
     uint32_t start = p->token++->start;
     ges_node *value = ges_parse_unary(p);
     ges_node *node = ges_node_operation(p, GES_OP_CLAMP, start, value);
-    node = ges_append_after(p, node, GES_TOKEN_BETWEEN, ges_parse_and_operand);
-    return ges_append_after(p, node, GES_TOKEN_AND, ges_parse_and_operand);
+    node = ges_node_append_after(p, node, GES_TOKEN_BETWEEN, ges_parse_and_operand);
+    return ges_node_append_after(p, node, GES_TOKEN_AND, ges_parse_and_operand);
 }
 
 static ges_node *parse_extremum(ges_parser *p) {
@@ -117,7 +117,7 @@ static ges_node *parse_extremum(ges_parser *p) {
     if (node != NULL) {
         node->op = word->kind == GES_TOKEN_MIN ? GES_OP_MIN : GES_OP_MAX;
     }
-    return ges_append_all(p, node, GES_TOKEN_AND, ges_parse_and_operand);
+    return ges_node_append_all(p, node, GES_TOKEN_AND, ges_parse_and_operand);
 }
 
 static ges_node *parse_series(ges_parser *p) {
@@ -133,10 +133,10 @@ static ges_node *parse_series(ges_parser *p) {
 
 ges_node *ges_parse_range(ges_parser *p) {
     ges_node *node = ges_node_new(p, GES_NODE_RANGE, p->token->start);
-    node = ges_append_after(p, node, GES_TOKEN_FROM, ges_parse_expression);
-    node = ges_append_after(p, node, GES_TOKEN_TO, ges_parse_expression);
+    node = ges_node_append_after(p, node, GES_TOKEN_FROM, ges_parse_expression);
+    node = ges_node_append_after(p, node, GES_TOKEN_TO, ges_parse_expression);
     if (ges_at(p, GES_TOKEN_STEP) && (!ges_starts_line(p, p->token) || ges_starts_operand(p, p->token + 1))) {
-        node = ges_append_after(p, node, GES_TOKEN_STEP, ges_parse_expression);
+        node = ges_node_append_after(p, node, GES_TOKEN_STEP, ges_parse_expression);
     }
     return node;
 }
@@ -145,13 +145,13 @@ static ges_node *parse_random(ges_parser *p) {
     uint32_t start = p->token++->start;
     if (ges_at(p, GES_TOKEN_WITH)) {
         ges_node *node =
-            ges_append_after(p, ges_node_new(p, GES_NODE_SEEDED, start), GES_TOKEN_WITH, ges_parse_juxtaposed);
-        return node == NULL ? NULL : ges_append(p, node, ges_parse_expression(p));
+            ges_node_append_after(p, ges_node_new(p, GES_NODE_SEEDED, start), GES_TOKEN_WITH, ges_parse_juxtaposed);
+        return node == NULL ? NULL : ges_node_append(p, node, ges_parse_expression(p));
     }
     ges_accept(p, GES_TOKEN_FROM);
     ges_node *lower = ges_parse_sum(p);
-    ges_node *node = ges_append(p, ges_node_new(p, GES_NODE_RANDOM, start), lower);
-    return ges_append_after(p, node, GES_TOKEN_TO, ges_parse_sum);
+    ges_node *node = ges_node_append(p, ges_node_new(p, GES_NODE_RANDOM, start), lower);
+    return ges_node_append_after(p, node, GES_TOKEN_TO, ges_parse_sum);
 }
 
 /// The `d6` of `3d6`, which the lexer reads as one word, or `d 6`.
@@ -183,7 +183,7 @@ static ges_node *parse_dice_roll(ges_parser *p) {
     }
     ges_node *count = ges_parse_count(p, INT32_MAX);
     ges_node *sides = count == NULL ? NULL : parse_sides(p);
-    ges_node *node = ges_append(p, ges_append(p, ges_node_new(p, GES_NODE_DICE_ROLL, start), count), sides);
+    ges_node *node = ges_node_append(p, ges_node_append(p, ges_node_new(p, GES_NODE_DICE_ROLL, start), count), sides);
     if (node != NULL) {
         node->depth = 1;
     }
@@ -201,7 +201,7 @@ ges_node *ges_parse_send(ges_parser *p, bool statement) {
     if (ges_at(p, GES_TOKEN_AFTER) && ges_starts_operand(p, p->token + 1)) {
         node->flags |= GES_NODE_DELAYED;
         statement = false;
-        if (ges_append_after(p, node, GES_TOKEN_AFTER, ges_parse_juxtaposed) == NULL) {
+        if (ges_node_append_after(p, node, GES_TOKEN_AFTER, ges_parse_juxtaposed) == NULL) {
             return NULL;
         }
     }
@@ -209,9 +209,9 @@ ges_node *ges_parse_send(ges_parser *p, bool statement) {
     ges_node *(*parse_operand)(ges_parser *) = statement ? ges_parse_expression : ges_parse_unary;
     ges_node *message = ges_at(p, GES_TOKEN_UPPER_NAME) ? ges_parse_message(p) : parse_operand(p);
     if (message != NULL && ges_accept(p, GES_TOKEN_WITH)) {
-        tags = ges_append_all(p, tags, GES_TOKEN_COMMA, parse_operand);
+        tags = ges_node_append_all(p, tags, GES_TOKEN_COMMA, parse_operand);
     }
-    return message == NULL ? NULL : ges_append(p, ges_append(p, node, tags), message);
+    return message == NULL ? NULL : ges_node_append(p, ges_node_append(p, node, tags), message);
 }
 
 static ges_node *parse_intrinsic(ges_parser *p, bool *found) {

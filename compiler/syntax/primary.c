@@ -55,7 +55,7 @@ static ges_node *parse_collection(ges_parser *p) {
     }
     bool map = at_label(bracket + 1);
     ges_node *node = ges_node_new(p, map ? GES_NODE_MAP : GES_NODE_LIST, bracket->start);
-    return ges_append_bracketed(p, node, map ? parse_entry : ges_parse_expression);
+    return ges_node_append_bracketed(p, node, map ? parse_entry : ges_parse_expression);
 }
 
 static ges_node *parse_parenthesized(ges_parser *p) {
@@ -75,7 +75,7 @@ static ges_node *parse_parenthesized(ges_parser *p) {
 
 ges_node *ges_parse_message(ges_parser *p) {
     ges_node *node = ges_node_named(p, GES_NODE_MESSAGE, p->token->start);
-    return at_arguments(p) ? ges_append_bracketed(p, node, parse_argument) : node;
+    return at_arguments(p) ? ges_node_append_bracketed(p, node, parse_argument) : node;
 }
 
 /// Whether the parenthesis `open` holds only `name`, `_ name` and `_`, which make a handler rather than a message.
@@ -112,10 +112,10 @@ static ges_node *parse_uppercase_call(ges_parser *p) {
     }
     if (holds_only_parameters(p->token + 1)) {
         ges_node *handler = ges_node_named(p, GES_NODE_HANDLER_LITERAL, p->token->start);
-        return ges_append_bracketed(p, handler, parse_handler_parameter);
+        return ges_node_append_bracketed(p, handler, parse_handler_parameter);
     }
     ges_node *node = ges_node_named(p, GES_NODE_MESSAGE, p->token->start);
-    node = ges_append_bracketed(p, node, parse_argument);
+    node = ges_node_append_bracketed(p, node, parse_argument);
     if (node == NULL) {
         return NULL;
     }
@@ -135,22 +135,22 @@ static ges_node *parse_roll(ges_parser *p) {
 
 /// `:Dice[1, 2]` is the cast of a list.
 static ges_node *parse_dice_literal(ges_parser *p, ges_node *node) {
-    ges_node *rolls = ges_append_bracketed(p, ges_node_new(p, GES_NODE_LIST, node->span.start), parse_roll);
+    ges_node *rolls = ges_node_append_bracketed(p, ges_node_new(p, GES_NODE_LIST, node->span.start), parse_roll);
     if (rolls != NULL) {
         rolls->depth--;
     }
     node->kind = GES_NODE_CAST;
-    return ges_append(p, node, rolls);
+    return ges_node_append(p, node, rolls);
 }
 
 /// The inside of `:Message(Name(...) with tags)`. The tags become a second argument.
 static ges_node *parse_message_data(ges_parser *p, ges_node *node) {
     ges_phrase outer = ges_open(p);
-    node = ges_append(p, node, ges_parse_message(p));
+    node = ges_node_append(p, node, ges_parse_message(p));
     if (node != NULL && ges_accept(p, GES_TOKEN_WITH)) {
         node->flags |= GES_NODE_TAGGED;
         ges_node *tags = ges_node_new(p, GES_NODE_LIST, p->token->start);
-        node = ges_append(p, node, ges_append_all(p, tags, GES_TOKEN_COMMA, ges_parse_expression));
+        node = ges_node_append(p, node, ges_node_append_all(p, tags, GES_TOKEN_COMMA, ges_parse_expression));
     }
     return ges_close(p, outer, GES_TOKEN_CLOSE_PAREN, node);
 }
@@ -185,7 +185,7 @@ static ges_node *parse_constructor(ges_parser *p) {
     if (form == GES_FORM_MESSAGE && p->token[1].kind == GES_TOKEN_UPPER_NAME) {
         return parse_message_data(p, node);
     }
-    return ges_append_bracketed(p, node, form == GES_FORM_SERIES ? parse_series_argument : parse_argument);
+    return ges_node_append_bracketed(p, node, form == GES_FORM_SERIES ? parse_series_argument : parse_argument);
 }
 
 bool ges_at_extension(const ges_token *token) {
@@ -223,16 +223,16 @@ static ges_node *parse_extension_call(ges_parser *p) {
         return NULL;
     }
     if (ges_at(p, GES_TOKEN_OPEN_PAREN) && !ges_starts_line(p, p->token)) {
-        return ges_parse_suffixes(p, ges_append_bracketed(p, node, parse_argument));
+        return ges_parse_suffixes(p, ges_node_append_bracketed(p, node, parse_argument));
     }
     if (ges_accept(p, GES_TOKEN_OF)) {
-        return ges_append_all(p, node, GES_TOKEN_AND, ges_parse_and_operand);
+        return ges_node_append_all(p, node, GES_TOKEN_AND, ges_parse_and_operand);
     }
     if (!at_label(p->token)) {
-        return at_bare_argument(p) ? ges_append(p, node, ges_parse_unary(p)) : node;
+        return at_bare_argument(p) ? ges_node_append(p, node, ges_parse_unary(p)) : node;
     }
     while (node != NULL && at_label(p->token) && !ges_starts_line(p, p->token)) {
-        node = ges_append(p, node, ges_parse_labelled(p, ges_parse_expression));
+        node = ges_node_append(p, node, ges_parse_labelled(p, ges_parse_expression));
     }
     return node;
 }
@@ -254,7 +254,7 @@ static ges_node *parse_name(ges_parser *p) {
         return node;
     }
     node->kind = GES_NODE_CALL;
-    return ges_append_bracketed(p, node, parse_argument);
+    return ges_node_append_bracketed(p, node, parse_argument);
 }
 
 static ges_node *parse_operand(ges_parser *p) {

@@ -12,15 +12,15 @@ struct selector_syntax {
 
 static ges_node *new_lambda(ges_parser *p) {
     ges_node *lambda = ges_node_new(p, GES_NODE_LAMBDA, p->token->start);
-    return lambda == NULL ? NULL : ges_append(p, lambda, ges_parse_binders(p));
+    return lambda == NULL ? NULL : ges_node_append(p, lambda, ges_parse_binders(p));
 }
 
 static ges_node *parse_condition(ges_parser *p) {
-    return ges_append_after(p, new_lambda(p), GES_TOKEN_WHERE, ges_parse_expression);
+    return ges_node_append_after(p, new_lambda(p), GES_TOKEN_WHERE, ges_parse_expression);
 }
 
 static ges_node *parse_projection(ges_parser *p) {
-    return ges_append_after(p, new_lambda(p), GES_TOKEN_ARROW, ges_parse_expression);
+    return ges_node_append_after(p, new_lambda(p), GES_TOKEN_ARROW, ges_parse_expression);
 }
 
 static ges_node *as_operation(ges_node *node, ges_op op) {
@@ -37,11 +37,11 @@ static ges_node *direct(ges_parser *p, ges_node *node) {
 }
 
 static ges_node *with_condition(ges_parser *p, ges_node *node) {
-    return ges_append(p, node, parse_condition(p));
+    return ges_node_append(p, node, parse_condition(p));
 }
 
 static ges_node *with_projection(ges_parser *p, ges_node *node) {
-    return ges_append(p, node, parse_projection(p));
+    return ges_node_append(p, node, parse_projection(p));
 }
 
 static ges_node *with_optional_condition(ges_parser *p, ges_node *node) {
@@ -53,11 +53,11 @@ static ges_node *with_optional_projection(ges_parser *p, ges_node *node) {
 }
 
 static ges_node *with_key(ges_parser *p, ges_node *node) {
-    return ges_append_after(p, node, GES_TOKEN_BY, parse_projection);
+    return ges_node_append_after(p, node, GES_TOKEN_BY, parse_projection);
 }
 
 static ges_node *with_operand(ges_parser *p, ges_node *node) {
-    return ges_append(p, direct(p, node), ges_parse_expression(p));
+    return ges_node_append(p, direct(p, node), ges_parse_expression(p));
 }
 
 static ges_node *with_direction(ges_parser *p, ges_node *node, ges_op ascending, ges_op descending) {
@@ -86,21 +86,21 @@ static ges_node *parse_distinct(ges_parser *p, ges_node *node) {
 }
 
 static ges_node *parse_map(ges_parser *p, ges_node *node) {
-    ges_node *lambda = ges_append_after(p, new_lambda(p), GES_TOKEN_BY, ges_parse_expression);
+    ges_node *lambda = ges_node_append_after(p, new_lambda(p), GES_TOKEN_BY, ges_parse_expression);
     if (ges_at(p, GES_TOKEN_ARROW)) {
-        lambda = ges_append_after(p, lambda, GES_TOKEN_ARROW, ges_parse_expression);
+        lambda = ges_node_append_after(p, lambda, GES_TOKEN_ARROW, ges_parse_expression);
     }
-    return ges_append(p, node, lambda);
+    return ges_node_append(p, node, lambda);
 }
 
 static ges_node *parse_accumulation(ges_parser *p, ges_node *node) {
     ges_node *lambda = ges_node_new(p, GES_NODE_LAMBDA, p->token->start);
-    lambda = ges_append(p, lambda, ges_parse_binder(p));
+    lambda = ges_node_append(p, lambda, ges_parse_binder(p));
     if (lambda != NULL && node->selector == GES_SELECTOR_FOLD) {
-        node = ges_append_after(p, node, GES_TOKEN_BE, ges_parse_expression);
+        node = ges_node_append_after(p, node, GES_TOKEN_BE, ges_parse_expression);
     }
-    lambda = node == NULL ? NULL : ges_append_after(p, lambda, GES_TOKEN_COMMA, ges_parse_binders);
-    return ges_append(p, node, ges_append_after(p, lambda, GES_TOKEN_ARROW, ges_parse_expression));
+    lambda = node == NULL ? NULL : ges_node_append_after(p, lambda, GES_TOKEN_COMMA, ges_parse_binders);
+    return ges_node_append(p, node, ges_node_append_after(p, lambda, GES_TOKEN_ARROW, ges_parse_expression));
 }
 
 static ges_node *parse_contains(ges_parser *p, ges_node *node) {
@@ -166,7 +166,7 @@ static ges_node *parse_choose(ges_parser *p, ges_node *node) {
         }
         node->depth--;
         choice->immediate = node->immediate;
-        ges_append(p, choice, node);
+        ges_node_append(p, choice, node);
     }
     if (ges_accept(p, GES_TOKEN_WEIGHTED)) {
         choice->selector = GES_SELECTOR_WEIGHTED;
@@ -216,7 +216,7 @@ static ges_node *parse_pattern(ges_parser *p, ges_node *node, const char *wanted
         return node;
     }
     node->pattern = GES_PATTERN_COUNT_FACE;
-    return ges_append(p, node, ges_parse_unary(p));
+    return ges_node_append(p, node, ges_parse_unary(p));
 }
 
 static ges_node *parse_slice(ges_parser *p, ges_node *node) {
@@ -253,7 +253,8 @@ static ges_node *parse_pattern_entry(ges_parser *p) {
 }
 
 static ges_node *parse_object_pattern(ges_parser *p) {
-    ges_node *pattern = ges_append_bracketed(p, ges_node_new(p, GES_NODE_GROUP, p->token->start), parse_pattern_entry);
+    ges_node *pattern =
+        ges_node_append_bracketed(p, ges_node_new(p, GES_NODE_GROUP, p->token->start), parse_pattern_entry);
     if (pattern != NULL) {
         pattern->depth++;
     }
@@ -262,7 +263,7 @@ static ges_node *parse_object_pattern(ges_parser *p) {
 
 static ges_node *parse_has(ges_parser *p, ges_node *node) {
     if (ges_at(p, GES_TOKEN_OPEN_BRACKET)) {
-        return ges_append(p, node, parse_object_pattern(p));
+        return ges_node_append(p, node, parse_object_pattern(p));
     }
     return parse_pattern(p, node, "a pattern such as 'pair', 'full house' or '[key: value]'");
 }
@@ -271,7 +272,7 @@ static ges_node *parse_combination(ges_parser *p, ges_node *node) {
     uint8_t mode = (uint8_t)node->selector;
     node->kind = GES_NODE_COMBINED;
     node->mode = mode;
-    node = ges_append_all(p, node, GES_TOKEN_COMMA, ges_parse_expression);
+    node = ges_node_append_all(p, node, GES_TOKEN_COMMA, ges_parse_expression);
     return node != NULL && node->count < 2 ? ges_expected(p, "',' and a second source") : node;
 }
 
@@ -355,7 +356,7 @@ static ges_node *parse_selectors(ges_parser *p, uint32_t start, ges_node *source
         }
         p->token++;
         ges_node *node = ges_node_new(p, GES_NODE_SELECTOR, start);
-        if (node == NULL || (source != NULL && ges_append(p, node, source) == NULL)) {
+        if (node == NULL || (source != NULL && ges_node_append(p, node, source) == NULL)) {
             return NULL;
         }
         node->selector = (ges_selector)syntax->detail;
@@ -375,8 +376,8 @@ ges_node *ges_parse_combined_source(ges_parser *p) {
 
 static ges_node *parse_lookup(ges_parser *p, uint32_t start, ges_node *object) {
     ges_phrase outer = ges_open(p);
-    ges_node *node = ges_append(p, ges_node_new(p, GES_NODE_INDEX, start), object);
-    node = node == NULL ? NULL : ges_append(p, node, ges_parse_expression(p));
+    ges_node *node = ges_node_append(p, ges_node_new(p, GES_NODE_INDEX, start), object);
+    node = node == NULL ? NULL : ges_node_append(p, node, ges_parse_expression(p));
     if (node != NULL && at_selector(p->token)) {
         // Selectors may follow the key in the same bracket. Stepping back lets the key's last token stand for its `[`.
         p->token--;
@@ -397,7 +398,7 @@ static bool bracket_continues(const ges_parser *p) {
 ges_node *ges_parse_suffixes_from(ges_parser *p, uint32_t start, ges_node *node) {
     while (node != NULL) {
         if (ges_accept(p, GES_TOKEN_PERIOD)) {
-            node = ges_is_label_word(p->token) ? ges_append(p, ges_node_named(p, GES_NODE_MEMBER, start), node)
+            node = ges_is_label_word(p->token) ? ges_node_append(p, ges_node_named(p, GES_NODE_MEMBER, start), node)
                                                : ges_expected(p, "the lowercase name of a member");
         } else if (ges_at(p, GES_TOKEN_OPEN_BRACKET) && bracket_continues(p)) {
             node = at_selector(p->token + 1) ? parse_selectors(p, start, node) : parse_lookup(p, start, node);
@@ -434,10 +435,11 @@ ges_node *ges_parse_generator(ges_parser *p, uint32_t start) {
     }
     ges_node *binders = ges_parse_binders(p);
     ges_node *source = binders == NULL ? NULL : ges_parse_loop_source(p);
-    ges_node *node = ges_append(p, ges_append(p, ges_node_new(p, GES_NODE_GENERATOR, start), source), binders);
+    ges_node *node =
+        ges_node_append(p, ges_node_append(p, ges_node_new(p, GES_NODE_GENERATOR, start), source), binders);
     if (ges_at(p, GES_TOKEN_WHERE)) {
-        node = ges_append_after(p, node, GES_TOKEN_WHERE, ges_parse_expression);
+        node = ges_node_append_after(p, node, GES_TOKEN_WHERE, ges_parse_expression);
     }
-    node = ges_append_after(p, node, GES_TOKEN_ARROW, ges_parse_expression);
+    node = ges_node_append_after(p, node, GES_TOKEN_ARROW, ges_parse_expression);
     return ges_close(p, outer, GES_TOKEN_CLOSE_BRACKET, node);
 }

@@ -68,7 +68,7 @@ static ges_node *append_lines(ges_parser *p, ges_node *block, bool (*parse)(ges_
 }
 
 static bool append_statement(ges_parser *p, ges_node *block) {
-    return ges_append(p, block, parse_statement(p)) != NULL;
+    return ges_node_append(p, block, parse_statement(p)) != NULL;
 }
 
 ges_node *ges_parse_block(ges_parser *p) {
@@ -94,7 +94,7 @@ static ges_node *parse_asm_instruction(ges_parser *p) {
     }
     // Only LoadHandler reads `Name(a, b)` as a signature; everywhere else it is a message with two arguments.
     bool handler = ges_atom_is(node->name, "LoadHandler");
-    return ges_append_all(p, node, GES_TOKEN_COMMA, handler ? parse_asm_operand : parse_asm_send_operand);
+    return ges_node_append_all(p, node, GES_TOKEN_COMMA, handler ? parse_asm_operand : parse_asm_send_operand);
 }
 
 static bool append_asm_line(ges_parser *p, ges_node *block) {
@@ -107,7 +107,8 @@ static bool append_asm_line(ges_parser *p, ges_node *block) {
             return ges_expected(p, "'.register' or an instruction, since this block has only its one result,") != NULL;
         }
         p->token += exports ? 1 : 2;
-        return ges_append_all(p, exports ? block->first : ges_second(block), GES_TOKEN_COMMA, ges_parse_binder) != NULL;
+        return ges_node_append_all(p, exports ? block->first : ges_second(block), GES_TOKEN_COMMA, ges_parse_binder) !=
+               NULL;
     }
     ges_node *line = NULL;
     if (ges_at(p, GES_TOKEN_EMIT) || ges_at(p, GES_TOKEN_PUBLISH)) {
@@ -120,14 +121,14 @@ static bool append_asm_line(ges_parser *p, ges_node *block) {
     } else {
         ges_expected(p, "an instruction or a label");
     }
-    return ges_append(p, block, line) != NULL;
+    return ges_node_append(p, block, line) != NULL;
 }
 
 static ges_node *parse_asm(ges_parser *p, ges_atom *result) {
     uint32_t start = p->token++->start;
     ges_node *block = ges_node_new(p, GES_NODE_ASM, start);
-    block = ges_append(p, block, ges_node_new(p, GES_NODE_BINDERS, start));
-    block = ges_append(p, block, ges_node_new(p, GES_NODE_BINDERS, start));
+    block = ges_node_append(p, block, ges_node_new(p, GES_NODE_BINDERS, start));
+    block = ges_node_append(p, block, ges_node_new(p, GES_NODE_BINDERS, start));
     if (block != NULL) {
         block->name = result;
     }
@@ -146,7 +147,7 @@ static ges_node *parse_let(ges_parser *p, bool allow_asm) {
     }
     node->kind = GES_NODE_LET;
     node->span.start = start;
-    return ges_append(p, node, allow_asm ? ges_parse_value(p, node->name) : ges_parse_expression(p));
+    return ges_node_append(p, node, allow_asm ? ges_parse_value(p, node->name) : ges_parse_expression(p));
 }
 
 /// Reads, one level deeper, a braced block or whatever `parse` reads as the only statement of one.
@@ -160,7 +161,7 @@ static ges_node *parse_nested_block(ges_parser *p, ges_node *(*parse)(ges_parser
         block = ges_parse_block(p);
     } else {
         block = ges_node_new(p, GES_NODE_BLOCK, p->token->start);
-        block = ges_append(p, block, parse(p));
+        block = ges_node_append(p, block, parse(p));
     }
     p->statement_depth--;
     return block;
@@ -174,11 +175,11 @@ static ges_node *parse_if(ges_parser *p) {
     uint32_t start = p->token++->start;
     ges_node *checks = ges_node_new(p, GES_NODE_GROUP, p->token->start);
     do {
-        checks = ges_append(p, checks, ges_at(p, GES_TOKEN_LET) ? parse_let(p, false) : ges_parse_expression(p));
+        checks = ges_node_append(p, checks, ges_at(p, GES_TOKEN_LET) ? parse_let(p, false) : ges_parse_expression(p));
     } while (checks != NULL && ges_accept(p, GES_TOKEN_SEMICOLON) && !ges_at(p, GES_TOKEN_OPEN_BRACE));
-    ges_node *node = ges_append(p, ges_node_new(p, GES_NODE_IF, start), checks);
-    node = node == NULL ? NULL : ges_append(p, node, parse_body(p));
-    return ges_at(p, GES_TOKEN_ELSE) ? ges_append_after(p, node, GES_TOKEN_ELSE, parse_body) : node;
+    ges_node *node = ges_node_append(p, ges_node_new(p, GES_NODE_IF, start), checks);
+    node = node == NULL ? NULL : ges_node_append(p, node, parse_body(p));
+    return ges_at(p, GES_TOKEN_ELSE) ? ges_node_append_after(p, node, GES_TOKEN_ELSE, parse_body) : node;
 }
 
 /// One clause, from its `for` or `and`. The clauses after it are its body.
@@ -188,11 +189,11 @@ static ges_node *parse_for(ges_parser *p) {
     p->phrase.loop_source = true;
     ges_node *source = binders == NULL ? NULL : ges_parse_loop_source(p);
     p->phrase.loop_source = false;
-    ges_node *node = ges_append(p, ges_append(p, ges_node_new(p, GES_NODE_FOR, start), source), binders);
+    ges_node *node = ges_node_append(p, ges_node_append(p, ges_node_new(p, GES_NODE_FOR, start), source), binders);
     if (node == NULL) {
         return NULL;
     }
-    return ges_append(p, node, parse_nested_block(p, ges_at(p, GES_TOKEN_AND) ? parse_for : parse_statement));
+    return ges_node_append(p, node, parse_nested_block(p, ges_at(p, GES_TOKEN_AND) ? parse_for : parse_statement));
 }
 
 static ges_node *parse_seeded(ges_parser *p) {
@@ -202,8 +203,8 @@ static ges_node *parse_seeded(ges_parser *p) {
         return NULL;
     }
     node->flags |= GES_NODE_NO_RESULT;
-    node = ges_append_after(p, node, GES_TOKEN_WITH, ges_parse_juxtaposed);
-    return node == NULL ? NULL : ges_append(p, node, parse_body(p));
+    node = ges_node_append_after(p, node, GES_TOKEN_WITH, ges_parse_juxtaposed);
+    return node == NULL ? NULL : ges_node_append(p, node, parse_body(p));
 }
 
 static ges_node *parse_statement(ges_parser *p) {
