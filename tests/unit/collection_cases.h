@@ -236,6 +236,7 @@ static const row builders[] = {
     {OP(MAP_BUILDER_FINISH), "['x', 'y', 3, 4, 5]; [#b, 'b', '', nothing, 1]", "['1': 5, b: 'y']", .items = 2},
     {OP(MAP_BUILDER_FINISH), TEN ";" LETTERS, "[a: 1, b: 2, c: 3, d: 4, e: 5, f: 6, g: 7, h: 8, i: 9, j: 10]"},
     {OP(MAP_BUILDER_FINISH), TEN ";" LETTERS, .stop = ITEMS, .items = 9},
+    {OP(MAP_BUILDER_FINISH), "[1, 2, 3, 4, 5]; ['a', 'a', 'a', 'b', 'a']", "[a: 5, b: 4]", .items = 2},
     {OP(MAP_BUILDER_FINISH), "[]; []", "[:]"},
     {OP(DISTINCT_BUILDER_FINISH), "[nothing, 'b', 'c', 'd']; [[1], 'a', [1], #a]", "[nothing, 'b', 'd']", .items = 3},
     {OP(DISTINCT_BUILDER_FINISH), "[]; []", "[]"},

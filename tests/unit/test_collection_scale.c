@@ -19,7 +19,7 @@ typedef enum flavour {
     FLAVOUR_COUNT
 } flavour;
 
-static const uint32_t sizes[] = {0, 1, 2, 8, 9, 16, 17, 33, 300};
+static const uint32_t sizes[] = {0, 1, 2, 8, 9, 16, 17, 33, 300, 1100};
 
 static ges_value integer(int64_t value) {
     return ges_of_integer(value, GES_UNIT_NONE);
@@ -288,7 +288,7 @@ static void test_each_failed_allocation_leaks_nothing(void **state) {
     for (size_t attempt = 1; failed; attempt++) {
         fixture test;
         ges_heap *heap = fixture_open(&test, NULL, 0);
-        ges_value list = counted_list(heap, 0, 600);
+        ges_value list = counted_list(heap, 0, 1100);
         test.counter.fail_at = test.counter.allocations + attempt;
         build_everything(&test, list);
         failed = test.counter.failed;
@@ -315,7 +315,7 @@ static void test_list_builder_keeps_its_contract(void **state) {
         ges_value list = fixture_run(&test, GES_OP_LIST_BUILDER_FINISH, 0, operands, 1);
         assert_int_equal(builder->room, 0);
         assert_int_equal(ges_list_of(list)->count, count);
-        assert_true(ges_list_capacity(ges_list_of(list)) <= count + count / 2 + 2);
+        assert_true(ges_list_capacity(ges_list_of(list)) <= 2 * count + 3);
         ges_release(heap, list);
     }
     ges_release(heap, operands[0]);

@@ -4,19 +4,12 @@
 #include "vm/collection/key_set.h"
 #include "vm/collection/sort.h"
 
-/// Lets the interpreter fill the list up to its capacity or the limit.
-static void grant_room(const ges_env *env, ges_list_builder *builder) {
-    uint32_t capacity = ges_list_capacity(ges_list_of(builder->list));
-    int32_t limit = env->limits->max_generated_collection_items;
-    builder->room = limit > 0 && (uint32_t)limit < capacity ? (uint32_t)limit : capacity;
-}
-
 ges_value ges_list_builder_new(ges_env *env) {
     ges_list_builder *builder = ges_container_new(env->heap, 1, 0, 0);
     if (builder != NULL) {
         builder->list = GES_NOTHING;
-        if (ges_draft_grow(env->heap, &builder->list)) {
-            grant_room(env, builder);
+        if (ges_draft_grow(env->heap, &builder->list, env->limits->max_generated_collection_items)) {
+            builder->room = ges_list_of(builder->list)->extra;
         }
     }
     return ges_of_object(GES_FORM_LIST_BUILDER, builder);
@@ -26,7 +19,7 @@ ges_value ges_list_builder_add(ges_env *env, ges_value builder, ges_value item) 
     if (builder.header == GES_FORM_LIST_BUILDER) {
         ges_list_builder *state = builder.as.object;
         if (ges_draft_generate(env, &state->list, ges_storable(item))) {
-            grant_room(env, state);
+            state->room = ges_list_of(state->list)->extra;
         }
     }
     return GES_NOTHING;
@@ -47,14 +40,19 @@ ges_value ges_list_builder_finish(ges_heap *heap, ges_value builder) {
     return ges_draft_finish(heap, hand_over(&state->list));
 }
 
-/// Every other builder: a value for each key. An order builder's keys may repeat, so it adds to their draft directly.
+/// Every other builder: a value for each key. While it is not indexed, it just collects pairs, whose keys may repeat.
 typedef struct keyed_builder {
     ges_object object;
-    uint32_t count;      ///< Always 0: a container with three named slots.
-    uint32_t last_group; ///< The number of the key that a group builder saw last.
+    uint32_t count;    ///< Always 0: a container with three named slots.
+    uint32_t last_key; ///< One more than the number of the key last looked up in `set`, or 0 if it is not indexed.
     ges_key_set set;
     ges_value values; ///< A draft. A group builder's values are drafts too.
 } keyed_builder;
+
+enum {
+    /// The sort that ends a map builder also drops repeated keys, so up to here it collects without hashing.
+    UNINDEXED_MAP_PAIRS = 1023
+};
 
 ges_value ges_keyed_builder_new(ges_heap *heap, ges_form form) {
     keyed_builder *builder = ges_container_new(heap, 3, 0, 0);
@@ -69,41 +67,98 @@ ges_value ges_keyed_builder_new(ges_heap *heap, ges_form form) {
 static void clear(ges_heap *heap, keyed_builder *builder) {
     ges_key_set_clear(heap, &builder->set);
     ges_release(heap, hand_over(&builder->values));
-    builder->last_group = 0;
+    builder->last_key = 0;
+}
+
+/// Collects a pair if that needs no growing. The keys always have as much room as the values.
+GES_INLINE bool collect_quickly(keyed_builder *builder, ges_value key, ges_value value) {
+    if (GES_UNLIKELY(!ges_draft_has_room(builder->values))) {
+        return false;
+    }
+    ges_list_put(ges_list_of(builder->set.keys), ges_storable(key));
+    ges_list_put(ges_list_of(builder->values), ges_storable(value));
+    return true;
+}
+
+static GES_NOINLINE ges_value collect(ges_env *env, keyed_builder *builder, ges_value key, const ges_value *value) {
+    if (!ges_draft_generate(env, &builder->set.keys, ges_storable(key)) ||
+        !ges_draft_generate(env, &builder->values, ges_storable(*value))) {
+        clear(env->heap, builder);
+    }
+    return GES_NOTHING;
 }
 
 /// The slot of a key's value, which is Nothing if the key is new. NULL after a failure.
-GES_INLINE ges_value *slot_for(ges_env *env, keyed_builder *builder, ges_value key) {
+static ges_value *slot_for(ges_env *env, keyed_builder *builder, ges_value key) {
     int32_t number = ges_key_set_add(env->heap, &builder->set, key);
     if (number < 0 || ((uint32_t)number == ges_draft_count(builder->values) &&
                        !ges_draft_generate(env, &builder->values, GES_NOTHING))) {
         clear(env->heap, builder);
         return NULL;
     }
+    builder->last_key = (uint32_t)number + 1;
     return &ges_list_of(builder->values)->items[number];
 }
 
-/// The same for the text that a key stands for in a map. A tag stands for its bare name.
-GES_INLINE ges_value *slot_for_text(ges_env *env, keyed_builder *builder, ges_value key) {
-    ges_value text =
-        ges_is_string(key) ? ges_retain(ges_of_object(GES_FORM_TEXT, key.as.object)) : ges_to_text(env->heap, key);
-    ges_value *slot = ges_is_nothing(text) ? NULL : slot_for(env, builder, text);
+/// The owned text that a key stands for in a map. A tag stands for its bare name.
+static ges_value key_text(ges_heap *heap, ges_value key) {
+    return ges_is_string(key) ? ges_retain(ges_of_object(GES_FORM_TEXT, key.as.object)) : ges_to_text(heap, key);
+}
+
+static bool assign(ges_env *env, keyed_builder *builder, ges_value text, ges_value value) {
+    ges_value *slot = slot_for(env, builder, text);
+    if (slot != NULL) {
+        ges_value replaced = *slot;
+        *slot = ges_storable(value);
+        ges_release(env->heap, replaced);
+    }
+    return slot != NULL;
+}
+
+/// Enters the pairs collected so far again, each key once.
+static void index_pairs(ges_env *env, keyed_builder *builder) {
+    ges_value keys = hand_over(&builder->set.keys);
+    ges_value values = hand_over(&builder->values);
+    for (uint32_t index = 0; index < ges_draft_count(keys) && assign(env, builder, ges_list_of(keys)->items[index],
+                                                                     ges_list_of(values)->items[index]);) {
+        index++;
+    }
+    ges_release(env->heap, keys);
+    ges_release(env->heap, values);
+}
+
+static GES_NOINLINE ges_value add_entry(ges_env *env, const ges_value *operands) {
+    ges_value key = operands[1];
+    if (operands[0].header != GES_FORM_MAP_BUILDER || ges_is_nothing(key) ||
+        (ges_is_string(key) && ges_string_of(key)->length == 0)) {
+        return GES_NOTHING;
+    }
+    // The limit counts distinct keys, so they must be known before it can be passed.
+    keyed_builder *builder = operands[0].as.object;
+    uint32_t count = ges_draft_count(builder->values);
+    int32_t limit = env->limits->max_generated_collection_items;
+    if (builder->last_key == 0 && (count == UNINDEXED_MAP_PAIRS || (limit > 0 && count == (uint32_t)limit))) {
+        index_pairs(env, builder);
+    }
+    ges_value text = key_text(env->heap, key);
+    if (!ges_failed(env->heap) && builder->last_key != 0) {
+        (void)assign(env, builder, text, operands[2]);
+    } else if (!ges_failed(env->heap)) {
+        (void)collect(env, builder, text, &operands[2]);
+    }
     ges_release(env->heap, text);
-    return slot;
+    return GES_NOTHING;
 }
 
 ges_value ges_map_builder_add(ges_env *env, const ges_instruction *op, const ges_value *operands, size_t count) {
     (void)op, (void)count;
-    ges_value key = operands[1];
-    bool skipped = ges_is_nothing(key) || (ges_is_string(key) && ges_string_of(key)->length == 0);
-    ges_value *slot =
-        operands[0].header == GES_FORM_MAP_BUILDER && !skipped ? slot_for_text(env, operands[0].as.object, key) : NULL;
-    if (slot != NULL) {
-        ges_value replaced = *slot;
-        *slot = ges_storable(operands[2]);
-        ges_release(env->heap, replaced);
+    keyed_builder *builder = operands[0].as.object;
+    if (operands[0].header == GES_FORM_MAP_BUILDER && builder->last_key == 0 && ges_is_string(operands[1]) &&
+        ges_string_of(operands[1])->length != 0 &&
+        collect_quickly(builder, (ges_value){GES_FORM_TEXT, operands[1].as}, operands[2])) {
+        return GES_NOTHING;
     }
-    return GES_NOTHING;
+    return add_entry(env, operands);
 }
 
 ges_value ges_distinct_builder_add(ges_env *env, const ges_instruction *op, const ges_value *operands, size_t count) {
@@ -119,49 +174,47 @@ ges_value ges_distinct_builder_add(ges_env *env, const ges_instruction *op, cons
     return GES_NOTHING;
 }
 
-static GES_NOINLINE ges_value *look_up_group(ges_env *env, keyed_builder *builder, ges_value key) {
-    ges_value *group = slot_for_text(env, builder, key);
+static GES_NOINLINE ges_value add_to_group(ges_env *env, const ges_value *operands) {
+    ges_value text = operands[0].header == GES_FORM_GROUP_BUILDER ? key_text(env->heap, operands[1]) : GES_NOTHING;
+    ges_value *group = ges_is_nothing(text) ? NULL : slot_for(env, operands[0].as.object, text);
     if (group != NULL) {
-        builder->last_group = (uint32_t)(group - ges_list_of(builder->values)->items);
+        (void)ges_draft_generate(env, group, ges_storable(operands[2]));
     }
-    return group;
+    ges_release(env->heap, text);
+    return GES_NOTHING;
 }
 
-/// Group keys are mostly a few constants, or come in runs, so the same object is looked for before any equal one.
-GES_INLINE ges_value *group_for(ges_env *env, keyed_builder *builder, ges_value key) {
-    if (ges_is_string(key) && !ges_is_nothing(builder->values)) {
-        const ges_list *keys = ges_list_of(builder->set.keys);
-        uint32_t number = builder->last_group;
-        for (uint32_t index = 0; keys->count <= GES_SCANNED_KEYS && index < keys->count; index++) {
-            number = keys->items[index].as.object == key.as.object ? index : number;
-        }
-        if (keys->items[number].as.object == key.as.object) {
-            return &ges_list_of(builder->values)->items[number];
-        }
+/// Group keys are mostly a few constants, or come in runs, so the very same object is looked for first. Which of the
+/// few it is cannot be predicted, so that is not a branch.
+GES_INLINE ges_value group_of_same_key(const keyed_builder *builder, const void *key) {
+    const ges_list *keys = ges_list_of(builder->set.keys);
+    uint32_t number = builder->last_key - 1;
+    for (uint32_t index = keys->count <= GES_SCANNED_KEYS ? keys->count : 0; index-- > 0;) {
+        number = keys->items[index].as.object == key ? index : number;
     }
-    return look_up_group(env, builder, key);
+    return keys->items[number].as.object == key ? ges_list_of(builder->values)->items[number] : GES_NOTHING;
 }
 
 ges_value ges_group_builder_add(ges_env *env, const ges_instruction *op, const ges_value *operands, size_t count) {
     (void)op, (void)count;
-    ges_value *group =
-        operands[0].header == GES_FORM_GROUP_BUILDER ? group_for(env, operands[0].as.object, operands[1]) : NULL;
-    if (group != NULL) {
-        (void)ges_draft_generate(env, group, ges_storable(operands[2]));
+    const keyed_builder *builder = operands[0].as.object;
+    if (operands[0].header == GES_FORM_GROUP_BUILDER && builder->last_key != 0 && ges_is_string(operands[1])) {
+        ges_value group = group_of_same_key(builder, operands[1].as.object);
+        if (GES_LIKELY(ges_draft_has_room(group))) {
+            ges_list_put(ges_list_of(group), ges_storable(operands[2]));
+            return GES_NOTHING;
+        }
     }
-    return GES_NOTHING;
+    return add_to_group(env, operands);
 }
 
 ges_value ges_order_builder_add(ges_env *env, const ges_instruction *op, const ges_value *operands, size_t count) {
     (void)op, (void)count;
-    if (operands[0].header == GES_FORM_ORDER_BUILDER) {
-        keyed_builder *builder = operands[0].as.object;
-        if (!ges_draft_generate(env, &builder->set.keys, ges_storable(operands[1])) ||
-            !ges_draft_add(env->heap, &builder->values, ges_storable(operands[2]))) {
-            clear(env->heap, builder);
-        }
+    if (operands[0].header != GES_FORM_ORDER_BUILDER ||
+        collect_quickly(operands[0].as.object, operands[1], operands[2])) {
+        return GES_NOTHING;
     }
-    return GES_NOTHING;
+    return collect(env, operands[0].as.object, operands[1], &operands[2]);
 }
 
 /// Moves the values into a new list in the order of their keys. Nothing if those have no order.
@@ -191,7 +244,8 @@ static ges_value contents_of(ges_heap *heap, keyed_builder *builder, ges_form fo
     for (uint32_t index = 0; form == GES_FORM_GROUP_BUILDER && index < values->count; index++) {
         values->items[index] = ges_draft_finish(heap, values->items[index]);
     }
-    return makes_map ? ges_map_of_distinct(heap, keys, values) : ordered(heap, keys, values, descending);
+    return makes_map ? ges_map_from(heap, GES_NOTHING, keys->items, values->items, keys->count)
+                     : ordered(heap, keys, values, descending);
 }
 
 ges_value ges_keyed_builder_finish(ges_heap *heap, ges_value builder, ges_form form, bool descending) {

@@ -70,8 +70,6 @@ bool ges_operand_keys(ges_heap *heap, unsigned mode, const ges_value *operand, g
 ges_value ges_combine_map(ges_heap *heap, unsigned mode, ges_value left, ges_value right);
 /// The index of a text or tag among a map's keys, or -1. Pays for the search.
 int32_t ges_find_key(ges_heap *heap, const ges_map *map, ges_value key);
-/// A map of the keys and values in two lists, whose keys are distinct texts in any order.
-ges_value ges_map_of_distinct(ges_heap *heap, const ges_list *keys, const ges_list *values);
 /// The shape of a map's entries, and one entry.
 ges_value ges_entry_shape(ges_heap *heap);
 ges_value ges_pair_map(ges_heap *heap, ges_value shape, ges_value first, ges_value second);

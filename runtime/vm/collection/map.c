@@ -2,7 +2,6 @@
 #include "base/names.h"
 #include "value/intern.h"
 #include "vm/collection/collection.h"
-#include "vm/collection/sort.h"
 
 static const ges_value *keys_of(const ges_map *map) {
     return ges_shape_of(map)->keys;
@@ -70,21 +69,6 @@ static ges_value close_entries(ges_heap *heap, entries *sorted, ges_value known)
     ges_release(heap, shape);
     ges_scratch_free(heap, sorted->keys);
     return ges_of_map(map);
-}
-
-ges_value ges_map_of_distinct(ges_heap *heap, const ges_list *keys, const ges_list *values) {
-    ges_sort_entry *order = ges_sort_keys(heap, keys, GES_SORT_ASCENDING);
-    entries sorted;
-    ges_value map = GES_NOTHING;
-    if (order != NULL && open_entries(heap, &sorted, keys->count)) {
-        for (uint32_t index = 0; index < keys->count; index++) {
-            uint32_t from = ges_sorted_index(order[index]);
-            put_entry(&sorted, keys->items[from], values->items[from]);
-        }
-        map = close_entries(heap, &sorted, GES_NOTHING);
-    }
-    ges_scratch_free(heap, order);
-    return map;
 }
 
 /// All entries of both maps. Where they share a key, the winner's value stays.

@@ -3,6 +3,14 @@
 #include "base/utf8.h"
 #include "value/external.h"
 
+ges_value ges_unless_failed(ges_heap *heap, ges_value result) {
+    if (GES_UNLIKELY(ges_failed(heap))) {
+        ges_release(heap, result);
+        return GES_NOTHING;
+    }
+    return result;
+}
+
 ges_value ges_iterable_of(ges_heap *heap, ges_value value) {
     if (ges_is_external(value)) {
         return ges_external_to_record(heap, value);
@@ -126,16 +134,49 @@ static bool resize(ges_heap *heap, ges_value *draft, uint64_t capacity) {
     return true;
 }
 
-bool ges_draft_grow(ges_heap *heap, ges_value *draft) {
+bool ges_draft_grow(ges_heap *heap, ges_value *draft, int32_t limit) {
+    uint64_t count = ges_draft_count(*draft);
+    if (limit > 0 && count >= (uint64_t)limit) {
+        ges_fail_limit(heap, "MaxGeneratedCollectionItems", limit);
+        return false;
+    }
     // With its header, each capacity fills a size class. Short lists grow faster, as they are cheap to trim.
-    uint64_t slots = (uint64_t)ges_draft_count(*draft) + 1;
-    return resize(heap, draft, (slots < 8 ? 8 : slots < 64 ? slots * 4 : slots * 2) - 1);
+    uint64_t capacity = (count < 7 ? 8 : (count + 1) * (count < 63 ? 4 : 2)) - 1;
+    capacity = limit > 0 && capacity > (uint64_t)limit ? (uint64_t)limit : capacity;
+    if (!resize(heap, draft, capacity)) {
+        return false;
+    }
+    ges_list_of(*draft)->extra = (uint32_t)capacity;
+    return true;
+}
+
+GES_INLINE bool add_within(ges_heap *heap, ges_value *draft, ges_value item, int32_t limit) {
+    if (GES_UNLIKELY(!ges_draft_has_room(*draft)) && !ges_draft_grow(heap, draft, limit)) {
+        ges_release(heap, item);
+        return false;
+    }
+    ges_list_put(ges_list_of(*draft), item);
+    return true;
+}
+
+bool ges_draft_add(ges_heap *heap, ges_value *draft, ges_value item) {
+    return add_within(heap, draft, item, 0);
+}
+
+bool ges_draft_generate(ges_env *env, ges_value *draft, ges_value item) {
+    return add_within(env->heap, draft, item, env->limits->max_generated_collection_items);
+}
+
+static GES_NOINLINE ges_value trimmed(ges_heap *heap, ges_value draft) {
+    (void)resize(heap, &draft, ges_draft_count(draft));
+    return ges_unless_failed(heap, draft);
 }
 
 ges_value ges_draft_finish(ges_heap *heap, ges_value draft) {
-    uint32_t count = ges_draft_count(draft);
-    if (ges_is_nothing(draft) || ges_list_capacity(ges_list_of(draft)) > count + count / 2 + 2) {
-        (void)resize(heap, &draft, count);
+    ges_list *list = ges_list_of(draft);
+    if (ges_is_nothing(draft) || list->extra > list->count + list->count / 2 + 2) {
+        return trimmed(heap, draft);
     }
+    list->extra = 0;
     return ges_unless_failed(heap, draft);
 }

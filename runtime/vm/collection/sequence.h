@@ -31,14 +31,8 @@ GES_INLINE bool ges_charge_visit(ges_heap *heap) {
     return !ges_failed(heap) && ges_charge(heap, 1);
 }
 
-/// An operation's result, or Nothing if anything failed on the way.
-GES_INLINE ges_value ges_unless_failed(ges_heap *heap, ges_value result) {
-    if (GES_UNLIKELY(ges_failed(heap))) {
-        ges_release(heap, result);
-        return GES_NOTHING;
-    }
-    return result;
-}
+/// Takes over an operation's result and gives it back, or Nothing if anything failed on the way.
+ges_value ges_unless_failed(ges_heap *heap, ges_value result);
 
 // A position counts from 0: bytes in a text or tag, and items in anything else.
 
@@ -77,36 +71,33 @@ GES_INLINE void ges_list_put_all(ges_list *list, const ges_value *items, size_t 
     list->count += (uint32_t)count;
 }
 
-// A draft is a list that nothing else holds and whose length is not known yet. Nothing is an empty draft.
+// A draft is a list that nothing else holds and whose length is not known yet. Nothing is an empty draft. Its `extra`
+// is its room: the count up to which it takes items without growing or passing its limit.
+
+/// An empty draft with room for `room` items.
+GES_INLINE ges_value ges_draft_new(ges_heap *heap, uint32_t room) {
+    ges_list *list = ges_list_new(heap, room);
+    if (GES_LIKELY(list != NULL)) {
+        list->extra = room;
+    }
+    return ges_of_list(list);
+}
 
 GES_INLINE uint32_t ges_draft_count(ges_value draft) {
     return ges_is_nothing(draft) ? 0 : ges_list_of(draft)->count;
 }
 
-/// Makes room for at least one more item. On failure the draft stays as it is.
-bool ges_draft_grow(ges_heap *heap, ges_value *draft);
+GES_INLINE bool ges_draft_has_room(ges_value draft) {
+    return !ges_is_nothing(draft) && ges_list_of(draft)->count < ges_list_of(draft)->extra;
+}
 
+/// Gives a draft without room some more, for at most `limit` items if that is positive. On failure it stays as it is.
+bool ges_draft_grow(ges_heap *heap, ges_value *draft, int32_t limit);
 /// Adds an owned item, which is released on failure.
-GES_INLINE bool ges_draft_add(ges_heap *heap, ges_value *draft, ges_value item) {
-    bool full = ges_is_nothing(*draft) || ges_list_of(*draft)->count == ges_list_capacity(ges_list_of(*draft));
-    if (GES_UNLIKELY(full) && !ges_draft_grow(heap, draft)) {
-        ges_release(heap, item);
-        return false;
-    }
-    ges_list_put(ges_list_of(*draft), item);
-    return true;
-}
-
-/// ges_draft_add within MaxGeneratedCollectionItems.
-GES_INLINE bool ges_draft_generate(ges_env *env, ges_value *draft, ges_value item) {
-    if (!ges_may_generate(env, (uint64_t)ges_draft_count(*draft) + 1)) {
-        ges_release(env->heap, item);
-        return false;
-    }
-    return ges_draft_add(env->heap, draft, item);
-}
-
-/// Takes over a draft and gives its list, without much spare room. Nothing after any failure.
+bool ges_draft_add(ges_heap *heap, ges_value *draft, ges_value item);
+/// The same for a draft that MaxGeneratedCollectionItems applies to.
+bool ges_draft_generate(ges_env *env, ges_value *draft, ges_value item);
+/// Takes over a draft and gives its list, without much spare capacity. Nothing after any failure.
 ges_value ges_draft_finish(ges_heap *heap, ges_value draft);
 
 #endif

@@ -1,4 +1,4 @@
-// The one stable sort behind `:sort`, `:order by`, `:take highest` and the keys of generated maps.
+// The one stable sort behind `:sort`, `:order by` and `:take highest`.
 #ifndef GES_VM_COLLECTION_SORT_H
 #define GES_VM_COLLECTION_SORT_H
 

@@ -3,7 +3,7 @@
 #include "vm/collection/collection.h"
 
 /// Quadratic for repetitive text, but every place that is tried is paid for.
-GES_INLINE const char *search(ges_heap *heap, ges_text text, ges_text needle) {
+static GES_NOINLINE const char *search(ges_heap *heap, ges_text text, ges_text needle) {
     if (needle.length > text.length) {
         return NULL;
     }
@@ -38,7 +38,11 @@ GES_INLINE bool add_piece(ges_heap *heap, ges_value *draft, const ges_string *wh
         }
         memcpy(piece->bytes, start, length);
     }
-    return ges_draft_add(heap, draft, ges_of_object(GES_FORM_TEXT, piece));
+    if (GES_UNLIKELY(!ges_draft_has_room(*draft))) {
+        return ges_draft_add(heap, draft, ges_of_object(GES_FORM_TEXT, piece));
+    }
+    ges_list_put(ges_list_of(*draft), ges_of_object(GES_FORM_TEXT, piece));
+    return true;
 }
 
 ges_value ges_split_on(ges_heap *heap, ges_value source, ges_value separator) {
@@ -49,9 +53,11 @@ ges_value ges_split_on(ges_heap *heap, ges_value source, ges_value separator) {
     ges_text needle = ges_text_of(separator);
     const char *end = whole->bytes + whole->length;
     // Most splits give two or three pieces, which then need neither growing nor trimming.
-    ges_value draft = ges_of_list(ges_list_new(heap, 3));
+    ges_value draft = ges_draft_new(heap, 3);
+    bool one_byte = needle.length == 1 && ges_charge_bytes(heap, whole->length);
     for (const char *start = whole->bytes;;) {
-        const char *found = search(heap, (ges_text){start, (size_t)(end - start)}, needle);
+        const char *found = one_byte ? memchr(start, needle.data[0], (size_t)(end - start))
+                                     : search(heap, (ges_text){start, (size_t)(end - start)}, needle);
         if (!add_piece(heap, &draft, whole, start, found != NULL ? found : end) || found == NULL) {
             return ges_draft_finish(heap, draft);
         }
