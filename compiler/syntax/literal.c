@@ -101,7 +101,8 @@ static ges_literal read_number(const ges_parser *p, const ges_token *token) {
     ges_literal literal = {GES_LITERAL_FLOAT, suffix_units[number.suffix], memchr(text, '.', length) != NULL,
                            .real = number.real};
     if (number.suffix == GES_SUFFIX_PERCENT) {
-        literal.kind = GES_LITERAL_PERCENTAGE;
+        // As with `as :Percentage`, a ratio that overflows is no percentage.
+        literal.kind = isinf(number.real) ? GES_LITERAL_NOTHING : GES_LITERAL_PERCENTAGE;
     } else if (number.kind == GES_SCANNED_INTEGER) {
         literal.kind = GES_LITERAL_INTEGER;
         literal.integer = number.integer;
