@@ -116,7 +116,8 @@ ges_landing ges_follow_edge(const ges_translator *translator, size_t from, size_
         const ges_draft *draft = &translator->drafts[to];
         bool needs_store;
         if (may_land(translator, &state, to, &needs_store)) {
-            landing = (ges_landing){to, paid - (int32_t)draft->node.cost_after - draft->counts, needs_store, decided};
+            landing =
+                (ges_landing){to, paid - (int32_t)draft->node.cost_after - draft->node.cost, needs_store, decided};
         }
         // The budget is checked where a loop starts over, so the walk may go no further.
         int32_t distance;
@@ -124,7 +125,7 @@ ges_landing ges_follow_edge(const ges_translator *translator, size_t from, size_
             break;
         }
         decided |= draft->node.op.action == GES_ACTION_BRANCH;
-        paid -= draft->counts;
+        paid -= draft->node.cost;
         from = to;
         to += (size_t)distance;
     }

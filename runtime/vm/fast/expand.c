@@ -11,9 +11,6 @@ enum {
 /// How a routine's registers and its return appear in the expansion.
 typedef struct placement {
     const ges_site *site; ///< NULL for the outermost routine.
-    uint32_t base;
-    const uint16_t *arguments; ///< Where each argument is read from.
-    uint32_t argument_count;
     uint16_t result;
     bool is_predicate;
 } placement;
@@ -37,7 +34,6 @@ static const ges_callee *examine(ges_translator *translator, const ges_routine *
             (inner != NULL && inner->inlined_size == 0)) {
             return callee;
         }
-        callee->may_exit |= op->action == GES_ACTION_CAST_CUSTOM || (inner != NULL && inner->may_exit);
     }
     callee->inlined_size = size;
     return callee;
@@ -48,12 +44,13 @@ static ges_draft *add_draft(ges_translator *translator, const ges_op *op, uint32
         return NULL;
     }
     ges_draft *draft = &translator->drafts[translator->count++];
-    *draft = (ges_draft){.node = {*op, address, 0, site}, .counts = true, .folded = -1};
+    *draft = (ges_draft){.node = {*op, (uint16_t)address, 1, 0, site}, .folded = -1};
     return draft;
 }
 
 static uint16_t place(const placement *where, uint16_t reg) {
-    return reg < where->argument_count ? where->arguments[reg] : (uint16_t)(where->base + reg);
+    const ges_site *site = where->site;
+    return site == NULL ? reg : reg < site->argument_count ? site->arguments[reg] : (uint16_t)(site->base + reg);
 }
 
 /// Later passes rewrite lists, so each node gets its own.
@@ -80,11 +77,10 @@ static void place_registers(ges_translator *translator, const placement *where, 
 static const uint16_t *find_arguments(ges_translator *translator, size_t call, const ges_routine *routine,
                                       uint32_t base, bool may_borrow) {
     uint32_t count = routine->argument_count;
-    uint16_t *arguments = GES_ARENA_NEW(&translator->scratch, uint16_t, count);
+    uint16_t *arguments = GES_ARENA_NEW(&translator->module->arena, uint16_t, count);
     if (arguments == NULL) {
         return NULL;
     }
-    may_borrow = may_borrow && !callee_of(translator, routine)->may_exit;
     for (uint32_t index = 0; index < count; index++) {
         const ges_op *stage = may_borrow ? &translator->drafts[call - count + index].node.op : NULL;
         bool borrows = stage != NULL && stage->action == GES_ACTION_MOVE && stage->out == base + index;
@@ -106,10 +102,10 @@ static const uint16_t *find_arguments(ges_translator *translator, size_t call, c
 
 /// Whether a call's arguments were staged by the instructions just before it, with no jump in between.
 static bool is_staged_in_line(const ges_translator *translator, uint32_t address, uint32_t count,
-                              const bool *is_target) {
+                              const uint32_t *jumps_in) {
     for (uint32_t back = 0; back < count; back++) {
         const ges_instruction *before = &translator->module->ops[address - back - 1].instruction;
-        if (*(is_target - back) || (ges_opcode_info_of(before->opcode)->traits & GES_TRAIT_STAGES) == 0) {
+        if (*(jumps_in - back) != 0 || (ges_opcode_info_of(before->opcode)->traits & GES_TRAIT_STAGES) == 0) {
             return false;
         }
     }
@@ -128,16 +124,14 @@ static bool inline_call(ges_translator *translator, const placement *where, bool
     if (site == NULL) {
         return false;
     }
-    *site =
-        (ges_site){node->address, where->base + translator->module->program->frames[node->address].length, where->site};
-    placement inner = {site,
-                       site->base,
-                       find_arguments(translator, call, routine, site->base, staged_in_line),
-                       routine->argument_count,
-                       node->op.out,
+    uint32_t base =
+        (where->site != NULL ? where->site->base : 0) + translator->module->program->frames[node->address].length;
+    *site = (ges_site){node->address, base, find_arguments(translator, call, routine, base, staged_in_line),
+                       routine->argument_count, where->site};
+    placement inner = {site, node->op.out,
                        node->op.instruction.opcode == GES_OP_CALL && ges_op_has_flag(&node->op, GES_FLAG_PREDICATE)};
     node->op = (ges_op){.action = GES_ACTION_NOP};
-    return inner.arguments != NULL && expand_routine(translator, routine, &inner, true);
+    return site->arguments != NULL && expand_routine(translator, routine, &inner, true);
 }
 
 static bool should_inline(ges_translator *translator, const ges_op *call, const placement *where) {
@@ -168,13 +162,13 @@ static bool inline_return(ges_translator *translator, const placement *where, bo
     ges_op jump = {.action = GES_ACTION_JUMP};
     ges_draft *draft = add_draft(translator, &jump, node.address, node.site);
     if (draft != NULL) {
-        draft->counts = false;
+        draft->node.cost = 0;
     }
     return draft != NULL;
 }
 
 static bool expand_instruction(ges_translator *translator, const ges_routine *routine, const placement *where,
-                               uint32_t address, const bool *is_target) {
+                               uint32_t address, const uint32_t *jumps_in) {
     const ges_op *op = &translator->module->ops[address];
     ges_draft *draft = add_draft(translator, op, address, where->site);
     if (draft == NULL) {
@@ -187,13 +181,13 @@ static bool expand_instruction(ges_translator *translator, const ges_routine *ro
     if (op->action == GES_ACTION_RETURN && where->site != NULL) {
         return inline_return(translator, where, address + 1 == routine->end);
     }
-    if (is_target == NULL || (op->action != GES_ACTION_CALL && op->action != GES_ACTION_CAST_CUSTOM)) {
+    if (jumps_in == NULL || (op->action != GES_ACTION_CALL && op->action != GES_ACTION_CAST_CUSTOM)) {
         return true;
     }
     if (op->action == GES_ACTION_CALL && should_inline(translator, op, where)) {
         return inline_call(translator, where,
                            op->list_count <= address - routine->start &&
-                               is_staged_in_line(translator, address, op->list_count, is_target));
+                               is_staged_in_line(translator, address, op->list_count, jumps_in));
     }
     if (op->link.callee.routine != NULL) {
         callee_of(translator, op->link.callee.routine)->needed = true;
@@ -201,30 +195,74 @@ static bool expand_instruction(ges_translator *translator, const ges_routine *ro
     return true;
 }
 
+enum {
+    PRODUCT_LENGTH = 7
+};
+
+static bool is_list_check(const ges_op *ops, uint16_t reg, int32_t jump) {
+    return ges_is_operation(&ops[0], GES_OP_CHECK_TYPE) && ops[0].instruction.y == GES_TYPE_LIST &&
+           ops[0].reads[0] == reg && ops[0].out != reg && ops[1].instruction.opcode == GES_OP_JUMP_IF_FALSE &&
+           ops[1].reads[0] == ops[0].out && ops[1].takes_first && ops[1].jump == jump;
+}
+
+/// Whether these ops choose between Cartesian and Multiply, and nothing else jumps among them.
+static bool is_chosen_product(const ges_op *ops, const uint32_t *jumps_in) {
+    const ges_op *product = &ops[PRODUCT_LENGTH - 1];
+    for (size_t index = 1; index < PRODUCT_LENGTH; index++) {
+        if (jumps_in[index] != (index == PRODUCT_LENGTH - 1 ? 2 : 0)) {
+            return false;
+        }
+    }
+    return ges_is_operation(product, GES_OP_MULTIPLY) && is_list_check(ops, product->reads[0], 5) &&
+           is_list_check(ops + 2, product->reads[1], 3) && ges_is_operation(&ops[4], GES_OP_CARTESIAN) &&
+           ops[4].out == product->out && ops[4].reads[0] == product->reads[0] && ops[4].reads[1] == product->reads[1] &&
+           ops[5].action == GES_ACTION_JUMP && ops[5].jump == 2;
+}
+
+static bool expand_product(ges_translator *translator, const placement *where, uint32_t address) {
+    ges_draft *draft =
+        add_draft(translator, &translator->module->ops[address + PRODUCT_LENGTH - 1], address, where->site);
+    if (draft != NULL) {
+        place_registers(translator, where, &draft->node.op);
+        draft->node.cost = GES_CHOSEN_PRODUCT_COST;
+    }
+    return draft != NULL;
+}
+
 static bool expand_routine(ges_translator *translator, const ges_routine *routine, const placement *where,
                            bool inline_calls) {
     const ges_op *ops = translator->module->ops + routine->start;
     size_t length = routine->end - routine->start;
     size_t *nodes = GES_ARENA_NEW(&translator->scratch, size_t, length + 1);
-    bool *is_target = GES_ARENA_NEW(&translator->scratch, bool, length);
+    uint32_t *jumps_in = GES_ARENA_NEW(&translator->scratch, uint32_t, length);
     if (translator->scratch.failed) {
         return false;
     }
     for (size_t index = 0; index < length; index++) {
         if (ges_op_may_jump(&ops[index])) {
-            is_target[index + (size_t)ops[index].jump] = true;
+            jumps_in[index + (size_t)ops[index].jump]++;
         }
     }
     for (size_t index = 0; index < length; index++) {
+        uint32_t address = routine->start + (uint32_t)index;
         nodes[index] = translator->count;
-        if (!expand_instruction(translator, routine, where, routine->start + (uint32_t)index,
-                                inline_calls ? is_target + index : NULL)) {
+        bool is_product =
+            inline_calls && length - index > PRODUCT_LENGTH && is_chosen_product(ops + index, jumps_in + index);
+        if (is_product
+                ? !expand_product(translator, where, address)
+                : !expand_instruction(translator, routine, where, address, inline_calls ? jumps_in + index : NULL)) {
             return false;
+        }
+        for (size_t rest = is_product ? PRODUCT_LENGTH - 1 : 0; rest > 0; rest--) {
+            nodes[++index] = SIZE_MAX;
         }
     }
     nodes[length] = translator->count;
     for (size_t index = 0; index < length; index++) {
         size_t node = nodes[index];
+        if (node == SIZE_MAX) {
+            continue;
+        }
         if (ges_op_may_jump(&ops[index])) {
             translator->drafts[node].node.op.jump = (int32_t)nodes[index + (size_t)ops[index].jump] - (int32_t)node;
         } else if (ops[index].action == GES_ACTION_RETURN && nodes[index + 1] == node + 2) {
@@ -241,13 +279,12 @@ static void mark_blocks(ges_translator *translator) {
     for (size_t index = translator->count; index-- > 0;) {
         const ges_op *op = &drafts[index].node.op;
         drafts[index].node.cost_after = cost;
-        cost += drafts[index].counts;
+        cost += drafts[index].node.cost;
         if (ges_op_may_jump(op)) {
             drafts[index + (size_t)op->jump].starts_block = true;
             drafts[index + (size_t)op->jump].is_entry |= op->jump <= 0;
         }
         bool may_exit = op->action >= GES_ACTION_CALL;
-        drafts[index].starts_block |= may_exit && op->action != GES_ACTION_RETURN;
         if ((may_exit || ges_op_may_jump(op)) && index + 1 < translator->count) {
             drafts[index + 1].starts_block = true;
             drafts[index + 1].is_entry |= may_exit && ges_op_falls_through(op) && drafts[index].node.site == NULL;

@@ -168,6 +168,10 @@ static uint32_t rebuild_frames(ges_vm *vm, const ges_site *site) {
     if (site == NULL) {
         return vm->base;
     }
+    ges_value *registers = vm->registers + vm->base;
+    for (uint32_t index = 0; index < site->argument_count; index++) {
+        ges_store(vm->env.heap, &registers[site->base + index], ges_retain(registers[site->arguments[index]]));
+    }
     uint32_t caller_base = rebuild_frames(vm, site->caller);
     vm->frames[vm->depth++] = (ges_frame){site->call_address, caller_base};
     return vm->base + site->base;
@@ -336,6 +340,9 @@ dispatch:
                 GIVE_SPATIAL(left->header, xyz[0] * factor, xyz[1] * factor, xyz[2] * factor);
             }
         }
+        if (step->node->cost == GES_CHOSEN_PRODUCT_COST && registers[OP->reads[0]].header == GES_FORM_LIST) {
+            goto leave;
+        }
         goto perform_binary;
     STEP(DIVIDE):
         right = RIGHT;
@@ -499,7 +506,7 @@ leave:
     vm->step = NULL;
     vm->base = rebuild_frames(vm, step->node->site);
     vm->address = step->node->address;
-    return (ges_fast_result){fuel + step->node->cost_after + 1, false};
+    return (ges_fast_result){fuel + step->node->cost_after + step->node->cost, false};
 
 out_of_fuel:
     vm->step = NULL;

@@ -165,9 +165,9 @@ static void join(const selection *state, ges_step *steps) {
     for (size_t index = 0; index < translator->count; index++) {
         const ges_draft *draft = &translator->drafts[index];
         if (draft->is_entry) {
-            steps[draft->step].resume = (uint16_t)draft->node.address;
+            steps[draft->step].resume = draft->node.address;
             translator->module->entries[draft->node.address] =
-                (ges_fast_entry){&steps[draft->step], draft->node.cost_after + draft->counts};
+                (ges_fast_entry){&steps[draft->step], draft->node.cost_after + draft->node.cost};
         }
     }
     ges_thread_steps(steps, state->count);

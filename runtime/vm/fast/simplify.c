@@ -74,9 +74,9 @@ void ges_propagate(ges_translator *translator) {
     for (uint32_t index = 0; state.written_at != NULL && index < translator->count; index++) {
         ges_draft *draft = &translator->drafts[index];
         ges_op *op = &draft->node.op;
-        state.block_start = draft->starts_block ? index : state.block_start;
-        // The stepper reads the original registers.
-        if (op->action < GES_ACTION_CALL) {
+        state.block_start = draft->starts_block || ges_may_leave_at(&draft->node) ? index : state.block_start;
+        // The stepper does a return to a caller, and reads the original register.
+        if (op->action != GES_ACTION_RETURN) {
             read_originals(&state, op->reads, op->read_count);
             read_originals(&state, op->list, op->list_count);
             read_originals(&state, op->tags, op->tag_count);

@@ -12,14 +12,21 @@
 /// A call that was inlined.
 typedef struct ges_site {
     uint32_t call_address;
-    uint32_t base; ///< The callee's first register, relative to the outermost routine's.
+    uint32_t base;             ///< The callee's first register, relative to the outermost routine's.
+    const uint16_t *arguments; ///< The registers that the callee's arguments are read from.
+    uint32_t argument_count;
     const struct ges_site *caller;
 } ges_site;
+
+/// Compilers turn `a * b` into a choice between Cartesian and Multiply. A node of this cost is that whole choice, when
+/// `a` is not a list. Its address is the first check's, where the stepper takes over otherwise.
+#define GES_CHOSEN_PRODUCT_COST 3
 
 /// An op with its registers relative to the outermost routine, and where it came from.
 typedef struct ges_node {
     ges_op op;
-    uint32_t address;
+    uint16_t address;
+    uint16_t cost;       ///< The original instructions that it stands for.
     uint32_t cost_after; ///< The original instructions after this one, to the routine's end.
     const ges_site *site;
 } ges_node;

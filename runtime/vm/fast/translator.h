@@ -12,7 +12,6 @@ enum {
 /// A node, and what is known of it only while translating.
 typedef struct ges_draft {
     ges_node node;
-    bool counts; ///< Is an original instruction.
     bool starts_block;
     bool is_entry; ///< The stepper may hand over here, and take over here if it is the head of a loop.
     int8_t folded; ///< Which of `reads` is `constant` instead, or -1.
@@ -25,8 +24,7 @@ typedef struct ges_draft {
 /// What is known of a routine as a callee.
 typedef struct ges_callee {
     bool examined;
-    bool may_exit; ///< It or a callee may leave for the stepper, which needs its arguments in their own registers.
-    bool needed;   ///< Some call to it is not inlined.
+    bool needed;           ///< Some call to it is not inlined.
     uint32_t inlined_size; ///< 0 if it cannot be inlined.
 } ges_callee;
 
@@ -101,6 +99,12 @@ static inline size_t ges_next_in_block(const ges_translator *translator, size_t 
         }
     }
     return 0;
+}
+
+/// Whether the stepper may take over just before a node. It then needs every register as the original code left it.
+static inline bool ges_may_leave_at(const ges_node *node) {
+    return (node->op.action >= GES_ACTION_CALL && node->op.action != GES_ACTION_RETURN) ||
+           node->cost == GES_CHOSEN_PRODUCT_COST;
 }
 
 static inline bool ges_is_operation(const ges_op *op, uint8_t opcode) {
