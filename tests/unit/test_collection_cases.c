@@ -7,15 +7,15 @@
 
 typedef struct row {
     uint16_t word_a;
+    int16_t amount;
+    bool reported; ///< MaxRangeItems is reported.
+    uint8_t width; ///< An iterator is read in this many components, and each row made a list.
     uint8_t mode;
     uint8_t opcode;
     const char *operands;
     const char *result;
     const char *stop; ///< The limit that ends the handler, in place of a result.
-    bool reported;    ///< MaxRangeItems is reported.
-    int16_t amount;
-    uint8_t width; ///< An iterator is read in this many components, and each row made a list.
-    int32_t loops; ///< The three limits, or 0 for none.
+    int32_t loops;    ///< The three limits, or 0 for none.
     int32_t items;
     int32_t terms;
     double draws[5];

@@ -1,5 +1,6 @@
 // Collection operations on large operands: against naive models, and for the work and memory that they take.
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "base/hash.h"
 #include "support/operation_fixture.h"
@@ -23,6 +24,14 @@ static const uint32_t sizes[] = {0, 1, 2, 8, 9, 16, 17, 33, 300, 1100};
 
 static ges_value integer(int64_t value) {
     return ges_of_integer(value, GES_UNIT_NONE);
+}
+
+/// For objects that the tests make for themselves, before any failure is arranged.
+static void *present(void *object) {
+    if (object == NULL) {
+        abort();
+    }
+    return object;
 }
 
 static ges_value draw_value(ges_heap *heap, ges_generator *random, flavour kind) {
@@ -50,7 +59,7 @@ static ges_value draw_value(ges_heap *heap, ges_generator *random, flavour kind)
 }
 
 static ges_value draw_list(ges_heap *heap, ges_generator *random, flavour kind, uint32_t count) {
-    ges_list *list = ges_list_new(heap, count);
+    ges_list *list = present(ges_list_new(heap, count));
     while (list->count < count) {
         ges_list_put(list, draw_value(heap, random, kind));
     }
@@ -59,7 +68,7 @@ static ges_value draw_list(ges_heap *heap, ges_generator *random, flavour kind, 
 
 /// `count` integers from `first`.
 static ges_value counted_list(ges_heap *heap, int64_t first, uint32_t count) {
-    ges_list *list = ges_list_new(heap, count);
+    ges_list *list = present(ges_list_new(heap, count));
     while (list->count < count) {
         ges_list_put(list, integer(first + list->count));
     }
@@ -121,8 +130,8 @@ static void check_multisets(fixture *test, const ges_value *lists) {
     ges_heap *heap = test->env.heap;
     const ges_list *left = ges_list_of(lists[0]);
     const ges_list *right = ges_list_of(lists[1]);
-    ges_list *models[] = {ges_list_new(heap, left->count), ges_list_new(heap, left->count),
-                          ges_list_new(heap, left->count)};
+    ges_list *models[] = {present(ges_list_new(heap, left->count)), present(ges_list_new(heap, left->count)),
+                          present(ges_list_new(heap, left->count))};
     for (uint32_t index = 0; index < left->count; index++) {
         ges_value item = left->items[index];
         uint32_t before = occurrences(heap, left, index, item);
@@ -152,7 +161,7 @@ static void check_groups(fixture *test, const ges_value *lists) {
     ges_heap *heap = test->env.heap;
     const ges_list *drawn = ges_list_of(lists[0]);
     // Keys come twice over as the same object, which is the group builder's short cut.
-    ges_list *keys = ges_list_new(heap, drawn->count);
+    ges_list *keys = present(ges_list_new(heap, drawn->count));
     while (keys->count < drawn->count) {
         ges_list_put(keys, ges_retain(drawn->items[keys->count / 2]));
     }
@@ -219,7 +228,7 @@ static void test_colliding_keys_are_paid_for(void **state) {
     const uint32_t count = 400;
     fixture test;
     ges_heap *heap = fixture_open(&test, NULL, 0);
-    ges_list *keys = ges_list_new(heap, count);
+    ges_list *keys = present(ges_list_new(heap, count));
     for (int64_t key = 0; keys->count < count; key++) {
         if (ges_hash_word(GES_FORM_INTEGER, (uint64_t)key) % 1024 == 0) {
             ges_list_put(keys, integer(key));
@@ -230,7 +239,7 @@ static void test_colliding_keys_are_paid_for(void **state) {
 }
 
 static ges_value repetitive_text(ges_heap *heap, size_t length, char middle) {
-    ges_string *string = ges_string_new(heap, length, length);
+    ges_string *string = present(ges_string_new(heap, length, length));
     memset(string->bytes, 'a', length);
     string->bytes[length / 2] = middle;
     return ges_of_object(GES_FORM_TEXT, string);

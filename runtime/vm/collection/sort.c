@@ -116,13 +116,13 @@ static int rank_keys(sorter *sort, bool *whole) {
         varying |= measures[index] ^ measures[0];
     }
     int top = bit_length(most - least);
-    int bottom = varying != 0 ? bit_length(varying & (0 - varying)) - 1 : 0;
+    int bottom = bit_length((varying & (0 - varying)) >> 1);
     *whole = top - bottom <= RANK_BITS;
-    int shift = *whole ? bottom : top - RANK_BITS;
+    unsigned shift = (unsigned)(*whole ? bottom : top - RANK_BITS) % 64;
     for (size_t index = 0; index < count; index++) {
         entries[index] = (measures[index] - least) >> shift << RANK_BITS | index;
     }
-    return top - shift;
+    return top - (int)shift;
 }
 
 static void insertion_sort(ges_sort_entry *entries, size_t count) {
