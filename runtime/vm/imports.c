@@ -32,9 +32,13 @@ static ges_status link_extension(ges_linker *linker, ges_import *import, const g
         return ges_link_error(linker, GES_CODE_LINK_INVALID_EXTENSION_REFERENCE, import->id,
                               "'%.100s' is not of the form 'extension.function'.", import->name);
     }
+    const char *name = ges_arena_text(&linker->module->arena, import->name, strlen(import->name));
+    if (name == NULL) {
+        return GES_ERROR_MEMORY;
+    }
     const ges_extension *listed = catalog != NULL ? ges_catalog_find_extension(catalog, import->id) : NULL;
     if (listed != NULL && listed->call != NULL) {
-        *linked = (ges_linked_extension){listed->call, listed->user, NULL, import->id, import->label_count};
+        *linked = (ges_linked_extension){listed->call, listed->user, NULL, name, import->label_count};
         return GES_OK;
     }
     import->function = dot + 1;
@@ -45,7 +49,7 @@ static ges_status link_extension(ges_linker *linker, ges_import *import, const g
     ges_extension found = GES_INIT(ges_extension);
     if (registry != NULL && registry->find_extension != NULL &&
         registry->find_extension(registry->user, import, &found)) {
-        *linked = (ges_linked_extension){found.call, found.user, found.destroy, import->id, import->label_count};
+        *linked = (ges_linked_extension){found.call, found.user, found.destroy, name, import->label_count};
     }
     if (linked->call == NULL) {
         return ges_link_error(linker, GES_CODE_LINK_MISSING_EXTENSION, import->id,

@@ -50,7 +50,7 @@ typedef struct ges_linked_extension {
     ges_function_fn call;
     void *user;
     ges_destroy_fn destroy; ///< Only if a registry gave it: a catalog runs its own.
-    const char *id;
+    const char *name;       ///< `extension.function`, which is what a failed call reports.
     size_t argument_count;
 } ges_linked_extension;
 
