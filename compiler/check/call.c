@@ -1,7 +1,6 @@
 // Calls, messages and constructors: what they refer to, and whether their arguments fit.
 #include <string.h>
 
-#include "check/check.h"
 #include "check/checker.h"
 
 #define MAX_DATA_PARAMETERS 3
@@ -256,22 +255,20 @@ static void check_custom_constructor(ges_checker *k, ges_node *node) {
     }
 }
 
-int ges_component_of(const ges_node *argument, int position) {
-    if (argument->label == NULL) {
-        return position;
+/// Whether the components are up to three positions, or labels that follow one another in x, y, z. Sets `immediate` to
+/// the first one's number.
+static bool components_fit(ges_node *node) {
+    bool labelled = node->count > 0 && node->first->label != NULL;
+    node->immediate = labelled ? node->first->label->text[0] - 'x' : 0;
+    if (node->immediate < 0 || node->immediate + node->count > 3) {
+        return false;
     }
-    char axis = argument->label->text[0];
-    return argument->label->length == 1 && axis >= 'x' && axis <= 'z' ? axis - 'x' : -1;
-}
-
-static bool components_fit(const ges_node *node) {
-    int previous = -1;
+    static const char *const axes[] = {"x", "y", "z"};
+    const char *const *axis = &axes[node->immediate];
     for (const ges_node *argument = node->first; argument != NULL; argument = argument->next) {
-        int component = ges_component_of(argument, previous + 1);
-        if (component <= previous || component > 2 || (argument->label == NULL) != (node->first->label == NULL)) {
+        if (argument->label != NULL ? !labelled || !ges_atom_is(argument->label, *axis++) : labelled) {
             return false;
         }
-        previous = component;
     }
     return true;
 }
@@ -322,7 +319,8 @@ void ges_check_constructor(ges_checker *k, ges_node *node) {
     }
     if (form == GES_FORM_VECTOR || form == GES_FORM_POINT) {
         if (!components_fit(node)) {
-            bad_arguments(k, node, "up to three components, all by position or all labelled in the order x, y, z,");
+            bad_arguments(
+                k, node, "up to three components, all by position or all labelled in the order x, y, z without a gap,");
         }
         return;
     }

@@ -7,7 +7,4 @@
 
 void ges_check(ges_compilation *c);
 
-/// Which of x, y and z (0 to 2) an argument of `:Vector` or `:Point` gives, or -1 if its label is none of them.
-int ges_component_of(const ges_node *argument, int position);
-
 #endif

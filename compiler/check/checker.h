@@ -36,6 +36,9 @@ void ges_check_node(ges_checker *k, ges_node *node);
 void ges_require_plain_name(ges_checker *k, const ges_atom *name, ges_span span, ges_symbol_kind kind,
                             const ges_atom *symbol);
 
+/// Reports a node whose `type` only looks like one, and tells whether it is sound.
+bool ges_require_type_name(ges_checker *k, const ges_node *node);
+
 typedef enum ges_name_class {
     GES_NAMES_LOCAL = 1,
     GES_NAMES_CALLABLE = 2,

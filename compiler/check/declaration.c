@@ -135,11 +135,11 @@ static void check_declared_type(ges_checker *k, ges_node *node) {
     if (type->form == GES_FORM_UNKNOWN_QUANTITY) {
         problem = ges_complain(k->c, GES_CODE_VALIDATE_INVALID_TYPE_CONSTRUCTOR, node->span, GES_UNKNOWN_UNIT_MESSAGE,
                                type->name->text);
-    } else if (unknown || type->form == GES_FORM_RECORD) {
+    } else if (ges_require_type_name(k, node) && unknown) {
         problem = ges_complain(k->c, GES_CODE_VALIDATE_INVALID_TYPE_CONSTRUCTOR, node->span,
                                "Expected a built-in type, a record or an external type but found ':" GES_NAME "'.",
                                type->name->text);
-        problem->hint = unknown ? ges_near_name(k, type->name, GES_NAMES_TYPE) : NULL;
+        problem->hint = ges_near_name(k, type->name, GES_NAMES_TYPE);
     }
     if (problem != NULL) {
         ges_about(problem, GES_SYMBOL_TYPE, ges_type_symbol(type));
@@ -163,6 +163,7 @@ static void bind_parameters(ges_checker *k, const ges_node *declaration, const c
 }
 
 static void check_record(ges_checker *k, const ges_node *record) {
+    ges_require_type_name(k, record);
     for (ges_node *field = record->first; field != NULL; field = field->next) {
         ges_require_plain_name(k, field->name, field->span, GES_SYMBOL_VARIABLE, field->name);
         check_declared_type(k, field);

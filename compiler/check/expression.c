@@ -127,15 +127,6 @@ static void check_keys(ges_checker *k, const ges_node *node) {
     }
 }
 
-static void check_type_operand(ges_checker *k, const ges_node *node) {
-    if (node->type.form == GES_FORM_RECORD) {
-        ges_about(
-            ges_complain(k->c, GES_CODE_VALIDATE_INVALID_TYPE_CONSTRUCTOR, node->span,
-                         "Expected a type but found ':Record', which only constructs data; name the record instead."),
-            GES_SYMBOL_TYPE, "record");
-    }
-}
-
 /// The rules of a node whose children share its scope, once they are checked.
 static void check_rules(ges_checker *k, ges_node *node) {
     switch (node->kind) {
@@ -151,7 +142,7 @@ static void check_rules(ges_checker *k, ges_node *node) {
     case GES_NODE_MAP:
     case GES_NODE_GROUP: check_keys(k, node); break;
     case GES_NODE_CAST:
-    case GES_NODE_TYPE_TEST: check_type_operand(k, node); break;
+    case GES_NODE_TYPE_TEST: ges_require_type_name(k, node); break;
     case GES_NODE_SEEDED: check_seed(k, node->first); break;
     case GES_NODE_SEND:
         if ((node->flags & GES_NODE_DELAYED) != 0) {

@@ -57,6 +57,23 @@ void ges_require_plain_name(ges_checker *k, const ges_atom *name, ges_span span,
     }
 }
 
+bool ges_require_type_name(ges_checker *k, const ges_node *node) {
+    const ges_type_reference *type = &node->type;
+    const char *advice = NULL;
+    if (type->form == GES_FORM_RECORD) {
+        advice = "it only constructs data, so name the record instead";
+    } else if (type->form == GES_FORM_CUSTOM &&
+               (ges_atom_is(type->name, "Integer") || ges_atom_is(type->name, "Float"))) {
+        advice = "convert with 'as :Number', and test with 'is integer' or 'is fractional'";
+    } else {
+        return true;
+    }
+    ges_about(ges_complain(k->c, GES_CODE_VALIDATE_INVALID_TYPE_CONSTRUCTOR, node->span,
+                           "Expected a type but found ':%s'; %s.", type->name->text, advice),
+              GES_SYMBOL_TYPE, ges_type_symbol(type));
+    return false;
+}
+
 static void consider_declarations(const ges_compilation *c, ges_suggestion *suggestion, unsigned classes) {
     for (uint32_t i = 0; i < c->source_count; i++) {
         for (const ges_node *node = c->sources[i].declarations->first; node != NULL; node = node->next) {

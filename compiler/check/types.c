@@ -186,6 +186,16 @@ static ges_static_type member_type(ges_compilation *c, const ges_node *node) {
     return type;
 }
 
+static ges_static_type constructed_type(const ges_node *node) {
+    // `:Number(value, "s")` has the unit that it spells.
+    const ges_node *unit = node->type.form == GES_FORM_NUMBER && node->count == 2 ? node->last : NULL;
+    ges_type_reference quantity = {GES_FORM_QUANTITY, GES_UNIT_NONE, NULL};
+    bool spelt = unit != NULL && (unit->label == NULL || ges_atom_is(unit->label, "unit")) &&
+                 unit->kind == GES_NODE_LITERAL && unit->literal.kind == GES_LITERAL_TEXT &&
+                 ges_unit_named(unit->literal.text, &quantity.unit);
+    return ges_cast_type(spelt ? &quantity : &node->type, ges_unknown_type());
+}
+
 static ges_static_type target_type(const ges_node *node) {
     const ges_node *target = node->target;
     if (target == NULL) {
@@ -216,9 +226,8 @@ ges_static_type ges_infer_type(ges_compilation *c, const ges_node *node) {
     case GES_NODE_EXTREMUM: return either(either_child(node), arithmetic(node, true));
     case GES_NODE_RANDOM: return arithmetic(node, true);
     case GES_NODE_CHOICE: return choice_type(node);
-    case GES_NODE_CAST:
-    case GES_NODE_CONSTRUCTOR:
-        return ges_cast_type(&node->type, node->count == 1 ? node->first->known : ges_unknown_type());
+    case GES_NODE_CAST: return ges_cast_type(&node->type, node->first->known);
+    case GES_NODE_CONSTRUCTOR: return constructed_type(node);
     case GES_NODE_MEMBER: return member_type(c, node);
     case GES_NODE_SEEDED: return node->last->known;
     case GES_NODE_SELECTOR: return selector_type(node);

@@ -1,5 +1,4 @@
 // Everything that takes a list of arguments: calls, collections, constructors and sends.
-#include "check/check.h"
 #include "lower/lowering.h"
 
 /// Staging must not be interrupted, so whatever needs code is evaluated first. A literal needs none.
@@ -128,35 +127,14 @@ static void lower_external(ges_lowering *l, ges_node *node, ges_register *result
     ges_put_labels(l, NULL, node);
 }
 
-static void lower_spatial(ges_lowering *l, ges_node *node, ges_register *result) {
-    prepare_stage(l, node);
-    int first = node->count == 0 ? 0 : ges_component_of(node->first, 0);
-    if (node->count == 2 && ges_component_of(node->last, first + 1) == first + 2) {
-        // The y between an x and a z is a zero that has to share their unit.
-        const ges_node *x = node->first;
-        if (x->kind == GES_NODE_LITERAL) {
-            stage(l, x);
-            ges_stage_literal(l, &(ges_literal){.kind = GES_LITERAL_INTEGER, .unit = x->literal.unit});
-        } else {
-            ges_register *zero = ges_compute(l, GES_OP_SUBTRACT, x->storage, x->storage);
-            stage(l, x);
-            ges_emit_with(l, GES_OP_STAGE_REGISTER, NULL, zero, NULL);
-        }
-        stage(l, node->last);
-    } else {
-        stage_prepared(l, node);
-    }
-    ges_emit_with(l, node->type.form == GES_FORM_VECTOR ? GES_OP_CREATE_VECTOR : GES_OP_CREATE_POINT, result, NULL,
-                  NULL);
-    ges_put_number(l, (uint64_t)first);
-}
-
 void ges_lower_constructor(ges_lowering *l, ges_node *node, ges_register *result) {
     ges_type_form form = node->type.form;
     if (form == GES_FORM_CUSTOM) {
         (node->target != NULL ? lower_record : lower_external)(l, node, result);
     } else if (form == GES_FORM_VECTOR || form == GES_FORM_POINT) {
-        lower_spatial(l, node, result);
+        stage_children(l, node);
+        ges_emit_with(l, form == GES_FORM_VECTOR ? GES_OP_CREATE_VECTOR : GES_OP_CREATE_POINT, result, NULL, NULL);
+        ges_put_count(l, node->immediate);
     } else {
         ges_lower_children(l, node);
         ges_emit_with(l, GES_OP_CONSTRUCT_DATA, result, NULL, NULL);

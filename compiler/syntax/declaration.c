@@ -118,8 +118,8 @@ static ges_node *parse_parameters(ges_parser *p) {
 
 static ges_node *parse_callable(ges_parser *p) {
     const ges_token *word = p->token++;
-    if (!ges_is_name(p->token)) {
-        return ges_expected(p, "a lowercase name");
+    if (!ges_is_name(p->token) || ges_is_phrase_word(p->token)) {
+        return ges_expected(p, "a lowercase name that is not built in");
     }
     ges_node *node =
         ges_node_named(p, word->kind == GES_TOKEN_PREDICATE ? GES_NODE_PREDICATE : GES_NODE_FUNCTION, word->start);

@@ -54,10 +54,10 @@ static bool could_start_operand(const ges_parser *p, const ges_token *token) {
     case GES_TOKEN_MINUS:
     case GES_TOKEN_NOT:
     case GES_TOKEN_EMPTY:
-    case GES_TOKEN_PARSE:
-    case GES_TOKEN_SQRT:
-    case GES_TOKEN_CBRT: return true;
-    default: return ges_is_name(token) || ges_starts_literal(token) || ges_at_type(token) || ges_at_extension(token);
+    case GES_TOKEN_PARSE: return true;
+    default:
+        return token->kind == GES_TOKEN_NAME || token->kind >= GES_TOKEN_FIRST_INTRINSIC || ges_starts_literal(token) ||
+               ges_at_type(token) || ges_at_extension(token);
     }
 }
 
@@ -84,6 +84,14 @@ bool ges_starts_operand(const ges_parser *p, const ges_token *token) {
     default: break;
     }
     return could_start_operand(p, token);
+}
+
+bool ges_starts_bare_argument(const ges_parser *p, const ges_token *token) {
+    bool subtraction = token->kind == GES_TOKEN_MINUS && token[1].after_space;
+    bool ends_selector = p->phrase.bracketed &&
+                         (token->kind == GES_TOKEN_ASCENDING || token->kind == GES_TOKEN_DESCENDING) &&
+                         (token[1].kind == GES_TOKEN_CLOSE_BRACKET || token[1].kind == GES_TOKEN_COLON);
+    return !subtraction && !ends_selector && ges_starts_operand(p, token);
 }
 
 static bool at_loop_clause(const ges_parser *p) {

@@ -70,12 +70,9 @@ bool ges_parse_type(ges_parser *p, ges_type_reference *type) {
         return false;
     }
     ges_atom *name = p->token[1].atom;
-    if (ges_atom_is(name, "Numeric") || ges_atom_is(name, "Integer") || ges_atom_is(name, "Float")) {
-        ges_complain(
-            p->c, GES_CODE_PARSE_SYNTAX, (ges_span){p->source, p->token->start, p->token[1].end},
-            "Expected a type but found ':%s'; convert with 'as :Number', and test with 'is numeric', 'is integer' "
-            "or 'is fractional'.",
-            name->text);
+    if (ges_atom_is(name, "Numeric")) {
+        ges_syntax_error(p, (ges_span){p->source, p->token->start, p->token[1].end},
+                         "Expected a type but found ':Numeric'; write 'as :Number' or 'is numeric'.");
         return false;
     }
     p->token += 2;

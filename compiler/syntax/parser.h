@@ -107,6 +107,8 @@ ges_node *ges_parse_unary(ges_parser *p);
 ges_node *ges_parse_juxtaposed(ges_parser *p);
 /// Whether `token`, on this line, would start an operand.
 bool ges_starts_operand(const ges_parser *p, const ges_token *token);
+/// The same after something that may also stand alone. In `:clock.now - start` the spaces show a subtraction.
+bool ges_starts_bare_argument(const ges_parser *p, const ges_token *token);
 /// Reads an `and` that does not start a loop clause.
 bool ges_accept_and(ges_parser *p);
 
@@ -114,6 +116,8 @@ bool ges_accept_and(ges_parser *p);
 
 /// Sets `*found` and parses the intrinsic or other phrase that starts at the next token, if one does.
 ges_node *ges_parse_phrase(ges_parser *p, bool *found);
+/// Whether this name before `(` starts a phrase, so that a callable of that name could never be called.
+bool ges_is_phrase_word(const ges_token *token);
 ges_node *ges_parse_range(ges_parser *p);
 /// `emit` or `publish`. The statement form takes whole expressions and has no result.
 ges_node *ges_parse_send(ges_parser *p, bool statement);

@@ -81,7 +81,12 @@ static const ges_token *after_words(const ges_parser *p, const ges_token_kind wo
 static ges_node *parse_unary_intrinsic(ges_parser *p, const unary_intrinsic *intrinsic, const ges_token *operand) {
     uint32_t start = p->token->start;
     p->token = operand;
-    ges_node *value = ges_parse_unary(p);
+    // As in a call, parentheses end the operand and are no level of their own: `floor(x) ^ 2` squares the floor.
+    bool call = ges_at(p, GES_TOKEN_OPEN_PAREN);
+    ges_node *value = call ? ges_parse_primary(p) : ges_parse_unary(p);
+    if (call && value != NULL && (value->flags & GES_NODE_PARENTHESIZED) != 0) {
+        value->depth--;
+    }
     ges_node *node = ges_node_operation(p, intrinsic->op, start, value);
     if (intrinsic->op != GES_OP_POWER) {
         return node;
@@ -217,7 +222,7 @@ ges_node *ges_parse_send(ges_parser *p, bool statement) {
 static ges_node *parse_intrinsic(ges_parser *p, bool *found) {
     for (size_t i = 0; i < GES_COUNT_OF(unary_intrinsics); i++) {
         const ges_token *operand = after_words(p, unary_intrinsics[i].words);
-        if (operand != NULL && (operand > p->token + 1 || !p->token->is_word || ges_starts_operand(p, operand))) {
+        if (operand != NULL && (!ges_at(p, GES_TOKEN_CHANCE) || ges_starts_bare_argument(p, operand))) {
             return parse_unary_intrinsic(p, &unary_intrinsics[i], operand);
         }
     }
@@ -229,6 +234,16 @@ static ges_node *parse_intrinsic(ges_parser *p, bool *found) {
     }
     *found = false;
     return NULL;
+}
+
+bool ges_is_phrase_word(const ges_token *token) {
+    for (size_t i = 0; i < GES_COUNT_OF(navigation_intrinsics); i++) {
+        if (navigation_intrinsics[i].words[0] == token->kind && navigation_intrinsics[i].words[1] == GES_TOKEN_END) {
+            return true;
+        }
+    }
+    return token->kind == GES_TOKEN_CHANCE || token->kind == GES_TOKEN_CLAMP || token->kind == GES_TOKEN_FROM ||
+           token->kind == GES_TOKEN_RANDOM || token->kind == GES_TOKEN_ROLL;
 }
 
 ges_node *ges_parse_phrase(ges_parser *p, bool *found) {
@@ -270,7 +285,7 @@ ges_node *ges_parse_phrase(ges_parser *p, bool *found) {
         }
         break;
     default:
-        if (p->token->kind >= GES_TOKEN_FIRST_CONTEXTUAL_WORD) {
+        if (p->token->kind >= GES_TOKEN_FIRST_INTRINSIC) {
             return parse_intrinsic(p, found);
         }
         break;

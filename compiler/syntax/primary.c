@@ -208,15 +208,6 @@ ges_node *ges_parse_extension_name(ges_parser *p) {
     return node;
 }
 
-/// Whether the one argument of a call without parentheses follows.
-static bool at_bare_argument(const ges_parser *p) {
-    // In `:clock.now - start` the spaces show a subtraction, and in `=> :rank.of descending]` the word ends a selector.
-    bool subtraction = ges_at(p, GES_TOKEN_MINUS) && p->token[1].after_space;
-    bool direction = p->phrase.bracketed && (ges_at(p, GES_TOKEN_ASCENDING) || ges_at(p, GES_TOKEN_DESCENDING)) &&
-                     (p->token[1].kind == GES_TOKEN_CLOSE_BRACKET || p->token[1].kind == GES_TOKEN_COLON);
-    return !subtraction && !direction && ges_starts_operand(p, p->token);
-}
-
 static ges_node *parse_extension_call(ges_parser *p) {
     ges_node *node = ges_parse_extension_name(p);
     if (node == NULL) {
@@ -229,7 +220,7 @@ static ges_node *parse_extension_call(ges_parser *p) {
         return ges_node_append_all(p, node, GES_TOKEN_AND, ges_parse_and_operand);
     }
     if (!at_label(p->token)) {
-        return at_bare_argument(p) ? ges_node_append(p, node, ges_parse_unary(p)) : node;
+        return ges_starts_bare_argument(p, p->token) ? ges_node_append(p, node, ges_parse_unary(p)) : node;
     }
     while (node != NULL && at_label(p->token) && !ges_starts_line(p, p->token)) {
         node = ges_node_append(p, node, ges_parse_labelled(p, ges_parse_expression));

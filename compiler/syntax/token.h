@@ -4,90 +4,58 @@
 
 #include "compilation.h"
 
-// Words that can never name a binding.
-#define GES_RESERVED_WORDS(X)                                                                                     \
-    X(AND, "and")                                                                                                 \
-    X(AS, "as")                                                                                                   \
-    X(BE, "be")                                                                                                   \
-    X(CONSTANT, "constant") X(DEFAULT, "default") X(DIV, "div") X(ELSE, "else") X(EMIT, "emit") X(EMPTY, "empty") \
-        X(FALSE, "false") X(FOR, "for") X(FUNCTION, "function") X(HAS, "has") X(IF, "if") X(IN, "in") X(IS, "is") \
-            X(LET, "let") X(MOD, "mod") X(MODULE, "module") X(NOT, "not") X(OF, "of") X(ON, "on") X(OR, "or")     \
-                X(OTHERWISE, "otherwise") X(PARSE, "parse") X(PREDICATE, "predicate") X(PUBLISH, "publish")       \
-                    X(RECORD, "record") X(REM, "rem") X(TRUE, "true") X(WHEN, "when") X(WITH, "with") X(XOR, "xor")
+// clang-format off
 
-// Words that cannot name a binding either, but may be a label, a field or a key.
-#define GES_LABEL_WORDS(X) X(TO, "to") X(NOTHING, "nothing") X(PI, "pi") X(E, "e") X(TAU, "tau") X(INFINITY, "infinity")
+// Words that can never name a binding.
+#define GES_RESERVED_WORDS(X) \
+    X(AND, "and") X(AS, "as") X(BE, "be") X(CONSTANT, "constant") X(ELSE, "else") X(EMIT, "emit") X(EMPTY, "empty") \
+    X(FALSE, "false") X(FOR, "for") X(FUNCTION, "function") X(IF, "if") X(IN, "in") X(IS, "is") X(LET, "let") \
+    X(MODULE, "module") X(NOT, "not") X(OF, "of") X(ON, "on") X(OR, "or") X(OTHERWISE, "otherwise") \
+    X(PARSE, "parse") X(PREDICATE, "predicate") X(PUBLISH, "publish") X(RECORD, "record") X(TRUE, "true") \
+    X(WHEN, "when") X(XOR, "xor")
+
+// Words that cannot name a binding either, but may be a label, a field or a key. The literals and then the intrinsics
+// come last.
+#define GES_LABEL_WORDS(X) \
+    X(TO, "to") X(DEFAULT, "default") X(DIV, "div") X(HAS, "has") X(MOD, "mod") X(REM, "rem") X(WITH, "with") \
+    X(NOTHING, "nothing") X(PI, "pi") X(E, "e") X(TAU, "tau") X(INFINITY, "infinity") X(ABS, "abs") X(ACOS, "acos") \
+    X(ASIN, "asin") X(ATAN, "atan") X(CBRT, "cbrt") X(CEIL, "ceil") X(COS, "cos") X(DEG, "deg") X(EXP, "exp") \
+    X(FLOOR, "floor") X(LN, "ln") X(RAD, "rad") X(SIN, "sin") X(SQRT, "sqrt") X(TAN, "tan") X(TRUNCATE, "truncate")
 
 // Words that mean something in one phrase and are ordinary names elsewhere.
-#define GES_CONTEXTUAL_WORDS(X)                                                                                       \
-    X(A, "a")                                                                                                         \
-    X(ABS, "abs")                                                                                                     \
-    X(ACOS, "acos")                                                                                                   \
-    X(AFTER, "after") X(ALL, "all") X(ANGLE, "angle") X(ANY, "any") X(ASCENDING, "ascending") X(ASIN, "asin") X(      \
-        ASM, "asm") X(AT, "at") X(ATAN, "atan") X(ATAN2, "atan2") X(AVERAGE, "average") X(BETWEEN, "between")         \
-        X(BY, "by") X(CARTESIAN, "cartesian") X(CBRT, "cbrt") X(CEIL, "ceil") X(CHANCE, "chance") X(CHOOSE, "choose") \
-            X(CLAMP, "clamp") X(CLAMPED, "clamped") X(COMPUTED, "computed") X(CONTAINS, "contains") X(COS, "cos")     \
-                X(COUNT, "count") X(CROSS, "cross") X(DEG, "deg") X(DEGREE, "degree") X(DESCENDING, "descending")     \
-                    X(DICE, "dice") X(DIFFERENCE, "difference") X(DISTANCE, "distance") X(DISTINCT, "distinct")       \
-                        X(DOT, "dot") X(DOWN, "down") X(DRAW, "draw") X(DROP, "drop") X(ENDS, "ends") X(              \
-                            ENTRIES, "entries") X(EVEN, "even") X(EXP, "exp") X(FACTORIAL, "factorial")               \
-                            X(FIBONACCI, "fibonacci") X(FILTER, "filter") X(FIRST, "first") X(FIVE, "five") X(        \
-                                FLOOR, "floor") X(FOLD, "fold")                                                       \
-                                X(FOREACH, "foreach") X(FOUR, "four") X(FRACTIONAL, "fractional") X(FROM, "from") X(  \
-                                    FULL,                                                                             \
-                                    "full") X(GROUP, "group") X(HALF, "half")                                         \
-                                    X(HIGHEST, "highest") X(HOUSE, "house") X(HYPOT, "hypot") X(                      \
-                                        INITIALIZATION,                                                               \
-                                        "initialization") X(INTEGER, "integer")                                       \
-                                        X(INTERSECT, "intersect") X(KEYS, "keys") X(KIND, "kind") X(LAST, "last") X(  \
-                                            LEAST,                                                                    \
-                                            "least") X(LENGTH,                                                        \
-                                                       "length") X(LESS,                                              \
-                                                                   "less") X(LN, "ln") X(LOCKSTEP,                    \
-                                                                                         "lockstep") X(LOWEST,        \
-                                                                                                       "lowest")      \
-                                            X(MAP, "map") X(MATCHING, "matching") X(MAX, "max") X(MIN, "min") X(      \
-                                                MORE,                                                                 \
-                                                "more") X(MOST, "most")                                               \
-                                                X(NORMALIZE, "normalize") X(NUMERIC, "numeric") X(                    \
-                                                    ORDER, "order") X(PAIR, "pair")                                   \
-                                                    X(RAD, "rad") X(RANDOM, "random") X(REDUCE, "reduce") X(          \
-                                                        REGISTER,                                                     \
-                                                        "register") X(REVERSE, "reverse") X(ROLL, "roll")             \
-                                                        X(ROUND, "round") X(SELECT, "select") X(SERIES, "series") X(  \
-                                                            SEVEN, "seven") X(SHUFFLE, "shuffle")                     \
-                                                            X(SIN, "sin") X(SINGLE, "single") X(SIX, "six") X(        \
-                                                                SORT,                                                 \
-                                                                "sort") X(SPLIT, "split") X(SQRT, "sqrt")             \
-                                                                X(SQUARED, "squared") X(STARTS, "starts") X(          \
-                                                                    STEP,                                             \
-                                                                    "step") X(STRAIGHT, "straight")                   \
-                                                                    X(SUM, "sum") X(TAKE, "take") X(                  \
-                                                                        TAN,                                          \
-                                                                        "tan") X(TERM,                                \
-                                                                                 "term") X(THAN,                      \
-                                                                                           "than") X(THEN, "then")    \
-                                                                        X(THREE, "three") X(TRUNCATE, "truncate")     \
-                                                                            X(UNDELIVERABLE, "undeliverable") X(      \
-                                                                                UNION, "union") X(UP, "up")           \
-                                                                                X(VALUE, "value") X(VALUES, "values") \
-                                                                                    X(WEIGHTED,                       \
-                                                                                      "weighted") X(WHERE, "where")   \
-                                                                                        X(WHITESPACE, "whitespace")   \
-                                                                                            X(WITHOUT, "without")     \
-                                                                                                X(WRAP, "wrap")       \
-                                                                                                    X(ZIP, "zip")
+#define GES_CONTEXTUAL_WORDS(X) \
+    X(A, "a") X(AFTER, "after") X(ALL, "all") X(ANGLE, "angle") X(ANY, "any") X(ASCENDING, "ascending") \
+    X(ASM, "asm") X(AT, "at") X(ATAN2, "atan2") X(AVERAGE, "average") X(BETWEEN, "between") X(BY, "by") \
+    X(CARTESIAN, "cartesian") X(CHANCE, "chance") X(CHOOSE, "choose") X(CLAMP, "clamp") X(CLAMPED, "clamped") \
+    X(COMPUTED, "computed") X(CONTAINS, "contains") X(COUNT, "count") X(CROSS, "cross") X(DEGREE, "degree") \
+    X(DESCENDING, "descending") X(DICE, "dice") X(DIFFERENCE, "difference") X(DISTANCE, "distance") \
+    X(DISTINCT, "distinct") X(DOT, "dot") X(DOWN, "down") X(DRAW, "draw") X(DROP, "drop") X(ENDS, "ends") \
+    X(ENTRIES, "entries") X(EVEN, "even") X(FACTORIAL, "factorial") X(FIBONACCI, "fibonacci") X(FILTER, "filter") \
+    X(FIRST, "first") X(FIVE, "five") X(FOLD, "fold") X(FOREACH, "foreach") X(FOUR, "four") \
+    X(FRACTIONAL, "fractional") X(FROM, "from") X(FULL, "full") X(GROUP, "group") X(HALF, "half") \
+    X(HIGHEST, "highest") X(HOUSE, "house") X(HYPOT, "hypot") X(INITIALIZATION, "initialization") \
+    X(INTEGER, "integer") X(INTERSECT, "intersect") X(KEYS, "keys") X(KIND, "kind") X(LAST, "last") \
+    X(LEAST, "least") X(LENGTH, "length") X(LESS, "less") X(LOCKSTEP, "lockstep") X(LOWEST, "lowest") X(MAP, "map") \
+    X(MATCHING, "matching") X(MAX, "max") X(MIN, "min") X(MORE, "more") X(MOST, "most") X(NORMALIZE, "normalize") \
+    X(NUMERIC, "numeric") X(ORDER, "order") X(PAIR, "pair") X(RANDOM, "random") X(REDUCE, "reduce") \
+    X(REGISTER, "register") X(REVERSE, "reverse") X(ROLL, "roll") X(ROUND, "round") X(SELECT, "select") \
+    X(SERIES, "series") X(SEVEN, "seven") X(SHUFFLE, "shuffle") X(SINGLE, "single") X(SIX, "six") X(SORT, "sort") \
+    X(SPLIT, "split") X(SQUARED, "squared") X(STARTS, "starts") X(STEP, "step") X(STRAIGHT, "straight") \
+    X(SUM, "sum") X(TAKE, "take") X(TERM, "term") X(THAN, "than") X(THEN, "then") X(THREE, "three") \
+    X(UNDELIVERABLE, "undeliverable") X(UNION, "union") X(UP, "up") X(VALUE, "value") X(VALUES, "values") \
+    X(WEIGHTED, "weighted") X(WHERE, "where") X(WHITESPACE, "whitespace") X(WITHOUT, "without") X(WRAP, "wrap") \
+    X(ZIP, "zip")
 
 // A longer spelling comes before its prefixes.
-#define GES_PUNCTUATION(X)                                                                                         \
-    X(IMPLIES, "->")                                                                                               \
-    X(ARROW, "=>")                                                                                                 \
-    X(UNEQUAL, "<>")                                                                                               \
-    X(AT_MOST, "<=") X(AT_LEAST, ">=") X(OPEN_PAREN, "(") X(CLOSE_PAREN, ")") X(OPEN_BRACKET, "[")                 \
-        X(CLOSE_BRACKET, "]") X(OPEN_BRACE, "{") X(CLOSE_BRACE, "}") X(COMMA, ",") X(SEMICOLON, ";") X(COLON, ":") \
-            X(PERIOD, ".") X(PLUS, "+") X(MINUS, "-") X(STAR, "*") X(SLASH, "/") X(CARET, "^") X(EQUAL, "=")       \
-                X(BELOW, "<") X(ABOVE, ">") X(BAR, "|") X(AMPERSAND, "&") X(UNDERSCORE, "_") X(SQUARE, "\xC2\xB2") \
-                    X(CUBE, "\xC2\xB3") X(DEGREE_SIGN, "\xC2\xB0") X(NOT_IN, "\xE2\x88\x89")
+#define GES_PUNCTUATION(X) \
+    X(IMPLIES, "->") X(ARROW, "=>") X(UNEQUAL, "<>") X(AT_MOST, "<=") X(AT_LEAST, ">=") X(OPEN_PAREN, "(") \
+    X(CLOSE_PAREN, ")") X(OPEN_BRACKET, "[") X(CLOSE_BRACKET, "]") X(OPEN_BRACE, "{") X(CLOSE_BRACE, "}") \
+    X(COMMA, ",") X(SEMICOLON, ";") X(COLON, ":") X(PERIOD, ".") X(PLUS, "+") X(MINUS, "-") X(STAR, "*") \
+    X(SLASH, "/") X(CARET, "^") X(EQUAL, "=") X(BELOW, "<") X(ABOVE, ">") X(BAR, "|") X(AMPERSAND, "&") \
+    X(UNDERSCORE, "_") X(SQUARE, "\xC2\xB2") X(CUBE, "\xC2\xB3") X(DEGREE_SIGN, "\xC2\xB0") \
+    X(NOT_IN, "\xE2\x88\x89")
+
+// clang-format on
 
 typedef enum ges_token_kind {
     GES_TOKEN_END,
@@ -109,6 +77,7 @@ typedef enum ges_token_kind {
 #undef GES_TOKEN_ENUMERATOR
     GES_TOKEN_FIRST_WORD = GES_TOKEN_AND,
     GES_TOKEN_FIRST_LABEL_WORD = GES_TOKEN_TO,
+    GES_TOKEN_FIRST_INTRINSIC = GES_TOKEN_ABS,
     GES_TOKEN_FIRST_CONTEXTUAL_WORD = GES_TOKEN_A
 } ges_token_kind;
 

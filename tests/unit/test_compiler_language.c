@@ -73,6 +73,7 @@ static void intrinsics_reach_their_opcodes(void **state) {
         {"abs -x, floor 2.5, ceil(2.5), truncate -2.5, round half even 2.5, round half up 2.5, round half down 2.5",
          "3 2 3 -2 2 3 2"},
         {"ln 1, exp 0, sin 0, cos 0, tan 0, asin 0, acos 1, atan 0, atan2(0, 1)", "0 1 0 1 0 0 0 0 0"},
+        {"floor(2.5) ^ 2, floor 2.5 ^ 2, -floor (2.5)², [default: 1, exp: 2].exp", "4 6 -4 2"},
         {"deg 0, rad 0°, wrap degree 370°, chance 100%", "0° 0 10° true"},
         {"hypot(x, 4), hypot(x, 4, 12), distance(1, x), distance(0, 0, x, 4), distance squared(0, 0, 0, 1, 2, 2)",
          "5 13 2 5 9"},
@@ -94,8 +95,7 @@ static void constructors_and_calls(void **state) {
     static const example cases[] = {
         {"[], [:], [a: x, flag:], [x, [x]], :Dice[1, 6], :Dice([2]), :Text(value: x)",
          "[] [:] [a: 3, flag: true] [3, [3]] :Dice[6, 1] :Dice[2] 3"},
-        {":Vector(1, x).y, :Point(z: x).z, :Vector(x: 1m, z: 2m).y, :Vector(x: x * 1m, z: 2m).y, :Vector().x",
-         "3 3 0m 0m 0"},
+        {":Vector(1, x).y, :Point(z: x).z, :Vector(y: 1m, z: 2m).x, :Vector([1, 2]).y, :Vector().x", "3 3 0m 2 0"},
         {":Range(1, x)[:count], :Range(step: 2, from: 1, to: 5)[2], :Number(x, 's'), :Nothing()", "3 3 3s nothing"},
         {":Series(fibonacci, offset: x)[:term 0], :Record('Hit', [n: x]).n, :Handler(Done(a, _, _ b)).signature",
          "2 3 Done(a,_,_)"},
@@ -196,7 +196,7 @@ static void statements(void **state) {
         {"let a be [2, 1]\n  [:sort ascending]\n  [:first]\n  + 1\n[5]\nlet b be [n: a]\n  .n\nemit Out(b) // comment",
          "2"},
         {"let step be 1; let from be 2; let distance be 3; let roll be [4]; let chance be 5; let v_1 be 6\nemit "
-         "Out(step, from, distance, roll[1], chance, v_1)",
+         "Out(step, from, distance, roll[1], chance - 0, v_1)",
          "1 2 3 4 5 6"},
         {"let a be [3, 1][:select v => v * 2]; for i from 1 to 2 { let b be (1 + same(i)) * (2 + same(i)); emit "
          "Out(a[i] + b) }",

@@ -153,6 +153,7 @@ static void expressions_nest_exactly_to_the_limit(void **state) {
         {"f(", ")"},
         {":a.b ", ""},
         {"abs ", ""},
+        {"abs(", ")"},
         {":Text(", ")"},
         {"x[", "]"},
         {"", "[:reverse]"},
