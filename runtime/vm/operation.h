@@ -71,10 +71,13 @@ GES_INLINE bool ges_may_expand_range(ges_env *env, int64_t length) {
 
 // The parts of opcodes that name a program's constants. Names are texts.
 
+/// Looking up a name shorter than this costs no work, so that a cache which skips the search changes nothing.
+#define GES_FREE_NAME_BYTES 64
+
 /// MemberAccess.
 ges_value ges_member(ges_env *env, ges_value object, ges_value name);
 /// CheckCustomType.
-bool ges_is_custom_type(ges_value value, ges_value type_name);
+bool ges_is_custom_type(ges_heap *heap, ges_value value, ges_value type_name);
 /// ConstructData, with one label for each operand.
 ges_value ges_construct_data(ges_env *env, ges_text type, const ges_text *labels, const ges_value *operands,
                              size_t count);

@@ -153,7 +153,9 @@ bool ges_perform(ges_vm *vm, const ges_op *op, ges_value *registers) {
     case GES_ACTION_PREDICATE: result = ges_as_predicate(*first); break;
     case GES_ACTION_OPERATE: result = operate(vm, op, registers); break;
     case GES_ACTION_MEMBER: result = ges_member(&vm->env, *first, op->link.constant); break;
-    case GES_ACTION_CHECK_CUSTOM: result = ges_of_boolean(ges_is_custom_type(*first, op->link.constant)); break;
+    case GES_ACTION_CHECK_CUSTOM:
+        result = ges_of_boolean(ges_is_custom_type(vm->env.heap, *first, op->link.constant));
+        break;
     case GES_ACTION_CONSTRUCT_DATA:
         result = ges_construct_data(&vm->env, *op->link.data.type, op->link.data.labels, vm->operands,
                                     gather(vm, op, registers));

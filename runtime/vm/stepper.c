@@ -32,7 +32,7 @@ static void cast_custom(ges_vm *vm, const ges_op *op) {
     ges_heap *heap = vm->env.heap;
     ges_value source = vm->registers[vm->base + op->reads[0]];
     ges_value type_name = ges_of_object(GES_FORM_TEXT, op->link.callee.type_name);
-    if (ges_is_custom_type(source, type_name)) {
+    if (ges_is_custom_type(heap, source, type_name)) {
         complete(vm, ges_retain(source));
         return;
     }

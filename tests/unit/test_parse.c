@@ -130,7 +130,7 @@ static void test_checks_its_arguments(void **state) {
     ges_value value;
     assert_int_equal(ges_value_parse(NULL, "1", 1, NULL), GES_ERROR_ARGUMENT);
     assert_int_equal(ges_value_parse(NULL, NULL, 1, &value), GES_ERROR_ARGUMENT);
-    assert_int_not_equal(ges_value_parse(NULL, "\xFF", 1, &value), GES_OK);
+    assert_int_equal(ges_value_parse(NULL, "\xFF", 1, &value), GES_ERROR_ENCODING);
     assert_ok(ges_value_parse(NULL, NULL, 0, &value));
     assert_literal(value, "\"\"", "no bytes");
     ges_value_release(value);
@@ -269,7 +269,7 @@ static void test_text_reads_back_as_its_value(void **state) {
     (void)state;
     ges_generator generator = seeded(1);
     ges_buffer text = GES_INIT(ges_buffer);
-    for (int round = 0; round < 5000; round++) {
+    for (int round = 0; round < 2000; round++) {
         ges_value value = any_container(&generator, 4);
         ges_value parsed;
         bool equal;

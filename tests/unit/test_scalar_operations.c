@@ -1,7 +1,9 @@
 // The scalar operations through ges_value_operate: their results, their limits and every failed allocation.
+#include <math.h>
 #include <stdio.h>
 
 #include "base/attributes.h"
+#include "base/binary64.h"
 #include "support/counting_allocator.h"
 #include "support/notation.h"
 
@@ -323,6 +325,42 @@ TABLE_TEST(decisions)
 TABLE_TEST(conversions)
 TABLE_TEST(parts)
 
+static void assert_canonical(ges_value value) {
+    double number = ges_value_number(value);
+    assert_false(isnan(number) || (number == 0 && signbit(number)));
+    assert_false(ges_value_kind(value) == GES_KIND_FLOAT && ges_binary64_is_int64(number));
+    assert_false(ges_value_kind(value) == GES_KIND_PERCENTAGE && isinf(number));
+}
+
+/// Under the sanitizers, this also shows that no operand has undefined behaviour.
+static void test_extreme_operands_give_canonical_values(void **state) {
+    (void)state;
+    ges_value extremes = value_written(
+        "[nothing, true, 0, -1, 3m, " LEAST ", " GREATEST ", " TWO_TO_63
+        ", -0.5, 5e-324, 1e308°, -Infinity, 0%, 1e310%,"
+        " '', 'é', #a, :Vector(), :Vector(Infinity, 1e308), :Point(-1m), :Range(" LEAST ", " GREATEST "), :Dice[],"
+        " :Series(fibonacci, " GREATEST "), [[]], [x: 'a'], :Handler(A(a)), :Message(A())]");
+    size_t count = ges_value_length(extremes);
+    size_t accepted = 0;
+    for (unsigned opcode = 0; opcode <= GES_OP_ANGLE_BETWEEN_3D; opcode++) {
+        for (size_t pair = 0; pair < count * count; pair++) {
+            ges_value operands[MOST_OPERANDS];
+            for (size_t index = 0; index < MOST_OPERANDS; index++) {
+                assert_true(ges_value_item(extremes, index % 2 == 0 ? pair / count : pair % count, &operands[index]));
+            }
+            ges_instruction instruction = {.opcode = (uint8_t)opcode, .y = GES_TYPE_NOTHING + pair % 17};
+            for (size_t arity = 1; arity <= MOST_OPERANDS; arity++) {
+                ges_value result;
+                accepted += ges_value_operate(NULL, instruction, operands, arity, &result) == GES_OK;
+                assert_canonical(result);
+                ges_value_release(result);
+            }
+        }
+    }
+    assert_true(accepted > 80 * count * count);
+    ges_value_release(extremes);
+}
+
 static void test_numbers_need_no_allocator(void **state) {
     (void)state;
     counting_allocator counter;
@@ -379,6 +417,7 @@ int main(void) {
         cmocka_unit_test(test_decisions),
         cmocka_unit_test(test_conversions),
         cmocka_unit_test(test_parts),
+        cmocka_unit_test(test_extreme_operands_give_canonical_values),
         cmocka_unit_test(test_numbers_need_no_allocator),
         cmocka_unit_test(test_refuses_what_needs_a_host_or_is_malformed),
         cmocka_unit_test(test_keeps_to_the_default_limits),

@@ -150,6 +150,33 @@ static void test_external_values(void **state) {
     check_trials(trials, GES_COUNT_OF(trials));
 }
 
+static void test_handlers_bind_their_arguments(void **state) {
+    (void)state;
+    static const trial trials[] = {
+        {"let handlers be [:Handler(Hit(by, _)), :Handler(Hit(by)), parse ':Handler(Hit(by, by))', here]\n"
+         "for handler in handlers emit Seen(handler(by: 'a', 2))",
+         ":Message(Hit(by: \"a\", 2));nothing;nothing;nothing;",
+         {0}},
+    };
+    check_trials(trials, GES_COUNT_OF(trials));
+}
+
+/// These casts reuse their operand's object, so nothing may take one object for one value.
+static void test_recast_values_stay_distinct(void **state) {
+    (void)state;
+    static const trial trials[] = {
+        {"let name be 'a' + here.x\n"
+         "emit Seen([name, name as :Tag, [name] = [name as :Tag], [name, name as :Tag][:distinct][:count]])",
+         "[\"a3m\", #a3m, false, 2];",
+         {0}},
+        {"let move be :Vector(here.x)\n"
+         "emit Seen([move, (move as :Quantity(none)) as :Point, [move] = [move as :Point]])",
+         "[:Vector(x: 3m, y: 0m, z: 0m), :Point(x: 3, y: 0, z: 0), false];",
+         {0}},
+    };
+    check_trials(trials, GES_COUNT_OF(trials));
+}
+
 static void test_parse_runs_constructors(void **state) {
     (void)state;
     static const trial trials[] = {
@@ -252,6 +279,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_random_draws),
         cmocka_unit_test(test_external_values),
+        cmocka_unit_test(test_handlers_bind_their_arguments),
+        cmocka_unit_test(test_recast_values_stay_distinct),
         cmocka_unit_test(test_parse_runs_constructors),
         cmocka_unit_test(test_long_texts_are_paid_for),
         cmocka_unit_test(test_folding_agrees_with_execution),

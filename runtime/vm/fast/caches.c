@@ -3,7 +3,9 @@
 bool ges_cache_member(ges_step *step, ges_value object) {
     ges_text name = ges_text_of(step->node->op.link.constant);
     // Looking for a long name is work to pay for, which the general path does.
-    int32_t slot = ges_is_map(object) && name.length < 64 ? ges_shape_find(ges_shape_of(ges_map_of(object)), name) : -1;
+    int32_t slot = ges_is_map(object) && name.length < GES_FREE_NAME_BYTES
+                       ? ges_shape_find(ges_shape_of(ges_map_of(object)), name)
+                       : -1;
     if (slot >= 0) {
         step->constant = (ges_value){object.header, {slot}};
     }
@@ -35,8 +37,9 @@ ges_value ges_read_uncached_member(ges_vm *vm, ges_step *step, ges_value object)
     return ges_member(&vm->env, object, step->node->op.link.constant);
 }
 
-bool ges_cache_custom_type(ges_step *step, ges_value value) {
-    bool matches = ges_is_custom_type(value, ges_of_object(GES_FORM_TEXT, step->node->op.link.callee.type_name));
+bool ges_cache_custom_type(ges_heap *heap, ges_step *step, ges_value value) {
+    ges_value name = ges_of_object(GES_FORM_TEXT, step->node->op.link.callee.type_name);
+    bool matches = ges_string_of(name)->length < GES_FREE_NAME_BYTES && ges_is_custom_type(heap, value, name);
     if (matches && ges_is_map(value)) {
         step->constant.header = value.header;
     }

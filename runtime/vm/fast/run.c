@@ -224,7 +224,7 @@ dispatch:
         }
         GIVE(ges_retain(*LEFT));
     STEP(PASS_CUSTOM):
-        if (LEFT->header != step->constant.header && !ges_cache_custom_type(step, *LEFT)) {
+        if (LEFT->header != step->constant.header && !ges_cache_custom_type(vm->env.heap, step, *LEFT)) {
             goto leave;
         }
         GIVE(ges_retain(*LEFT));

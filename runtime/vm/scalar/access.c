@@ -3,10 +3,6 @@
 #include "value/external.h"
 #include "vm/scalar/families.h"
 
-enum {
-    SEARCH_BYTES_PER_WORK_UNIT = 2 ///< A search compares a key many times, 16 bytes to the unit.
-};
-
 ges_value ges_element_at(ges_heap *heap, ges_value sequence, int64_t index) {
     if (index < 0 || index >= (ges_is_spatial(sequence) ? 3 : ges_length_of(sequence))) {
         return GES_NOTHING;
@@ -26,7 +22,7 @@ ges_value ges_element_at(ges_heap *heap, ges_value sequence, int64_t index) {
 
 bool ges_find_field(ges_heap *heap, ges_value object, ges_text name, ges_value *field) {
     *field = GES_NOTHING;
-    if (!ges_charge(heap, name.length / SEARCH_BYTES_PER_WORK_UNIT)) {
+    if (!ges_charge_name(heap, name)) {
         return false;
     }
     bool is_map = ges_is_map(object);

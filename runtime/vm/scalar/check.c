@@ -54,7 +54,10 @@ GES_FAMILY(ges_check_operation) {
     return ges_of_boolean(check(instruction, operands[0]));
 }
 
-bool ges_is_custom_type(ges_value value, ges_value type_name) {
+bool ges_is_custom_type(ges_heap *heap, ges_value value, ges_value type_name) {
+    if (!ges_charge_name(heap, ges_text_of(type_name))) {
+        return false;
+    }
     if (ges_form_of(value) == GES_FORM_RECORD) {
         return ges_string_equal(ges_string_of(ges_shape_of(ges_map_of(value))->type_name), ges_string_of(type_name));
     }

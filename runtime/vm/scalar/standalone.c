@@ -148,8 +148,11 @@ ges_status ges_value_parse(ges_heap *heap, const char *bytes, size_t length, ges
     if (value != NULL) {
         *value = GES_NOTHING;
     }
-    if (value == NULL || (bytes == NULL && length != 0) || !ges_utf8_is_valid(bytes, length)) {
+    if (value == NULL || (bytes == NULL && length != 0)) {
         return GES_ERROR_ARGUMENT;
+    }
+    if (!ges_utf8_is_valid(bytes, length)) {
+        return GES_ERROR_ENCODING;
     }
     workshop shop;
     (void)open_workshop(&shop, heap, false);
