@@ -37,15 +37,19 @@ static void the_caret_lines_up(void **state) {
     assert_excerpt(place("let a be end", 10, 13), FIRST_LINE(10) "    2 | let a be end\n      |          ^~~\n");
     assert_excerpt(place("\ta\tb", 4, 5), FIRST_LINE(4) "    2 |     a   b\n      |         ^\n");
     // Two wide characters, an accent that takes no room, and then a wide one under the marks.
-    assert_excerpt(place("\xE6\x97\xA5\xE6\x9C\xAC" "e\xCC\x81 \xF0\x9F\x98\x80", 6, 7),
-                   FIRST_LINE(6) "    2 | \xE6\x97\xA5\xE6\x9C\xAC" "e\xCC\x81 \xF0\x9F\x98\x80\n      |       ^~\n");
+    assert_excerpt(place("\xE6\x97\xA5\xE6\x9C\xAC"
+                         "e\xCC\x81 \xF0\x9F\x98\x80",
+                         6, 7),
+                   FIRST_LINE(6) "    2 | \xE6\x97\xA5\xE6\x9C\xAC"
+                                 "e\xCC\x81 \xF0\x9F\x98\x80\n      |       ^~\n");
     assert_excerpt(place("let", 4000000000, 0), FIRST_LINE(4000000000) "    2 | let\n      |    ^\n");
     assert_excerpt(place("", 1, 1), FIRST_LINE(1) "    2 | \n      | ^\n");
     assert_excerpt(place(NULL, 3, 4), FIRST_LINE(3));
     ges_location block = place("if a {", 4, 2);
     block.line = 123456;
     block.end_line = 123457;
-    assert_excerpt(block, "game.ges(123456,4): error parse.syntax: Expected a value.\n123456 | if a {\n       |    ^~~\n");
+    assert_excerpt(block,
+                   "game.ges(123456,4): error parse.syntax: Expected a value.\n123456 | if a {\n       |    ^~~\n");
 }
 
 static void a_long_line_is_shown_around_the_error(void **state) {
@@ -111,12 +115,13 @@ static void a_fault_shows_its_callers(void **state) {
                    "  note: called from Start at address 3\n"
                    "  note: while handling Start(value) in module rules\n"
                    "  note: id 7\n");
-    assert_written(&fault, GES_DIAGNOSTIC_JSON,
-                   "{\"severity\":\"error\",\"phase\":\"runtime\",\"code\":\"game.noUnit\",\"message\":\"No such unit.\","
-                   "\"symbol\":\"score\",\"symbolKind\":\"function\",\"programName\":\"rules\","
-                   "\"handlerName\":\"Start(value)\",\"details\":\"id 7\",\"location\":{\"sourceName\":\"game.ges\","
-                   "\"sourceId\":0,\"line\":2,\"column\":5,\"endLine\":2,\"endColumn\":9,\"moduleName\":\"rules\","
-                   "\"routine\":\"score\",\"address\":12},\"callers\":[{\"routine\":\"Start\",\"address\":3}]}\n");
+    assert_written(
+        &fault, GES_DIAGNOSTIC_JSON,
+        "{\"severity\":\"error\",\"phase\":\"runtime\",\"code\":\"game.noUnit\",\"message\":\"No such unit.\","
+        "\"symbol\":\"score\",\"symbolKind\":\"function\",\"programName\":\"rules\","
+        "\"handlerName\":\"Start(value)\",\"details\":\"id 7\",\"location\":{\"sourceName\":\"game.ges\","
+        "\"sourceId\":0,\"line\":2,\"column\":5,\"endLine\":2,\"endColumn\":9,\"moduleName\":\"rules\","
+        "\"routine\":\"score\",\"address\":12},\"callers\":[{\"routine\":\"Start\",\"address\":3}]}\n");
 
     ges_location chain[100];
     for (size_t index = 0; index < GES_COUNT_OF(chain); index++) {
@@ -127,7 +132,8 @@ static void a_fault_shows_its_callers(void **state) {
     fault.location = chain;
     ges_buffer text = GES_INIT(ges_buffer);
     assert_ok(ges_diagnostic_write(&fault, 0, ges_buffer_write, &text));
-    assert_mentions(text.data, "an unnamed routine at address 16\n  note: calls left out: 83\n  note: called from Start");
+    assert_mentions(text.data,
+                    "an unnamed routine at address 16\n  note: calls left out: 83\n  note: called from Start");
     ges_buffer_release(&text);
 }
 
@@ -141,10 +147,12 @@ static void a_bad_file_shows_its_place(void **state) {
     bad.location = &file;
     bad.section_type = 2;
     bad.entry_index = 0;
-    assert_written(&bad, 0, "game.gesb: error decode.invalidUtf8: Bad text.\n  note: at byte 70, in section 0x0002, entry 0\n");
-    assert_written(&bad, GES_DIAGNOSTIC_JSON,
-                   "{\"severity\":\"error\",\"phase\":\"decode\",\"code\":\"decode.invalidUtf8\",\"message\":\"Bad text.\","
-                   "\"byteOffset\":70,\"sectionType\":2,\"entryIndex\":0,\"location\":{\"sourceName\":\"game.gesb\"}}\n");
+    assert_written(&bad, 0,
+                   "game.gesb: error decode.invalidUtf8: Bad text.\n  note: at byte 70, in section 0x0002, entry 0\n");
+    assert_written(
+        &bad, GES_DIAGNOSTIC_JSON,
+        "{\"severity\":\"error\",\"phase\":\"decode\",\"code\":\"decode.invalidUtf8\",\"message\":\"Bad text.\","
+        "\"byteOffset\":70,\"sectionType\":2,\"entryIndex\":0,\"location\":{\"sourceName\":\"game.gesb\"}}\n");
 }
 
 static void flags_choose_the_layout(void **state) {
@@ -178,13 +186,13 @@ static void numbered_fields_have_names(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-cmocka_unit_test(the_caret_lines_up),
-cmocka_unit_test(a_long_line_is_shown_around_the_error),
-cmocka_unit_test(users_text_cannot_drive_the_terminal),
-cmocka_unit_test(a_fault_shows_its_callers),
-cmocka_unit_test(a_bad_file_shows_its_place),
-cmocka_unit_test(flags_choose_the_layout),
-cmocka_unit_test(numbered_fields_have_names),
+        cmocka_unit_test(the_caret_lines_up),
+        cmocka_unit_test(a_long_line_is_shown_around_the_error),
+        cmocka_unit_test(users_text_cannot_drive_the_terminal),
+        cmocka_unit_test(a_fault_shows_its_callers),
+        cmocka_unit_test(a_bad_file_shows_its_place),
+        cmocka_unit_test(flags_choose_the_layout),
+        cmocka_unit_test(numbered_fields_have_names),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

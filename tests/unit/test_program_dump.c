@@ -38,9 +38,9 @@ static void lays_out_every_segment(void **state) {
     program.bindings[B_UNIT].id = GES_NO_INDEX;
     assert_lists(&program, 0,
                  RULE "\n.gesb 1\n.module \"sample\"\n.program-version 18446744073709551615\n\n" RULE
-                 ".region \"Source: game.ges\"\n\n.segment source \"game.ges\"\n\n"
-                 "on Start(value) {\n\tlet a be '\xC3\xA9' + value\n}\n\n.region-end \"Source: game.ges\"\n" RULE "\n" RULE
-                 ".region \"Text\"\n\n.segment text\n\nT_sample:\t\t\t.text \"sample\"\n");
+                      ".region \"Source: game.ges\"\n\n.segment source \"game.ges\"\n\n"
+                      "on Start(value) {\n\tlet a be '\xC3\xA9' + value\n}\n\n.region-end \"Source: game.ges\"\n" RULE
+                      "\n" RULE ".region \"Text\"\n\n.segment text\n\nT_sample:\t\t\t.text \"sample\"\n");
     assert_lists(&program, 0, "\nT_3:\t\t\t\t.text \"_\"\n");
     assert_lists(&program, 0, "\nT_value_2:\t\t\t.text \"value\"\nT_say_hi:\t\t\t.text \"say \\\"hi\\\\\\\"\"\n");
     assert_lists(&program, 0, "\nU16_0:\t\t\t\t.u16 []\nU16_1:\t\t\t\t.u16 [2]\n");
@@ -53,13 +53,13 @@ static void lays_out_every_segment(void **state) {
 
     sample_start_full(&program);
     assert_lists(&program, 0,
-                 ".segment code\n\n// compiler-generated\nfunction_twice:\t\t // function twice(_)\n" INDENT "RegisterLocals #0\n"
-                 INDENT "ReturnValue r0\n\nrecord_Item:\t\t // record Item(value)\n");
+                 ".segment code\n\n// compiler-generated\nfunction_twice:\t\t // function twice(_)\n" INDENT
+                 "RegisterLocals #0\n" INDENT "ReturnValue r0\n\nrecord_Item:\t\t // record Item(value)\n");
     assert_lists(&program, 0,
-                 "\n\n.source-line \"game.ges\" 1 | on Start(value) {\nStart:\t\t\t\t // handler Start(value)\n"
-                 INDENT "RegisterLocals #3\n\n.source-line \"game.ges\" 2 | \tlet a be '\xC3\xA9' + value\n"
-                 INDENT "LoadText r2, T_say_hi // \"say \\\"hi\\\\\\\"\"\n// compiler-generated\n"
-                 INDENT "Add r1(a), r2, r0(value)\n" INDENT "ReturnVoid\n\n.region-end \"Code\"\n" RULE);
+                 "\n\n.source-line \"game.ges\" 1 | on Start(value) {\nStart:\t\t\t\t // handler Start(value)\n" INDENT
+                 "RegisterLocals #3\n\n.source-line \"game.ges\" 2 | \tlet a be '\xC3\xA9' + value\n" INDENT
+                 "LoadText r2, T_say_hi // \"say \\\"hi\\\\\\\"\"\n// compiler-generated\n" INDENT
+                 "Add r1(a), r2, r0(value)\n" INDENT "ReturnVoid\n\n.region-end \"Code\"\n" RULE);
     program.image.has_source_archive = false;
     program.bindings[B_START].kind = GES_BINDING_MESSAGE_NAME_HANDLER;
     assert_lists(&program, 0, ".source-line \"game.ges\" 1 |\nStart:\t\t\t\t // handler Start as message\n");
@@ -77,21 +77,28 @@ static void spells_each_kind_of_operand(void **state) {
     SHOWS("HasPattern r1, r0, #2, CountFace, r3", WIDE_OP(HAS_PATTERN, 0, 1, 0, 2, GES_PATTERN_COUNT_FACE | 3 << 16));
     SHOWS("SplitText r1, r2, r0, #1", WIDE_OP(SPLIT_TEXT, 0, 1, 2, 0, 1));
     SHOWS("Clamp r1, r0, r2, r3 mode=Numeric", WIDE_OP(CLAMP, GES_FLAG_NUMERIC, 1, 0, 2, 3));
-    SHOWS("IteratorCreate r2, Sources_5 mode=Cartesian", WIDE_OP(ITERATOR_CREATE, GES_ITERATOR_CARTESIAN << GES_ITERATOR_MODE_SHIFT, 2, L_R0_R1, 0, 0));
-    SHOWS("Start_7:\t\t\tIteratorNext Targets_5, r2, Start_7 output=Components", WIDE_OP(ITERATOR_NEXT, GES_FLAG_COMPONENTS, L_R0_R1, 2, AT_BODY, 0));
-    SHOWS("EmitMessageWithTags Outbound_Done, Args_4, Tags_5 // \"Done(value)\"", OP(EMIT_MESSAGE_WITH_TAGS, 0, L_R0_R1, L_R0));
-    SHOWS("EmitAfter r1, r0, Tags_4, r2 flags=WithTags, Indirect", WIDE_OP(EMIT_AFTER, GES_FLAG_WITH_TAGS | GES_FLAG_INDIRECT, 1, 0, 0, L_R0 | 2 << 16));
+    SHOWS("IteratorCreate r2, Sources_5 mode=Cartesian",
+          WIDE_OP(ITERATOR_CREATE, GES_ITERATOR_CARTESIAN << GES_ITERATOR_MODE_SHIFT, 2, L_R0_R1, 0, 0));
+    SHOWS("Start_7:\t\t\tIteratorNext Targets_5, r2, Start_7 output=Components",
+          WIDE_OP(ITERATOR_NEXT, GES_FLAG_COMPONENTS, L_R0_R1, 2, AT_BODY, 0));
+    SHOWS("EmitMessageWithTags Outbound_Done, Args_4, Tags_5 // \"Done(value)\"",
+          OP(EMIT_MESSAGE_WITH_TAGS, 0, L_R0_R1, L_R0));
+    SHOWS("EmitAfter r1, r0, Tags_4, r2 flags=WithTags, Indirect",
+          WIDE_OP(EMIT_AFTER, GES_FLAG_WITH_TAGS | GES_FLAG_INDIRECT, 1, 0, 0, L_R0 | 2 << 16));
     SHOWS("PublishInstant r1, r0 flags=Indirect", WIDE_OP(PUBLISH_INSTANT, GES_FLAG_INDIRECT, 1, 0, 0, 0));
     SHOWS("LoadMessage r1, Shape_6, Args_4 // \"Done\", \"value\"", OP(LOAD_MESSAGE, 1, L_SHAPE, L_R0));
     SHOWS("CreateMap r1, Keys_0", OP(CREATE_MAP, 1, L_EMPTY, 0));
-    SHOWS("CreateExternalType r1, ExternalType_Unit, Names_1 // \"Unit(value)\", \"value\"", OP(STAGE_TRUE, 0, 0, 0), OP(CREATE_EXTERNAL_TYPE, 1, 0, L_VALUE));
-    SHOWS("Call r1, predicate_ready flags=NormalizeResultAsPredicate // predicate ready(value)", OP(STAGE_TRUE, 0, 0, 0), WIDE_OP(CALL, GES_FLAG_PREDICATE, 1, 0, AT_READY, 0));
+    SHOWS("CreateExternalType r1, ExternalType_Unit, Names_1 // \"Unit(value)\", \"value\"", OP(STAGE_TRUE, 0, 0, 0),
+          OP(CREATE_EXTERNAL_TYPE, 1, 0, L_VALUE));
+    SHOWS("Call r1, predicate_ready flags=NormalizeResultAsPredicate // predicate ready(value)",
+          OP(STAGE_TRUE, 0, 0, 0), WIDE_OP(CALL, GES_FLAG_PREDICATE, 1, 0, AT_READY, 0));
     SHOWS("Call r1, Start_9", OP(CALL, 1, 0, AT_BODY + 2), OP(RETURN_VOID, 0, 0, 0), OP(REGISTER_LOCALS, 0, 0, 0));
 }
 
 static void a_lists_first_use_decides_its_form(void **state) {
     (void)state;
-    SHOWS("Keys_1:\t\t\t\t.texts [T_value] // \"value\"", OP(CREATE_MAP, 1, L_VALUE, 0), OP(EMIT_MESSAGE, 0, 0, L_VALUE));
+    SHOWS("Keys_1:\t\t\t\t.texts [T_value] // \"value\"", OP(CREATE_MAP, 1, L_VALUE, 0),
+          OP(EMIT_MESSAGE, 0, 0, L_VALUE));
     SHOWS("Args_1:\t\t\t\t.registers [r2]", OP(EMIT_MESSAGE, 0, 0, L_VALUE), OP(CREATE_MAP, 1, L_VALUE, 0));
 }
 
@@ -106,7 +113,8 @@ static void a_jump_cannot_take_a_handlers_label(void **state) {
     (void)state;
     sample program;
     sample_start(&program, CODE(OP(NOP, 0, 0, 0)));
-    const ges_instruction first[] = {OP(REGISTER_LOCALS, 0, 0, 0), OP(JUMP, 0, 0, 2), OP(RETURN_VOID, 0, 0, 0), OP(NOP, 0, 0, 0)};
+    const ges_instruction first[] = {OP(REGISTER_LOCALS, 0, 0, 0), OP(JUMP, 0, 0, 2), OP(RETURN_VOID, 0, 0, 0),
+                                     OP(NOP, 0, 0, 0)};
     memcpy(program.code, first, sizeof first);
     program.bindings[1] = program.bindings[B_START];
     program.bindings[1].id = 1;
@@ -137,7 +145,8 @@ static void labels_take_the_first_free_suffix(void **state) {
                 }
             }
             size_t length = strlen(expected);
-            snprintf(expected + length, sizeof expected - length, "%s%s.text \"%s\"\n", labels[count], &INDENT[strlen(labels[count]) / 4], text);
+            snprintf(expected + length, sizeof expected - length, "%s%s.text \"%s\"\n", labels[count],
+                     &INDENT[strlen(labels[count]) / 4], text);
         }
         assert_lists(&program, 0, expected);
     }
@@ -146,7 +155,9 @@ static void labels_take_the_first_free_suffix(void **state) {
 /// Against a look at every symbol.
 static void the_narrowest_symbol_names_a_register(void **state) {
     (void)state;
-    enum { LENGTH = 12 };
+    enum {
+        LENGTH = 12
+    };
     ges_generator random = seeded(12);
     ges_instruction body[LENGTH];
     for (size_t index = 0; index < LENGTH; index++) {
@@ -159,9 +170,12 @@ static void the_narrowest_symbol_names_a_register(void **state) {
         program.image.symbol_count = GES_COUNT_OF(program.symbols);
         for (size_t index = 0; index < program.image.symbol_count; index++) {
             int64_t start = ges_generator_integer(&random, 0, LENGTH - 1);
-            program.symbols[index] = (ges_debug_symbol){.kind = GES_DEBUG_LOCAL, .name = {&"abcdefghijklmnop"[index], 1},
-                .register_index = index % 5 != 0, .code_start = (uint32_t)(AT_BODY + start),
-                .code_length = (uint32_t)ges_generator_integer(&random, 0, LENGTH - start)};
+            program.symbols[index] =
+                (ges_debug_symbol){.kind = GES_DEBUG_LOCAL,
+                                   .name = {&"abcdefghijklmnop"[index], 1},
+                                   .register_index = index % 5 != 0,
+                                   .code_start = (uint32_t)(AT_BODY + start),
+                                   .code_length = (uint32_t)ges_generator_integer(&random, 0, LENGTH - start)};
         }
         ges_buffer listing = listing_of(&program.image, 0);
         for (uint32_t address = AT_BODY; address < AT_BODY + LENGTH; address++) {
@@ -169,7 +183,8 @@ static void the_narrowest_symbol_names_a_register(void **state) {
             uint32_t narrowest = UINT32_MAX;
             for (size_t index = 0; index < program.image.symbol_count; index++) {
                 const ges_debug_symbol *symbol = &program.symbols[index];
-                if (symbol->register_index == 1 && address - symbol->code_start < symbol->code_length && symbol->code_length < narrowest) {
+                if (symbol->register_index == 1 && address - symbol->code_start < symbol->code_length &&
+                    symbol->code_length < narrowest) {
                     narrowest = symbol->code_length;
                     snprintf(name, sizeof name, "(%c)", symbol->name.data[0]);
                 }
@@ -184,13 +199,13 @@ static void the_narrowest_symbol_names_a_register(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-cmocka_unit_test(lays_out_every_segment),
-cmocka_unit_test(spells_each_kind_of_operand),
-cmocka_unit_test(a_lists_first_use_decides_its_form),
-cmocka_unit_test(addresses_push_labels_onto_their_own_lines),
-cmocka_unit_test(a_jump_cannot_take_a_handlers_label),
-cmocka_unit_test(labels_take_the_first_free_suffix),
-cmocka_unit_test(the_narrowest_symbol_names_a_register),
+        cmocka_unit_test(lays_out_every_segment),
+        cmocka_unit_test(spells_each_kind_of_operand),
+        cmocka_unit_test(a_lists_first_use_decides_its_form),
+        cmocka_unit_test(addresses_push_labels_onto_their_own_lines),
+        cmocka_unit_test(a_jump_cannot_take_a_handlers_label),
+        cmocka_unit_test(labels_take_the_first_free_suffix),
+        cmocka_unit_test(the_narrowest_symbol_names_a_register),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -114,8 +114,9 @@ static void one_long_list_and_name_shared_by_every_instruction(void **state) {
     program->name[0] = 'A';
     program->strings[S_ITEM] = program->strings[S_UNIT] = (ges_text){program->name, LONG_NAME};
     program->code[AT_START].x = 30003;
-    add(program, 16000, CODE(OP(ITERATOR_CREATE, 1, 0, 0), WIDE_OP(ITERATOR_NEXT, GES_FLAG_COMPONENTS, L_FAR, 1, AT_BODY, 0),
-                             OP(BIND_HANDLER, 2, 0, L_FAR), OP(CAST_CUSTOM, 2, 0, S_UNIT)));
+    add(program, 16000,
+        CODE(OP(ITERATOR_CREATE, 1, 0, 0), WIDE_OP(ITERATOR_NEXT, GES_FLAG_COMPONENTS, L_FAR, 1, AT_BODY, 0),
+             OP(BIND_HANDLER, 2, 0, L_FAR), OP(CAST_CUSTOM, 2, 0, S_UNIT)));
     add(program, 1, CODE(OP(RETURN_VOID, 0, 0, 0)));
     assert_reads(program, GES_FORMAT_OK, NULL);
 }
@@ -135,7 +136,8 @@ static void long_signatures_and_names_shared_by_every_binding_and_symbol(void **
         *binding = program->bindings[B_TWICE];
         binding->id = (uint16_t)image->binding_count;
         binding->arguments = L_FAR;
-        program->symbols[image->symbol_count++] = (ges_debug_symbol){.kind = GES_DEBUG_LOCAL, .name = {program->name + binding->id % 2, LONG_NAME}};
+        program->symbols[image->symbol_count++] =
+            (ges_debug_symbol){.kind = GES_DEBUG_LOCAL, .name = {program->name + binding->id % 2, LONG_NAME}};
     }
     add(program, 1, CODE(OP(RETURN_VOID, 0, 0, 0)));
     assert_reads(program, GES_FORMAT_INVALID_PROGRAM, NULL);
@@ -164,18 +166,19 @@ static void a_dump_of_equal_strings_and_overlapping_symbols(void **state) {
     while (image->string_count < MOST) {
         uint32_t length = (uint32_t)(MOST - image->string_count);
         program->strings[image->string_count++] = GES_LITERAL("x");
-        program->symbols[image->symbol_count++] = (ges_debug_symbol){0, GES_DEBUG_LOCAL, GES_LITERAL("x"), 1, AT_BODY, length};
+        program->symbols[image->symbol_count++] =
+            (ges_debug_symbol){0, GES_DEBUG_LOCAL, GES_LITERAL("x"), 1, AT_BODY, length};
     }
     assert_reads(program, GES_FORMAT_OK, "\nT_x_65522:");
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-cmocka_unit_test_setup_teardown(the_longest_chain_of_calls, start, finish),
-cmocka_unit_test_setup_teardown(one_long_list_and_name_shared_by_every_instruction, start, finish),
-cmocka_unit_test_setup_teardown(long_signatures_and_names_shared_by_every_binding_and_symbol, start, finish),
-cmocka_unit_test_setup_teardown(many_builders_are_checked_or_refused_in_bounded_time, start, finish),
-cmocka_unit_test_setup_teardown(a_dump_of_equal_strings_and_overlapping_symbols, start, finish),
+        cmocka_unit_test_setup_teardown(the_longest_chain_of_calls, start, finish),
+        cmocka_unit_test_setup_teardown(one_long_list_and_name_shared_by_every_instruction, start, finish),
+        cmocka_unit_test_setup_teardown(long_signatures_and_names_shared_by_every_binding_and_symbol, start, finish),
+        cmocka_unit_test_setup_teardown(many_builders_are_checked_or_refused_in_bounded_time, start, finish),
+        cmocka_unit_test_setup_teardown(a_dump_of_equal_strings_and_overlapping_symbols, start, finish),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

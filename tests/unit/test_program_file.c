@@ -39,7 +39,9 @@ static void says_what_is_wrong_with_a_whole_file(void **state) {
     assert_reason("\x89PNG\r\n\x1A", 7, GES_FORMAT_INVALID_MAGIC, "'GESB'");
     assert_reason(file.data, file.length + 1, GES_FORMAT_FILE_SIZE_MISMATCH, "past its end");
     for (size_t size = 1; size < file.length; size++) {
-        assert_reason(file.data, size, size < GES_FILE_HEADER_SIZE ? GES_FORMAT_INVALID_HEADER_SIZE : GES_FORMAT_FILE_SIZE_MISMATCH, "truncated");
+        assert_reason(file.data, size,
+                      size < GES_FILE_HEADER_SIZE ? GES_FORMAT_INVALID_HEADER_SIZE : GES_FORMAT_FILE_SIZE_MISMATCH,
+                      "truncated");
     }
     patch(&file, 12, GES_FILE_HEADER_SIZE + 5, 4);
     assert_reason(file.data, GES_FILE_HEADER_SIZE + 5, GES_FORMAT_TRUNCATED_SECTION_HEADER, "truncated");
@@ -137,12 +139,15 @@ static void retention_decides_what_is_kept_but_not_the_hash(void **state) {
     (void)state;
     ges_buffer file = full_file();
     uint8_t hash[GES_SHA256_SIZE];
-    ges_sha256(file.data + GES_FILE_HEADER_SIZE, section_at(&file, GES_SECTION_DEBUG_SYMBOLS) - GES_FILE_HEADER_SIZE, hash);
+    ges_sha256(file.data + GES_FILE_HEADER_SIZE, section_at(&file, GES_SECTION_DEBUG_SYMBOLS) - GES_FILE_HEADER_SIZE,
+               hash);
     for (ges_retention retention = GES_RETAIN_ALL; retention <= GES_RETAIN_RUNTIME; retention++) {
         ges_program_info info = retained(&file, retention);
         assert_memory_equal(info.content_hash, hash, sizeof hash);
         assert_int_equal(info.opaque_section_count, retention == GES_RETAIN_ALL);
-        assert_int_equal(info.has_debug_symbols + info.has_source_map + info.has_source_archive + (info.compiler_id.length != 0), retention != GES_RETAIN_RUNTIME ? 4 : 0);
+        assert_int_equal(info.has_debug_symbols + info.has_source_map + info.has_source_archive +
+                             (info.compiler_id.length != 0),
+                         retention != GES_RETAIN_RUNTIME ? 4 : 0);
     }
     // A known optional section in a form that we cannot read is treated like an unknown one.
     patch(&file, section_at(&file, GES_SECTION_DEBUG_SYMBOLS) + 4, 2, 2);
@@ -245,7 +250,8 @@ static void views_show_each_table(void **state) {
 
     ges_binding binding = GES_INIT(ges_binding);
     assert_ok(ges_program_binding(program, B_ITEM, &binding));
-    assert_true(binding.struct_size == sizeof binding && binding.kind == GES_BINDING_RECORD && binding.entry == AT_ITEM);
+    assert_true(binding.struct_size == sizeof binding && binding.kind == GES_BINDING_RECORD &&
+                binding.entry == AT_ITEM);
     ges_debug_symbol symbol = GES_INIT(ges_debug_symbol);
     assert_ok(ges_program_symbol(program, 2, &symbol));
     assert_string_equal(symbol.name.data, "value");
@@ -379,16 +385,16 @@ static void survives_each_failed_allocation(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-cmocka_unit_test(says_what_is_wrong_with_a_whole_file),
-cmocka_unit_test(locates_each_bad_field),
-cmocka_unit_test(each_limit_is_exact),
-cmocka_unit_test(retention_decides_what_is_kept_but_not_the_hash),
-cmocka_unit_test(sections_are_rewritten_in_canonical_order),
-cmocka_unit_test(damaged_files_are_refused_or_round_trip),
-cmocka_unit_test(views_show_each_table),
-cmocka_unit_test(lookups_find_routines_bindings_and_places),
-cmocka_unit_test(misuse_is_an_error),
-cmocka_unit_test(survives_each_failed_allocation),
+        cmocka_unit_test(says_what_is_wrong_with_a_whole_file),
+        cmocka_unit_test(locates_each_bad_field),
+        cmocka_unit_test(each_limit_is_exact),
+        cmocka_unit_test(retention_decides_what_is_kept_but_not_the_hash),
+        cmocka_unit_test(sections_are_rewritten_in_canonical_order),
+        cmocka_unit_test(damaged_files_are_refused_or_round_trip),
+        cmocka_unit_test(views_show_each_table),
+        cmocka_unit_test(lookups_find_routines_bindings_and_places),
+        cmocka_unit_test(misuse_is_an_error),
+        cmocka_unit_test(survives_each_failed_allocation),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

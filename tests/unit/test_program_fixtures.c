@@ -58,7 +58,8 @@ static void check_program(const char *text, const ges_program *program, const ge
     check_number(text, "  opaqueSectionCount: ", (int64_t)info.opaque_section_count);
     assert_ok(ges_program_write(program, ges_buffer_write, &output));
     assert_int_equal(output.length, file->length);
-    assert_int_equal(memcmp(output.data, file->data, file->length) != 0, strstr(text, "rewriteByteExact: false") != NULL);
+    assert_int_equal(memcmp(output.data, file->data, file->length) != 0,
+                     strstr(text, "rewriteByteExact: false") != NULL);
     output.length = 0;
     assert_ok(ges_program_dump(program, 0, ges_buffer_write, &output));
     assert_true(strstr(text, "```gesa") == NULL || strstr(text, output.data) != NULL);
@@ -105,7 +106,8 @@ static void check_suite(void **state) {
     ges_buffer_release(&suite);
 }
 
-#define SUITE(path) {.name = (path), .test_func = check_suite, .initial_state = (path)}
+#define SUITE(path) \
+    { .name = (path), .test_func = check_suite, .initial_state = (path) }
 
 int main(void) {
     const struct CMUnitTest tests[] = {SUITE("program/binary-format.md"), SUITE("program/call-graph-depth.md"),

@@ -16,12 +16,12 @@ static void check_body(ges_format_error error, size_t index, const ges_instructi
 #define REFUSES(error, index, ...) check_body(GES_FORMAT_##error, index, CODE(__VA_ARGS__))
 
 /// The full sample, as `p`, is refused after a change.
-#define REFUSES_AFTER(change, error, section, entry)                                   \
-    do {                                                                               \
-        sample p;                                                                      \
-        sample_start_full(&p);                                                         \
-        change;                                                                        \
-        assert_refused(&p.image, GES_FORMAT_##error, GES_SECTION_##section, (entry));  \
+#define REFUSES_AFTER(change, error, section, entry)                                  \
+    do {                                                                              \
+        sample p;                                                                     \
+        sample_start_full(&p);                                                        \
+        change;                                                                       \
+        assert_refused(&p.image, GES_FORMAT_##error, GES_SECTION_##section, (entry)); \
     } while (0)
 
 static ges_binding *copy_binding(sample *program, size_t index, uint16_t id) {
@@ -90,7 +90,7 @@ static void checks_arguments_against_signatures(void **state) {
     REFUSES(INVALID_OPERAND, 0, OP(CREATE_EXTERNAL_TYPE, 1, 0, L_PROSE));
     REFUSES(INVALID_OPERAND, 0, OP(CREATE_EXTERNAL_TYPE, 1, 0, L_EMPTY));
     REFUSES(INVALID_OPERAND, 0, WIDE_OP(CONSTRUCT_DATA, 0, 1, S_VALUE, L_R0, L_BLANK));
-    REFUSES(INVALID_OPERAND, 0, WIDE_OP(CONSTRUCT_DATA, 0, 1, S_RANGE, L_R0, L_BLANK));
+    REFUSES(INVALID_OPERAND, 0, WIDE_OP(CONSTRUCT_DATA, 0, 1, S_RANGE, L_EMPTY, L_EMPTY));
     REFUSES(INVALID_OPERAND, 0, WIDE_OP(CONSTRUCT_DATA, 0, 1, S_RANGE, L_R0, L_BLANKS));
     REFUSES(INVALID_OPERAND, 0, WIDE_OP(CONSTRUCT_DATA, 0, 1, S_RANGE, L_R0_R1, L_REPEATED));
     ACCEPTS(OP(LOAD_MESSAGE, 1, L_SHAPE, L_R0), WIDE_OP(CONSTRUCT_DATA, 0, 1, S_RANGE, L_R0_R1, L_BLANKS));
@@ -175,7 +175,8 @@ static void refuses_cycles_of_calls_and_casts(void **state) {
     (void)state;
     REFUSES(CYCLIC_CALL_GRAPH, 1, STAGE, OP(CALL, 1, 0, AT_START));
     sample program;
-    sample_start(&program, CODE(OP(RETURN_VOID, 0, 0, 0), OP(REGISTER_LOCALS, 0, 0, 0), OP(CAST_CUSTOM, 0, 0, SAMPLE_STRINGS)));
+    sample_start(&program,
+                 CODE(OP(RETURN_VOID, 0, 0, 0), OP(REGISTER_LOCALS, 0, 0, 0), OP(CAST_CUSTOM, 0, 0, SAMPLE_STRINGS)));
     program.strings[program.image.string_count++] = GES_LITERAL("Item");
     ges_program_release(accepted(&program.image));
     program.bindings[B_ITEM].entry = AT_BODY + 1;
@@ -206,8 +207,10 @@ static void keeps_iterators_and_builders_in_their_roles(void **state) {
     for (uint8_t create = GES_OP_LIST_BUILDER_CREATE; create <= GES_OP_ORDER_BUILDER_CREATE; create += 3) {
         for (uint8_t use = GES_OP_LIST_BUILDER_ADD; use <= last; use++) {
             size_t family = strcspn(ges_opcode_name(create), "B");
-            bool fits = strncmp(ges_opcode_name(use), ges_opcode_name(create), family) == 0 || strstr(ges_opcode_name(use), "Create") != NULL;
-            check_body(fits ? GES_FORMAT_OK : GES_FORMAT_INVALID_OPERAND, 1, CODE({create, 0, 2, 0, 0, 0}, {use, 0, 1, 2, 0, 0}));
+            bool fits = strncmp(ges_opcode_name(use), ges_opcode_name(create), family) == 0 ||
+                        strstr(ges_opcode_name(use), "Create") != NULL;
+            check_body(fits ? GES_FORMAT_OK : GES_FORMAT_INVALID_OPERAND, 1,
+                       CODE({create, 0, 2, 0, 0, 0}, {use, 0, 1, 2, 0, 0}));
         }
     }
 }
@@ -234,7 +237,8 @@ static void checks_bindings(void **state) {
     REFUSES_AFTER(copy_binding(&p, B_TWICE, 1), INVALID_PROGRAM, BINDINGS, SAMPLE_BINDINGS);
     REFUSES_AFTER(copy_binding(&p, B_ITEM, 1), INVALID_PROGRAM, BINDINGS, SAMPLE_BINDINGS);
     REFUSES_AFTER(copy_binding(&p, B_TWICE, 1)->name = S_READY, INVALID_PROGRAM, BINDINGS, SAMPLE_BINDINGS);
-    REFUSES_AFTER(copy_binding(&p, B_TWICE, 1)->arguments = L_BLANKS, INVALID_RESOURCE_METADATA, BINDINGS, SAMPLE_BINDINGS);
+    REFUSES_AFTER(copy_binding(&p, B_TWICE, 1)->arguments = L_BLANKS, INVALID_RESOURCE_METADATA, BINDINGS,
+                  SAMPLE_BINDINGS);
 
     sample program;
     sample_start_full(&program);
@@ -264,7 +268,8 @@ static void checks_debug_sections(void **state) {
     REFUSES_AFTER(p.mappings[1].source_length = UINT32_MAX, INVALID_SOURCE_MAP, SOURCE_MAP, 1);
     REFUSES_AFTER(p.mappings[1].source_length = 2, INVALID_SOURCE_MAP, SOURCE_MAP, 1);
     REFUSES_AFTER(p.archived[0].name.length = 0, INVALID_SOURCE_ARCHIVE, SOURCE_ARCHIVE, 0);
-    REFUSES_AFTER(p.archived[p.image.archived_source_count++] = p.archived[0], INVALID_SOURCE_ARCHIVE, SOURCE_ARCHIVE, 1);
+    REFUSES_AFTER(p.archived[p.image.archived_source_count++] = p.archived[0], INVALID_SOURCE_ARCHIVE, SOURCE_ARCHIVE,
+                  1);
     REFUSES_AFTER(p.image.archived_source_count = 0, SOURCE_METADATA_MISMATCH, SOURCE_ARCHIVE, -1);
     REFUSES_AFTER(p.archived[0].source_id = 1, SOURCE_METADATA_MISMATCH, SOURCE_ARCHIVE, 0);
     REFUSES_AFTER(p.archived[0].name.length--, SOURCE_METADATA_MISMATCH, SOURCE_ARCHIVE, 0);
@@ -276,18 +281,18 @@ static void checks_debug_sections(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-cmocka_unit_test(checks_flags_and_reserved_words),
-cmocka_unit_test(checks_references),
-cmocka_unit_test(tells_users_to_recompile_foreign_type_numbers),
-cmocka_unit_test(checks_arguments_against_signatures),
-cmocka_unit_test(checks_compound_iterators),
-cmocka_unit_test(checks_frames),
-cmocka_unit_test(checks_staging),
-cmocka_unit_test(measures_routines_through_calls),
-cmocka_unit_test(refuses_cycles_of_calls_and_casts),
-cmocka_unit_test(keeps_iterators_and_builders_in_their_roles),
-cmocka_unit_test(checks_bindings),
-cmocka_unit_test(checks_debug_sections),
+        cmocka_unit_test(checks_flags_and_reserved_words),
+        cmocka_unit_test(checks_references),
+        cmocka_unit_test(tells_users_to_recompile_foreign_type_numbers),
+        cmocka_unit_test(checks_arguments_against_signatures),
+        cmocka_unit_test(checks_compound_iterators),
+        cmocka_unit_test(checks_frames),
+        cmocka_unit_test(checks_staging),
+        cmocka_unit_test(measures_routines_through_calls),
+        cmocka_unit_test(refuses_cycles_of_calls_and_casts),
+        cmocka_unit_test(keeps_iterators_and_builders_in_their_roles),
+        cmocka_unit_test(checks_bindings),
+        cmocka_unit_test(checks_debug_sections),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
