@@ -45,8 +45,9 @@ static bool takes_over(const ges_translator *translator, size_t reader, uint16_t
     ges_step test;
     bool is_integer_test = ges_is_comparison(op) && (draft->folded < 0 || draft->constant.header == GES_FORM_INTEGER) &&
                            plan_test(translator, reader, &test);
-    return (is_integer_test || ges_may_chain(draft)) && op->reads[0] != op->reads[1] &&
-           (op->reads[0] == reg || (op->reads[1] == reg && ges_may_swap(op))) &&
+    // The register of a folded constant may be the one that the step before wrote, and no longer holds that value.
+    int index = op->reads[0] == reg ? 0 : op->reads[1] == reg && ges_may_swap(op) ? 1 : draft->folded;
+    return (is_integer_test || ges_may_chain(draft)) && op->reads[0] != op->reads[1] && index != draft->folded &&
            ges_is_last_use(translator, reader, reg);
 }
 

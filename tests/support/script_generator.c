@@ -1,0 +1,169 @@
+#include "support/script_generator.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/attributes.h"
+#include "base/generator.h"
+
+enum {
+    FUNCTIONS = 5,
+    PREDICATES = 3,
+    MOST_VARIABLES = 64
+};
+
+typedef struct writer {
+    ges_generator random;
+    ges_buffer *script;
+    unsigned variables[MOST_VARIABLES]; ///< The numbers of those in scope.
+    unsigned variable_count;
+    unsigned next_variable;
+    unsigned functions; ///< Those that may be called from here.
+    unsigned predicates;
+    bool has_record;
+} writer;
+
+// In a template, each of these letters after `$` stands for a random piece:
+//   N a mostly numeric expression    B a condition    V any expression    L a list    v a variable    k an integer
+//   f a function    p a predicate    + a new variable    - ends its scope    S a statement    a a literal
+// `@` names the variable that `+` will bring into scope next, and `%` the one after it.
+
+// clang-format off
+static const char *const LITERALS[] = {
+    "0", "1", "2", "7", "(-3)", "1000003", "9223372036854775807", "(-9223372036854775807)", "4611686018427387904",
+    "0.5", "2.25", "(-1.5)", "infinity", "3m", "2.5m", "4s", "25%", "true", "false", "nothing", "'a'", "'true'", "'12'",
+    "''", "#guard", "#idle", ":Vector(1, 2, 3)", ":Vector(1m, 2m, 0.5m)", ":Point(4, 5, 6)", "[1, 2, 3]", "[]",
+    "[hp: 3, id: 4]", "[armor: 1.5, hp: 9, id: 'x']", ":Dice[3, 1]"};
+
+static const char *const INTEGERS[] = {"0", "1", "2", "3", "5", "7", "8", "64", "1000003", "9223372036854775807"};
+
+static const char *const NUMBERS[] = {
+    "($N + $N)", "($N - $N)", "($N * $N)", "($v * $v)", "($N + $k)", "($N - $k)", "($k * $N)", "($N * $k)",
+    "($N mod $k)", "($N div $k)", "($N mod $N)", "($N / $N)", "($N / 4)", "($N * 0.5)", "($k - $N)", "($N + 1m)",
+    "($v * $k + $N)", "(($N + $v) mod $k)", "(floor($N))", "(abs($N))", "(-$N)", "(min of $N and $N)",
+    "(max of $N and $N)", "(clamp $N between $N and $N)", "$v.hp", "($v.hp + $k)", "($v.id * $N)", "$v[1]", "$v[$N]",
+    "$L[:count]", "$v[:count]", "($V as :Number)", "($N as :Quantity(m))", "($N when $B otherwise $N)",
+    "($N when $B, $N when $B, otherwise $N)", "$f($N, $V)", "$f($v, $v)", "$f($k, $v)", "$L[:sum @ => $+$N$-]",
+    "$L[:count @ where $+$B$-]", "$L[:fold @ be 0, % => $+$+$N$-$-]", "$L[:average]", "(random from 1 to 6)",
+    "(random with 5 ($N + (random from 1 to 9)))", "dot($v, $v)", "(:test.echo($N))"};
+
+static const char *const CONDITIONS[] = {
+    "($N < $N)", "($N > $k)", "($k <= $N)", "($N >= $N)", "($N = $k)", "($N <> $N)", "($V = $V)", "($v = #guard)",
+    "($v <> 'a')", "($N < 2.25)", "($N = 0.5)", "($v.hp > $k)", "($B and $B)", "($B or $B)", "($B and $B and $B)",
+    "($B xor $B)", "($B -> $B)", "(not $B)", "($v and $B)", "($B or $v)", "(not $v)", "($V is $p)", "($v is not $p)",
+    "($V has value)", "($v is :List)", "($N is between 1 and $N)", "$L[:any @ where $+$B$-]", "($v in $L)"};
+
+static const char *const LISTS[] = {
+    "[$V, $V]", "[$N, $N, $N]", "[1, 2, 3, 4]", ":Range(1, 5)", "($v as :List)", "$L[:select @ => $+$V$-]",
+    "$L[:filter @ where $+$B$-]", "$L[:fold @ be [], % => $+$+($v + $N)$-$-]", "([$V] + $N)", "([$N] | [$V])",
+    "[$V, $V][:order by @ => $+$N$- descending]", "([$N, $N] * [$v])"};
+
+static const char *const VALUES[] = {
+    "$N", "$N", "$B", "$L", "$a", "$a", "$v", "[hp: $N, id: $V]", "[id: $N, hp: $v, armor: 2]", "('t' + $N + $V)",
+    "($v + $v)", "($V as :Text)", "($V as :Boolean)", "($V default $V)", ":Vector($N, $N, 1)",
+    "$L[:fold @ be '', % => $+$+($v + $v)$-$-]", "($v * $V)"};
+
+static const char *const RECORDS[] = {":Unit(hp: $N, id: $V)", "($v as :Unit)", "([hp: $N] as :Unit)",
+                                      "(parse ':Unit(hp: 4, id: :Unit(hp: 2))')"};
+
+static const char *const STATEMENTS[] = {
+    "let @ be $V$+\n", "let @ be $N$+\n", "emit Out($V)\n", "emit Out($N)\n", "emit Out($B) with #a\n",
+    "publish Out($v)\n", "emit after 1s Out($N)\n", "if $B {\n$S} else {\n$S}\n", "if $B {\n$S}\n",
+    "if let @ be $V$+ {\n$S}$-\n", "for @ in $v$+ {\n$S}$-\n", "for @ from 1 to 4$+ {\n$S}$-\n",
+    "for @, % in [[1, $V], [$N]]$+$+ {\n$S}$-$-\n", "random with 3 {\n$S}\n"};
+
+// clang-format on
+
+static unsigned pick(writer *out, size_t count) {
+    return (unsigned)ges_generator_integer(&out->random, 0, (int64_t)count - 1);
+}
+
+#define PICK(out, choices) ((choices)[pick((out), GES_COUNT_OF(choices))])
+
+static void put_name(writer *out, char letter, unsigned number) {
+    char name[16];
+    (void)ges_buffer_write(out->script, name, (size_t)snprintf(name, sizeof name, "%c%u", letter, number));
+}
+
+static void expand(writer *out, const char *template, int depth);
+
+static bool is_available(const writer *out, const char *template) {
+    return (out->functions != 0 || strstr(template, "$f") == NULL) &&
+           (out->predicates != 0 || strstr(template, "$p") == NULL);
+}
+
+static void put_expression(writer *out, char sort, int depth) {
+    if (depth <= 0 || (sort != 'B' && sort != 'L' && pick(out, 5) == 0)) {
+        expand(out, sort == 'B' ? "($v < $k)" : sort == 'L' ? "[2, $v]" : pick(out, 4) != 0 ? "$v" : "$k", 0);
+        return;
+    }
+    const char *template;
+    do {
+        template = sort == 'N'                           ? PICK(out, NUMBERS)
+                   : sort == 'B'                         ? PICK(out, CONDITIONS)
+                   : sort == 'L'                         ? PICK(out, LISTS)
+                   : out->has_record &&pick(out, 6) == 0 ? PICK(out, RECORDS)
+                                                         : PICK(out, VALUES);
+    } while (!is_available(out, template));
+    expand(out, template, depth - 1);
+}
+
+static void put_block(writer *out, int depth) {
+    unsigned outer_count = out->variable_count;
+    for (unsigned count = 1 + pick(out, 4); count > 0; count--) {
+        expand(out, depth > 1 ? PICK(out, STATEMENTS) : "emit Out($V)\n", depth > 1 ? depth - 1 : 1);
+    }
+    out->variable_count = outer_count;
+}
+
+static void expand(writer *out, const char *template, int depth) {
+    // Pieces between a variable's name and its scope may declare others, so the template's own are set aside first.
+    unsigned declared = out->next_variable;
+    unsigned first = declared;
+    out->next_variable += 2;
+    for (const char *next = template; *next != '\0'; next++) {
+        if (*next == '@' || (*next == '%' && next[1] == ' ')) {
+            put_name(out, 'x', first + (*next == '%'));
+        } else if (*next != '$') {
+            (void)ges_buffer_write(out->script, next, 1);
+        } else {
+            switch (*++next) {
+            case '+': out->variables[out->variable_count++] = declared++; break;
+            case '-': out->variable_count--; break;
+            case 'v': put_name(out, 'x', out->variables[pick(out, out->variable_count)]); break;
+            case 'f': put_name(out, 'f', pick(out, out->functions)); break;
+            case 'p': put_name(out, 'p', pick(out, out->predicates)); break;
+            case 'k': expand(out, PICK(out, INTEGERS), 0); break;
+            case 'a': expand(out, PICK(out, LITERALS), 0); break;
+            case 'S': put_block(out, depth); break;
+            default: put_expression(out, *next, depth < 3 ? depth : 3);
+            }
+        }
+    }
+}
+
+void generate_script(uint64_t seed, ges_buffer *script) {
+    writer out = {.script = script};
+    ges_generator_seed(&out.random, (int64_t)seed);
+    expand(&out, "record :Unit as { hp: :Number, id: :Text, armor: :Number computed by hp * 2 + 1 }\n", 0);
+    for (; out.functions < FUNCTIONS; out.functions++) {
+        out.has_record = out.functions > 0;
+        if (out.functions < PREDICATES) {
+            expand(&out, "predicate ", 0);
+            put_name(&out, 'p', out.predicates);
+            expand(&out, "(_ @) be $+$B$-\n", 2);
+            out.predicates++;
+        }
+        expand(&out, "function ", 0);
+        put_name(&out, 'f', out.functions);
+        static const char *const FORMS[] = {"(_ @, _ % ) be $+$+$N$-$-\n", "(_ @ as :Number, _ % ) be $+$+$V$-$-\n",
+                                            "(_ @, _ % as :Unit) be $+$+$N$-$-\n"};
+        expand(&out, PICK(&out, FORMS), 1 + (int)pick(&out, 3));
+    }
+    // Integers come first, so that the other kinds meet steps that have settled on them.
+    expand(&out, "on Start {\nemit Go(5, 3)\nemit Go(-8, [hp: 7, id: 2])\n", 0);
+    for (int count = 0; count < 6; count++) {
+        expand(&out, count % 2 == 0 ? "emit Go($a, $a)\n" : "emit Go($k, $a)\n", 0);
+    }
+    expand(&out, "}\non Go(_ @, _ % ) {\n$+$+$S$S$S}\n", 4);
+}

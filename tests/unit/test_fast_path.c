@@ -1,0 +1,174 @@
+// The fast path against the plain stepper, on random scripts under random budgets and limits.
+// GES_SCRIPTS sets how many scripts to try, and GES_FIRST_SCRIPT the first seed.
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/generator.h"
+#include "ges/compiler.h"
+#include "ges/ges.h"
+#include "support/check.h"
+#include "support/counting_allocator.h"
+#include "support/script_generator.h"
+
+typedef struct trial {
+    ges_limits limits;
+    int64_t largest_budget;
+    uint64_t seed;
+} trial;
+
+static void note(ges_buffer *log, const char *label, uint64_t number) {
+    char line[96];
+    (void)ges_buffer_write(log, line, (size_t)snprintf(line, sizeof line, " %.40s %" PRIu64 "\n", label, number));
+}
+
+static void note_message(void *log, const ges_message *message, bool accepted) {
+    (void)ges_value_write(ges_message_value(message), ges_buffer_write, log);
+    note(log, "accepted", accepted);
+}
+
+static void note_published(void *log, const ges_message *message, const ges_publish_result *result) {
+    note_message(log, message, result->any_accepted);
+}
+
+static void note_error(void *log, const ges_diagnostic *diagnostic) {
+    for (const ges_location *place = diagnostic->location; place != NULL; place = place->caller) {
+        note(log, diagnostic->code, (uint64_t)place->address);
+    }
+}
+
+static void note_limit(void *log, const ges_limit_event *event) {
+    note(log, event->name, (uint64_t)event->limit);
+    note_error(log, event->diagnostic);
+}
+
+/// Fails for one value, so that faults strike in the middle of inlined code.
+static ges_status echo(void *user, ges_call *call, const ges_value *arguments, size_t count) {
+    (void)user;
+    (void)count;
+    return ges_value_integer(arguments[0]) == 3 ? ges_call_fail(call, "test.three", "Three.")
+                                                : ges_call_return(call, arguments[0]);
+}
+
+static void run(const ges_program *program, const ges_catalog *catalog, const trial *conditions, bool stepper,
+                ges_buffer *log) {
+    counting_allocator memory;
+    counting_allocator_start(&memory, 0);
+    ges_observer observer = {.struct_size = sizeof observer,
+                             .user = log,
+                             .message_emitted = note_message,
+                             .message_published = note_published,
+                             .limit_reached = note_limit,
+                             .runtime_error = note_error};
+    ges_host_config config = ges_lockstep_config(1);
+    config.plain_stepper = stepper;
+    config.allocator = &memory.allocator;
+    config.limits = &conditions->limits;
+    config.catalog = catalog;
+    config.observer = &observer;
+    ges_host *host;
+    ges_signature *start;
+    assert_ok(ges_host_create(&config, &host));
+    assert_ok(ges_host_load(host, program, 0, NULL, NULL));
+    assert_ok(ges_host_start(host, NULL));
+    assert_ok(ges_signature_parse(NULL, "Start()", &start));
+    assert_ok(ges_host_send(host, start, NULL, 0, NULL));
+
+    ges_generator budgets;
+    ges_generator_seed(&budgets, (int64_t)conditions->seed);
+    ges_run_result result = GES_INIT(ges_run_result);
+    while (!ges_host_is_idle(host)) {
+        assert_ok(
+            ges_host_execute_frame(host, ges_generator_integer(&budgets, 1, conditions->largest_budget), &result));
+        note(log, "state", (uint64_t)result.state);
+        note(log, "opcodes", result.executed_opcodes);
+    }
+    ges_signature_release(start);
+    assert_ok(ges_host_destroy(host));
+    assert_int_equal(memory.live_bytes, 0);
+}
+
+static trial trial_for(uint64_t seed, int round) {
+    static const int64_t BUDGETS[] = {1000000, 600, 3000, 150};
+    ges_generator random;
+    ges_generator_seed(&random, (int64_t)(seed * 4 + (uint64_t)round));
+    trial conditions = {ges_default_limits(), BUDGETS[round], seed};
+    if (round >= 2) {
+        conditions.limits.max_execution_steps = (int32_t)ges_generator_integer(&random, 30, 2000);
+        conditions.limits.max_loop_iterations = (int32_t)ges_generator_integer(&random, 1, 60);
+        conditions.limits.max_generated_collection_items = (int32_t)ges_generator_integer(&random, 2, 8);
+        conditions.limits.max_random_scope_depth = (int32_t)ges_generator_integer(&random, 0, 2);
+        conditions.limits.max_range_items = (int32_t)ges_generator_integer(&random, 3, 6);
+    }
+    return conditions;
+}
+
+static void fail_at_first_difference(uint64_t seed, const char *script, const char *fast, const char *plain) {
+    size_t same = 0;
+    while (fast[same] == plain[same]) {
+        same++;
+    }
+    same -= same < 100 ? same : 100;
+    fprintf(stderr, "%s\nfast:\n%.300s\nstepper:\n%.300s\n", script, fast + same, plain + same);
+    fail_msg("The paths differ on script %" PRIu64, seed);
+}
+
+static uint64_t setting(const char *name, uint64_t fallback) {
+    const char *text = getenv(name);
+    return text != NULL ? strtoull(text, NULL, 10) : fallback;
+}
+
+static void compare_paths(uint64_t seed, const char *script) {
+    ges_extension extension = {.struct_size = sizeof extension, .signature = "test.echo(_)", .call = echo};
+    ges_catalog_definition definition = {
+        .struct_size = sizeof definition, .extensions = &extension, .extension_count = 1};
+    ges_catalog *catalog;
+    ges_program *program;
+    ges_diagnostic *errors;
+    ges_buffer fast = GES_INIT(ges_buffer);
+    ges_buffer plain = GES_INIT(ges_buffer);
+    if (ges_compile_string("random.ges", script, &program, &errors) != GES_OK) {
+        (void)ges_diagnostic_write(errors, 0, ges_buffer_write, &fast);
+        fail_msg("Script %" PRIu64 " does not compile: %s", seed, fast.data);
+    }
+    assert_ok(ges_catalog_create(&definition, NULL, &catalog));
+    for (int round = 0; round < 4; round++) {
+        trial conditions = trial_for(seed, round);
+        fast.length = plain.length = 0;
+        run(program, catalog, &conditions, false, &fast);
+        run(program, catalog, &conditions, true, &plain);
+        if (strcmp(fast.data, plain.data) != 0) {
+            fail_at_first_difference(seed, script, fast.data, plain.data);
+        }
+    }
+    ges_program_release(program);
+    ges_catalog_release(catalog);
+    ges_buffer_release(&fast);
+    ges_buffer_release(&plain);
+}
+
+static void random_scripts_behave_alike_on_both_paths(void **state) {
+    (void)state;
+    ges_buffer script = GES_INIT(ges_buffer);
+    uint64_t first = setting("GES_FIRST_SCRIPT", 0);
+    for (uint64_t seed = first; seed < first + setting("GES_SCRIPTS", 400); seed++) {
+        script.length = 0;
+        generate_script(seed, &script);
+        compare_paths(seed, script.data);
+    }
+    ges_buffer_release(&script);
+}
+
+static void a_constant_may_reuse_the_register_of_an_unused_result(void **state) {
+    (void)state;
+    compare_paths(0, "on Start { emit Go(5) }\n"
+                     "on Go(_ x) { let y be asm {\n.register t\nAdd t, x, x\nLoadInteger t, 3\nMultiply y, x, t\n}\n"
+                     "emit Out(y) }");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(random_scripts_behave_alike_on_both_paths),
+                                       cmocka_unit_test(a_constant_may_reuse_the_register_of_an_unused_result)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
