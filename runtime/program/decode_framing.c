@@ -22,6 +22,7 @@ typedef struct section_tally {
     uint64_t seen; ///< A bit for each known type.
     uint64_t opaque_bytes;
     ges_opaque_section *opaque;
+    size_t opaque_count;
     size_t opaque_capacity;
 } section_tally;
 
@@ -178,11 +179,12 @@ static bool keep_opaque(ges_decoder *decoder, ges_opaque_section section, sectio
                           (unsigned long long)decoder->options->max_opaque_bytes);
     }
     section.payload = (const uint8_t *)ges_arena_text(decoder->arena, (const char *)section.payload, section.size);
-    if (section.payload == NULL ||
-        !GES_ARENA_RESERVE(decoder->arena, tally->opaque, tally->opaque_capacity, image->opaque_section_count + 1)) {
+    if (section.payload == NULL || !ges_arena_reserve(decoder->arena, &tally->opaque, &tally->opaque_capacity,
+                                                      tally->opaque_count + 1, sizeof section)) {
         return false;
     }
-    tally->opaque[image->opaque_section_count++] = section;
+    tally->opaque[tally->opaque_count++] = section;
+    image->opaque_section_count = tally->opaque_count;
     image->opaque_sections = tally->opaque;
     return true;
 }

@@ -4,8 +4,8 @@
 
 /// What one kind of binding must look like.
 typedef struct binding_rules {
-    ges_binding_kind kind;
     const char *noun;
+    ges_binding_kind kind;
     uint8_t name_fit;
     uint8_t argument_fit;
     bool is_message; ///< Its labels cannot repeat.
@@ -13,14 +13,14 @@ typedef struct binding_rules {
 } binding_rules;
 
 static const binding_rules all_rules[] = {
-    {GES_BINDING_MESSAGE_HANDLER, "handler", GES_FITS_UPPER_NAME, GES_FITS_LABEL, true, true},
-    {GES_BINDING_MESSAGE_NAME_HANDLER, "handler", GES_FITS_UPPER_NAME, GES_FITS_LABEL | GES_FITS_VARIABLE, false, true},
-    {GES_BINDING_FUNCTION, "function", GES_FITS_LOWER_NAME, GES_FITS_LABEL, false, true},
-    {GES_BINDING_PREDICATE, "predicate", GES_FITS_LOWER_NAME, GES_FITS_LABEL, false, true},
-    {GES_BINDING_EXTENSION_CALL, "extension", GES_FITS_EXTENSION, GES_FITS_LABEL, false, false},
-    {GES_BINDING_OUTBOUND_MESSAGE, "message", GES_FITS_UPPER_NAME, GES_FITS_LABEL, true, false},
-    {GES_BINDING_RECORD, "record", GES_FITS_UPPER_NAME, GES_FITS_LABEL, false, true},
-    {GES_BINDING_EXTERNAL_TYPE, "external type", GES_FITS_UPPER_NAME, GES_FITS_LABEL, false, false}};
+    {"handler", GES_BINDING_MESSAGE_HANDLER, GES_FITS_UPPER_NAME, GES_FITS_LABEL, true, true},
+    {"handler", GES_BINDING_MESSAGE_NAME_HANDLER, GES_FITS_UPPER_NAME, GES_FITS_LABEL | GES_FITS_VARIABLE, false, true},
+    {"function", GES_BINDING_FUNCTION, GES_FITS_LOWER_NAME, GES_FITS_LABEL, false, true},
+    {"predicate", GES_BINDING_PREDICATE, GES_FITS_LOWER_NAME, GES_FITS_LABEL, false, true},
+    {"extension", GES_BINDING_EXTENSION_CALL, GES_FITS_EXTENSION, GES_FITS_LABEL, false, false},
+    {"message", GES_BINDING_OUTBOUND_MESSAGE, GES_FITS_UPPER_NAME, GES_FITS_LABEL, true, false},
+    {"record", GES_BINDING_RECORD, GES_FITS_UPPER_NAME, GES_FITS_LABEL, false, true},
+    {"external type", GES_BINDING_EXTERNAL_TYPE, GES_FITS_UPPER_NAME, GES_FITS_LABEL, false, false}};
 
 static const binding_rules *rules_of(ges_binding_kind kind) {
     for (size_t index = 0; index < GES_COUNT_OF(all_rules); index++) {

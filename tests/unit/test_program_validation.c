@@ -204,7 +204,7 @@ static void keeps_iterators_and_builders_in_their_roles(void **state) {
     ACCEPTS(OP(RETURN_VOID, 0, 0, 0), BUILD, SEND_R2);
 
     const uint8_t last = GES_OP_ORDER_BUILDER_FINISH_DESCENDING;
-    for (uint8_t create = GES_OP_LIST_BUILDER_CREATE; create <= GES_OP_ORDER_BUILDER_CREATE; create += 3) {
+    for (uint8_t create = GES_OP_LIST_BUILDER_CREATE; create <= (uint8_t)GES_OP_ORDER_BUILDER_CREATE; create += 3) {
         for (uint8_t use = GES_OP_LIST_BUILDER_ADD; use <= last; use++) {
             size_t family = strcspn(ges_opcode_name(create), "B");
             bool fits = strncmp(ges_opcode_name(use), ges_opcode_name(create), family) == 0 ||
