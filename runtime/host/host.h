@@ -75,6 +75,13 @@ struct ges_host {
     ges_allocator allocator;
 };
 
+#define GES_SWAP(type, first, second) \
+    do {                              \
+        type swapped = (first);       \
+        (first) = (second);           \
+        (second) = swapped;           \
+    } while (0)
+
 /// Sets the activity and returns the one to go back to.
 GES_INLINE ges_activity ges_host_enter(ges_host *host, ges_activity activity) {
     ges_activity outer = host->activity;
@@ -84,6 +91,11 @@ GES_INLINE ges_activity ges_host_enter(ges_host *host, ges_activity activity) {
 
 GES_INLINE bool ges_host_has_work(const ges_host *host) {
     return host->dispatch.delivery.message != NULL || ges_queue_pending(&host->queue) != 0;
+}
+
+/// Whether the start failed, which is final.
+GES_INLINE bool ges_host_has_failed(const ges_host *host) {
+    return !host->ready && host->start.state != GES_RUN_PENDING;
 }
 
 // lifecycle.c

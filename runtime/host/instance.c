@@ -111,7 +111,7 @@ ges_status ges_host_load(ges_host *host, const ges_program *program, int32_t pri
     if (host == NULL || program == NULL) {
         return GES_ERROR_ARGUMENT;
     }
-    if (host->activity > GES_ACTIVITY_NATIVE || (!host->ready && host->start.state != GES_RUN_PENDING)) {
+    if (host->activity > GES_ACTIVITY_NATIVE || ges_host_has_failed(host)) {
         return GES_ERROR_STATE;
     }
     ges_activity outer = ges_host_enter(host, GES_ACTIVITY_SEALED);
@@ -139,13 +139,6 @@ ges_status ges_instance_unload(ges_instance *instance) {
     return status;
 }
 
-#define SWAP(type, first, second) \
-    do {                          \
-        type swapped = (first);   \
-        (first) = (second);       \
-        (second) = swapped;       \
-    } while (0)
-
 static void claim_recipients(ges_registrant *registrant) {
     for (size_t index = 0; index < registrant->recipient_count; index++) {
         registrant->recipients[index].registrant = registrant;
@@ -154,13 +147,13 @@ static void claim_recipients(ges_registrant *registrant) {
 
 /// Exchanges all but the records, so that the engine's handle comes to stand for the other program.
 static void swap_contents(ges_instance *first, ges_instance *second) {
-    SWAP(ges_program *, first->program, second->program);
-    SWAP(ges_module *, first->module, second->module);
-    SWAP(ges_outcome, first->start, second->start);
-    SWAP(bool, first->registrant.attached, second->registrant.attached);
-    SWAP(size_t, first->registrant.captures, second->registrant.captures);
-    SWAP(ges_recipient *, first->registrant.recipients, second->registrant.recipients);
-    SWAP(size_t, first->registrant.recipient_count, second->registrant.recipient_count);
+    GES_SWAP(ges_program *, first->program, second->program);
+    GES_SWAP(ges_module *, first->module, second->module);
+    GES_SWAP(ges_outcome, first->start, second->start);
+    GES_SWAP(bool, first->registrant.attached, second->registrant.attached);
+    GES_SWAP(size_t, first->registrant.captures, second->registrant.captures);
+    GES_SWAP(ges_recipient *, first->registrant.recipients, second->registrant.recipients);
+    GES_SWAP(size_t, first->registrant.recipient_count, second->registrant.recipient_count);
     claim_recipients(&first->registrant);
     claim_recipients(&second->registrant);
 }

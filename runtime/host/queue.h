@@ -75,6 +75,17 @@ GES_INLINE ges_value ges_of_message(const ges_message *message) {
     return (ges_value){GES_FORM_MESSAGE, {.object = (void *)message}};
 }
 
+/// Fills an entry with new references.
+GES_INLINE void ges_delivery_capture(ges_delivery *entry, ges_message *message, ges_route *exact, ges_route *named,
+                                     uint32_t flags, uint32_t stage) {
+    message->object.references++;
+    entry->message = message;
+    entry->routes[0] = ges_route_retain(exact);
+    entry->routes[1] = ges_route_retain(named);
+    entry->flags = flags;
+    entry->stage = stage;
+}
+
 GES_INLINE void ges_delivery_release(ges_heap *heap, const ges_delivery *delivery) {
     ges_route_release(heap, delivery->routes[0]);
     ges_route_release(heap, delivery->routes[1]);

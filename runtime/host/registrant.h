@@ -33,7 +33,7 @@ typedef struct ges_registrant {
     bool attached;
     size_t captures; ///< One for being attached, and one for each place in a route.
     size_t holds;    ///< On the record: one until it has retired, and one for the handle.
-    size_t position; ///< Among the living registrants, while the host is being saved.
+    size_t position; ///< In the save that is being written.
     ges_recipient *recipients;
     size_t recipient_count;
 } ges_registrant;

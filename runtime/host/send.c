@@ -50,16 +50,6 @@ static admission address(ges_host *host, ges_message *message, ges_delivery *del
     return falls_back ? ADMITTED : UNWANTED;
 }
 
-GES_INLINE void capture(ges_delivery *entry, ges_message *message, ges_route *exact, ges_route *named, uint32_t flags,
-                        uint32_t stage) {
-    message->object.references++;
-    entry->message = message;
-    entry->routes[0] = ges_route_retain(exact);
-    entry->routes[1] = ges_route_retain(named);
-    entry->flags = flags;
-    entry->stage = stage;
-}
-
 static bool has_bytes(ges_heap *heap, int64_t room, int64_t bytes) {
     if (room < bytes) {
         ges_fail_bytes(heap);
@@ -79,7 +69,8 @@ static GES_NOINLINE admission enqueue_slowly(ges_host *host, ges_message *messag
     if (!has_bytes(host->heap, host->heap->room, GES_DELIVERY_BYTES) || !ges_queue_reserve(&host->queue, host->heap)) {
         return FAILED;
     }
-    capture(ges_queue_append(&host->queue, host->heap), message, found.routes[0], found.routes[1], flags, stage);
+    ges_delivery_capture(ges_queue_append(&host->queue, host->heap), message, found.routes[0], found.routes[1], flags,
+                         stage);
     host->idle_since = GES_NOT_IDLE;
     return ADMITTED;
 }
@@ -94,7 +85,8 @@ GES_INLINE admission enqueue(ges_host *host, ges_message *message, uint32_t flag
                      host->heap->room < GES_DELIVERY_BYTES)) {
         return enqueue_slowly(host, message, flags, stage);
     }
-    capture(ges_queue_append(&host->queue, host->heap), message, audience->exact, audience->named, flags, stage);
+    ges_delivery_capture(ges_queue_append(&host->queue, host->heap), message, audience->exact, audience->named, flags,
+                         stage);
     host->idle_since = GES_NOT_IDLE;
     return ADMITTED;
 }
@@ -169,8 +161,8 @@ ges_publish_result ges_host_release_publication(ges_host *host, const ges_messag
 
 static void stage_publication(ges_host *host, ges_message *message, ges_publish_result *result) {
     ges_delivery staged;
-    capture(&staged, message, host->router.nobody, host->router.nobody, result->local_accepted ? GES_DELIVERY_TAKEN : 0,
-            host->stage);
+    ges_delivery_capture(&staged, message, host->router.nobody, host->router.nobody,
+                         result->local_accepted ? GES_DELIVERY_TAKEN : 0, host->stage);
     ges_queue_stage_publication(&host->queue, host->heap, &staged);
     result->outbound_deferred = host->sink.publish != NULL;
     result->any_accepted = result->local_accepted || result->outbound_deferred;
@@ -219,7 +211,8 @@ static bool schedule(ges_host *host, ges_message *message, bool publishes, int64
             !ges_queue_reserve_timer(&host->queue, heap)) {
             return false;
         }
-        capture(&found, message, found.routes[0], found.routes[1], publishes ? GES_DELIVERY_PUBLISH : 0, host->stage);
+        ges_delivery_capture(&found, message, found.routes[0], found.routes[1], publishes ? GES_DELIVERY_PUBLISH : 0,
+                             host->stage);
         ges_queue_schedule(&host->queue, heap, &found, deadline);
     }
     if (!publishes) {
@@ -249,16 +242,15 @@ static ges_message *localize(ges_heap *heap, const ges_message *message) {
     return ges_copy_into(heap, ges_of_message(message)).as.object;
 }
 
+/// Fills in the arguments that a message still lacks, or releases it.
 static GES_NOINLINE bool adopt_arguments(ges_heap *heap, ges_message *message, const ges_value *arguments) {
-    for (uint32_t index = message->count; index < ges_signature_of(message)->count; index++) {
-        ges_value copy = ges_adopt(heap, arguments[index]);
-        if (ges_is_nothing(copy) && !ges_is_nothing(arguments[index])) {
-            ges_release(heap, ges_of_message(message));
-            return false;
-        }
-        message->arguments[message->count++] = copy;
+    uint32_t done = message->count;
+    message->count = ges_signature_of(message)->count;
+    if (ges_adopt_all(heap, arguments + done, message->count - done, message->arguments + done)) {
+        return true;
     }
-    return true;
+    ges_release(heap, ges_of_message(message));
+    return false;
 }
 
 static GES_NOINLINE ges_message *new_message_of_unknown(ges_heap *heap, const ges_signature *signature) {
@@ -353,21 +345,31 @@ static ges_status check_context(const ges_context *context, ges_status of_argume
     return activity == GES_ACTIVITY_NATIVE || activity == GES_ACTIVITY_SCRIPT ? GES_OK : GES_ERROR_STATE;
 }
 
+/// A send behind the random gate is observed as rejected, so the gate's limit waits to be latched again at the
+/// boundary.
+static ges_heap *heap_to_send_in(const ges_host *host) {
+    if (host->random.gated && host->heap->failure.kind == GES_FAILURE_LIMIT) {
+        ges_heap_clear_failure(host->heap);
+    }
+    return host->heap;
+}
+
 static ges_status emit_owned(ges_host *host, ges_message *message, bool *accepted) {
     return conclude(host, message, message != NULL ? emit(host, message, false) : FAILED, accepted);
 }
 
 ges_status ges_context_emit(ges_context *context, const ges_message *message, bool *accepted) {
     ges_status status = check_context(context, message != NULL ? GES_OK : GES_ERROR_ARGUMENT);
-    return status == GES_OK ? emit_owned(context->host, localize(context->host->heap, message), accepted)
+    return status == GES_OK ? emit_owned(context->host, localize(heap_to_send_in(context->host), message), accepted)
                             : refuse(status, accepted);
 }
 
 ges_status ges_context_send(ges_context *context, const ges_signature *signature, const ges_value *arguments,
                             size_t count, bool *accepted) {
     ges_status status = check_context(context, check_arguments(signature, arguments, count));
-    return status == GES_OK ? emit_owned(context->host, compose(context->host->heap, signature, arguments), accepted)
-                            : refuse(status, accepted);
+    return status == GES_OK
+               ? emit_owned(context->host, compose(heap_to_send_in(context->host), signature, arguments), accepted)
+               : refuse(status, accepted);
 }
 
 ges_status ges_context_publish(ges_context *context, const ges_message *message, ges_publish_result *result) {
@@ -378,7 +380,7 @@ ges_status ges_context_publish(ges_context *context, const ges_message *message,
     ges_status status = check_context(context, message != NULL ? GES_OK : GES_ERROR_ARGUMENT);
     if (status == GES_OK) {
         ges_host *host = context->host;
-        ges_message *local = localize(host->heap, message);
+        ges_message *local = localize(heap_to_send_in(host), message);
         status = conclude(host, local, local != NULL && publish(host, local, false, &ours) ? ADMITTED : FAILED, NULL);
     }
     if (result != NULL) {

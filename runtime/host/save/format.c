@@ -1,0 +1,45 @@
+#include "host/save/format.h"
+
+#include "base/hash.h"
+
+static uint64_t fold_tags(uint64_t hash, const ges_list *tags) {
+    uint32_t count = tags != NULL ? tags->count : 0;
+    hash = ges_hash_word(hash, count);
+    for (uint32_t index = 0; index < count; index++) {
+        ges_text name = ges_text_of(tags->items[index]);
+        hash = ges_hash_word(hash, ges_hash_bytes(name.data, name.length));
+    }
+    return hash;
+}
+
+ges_identity ges_identity_of(const ges_registrant *registrant) {
+    ges_identity identity = {NULL, {0}};
+    if (registrant->is_instance) {
+        const ges_program *program = ((const ges_instance *)registrant)->program;
+        identity.name = ges_program_name(program);
+        memcpy(identity.digest, program->content_hash, sizeof identity.digest);
+        return identity;
+    }
+    const ges_recipient *recipient = registrant->recipients;
+    uint64_t hash = fold_tags(fold_tags(0, recipient->required_tags), recipient->excluded_tags);
+    identity.name = recipient->dispatch_id;
+    for (size_t index = 0; index < sizeof hash; index++) {
+        identity.digest[index] = (uint8_t)(hash >> (8 * index));
+    }
+    return identity;
+}
+
+uint64_t ges_sequence_digest(const ges_random *random, size_t count) {
+    uint64_t hash = 0;
+    for (size_t index = random->sequence_count - count; index < random->sequence_count; index++) {
+        hash = ges_hash_word(hash, ges_binary64_bits(random->sequence[index]));
+    }
+    return hash;
+}
+
+ges_status ges_check_between_handlers(const ges_host *host, const ges_external_codec *codec) {
+    if (host == NULL || !GES_IS_ABSENT_OR_WHOLE(codec)) {
+        return GES_ERROR_ARGUMENT;
+    }
+    return host->activity == GES_ACTIVITY_NONE && host->dispatch.running == NULL ? GES_OK : GES_ERROR_STATE;
+}

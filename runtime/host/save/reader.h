@@ -1,0 +1,58 @@
+// Reading a save from any origin. The first failure is latched on the heap, and every read after it gives zero.
+#ifndef GES_HOST_SAVE_READER_H
+#define GES_HOST_SAVE_READER_H
+
+#include "host/save/format.h"
+
+typedef struct ges_values {
+    ges_value *items;
+    size_t count;
+    size_t capacity;
+} ges_values;
+
+typedef struct ges_save_reader {
+    ges_host *host;
+    ges_heap *heap;
+    const ges_external_codec *codec;
+    const uint8_t *bytes;
+    size_t offset;
+    size_t end;
+    bool refused;       ///< The latched fault is about the save, and not the codec's own.
+    ges_values objects; ///< Owned: all that have been read, by their number.
+    ges_values stack;   ///< Borrowed from `objects`.
+} ges_save_reader;
+
+/// A registrant as the save lists it.
+typedef struct ges_saved_registrant {
+    bool is_instance;
+    ges_standing standing;
+    int32_t priority;
+    const char *name;
+    const uint8_t *digest;
+    ges_outcome start;
+    bool has_initialization; ///< Its delivery has been read.
+    ges_registrant *ours;    ///< Held. NULL for a retired instance that the host lacks.
+} ges_saved_registrant;
+
+/// Latches a `save.*` error. `format` takes the name, if it takes anything.
+GES_COLD void ges_refuse_save(ges_save_reader *reader, const char *code, const char *format, const char *name);
+/// Refuses the save as damaged unless a condition holds. False after any failure.
+bool ges_expect(ges_save_reader *reader, bool condition, const char *what);
+
+uint64_t ges_load_fixed(ges_save_reader *reader, size_t size);
+/// A number up to `most`.
+uint64_t ges_load_count(ges_save_reader *reader, uint64_t most);
+/// The number of things to come, each of which takes at least a byte.
+size_t ges_load_length(ges_save_reader *reader);
+/// Borrowed from the save, or NULL.
+const uint8_t *ges_load_bytes(ges_save_reader *reader, size_t size);
+/// Borrowed from the save. NULL if it is absent.
+const char *ges_load_string(ges_save_reader *reader);
+/// Borrowed from the reader, or NULL.
+ges_message *ges_load_message(ges_save_reader *reader);
+void ges_save_reader_close(ges_save_reader *reader);
+
+/// Finds each saved registrant among the host's, in order.
+void ges_match_registrants(ges_save_reader *reader, ges_saved_registrant *saved, size_t count);
+
+#endif
