@@ -2,8 +2,8 @@
 // followed through the code until it is overwritten or released.
 #include "program/validate.h"
 
-/// The work is the length of the code times the registers that hold internal values throughout it. A compiled script
-/// needs a few of those for each level of nesting; a crafted file could have thousands, and is refused instead.
+/// The work is the length of the code times the registers that hold internal values throughout it and ordinary ones
+/// elsewhere. A compiled script has a few for each level of nesting; a crafted file with thousands is refused.
 #define STEP_LIMIT (UINT32_C(1) << 23)
 
 /// What a register may hold.
@@ -26,6 +26,7 @@ typedef struct holder {
     const chain_item *producers; ///< Their addresses.
     uint16_t *lists;             ///< The lists that it appears in.
     size_t list_count;
+    uint8_t unfit; ///< What some instruction that reads it, wherever that is, could not take.
 } holder;
 
 typedef struct instruction_state {
@@ -38,7 +39,8 @@ typedef struct escape_search {
     ges_validator *validator;
     holder *holders; ///< For each register.
     size_t register_count;
-    uint16_t followed; ///< The register being followed. Its mark is one more.
+    uint16_t followed;     ///< The register being followed. Its mark is one more.
+    bool *lists_registers; ///< For each list.
     uint16_t *list_marks;
     instruction_state *states;
     uint16_t *pending;
@@ -54,6 +56,14 @@ static uint8_t family_of(uint8_t opcode) {
     // Each builder has three opcodes in a row, and the last has a fourth.
     return opcode >= GES_OP_ORDER_BUILDER_CREATE ? ORDER_BUILDER
                                                  : (uint8_t)(LIST_BUILDER << (opcode - GES_OP_LIST_BUILDER_CREATE) / 3);
+}
+
+/// The internal values that an operand cannot take.
+static uint8_t unfit_for(uint8_t opcode, int role) {
+    if (role == GES_ROLE_SEQUENCE || role == GES_ROLE_ITERATOR || role == GES_ROLE_BUILDER) {
+        return (uint8_t)~family_of(opcode);
+    }
+    return role == GES_ROLE_WRITE || role == GES_ROLE_WRITE_LIST ? 0 : UINT8_MAX;
 }
 
 static bool is_producer(const ges_program *program, size_t address) {
@@ -80,12 +90,27 @@ static bool find_holders(escape_search *search) {
     return !scratch->failed;
 }
 
+static void find_readers(escape_search *search) {
+    const ges_image *image = search->validator->image;
+    for (size_t address = 0; address < image->instruction_count; address++) {
+        for (int word = 0; word < GES_WORD_COUNT; word++) {
+            int role = search->validator->roles[address].of[word];
+            uint16_t operand = ges_word_of(&image->code[address], word);
+            if (ges_role_is_register_list(role)) {
+                search->lists_registers[operand] = true;
+            } else if (ges_role_reads_register(role) && operand < search->register_count) {
+                search->holders[operand].unfit |= unfit_for(image->code[address].opcode, role);
+            }
+        }
+    }
+}
+
 /// Counts the appearances of holders in lists, and notes them once there is room.
 static void scan_lists(escape_search *search) {
     const ges_image *image = search->validator->image;
     for (size_t index = 0; index < image->list_count; index++) {
         ges_index_list list = image->lists[index];
-        for (size_t item = 0; item < list.count; item++) {
+        for (size_t item = 0; search->lists_registers[index] && item < list.count; item++) {
             holder *listed = list.items[item] < search->register_count ? &search->holders[list.items[item]] : NULL;
             if (listed == NULL || listed->producers == NULL) {
                 continue;
@@ -94,11 +119,13 @@ static void scan_lists(escape_search *search) {
                 listed->lists[listed->list_count] = (uint16_t)index;
             }
             listed->list_count++;
+            listed->unfit = UINT8_MAX;
         }
     }
 }
 
-static bool index_lists(escape_search *search) {
+static bool index_readers(escape_search *search) {
+    find_readers(search);
     scan_lists(search);
     for (size_t index = 0; index < search->register_count; index++) {
         holder *listed = &search->holders[index];
@@ -147,8 +174,7 @@ static bool step(escape_search *search, size_t address) {
             continue;
         }
         bool writes = role == GES_ROLE_WRITE || role == GES_ROLE_WRITE_LIST;
-        bool is_designated = role == GES_ROLE_SEQUENCE || role == GES_ROLE_ITERATOR || role == GES_ROLE_BUILDER;
-        if (!writes && (!is_designated || held != family_of(instruction->opcode))) {
+        if ((held & unfit_for(instruction->opcode, role)) != 0) {
             return GES_REFUSE_INSTRUCTION(validator, address, INVALID_OPERAND,
                                           "cannot use register %u, which may hold %s", search->followed,
                                           held == ITERATOR ? "an iterator" : "an unfinished collection");
@@ -169,9 +195,10 @@ static bool follow_holder(escape_search *search, const holder *followed) {
     for (size_t index = 0; index < followed->list_count; index++) {
         search->list_marks[followed->lists[index]] = (uint16_t)(search->followed + 1);
     }
-    // IteratorCreateOrJump jumps only when it has made no iterator.
+    // A value that no reader would refuse need not be followed. IteratorCreateOrJump jumps only when it has made none.
     for (const chain_item *producer = followed->producers; producer != NULL; producer = producer->next) {
-        flow_into(search, producer->value + 1U, family_of(search->validator->image->code[producer->value].opcode));
+        uint8_t family = family_of(search->validator->image->code[producer->value].opcode);
+        flow_into(search, producer->value + 1U, family & followed->unfit);
     }
     while (search->pending_count != 0) {
         size_t address = search->pending[--search->pending_count];
@@ -190,10 +217,11 @@ static bool follow_holder(escape_search *search, const holder *followed) {
 bool ges_validate_escapes(ges_validator *validator) {
     const ges_image *image = validator->image;
     escape_search search = {.validator = validator};
+    search.lists_registers = GES_ARENA_NEW(validator->scratch, bool, image->list_count);
     search.list_marks = GES_ARENA_NEW(validator->scratch, uint16_t, image->list_count);
     search.states = GES_ARENA_NEW(validator->scratch, instruction_state, image->instruction_count);
     search.pending = GES_ARENA_NEW(validator->scratch, uint16_t, image->instruction_count);
-    if (validator->scratch->failed || !find_holders(&search) || !index_lists(&search)) {
+    if (validator->scratch->failed || !find_holders(&search) || !index_readers(&search)) {
         return false;
     }
     for (size_t index = 0; index < search.register_count; index++) {

@@ -154,6 +154,13 @@ static void many_builders_are_checked_or_refused_in_bounded_time(void **state) {
     for (size_t index = 0; index < 30000; index++) {
         program->code[AT_BODY + 2 * index + 1].destination = 0;
     }
+    assert_reads(program, GES_FORMAT_OK, NULL);
+    // Once the registers are also read as values, each builder has to be followed to the end.
+    for (uint16_t index = 0; index < 30000; index++) {
+        program->items[index] = index;
+    }
+    program->small.lists[L_FAR] = (ges_index_list){program->items, 30000};
+    program->code[AT_BODY] = (ges_instruction)OP(BIND_HANDLER, 0, 0, L_FAR);
     assert_reads(program, GES_FORMAT_READER_LIMIT_EXCEEDED, NULL);
 }
 
