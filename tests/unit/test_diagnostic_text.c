@@ -1,5 +1,6 @@
 // Diagnostics written for people and for tools.
 #include "base/diagnostic.h"
+#include "support/counting_allocator.h"
 #include "support/sample_program.h"
 
 #define FIRST_LINE(column) "game.ges(2," #column "): error parse.syntax: Expected a value.\n"
@@ -172,6 +173,33 @@ static void flags_choose_the_layout(void **state) {
     assert_int_equal(ges_diagnostic_write(NULL, 0, write_nowhere, NULL), GES_ERROR_ARGUMENT);
 }
 
+static void a_kept_list_outlives_its_text_or_leaves_nothing(void **state) {
+    (void)state;
+    char line[] = "a\xFF";
+    ges_location caller = ges_location_draft();
+    ges_location location = place(line, 1, 2);
+    caller.routine = "Start";
+    location.caller = &caller;
+    ges_diagnostic second = syntax_error(NULL);
+    ges_diagnostic first = syntax_error(&location);
+    first.next = &second;
+    ges_diagnostic *kept = NULL;
+    counting_allocator counter;
+    for (size_t attempt = 1; attempt <= 2; attempt++) {
+        counting_allocator_start(&counter, attempt);
+        assert_int_equal(ges_diagnostic_keep(&first, &counter.allocator, &kept), GES_ERROR_MEMORY);
+        assert_true(kept == NULL && counter.live_bytes == 0);
+    }
+    assert_int_equal(ges_diagnostic_keep(NULL, NULL, &kept), GES_ERROR_ARGUMENT);
+    assert_ok(ges_diagnostic_keep(&first, NULL, &kept));
+    line[0] = 'b';
+    caller.routine = NULL;
+    assert_string_equal(kept->location->line_text.data, "a?");
+    assert_string_equal(kept->location->caller->routine, "Start");
+    assert_written(kept, GES_DIAGNOSTIC_BRIEF, FIRST_LINE(1) "error parse.syntax: Expected a value.\n");
+    ges_diagnostic_release(kept);
+}
+
 static void numbered_fields_have_names(void **state) {
     (void)state;
     assert_string_equal(ges_phase_name(GES_PHASE_RUNTIME), "runtime");
@@ -192,6 +220,7 @@ int main(void) {
         cmocka_unit_test(a_fault_shows_its_callers),
         cmocka_unit_test(a_bad_file_shows_its_place),
         cmocka_unit_test(flags_choose_the_layout),
+        cmocka_unit_test(a_kept_list_outlives_its_text_or_leaves_nothing),
         cmocka_unit_test(numbered_fields_have_names),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
