@@ -1,0 +1,28 @@
+option(GES_USE_LIBEDIT "Give the event console line editing and history, if libedit is installed" ON)
+
+add_executable(ges bindings.c build.c color.c compile.c console.c dump.c files.c inspect.c interactive.c line_reader.c
+                   main.c options.c paths.c profile.c report.c run.c session.c text.c watch.c)
+ges_target_options(ges)
+target_include_directories(ges PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${GES_UTF8PROC_INCLUDE_DIR})
+target_link_libraries(ges PRIVATE ges::compiler ges::runtime ${GES_UTF8PROC_LIBRARY})
+
+if(WIN32)
+    target_sources(ges PRIVATE platform/windows.c)
+    target_compile_definitions(ges PRIVATE _CRT_SECURE_NO_WARNINGS)
+    target_link_libraries(ges PRIVATE shell32)
+else()
+    target_sources(ges PRIVATE platform/posix.c)
+endif()
+
+if(GES_USE_LIBEDIT AND NOT WIN32 AND NOT CMAKE_CROSSCOMPILING)
+    find_path(GES_LIBEDIT_INCLUDE_DIR histedit.h)
+    find_library(GES_LIBEDIT_LIBRARY edit)
+endif()
+if(GES_USE_LIBEDIT AND GES_LIBEDIT_INCLUDE_DIR AND GES_LIBEDIT_LIBRARY)
+    target_sources(ges PRIVATE line_editor.c)
+    target_compile_definitions(ges PRIVATE GES_HAVE_LIBEDIT)
+    target_include_directories(ges PRIVATE ${GES_LIBEDIT_INCLUDE_DIR})
+    target_link_libraries(ges PRIVATE ${GES_LIBEDIT_LIBRARY})
+else()
+    message(STATUS "Without libedit, the event console has no line editing or history")
+endif()

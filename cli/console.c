@@ -1,0 +1,213 @@
+#include "console.h"
+
+#include <string.h>
+
+#include "color.h"
+#include "report.h"
+
+/// A trace is for reading, and a small value that shares its parts can stand for gigabytes.
+#define LONGEST_TRACED_VALUE 4096
+
+typedef struct bounded_text {
+    ges_buffer *buffer;
+    size_t room;
+} bounded_text;
+
+/// Writes what there is room for, up to a whole character, and fails if that is not all.
+static bool write_bounded(void *user, const void *bytes, size_t length) {
+    bounded_text *text = user;
+    size_t taken = length < text->room ? length : text->room;
+    while (taken > 0 && taken < length && (((const unsigned char *)bytes)[taken] & 0xC0) == 0x80) {
+        taken--;
+    }
+    ges_cli_put_text(text->buffer, (ges_text){bytes, taken});
+    text->room -= taken;
+    return taken == length;
+}
+
+static bool is_number(ges_value value) {
+    ges_kind kind = ges_value_kind(value);
+    return kind == GES_KIND_INTEGER || kind == GES_KIND_FLOAT || kind == GES_KIND_PERCENTAGE;
+}
+
+static ges_status put_colored(bounded_text *line, ges_value value) {
+    ges_buffer plain = GES_INIT(ges_buffer);
+    bounded_text form = {&plain, line->room};
+    ges_status status = ges_value_write(value, write_bounded, &form);
+    line->room = form.room;
+    if (status == GES_OK && is_number(value)) {
+        ges_cli_print(line->buffer, GES_CLI_BLUE "%s" GES_CLI_PLAIN, plain.data);
+    } else if (status == GES_OK) {
+        ges_cli_put_highlighted(line->buffer, ges_cli_contents(&plain), GES_CLI_SCRIPT);
+    }
+    ges_buffer_release(&plain);
+    return status;
+}
+
+static void stop(ges_cli_console *console, ges_context *context) {
+    console->failed = true;
+    ges_host_request_pause(ges_context_host(context));
+}
+
+/// Prints a message's values as one line, or nothing if the line would be too long.
+static ges_status print_line(ges_cli_console *console, ges_context *context, const ges_message *message, FILE *stream) {
+    bool is_red = console->options->color && stream == stderr;
+    bounded_text line = {&console->line, GES_MAX_WRITTEN_TEXT};
+    console->line.length = 0;
+    ges_cli_put(&console->line, is_red ? GES_CLI_RED : "");
+    ges_status status = GES_OK;
+    for (size_t i = 0; i < ges_message_count(message) && status == GES_OK; i++) {
+        ges_value value = ges_message_argument(message, i);
+        bool is_colored = console->options->color && !is_red && ges_value_kind(value) != GES_KIND_TEXT;
+        status = is_colored ? put_colored(&line, value) : ges_value_write(value, write_bounded, &line);
+    }
+    if (status == GES_ERROR_LIMIT || status == GES_ERROR_WRITE) {
+        ges_cli_fail(console->options, NULL, GES_CLI_CODE_LIMIT,
+                     "The limit MaxWrittenText (%d) was reached: a line of %s would have more bytes.",
+                     GES_MAX_WRITTEN_TEXT, ges_message_name(message));
+        stop(console, context);
+        return GES_OK;
+    }
+    if (status == GES_OK) {
+        ges_cli_put(&console->line, is_red ? GES_CLI_PLAIN "\n" : "\n");
+        ges_cli_write(stream, ges_cli_contents(&console->line));
+    }
+    if (ferror(stream)) {
+        stop(console, context);
+    }
+    return status;
+}
+
+static ges_status on_console_out(void *user, ges_context *context, const ges_message *message) {
+    return print_line(user, context, message, stdout);
+}
+
+static ges_status on_console_err(void *user, ges_context *context, const ges_message *message) {
+    return print_line(user, context, message, stderr);
+}
+
+static ges_status on_error_code(void *user, ges_context *context, const ges_message *message) {
+    ges_cli_console *console = user;
+    const char *id = ges_signature_id(ges_message_signature(message));
+    ges_value code = ges_message_argument(message, 0);
+    bool is_in_range = ges_value_kind(code) == GES_KIND_INTEGER && ges_value_unit(code) == GES_UNIT_NONE &&
+                       ges_value_integer(code) >= 0 && ges_value_integer(code) <= 255;
+    if ((strcmp(id, "ErrorCode(_)") != 0 && strcmp(id, "ErrorCode(code)") != 0) ||
+        (!is_in_range && ges_value_kind(code) != GES_KIND_NOTHING)) {
+        return ges_context_fail(context, GES_CLI_CODE_ERROR_CODE,
+                                "ErrorCode takes one argument, unlabelled or labelled 'code': a whole number from 0 to "
+                                "255 without a unit, or nothing.");
+    }
+    console->exit_code = (int)ges_value_integer(code);
+    return GES_OK;
+}
+
+static const struct {
+    const char *name;
+    ges_handler_fn handle;
+} handlers[] = {{"ConsoleOut", on_console_out}, {"ConsoleErr", on_console_err}, {"ErrorCode", on_error_code}};
+
+ges_status ges_cli_console_subscribe(ges_cli_console *console, ges_host *host) {
+    ges_status status = GES_OK;
+    for (size_t i = 0; i < GES_CLI_COUNT(handlers) && status == GES_OK; i++) {
+        status = ges_host_on(host, handlers[i].name, handlers[i].handle, console);
+    }
+    return status;
+}
+
+const char *ges_cli_console_handler(size_t index) {
+    return index < GES_CLI_COUNT(handlers) ? handlers[index].name : NULL;
+}
+
+static void put_traced_value(ges_buffer *line, ges_value value) {
+    ges_buffer form = GES_INIT(ges_buffer);
+    bounded_text bounded = {&form, LONGEST_TRACED_VALUE};
+    bool is_whole = ges_value_write(value, write_bounded, &bounded) == GES_OK;
+    if (ges_value_kind(value) == GES_KIND_TEXT) {
+        ges_cli_put_quoted(line, ges_cli_contents(&form));
+    } else {
+        ges_cli_put_text(line, ges_cli_contents(&form));
+    }
+    ges_cli_put(line, is_whole ? "" : "...");
+    ges_buffer_release(&form);
+}
+
+static void trace(ges_cli_console *console, const char *event, const ges_message *message, const char *remark,
+                  const char *detail) {
+    bool is_yellow = console->options->color && console->options->interactive;
+    ges_buffer line = GES_INIT(ges_buffer);
+    ges_cli_print(&line, "%s%s %s(", is_yellow ? GES_CLI_YELLOW : "", event, ges_message_name(message));
+    for (size_t i = 0; i < ges_message_count(message); i++) {
+        const char *label = ges_signature_label(ges_message_signature(message), i);
+        ges_cli_put(&line, i > 0 ? ", " : "");
+        if (strcmp(label, "_") != 0) {
+            ges_cli_print(&line, "%s: ", label);
+        }
+        put_traced_value(&line, ges_message_argument(message, i));
+    }
+    ges_cli_put(&line, ")");
+    for (size_t i = 0; i < ges_message_tag_count(message); i++) {
+        ges_cli_print(&line, "%s #%s", i == 0 ? " with" : ",", ges_message_tag(message, i));
+    }
+    ges_cli_print(&line, "%s%s%s\n", remark, detail, is_yellow ? GES_CLI_PLAIN : "");
+    ges_cli_write_out(stderr, &line);
+}
+
+static void on_emitted(void *user, const ges_message *message, bool accepted) {
+    trace(user, "emit", message, accepted ? "" : " [not queued]", "");
+}
+
+static void on_published(void *user, const ges_message *message, const ges_publish_result *result) {
+    trace(user, "publish", message, result->local_accepted ? "" : " [not queued]", "");
+}
+
+static void on_dispatch(void *user, const ges_message *message, const char *signature_id) {
+    trace(user, "dispatch", message, " -> ", signature_id);
+}
+
+static void on_error(void *user, const ges_diagnostic *diagnostic) {
+    ges_cli_console *console = user;
+    ges_cli_report(console->options, NULL, diagnostic);
+    console->failed = true;
+}
+
+static const char *advice_for(const char *limit) {
+    static const char *const advice[][2] = {
+        {"MaxProcessedEventsPerRun", "--max-messages raises this limit"},
+        {"MaxExecutionSteps", "--max-steps raises this limit"},
+        {"MaxMemoryBytes", "--max-memory raises this limit"},
+        {"MaxHandlerWork", "--max-work raises this limit"},
+    };
+    for (size_t i = 0; i < GES_CLI_COUNT(advice); i++) {
+        if (strcmp(limit, advice[i][0]) == 0) {
+            return advice[i][1];
+        }
+    }
+    return NULL;
+}
+
+static void on_limit(void *user, const ges_limit_event *event) {
+    ges_cli_console *console = user;
+    if (!console->limit_shown) {
+        char message[128];
+        snprintf(message, sizeof message, "The limit %s (%lld) was reached.", event->name, (long long)event->limit);
+        ges_diagnostic shown = *event->diagnostic;
+        shown.code = GES_CLI_CODE_LIMIT;
+        shown.message = message;
+        shown.details = advice_for(event->name);
+        ges_cli_report(console->options, NULL, &shown);
+    }
+    console->limit_shown = true;
+    console->failed = true;
+}
+
+ges_observer ges_cli_console_observer(ges_cli_console *console) {
+    bool traces = console->options->verbose;
+    return (ges_observer){.struct_size = sizeof(ges_observer),
+                          .user = console,
+                          .message_emitted = traces ? on_emitted : NULL,
+                          .message_published = traces ? on_published : NULL,
+                          .dispatch_started = traces ? on_dispatch : NULL,
+                          .limit_reached = on_limit,
+                          .runtime_error = on_error};
+}

@@ -1,0 +1,23 @@
+/// What scripts and their host say to the terminal: the console messages, traces, errors and limits.
+#ifndef GES_CLI_CONSOLE_H
+#define GES_CLI_CONSOLE_H
+
+#include "ges/host.h"
+#include "options.h"
+
+typedef struct ges_cli_console {
+    const ges_cli_options *options;
+    ges_buffer line;
+    int exit_code;    ///< As scripts last set it.
+    bool failed;      ///< An error or a limit was reported, or output was lost.
+    bool limit_shown; ///< A loop can reach a limit in each round, so only a pump's first is shown.
+} ges_cli_console;
+
+/// Reports errors and limits. It watches messages only if they are to be traced.
+ges_observer ges_cli_console_observer(ges_cli_console *console);
+/// Subscribes ConsoleOut, ConsoleErr and ErrorCode.
+ges_status ges_cli_console_subscribe(ges_cli_console *console, ges_host *host);
+/// The name of the console's native handler at an index from 0, or NULL past the end.
+const char *ges_cli_console_handler(size_t index);
+
+#endif
