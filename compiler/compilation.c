@@ -78,7 +78,7 @@ ges_atom *ges_atom_of(ges_compilation *c, const char *bytes, size_t length) {
     if (2 * c->atom_count >= c->atom_capacity && !grow_atoms(c)) {
         return spare_atom(c);
     }
-    uint32_t hash = (uint32_t)ges_hash_bytes(bytes, length);
+    uint32_t hash = (uint32_t)ges_hash_word(c->hash_seed, ges_hash_bytes(bytes, length));
     ges_atom **slot = find_slot(c, bytes, length, hash);
     if (*slot != NULL) {
         return *slot;
@@ -133,16 +133,16 @@ ges_atom *ges_signature_of(ges_compilation *c, const ges_atom *name, const ges_n
 }
 
 ges_problem *ges_complain(ges_compilation *c, const char *code, ges_span span, const char *format, ...) {
+    ges_problem *problem = c->problem_count < GES_MAX_COMPILE_DIAGNOSTICS ? ges_compilation_allocate(c, 1, sizeof *problem) : NULL;
+    if (problem == NULL) {
+        return &c->spare_problem;
+    }
+    c->problem_count++;
     char message[GES_MESSAGE_SIZE];
     va_list arguments;
     va_start(arguments, format);
     (void)vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-
-    ges_problem *problem = ges_compilation_allocate(c, 1, sizeof *problem);
-    if (problem == NULL) {
-        return &c->spare_problem;
-    }
     *problem = (ges_problem){.code = code, .span = span, .message = ges_atom_of_string(c, message)->text};
     ges_problems_join(c->problems, &(ges_problem_list){problem, problem});
     return problem;

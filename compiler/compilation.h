@@ -104,7 +104,9 @@ struct ges_routine {
     uint32_t finished;
 
     // Checking.
+    const ges_atom *signature; ///< Of a predicate or function.
     ges_node *first_positional; ///< A record's first `_` field, whose `target` is the next.
+    ges_node **inputs; ///< A record's fields that are not computed, ending with null.
     ges_problem_list problems;
     ges_problem_list shadowing;
 
@@ -144,10 +146,12 @@ typedef struct ges_compilation {
     ges_atom **atoms; ///< Open addressing; the capacity is a power of two.
     size_t atom_capacity;
     size_t atom_count;
+    uint64_t hash_seed; ///< From all the source, so that a source cannot choose names that collide.
     uint32_t last_mark;
 
     ges_unit_source *sources;
     uint32_t source_count;
+    uint32_t token_count;
     ges_atom *module;
     struct {
         ges_routine *first;
@@ -160,6 +164,7 @@ typedef struct ges_compilation {
         uint32_t count;
     } imports[GES_IMPORT_KIND_COUNT];
 
+    uint32_t problem_count;
     ges_problem_list reported;
     ges_problem_list *problems; ///< Where reports go: `reported`, or a list that joins it later.
 

@@ -1,6 +1,7 @@
 // The public entry points, which run the phases in order: syntax, check, optimize, lower and emit.
 #include <string.h>
 
+#include "base/hash.h"
 #include "base/names.h"
 #include "base/utf8.h"
 #include "check/check.h"
@@ -46,6 +47,10 @@ static ges_status check_sources(const ges_source *sources, size_t count) {
 }
 
 static void parse_sources(ges_compilation *c, const ges_source *sources, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        ges_text text = GES_ELEMENT(ges_source, sources, i)->text;
+        c->hash_seed = ges_hash_word(c->hash_seed, ges_hash_bytes(text.data != NULL ? text.data : "", text.length));
+    }
     c->sources = ges_compilation_allocate(c, count, sizeof *c->sources);
     ges_declare_words(c);
     for (uint32_t i = 0; i < count && !ges_compilation_failed(c); i++) {

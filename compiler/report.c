@@ -4,8 +4,8 @@
 #include "base/utf8.h"
 #include "emit/emit.h"
 
-/// A longer line is not copied into diagnostics, of which one line could have thousands.
-#define MAX_LINE_TEXT 1024
+/// A longer line is left out and a longer name cut short, since thousands of diagnostics could each copy it.
+#define MAX_COPIED_TEXT 1024
 #define SCALAR_COUNT_STRIDE 256
 
 /// Finds lines and columns without walking a whole source or a whole line each time.
@@ -51,7 +51,15 @@ static ges_text line_text(const ges_unit_source *source, const source_index *ind
     while (end > start && (source->text[end - 1] == '\n' || source->text[end - 1] == '\r')) {
         end--;
     }
-    return end - start <= MAX_LINE_TEXT ? (ges_text){source->text + start, end - start} : (ges_text){NULL, 0};
+    return end - start <= MAX_COPIED_TEXT ? (ges_text){source->text + start, end - start} : (ges_text){NULL, 0};
+}
+
+static const char *short_name(ges_compilation *c, const char *name) {
+    size_t length = 0;
+    while (length < MAX_COPIED_TEXT && name[length] != '\0') {
+        length++;
+    }
+    return name[length] == '\0' ? name : ges_atom_of(c, name, length)->text;
 }
 
 static ges_phase phase_of(const char *code) {
@@ -71,18 +79,18 @@ static ges_diagnostic *export_problem(ges_compilation *c, const ges_problem *pro
     ges_location location = ges_location_draft();
     location.source_id = (int32_t)problem->span.source;
     location.source_name = source->name;
-    location.module_name = module != NULL ? module->text : NULL;
+    location.module_name = module != NULL ? short_name(c, module->text) : NULL;
     find_position(source, index, problem->span.start, &location.line, &location.column);
     find_position(source, index, problem->span.end, &location.end_line, &location.end_column);
     location.line_text = line_text(source, index, location.line);
 
     ges_diagnostic draft = ges_diagnostic_draft(phase_of(problem->code), problem->code, problem->message);
-    draft.symbol = problem->symbol;
+    draft.symbol = problem->symbol != NULL ? short_name(c, problem->symbol) : NULL;
     draft.symbol_kind = problem->symbol_kind;
     draft.location = &location;
     draft.program_name = location.module_name;
     draft.suggestion = problem->hint != NULL ? problem->hint->text : NULL;
-    return ges_diagnostic_copy(c->allocator, &draft);
+    return c->out_of_memory ? NULL : ges_diagnostic_copy(c->allocator, &draft);
 }
 
 ges_status ges_export_problems(ges_compilation *c, ges_diagnostic **errors) {

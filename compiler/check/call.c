@@ -74,7 +74,7 @@ void ges_check_call(ges_checker *k, ges_node *node) {
     }
     if (name->callable != NULL && name->local == NULL) {
         bool predicate = name->callable->kind == GES_NODE_PREDICATE;
-        const ges_atom *declared = ges_signature_of(c, name, name->callable->first);
+        const ges_atom *declared = name->callable->routine->signature;
         ges_about(ges_complain(
                       c, predicate ? GES_CODE_VALIDATE_WRONG_PREDICATE_ARITY : GES_CODE_VALIDATE_WRONG_FUNCTION_ARITY,
                       node->span,
@@ -140,7 +140,7 @@ void ges_check_extension(ges_checker *k, ges_node *node) {
     if (catalog->open_extensions || ges_catalog_find_extension(c->catalog, signature) != NULL) {
         return;
     }
-    const char *overload = listed_overload(catalog, node->name);
+    const char *overload = ges_may_suggest(k) ? listed_overload(catalog, node->name) : NULL;
     ges_problem *problem = NULL;
     if (overload != NULL) {
         problem =
@@ -183,10 +183,9 @@ ges_atom *ges_field_key(ges_compilation *c, const ges_node *record, const ges_at
 }
 
 static const ges_atom *near_field(ges_checker *k, const ges_node *record, const ges_atom *label) {
-    if (label == NULL || k->suggestions_left == 0) {
-        return NULL;
-    }
-    k->suggestions_left--;
+    if (label == NULL || !ges_may_suggest(k)) {
+ return NULL;
+ }
     ges_suggestion suggestion = ges_suggestion_for(label);
     for (const ges_node *field = record->first; field != NULL; field = field->next) {
         ges_suggestion_consider(&suggestion, field->name);

@@ -47,6 +47,8 @@ typedef enum ges_name_class {
     GES_NAMES_EXTENSION = 16
 } ges_name_class;
 
+/// Uses up one of `suggestions_left`, or returns false.
+bool ges_may_suggest(ges_checker *k);
 /// The nearest name of those classes, or null.
 const ges_atom *ges_near_name(ges_checker *k, const ges_atom *written, unsigned classes);
 

@@ -49,14 +49,20 @@ static void collect_constant(ges_compilation *c, ges_node *node, ges_problem_lis
 }
 
 static void collect_record(ges_compilation *c, ges_node *node, ges_problem_list *groups) {
+    ges_node **inputs = ges_compilation_allocate(c, (size_t)node->count + 1, sizeof(ges_node *));
     if (!add_routine(c, node, GES_ROUTINE_RECORD)) {
         return;
     }
+    node->routine->inputs = inputs;
     ges_node **positional = &node->routine->first_positional;
     for (ges_node *field = node->first; field != NULL; field = field->next) {
         ges_atom *key = ges_field_key(c, node, field->name);
         key->field = key->field == NULL ? field : key->field;
-        if (field->label == NULL && (field->flags & GES_NODE_COMPUTED) == 0) {
+        if ((field->flags & GES_NODE_COMPUTED) != 0) {
+            continue;
+        }
+        *inputs++ = field;
+        if (field->label == NULL) {
             *positional = field;
             positional = &field->target;
         }
@@ -78,6 +84,7 @@ static void collect_callable(ges_compilation *c, ges_node *node, ges_problem_lis
     node->known = predicate ? (ges_static_type){.possible = GES_MAY_TRUTH} : ges_unknown_type();
     ges_atom *name = node->name;
     ges_atom *signature = ges_signature_of(c, name, node->first);
+    node->routine->signature = signature;
     if (name->callable != NULL && name->callable->kind != node->kind) {
         c->problems = &groups[CONFLICTS];
         report_repeat(c, GES_CODE_VALIDATE_PREDICATE_FUNCTION_CONFLICT, node, GES_SYMBOL_GLOBAL_DEFINITION, name->text,

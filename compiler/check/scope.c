@@ -98,11 +98,16 @@ static void consider_catalog(ges_compilation *c, ges_suggestion *suggestion, uns
     }
 }
 
+bool ges_may_suggest(ges_checker *k) {
+    bool allowed = k->suggestions_left > 0;
+    k->suggestions_left -= allowed;
+    return allowed;
+}
+
 const ges_atom *ges_near_name(ges_checker *k, const ges_atom *written, unsigned classes) {
-    if (k->suggestions_left == 0) {
+    if (!ges_may_suggest(k)) {
         return NULL;
     }
-    k->suggestions_left--;
     ges_suggestion suggestion = ges_suggestion_for(written);
     for (const ges_local *local = k->locals; (classes & GES_NAMES_LOCAL) != 0 && local != NULL; local = local->below) {
         ges_suggestion_consider(&suggestion, local->binder->name);

@@ -172,6 +172,7 @@ static void follow_jump(flow *f, const ges_step *step, ges_step *label) {
 static void run_step(flow *f, const ges_step *step) {
     f->span = step->span;
     for (const ges_operand *operand = step->operands; operand != NULL; operand = operand->next) {
+        f->work++;
         if (operand->kind == GES_OPERAND_READ) {
             check_read(f, step, operand);
         }

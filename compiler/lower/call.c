@@ -91,11 +91,11 @@ static void lower_record(ges_lowering *l, ges_node *node, ges_register *result) 
     for (ges_node *argument = node->first; argument != NULL; argument = argument->next) {
         argument->partner->partner = argument;
     }
-    for (ges_node *field = node->target->first; field != NULL; field = field->next) {
-        if (field->partner != NULL) {
-            stage(l, field->partner);
-            field->partner = NULL;
-        } else if ((field->flags & GES_NODE_COMPUTED) == 0) {
+    for (ges_node **input = node->target->routine->inputs; *input != NULL; input++) {
+        if ((*input)->partner != NULL) {
+            stage(l, (*input)->partner);
+            (*input)->partner = NULL;
+        } else {
             ges_emit(l, GES_OP_STAGE_NOTHING);
         }
     }

@@ -81,11 +81,9 @@ static void lower_field(ges_lowering *l, ges_node *field) {
 }
 
 static ges_register *lower_constructor(ges_lowering *l, const ges_node *record) {
-    for (ges_node *field = record->first; field != NULL; field = field->next) {
-        if ((field->flags & GES_NODE_COMPUTED) == 0) {
-            ges_named_register(l, field, ges_label_of(l->c, field));
-            l->routine->parameter_count++;
-        }
+    for (ges_node **input = l->routine->inputs; *input != NULL; input++) {
+        ges_named_register(l, *input, ges_label_of(l->c, *input));
+        l->routine->parameter_count++;
     }
     for (ges_node *field = record->first; field != NULL; field = field->next) {
         l->origin = field;

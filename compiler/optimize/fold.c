@@ -6,7 +6,7 @@
 
 #define MAX_FOLDED_OPERANDS 3
 /// Longer texts are joined at run time, or a few constants could spell a vast one.
-#define MAX_FOLDED_TEXT 4096
+#define MAX_FOLDED_TEXT 256
 
 typedef struct folder {
     ges_compilation *c;

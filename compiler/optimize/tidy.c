@@ -1,4 +1,4 @@
-// Peephole passes over a routine's steps. Its first step is the prologue and its last the return, which both stay.
+// A peephole pass over a routine's steps. Its first step is the prologue and its last the return, which both stay.
 #include "optimize/optimize.h"
 
 static void remove_step(ges_step *step) {
@@ -51,31 +51,26 @@ static bool absorb_if_copy(ges_step *step) {
     return true;
 }
 
-static void thread_jump(ges_operand *target) {
-    // Every loop starts with IteratorNext, so jumps never form a cycle.
-    while (target->label->landing->op == GES_OP_JUMP) {
-        target->label = target->label->landing->operands->label;
+/// Sends a jump to a Jump straight on. A label further back starts a loop, and has no `landing` yet.
+static void thread_jump(const ges_step *step) {
+    ges_operand *target = ges_step_target(step);
+    const ges_step *landing = target != NULL ? target->label->landing : NULL;
+    if (landing != NULL && landing->op == GES_OP_JUMP) {
+        target->label = landing->operands->label;
     }
 }
 
 void ges_tidy_code(ges_step *last) {
-    // Going backwards, a value's readers are settled before the step that makes it.
-    ges_step *first = last;
+    // Going backwards, a value's readers are settled before the step that makes it, and a jump's target before the jump.
     ges_step *landing = last;
     for (ges_step *step = last->previous; step != NULL; step = step->previous) {
-        first = step;
         if (step->is_label) {
             step->landing = landing;
         } else if (step->op == GES_OP_JUMP && step->operands->label->landing == landing) {
             remove_step(step);
         } else if (!remove_if_unused(step) && !absorb_if_copy(step)) {
+            thread_jump(step);
             landing = step;
-        }
-    }
-    for (ges_step *step = first; step != NULL; step = step->next) {
-        ges_operand *target = ges_step_target(step);
-        if (target != NULL) {
-            thread_jump(target);
         }
     }
 }

@@ -263,8 +263,13 @@ bool ges_tokenize(ges_compilation *c, uint32_t source, ges_buffer *tokens) {
         token.start = l.at;
         if (l.at < l.length) {
             read_token(&l, &token);
+            c->token_count++;
         }
         token.end = l.at;
+        if (c->token_count > GES_MAX_SOURCE_TOKENS && token.kind != GES_TOKEN_END) {
+            token = (ges_token){GES_TOKEN_ILLEGAL, .start = token.start, .end = token.end, .problem = "the sources are too long for one program"};
+            l.at = l.length;
+        }
         ges_buffer_write(tokens, &token, sizeof token);
         c->out_of_memory |= tokens->failed;
     } while (token.kind != GES_TOKEN_END && !c->out_of_memory);

@@ -38,8 +38,9 @@ static void skip_statement(ges_parser *p, const ges_token *first) {
 static void report_trailing_token(ges_parser *p, const ges_token *first) {
     static const ges_token_kind keywords[] = {GES_TOKEN_LET,     GES_TOKEN_IF,   GES_TOKEN_FOR, GES_TOKEN_EMIT,
                                               GES_TOKEN_PUBLISH, GES_TOKEN_ELSE, GES_TOKEN_END};
+    const ges_problem *earlier = p->c->problems->last;
     ges_expected(p, "a line break or ';' after the statement");
-    if (p->token == first + 1 && !p->c->out_of_memory) {
+    if (p->token == first + 1 && p->c->problems->last != earlier) {
         p->c->problems->last->hint = ges_nearest_word(p, first, keywords);
     }
 }

@@ -10,6 +10,11 @@ GES_BEGIN_DECLARATIONS
 /// The most bytes of source in one compilation. More gives GES_ERROR_LIMIT.
 #define GES_MAX_SOURCE_BYTES (16 * 1024 * 1024)
 
+/// The most words, literals and symbols in one compilation, far more than fit into a program. More is a syntax error.
+#define GES_MAX_SOURCE_TOKENS 2000000
+/// The most diagnostics that one compilation reports.
+#define GES_MAX_COMPILE_DIAGNOSTICS 10000
+
 /// One script.
 typedef struct ges_source {
     uint32_t struct_size;

@@ -169,12 +169,16 @@ static void expressions_nest_exactly_to_the_limit(void **state) {
         {"M(a: ", ")"},
         {"random with 1 ", ""},
     };
-    static const size_t depths[] = {31, 32, 100000};
+    static const size_t depths[] = {31, 32, 2000};
     for (size_t i = 0; i < GES_COUNT_OF(wrappers) * GES_COUNT_OF(depths); i++) {
         const char *const *wrapper = wrappers[i / GES_COUNT_OF(depths)];
         size_t depth = depths[i % GES_COUNT_OF(depths)];
         COMPILE(depth < 32 ? NULL : GES_CODE_PARSE_SOURCE_NESTING_EXCEEDED, {"function f(_ v) be v\non A(x) {", 1},
                 {"for i@ in x {", 32}, {"let y be ", 1}, {wrapper[0], depth}, {"x", 1}, {wrapper[1], depth}, {"}", 33});
+    }
+    static const char *const links[] = {" + x", ".a", "[:filter v where v]"};
+    for (size_t i = 0; i < GES_COUNT_OF(links); i++) {
+        COMPILE(GES_CODE_PARSE_SOURCE_NESTING_EXCEEDED, {"on A(x) { x", 1}, {links[i], 100000}, {"}", 1});
     }
     COMPILE(NULL, {"on A(x) { let y be x[:has ", 1}, {"[a: ", 30}, {"1", 1}, {"]", 31}, {"}", 1});
     COMPILE(GES_CODE_PARSE_SOURCE_NESTING_EXCEEDED, {"on A(x) { let y be x[:has ", 1}, {"[a: ", 31}, {"1", 1},
@@ -210,6 +214,9 @@ static void large_programs_compile_up_to_the_limits_of_the_format(void **state) 
     COMPILE(NULL, {"on A(x) { let y be [x", 1}, {", x.a@", 30000}, {"] }", 1});
     COMPILE(NULL, {"on A(x) { let y be ", 1}, {"@ when x, ", 20000}, {"otherwise 0 }", 1});
     COMPILE(NULL, {"on A(x) {", 1}, {"emit B\n", 65533}, {"}", 1});
+    COMPILE(NULL, {"on A {", 1}, {"if false emit B\n", 30000}, {"}", 1});
+    COMPILE(NULL, {";", GES_MAX_SOURCE_TOKENS});
+    COMPILE(GES_CODE_PARSE_SYNTAX, {";", GES_MAX_SOURCE_TOKENS + 1});
     COMPILE(exceeded, {"on A(x) {", 1}, {"emit B\n", 65534}, {"}", 1});
     COMPILE(exceeded, {"on A(x) { [", 1}, {"1,", 300000}, {"1] }", 1});
     COMPILE(exceeded, {"on A(x) {\n", 1}, {"let v@ be 1\n", 32768}, {"}", 1});
@@ -218,23 +225,35 @@ static void large_programs_compile_up_to_the_limits_of_the_format(void **state) 
     COMPILE(exceeded, {"on A { asm { .register r", 1}, {", r@", 8000}, {"\n", 1}, {"l@:\n", 8000}, {"} }", 1});
 }
 
-static void many_errors_are_all_reported(void **state) {
+static void errors_are_reported_up_to_their_limit(void **state) {
     (void)state;
     ges_buffer text = GES_INIT(ges_buffer);
     compiling_repeat(&text, "on A {", 1);
-    compiling_repeat(&text, "'é'; missing@();", 20000);
-    compiling_repeat(&text, "'é'; f()}", 1);
+    compiling_repeat(&text, "'é'; f();", 2 * GES_MAX_COMPILE_DIAGNOSTICS);
+    compiling_repeat(&text, "}", 1);
     ges_program *program = NULL;
     ges_diagnostic *errors = NULL;
     assert_int_equal(compiling_try(text.data, &program, &errors), GES_ERROR_COMPILE);
-    size_t count = 1;
-    const ges_diagnostic *last = errors;
-    for (; last->next != NULL; last = last->next) {
-        count++;
+    size_t count = 0;
+    for (const ges_diagnostic *error = errors; error != NULL; error = error->next) {
+        assert_int_equal(error->location->column, 12 + 9 * count++);
     }
-    assert_int_equal(count, 20001);
-    assert_int_equal(last->location->end_column, text.length - count);
+    assert_int_equal(count, GES_MAX_COMPILE_DIAGNOSTICS);
     ges_diagnostic_release(errors);
+    ges_buffer_release(&text);
+}
+
+static void a_vast_name_is_cut_short_in_diagnostics(void **state) {
+    (void)state;
+    ges_buffer text = GES_INIT(ges_buffer);
+    compiling_repeat(&text, "on A { ", 1);
+    compiling_repeat(&text, "x", 100000);
+    compiling_repeat(&text, " }", 1);
+    ges_program *program = NULL;
+    ges_diagnostic *error = NULL;
+    assert_int_equal(compiling_try(text.data, &program, &error), GES_ERROR_COMPILE);
+    assert_in_range(strlen(error->symbol) + strlen(error->message) + error->location->line_text.length, 100, 2000);
+    ges_diagnostic_release(error);
     ges_buffer_release(&text);
 }
 
@@ -247,7 +266,8 @@ int main(void) {
         cmocka_unit_test(statements_nest_exactly_to_the_limit),
         cmocka_unit_test(call_chains_need_no_stack),
         cmocka_unit_test(large_programs_compile_up_to_the_limits_of_the_format),
-        cmocka_unit_test(many_errors_are_all_reported),
+        cmocka_unit_test(errors_are_reported_up_to_their_limit),
+cmocka_unit_test(a_vast_name_is_cut_short_in_diagnostics),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
