@@ -133,7 +133,8 @@ ges_atom *ges_signature_of(ges_compilation *c, const ges_atom *name, const ges_n
 }
 
 ges_problem *ges_complain(ges_compilation *c, const char *code, ges_span span, const char *format, ...) {
-    ges_problem *problem = c->problem_count < GES_MAX_COMPILE_DIAGNOSTICS ? ges_compilation_allocate(c, 1, sizeof *problem) : NULL;
+    ges_problem *problem =
+        c->problem_count < GES_MAX_COMPILE_DIAGNOSTICS ? ges_compilation_allocate(c, 1, sizeof *problem) : NULL;
     if (problem == NULL) {
         return &c->spare_problem;
     }

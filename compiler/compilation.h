@@ -104,9 +104,9 @@ struct ges_routine {
     uint32_t finished;
 
     // Checking.
-    const ges_atom *signature; ///< Of a predicate or function.
+    const ges_atom *signature;  ///< Of a predicate or function.
     ges_node *first_positional; ///< A record's first `_` field, whose `target` is the next.
-    ges_node **inputs; ///< A record's fields that are not computed, ending with null.
+    ges_node **inputs;          ///< A record's fields that are not computed, ending with null.
     ges_problem_list problems;
     ges_problem_list shadowing;
 

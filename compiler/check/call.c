@@ -184,8 +184,8 @@ ges_atom *ges_field_key(ges_compilation *c, const ges_node *record, const ges_at
 
 static const ges_atom *near_field(ges_checker *k, const ges_node *record, const ges_atom *label) {
     if (label == NULL || !ges_may_suggest(k)) {
- return NULL;
- }
+        return NULL;
+    }
     ges_suggestion suggestion = ges_suggestion_for(label);
     for (const ges_node *field = record->first; field != NULL; field = field->next) {
         ges_suggestion_consider(&suggestion, field->name);

@@ -61,7 +61,8 @@ static void thread_jump(const ges_step *step) {
 }
 
 void ges_tidy_code(ges_step *last) {
-    // Going backwards, a value's readers are settled before the step that makes it, and a jump's target before the jump.
+    // Going backwards, a value's readers are settled before the step that makes it, and a jump's target before the
+    // jump.
     ges_step *landing = last;
     for (ges_step *step = last->previous; step != NULL; step = step->previous) {
         if (step->is_label) {

@@ -267,7 +267,8 @@ bool ges_tokenize(ges_compilation *c, uint32_t source, ges_buffer *tokens) {
         }
         token.end = l.at;
         if (c->token_count > GES_MAX_SOURCE_TOKENS && token.kind != GES_TOKEN_END) {
-            token = (ges_token){GES_TOKEN_ILLEGAL, .start = token.start, .end = token.end, .problem = "the sources are too long for one program"};
+            token = (ges_token){GES_TOKEN_ILLEGAL, .start = token.start, .end = token.end,
+                                .problem = "the sources are too long for one program"};
             l.at = l.length;
         }
         ges_buffer_write(tokens, &token, sizeof token);

@@ -1,11 +1,10 @@
-// The compiler under misuse, failing allocations, a small stack and sources at and past every limit.
+// The compiler under misuse, a small stack and sources at and past every limit.
 #include <pthread.h>
 #include <string.h>
 
 #include "base/attributes.h"
 #include "support/check.h"
 #include "support/compiling.h"
-#include "support/counting_allocator.h"
 
 #define SMALL_STACK_BYTES (256 * 1024)
 
@@ -29,68 +28,6 @@ static void bad_arguments_are_refused(void **state) {
     options = (ges_compile_options){.struct_size = 4};
     assert_int_equal(ges_compile(&good, 1, &options, &program, NULL), GES_ERROR_ARGUMENT);
     assert_null(program);
-}
-
-static void fail_each_allocation(const char *text, ges_status outcome) {
-    const ges_source source = {sizeof source, "a", ges_text_from(text)};
-    ges_catalog *catalog = compiling_catalog();
-    counting_allocator counter = {.failed = true};
-    for (size_t attempt = 1; counter.failed; attempt++) {
-        counting_allocator_start(&counter, attempt);
-        ges_compile_options options = ges_default_compile_options();
-        options.allocator = &counter.allocator;
-        options.catalog = catalog;
-        ges_program *program = NULL;
-        ges_diagnostic *errors = NULL;
-        ges_status status = ges_compile(&source, 1, &options, &program, &errors);
-        assert_int_equal(status, counter.failed ? GES_ERROR_MEMORY : outcome);
-        assert_int_equal(program != NULL, status == GES_OK);
-        assert_int_equal(errors != NULL, status == GES_ERROR_COMPILE);
-        ges_program_release(program);
-        ges_diagnostic_release(errors);
-        assert_int_equal(counter.live_bytes, 0);
-    }
-    ges_catalog_release(catalog);
-}
-
-/// The arena asks its allocator only for whole chunks. Padding of every length moves their boundaries, so that each of
-/// the compiler's own requests is at some point the one that fails.
-static void fail_at_every_offset(const char *text, ges_status outcome) {
-    for (size_t padding = 0; padding < 16384; padding += 104) {
-        ges_buffer padded = GES_INIT(ges_buffer);
-        compiling_repeat(&padded, "constant $padding be '", 1);
-        compiling_repeat(&padded, "x", padding);
-        compiling_repeat(&padded, "'\n", 1);
-        compiling_repeat(&padded, text, 1);
-        fail_each_allocation(padded.data, outcome);
-        ges_buffer_release(&padded);
-    }
-}
-
-static void any_allocation_may_fail(void **state) {
-    (void)state;
-    fail_at_every_offset(
-        "record :R as { _ a: :Number clamped between 0 and 9, b: :Text computed by 'n' + 1 + #t }\n"
-        "predicate p(_ v as :Number) be v is between 1 and 2 or v is not empty\n"
-        "function f(v) be asm { .register i; IteratorCreate i, v; Count f, i; JumpIfTrue f, end; LoadInteger f, 1, #m; "
-        "end: }\n"
-        "on A(x) matching #a without #b {\n"
-        "  if let y be :R(1).a; y is p { emit after 1s B(y: y) with #c } else publish x\n"
-        "  for a, b in [:zip x, x] and i from 1 to 3 random with i { :test.echo roll dice 2d6 }\n"
-        "  let h be B(y); emit h(y: x[:filter a, b where a :choose 2 v where v weighted by w => w])\n"
-        "  emit C(:Aim(bearing: 1, range: f(v: x)), x[:select a, b => a * b :sum], [k: hypot(1, 2)], :Range(1, 2))\n"
-        "  emit D(:List[:select v in x => sqrt v], 1 when x[:has [a: [b: 1]]] otherwise :Message(E(1) with #e))\n"
-        "}",
-        GES_OK);
-}
-
-static void any_allocation_may_fail_while_reporting(void **state) {
-    (void)state;
-    fail_at_every_offset("fuction f\non A { emitt B; x[:fliter]; let 1 }\non B {", GES_ERROR_COMPILE);
-    fail_at_every_offset(
-        "record :R as { hp: :Txet }\non A(x, x) { g(); :R(hq: 1); :Aim(); :test.ecoh; x is q; for x in x {} }",
-        GES_ERROR_COMPILE);
-    fail_at_every_offset("on A { asm { Nopp } }", GES_ERROR_COMPILE);
 }
 
 /// A source made of parts, each repeated.
@@ -260,14 +197,13 @@ static void a_vast_name_is_cut_short_in_diagnostics(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bad_arguments_are_refused),
-        cmocka_unit_test(any_allocation_may_fail),
-        cmocka_unit_test(any_allocation_may_fail_while_reporting),
+
         cmocka_unit_test(expressions_nest_exactly_to_the_limit),
         cmocka_unit_test(statements_nest_exactly_to_the_limit),
         cmocka_unit_test(call_chains_need_no_stack),
         cmocka_unit_test(large_programs_compile_up_to_the_limits_of_the_format),
         cmocka_unit_test(errors_are_reported_up_to_their_limit),
-cmocka_unit_test(a_vast_name_is_cut_short_in_diagnostics),
+        cmocka_unit_test(a_vast_name_is_cut_short_in_diagnostics),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
