@@ -322,7 +322,8 @@ static bool act(ges_world *world, const char *operation, const char *target, ges
         return true;
     }
     bool changed = rewire(world, operation, target, link_error);
-    if (changed && world->history != NULL) {
+    bool registers = strcmp(operation, "loadProgram") == 0 || strcmp(operation, "subscribeHandler") == 0;
+    if (changed && registers && world->history != NULL) {
         json_array_append_new(world->history, json_pack("{ss ss}", "operation", operation, "target", target));
     }
     return changed;

@@ -22,7 +22,7 @@ typedef struct ges_world {
     ges_host *host;
     ges_instance **instances; ///< The latest of each program.
     struct ges_world_native *natives;
-    json_t *history; ///< Every action that changed who receives messages, to repeat on a host that restores a save.
+    json_t *history; ///< Every load and subscription, to repeat on a host that restores a save.
     int64_t clock;
     uint64_t executed_opcodes;
 } ges_world;
