@@ -30,7 +30,7 @@ static ges_node *parse_constant(ges_parser *p) {
         return ges_expected(p, "a constant's name, such as '$limit',");
     }
     ges_node *node = ges_node_named(p, GES_NODE_CONSTANT, start);
-    if (node == NULL || !ges_expect(p, GES_TOKEN_BE)) {
+    if (node == NULL || !ges_expect_token(p, GES_TOKEN_BE)) {
         return NULL;
     }
     bool negative = ges_accept(p, GES_TOKEN_MINUS);
@@ -57,7 +57,7 @@ static ges_node *parse_field(ges_parser *p) {
         return ges_expected(p, "a field's lowercase name");
     }
     ges_node *field = ges_node_named(p, GES_NODE_FIELD, start);
-    if (field == NULL || !ges_expect(p, GES_TOKEN_COLON) || !ges_parse_type(p, &field->type)) {
+    if (field == NULL || !ges_expect_token(p, GES_TOKEN_COLON) || !ges_parse_type(p, &field->type)) {
         return NULL;
     }
     field->span.end = p->token[-1].end;
@@ -87,7 +87,7 @@ static ges_node *parse_record(ges_parser *p) {
                                 "Expected a new name for the record but found a built-in type.");
     }
     record->name = record->type.name;
-    if (!ges_expect(p, GES_TOKEN_AS) || !ges_expect(p, GES_TOKEN_OPEN_BRACE)) {
+    if (!ges_expect_token(p, GES_TOKEN_AS) || !ges_expect_token(p, GES_TOKEN_OPEN_BRACE)) {
         return NULL;
     }
     while (record != NULL && !ges_at(p, GES_TOKEN_CLOSE_BRACE)) {
@@ -127,7 +127,7 @@ static ges_node *parse_callable(ges_parser *p) {
         return ges_expected(p, "'(' and the parameters");
     }
     node = ges_node_append(p, node, parse_parameters(p));
-    if (node == NULL || !ges_expect(p, GES_TOKEN_BE)) {
+    if (node == NULL || !ges_expect_token(p, GES_TOKEN_BE)) {
         return NULL;
     }
     return ges_node_append(p, node, ges_parse_value(p, node->name));

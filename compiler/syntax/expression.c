@@ -266,7 +266,7 @@ static ges_node *apply(ges_parser *p, const binary_operator *operator, uint32_t 
         return parse_typed(p, GES_NODE_CAST, start, left);
     }
     if (op == GES_OP_HAS_VALUE) {
-        return ges_expect(p, GES_TOKEN_VALUE) ? ges_node_operation(p, op, start, left) : NULL;
+        return ges_expect_token(p, GES_TOKEN_VALUE) ? ges_node_operation(p, op, start, left) : NULL;
     }
     bool negated = operator->token == GES_TOKEN_NOT_IN;
     ges_node *node = NULL;

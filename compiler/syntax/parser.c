@@ -36,7 +36,7 @@ bool ges_accept_pair(ges_parser *p, ges_token_kind first, ges_token_kind second)
     return found;
 }
 
-bool ges_expect(ges_parser *p, ges_token_kind kind) {
+bool ges_expect_token(ges_parser *p, ges_token_kind kind) {
     if (ges_accept(p, kind)) {
         return true;
     }
@@ -66,7 +66,7 @@ ges_phrase ges_open(ges_parser *p) {
 }
 
 ges_node *ges_close(ges_parser *p, ges_phrase outer, ges_token_kind bracket, ges_node *node) {
-    if (node == NULL || !ges_expect(p, bracket)) {
+    if (node == NULL || !ges_expect_token(p, bracket)) {
         return NULL;
     }
     p->phrase = outer;
@@ -195,7 +195,7 @@ ges_node *ges_node_append(ges_parser *p, ges_node *node, ges_node *child) {
 
 ges_node *ges_node_append_after(ges_parser *p, ges_node *node, ges_token_kind separator,
                                 ges_node *(*parse)(ges_parser *)) {
-    return node != NULL && ges_expect(p, separator) ? ges_node_append(p, node, parse(p)) : NULL;
+    return node != NULL && ges_expect_token(p, separator) ? ges_node_append(p, node, parse(p)) : NULL;
 }
 
 ges_node *ges_node_append_all(ges_parser *p, ges_node *node, ges_token_kind separator,

@@ -52,7 +52,7 @@ bool ges_at(const ges_parser *p, ges_token_kind kind);
 bool ges_at_pair(const ges_parser *p, ges_token_kind first, ges_token_kind second);
 bool ges_accept(ges_parser *p, ges_token_kind kind);
 bool ges_accept_pair(ges_parser *p, ges_token_kind first, ges_token_kind second);
-bool ges_expect(ges_parser *p, ges_token_kind kind);
+bool ges_expect_token(ges_parser *p, ges_token_kind kind);
 /// Whether a line break that counts comes before `token`.
 bool ges_starts_line(const ges_parser *p, const ges_token *token);
 bool ges_is_name(const ges_token *token);

@@ -18,7 +18,7 @@ ges_node *ges_parse_labelled(ges_parser *p, ges_node *(*parse)(ges_parser *)) {
         return ges_expected(p, "a lowercase name");
     }
     ges_atom *label = p->token++->atom;
-    ges_node *value = ges_expect(p, GES_TOKEN_COLON) ? parse(p) : NULL;
+    ges_node *value = ges_expect_token(p, GES_TOKEN_COLON) ? parse(p) : NULL;
     if (value != NULL) {
         value->label = label;
     }
@@ -62,7 +62,7 @@ static ges_node *parse_parenthesized(ges_parser *p) {
     uint32_t start = p->token->start;
     ges_phrase outer = ges_open(p);
     ges_node *node = ges_parse_expression(p);
-    if (node == NULL || !ges_expect(p, GES_TOKEN_CLOSE_PAREN)) {
+    if (node == NULL || !ges_expect_token(p, GES_TOKEN_CLOSE_PAREN)) {
         return NULL;
     }
     p->phrase = outer;

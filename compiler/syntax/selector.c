@@ -112,7 +112,7 @@ static ges_node *parse_contains(ges_parser *p, ges_node *node) {
 }
 
 static ges_node *parse_split(ges_parser *p, ges_node *node) {
-    if (!ges_expect(p, GES_TOKEN_ON)) {
+    if (!ges_expect_token(p, GES_TOKEN_ON)) {
         return NULL;
     }
     if (ges_at_pair(p, GES_TOKEN_WHITESPACE, GES_TOKEN_CLOSE_BRACKET) ||
@@ -209,7 +209,7 @@ static ges_node *parse_pattern(ges_parser *p, ges_node *node, const char *wanted
     if (pair && !ges_at(p, GES_TOKEN_OF)) {
         return node;
     }
-    if (!ges_expect(p, GES_TOKEN_OF)) {
+    if (!ges_expect_token(p, GES_TOKEN_OF)) {
         return NULL;
     }
     if (!pair && ges_accept_pair(p, GES_TOKEN_A, GES_TOKEN_KIND)) {

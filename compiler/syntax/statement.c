@@ -47,7 +47,7 @@ static void report_trailing_token(ges_parser *p, const ges_token *first) {
 
 /// Appends what `parse` reads until the closing brace, and goes on after each error. The opening brace is next.
 static ges_node *append_lines(ges_parser *p, ges_node *block, bool (*parse)(ges_parser *, ges_node *)) {
-    if (block == NULL || !ges_expect(p, GES_TOKEN_OPEN_BRACE)) {
+    if (block == NULL || !ges_expect_token(p, GES_TOKEN_OPEN_BRACE)) {
         return NULL;
     }
     for (skip_semicolons(p); !ges_at(p, GES_TOKEN_CLOSE_BRACE) && !ges_at(p, GES_TOKEN_END); skip_semicolons(p)) {
@@ -143,7 +143,7 @@ ges_node *ges_parse_value(ges_parser *p, ges_atom *name) {
 static ges_node *parse_let(ges_parser *p, bool allow_asm) {
     uint32_t start = p->token++->start;
     ges_node *node = ges_parse_binder(p);
-    if (node == NULL || !ges_expect(p, GES_TOKEN_BE)) {
+    if (node == NULL || !ges_expect_token(p, GES_TOKEN_BE)) {
         return NULL;
     }
     node->kind = GES_NODE_LET;
