@@ -223,17 +223,8 @@ static void read_token(lexer *l, ges_token *token) {
     }
 }
 
-/// Recognises UTF-16 by its byte-order mark, or by the NUL beside a first character that is ASCII.
-static bool looks_like_utf16(const lexer *l) {
-    if (l->length < 2) {
-        return false;
-    }
-    return memcmp(l->text, "\xFF\xFE", 2) == 0 || memcmp(l->text, "\xFE\xFF", 2) == 0 ||
-           (l->text[0] == '\0') != (l->text[1] == '\0');
-}
-
 static bool check_encoding(const lexer *l, uint32_t source) {
-    if (looks_like_utf16(l)) {
+    if (ges_looks_like_utf16(l->text, l->length)) {
         ges_complain(l->c, GES_CODE_PARSE_SYNTAX, (ges_span){source, 0, 0},
                      "Expected UTF-8 source but found UTF-16; save the file as UTF-8.");
         return false;

@@ -2,6 +2,8 @@
 #ifndef GES_BASE_UTF8_H
 #define GES_BASE_UTF8_H
 
+#include <string.h>
+
 #include "ges/base.h"
 
 /// Decodes one scalar and returns its size in bytes, or 0 if there is no valid one.
@@ -13,6 +15,17 @@ size_t ges_utf8_valid_length(const char *bytes, size_t length);
 
 static inline bool ges_utf8_is_valid(const char *bytes, size_t length) {
     return ges_utf8_valid_length(bytes, length) == length;
+}
+
+/// The length of the byte-order mark that text starts with, or 0.
+static inline size_t ges_utf8_bom_length(const char *bytes, size_t length) {
+    return length >= 3 && memcmp(bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+}
+
+/// Recognises UTF-16 by its byte-order mark, or by the NUL beside a first character that is ASCII.
+static inline bool ges_looks_like_utf16(const char *bytes, size_t length) {
+    return length >= 2 && (memcmp(bytes, "\xFF\xFE", 2) == 0 || memcmp(bytes, "\xFE\xFF", 2) == 0 ||
+                           (bytes[0] == '\0') != (bytes[1] == '\0'));
 }
 
 static inline bool ges_utf8_is_continuation(char byte) {

@@ -1,0 +1,318 @@
+// Reading a catalog's text form. See docs/catalog.md.
+//
+// Each piece is a view into the text, so its address is enough to locate an error.
+#include "base/diagnostic.h"
+#include "base/utf8.h"
+#include "value/boundary.h"
+#include "value/external.h"
+#include "value/keys.h"
+#include "value/spelling.h"
+
+enum {
+    LARGEST_CATALOG_BYTES = 16 * 1024 * 1024
+};
+
+typedef struct pieces {
+    ges_text *items;
+    size_t count;
+    size_t capacity;
+} pieces;
+
+typedef struct catalog_reader {
+    ges_arena arena;
+    ges_text text;
+    ges_status status;
+    const char *code;
+    const char *message;
+    ges_text culprit;
+
+    bool has_header;
+    bool open_extensions;
+    bool in_type; ///< The last of `type_names` is still collecting its lines.
+    pieces fields;
+    pieces constructors;
+    pieces type_names;
+    pieces extensions;
+    const ges_type **types;
+    size_t type_count;
+    size_t type_capacity;
+} catalog_reader;
+
+static bool going(const catalog_reader *self) {
+    return self->status == GES_OK && !self->arena.failed;
+}
+
+/// Notes an error about a piece unless a condition holds. Returns whether reading goes on.
+static bool require(catalog_reader *self, bool condition, ges_text culprit, const char *message) {
+    if (!condition && going(self)) {
+        self->status = GES_ERROR_FORMAT;
+        self->message = message;
+        self->culprit = culprit;
+    }
+    return going(self);
+}
+
+static void add_piece(catalog_reader *self, pieces *list, ges_text piece) {
+    if (GES_ARENA_RESERVE(&self->arena, list->items, list->capacity, list->count + 1)) {
+        list->items[list->count++] = piece;
+    }
+}
+
+/// Takes all up to the first space, tab or opening parenthesis.
+static ges_text take_word(ges_text *rest) {
+    ges_text word = {rest->data, 0};
+    while (word.length < rest->length && memchr(" \t(", word.data[word.length], 3) == NULL) {
+        word.length++;
+    }
+    *rest = ges_text_trim((ges_text){word.data + word.length, rest->length - word.length});
+    return word;
+}
+
+/// Sorts names, and reports the place of one that repeats. `names` may differ from `places` by its spelling.
+static const ges_key *index_names(catalog_reader *self, const ges_text *names, const pieces *places,
+                                  const char *message) {
+    ges_key *keys = going(self) ? GES_ARENA_NEW(&self->arena, ges_key, 2 * places->count) : NULL;
+    if (keys == NULL) {
+        return NULL;
+    }
+    for (size_t index = 0; index < places->count; index++) {
+        keys[index] = ges_key_from(names[index], index);
+    }
+    ges_keys_sort(keys, places->count);
+    const ges_key *repeated = ges_keys_repeated(keys, places->count);
+    return repeated == NULL || require(self, false, places->items[repeated->index], message) ? keys : NULL;
+}
+
+/// Reads `name: Type unit`, and returns the name. If it has no colon, `field->type` stays NULL.
+static ges_text read_field(catalog_reader *self, ges_text rest, ges_field *field) {
+    ges_text name = ges_text_take(&rest, ':');
+    *field = (ges_field){sizeof *field, ges_arena_text(&self->arena, name.data, name.length), NULL, GES_UNIT_NONE};
+    if (!require(self, ges_is_lower_name(name), name, "Expected a field name such as 'maxHp'.") || rest.data == NULL) {
+        return name;
+    }
+    rest = ges_text_trim(rest);
+    ges_text spelling = take_word(&rest);
+    ges_text type;
+    (void)require(self, ges_normalize_type_name(spelling, &type), spelling, "Expected a type such as 'Number'.");
+    field->type = ges_arena_text(&self->arena, type.data, type.length);
+    ges_conversion conversion;
+    if (require(self, ges_unit_parse(rest, &field->unit), rest, "Expected 'degree', 'meter' or 'second'.")) {
+        (void)require(self, ges_conversion_for(field, &conversion), rest, "Only Number, Vector and Point have a unit.");
+    }
+    return name;
+}
+
+/// Reads `(name, name: Type)`. Returns its labels in one text, by which constructors are told apart.
+static ges_text read_constructor(catalog_reader *self, ges_text line, const ges_field *fields, const ges_key *names,
+                                 ges_constructor *constructor) {
+    ges_text head;
+    ges_text items;
+    bool parenthesised = ges_split_parentheses(line, &head, &items) && head.length == 0;
+    pieces labels = {NULL, 0, 0};
+    while (require(self, parenthesised, line, "Expected parameters in parentheses.") && items.data != NULL) {
+        add_piece(self, &labels, ges_text_take(&items, ','));
+    }
+    ges_field *parameters = GES_ARENA_NEW(&self->arena, ges_field, labels.count);
+    char *id = GES_ARENA_NEW(&self->arena, char, line.length);
+    size_t length = 0;
+    for (size_t index = 0; index < labels.count && going(self); index++) {
+        ges_text label = labels.items[index] = read_field(self, labels.items[index], &parameters[index]);
+        const ges_key *field = ges_keys_find(names, self->fields.count, label);
+        if (require(self, field != NULL, label, "A parameter must have the name of a field.") &&
+            parameters[index].type == NULL) {
+            parameters[index] = fields[field->index];
+        }
+        memcpy(id + length, label.data, label.length);
+        length += label.length;
+        id[length++] = ',';
+    }
+    (void)index_names(self, labels.items, &labels, "This parameter appears twice.");
+    *constructor = (ges_constructor){sizeof *constructor, parameters, labels.count, NULL};
+    return (ges_text){id, length};
+}
+
+static void finish_type(catalog_reader *self) {
+    if (!self->in_type || !going(self)) {
+        return;
+    }
+    ges_field *fields = GES_ARENA_NEW(&self->arena, ges_field, self->fields.count);
+    for (size_t index = 0; index < self->fields.count && going(self); index++) {
+        ges_text name = self->fields.items[index] = read_field(self, self->fields.items[index], &fields[index]);
+        (void)require(self, fields[index].type != NULL, name, "Expected ':' and a type after the field's name.");
+    }
+    const ges_key *names = index_names(self, self->fields.items, &self->fields, "This field appears twice.");
+    ges_constructor *constructors = GES_ARENA_NEW(&self->arena, ges_constructor, self->constructors.count);
+    ges_text *ids = GES_ARENA_NEW(&self->arena, ges_text, self->constructors.count);
+    for (size_t index = 0; index < self->constructors.count && going(self); index++) {
+        ids[index] = read_constructor(self, self->constructors.items[index], fields, names, &constructors[index]);
+    }
+    (void)index_names(self, ids, &self->constructors, "This constructor appears twice.");
+    ges_text name = self->type_names.items[self->type_count];
+    ges_type_definition definition = {.struct_size = sizeof definition,
+                                      .name = ges_arena_text(&self->arena, name.data, name.length),
+                                      .fields = fields,
+                                      .field_count = self->fields.count,
+                                      .constructors = constructors,
+                                      .constructor_count = self->constructors.count};
+    if (going(self) && GES_ARENA_RESERVE(&self->arena, self->types, self->type_capacity, self->type_count + 1)) {
+        ges_type *type;
+        self->status = ges_type_create(&definition, &self->arena.allocator, &type);
+        self->types[self->type_count++] = type;
+    }
+    self->in_type = false;
+    self->fields.count = 0;
+    self->constructors.count = 0;
+}
+
+static void read_header(catalog_reader *self, ges_text word, ges_text version) {
+    self->has_header = true;
+    bool is_number = version.length != 0;
+    for (size_t index = 0; index < version.length; index++) {
+        is_number &= ges_is_digit(version.data[index]);
+    }
+    if (require(self, ges_text_is(word, "ges-catalog") && is_number, word, "A catalog starts with 'ges-catalog 1'.") &&
+        !require(self, ges_text_is(version, "1"), version,
+                 "This release reads only version 1 of the catalog format.")) {
+        self->code = GES_CODE_CATALOG_UNSUPPORTED_VERSION;
+    }
+}
+
+static void read_line(catalog_reader *self, ges_text rest) {
+    ges_text word = take_word(&rest);
+    bool is_field = ges_text_is(word, "field");
+    if (!self->has_header) {
+        read_header(self, word, rest);
+    } else if (is_field || ges_text_is(word, "constructor")) {
+        (void)require(self, self->in_type, word, "Fields and constructors belong below a 'type' line.");
+        add_piece(self, is_field ? &self->fields : &self->constructors, rest);
+    } else if (ges_text_is(word, "type")) {
+        finish_type(self);
+        ges_text name;
+        (void)require(self, ges_normalize_type_name(rest, &name), rest, "Expected a type name such as 'Unit'.");
+        add_piece(self, &self->type_names, name);
+        self->in_type = true;
+    } else {
+        finish_type(self);
+        (void)require(self, ges_text_is(word, "extension"), word,
+                      "Expected 'type', 'field', 'constructor' or 'extension'.");
+        if (ges_text_is(rest, "*")) {
+            self->open_extensions = true;
+        } else {
+            add_piece(self, &self->extensions, rest);
+        }
+    }
+}
+
+/// Takes a line and its LF, CRLF or CR.
+static ges_text take_line(ges_text *rest) {
+    ges_text line = {rest->data, 0};
+    while (line.length < rest->length && line.data[line.length] != '\n' && line.data[line.length] != '\r') {
+        line.length++;
+    }
+    size_t taken = line.length + (line.length < rest->length);
+    taken += taken < rest->length && line.data[taken - 1] == '\r' && line.data[taken] == '\n';
+    *rest = (ges_text){line.data + taken, rest->length - taken};
+    return line;
+}
+
+static ges_text without_comment(ges_text line) {
+    for (size_t index = 1; index < line.length; index++) {
+        if (line.data[index - 1] == '/' && line.data[index] == '/') {
+            line.length = index - 1;
+        }
+    }
+    return ges_text_trim(line);
+}
+
+static void read_lines(catalog_reader *self) {
+    ges_text rest = self->text;
+    ges_text start = {rest.data, 0};
+    if (!require(self, rest.length <= LARGEST_CATALOG_BYTES, start, "A catalog may be at most 16 MiB long.") ||
+        !require(self, !ges_looks_like_utf16(rest.data, rest.length), start,
+                 "The catalog is UTF-16; save it as UTF-8.")) {
+        return;
+    }
+    size_t valid = ges_utf8_valid_length(rest.data, rest.length);
+    (void)require(self, valid == rest.length, (ges_text){rest.data + valid, 0},
+                  "This byte is not valid UTF-8; save the catalog as UTF-8.");
+    while (rest.length != 0 && going(self)) {
+        ges_text line = without_comment(take_line(&rest));
+        if (line.length != 0) {
+            read_line(self, line);
+        }
+    }
+    if (!self->has_header) {
+        read_header(self, start, start);
+    }
+    finish_type(self);
+}
+
+static void make_catalog(catalog_reader *self, ges_catalog **catalog) {
+    (void)index_names(self, self->type_names.items, &self->type_names, "This type appears twice.");
+    size_t count = self->extensions.count;
+    ges_extension *extensions = GES_ARENA_NEW(&self->arena, ges_extension, count);
+    ges_text *signatures = GES_ARENA_NEW(&self->arena, ges_text, count);
+    for (size_t index = 0; index < count && going(self); index++) {
+        ges_text spelling = self->extensions.items[index];
+        extensions[index].struct_size = sizeof *extensions;
+        ges_status status = ges_canonical_extension(&self->arena, spelling, &extensions[index].signature);
+        (void)require(self, status == GES_OK, spelling, "Expected a signature such as 'nav.turn(from, to)'.");
+        signatures[index] = ges_text_from(extensions[index].signature);
+    }
+    (void)index_names(self, signatures, &self->extensions, "This extension appears twice.");
+    ges_catalog_definition definition = {sizeof definition, self->types, self->type_count,
+                                         extensions,        count,       self->open_extensions};
+    if (going(self)) {
+        self->status = ges_catalog_create(&definition, &self->arena.allocator, catalog);
+    }
+}
+
+static ges_status report(const catalog_reader *self, const char *text, const char *source_name,
+                         ges_diagnostic **error) {
+    ges_location location = ges_location_draft();
+    ges_text rest = self->text;
+    ges_text line;
+    do {
+        line = take_line(&rest);
+        location.line++;
+    } while (rest.length != 0 && rest.data <= self->culprit.data);
+    location.source_name = source_name;
+    location.end_line = location.line;
+    location.column = 1 + (uint32_t)ges_utf8_count(line.data, (size_t)(self->culprit.data - line.data));
+    location.end_column = location.column + (uint32_t)ges_utf8_count(self->culprit.data, self->culprit.length);
+    location.line_text = line;
+    ges_diagnostic draft = ges_diagnostic_draft(GES_PHASE_DECODE, self->code, self->message);
+    draft.location = &location;
+    draft.byte_offset = self->culprit.data - text;
+    return ges_report(&self->arena.allocator, error, &draft, GES_ERROR_FORMAT);
+}
+
+ges_status ges_catalog_read(const char *text, size_t length, const char *source_name, const ges_allocator *allocator,
+                            ges_catalog **catalog, ges_diagnostic **error) {
+    catalog_reader self = {.code = GES_CODE_CATALOG_INVALID};
+    if (catalog != NULL) {
+        *catalog = NULL;
+    }
+    if (error != NULL) {
+        *error = NULL;
+    }
+    if (catalog == NULL || !ges_is_array(text, length) || !ges_allocator_resolve(allocator, &self.arena.allocator)) {
+        return GES_ERROR_ARGUMENT;
+    }
+    text = text != NULL ? text : "";
+    size_t mark = ges_utf8_bom_length(text, length);
+    self.text = (ges_text){text + mark, length - mark};
+    read_lines(&self);
+    make_catalog(&self, catalog);
+    ges_status status = self.status;
+    if (status == GES_ERROR_FORMAT) {
+        status = report(&self, text, source_name, error);
+    } else if (self.arena.failed) {
+        status = GES_ERROR_MEMORY;
+    }
+    for (size_t index = 0; index < self.type_count; index++) {
+        ges_type_release((ges_type *)self.types[index]);
+    }
+    ges_arena_release(&self.arena);
+    return status;
+}
