@@ -263,7 +263,7 @@ bool ges_tokenize(ges_compilation *c, uint32_t source, ges_buffer *tokens) {
             l.at = l.length;
         }
         ges_buffer_write(tokens, &token, sizeof token);
-        c->out_of_memory |= tokens->failed;
+        c->out_of_memory |= tokens->failed || c->scratch.failed;
     } while (token.kind != GES_TOKEN_END && !c->out_of_memory);
     return !c->out_of_memory;
 }

@@ -66,6 +66,7 @@ static void any_allocation_may_fail_while_reporting(void **state) {
         "record :R as { hp: :Txet }\non A(x, x) { g(); :R(hq: 1); :Aim(); :test.ecoh; x is q; for x in x {} }",
         GES_ERROR_COMPILE);
     fail_each_request("on A { asm { Nopp } }", GES_ERROR_COMPILE);
+    fail_each_request("on A { 'unclosed", GES_ERROR_COMPILE);
 }
 
 int main(void) {
