@@ -1,0 +1,253 @@
+// The embedding benchmarks through Lua's C API, built once for Lua 5.4 and once for LuaJIT.
+// Arguments: `calls`, `frame` or `load`, and for LuaJIT optionally `-joff`.
+#include <stdlib.h>
+#include <string.h>
+
+#include <lauxlib.h>
+#include <lua.h>
+#include <lualib.h>
+
+#include "measure.h"
+
+static const char SCRIPT[] = "local score, add, friction, move = score, add, friction, move\n"
+                             "function hit(unit, amount, kind)\n"
+                             "  if unit + amount + kind == 1500 then score(unit, amount) end\n"
+                             "end\n"
+                             "function messages() for i = 1, 1000 do score(i, 3) end end\n"
+                             "function extensions()\n"
+                             "  local total = 0\n"
+                             "  for i = 1, 1000 do total = total + add(i, 3) end\n"
+                             "  score(total, 0)\n"
+                             "end\n"
+                             "function fields(unit)\n"
+                             "  local total = 0\n"
+                             "  for i = 1, 1000 do total = total + unit.hp end\n"
+                             "  score(total, 0)\n"
+                             "end\n"
+                             "function tick(unit, dt)\n"
+                             "  if unit.hp > 0 then\n"
+                             "    local x, y = unit.x, unit.y\n"
+                             "    local pace = unit.speed * friction(x, y) * dt\n"
+                             "    move(unit, {x = x + pace, y = y - pace, z = 0.5})\n"
+                             "  end\n"
+                             "end\n";
+
+static const char TEN_LINES[] = "function bonus@(level) return level * 3 + @ end\n"
+                                "function Hit@(unit, amount)\n"
+                                "  local dealt = amount + bonus@(unit.level)\n"
+                                "  if dealt > unit.hp then\n"
+                                "    emit('Defeated', unit, 'hit @')\n"
+                                "  else\n"
+                                "    emit('Hurt', unit, dealt)\n"
+                                "  end\n"
+                                "end\n\n";
+
+static world game;
+
+typedef struct engine {
+    lua_State *lua;
+    const char *source;
+    char *bytecode;
+    size_t bytecode_size;
+} engine;
+
+// The functions stay at the bottom of the stack, the cheapest place to get them from.
+enum {
+    HIT = 1,
+    MESSAGES,
+    EXTENSIONS,
+    FIELDS,
+    TICK,
+    ENTITIES
+};
+
+static void *allocate(void *user, void *block, size_t old_size, size_t size) {
+    world_count_bytes(user, block != NULL ? old_size : 0, size);
+    if (size == 0) {
+        free(block);
+        return NULL;
+    }
+    return realloc(block, size);
+}
+
+static int score(lua_State *lua) {
+    game.check += luaL_checkinteger(lua, 1) + luaL_checkinteger(lua, 2);
+    return 0;
+}
+
+static int add(lua_State *lua) {
+    lua_pushinteger(lua, luaL_checkinteger(lua, 1) + luaL_checkinteger(lua, 2));
+    return 1;
+}
+
+static int friction(lua_State *lua) {
+    lua_pushnumber(lua, world_friction(luaL_checknumber(lua, 1), luaL_checknumber(lua, 2)));
+    return 1;
+}
+
+static int move(lua_State *lua) {
+    lua_getfield(lua, 2, "x");
+    lua_getfield(lua, 2, "y");
+    lua_getfield(lua, 2, "z");
+    world_move(&game, *(int64_t *)lua_touserdata(lua, 1), lua_tonumber(lua, -3), lua_tonumber(lua, -2),
+               lua_tonumber(lua, -1));
+    return 0;
+}
+
+/// Tells the fields apart by their first letter, which no real binding could beat.
+static int get_field(lua_State *lua) {
+    const entity *unit = &game.entities[*(int64_t *)lua_touserdata(lua, 1)];
+    switch (lua_tostring(lua, 2)[0]) {
+    case 'h': lua_pushinteger(lua, unit->hp); break;
+    case 'x': lua_pushnumber(lua, unit->x); break;
+    case 'y': lua_pushnumber(lua, unit->y); break;
+    default: lua_pushnumber(lua, unit->speed);
+    }
+    return 1;
+}
+
+static void make_entities(lua_State *lua) {
+    lua_createtable(lua, ENTITY_COUNT, 0);
+    lua_newtable(lua);
+    lua_pushcfunction(lua, get_field);
+    lua_setfield(lua, -2, "__index");
+    for (int index = 0; index < ENTITY_COUNT; index++) {
+        *(int64_t *)lua_newuserdata(lua, sizeof(int64_t)) = index;
+        lua_pushvalue(lua, -2);
+        lua_setmetatable(lua, -2);
+        lua_rawseti(lua, ENTITIES, index + 1);
+    }
+    lua_pop(lua, 1);
+}
+
+static lua_State *open_lua(void) {
+#if LUA_VERSION_NUM >= 504
+    lua_State *lua = lua_newstate(allocate, &game);
+#else
+    // LuaJIT's own allocator is faster than malloc, so it keeps it.
+    (void)allocate;
+    lua_State *lua = luaL_newstate();
+#endif
+    require(lua != NULL, "a Lua state");
+    luaL_openlibs(lua);
+    return lua;
+}
+
+static void call(lua_State *lua, int arguments) {
+    require(lua_pcall(lua, arguments, 0, 0) == 0, "a Lua call");
+}
+
+static void run_calls(void *state) {
+    lua_State *lua = ((engine *)state)->lua;
+    for (int index = 0; index < CALLS_PER_BATCH; index++) {
+        lua_pushvalue(lua, HIT);
+        lua_pushinteger(lua, index);
+        lua_pushinteger(lua, index + 2);
+        lua_pushinteger(lua, 4);
+        call(lua, 3);
+    }
+}
+
+static void run_messages(void *state) {
+    lua_pushvalue(((engine *)state)->lua, MESSAGES);
+    call(((engine *)state)->lua, 0);
+}
+
+static void run_extensions(void *state) {
+    lua_pushvalue(((engine *)state)->lua, EXTENSIONS);
+    call(((engine *)state)->lua, 0);
+}
+
+static void run_fields(void *state) {
+    lua_State *lua = ((engine *)state)->lua;
+    lua_pushvalue(lua, FIELDS);
+    lua_rawgeti(lua, ENTITIES, 8);
+    call(lua, 1);
+}
+
+static void run_frame(void *state) {
+    lua_State *lua = ((engine *)state)->lua;
+    for (int index = 0; index < ENTITY_COUNT; index++) {
+        lua_pushvalue(lua, TICK);
+        lua_rawgeti(lua, ENTITIES, index + 1);
+        lua_pushnumber(lua, 0.016);
+        call(lua, 2);
+    }
+}
+
+static int keep_bytecode(lua_State *lua, const void *bytes, size_t size, void *state) {
+    engine *self = state;
+    (void)lua;
+    self->bytecode = realloc(self->bytecode, self->bytecode_size + size);
+    require(self->bytecode != NULL, "memory");
+    memcpy(self->bytecode + self->bytecode_size, bytes, size);
+    self->bytecode_size += size;
+    return 0;
+}
+
+static void compile(void *state) {
+    const engine *self = state;
+    require(luaL_loadstring(self->lua, self->source) == 0, "compiling");
+    lua_pop(self->lua, 1);
+}
+
+static void load(void *state) {
+    const engine *self = state;
+    require(luaL_loadbuffer(self->lua, self->bytecode, self->bytecode_size, "bench") == 0, "loading");
+    call(self->lua, 0);
+}
+
+static void create(void *state) {
+    (void)state;
+    lua_close(open_lua());
+}
+
+static void measure_loading(engine *self, size_t lines, const char *compile_name, const char *load_name) {
+    char *source = repeat_source(TEN_LINES, lines / 10);
+    *self = (engine){self->lua, source, NULL, 0};
+    require(luaL_loadstring(self->lua, source) == 0, "compiling");
+#if LUA_VERSION_NUM >= 504
+    lua_dump(self->lua, keep_bytecode, self, 0);
+#else
+    lua_dump(self->lua, keep_bytecode, self);
+#endif
+    lua_pop(self->lua, 1);
+    print_figure(compile_name, median_time(compile, self, 100000 / lines), 0);
+    print_figure(load_name, median_time(load, self, 100000 / lines), 0);
+    free(self->bytecode);
+    free(source);
+}
+
+int main(int argc, char **argv) {
+    require(argc >= 2, "an argument");
+    world_start(&game);
+    engine self = {.lua = open_lua()};
+    lua_State *lua = self.lua;
+    require(argc == 2 || luaL_dostring(lua, "jit.off()") == 0, "switching the JIT off");
+    lua_register(lua, "score", score);
+    lua_register(lua, "add", add);
+    lua_register(lua, "friction", friction);
+    lua_register(lua, "move", move);
+    require(luaL_dostring(lua, SCRIPT) == 0, "the script");
+    print_figure("idle-memory", lua_gc(lua, LUA_GCCOUNT, 0) * 1024.0, 0);
+    static const char *const FUNCTIONS[] = {"hit", "messages", "extensions", "fields", "tick"};
+    for (size_t index = 0; index < sizeof FUNCTIONS / sizeof *FUNCTIONS; index++) {
+        lua_getglobal(lua, FUNCTIONS[index]);
+    }
+    if (strcmp(argv[1], "load") == 0) {
+        measure_loading(&self, 1000, "compile-1000", "load-1000");
+        measure_loading(&self, 10000, "compile-10000", "load-10000");
+        print_figure("create", median_time(create, NULL, 1000), 0);
+    } else if (strcmp(argv[1], "frame") == 0) {
+        make_entities(lua);
+        measure_frames(run_frame, &self, &game);
+    } else {
+        make_entities(lua);
+        measure_calls("call", run_calls, &self, &game);
+        measure_calls("message", run_messages, &self, &game);
+        measure_calls("extension", run_extensions, &self, &game);
+        measure_calls("field", run_fields, &self, &game);
+    }
+    lua_close(lua);
+    return 0;
+}
