@@ -19,3 +19,20 @@ if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
     # These would merge the steps' dispatch jumps into one, which the processor predicts far worse.
     set_source_files_properties(vm/fast/run.c PROPERTIES COMPILE_OPTIONS "-fno-gcse;-fno-crossjumping")
 endif()
+
+# Scripts spend their time in a few files. The rest is built for size, in builds that optimise for speed.
+if(NOT MSVC)
+    file(GLOB hot_sources CONFIGURE_DEPENDS
+        base/hash.c base/maths_*.c base/number_format.c base/number_parse.c base/sha256.c
+        host/pump.c host/queue.c host/send.c
+        value/api_read.c value/call.c value/external.c value/keys.c value/pool.c value/release.c value/shape.c
+        vm/append.c vm/perform.c vm/send.c vm/vm.c vm/fast/caches.c vm/fast/run.c
+        vm/collection/builder*.c vm/collection/sort.c vm/collection/split.c)
+    foreach(source ${sources})
+        set(level -Os)
+        if(source IN_LIST hot_sources)
+            set(level -O2)
+        endif()
+        set_property(SOURCE ${source} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release,RelWithDebInfo>:${level}>)
+    endforeach()
+endif()
