@@ -24,10 +24,10 @@ endif()
 if(NOT MSVC)
     file(GLOB hot_sources CONFIGURE_DEPENDS
         base/hash.c base/maths_*.c base/number_format.c base/number_parse.c base/sha256.c
-        host/pump.c host/queue.c host/send.c
+        host/clock.c host/platform.c host/pump.c host/queue.c host/send.c
         value/api_read.c value/call.c value/external.c value/keys.c value/pool.c value/release.c value/shape.c
         vm/append.c vm/perform.c vm/send.c vm/vm.c vm/fast/caches.c vm/fast/run.c
-        vm/collection/builder*.c vm/collection/sort.c vm/collection/split.c)
+        vm/collection/builder.c vm/collection/key_set.c vm/collection/sort.c vm/collection/text.c)
     foreach(source ${sources})
         set(level -Os)
         if(source IN_LIST hot_sources)

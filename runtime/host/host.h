@@ -38,14 +38,16 @@ struct ges_host {
     ges_heap *heap;
     ges_activity activity;
     bool ready;
-    bool stop;            ///< The pump is to end after the current handler.
-    bool limit_announced; ///< The observer already knows of the latched limit.
-    uint32_t stage;       ///< What marks the sends of the running initialization. Otherwise 0.
-    uint32_t stages;      ///< The last mark given out.
+    bool stop;             ///< The pump is to end after the current handler.
+    bool watches_dispatch; ///< The observer has a dispatch callback.
+    bool limit_announced;  ///< The observer already knows of the latched limit.
+    uint32_t stage;        ///< What marks the sends of the running initialization. Otherwise 0.
+    uint32_t stages;       ///< The last mark given out.
     ges_dispatch dispatch;
     ges_queue queue;
     ges_router router;
     ges_registrant *retiring;
+    int64_t budget;  ///< What is left of the running pump's.
     ges_outcome run; ///< Of the running or last pump.
     int64_t idle_since;
 
@@ -127,6 +129,8 @@ GES_INLINE void ges_host_fall_idle(ges_host *host) {
 
 /// The machine's `send`.
 bool ges_host_script_send(ges_vm *vm, ges_message *message, unsigned how, int64_t delay);
+/// The machine's `emit`.
+void ges_host_script_emit(ges_vm *vm, ges_message *message);
 /// Offers a publication to the sink and tells the observer.
 ges_publish_result ges_host_release_publication(ges_host *host, const ges_message *message, bool local_accepted);
 

@@ -89,6 +89,7 @@ static void configure(ges_host *host, const ges_host_config *config) {
     COPY_IF_PRESENT(host->clock, config->clock)
     COPY_IF_PRESENT(host->profiler, config->profiler)
     host->catalog = config->catalog != NULL ? ges_catalog_retain(config->catalog) : NULL;
+    host->watches_dispatch = host->observer.dispatch_started != NULL || host->observer.dispatch_completed != NULL;
     host->manual_clock = config->manual_clock;
     host->idle_since = GES_NOT_IDLE;
     host->start.state = GES_RUN_PENDING;
@@ -99,6 +100,7 @@ static void configure(ges_host *host, const ges_host_config *config) {
         .context = &host->context,
         .plain_stepper = config->plain_stepper || config->profiler != NULL,
         .send = ges_host_script_send,
+        .emit = ges_host_script_emit,
         .profiler = config->profiler != NULL ? &host->profiler : NULL};
 }
 

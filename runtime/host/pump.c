@@ -1,5 +1,6 @@
 // Delivering messages: each to all of its recipients, one handler at a time.
 #include "host/host.h"
+#include "vm/handler.h"
 
 GES_INLINE const ges_recipient *next_in_route(ges_dispatch *dispatch, bool by_name) {
     const ges_route *route = dispatch->delivery.routes[by_name];
@@ -70,16 +71,20 @@ GES_INLINE bool run_script(ges_host *host, const ges_script_handler *script, int
     int64_t ceiling = host->ceilings[dispatch->delivery.flags & GES_DELIVERY_FROM_ENGINE];
     ges_heap_meter(heap, true, ceiling, script != NULL ? host->handler_work : dispatch->work_left);
     host->activity = GES_ACTIVITY_SCRIPT;
-    if (script != NULL) {
-        dispatch->boundary = ges_random_enter(&host->random);
-        ges_vm_begin(&host->vm, script, dispatch->initializing == NULL ? dispatch->delivery.message : NULL);
-    }
     uint64_t *executed = &host->run.counters.executed;
-    uint64_t before = *executed;
-    bool ended = *budget > 0 ? ges_vm_run(&host->vm, *budget, executed) : ges_failed(heap);
-    *budget -= (int64_t)(*executed - before);
+    bool ended;
+    if (GES_LIKELY(script != NULL)) {
+        dispatch->boundary = ges_random_enter(&host->random);
+        ended = ges_vm_begin(&host->vm, script, dispatch->delivery.message, budget, executed);
+    } else {
+        uint64_t before = *executed;
+        ended = ges_vm_run(&host->vm, *budget, executed);
+        *budget -= (int64_t)(*executed - before);
+    }
     host->activity = GES_ACTIVITY_HOST;
-    dispatch->work_left = heap->work_left;
+    if (GES_UNLIKELY(!ended)) {
+        dispatch->work_left = heap->work_left;
+    }
     ges_heap_meter(heap, false, GES_UNLIMITED, GES_UNLIMITED);
     if (GES_UNLIKELY(!ended)) {
         return false;
@@ -92,7 +97,7 @@ GES_INLINE bool run_script(ges_host *host, const ges_script_handler *script, int
     return true;
 }
 
-GES_INLINE bool deliver(ges_host *host, int64_t *budget) {
+bool ges_host_deliver(ges_host *host, int64_t *budget) {
     ges_dispatch *dispatch = &host->dispatch;
     for (;;) {
         const ges_recipient *recipient = NULL;
@@ -113,10 +118,6 @@ GES_INLINE bool deliver(ges_host *host, int64_t *budget) {
         observe(host, host->observer.dispatch_completed);
         dispatch->running = NULL;
     }
-}
-
-bool ges_host_deliver(ges_host *host, int64_t *budget) {
-    return deliver(host, budget);
 }
 
 void ges_host_abandon_handler(ges_host *host) {
@@ -164,46 +165,87 @@ GES_INLINE void begin_dispatch(ges_host *host) {
     dispatch->delivery.flags = first->flags;
     dispatch->next[0] = 0;
     dispatch->next[1] = 0;
-    if (GES_UNLIKELY((first->flags & (GES_DELIVERY_INITIALIZATION | GES_DELIVERY_PUBLISH)) != 0)) {
-        begin_unusual_dispatch(host);
+}
+
+/// Most messages have one recipient without a filter and nobody watching, which needs no merging of routes.
+GES_INLINE const ges_recipient *sole_recipient(const ges_host *host) {
+    const ges_delivery *delivery = &host->dispatch.delivery;
+    bool is_plain =
+        delivery->flags <= GES_DELIVERY_FROM_ENGINE && delivery->routes[1]->count == 0 && !host->watches_dispatch;
+    return is_plain ? delivery->routes[0]->sole : NULL;
+}
+
+GES_INLINE bool deliver_to_sole(ges_host *host, const ges_recipient *recipient, int64_t *budget) {
+    host->dispatch.next[0] = 1;
+    host->dispatch.running = recipient;
+    if (recipient->script == NULL) {
+        run_native(host, (const ges_subscription *)recipient->registrant);
+    } else if (GES_UNLIKELY(!run_script(host, recipient->script, budget))) {
+        return false;
+    }
+    host->dispatch.running = NULL;
+    return true;
+}
+
+/// Delivers the current message in any state, and ends its dispatch. False if it pauses.
+static GES_NOINLINE bool finish_dispatch(ges_host *host, int64_t *budget) {
+    if (GES_UNLIKELY(host->dispatch.initializing != NULL)) {
+        return ges_host_initialize_late(host, budget);
+    }
+    if (!ges_host_deliver(host, budget)) {
+        return false;
+    }
+    end_dispatch(host);
+    return true;
+}
+
+GES_INLINE void count_processed(ges_host *host) {
+    host->run.counters.processed++;
+    if (GES_UNLIKELY(host->retiring != NULL)) {
+        ges_host_retire(host);
     }
 }
 
 /// Runs messages until something stops the pump, and gives the state for a pump without an error or limit.
-GES_INLINE ges_run_state run_messages(ges_host *host, int64_t budget) {
+GES_INLINE ges_run_state run_messages(ges_host *host) {
     ges_queue *queue = &host->queue;
-    for (;;) {
-        if (GES_LIKELY(host->dispatch.delivery.message == NULL)) {
-            if (GES_UNLIKELY(queue->timer_count != 0)) {
-                ges_host_promote(host);
-            }
-            if (queue->count == 0) {
-                return queue->timer_count != 0 ? GES_RUN_WAITING : GES_RUN_COMPLETED;
-            }
-            if (GES_UNLIKELY(host->stop)) {
-                return GES_RUN_PAUSED;
-            }
-            if (GES_UNLIKELY(host->run.counters.processed == host->most_processed)) {
-                ges_host_report_processed_limit(host);
-                return GES_RUN_PAUSED;
-            }
-            begin_dispatch(host);
-        }
-        if (GES_UNLIKELY(host->dispatch.initializing != NULL)) {
-            int64_t left = budget;
-            if (!ges_host_initialize_late(host, &left)) {
-                return GES_RUN_PAUSED;
-            }
-            budget = left;
-        } else if (deliver(host, &budget)) {
-            end_dispatch(host);
-        } else {
+    if (GES_UNLIKELY(host->dispatch.delivery.message != NULL)) {
+        if (!finish_dispatch(host, &host->budget)) {
             return GES_RUN_PAUSED;
         }
-        host->run.counters.processed++;
-        if (GES_UNLIKELY(host->retiring != NULL)) {
-            ges_host_retire(host);
+        count_processed(host);
+    }
+    for (;;) {
+        if (GES_UNLIKELY(queue->timer_count != 0)) {
+            ges_host_promote(host);
         }
+        if (queue->count == 0) {
+            return queue->timer_count != 0 ? GES_RUN_WAITING : GES_RUN_COMPLETED;
+        }
+        if (GES_UNLIKELY(host->stop)) {
+            return GES_RUN_PAUSED;
+        }
+        if (GES_UNLIKELY(host->run.counters.processed == host->most_processed)) {
+            ges_host_report_processed_limit(host);
+            return GES_RUN_PAUSED;
+        }
+        begin_dispatch(host);
+        const ges_recipient *sole = sole_recipient(host);
+        if (GES_LIKELY(sole != NULL)) {
+            if (!deliver_to_sole(host, sole, &host->budget)) {
+                return GES_RUN_PAUSED;
+            }
+            end_dispatch(host);
+        } else {
+            if (GES_UNLIKELY((host->dispatch.delivery.flags & (GES_DELIVERY_INITIALIZATION | GES_DELIVERY_PUBLISH)) !=
+                             0)) {
+                begin_unusual_dispatch(host);
+            }
+            if (!finish_dispatch(host, &host->budget)) {
+                return GES_RUN_PAUSED;
+            }
+        }
+        count_processed(host);
     }
 }
 
@@ -223,7 +265,8 @@ static ges_status pump(ges_host *host, int64_t budget, bool stop, ges_run_result
     run->counters = (ges_counters){0, 0, 0, 0};
     host->activity = GES_ACTIVITY_HOST;
     host->stop = stop;
-    ges_run_state state = run_messages(host, budget);
+    host->budget = budget;
+    ges_run_state state = run_messages(host);
     if (GES_LIKELY(state == GES_RUN_COMPLETED)) {
         ges_host_fall_idle(host);
     } else {

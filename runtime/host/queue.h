@@ -86,10 +86,24 @@ GES_INLINE void ges_delivery_capture(ges_delivery *entry, ges_message *message, 
     entry->stage = stage;
 }
 
+/// ges_release, with the usual end of a message inline: its last reference, no tags, and a signature that lives on.
+GES_INLINE void ges_message_drop(ges_heap *heap, ges_message *message) {
+    ges_object *signature = &ges_signature_of(message)->object;
+    if (GES_UNLIKELY(message->object.references != 1 || signature->references == 1 || !ges_is_nothing(message->tags))) {
+        ges_release(heap, ges_of_message(message));
+        return;
+    }
+    signature->references--;
+    for (const ges_value *argument = message->arguments + message->count; argument != message->arguments;) {
+        ges_release(heap, *--argument);
+    }
+    ges_object_recycle(heap, &message->object);
+}
+
 GES_INLINE void ges_delivery_release(ges_heap *heap, const ges_delivery *delivery) {
     ges_route_release(heap, delivery->routes[0]);
     ges_route_release(heap, delivery->routes[1]);
-    ges_release(heap, ges_of_message(delivery->message));
+    ges_message_drop(heap, delivery->message);
 }
 
 /// Whether any captured recipient takes the message.

@@ -14,6 +14,7 @@ static void append(ges_route *route, const ges_recipient *recipient) {
     route->takes_untagged |= recipient->required_tags == NULL;
     route->takes_all |= recipient->filter_size == 0;
     route->filter_size += recipient->filter_size;
+    route->sole = route->count == 1 && route->takes_all ? recipient : NULL;
 }
 
 void ges_route_put(ges_route *route, const ges_recipient *recipient) {

@@ -16,11 +16,12 @@
 typedef struct ges_route {
     ges_object object;
     uint32_t count;
-    bool takes_untagged;  ///< Some recipient requires no tag.
-    bool takes_all;       ///< Some recipient has no filter.
-    uint64_t filter_size; ///< Of all its recipients.
-    uint64_t visit;       ///< The last pass over the pending messages that met it.
-    uint64_t note;        ///< What that pass made of it.
+    bool takes_untagged;       ///< Some recipient requires no tag.
+    bool takes_all;            ///< Some recipient has no filter.
+    uint64_t filter_size;      ///< Of all its recipients.
+    uint64_t visit;            ///< The last pass over the pending messages that met it.
+    uint64_t note;             ///< What that pass made of it.
+    const ges_recipient *sole; ///< The only recipient, if it has no filter.
     const ges_recipient *recipients[];
 } ges_route;
 

@@ -3,6 +3,7 @@
 
 #include "value/external.h"
 #include "value/intern.h"
+#include "value/pool.h"
 
 typedef enum admission {
     ADMITTED,
@@ -75,19 +76,29 @@ static GES_NOINLINE admission enqueue_slowly(ges_host *host, ges_message *messag
     return ADMITTED;
 }
 
-/// Queues a borrowed local message. The common case is inline: untagged, wanted, and with room to spare.
-GES_INLINE admission enqueue(ges_host *host, ges_message *message, uint32_t flags, uint32_t stage) {
+/// Queues a message and takes over a reference to it, in the common case: untagged, wanted, and with room to spare.
+/// Otherwise it does nothing and returns false.
+GES_INLINE bool enqueue_quickly(ges_host *host, ges_message *message, uint32_t flags, uint32_t stage) {
     const ges_signature *signature = ges_signature_of(message);
     const ges_audience *audience = signature->route.as.object;
     size_t pending = ges_queue_pending(&host->queue);
     if (GES_UNLIKELY(!is_resolved(host, signature) || !audience->takes_untagged || !ges_is_nothing(message->tags) ||
                      pending >= host->queue.capacity || pending >= host->most_pending ||
                      host->heap->room < GES_DELIVERY_BYTES)) {
+        return false;
+    }
+    *ges_queue_append(&host->queue, host->heap) =
+        (ges_delivery){message, {ges_route_retain(audience->exact), ges_route_retain(audience->named)}, flags, stage};
+    host->idle_since = GES_NOT_IDLE;
+    return true;
+}
+
+/// Queues a borrowed local message.
+static admission enqueue(ges_host *host, ges_message *message, uint32_t flags, uint32_t stage) {
+    if (!enqueue_quickly(host, message, flags, stage)) {
         return enqueue_slowly(host, message, flags, stage);
     }
-    ges_delivery_capture(ges_queue_append(&host->queue, host->heap), message, audience->exact, audience->named, flags,
-                         stage);
-    host->idle_since = GES_NOT_IDLE;
+    message->object.references++;
     return ADMITTED;
 }
 
@@ -227,12 +238,22 @@ static GES_NOINLINE bool send_unusually(ges_host *host, ges_message *message, un
                                          : publish(host, message, (how & GES_SEND_RESULT) != 0, &result);
 }
 
-bool ges_host_script_send(ges_vm *vm, ges_message *message, unsigned how, int64_t delay) {
+GES_NOINLINE bool ges_host_script_send(ges_vm *vm, ges_message *message, unsigned how, int64_t delay) {
     ges_host *host = (ges_host *)vm;
     bool accepted = (how & (GES_SEND_PUBLISH | GES_SEND_DELAYED)) == 0 ? emit(host, message, how != 0) != FAILED
                                                                        : send_unusually(host, message, how, delay);
     ges_release(host->heap, ges_of_message(message));
     return accepted;
+}
+
+void ges_host_script_emit(ges_vm *vm, ges_message *message) {
+    ges_host *host = (ges_host *)vm;
+    // A closed random gate has already stopped the script.
+    if (GES_LIKELY(host->observer.message_emitted == NULL && enqueue_quickly(host, message, 0, host->stage))) {
+        host->run.counters.emitted++;
+    } else {
+        (void)ges_host_script_send(vm, message, 0, 0);
+    }
 }
 
 // From the engine.
@@ -263,20 +284,23 @@ static GES_NOINLINE ges_message *new_message_of_unknown(ges_heap *heap, const ge
 /// An owned local message from a signature and arguments of any heaps. NULL after a latched failure.
 GES_INLINE ges_message *compose(ges_heap *heap, const ges_signature *signature, const ges_value *arguments) {
     ges_value handler = {GES_FORM_HANDLER, {.object = (void *)signature}};
-    bool is_local = (signature->object.flags & GES_OBJECT_SHARED) == 0 && ges_heap_of(&signature->object) == heap;
-    ges_signature *local = is_local ? handler.as.object : ges_intern_find(heap, handler);
+    bool is_local = ges_is_in_heap(&signature->object, heap);
+    ges_signature *local = GES_LIKELY(is_local) ? handler.as.object : ges_intern_find(heap, handler);
     ges_message *message = local != NULL ? ges_message_new(heap, local) : new_message_of_unknown(heap, signature);
     if (GES_UNLIKELY(message == NULL)) {
         return NULL;
     }
-    uint32_t count = signature->count;
-    uint32_t index = 0;
-    for (; index < count && !ges_is_counted(arguments[index]); index++) {
+    size_t count = signature->count;
+    for (size_t index = 0; index != count; index++) {
+        if (GES_UNLIKELY(ges_is_counted(arguments[index]))) {
+            message->count = (uint32_t)index;
+            return adopt_arguments(heap, message, arguments) ? message : NULL;
+        }
         message->arguments[index].header = arguments[index].header;
         message->arguments[index].as = arguments[index].as;
     }
-    message->count = index;
-    return index == count || adopt_arguments(heap, message, arguments) ? message : NULL;
+    message->count = (uint32_t)count;
+    return message;
 }
 
 GES_INLINE ges_status check_arguments(const ges_signature *signature, const ges_value *arguments, size_t count) {
@@ -312,13 +336,24 @@ GES_INLINE ges_status check_receiver(const ges_host *host, ges_status of_message
     return host->activity == GES_ACTIVITY_SEALED ? GES_ERROR_STATE : GES_OK;
 }
 
-GES_INLINE ges_status receive(ges_host *host, ges_message *message, bool *accepted) {
+static GES_NOINLINE ges_status receive_slowly(ges_host *host, ges_message *message, bool *accepted) {
     uint32_t flags = host->activity == GES_ACTIVITY_NONE ? GES_DELIVERY_FROM_ENGINE : 0;
     admission answer = message != NULL ? enqueue(host, message, flags, 0) : FAILED;
     if (GES_UNLIKELY(answer == FULL)) {
         overflow(host, false);
     }
     return conclude(host, message, answer, accepted);
+}
+
+GES_INLINE ges_status receive(ges_host *host, ges_message *message, bool *accepted) {
+    if (GES_UNLIKELY(message == NULL || host->activity != GES_ACTIVITY_NONE ||
+                     !enqueue_quickly(host, message, GES_DELIVERY_FROM_ENGINE, 0))) {
+        return receive_slowly(host, message, accepted);
+    }
+    if (accepted != NULL) {
+        *accepted = true;
+    }
+    return GES_OK;
 }
 
 ges_status ges_host_receive(ges_host *host, const ges_message *message, bool *accepted) {

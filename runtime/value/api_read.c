@@ -79,6 +79,9 @@ bool ges_value_boolean(ges_value value) {
 }
 
 int64_t ges_value_integer(ges_value value) {
+    if (GES_LIKELY(ges_form_of(value) == GES_FORM_INTEGER)) {
+        return value.as.integer;
+    }
     if (ges_is_exact(value)) {
         return ges_exact_of(value);
     }
@@ -86,6 +89,9 @@ int64_t ges_value_integer(ges_value value) {
 }
 
 double ges_value_number(ges_value value) {
+    if (GES_LIKELY(ges_form_of(value) == GES_FORM_FLOAT)) {
+        return value.as.real;
+    }
     return ges_is_numeric(value) ? ges_real_of(value) : 0;
 }
 

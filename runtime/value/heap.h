@@ -181,7 +181,7 @@ void ges_scratch_free(ges_heap *heap, void *scratch);
 /// Returns a dead local object's memory, once nothing else is to be done for it.
 GES_INLINE void ges_object_recycle(ges_heap *heap, ges_object *object) {
     ges_free_object *free_object = (ges_free_object *)object;
-    heap->room += ges_capacity_of(object);
+    heap->room += GES_LIKELY(object->size_class < 8) ? (object->size_class + 1) * 16U : ges_capacity_of(object);
     free_object->next = heap->free_objects[object->size_class];
     heap->free_objects[object->size_class] = free_object;
 }

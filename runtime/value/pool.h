@@ -1,4 +1,4 @@
-// The blocks behind a heap's objects. Only the heap's own files use this.
+// The blocks behind a heap's objects.
 #ifndef GES_VALUE_POOL_H
 #define GES_VALUE_POOL_H
 
@@ -23,6 +23,10 @@ typedef struct ges_shared_block {
 
 GES_INLINE void *ges_block_of(const ges_object *object) {
     return (uint64_t *)(void *)object - object->block_offset;
+}
+
+GES_INLINE bool ges_is_in_heap(const ges_object *object, const ges_heap *heap) {
+    return (object->flags & GES_OBJECT_SHARED) == 0 && ((const ges_block *)ges_block_of(object))->heap == heap;
 }
 
 /// Frees a local heap and its blocks, whatever is still in them.

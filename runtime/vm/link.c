@@ -122,6 +122,22 @@ static void allocate_tables(ges_linker *linker) {
     linker->ascending = ascending;
 }
 
+static int64_t allowance(int32_t limit) {
+    return limit > 0 ? limit : GES_UNLIMITED;
+}
+
+/// Gives the handlers and the machine what ges_vm_begin would otherwise work out for each message.
+static void prepare_handlers(ges_module *module, ges_vm *vm) {
+    for (size_t index = 0; index < module->handler_count; index++) {
+        ges_script_handler *handler = &module->handlers[index];
+        handler->argument_count = handler->by_name ? 0 : handler->signature->count;
+        handler->fast = module->entries[handler->entry];
+        handler->fast.cost = handler->fast.step != NULL ? handler->fast.cost : GES_NO_FAST_ENTRY;
+    }
+    vm->step_allowance = allowance(vm->env.limits->max_execution_steps);
+    vm->loop_allowance = allowance(vm->env.limits->max_loop_iterations);
+}
+
 static ges_status link_module(ges_linker *linker, ges_vm *vm, const ges_catalog *catalog,
                               const ges_registry *registry) {
     ges_status status = check_requirements(linker, vm);
@@ -142,6 +158,9 @@ static ges_status link_module(ges_linker *linker, ges_vm *vm, const ges_catalog 
                   ges_optimize_module(linker->module, !vm->plain_stepper && vm->profiler == NULL) &&
                   ges_vm_reserve(vm, linker->image->required_registers, linker->image->required_call_depth) &&
                   GES_RESERVE(&vm->env.heap->allocator, vm->operands, vm->operand_capacity, linker->most_operands);
+    if (linked) {
+        prepare_handlers(linker->module, vm);
+    }
     return linked ? GES_OK : GES_ERROR_MEMORY;
 }
 

@@ -105,12 +105,6 @@ typedef struct ges_op {
     } link;
 } ges_op;
 
-/// Where the fast path can take over from the stepper.
-typedef struct ges_fast_entry {
-    struct ges_step *step; ///< NULL if it cannot.
-    uint32_t cost;         ///< The budget to pay in advance.
-} ges_fast_entry;
-
 /// What linking makes of a binding.
 typedef union ges_linked_binding {
     ges_signature *signature;

@@ -4,7 +4,7 @@
 #include "vm/iterator.h"
 
 /// Copies an op's operands, borrowed, into the machine's buffer and returns how many there are.
-static size_t gather(ges_vm *vm, const ges_op *op, const ges_value *registers) {
+GES_INLINE size_t gather(ges_vm *vm, const ges_op *op, const ges_value *registers) {
     ges_value *next = vm->operands;
     for (unsigned index = 0; index < op->read_count; index++) {
         *next++ = registers[op->reads[index]];

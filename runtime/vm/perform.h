@@ -26,8 +26,20 @@ bool ges_branch_is_taken(uint8_t opcode, ges_value condition);
 
 ges_value ges_perform_map(ges_heap *heap, const ges_op *op, const ges_value *registers);
 ges_value ges_perform_extension(ges_vm *vm, const ges_op *op, const ges_value *registers);
-/// LoadMessage: NULL after a failure.
-ges_message *ges_perform_message(ges_heap *heap, const ges_op *op, const ges_value *registers);
+
+/// The op's message without tags, or NULL after a failure. The validator has matched its arguments to its labels.
+GES_INLINE ges_message *ges_perform_message(ges_heap *heap, const ges_op *op, const ges_value *registers) {
+    ges_message *message = ges_message_new(heap, op->link.signature);
+    if (GES_LIKELY(message != NULL)) {
+        message->count = op->list_count;
+        ges_value *argument = message->arguments;
+        for (const uint16_t *reg = op->list, *end = reg + op->list_count; reg != end; reg++) {
+            *argument++ = ges_retain(registers[*reg]);
+        }
+    }
+    return message;
+}
+
 /// Any send. Returns its result.
 bool ges_perform_send(ges_vm *vm, const ges_op *op, const ges_value *registers);
 

@@ -3,22 +3,6 @@
 
 #include <math.h>
 
-ges_message *ges_perform_message(ges_heap *heap, const ges_op *op, const ges_value *registers) {
-    ges_signature *signature = op->link.signature;
-    if (GES_UNLIKELY(signature == NULL || signature->count != op->list_count || signature->repeats.as.integer != 0)) {
-        ges_fail_fault(heap, GES_CODE_RUNTIME_INVALID_MESSAGE_SHAPE, "A message's arguments do not fit its labels.");
-        return NULL;
-    }
-    ges_message *message = ges_message_new(heap, signature);
-    if (GES_LIKELY(message != NULL)) {
-        message->count = op->list_count;
-        for (unsigned index = 0; index < op->list_count; index++) {
-            message->arguments[index] = ges_retain(registers[op->list[index]]);
-        }
-    }
-    return message;
-}
-
 /// Rounds a time up to whole microseconds. False unless it is in seconds, not negative and representable.
 static bool to_microseconds(ges_value time, int64_t *microseconds) {
     if (time.header == GES_HEADER(GES_FORM_INTEGER, GES_UNIT_SECOND)) {

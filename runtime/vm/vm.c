@@ -21,40 +21,6 @@ void ges_vm_close(ges_vm *vm) {
     ges_deallocate(allocator, vm->frames, vm->frame_capacity * sizeof *vm->frames);
 }
 
-static int64_t allowance(int32_t limit) {
-    return limit > 0 ? limit : GES_UNLIMITED;
-}
-
-void ges_vm_begin(ges_vm *vm, const ges_script_handler *handler, ges_message *message) {
-    vm->handler = handler;
-    vm->registers_used = handler->registers;
-    vm->depth = 0;
-    vm->base = 0;
-    vm->address = handler->entry;
-    vm->steps_left = allowance(vm->env.limits->max_execution_steps);
-    vm->env.loops_left = allowance(vm->env.limits->max_loop_iterations);
-    ges_value *registers = vm->registers;
-    if (handler->by_name) {
-        registers[0] = ges_retain(ges_of_object(GES_FORM_MESSAGE, message));
-        return;
-    }
-    uint32_t count = handler->signature->count;
-    for (uint32_t index = 0; index < count; index++) {
-        registers[index] = GES_LIKELY(message != NULL) ? ges_retain(message->arguments[index]) : GES_NOTHING;
-    }
-}
-
-void ges_vm_end(ges_vm *vm) {
-    ges_value *end = vm->registers + vm->registers_used;
-    for (ges_value *slot = vm->registers; slot != end; slot++) {
-        if (ges_is_counted(*slot)) {
-            ges_release(vm->env.heap, ges_take(slot));
-        }
-    }
-    vm->handler = NULL;
-    vm->step = NULL;
-}
-
 /// Steps once and pays for it. An instruction that reaches a limit counts as completed; one that faults does not.
 static bool step_and_pay(ges_vm *vm, int64_t *left) {
     bool running = ges_step_once(vm);
@@ -124,6 +90,9 @@ GES_INLINE bool run(ges_vm *vm, int64_t *left) {
 }
 
 bool ges_vm_run(ges_vm *vm, int64_t budget, uint64_t *executed) {
+    if (budget == 0) {
+        return false;
+    }
     int64_t slice = budget < vm->steps_left ? budget : vm->steps_left;
     int64_t left = slice;
     bool running = GES_LIKELY(vm->profiler == NULL) ? run(vm, &left) : run_profiled(vm, &left);

@@ -8,6 +8,14 @@
 /// A program linked for one host.
 typedef struct ges_module ges_module;
 
+/// Where the fast path can take over from the stepper.
+typedef struct ges_fast_entry {
+    struct ges_step *step; ///< NULL if it cannot.
+    int64_t cost;          ///< The budget to pay in advance.
+} ges_fast_entry;
+
+#define GES_NO_FAST_ENTRY INT64_MAX
+
 /// A handler of a module. Its values are borrowed from the module.
 typedef struct ges_script_handler {
     ges_module *module;
@@ -17,6 +25,8 @@ typedef struct ges_script_handler {
     ges_value excluded_tags;
     uint32_t entry;
     uint32_t registers;
+    uint32_t argument_count;
+    ges_fast_entry fast; ///< Its cost is GES_NO_FAST_ENTRY if the stepper must start it.
 } ges_script_handler;
 
 /// How a message leaves a script.
@@ -40,6 +50,8 @@ typedef struct ges_vm {
     /// Takes over a reference to a message. `delay` is in microseconds, and positive exactly with GES_SEND_DELAYED.
     /// Returns what a send expression gives the script. May latch a failure.
     bool (*send)(struct ges_vm *vm, ges_message *message, unsigned how, int64_t delay);
+    /// The same for a plain `emit`, which is most sends.
+    void (*emit)(struct ges_vm *vm, ges_message *message);
     const ges_profiler *profiler; ///< Optional.
 
     const ges_script_handler *handler; ///< NULL between handlers.
@@ -54,6 +66,8 @@ typedef struct ges_vm {
     uint32_t base;    ///< The running routine's first register.
     uint32_t address; ///< The next instruction, or the one that is running or has failed.
     int64_t steps_left;
+    int64_t step_allowance; ///< For each handler, as is the next.
+    int64_t loop_allowance;
     const struct ges_step *step; ///< The fast path's place, while it is inside a call that can report a limit.
 } ges_vm;
 
@@ -71,14 +85,10 @@ const ges_script_handler *ges_module_handlers(const ges_module *module, size_t *
 /// Sets what the profiler's callbacks get while this module runs.
 void ges_module_set_collector(ges_module *module, void *collector);
 
-/// Makes a handler the running one, with a borrowed local message; NULL for `initialization`. Resets the step and loop
-/// counters. The host sets the heap's meter and the random boundary.
-void ges_vm_begin(ges_vm *vm, const ges_script_handler *handler, ges_message *message);
-/// Runs at most `budget` instructions, which is positive, and adds those completed to `*executed`. Returns false if the
-/// handler is paused. Otherwise it has ended, with any failure latched on the heap, and waits for ges_vm_end.
+/// Runs at most `budget` instructions of the running handler (see handler.h), and adds those completed to `*executed`.
+/// Returns false if it is paused. Otherwise it has ended, with any failure latched on the heap, and waits for
+/// ges_vm_end.
 bool ges_vm_run(ges_vm *vm, int64_t budget, uint64_t *executed);
-/// Drops the running handler, whether it ended or is paused.
-void ges_vm_end(ges_vm *vm);
 
 /// Where the running handler is, or where it failed: the instruction's address, then those of the calls that led there.
 /// Writes at most `capacity` and returns how many.

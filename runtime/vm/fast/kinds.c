@@ -164,7 +164,7 @@ static ges_step_kind kind_of(const ges_draft *draft, ges_step *step) {
     case GES_ACTION_CAST_CUSTOM: step->constant.header = GES_FORM_SHAPE; return GES_STEP_PASS_CUSTOM;
     case GES_ACTION_MAKE_MAP: return GES_STEP_MAKE_MAP;
     case GES_ACTION_EXTENSION: return GES_STEP_EXTENSION;
-    case GES_ACTION_SEND: return GES_STEP_SEND;
+    case GES_ACTION_SEND: return op->instruction.opcode == GES_OP_EMIT_MESSAGE ? GES_STEP_EMIT : GES_STEP_SEND;
     case GES_ACTION_RETURN: return GES_STEP_RETURN;
     case GES_ACTION_CALL:
     case GES_ACTION_PARSE: return GES_STEP_EXIT;

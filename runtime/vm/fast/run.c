@@ -446,6 +446,15 @@ dispatch:
         GIVE_UNLESS_FAILED(ges_perform_map(heap, OP, registers));
     STEP(EXTENSION):
         GIVE_UNLESS_FAILED(ges_perform_extension(vm, OP, registers));
+    STEP(EMIT): {
+        ges_message *message = ges_perform_message(heap, OP, registers);
+        if (GES_UNLIKELY(message == NULL)) {
+            goto failed;
+        }
+        vm->step = step;
+        vm->emit(vm, message);
+        GO_ON_UNLESS_FAILED();
+    }
     STEP(SEND): {
         vm->step = step;
         bool accepted = ges_perform_send(vm, OP, registers);

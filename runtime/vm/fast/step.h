@@ -7,6 +7,7 @@
 #ifndef GES_VM_FAST_STEP_H
 #define GES_VM_FAST_STEP_H
 
+#include "vm/handler.h"
 #include "vm/module.h"
 
 /// A call that was inlined.
@@ -60,7 +61,7 @@ enum {
     GES_CHAINED_STEPS(X, MODULO_K) GES_CHAINED_STEPS(X, QUOTIENT_K)                                                    \
     X(MEMBER) X(MEMBER_BEGIN)                                                                                          \
     X(DIVIDE) X(DIVIDE_K) X(MODULO) X(MINIMUM) X(MAXIMUM) X(CLAMP) X(FLOOR) X(DOT)                                     \
-    X(INDEX) X(PROPERTY) X(COUNT) X(LIST_ADD) X(MAKE_MAP) X(MAKE_VECTOR) X(EXTENSION) X(SEND)
+    X(INDEX) X(PROPERTY) X(COUNT) X(LIST_ADD) X(MAKE_MAP) X(MAKE_VECTOR) X(EXTENSION) X(EMIT) X(SEND)
 // clang-format on
 
 typedef enum ges_step_kind {
@@ -103,13 +104,6 @@ typedef struct ges_step {
     const ges_node *node;
 } ges_step;
 
-typedef struct ges_fast_result {
-    int64_t budget_left;
-    bool ended; ///< The handler has returned or failed. Otherwise the stepper goes on at `vm->address`.
-} ges_fast_result;
-
-/// Runs from a step, with `fuel` the budget that is left after paying in advance.
-ges_fast_result ges_run_fast(ges_vm *vm, ges_step *step, int64_t fuel);
 /// Sets each step's `code` from its kind.
 void ges_thread_steps(ges_step *steps, size_t count);
 
