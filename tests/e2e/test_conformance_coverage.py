@@ -25,22 +25,19 @@ SELECTORS = """
 FIXED_LIMITS = ["MaxLiteralInputScalars", "MaxLiteralDepth", "MaxLiteralItems"]
 LIMITS_CHECKED_AT_LOAD = {"MaxRegisterValues": "link.requiredRegisterCountExceeded",
                           "MaxCallDepth": "link.requiredCallStackDepthExceeded"}
-SPECIFIED_PHASES = ("parse", "validate", "compile", "link", "runtime", "message")
 
 # The codes that no conformance case can bring about, by reason.
 BEYOND_THE_PROTOCOL = {
-    "only a defect in the implementation causes them": """
+    "only a defect in an implementation causes them": """
         compile.invalidResourceMetadata compile.invariantViolation runtime.vmStateConflict runtime.preparationFailed
         runtime.unhandledFailure""",
     "a program that would cause them does not pass validation": """
-        link.cyclicCallGraph link.invalidProgram link.invalidExtensionReference runtime.instructionPointerOutOfRange
-        runtime.illegalOpcode runtime.invalidRecordConstructor runtime.invalidExtensionBinding
-        runtime.invalidExternalTypeBinding runtime.invalidMessageShape runtime.invalidSeriesKind""",
+        link.cyclicCallGraph runtime.instructionPointerOutOfRange runtime.illegalOpcode runtime.invalidSeriesKind
+        runtime.invalidRecordConstructor runtime.invalidExtensionBinding runtime.invalidMessageShape""",
+    "no source causes them, and a case can expect a link error only of source": """
+        link.invalidProgram link.invalidExtensionReference""",
     "the protocol reports a start's state, not its diagnostic": "runtime.initializationLimitReached",
-    "every series that the protocol can make is a built-in one": "message.unsupportedSeries",
-    "they need a fixture of tens of megabytes": "FileTooLarge SectionTooLarge ReaderLimitExceeded",
-    "they belong to features of this port that the protocol lacks": """
-        validate.unknownExtension runtime.outOfMemory runtime.limitReached""",
+    "they need a fixture of tens of megabytes": "FileTooLarge ReaderLimitExceeded",
 }
 
 
@@ -99,7 +96,7 @@ def test_every_limit_is_reached(cases, expected_codes):
 
 def test_every_diagnostic_code_is_expected_somewhere(expected_codes):
     header = (ROOT / "include" / "ges" / "diagnostic.h").read_text(encoding="utf-8")
-    declared = {code for code in re.findall(r'#define GES_CODE_\w+\s+"([\w.]+)"', header)
-                if code.startswith(SPECIFIED_PHASES)}
-    codes = declared | {"compile.invalidAssembly", *names.READ_ERRORS, *names.VALIDATION_ERRORS}
+    specified, _ = header.split("// The codes that this implementation adds.")
+    codes = set(re.findall(r'#define GES_CODE_\w+\s+"([\w.]+)"', specified))
+    codes |= {*names.READ_ERRORS, *names.VALIDATION_ERRORS}
     assert codes - expected_codes == {code for group in BEYOND_THE_PROTOCOL.values() for code in group.split()}
