@@ -78,7 +78,7 @@ static void read_back(ges_compilation *c, const ges_image *image, ges_program **
         options.max_file_bytes = options.max_source_archive_bytes = UINT32_MAX;
         status = ges_program_read(file.data, file.length, &options, program, &error);
     }
-    if (status == GES_ERROR_FORMAT) {
+    if (status == GES_ERROR_FORMAT && error != NULL) {
         ges_complain(c, GES_CODE_COMPILE_INVARIANT_VIOLATION, (ges_span){0, 0, 0},
                      "Expected the compiled program to be valid but found %s at entry %lld: %.200s", error->code,
                      (long long)error->entry_index, error->message);

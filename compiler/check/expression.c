@@ -101,9 +101,7 @@ static void resolve_constant(ges_checker *k, ges_node *node) {
 }
 
 static void check_seed(ges_checker *k, const ges_node *seed) {
-    bool integer =
-        (seed->known.possible & GES_MAY_INTEGER) != 0 && ges_is_only(seed->known, GES_MAY_INTEGER | GES_MAY_NOTHING);
-    if (!integer && !seed->known.converted) {
+    if (!ges_is_seed(seed->known)) {
         ges_about(
             ges_complain(k->c, GES_CODE_VALIDATE_INVALID_TYPE_CONSTRUCTOR, seed->span,
                          "Expected a seed that is an integer without a unit but found a value that may be something "

@@ -18,8 +18,9 @@ ges_static_type ges_unknown_type(void) {
 }
 
 static ges_static_type either(ges_static_type a, ges_static_type b) {
-    return (ges_static_type){(uint16_t)(a.possible | b.possible), a.converted && b.converted,
-                             a.may_be_list || b.may_be_list, a.shape == b.shape ? a.shape : NULL};
+    bool converted = (a.converted || b.converted) && ges_is_seed(a) && ges_is_seed(b);
+    return (ges_static_type){(uint16_t)(a.possible | b.possible), converted, a.may_be_list || b.may_be_list,
+                             a.shape == b.shape ? a.shape : NULL};
 }
 
 static unsigned unit_kinds(uint8_t unit, unsigned without_unit) {
@@ -80,7 +81,9 @@ static ges_static_type arithmetic(const ges_node *node, bool keeps_integers) {
     unsigned possible = MAY_PLAIN | (operands.possible & (MAY_UNIT | GES_MAY_OTHER));
     // The length of a vector has the vector's unit.
     bool measures = node->op == GES_OP_ABS || node->op == GES_OP_DISTANCE;
-    return scalar(measures && (possible & GES_MAY_OTHER) != 0 ? possible | MAY_UNIT : possible);
+    ges_static_type type = scalar(measures && (possible & GES_MAY_OTHER) != 0 ? possible | MAY_UNIT : possible);
+    type.converted = keeps_integers && operands.converted;
+    return type;
 }
 
 static ges_static_type operation_type(const ges_node *node) {

@@ -21,6 +21,12 @@ static inline bool ges_is_only(ges_static_type type, unsigned kinds) {
     return (type.possible & ~kinds) == 0;
 }
 
+/// A seed is known to be an integer, or its conversion is stated.
+static inline bool ges_is_seed(ges_static_type type) {
+    return type.converted ||
+           ((type.possible & GES_MAY_INTEGER) != 0 && ges_is_only(type, GES_MAY_INTEGER | GES_MAY_NOTHING));
+}
+
 /// Whether an opcode only ever writes a boolean or Nothing.
 bool ges_op_yields_truth(ges_op op);
 

@@ -78,7 +78,7 @@ static void map_routine(const ges_routine *routine, ges_mapping *mappings, size_
 static void add_source_map(ges_compilation *c, ges_image *image) {
     ges_mapped_source *sources = ges_compilation_allocate(c, c->source_count, sizeof *sources);
     ges_mapping *mappings = ges_compilation_allocate(c, image->instruction_count, sizeof *mappings);
-    if (c->out_of_memory) {
+    if (sources == NULL || mappings == NULL) {
         return;
     }
     for (uint32_t i = 0; i < c->source_count; i++) {

@@ -130,10 +130,10 @@ static void check_read(flow *f, const ges_step *step, const ges_operand *operand
 
 static bool yields_truth(const flow *f, const ges_step *step) {
     const ges_operand *source = step->operands->next;
-    if (step->op == GES_OP_CAST) {
+    if (source != NULL && source->next != NULL && step->op == GES_OP_CAST) {
         return source->next->number == GES_TYPE_BOOLEAN || source->next->number == GES_TYPE_NOTHING;
     }
-    if (step->op == GES_OP_MOVE) {
+    if (source != NULL && step->op == GES_OP_MOVE) {
         return step->flags == 0 && (source->reg->holds_truth || state_of(f, source->reg) == TRUTH);
     }
     return ges_step_has_trait(step, GES_TRAIT_PREDICATE) ? (step->flags & GES_FLAG_PREDICATE) != 0

@@ -1,4 +1,5 @@
 // The instructions of inline assembly.
+#include <math.h>
 #include <string.h>
 
 #include "base/binary64.h"
@@ -245,7 +246,8 @@ static void put_payload(const line *in, const ges_node *node, ges_role role) {
     if (role == GES_ROLE_INT64) {
         require(in, integer, "an integer");
         ges_put_number(in->l, (uint64_t)literal->integer);
-    } else if (require(in, integer || fraction, "a number")) {
+    } else if (require(in, integer || fraction, "a number") &&
+               require(in, in->op != GES_OP_LOAD_PERCENTAGE || integer || isfinite(literal->real), "a finite ratio")) {
         ges_put_number(in->l, ges_binary64_bits(integer ? (double)literal->integer : literal->real));
     }
 }

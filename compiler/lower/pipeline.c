@@ -80,7 +80,7 @@ ges_node *ges_pipeline_bind(ges_pipeline *p, ges_node *lambda) {
     ges_register *parts = p->components == NULL ? split_item(p->l, p->item) : NULL;
     uint32_t position = 0;
     for (ges_node *binder = binders->first; binder != NULL; binder = binder->next, position++) {
-        if (parts == NULL) {
+        if (p->components != NULL) {
             binder->storage = p->components[position];
         } else {
             binder->storage = ges_compute(p->l, GES_OP_INDEX_ACCESS, NULL, NULL);

@@ -42,8 +42,8 @@ static bool absorb_if_copy(ges_step *step) {
     if (step->op != GES_OP_MOVE || step->flags != 0) {
         return false;
     }
-    const ges_register *copied = step->operands->next->reg;
-    if (written_temporary(step->previous) != copied || copied->reads != 1 || copied->writes != 1) {
+    const ges_register *copied = written_temporary(step->previous);
+    if (copied == NULL || copied != step->operands->next->reg || copied->reads != 1 || copied->writes != 1) {
         return false;
     }
     step->previous->operands->reg = step->operands->reg;

@@ -60,7 +60,7 @@ typedef struct ges_type_reference {
 /// What the checker knows about a value before it runs; see check/types.h.
 typedef struct ges_static_type {
     uint16_t possible;
-    bool converted;        ///< It comes straight from `as :Number`.
+    bool converted;        ///< It comes from `as :Number`, at most through integer arithmetic.
     bool may_be_list;      ///< Never wrongly false, unlike `possible`, which trusts a record's declared field types.
     const ges_node *shape; ///< The record declaration or handler literal that it is known to come from.
 } ges_static_type;

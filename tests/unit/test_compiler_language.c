@@ -83,7 +83,7 @@ static void intrinsics_reach_their_opcodes(void **state) {
         {"random from 4 to 4, random 2 to 2, (random from $down to -1) is fractional, roll dice 2d1, roll dice 1 d "
          "1[1]",
          "4 2 true :Dice[1, 1] 1"},
-        {"(random with 7 random 1 to 999) = (random with (x + 4 as :Number) (random 1 to 999))", "true"},
+        {"(random with 7 random 1 to 999) = (random with ((x as :Number) + 4) (random 1 to 999))", "true"},
         {"series fibonacci[:term 7], (series factorial)[:take first 4], (from 1 to 7 step x)[:count]",
          "13 [1, 1, 2, 6] 3"},
     };
