@@ -1,0 +1,50 @@
+"""A scenario does the same however it is run: after a .gesb round trip, on the plain stepper, or in small frames."""
+
+import pytest
+
+from conformance_support import ADAPTER, OWN_SUITES, TIMEOUT_SECONDS, upstream
+from runner import corpus, requests
+from runner.adapter import Adapter
+
+
+class Scenarios:
+    def __init__(self, folders):
+        self.cases = [case for case in corpus.load(folders).cases if case.has_scenario]
+        self.request = requests.envelope([requests.build(case) for case in self.cases])
+        self.usual = self.observe()
+        assert [name for name, seen in self.usual.items() if seen["status"] != "ok"] == []
+
+    def observe(self, *options):
+        return Adapter([str(ADAPTER), "--counts", *options], TIMEOUT_SECONDS).ask(self.request)["observations"]
+
+
+@pytest.fixture(scope="module", params=["own", "upstream"])
+def scenarios(request):
+    return Scenarios([OWN_SUITES] if request.param == "own" else [upstream("suites"), upstream("advisory")])
+
+
+def phases(observation):
+    return [phase for host in observation["runtime"]["hosts"]
+            for phase in (host["initialization"], *host["steps"].values())]
+
+
+def messages(observation):
+    return [(phase["local"], phase["outbound"]) for phase in phases(observation)]
+
+
+@pytest.mark.parametrize("option", ["--round-trip", "--stepper"])
+def test_observations_and_opcode_counts_are_identical(scenarios, option):
+    assert all("executedOpcodes" in phase for seen in scenarios.usual.values() for phase in phases(seen))
+    varied = scenarios.observe(option)
+    assert [name for name, seen in scenarios.usual.items() if varied[name] != seen] == []
+
+
+@pytest.mark.parametrize("opcodes", [1, 2, 3, 7])
+def test_small_frames_send_the_same_messages(scenarios, opcodes):
+    def hits_the_limit_of_one_pump(observation):
+        return any(limit["name"] == "MaxProcessedEventsPerRun"
+                   for phase in phases(observation) for limit in phase["runtimeLimits"])
+
+    varied = scenarios.observe("--frames", str(opcodes))
+    assert [name for name, seen in scenarios.usual.items()
+            if not hits_the_limit_of_one_pump(seen) and messages(varied[name]) != messages(seen)] == []
