@@ -29,7 +29,7 @@ static inline void write_literal(ges_value value, ges_buffer *buffer) {
 static inline void assert_literal(ges_value value, const char *expected, const char *subject) {
     ges_buffer buffer = GES_INIT(ges_buffer);
     write_literal(value, &buffer);
-    if (buffer.data == NULL || strcmp(buffer.data, expected) != 0) {
+    if (strcmp(buffer.data, expected) != 0) {
         fail_msg("%s gave %s, not %s", subject, buffer.data, expected);
     }
     ges_buffer_release(&buffer);

@@ -372,22 +372,22 @@ static void test_numbers_need_no_allocator(void **state) {
 static void test_refuses_what_needs_a_host_or_is_malformed(void **state) {
     (void)state;
     static const row refused[] = {
-        {OP(CHANCE), "50%", NULL},
-        {OP(SHUFFLE), "[1]", NULL},
-        {OP(ITERATOR_CREATE), "[1]", NULL},
-        {OP(LIST_BUILDER_FINISH), "[1]", NULL},
-        {OP(MEMBER_ACCESS), "[a: 1]", NULL},
-        {OP(ADD), "1", NULL},
-        {OP(CAST), "1", NULL},
-        {OP(CREATE_SERIES), "", NULL},
-        {OP(HAS_PATTERN), "[1]", NULL},
-        {STRICT(SIN), "1", NULL},
-        {{.opcode = GES_OP_CAST_UNIT, .unit_and_flags = 9}, "1", NULL},
+        {OP(CHANCE), "50%", "nothing"},
+        {OP(SHUFFLE), "[1]", "nothing"},
+        {OP(ITERATOR_CREATE), "[1]", "nothing"},
+        {OP(LIST_BUILDER_FINISH), "[1]", "nothing"},
+        {OP(MEMBER_ACCESS), "[a: 1]", "nothing"},
+        {OP(ADD), "1", "nothing"},
+        {OP(CAST), "1", "nothing"},
+        {OP(CREATE_SERIES), "", "nothing"},
+        {OP(HAS_PATTERN), "[1]", "nothing"},
+        {STRICT(SIN), "1", "nothing"},
+        {{.opcode = GES_OP_CAST_UNIT, .unit_and_flags = 9}, "1", "nothing"},
     };
     counting_allocator counter;
     counting_allocator_start(&counter, 0);
     for (size_t index = 0; index < GES_COUNT_OF(refused); index++) {
-        assert_int_equal(operate(refused[index].instruction, refused[index].operands, &counter, NULL),
+        assert_int_equal(operate(refused[index].instruction, refused[index].operands, &counter, "nothing"),
                          GES_ERROR_ARGUMENT);
     }
     ges_value value = ges_integer(1);
@@ -399,7 +399,7 @@ static void test_keeps_to_the_default_limits(void **state) {
     (void)state;
     counting_allocator counter;
     counting_allocator_start(&counter, 0);
-    assert_int_equal(operate((ges_instruction)AS(LIST), ":Range(1, 10001)", &counter, NULL), GES_ERROR_LIMIT);
+    assert_int_equal(operate((ges_instruction)AS(LIST), ":Range(1, 10001)", &counter, "nothing"), GES_ERROR_LIMIT);
 }
 
 static void test_result_may_replace_an_operand(void **state) {
