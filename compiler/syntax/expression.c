@@ -42,7 +42,7 @@ static const binary_operator operators[] = {
 /// The product in `2x`, which has no token.
 static const binary_operator implied_product = {GES_TOKEN_END, GES_TOKEN_END, GES_PRECEDENCE_PRODUCT, GES_OP_MULTIPLY};
 
-static bool could_start_operand(const ges_parser *p, const ges_token *token) {
+bool ges_starts_operand(const ges_parser *p, const ges_token *token) {
     if (ges_starts_line(p, token)) {
         return false;
     }
@@ -61,37 +61,27 @@ static bool could_start_operand(const ges_parser *p, const ges_token *token) {
     }
 }
 
-bool ges_starts_operand(const ges_parser *p, const ges_token *token) {
-    // A word that can also carry the surrounding phrase on does so when the rest of that phrase follows it.
-    switch (token->kind) {
-    case GES_TOKEN_THEN:
+/// Whether a word that could be a name carries the surrounding phrase on instead, because the rest of that follows.
+static bool continues_phrase(const ges_parser *p, const ges_token *word) {
+    switch (word->kind) {
+    case GES_TOKEN_THEN: return ges_starts_operand(p, word + 1) || ges_starts_line(p, word + 1);
     case GES_TOKEN_STEP:
     case GES_TOKEN_WHERE:
     case GES_TOKEN_BETWEEN:
-    case GES_TOKEN_ZIP:
-        if (could_start_operand(p, token + 1) || ges_starts_line(p, token + 1)) {
-            return false;
-        }
-        break;
+    case GES_TOKEN_ZIP: return ges_starts_operand(p, word + 1);
     case GES_TOKEN_STARTS:
-    case GES_TOKEN_ENDS:
+    case GES_TOKEN_ENDS: return word[1].kind == GES_TOKEN_WITH;
     case GES_TOKEN_WEIGHTED:
-    case GES_TOKEN_COMPUTED:
-        if (token[1].kind == GES_TOKEN_WITH || token[1].kind == GES_TOKEN_BY) {
-            return false;
-        }
-        break;
-    default: break;
+    case GES_TOKEN_COMPUTED: return word[1].kind == GES_TOKEN_BY;
+    case GES_TOKEN_ASCENDING:
+    case GES_TOKEN_DESCENDING: return word[1].kind == GES_TOKEN_CLOSE_BRACKET || word[1].kind == GES_TOKEN_COLON;
+    default: return false;
     }
-    return could_start_operand(p, token);
 }
 
 bool ges_starts_bare_argument(const ges_parser *p, const ges_token *token) {
     bool subtraction = token->kind == GES_TOKEN_MINUS && token[1].after_space;
-    bool ends_selector = p->phrase.bracketed &&
-                         (token->kind == GES_TOKEN_ASCENDING || token->kind == GES_TOKEN_DESCENDING) &&
-                         (token[1].kind == GES_TOKEN_CLOSE_BRACKET || token[1].kind == GES_TOKEN_COLON);
-    return !subtraction && !ends_selector && ges_starts_operand(p, token);
+    return !subtraction && !continues_phrase(p, token) && ges_starts_operand(p, token);
 }
 
 static bool at_loop_clause(const ges_parser *p) {

@@ -195,6 +195,15 @@ static void statements(void **state) {
          "1 2"},
         {"let a be [2, 1]\n  [:sort ascending]\n  [:first]\n  + 1\n[5]\nlet b be [n: a]\n  .n\nemit Out(b) // comment",
          "2"},
+        {"let step be 5; let random be 1; let min be 2; let series be 3; let clamp be 4; let a be :test.echo step\n"
+         "emit Out(a, clamp step between 0 and 1, (from step - 1 to 9)[1], random, min, series, clamp)",
+         "5 1 4 1 2 3 4"},
+        {"emit Out(when :test.count then 1 otherwise 2, :test.count starts with [0], (from 1 to :test.count step "
+         "-1)[2])",
+         "2 false 0"},
+        {"asm { let a, b, c; Move a, -9223372036854775808; Move b, -2.5; Move c, -0% }; emit Out(a, b, c)",
+         "-9223372036854775808 -2.5 0%"},
+        {"emit Out((same([1]) as :List) * [2])", "[[1, 2]]"},
         {"let step be 1; let from be 2; let distance be 3; let roll be [4]; let chance be 5; let v_1 be 6\nemit "
          "Out(step, from, distance, roll[1], chance - 0, v_1)",
          "1 2 3 4 5 6"},
