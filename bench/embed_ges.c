@@ -130,7 +130,7 @@ static void measure_scaling(engine *self) {
     measure_fold("list-5000", self->host, "List(count)", 5000);
     measure_fold("text-500", self->host, "Text(count)", 500);
     measure_fold("text-5000", self->host, "Text(count)", 5000);
-    measure_calls("dispatch", run_calls, self, &game);
+    measure_calls("dispatch", run_sends, self, &game);
 
     job pending = {self->host, "Wait(count)", 1000, GES_INIT(ges_buffer)};
     run_job(&pending);
@@ -144,12 +144,12 @@ static void measure_scaling(engine *self) {
     char *unrelated = repeat_source(TEN_LINES, 1000);
     load_more(self->host, unrelated);
     free(unrelated);
-    measure_calls("dispatch-handlers", run_calls, self, &game);
+    measure_calls("dispatch-handlers", run_sends, self, &game);
     for (int batch = 0; batch < 20; batch++) {
         run_job(&(job){.host = self->host, .signature = "Arm(count)", .count = 5000});
     }
     require(ges_host_pending_messages(self->host) == 100000, "100,000 timers");
-    measure_calls("dispatch-timers", run_calls, self, &game);
+    measure_calls("dispatch-timers", run_sends, self, &game);
 }
 
 int main(int argc, char **argv) {
@@ -172,6 +172,7 @@ int main(int argc, char **argv) {
         measure_frames(run_frame, &self, &game);
     } else {
         measure_calls("call", run_calls, &self, &game);
+        measure_calls("send", run_sends, &self, &game);
         measure_calls("message", run_messages, &self, &game);
         measure_calls("extension", run_extensions, &self, &game);
         measure_calls("field", run_fields, &self, &game);

@@ -142,6 +142,17 @@ static void send(const engine *self, const ges_signature *signature, const ges_v
 
 void run_calls(void *state) {
     const engine *self = state;
+    ges_run_result result = GES_INIT(ges_run_result);
+    for (int index = 0; index < CALLS_PER_BATCH; index++) {
+        const ges_value arguments[] = {ges_integer(index), ges_integer(index + 2), ges_integer(4)};
+        require(ges_host_call(self->host, self->hit, arguments, 3, &result) == GES_OK &&
+                    result.state <= GES_RUN_WAITING,
+                "a call");
+    }
+}
+
+void run_sends(void *state) {
+    const engine *self = state;
     for (int index = 0; index < CALLS_PER_BATCH; index++) {
         send(self, self->hit, (ges_value[]){ges_integer(index), ges_integer(index + 2), ges_integer(4)}, 3);
         pump(self->host);

@@ -26,6 +26,8 @@ ges_program *compile_or_exit(const char *source);
 // Each of these takes an engine.
 
 void run_calls(void *state);
+/// The same calls, each queued and then pumped.
+void run_sends(void *state);
 void run_messages(void *state);
 void run_extensions(void *state);
 void run_fields(void *state);

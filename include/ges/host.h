@@ -88,6 +88,10 @@ GES_API ges_status ges_host_send(ges_host *host, const ges_signature *signature,
 GES_API ges_status ges_host_execute_frame(ges_host *host, int64_t opcode_budget, ges_run_result *result);
 /// The same without a budget: runs until no message is due or a limit is reached.
 GES_API ges_status ges_host_run_to_completion(ges_host *host, ges_run_result *result);
+/// ges_host_send and ges_host_run_to_completion in one call. On a host without other work it is the quickest way into a
+/// script, given a signature from the host's own heap.
+GES_API ges_status ges_host_call(ges_host *host, const ges_signature *signature, const ges_value *arguments,
+                                 size_t count, ges_run_result *result);
 /// Runs a paused handler to its end and starts no other, so that the host can be saved.
 GES_API ges_status ges_host_finish_handler(ges_host *host, ges_run_result *result);
 /// From any callback: ends the running pump as GES_RUN_PAUSED once the current handler is done.

@@ -20,8 +20,7 @@ typedef struct ges_dispatch {
     ges_delivery delivery;        ///< Its message is NULL when there is none.
     uint32_t next[2];             ///< The position in each route.
     const ges_recipient *running; ///< NULL between handlers.
-    ges_random_boundary boundary; ///< Of a script handler, as is the next.
-    int64_t work_left;            ///< While it is paused.
+    int64_t work_left;            ///< Of a paused script handler.
     ges_instance *initializing;   ///< The instance whose initialization this is, or NULL.
 } ges_dispatch;
 
@@ -92,7 +91,8 @@ GES_INLINE ges_activity ges_host_enter(ges_host *host, ges_activity activity) {
 }
 
 GES_INLINE bool ges_host_has_work(const ges_host *host) {
-    return host->dispatch.delivery.message != NULL || ges_queue_pending(&host->queue) != 0;
+    return host->dispatch.delivery.message != NULL || host->dispatch.running != NULL ||
+           ges_queue_pending(&host->queue) != 0;
 }
 
 /// Whether the start failed, which is final.

@@ -58,8 +58,10 @@ GES_INLINE ges_delivery *ges_queue_at(const ges_queue *queue, size_t index) {
 
 /// The place for a new last entry, for which there must be room.
 GES_INLINE ges_delivery *ges_queue_append(ges_queue *queue, ges_heap *heap) {
+    ges_delivery *last = ges_queue_at(queue, queue->count);
+    queue->count++;
     heap->room -= GES_DELIVERY_BYTES;
-    return ges_queue_at(queue, queue->count++);
+    return last;
 }
 
 /// Takes the first entry out. Its place stays readable until the next is added.
@@ -89,14 +91,11 @@ GES_INLINE void ges_delivery_capture(ges_delivery *entry, ges_message *message, 
 /// ges_release, with the usual end of a message inline: its last reference, no tags, and a signature that lives on.
 GES_INLINE void ges_message_drop(ges_heap *heap, ges_message *message) {
     ges_object *signature = &ges_signature_of(message)->object;
-    if (GES_UNLIKELY(message->object.references != 1 || signature->references == 1 || !ges_is_nothing(message->tags))) {
+    if (GES_UNLIKELY(message->object.references != 1 || signature->references == 1 || !message->is_plain)) {
         ges_release(heap, ges_of_message(message));
         return;
     }
     signature->references--;
-    for (const ges_value *argument = message->arguments + message->count; argument != message->arguments;) {
-        ges_release(heap, *--argument);
-    }
     ges_object_recycle(heap, &message->object);
 }
 

@@ -87,8 +87,9 @@ GES_INLINE bool enqueue_quickly(ges_host *host, ges_message *message, uint32_t f
                      host->heap->room < GES_DELIVERY_BYTES)) {
         return false;
     }
-    *ges_queue_append(&host->queue, host->heap) =
-        (ges_delivery){message, {ges_route_retain(audience->exact), ges_route_retain(audience->named)}, flags, stage};
+    ges_delivery delivery = {
+        message, {ges_route_retain(audience->exact), ges_route_retain(audience->named)}, flags, stage};
+    *ges_queue_append(&host->queue, host->heap) = delivery;
     host->idle_since = GES_NOT_IDLE;
     return true;
 }
@@ -300,6 +301,7 @@ GES_INLINE ges_message *compose(ges_heap *heap, const ges_signature *signature, 
         message->arguments[index].as = arguments[index].as;
     }
     message->count = (uint32_t)count;
+    message->is_plain = true;
     return message;
 }
 

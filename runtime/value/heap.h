@@ -137,21 +137,26 @@ GES_INLINE uint32_t ges_capacity_of(const ges_object *object) {
 
 void *ges_object_new_slowly(ges_heap *heap, uint64_t size, unsigned flags);
 
-/// An object of `size` bytes, header included, with one reference and the rest uninitialised. Pays for filling it.
-GES_INLINE void *ges_object_new(ges_heap *heap, uint64_t size, unsigned flags) {
-    if (GES_LIKELY(size <= GES_SMALL_OBJECT_BYTES)) {
-        size_t size_class = (size_t)(size - 1) / 16;
-        ges_free_object *free_object = heap->free_objects[size_class];
-        int64_t room = heap->room - (int64_t)(size_class + 1) * 16;
+/// ges_object_new for a size of `granules` times 16 bytes.
+GES_INLINE void *ges_granules_new(ges_heap *heap, size_t granules, unsigned flags) {
+    if (GES_LIKELY(granules <= GES_SMALL_OBJECT_BYTES / 16)) {
+        ges_free_object *free_object = heap->free_objects[granules - 1];
+        int64_t room = heap->room - (int64_t)granules * 16;
         if (GES_LIKELY(free_object != NULL && room >= 0)) {
-            heap->free_objects[size_class] = free_object->next;
+            heap->free_objects[granules - 1] = free_object->next;
             heap->room = room;
             free_object->object.references = 1;
             free_object->object.flags = (uint8_t)flags;
             return free_object;
         }
     }
-    return ges_object_new_slowly(heap, size, flags);
+    return ges_object_new_slowly(heap, (uint64_t)granules * 16, flags);
+}
+
+/// An object of `size` bytes, header included, with one reference and the rest uninitialised. Pays for filling it.
+GES_INLINE void *ges_object_new(ges_heap *heap, uint64_t size, unsigned flags) {
+    return GES_LIKELY(size <= GES_SMALL_OBJECT_BYTES) ? ges_granules_new(heap, (size_t)(size + 15) / 16, flags)
+                                                      : ges_object_new_slowly(heap, size, flags);
 }
 
 /// A local object that costs no bytes and no work, for caches whose presence must not show.
@@ -181,9 +186,10 @@ void ges_scratch_free(ges_heap *heap, void *scratch);
 /// Returns a dead local object's memory, once nothing else is to be done for it.
 GES_INLINE void ges_object_recycle(ges_heap *heap, ges_object *object) {
     ges_free_object *free_object = (ges_free_object *)object;
-    heap->room += GES_LIKELY(object->size_class < 8) ? (object->size_class + 1) * 16U : ges_capacity_of(object);
-    free_object->next = heap->free_objects[object->size_class];
-    heap->free_objects[object->size_class] = free_object;
+    size_t size_class = object->size_class;
+    heap->room += GES_LIKELY(size_class < 8) ? (int64_t)size_class * 16 + 16 : ges_capacity_of(object);
+    free_object->next = heap->free_objects[size_class];
+    heap->free_objects[size_class] = free_object;
 }
 
 /// Frees a local object without references, and all that only it held, in constant stack.
@@ -199,7 +205,7 @@ GES_INLINE ges_value ges_retain(ges_value value) {
 
 /// Drops a reference to a value of this local heap.
 GES_INLINE void ges_release(ges_heap *heap, ges_value value) {
-    if (ges_is_counted(value) && --((ges_object *)value.as.object)->references == 0) {
+    if (GES_UNLIKELY(ges_is_counted(value)) && --((ges_object *)value.as.object)->references == 0) {
         ges_object_destroy(heap, value.as.object);
     }
 }

@@ -143,8 +143,10 @@ int32_t ges_shape_find(const ges_shape *shape, ges_text key);
 
 /// A local map or record of a shape, with a count of 0. Put in one value for each key.
 GES_INLINE ges_map *ges_map_new(ges_heap *heap, ges_shape *shape) {
-    ges_map *map = ges_container_new(heap, GES_MAP_FIELDS, shape->count, 0);
+    ges_map *map = ges_granules_new(heap, sizeof *map / 16 + shape->count, GES_CONTAINER_FLAGS(GES_MAP_FIELDS));
     if (GES_LIKELY(map != NULL)) {
+        map->count = 0;
+        map->extra = 0;
         shape->object.references++;
         map->shape = (ges_value){GES_FORM_SHAPE, {.object = shape}};
     }
@@ -177,13 +179,25 @@ GES_INLINE bool ges_signature_equal(const ges_signature *left, const ges_signatu
 
 /// A local message without tags and with a count of 0. Put in one argument for each label.
 GES_INLINE ges_message *ges_message_new(ges_heap *heap, ges_signature *signature) {
-    ges_message *message = ges_container_new(heap, GES_MESSAGE_FIELDS, signature->count, 0);
+    ges_message *message =
+        ges_granules_new(heap, sizeof *message / 16 + signature->count, GES_CONTAINER_FLAGS(GES_MESSAGE_FIELDS));
     if (GES_LIKELY(message != NULL)) {
+        message->count = 0;
+        message->is_plain = 0;
         signature->object.references++;
         message->signature = (ges_value){GES_FORM_HANDLER, {.object = signature}};
         message->tags = GES_NOTHING;
     }
     return message;
+}
+
+/// Ends the filling of a new message with borrowed arguments, whose headers have the bits of `headers` among them.
+GES_INLINE void ges_message_hold_arguments(ges_message *message, uint32_t count, uint64_t headers) {
+    message->count = count;
+    message->is_plain = (headers & GES_FORM_COUNTED) == 0;
+    for (uint32_t index = 0; GES_UNLIKELY(!message->is_plain) && index < count; index++) {
+        (void)ges_retain(message->arguments[index]);
+    }
 }
 
 /// A Message value from a signature, arguments and tags (as in ges_message) of this heap.

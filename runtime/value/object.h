@@ -161,7 +161,7 @@ struct ges_signature {
 struct ges_message {
     ges_object object;
     uint32_t count;
-    uint32_t extra;
+    uint32_t is_plain; ///< If not zero, it has no tags and no argument has an object. Zero promises nothing.
     ges_value signature;
     ges_value tags; ///< A non-empty list of distinct tags, or Nothing.
     ges_value arguments[];

@@ -12,20 +12,20 @@ typedef struct ges_fast_result {
 /// Runs from a step, with `fuel` the budget that is left after paying in advance.
 ges_fast_result ges_run_fast(ges_vm *vm, struct ges_step *step, int64_t fuel);
 
-/// Makes a handler the running one with a borrowed local message, and runs it as ges_vm_run does, but paying from
-/// `*budget`. The host sets the heap's meter and the random boundary first.
-GES_INLINE bool ges_vm_begin(ges_vm *vm, const ges_script_handler *handler, ges_message *message, int64_t *budget,
+/// Makes a handler the running one and runs it as ges_vm_run does, but paying from `*budget`. `arguments` are local and
+/// borrowed; a handler by name has one, the message. The host sets the heap's meter and the random boundary first.
+GES_INLINE bool ges_vm_begin(ges_vm *vm, const ges_script_handler *handler, const ges_value *arguments, int64_t *budget,
                              uint64_t *executed) {
     vm->handler = handler;
     vm->registers_used = handler->registers;
     vm->env.loops_left = vm->loop_allowance;
-    ges_value *target = vm->registers;
-    if (GES_UNLIKELY(handler->by_name)) {
-        *target = ges_retain((ges_value){GES_FORM_MESSAGE, {.object = message}});
-    }
-    const ges_value *end = message->arguments + handler->argument_count;
-    for (const ges_value *argument = message->arguments; argument != end; argument++) {
-        *target++ = ges_retain(*argument);
+    ges_value *registers = vm->registers;
+    for (size_t index = 0, count = handler->argument_count; index < count; index++) {
+        registers[index].header = arguments[index].header;
+        registers[index].as = arguments[index].as;
+        if (GES_UNLIKELY(ges_is_counted(arguments[index]))) {
+            (void)ges_retain(arguments[index]);
+        }
     }
     int64_t slice = *budget < vm->step_allowance ? *budget : vm->step_allowance;
     int64_t used = 0;
@@ -47,14 +47,18 @@ GES_INLINE bool ges_vm_begin(ges_vm *vm, const ges_script_handler *handler, ges_
     return ended;
 }
 
+/// Releases the registers in use from `first` up.
+void ges_vm_release_registers(ges_vm *vm, ges_value *first);
+
 /// Drops the running handler, whether it ended or is paused.
 GES_INLINE void ges_vm_end(ges_vm *vm) {
-    ges_value *first = vm->registers;
-    for (ges_value *slot = first + vm->registers_used; slot != first;) {
-        if (ges_is_counted(*--slot)) {
-            ges_value held = *slot;
-            slot->header = GES_FORM_NOTHING;
-            ges_release(vm->env.heap, held);
+    // The stack has spare registers, so that they can be checked four at a time.
+    const ges_value *end = vm->registers + vm->registers_used;
+    for (ges_value *four = vm->registers; four < end; four += 4) {
+        if (GES_UNLIKELY(((four[0].header | four[1].header | four[2].header | four[3].header) & GES_FORM_COUNTED) !=
+                         0)) {
+            ges_vm_release_registers(vm, four);
+            break;
         }
     }
     vm->handler = NULL;

@@ -130,7 +130,7 @@ static int64_t allowance(int32_t limit) {
 static void prepare_handlers(ges_module *module, ges_vm *vm) {
     for (size_t index = 0; index < module->handler_count; index++) {
         ges_script_handler *handler = &module->handlers[index];
-        handler->argument_count = handler->by_name ? 0 : handler->signature->count;
+        handler->argument_count = handler->by_name ? 1 : handler->signature->count;
         handler->fast = module->entries[handler->entry];
         handler->fast.cost = handler->fast.step != NULL ? handler->fast.cost : GES_NO_FAST_ENTRY;
     }

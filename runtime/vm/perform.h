@@ -31,11 +31,15 @@ ges_value ges_perform_extension(ges_vm *vm, const ges_op *op, const ges_value *r
 GES_INLINE ges_message *ges_perform_message(ges_heap *heap, const ges_op *op, const ges_value *registers) {
     ges_message *message = ges_message_new(heap, op->link.signature);
     if (GES_LIKELY(message != NULL)) {
-        message->count = op->list_count;
-        ges_value *argument = message->arguments;
-        for (const uint16_t *reg = op->list, *end = reg + op->list_count; reg != end; reg++) {
-            *argument++ = ges_retain(registers[*reg]);
+        const uint16_t *list = op->list;
+        size_t count = op->list_count;
+        uint64_t headers = 0;
+        for (size_t index = 0; index < count; index++) {
+            const ges_value *argument = &registers[list[index]];
+            headers |= message->arguments[index].header = argument->header;
+            message->arguments[index].as = argument->as;
         }
+        ges_message_hold_arguments(message, (uint32_t)count, headers);
     }
     return message;
 }

@@ -41,6 +41,7 @@ static ges_message *compose(ges_vm *vm, const ges_op *op, const ges_value *regis
         return NULL;
     }
     message->tags = tags;
+    message->is_plain &= ges_is_nothing(tags);
     return message;
 }
 

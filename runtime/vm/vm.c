@@ -6,8 +6,8 @@
 bool ges_vm_reserve(ges_vm *vm, size_t registers, size_t depth) {
     const ges_allocator *allocator = &vm->env.heap->allocator;
     size_t old_capacity = vm->register_capacity;
-    // An op without operands still points at register 0 of its frame, which may be the one after the last.
-    if (!GES_RESERVE(allocator, vm->registers, vm->register_capacity, registers + 1)) {
+    // An op without operands still points at register 0 of its frame, and ges_vm_end looks up to three past the last.
+    if (!GES_RESERVE(allocator, vm->registers, vm->register_capacity, registers + 4)) {
         return false;
     }
     memset(vm->registers + old_capacity, 0, (vm->register_capacity - old_capacity) * sizeof *vm->registers);
@@ -19,6 +19,16 @@ void ges_vm_close(ges_vm *vm) {
     ges_deallocate(allocator, vm->registers, vm->register_capacity * sizeof *vm->registers);
     ges_deallocate(allocator, vm->operands, vm->operand_capacity * sizeof *vm->operands);
     ges_deallocate(allocator, vm->frames, vm->frame_capacity * sizeof *vm->frames);
+}
+
+void ges_vm_release_registers(ges_vm *vm, ges_value *first) {
+    ges_heap *heap = vm->env.heap;
+    const ges_value *end = vm->registers + vm->registers_used;
+    for (ges_value *slot = first; slot < end; slot++) {
+        if (ges_is_counted(*slot)) {
+            ges_release(heap, ges_take(slot));
+        }
+    }
 }
 
 /// Steps once and pays for it. An instruction that reaches a limit counts as completed; one that faults does not.
