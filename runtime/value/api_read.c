@@ -178,6 +178,10 @@ ges_status ges_value_equal(ges_value left, ges_value right, bool *equal) {
     if (equal == NULL) {
         return GES_ERROR_ARGUMENT;
     }
+    if (!ges_has_parts(left)) {
+        *equal = ges_equal(NULL, left, right);
+        return GES_OK;
+    }
     ges_loan loan;
     *equal = ges_equal(ges_loan_begin(&loan, left), left, right);
     return ges_loan_end(&loan, NULL);

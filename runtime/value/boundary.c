@@ -9,6 +9,11 @@ ges_status ges_refuse(ges_value *value, ges_status status) {
     return status;
 }
 
+ges_status ges_withhold(ges_heap *heap, ges_value made, ges_value *value) {
+    ges_drop(heap, made);
+    return ges_refuse(value, ges_heap_status(heap, NULL));
+}
+
 ges_heap *ges_loan_begin(ges_loan *loan, ges_value value) {
     ges_heap *heap = ges_is_counted(value) ? ges_heap_of(value.as.object) : NULL;
     if (heap == NULL) {

@@ -10,15 +10,16 @@ GES_INLINE ges_heap *ges_heap_enter(ges_heap *heap, ges_heap *storage) {
     return GES_LIKELY(heap != NULL && !heap->shared) ? heap : ges_heap_resolve(heap, storage);
 }
 
-/// Gives the caller what was made, or releases it after a failure and gives Nothing.
+/// After a failure: releases what was made, and gives Nothing and the status.
+GES_COLD ges_status ges_withhold(ges_heap *heap, ges_value made, ges_value *value);
+
+/// Gives the caller what was made, unless something failed.
 GES_INLINE ges_status ges_hand_over(ges_heap *heap, ges_value made, ges_value *value) {
     if (GES_LIKELY(!ges_failed(heap))) {
         *value = made;
         return GES_OK;
     }
-    ges_drop(heap, made);
-    *value = GES_NOTHING;
-    return ges_heap_status(heap, NULL);
+    return ges_withhold(heap, made, value);
 }
 
 /// Clears an optional result and returns `status`.

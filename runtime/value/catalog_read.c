@@ -58,10 +58,13 @@ static void add_piece(catalog_reader *self, pieces *list, ges_text piece) {
     }
 }
 
-/// Takes all up to the first space, tab or opening parenthesis.
+static bool ends_word(char character) {
+    return character == ' ' || character == '\t' || character == '(';
+}
+
 static ges_text take_word(ges_text *rest) {
     ges_text word = {rest->data, 0};
-    while (word.length < rest->length && memchr(" \t(", word.data[word.length], 3) == NULL) {
+    while (word.length < rest->length && !ends_word(word.data[word.length])) {
         word.length++;
     }
     *rest = ges_text_trim((ges_text){word.data + word.length, rest->length - word.length});
@@ -79,8 +82,10 @@ static const ges_key *index_names(catalog_reader *self, const ges_text *names, c
         keys[index] = ges_key_from(names[index], index);
     }
     ges_keys_sort(keys, places->count);
-    const ges_key *repeated = ges_keys_repeated(keys, places->count);
-    return repeated == NULL || require(self, false, places->items[repeated->index], message) ? keys : NULL;
+    for (size_t index = 1; index < places->count; index++) {
+        (void)require(self, !ges_key_repeats(keys, index), places->items[keys[index].index], message);
+    }
+    return keys;
 }
 
 /// Reads `name: Type unit`, and returns the name. If it has no colon, `field->type` stays NULL.

@@ -3,6 +3,7 @@
 // Two graphs with shared parts can stand for far more pairs than they have objects. Once a walk grows long, it joins
 // the objects that it compares into classes and skips any pair within one. Joining before the answer is known is sound,
 // since the first difference ends the whole walk.
+#include "base/names.h"
 #include "value/external.h"
 #include "value/make.h"
 #include "value/memo.h"
@@ -88,10 +89,6 @@ GES_INLINE ges_text content_of(ges_value value) {
     }
 }
 
-GES_INLINE bool same_content(ges_text left, ges_text right) {
-    return left.length == right.length && memcmp(left.data, right.data, left.length) == 0;
-}
-
 static const void *class_of(comparison *self, const void *object) {
     for (const void *parent; (parent = ges_memo_get(&self->classes, object)) != NULL;) {
         const void *grandparent = ges_memo_get(&self->classes, parent);
@@ -134,7 +131,7 @@ static verdict look_into(comparison *self, ges_value left, ges_value right, slot
     }
     self->work += work + 1;
     if (content.data != NULL) {
-        return same_if(ges_charge(self->heap, work) && same_content(content, content_of(right)));
+        return same_if(ges_charge(self->heap, work) && ges_text_equal(content, content_of(right)));
     }
     if (left.header != GES_FORM_SHAPE) {
         *slots = slots_of(left.as.object, right.as.object, 0);
@@ -194,7 +191,7 @@ bool ges_equal(ges_heap *heap, ges_value left, ges_value right) {
     }
     ges_text content = content_of(left);
     if (content.data != NULL) {
-        return ges_charge_bytes(heap, content.length) && same_content(content, content_of(right));
+        return (heap == NULL || ges_charge_bytes(heap, content.length)) && ges_text_equal(content, content_of(right));
     }
     return walk(heap, left, right);
 }

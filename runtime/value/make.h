@@ -7,16 +7,16 @@
 #include "value/heap.h"
 #include "value/scalar.h"
 
+void ges_drop_counted(ges_heap *heap, ges_value value);
+
 /// ges_retain and ges_release, for a heap of either sort.
 GES_INLINE ges_value ges_hold(const ges_heap *heap, ges_value value) {
     return GES_UNLIKELY(heap->shared) ? ges_retain_any(value) : ges_retain(value);
 }
 
 GES_INLINE void ges_drop(ges_heap *heap, ges_value value) {
-    if (GES_UNLIKELY(heap->shared)) {
-        ges_value_release(value);
-    } else {
-        ges_release(heap, value);
+    if (ges_is_counted(value)) {
+        ges_drop_counted(heap, value);
     }
 }
 

@@ -1,6 +1,7 @@
 // Counting references, and freeing graphs of any depth without recursion or extra memory.
 #include "base/atomic.h"
 #include "value/intern.h"
+#include "value/make.h"
 #include "value/pool.h"
 
 /// Dead containers wait in a list that is linked through two fields they no longer need.
@@ -89,6 +90,14 @@ void ges_object_destroy(ges_heap *heap, ges_object *object) {
 void ges_scratch_free(ges_heap *heap, void *scratch) {
     if (scratch != NULL) {
         free_memory(heap->shared ? NULL : heap, (ges_object *)scratch - 1);
+    }
+}
+
+void ges_drop_counted(ges_heap *heap, ges_value value) {
+    if (heap->shared) {
+        ges_value_release(value);
+    } else {
+        ges_release(heap, value);
     }
 }
 

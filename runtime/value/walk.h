@@ -5,6 +5,7 @@
 #include "value/heap.h"
 
 /// Strict structural equality of values of any heaps. False after a failure. Shared parts are compared once.
+/// A value without parts needs no memory, so for one the heap may be NULL, which makes it free.
 bool ges_equal(ges_heap *heap, ges_value left, ges_value right);
 /// A hash that agrees with ges_equal, and depends on no address. With a NULL heap it is free.
 uint64_t ges_hash(ges_heap *heap, ges_value value);
