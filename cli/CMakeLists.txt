@@ -3,8 +3,8 @@ option(GES_USE_LIBEDIT "Give the event console line editing and history, if libe
 add_executable(ges bindings.c build.c color.c compile.c console.c dump.c files.c inspect.c interactive.c line_reader.c
                    main.c options.c paths.c profile.c report.c run.c session.c text.c watch.c)
 ges_target_options(ges)
-target_include_directories(ges PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${GES_UTF8PROC_INCLUDE_DIR})
-target_link_libraries(ges PRIVATE ges::compiler ges::runtime ${GES_UTF8PROC_LIBRARY})
+target_include_directories(ges PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(ges PRIVATE ges::compiler ges::runtime ges-utf8proc)
 
 if(WIN32)
     target_sources(ges PRIVATE platform/windows.c)

@@ -1,3 +1,57 @@
-find_path(GES_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
-find_path(GES_UTF8PROC_INCLUDE_DIR utf8proc.h REQUIRED)
-find_library(GES_UTF8PROC_LIBRARY utf8proc REQUIRED)
+# Defines the targets ges-xxhash and ges-utf8proc, from the system's copies or else from source.
+set(GES_DEPENDENCY_ARCHIVES "" CACHE PATH
+    "Build xxHash and utf8proc from the source archives in this folder, which scripts/dependency-archives fills")
+
+# Unpacks a pinned release, and sets <name>_SOURCE_DIR. `archive` is Debian's name for the very same file.
+function(ges_fetch_source name archive url sha256)
+    include(FetchContent)
+    if(GES_DEPENDENCY_ARCHIVES AND EXISTS ${GES_DEPENDENCY_ARCHIVES}/${archive})
+        set(url ${GES_DEPENDENCY_ARCHIVES}/${archive})
+    endif()
+    message(STATUS "Building ${name} from source: ${url}")
+    # Naming a folder without a CMakeLists.txt keeps the dependency's own options and targets out of the build.
+    FetchContent_Declare(ges_${name} URL ${url} URL_HASH SHA256=${sha256} SOURCE_SUBDIR none)
+    FetchContent_MakeAvailable(ges_${name})
+    FetchContent_GetProperties(ges_${name} SOURCE_DIR folder)
+    set(${name}_SOURCE_DIR ${folder} PARENT_SCOPE)
+endfunction()
+
+if(NOT GES_DEPENDENCY_ARCHIVES)
+    find_path(GES_XXHASH_INCLUDE_DIR xxhash.h)
+    find_path(GES_UTF8PROC_INCLUDE_DIR utf8proc.h)
+    find_library(GES_UTF8PROC_LIBRARY NAMES utf8proc utf8proc_static)
+endif()
+
+add_library(ges-xxhash INTERFACE)
+if(GES_XXHASH_INCLUDE_DIR AND NOT GES_DEPENDENCY_ARCHIVES)
+    target_include_directories(ges-xxhash SYSTEM INTERFACE ${GES_XXHASH_INCLUDE_DIR})
+else()
+    ges_fetch_source(xxhash xxhash_0.8.1.orig.tar.gz https://github.com/Cyan4973/xxHash/archive/refs/tags/v0.8.1.tar.gz
+                     3bb6b7d6f30c591dd65aaaff1c8b7a5b94d81687998ca9400082c739a690436c)
+    target_include_directories(ges-xxhash SYSTEM INTERFACE ${xxhash_SOURCE_DIR})
+endif()
+
+if(GES_UTF8PROC_INCLUDE_DIR AND GES_UTF8PROC_LIBRARY AND NOT GES_DEPENDENCY_ARCHIVES)
+    set(GES_SYSTEM_UTF8PROC TRUE)
+    add_library(ges-utf8proc INTERFACE)
+    target_include_directories(ges-utf8proc SYSTEM INTERFACE $<BUILD_INTERFACE:${GES_UTF8PROC_INCLUDE_DIR}>)
+    target_link_libraries(ges-utf8proc INTERFACE $<BUILD_INTERFACE:${GES_UTF8PROC_LIBRARY}>)
+    if(GES_UTF8PROC_LIBRARY MATCHES "utf8proc_static")
+        target_compile_definitions(ges-utf8proc INTERFACE UTF8PROC_STATIC)
+    endif()
+else()
+    set(GES_SYSTEM_UTF8PROC FALSE)
+    ges_fetch_source(utf8proc utf8proc_2.8.0.orig.tar.gz
+                     https://github.com/JuliaStrings/utf8proc/archive/refs/tags/v2.8.0.tar.gz
+                     a0a60a79fe6f6d54e7d411facbfcc867a6e198608f2cd992490e46f04b1bcecc)
+    # An archive of its own, so that an engine that already has utf8proc gets no second definition.
+    add_library(ges-utf8proc STATIC ${utf8proc_SOURCE_DIR}/utf8proc.c)
+    set_target_properties(ges-utf8proc PROPERTIES C_STANDARD 99 C_VISIBILITY_PRESET hidden)
+    target_include_directories(ges-utf8proc SYSTEM PUBLIC $<BUILD_INTERFACE:${utf8proc_SOURCE_DIR}>)
+    target_compile_definitions(ges-utf8proc PUBLIC UTF8PROC_STATIC)
+    if(NOT MSVC)
+        # The linker can then drop the Unicode tables from a program that never measures a character's width.
+        target_compile_options(ges-utf8proc PRIVATE -ffunction-sections -fdata-sections)
+    endif()
+endif()
+set_target_properties(ges-utf8proc PROPERTIES EXPORT_NAME utf8proc)

@@ -1,11 +1,6 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-add_library(ges-runtime ${sources})
-add_library(ges::runtime ALIAS ges-runtime)
-ges_target_options(ges-runtime)
-target_include_directories(ges-runtime
-    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-    PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${GES_XXHASH_INCLUDE_DIR} ${GES_UTF8PROC_INCLUDE_DIR})
-target_link_libraries(ges-runtime PRIVATE ${GES_UTF8PROC_LIBRARY} $<$<NOT:$<BOOL:${MSVC}>>:m>)
+ges_add_library(runtime "Runs Game Event Script programs" ${sources})
+target_link_libraries(ges-runtime PRIVATE $<BUILD_INTERFACE:ges-xxhash> ges-utf8proc)
 target_compile_definitions(ges-runtime PRIVATE $<$<NOT:$<BOOL:${GES_COMPUTED_GOTO}>>:GES_NO_COMPUTED_GOTO>)
 
 if(NOT MSVC)

@@ -8,17 +8,23 @@ endif()
 find_package(Threads REQUIRED)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
-add_library(ges-test-support STATIC ${support_sources})
+add_library(ges-test-support STATIC EXCLUDE_FROM_ALL ${support_sources})
 ges_target_options(ges-test-support)
 target_include_directories(ges-test-support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/runtime)
 target_compile_definitions(ges-test-support PUBLIC GES_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(ges-test-support PUBLIC $<TARGET_NAME_IF_EXISTS:ges-compiler> ges-runtime ${GES_CMOCKA_LIBRARY}
                                               Threads::Threads m)
 
+# The unit tests take longer to build than the product, so they stay out of the default target. ctest builds them.
+add_custom_target(ges-tests)
+add_test(NAME build COMMAND ${CMAKE_COMMAND} --build ${CMAKE_BINARY_DIR} --config $<CONFIG> --target ges-tests)
+set_tests_properties(build PROPERTIES FIXTURES_SETUP built)
+
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/test_*.c)
 foreach(source ${unit_tests})
     get_filename_component(name ${source} NAME_WE)
-    add_executable(${name} ${source})
+    add_executable(${name} EXCLUDE_FROM_ALL ${source})
+    add_dependencies(ges-tests ${name})
     ges_target_options(${name})
     if(name STREQUAL "test_program_fixtures")
         # This one also shows that the runtime links without the compiler.
@@ -29,5 +35,6 @@ foreach(source ${unit_tests})
         target_link_libraries(${name} PRIVATE ges-test-support)
     endif()
     add_test(NAME ${name} COMMAND ${name})
+    set_tests_properties(${name} PROPERTIES FIXTURES_REQUIRED built)
 endforeach()
 target_link_options(test_compiler_memory PRIVATE LINKER:--wrap=ges_arena_array)

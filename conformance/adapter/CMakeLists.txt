@@ -10,4 +10,4 @@ add_executable(ges-conformance-adapter api_cases.c binary_case.c case.c compiler
 ges_target_options(ges-conformance-adapter)
 target_include_directories(ges-conformance-adapter PRIVATE ${GES_JANSSON_INCLUDE_DIR})
 target_link_libraries(ges-conformance-adapter PRIVATE ges::compiler ges::runtime ${GES_JANSSON_LIBRARY}
-                                                      $<$<NOT:$<BOOL:${MSVC}>>:m>)
+                                                      ${GES_MATH_LIBRARY})

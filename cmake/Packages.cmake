@@ -1,0 +1,28 @@
+# `cpack` in the build folder makes a .tar.gz, and a .deb where Debian's tools are.
+set(CPACK_GENERATOR TGZ)
+find_program(GES_DPKG_SHLIBDEPS dpkg-shlibdeps)
+if(GES_DPKG_SHLIBDEPS AND CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT CMAKE_CROSSCOMPILING)
+    list(APPEND CPACK_GENERATOR DEB)
+endif()
+
+set(CPACK_PACKAGE_VENDOR "The ges project")
+set(CPACK_PACKAGE_CONTACT "The ges project")
+set(CPACK_PACKAGE_DESCRIPTION "The libraries, headers and command that compile and run Game Event Script.")
+set(CPACK_PACKAGE_FILE_NAME ges-${PROJECT_VERSION}-${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_SOURCE_GENERATOR TGZ)
+set(CPACK_SOURCE_IGNORE_FILES "/\\.git/" "/build[^/]*/" /node_modules/ /__pycache__/ "/\\.[a-z]+_cache/")
+set(CPACK_VERBATIM_VARIABLES ON)
+
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+if(BUILD_SHARED_LIBS)
+    set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+    set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY >=)
+elseif(GES_SYSTEM_UTF8PROC)
+    set(CPACK_DEBIAN_PACKAGE_DEPENDS libutf8proc-dev)
+endif()
+
+include(CPack)
