@@ -1,0 +1,50 @@
+"""Whole programs under `ges run`: the benchmark workloads and the hostile scripts."""
+
+import re
+import resource
+
+import pytest
+
+from cli_support import HANG_SECONDS, is_built_with, shared
+
+ADDRESS_SPACE = 1 << 30
+HANG_GUARD_SECONDS = 10
+# What each script must print, or else the limits that may stop it.
+HOSTILE = {
+    "deep-release": "1\n",
+    "emit-fan-out": {"MaxMemoryBytes", "MaxProcessedEventsPerRun"},
+    "huge-powers": "1\n-1\nInfinity\n0\n9223372036854775807\n9.223372036854776e18\n0\n0\n9.223372036854776e18\n",
+    "quadratic-opcodes": {"MaxHandlerWork"},
+    "shared-equal": "true\ntrue\n1\n",
+    "shared-export": {"MaxWrittenText"},
+    "shared-text": {"MaxMemoryBytes", "MaxHandlerWork"},
+    "text-doubling": {"MaxMemoryBytes", "MaxHandlerWork"},
+}
+
+
+@pytest.mark.parametrize("name", ["arith", "events", "records", "rules", "text", "vectors"])
+def test_a_workload_prints_its_expected_output_from_a_binary(ges, name):
+    ges("compile", shared("bench") / f"{name}.ges", "-o", "workload.gesb")
+    result = ges("run", "--quiet", "--max-messages", "100000000", "workload.gesb")
+    assert (result.stdout, result.stderr) == ((shared("bench") / f"{name}.expected").read_text(encoding="utf-8"), "")
+
+
+def limit_address_space():
+    resource.setrlimit(resource.RLIMIT_AS, (ADDRESS_SPACE, ADDRESS_SPACE))
+
+
+@pytest.mark.parametrize("name, expected", HOSTILE.items(), ids=HOSTILE)
+def test_a_hostile_script_ends_with_its_output_or_a_named_limit(ges, name, expected):
+    # A sanitizer reserves terabytes, and it and coverage counters slow everything down.
+    instrumented = any(is_built_with(symbol) for symbol in ["__asan_init", "__tsan_init", "__ubsan_", ".gcda"])
+    guard = {"timeout": HANG_SECONDS} if instrumented else {"timeout": HANG_GUARD_SECONDS,
+                                                            "preexec_fn": limit_address_space}
+    result = ges("run", "-q", shared("hostile") / f"{name}.ges", code=0 if isinstance(expected, str) else 1, **guard)
+    if isinstance(expected, str):
+        assert result.stdout == expected
+    else:
+        assert re.search(r"error cli\.runtimeLimit: The limit (\w+) ", result.stderr)[1] in expected
+
+
+def test_every_hostile_script_is_tried():
+    assert {path.stem for path in shared("hostile").glob("*.ges")} == HOSTILE.keys()
