@@ -115,6 +115,8 @@ bool ges_cli_edit_line(ges_cli_line_editor *editor, ges_buffer *line) {
     int count = 0;
     editor->cancelled = false;
     ges_cli_catch_interrupt();
+    // libedit would prompt first, and the terminal would act on a key that came before it was ready.
+    el_set(editor->line, EL_PREP_TERM, 1);
     const char *input = el_gets(editor->line, &count);
     // A Ctrl+C that cancelled this input must not also cut short a wait for delayed messages.
     ges_cli_catch_interrupt();

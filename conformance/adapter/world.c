@@ -14,6 +14,16 @@ typedef struct ges_world_native {
     ges_subscription *subscription;
 } native_handler;
 
+/// One load of a program or one subscription of a native handler.
+typedef struct ges_world_registration {
+    struct ges_world_registration *earlier;
+    native_handler *native; ///< NULL for a program.
+    size_t program;
+    ges_instance *instance;
+    ges_subscription *subscription;
+    bool finished; ///< Unsubscribed, with nothing left to deliver: a save no longer knows of it.
+} registration;
+
 static size_t find_program(const ges_world_programs *programs, const char *id) {
     size_t index = 0;
     while (index < programs->count && strcmp(programs->items[index].id, id) != 0) {
@@ -150,8 +160,7 @@ bool ges_world_open(ges_world *world, ges_case *test, const json_t *scenario, co
                          .recorder = {test, NULL, ges_case_field(scenario, "publishSink")},
                          .observed = observed,
                          .instances = ges_case_allocate(test, programs->count, sizeof(ges_instance *)),
-                         .natives = ges_case_allocate(test, json_array_size(handlers), sizeof(native_handler)),
-                         .history = test->variant->save_restore ? json_array() : NULL};
+                         .natives = ges_case_allocate(test, json_array_size(handlers), sizeof(native_handler))};
     for (size_t i = 0; i < native_count(world); i++) {
         world->natives[i] = (native_handler){world, json_array_get(handlers, i), NULL};
     }
@@ -161,20 +170,23 @@ bool ges_world_open(ges_world *world, ges_case *test, const json_t *scenario, co
 static void drop_host(ges_world *world) {
     ges_host_destroy(world->host);
     world->host = NULL;
-    for (size_t i = 0; world->instances != NULL && i < world->programs->count; i++) {
-        ges_instance_release(world->instances[i]);
-        world->instances[i] = NULL;
-    }
-    for (size_t i = 0; i < native_count(world); i++) {
-        ges_subscription_release(world->natives[i].subscription);
-        world->natives[i].subscription = NULL;
+    while (world->registrations != NULL) {
+        registration *latest = world->registrations;
+        world->registrations = latest->earlier;
+        if (latest->native != NULL) {
+            latest->native->subscription = NULL;
+        } else {
+            world->instances[latest->program] = NULL;
+        }
+        ges_instance_release(latest->instance);
+        ges_subscription_release(latest->subscription);
+        free(latest);
     }
 }
 
 void ges_world_close(ges_world *world) {
     drop_host(world);
     json_decref(ges_recorder_end(&world->recorder));
-    json_decref(world->history);
     free(world->instances);
     free(world->natives);
 }
@@ -203,8 +215,11 @@ static ges_status make_reply(const json_t *emit, const ges_message *incoming, ge
 }
 
 static ges_status handle_natively(void *user, ges_context *context, const ges_message *message) {
-    const native_handler *native = user;
+    const native_handler *native = ((const registration *)user)->native;
     const json_t *definition = native->definition;
+    if (native->world->rebuilding) {
+        return GES_OK;
+    }
     if (ges_case_flag(definition, "throw")) {
         return GES_ERROR_STATE;
     }
@@ -233,7 +248,24 @@ static void write_string(ges_buffer *buffer, const char *string) {
     ges_buffer_write(buffer, string, strlen(string));
 }
 
+static registration *add_registration(ges_world *world, native_handler *native, size_t program) {
+    registration *added = ges_case_allocate(world->test, 1, sizeof *added);
+    if (added != NULL) {
+        *added = (registration){.earlier = world->registrations, .native = native, .program = program};
+        world->registrations = added;
+    }
+    return added;
+}
+
+static void note_finished(void *user) {
+    ((registration *)user)->finished = true;
+}
+
 static bool subscribe(native_handler *native) {
+    registration *added = add_registration(native->world, native, 0);
+    if (added == NULL) {
+        return false;
+    }
     const json_t *labels = json_object_get(native->definition, "parameters");
     ges_buffer signature = GES_INIT(ges_buffer);
     write_string(&signature, ges_case_field(native->definition, "message"));
@@ -249,9 +281,10 @@ static bool subscribe(native_handler *native) {
     handler.priority = (int32_t)json_integer_value(json_object_get(native->definition, "priority"));
     handler.signature = signature.data;
     handler.handle = handle_natively;
-    handler.user = native;
-    ges_subscription_release(native->subscription);
-    ges_status status = ges_host_subscribe(native->world->host, &handler, &native->subscription);
+    handler.user = added;
+    handler.destroy = note_finished;
+    ges_status status = ges_host_subscribe(native->world->host, &handler, &added->subscription);
+    native->subscription = added->subscription;
     ges_buffer_release(&signature);
     return ges_case_check(native->world->test, status, "subscribe");
 }
@@ -264,8 +297,12 @@ static bool load(ges_world *world, size_t index, ges_diagnostic **link_error) {
         *link_error = error;
         return false;
     }
-    ges_instance_release(world->instances[index]);
-    world->instances[index] = instance;
+    registration *added = add_registration(world, NULL, index);
+    if (added != NULL) {
+        added->instance = world->instances[index] = instance;
+    } else {
+        ges_instance_release(instance);
+    }
     return ges_case_check_diagnosed(world->test, status, "load", error);
 }
 
@@ -288,45 +325,23 @@ static bool advance_clock(ges_world *world, const json_t *target) {
     return fits;
 }
 
-/// Makes a change to who receives messages, and gives whether it did. Without `link_error`, one fails the case.
-static bool rewire(ges_world *world, const char *operation, const char *target, ges_diagnostic **link_error) {
+/// Changes who receives messages, and gives the action's result. Without `link_error`, one fails the case.
+static bool act(ges_world *world, const char *operation, const char *target, ges_diagnostic **link_error) {
     size_t program = find_program(world->programs, target);
     native_handler *native = find_native(world, target);
     if (strcmp(operation, "loadProgram") == 0 && program < world->programs->count) {
-        return load(world, program, link_error);
+        return ges_instance_is_attached(world->instances[program]) || load(world, program, link_error);
     }
     if (strcmp(operation, "detachProgram") == 0 && program < world->programs->count) {
         return ges_instance_detach(world->instances[program]);
     }
     if (strcmp(operation, "subscribeHandler") == 0 && native != NULL) {
-        return subscribe(native);
+        return ges_subscription_is_subscribed(native->subscription) || subscribe(native);
     }
     if (strcmp(operation, "unsubscribeHandler") == 0 && native != NULL) {
         return ges_subscription_unsubscribe(native->subscription);
     }
     return ges_case_fail(world->test, "unknown action or target", operation);
-}
-
-static bool is_already_done(ges_world *world, const char *operation, const char *target) {
-    size_t program = find_program(world->programs, target);
-    const native_handler *native = find_native(world, target);
-    if (strcmp(operation, "loadProgram") == 0) {
-        return program < world->programs->count && ges_instance_is_attached(world->instances[program]);
-    }
-    return strcmp(operation, "subscribeHandler") == 0 && native != NULL &&
-           ges_subscription_is_subscribed(native->subscription);
-}
-
-static bool act(ges_world *world, const char *operation, const char *target, ges_diagnostic **link_error) {
-    if (is_already_done(world, operation, target)) {
-        return true;
-    }
-    bool changed = rewire(world, operation, target, link_error);
-    bool registers = strcmp(operation, "loadProgram") == 0 || strcmp(operation, "subscribeHandler") == 0;
-    if (changed && registers && world->history != NULL) {
-        json_array_append_new(world->history, json_pack("{ss ss}", "operation", operation, "target", target));
-    }
-    return changed;
 }
 
 static void apply_actions(ges_world *world, const char *kind, const char *id, const json_t *actions) {
@@ -447,6 +462,42 @@ ges_world_outcome ges_world_pump(ges_world *world, const json_t *step) {
     return outcome;
 }
 
+/// A limited queue may not hold every initialization at once. Running some does no harm: the restore undoes it.
+static void load_again(ges_world *world, size_t program) {
+    ges_diagnostic *error = NULL;
+    if (!load(world, program, &error) && error != NULL) {
+        ges_host_start(world->host, NULL);
+        ges_host_run_to_completion(world->host, NULL);
+        load(world, program, NULL);
+    }
+    ges_diagnostic_release(error);
+}
+
+/// Builds a fresh host with all that the old one has registered, attached or not: restoring detaches.
+static void replace_host(ges_world *world) {
+    size_t count = 0;
+    for (const registration *each = world->registrations; each != NULL; each = each->earlier) {
+        count++;
+    }
+    registration *history = ges_case_allocate(world->test, count, sizeof *history);
+    size_t first = count;
+    for (const registration *each = world->registrations; history != NULL && each != NULL; each = each->earlier) {
+        history[--first] = *each;
+    }
+    drop_host(world);
+    create_host(world);
+    world->rebuilding = true;
+    for (size_t i = first; i < count && world->test->failure == NULL; i++) {
+        if (history[i].native == NULL) {
+            load_again(world, history[i].program);
+        } else if (!history[i].finished) {
+            subscribe(history[i].native);
+        }
+    }
+    world->rebuilding = false;
+    free(history);
+}
+
 void ges_world_move(ges_world *world) {
     if (!ges_host_is_ready(world->host) || ges_host_is_in_handler(world->host)) {
         return;
@@ -456,12 +507,7 @@ void ges_world_move(ges_world *world) {
     ges_diagnostic *error = NULL;
     ges_status status = ges_host_save(world->host, &test->environment->codec, ges_buffer_write, &save, &error);
     if (ges_case_check_diagnosed(test, status, "save", error)) {
-        drop_host(world);
-        create_host(world);
-        for (size_t i = 0; test->failure == NULL && i < json_array_size(world->history); i++) {
-            const json_t *action = json_array_get(world->history, i);
-            rewire(world, ges_case_field(action, "operation"), ges_case_field(action, "target"), NULL);
-        }
+        replace_host(world);
         error = NULL;
         status = ges_host_restore(world->host, save.data, save.length, &test->environment->codec, &error);
         ges_case_check_diagnosed(test, status, "restore", error);

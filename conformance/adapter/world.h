@@ -19,10 +19,11 @@ typedef struct ges_world {
     const ges_world_programs *programs;
     ges_recorder recorder;
     bool observed;
+    bool rebuilding; ///< The host is about to restore a save, and its native handlers do nothing.
     ges_host *host;
     ges_instance **instances; ///< The latest of each program.
     struct ges_world_native *natives;
-    json_t *history; ///< Every load and subscription, to repeat on a host that restores a save.
+    struct ges_world_registration *registrations; ///< Every load and subscription, latest first. They own the handles.
     int64_t clock;
     uint64_t executed_opcodes;
 } ges_world;

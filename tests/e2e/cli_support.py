@@ -58,10 +58,11 @@ class Folder:
     def files(self):
         return sorted(str(path.relative_to(self.path)) for path in self.path.rglob("*") if path.is_file())
 
-    def __call__(self, *arguments, code=0, stdin="", cwd=".", env=None, timeout=HANG_SECONDS, **options):
+    def __call__(self, *arguments, code=0, stdin="", cwd=".", env=None, **options):
         """Checks the exit code, unless `code` is None."""
         result = subprocess.run([GES, *arguments], cwd=self / cwd, env=environment(**env or {}), capture_output=True,
-                                input=stdin.encode() if isinstance(stdin, str) else stdin, timeout=timeout, **options)
+                                input=stdin.encode() if isinstance(stdin, str) else stdin, timeout=HANG_SECONDS,
+                                **options)
         result.stdout, result.stderr = result.stdout.decode(), result.stderr.decode()
         assert code is None or result.returncode == code, result.stderr
         return result

@@ -1,4 +1,4 @@
-"""The conformance adapter's own behaviour, and scenarios run in the other ways that it offers."""
+"""The conformance adapter's own behaviour."""
 
 import base64
 import json
@@ -6,9 +6,8 @@ import subprocess
 
 import pytest
 
-from conformance_support import ADAPTER, OWN_SUITES, TIMEOUT_SECONDS, runner, upstream
+from conformance_support import ADAPTER, TIMEOUT_SECONDS
 
-MESSAGE_LIMIT = "MaxProcessedEventsPerRun"
 SCRIPT = "on Go() { emit Done(:List[:select item from 1 to 50 => item]) }"
 
 
@@ -130,44 +129,6 @@ def test_measure():
     compiled, compiled_kib, loaded, total, each, each_by_unit, *warm = (float(metric["value"]) for metric in answers)
     assert compiled == compiled_kib * 1024 > 0 and loaded > 0 and warm == [0, 0]
     assert each == each_by_unit == pytest.approx(total * 1e6 / 20)
-
-
-@pytest.fixture(scope="module", params=["own", "suites", "advisory"])
-def scenarios(request):
-    """Every case that runs a host, with what it gives when run in the ordinary way."""
-    corpus = OWN_SUITES if request.param == "own" else upstream(request.param)
-    cases = json.loads(runner("requests", "--corpus", corpus, "--kind", "all", "--check-performance").stdout)["cases"]
-    cases = [case for case in cases if case.get("runtime") or case.get("binary", {}).get("runtime")]
-    baseline = observe(cases, "--counts")
-    cases = [case for case in cases if "runtime" in baseline[case["id"]]]
-    assert cases and any(phase["executedOpcodes"] for case in cases for phase in phases(baseline[case["id"]]))
-    return cases, baseline
-
-
-def assert_same(cases, expected, actual, view=lambda observation: observation):
-    for case in cases:
-        assert actual[case["id"]]["status"] == "ok", (case["id"], actual[case["id"]])
-    different = [case["id"] for case in cases if view(actual[case["id"]]) != view(expected[case["id"]])]
-    assert not different or view(actual[different[0]]) == view(expected[different[0]]), different
-
-
-@pytest.mark.parametrize("option", ["--stepper", "--round-trip", "--save-restore"])
-def test_observations_and_opcode_counts_are_identical(scenarios, option):
-    cases, baseline = scenarios
-    assert_same(cases, baseline, observe(cases, "--counts", option))
-
-
-def messages_sent(observation):
-    return [[phase[log] for log in ["local", "outbound", "diagnostics", "runtimeLimits", "executedOpcodes"]]
-            for phase in phases(observation)]
-
-
-@pytest.mark.parametrize("budget", ["1", "2", "3", "7"])
-def test_frames_send_the_same_messages_apart_from_the_message_limit(scenarios, budget):
-    cases, baseline = scenarios
-    cases = [case for case in cases if not any(limit["name"] == MESSAGE_LIMIT for phase in phases(baseline[case["id"]])
-                                               for limit in phase["runtimeLimits"])]
-    assert_same(cases, baseline, observe(cases, "--counts", "--frames", budget), messages_sent)
 
 
 def test_frames_end_on_an_endless_chain_of_messages():

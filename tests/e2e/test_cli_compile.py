@@ -184,7 +184,8 @@ def test_a_c_array_holds_the_file(ges, compiler, language):
     expected = (ges / ges.binary("a", HELLO)).read_bytes()
     ges("compile", "a.ges", "--c-array", "game_rules")
     ges.write("print.c", "#include <stdio.h>\nextern const unsigned char game_rules[];\n"
-              "extern const size_t game_rules_size;\nint main(void) { fwrite(game_rules, 1, game_rules_size, stdout); }")
+              "extern const size_t game_rules_size;\n"
+              "int main(void) { fwrite(game_rules, 1, game_rules_size, stdout); }")
     subprocess.run([compiler, "-Wall", "-Wextra", "-Werror", "-x", language, "-c", "a.c"], cwd=ges.path, check=True)
     subprocess.run(["cc", "print.c", "a.o", "-o", "print"], cwd=ges.path, check=True)
     assert subprocess.run([ges / "print"], capture_output=True).stdout == expected
@@ -206,7 +207,8 @@ def test_a_catalog_lets_an_engines_script_compile_and_catches_misspellings(ges):
     (CATALOG.encode("utf-16"), "c(1,1): error cli.invalidEncoding"),
 ])
 def test_a_bad_catalog_is_located(ges, content, start):
-    assert ges("check", ges.write("a.ges", HELLO), "--catalog", ges.write("c", content), code=1).stderr.startswith(start)
+    result = ges("check", ges.write("a.ges", HELLO), "--catalog", ges.write("c", content), code=1)
+    assert result.stderr.startswith(start)
 
 
 def test_dump(ges):

@@ -5,8 +5,10 @@ import resource
 
 import pytest
 
-from cli_support import HANG_SECONDS, is_built_with, shared
+from cli_support import is_built_with, shared
+from conformance_support import ROOT
 
+WORKLOADS = ROOT / "bench" / "workloads"
 ADDRESS_SPACE = 1 << 30
 HANG_GUARD_SECONDS = 10
 # What each script must print, or else the limits that may stop it.
@@ -24,12 +26,14 @@ HOSTILE = {
 
 @pytest.mark.parametrize("name", ["arith", "events", "records", "rules", "text", "vectors"])
 def test_a_workload_prints_its_expected_output_from_a_binary(ges, name):
-    ges("compile", shared("bench") / f"{name}.ges", "-o", "workload.gesb")
+    ges("compile", WORKLOADS / f"{name}.ges", "-o", "workload.gesb")
     result = ges("run", "--quiet", "--max-messages", "100000000", "workload.gesb")
-    assert (result.stdout, result.stderr) == ((shared("bench") / f"{name}.expected").read_text(encoding="utf-8"), "")
+    assert (result.stdout, result.stderr) == ((WORKLOADS / f"{name}.expected").read_text(encoding="utf-8"), "")
 
 
-def limit_address_space():
+def confine():
+    """The hang guard counts processor time, so that a busy machine does not trip it."""
+    resource.setrlimit(resource.RLIMIT_CPU, (HANG_GUARD_SECONDS, HANG_GUARD_SECONDS))
     resource.setrlimit(resource.RLIMIT_AS, (ADDRESS_SPACE, ADDRESS_SPACE))
 
 
@@ -37,9 +41,8 @@ def limit_address_space():
 def test_a_hostile_script_ends_with_its_output_or_a_named_limit(ges, name, expected):
     # A sanitizer reserves terabytes, and it and coverage counters slow everything down.
     instrumented = any(is_built_with(symbol) for symbol in ["__asan_init", "__tsan_init", "__ubsan_", ".gcda"])
-    guard = {"timeout": HANG_SECONDS} if instrumented else {"timeout": HANG_GUARD_SECONDS,
-                                                            "preexec_fn": limit_address_space}
-    result = ges("run", "-q", shared("hostile") / f"{name}.ges", code=0 if isinstance(expected, str) else 1, **guard)
+    result = ges("run", "-q", shared("hostile") / f"{name}.ges", code=0 if isinstance(expected, str) else 1,
+                 preexec_fn=None if instrumented else confine)
     if isinstance(expected, str):
         assert result.stdout == expected
     else:

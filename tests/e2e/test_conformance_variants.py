@@ -1,4 +1,4 @@
-"""A scenario does the same however it is run: after a .gesb round trip, on the plain stepper, or in small frames."""
+"""A scenario does the same however it is run: from a .gesb file, on the stepper, through saves or in small frames."""
 
 import pytest
 
@@ -32,7 +32,7 @@ def messages(observation):
     return [(phase["local"], phase["outbound"]) for phase in phases(observation)]
 
 
-@pytest.mark.parametrize("option", ["--round-trip", "--stepper"])
+@pytest.mark.parametrize("option", ["--round-trip", "--stepper", "--save-restore"])
 def test_observations_and_opcode_counts_are_identical(scenarios, option):
     assert all("executedOpcodes" in phase for seen in scenarios.usual.values() for phase in phases(seen))
     varied = scenarios.observe(option)
