@@ -53,6 +53,7 @@ struct ges_subscription {
     ges_value signature; ///< Keeps it interned for senders to find. Nothing for a handler by name.
     ges_value required_tags;
     ges_value excluded_tags;
+    uint64_t digest; ///< Of its signature or name and its filters: what a save knows it by.
 };
 
 /// Lists a zeroed instance or subscription with room for its recipients, detached but with a capture for its maker to

@@ -1,6 +1,7 @@
 // Native handlers.
 #include "host/host.h"
 
+#include "base/hash.h"
 #include "base/names.h"
 
 static ges_status make_tags(ges_heap *heap, const char *const *names, size_t count, ges_value *tags) {
@@ -36,6 +37,16 @@ static ges_status read_signature(ges_heap *heap, const char *text, ges_value *si
     return status;
 }
 
+static uint64_t fold_tags(uint64_t hash, const ges_list *tags) {
+    uint32_t count = tags != NULL ? tags->count : 0;
+    hash = ges_hash_word(hash, count);
+    for (uint32_t index = 0; index < count; index++) {
+        ges_text name = ges_text_of(tags->items[index]);
+        hash = ges_hash_word(hash, ges_hash_bytes(name.data, name.length));
+    }
+    return hash;
+}
+
 static ges_status fill(ges_host *host, ges_subscription *subscription, const ges_handler *handler) {
     ges_heap *heap = host->heap;
     ges_recipient *recipient = subscription->registrant.recipients;
@@ -54,6 +65,8 @@ static ges_status fill(ges_host *host, ges_subscription *subscription, const ges
         return GES_ERROR_MEMORY;
     }
     ges_recipient_filter(recipient, subscription->required_tags, subscription->excluded_tags);
+    subscription->digest =
+        fold_tags(fold_tags(ges_hash_bytes(key.data, key.length), recipient->required_tags), recipient->excluded_tags);
     subscription->handle = handler->handle;
     subscription->user = handler->user;
     subscription->destroy = handler->destroy;

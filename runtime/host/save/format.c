@@ -2,16 +2,6 @@
 
 #include "base/hash.h"
 
-static uint64_t fold_tags(uint64_t hash, const ges_list *tags) {
-    uint32_t count = tags != NULL ? tags->count : 0;
-    hash = ges_hash_word(hash, count);
-    for (uint32_t index = 0; index < count; index++) {
-        ges_text name = ges_text_of(tags->items[index]);
-        hash = ges_hash_word(hash, ges_hash_bytes(name.data, name.length));
-    }
-    return hash;
-}
-
 ges_identity ges_identity_of(const ges_registrant *registrant) {
     ges_identity identity = {NULL, {0}};
     if (registrant->is_instance) {
@@ -20,9 +10,8 @@ ges_identity ges_identity_of(const ges_registrant *registrant) {
         memcpy(identity.digest, program->content_hash, sizeof identity.digest);
         return identity;
     }
-    const ges_recipient *recipient = registrant->recipients;
-    uint64_t hash = fold_tags(fold_tags(0, recipient->required_tags), recipient->excluded_tags);
-    identity.name = recipient->dispatch_id;
+    uint64_t hash = ((const ges_subscription *)registrant)->digest;
+    identity.name = registrant->recipients != NULL ? registrant->recipients->dispatch_id : "";
     for (size_t index = 0; index < sizeof hash; index++) {
         identity.digest[index] = (uint8_t)(hash >> (8 * index));
     }

@@ -45,20 +45,21 @@ typedef enum ges_saved_step {
     GES_SAVED_EXTERNAL = 8,
     GES_SAVED_REPEAT = 9,
     GES_SAVED_TAG = 10,
+    GES_SAVED_VECTOR = 11,
+    GES_SAVED_POINT = 12,
 
     // Each of the rest makes an object that GES_SAVED_REPEAT can name.
-    GES_SAVED_TEXT = 11,
-    GES_SAVED_VECTOR = 12,
-    GES_SAVED_POINT = 13,
-    GES_SAVED_INTEGER_RANGE = 14,
-    GES_SAVED_FLOAT_RANGE = 15,
-    GES_SAVED_DICE = 16,
-    GES_SAVED_HANDLER = 17,
-    GES_SAVED_ENCODED_EXTERNAL = 18,
-    GES_SAVED_LIST = 19,
-    GES_SAVED_SHAPE = 20,
-    GES_SAVED_MAP = 21,
-    GES_SAVED_MESSAGE = 22
+    GES_SAVED_TEXT = 13,
+    GES_SAVED_COORDINATES = 14,
+    GES_SAVED_INTEGER_RANGE = 15,
+    GES_SAVED_FLOAT_RANGE = 16,
+    GES_SAVED_DICE = 17,
+    GES_SAVED_HANDLER = 18,
+    GES_SAVED_ENCODED_EXTERNAL = 19,
+    GES_SAVED_LIST = 20,
+    GES_SAVED_SHAPE = 21,
+    GES_SAVED_MAP = 22,
+    GES_SAVED_MESSAGE = 23
 } ges_saved_step;
 
 static inline ges_standing ges_standing_of(const ges_registrant *registrant) {
@@ -69,16 +70,15 @@ static inline ges_standing ges_standing_of(const ges_registrant *registrant) {
 
 /// What a save knows a registrant by, beside its priority.
 typedef struct ges_identity {
-    const char *name; ///< A program's module, or a native handler's dispatch id.
+    const char *name; ///< A program's module or a native handler's dispatch id, for error messages.
     uint8_t digest[32];
 } ges_identity;
 
-/// The bytes of a digest: a program's content hash, or the hash of a native handler's filters.
+/// The bytes of a digest: a program's content hash, or a subscription's digest.
 static inline size_t ges_digest_size(bool is_instance) {
     return is_instance ? 32 : 8;
 }
 
-/// A subscription must not have retired.
 ges_identity ges_identity_of(const ges_registrant *registrant);
 /// A hash of the last numbers of a stream's configured sequence.
 uint64_t ges_sequence_digest(const ges_random *random, size_t count);

@@ -33,7 +33,6 @@ static ges_value load_word(ges_save_reader *reader, ges_saved_step step) {
 }
 
 static ges_value load_triple(ges_save_reader *reader, ges_form form) {
-    ges_unit unit = form == GES_FORM_VECTOR || form == GES_FORM_POINT ? load_unit(reader) : GES_UNIT_NONE;
     if (form == GES_FORM_INTEGER_RANGE) {
         int64_t from = (int64_t)ges_load_fixed(reader, 8);
         int64_t to = (int64_t)ges_load_fixed(reader, 8);
@@ -43,9 +42,8 @@ static ges_value load_triple(ges_save_reader *reader, ges_form form) {
     double second = load_real(reader);
     double third = load_real(reader);
     return expect_form(reader,
-                       form == GES_FORM_FLOAT_RANGE
-                           ? ges_of_float_range(reader->heap, first, second, third)
-                           : ges_of_spatial(reader->heap, GES_HEADER(form, unit), first, second, third),
+                       form == GES_FORM_FLOAT_RANGE ? ges_of_float_range(reader->heap, first, second, third)
+                                                    : ges_of_spatial(reader->heap, form, first, second, third),
                        form);
 }
 
@@ -160,6 +158,14 @@ static ges_value load_tag(ges_save_reader *reader) {
                : GES_NOTHING;
 }
 
+static ges_value load_spatial(ges_save_reader *reader, ges_form form) {
+    ges_unit unit = load_unit(reader);
+    const ges_value *coordinates = pop(reader, 0, 1);
+    return coordinates != NULL && ges_expect(reader, coordinates->header == GES_FORM_VECTOR, "a vector or point")
+               ? ges_of_object(GES_HEADER(form, unit), coordinates->as.object)
+               : GES_NOTHING;
+}
+
 static bool is_next_key(ges_save_reader *reader, const ges_value *keys, size_t index) {
     if (keys[index].header != GES_FORM_TEXT || index == 0) {
         return keys[index].header == GES_FORM_TEXT;
@@ -253,9 +259,10 @@ static ges_value run_step(ges_save_reader *reader, ges_saved_step step) {
     case GES_SAVED_EXTERNAL: return load_external(reader);
     case GES_SAVED_REPEAT: return load_repeat(reader);
     case GES_SAVED_TAG: return load_tag(reader);
+    case GES_SAVED_VECTOR: return load_spatial(reader, GES_FORM_VECTOR);
+    case GES_SAVED_POINT: return load_spatial(reader, GES_FORM_POINT);
     case GES_SAVED_TEXT: return load_text(reader);
-    case GES_SAVED_VECTOR: return load_triple(reader, GES_FORM_VECTOR);
-    case GES_SAVED_POINT: return load_triple(reader, GES_FORM_POINT);
+    case GES_SAVED_COORDINATES: return load_triple(reader, GES_FORM_VECTOR);
     case GES_SAVED_INTEGER_RANGE: return load_triple(reader, GES_FORM_INTEGER_RANGE);
     case GES_SAVED_FLOAT_RANGE: return load_triple(reader, GES_FORM_FLOAT_RANGE);
     case GES_SAVED_DICE: return load_dice(reader);

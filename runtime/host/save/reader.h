@@ -31,7 +31,7 @@ typedef struct ges_saved_registrant {
     const uint8_t *digest;
     ges_outcome start;
     bool has_initialization; ///< Its delivery has been read.
-    ges_registrant *ours;    ///< Held. NULL for a retired instance that the host lacks.
+    ges_registrant *ours;    ///< Held. NULL for a retired one that the host lacks.
 } ges_saved_registrant;
 
 /// Latches a `save.*` error. `format` takes the name, if it takes anything.

@@ -137,8 +137,7 @@ static void load_registrants(restoration *self) {
         saved->priority = (int32_t)(uint32_t)ges_load_fixed(reader, 4);
         saved->name = ges_load_string(reader);
         saved->digest = ges_load_bytes(reader, ges_digest_size(saved->is_instance));
-        (void)ges_expect(reader, saved->name != NULL && (saved->is_instance || saved->standing != GES_STANDING_RETIRED),
-                         "a program or handler");
+        (void)ges_expect(reader, saved->name != NULL, "a program or handler");
         if (saved->is_instance) {
             load_start(reader, saved);
         }

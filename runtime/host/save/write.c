@@ -42,9 +42,9 @@ static void save_start(ges_save_writer *writer, const ges_outcome *start) {
     ges_save_fixed(writer, is_limit ? (uint64_t)start->limit.limit : 0, 8);
 }
 
-/// A retired instance is listed only while the engine holds its handle, which must not show in the hash.
+/// A retired registrant is listed only while the engine holds its handle, which must not show in the hash.
 static bool is_saved(const ges_save_writer *writer, const ges_registrant *registrant) {
-    return registrant->captures != 0 || (registrant->is_instance && !writer->hashing);
+    return registrant->captures != 0 || !writer->hashing;
 }
 
 static void save_registrants(ges_save_writer *writer, const ges_host *host) {
@@ -62,7 +62,7 @@ static void save_registrants(ges_save_writer *writer, const ges_host *host) {
         ges_save_fixed(writer, each->is_instance, 1);
         ges_save_fixed(writer, ges_standing_of(each), 1);
         ges_save_fixed(writer, (uint32_t)each->priority, 4);
-        ges_save_string(writer, identity.name);
+        ges_save_string(writer, !writer->hashing ? identity.name : NULL);
         ges_save_bytes(writer, identity.digest, ges_digest_size(each->is_instance));
         if (each->is_instance) {
             save_start(writer, &((const ges_instance *)each)->start);

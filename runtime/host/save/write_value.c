@@ -127,8 +127,7 @@ static void save_object(ges_save_writer *writer, ges_value value) {
         save_step(writer, GES_SAVED_TEXT);
         save_sized(writer, ges_text_of(value).data, ges_text_of(value).length);
     } else if (ges_is_spatial(value)) {
-        save_step(writer, form == GES_FORM_VECTOR ? GES_SAVED_VECTOR : GES_SAVED_POINT);
-        ges_save_fixed(writer, (uint64_t)ges_unit_of(value), 1);
+        save_step(writer, GES_SAVED_COORDINATES);
         save_reals(writer, ges_xyz_of(value)[0], ges_xyz_of(value)[1], ges_xyz_of(value)[2]);
     } else if (ges_is_range(value)) {
         save_range(writer, value);
@@ -200,9 +199,12 @@ static void begin_value(ges_save_writer *writer, ges_value value) {
     } else if (!repeat_object(writer, value)) {
         begin_object(writer, value);
     }
-    // A text and a tag may be one object.
+    // A cast shares its object, so one may be both text and tag, or both vector and point in any units.
     if (value.header == GES_FORM_TAG) {
         save_step(writer, GES_SAVED_TAG);
+    } else if (ges_is_spatial(value) && value.header != GES_FORM_VECTOR) {
+        save_step(writer, ges_form_of(value) == GES_FORM_VECTOR ? GES_SAVED_VECTOR : GES_SAVED_POINT);
+        ges_save_fixed(writer, (uint64_t)ges_unit_of(value), 1);
     }
 }
 
