@@ -20,8 +20,9 @@ uint64_t ges_cli_unit_stamp(const ges_cli_unit *unit) {
 
 ges_program *ges_cli_unit_build(const ges_cli_options *options, ges_cli_unit *unit) {
     unit->stamp = ges_cli_unit_stamp(unit);
-    return ges_cli_is_binary(unit->files.items[0]) ? ges_cli_read_program(options, unit->files.items[0])
-                                                   : ges_cli_compile_files(options, &unit->files);
+    bool is_binary = unit->files.count == 1 && ges_cli_is_binary(unit->files.items[0]);
+    return is_binary ? ges_cli_read_program(options, unit->files.items[0])
+                     : ges_cli_compile_files(options, &unit->files);
 }
 
 /// The host needs destroying even after a failure.
