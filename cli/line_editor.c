@@ -3,7 +3,6 @@
 #include <locale.h>
 #include <stdlib.h>
 #include <string.h>
-#include <utf8proc.h>
 #include <wchar.h>
 
 #include "line_reader.h"
@@ -17,7 +16,7 @@ enum {
 struct ges_cli_line_editor {
     ges_cli_session *session;
     EditLine *line;
-    HistoryW *history; ///< Of wide characters, since libedit leaks each entry that it recalls from a narrow one.
+    History *history;
     bool cancelled;
 };
 
@@ -69,33 +68,27 @@ static int read_character(EditLine *line, wchar_t *character) {
     return 0;
 }
 
-static unsigned char insert_line_break(EditLine *line, int key) {
-    (void)key;
-    return el_insertstr(line, "\n") == 0 ? CC_REFRESH : CC_ERROR;
-}
-
 ges_cli_line_editor *ges_cli_line_editor_open(ges_cli_session *session) {
     // libedit decodes keys by the locale, and scripts are UTF-8 whatever that is. Numbers keep the C locale.
     if (setlocale(LC_CTYPE, "C.UTF-8") == NULL) {
         setlocale(LC_CTYPE, "");
     }
     ges_cli_line_editor *editor = ges_cli_zeroed(1, sizeof *editor);
-    *editor = (ges_cli_line_editor){session, el_init("ges", stdin, stderr, stderr), history_winit(), false};
+    *editor = (ges_cli_line_editor){session, el_init("ges", stdin, stderr, stderr), history_init(), false};
     if (editor->line == NULL || editor->history == NULL) {
         ges_cli_line_editor_close(editor);
         return NULL;
     }
-    HistEventW event;
-    history_w(editor->history, &event, H_SETSIZE, HISTORY_LENGTH);
-    history_w(editor->history, &event, H_SETUNIQUE, 1);
+    HistEvent event;
+    history(editor->history, &event, H_SETSIZE, HISTORY_LENGTH);
+    history(editor->history, &event, H_SETUNIQUE, 1);
     el_set(editor->line, EL_CLIENTDATA, editor);
     el_set(editor->line, EL_EDITOR, "emacs");
     el_set(editor->line, EL_PROMPT, prompt);
-    el_wset(editor->line, EL_HIST, history_w, editor->history);
+    el_set(editor->line, EL_HIST, history, editor->history);
     el_set(editor->line, EL_GETCFN, read_character);
-    el_set(editor->line, EL_ADDFN, "ges-line-break", "Start another line of this input", insert_line_break);
-    el_set(editor->line, EL_BIND, "^N", "ges-line-break", NULL);
-    el_set(editor->line, EL_BIND, "\\e\\n", "ges-line-break", NULL);
+    // Ctrl+N types a quoted line break, which does not submit the input.
+    el_set(editor->line, EL_BIND, "-s", "^N", "^V^J", NULL);
     return editor;
 }
 
@@ -107,25 +100,9 @@ void ges_cli_line_editor_close(ges_cli_line_editor *editor) {
         el_end(editor->line);
     }
     if (editor->history != NULL) {
-        history_wend(editor->history);
+        history_end(editor->history);
     }
     free(editor);
-}
-
-static void take_input(ges_cli_line_editor *editor, const wchar_t *input, ges_buffer *line) {
-    size_t length = wcslen(input);
-    length -= length > 0 && input[length - 1] == L'\n';
-    wchar_t *entry = ges_cli_zeroed(length + 1, sizeof *entry);
-    for (size_t i = 0; i < length; i++) {
-        entry[i] = input[i];
-        utf8proc_uint8_t bytes[4];
-        ges_cli_put_text(line, (ges_text){(const char *)bytes, (size_t)utf8proc_encode_char(input[i], bytes)});
-    }
-    if (length > 0) {
-        HistEventW event;
-        history_w(editor->history, &event, H_ENTER, entry);
-    }
-    free(entry);
 }
 
 bool ges_cli_edit_line(ges_cli_line_editor *editor, ges_buffer *line) {
@@ -134,7 +111,7 @@ bool ges_cli_edit_line(ges_cli_line_editor *editor, ges_buffer *line) {
     ges_cli_catch_interrupt();
     // libedit would prompt first, and the terminal would act on a key that came before it was ready.
     el_set(editor->line, EL_PREP_TERM, 1);
-    const wchar_t *input = el_wgets(editor->line, &count);
+    const char *input = el_gets(editor->line, &count);
     // A Ctrl+C that cancelled this input must not also cut short a wait for delayed messages.
     ges_cli_catch_interrupt();
     if (editor->cancelled) {
@@ -144,6 +121,11 @@ bool ges_cli_edit_line(ges_cli_line_editor *editor, ges_buffer *line) {
     if (input == NULL || editor->session->console.failed) {
         return false;
     }
-    take_input(editor, input, line);
+    size_t length = strlen(input);
+    ges_cli_put_text(line, (ges_text){input, length - (length > 0 && input[length - 1] == '\n')});
+    if (line->length > 0) {
+        HistEvent event;
+        history(editor->history, &event, H_ENTER, line->data);
+    }
     return true;
 }
