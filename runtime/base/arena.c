@@ -14,7 +14,8 @@ typedef struct ges_arena_chunk {
 } ges_arena_chunk;
 
 static void *take_from_new_chunk(ges_arena *arena, size_t size) {
-    size_t usual = arena->chunks == NULL ? FIRST_CHUNK_BYTES : arena->chunks->size * 2;
+    // Growing by a quarter keeps the unused end small, which matters in an arena that lasts.
+    size_t usual = FIRST_CHUNK_BYTES + arena->size / 4 / 8 * 8;
     usual = usual < LARGEST_CHUNK_BYTES ? usual : LARGEST_CHUNK_BYTES;
     // A large request gets a chunk of its own, so that the rest of the current one is not lost.
     bool own_chunk = size > usual / 2;
@@ -24,9 +25,9 @@ static void *take_from_new_chunk(ges_arena *arena, size_t size) {
         return NULL;
     }
     chunk->size = room;
-    ges_arena_chunk **link = own_chunk && arena->chunks != NULL ? &arena->chunks->next : &arena->chunks;
-    chunk->next = *link;
-    *link = chunk;
+    arena->size += room;
+    chunk->next = arena->chunks;
+    arena->chunks = chunk;
     if (!own_chunk) {
         arena->next = (char *)chunk->data + size;
         arena->left = room - size;

@@ -10,6 +10,7 @@ typedef struct ges_arena {
     struct ges_arena_chunk *chunks;
     char *next;
     size_t left;
+    size_t size; ///< Of all its chunks.
     bool failed; ///< Some request has failed.
 } ges_arena;
 

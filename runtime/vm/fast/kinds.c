@@ -115,7 +115,15 @@ static ges_step_kind operation_kind(const ges_draft *draft, ges_step *step) {
         step->detail = orders_of(draft);
         return draft->folded >= 0 ? GES_STEP_COMPARE_K : GES_STEP_COMPARE;
     }
+    if (ges_logic_table(op) != 0) {
+        step->detail = (uint8_t)ges_logic_table(op);
+        return GES_STEP_LOGIC;
+    }
     switch (op->instruction.opcode) {
+    case GES_OP_NOT:
+        step->right = step->left;
+        step->detail = 1;
+        return GES_STEP_LOGIC;
     case GES_OP_MOVE:
     case GES_OP_CAST_NUMERIC: return pass(step, GES_FORM_INTEGER, GES_HEADER(integer_or_float, UINT8_MAX));
     case GES_OP_CAST_UNIT:

@@ -273,6 +273,11 @@ dispatch:
             DECIDE(ges_string_equal(ges_string_of(*left), ges_string_of(*right)));
         }
         GO_ON();
+    STEP(LOGIC):
+        if (GES_LIKELY(LEFT->header == GES_FORM_BOOLEAN && RIGHT->header == GES_FORM_BOOLEAN)) {
+            GIVE(ges_of_boolean((step->detail >> (LEFT->as.integer * 2 + RIGHT->as.integer)) & 1));
+        }
+        goto operate;
     STEP(COMPARE):
         right = RIGHT;
         goto compare;

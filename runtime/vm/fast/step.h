@@ -55,7 +55,7 @@ enum {
     X(JUMP) X(JUMP_TO_NEXT) X(JUMP_IF_NOTHING) X(NEXT) X(TEST_TRUTH) X(TEST_LOGIC)                                     \
     GES_TEST_STEPS(X, TEST_LESS) GES_TEST_STEPS(X, TEST_GREATER) GES_TEST_STEPS(X, TEST_EQUAL)                         \
     GES_TEST_STEPS(X, TEST_LESS_K) GES_TEST_STEPS(X, TEST_GREATER_K) GES_TEST_STEPS(X, TEST_EQUAL_K)                   \
-    X(COMPARE) X(COMPARE_K)                                                                                            \
+    X(COMPARE) X(COMPARE_K) X(LOGIC)                                                                                            \
     GES_CHAINED_STEPS(X, ADD) GES_CHAINED_STEPS(X, ADD_K) GES_CHAINED_STEPS(X, SUBTRACT)                               \
     GES_CHAINED_STEPS(X, SUBTRACT_K) GES_CHAINED_STEPS(X, MULTIPLY) GES_CHAINED_STEPS(X, MULTIPLY_K)                   \
     GES_CHAINED_STEPS(X, MODULO_K) GES_CHAINED_STEPS(X, QUOTIENT_K)                                                    \
@@ -85,7 +85,7 @@ typedef struct ges_step {
     uint32_t right;
     uint8_t kind;
     /// For a test, 1 if the result to store is the opposite of its outcome. For COMPARE, the results for less, equal
-    /// and greater from bit 0 up. For TEST_LOGIC, shifted up by one, the outcomes by `left * 2 + right`.
+    /// and greater from bit 0 up. For LOGIC, and shifted up by one for TEST_LOGIC, the results by `left * 2 + right`.
     uint8_t detail;
     uint16_t resume; ///< At the head of a loop, its address.
     ges_value constant;
