@@ -15,19 +15,22 @@ if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
     set_source_files_properties(vm/fast/run.c PROPERTIES COMPILE_OPTIONS "-fno-gcse;-fno-crossjumping")
 endif()
 
-# Scripts spend their time in a few files. The rest is built for size, in builds that optimise for speed.
+# In builds for speed, what a running script needs gets -O2, which is as fast here as -O3 and far smaller. What runs once
+# for a file, or only after an error, is built for size.
 if(NOT MSVC)
-    file(GLOB hot_sources CONFIGURE_DEPENDS
-        base/hash.c base/maths_*.c base/number_format.c base/number_parse.c base/sha256.c
-        host/clock.c host/platform.c host/pump.c host/queue.c host/send.c
-        value/api_read.c value/call.c value/external.c value/keys.c value/pool.c value/release.c value/shape.c
-        vm/append.c vm/perform.c vm/send.c vm/vm.c vm/fast/caches.c vm/fast/run.c
-        vm/collection/builder.c vm/collection/key_set.c vm/collection/sort.c vm/collection/text.c)
+    file(GLOB cold_sources CONFIGURE_DEPENDS
+        base/decimal_rounding.c base/diagnostic*.c base/display.c program/*.c value/catalog*.c value/external_type.c
+        value/json*.c vm/constants.c vm/decode.c vm/imports.c vm/link.c vm/fast/edges.c vm/fast/expand.c vm/fast/kinds.c
+        vm/fast/optimize.c vm/fast/select.c vm/fast/simplify.c host/cancel.c host/instance.c host/lifecycle.c
+        host/outcome.c host/registrant.c host/report.c host/startup.c host/subscription.c host/save/*.c)
+    # For size, GCC would copy memory with x86 string instructions, which take far longer to start than a call.
+    include(CheckCCompilerFlag)
+    check_c_compiler_flag(-mstringop-strategy=libcall GES_HAS_STRINGOP_STRATEGY)
     foreach(source ${sources})
-        set(level -Os)
-        if(source IN_LIST hot_sources)
-            set(level -O2)
+        set(level -O2)
+        if(source IN_LIST cold_sources)
+            set(level -Os $<$<BOOL:${GES_HAS_STRINGOP_STRATEGY}>:-mstringop-strategy=libcall>)
         endif()
-        set_property(SOURCE ${source} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release,RelWithDebInfo>:${level}>)
+        set_property(SOURCE ${source} APPEND PROPERTY COMPILE_OPTIONS "$<$<CONFIG:Release,RelWithDebInfo>:${level}>")
     endforeach()
 endif()

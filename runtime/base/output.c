@@ -51,11 +51,21 @@ void ges_put_integer(ges_output *output, int64_t value) {
 }
 
 void ges_put_little(ges_output *output, uint64_t value, size_t size) {
-    uint8_t bytes[sizeof value];
-    for (size_t index = 0; index < sizeof bytes; index++) {
-        bytes[index] = (uint8_t)(value >> (8 * index));
+    if (sizeof output->pending - output->held < sizeof value) {
+        (void)ges_output_end(output);
     }
-    ges_put(output, bytes, size);
+    // All eight bytes are stored, which compiles to one move, but only `size` of them count.
+    char *bytes = output->pending + output->held;
+    bytes[0] = (char)value;
+    bytes[1] = (char)(value >> 8);
+    bytes[2] = (char)(value >> 16);
+    bytes[3] = (char)(value >> 24);
+    bytes[4] = (char)(value >> 32);
+    bytes[5] = (char)(value >> 40);
+    bytes[6] = (char)(value >> 48);
+    bytes[7] = (char)(value >> 56);
+    output->held += size;
+    output->total += size;
 }
 
 void ges_put_json_string(ges_output *output, const char *bytes, size_t length) {

@@ -111,7 +111,6 @@ static ges_action decode_record(ges_linker *linker, ges_op *op) {
     const ges_op *before = op != linker->module->ops ? op - 1 : NULL;
     op->link.record.type_name = type_name.as.object;
     if (before != NULL && before->action == GES_ACTION_MAKE_MAP && before->out == op->reads[0]) {
-        op->link.record.map_shape = before->link.layout.shape;
         op->link.record.shape = ges_link_record_shape(linker, before->link.layout.shape, type_name);
     }
     return GES_ACTION_MAKE_RECORD;

@@ -95,8 +95,7 @@ typedef struct ges_op {
         } data;
         struct {
             ges_string *type_name;
-            const ges_shape *map_shape; ///< If the op before makes the map, its shape and the record's. Else NULL.
-            ges_shape *shape;
+            ges_shape *shape; ///< For the keys of the map that the op before makes, if it does. Otherwise NULL.
         } record;
         struct {
             const ges_routine *routine; ///< For a cast, NULL if the type is not one of the program's records.
@@ -139,6 +138,16 @@ static inline uint32_t ges_call_depth_limit(const ges_vm *vm) {
 
 /// Makes room on the machine's stacks. Pointers into them become invalid.
 bool ges_vm_reserve(ges_vm *vm, size_t registers, size_t depth);
+
+/// Whether a MAKE_RECORD op's own shape has the keys of a map's.
+static inline bool ges_record_fits(const ges_op *op, const ges_shape *map_shape) {
+    const ges_shape *shape = op->link.record.shape;
+    bool fits = shape != NULL && shape->count == map_shape->count;
+    for (uint32_t index = 0; fits && index < shape->count; index++) {
+        fits = shape->keys[index].as.object == map_shape->keys[index].as.object;
+    }
+    return fits;
+}
 
 static inline bool ges_op_may_jump(const ges_op *op) {
     return op->action >= GES_ACTION_JUMP && op->action <= GES_ACTION_NEXT_COMPONENTS;

@@ -57,7 +57,7 @@ static ges_value make_record(ges_heap *heap, const ges_op *op, ges_value fields)
         return GES_NOTHING;
     }
     const ges_map *source = ges_map_of(fields);
-    if (ges_shape_of(source) != op->link.record.map_shape) {
+    if (!ges_record_fits(op, ges_shape_of(source))) {
         return ges_map_retyped(heap, ges_of_object(GES_FORM_TEXT, op->link.record.type_name), source);
     }
     ges_map *record = ges_map_new(heap, op->link.record.shape);

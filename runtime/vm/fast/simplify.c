@@ -125,7 +125,7 @@ static size_t absorb_next(ges_translator *translator, size_t index, size_t last_
         return 0;
     }
     if (reader->action == GES_ACTION_MAKE_RECORD && op->action == GES_ACTION_MAKE_MAP &&
-        reader->link.record.map_shape == op->link.layout.shape) {
+        ges_record_fits(reader, op->link.layout.shape)) {
         op->link.layout.shape = reader->link.record.shape;
     } else if (reader->action != GES_ACTION_MOVE) {
         return 0;

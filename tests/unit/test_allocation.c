@@ -1,0 +1,223 @@
+// A warm host calls no allocator, and its memory stays flat.
+#include <stdio.h>
+#include <string.h>
+
+#include "engine.h"
+#include "ges/compiler.h"
+#include "support/check.h"
+#include "support/counting_allocator.h"
+
+static world game;
+
+static void count_emit(void *count, const ges_message *message, bool accepted) {
+    (void)message;
+    *(size_t *)count += accepted;
+}
+
+static void count_dispatch(void *count, const ges_message *message, const char *signature_id) {
+    (void)message;
+    (void)signature_id;
+    ++*(size_t *)count;
+}
+
+static ges_status ignore(void *user, ges_context *context, const ges_message *message) {
+    (void)user;
+    (void)context;
+    (void)message;
+    return GES_OK;
+}
+
+typedef struct rig {
+    counting_allocator memory;
+    size_t observed;
+    ges_observer observer;
+    ges_host_config config;
+    ges_host *host;
+} rig;
+
+static void configure(rig *self, bool observed) {
+    counting_allocator_start(&self->memory, 0);
+    self->observed = 0;
+    self->observer = (ges_observer){.struct_size = sizeof self->observer,
+                                    .user = &self->observed,
+                                    .message_emitted = count_emit,
+                                    .dispatch_started = count_dispatch,
+                                    .dispatch_completed = count_dispatch};
+    self->config = ges_lockstep_config(1);
+    self->config.allocator = &self->memory.allocator;
+    self->config.observer = observed ? &self->observer : NULL;
+}
+
+/// Starts a script that keeps itself going from `Main`.
+static void start(rig *self, const char *source, bool observed) {
+    configure(self, observed);
+    ges_program *program = compile_or_exit(source);
+    ges_signature *main_signature;
+    assert_ok(ges_host_create(&self->config, &self->host));
+    assert_ok(ges_host_load(self->host, program, 0, NULL, NULL));
+    assert_ok(ges_host_on(self->host, "ConsoleOut", ignore, NULL));
+    assert_ok(ges_host_start(self->host, NULL));
+    assert_ok(ges_signature_parse(NULL, "Main(args)", &main_signature));
+    assert_ok(ges_host_send(self->host, main_signature, (ges_value[]){ges_nothing()}, 1, NULL));
+    ges_signature_release(main_signature);
+    ges_program_release(program);
+}
+
+/// Runs frames until this many messages are done, and returns how many frames paused inside a handler.
+static size_t run_frames(const rig *self, int64_t budget, uint64_t messages) {
+    size_t pauses = 0;
+    ges_run_result result = GES_INIT(ges_run_result);
+    for (uint64_t done = 0; done < messages; done += result.processed_messages) {
+        assert_false(ges_host_is_idle(self->host));
+        assert_ok(ges_host_advance_clock(self->host, 16000));
+        assert_ok(ges_host_execute_frame(self->host, budget, &result));
+        assert_null(result.diagnostic);
+        assert_true(result.limit == NULL || strcmp(result.limit->name, "MaxProcessedEventsPerRun") == 0);
+        pauses += ges_host_is_in_handler(self->host);
+    }
+    return pauses;
+}
+
+static size_t calls_to(const counting_allocator *memory) {
+    return memory->allocations + memory->deallocations;
+}
+
+static void assert_quiet_once_warm(const char *source, int64_t budget, uint64_t messages) {
+    for (int observed = 0; observed < 2; observed++) {
+        rig self;
+        start(&self, source, observed);
+        (void)run_frames(&self, budget, messages);
+        size_t calls = calls_to(&self.memory);
+        assert_true(run_frames(&self, budget, messages) > 0);
+        assert_int_equal(calls_to(&self.memory), calls);
+        assert_int_equal(self.observed > 0, observed);
+        assert_ok(ges_host_destroy(self.host));
+        assert_int_equal(self.memory.live_bytes, 0);
+    }
+}
+
+static void the_workloads_allocate_nothing_once_warm(void **state) {
+    (void)state;
+    static const char *const NAMES[] = {"arith", "events", "records", "rules", "text", "vectors"};
+    for (size_t index = 0; index < sizeof NAMES / sizeof *NAMES; index++) {
+        char path[4096];
+        char source[4096] = {0};
+        (void)snprintf(path, sizeof path, "%s/bench/workloads/%s.ges", GES_SOURCE_DIR, NAMES[index]);
+        FILE *file = fopen(path, "rb");
+        assert_non_null(file);
+        assert_in_range(fread(source, 1, sizeof source - 1, file), 100, sizeof source - 2);
+        (void)fclose(file);
+        bool is_events = strcmp(NAMES[index], "events") == 0;
+        assert_quiet_once_warm(source, is_events ? 211 : 2503, is_events ? 20000 : 64);
+    }
+}
+
+static void random_scopes_and_delayed_sends_allocate_nothing_once_warm(void **state) {
+    (void)state;
+    assert_quiet_once_warm("on Main(args) { for id from 1 to 20 { emit Tick(id: id, trail: []) } }\n"
+                           "on Tick(id, trail) {\n"
+                           "  random with (id as :Number) {\n"
+                           "    let step be :Vector(random from 1 to 9, random with 7 (random from 1 to 9), 0)\n"
+                           "    emit after 0.05s Tick(id: id, trail: [step, 'at ' + id]) with #late\n"
+                           "    publish after 0.02s Seen(id: id)\n"
+                           "  }\n"
+                           "}\n",
+                           37, 2000);
+}
+
+static void the_entity_frame_allocates_nothing_once_warm(void **state) {
+    (void)state;
+    for (int observed = 0; observed < 2; observed++) {
+        rig self;
+        engine bench;
+        configure(&self, observed);
+        world_start(&game);
+        engine_start(&bench, &game, self.config);
+        size_t calls = 0;
+        for (int frame = 0; frame < 4; frame++) {
+            run_frame(&bench);
+            run_calls(&bench);
+            run_messages(&bench);
+            run_extensions(&bench);
+            run_fields(&bench);
+            calls = frame == 0 ? calls_to(&self.memory) : calls;
+        }
+        assert_int_equal(calls_to(&self.memory), calls);
+        assert_true(game.check > (int64_t)ENTITY_COUNT * ENTITY_COUNT);
+        engine_stop(&bench);
+        assert_int_equal(self.memory.live_bytes, 0);
+    }
+}
+
+static void memory_stays_flat_over_ten_million_messages(void **state) {
+    (void)state;
+    rig self;
+    start(&self,
+          "on Main(args) { emit Ping(count: 0) }\n"
+          "on Ping(count) { emit Pong(text: 'n' + count mod 1000, count: count + 1) }\n"
+          "on Pong(text, count) { emit Ping(count: count) }\n",
+          false);
+    (void)run_frames(&self, 100000, 10000);
+    size_t calls = calls_to(&self.memory);
+    uint64_t used = ges_host_memory_used(self.host);
+    (void)run_frames(&self, 100000, 10000000);
+    assert_int_equal(calls_to(&self.memory), calls);
+    assert_in_range(ges_host_memory_used(self.host), used - 64, used + 64);
+    assert_ok(ges_host_destroy(self.host));
+}
+
+static void an_idle_host_with_a_small_program_fits_32_kib(void **state) {
+    (void)state;
+    rig self;
+    engine bench;
+    configure(&self, false);
+    engine_start(&bench, &game, self.config);
+    assert_in_range(self.memory.live_bytes, 1, 32 * 1024);
+    engine_stop(&bench);
+}
+
+/// A fold that copied its accumulator each time would need hundreds of times the work allowed here.
+static void folding_a_list_or_text_is_linear(void **state) {
+    (void)state;
+    static const char SOURCE[] = "function push(_ all, _ item) be all + item\n"
+                                 "on Main(args) {\n"
+                                 "  let items be :Range(1, 5000)\n"
+                                 "  let a be items[:fold all be [], i => all + i]\n"
+                                 "  let b be items[:fold all be [], i => all | [i]]\n"
+                                 "  let c be items[:fold all be [], i => push(all, i) when i mod 2 = 0 otherwise all]\n"
+                                 "  let d be items[:fold all be 'x', i => all + i + ', ']\n"
+                                 "  emit Done(a[:count], b[:count], c[:count], d[:count])\n"
+                                 "}\n";
+    ges_program *program = compile_or_exit(SOURCE);
+    for (int stepper = 0; stepper < 2; stepper++) {
+        ges_limits limits = ges_default_limits();
+        limits.max_handler_work = 200000;
+        limits.max_execution_steps = 0;
+        ges_host_config config = {.struct_size = sizeof config, .plain_stepper = stepper, .limits = &limits};
+        ges_host *host;
+        ges_signature *main_signature;
+        ges_run_result result = GES_INIT(ges_run_result);
+        assert_ok(ges_host_create(&config, &host));
+        assert_ok(ges_host_load(host, program, 0, NULL, NULL));
+        assert_ok(ges_host_start(host, NULL));
+        assert_ok(ges_signature_parse(NULL, "Main(args)", &main_signature));
+        assert_ok(ges_host_call(host, main_signature, (ges_value[]){ges_nothing()}, 1, &result));
+        assert_int_equal(result.state, GES_RUN_COMPLETED);
+        assert_int_equal(result.emitted_messages, 1);
+        ges_signature_release(main_signature);
+        assert_ok(ges_host_destroy(host));
+    }
+    ges_program_release(program);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_workloads_allocate_nothing_once_warm),
+        cmocka_unit_test(random_scopes_and_delayed_sends_allocate_nothing_once_warm),
+        cmocka_unit_test(the_entity_frame_allocates_nothing_once_warm),
+        cmocka_unit_test(memory_stays_flat_over_ten_million_messages),
+        cmocka_unit_test(an_idle_host_with_a_small_program_fits_32_kib),
+        cmocka_unit_test(folding_a_list_or_text_is_linear),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
