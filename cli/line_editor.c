@@ -10,7 +10,9 @@
 #include "report.h"
 
 enum {
-    HISTORY_LENGTH = 1000
+    HISTORY_LENGTH = 1000,
+    CONTROL_N = 0x0E,
+    CONTROL_V = 0x16
 };
 
 struct ges_cli_line_editor {
@@ -57,6 +59,11 @@ static int read_character(EditLine *line, wchar_t *character) {
     memset(&state, 0, sizeof state);
     for (char byte = 0; read_byte(editor, &byte);) {
         size_t size = mbrtowc(character, &byte, 1, &state);
+        if (size == 1 && *character == CONTROL_N) {
+            // A quoted line break does not submit the input. A key binding would do too, but libedit leaks those.
+            *character = CONTROL_V;
+            el_push(line, "\n");
+        }
         if (size <= 1) {
             return 1;
         }
@@ -87,8 +94,6 @@ ges_cli_line_editor *ges_cli_line_editor_open(ges_cli_session *session) {
     el_set(editor->line, EL_PROMPT, prompt);
     el_set(editor->line, EL_HIST, history, editor->history);
     el_set(editor->line, EL_GETCFN, read_character);
-    // Ctrl+N types a quoted line break, which does not submit the input.
-    el_set(editor->line, EL_BIND, "-s", "^N", "^V^J", NULL);
     return editor;
 }
 

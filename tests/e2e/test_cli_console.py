@@ -162,6 +162,9 @@ def test_history_and_editing(editor):
 def test_control_n_starts_another_line(editor):
     editor.say("let a be 6 // six\x0eemit ConsoleOut(a * 7)\n")
     editor.expect("42")
+    editor.say(":quit\n")
+    editor.expect("Completed")
+    assert editor.exit_code() == 0
 
 
 def test_an_interrupt_cancels_only_the_input(editor):
