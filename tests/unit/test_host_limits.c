@@ -1,6 +1,7 @@
 // Faults, limits, floods and what a host takes from its allocator.
 #include <string.h>
 
+#include "support/compiling.h"
 #include "support/world.h"
 
 enum {
@@ -199,6 +200,9 @@ static void register_and_send(world *w, const ges_program *program, const ges_me
     const ges_signature *signature = ges_message_signature(message);
     ges_instance *instance;
     RETRY(ges_host_subscribe(w->host, &handler, NULL));
+    for (char name[] = "A"; name[0] <= 'Z'; name[0]++) {
+        RETRY(ges_host_on(w->host, name, ignore, NULL));
+    }
     RETRY(ges_host_load(w->host, program, 0, &instance, NULL));
     for (int index = 0; index < 10; index++) {
         RETRY(ges_host_receive(w->host, message, NULL));
@@ -234,7 +238,7 @@ static void survives_each_failed_allocation(void **state) {
     (void)state;
     static const char long_text[3000] = "text";
     ges_program *program = world_compile(
-        "on initialization { publish Hello; emit after 1s Out(0) }\n"
+        "on initialization { publish Hello; emit after 1s Out(0) } on Unsent { }\n"
         "on Go(text) { random with 1 { for i from 1 to 20 { emit after 1s Out(:test.blob(i).id, random 1 to 6) } } }\n"
         "on Go(text) { emit Out((text + text)[:count]); :test.fail() }\n"
         "on Go(text) { for i from 1 to 9000 { for j from 1 to 9000 { } } }");
@@ -292,6 +296,31 @@ static void explains_a_failed_start_without_memory(void **state) {
     }
 }
 
+static void count_located(void *w, const ges_limit_event *event) {
+    *(int *)((world *)w)->subject += event->diagnostic->location != NULL;
+}
+
+static void rations_the_reading_of_a_huge_line(void **state) {
+    (void)state;
+    ges_buffer source = GES_INIT(ges_buffer);
+    compiling_repeat(&source, "                ", 1 << 16);
+    compiling_repeat(&source, "on Go { for i from 1 to 5000 { for j from 1 to 20000 { } }; :test.fail() }", 1);
+    int located = 0;
+    world w;
+    world_prepare(&w);
+    w.observer.limit_reached = count_located;
+    w.subject = &located;
+    world_start(&w, source.data);
+    for (int pumps = 1; pumps <= 2; pumps++) {
+        world_send(&w, "Go()");
+        assert_int_equal(world_run(&w), GES_RUN_ERROR);
+        assert_non_null(w.result.diagnostic->location);
+        assert_int_equal(located, 8 * pumps);
+    }
+    ges_buffer_release(&source);
+    world_close(&w);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(locates_a_fault_and_its_callers),
@@ -303,6 +332,7 @@ int main(void) {
         cmocka_unit_test(a_warm_host_never_calls_its_allocator),
         cmocka_unit_test(survives_each_failed_allocation),
         cmocka_unit_test(explains_a_failed_start_without_memory),
+        cmocka_unit_test(rations_the_reading_of_a_huge_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

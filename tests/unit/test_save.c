@@ -482,6 +482,29 @@ static void survives_each_failed_allocation(void **state) {
     ges_buffer_release(&bytes);
 }
 
+static void keep_message(void *w, const ges_message *message, const char *signature_id) {
+    (void)signature_id;
+    if (((world *)w)->subject == NULL) {
+        assert_ok(ges_message_keep(NULL, message, (ges_message **)&((world *)w)->subject));
+    }
+}
+
+static void saves_the_initialization_message_as_a_value(void **state) {
+    (void)state;
+    world w;
+    world_prepare(&w);
+    w.observer.dispatch_started = keep_message;
+    world_start(&w, "on initialization { } on undeliverable as m { emit Out(m.signature) }");
+    assert_ok(ges_host_receive(w.host, w.subject, NULL));
+    ges_buffer bytes = save(&w, NULL);
+    assert_ok(ges_host_restore(w.host, bytes.data, bytes.length, NULL, NULL));
+    world_run(&w);
+    assert_log(&w, "initialization()");
+    ges_buffer_release(&bytes);
+    ges_message_release(w.subject);
+    world_close(&w);
+}
+
 static int make_programs(void **state) {
     (void)state;
     ges_buffer file = read_fixture(FIXTURES "version1.gesb");
@@ -518,6 +541,7 @@ int main(void) {
         cmocka_unit_test(says_why_it_refuses_a_file),
         cmocka_unit_test(refuses_or_runs_any_crafted_save),
         cmocka_unit_test(survives_each_failed_allocation),
+        cmocka_unit_test(saves_the_initialization_message_as_a_value),
     };
     return cmocka_run_group_tests(tests, make_programs, release_programs);
 }
