@@ -4,7 +4,7 @@ add_executable(ges bindings.c build.c color.c compile.c console.c dump.c files.c
                    main.c options.c paths.c profile.c report.c run.c session.c text.c watch.c)
 ges_target_options(ges)
 target_include_directories(ges PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(ges PRIVATE ges::compiler ges::runtime ges-utf8proc)
+target_link_libraries(ges PRIVATE ges::compiler ges::highlight ges::runtime ges-utf8proc)
 
 if(WIN32)
     target_sources(ges PRIVATE platform/windows.c)

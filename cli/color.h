@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "ges/highlight.h"
 #include "text.h"
 
 #define GES_CLI_RED "\x1B[31m"
@@ -11,14 +12,9 @@
 #define GES_CLI_BLUE "\x1B[34m"
 #define GES_CLI_PLAIN "\x1B[0m"
 
-typedef enum ges_cli_language {
-    GES_CLI_SCRIPT,
-    GES_CLI_ASSEMBLER
-} ges_cli_language;
-
-/// Writes text in the colours of its syntax.
-void ges_cli_put_highlighted(ges_buffer *buffer, ges_text text, ges_cli_language language);
-/// Writes a listing that is meant for a stream. A terminal gets spaces for tabs.
-void ges_cli_put_listing(ges_buffer *buffer, ges_text text, ges_cli_language language, FILE *stream, bool color);
+/// Writes text in the colours of its syntax, with its control characters spelt out.
+void ges_cli_put_highlighted(ges_buffer *buffer, ges_text text, ges_syntax_language language);
+/// Writes a listing that is meant for a stream. A terminal gets spaces for tabs, and no control characters.
+void ges_cli_put_listing(ges_buffer *buffer, ges_text text, ges_syntax_language language, FILE *stream, bool color);
 
 #endif

@@ -38,7 +38,7 @@ static ges_status put_colored(bounded_text *line, ges_value value) {
     if (status == GES_OK && is_number(value)) {
         ges_cli_print(line->buffer, GES_CLI_BLUE "%s" GES_CLI_PLAIN, plain.data);
     } else if (status == GES_OK) {
-        ges_cli_put_highlighted(line->buffer, ges_cli_contents(&plain), GES_CLI_SCRIPT);
+        ges_cli_put_highlighted(line->buffer, ges_cli_contents(&plain), GES_LANGUAGE_GES);
     }
     ges_buffer_release(&plain);
     return status;

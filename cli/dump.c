@@ -8,7 +8,7 @@
 static bool deliver(const ges_cli_options *options, ges_text listing) {
     ges_buffer shown = GES_INIT(ges_buffer);
     if (options->output == NULL) {
-        ges_cli_put_listing(&shown, listing, GES_CLI_ASSEMBLER, stdout, options->color);
+        ges_cli_put_listing(&shown, listing, GES_LANGUAGE_GESA, stdout, options->color);
     } else if (ges_cli_write_file(options, options->output, listing)) {
         ges_cli_print(&shown, "Wrote %s\n", options->output);
     } else {

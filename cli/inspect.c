@@ -74,7 +74,7 @@ void ges_cli_put_handlers(ges_buffer *view, const ges_cli_session *session) {
 }
 
 static void put_whole_lines(ges_buffer *view, const ges_cli_session *session, ges_text text,
-                            ges_cli_language language) {
+                            ges_syntax_language language) {
     ges_cli_put_listing(view, text, language, stderr, session->options->color);
     ges_cli_put(view, text.length > 0 && text.data[text.length - 1] != '\n' ? "\n" : "");
 }
@@ -83,7 +83,7 @@ void ges_cli_put_dump(ges_buffer *view, const ges_cli_session *session, size_t i
     ges_buffer listing = GES_INIT(ges_buffer);
     ges_status status = ges_program_dump(program_at(session, index), 0, ges_buffer_write, &listing);
     if (ges_cli_check(session->options, NULL, status, NULL)) {
-        put_whole_lines(view, session, ges_cli_contents(&listing), GES_CLI_ASSEMBLER);
+        put_whole_lines(view, session, ges_cli_contents(&listing), GES_LANGUAGE_GESA);
     }
     ges_buffer_release(&listing);
 }
@@ -95,7 +95,7 @@ void ges_cli_put_source(ges_buffer *view, const ges_cli_session *session, size_t
         ges_cli_put(view, count > 0 ? "\n// Source: " : "// Source: ");
         ges_cli_put_quoted(view, source.name);
         ges_cli_put(view, "\n");
-        put_whole_lines(view, session, source.text, GES_CLI_SCRIPT);
+        put_whole_lines(view, session, source.text, GES_LANGUAGE_GES);
     }
     ges_cli_put(view, count == 0 ? "This program has no source in it. Compile it without --no-debug.\n" : "");
 }

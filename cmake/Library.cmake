@@ -1,5 +1,5 @@
 # ges_add_library(<name> <description> <source>...) defines the public library ges-<name>, also called ges::<name>.
-# Every library but the runtime links the runtime, and may call the private helpers in runtime/base.
+# The compiler links the runtime, and may call the private helpers in runtime/base.
 function(ges_add_library name description)
     set(target ges-${name})
     add_library(${target} ${ARGN})
@@ -12,14 +12,16 @@ function(ges_add_library name description)
     target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                          PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/runtime)
 
-    if(NOT name STREQUAL "runtime")
+    if(name STREQUAL "compiler")
         if(BUILD_SHARED_LIBS)
             # Before the runtime, or Windows would find some functions both in an import library and in a helper.
             target_link_libraries(${target} PRIVATE ges-helpers)
         endif()
         target_link_libraries(${target} PUBLIC ges-runtime)
     endif()
-    target_link_libraries(${target} PRIVATE ${GES_MATH_LIBRARY})
+    if(NOT name STREQUAL "highlight")
+        target_link_libraries(${target} PRIVATE ${GES_MATH_LIBRARY})
+    endif()
 
     if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF" AND UNIX AND CMAKE_POSITION_INDEPENDENT_CODE)
         # Position-independent code would otherwise not inline a call to a public function.

@@ -6,3 +6,8 @@ foreach(program ges-maths-probe ges-bench-maths)
     target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR}/runtime ${PROJECT_SOURCE_DIR}/tests)
     target_link_libraries(${program} PRIVATE ges-runtime ${GES_MATH_LIBRARY})
 endforeach()
+
+# This one also shows that the highlighter links on its own.
+add_executable(ges-highlight-probe highlight_probe.c)
+ges_target_options(ges-highlight-probe)
+target_link_libraries(ges-highlight-probe PRIVATE ges::highlight)
