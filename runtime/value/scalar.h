@@ -2,6 +2,8 @@
 #ifndef GES_VALUE_SCALAR_H
 #define GES_VALUE_SCALAR_H
 
+#include <math.h>
+
 #include "base/binary64.h"
 #include "value/object.h"
 
@@ -75,6 +77,17 @@ GES_INLINE int64_t ges_exact_of(ges_value value) {
 /// The numeric view of a numeric value.
 GES_INLINE double ges_real_of(ges_value value) {
     return ges_is_exact(value) ? (double)ges_exact_of(value) : value.as.real;
+}
+
+/// A number's place among all binary64 values, on a scale where neighbours are one apart and the zeros coincide.
+GES_INLINE uint64_t ges_place_of(double real) {
+    uint64_t bits = ges_binary64_bits(real);
+    return (bits & GES_BINARY64_SIGN) != 0 ? 0 - bits : bits + GES_BINARY64_SIGN;
+}
+
+/// The script's `=` where a float takes part: at most two places apart, and an infinity only with itself.
+GES_INLINE bool ges_nearly_equal(double left, double right) {
+    return ges_place_of(left) - ges_place_of(right) + 2 <= 4 && (left == right || (isfinite(left) && isfinite(right)));
 }
 
 // Exact int64 arithmetic. Each returns false on overflow.

@@ -2,6 +2,7 @@
 #include "vm/linker.h"
 
 #include "base/names.h"
+#include "program/data_form.h"
 
 static const ges_routine *routine_at(const ges_linker *linker, size_t address) {
     const ges_program *program = linker->module->program;
@@ -154,6 +155,25 @@ static ges_action decode_operation(ges_op *op) {
     return op->instruction.opcode == GES_OP_ITERATOR_CREATE_OR_JUMP ? GES_ACTION_OPERATE_OR_JUMP : GES_ACTION_OPERATE;
 }
 
+/// A range with its bounds in order, the usual source of a pipeline, needs no labels matched as it runs.
+static ges_action decode_data(ges_linker *linker, ges_op *op) {
+    const ges_text *type = &linker->image->strings[op->instruction.x];
+    const ges_text *labels = ges_link_labels(linker, ges_word_of(&op->instruction, GES_WORD_A));
+    ges_data_call call;
+    if (labels == NULL || !ges_resolve_data_call(*type, labels, op->list_count, &call) || call.is_cast ||
+        call.type != GES_TYPE_RANGE || call.slots[0] != 0 || call.slots[1] != 1) {
+        op->link.data.type = type;
+        op->link.data.labels = labels;
+        return GES_ACTION_CONSTRUCT_DATA;
+    }
+    op->instruction.opcode = op->list_count == 2 ? GES_OP_CREATE_RANGE : GES_OP_CREATE_RANGE_WITH_STEP;
+    for (; op->read_count < op->list_count; op->read_count++) {
+        op->reads[op->read_count] = op->list[op->read_count];
+    }
+    op->list_count = 0;
+    return decode_operation(op);
+}
+
 static bool is_send(uint8_t opcode) {
     return (opcode >= GES_OP_EMIT_MESSAGE && opcode <= GES_OP_PUBLISH_MESSAGE_VALUE_WITH_TAGS) ||
            (ges_opcode_info_of(opcode)->traits & GES_TRAIT_SEND) != 0;
@@ -205,10 +225,7 @@ static ges_action decode_action(ges_linker *linker, size_t address, ges_op *op) 
         *op = (ges_op){.instruction = *instruction, .writes = true, .out = instruction->x};
         return GES_ACTION_CLOSE;
     case GES_OP_PARSE_LITERAL: return GES_ACTION_PARSE;
-    case GES_OP_CONSTRUCT_DATA:
-        op->link.data.type = &linker->image->strings[instruction->x];
-        op->link.data.labels = ges_link_labels(linker, ges_word_of(instruction, GES_WORD_A));
-        return GES_ACTION_CONSTRUCT_DATA;
+    case GES_OP_CONSTRUCT_DATA: return decode_data(linker, op);
     default: return decode_operation(op);
     }
 }

@@ -30,6 +30,27 @@ typedef struct ges_list_builder {
     ges_value list; ///< A list that nothing else holds; or Nothing, with no room.
 } ges_list_builder;
 
+GES_INLINE ges_value ges_iterate_integers(ges_heap *heap, int64_t from, int64_t step, int64_t length) {
+    ges_range_iterator *iterator = ges_object_new(heap, sizeof *iterator, 0);
+    if (iterator != NULL) {
+        iterator->left = length;
+        iterator->next = (uint64_t)from;
+        iterator->step = (uint64_t)step;
+    }
+    return ges_of_object(GES_FORM_RANGE_ITERATOR, iterator);
+}
+
+/// `first` is the number of the source's named slots.
+GES_INLINE ges_value ges_iterate_slots(ges_heap *heap, ges_value source, uint32_t first) {
+    ges_array_iterator *iterator = ges_container_new(heap, 1, 0, 2 * sizeof(uint32_t));
+    if (iterator != NULL) {
+        iterator->source = ges_retain(source);
+        iterator->next = first;
+        iterator->end = first + ((const ges_container *)source.as.object)->count;
+    }
+    return ges_of_object(GES_FORM_ARRAY_ITERATOR, iterator);
+}
+
 /// IteratorNext: gives an owned item and pays for the advance. False at the end, on failure, or for a non-iterator.
 bool ges_iterator_next(ges_env *env, ges_value iterator, ges_value *item);
 /// IteratorNext with GES_FLAG_COMPONENTS. Always fills `components` with owned values, which are Nothing if absent.

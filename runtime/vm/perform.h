@@ -14,7 +14,7 @@ GES_INLINE void ges_store(ges_heap *heap, ges_value *target, ges_value value) {
 /// Empties a register and returns its value.
 GES_INLINE ges_value ges_take(ges_value *source) {
     ges_value value = *source;
-    source->header = GES_FORM_NOTHING;
+    *source = GES_NOTHING;
     return value;
 }
 

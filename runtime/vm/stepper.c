@@ -3,23 +3,8 @@
 #include "vm/parse.h"
 #include "vm/perform.h"
 
-static const ges_program *program_of(const ges_vm *vm) {
-    return vm->handler->module->program;
-}
-
 static const ges_op *current_op(const ges_vm *vm) {
     return &vm->handler->module->ops[vm->address];
-}
-
-/// The first register above the running frame, as an index into the whole stack.
-static uint32_t frame_top(const ges_vm *vm) {
-    return vm->base + program_of(vm)->frames[vm->address].length;
-}
-
-static void enter(ges_vm *vm, const ges_routine *routine, uint32_t base) {
-    vm->frames[vm->depth++] = (ges_frame){vm->address, vm->base};
-    vm->base = base;
-    vm->address = routine->start;
 }
 
 /// Ends the current instruction with an owned result.
@@ -40,17 +25,17 @@ static void cast_custom(ges_vm *vm, const ges_op *op) {
         complete(vm, GES_NOTHING);
         return;
     }
-    const ges_image *image = &program_of(vm)->image;
-    const ges_binding *record = ges_program_find_record(program_of(vm), ges_text_of(type_name));
+    const ges_image *image = &ges_running_program(vm)->image;
+    const ges_binding *record = ges_program_find_record(ges_running_program(vm), ges_text_of(type_name));
     ges_index_list labels = ges_image_list(image, record->arguments);
     const ges_map *map = ges_map_of(source);
-    uint32_t base = frame_top(vm);
+    uint32_t base = ges_frame_top(vm);
     for (size_t index = 0; index < labels.count && ges_charge(heap, 1); index++) {
         int32_t slot = ges_shape_find(ges_shape_of(map), image->strings[labels.items[index]]);
         ges_store(heap, &vm->registers[base + index], slot >= 0 ? ges_retain(map->values[slot]) : GES_NOTHING);
     }
     if (!ges_failed(heap)) {
-        enter(vm, op->link.callee.routine, base);
+        ges_enter_routine(vm, op->link.callee.routine);
     }
 }
 
@@ -73,7 +58,7 @@ static bool make_room(ges_vm *vm, uint32_t registers, uint32_t depth) {
 /// Goes on with a `parse` whose state is in its destination register, which nothing reads until it completes.
 static void resume_parse(ges_vm *vm, ges_value constructed) {
     ges_heap *heap = vm->env.heap;
-    const ges_program *program = program_of(vm);
+    const ges_program *program = ges_running_program(vm);
     ges_value state = vm->registers[vm->base + current_op(vm)->out];
     ges_value result = GES_NOTHING;
     const ges_binding *record = ges_parse_resume(&vm->env, program, state, constructed, &result);
@@ -83,19 +68,19 @@ static void resume_parse(ges_vm *vm, ges_value constructed) {
         return;
     }
     const ges_routine *routine = &program->routines[ges_program_routine_at(program, record->entry)];
-    uint32_t base = frame_top(vm);
+    uint32_t base = ges_frame_top(vm);
     if (make_room(vm, base + routine->registers, vm->depth + 1 + routine->call_depth)) {
         const ges_list *arguments = ges_list_of(result);
         for (uint32_t index = 0; index < arguments->count; index++) {
             ges_store(heap, &vm->registers[base + index], ges_retain(arguments->items[index]));
         }
-        enter(vm, routine, base);
+        ges_enter_routine(vm, routine);
     }
     ges_release(heap, result);
 }
 
 static void begin_parse(ges_vm *vm, const ges_op *op) {
-    ges_value result = ges_parse_begin(&vm->env, program_of(vm), vm->registers[vm->base + op->reads[0]]);
+    ges_value result = ges_parse_begin(&vm->env, ges_running_program(vm), vm->registers[vm->base + op->reads[0]]);
     if (result.header != GES_FORM_PARSE) {
         complete(vm, result);
         return;
@@ -105,29 +90,18 @@ static void begin_parse(ges_vm *vm, const ges_op *op) {
 }
 
 static void return_to_caller(ges_vm *vm, const ges_op *op) {
-    ges_heap *heap = vm->env.heap;
-    ges_value result = op->read_count != 0 ? ges_take(&vm->registers[vm->base + op->reads[0]]) : GES_NOTHING;
-    for (uint32_t index = frame_top(vm); index > vm->base; index--) {
-        ges_store(heap, &vm->registers[index - 1], GES_NOTHING);
-    }
-    vm->depth--;
-    vm->address = vm->frames[vm->depth].call_address;
-    vm->base = vm->frames[vm->depth].base;
-    const ges_op *call = current_op(vm);
-    if (call->action == GES_ACTION_PARSE) {
+    ges_value result = ges_leave_routine(vm, op);
+    if (current_op(vm)->action == GES_ACTION_PARSE) {
         resume_parse(vm, result);
-        return;
+    } else {
+        complete(vm, result);
     }
-    if (call->instruction.opcode == GES_OP_CALL && ges_op_has_flag(call, GES_FLAG_PREDICATE)) {
-        ges_store(heap, &result, ges_as_predicate(result));
-    }
-    complete(vm, result);
 }
 
 bool ges_step_once(ges_vm *vm) {
     const ges_op *op = current_op(vm);
     switch (op->action) {
-    case GES_ACTION_CALL: enter(vm, op->link.callee.routine, frame_top(vm)); break;
+    case GES_ACTION_CALL: ges_enter_routine(vm, op->link.callee.routine); break;
     case GES_ACTION_CAST_CUSTOM: cast_custom(vm, op); break;
     case GES_ACTION_PARSE: begin_parse(vm, op); break;
     case GES_ACTION_RETURN:

@@ -45,7 +45,8 @@ static const char *const NUMBERS[] = {
     "$L[:count]", "$v[:count]", "($V as :Number)", "($N as :Quantity(m))", "($N when $B otherwise $N)",
     "($N when $B, $N when $B, otherwise $N)", "$f($N, $V)", "$f($v, $v)", "$f($k, $v)", "$L[:sum @ => $+$N$-]",
     "$L[:count @ where $+$B$-]", "$L[:fold @ be 0, % => $+$+$N$-$-]", "$L[:average]", "(random from 1 to 6)",
-    "(random with 5 ($N + (random from 1 to 9)))", "dot($v, $v)", "(:test.echo($N))"};
+    "(random with 5 ($N + (random from 1 to 9)))", "dot($v, $v)", "(:test.echo($N))",
+    "($N rem $N)", "($N div $N)", "$v.x", "($v.mana default $N)", "($v default $k)", "($v / $N)", "($v - $v)"};
 
 static const char *const CONDITIONS[] = {
     "($N < $N)", "($N > $k)", "($k <= $N)", "($N >= $N)", "($N = $k)", "($N <> $N)", "($V = $V)", "($v = #guard)",
@@ -61,7 +62,8 @@ static const char *const LISTS[] = {
 static const char *const VALUES[] = {
     "$N", "$N", "$B", "$L", "$a", "$a", "$v", "[hp: $N, id: $V]", "[id: $N, hp: $v, armor: 2]", "('t' + $N + $V)",
     "($v + $v)", "($V as :Text)", "($V as :Boolean)", "($V default $V)", ":Vector($N, $N, 1)",
-    "$L[:fold @ be '', % => $+$+($v + $v)$-$-]", "($v * $V)"};
+    "$L[:fold @ be '', % => $+$+($v + $v)$-$-]", "($v * $V)", ":Point($v, $N)", "($v + $a)", "($a - $v)", "($a * $v)",
+    "($v is :Text)", "($v is nothing)", "($v = $a)", "(not $v)", "($v as :Map)", "($v as :Vector)"};
 
 static const char *const RECORDS[] = {":Unit(hp: $N, id: $V)", "($v as :Unit)", "([hp: $N] as :Unit)",
                                       "(parse ':Unit(hp: 4, id: :Unit(hp: 2))')"};

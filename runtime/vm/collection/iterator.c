@@ -2,40 +2,20 @@
 #include "vm/collection/collection.h"
 #include "vm/scalar/families.h"
 
-static ges_value iterate_integers(ges_heap *heap, int64_t from, int64_t step, int64_t length) {
-    ges_range_iterator *iterator = ges_object_new(heap, sizeof *iterator, 0);
-    if (iterator != NULL) {
-        iterator->left = length;
-        iterator->next = (uint64_t)from;
-        iterator->step = (uint64_t)step;
-    }
-    return ges_of_object(GES_FORM_RANGE_ITERATOR, iterator);
-}
-
-static ges_value iterate_slots(ges_heap *heap, ges_value source, uint32_t first) {
-    ges_array_iterator *iterator = ges_container_new(heap, 1, 0, 2 * sizeof(uint32_t));
-    if (iterator != NULL) {
-        iterator->source = ges_retain(source);
-        iterator->next = first;
-        iterator->end = first + ((const ges_container *)source.as.object)->count;
-    }
-    return ges_of_object(GES_FORM_ARRAY_ITERATOR, iterator);
-}
-
 ges_value ges_iterate(ges_heap *heap, ges_value source) {
     if (source.header == GES_FORM_LIST) {
-        return iterate_slots(heap, source, 0);
+        return ges_iterate_slots(heap, source, 0);
     }
     if (source.header == GES_FORM_INTEGER_RANGE) {
         const ges_integer_range *range = source.as.object;
-        return iterate_integers(heap, range->from, range->step, range->length);
+        return ges_iterate_integers(heap, range->from, range->step, range->length);
     }
     ges_value items = ges_iterable_of(heap, source);
     if (ges_is_nothing(items)) {
         return GES_NOTHING;
     }
     ges_value iterator =
-        ges_is_map(items) ? iterate_slots(heap, items, GES_MAP_FIELDS) : ges_iterate_by_position(heap, items);
+        ges_is_map(items) ? ges_iterate_slots(heap, items, GES_MAP_FIELDS) : ges_iterate_by_position(heap, items);
     ges_release(heap, items);
     return iterator;
 }
@@ -56,12 +36,12 @@ ges_value ges_iterate_bounds(ges_env *env, const ges_value *bounds, size_t count
     ges_heap *heap = env->heap;
     int64_t length;
     if (counts_up(bounds, count, &length)) {
-        return iterate_integers(heap, bounds[0].as.integer, 1, ges_may_expand_range(env, length) ? length : 0);
+        return ges_iterate_integers(heap, bounds[0].as.integer, 1, ges_may_expand_range(env, length) ? length : 0);
     }
     ges_value range =
         ges_range_from(heap, bounds[0], bounds[1], count == 3 ? bounds[2] : ges_of_integer(1, GES_UNIT_NONE));
     ges_value iterator =
-        ges_may_expand_range(env, ges_end_of(range)) ? ges_iterate(heap, range) : iterate_integers(heap, 0, 0, 0);
+        ges_may_expand_range(env, ges_end_of(range)) ? ges_iterate(heap, range) : ges_iterate_integers(heap, 0, 0, 0);
     ges_release(heap, range);
     return iterator;
 }

@@ -5,6 +5,11 @@
 #include "vm/fast/step.h"
 #include "vm/perform.h"
 
+/// Reads a value word by word, which is how it was probably just written.
+GES_INLINE ges_value ges_copy_of(const ges_value *value) {
+    return (ges_value){value->header, {value->as.integer}};
+}
+
 GES_INLINE bool ges_are_integers(const ges_value *left, const ges_value *right) {
     return left->header == GES_FORM_INTEGER && right->header == GES_FORM_INTEGER;
 }
@@ -56,6 +61,22 @@ GES_INLINE int ges_order_numbers(const ges_value *left, const ges_value *right) 
     double left_real = ges_number_as_real(left);
     double right_real = ges_number_as_real(right);
     return (left_real > right_real) - (left_real < right_real);
+}
+
+GES_INLINE bool ges_numbers_equal(const ges_value *left, const ges_value *right) {
+    return ges_are_both_exact(left, right) ? left->as.integer == right->as.integer
+                                           : ges_nearly_equal(ges_number_as_real(left), ges_number_as_real(right));
+}
+
+/// Whether `right` is a vector that can move the vector or point `left`, in an op that allows it.
+GES_INLINE bool ges_can_move(const ges_op *op, const ges_value *left, const ges_value *right) {
+    return ges_is_spatial(*left) && right->header == GES_HEADER(GES_FORM_VECTOR, ges_unit_in(left)) &&
+           !ges_op_has_flag(op, GES_FLAG_NUMERIC);
+}
+
+/// Whether `left` is a vector that a number can scale, in an op that allows it.
+GES_INLINE bool ges_can_scale(const ges_op *op, const ges_value *left, double factor) {
+    return ges_form_of(*left) == GES_FORM_VECTOR && isfinite(factor) && !ges_op_has_flag(op, GES_FLAG_NUMERIC);
 }
 
 /// Whether two values are both texts or both tags, and short enough to compare without paying for it.

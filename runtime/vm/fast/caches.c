@@ -31,8 +31,15 @@ ges_value ges_read_uncached_member(ges_vm *vm, ges_step *step, ges_value object)
     if (ges_is_external(object) && cache_field(step, object)) {
         return ges_external_field(vm->env.heap, object, step->right);
     }
-    if (ges_cache_member(step, object)) {
-        return ges_retain(ges_map_of(object)->values[step->constant.as.integer]);
+    if (ges_is_spatial(object) && step->detail < 3) {
+        return ges_of_number(ges_xyz_of(object)[step->detail], ges_unit_of(object));
+    }
+    if (ges_is_map(object) && ges_text_of(step->node->op.link.constant).length < GES_FREE_NAME_BYTES) {
+        if (object.header != step->with.external.header && ges_cache_member(step, object)) {
+            return ges_retain(ges_map_of(object)->values[step->constant.as.integer]);
+        }
+        step->with.external.header = object.header;
+        return GES_NOTHING;
     }
     return ges_member(&vm->env, object, step->node->op.link.constant);
 }

@@ -1,5 +1,7 @@
 #include "vm/fast/kinds.h"
 
+#include "vm/scalar/families.h"
+
 enum {
     LESS = 1,
     EQUAL = 2,
@@ -92,19 +94,32 @@ static ges_step_kind pass(ges_step *step, uint64_t header, uint64_t ignored) {
     return GES_STEP_PASS;
 }
 
-static ges_step_kind cast_kind(ges_step *step, uint16_t type) {
-    const uint64_t any_unit = GES_HEADER(0, UINT8_MAX);
+/// The form of a type that has only one, or GES_FORM_PRIVATE.
+static ges_form form_of_type(uint16_t type) {
     switch (type) {
-    case GES_TYPE_BOOLEAN: return pass(step, GES_FORM_BOOLEAN, 0);
-    case GES_TYPE_TEXT: return pass(step, GES_FORM_TEXT, 0);
-    case GES_TYPE_TAG: return pass(step, GES_FORM_TAG, 0);
-    case GES_TYPE_LIST: return pass(step, GES_FORM_LIST, 0);
-    case GES_TYPE_MESSAGE: return pass(step, GES_FORM_MESSAGE, 0);
-    case GES_TYPE_VECTOR: return pass(step, GES_FORM_VECTOR, any_unit);
-    case GES_TYPE_POINT: return pass(step, GES_FORM_POINT, any_unit);
-    case GES_TYPE_MAP: return pass(step, GES_FORM_MAP, ~UINT64_C(0xFF));
-    default: return GES_STEP_OPERATE;
+    case GES_TYPE_NOTHING: return GES_FORM_NOTHING;
+    case GES_TYPE_BOOLEAN: return GES_FORM_BOOLEAN;
+    case GES_TYPE_TEXT: return GES_FORM_TEXT;
+    case GES_TYPE_TAG: return GES_FORM_TAG;
+    case GES_TYPE_LIST: return GES_FORM_LIST;
+    case GES_TYPE_SERIES: return GES_FORM_SERIES;
+    case GES_TYPE_DICE: return GES_FORM_DICE;
+    case GES_TYPE_MESSAGE: return GES_FORM_MESSAGE;
+    case GES_TYPE_VECTOR: return GES_FORM_VECTOR;
+    case GES_TYPE_POINT: return GES_FORM_POINT;
+    default: return GES_FORM_PRIVATE;
     }
+}
+
+static ges_step_kind cast_kind(ges_step *step, uint16_t type) {
+    ges_form form = type == GES_TYPE_MAP ? GES_FORM_MAP : form_of_type(type);
+    return form != GES_FORM_PRIVATE ? pass(step, form, ~UINT64_C(0xFF)) : GES_STEP_OPERATE;
+}
+
+/// Two or three components, from x on.
+static ges_step_kind spatial_kind(const ges_op *op, ges_step *step) {
+    step->detail = op->instruction.opcode == GES_OP_CREATE_VECTOR ? GES_FORM_VECTOR : GES_FORM_POINT;
+    return op->list_count >= 2 && op->instruction.x == 0 ? GES_STEP_MAKE_SPATIAL : GES_STEP_PERFORM;
 }
 
 static ges_step_kind operation_kind(const ges_draft *draft, ges_step *step) {
@@ -131,6 +146,14 @@ static ges_step_kind operation_kind(const ges_draft *draft, ges_step *step) {
                     integer_or_float);
     case GES_OP_CAST: return cast_kind(step, op->instruction.y);
     case GES_OP_DIVIDE: return draft->folded >= 0 ? GES_STEP_DIVIDE_K : GES_STEP_DIVIDE;
+    case GES_OP_CHECK_TYPE:
+        step->detail = (uint8_t)form_of_type(op->instruction.y);
+        return step->detail != GES_FORM_PRIVATE ? GES_STEP_CHECK : GES_STEP_OPERATE;
+    case GES_OP_DEFAULT: return GES_STEP_DEFAULT;
+    case GES_OP_INTEGER_DIVIDE: return GES_STEP_QUOTIENT;
+    case GES_OP_ABS:
+    case GES_OP_NEGATE: step->detail = op->instruction.opcode == GES_OP_NEGATE; return GES_STEP_NEGATE;
+    case GES_OP_REMAINDER:
     case GES_OP_MODULO: return GES_STEP_MODULO;
     case GES_OP_MIN: return GES_STEP_MINIMUM;
     case GES_OP_MAX: return GES_STEP_MAXIMUM;
@@ -142,7 +165,7 @@ static ges_step_kind operation_kind(const ges_draft *draft, ges_step *step) {
     case GES_OP_COUNT: return GES_STEP_COUNT;
     case GES_OP_LIST_BUILDER_ADD: return GES_STEP_LIST_ADD;
     case GES_OP_CREATE_VECTOR:
-        return op->list_count == 3 && op->instruction.x == 0 ? GES_STEP_MAKE_VECTOR : GES_STEP_PERFORM;
+    case GES_OP_CREATE_POINT: return spatial_kind(op, step);
     case GES_OP_UNION: return GES_STEP_PERFORM;
     default: return op->list_count == 0 && op->read_count <= 3 ? GES_STEP_OPERATE : GES_STEP_PERFORM;
     }
@@ -167,14 +190,15 @@ static ges_step_kind kind_of(const ges_draft *draft, ges_step *step) {
     case GES_ACTION_OPERATE: return operation_kind(draft, step);
     case GES_ACTION_MEMBER:
         // No value that a script reads has this header, so the cache starts empty.
-        step->constant.header = GES_FORM_SHAPE;
+        step->constant.header = step->with.external.header = GES_FORM_SHAPE;
+        step->detail = (uint8_t)ges_axis_named(ges_text_of(op->link.constant));
         return GES_STEP_MEMBER + draft->chain;
     case GES_ACTION_CAST_CUSTOM: step->constant.header = GES_FORM_SHAPE; return GES_STEP_PASS_CUSTOM;
     case GES_ACTION_MAKE_MAP: return GES_STEP_MAKE_MAP;
     case GES_ACTION_EXTENSION: return GES_STEP_EXTENSION;
     case GES_ACTION_SEND: return op->instruction.opcode == GES_OP_EMIT_MESSAGE ? GES_STEP_EMIT : GES_STEP_SEND;
     case GES_ACTION_RETURN: return GES_STEP_RETURN;
-    case GES_ACTION_CALL:
+    case GES_ACTION_CALL: return GES_STEP_CALL;
     case GES_ACTION_PARSE: return GES_STEP_EXIT;
     default: return GES_STEP_PERFORM;
     }

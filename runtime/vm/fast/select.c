@@ -98,13 +98,24 @@ static void add_step(selection *state, size_t index, ges_step step, uint8_t edge
     }
 }
 
+static ges_step_kind jump_kind(const ges_op *op) {
+    switch (op->action) {
+    case GES_ACTION_JUMP: return GES_STEP_JUMP;
+    case GES_ACTION_NEXT: return GES_STEP_NEXT;
+    case GES_ACTION_BRANCH:
+        return op->instruction.opcode == GES_OP_JUMP_IF_NOTHING ? GES_STEP_JUMP_IF_NOTHING : GES_STEP_PERFORM_OR_JUMP;
+    case GES_ACTION_OPERATE_OR_JUMP:
+        return op->instruction.unit_and_flags == GES_ITERATOR_NORMAL ? GES_STEP_ITERATE : GES_STEP_PERFORM_OR_JUMP;
+    default: return GES_STEP_PERFORM_OR_JUMP;
+    }
+}
+
 static void add_jump(selection *state, size_t index) {
     const ges_translator *translator = state->translator;
     const ges_op *op = &translator->drafts[index].node.op;
     size_t target = index + (size_t)op->jump;
     ges_step step = ges_step_with_operands(&translator->drafts[index]);
-    bool tests_nothing = op->action == GES_ACTION_BRANCH && op->instruction.opcode == GES_OP_JUMP_IF_NOTHING;
-    if (op->action == GES_ACTION_BRANCH && !tests_nothing) {
+    if (op->action == GES_ACTION_BRANCH && op->instruction.opcode != GES_OP_JUMP_IF_NOTHING) {
         ges_step test = {.kind = GES_STEP_TEST_TRUTH, .left = step.left, .out = GES_NO_OUTPUT};
         for (int outcome = 0; outcome < 2; outcome++) {
             bool taken = ges_branch_is_taken(op->instruction.opcode, ges_of_boolean(outcome));
@@ -114,10 +125,7 @@ static void add_jump(selection *state, size_t index) {
         }
         add_step(state, index, test, 2);
     }
-    step.kind = op->action == GES_ACTION_JUMP   ? GES_STEP_JUMP
-                : op->action == GES_ACTION_NEXT ? GES_STEP_NEXT
-                : tests_nothing                 ? GES_STEP_JUMP_IF_NOTHING
-                                                : GES_STEP_PERFORM_OR_JUMP;
+    step.kind = (uint8_t)jump_kind(op);
     step.with.edges[0] = edge_to(ges_follow_edge(translator, index, target, NO_ASSUMPTION));
     add_step(state, index, step, 1);
 }

@@ -50,18 +50,18 @@ enum {
 // A name that ends in _K has its right operand in `constant`.
 // clang-format off
 #define GES_STEPS(X)                                                                                                   \
-    X(NOP) X(PERFORM) X(PERFORM_OR_JUMP) X(OPERATE) X(EXIT) X(RETURN)                                                  \
+    X(NOP) X(PERFORM) X(PERFORM_OR_JUMP) X(OPERATE) X(EXIT) X(CALL) X(RETURN)                                          \
     X(LOAD) X(LOAD_COUNTED) X(COPY) X(MOVE) X(PASS) X(PASS_CUSTOM)                                                     \
-    X(JUMP) X(JUMP_TO_NEXT) X(JUMP_IF_NOTHING) X(NEXT) X(TEST_TRUTH) X(TEST_LOGIC)                                     \
+    X(JUMP) X(JUMP_TO_NEXT) X(JUMP_IF_NOTHING) X(ITERATE) X(NEXT) X(TEST_TRUTH) X(TEST_LOGIC)                          \
     GES_TEST_STEPS(X, TEST_LESS) GES_TEST_STEPS(X, TEST_GREATER) GES_TEST_STEPS(X, TEST_EQUAL)                         \
     GES_TEST_STEPS(X, TEST_LESS_K) GES_TEST_STEPS(X, TEST_GREATER_K) GES_TEST_STEPS(X, TEST_EQUAL_K)                   \
-    X(COMPARE) X(COMPARE_K) X(LOGIC)                                                                                            \
+    X(COMPARE) X(COMPARE_K) X(LOGIC)                                                                                   \
     GES_CHAINED_STEPS(X, ADD) GES_CHAINED_STEPS(X, ADD_K) GES_CHAINED_STEPS(X, SUBTRACT)                               \
     GES_CHAINED_STEPS(X, SUBTRACT_K) GES_CHAINED_STEPS(X, MULTIPLY) GES_CHAINED_STEPS(X, MULTIPLY_K)                   \
     GES_CHAINED_STEPS(X, MODULO_K) GES_CHAINED_STEPS(X, QUOTIENT_K)                                                    \
     X(MEMBER) X(MEMBER_BEGIN)                                                                                          \
-    X(DIVIDE) X(DIVIDE_K) X(MODULO) X(MINIMUM) X(MAXIMUM) X(CLAMP) X(FLOOR) X(DOT)                                     \
-    X(INDEX) X(PROPERTY) X(COUNT) X(LIST_ADD) X(MAKE_MAP) X(MAKE_VECTOR) X(EXTENSION) X(EMIT) X(SEND)
+    X(DIVIDE) X(DIVIDE_K) X(MODULO) X(QUOTIENT) X(MINIMUM) X(MAXIMUM) X(CLAMP) X(NEGATE) X(FLOOR) X(DOT)               \
+    X(CHECK) X(DEFAULT) X(INDEX) X(PROPERTY) X(COUNT) X(LIST_ADD) X(MAKE_MAP) X(MAKE_SPATIAL) X(EXTENSION) X(EMIT) X(SEND)
 // clang-format on
 
 typedef enum ges_step_kind {
@@ -86,6 +86,7 @@ typedef struct ges_step {
     uint8_t kind;
     /// For a test, 1 if the result to store is the opposite of its outcome. For COMPARE, the results for less, equal
     /// and greater from bit 0 up. For LOGIC, and shifted up by one for TEST_LOGIC, the results by `left * 2 + right`.
+    /// For MEMBER, the axis of that name. For CHECK and MAKE_SPATIAL, a form. For NEGATE, 0 if it is Abs.
     uint8_t detail;
     uint16_t resume; ///< At the head of a loop, its address.
     ges_value constant;
@@ -98,7 +99,7 @@ typedef struct ges_step {
         struct {
             uint64_t header;
             uint64_t serial;
-        } external; ///< The type whose field is `right`.
+        } external; ///< The type whose field is `right`, or else the header of maps without the member.
         ges_operation operation;
     } with;
     const ges_node *node;

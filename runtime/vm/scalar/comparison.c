@@ -1,24 +1,5 @@
 // The script's `=`, `<>`, `<`, `>`, `<=` and `>=`.
-#include <math.h>
-
 #include "vm/scalar/families.h"
-
-enum {
-    EQUALITY_ULPS = 2
-};
-
-/// A number's place among all binary64 values, on a scale where neighbours are one apart and the zeros coincide.
-static uint64_t place_of(double real) {
-    uint64_t bits = ges_binary64_bits(real);
-    return (bits & GES_BINARY64_SIGN) != 0 ? 0 - bits : bits + GES_BINARY64_SIGN;
-}
-
-static bool nearly_equal(double left, double right) {
-    if (isinf(left) || isinf(right)) {
-        return left == right;
-    }
-    return place_of(left) - place_of(right) + EQUALITY_ULPS <= 2 * EQUALITY_ULPS;
-}
 
 static bool equal(ges_heap *heap, ges_value left, ges_value right) {
     if (ges_is_string(left)) {
@@ -32,7 +13,7 @@ static bool equal(ges_heap *heap, ges_value left, ges_value right) {
         return false;
     }
     return ges_is_exact(left) && ges_is_exact(right) ? ges_exact_of(left) == ges_exact_of(right)
-                                                     : nearly_equal(ges_real_of(left), ges_real_of(right));
+                                                     : ges_nearly_equal(ges_real_of(left), ges_real_of(right));
 }
 
 static bool satisfies(uint8_t opcode, int order) {

@@ -1,0 +1,75 @@
+// Steps that read and make collections, and reach the engine. Part of ges_run_fast.
+// clang-format off
+STEP(MEMBER):
+    if (GES_LIKELY(LEFT->header == step->constant.header)) {
+        GIVE(ges_retain(ges_map_of(*LEFT)->values[step->constant.as.integer]));
+    }
+    GIVE_UNLESS_FAILED(ges_read_uncached_member(vm, step, *LEFT));
+STEP(MEMBER_BEGIN):
+    if (GES_LIKELY(LEFT->header == step->constant.header) || ges_cache_member(step, *LEFT)) {
+        right = &ges_map_of(*LEFT)->values[step->constant.as.integer];
+        if (GES_LIKELY(IS_INTEGER(right))) {
+            running = right->as.integer;
+            GO_ON();
+        }
+    }
+    goto unchain;
+STEP(CHECK):
+    GIVE(ges_of_boolean(ges_form_of(*LEFT) == step->detail));
+STEP(DEFAULT):
+    if (ges_is_nothing(*LEFT)) {
+        GIVE(ges_retain(*RIGHT));
+    }
+    if (!ges_is_counted(*LEFT) && !ges_is_external(*LEFT)) {
+        GIVE(ges_copy_of(LEFT));
+    }
+    goto operate;
+STEP(INDEX):
+    if (LEFT->header == GES_FORM_LIST && step->right < ges_list_of(*LEFT)->count) {
+        GIVE(ges_retain(ges_list_of(*LEFT)->items[step->right]));
+    }
+    goto perform;
+STEP(PROPERTY):
+    if (RIGHT->header == GES_FORM_LIST && IS_INTEGER(LEFT) &&
+        (uint64_t)LEFT->as.integer - 1 < ges_list_of(*RIGHT)->count) {
+        GIVE(ges_retain(ges_list_of(*RIGHT)->items[LEFT->as.integer - 1]));
+    }
+    goto operate;
+STEP(COUNT):
+    if (LEFT->header == GES_FORM_LIST) {
+        GIVE_INTEGER(ges_list_of(*LEFT)->count);
+    }
+    if (ges_is_string(*LEFT)) {
+        GIVE_INTEGER(ges_string_of(*LEFT)->scalars);
+    }
+    goto operate;
+STEP(LIST_ADD):
+    if (GES_LIKELY(LEFT->header == GES_FORM_LIST_BUILDER)) {
+        const ges_list_builder *builder = LEFT->as.object;
+        if (GES_LIKELY(builder->room != 0 && ges_list_of(builder->list)->count < builder->room)) {
+            ges_list_put(ges_list_of(builder->list), ges_retain(*RIGHT));
+            GO_ON();
+        }
+    }
+    goto operate;
+STEP(MAKE_MAP):
+    GIVE_UNLESS_FAILED(ges_perform_map(heap, OP, registers));
+STEP(EXTENSION):
+    GIVE_UNLESS_FAILED(ges_perform_extension(vm, OP, registers));
+STEP(EMIT): {
+    ges_message *message = ges_perform_message(heap, OP, registers);
+    if (GES_UNLIKELY(message == NULL)) {
+        goto failed;
+    }
+    vm->step = step;
+    vm->emit(vm, message);
+    GO_ON_UNLESS_FAILED();
+}
+STEP(SEND): {
+    vm->step = step;
+    bool accepted = ges_perform_send(vm, OP, registers);
+    if (OP->writes) {
+        ges_store(heap, REGISTER(step->out), ges_of_boolean(accepted));
+    }
+    GO_ON_UNLESS_FAILED();
+}

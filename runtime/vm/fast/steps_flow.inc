@@ -1,0 +1,108 @@
+// Steps that move values, jump, iterate and decide. Part of ges_run_fast.
+// clang-format off
+STEP(NOP):
+    GO_ON();
+STEP(LOAD):
+    GIVE(step->constant);
+STEP(LOAD_COUNTED):
+    GIVE(ges_retain(step->constant));
+STEP(COPY):
+    GIVE(ges_retain(*LEFT));
+STEP(MOVE):
+    GIVE(ges_take(LEFT));
+STEP(PASS):
+    if (GES_UNLIKELY((LEFT->header | (uint64_t)step->constant.as.integer) != step->constant.header)) {
+        goto perform;
+    }
+    if (step->out == step->left) {
+        GO_ON();
+    }
+    GIVE(ges_retain(*LEFT));
+STEP(PASS_CUSTOM):
+    if (LEFT->header != step->constant.header && !ges_cache_custom_type(vm->env.heap, step, *LEFT)) {
+        goto leave;
+    }
+    GIVE(ges_retain(*LEFT));
+
+STEP(JUMP):
+    JUMP(0);
+STEP(JUMP_IF_NOTHING):
+    if (ges_is_nothing(*LEFT)) {
+        JUMP(0);
+    }
+    GO_ON();
+STEP(JUMP_TO_NEXT):
+    TAKE_EDGE(0);
+    ADVANCE();
+STEP(NEXT):
+    ADVANCE();
+exhausted:
+    ges_store(heap, REGISTER(step->out), GES_NOTHING);
+    JUMP(0);
+STEP(ITERATE):
+    if (LEFT->header == GES_FORM_LIST) {
+        GIVE_UNLESS_FAILED(ges_iterate_slots(heap, *LEFT, 0));
+    }
+    if (LEFT->header == GES_FORM_INTEGER_RANGE) {
+        const ges_integer_range *range = LEFT->as.object;
+        GIVE_UNLESS_FAILED(ges_iterate_integers(heap, range->from, range->step, range->length));
+    }
+    goto perform_or_jump;
+
+STEP(TEST_TRUTH):
+    if (GES_LIKELY(LEFT->header == GES_FORM_BOOLEAN)) {
+        DECIDE(LEFT->as.integer != 0);
+    }
+    GO_ON();
+STEP(TEST_LOGIC):
+    if (GES_LIKELY(LEFT->header == GES_FORM_BOOLEAN && RIGHT->header == GES_FORM_BOOLEAN)) {
+        DECIDE(((step->detail >> (LEFT->as.integer * 2 + RIGHT->as.integer)) & 2) != 0);
+    }
+    GO_ON();
+TEST_STEPS(TEST_LESS, RIGHT, IS_INTEGER, <, test_less);
+TEST_STEPS(TEST_LESS_K, CONSTANT, ALWAYS, <, test_less);
+TEST_STEPS(TEST_GREATER, RIGHT, IS_INTEGER, >, test_greater);
+TEST_STEPS(TEST_GREATER_K, CONSTANT, ALWAYS, >, test_greater);
+TEST_STEPS(TEST_EQUAL, RIGHT, IS_INTEGER, ==, test_equal);
+TEST_STEPS(TEST_EQUAL_K, CONSTANT, ALWAYS, ==, test_equal);
+test_less:
+    if (ges_are_like_numbers(left, right)) {
+        DECIDE(ges_order_numbers(left, right) < 0);
+    }
+    GO_ON();
+test_greater:
+    if (ges_are_like_numbers(left, right)) {
+        DECIDE(ges_order_numbers(left, right) > 0);
+    }
+    GO_ON();
+test_equal:
+    if (ges_are_short_strings(left, right)) {
+        DECIDE(ges_string_equal(ges_string_of(*left), ges_string_of(*right)));
+    }
+    if (ges_are_like_numbers(left, right)) {
+        DECIDE(ges_numbers_equal(left, right));
+    }
+    GO_ON();
+STEP(LOGIC):
+    if (GES_LIKELY(LEFT->header == GES_FORM_BOOLEAN && RIGHT->header == GES_FORM_BOOLEAN)) {
+        GIVE(ges_of_boolean((step->detail >> (LEFT->as.integer * 2 + RIGHT->as.integer)) & 1));
+    }
+    goto operate;
+STEP(COMPARE):
+    right = RIGHT;
+    goto compare;
+STEP(COMPARE_K):
+    right = CONSTANT;
+compare:
+    left = LEFT;
+    // Only for `=` and `<>` do less and greater give the same.
+    if (((step->detail ^ step->detail >> 2) & 1) != 0) {
+        if (ges_are_like_numbers(left, right)) {
+            GIVE(ges_of_boolean((step->detail >> (ges_order_numbers(left, right) + 1)) & 1));
+        }
+    } else if (ges_are_like_numbers(left, right)) {
+        GIVE(ges_of_boolean((step->detail >> ges_numbers_equal(left, right)) & 1));
+    } else if (ges_are_short_strings(left, right)) {
+        GIVE(ges_of_boolean((step->detail >> ges_string_equal(ges_string_of(*left), ges_string_of(*right))) & 1));
+    }
+    goto perform_binary;
