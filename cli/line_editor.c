@@ -3,11 +3,16 @@
 #include <locale.h>
 #include <stdlib.h>
 #include <string.h>
+#include <utf8proc.h>
 #include <wchar.h>
 
+#include "color.h"
 #include "line_reader.h"
 #include "platform/platform.h"
 #include "report.h"
+
+#define SAVE_CURSOR "\0337"
+#define RESTORE_CURSOR "\0338"
 
 enum {
     HISTORY_LENGTH = 1000,
@@ -27,17 +32,67 @@ static const char *prompt(EditLine *line) {
     return GES_CLI_PROMPT;
 }
 
+/// Whether libedit shows the input as it is: with nothing spelt out, and no line wrapped or scrolled away.
+static bool is_drawn_plainly(EditLine *line, ges_text input) {
+    int columns = 0;
+    int rows = 0;
+    if (el_get(line, EL_GETTC, "co", &columns, NULL) != 0 || el_get(line, EL_GETTC, "li", &rows, NULL) != 0) {
+        return false;
+    }
+    int column = (int)strlen(GES_CLI_PROMPT);
+    for (size_t at = 0; at < input.length;) {
+        utf8proc_int32_t scalar = 0;
+        utf8proc_ssize_t size =
+            utf8proc_iterate((const utf8proc_uint8_t *)input.data + at, (utf8proc_ssize_t)(input.length - at), &scalar);
+        int cells = size > 0 ? utf8proc_charwidth(scalar) : 0;
+        column = scalar == '\n' ? 0 : column + cells;
+        rows -= scalar == '\n';
+        if ((cells == 0 && scalar != '\n') || column >= columns || rows <= 0) {
+            return false;
+        }
+        at += (size_t)size;
+    }
+    return true;
+}
+
+static size_t breaks_before_cursor(const LineInfo *input) {
+    size_t count = 0;
+    for (const char *at = input->buffer; at < input->cursor; at++) {
+        count += *at == '\n';
+    }
+    return count;
+}
+
+/// libedit knows no colours, so this writes the same characters over what it drew, and puts the cursor back.
+static void color_input(ges_cli_line_editor *editor) {
+    const LineInfo *input = el_line(editor->line);
+    ges_text text = {input->buffer, (size_t)(input->lastchar - input->buffer)};
+    if (!editor->session->options->color || text.length == 0 || !is_drawn_plainly(editor->line, text)) {
+        return;
+    }
+    ges_buffer drawing = GES_INIT(ges_buffer);
+    size_t rows = breaks_before_cursor(input);
+    ges_cli_put(&drawing, SAVE_CURSOR);
+    if (rows > 0) {
+        ges_cli_print(&drawing, "\x1B[%zuA", rows);
+    }
+    ges_cli_print(&drawing, "\r\x1B[%zuC", strlen(GES_CLI_PROMPT));
+    ges_cli_put_highlighted(&drawing, text, GES_LANGUAGE_GES);
+    ges_cli_put(&drawing, RESTORE_CURSOR);
+    ges_cli_write_out(stderr, &drawing);
+}
+
 /// Takes the prompt and the input off the screen, delivers what is due, and draws them again below its output.
 static bool deliver_due_messages(ges_cli_line_editor *editor) {
-    const LineInfo *input = el_line(editor->line);
-    for (const char *at = input->buffer; at < input->cursor; at++) {
-        ges_cli_write(stderr, ges_text_from(*at == '\n' ? "\x1B[A" : ""));
+    for (size_t rows = breaks_before_cursor(el_line(editor->line)); rows > 0; rows--) {
+        ges_cli_write(stderr, ges_text_from("\x1B[A"));
     }
     ges_cli_write(stderr, ges_text_from("\r\x1B[J"));
     if (!ges_cli_session_pump(editor->session)) {
         return false;
     }
     el_set(editor->line, EL_REFRESH);
+    color_input(editor);
     return true;
 }
 
@@ -55,6 +110,7 @@ static bool read_byte(ges_cli_line_editor *editor, char *byte) {
 static int read_character(EditLine *line, wchar_t *character) {
     ges_cli_line_editor *editor = NULL;
     el_get(line, EL_CLIENTDATA, &editor);
+    color_input(editor);
     mbstate_t state;
     memset(&state, 0, sizeof state);
     for (char byte = 0; read_byte(editor, &byte);) {
