@@ -227,11 +227,11 @@ def test_dump_in_color_is_the_same_text(ges):
     assert ges("dump", "a.gesb", "--color", env={"NO_COLOR": ""}).stdout == plain
 
 
-def test_only_a_terminal_gets_spaces_for_tabs(ges):
-    ges.binary("a", "on Main(args) {\n\temit A('日')\t// x\n}\n")
-    assert "\temit A('日')\t// x" in ges("dump", "a.gesb").stdout
+def test_only_a_terminal_gets_spaces_for_tabs_and_no_control_characters(ges):
+    ges.binary("a", "on Main(args) {\n\temit A('日')\t// \x1b[2J\n}\n")
+    assert "\temit A('日')\t// \x1b[2J" in ges("dump", "a.gesb").stdout
     with Conversation(ges, "dump", "a.gesb", terminal=True) as talk:
-        talk.expect("\n    emit A('日')    // x")
+        talk.expect("\n    emit A('日')    // \\u{1B}[2J")
 
 
 @pytest.mark.parametrize("arguments", [["dump", "a.gesb"], ["run", "a.gesb"]])
