@@ -1,0 +1,46 @@
+# A user's project. HOW is find_package, add_subdirectory or FetchContent, and the last two take us FROM there.
+cmake_minimum_required(VERSION 3.16)
+project(consumer VERSION 7 LANGUAGES C CXX)
+enable_testing()
+
+function(describe_settings result)
+    foreach(name CMAKE_BUILD_TYPE CMAKE_C_FLAGS CMAKE_C_FLAGS_RELEASE CMAKE_CXX_FLAGS CMAKE_C_STANDARD BUILD_SHARED_LIBS
+                 CMAKE_EXE_LINKER_FLAGS CMAKE_POSITION_INDEPENDENT_CODE CMAKE_RUNTIME_OUTPUT_DIRECTORY BUILD_TESTING
+                 CMAKE_EXPORT_COMPILE_COMMANDS CMAKE_INSTALL_LIBDIR CMAKE_MODULE_PATH PROJECT_VERSION)
+        string(APPEND settings "${name}=${${name}}\n")
+    endforeach()
+    cmake_policy(GET CMP0126 newer_policy)
+    set(${result} "${settings}${newer_policy}" PARENT_SCOPE)
+endfunction()
+
+describe_settings(before)
+if(HOW STREQUAL "find_package")
+    find_package(ges 0.1 REQUIRED COMPONENTS runtime)
+    find_package(ges REQUIRED) # Finding it twice is harmless.
+elseif(HOW STREQUAL "add_subdirectory")
+    add_subdirectory(${FROM} ges)
+else()
+    include(FetchContent)
+    FetchContent_Declare(ges GIT_REPOSITORY ${FROM} GIT_TAG main)
+    FetchContent_MakeAvailable(ges)
+endif()
+describe_settings(after)
+if(NOT before STREQUAL after)
+    message(FATAL_ERROR "Our settings changed from\n${before}\nto\n${after}")
+endif()
+
+add_executable(embedding embedding.c)
+target_link_libraries(embedding PRIVATE ges::runtime)
+ges_embed_program(embedding NAME doubler SOURCES scripts/double.ges)
+
+if(TARGET ges::compiler)
+    configure_file(compiling.c compiling.cpp COPYONLY)
+    add_executable(compiling compiling.c)
+    add_executable(compiling-cxx ${CMAKE_CURRENT_BINARY_DIR}/compiling.cpp)
+    add_executable(compiling-no-exceptions ${CMAKE_CURRENT_BINARY_DIR}/compiling.cpp)
+    target_compile_options(compiling-no-exceptions PRIVATE -fno-exceptions -fno-rtti)
+    foreach(program compiling compiling-cxx compiling-no-exceptions)
+        target_include_directories(${program} PRIVATE .)
+        target_link_libraries(${program} PRIVATE ges::compiler)
+    endforeach()
+endif()
