@@ -74,7 +74,7 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as folder:
         clang(f"{source}#include <stdio.h>\nint main(void) {{ {' '.join(statements)} }}", "-o", f"{folder}/describe")
-        lines = subprocess.run([f"{folder}/describe"], stdout=subprocess.PIPE, text=True, check=True).stdout.splitlines()
+        lines = subprocess.check_output([f"{folder}/describe"], text=True).splitlines()
     macros = re.findall(r"^#define (GES_\w+) (.+)$", clang(source, "-E", "-dM"), re.MULTILINE)
     lines += [f"constant {name} = {value}" for name, value in macros if name not in NOT_CONSTANTS]
     print("\n".join(sorted(set(lines))))

@@ -17,7 +17,7 @@ SNAPSHOT = (MATERIAL / "abi.txt").read_text()
 @pytest.mark.skipif(struct.calcsize("P") != 8, reason="the snapshot has the layouts of a 64-bit machine")
 def test_the_headers_declare_what_the_snapshot_holds():
     declared, recorded = set(run(sys.executable, ROOT / "scripts/abi.py").splitlines()), set(SNAPSHOT.splitlines())
-    changes = [f"- {line}" for line in sorted(recorded - declared)] + [f"+ {line}" for line in sorted(declared - recorded)]
+    changes = [f"{'+' if line in declared else '-'} {line}" for line in sorted(recorded ^ declared)]
     assert not changes, "\n".join([
         "The interface changed. It may only grow. To accept: scripts/abi.py > tests/packaging/abi.txt", *changes])
 

@@ -82,7 +82,8 @@ def test_a_project_without_c_embeds_a_program_from_another_folder(generator, tmp
     project = Project(tmp_path, "add_executable(game game.cpp)\ntarget_link_libraries(game PRIVATE ges::runtime)\n"
                                 "add_subdirectory(assets)", languages="CXX")
     project.write("assets/CMakeLists.txt", "ges_embed_program(game NAME doubler SOURCES double.ges)")
-    for name, original in {"game.cpp": "embedding.c", "ask.h": "ask.h", "assets/double.ges": "scripts/double.ges"}.items():
+    originals = {"game.cpp": "embedding.c", "ask.h": "ask.h", "assets/double.ges": "scripts/double.ges"}
+    for name, original in originals.items():
         project.write(name, (MATERIAL / "consumer" / original).read_bytes())
     project.configure(generator=generator)
     assert project.compiles() and not project.compiles()
