@@ -3,7 +3,7 @@ project(ges VERSION 0.1.0 DESCRIPTION "Game Event Script for C" LANGUAGES C)
 
 option(GES_BUILD_COMPILER "Build the compiler library" ON)
 option(GES_BUILD_CLI "Build the ges command (needs the compiler)" ON)
-option(GES_BUILD_HIGHLIGHT "Build the highlighting library even without the command" ON)
+option(GES_BUILD_HIGHLIGHT "Build the highlighting library even without the command" ${GES_BUILD_COMPILER})
 option(GES_BUILD_TESTS "Build the conformance adapter and the examples, and offer the tests" ${PROJECT_IS_TOP_LEVEL})
 option(GES_BUILD_BENCHMARKS "Build the benchmarks (needs Lua 5.4 and LuaJIT)" OFF)
 option(GES_INSTALL "Take part in `cmake --install`" ${PROJECT_IS_TOP_LEVEL})

@@ -62,7 +62,7 @@ install(FILES ${headers} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/ges)
 if(TARGET ges)
     ges_find_libraries_from(ges ${CMAKE_INSTALL_FULL_BINDIR})
     install(TARGETS ges EXPORT ges-targets)
-    install(FILES docs/ges.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 OPTIONAL)
+    install(FILES docs/ges.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 endif()
 
 install(DIRECTORY editors DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/ges)

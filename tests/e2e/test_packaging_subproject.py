@@ -58,8 +58,8 @@ def test_add_subdirectory_builds_the_runtime_alone_and_keeps_its_flags_to_itself
 
 def test_the_command_can_be_switched_off(tmp_path):
     configure(ROOT, tmp_path, GES_BUILD_CLI=False)
-    folders = {file.removeprefix(f"{ROOT}/").partition("/")[0] for file in compile_commands(tmp_path)}
-    assert "compiler" in folders and "cli" not in folders
+    files = compile_commands(tmp_path)
+    assert str(ROOT / "compiler/compiler.c") in files and str(ROOT / "cli/main.c") not in files
 
 
 def test_32_bit_x86_computes_with_sse2(tmp_path):
