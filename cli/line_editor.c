@@ -16,8 +16,7 @@
 
 enum {
     HISTORY_LENGTH = 1000,
-    CONTROL_N = 0x0E,
-    CONTROL_V = 0x16
+    CONTROL_N = 0x0E
 };
 
 struct ges_cli_line_editor {
@@ -115,10 +114,10 @@ static int read_character(EditLine *line, wchar_t *character) {
     memset(&state, 0, sizeof state);
     for (char byte = 0; read_byte(editor, &byte);) {
         size_t size = mbrtowc(character, &byte, 1, &state);
-        if (size == 1 && *character == CONTROL_N) {
-            // A quoted line break does not submit the input. A key binding would do too, but libedit leaks those.
-            *character = CONTROL_V;
-            el_push(line, "\n");
+        // A key binding would do, but libedit leaks those. It also loses count of its rows after a typed line break, so
+        // deleting the space makes it draw the input afresh.
+        if (size == 1 && *character == CONTROL_N && el_insertstr(line, "\n ") == 0) {
+            *character = L'\b';
         }
         if (size <= 1) {
             return 1;

@@ -123,8 +123,8 @@ def test_random_text(root):
     """Made of the grammars' own words, so that it reaches every rule and the borders between them."""
     words = sorted(set(re.findall(r"[:.]?[A-Za-z][a-z0-9]*|[^\0-~]", json.dumps(GRAMMARS, ensure_ascii=False))))
     phrases = re.split("; |\n", PHRASES)[:-5]
-    glue = [*"\n\n\n\r      \t'\"\\/:;.,#$@(){}[]|=-_%°019dmsrX\0\x85\u2028😀", "//", '// "', "''", "asm{", "unit:", "r2",
-            "let ", "module ", "function ", '\n.segment source "a\\"b"', '\n.region-end "a"', "\n.segment code",
+    glue = [*"\n\n\n\r      \t'\"\\/:;.,#$@(){}[]|=-_%°019dmsrX\0\x85\u2028😀", "//", '// "', "''", "asm{", "unit:",
+            "r2", "let ", "module ", "function ", '\n.segment source "a\\"b"', '\n.region-end "a"', "\n.segment code",
             '\n.source-line "a" 12 |', '\n.source-line "a" ', "\nAdd ", "\nAdd "]
     generator = random.Random(4)
     for _ in range(40):
@@ -163,5 +163,9 @@ def test_the_console_colors_input_while_it_is_typed(ges):
         talk.expect("ges> ")
         talk.say("emit ConsoleOut(\x0e6 * 7")
         talk.expect("\x1b[1A\r\x1b[5C\x1b[35memit\x1b[0m \x1b[33mConsoleOut\x1b[0m(\r\n\x1b[34m6\x1b[0m * \x1b[34m7")
-        talk.say(")\n")
+        # The cursor must move within its row, or the colours would land on another.
+        talk.expect("\x1b8")
+        talk.say("\x02")
+        assert "\n" not in talk.expect("\x1b7")
+        talk.say("\x05)\n")
         talk.expect("\x1b[34m42")
