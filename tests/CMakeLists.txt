@@ -20,6 +20,8 @@ add_custom_target(ges-tests)
 add_test(NAME build COMMAND ${CMAKE_COMMAND} --build ${CMAKE_BINARY_DIR} --config $<CONFIG> --target ges-tests)
 set_tests_properties(build PROPERTIES FIXTURES_SETUP built)
 
+add_subdirectory(fuzz)
+
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/test_*.c)
 foreach(source ${unit_tests})
     get_filename_component(name ${source} NAME_WE)

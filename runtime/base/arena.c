@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/poison.h"
+
 enum {
     FIRST_CHUNK_BYTES = 1024,
     LARGEST_CHUNK_BYTES = 64 * 1024
@@ -25,6 +27,7 @@ static void *take_from_new_chunk(ges_arena *arena, size_t size) {
         return NULL;
     }
     chunk->size = room;
+    GES_POISON(chunk->data, room);
     arena->size += room;
     chunk->next = arena->chunks;
     arena->chunks = chunk;
@@ -37,7 +40,7 @@ static void *take_from_new_chunk(ges_arena *arena, size_t size) {
 
 void *ges_arena_array(ges_arena *arena, size_t count, size_t item_size) {
     void *piece = NULL;
-    size_t size = count == 0 ? 8 : (count * item_size + 7) & ~(size_t)7;
+    size_t size = (count == 0 ? 8 : (count * item_size + 7) & ~(size_t)7) + GES_POISON_GAP;
     if (count <= SIZE_MAX / 4 / item_size) {
         if (size <= arena->left) {
             piece = arena->next;
@@ -51,7 +54,8 @@ void *ges_arena_array(ges_arena *arena, size_t count, size_t item_size) {
         arena->failed = true;
         return NULL;
     }
-    return memset(piece, 0, size);
+    GES_UNPOISON(piece, count * item_size);
+    return memset(piece, 0, count * item_size);
 }
 
 char *ges_arena_text(ges_arena *arena, const char *bytes, size_t length) {
@@ -85,6 +89,7 @@ void ges_arena_release(ges_arena *arena) {
     *arena = (ges_arena){.allocator = allocator};
     while (chunk != NULL) {
         ges_arena_chunk *next = chunk->next;
+        GES_UNPOISON(chunk->data, chunk->size);
         ges_deallocate(&allocator, chunk, sizeof *chunk + chunk->size);
         chunk = next;
     }

@@ -10,6 +10,7 @@
 #define GES_VALUE_HEAP_H
 
 #include "base/memory.h"
+#include "base/poison.h"
 #include "value/object.h"
 
 enum {
@@ -143,6 +144,7 @@ GES_INLINE void *ges_granules_new(ges_heap *heap, size_t granules, unsigned flag
         ges_free_object *free_object = heap->free_objects[granules - 1];
         int64_t room = heap->room - (int64_t)granules * 16;
         if (GES_LIKELY(free_object != NULL && room >= 0)) {
+            GES_UNPOISON(free_object, granules * 16);
             heap->free_objects[granules - 1] = free_object->next;
             heap->room = room;
             free_object->object.references = 1;
@@ -190,6 +192,7 @@ GES_INLINE void ges_object_recycle(ges_heap *heap, ges_object *object) {
     heap->room += GES_LIKELY(size_class < 8) ? (int64_t)size_class * 16 + 16 : ges_capacity_of(object);
     free_object->next = heap->free_objects[size_class];
     heap->free_objects[size_class] = free_object;
+    GES_POISON(object, ges_capacity_of(object));
 }
 
 /// Frees a local object without references, and all that only it held, in constant stack.

@@ -20,6 +20,7 @@ static unsigned class_for(uint64_t size) {
 
 static void free_block(ges_heap *heap, ges_block *block) {
     heap->reserved_bytes -= block->size;
+    GES_UNPOISON(block->objects, block->size);
     ges_deallocate(&heap->allocator, block, sizeof *block + block->size);
 }
 
@@ -31,6 +32,7 @@ static bool is_unused(const ges_block *block) {
 static void trim(ges_heap *heap) {
     for (unsigned size_class = 0; size_class < GES_SIZE_CLASS_COUNT; size_class++) {
         for (ges_free_object *entry = heap->free_objects[size_class]; entry != NULL; entry = entry->next) {
+            GES_UNPOISON(entry, sizeof *entry);
             ((ges_block *)ges_block_of(&entry->object))->unused += ges_class_bytes(size_class);
         }
     }
@@ -81,6 +83,7 @@ static ges_block *add_block(ges_heap *heap, uint32_t size) {
         return NULL;
     }
     *block = (ges_block){heap, heap->blocks, size, 0, 0};
+    GES_POISON(block->objects, size);
     heap->blocks = block;
     heap->reserved_bytes += size;
     return block;
@@ -106,6 +109,7 @@ static ges_object *take_pooled(ges_heap *heap, unsigned size_class, unsigned fla
     ges_object *object;
     ges_free_object *free_object = heap->free_objects[size_class];
     if (free_object != NULL) {
+        GES_UNPOISON(free_object, ges_class_bytes(size_class));
         heap->free_objects[size_class] = free_object->next;
         object = &free_object->object;
     } else {
@@ -114,6 +118,7 @@ static ges_object *take_pooled(ges_heap *heap, unsigned size_class, unsigned fla
             return NULL;
         }
         uint64_t *start = block->objects + block->carved / sizeof(uint64_t);
+        GES_UNPOISON(start, ges_class_bytes(size_class));
         block->carved += ges_class_bytes(size_class);
         object = (ges_object *)start;
         object->size_class = (uint8_t)size_class;

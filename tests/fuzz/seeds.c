@@ -1,0 +1,125 @@
+// Inputs for the fuzzers to start from.
+#include <string.h>
+
+#include "fuzz.h"
+#include "support/script_generator.h"
+
+enum {
+    GENERATED_SCRIPTS = 12,
+    GROWN_PROGRAMS = 24
+};
+
+static ges_program *compile(ges_text script, uint32_t debug_info) {
+    const ges_source source = {sizeof source, "seed.ges", script};
+    ges_compile_options options = ges_default_compile_options();
+    options.catalog = engine_catalog();
+    options.debug_info = debug_info;
+    ges_program *program;
+    (void)ges_compile(&source, 1, &options, &program, NULL);
+    return program;
+}
+
+static void give(ges_buffer *seed, const char *target, take_seed_fn take, void *user) {
+    take(user, target, seed->data, seed->length);
+    ges_buffer_release(seed);
+}
+
+void write_blank_program(ges_buffer *file) {
+    ges_program *program = engine_program("record :Unit as { hp: :Number }\n"
+                      "function leaf(_ a, _ b) be a + b\n"
+                      "function middle(_ a) be leaf(a, :test.echo(a)) - a\n"
+                      "on Go(_ a, _ b, _ c) { let d be middle(b)\nlet f be leaf(a, c)\nemit Out(a, b, c, d, f) }\n"
+                      "on Show(_ a, _ b) { let c be b as :Unit\nemit Out(a)\nemit Out(c) }");
+    assert_ok(ges_program_write(program, ges_buffer_write, file));
+    ges_program_release(program);
+}
+
+static void make_value_seeds(ges_value value, take_seed_fn take, void *user) {
+    ges_buffer seed = GES_INIT(ges_buffer);
+    assert_ok(ges_value_write(value, ges_buffer_write, &seed));
+    give(&seed, "parse", take, user);
+    (void)ges_value_write_json(value, ges_buffer_write, &seed, NULL);
+    give(&seed, "json", take, user);
+    if (ges_value_message(value) != NULL) {
+        (void)ges_message_write_json(ges_value_message(value), ges_buffer_write, &seed, NULL);
+        give(&seed, "json", take, user);
+    }
+}
+
+typedef struct taker {
+    take_seed_fn take;
+    void *user;
+} taker;
+
+static void take_message(void *user, const ges_message *message, bool accepted) {
+    (void)accepted;
+    const taker *self = user;
+    make_value_seeds(ges_message_value(message), self->take, self->user);
+    make_value_seeds(ges_message_argument(message, 0), self->take, self->user);
+}
+
+/// The messages that a script emits for `Start()` are seeds too.
+static void make_output_seeds(const ges_program *program, take_seed_fn take, void *user) {
+    taker self = {take, user};
+    const ges_observer observer = {sizeof observer, &self, .message_emitted = take_message};
+    ges_limits limits;
+    ges_host_config config = engine_config(&limits);
+    limits.max_processed_events_per_run = 1;
+    config.observer = &observer;
+    ges_host *host;
+    ges_signature *start;
+    assert_ok(ges_host_create(&config, &host));
+    assert_ok(ges_signature_parse(NULL, "Start()", &start));
+    if (ges_host_load(host, program, 0, NULL, NULL) == GES_OK && ges_host_start(host, NULL) == GES_OK) {
+        assert_ok(ges_host_send(host, start, NULL, 0, NULL));
+        assert_ok(ges_host_execute_frame(host, 300, NULL));
+    }
+    ges_signature_release(start);
+    assert_ok(ges_host_destroy(host));
+}
+
+void make_seeds_from(ges_text script, take_seed_fn take, void *user) {
+    take(user, "compiler", script.data, script.length);
+    ges_program *program = compile(script, script.length < 300 ? GES_DEBUG_ALL : GES_DEBUG_NONE);
+    if (program != NULL) {
+        ges_buffer file = GES_INIT(ges_buffer);
+        assert_ok(ges_program_write(program, ges_buffer_write, &file));
+        give(&file, "reader", take, user);
+        make_output_seeds(program, take, user);
+        ges_program_release(program);
+    }
+}
+
+void make_seeds(take_seed_fn take, void *user) {
+    static const char *const LITERALS[] = {":Unit(hp: 4, id: :Unit(hp: 2))", ":Squad(:Unit(hp: 1), rest: [1, 2])",
+                                           "[a: [1, 2.5e3m], 'b c': \"d\"\"\"]", ":Message(Done(value: 1) with #a)"};
+    ges_buffer seed = GES_INIT(ges_buffer);
+    for (uint64_t index = 0; index < GENERATED_SCRIPTS; index++) {
+        generate_script(index, &seed);
+        make_seeds_from((ges_text){seed.data, seed.length}, take, user);
+        ges_buffer_release(&seed);
+    }
+    for (uint64_t index = 0; index < GROWN_PROGRAMS; index++) {
+        uint8_t file[4096];
+        write_blank_program(&seed);
+        size_t size = seed.length;
+        memcpy(file, seed.data, size);
+        for (uint64_t edits = 0; edits < index * 2; edits++) {
+            size = mutate_program(file, size, sizeof file, index << 32 | edits, NULL);
+        }
+        take(user, "reader", file, size);
+        ges_buffer_release(&seed);
+    }
+    size_t count;
+    const ges_value *values = engine_values(&count);
+    for (size_t index = 0; index < count; index++) {
+        make_value_seeds(values[index], take, user);
+    }
+    for (size_t index = 0; index < GES_COUNT_OF(LITERALS); index++) {
+        take(user, "parse", LITERALS[index], strlen(LITERALS[index]));
+    }
+    assert_ok(ges_catalog_write(engine_catalog(), ges_buffer_write, &seed));
+    assert_true(ges_buffer_write(&seed, "extension nav.turn(from, _)\n", 28));
+    give(&seed, "parse", take, user);
+    make_save_seeds(take, user);
+}
