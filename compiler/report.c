@@ -4,33 +4,20 @@
 #include "base/utf8.h"
 #include "emit/emit.h"
 
-/// A longer line is left out and a longer name cut short, since thousands of diagnostics could each copy it.
-#define MAX_COPIED_TEXT 1024
-#define SCALAR_COUNT_STRIDE 256
-
 /// Finds lines and columns without walking a whole source or a whole line each time.
 typedef struct source_index {
     const uint32_t *line_starts;
     size_t line_count;
-    uint32_t *scalars_before; ///< Every SCALAR_COUNT_STRIDE bytes.
+    uint32_t *marks; ///< See base/utf8.h.
 } source_index;
 
 static bool build_index(ges_compilation *c, const ges_unit_source *source, source_index *index) {
-    size_t strides = source->length / SCALAR_COUNT_STRIDE;
     index->line_starts = ges_line_starts(c, source, &index->line_count);
-    index->scalars_before = ges_compilation_allocate(c, strides + 1, sizeof *index->scalars_before);
-    for (size_t i = 0; index->scalars_before != NULL && i < strides; i++) {
-        index->scalars_before[i + 1] =
-            index->scalars_before[i] +
-            (uint32_t)ges_utf8_count(source->text + i * SCALAR_COUNT_STRIDE, SCALAR_COUNT_STRIDE);
+    index->marks = ges_compilation_allocate(c, ges_utf8_mark_count(source->length), sizeof *index->marks);
+    if (index->marks != NULL) {
+        ges_utf8_set_marks(source->text, source->length, index->marks);
     }
-    return index->scalars_before != NULL;
-}
-
-static uint32_t scalars_before(const ges_unit_source *source, const source_index *index, uint32_t offset) {
-    uint32_t rest = offset % SCALAR_COUNT_STRIDE;
-    return index->scalars_before[offset / SCALAR_COUNT_STRIDE] +
-           (uint32_t)ges_utf8_count(source->text + offset - rest, rest);
+    return index->marks != NULL;
 }
 
 static void find_position(const ges_unit_source *source, const source_index *index, uint32_t offset, uint32_t *line,
@@ -42,7 +29,7 @@ static void find_position(const ges_unit_source *source, const source_index *ind
         *(index->line_starts[middle] <= offset ? &low : &high) = middle;
     }
     *line = (uint32_t)low + 1;
-    *column = scalars_before(source, index, offset) - scalars_before(source, index, index->line_starts[low]) + 1;
+    *column = ges_utf8_count_before(source->text, index->marks, offset) - ges_utf8_count_before(source->text, index->marks, index->line_starts[low]) + 1;
 }
 
 static ges_text line_text(const ges_unit_source *source, const source_index *index, uint32_t line) {
@@ -51,12 +38,12 @@ static ges_text line_text(const ges_unit_source *source, const source_index *ind
     while (end > start && (source->text[end - 1] == '\n' || source->text[end - 1] == '\r')) {
         end--;
     }
-    return end - start <= MAX_COPIED_TEXT ? (ges_text){source->text + start, end - start} : (ges_text){NULL, 0};
+    return end - start <= GES_LONGEST_QUOTE ? (ges_text){source->text + start, end - start} : (ges_text){NULL, 0};
 }
 
 static const char *short_name(ges_compilation *c, const char *name) {
     size_t length = 0;
-    while (length < MAX_COPIED_TEXT && name[length] != '\0') {
+    while (length < GES_LONGEST_QUOTE && name[length] != '\0') {
         length++;
     }
     return name[length] == '\0' ? name : ges_atom_of(c, name, length)->text;
@@ -72,7 +59,7 @@ static ges_phase phase_of(const char *code) {
 static ges_diagnostic *export_problem(ges_compilation *c, const ges_problem *problem, source_index *indexes) {
     const ges_unit_source *source = &c->sources[problem->span.source];
     source_index *index = &indexes[problem->span.source];
-    if (index->scalars_before == NULL && !build_index(c, source, index)) {
+    if (index->marks == NULL && !build_index(c, source, index)) {
         return NULL;
     }
     const ges_atom *module = source->module != NULL ? source->module : c->module;

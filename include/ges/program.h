@@ -95,7 +95,10 @@ enum {
     GES_DUMP_ADDRESSES = 1 ///< Starts each instruction with its address.
 };
 
-/// Writes the program as GESA, the language's assembler listing.
+/// The most bytes that ges_program_dump gives. Every instruction of a small file can quote the same long text.
+#define GES_MAX_DUMP_BYTES (256 * 1024 * 1024)
+
+/// Writes the program as GESA, the language's assembler listing. Past GES_MAX_DUMP_BYTES it stops with GES_ERROR_LIMIT.
 GES_API ges_status ges_program_dump(const ges_program *program, uint32_t flags, ges_write_fn write, void *user);
 
 /// A program's metadata and the sizes of its tables.
@@ -236,7 +239,8 @@ GES_API ges_status ges_program_archived_source(const ges_program *program, size_
 GES_API ges_status ges_program_opaque_section(const ges_program *program, size_t index, ges_opaque_section *section);
 
 /// Finds where an instruction came from, as far as the program's sections tell. Without the source archive, columns
-/// count bytes. The strings are borrowed from the program, and `line_text` has no NUL after it.
+/// count bytes. The strings are borrowed from the program, and `line_text` has no NUL after it. A line or
+/// name of more than 1,024 bytes is left out.
 GES_API ges_status ges_program_locate(const ges_program *program, size_t address, ges_location *location);
 
 GES_END_DECLARATIONS

@@ -18,6 +18,19 @@ ges_diagnostic *ges_diagnostic_copy(const ges_allocator *allocator, const ges_di
 ges_status ges_report(const ges_allocator *allocator, ges_diagnostic **error, const ges_diagnostic *draft,
                       ges_status status);
 
+/// A diagnostic holds no line or name of more bytes, since one script can cause thousands that would each repeat it.
+#define GES_LONGEST_QUOTE 1024
+
+/// A name for a diagnostic, or NULL if it is too long.
+static inline const char *ges_quotable(const char *name) {
+    for (size_t length = 0; length <= GES_LONGEST_QUOTE; length++) {
+        if (name[length] == '\0') {
+            return name;
+        }
+    }
+    return NULL;
+}
+
 /// Room for any message of ours. Cut users' text to fit with `%.*s`, and use no floating-point format.
 #define GES_MESSAGE_SIZE 400
 

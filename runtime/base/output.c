@@ -9,10 +9,12 @@ void ges_output_begin(ges_output *output, ges_write_fn write, void *user) {
     output->user = user;
     output->failed = false;
     output->total = 0;
+    output->most = UINT64_MAX;
     output->held = 0;
 }
 
 static void pass_on(ges_output *output, const void *bytes, size_t length) {
+    output->failed |= output->total > output->most;
     if (length != 0 && output->write != NULL && !output->failed) {
         output->failed = !output->write(output->user, bytes, length);
     }
@@ -21,7 +23,7 @@ static void pass_on(ges_output *output, const void *bytes, size_t length) {
 ges_status ges_output_end(ges_output *output) {
     pass_on(output, output->pending, output->held);
     output->held = 0;
-    return output->failed ? GES_ERROR_WRITE : GES_OK;
+    return output->total > output->most ? GES_ERROR_LIMIT : output->failed ? GES_ERROR_WRITE : GES_OK;
 }
 
 void ges_put(ges_output *output, const void *bytes, size_t length) {

@@ -10,13 +10,14 @@ typedef struct ges_output {
     void *user;
     bool failed;
     uint64_t total; ///< The bytes given so far.
+    uint64_t most;  ///< Past this total the output fails. Unlimited at first.
     size_t held;
     char pending[512];
 } ges_output;
 
 /// A NULL `write` only counts.
 void ges_output_begin(ges_output *output, ges_write_fn write, void *user);
-/// Passes on what is held, and gives GES_OK or GES_ERROR_WRITE.
+/// Passes on what is held, and gives GES_OK, GES_ERROR_WRITE or GES_ERROR_LIMIT.
 ges_status ges_output_end(ges_output *output);
 
 void ges_put(ges_output *output, const void *bytes, size_t length);

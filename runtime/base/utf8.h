@@ -41,4 +41,23 @@ static inline size_t ges_utf8_count(const char *bytes, size_t length) {
     return count;
 }
 
+// Marks hold the number of scalars before every so many bytes, so that no column costs a walk along its whole line.
+#define GES_UTF8_MARK_STRIDE 256
+
+static inline size_t ges_utf8_mark_count(size_t length) {
+    return length / GES_UTF8_MARK_STRIDE + 1;
+}
+
+static inline void ges_utf8_set_marks(const char *bytes, size_t length, uint32_t *marks) {
+    marks[0] = 0;
+    for (size_t index = 1; index < ges_utf8_mark_count(length); index++, bytes += GES_UTF8_MARK_STRIDE) {
+        marks[index] = marks[index - 1] + (uint32_t)ges_utf8_count(bytes, GES_UTF8_MARK_STRIDE);
+    }
+}
+
+static inline uint32_t ges_utf8_count_before(const char *bytes, const uint32_t *marks, uint32_t offset) {
+    uint32_t rest = offset % GES_UTF8_MARK_STRIDE;
+    return marks[offset / GES_UTF8_MARK_STRIDE] + (uint32_t)ges_utf8_count(bytes + offset - rest, rest);
+}
+
 #endif

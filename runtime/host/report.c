@@ -43,14 +43,14 @@ static void add_context(ges_host *host, report *self, bool is_kept) {
         return;
     }
     if (self->draft.handler_name == NULL) {
-        self->draft.handler_name = running->dispatch_id;
+        self->draft.handler_name = ges_quotable(running->dispatch_id);
     }
     if (running->script == NULL) {
         return;
     }
     const ges_program *program = ((const ges_instance *)running->registrant)->program;
     if (self->draft.program_name == NULL) {
-        self->draft.program_name = ges_program_name(program);
+        self->draft.program_name = ges_quotable(ges_program_name(program));
     }
     if (self->draft.location == NULL && host->vm.handler != NULL &&
         (is_kept || host->run.located_bytes < MOST_LOCATED_BYTES)) {

@@ -227,7 +227,7 @@ static void put_binding(ges_dumper *dumper, size_t index) {
 static void put_table(ges_dumper *dumper, const char *title, const char *segment, size_t count,
                       void (*put_entry)(ges_dumper *dumper, size_t index)) {
     open_region(dumper, title, segment, NULL);
-    for (size_t index = 0; index < count; index++) {
+    for (size_t index = 0; index < count && !dumper->output.failed; index++) {
         put_entry(dumper, index);
         put(dumper, "\n");
     }
@@ -243,6 +243,7 @@ ges_status ges_program_dump(const ges_program *program, uint32_t flags, ges_writ
     ges_status status = GES_ERROR_MEMORY;
     if (ges_dump_make_labels(&dumper) && ges_dump_index_symbols(&dumper)) {
         ges_output_begin(&dumper.output, write, user);
+        dumper.output.most = GES_MAX_DUMP_BYTES;
         put_header(&dumper);
         for (size_t index = 0; index < image->archived_source_count; index++) {
             put_source(&dumper, &image->archived_sources[index]);

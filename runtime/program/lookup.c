@@ -98,7 +98,7 @@ ges_text ges_program_line_text(const ges_program *program, size_t source_id, siz
     const ges_mapped_source *source = &program->image.mapped_sources[source_id];
     size_t start = source->line_starts[line];
     size_t end = line + 1 < source->line_count ? source->line_starts[line + 1] : source->byte_length;
-    const char *text = program->mapped_texts[source_id].data;
+    const char *text = program->mapped_texts[source_id].bytes;
     while (end > start && (text[end - 1] == '\n' || text[end - 1] == '\r')) {
         end--;
     }
@@ -111,7 +111,9 @@ static void find_position(const ges_program *program, uint32_t source_id, uint32
     size_t index = ges_source_line_at(source, offset);
     size_t before = offset - source->line_starts[index];
     if (program->mapped_texts != NULL) {
-        before = ges_utf8_count(program->mapped_texts[source_id].data + source->line_starts[index], before);
+        ges_mapped_text text = program->mapped_texts[source_id];
+        before = ges_utf8_count_before(text.bytes, text.marks, offset) -
+                 ges_utf8_count_before(text.bytes, text.marks, source->line_starts[index]);
     }
     *line = (uint32_t)index + 1;
     *column = (uint32_t)before + 1;
@@ -128,19 +130,20 @@ ges_status ges_program_locate(const ges_program *program, size_t address, ges_lo
     }
     const ges_image *image = &program->image;
     found.address = (int32_t)address;
-    found.module_name = image->strings[image->module_name].data;
+    found.module_name = ges_quotable(image->strings[image->module_name].data);
     size_t routine = ges_program_routine_at(program, address);
     if (routine < program->routine_count && program->routines[routine].binding >= 0) {
-        found.routine = image->strings[image->bindings[program->routines[routine].binding].name].data;
+        found.routine = ges_quotable(image->strings[image->bindings[program->routines[routine].binding].name].data);
     }
     const ges_mapping *mapping = ges_program_mapping_at(program, address);
     if (mapping != NULL) {
         found.source_id = (int32_t)mapping->source_id;
-        found.source_name = image->mapped_sources[mapping->source_id].name.data;
+        found.source_name = ges_quotable(image->mapped_sources[mapping->source_id].name.data);
         find_position(program, mapping->source_id, mapping->source_start, &found.line, &found.column);
         find_position(program, mapping->source_id, mapping->source_start + mapping->source_length, &found.end_line,
                       &found.end_column);
-        found.line_text = ges_program_line_text(program, mapping->source_id, found.line - 1);
+        ges_text line = ges_program_line_text(program, mapping->source_id, found.line - 1);
+        found.line_text = line.length <= GES_LONGEST_QUOTE ? line : found.line_text;
     }
     GES_FILL(location, found);
     return GES_OK;

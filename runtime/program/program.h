@@ -23,6 +23,12 @@ typedef struct ges_frame_state {
     uint16_t staged;
 } ges_frame_state;
 
+/// The text of a mapped source.
+typedef struct ges_mapped_text {
+    const char *bytes;
+    const uint32_t *marks; ///< See base/utf8.h.
+} ges_mapped_text;
+
 struct ges_program {
     uint32_t references; ///< Atomic.
     ges_arena arena;     ///< Holds the program and everything below. Each string has a NUL after it.
@@ -37,7 +43,7 @@ struct ges_program {
     const uint32_t *bindings_by_id;  ///< Every binding, ordered by kind and id.
     const uint32_t *records_by_name; ///< The record bindings, ordered by name.
     size_t record_count;
-    const ges_text *mapped_texts; ///< The text of each mapped source, or NULL without the source archive.
+    const ges_mapped_text *mapped_texts; ///< One for each mapped source, or NULL without the source archive.
 };
 
 static inline const char *ges_program_name(const ges_program *program) {

@@ -109,7 +109,7 @@ static bool match_map_to_archive(ges_validator *validator) {
         return GES_REFUSE(refusal, SOURCE_METADATA_MISMATCH, "The source map has %zu sources, and the archive %zu.",
                           image->mapped_source_count, image->archived_source_count);
     }
-    ges_text *texts = GES_ARENA_NEW(validator->arena, ges_text, image->mapped_source_count);
+    ges_mapped_text *texts = GES_ARENA_NEW(validator->arena, ges_mapped_text, image->mapped_source_count);
     if (texts == NULL) {
         return false;
     }
@@ -122,11 +122,16 @@ static bool match_map_to_archive(ges_validator *validator) {
                               "The archived source '%.100s' is not the one that the source map describes.",
                               source->name.data);
         }
-        texts[source->source_id] = source->text;
+        uint32_t *marks = GES_ARENA_NEW(validator->arena, uint32_t, ges_utf8_mark_count(source->text.length));
+        if (marks == NULL) {
+            return false;
+        }
+        ges_utf8_set_marks(source->text.data, source->text.length, marks);
+        texts[source->source_id] = (ges_mapped_text){source->text.data, marks};
     }
     for (size_t index = 0; index < image->mapping_count; index++) {
         const ges_mapping *mapping = &image->mappings[index];
-        const char *start = texts[mapping->source_id].data + mapping->source_start;
+        const char *start = texts[mapping->source_id].bytes + mapping->source_start;
         ges_refusal_visit(refusal, GES_SECTION_SOURCE_MAP, (int64_t)index);
         if (ges_utf8_is_continuation(start[0]) || ges_utf8_is_continuation(start[mapping->source_length])) {
             return GES_REFUSE(refusal, INVALID_SOURCE_MAP, "A source mapping starts or ends within a character.");

@@ -6,8 +6,8 @@
 
 #include "base/diagnostic.h"
 
-/// Bindings can share one long list of long labels, so a small file can stand for far more signature text than this.
-#define MOST_SIGNATURE_BYTES (UINT64_C(16) << 20)
+/// Bindings and instructions can share one long list of long names, so a small file can stand for far more than this.
+#define MOST_NAME_BYTES (UINT64_C(16) << 20)
 
 ges_status ges_link_error(ges_linker *linker, const char *code, const char *symbol, const char *format, ...) {
     char message[GES_MESSAGE_SIZE];
@@ -23,29 +23,43 @@ ges_status ges_link_error(ges_linker *linker, const char *code, const char *symb
 
 static bool add_name_bytes(const ges_image *image, uint16_t list, uint64_t *total) {
     ges_index_list names = ges_image_list(image, list);
-    for (size_t index = 0; index < names.count && *total <= MOST_SIGNATURE_BYTES; index++) {
+    for (size_t index = 0; index < names.count && *total <= MOST_NAME_BYTES; index++) {
         *total += image->strings[names.items[index]].length + sizeof(ges_value);
     }
-    return *total <= MOST_SIGNATURE_BYTES;
+    return *total <= MOST_NAME_BYTES;
 }
 
-static bool signatures_fit(ges_linker *linker) {
+/// Adds the names that linking an instruction compares or copies.
+static bool add_instruction_names(const ges_image *image, const ges_instruction *instruction, bool *counted,
+                                  uint64_t *total) {
+    ges_roles roles = ges_roles_of(instruction);
+    for (int word = 0; word < GES_WORD_COUNT; word++) {
+        uint16_t operand = ges_word_of(instruction, word);
+        if (roles.of[word] == GES_ROLE_TYPE_NAME) {
+            *total += image->strings[operand].length;
+        } else if (ges_role_is_string_list(roles.of[word]) && !counted[operand]) {
+            // A signature is made once. Keys and labels are read again by each instruction.
+            counted[operand] = roles.of[word] == GES_ROLE_SHAPE_LIST;
+            (void)add_name_bytes(image, operand, total);
+        }
+    }
+    return *total <= MOST_NAME_BYTES;
+}
+
+static bool names_fit(ges_linker *linker) {
     const ges_image *image = linker->image;
     bool *counted = GES_ARENA_NEW(&linker->scratch, bool, image->list_count);
     uint64_t total = 0;
     bool fits = true;
     for (size_t index = 0; fits && index < image->binding_count; index++) {
-        total += image->strings[image->bindings[index].name].length;
-        fits = add_name_bytes(image, image->bindings[index].arguments, &total);
+        const ges_binding *binding = &image->bindings[index];
+        total += image->strings[binding->name].length;
+        fits = add_name_bytes(image, binding->arguments, &total) &&
+               add_name_bytes(image, binding->required_tags, &total) &&
+               add_name_bytes(image, binding->excluded_tags, &total);
     }
     for (size_t address = 0; fits && counted != NULL && address < image->instruction_count; address++) {
-        const ges_instruction *instruction = &image->code[address];
-        uint16_t list = instruction->opcode == GES_OP_LOAD_HANDLER ? instruction->y : instruction->x;
-        if ((instruction->opcode == GES_OP_LOAD_HANDLER || instruction->opcode == GES_OP_LOAD_MESSAGE) &&
-            list < image->list_count && !counted[list]) {
-            counted[list] = true;
-            fits = add_name_bytes(image, list, &total);
-        }
+        fits = add_instruction_names(image, &image->code[address], counted, &total);
     }
     return fits;
 }
@@ -62,9 +76,9 @@ static ges_status check_requirements(ges_linker *linker, const ges_vm *vm) {
                               "The program nests calls %u deep, but MaxCallDepth is %u.",
                               (unsigned)image->required_call_depth, (unsigned)ges_call_depth_limit(vm));
     }
-    if (!signatures_fit(linker)) {
+    if (!names_fit(linker)) {
         return ges_link_error(linker, GES_CODE_LINK_INVALID_PROGRAM, NULL,
-                              "The program's signatures add up to more than 16 MiB of names.");
+                              "The program's signatures, tags, keys and types add up to more than 16 MiB of names.");
     }
     return GES_OK;
 }

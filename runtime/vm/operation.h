@@ -74,6 +74,11 @@ GES_INLINE bool ges_may_expand_range(ges_env *env, int64_t length) {
 /// Looking up a name shorter than this costs no work, so that a cache which skips the search changes nothing.
 #define GES_FREE_NAME_BYTES 64
 
+/// Pays for looking up a name, which may compare all of it several times.
+GES_INLINE bool ges_charge_name(ges_heap *heap, ges_text name) {
+    return name.length < GES_FREE_NAME_BYTES || ges_charge(heap, name.length / 2);
+}
+
 /// MemberAccess.
 ges_value ges_member(ges_env *env, ges_value object, ges_value name);
 /// CheckCustomType.

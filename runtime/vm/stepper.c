@@ -31,7 +31,8 @@ static void cast_custom(ges_vm *vm, const ges_op *op) {
     const ges_map *map = ges_map_of(source);
     uint32_t base = ges_frame_top(vm);
     for (size_t index = 0; index < labels.count && ges_charge(heap, 1); index++) {
-        int32_t slot = ges_shape_find(ges_shape_of(map), image->strings[labels.items[index]]);
+        ges_text label = image->strings[labels.items[index]];
+        int32_t slot = ges_charge_name(heap, label) ? ges_shape_find(ges_shape_of(map), label) : -1;
         ges_store(heap, &vm->registers[base + index], slot >= 0 ? ges_retain(map->values[slot]) : GES_NOTHING);
     }
     if (!ges_failed(heap)) {

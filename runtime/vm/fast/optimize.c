@@ -13,7 +13,7 @@ static bool is_worth_analysing(const ges_module *module, const ges_routine *rout
     uint64_t operands = 0;
     for (uint32_t address = routine->start; address < routine->end; address++) {
         const ges_op *op = &module->ops[address];
-        operands += (uint64_t)op->list_count + op->tag_count + (op->action != GES_ACTION_CLEAR ? op->output_count : 0);
+        operands += (uint64_t)op->list_count + op->tag_count + op->output_count;
     }
     return routine->registers <= GES_MOST_TRANSLATED_REGISTERS &&
            operands <= (uint64_t)(routine->end - routine->start) * 32;

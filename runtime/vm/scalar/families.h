@@ -64,11 +64,6 @@ GES_INLINE bool ges_charge_reading(ges_heap *heap, ges_value text) {
     return ges_charge(heap, ges_string_of(text)->length / 4);
 }
 
-/// Pays for looking up a name, which may compare all of it several times.
-GES_INLINE bool ges_charge_name(ges_heap *heap, ges_text name) {
-    return name.length < GES_FREE_NAME_BYTES || ges_charge(heap, name.length / 2);
-}
-
 /// A component of a vector or point, as a number with its unit.
 GES_INLINE ges_value ges_component_of(ges_value spatial, size_t axis) {
     return ges_of_number(ges_xyz_of(spatial)[axis], ges_unit_of(spatial));
