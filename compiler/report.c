@@ -29,7 +29,8 @@ static void find_position(const ges_unit_source *source, const source_index *ind
         *(index->line_starts[middle] <= offset ? &low : &high) = middle;
     }
     *line = (uint32_t)low + 1;
-    *column = ges_utf8_count_before(source->text, index->marks, offset) - ges_utf8_count_before(source->text, index->marks, index->line_starts[low]) + 1;
+    *column = ges_utf8_count_before(source->text, index->marks, offset) -
+              ges_utf8_count_before(source->text, index->marks, index->line_starts[low]) + 1;
 }
 
 static ges_text line_text(const ges_unit_source *source, const source_index *index, uint32_t line) {

@@ -8,6 +8,7 @@ tests/fuzz/findings/TARGET-WHAT, which test_fuzz_targets replays.
 import argparse
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -15,9 +16,9 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 LONGEST_INPUT = {"compiler": 3000, "reader": 6000, "parse": 1000, "json": 2000, "save": 2000}
-CI_RUNS = {"compiler": 1500, "reader": 1000, "parse": 5000, "json": 10000, "save": 3000}
 FLAGS = ("-O1 -gline-tables-only -fno-omit-frame-pointer -fsanitize=address,undefined,float-cast-overflow,"
-         "fuzzer-no-link -fno-sanitize-recover=all")
+         "fuzzer-no-link -fno-sanitize-recover=all -fno-sanitize-coverage=trace-cmp,stack-depth "
+         f"-fsanitize-coverage-ignorelist={shlex.quote(str(ROOT / 'tests/fuzz/unwatched.txt'))}")
 ENVIRONMENT = {"CMOCKA_TEST_ABORT": "1", "UBSAN_OPTIONS": "print_stacktrace=1",
                "ASAN_OPTIONS": "quarantine_size_mb=16:malloc_context_size=8"}
 
@@ -65,15 +66,11 @@ def write_dictionary(folder: Path, target: str) -> Path:
     return dictionary
 
 
-def start(folder: Path, target: str, options: argparse.Namespace) -> "subprocess.Popen[bytes]":
-    corpus = folder / ("ci-corpus" if options.ci else "corpus") / target
-    extent = [f"-max_total_time={options.seconds}", f"-seed={options.seed}"]
-    if options.ci:
-        shutil.rmtree(corpus, ignore_errors=True)
-        extent = [f"-runs={CI_RUNS[target]}", "-seed=1"]
+def start(folder: Path, target: str, seconds: int, seed: int) -> "subprocess.Popen[bytes]":
+    corpus = folder / "corpus" / target
     corpus.mkdir(parents=True, exist_ok=True)
     command = [str(folder / f"bin/ges-fuzz-{target}"), str(corpus), str(folder / "seeds" / target),
-               *extent, f"-max_len={LONGEST_INPUT[target]}", "-timeout=60",
+               f"-max_total_time={seconds}", f"-seed={seed}", f"-max_len={LONGEST_INPUT[target]}", "-timeout=60",
                f"-dict={write_dictionary(folder, target)}", f"-artifact_prefix={folder}/{target}-",
                "-print_final_stats=1"]
     with (folder / f"{target}.log").open("wb") as log:
@@ -97,7 +94,6 @@ def main() -> int:
     parser.add_argument("--target", action="append", choices=list(LONGEST_INPUT), help="only this target; may repeat")
     parser.add_argument("--seed", type=int, default=0, help="libFuzzer's seed (default: a new one)")
     parser.add_argument("--build", type=Path, default=ROOT / "build" / "fuzz", help="the build folder")
-    parser.add_argument("--ci", action="store_true", help="a fixed number of runs from the seeds alone, with seed 1")
     options = parser.parse_args()
     if options.seconds < 1:
         parser.error("seconds must be at least 1")
@@ -105,7 +101,7 @@ def main() -> int:
     targets = options.target or list(LONGEST_INPUT)
     build(folder, targets)
     write_seeds(folder)
-    running = {target: start(folder, target, options) for target in targets}
+    running = {target: start(folder, target, options.seconds, options.seed) for target in targets}
     results = [report(folder, target, process.wait()) for target, process in running.items()]
     return 0 if all(results) else 1
 

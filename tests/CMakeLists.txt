@@ -42,3 +42,15 @@ endforeach()
 target_sources(test_allocation PRIVATE ../bench/engine.c ../bench/measure.c)
 target_include_directories(test_allocation PRIVATE ${PROJECT_SOURCE_DIR}/bench)
 target_link_options(test_compiler_memory PRIVATE LINKER:--wrap=ges_arena_array)
+
+# Single-byte locales, since only in those do the C library's character functions differ. Without them the test skips.
+find_program(GES_LOCALEDEF localedef)
+if(GES_LOCALEDEF AND EXISTS /usr/share/i18n/locales/tr_TR AND NOT CMAKE_CROSSCOMPILING)
+    set(locales ${CMAKE_CURRENT_BINARY_DIR}/locales)
+    add_custom_command(OUTPUT ${locales}/tr_TR.ISO-8859-9/LC_CTYPE
+        COMMAND ${CMAKE_COMMAND} -E make_directory ${locales}
+        COMMAND ${GES_LOCALEDEF} -i fr_FR -f ISO-8859-1 ${locales}/fr_FR.ISO-8859-1
+        COMMAND ${GES_LOCALEDEF} -i tr_TR -f ISO-8859-9 ${locales}/tr_TR.ISO-8859-9 VERBATIM)
+    target_sources(test_locale PRIVATE ${locales}/tr_TR.ISO-8859-9/LC_CTYPE)
+    set_tests_properties(test_locale PROPERTIES ENVIRONMENT LOCPATH=${locales} FAIL_REGULAR_EXPRESSION Skipped)
+endif()

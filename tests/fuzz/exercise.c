@@ -70,19 +70,25 @@ static void send_to(run *self, const ges_program *program, const ges_binding *ha
         labels[index] = string_at(program, list.items[index]);
         arguments[index] = values[pick(&self->random, is_integer ? ENGINE_INTEGERS : value_count)];
     }
+    bool calls = ges_host_is_idle(self->host) && pick(&self->random, 3) == 0;
     ges_signature *signature;
-    if ((count != 0 || round == 0) &&
-        ges_signature_create(NULL, string_at(program, handler->name), labels, count, &signature) == GES_OK) {
-        (void)ges_host_send(self->host, signature, arguments, count, NULL);
-        ges_signature_release(signature);
+    if ((count == 0 && round != 0) ||
+        ges_signature_create(calls ? ges_host_heap(self->host) : NULL, string_at(program, handler->name), labels, count,
+                             &signature) != GES_OK) {
+        return;
     }
+    ges_run_result result = GES_INIT(ges_run_result);
+    (void)(calls ? ges_host_call(self->host, signature, arguments, count, &result)
+                 : ges_host_send(self->host, signature, arguments, count, NULL));
+    transcript_note(&self->log, "called", result.executed_opcodes);
+    ges_signature_release(signature);
 }
 
 static void send_to_handlers(run *self, const ges_program *program) {
     for (int round = 0; round < ROUNDS; round++) {
         ges_binding binding = GES_INIT(ges_binding);
-        for (size_t index = 0, sent = 0; sent < MOST_HANDLERS && ges_program_binding(program, index, &binding) == GES_OK;
-             index++) {
+        for (size_t index = 0, sent = 0;
+             sent < MOST_HANDLERS && ges_program_binding(program, index, &binding) == GES_OK; index++) {
             if (binding.kind == GES_BINDING_MESSAGE_HANDLER || binding.kind == GES_BINDING_MESSAGE_NAME_HANDLER) {
                 send_to(self, program, &binding, round);
                 sent++;

@@ -22,26 +22,65 @@ typedef struct editor {
     ges_binding *bindings;
     ges_index_list *lists;
     ges_text *strings;
-    size_t address;       ///< Where the edit is.
-    ges_routine routine;  ///< The one around it.
-    size_t frame_length;  ///< The registers there.
+    size_t address;        ///< Where the edit is.
+    ges_routine routine;   ///< The one around it.
+    size_t frame_length;   ///< The registers there.
     uint16_t last_written; ///< Reading it next makes the runs that the fast path fuses.
 } editor;
 
 /// What the fast path rewrites, and what shows a register's value.
-static const uint8_t FAVOURITES[] = {
-    GES_OP_JUMP, GES_OP_JUMP_IF_TRUE, GES_OP_JUMP_IF_FALSE, GES_OP_JUMP_IF_NOT_TRUE, GES_OP_JUMP_IF_NOTHING,
-    GES_OP_MOVE, GES_OP_MOVE, GES_OP_LOAD_INTEGER, GES_OP_LOAD_INTEGER, GES_OP_LOAD_FLOAT, GES_OP_LOAD_TRUE,
-    GES_OP_LOAD_NOTHING, GES_OP_LOAD_TEXT, GES_OP_ADD, GES_OP_ADD, GES_OP_SUBTRACT, GES_OP_MULTIPLY, GES_OP_DIVIDE,
-    GES_OP_MODULO, GES_OP_INTEGER_DIVIDE, GES_OP_AND, GES_OP_OR, GES_OP_NOT, GES_OP_EQUAL, GES_OP_NOT_EQUAL,
-    GES_OP_LESS, GES_OP_GREATER_OR_EQUAL, GES_OP_LESS_OR_EQUAL, GES_OP_GREATER, GES_OP_MIN, GES_OP_CLAMP, GES_OP_FLOOR,
-    GES_OP_CAST, GES_OP_CAST_CUSTOM, GES_OP_CHECK_TYPE, GES_OP_MEMBER_ACCESS, GES_OP_INDEX_ACCESS, GES_OP_COUNT,
-    GES_OP_UNION, GES_OP_CALL, GES_OP_CALL, GES_OP_CREATE_LIST, GES_OP_CREATE_MAP, GES_OP_CREATE_RECORD,
-    GES_OP_CALL_EXTERNAL, GES_OP_EMIT_MESSAGE, GES_OP_EMIT_MESSAGE};
+static const uint8_t FAVOURITES[] = {GES_OP_JUMP,
+                                     GES_OP_JUMP_IF_TRUE,
+                                     GES_OP_JUMP_IF_FALSE,
+                                     GES_OP_JUMP_IF_NOT_TRUE,
+                                     GES_OP_JUMP_IF_NOTHING,
+                                     GES_OP_MOVE,
+                                     GES_OP_MOVE,
+                                     GES_OP_LOAD_INTEGER,
+                                     GES_OP_LOAD_INTEGER,
+                                     GES_OP_LOAD_FLOAT,
+                                     GES_OP_LOAD_TRUE,
+                                     GES_OP_LOAD_NOTHING,
+                                     GES_OP_LOAD_TEXT,
+                                     GES_OP_ADD,
+                                     GES_OP_ADD,
+                                     GES_OP_SUBTRACT,
+                                     GES_OP_MULTIPLY,
+                                     GES_OP_DIVIDE,
+                                     GES_OP_MODULO,
+                                     GES_OP_INTEGER_DIVIDE,
+                                     GES_OP_AND,
+                                     GES_OP_OR,
+                                     GES_OP_NOT,
+                                     GES_OP_EQUAL,
+                                     GES_OP_NOT_EQUAL,
+                                     GES_OP_LESS,
+                                     GES_OP_GREATER_OR_EQUAL,
+                                     GES_OP_LESS_OR_EQUAL,
+                                     GES_OP_GREATER,
+                                     GES_OP_MIN,
+                                     GES_OP_CLAMP,
+                                     GES_OP_FLOOR,
+                                     GES_OP_CAST,
+                                     GES_OP_CAST_CUSTOM,
+                                     GES_OP_CHECK_TYPE,
+                                     GES_OP_MEMBER_ACCESS,
+                                     GES_OP_INDEX_ACCESS,
+                                     GES_OP_COUNT,
+                                     GES_OP_UNION,
+                                     GES_OP_CALL,
+                                     GES_OP_CALL,
+                                     GES_OP_CREATE_LIST,
+                                     GES_OP_CREATE_MAP,
+                                     GES_OP_CREATE_RECORD,
+                                     GES_OP_CALL_EXTERNAL,
+                                     GES_OP_EMIT_MESSAGE,
+                                     GES_OP_EMIT_MESSAGE};
 
 static const uint8_t STAGES[] = {GES_OP_STAGE_REGISTER, GES_OP_STAGE_REGISTER, GES_OP_STAGE_REGISTER,
                                  GES_OP_STAGE_INTEGER,  GES_OP_STAGE_TEXT,     GES_OP_STAGE_NOTHING};
-static const int64_t INTEGERS[] = {0, 1, 2, 3, 7, 8, -1, -5, 1000003, INT32_MAX, INT64_MAX, INT64_MIN, INT64_C(1) << 53};
+static const int64_t INTEGERS[] = {
+    0, 1, 2, 3, 7, 8, -1, -5, 1000003, INT32_MAX, INT64_MAX, INT64_MIN, INT64_C(1) << 53};
 static const double FLOATS[] = {0.0, -0.0, 0.5, 1.0, -2.25, 1e300, 5e-324, 0x1p63};
 
 #define PICK(self, choices) ((choices)[pick((self)->random, GES_COUNT_OF(choices))])
@@ -122,8 +161,8 @@ static void choose_word(editor *self, ges_instruction *instruction, int word, si
     if (role == GES_ROLE_INT64) {
         instruction->payload = (uint64_t)PICK(self, INTEGERS);
     } else if (role == GES_ROLE_FLOAT64) {
-        instruction->payload = below(self, 8) != 0 ? ges_binary64_bits(PICK(self, FLOATS))
-                                                   : GES_BINARY64_INFINITY | below(self, 2);
+        instruction->payload =
+            below(self, 8) != 0 ? ges_binary64_bits(PICK(self, FLOATS)) : GES_BINARY64_INFINITY | below(self, 2);
     } else if (role != GES_ROLE_NONE) {
         set_word(instruction, word, any_operand(self, role, count));
     }
@@ -134,12 +173,12 @@ static uint8_t any_flags(editor *self, uint8_t opcode) {
     if (below(self, 4) != 0) {
         return 0;
     }
-    return (uint8_t)((traits & GES_TRAIT_UNIT) != 0                               ? below(self, 4)
-                     : (traits & GES_TRAIT_ITERATOR_MODE) != 0                    ? below(self, 7) << 5
-                     : (traits & GES_TRAIT_SEND) != 0                             ? below(self, 4) << 6
-                     : (traits & GES_TRAIT_NUMERIC) != 0                          ? GES_FLAG_NUMERIC
+    return (uint8_t)((traits & GES_TRAIT_UNIT) != 0                                 ? below(self, 4)
+                     : (traits & GES_TRAIT_ITERATOR_MODE) != 0                      ? below(self, 7) << 5
+                     : (traits & GES_TRAIT_SEND) != 0                               ? below(self, 4) << 6
+                     : (traits & GES_TRAIT_NUMERIC) != 0                            ? GES_FLAG_NUMERIC
                      : (traits & (GES_TRAIT_PREDICATE | GES_TRAIT_COMPONENTS)) != 0 ? GES_FLAG_PREDICATE
-                                                                                  : 0);
+                                                                                    : 0);
 }
 
 static uint8_t any_opcode(editor *self) {
@@ -205,8 +244,8 @@ static void insert_loop(editor *self) {
     uint16_t iterator = (uint16_t)below(self, self->frame_length);
     size_t count;
     ges_instruction next = any_instruction(self, GES_OP_ITERATOR_NEXT, &count);
-    ges_instruction create =
-        any_instruction(self, below(self, 2) == 0 ? GES_OP_ITERATOR_CREATE : GES_OP_CREATE_RANGE_ITERATOR_SHORT, &count);
+    ges_instruction create = any_instruction(
+        self, below(self, 2) == 0 ? GES_OP_ITERATOR_CREATE : GES_OP_CREATE_RANGE_ITERATOR_SHORT, &count);
     next.x = create.destination = iterator;
     insert(self, (ges_instruction){.opcode = GES_OP_ITERATOR_CLOSE, .x = iterator});
     insert(self, (ges_instruction){.opcode = GES_OP_JUMP});

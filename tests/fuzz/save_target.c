@@ -12,7 +12,8 @@ static const char *const SCRIPTS[] = {
     "on initialization { emit after 9s Late(value: 1) }\n"
     "on Hold(value) { emit after 1s Use(value: value, both: [value, value]) with #held\n"
     "  publish after 2s Late(value: :Box(range: random from 1 to 9)) }\n"
-    "on Use(value, both) { emit Out(value as :Text, value = both[1], value[:count], value[1], value.hp, both[:sort ascending],\n"
+    "on Use(value, both) { emit Out(value as :Text, value = both[1], value[:count], value[1], value.hp, both[:sort "
+    "ascending],\n"
     "  both[:distinct], value[:take first 2], value[:last], value + value, value as :List, value as :Map, -value)\n"
     "  for item in value[:take first 3] { emit Out(item) }\n"
     "  emit value }",

@@ -25,11 +25,12 @@ static void give(ges_buffer *seed, const char *target, take_seed_fn take, void *
 }
 
 void write_blank_program(ges_buffer *file) {
-    ges_program *program = engine_program("record :Unit as { hp: :Number }\n"
-                      "function leaf(_ a, _ b) be a + b\n"
-                      "function middle(_ a) be leaf(a, :test.echo(a)) - a\n"
-                      "on Go(_ a, _ b, _ c) { let d be middle(b)\nlet f be leaf(a, c)\nemit Out(a, b, c, d, f) }\n"
-                      "on Show(_ a, _ b) { let c be b as :Unit\nemit Out(a)\nemit Out(c) }");
+    ges_program *program =
+        engine_program("record :Unit as { hp: :Number }\n"
+                       "function leaf(_ a, _ b) be a + b\n"
+                       "function middle(_ a) be leaf(a, :test.echo(a)) - a\n"
+                       "on Go(_ a, _ b, _ c) { let d be middle(b)\nlet f be leaf(a, c)\nemit Out(a, b, c, d, f) }\n"
+                       "on Show(_ a, _ b) { let c be b as :Unit\nemit Out(a)\nemit Out(c) }");
     assert_ok(ges_program_write(program, ges_buffer_write, file));
     ges_program_release(program);
 }

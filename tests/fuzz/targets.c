@@ -99,10 +99,10 @@ static void check_value(ges_value value) {
 static void parse_in_script(ges_value text, int64_t budget) {
     static ges_program *program;
     if (program == NULL) {
-        program = engine_program(                                     "record :Unit as { hp: :Number, id: :Text, armor: :Number computed by hp * 2 }\n"
-                                     "record :Squad as { _ lead: :Unit, rest: :List }\n"
-                                     "on Parse(text) { let value be parse text\n"
-                                     "emit Out(value, parse (value as :Text), text as :Number) }");
+        program = engine_program("record :Unit as { hp: :Number, id: :Text, armor: :Number computed by hp * 2 }\n"
+                                 "record :Squad as { _ lead: :Unit, rest: :List }\n"
+                                 "on Parse(text) { let value be parse text\n"
+                                 "emit Out(value, parse (value as :Text), text as :Number) }");
     }
     ges_buffer log = GES_INIT(ges_buffer);
     ges_observer observer = transcript_observer(&log);

@@ -2,18 +2,21 @@
 // GES_PROGRAMS sets how many programs to grow, and GES_FIRST_PROGRAM the first seed.
 #include <dirent.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "fuzz.h"
 #include "support/files.h"
+#include "support/seeded.h"
 
 static void run_target(void *user, const char *name, const void *data, size_t size) {
     static const struct {
         const char *name;
         fuzz_target run;
-    } TARGETS[] = {{"compiler", fuzz_compiler}, {"reader", fuzz_reader}, {"parse", fuzz_parse},
-                   {"json", fuzz_json},         {"save", fuzz_save}};
+    } TARGETS[] = {{"compiler", fuzz_compiler},
+                   {"reader", fuzz_reader},
+                   {"parse", fuzz_parse},
+                   {"json", fuzz_json},
+                   {"save", fuzz_save}};
     size_t *runs = user;
     for (size_t index = 0; index < GES_COUNT_OF(TARGETS); index++) {
         if (strncmp(name, TARGETS[index].name, strlen(TARGETS[index].name)) == 0) {
@@ -51,11 +54,6 @@ static void every_finding_stays_fixed(void **state) {
     }
     assert_int_equal(closedir(folder), 0);
     assert_int_equal(runs, files);
-}
-
-static uint64_t setting(const char *name, uint64_t fallback) {
-    const char *text = getenv(name);
-    return text != NULL ? strtoull(text, NULL, 10) : fallback;
 }
 
 static void random_bytecode_behaves_alike_on_both_paths(void **state) {

@@ -1,9 +1,17 @@
-// Repeatable random inputs for the number and maths tests.
+// Repeatable random inputs for tests.
 #ifndef GES_TESTS_SEEDED_H
 #define GES_TESTS_SEEDED_H
 
+#include <stdlib.h>
+
 #include "base/binary64.h"
 #include "base/generator.h"
+
+/// A number from the environment, for longer runs by hand.
+static inline uint64_t setting(const char *name, uint64_t fallback) {
+    const char *text = getenv(name);
+    return text != NULL ? strtoull(text, NULL, 10) : fallback;
+}
 
 static inline ges_generator seeded(int64_t seed) {
     ges_generator generator;

@@ -1,12 +1,10 @@
 // The compiler under misuse, a small stack and sources at and past every limit.
-#include <pthread.h>
 #include <string.h>
 
 #include "base/attributes.h"
 #include "support/check.h"
 #include "support/compiling.h"
-
-#define SMALL_STACK_BYTES (256 * 1024)
+#include "support/small_stack.h"
 
 static void bad_arguments_are_refused(void **state) {
     (void)state;
@@ -56,13 +54,7 @@ static void compile_on_small_stack(const part *parts, const char *code) {
         compiling_repeat(&text, parts->text, parts->count);
     }
     job work = {.text = text.data};
-    pthread_attr_t attributes;
-    pthread_t thread;
-    assert_int_equal(pthread_attr_init(&attributes), 0);
-    assert_int_equal(pthread_attr_setstacksize(&attributes, SMALL_STACK_BYTES), 0);
-    assert_int_equal(pthread_create(&thread, &attributes, run_job, &work), 0);
-    assert_int_equal(pthread_join(thread, NULL), 0);
-    pthread_attr_destroy(&attributes);
+    (void)run_on_small_stack(run_job, &work);
     const char *actual = work.errors != NULL ? work.errors->code : "none";
     if (strcmp(actual, code != NULL ? code : "none") != 0) {
         fail_msg("%.200s\ngave %s: %s", text.data, actual, work.errors != NULL ? work.errors->message : "");

@@ -2,8 +2,6 @@
 // GES_SCRIPTS sets how many scripts to try, and GES_FIRST_SCRIPT the first seed.
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "base/generator.h"
 #include "ges/compiler.h"
@@ -11,37 +9,14 @@
 #include "support/check.h"
 #include "support/counting_allocator.h"
 #include "support/script_generator.h"
+#include "support/seeded.h"
+#include "support/transcript.h"
 
 typedef struct trial {
     ges_limits limits;
     int64_t largest_budget;
     uint64_t seed;
 } trial;
-
-static void note(ges_buffer *log, const char *label, uint64_t number) {
-    char line[96];
-    (void)ges_buffer_write(log, line, (size_t)snprintf(line, sizeof line, " %.40s %" PRIu64 "\n", label, number));
-}
-
-static void note_message(void *log, const ges_message *message, bool accepted) {
-    (void)ges_value_write(ges_message_value(message), ges_buffer_write, log);
-    note(log, "accepted", accepted);
-}
-
-static void note_published(void *log, const ges_message *message, const ges_publish_result *result) {
-    note_message(log, message, result->any_accepted);
-}
-
-static void note_error(void *log, const ges_diagnostic *diagnostic) {
-    for (const ges_location *place = diagnostic->location; place != NULL; place = place->caller) {
-        note(log, diagnostic->code, (uint64_t)place->address);
-    }
-}
-
-static void note_limit(void *log, const ges_limit_event *event) {
-    note(log, event->name, (uint64_t)event->limit);
-    note_error(log, event->diagnostic);
-}
 
 /// Fails for one value, so that faults strike in the middle of inlined code.
 static ges_status echo(void *user, ges_call *call, const ges_value *arguments, size_t count) {
@@ -55,12 +30,7 @@ static void run(const ges_program *program, const ges_catalog *catalog, const tr
                 ges_buffer *log) {
     counting_allocator memory;
     counting_allocator_start(&memory, 0);
-    ges_observer observer = {.struct_size = sizeof observer,
-                             .user = log,
-                             .message_emitted = note_message,
-                             .message_published = note_published,
-                             .limit_reached = note_limit,
-                             .runtime_error = note_error};
+    ges_observer observer = transcript_observer(log);
     ges_host_config config = ges_lockstep_config(1);
     config.plain_stepper = stepper;
     config.allocator = &memory.allocator;
@@ -81,8 +51,8 @@ static void run(const ges_program *program, const ges_catalog *catalog, const tr
     while (!ges_host_is_idle(host)) {
         assert_ok(
             ges_host_execute_frame(host, ges_generator_integer(&budgets, 1, conditions->largest_budget), &result));
-        note(log, "state", (uint64_t)result.state);
-        note(log, "opcodes", result.executed_opcodes);
+        transcript_note(log, "state", (uint64_t)result.state);
+        transcript_note(log, "opcodes", result.executed_opcodes);
     }
     ges_signature_release(start);
     assert_ok(ges_host_destroy(host));
@@ -104,21 +74,6 @@ static trial trial_for(uint64_t seed, int round) {
     return conditions;
 }
 
-static void fail_at_first_difference(uint64_t seed, const char *script, const char *fast, const char *plain) {
-    size_t same = 0;
-    while (fast[same] == plain[same]) {
-        same++;
-    }
-    same -= same < 100 ? same : 100;
-    fprintf(stderr, "%s\nfast:\n%.300s\nstepper:\n%.300s\n", script, fast + same, plain + same);
-    fail_msg("The paths differ on script %" PRIu64, seed);
-}
-
-static uint64_t setting(const char *name, uint64_t fallback) {
-    const char *text = getenv(name);
-    return text != NULL ? strtoull(text, NULL, 10) : fallback;
-}
-
 static void compare_paths(uint64_t seed, const char *script) {
     ges_extension extension = {.struct_size = sizeof extension, .signature = "test.echo(_)", .call = echo};
     ges_catalog_definition definition = {
@@ -138,8 +93,9 @@ static void compare_paths(uint64_t seed, const char *script) {
         fast.length = plain.length = 0;
         run(program, catalog, &conditions, false, &fast);
         run(program, catalog, &conditions, true, &plain);
-        if (strcmp(fast.data, plain.data) != 0) {
-            fail_at_first_difference(seed, script, fast.data, plain.data);
+        if (!transcripts_agree(&fast, &plain, SIZE_MAX)) {
+            fprintf(stderr, "%s\n", script);
+            fail_msg("The paths differ on script %" PRIu64, seed);
         }
     }
     ges_program_release(program);

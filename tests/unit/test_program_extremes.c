@@ -1,8 +1,8 @@
 // Files at the format's limits, read on a small stack. Each would take minutes if some step were quadratic.
-#include <pthread.h>
 #include <stdlib.h>
 
 #include "support/sample_program.h"
+#include "support/small_stack.h"
 
 enum {
     MOST = UINT16_MAX,
@@ -76,13 +76,7 @@ static void *read_file(void *argument) {
 /// Reads the program and, if `listed` is given, finds that in its dump.
 static void assert_reads(const large *program, ges_format_error error, const char *listed) {
     reading job = {.file = encoded(program->image), .dumps = listed != NULL, .listing = GES_INIT(ges_buffer)};
-    pthread_attr_t attributes;
-    pthread_t thread;
-    assert_int_equal(pthread_attr_init(&attributes), 0);
-    assert_int_equal(pthread_attr_setstacksize(&attributes, 256 * 1024), 0);
-    assert_int_equal(pthread_create(&thread, &attributes, read_file, &job), 0);
-    assert_int_equal(pthread_join(thread, NULL), 0);
-    pthread_attr_destroy(&attributes);
+    (void)run_on_small_stack(read_file, &job);
     assert_int_equal(job.error, error);
     assert_int_equal(job.status, error == GES_FORMAT_OK ? GES_OK : GES_ERROR_FORMAT);
     if (listed != NULL) {

@@ -1,7 +1,7 @@
 // Equality, order, hashing, copying and text, on ordinary values and on deep or hugely shared ones.
-#include <pthread.h>
 #include <stdlib.h>
 
+#include "support/small_stack.h"
 #include "support/value_checks.h"
 
 static void values_equal_only_their_like(void **state) {
@@ -210,15 +210,7 @@ static void deep_values_need_little_stack(void **state) {
         assert_ok(ges_make_list(heap, parts, 2, &deep));
         ges_value_release(parts[0]);
     }
-    pthread_attr_t attributes;
-    pthread_t thread;
-    void *result = NULL;
-    assert_int_equal(pthread_attr_init(&attributes), 0);
-    assert_int_equal(pthread_attr_setstacksize(&attributes, 256 * 1024), 0);
-    assert_int_equal(pthread_create(&thread, &attributes, walk_deep_value, &deep), 0);
-    assert_int_equal(pthread_join(thread, &result), 0);
-    assert_non_null(result);
-    pthread_attr_destroy(&attributes);
+    assert_non_null(run_on_small_stack(walk_deep_value, &deep));
     ges_value_release(deep);
     close_local(heap, &counter);
 }
