@@ -381,6 +381,46 @@ static void tells_the_observer_in_order(void **state) {
     world_close(&w);
 }
 
+static void a_call_is_a_send_and_a_pump(void **state) {
+    (void)state;
+    const char *signatures[] = {"Quiet(n)", "Chain(n)", "Wait(n)", "Fail(n)", "Spin(n)", "Out(_)", "Nobody(n)"};
+    world worlds[2];
+    for (size_t side = 0; side < 2; side++) {
+        world_open(&worlds[side], "on Quiet(n) { publish Seen } on Chain(n) { emit Out(n + 1) }\n"
+                                  "on Wait(n) { emit after 1s Out(n) } on Fail(n) { emit Out(n); :test.fail() }\n"
+                                  "on Spin(n) { for i from 1 to 9000 { for j from 1 to 9000 { } } }");
+    }
+    for (size_t turn = 0; turn < 21; turn++) {
+        uint64_t hashes[2];
+        for (size_t side = 0; side < 2; side++) {
+            world *w = &worlds[side];
+            ges_signature *signature;
+            ges_value argument = ges_integer((int64_t)turn);
+            assert_ok(ges_signature_parse(ges_host_heap(w->host), signatures[turn % 7], &signature));
+            assert_true(turn < 14 || ges_make_text(NULL, "x", 1, &argument) == GES_OK);
+            world_wait(w, SECOND);
+            if (side == 0) {
+                assert_ok(ges_host_call(w->host, signature, &argument, 1, &w->result));
+            } else {
+                assert_ok(ges_host_send(w->host, signature, &argument, 1, NULL));
+                world_run(w);
+            }
+            assert_ok(ges_host_state_hash(w->host, NULL, &hashes[side]));
+            ges_value_release(argument);
+            ges_signature_release(signature);
+        }
+        assert_int_equal(hashes[0], hashes[1]);
+        assert_int_equal(worlds[0].result.state, worlds[1].result.state);
+        assert_int_equal(worlds[0].result.executed_opcodes, worlds[1].result.executed_opcodes);
+        assert_int_equal(worlds[0].result.processed_messages, worlds[1].result.processed_messages);
+    }
+    assert_int_equal(ges_host_call(NULL, NULL, NULL, 0, NULL), GES_ERROR_ARGUMENT);
+    assert_int_equal(ges_host_call(worlds[0].host, NULL, NULL, 0, NULL), GES_ERROR_ARGUMENT);
+    assert_log(&worlds[0], worlds[1].log.data);
+    world_close(&worlds[0]);
+    world_close(&worlds[1]);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(orders_by_priority_then_registration),
@@ -396,6 +436,7 @@ int main(void) {
         cmocka_unit_test(publishes_through_the_context),
         cmocka_unit_test(copies_arguments_from_any_heap),
         cmocka_unit_test(tells_the_observer_in_order),
+        cmocka_unit_test(a_call_is_a_send_and_a_pump),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
