@@ -1,0 +1,105 @@
+// A game loop without a window: fixed time steps, and a budget for scripts in every frame.
+// With --catalog it prints world.catalog instead, which lets `ges compile` check the rules without the game.
+#include <stdio.h>
+#include <string.h>
+
+#include "rules.h" // Written by ges_embed_program.
+#include "world.h"
+
+enum {
+    FRAME_MICROSECONDS = 20000,
+    MAX_FRAMES = 3000,
+    // Tiny, so that this small game has frames that run out of it. A real one might allow 100,000.
+    OPCODES_PER_FRAME = 150
+};
+
+static bool print(void *file, const void *bytes, size_t length) {
+    return fwrite(bytes, 1, length, file) == length;
+}
+
+// A failing handler ends there, and the game goes on.
+static void log_error(void *user, const ges_diagnostic *diagnostic) {
+    (void)user;
+    ges_diagnostic_write(diagnostic, 0, print, stderr);
+}
+
+static void log_limit(void *user, const ges_limit_event *event) {
+    log_error(user, event->diagnostic);
+}
+
+static ges_status create_host(const world *game, ges_host **host) {
+    ges_limits limits = ges_default_limits();
+    limits.max_processed_events_per_run = 10000; // The default of 64 is too few for a crowd of units.
+    const ges_observer observer = {
+        .struct_size = sizeof observer, .limit_reached = log_limit, .runtime_error = log_error};
+    ges_host_config config = ges_lockstep_config(7); // A seed and a manual clock: every run is the same.
+    config.limits = &limits;
+    config.observer = &observer;
+    config.catalog = game->catalog;
+    return ges_host_create(&config, host);
+}
+
+static ges_status load_rules(ges_host *host) {
+    ges_program *program = NULL;
+    ges_diagnostic *error = NULL;
+    ges_status status = ges_program_read(rules, rules_size, NULL, &program, &error);
+    status = status ? status : ges_host_load(host, program, 0, NULL, &error);
+    if (error != NULL) {
+        log_error(NULL, error);
+    }
+    ges_diagnostic_release(error);
+    ges_program_release(program);
+    return status;
+}
+
+static ges_status run_frames(world *game, ges_host *host, const ges_signature *tick) {
+    ges_run_result result = GES_INIT(ges_run_result);
+    ges_status status = GES_OK;
+    int frame = 0;
+    int last_tick = 0;
+    int full_frames = 0;
+    while (status == GES_OK && !game->over && frame < MAX_FRAMES) {
+        frame++;
+        game->seconds = frame * (FRAME_MICROSECONDS / 1e6);
+        status = ges_host_advance_clock(host, FRAME_MICROSECONDS);
+        // Scripts that are behind get no new Tick, so work cannot pile up. The next one covers the time lost.
+        if (result.state != GES_RUN_PAUSED) {
+            ges_value seconds = ges_number((frame - last_tick) * (FRAME_MICROSECONDS / 1e6));
+            status = status ? status : ges_host_send(host, tick, &seconds, 1, NULL);
+            last_tick = frame;
+        }
+        status = status ? status : ges_host_execute_frame(host, OPCODES_PER_FRAME, &result);
+        full_frames += result.state == GES_RUN_PAUSED;
+        // A real game would draw here, and wait for the next frame.
+    }
+    printf("%d frames, of which %d used their whole budget.\n", frame, full_frames);
+    return status;
+}
+
+static ges_status play(world *game) {
+    ges_host *host = NULL;
+    ges_signature *tick = NULL;
+    ges_status status = create_host(game, &host);
+    status = status ? status : world_subscribe(game, host);
+    status = status ? status : load_rules(host);
+    status = status ? status : ges_host_start(host, NULL);
+    status = status ? status : ges_signature_parse(ges_host_heap(host), "Tick(seconds)", &tick);
+    status = status ? status : run_frames(game, host, tick);
+    ges_signature_release(tick);
+    ges_host_destroy(host);
+    return status;
+}
+
+int main(int argc, char **argv) {
+    world game = {0};
+    ges_status status = world_open(&game);
+    if (status == GES_OK) {
+        bool wants_catalog = argc == 2 && strcmp(argv[1], "--catalog") == 0;
+        status = wants_catalog ? ges_catalog_write(game.catalog, print, stdout) : play(&game);
+    }
+    if (status != GES_OK) {
+        fprintf(stderr, "%s\n", ges_status_message(status));
+    }
+    world_close(&game);
+    return status != GES_OK;
+}
