@@ -38,6 +38,7 @@ template <typename T> inline T ges_initial_struct() {
     value.struct_size = sizeof(T);
     return value;
 }
+/// Gives a struct of zeros and its `struct_size`, as in C.
 #define GES_INIT(type) ges_initial_struct<type>()
 #else
 #define GES_BEGIN_DECLARATIONS

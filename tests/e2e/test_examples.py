@@ -65,13 +65,16 @@ def product_value(value):
     if kind == "List":
         return {"type": kind, "items": [product_value(item) for item in value["items"]]}
     if kind == "Map":
-        return {"type": kind, "entries": [entry | {"value": product_value(entry["value"])} for entry in value["entries"]]}
+        return {"type": kind, "entries": product_pairs(value["entries"])}
     return value | {"type": kind}
 
 
+def product_pairs(pairs):
+    return [pair | {"value": product_value(pair["value"])} for pair in pairs]
+
+
 def product_message(message):
-    arguments = [argument | {"value": product_value(argument["value"])} for argument in message.get("args", [])]
-    return {"name": message["name"], "args": arguments, "tags": message.get("tags", [])}
+    return {"name": message["name"], "args": product_pairs(message.get("args", [])), "tags": message.get("tags", [])}
 
 
 def test_the_runtime_alone_runs_upstream_fixtures():
