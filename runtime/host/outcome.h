@@ -17,7 +17,6 @@ typedef struct ges_counters {
 typedef struct ges_outcome {
     ges_run_state state;
     bool out_of_memory;
-    uint32_t located_bytes; ///< Of source lines, read to locate what a pump reported.
     ges_counters counters;
     const ges_diagnostic *error; ///< Owned or fixed, as is the diagnostic of `limit`.
     ges_limit_event limit;       ///< Valid with GES_RUN_LIMIT_REACHED.

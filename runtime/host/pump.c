@@ -264,7 +264,6 @@ GES_INLINE void begin_pump(ges_host *host, int64_t budget, bool stop) {
         ges_outcome_clear(run);
     }
     run->state = GES_RUN_COMPLETED;
-    run->located_bytes = 0;
     run->counters = (ges_counters){0, 0, 0, 0};
     host->activity = GES_ACTIVITY_HOST;
     host->stop = stop;

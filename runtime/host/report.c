@@ -5,10 +5,7 @@
 #include "host/host.h"
 
 enum {
-    MOST_LOCATIONS = 16, ///< The innermost places of a chain of calls.
-    /// Finding a column reads its line, and a script can have a huge one reported over and over. Past this, a pump
-    /// locates only what goes into a result.
-    MOST_LOCATED_BYTES = 1 << 24
+    MOST_LOCATIONS = 16 ///< The innermost places of a chain of calls.
 };
 
 /// A draft with the storage that it points to.
@@ -19,7 +16,7 @@ typedef struct report {
     char message[128];
 } report;
 
-static void locate(ges_host *host, const ges_program *program, report *self) {
+static void locate(const ges_host *host, const ges_program *program, report *self) {
     uint32_t addresses[MOST_LOCATIONS];
     size_t count = ges_vm_backtrace(&host->vm, addresses, MOST_LOCATIONS);
     const ges_location **link = &self->draft.location;
@@ -27,8 +24,6 @@ static void locate(ges_host *host, const ges_program *program, report *self) {
         ges_location *location = &self->locations[index];
         *location = ges_location_draft();
         if (ges_program_locate(program, addresses[index], location) == GES_OK) {
-            uint64_t bytes = (uint64_t)host->run.located_bytes + location->line_text.length + location->end_column;
-            host->run.located_bytes = bytes < MOST_LOCATED_BYTES ? (uint32_t)bytes : MOST_LOCATED_BYTES;
             location->caller = NULL;
             *link = location;
             link = &location->caller;
@@ -37,7 +32,7 @@ static void locate(ges_host *host, const ges_program *program, report *self) {
 }
 
 /// Adds what the draft does not say itself about the running handler. A paused one has no part in what the engine does.
-static void add_context(ges_host *host, report *self, bool is_kept) {
+static void add_context(const ges_host *host, report *self) {
     const ges_recipient *running = host->dispatch.running;
     if (running == NULL || host->activity == GES_ACTIVITY_NONE) {
         return;
@@ -52,19 +47,19 @@ static void add_context(ges_host *host, report *self, bool is_kept) {
     if (self->draft.program_name == NULL) {
         self->draft.program_name = ges_quotable(ges_program_name(program));
     }
-    if (self->draft.location == NULL && host->vm.handler != NULL &&
-        (is_kept || host->run.located_bytes < MOST_LOCATED_BYTES)) {
+    if (self->draft.location == NULL && host->vm.handler != NULL) {
         locate(host, program, self);
     }
 }
 
-static void draft_limit(report *self, const char *name, int64_t limit) {
+static void draft_limit(const ges_host *host, report *self, const char *name, int64_t limit) {
     char digits[GES_NUMBER_TEXT_SIZE];
     int length = (int)ges_format_int64(digits, limit);
     (void)snprintf(self->message, sizeof self->message, "The limit %s (%.*s) was reached.", name, length, digits);
     self->draft = ges_diagnostic_draft(GES_PHASE_RUNTIME, GES_CODE_RUNTIME_LIMIT_REACHED, self->message);
     self->draft.symbol = name;
     self->event = (ges_limit_event){sizeof self->event, name, limit, &self->draft};
+    add_context(host, self);
 }
 
 static void tell_limit(ges_host *host, const ges_limit_event *event) {
@@ -86,8 +81,7 @@ static void tell_error(ges_host *host, const ges_diagnostic *diagnostic) {
 void ges_host_announce_limit(ges_host *host, const char *name, int64_t limit) {
     if (host->observer.limit_reached != NULL) {
         report self;
-        draft_limit(&self, name, limit);
-        add_context(host, &self, false);
+        draft_limit(host, &self, name, limit);
         tell_limit(host, &self.event);
     }
 }
@@ -96,15 +90,14 @@ void ges_host_announce_error(ges_host *host, const char *code, const char *messa
     if (host->observer.runtime_error != NULL) {
         report self;
         self.draft = ges_diagnostic_draft(GES_PHASE_RUNTIME, code, message);
-        add_context(host, &self, false);
+        add_context(host, &self);
         tell_error(host, &self.draft);
     }
 }
 
 static void report_limit(ges_host *host, const ges_failure *failure, ges_outcome *start) {
     report self;
-    draft_limit(&self, failure->limit_name, failure->limit);
-    add_context(host, &self, true);
+    draft_limit(host, &self, failure->limit_name, failure->limit);
     ges_outcome_stop(&host->run, &host->allocator, &self.event);
     if (start != NULL) {
         ges_outcome_stop_start(start, &host->allocator, &self.event);
@@ -120,7 +113,7 @@ static void report_error(ges_host *host, const ges_failure *failure, ges_outcome
     self.draft = failure->fault != NULL ? *failure->fault
                                         : ges_diagnostic_draft(GES_PHASE_RUNTIME, GES_CODE_RUNTIME_OUT_OF_MEMORY,
                                                                GES_OUT_OF_MEMORY_MESSAGE);
-    add_context(host, &self, host->run.error == NULL || start != NULL);
+    add_context(host, &self);
     ges_outcome_fail(&host->run, &host->allocator, &self.draft);
     if (start != NULL) {
         ges_outcome_fail(start, &host->allocator, &self.draft);

@@ -1,7 +1,6 @@
 // Faults, limits, floods and what a host takes from its allocator.
 #include <string.h>
 
-#include "support/compiling.h"
 #include "support/world.h"
 
 enum {
@@ -296,31 +295,6 @@ static void explains_a_failed_start_without_memory(void **state) {
     }
 }
 
-static void count_located(void *w, const ges_limit_event *event) {
-    *(int *)((world *)w)->subject += event->diagnostic->location != NULL;
-}
-
-static void rations_the_reading_of_a_huge_line(void **state) {
-    (void)state;
-    ges_buffer source = GES_INIT(ges_buffer);
-    compiling_repeat(&source, "                ", 1 << 16);
-    compiling_repeat(&source, "on Go { for i from 1 to 5000 { for j from 1 to 20000 { } }; :test.fail() }", 1);
-    int located = 0;
-    world w;
-    world_prepare(&w);
-    w.observer.limit_reached = count_located;
-    w.subject = &located;
-    world_start(&w, source.data);
-    for (int pumps = 1; pumps <= 2; pumps++) {
-        world_send(&w, "Go()");
-        assert_int_equal(world_run(&w), GES_RUN_ERROR);
-        assert_non_null(w.result.diagnostic->location);
-        assert_int_equal(located, 8 * pumps);
-    }
-    ges_buffer_release(&source);
-    world_close(&w);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(locates_a_fault_and_its_callers),
@@ -332,7 +306,6 @@ int main(void) {
         cmocka_unit_test(a_warm_host_never_calls_its_allocator),
         cmocka_unit_test(survives_each_failed_allocation),
         cmocka_unit_test(explains_a_failed_start_without_memory),
-        cmocka_unit_test(rations_the_reading_of_a_huge_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
