@@ -1,4 +1,5 @@
-// The blocks behind a heap's objects.
+// The blocks behind a heap's objects. An object lies a multiple of 8 bytes into its block, which on 32-bit x86 a
+// uint64_t alone would not ensure.
 #ifndef GES_VALUE_POOL_H
 #define GES_VALUE_POOL_H
 
@@ -11,14 +12,14 @@ typedef struct ges_block {
     uint32_t size; ///< Of `objects`, as are the next two.
     uint32_t carved;
     uint32_t unused; ///< Counted only while trimming.
-    uint64_t objects[];
+    _Alignas(8) uint64_t objects[];
 } ges_block;
 
 /// A shared object, after all that is needed to free it.
 typedef struct ges_shared_block {
     ges_allocator allocator;
     size_t size;
-    uint64_t object[];
+    _Alignas(8) uint64_t object[];
 } ges_shared_block;
 
 GES_INLINE void *ges_block_of(const ges_object *object) {
