@@ -12,12 +12,12 @@ if [[ -f /etc/debian_version ]]; then
 fi
 
 # Prints the lines of packages.txt that have one of these uses, without the uses. The use `test` takes every line but
-# those for `cross-all` alone.
+# the `optional` ones.
 packages_for() {
     awk -v uses=" $* " '
         /^#/ || NF == 0 { next }
         {
-            wanted = index(uses, " test ") && !(NF == 2 && $2 == "cross-all")
+            wanted = index(uses, " test ") && $NF != "optional"
             for (i = 2; i <= NF; i++) { wanted = wanted || index(uses, " " $i " ") }
             if (wanted) { print $1 }
         }' "$ROOT/scripts/packages.txt"

@@ -21,6 +21,8 @@ add_test(NAME build COMMAND ${CMAKE_COMMAND} --build ${CMAKE_BINARY_DIR} --confi
 set_tests_properties(build PROPERTIES FIXTURES_SETUP built)
 
 add_subdirectory(fuzz)
+add_subdirectory(cross EXCLUDE_FROM_ALL)
+add_dependencies(ges-tests ges-cross-check)
 
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/test_*.c)
 foreach(source ${unit_tests})

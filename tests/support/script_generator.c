@@ -160,7 +160,8 @@ void generate_script(uint64_t seed, ges_buffer *script) {
         put_name(&out, 'f', out.functions);
         static const char *const FORMS[] = {"(_ @, _ % ) be $+$+$N$-$-\n", "(_ @ as :Number, _ % ) be $+$+$V$-$-\n",
                                             "(_ @, _ % as :Unit) be $+$+$N$-$-\n"};
-        expand(&out, PICK(&out, FORMS), 1 + (int)pick(&out, 3));
+        int depth = 1 + (int)pick(&out, 3); // Drawn first: C leaves the order of arguments open.
+        expand(&out, PICK(&out, FORMS), depth);
     }
     // Integers come first, so that the other kinds meet steps that have settled on them.
     expand(&out, "on Start {\nemit Go(5, 3)\nemit Go(-8, [hp: 7, id: 2])\n", 0);
