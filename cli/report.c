@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "build.h"
+
 void ges_cli_write(FILE *stream, ges_text text) {
     if (stream != stdout) {
         fflush(stdout);
@@ -42,7 +44,10 @@ void ges_cli_report(const ges_cli_options *options, const char *path, const ges_
     uint32_t flags = GES_DIAGNOSTIC_SINGLE | (options->json_diagnostics ? GES_DIAGNOSTIC_JSON : 0);
     for (const ges_diagnostic *diagnostic = diagnostics; diagnostic != NULL; diagnostic = diagnostic->next) {
         ges_diagnostic shown = *diagnostic;
-        ges_location place = diagnostic->location != NULL ? *diagnostic->location : ges_cli_file_location(NULL);
+        // Of several compiled files, the user needs to know which one does not link.
+        bool blames_file = diagnostic->phase == GES_PHASE_LINK && path != NULL && ges_cli_is_binary(path);
+        bool has_place = diagnostic->location != NULL && !blames_file;
+        ges_location place = has_place ? *diagnostic->location : ges_cli_file_location(NULL);
         if (place.source_name == NULL) {
             place.source_name = path;
         } else if (strcmp(place.source_name, GES_CLI_CONSOLE_SOURCE) == 0) {

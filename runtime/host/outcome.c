@@ -22,7 +22,9 @@ static const ges_diagnostic FIXED_DIAGNOSTICS[] = {
     [START_LIMIT] = FIXED(GES_CODE_RUNTIME_INITIALIZATION_LIMIT_REACHED, "The initialization reached a limit.", NULL),
     [PROCESSED_LIMIT] =
         FIXED(GES_CODE_RUNTIME_LIMIT_REACHED,
-              "The limit MaxProcessedEventsPerRun was reached with more messages queued.", "MaxProcessedEventsPerRun"),
+              "The limit MaxProcessedEventsPerRun was reached with more messages queued. They wait for the next pump; "
+              "ges_limits.max_processed_events_per_run raises it.",
+              "MaxProcessedEventsPerRun"),
     [CANCELLED] =
         FIXED(GES_CODE_RUNTIME_INITIALIZATION_CANCELLED, "The program was unloaded before it had started.", NULL)};
 

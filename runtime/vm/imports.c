@@ -124,6 +124,7 @@ ges_status ges_link_imports(ges_linker *linker, const ges_catalog *catalog, cons
         if (binding->kind != GES_BINDING_EXTENSION_CALL && binding->kind != GES_BINDING_EXTERNAL_TYPE) {
             continue;
         }
+        linker->import = binding;
         if (!describe_import(linker, binding, &import)) {
             status = GES_ERROR_MEMORY;
         } else if (binding->kind == GES_BINDING_EXTENSION_CALL) {
@@ -132,6 +133,7 @@ ges_status ges_link_imports(ges_linker *linker, const ges_catalog *catalog, cons
             status = link_constructor(linker, &import, catalog, registry, &linked->constructor);
         }
     }
+    linker->import = NULL;
     return status;
 }
 

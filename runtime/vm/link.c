@@ -9,6 +9,18 @@
 /// Bindings and instructions can share one long list of long names, so a small file can stand for far more than this.
 #define MOST_NAME_BYTES (UINT64_C(16) << 20)
 
+/// False if no instruction uses the import, or the source map does not say where.
+static bool locate_import(const ges_linker *linker, ges_location *location) {
+    uint8_t use =
+        linker->import->kind == GES_BINDING_EXTENSION_CALL ? GES_OP_CALL_EXTERNAL : GES_OP_CREATE_EXTERNAL_TYPE;
+    for (size_t address = 0; address < linker->image->instruction_count; address++) {
+        if (linker->image->code[address].opcode == use && linker->image->code[address].x == linker->import->id) {
+            return ges_program_locate(linker->module->program, address, location) == GES_OK && location->line != 0;
+        }
+    }
+    return false;
+}
+
 ges_status ges_link_error(ges_linker *linker, const char *code, const char *symbol, const char *format, ...) {
     char message[GES_MESSAGE_SIZE];
     va_list arguments;
@@ -16,6 +28,8 @@ ges_status ges_link_error(ges_linker *linker, const char *code, const char *symb
     (void)vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     ges_diagnostic draft = ges_diagnostic_draft(GES_PHASE_LINK, code, message);
+    ges_location location = ges_location_draft();
+    draft.location = linker->import != NULL && locate_import(linker, &location) ? &location : NULL;
     draft.symbol = symbol;
     draft.program_name = linker->image->strings[linker->image->module_name].data;
     return ges_report(&linker->module->heap->allocator, linker->error, &draft, GES_ERROR_LINK);

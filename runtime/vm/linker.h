@@ -21,6 +21,7 @@ typedef struct ges_linker {
     ges_linked_list *lists;
     const uint16_t *ascending; ///< 0, 1, 2, ...: any run of registers, as a list.
     size_t most_operands;      ///< Of any one op.
+    const ges_binding *import; ///< The one being resolved, or NULL.
     ges_diagnostic **error;
 } ges_linker;
 
@@ -45,7 +46,8 @@ ges_shape *ges_link_record_shape(ges_linker *linker, const ges_shape *shape, ges
 /// A list of labels as text views.
 const ges_text *ges_link_labels(ges_linker *linker, uint16_t list);
 
-/// Fails the link with a diagnostic about the program. `symbol` is optional.
+/// Fails the link with a diagnostic about the program, located at the first use of `linker->import`.
+/// `symbol` is optional.
 ges_status ges_link_error(ges_linker *linker, const char *code, const char *symbol, const char *format, ...)
     GES_PRINTF(4, 5);
 

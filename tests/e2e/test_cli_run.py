@@ -75,6 +75,7 @@ def test_nothing_runs_unless_everything_links(ges):
     ges.binary("a", "on initialization { emit ConsoleOut(1) }\non Main(args) {}")
     result = ges("run", "a.gesb", ges.binary("b", "on Go() { emit A(:nav.turn(1)) }"), code=1)
     assert result.stdout == "" and result.stderr.startswith("b.gesb: error link.missingExtension: ")
+    assert ges("run", "a.ges", "b.ges", code=1).stderr.startswith("b.ges(1,18): error link.missingExtension: ")
 
 
 def test_a_scenario_is_a_program_of_its_own_and_replaces_main(ges):

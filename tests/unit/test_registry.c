@@ -89,6 +89,8 @@ static void a_missing_extension_is_named_and_the_others_are_let_go(void **unused
     assert_string_equal(error->code, GES_CODE_LINK_MISSING_EXTENSION);
     assert_string_equal(error->program_name, "scout");
     assert_non_null(strstr(error->message, ":map.look(at)"));
+    assert_int_equal(error->location->line, 2);
+    assert_int_equal(error->location->column, 42);
     assert_int_equal(state.resolved, 1);
     assert_int_equal(state.destroyed, 1);
     assert_false(world_send(&self, "Go()"));
