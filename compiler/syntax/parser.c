@@ -122,13 +122,38 @@ const ges_atom *ges_nearest_word(ges_parser *p, const ges_token *token, const ge
     return suggestion.nearest;
 }
 
+/// What to write instead, if the next token is part of another language's symbol. Otherwise null.
+static const char *advice_on_habit(const ges_parser *p) {
+    static const struct {
+        char symbol[3];
+        const char *advice;
+    } habits[] = {{"==", "equality is '='"},
+                  {"!=", "inequality is '<>'"},
+                  {"~=", "inequality is '<>'"},
+                  {"&&", "write 'and' for '&&'"},
+                  {"||", "write 'or' for '||'"},
+                  {"**", "a power is '^'"},
+                  {"+=", "a binding never changes; give the result a new name with 'let'"},
+                  {"-=", "a binding never changes; give the result a new name with 'let'"},
+                  {"/*", "comments start with '//'"}};
+    const char *text = p->c->sources[p->source].text;
+    uint32_t at = p->token->start;
+    for (size_t i = 0; p->token->kind != GES_TOKEN_END && i < GES_COUNT_OF(habits); i++) {
+        bool starts = at + 2 <= p->c->sources[p->source].length && memcmp(text + at, habits[i].symbol, 2) == 0;
+        if (starts || (at != 0 && memcmp(text + at - 1, habits[i].symbol, 2) == 0)) {
+            return habits[i].advice;
+        }
+    }
+    return NULL;
+}
+
 ges_node *ges_expected_word(ges_parser *p, const char *wanted, const ges_token_kind *words) {
     char found[SHOWN_TOKEN_BYTES + 24];
     describe(p, p->token, found, sizeof found);
     ges_span span = ges_token_span(p, p->token);
-    if (ges_at(p, GES_TOKEN_ILLEGAL)) {
-        ges_complain(p->c, GES_CODE_PARSE_SYNTAX, span, "Expected %s but found %s: %s.", wanted, found,
-                     p->token->problem);
+    const char *advice = ges_at(p, GES_TOKEN_ILLEGAL) ? p->token->problem : advice_on_habit(p);
+    if (advice != NULL) {
+        ges_complain(p->c, GES_CODE_PARSE_SYNTAX, span, "Expected %s but found %s: %s.", wanted, found, advice);
         return NULL;
     }
     ges_problem *problem = ges_complain(p->c, GES_CODE_PARSE_SYNTAX, span, "Expected %s but found %s.", wanted, found);
