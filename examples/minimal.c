@@ -1,6 +1,6 @@
 #include <ges/compiler.h>
+#include <ges/file.h>
 #include <ges/ges.h>
-#include <stdio.h>
 
 static const char SCRIPT[] = "on Attack(power, armor) { emit Damage(amount: max of 1 and power - armor) }";
 
@@ -27,8 +27,10 @@ int main(void) {
     status = status ? status : ges_host_call(host, attack, arguments, 2, &result);
 
     const ges_diagnostic *problem = error ? error : result.limit ? result.limit->diagnostic : result.diagnostic;
-    if (status || problem) {
-        fprintf(stderr, "%s\n", problem ? problem->message : ges_status_message(status));
+    if (problem) {
+        ges_diagnostic_write(problem, 0, ges_file_write, stderr);
+    } else if (status) {
+        fprintf(stderr, "%s\n", ges_status_message(status));
     }
     ges_diagnostic_release(error);
     ges_signature_release(attack);

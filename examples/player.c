@@ -1,15 +1,12 @@
 // Runs a compiled program with the runtime alone. Each further argument is a message to send it, in the language's JSON
 // form, and each message that the program emits or publishes is printed in that form.
+#include <ges/file.h>
 #include <ges/ges.h>
 #include <stdio.h>
 
-static bool print(void *file, const void *bytes, size_t length) {
-    return fwrite(bytes, 1, length, file) == length;
-}
-
 static void show_emitted(void *failed, const ges_message *message, bool accepted) {
     (void)accepted;
-    if (ges_message_write_json(message, print, stdout, NULL) != GES_OK) {
+    if (ges_message_write_json(message, ges_file_write, stdout, NULL) != GES_OK) {
         *(bool *)failed = true;
     }
     putchar('\n');
@@ -21,7 +18,7 @@ static void show_published(void *failed, const ges_message *message, const ges_p
 
 static void show_error(void *failed, const ges_diagnostic *diagnostic) {
     *(bool *)failed = true;
-    ges_diagnostic_write(diagnostic, 0, print, stderr);
+    ges_diagnostic_write(diagnostic, 0, ges_file_write, stderr);
 }
 
 static void show_limit(void *failed, const ges_limit_event *event) {

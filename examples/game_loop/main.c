@@ -1,5 +1,6 @@
 // A game loop without a window: fixed time steps, and a budget for scripts in every frame.
 // With --catalog it prints world.catalog instead, which lets `ges compile` check the rules without the game.
+#include <ges/file.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -13,14 +14,10 @@ enum {
     OPCODES_PER_FRAME = 150
 };
 
-static bool print(void *file, const void *bytes, size_t length) {
-    return fwrite(bytes, 1, length, file) == length;
-}
-
 // A failing handler ends there, and the game goes on.
 static void log_error(void *user, const ges_diagnostic *diagnostic) {
     (void)user;
-    ges_diagnostic_write(diagnostic, 0, print, stderr);
+    ges_diagnostic_write(diagnostic, 0, ges_file_write, stderr);
 }
 
 static void log_limit(void *user, const ges_limit_event *event) {
@@ -95,7 +92,7 @@ int main(int argc, char **argv) {
     ges_status status = world_open(&game);
     if (status == GES_OK) {
         bool wants_catalog = argc == 2 && strcmp(argv[1], "--catalog") == 0;
-        status = wants_catalog ? ges_catalog_write(game.catalog, print, stdout) : play(&game);
+        status = wants_catalog ? ges_catalog_write(game.catalog, ges_file_write, stdout) : play(&game);
     }
     if (status != GES_OK) {
         fprintf(stderr, "%s\n", ges_status_message(status));

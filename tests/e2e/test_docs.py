@@ -39,7 +39,7 @@ pytestmark = pytest.mark.release_only
 MARKS = {"file", "copy of", "flags", "input", "checkout", "fails", "not run"}
 COMPILERS = {"c": ["cc", "-std=c11"], "cpp": ["c++", "-std=c++11"]}
 WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Werror"]
-PRELUDE = "".join(f"#include <{header}.h>\n" for header in ("ges/compiler", "ges/ges", "stdio", "stdlib", "string"))
+PRELUDE = "".join(f"#include <{header}.h>\n" for header in ("ges/compiler", "ges/file", "ges/ges", "stdlib", "string"))
 EMPTY_MAIN = "int main(void) { return 0; }\n"
 CMAKE_PRELUDE = """cmake_minimum_required(VERSION 3.21)
 project(game C)
