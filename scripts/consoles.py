@@ -15,7 +15,7 @@ PRODUCTS = ["gasm.wasm", "game.gesb", "wasmcart.wasm", "wasmcart.wasc", "shellca
 
 def build(source: Path, folder: Path, targets: list[str], **settings: object) -> None:
     definitions = [f"-D{name}={value}" for name, value in settings.items()]
-    subprocess.run(["cmake", "-S", source, "-B", folder, "-G", "Ninja", "--log-level=WARNING", *definitions], check=True)
+    subprocess.run(["cmake", "-S", source, "-B", folder, "-GNinja", "--log-level=WARNING", *definitions], check=True)
     subprocess.run(["cmake", "--build", folder, "--target", *targets], check=True)
 
 

@@ -107,7 +107,8 @@ describe('wasmcart alone', () => {
     test('the cart holds its manifest, the module and the script', () => {
         assert.deepEqual(manifest,
             { name: 'Glowworms', version: '1.0.0', abi: 3, entry: 'cart.wasm', players: 2, keyboard: true });
-        assert.ok(cart['cart.wasm'].equals(built('wasmcart.wasm')) && cart['assets/game.gesb'].equals(built('game.gesb')));
+        assert.ok(cart['cart.wasm'].equals(built('wasmcart.wasm')));
+        assert.ok(cart['assets/game.gesb'].equals(built('game.gesb')));
         const { version, flags } = new Wasmcart().info;
         assert.deepEqual({ version, flags }, { version: 3, flags: 0x11 });
     });

@@ -102,7 +102,8 @@ for (const Host of HOSTS) {
         test('drawing is clipped, and takes any value and any character', () => {
             const host = trial(Host, 0);
             const rows = host.rows().map(row => row.trimEnd());
-            assert.deepEqual(rows.slice(0, 5), ['ready', `left${'right'.padStart(76)}`, '♥????.', '[1, 2.5m, #x]', '']);
+            assert.deepEqual(rows.slice(0, 5),
+                ['ready', `left${'right'.padStart(76)}`, '♥????.', '[1, 2.5m, #x]', '']);
             assert.deepEqual(host.cells()[COLUMNS], { char: 'l', color: 0xc8324b, background: 0x326ec8 });
             assert.equal(host.cells().filter(cell => cell.background === 0x3c9646).length, 4);
             assert.deepEqual(host.log, [`x${'♥'.repeat(341)}`], 'a long line is cut between characters');

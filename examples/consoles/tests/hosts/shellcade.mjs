@@ -3,10 +3,14 @@ import assert from 'node:assert/strict';
 import { Kernel } from './extism.mjs';
 import { compiled, FRAME_MS, Host } from './host.mjs';
 import { render } from './pixels.mjs';
-import { CELL_BYTES, CELLS, decodeCells, decodeDelta, decodeResult, encodeContext, encodeInput, integer } from './wire.mjs';
+import {
+    CELL_BYTES, CELLS, decodeCells, decodeDelta, decodeResult, encodeContext, encodeInput, integer,
+} from './wire.mjs';
 
 const KEYS = { a: 1, b: 2, up: 5, down: 6, left: 7, right: 8 };
 const OPENING_TIME = 1_700_000_000_000_000_000n;
+
+const cellAt = (cells, index) => cells.subarray(index * CELL_BYTES, (index + 1) * CELL_BYTES);
 
 export const member = (handle, account = `id of ${handle}`) => ({ handle, account, connection: `line of ${handle}` });
 
@@ -85,8 +89,7 @@ export class Shellcade extends Host {
             assert.ok(start > end, 'runs do not touch');
             end = start + count;
             for (let index = 0; index < count; index++) {
-                const old = this.grid.subarray((start + index) * CELL_BYTES, (start + index + 1) * CELL_BYTES);
-                assert.ok(!old.equals(cells.subarray(index * CELL_BYTES, (index + 1) * CELL_BYTES)), 'the cell changed');
+                assert.ok(!cellAt(this.grid, start + index).equals(cellAt(cells, index)), 'the cell changed');
             }
         }
     }

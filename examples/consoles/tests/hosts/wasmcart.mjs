@@ -24,8 +24,8 @@ export const cart = unzip(built('wasmcart.wasc'));
 export const manifest = JSON.parse(cart['manifest.json']);
 const module = new WebAssembly.Module(cart[manifest.entry]);
 
-const INFO_FIELDS = ['version', 'width', 'height', 'framebuffer', 'audio', 'audioCapacity', 'audioCursor', 'pads', 'save',
-    'saveSize', 'time', 'hostInfo', 'flags', 'sampleRate', 'pointers', 'keys'];
+const INFO_FIELDS = ['version', 'width', 'height', 'framebuffer', 'audio', 'audioCapacity', 'audioCursor', 'pads',
+    'save', 'saveSize', 'time', 'hostInfo', 'flags', 'sampleRate', 'pointers', 'keys'];
 const PAD_BYTES = 16;
 
 export class Wasmcart extends PixelHost {
@@ -37,7 +37,8 @@ export class Wasmcart extends PixelHost {
     constructor(options) {
         super(options);
         const { script, seed, save, boot = true } = this.options;
-        const files = this.options.files ?? (script === 'game' ? cart : { 'assets/game.gesb': built(`${script}.gesb`) });
+        const files = this.options.files ??
+            (script === 'game' ? cart : { 'assets/game.gesb': built(`${script}.gesb`) });
         const asset = (path, length) => files[`assets/${this.string(path, length)}`];
         this.instantiate(module, {
             env: {

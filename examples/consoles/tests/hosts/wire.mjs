@@ -64,7 +64,8 @@ export function decodeMeta(bytes) {
 }
 
 export function decodeResult(bytes) {
-    return decode(bytes, ({ int, list }) => list(() => ({ player: int(4), metric: int(8), rank: int(2), status: int(1) })));
+    return decode(bytes, ({ int, list }) =>
+        list(() => ({ player: int(4), metric: int(8), rank: int(2), status: int(1) })));
 }
 
 /** Stricter than a real host, which would drop a malformed container and would not look inside the cells. */
@@ -79,7 +80,7 @@ export function decodeDelta(bytes) {
             end = start + count;
             const cells = take(count * CELL_BYTES);
             for (let cell = 0; cell < cells.length; cell += CELL_BYTES) {
-                assert.equal(cells.readUInt32LE(cell + 4) | cells.readUInt32LE(cell + 8) | cells.readUInt32LE(cell + 20), 0);
+                assert.ok([4, 8, 20].every(field => cells.readUInt32LE(cell + field) === 0), 'the cell is canonical');
             }
             return { start, count, cells };
         });
