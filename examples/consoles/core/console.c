@@ -52,7 +52,7 @@ void console_stop(console *self, const char *format, ...) {
     screen_show_error(&self->screen, ges_text_from(message));
 }
 
-// ges_diagnostic_write would say more, but it links Unicode tables that are larger than the whole guest.
+// ges_diagnostic_write would say more, but it links Unicode tables that would double the size of the guest.
 static void stop_on_diagnostic(void *user, const ges_diagnostic *error) {
     const ges_location *place = error->location;
     if (place != NULL && place->source_name != NULL) {
