@@ -165,6 +165,7 @@ typedef struct ges_compilation {
     } imports[GES_IMPORT_KIND_COUNT];
 
     uint32_t problem_count;
+    uint32_t compared_letters; ///< Spent on suggestions.
     ges_problem_list reported;
     ges_problem_list *problems; ///< Where reports go: `reported`, or a list that joins it later.
 

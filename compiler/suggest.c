@@ -1,6 +1,8 @@
 #include "suggest.h"
 
 #define LONGEST_COMPARED 64
+/// A source can have a hundred thousand long names, each almost like every other.
+#define MOST_COMPARED_LETTERS 50000000
 
 static uint32_t smaller(uint32_t a, uint32_t b) {
     return a < b ? a : b;
@@ -33,18 +35,20 @@ static uint32_t edit_distance(const ges_atom *a, const ges_atom *b) {
     return rows[a->length % 3][b->length];
 }
 
-ges_suggestion ges_suggestion_for(const ges_atom *written) {
+ges_suggestion ges_suggestion_for(ges_compilation *c, const ges_atom *written) {
     // A third of the name may be wrong.
-    return (ges_suggestion){written, NULL, written->length / 3 + 1};
+    return (ges_suggestion){c, written, NULL, written->length / 3 + 1};
 }
 
 void ges_suggestion_consider(ges_suggestion *suggestion, const ges_atom *candidate) {
     const ges_atom *written = suggestion->written;
     uint32_t shorter = smaller(written->length, candidate->length);
     uint32_t longer = written->length + candidate->length - shorter;
-    if (candidate == written || longer > LONGEST_COMPARED || longer - shorter >= suggestion->distance) {
+    if (candidate == written || longer > LONGEST_COMPARED || longer - shorter >= suggestion->distance ||
+        suggestion->c->compared_letters > MOST_COMPARED_LETTERS) {
         return;
     }
+    suggestion->c->compared_letters += (shorter + 1) * (longer + 1);
     uint32_t distance = edit_distance(written, candidate);
     if (distance < suggestion->distance) {
         suggestion->nearest = candidate;

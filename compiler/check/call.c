@@ -186,7 +186,7 @@ static const ges_atom *near_field(ges_checker *k, const ges_node *record, const 
     if (label == NULL || !ges_may_suggest(k)) {
         return NULL;
     }
-    ges_suggestion suggestion = ges_suggestion_for(label);
+    ges_suggestion suggestion = ges_suggestion_for(k->c, label);
     for (const ges_node *field = record->first; field != NULL; field = field->next) {
         ges_suggestion_consider(&suggestion, field->name);
     }

@@ -108,7 +108,7 @@ const ges_atom *ges_near_name(ges_checker *k, const ges_atom *written, unsigned 
     if (!ges_may_suggest(k)) {
         return NULL;
     }
-    ges_suggestion suggestion = ges_suggestion_for(written);
+    ges_suggestion suggestion = ges_suggestion_for(k->c, written);
     for (const ges_local *local = k->locals; (classes & GES_NAMES_LOCAL) != 0 && local != NULL; local = local->below) {
         ges_suggestion_consider(&suggestion, local->binder->name);
     }

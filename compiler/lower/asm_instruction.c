@@ -373,7 +373,7 @@ static void assemble_direct(line *in) {
 }
 
 static bool find_opcode(line *in) {
-    ges_suggestion suggestion = ges_suggestion_for(in->node->name);
+    ges_suggestion suggestion = ges_suggestion_for(in->l->c, in->node->name);
     for (unsigned op = 0; op <= UINT8_MAX; op++) {
         const char *name = ges_opcode_info_of((ges_op)op)->name;
         if (name != NULL && strcmp(name, in->node->name->text) == 0) {

@@ -115,7 +115,7 @@ const ges_atom *ges_nearest_word(ges_parser *p, const ges_token *token, const ge
     if (!token->is_word && token->kind != GES_TOKEN_UPPER_NAME) {
         return NULL;
     }
-    ges_suggestion suggestion = ges_suggestion_for(token->atom);
+    ges_suggestion suggestion = ges_suggestion_for(p->c, token->atom);
     for (; *words != GES_TOKEN_END; words++) {
         ges_suggestion_consider(&suggestion, ges_atom_of_string(p->c, ges_token_spelling(*words)));
     }

@@ -172,6 +172,23 @@ static void errors_are_reported_up_to_their_limit(void **state) {
     ges_buffer_release(&text);
 }
 
+static void suggestions_stop_among_very_many_similar_names(void **state) {
+    (void)state;
+    ges_buffer text = GES_INIT(ges_buffer);
+    compiling_repeat(&text, "on A {", 1);
+    compiling_repeat(&text, "let theSameLongBeginningForEveryOneOfTheseNames@ be 1\n", 30000);
+    compiling_repeat(&text, "emit B(theSameLongBeginningForEveryOneOfTheseName@)\n", 1000);
+    compiling_repeat(&text, "}", 1);
+    ges_program *program = NULL;
+    ges_diagnostic *errors = NULL;
+    assert_int_equal(compiling_try(text.data, &program, &errors), GES_ERROR_COMPILE);
+    // The search goes from the newest name back, and gives up before it reaches the nearest.
+    assert_non_null(errors->suggestion);
+    assert_string_not_equal(errors->suggestion, "theSameLongBeginningForEveryOneOfTheseNames0");
+    ges_diagnostic_release(errors);
+    ges_buffer_release(&text);
+}
+
 static void a_vast_name_is_cut_short_in_diagnostics(void **state) {
     (void)state;
     ges_buffer text = GES_INIT(ges_buffer);
@@ -195,6 +212,7 @@ int main(void) {
         cmocka_unit_test(call_chains_need_no_stack),
         cmocka_unit_test(large_programs_compile_up_to_the_limits_of_the_format),
         cmocka_unit_test(errors_are_reported_up_to_their_limit),
+        cmocka_unit_test(suggestions_stop_among_very_many_similar_names),
         cmocka_unit_test(a_vast_name_is_cut_short_in_diagnostics),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
