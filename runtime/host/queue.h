@@ -35,7 +35,8 @@ typedef struct ges_timer {
 /// The ring has room for the timers too, so that becoming due cannot fail.
 typedef struct ges_queue {
     ges_delivery *ring;
-    size_t capacity; ///< A power of two, or 0.
+    size_t capacity;    ///< A power of two, or 0.
+    size_t sure_places; ///< So many pending messages fit both the ring and the host's limit.
     size_t head;
     size_t count;
     ges_timer *timers;

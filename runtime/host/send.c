@@ -72,34 +72,35 @@ static GES_NOINLINE admission enqueue_slowly(ges_host *host, ges_message *messag
     }
     ges_delivery_capture(ges_queue_append(&host->queue, host->heap), message, found.routes[0], found.routes[1], flags,
                          stage);
+    host->queue.sure_places = host->queue.capacity < host->most_pending ? host->queue.capacity : host->most_pending;
     host->idle_since = GES_NOT_IDLE;
     return ADMITTED;
 }
 
-/// Queues a message and takes over a reference to it, in the common case: untagged, wanted, and with room to spare.
+/// Queues a message without tags and takes over a reference to it, if it is wanted and there is room to spare.
 /// Otherwise it does nothing and returns false.
 GES_INLINE bool enqueue_quickly(ges_host *host, ges_message *message, uint32_t flags, uint32_t stage) {
     const ges_signature *signature = ges_signature_of(message);
     const ges_audience *audience = signature->route.as.object;
-    size_t pending = ges_queue_pending(&host->queue);
-    if (GES_UNLIKELY(!is_resolved(host, signature) || !audience->takes_untagged || !ges_is_nothing(message->tags) ||
-                     pending >= host->queue.capacity || pending >= host->most_pending ||
+    if (GES_UNLIKELY(!is_resolved(host, signature) || !audience->takes_untagged ||
+                     ges_queue_pending(&host->queue) >= host->queue.sure_places ||
                      host->heap->room < GES_DELIVERY_BYTES)) {
         return false;
     }
-    ges_delivery delivery = {
-        message, {ges_route_retain(audience->exact), ges_route_retain(audience->named)}, flags, stage};
+    ges_delivery delivery = {message, {audience->exact, audience->named}, flags, stage};
     *ges_queue_append(&host->queue, host->heap) = delivery;
-    host->idle_since = GES_NOT_IDLE;
+    (void)ges_route_retain(delivery.routes[0]);
+    (void)ges_route_retain(delivery.routes[1]);
     return true;
 }
 
 /// Queues a borrowed local message.
 static admission enqueue(ges_host *host, ges_message *message, uint32_t flags, uint32_t stage) {
-    if (!enqueue_quickly(host, message, flags, stage)) {
+    if (!ges_is_nothing(message->tags) || !enqueue_quickly(host, message, flags, stage)) {
         return enqueue_slowly(host, message, flags, stage);
     }
     message->object.references++;
+    host->idle_since = GES_NOT_IDLE;
     return ADMITTED;
 }
 
@@ -348,10 +349,11 @@ static GES_NOINLINE ges_status receive_slowly(ges_host *host, ges_message *messa
 }
 
 GES_INLINE ges_status receive(ges_host *host, ges_message *message, bool *accepted) {
-    if (GES_UNLIKELY(message == NULL || host->activity != GES_ACTIVITY_NONE ||
+    if (GES_UNLIKELY(message == NULL || host->activity != GES_ACTIVITY_NONE || !ges_is_nothing(message->tags) ||
                      !enqueue_quickly(host, message, GES_DELIVERY_FROM_ENGINE, 0))) {
         return receive_slowly(host, message, accepted);
     }
+    host->idle_since = GES_NOT_IDLE;
     if (accepted != NULL) {
         *accepted = true;
     }

@@ -177,13 +177,11 @@ GES_INLINE bool ges_signature_equal(const ges_signature *left, const ges_signatu
            (left->hash == right->hash && ges_string_equal(ges_string_of(left->id), ges_string_of(right->id)));
 }
 
-/// A local message without tags and with a count of 0. Put in one argument for each label.
-GES_INLINE ges_message *ges_message_new(ges_heap *heap, ges_signature *signature) {
+/// A local message without tags, for a signature of `count` labels. Fill it and call ges_message_hold_arguments.
+GES_INLINE ges_message *ges_message_with_room(ges_heap *heap, ges_signature *signature, size_t count) {
     ges_message *message =
-        ges_granules_new(heap, sizeof *message / 16 + signature->count, GES_CONTAINER_FLAGS(GES_MESSAGE_FIELDS));
+        ges_granules_new(heap, sizeof *message / 16 + count, GES_CONTAINER_FLAGS(GES_MESSAGE_FIELDS));
     if (GES_LIKELY(message != NULL)) {
-        message->count = 0;
-        message->is_plain = 0;
         signature->object.references++;
         message->signature = (ges_value){GES_FORM_HANDLER, {.object = signature}};
         message->tags = GES_NOTHING;
@@ -191,12 +189,25 @@ GES_INLINE ges_message *ges_message_new(ges_heap *heap, ges_signature *signature
     return message;
 }
 
+/// A local message without tags and with a count of 0. Put in one argument for each label.
+GES_INLINE ges_message *ges_message_new(ges_heap *heap, ges_signature *signature) {
+    ges_message *message = ges_message_with_room(heap, signature, signature->count);
+    if (GES_LIKELY(message != NULL)) {
+        message->count = 0;
+        message->is_plain = 0;
+    }
+    return message;
+}
+
 /// Ends the filling of a new message with borrowed arguments, whose headers have the bits of `headers` among them.
 GES_INLINE void ges_message_hold_arguments(ges_message *message, uint32_t count, uint64_t headers) {
     message->count = count;
-    message->is_plain = (headers & GES_FORM_COUNTED) == 0;
-    for (uint32_t index = 0; GES_UNLIKELY(!message->is_plain) && index < count; index++) {
-        (void)ges_retain(message->arguments[index]);
+    message->is_plain = true;
+    if (GES_UNLIKELY((headers & GES_FORM_COUNTED) != 0)) {
+        message->is_plain = false;
+        for (uint32_t index = 0; index < count; index++) {
+            (void)ges_retain(message->arguments[index]);
+        }
     }
 }
 

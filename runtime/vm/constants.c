@@ -3,8 +3,7 @@
 
 #include "value/intern.h"
 
-/// Hands an owned value to the module and returns it borrowed.
-static ges_value hold(ges_linker *linker, ges_value value) {
+ges_value ges_link_hold(ges_linker *linker, ges_value value) {
     ges_module *module = linker->module;
     value = ges_intern(module->heap, value);
     if (!GES_RESERVE(&module->heap->allocator, module->held, module->held_capacity, module->held_count + 1)) {
@@ -19,7 +18,7 @@ static ges_value hold(ges_linker *linker, ges_value value) {
 ges_value ges_link_string(ges_linker *linker, uint16_t index) {
     if (ges_is_nothing(linker->strings[index])) {
         ges_value text = ges_of_string(linker->module->heap, GES_FORM_TEXT, linker->image->strings[index]);
-        linker->strings[index] = hold(linker, text);
+        linker->strings[index] = ges_link_hold(linker, text);
     }
     return linker->strings[index];
 }
@@ -44,7 +43,7 @@ ges_signature *ges_link_signature(ges_linker *linker, uint16_t name, ges_index_l
     if (label_texts == NULL) {
         return NULL;
     }
-    ges_value signature = hold(linker, ges_signature_from(heap, name_text, label_texts, labels.count));
+    ges_value signature = ges_link_hold(linker, ges_signature_from(heap, name_text, label_texts, labels.count));
     ges_scratch_free(heap, label_texts);
     return signature.as.object;
 }
@@ -72,7 +71,7 @@ ges_value ges_link_tags(ges_linker *linker, uint16_t list) {
         for (size_t index = 0; index < names.count; index++) {
             tags[index].header = GES_FORM_TAG;
         }
-        linker->lists[list].tags = hold(linker, ges_list_from(heap, tags, names.count));
+        linker->lists[list].tags = ges_link_hold(linker, ges_list_from(heap, tags, names.count));
         ges_scratch_free(heap, tags);
     }
     return linker->lists[list].tags;
@@ -91,8 +90,8 @@ ges_layout ges_link_layout(ges_linker *linker, uint16_t list) {
         uint32_t *slots = GES_ARENA_NEW(&linker->module->arena, uint32_t, names.count);
         ges_value *keys = gather_strings(linker, names);
         if (keys != NULL) {
-            *layout = (ges_layout){hold(linker, ges_shape_from(heap, GES_NOTHING, keys, names.count, slots)).as.object,
-                                   slots};
+            *layout = (ges_layout){
+                ges_link_hold(linker, ges_shape_from(heap, GES_NOTHING, keys, names.count, slots)).as.object, slots};
             ges_scratch_free(heap, keys);
         }
     }
@@ -103,7 +102,8 @@ ges_shape *ges_link_record_shape(ges_linker *linker, const ges_shape *shape, ges
     if (ges_linker_failed(linker)) {
         return NULL;
     }
-    return hold(linker, ges_shape_from_sorted(linker->module->heap, type_name, shape->keys, shape->count)).as.object;
+    return ges_link_hold(linker, ges_shape_from_sorted(linker->module->heap, type_name, shape->keys, shape->count))
+        .as.object;
 }
 
 const ges_text *ges_link_labels(ges_linker *linker, uint16_t list) {

@@ -3,6 +3,7 @@
 
 #include "base/names.h"
 #include "program/data_form.h"
+#include "vm/perform.h"
 
 static const ges_routine *routine_at(const ges_linker *linker, size_t address) {
     const ges_program *program = linker->module->program;
@@ -230,6 +231,35 @@ static ges_action decode_action(ges_linker *linker, size_t address, ges_op *op) 
     }
 }
 
+/// A list, map, vector or point of constants is made once, here, since nothing can change it.
+static void make_constant_literal(ges_linker *linker, ges_op *op) {
+    uint8_t opcode = op->instruction.opcode;
+    bool is_literal = op->action == GES_ACTION_MAKE_MAP || opcode == GES_OP_CREATE_LIST ||
+                      opcode == GES_OP_CREATE_VECTOR || opcode == GES_OP_CREATE_POINT;
+    // The validator has checked that the staging instructions come just before.
+    const ges_op *stages = op - (is_literal ? op->list_count : 0);
+    for (const ges_op *stage = stages; stage != op; stage++) {
+        is_literal &= stage->action == GES_ACTION_CONSTANT;
+    }
+    ges_heap *heap = linker->module->heap;
+    ges_value *values =
+        is_literal && !ges_linker_failed(linker) ? ges_scratch_new(heap, op->list_count, sizeof *values) : NULL;
+    if (values == NULL) {
+        return;
+    }
+    for (unsigned index = 0; index < op->list_count; index++) {
+        values[index] = stages[index].link.constant;
+    }
+    op->list = linker->ascending;
+    ges_value literal = op->action == GES_ACTION_MAKE_MAP
+                            ? ges_perform_map(heap, op, values)
+                            : op->link.operation(linker->env, &op->instruction, values, op->list_count);
+    ges_scratch_free(heap, values);
+    op->action = GES_ACTION_CONSTANT;
+    op->list_count = 0;
+    op->link.constant = ges_link_hold(linker, literal);
+}
+
 static size_t operands_needed(const ges_op *op) {
     size_t most = (size_t)op->read_count + op->list_count + op->tag_count;
     return op->action == GES_ACTION_NEXT_COMPONENTS ? op->output_count : most;
@@ -249,6 +279,7 @@ ges_status ges_link_code(ges_linker *linker) {
                                   "Instruction %u has a list of more than 65,535 registers.", (unsigned)address);
         }
         op->action = (uint8_t)decode_action(linker, address, op);
+        make_constant_literal(linker, op);
         size_t operands = operands_needed(op);
         linker->most_operands = operands > linker->most_operands ? operands : linker->most_operands;
     }

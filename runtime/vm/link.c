@@ -202,6 +202,7 @@ ges_status ges_module_link(ges_vm *vm, const ges_program *program, const ges_cat
     }
     **module = (ges_module){.arena = arena, .heap = heap, .program = ges_program_keep(program)};
     ges_linker linker = {.module = *module,
+                         .env = &vm->env,
                          .image = &program->image,
                          .scratch = {.allocator = heap->allocator},
                          .most_operands = GES_MOST_READS,

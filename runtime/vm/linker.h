@@ -15,6 +15,7 @@ typedef struct ges_linked_list {
 /// A failed allocation is latched on the heap or on an arena, and the steps carry on harmlessly until one looks.
 typedef struct ges_linker {
     ges_module *module;
+    ges_env *env;
     const ges_image *image;
     ges_arena scratch;
     ges_value *strings; ///< Nothing until first needed.
@@ -31,6 +32,8 @@ static inline bool ges_linker_failed(const ges_linker *linker) {
 
 // What these return is held by the module.
 
+/// Hands an owned value to the module.
+ges_value ges_link_hold(ges_linker *linker, ges_value value);
 /// A string constant as a text.
 ges_value ges_link_string(ges_linker *linker, uint16_t index);
 /// The signature of a name and its labels, or NULL.

@@ -29,7 +29,7 @@ ges_value ges_perform_extension(ges_vm *vm, const ges_op *op, const ges_value *r
 
 /// The op's message without tags, or NULL after a failure. The validator has matched its arguments to its labels.
 GES_INLINE ges_message *ges_perform_message(ges_heap *heap, const ges_op *op, const ges_value *registers) {
-    ges_message *message = ges_message_new(heap, op->link.signature);
+    ges_message *message = ges_message_with_room(heap, op->link.signature, op->list_count);
     if (GES_LIKELY(message != NULL)) {
         const uint16_t *list = op->list;
         size_t count = op->list_count;

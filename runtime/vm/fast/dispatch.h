@@ -13,6 +13,8 @@
 #define DISPATCH() goto dispatch
 #endif
 
+/// Not a variable, which would take a machine register from those that every step needs.
+#define HEAP (vm->env.heap)
 #define REGISTER(offset) ((ges_value *)(void *)((char *)registers + (offset)))
 #define LEFT REGISTER(step->left)
 #define RIGHT REGISTER(step->right)
@@ -28,7 +30,7 @@
 /// Ends a step with an owned result.
 #define GIVE(value)                                    \
     do {                                               \
-        ges_store(heap, REGISTER(step->out), (value)); \
+        ges_store(HEAP, REGISTER(step->out), (value)); \
         GO_ON();                                       \
     } while (0)
 
@@ -37,7 +39,7 @@
 /// Ends a step that may have latched a failure.
 #define GO_ON_UNLESS_FAILED()                 \
     do {                                      \
-        if (GES_UNLIKELY(ges_failed(heap))) { \
+        if (GES_UNLIKELY(ges_failed(HEAP))) { \
             goto failed;                      \
         }                                     \
         GO_ON();                              \
@@ -47,13 +49,13 @@
     do {                                             \
         vm->step = step;                             \
         ges_value given = (value);                   \
-        ges_store(heap, REGISTER(step->out), given); \
+        ges_store(HEAP, REGISTER(step->out), given); \
         GO_ON_UNLESS_FAILED();                       \
     } while (0)
 
 #define GIVE_SPATIAL(header, x, y, z)                                                               \
     do {                                                                                            \
-        if (GES_UNLIKELY(!ges_store_spatial(heap, REGISTER(step->out), (header), (x), (y), (z)))) { \
+        if (GES_UNLIKELY(!ges_store_spatial(HEAP, REGISTER(step->out), (header), (x), (y), (z)))) { \
             goto failed;                                                                            \
         }                                                                                           \
         GO_ON();                                                                                    \
@@ -77,7 +79,7 @@
 #define CONCLUDE(outcome)                                                                         \
     do {                                                                                          \
         if (step->out != GES_NO_OUTPUT) {                                                         \
-            ges_store(heap, REGISTER(step->out), ges_of_boolean(((outcome) ^ step->detail) & 1)); \
+            ges_store(HEAP, REGISTER(step->out), ges_of_boolean(((outcome) ^ step->detail) & 1)); \
         }                                                                                         \
         JUMP(outcome);                                                                            \
     } while (0)

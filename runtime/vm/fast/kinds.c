@@ -171,6 +171,18 @@ static ges_step_kind operation_kind(const ges_draft *draft, ges_step *step) {
     }
 }
 
+static ges_step_kind send_kind(const ges_op *op, ges_step *step) {
+    if (op->instruction.opcode != GES_OP_EMIT_MESSAGE || op->list_count > GES_MOST_EMIT_ARGUMENTS) {
+        return GES_STEP_SEND;
+    }
+    step->constant = ges_of_object(GES_FORM_HANDLER, op->link.signature);
+    step->right = op->list_count;
+    for (unsigned index = 0; index < op->list_count; index++) {
+        step->with.arguments[index] = op->list[index] * (uint32_t)sizeof(ges_value);
+    }
+    return GES_STEP_EMIT;
+}
+
 static ges_step_kind kind_of(const ges_draft *draft, ges_step *step) {
     const ges_op *op = &draft->node.op;
     ges_step_kind chained = chained_kind(draft);
@@ -196,7 +208,7 @@ static ges_step_kind kind_of(const ges_draft *draft, ges_step *step) {
     case GES_ACTION_CAST_CUSTOM: step->constant.header = GES_FORM_SHAPE; return GES_STEP_PASS_CUSTOM;
     case GES_ACTION_MAKE_MAP: return GES_STEP_MAKE_MAP;
     case GES_ACTION_EXTENSION: return GES_STEP_EXTENSION;
-    case GES_ACTION_SEND: return op->instruction.opcode == GES_OP_EMIT_MESSAGE ? GES_STEP_EMIT : GES_STEP_SEND;
+    case GES_ACTION_SEND: return send_kind(op, step);
     case GES_ACTION_RETURN: return GES_STEP_RETURN;
     case GES_ACTION_CALL: return GES_STEP_CALL;
     case GES_ACTION_PARSE: return GES_STEP_EXIT;

@@ -20,7 +20,6 @@ ges_fast_result ges_run_fast(ges_vm *vm, ges_step *step, int64_t fuel) {
 #endif
         return (ges_fast_result){0, true};
     }
-    ges_heap *const heap = vm->env.heap;
     ges_value *registers = vm->registers + vm->base;
     int64_t running = 0;
     int64_t integer;
@@ -47,14 +46,14 @@ dispatch:
         vm->step = step;
         ges_value result = step->with.operation(&vm->env, &op->instruction, operands, op->read_count);
         if (op->writes) {
-            ges_store(heap, REGISTER(step->out), result);
+            ges_store(HEAP, REGISTER(step->out), result);
         }
         GO_ON_UNLESS_FAILED();
     }
     perform_binary:
         // The op still names the register whose load was folded away.
         if (right == CONSTANT || left == CONSTANT) {
-            ges_store(heap, RIGHT, ges_retain(step->constant));
+            ges_store(HEAP, RIGHT, ges_retain(step->constant));
         }
         goto perform;
     STEP(PERFORM):
@@ -65,7 +64,7 @@ dispatch:
     STEP(PERFORM_OR_JUMP):
     perform_or_jump:
         vm->step = step;
-        if (ges_perform(vm, OP, registers) && !ges_failed(heap)) {
+        if (ges_perform(vm, OP, registers) && !ges_failed(HEAP)) {
             JUMP(0);
         }
         GO_ON_UNLESS_FAILED();
@@ -93,7 +92,7 @@ dispatch:
     // clang-format on
 
 spill_and_unchain:
-    ges_store(heap, LEFT, ges_of_integer(running, GES_UNIT_NONE));
+    ges_store(HEAP, LEFT, ges_of_integer(running, GES_UNIT_NONE));
 unchain:
     ges_unchain(step);
     DISPATCH();
@@ -109,7 +108,7 @@ out_of_fuel:
 
 failed:
     vm->step = step;
-    return (ges_fast_result){fuel + step->node->cost_after + (heap->failure.kind != GES_FAILURE_LIMIT), true};
+    return (ges_fast_result){fuel + step->node->cost_after + (HEAP->failure.kind != GES_FAILURE_LIMIT), true};
 }
 
 void ges_thread_steps(ges_step *steps, size_t count) {

@@ -75,6 +75,9 @@ typedef struct ges_edge {
     int32_t refund;   ///< Negative for a loop.
 } ges_edge;
 
+/// An `emit` with more is a SEND step.
+#define GES_MOST_EMIT_ARGUMENTS 4
+
 /// A test's `out` if nothing reads the comparison's result.
 #define GES_NO_OUTPUT UINT32_MAX
 
@@ -101,6 +104,8 @@ typedef struct ges_step {
             uint64_t serial;
         } external; ///< The type whose field is `right`, or else the header of maps without the member.
         ges_operation operation;
+        uint32_t
+            arguments[GES_MOST_EMIT_ARGUMENTS]; ///< Registers. `right` counts them and `constant` is the signature.
     } with;
     const ges_node *node;
 } ges_step;

@@ -22,7 +22,7 @@ add:
     }
     if (right != CONSTANT) {
         ges_value joined;
-        if (ges_append(heap, OP, &registers[OP->reads[0]], registers[OP->reads[1]], &joined)) {
+        if (ges_append(HEAP, OP, &registers[OP->reads[0]], registers[OP->reads[1]], &joined)) {
             GIVE_UNLESS_FAILED(joined);
         }
     }

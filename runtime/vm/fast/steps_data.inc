@@ -53,14 +53,22 @@ STEP(LIST_ADD):
     }
     goto operate;
 STEP(MAKE_MAP):
-    GIVE_UNLESS_FAILED(ges_perform_map(heap, OP, registers));
+    GIVE_UNLESS_FAILED(ges_perform_map(HEAP, OP, registers));
 STEP(EXTENSION):
     GIVE_UNLESS_FAILED(ges_perform_extension(vm, OP, registers));
 STEP(EMIT): {
-    ges_message *message = ges_perform_message(heap, OP, registers);
+    size_t count = step->right;
+    ges_message *message = ges_message_with_room(HEAP, step->constant.as.object, count);
     if (GES_UNLIKELY(message == NULL)) {
         goto failed;
     }
+    uint64_t headers = 0;
+    for (size_t index = 0; index < count; index++) {
+        ges_value argument = ges_copy_of(REGISTER(step->with.arguments[index]));
+        message->arguments[index] = argument;
+        headers |= argument.header;
+    }
+    ges_message_hold_arguments(message, (uint32_t)count, headers);
     vm->step = step;
     vm->emit(vm, message);
     GO_ON_UNLESS_FAILED();
@@ -69,7 +77,7 @@ STEP(SEND): {
     vm->step = step;
     bool accepted = ges_perform_send(vm, OP, registers);
     if (OP->writes) {
-        ges_store(heap, REGISTER(step->out), ges_of_boolean(accepted));
+        ges_store(HEAP, REGISTER(step->out), ges_of_boolean(accepted));
     }
     GO_ON_UNLESS_FAILED();
 }

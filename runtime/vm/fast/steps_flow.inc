@@ -37,15 +37,15 @@ STEP(JUMP_TO_NEXT):
 STEP(NEXT):
     ADVANCE();
 exhausted:
-    ges_store(heap, REGISTER(step->out), GES_NOTHING);
+    ges_store(HEAP, REGISTER(step->out), GES_NOTHING);
     JUMP(0);
 STEP(ITERATE):
     if (LEFT->header == GES_FORM_LIST) {
-        GIVE_UNLESS_FAILED(ges_iterate_slots(heap, *LEFT, 0));
+        GIVE_UNLESS_FAILED(ges_iterate_slots(HEAP, *LEFT, 0));
     }
     if (LEFT->header == GES_FORM_INTEGER_RANGE) {
         const ges_integer_range *range = LEFT->as.object;
-        GIVE_UNLESS_FAILED(ges_iterate_integers(heap, range->from, range->step, range->length));
+        GIVE_UNLESS_FAILED(ges_iterate_integers(HEAP, range->from, range->step, range->length));
     }
     goto perform_or_jump;
 
