@@ -178,8 +178,11 @@ static void run_frame(void *state) {
 static int keep_bytecode(lua_State *lua, const void *bytes, size_t size, void *state) {
     engine *self = state;
     (void)lua;
-    self->bytecode = realloc(self->bytecode, self->bytecode_size + size);
-    require(self->bytecode != NULL, "memory");
+    char *grown = realloc(self->bytecode, self->bytecode_size + size);
+    if (grown == NULL) {
+        return 1;
+    }
+    self->bytecode = grown;
     memcpy(self->bytecode + self->bytecode_size, bytes, size);
     self->bytecode_size += size;
     return 0;

@@ -76,25 +76,24 @@ static const char *const unrecognised[] = {
     ":Message(Hit() and #a)",
 };
 
-/// Parses with each allocation failing in turn, and gives the result of the run in which none does.
-static ges_value parse_failing_in_turn(const char *text, size_t length) {
+/// Parses with each allocation failing in turn, and gives the result's length in the run in which none does.
+static size_t parse_failing_in_turn(const char *text, size_t length) {
     for (size_t attempt = 2;; attempt++) {
         counting_allocator counter;
         counting_allocator_start(&counter, attempt);
         ges_heap *heap;
         ges_value value;
-        ges_value kept;
         assert_ok(ges_heap_create(&counter.allocator, &heap));
         ges_status status = ges_value_parse(heap, text, length, &value);
         assert_int_equal(status, counter.failed ? GES_ERROR_MEMORY : GES_OK);
-        assert_ok(ges_value_keep(NULL, value, &kept));
+        assert_true(!counter.failed || ges_value_kind(value) == GES_KIND_NOTHING);
+        size_t items = ges_value_length(value);
         ges_value_release(value);
         ges_heap_release(heap);
-        if (!counter.failed) {
-            return kept;
-        }
-        assert_int_equal(ges_value_kind(kept), GES_KIND_NOTHING);
         assert_int_equal(counter.live_bytes, 0);
+        if (!counter.failed) {
+            return items;
+        }
     }
 }
 
@@ -302,9 +301,7 @@ static void test_survives_each_failed_allocation(void **state) {
             repeat(&text, recognised[(index + padding) % GES_COUNT_OF(recognised)][0], 1);
             repeat(&text, index + 1 < GES_COUNT_OF(recognised) ? "," : "]", 1);
         }
-        ges_value value = parse_failing_in_turn(text.data, text.length);
-        assert_int_equal(ges_value_length(value), padding + GES_COUNT_OF(recognised));
-        ges_value_release(value);
+        assert_int_equal(parse_failing_in_turn(text.data, text.length), padding + GES_COUNT_OF(recognised));
         ges_buffer_release(&text);
     }
 }

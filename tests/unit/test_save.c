@@ -141,7 +141,7 @@ static void goes_on_alike_from_between_any_two_handlers(void **state) {
         ges_buffer again = save(&second.w, NULL);
         assert_int_equal(hash_of(&second.w), hash_of(&first.w));
         assert_in_range(again.length, 1, bytes.length);
-        while (play_step(&first.w) | play_step(&second.w)) {
+        while (play_step(&first.w) + play_step(&second.w) > 0) {
             assert_int_equal(hash_of(&second.w), hash_of(&first.w));
         }
         assert_log(&second.w, first.w.log.length != 0 ? first.w.log.data : "");
