@@ -210,9 +210,9 @@ static void measure_loading(engine *self, size_t lines, const char *compile_name
     *self = (engine){self->lua, source, NULL, 0};
     require(luaL_loadstring(self->lua, source) == 0, "compiling");
 #if LUA_VERSION_NUM >= 504
-    lua_dump(self->lua, keep_bytecode, self, 0);
+    require(lua_dump(self->lua, keep_bytecode, self, 0) == 0, "dump");
 #else
-    lua_dump(self->lua, keep_bytecode, self);
+    require(lua_dump(self->lua, keep_bytecode, self) == 0, "dump");
 #endif
     lua_pop(self->lua, 1);
     print_figure(compile_name, median_time(compile, self, 100000 / lines), 0);
