@@ -176,15 +176,15 @@ static void suggestions_stop_among_very_many_similar_names(void **state) {
     (void)state;
     ges_buffer text = GES_INIT(ges_buffer);
     compiling_repeat(&text, "on A {", 1);
-    compiling_repeat(&text, "let theSameLongBeginningForEveryOneOfTheseNames@ be 1\n", 30000);
-    compiling_repeat(&text, "emit B(theSameLongBeginningForEveryOneOfTheseName@)\n", 1000);
+    compiling_repeat(&text, "let theSameLongBeginningForEveryOneOfTheseVeryManyLocalNames@ be 1\n", 30000);
+    compiling_repeat(&text, "emit B(theSameLongBeginningForEveryOneOfTheseVeryManyLocalNamez10000)\n", 1000);
     compiling_repeat(&text, "}", 1);
     ges_program *program = NULL;
     ges_diagnostic *errors = NULL;
     assert_int_equal(compiling_try(text.data, &program, &errors), GES_ERROR_COMPILE);
     // The search goes from the newest name back, and gives up before it reaches the nearest.
     assert_non_null(errors->suggestion);
-    assert_string_not_equal(errors->suggestion, "theSameLongBeginningForEveryOneOfTheseNames0");
+    assert_string_not_equal(errors->suggestion, "theSameLongBeginningForEveryOneOfTheseVeryManyLocalNames10000");
     ges_diagnostic_release(errors);
     ges_buffer_release(&text);
 }
