@@ -98,13 +98,14 @@ STEP(QUOTIENT):
         GIVE_INTEGER((int64_t)((uint64_t)LEFT->as.integer / (uint64_t)RIGHT->as.integer));
     }
     goto operate;
+// Unlike `<`, these tell the largest integers from the float 2^63, so they leave a tie with a float to the operation.
 STEP(MINIMUM):
-    if (ges_are_like_numbers(LEFT, RIGHT)) {
+    if (ges_are_like_numbers(LEFT, RIGHT) && (ges_are_both_exact(LEFT, RIGHT) || ges_order_numbers(LEFT, RIGHT) != 0)) {
         GIVE(ges_copy_of(ges_order_numbers(LEFT, RIGHT) <= 0 ? LEFT : RIGHT));
     }
     goto operate;
 STEP(MAXIMUM):
-    if (ges_are_like_numbers(LEFT, RIGHT)) {
+    if (ges_are_like_numbers(LEFT, RIGHT) && (ges_are_both_exact(LEFT, RIGHT) || ges_order_numbers(LEFT, RIGHT) != 0)) {
         GIVE(ges_copy_of(ges_order_numbers(LEFT, RIGHT) >= 0 ? LEFT : RIGHT));
     }
     goto operate;
