@@ -40,9 +40,10 @@ TARGETS = {
     "gcc": Target(["-DCMAKE_C_COMPILER=gcc"]),
     "gcc-switch": Target(["-DCMAKE_C_COMPILER=gcc", "-DGES_COMPUTED_GOTO=OFF"]),
     "clang": Target(["-DCMAKE_C_COMPILER=clang"]),
-    # Hiding GNU C selects the fallbacks in standard C, which compilers such as MSVC get.
+    # Hiding GNU C selects the fallbacks in standard C, which compilers such as MSVC get. glibc then spells
+    # INFINITY as a literal that overflows, and xxHash cannot find its vector types.
     "clang-switch": Target(["-DCMAKE_C_COMPILER=clang", "-DGES_COMPUTED_GOTO=OFF",
-                            "-DCMAKE_C_FLAGS=-fgnuc-version=0 -U__SIZEOF_INT128__"]),
+                            "-DCMAKE_C_FLAGS=-fgnuc-version=0 -U__SIZEOF_INT128__ -DXXH_VECTOR=0 -Wno-literal-range"]),
     "i686": Target([toolchain("i686"), STATIC], ["qemu-i386"]),
     "aarch64": Target([toolchain("aarch64"), STATIC], ["qemu-aarch64"]),
     "s390x": Target([toolchain("s390x"), STATIC], ["qemu-s390x"]),
@@ -182,7 +183,8 @@ def check_command(target: Target, folder: Path) -> None:
     shutil.copy(ROOT / "bench/workloads/text.ges", folder / "grüße.ges")
     run([*ges, "compile", "-q", "grüße.ges", "-o", "out/grüße.gesb"], folder)
     expected = (ROOT / "bench/workloads/text.expected").read_text(encoding="utf-8")
-    require_same(expected.splitlines(), run([*ges, "run", "out/grüße.gesb"], folder).splitlines(), "from `ges run`")
+    output = run([*ges, "run", "--max-messages", "100000", "out/grüße.gesb"], folder)
+    require_same(expected.splitlines(), output.splitlines(), "That is the output of `ges run`.")
 
 
 def check_target(name: str, jobs: bytes, reference: list[str], expected: list[str]) -> str:
