@@ -6,6 +6,7 @@
 
 #include "fuzz.h"
 #include "support/files.h"
+#include "support/script_generator.h"
 #include "support/seeded.h"
 
 static void run_target(void *user, const char *name, const void *data, size_t size) {
@@ -56,22 +57,37 @@ static void every_finding_stays_fixed(void **state) {
     assert_int_equal(runs, files);
 }
 
+/// Most programs grow from a blank one, and a few from a generated script, which has more for the edits to disturb.
+static void write_first_program(uint64_t seed, ges_buffer *file) {
+    if (seed % 16 != 15) {
+        write_blank_program(file);
+        return;
+    }
+    ges_buffer script = GES_INIT(ges_buffer);
+    generate_script(seed, &script);
+    ges_program *program = engine_program(script.data);
+    assert_ok(ges_program_write(program, ges_buffer_write, file));
+    ges_program_release(program);
+    ges_buffer_release(&script);
+}
+
 static void random_bytecode_behaves_alike_on_both_paths(void **state) {
     (void)state;
-    ges_buffer blank = GES_INIT(ges_buffer);
-    write_blank_program(&blank);
+    static const char ROOM[8192];
     uint64_t first = setting("GES_FIRST_PROGRAM", 0);
     for (uint64_t seed = first; seed < first + setting("GES_PROGRAMS", 40); seed++) {
-        uint8_t file[8192];
-        size_t size = blank.length;
-        memcpy(file, blank.data, size);
+        ges_buffer file = GES_INIT(ges_buffer);
+        write_first_program(seed, &file);
+        size_t first_size = file.length;
+        size_t size = first_size;
+        assert_true(ges_buffer_write(&file, ROOM, sizeof ROOM));
         for (uint64_t edits = 0; edits < 40; edits++) {
-            size = mutate_program(file, size, sizeof file, seed << 32 | edits, NULL);
-            fuzz_reader(file, size);
+            size = mutate_program((uint8_t *)file.data, size, file.length, seed << 32 | edits, NULL);
+            fuzz_reader((const uint8_t *)file.data, size);
         }
-        assert_true(size > blank.length);
+        assert_true(size > first_size);
+        ges_buffer_release(&file);
     }
-    ges_buffer_release(&blank);
 }
 
 int main(void) {
