@@ -131,9 +131,9 @@ static void growth_ends_at_the_byte_limit(void **state) {
         "emit Flood }\non Flood { emit Flood\nemit Flood",
         "emit Flood }\non Flood { emit Flood\nfor i from 1 to 100 { emit after 3600s Flood }",
         // Each round fills another size class, and keeps one object in every block of it.
-        "emit Fill(1, []) }\non Fill(_ n, _ kept) { let piece be :Range(1, n)[:fold a be '', i => a + big('a', 4)]\n"
-        "let all be :Range(1, 3000)[:select i => piece + i]\n"
-        "emit Fill(n + 1, [kept, :Range(1, 3000, 40)[:select i => all[i]]])"};
+        ("emit Fill(1, []) }\non Fill(_ n, _ kept) { let piece be :Range(1, n)[:fold a be '', i => a + big('a', 4)]\n"
+         "let all be :Range(1, 3000)[:select i => piece + i]\n"
+         "emit Fill(n + 1, [kept, :Range(1, 3000, 40)[:select i => all[i]]])")};
     for (size_t index = 0; index < GES_COUNT_OF(bodies); index++) {
         world self;
         prepare_small(&self);
