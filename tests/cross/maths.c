@@ -57,7 +57,7 @@ void check_maths(const subject *topic) {
         ges_buffer transcript = GES_INIT(ges_buffer);
         for (int count = 0; count < INPUTS; count++) {
             double first = next_input(&random);
-            double second = maths_functions[index].ours.binary != NULL ? next_input(&random) : 0;
+            double second = maths_functions[index].ours.unary == NULL ? next_input(&random) : 0;
             note_bits(&transcript, evaluate(maths_functions[index].ours, first, second));
         }
         report(topic, maths_functions[index].name, &transcript);
