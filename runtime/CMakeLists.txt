@@ -20,7 +20,8 @@ endif()
 if(NOT MSVC)
     file(GLOB cold_sources CONFIGURE_DEPENDS
         base/decimal_rounding.c base/diagnostic*.c base/display.c program/*.c value/catalog*.c value/external_type.c
-        value/json*.c vm/constants.c vm/decode.c vm/imports.c vm/link.c vm/fast/edges.c vm/fast/expand.c vm/fast/kinds.c
+        value/json*.c vm/constants.c vm/decode.c vm/imports.c vm/link.c vm/fast/chains.c vm/fast/edges.c vm/fast/expand.c
+        vm/fast/kinds.c
         vm/fast/optimize.c vm/fast/select.c vm/fast/simplify.c host/cancel.c host/instance.c host/lifecycle.c
         host/outcome.c host/registrant.c host/report.c host/startup.c host/subscription.c host/save/*.c)
     # For size, GCC would copy memory with x86 string instructions, which take far longer to start than a call.

@@ -4,6 +4,8 @@
 
 #include <math.h>
 
+#include <math.h>
+
 #include "base/binary64.h"
 #include "value/object.h"
 
@@ -26,11 +28,13 @@ GES_INLINE bool ges_is_whole(double real, int64_t *integer) {
 
 /// The canonical value of a number: Nothing for NaN, an integer if it is whole, else a float.
 GES_INLINE ges_value ges_of_number(double real, ges_unit unit) {
-    int64_t integer;
-    if (ges_is_whole(real, &integer)) {
-        return ges_of_integer(integer, unit);
+    ges_value as_float = {GES_HEADER(GES_FORM_FLOAT, unit), {.real = real}};
+    // Without its sign, a number's bits are ordered like its magnitude, and NaN's come last.
+    if (GES_UNLIKELY(ges_binary64_bits(real) << 1 >= ges_binary64_bits(0x1p63) << 1)) {
+        return real == -0x1p63 ? ges_of_integer(INT64_MIN, unit) : real == real ? as_float : GES_NOTHING;
     }
-    return real == real ? (ges_value){GES_HEADER(GES_FORM_FLOAT, unit), {.real = real}} : GES_NOTHING;
+    int64_t integer = (int64_t)real;
+    return islessgreater((double)integer, real) ? as_float : ges_of_integer(integer, unit);
 }
 
 /// Adding zero turns negative zero into zero and changes nothing else.

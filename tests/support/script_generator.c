@@ -31,11 +31,11 @@ typedef struct writer {
 // clang-format off
 static const char *const LITERALS[] = {
     "0", "1", "2", "7", "(-3)", "1000003", "9223372036854775807", "(-9223372036854775807)", "4611686018427387904",
-    "0.5", "2.25", "(-1.5)", "infinity", "3m", "2.5m", "4s", "25%", "true", "false", "nothing", "'a'", "'true'", "'12'",
+    "9007199254740991", "(-9007199254740992)", "0.5", "2.25", "(-1.5)", "infinity", "3m", "2.5m", "4s", "25%", "true", "false", "nothing", "'a'", "'true'", "'12'",
     "''", "#guard", "#idle", ":Vector(1, 2, 3)", ":Vector(1m, 2m, 0.5m)", ":Point(4, 5, 6)", "[1, 2, 3]", "[]",
     "[hp: 3, id: 4]", "[armor: 1.5, hp: 9, id: 'x']", ":Dice[3, 1]"};
 
-static const char *const INTEGERS[] = {"0", "1", "2", "3", "5", "7", "8", "64", "1000003", "9223372036854775807"};
+static const char *const INTEGERS[] = {"0", "1", "2", "3", "5", "7", "8", "64", "1000003", "4503599627370497", "9007199254740993", "9223372036854775807"};
 
 static const char *const NUMBERS[] = {
     "($N + $N)", "($N - $N)", "($N * $N)", "($v * $v)", "($N + $k)", "($N - $k)", "($k * $N)", "($N * $k)",
@@ -46,6 +46,7 @@ static const char *const NUMBERS[] = {
     "($N when $B, $N when $B, otherwise $N)", "$f($N, $V)", "$f($v, $v)", "$f($k, $v)", "$L[:sum @ => $+$N$-]",
     "$L[:count @ where $+$B$-]", "$L[:fold @ be 0, % => $+$+$N$-$-]", "$L[:average]", "(random from 1 to 6)",
     "(random with 5 ($N + (random from 1 to 9)))", "dot($v, $v)", "(:test.echo($N))",
+    "(1.5 - $N)", "(3 / $N)", "($N / $k)", "($N + 0.25)", "($v * 0.5 * $N)", "(sqrt($N))", "($N ^ 2)", "(1 / ($N * -0.5))",
     "($N rem $N)", "($N div $N)", "$v.x", "($v.mana default $N)", "($v default $k)", "($v / $N)", "($v - $v)"};
 
 static const char *const CONDITIONS[] = {

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/attributes.h"
 #include "base/generator.h"
 #include "ges/compiler.h"
 #include "ges/ges.h"
@@ -123,8 +124,46 @@ static void a_constant_may_reuse_the_register_of_an_unused_result(void **state) 
                      "emit Out(y) }");
 }
 
+/// Each handler first sees floats, which makes its chains real, and then values that such a chain must not round.
+static void chains_of_reals_keep_integers_exact(void **state) {
+    (void)state;
+    static const char *const FORMULAS[] = {"x * y + 1",
+                                           "x + y - 2",
+                                           "x - y + x",
+                                           "3 - (x + y)",
+                                           "x * 2 - y",
+                                           "x * y * y",
+                                           "1 / (x * y)",
+                                           "y / (x * 0)",
+                                           "(x + y) / 2",
+                                           "x ^ 2 + 1",
+                                           "sqrt(x * y)",
+                                           "[a: x].a * y + 1",
+                                           "1 when x + 1 > y otherwise 0"};
+    static const char *const PAIRS[] = {"9007199254740991, 2",
+                                        "9007199254740993, -9007199254740992",
+                                        "94906267, 94906267",
+                                        "-3, 0",
+                                        "0, infinity",
+                                        "-4503599627370497.0, -0.5",
+                                        "9007199254740992, 9007199254740992",
+                                        "2, 3m",
+                                        "2, 25%",
+                                        "nothing, 1"};
+    for (size_t formula = 0; formula < GES_COUNT_OF(FORMULAS); formula++) {
+        for (size_t pair = 0; pair < GES_COUNT_OF(PAIRS); pair++) {
+            char script[256];
+            snprintf(script, sizeof script,
+                     "on Start { emit Go(0.5, 1.25)\nemit Go(%s) }\non Go(_ x, _ y) { emit Out(%s) }", PAIRS[pair],
+                     FORMULAS[formula]);
+            compare_paths(0, script);
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(random_scripts_behave_alike_on_both_paths),
-                                       cmocka_unit_test(a_constant_may_reuse_the_register_of_an_unused_result)};
+                                       cmocka_unit_test(a_constant_may_reuse_the_register_of_an_unused_result),
+                                       cmocka_unit_test(chains_of_reals_keep_integers_exact)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

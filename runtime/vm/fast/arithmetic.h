@@ -33,9 +33,37 @@ GES_INLINE double ges_number_as_real(const ges_value *number) {
     return (number->header & 1) != 0 ? number->as.real : (double)number->as.integer;
 }
 
+/// Below this, reals hold every integer, so a chain of them gives what exact integer arithmetic would.
+#define GES_CHAIN_BOUND (INT64_C(1) << 53)
+
+GES_INLINE bool ges_integer_fits_chain(int64_t integer) {
+    return (uint64_t)integer + GES_CHAIN_BOUND < 2 * GES_CHAIN_BOUND;
+}
+
+/// Not true of NaN or an infinity, which have rules of their own.
+GES_INLINE bool ges_real_fits_chain(double real) {
+    return ges_binary64_bits(real) << 1 < ges_binary64_bits((double)GES_CHAIN_BOUND) << 1;
+}
+
+/// Reads an operand for a chain of reals. False if it is not a plain number, or an integer too large.
+GES_INLINE bool ges_read_real(const ges_value *value, double *real) {
+    if (GES_LIKELY(value->header == GES_FORM_FLOAT)) {
+        *real = value->as.real;
+        return true;
+    }
+    *real = (double)value->as.integer;
+    return value->header == GES_FORM_INTEGER && ges_integer_fits_chain(value->as.integer);
+}
+
 /// The unit of a number, vector or point.
 GES_INLINE ges_unit ges_unit_in(const ges_value *value) {
     return (ges_unit)(value->header >> 8);
+}
+
+/// A number plus a percentage of itself.
+GES_INLINE ges_value ges_changed_by(const ges_value *number, double ratio) {
+    double base = ges_number_as_real(number);
+    return ges_of_number(base + base * ratio, ges_unit_in(number));
 }
 
 /// Rounds down, like the script's `div`. Never overflows, so it always succeeds.
@@ -61,6 +89,11 @@ GES_INLINE int ges_order_numbers(const ges_value *left, const ges_value *right) 
     double left_real = ges_number_as_real(left);
     double right_real = ges_number_as_real(right);
     return (left_real > right_real) - (left_real < right_real);
+}
+
+/// Whether `min` and `max` can go by ges_order_numbers. They tell an integer from the float that it rounds to.
+GES_INLINE bool ges_rank_as_ordered(const ges_value *left, const ges_value *right) {
+    return ges_are_like_numbers(left, right) && (left->header == right->header || ges_order_numbers(left, right) != 0);
 }
 
 GES_INLINE bool ges_numbers_equal(const ges_value *left, const ges_value *right) {

@@ -52,26 +52,3 @@ bool ges_cache_custom_type(ges_heap *heap, ges_step *step, ges_value value) {
     }
     return matches;
 }
-
-/// A step's place in its run, and the distance from its kind down to the plain one.
-static int chain_role(const ges_step *step, int *distance) {
-    if (step->kind < GES_STEP_ADD) {
-        *distance = 1;
-        return GES_CHAIN_END;
-    }
-    *distance = (step->kind - GES_STEP_ADD) % 4;
-    return *distance;
-}
-
-void ges_unchain(ges_step *step) {
-    int distance;
-    while (chain_role(step, &distance) != GES_CHAIN_BEGIN) {
-        step--;
-    }
-    size_t count = 0;
-    for (int role = GES_CHAIN_BEGIN; role != GES_CHAIN_END; count++) {
-        role = chain_role(&step[count], &distance);
-        step[count].kind = (uint8_t)(step[count].kind - distance);
-    }
-    ges_thread_steps(step, count);
-}

@@ -10,7 +10,5 @@ bool ges_cache_member(ges_step *step, ges_value object);
 ges_value ges_read_uncached_member(ges_vm *vm, ges_step *step, ges_value object);
 /// Whether a value has the type that the step casts to. Remembers a record's shape.
 bool ges_cache_custom_type(ges_heap *heap, ges_step *step, ges_value value);
-/// Turns the run of integer operations around a step into plain steps.
-GES_COLD void ges_unchain(ges_step *step);
 
 #endif

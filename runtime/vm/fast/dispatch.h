@@ -34,7 +34,30 @@
         GO_ON();                                       \
     } while (0)
 
-#define GIVE_INTEGER(integer) GIVE(ges_of_integer((integer), GES_UNIT_NONE))
+/// Like GIVE, for steps whose register seldom holds an object.
+#define GIVE_SCALAR(value)                           \
+    do {                                             \
+        ges_value scalar = (value);                  \
+        ges_value *target = REGISTER(step->out);     \
+        if (GES_UNLIKELY(ges_is_counted(*target))) { \
+            ges_store(HEAP, target, scalar);         \
+        } else {                                     \
+            *target = scalar;                        \
+        }                                            \
+        GO_ON();                                     \
+    } while (0)
+
+#define GIVE_INTEGER(integer) GIVE_SCALAR(ges_of_integer((integer), GES_UNIT_NONE))
+
+/// The jump keeps compilers from selecting the form without a branch, which would make each result wait for the check.
+#define GIVE_REAL(value)                                                                               \
+    do {                                                                                               \
+        real = (value);                                                                                \
+        if (GES_UNLIKELY(!ges_real_fits_chain(real) || !islessgreater((double)(int64_t)real, real))) { \
+            goto give_any_real;                                                                        \
+        }                                                                                              \
+        GIVE_SCALAR(((ges_value){GES_FORM_FLOAT, {.real = real}}));                                    \
+    } while (0)
 
 /// Ends a step that may have latched a failure.
 #define GO_ON_UNLESS_FAILED()                 \
@@ -97,45 +120,103 @@
 /// A chained step's constant is known to be an integer.
 #define ALWAYS(value) true
 
+/// A chain of reals keeps its bits in `running` too: no floating-point register survives the calls in other steps.
+#define RUNNING_REAL ges_binary64_from_bits((uint64_t)running)
+#define GO_ON_WITH_REAL(real)                       \
+    do {                                            \
+        running = (int64_t)ges_binary64_bits(real); \
+        GO_ON();                                    \
+    } while (0)
+
 // clang-format off
-/// The two kinds of a test. `otherwise` decides the cases other than plain integers, from `left` and `right`.
+/// A test, alone and at the end of a chain of integers. `otherwise` decides the other cases, from `left` and `right`.
 #define TEST_STEPS(name, operand, is_integer, relation, otherwise)                                                     \
-    STEP(name): left = LEFT;                                                                                          \
+    STEP(name): left = LEFT;                                                                                           \
     right = (operand);                                                                                                 \
     if (GES_LIKELY(ges_are_integers(left, right))) {                                                                   \
         DECIDE(left->as.integer relation right->as.integer);                                                           \
     }                                                                                                                  \
     goto otherwise;                                                                                                    \
-    STEP(name##_END): if (GES_LIKELY(is_integer(operand))) {                                                          \
+    STEP(name##_END): if (GES_LIKELY(is_integer(operand))) {                                                           \
         DECIDE(running relation(operand)->as.integer);                                                                 \
     }                                                                                                                  \
-    goto spill_and_unchain
+    goto integer_chain_broke
 
-/// The four kinds of an integer operation. `compute(left, right, &result)` is false on overflow.
-#define CHAINED_STEPS(name, operand, is_integer, compute, otherwise)                                                   \
-    STEP(name): left = LEFT;                                                                                          \
+#define ORDER_STEPS(name, operand, is_integer, relation, otherwise)                                                    \
+    TEST_STEPS(name, operand, is_integer, relation, otherwise);                                                        \
+    STEP(name##_REAL_END): if (GES_LIKELY(ges_read_real((operand), &second_real))) {                                   \
+        DECIDE(RUNNING_REAL relation second_real);                                                                     \
+    }                                                                                                                  \
+    goto real_chain_broke
+
+/// An operation, alone and in a chain of integers. `compute(left, right, &result)` is false on overflow.
+#define INTEGER_STEPS(name, operand, is_integer, compute, otherwise)                                                   \
+    STEP(name): left = LEFT;                                                                                           \
     right = (operand);                                                                                                 \
     if (GES_LIKELY(ges_are_integers(left, right) && compute(left->as.integer, right->as.integer, &integer))) {         \
         GIVE_INTEGER(integer);                                                                                         \
     }                                                                                                                  \
-    goto otherwise;                                                                                                    \
-    STEP(name##_BEGIN): if (GES_LIKELY(IS_INTEGER(LEFT) && is_integer(operand) &&                                     \
+    otherwise;                                                                                                         \
+    STEP(name##_BEGIN): if (GES_LIKELY(IS_INTEGER(LEFT) && is_integer(operand) &&                                      \
                                         compute(LEFT->as.integer, (operand)->as.integer, &running))) {                 \
         GO_ON();                                                                                                       \
     }                                                                                                                  \
-    goto unchain;                                                                                                      \
+    goto integer_chain_refused;                                                                                        \
     STEP(name##_CONTINUE): if (GES_LIKELY(is_integer(operand) && compute(running, (operand)->as.integer, &integer))) { \
         running = integer;                                                                                             \
         GO_ON();                                                                                                       \
     }                                                                                                                  \
-    goto spill_and_unchain;                                                                                            \
-    STEP(name##_END): if (GES_LIKELY(is_integer(operand) && compute(running, (operand)->as.integer, &integer))) {     \
+    goto integer_chain_broke;                                                                                          \
+    STEP(name##_END): if (GES_LIKELY(is_integer(operand) && compute(running, (operand)->as.integer, &integer))) {      \
         GIVE_INTEGER(integer);                                                                                         \
     }                                                                                                                  \
-    goto spill_and_unchain
+    goto integer_chain_broke
 
+/// An operation in a chain of reals.
+#define REAL_STEPS(name, operand, operation)                                                                           \
+    STEP(name##_REAL_BEGIN): if (GES_LIKELY(ges_read_real(LEFT, &real) && ges_read_real((operand), &second_real) &&    \
+                                             ges_real_fits_chain(operation(real, second_real)))) {                     \
+        GO_ON_WITH_REAL(operation(real, second_real));                                                                 \
+    }                                                                                                                  \
+    goto unchain;                                                                                                      \
+    STEP(name##_REAL_CONTINUE): if (GES_LIKELY(ges_read_real((operand), &second_real) &&                               \
+                                                ges_real_fits_chain(operation(RUNNING_REAL, second_real)))) {          \
+        GO_ON_WITH_REAL(operation(RUNNING_REAL, second_real));                                                         \
+    }                                                                                                                  \
+    goto real_chain_broke;                                                                                             \
+    STEP(name##_REAL_END): if (GES_LIKELY(ges_read_real((operand), &second_real) &&                                    \
+                                           ges_real_fits_chain(operation(RUNNING_REAL, second_real)))) {               \
+        GIVE_REAL(operation(RUNNING_REAL, second_real));                                                               \
+    }                                                                                                                  \
+    goto real_chain_broke
+
+/// Ends a plain step whose operands are not integers with an exact result.
+#define REAL_OR(operation, otherwise)                                                                                  \
+    if (ges_read_real(left, &real) && ges_read_real(right, &second_real)) {                                            \
+        GIVE_REAL(operation(real, second_real));                                                                       \
+    }                                                                                                                  \
+    goto otherwise
+
+/// An operation that gives no exact result, alone and in a chain.
+#define INEXACT_STEPS(name, operand, operation, otherwise)                                                             \
+    STEP(name): left = LEFT;                                                                                           \
+    right = (operand);                                                                                                 \
+    REAL_OR(operation, otherwise);                                                                                     \
+    REAL_STEPS(name, operand, operation)
+
+#define NUMBER_STEPS(name, operand, is_integer, compute, operation, otherwise)                                         \
+    INTEGER_STEPS(name, operand, is_integer, compute, REAL_OR(operation, otherwise));                                  \
+    REAL_STEPS(name, operand, operation)
 // clang-format on
 
+#define SUM(first, second) ((first) + (second))
+#define DIFFERENCE(first, second) ((first) - (second))
+#define PRODUCT(first, second) ((first) * (second))
+#define RATIO(first, second) ((first) / (second))
+// For the steps whose left operand is their op's second.
+#define DIFFERENCE_FROM(first, second) ((second) - (first))
+#define RATIO_INTO(first, second) ((second) / ((first) + 0.0)) // A running value may be negative zero.
+#define EXACT_DIFFERENCE_FROM(first, second, result) ges_subtract_exact((second), (first), (result))
 #define QUOTIENT(dividend, divisor, result) ges_quotient_by_constant(step, (dividend), (result))
 #define MODULUS(dividend, divisor, result) ges_modulo_by_constant(step, (dividend), (result))
 

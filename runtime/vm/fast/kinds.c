@@ -1,5 +1,6 @@
 #include "vm/fast/kinds.h"
 
+#include "vm/fast/chains.h"
 #include "vm/scalar/families.h"
 
 enum {
@@ -30,19 +31,32 @@ static uint8_t orders_of(const ges_draft *draft) {
     }
 }
 
+/// A comparison that holds for two orders is the opposite of the test for the third.
+static bool is_inverted(unsigned orders) {
+    return (orders & (orders - 1)) != 0;
+}
+
+static ges_step_kind comparison_kind(const ges_draft *draft) {
+    unsigned orders = orders_of(draft);
+    bool folded = draft->folded >= 0;
+    switch (is_inverted(orders) ? orders ^ (LESS | EQUAL | GREATER) : orders) {
+    case LESS: return folded ? GES_STEP_TEST_LESS_K : GES_STEP_TEST_LESS;
+    case GREATER: return folded ? GES_STEP_TEST_GREATER_K : GES_STEP_TEST_GREATER;
+    default: return folded ? GES_STEP_TEST_EQUAL_K : GES_STEP_TEST_EQUAL;
+    }
+}
+
+static ges_step_kind kind_at_place(const ges_draft *draft, ges_step_kind plain) {
+    bool of_integers = (draft->types >> GES_CHAIN_OF_INTEGERS & 1) != 0;
+    return ges_chained_kind(plain, of_integers ? GES_CHAIN_OF_INTEGERS : GES_CHAIN_OF_REALS, draft->place);
+}
+
 bool ges_test_step(const ges_draft *draft, ges_step *step) {
     const ges_op *op = &draft->node.op;
     *step = ges_step_with_operands(draft);
     if (ges_is_comparison(op)) {
-        // A comparison that holds for two orders is the opposite of the test for the third.
-        unsigned orders = orders_of(draft);
-        step->detail = (orders & (orders - 1)) != 0;
-        unsigned tested = step->detail != 0 ? orders ^ (LESS | EQUAL | GREATER) : orders;
-        int kind = tested == LESS      ? GES_STEP_TEST_LESS
-                   : tested == GREATER ? GES_STEP_TEST_GREATER
-                                       : GES_STEP_TEST_EQUAL;
-        kind += draft->folded >= 0 ? GES_STEP_TEST_LESS_K - GES_STEP_TEST_LESS : 0;
-        step->kind = (uint8_t)(kind + (draft->chain == GES_CHAIN_END));
+        step->detail = is_inverted(orders_of(draft));
+        step->kind = (uint8_t)kind_at_place(draft, comparison_kind(draft));
     } else if (ges_logic_table(op) != 0) {
         step->kind = GES_STEP_TEST_LOGIC;
         step->detail = (uint8_t)(ges_logic_table(op) << 1);
@@ -55,21 +69,41 @@ bool ges_test_step(const ges_draft *draft, ges_step *step) {
     return true;
 }
 
-/// The plain kind of an op that has the four chained ones, or NOP.
-static ges_step_kind chained_kind(const ges_draft *draft) {
+/// The plain kind of an operation that has chained ones, or NOP.
+static ges_step_kind arithmetic_kind(const ges_draft *draft) {
     bool folded = draft->folded >= 0;
     switch (draft->node.op.action == GES_ACTION_OPERATE ? draft->node.op.instruction.opcode : GES_OP_NOP) {
     case GES_OP_ADD: return folded ? GES_STEP_ADD_K : GES_STEP_ADD;
-    case GES_OP_SUBTRACT: return folded ? GES_STEP_SUBTRACT_K : GES_STEP_SUBTRACT;
+    case GES_OP_SUBTRACT:
+        if (draft->swapped) {
+            return folded ? GES_STEP_SUBTRACT_FROM_K : GES_STEP_SUBTRACT_FROM;
+        }
+        return folded ? GES_STEP_SUBTRACT_K : GES_STEP_SUBTRACT;
     case GES_OP_MULTIPLY: return folded ? GES_STEP_MULTIPLY_K : GES_STEP_MULTIPLY;
+    case GES_OP_DIVIDE:
+        if (draft->swapped) {
+            return folded ? GES_STEP_DIVIDE_INTO_K : GES_STEP_DIVIDE_INTO;
+        }
+        return folded ? GES_STEP_DIVIDE_K : GES_STEP_DIVIDE;
     case GES_OP_MODULO: return folded ? GES_STEP_MODULO_K : GES_STEP_NOP;
     case GES_OP_INTEGER_DIVIDE: return folded ? GES_STEP_QUOTIENT_K : GES_STEP_NOP;
     default: return GES_STEP_NOP;
     }
 }
 
-bool ges_may_chain(const ges_draft *draft) {
-    return chained_kind(draft) != GES_STEP_NOP && (draft->folded < 0 || draft->constant.header == GES_FORM_INTEGER);
+unsigned ges_chain_types(const ges_draft *draft) {
+    const ges_op *op = &draft->node.op;
+    if (op->action == GES_ACTION_MEMBER) {
+        return 1U << GES_CHAIN_OF_INTEGERS | 1U << GES_CHAIN_OF_REALS;
+    }
+    ges_step_kind plain = ges_is_comparison(op) ? comparison_kind(draft) : arithmetic_kind(draft);
+    bool has_integer = draft->folded < 0 || draft->constant.header == GES_FORM_INTEGER;
+    if (plain == GES_STEP_NOP || !(has_integer || draft->constant.header == GES_FORM_FLOAT)) {
+        return 0;
+    }
+    bool of_integers = has_integer && ges_chained_kind(plain, GES_CHAIN_OF_INTEGERS, GES_CHAIN_END) != GES_STEP_NOP;
+    bool of_reals = ges_chained_kind(plain, GES_CHAIN_OF_REALS, GES_CHAIN_END) != GES_STEP_NOP;
+    return (unsigned)of_integers << GES_CHAIN_OF_INTEGERS | (unsigned)of_reals << GES_CHAIN_OF_REALS;
 }
 
 /// For a divisor d of at least 2 and any n below 2^63, n / d is the high word of n * multiplier, shifted right.
@@ -145,7 +179,7 @@ static ges_step_kind operation_kind(const ges_draft *draft, ges_step *step) {
         return pass(step, GES_HEADER(GES_FORM_INTEGER, op->instruction.unit_and_flags & GES_FLAG_UNIT_MASK),
                     integer_or_float);
     case GES_OP_CAST: return cast_kind(step, op->instruction.y);
-    case GES_OP_DIVIDE: return draft->folded >= 0 ? GES_STEP_DIVIDE_K : GES_STEP_DIVIDE;
+    case GES_OP_POWER: return GES_STEP_POWER;
     case GES_OP_CHECK_TYPE:
         step->detail = (uint8_t)form_of_type(op->instruction.y);
         return step->detail != GES_FORM_PRIVATE ? GES_STEP_CHECK : GES_STEP_OPERATE;
@@ -185,12 +219,12 @@ static ges_step_kind send_kind(const ges_op *op, ges_step *step) {
 
 static ges_step_kind kind_of(const ges_draft *draft, ges_step *step) {
     const ges_op *op = &draft->node.op;
-    ges_step_kind chained = chained_kind(draft);
-    if (chained == GES_STEP_MODULO_K || chained == GES_STEP_QUOTIENT_K) {
+    ges_step_kind arithmetic = arithmetic_kind(draft);
+    if (arithmetic == GES_STEP_MODULO_K || arithmetic == GES_STEP_QUOTIENT_K) {
         find_reciprocal(step);
     }
-    if (chained != GES_STEP_NOP) {
-        return chained + draft->chain;
+    if (arithmetic != GES_STEP_NOP) {
+        return kind_at_place(draft, arithmetic);
     }
     switch (op->action) {
     case GES_ACTION_CLOSE:
@@ -204,7 +238,7 @@ static ges_step_kind kind_of(const ges_draft *draft, ges_step *step) {
         // No value that a script reads has this header, so the cache starts empty.
         step->constant.header = step->with.external.header = GES_FORM_SHAPE;
         step->detail = (uint8_t)ges_axis_named(ges_text_of(op->link.constant));
-        return GES_STEP_MEMBER + draft->chain;
+        return kind_at_place(draft, GES_STEP_MEMBER);
     case GES_ACTION_CAST_CUSTOM: step->constant.header = GES_FORM_SHAPE; return GES_STEP_PASS_CUSTOM;
     case GES_ACTION_MAKE_MAP: return GES_STEP_MAKE_MAP;
     case GES_ACTION_EXTENSION: return GES_STEP_EXTENSION;

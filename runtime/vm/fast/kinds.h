@@ -4,8 +4,8 @@
 
 #include "vm/fast/translator.h"
 
-/// Whether an op's step can take part in a run of integer operations, other than as a test.
-bool ges_may_chain(const ges_draft *draft);
+/// A bit for each type of chain that an op's step, or a comparison's test, can be in.
+unsigned ges_chain_types(const ges_draft *draft);
 /// A step with the draft's registers and folded constant, and no kind yet.
 ges_step ges_step_with_operands(const ges_draft *draft);
 /// The step for an op that does not jump.

@@ -2,6 +2,7 @@
 #include "vm/fast/arithmetic.h"
 #include "vm/fast/caches.h"
 #include "vm/fast/calls.h"
+#include "vm/fast/chains.h"
 #include "vm/fast/dispatch.h"
 #include "vm/iterator.h"
 
@@ -23,6 +24,8 @@ ges_fast_result ges_run_fast(ges_vm *vm, ges_step *step, int64_t fuel) {
     ges_value *registers = vm->registers + vm->base;
     int64_t running = 0;
     int64_t integer;
+    double real;
+    double second_real;
     const ges_value *left;
     const ges_value *right;
     const ges_fast_entry *entry;
@@ -91,8 +94,20 @@ dispatch:
     }
     // clang-format on
 
-spill_and_unchain:
+integer_chain_refused:
+    if (ges_make_chain_real(step)) {
+        DISPATCH();
+    }
+    goto unchain;
+integer_chain_broke:
+    if (ges_integer_fits_chain(running) && ges_make_chain_real(step)) {
+        running = (int64_t)ges_binary64_bits((double)running);
+        DISPATCH();
+    }
     ges_store(HEAP, LEFT, ges_of_integer(running, GES_UNIT_NONE));
+    goto unchain;
+real_chain_broke:
+    ges_store(HEAP, LEFT, ges_of_number(RUNNING_REAL, GES_UNIT_NONE));
 unchain:
     ges_unchain(step);
     DISPATCH();

@@ -43,27 +43,33 @@ static bool takes_over(const ges_translator *translator, size_t reader, uint16_t
     const ges_draft *draft = &translator->drafts[reader];
     const ges_op *op = &draft->node.op;
     ges_step test;
-    bool is_integer_test = ges_is_comparison(op) && (draft->folded < 0 || draft->constant.header == GES_FORM_INTEGER) &&
-                           plan_test(translator, reader, &test);
+    bool can_follow = ges_is_comparison(op) ? plan_test(translator, reader, &test) : op->action != GES_ACTION_MEMBER;
     // The register of a folded constant may be the one that the step before wrote, and no longer holds that value.
     int index = op->reads[0] == reg ? 0 : op->reads[1] == reg && ges_may_swap(op) ? 1 : draft->folded;
-    return (is_integer_test || ges_may_chain(draft)) && op->reads[0] != op->reads[1] && index != draft->folded &&
+    return can_follow && op->reads[0] != op->reads[1] && index != draft->folded &&
            ges_is_last_use(translator, reader, reg);
 }
 
 static void form_chains(ges_translator *translator) {
     for (size_t index = 0; index < translator->count; index++) {
         ges_draft *draft = &translator->drafts[index];
-        if (!ges_may_chain(draft) && draft->node.op.action != GES_ACTION_MEMBER) {
-            continue;
-        }
-        size_t next = ges_next_in_block(translator, index);
-        if (next != 0 && takes_over(translator, next, draft->node.op.out)) {
-            ges_draft *reader = &translator->drafts[next];
-            draft->chain = draft->chain == GES_CHAIN_END ? GES_CHAIN_CONTINUE : GES_CHAIN_BEGIN;
-            reader->chain = GES_CHAIN_END;
+        unsigned types = draft->place == GES_CHAIN_END ? draft->types : ges_chain_types(draft);
+        size_t next = types != 0 && !ges_is_comparison(&draft->node.op) ? ges_next_in_block(translator, index) : 0;
+        ges_draft *reader = &translator->drafts[next];
+        types &= next != 0 ? ges_chain_types(reader) : 0;
+        if (types != 0 && takes_over(translator, next, draft->node.op.out)) {
+            draft->place = draft->place == GES_CHAIN_END ? GES_CHAIN_CONTINUE : GES_CHAIN_BEGIN;
+            reader->place = GES_CHAIN_END;
+            reader->types = (uint8_t)types;
             reader->swapped = reader->node.op.reads[1] == draft->node.op.out;
         }
+    }
+    // Only a chain's last step knows what all of them can do.
+    uint8_t types = 0;
+    for (size_t index = translator->count; index-- > 0;) {
+        ges_draft *draft = &translator->drafts[index];
+        types = draft->place == GES_CHAIN_END ? draft->types : types;
+        draft->types = types;
     }
 }
 

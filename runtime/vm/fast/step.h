@@ -32,35 +32,49 @@ typedef struct ges_node {
     const ges_site *site;
 } ges_node;
 
-// A run of integer operations passes its running value in a machine register: the step that BEGINs it reads its left
-// operand from the frame, those that CONTINUE it touch neither, and the one that ENDs it stores. The first time that a
-// value is not a plain integer, the whole run turns into its PLAIN steps for good. The four kinds are consecutive.
-#define GES_CHAINED_STEPS(X, name) X(name) X(name##_BEGIN) X(name##_CONTINUE) X(name##_END)
-enum {
-    GES_CHAIN_PLAIN,
+// A chain of arithmetic passes its running value in a machine register: the step that BEGINs it reads its left operand
+// from the frame, those that CONTINUE it touch neither, and the one that ENDs it stores. A chain of integers that meets
+// anything else becomes a chain of reals, and one of those that meets anything but a plain number of moderate size
+// turns into plain steps. Neither turns back.
+typedef enum ges_chain_type {
+    GES_CHAIN_OF_INTEGERS,
+    GES_CHAIN_OF_REALS
+} ges_chain_type;
+
+typedef enum ges_chain_place {
+    GES_CHAIN_OUTSIDE,
     GES_CHAIN_BEGIN,
     GES_CHAIN_CONTINUE,
     GES_CHAIN_END
-};
+} ges_chain_place;
+
+#define GES_CHAINED_STEPS(X, name) X(name##_BEGIN) X(name##_CONTINUE) X(name##_END)
+#define GES_INTEGER_STEPS(X, name) X(name) GES_CHAINED_STEPS(X, name)
+#define GES_REAL_STEPS(X, name) X(name) GES_CHAINED_STEPS(X, name##_REAL)
+#define GES_NUMBER_STEPS(X, name) GES_INTEGER_STEPS(X, name) GES_CHAINED_STEPS(X, name##_REAL)
 
 // A test decides a comparison and the jumps that hang on it in one step, or else does nothing and falls through to the
-// steps that do the same one by one. Its second kind ends a run of integer operations.
+// steps that do the same one by one. It can end a chain.
 #define GES_TEST_STEPS(X, name) X(name) X(name##_END)
+#define GES_ORDER_STEPS(X, name) GES_TEST_STEPS(X, name) X(name##_REAL_END)
 
-// A name that ends in _K has its right operand in `constant`.
+// A name that ends in _K has its right operand in `constant`. _FROM and _INTO have their op's operands exchanged.
 // clang-format off
 #define GES_STEPS(X)                                                                                                   \
     X(NOP) X(PERFORM) X(PERFORM_OR_JUMP) X(OPERATE) X(EXIT) X(CALL) X(RETURN)                                          \
     X(LOAD) X(LOAD_COUNTED) X(COPY) X(MOVE) X(PASS) X(PASS_CUSTOM)                                                     \
     X(JUMP) X(JUMP_TO_NEXT) X(JUMP_IF_NOTHING) X(ITERATE) X(NEXT) X(TEST_TRUTH) X(TEST_LOGIC)                          \
-    GES_TEST_STEPS(X, TEST_LESS) GES_TEST_STEPS(X, TEST_GREATER) GES_TEST_STEPS(X, TEST_EQUAL)                         \
-    GES_TEST_STEPS(X, TEST_LESS_K) GES_TEST_STEPS(X, TEST_GREATER_K) GES_TEST_STEPS(X, TEST_EQUAL_K)                   \
+    GES_ORDER_STEPS(X, TEST_LESS) GES_ORDER_STEPS(X, TEST_GREATER) GES_TEST_STEPS(X, TEST_EQUAL)                       \
+    GES_ORDER_STEPS(X, TEST_LESS_K) GES_ORDER_STEPS(X, TEST_GREATER_K) GES_TEST_STEPS(X, TEST_EQUAL_K)                 \
     X(COMPARE) X(COMPARE_K) X(LOGIC)                                                                                   \
-    GES_CHAINED_STEPS(X, ADD) GES_CHAINED_STEPS(X, ADD_K) GES_CHAINED_STEPS(X, SUBTRACT)                               \
-    GES_CHAINED_STEPS(X, SUBTRACT_K) GES_CHAINED_STEPS(X, MULTIPLY) GES_CHAINED_STEPS(X, MULTIPLY_K)                   \
-    GES_CHAINED_STEPS(X, MODULO_K) GES_CHAINED_STEPS(X, QUOTIENT_K)                                                    \
-    X(MEMBER) X(MEMBER_BEGIN)                                                                                          \
-    X(DIVIDE) X(DIVIDE_K) X(MODULO) X(QUOTIENT) X(MINIMUM) X(MAXIMUM) X(CLAMP) X(NEGATE) X(FLOOR) X(DOT)               \
+    GES_NUMBER_STEPS(X, ADD) GES_NUMBER_STEPS(X, ADD_K) GES_NUMBER_STEPS(X, SUBTRACT)                                  \
+    GES_NUMBER_STEPS(X, SUBTRACT_K) GES_NUMBER_STEPS(X, MULTIPLY) GES_NUMBER_STEPS(X, MULTIPLY_K)                      \
+    GES_INTEGER_STEPS(X, MODULO_K) GES_INTEGER_STEPS(X, QUOTIENT_K)                                                    \
+    GES_NUMBER_STEPS(X, SUBTRACT_FROM) GES_NUMBER_STEPS(X, SUBTRACT_FROM_K)                                            \
+    GES_REAL_STEPS(X, DIVIDE) GES_REAL_STEPS(X, DIVIDE_K)                                                              \
+    GES_REAL_STEPS(X, DIVIDE_INTO) GES_REAL_STEPS(X, DIVIDE_INTO_K)                                                    \
+    X(MEMBER) X(MEMBER_BEGIN) X(MEMBER_REAL_BEGIN)                                                                     \
+    X(MODULO) X(QUOTIENT) X(POWER) X(MINIMUM) X(MAXIMUM) X(CLAMP) X(NEGATE) X(FLOOR) X(DOT)                            \
     X(CHECK) X(DEFAULT) X(INDEX) X(PROPERTY) X(COUNT) X(LIST_ADD) X(MAKE_MAP) X(MAKE_SPATIAL) X(EXTENSION) X(EMIT) X(SEND)
 // clang-format on
 

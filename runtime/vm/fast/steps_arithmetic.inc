@@ -1,19 +1,30 @@
 // Steps that compute with numbers, vectors and points. Part of ges_run_fast.
 // clang-format off
-CHAINED_STEPS(ADD, RIGHT, IS_INTEGER, ges_add_exact, add);
-CHAINED_STEPS(ADD_K, CONSTANT, ALWAYS, ges_add_exact, add);
-CHAINED_STEPS(SUBTRACT, RIGHT, IS_INTEGER, ges_subtract_exact, subtract);
-CHAINED_STEPS(SUBTRACT_K, CONSTANT, ALWAYS, ges_subtract_exact, subtract);
-CHAINED_STEPS(MULTIPLY, RIGHT, IS_INTEGER, ges_multiply_exact, multiply);
-CHAINED_STEPS(MULTIPLY_K, CONSTANT, ALWAYS, ges_multiply_exact, multiply);
-CHAINED_STEPS(MODULO_K, CONSTANT, ALWAYS, MODULUS, perform_binary);
-CHAINED_STEPS(QUOTIENT_K, CONSTANT, ALWAYS, QUOTIENT, perform_binary);
+NUMBER_STEPS(ADD, RIGHT, IS_INTEGER, ges_add_exact, SUM, add);
+NUMBER_STEPS(ADD_K, CONSTANT, ALWAYS, ges_add_exact, SUM, add);
+NUMBER_STEPS(SUBTRACT, RIGHT, IS_INTEGER, ges_subtract_exact, DIFFERENCE, subtract);
+NUMBER_STEPS(SUBTRACT_K, CONSTANT, ALWAYS, ges_subtract_exact, DIFFERENCE, subtract);
+NUMBER_STEPS(SUBTRACT_FROM, RIGHT, IS_INTEGER, EXACT_DIFFERENCE_FROM, DIFFERENCE_FROM, subtract_from);
+NUMBER_STEPS(SUBTRACT_FROM_K, CONSTANT, ALWAYS, EXACT_DIFFERENCE_FROM, DIFFERENCE_FROM, subtract_from);
+NUMBER_STEPS(MULTIPLY, RIGHT, IS_INTEGER, ges_multiply_exact, PRODUCT, multiply);
+NUMBER_STEPS(MULTIPLY_K, CONSTANT, ALWAYS, ges_multiply_exact, PRODUCT, multiply);
+INTEGER_STEPS(MODULO_K, CONSTANT, ALWAYS, MODULUS, goto perform_binary);
+INTEGER_STEPS(QUOTIENT_K, CONSTANT, ALWAYS, QUOTIENT, goto perform_binary);
+INEXACT_STEPS(DIVIDE, RIGHT, RATIO, divide);
+INEXACT_STEPS(DIVIDE_K, CONSTANT, RATIO, divide);
+INEXACT_STEPS(DIVIDE_INTO, RIGHT, RATIO_INTO, divide_into);
+INEXACT_STEPS(DIVIDE_INTO_K, CONSTANT, RATIO_INTO, divide_into);
+give_any_real:
+    GIVE_SCALAR(ges_of_number(real, GES_UNIT_NONE));
 add:
     if (ges_are_like_numbers(left, right)) {
         if (ges_are_both_exact(left, right) && ges_add_exact(left->as.integer, right->as.integer, &integer)) {
             GIVE(ges_of_integer(integer, ges_unit_in(left)));
         }
         GIVE(ges_of_number(ges_number_as_real(left) + ges_number_as_real(right), ges_unit_in(left)));
+    }
+    if (ges_is_number(*left) && right->header == GES_FORM_PERCENTAGE) {
+        GIVE(ges_changed_by(left, right->as.real));
     }
     if (ges_can_move(OP, left, right)) {
         const double *first = ges_xyz_of(*left);
@@ -27,12 +38,18 @@ add:
         }
     }
     goto perform_binary;
+subtract_from:
+    left = right;
+    right = LEFT;
 subtract:
     if (ges_are_like_numbers(left, right)) {
         if (ges_are_both_exact(left, right) && ges_subtract_exact(left->as.integer, right->as.integer, &integer)) {
             GIVE(ges_of_integer(integer, ges_unit_in(left)));
         }
         GIVE(ges_of_number(ges_number_as_real(left) - ges_number_as_real(right), ges_unit_in(left)));
+    }
+    if (ges_is_number(*left) && right->header == GES_FORM_PERCENTAGE) {
+        GIVE(ges_changed_by(left, -right->as.real));
     }
     // Two points differ by a vector.
     if (ges_can_move(OP, left, right) ||
@@ -69,13 +86,10 @@ multiply:
         goto leave;
     }
     goto perform_binary;
-STEP(DIVIDE):
-    right = RIGHT;
-    goto divide;
-STEP(DIVIDE_K):
-    right = CONSTANT;
+divide_into:
+    left = right;
+    right = LEFT;
 divide:
-    left = LEFT;
     if (ges_is_plain_number(right)) {
         double divisor = ges_number_as_real(right);
         if (ges_is_number(*left)) {
@@ -98,14 +112,24 @@ STEP(QUOTIENT):
         GIVE_INTEGER((int64_t)((uint64_t)LEFT->as.integer / (uint64_t)RIGHT->as.integer));
     }
     goto operate;
-// Unlike `<`, these tell the largest integers from the float 2^63, so they leave a tie with a float to the operation.
+STEP(POWER):
+    // The two exponents for which ges_pow is one basic operation.
+    if (ges_read_real(LEFT, &real) && ges_read_real(RIGHT, &second_real)) {
+        if (second_real == 0.5 && real >= 0) {
+            GIVE_REAL(sqrt(real));
+        }
+        if (second_real == 2 && ges_real_fits_chain(real * real)) {
+            GIVE_REAL(real * real);
+        }
+    }
+    goto operate;
 STEP(MINIMUM):
-    if (ges_are_like_numbers(LEFT, RIGHT) && (ges_are_both_exact(LEFT, RIGHT) || ges_order_numbers(LEFT, RIGHT) != 0)) {
+    if (ges_rank_as_ordered(LEFT, RIGHT)) {
         GIVE(ges_copy_of(ges_order_numbers(LEFT, RIGHT) <= 0 ? LEFT : RIGHT));
     }
     goto operate;
 STEP(MAXIMUM):
-    if (ges_are_like_numbers(LEFT, RIGHT) && (ges_are_both_exact(LEFT, RIGHT) || ges_order_numbers(LEFT, RIGHT) != 0)) {
+    if (ges_rank_as_ordered(LEFT, RIGHT)) {
         GIVE(ges_copy_of(ges_order_numbers(LEFT, RIGHT) >= 0 ? LEFT : RIGHT));
     }
     goto operate;
@@ -123,7 +147,11 @@ STEP(NEGATE):
         GIVE(ges_of_integer(integer, ges_unit_in(left)));
     }
     if (ges_form_of(*left) == GES_FORM_FLOAT) {
-        GIVE(ges_of_number(step->detail != 0 ? -left->as.real : fabs(left->as.real), ges_unit_in(left)));
+        // Of all floats, only 2^63 turns into an integer.
+        real = step->detail != 0 ? -left->as.real : fabs(left->as.real);
+        if (GES_LIKELY(ges_real_fits_chain(real))) {
+            GIVE_SCALAR(((ges_value){left->header, {.real = real}}));
+        }
     }
     goto operate;
 STEP(FLOOR):

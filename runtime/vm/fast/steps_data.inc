@@ -13,6 +13,12 @@ STEP(MEMBER_BEGIN):
             GO_ON();
         }
     }
+    goto integer_chain_refused;
+STEP(MEMBER_REAL_BEGIN):
+    if ((GES_LIKELY(LEFT->header == step->constant.header) || ges_cache_member(step, *LEFT)) &&
+        GES_LIKELY(ges_read_real(&ges_map_of(*LEFT)->values[step->constant.as.integer], &real))) {
+        GO_ON_WITH_REAL(real);
+    }
     goto unchain;
 STEP(CHECK):
     GIVE(ges_of_boolean(ges_form_of(*LEFT) == step->detail));

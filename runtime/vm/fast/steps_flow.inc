@@ -59,10 +59,10 @@ STEP(TEST_LOGIC):
         DECIDE(((step->detail >> (LEFT->as.integer * 2 + RIGHT->as.integer)) & 2) != 0);
     }
     GO_ON();
-TEST_STEPS(TEST_LESS, RIGHT, IS_INTEGER, <, test_less);
-TEST_STEPS(TEST_LESS_K, CONSTANT, ALWAYS, <, test_less);
-TEST_STEPS(TEST_GREATER, RIGHT, IS_INTEGER, >, test_greater);
-TEST_STEPS(TEST_GREATER_K, CONSTANT, ALWAYS, >, test_greater);
+ORDER_STEPS(TEST_LESS, RIGHT, IS_INTEGER, <, test_less);
+ORDER_STEPS(TEST_LESS_K, CONSTANT, ALWAYS, <, test_less);
+ORDER_STEPS(TEST_GREATER, RIGHT, IS_INTEGER, >, test_greater);
+ORDER_STEPS(TEST_GREATER_K, CONSTANT, ALWAYS, >, test_greater);
 TEST_STEPS(TEST_EQUAL, RIGHT, IS_INTEGER, ==, test_equal);
 TEST_STEPS(TEST_EQUAL_K, CONSTANT, ALWAYS, ==, test_equal);
 test_less:

@@ -15,7 +15,8 @@ typedef struct ges_draft {
     bool starts_block;
     bool is_entry; ///< The stepper may hand over here, and take over here if it is the head of a loop.
     int8_t folded; ///< Which of `reads` is `constant` instead, or -1.
-    uint8_t chain; ///< A GES_CHAIN_* value.
+    uint8_t place; ///< A ges_chain_place.
+    uint8_t types; ///< In a chain, a bit for each ges_chain_type that all its steps have.
     bool swapped;  ///< The step's left operand is the op's second.
     uint32_t step; ///< The first step at or after this node.
     ges_value constant;
@@ -116,9 +117,10 @@ static inline bool ges_is_comparison(const ges_op *op) {
     return op->action == GES_ACTION_OPERATE && opcode >= GES_OP_EQUAL && opcode <= GES_OP_GREATER_OR_EQUAL;
 }
 
-/// Whether a binary op gives the same for numbers with its operands exchanged, if a comparison is mirrored.
+/// Whether a binary op has a step that takes its operands in the other order.
 static inline bool ges_may_swap(const ges_op *op) {
-    return ges_is_comparison(op) || ges_is_operation(op, GES_OP_ADD) || ges_is_operation(op, GES_OP_MULTIPLY);
+    return ges_is_comparison(op) || ges_is_operation(op, GES_OP_ADD) || ges_is_operation(op, GES_OP_SUBTRACT) ||
+           ges_is_operation(op, GES_OP_MULTIPLY) || ges_is_operation(op, GES_OP_DIVIDE);
 }
 
 #endif
