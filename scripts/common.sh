@@ -66,12 +66,12 @@ build() {
     cmake --build "$BUILDS/$1" --target "${@:2}"
 }
 
-# Prints the project's own files whose names match a pattern, each followed by NUL.
+# Run in ROOT, prints the project's own files whose names match a pattern, each followed by NUL.
 project_files() {
     local pattern names=(-false)
     for pattern in "$@"; do
         names+=(-o -name "$pattern")
     done
-    find "$ROOT" -mindepth 1 -type d \( -name 'build*' -o -name '.*' -o -name node_modules \) -prune \
+    find . -mindepth 1 -type d \( -name 'build*' -o -name '.*' -o -name node_modules \) -prune \
         -o -type f \( "${names[@]}" \) -print0 | sort -z
 }
