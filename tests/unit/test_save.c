@@ -285,8 +285,8 @@ static uint64_t hash_after(const char *signature, size_t *save_size) {
     world w;
     world_open(&w, "function widen(_ value) be :List[:select item from 1 to 1000 => value]\n"
                    "on Shared(n) { let a be ['x' + n, [k: n]]; emit after 1s Out([a, a]) }\n"
-                   "on Copied(n) { emit after 1s Out([['x' + n, [k: n]], ['x1', [k: 1]]]) }\n"
-                   "on Other(n) { emit after 1s Out([['x' + n, [k: n]], ['x1', [k: 2]]]) }\n"
+                   "on Copied(n) { emit after 1s Out([['x' + n, [k: n]], ['x' + n, [k: n]]]) }\n"
+                   "on Other(n) { emit after 1s Out([['x' + n, [k: n]], ['x' + n, [k: n + 1]]]) }\n"
                    "on Wide { emit after 1s Out(:Range(1, 6)[:fold acc be 1, item => widen(acc)]) }\n"
                    "on Deep { emit after 1s Out(:Range(1, 9000)[:fold acc be 1, item => [[[acc]]]]) }");
     ges_buffer empty = save(&w, NULL);
