@@ -6,7 +6,7 @@
 #include "support/notation.h"
 #include "support/transcript.h"
 
-/// Small integers come first, since a run of integer steps gives up for good at its first other value.
+/// Small integers come first, since a chain of integer steps gives up for good at its first other value.
 static const char VALUES[] =
     "[0, 1, -1, 2, 7, -8, 9007199254740993, 9223372036854775807, -9223372036854775808, 9223372036854775808.0,"
     " -1e19, 0.5, -2.5, 4503599627370495.5, 5e-324, 1.7e308, Infinity, -Infinity, 3m, -2.5m, 9223372036854775807m, 50%,"
@@ -76,6 +76,15 @@ static void operators_on_two_registers(void **state) {
     }
 }
 
+/// A step takes such an operand first, whatever its place in the source, and `vector + point` is not `point + vector`.
+static void operators_whose_right_operand_was_just_computed(void **state) {
+    (void)state;
+    for (size_t index = 0; index < GES_COUNT_OF(OPERATORS); index++) {
+        compare_operator("a", OPERATORS[index], "[hp: b].hp", true);
+        compare_operator("a", OPERATORS[index], "(b * 0.5)", true);
+    }
+}
+
 static void operators_with_a_constant(void **state) {
     (void)state;
     for (size_t index = 0; index < GES_COUNT_OF(OPERATORS) * GES_COUNT_OF(CONSTANTS); index++) {
@@ -93,7 +102,7 @@ static void other_operations(void **state) {
                   "clamp 9223372036854775807 between a and b, clamp 9223372036854775808.0 between a and b)",
                   true);
     compare_paths("emit Out(dot(a, b), a[b], :Vector(a, b), :Point(a, b, a))", true);
-    compare_paths("emit Out(-a, abs a, floor a, not a, a[1], a.hp, a[:count], a has value)", false);
+    compare_paths("emit Out(-a, abs a, floor a, not a, sqrt a, a ^ 2, a[1], a.hp, a[:count], a has value)", false);
     compare_paths("emit Out(a as :Number, a as :Quantity(m), a as :Text, a as :Boolean, a as :Tag, a as :List,\n"
                   "a as :Map, a as :Vector, a as :Point, a is :Text, a is :Vector, a is :Map, a is :Boolean)",
                   false);
@@ -101,6 +110,7 @@ static void other_operations(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(operators_on_two_registers),
+                                       cmocka_unit_test(operators_whose_right_operand_was_just_computed),
                                        cmocka_unit_test(operators_with_a_constant), cmocka_unit_test(other_operations)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -23,21 +23,27 @@ add:
         }
         GIVE(ges_of_number(ges_number_as_real(left) + ges_number_as_real(right), ges_unit_in(left)));
     }
-    if (ges_is_number(*left) && right->header == GES_FORM_PERCENTAGE) {
-        GIVE(ges_changed_by(left, right->as.real));
+    if (right == CONSTANT) {
+        goto perform_binary;
     }
+    // The step may have exchanged the operands, which only numbers allow.
+    left = &registers[OP->reads[0]];
+    right = &registers[OP->reads[1]];
     if (ges_can_move(OP, left, right)) {
         const double *first = ges_xyz_of(*left);
         const double *second = ges_xyz_of(*right);
         GIVE_SPATIAL(left->header, first[0] + second[0], first[1] + second[1], first[2] + second[2]);
     }
-    if (right != CONSTANT) {
+    if (ges_is_number(*left) && right->header == GES_FORM_PERCENTAGE) {
+        GIVE(ges_changed_by(left, right->as.real));
+    }
+    {
         ges_value joined;
-        if (ges_append(HEAP, OP, &registers[OP->reads[0]], registers[OP->reads[1]], &joined)) {
+        if (ges_append(HEAP, OP, &registers[OP->reads[0]], *right, &joined)) {
             GIVE_UNLESS_FAILED(joined);
         }
     }
-    goto perform_binary;
+    goto perform;
 subtract_from:
     left = right;
     right = LEFT;
