@@ -124,7 +124,8 @@ const ges_value *engine_values(size_t *count) {
     static const char script[] =
         "record :Unit as { hp: :Number, id: :Text }\n"
         "on initialization { emit Values(5, 2, 0, -8, 1000003, 9223372036854775807, -9223372036854775808, 1, 3, 0.5,\n"
-        "  -2.25, parse '1e300', infinity, 3m, 2.5m, 4s, 90\u00B0, 25%, true, false, nothing, '', 'a', 'true', '12',\n"
+        "  -2.25, 1.5, 9007199254740991, parse '1e300', infinity,\n"
+        "  3m, 2.5m, 4s, 90\u00B0, 25%, true, false, nothing, '', 'a', 'true', '12',\n"
         "  'h\u00E9, \U0001F642', ':Unit(hp: 4)', #guard, :Vector(1, 2, 3), :Vector(1m, 2m, 0.5m), :Point(4, 5, 6), "
         "[],\n"
         "  [1, 2, 3], [[1, 'a'], [2, #b], nothing], [hp: 3, id: 4], [armor: 1.5, hp: 9, id: 'x'], :Dice[3, 3, 1],\n"

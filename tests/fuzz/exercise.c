@@ -10,7 +10,7 @@ enum {
     MOST_HANDLERS = 6,
     MOST_ARGUMENTS = 12,
     MOST_FRAMES = 24,
-    ROUNDS = 3
+    ROUNDS = 4
 };
 
 typedef struct run {
@@ -56,7 +56,7 @@ static const char *string_at(const ges_program *program, size_t index) {
     return text.data;
 }
 
-/// Integers come first, so that the other kinds meet steps that have settled on them.
+/// Integers come first and then other numbers, so that the other kinds meet steps that have settled on them.
 static void send_to(run *self, const ges_program *program, const ges_binding *handler, int round) {
     size_t value_count;
     const ges_value *values = engine_values(&value_count);
@@ -66,9 +66,11 @@ static void send_to(run *self, const ges_program *program, const ges_binding *ha
     assert_ok(ges_program_list(program, handler->arguments, &list));
     size_t count = list.count < MOST_ARGUMENTS ? list.count : MOST_ARGUMENTS;
     for (size_t index = 0; index < count; index++) {
-        bool is_integer = round == 0 || pick(&self->random, 3) == 0;
+        size_t choices = round == 0                                  ? ENGINE_INTEGERS
+                         : round == 1 || pick(&self->random, 3) == 0 ? ENGINE_NUMBERS
+                                                                     : value_count;
         labels[index] = string_at(program, list.items[index]);
-        arguments[index] = values[pick(&self->random, is_integer ? ENGINE_INTEGERS : value_count)];
+        arguments[index] = values[pick(&self->random, choices)];
     }
     bool calls = ges_host_is_idle(self->host) && pick(&self->random, 3) == 0;
     ges_signature *signature;

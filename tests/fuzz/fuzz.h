@@ -49,10 +49,12 @@ ges_program *engine_program(const char *script);
 const ges_external_codec *engine_codec(void);
 /// The number of `:Box` values alive.
 size_t engine_boxes(void);
-/// Borrowed values of every kind. The first ENGINE_INTEGERS are plain integers.
+/// Borrowed values of every kind. The first ENGINE_INTEGERS are plain integers, and the first ENGINE_NUMBERS plain
+/// numbers.
 const ges_value *engine_values(size_t *count);
 enum {
-    ENGINE_INTEGERS = 6
+    ENGINE_INTEGERS = 6,
+    ENGINE_NUMBERS = 15
 };
 /// Lays a diagnostic out in each style, and releases it.
 void finish_diagnostic(ges_diagnostic *diagnostic);

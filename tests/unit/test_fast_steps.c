@@ -8,33 +8,57 @@
 
 /// Small integers come first, since a chain of integer steps gives up for good at its first other value.
 static const char VALUES[] =
-    "[0, 1, -1, 2, 7, -8, 9007199254740993, 9223372036854775807, -9223372036854775808, 9223372036854775808.0,"
+    "[0, 1, -1, 2, 7, -8, 94906267, 9007199254740991, 9007199254740993,"
+    " 9223372036854775807, -9223372036854775808, 9223372036854775808.0,"
     " -1e19, 0.5, -2.5, 4503599627370495.5, 5e-324, 1.7e308, Infinity, -Infinity, 3m, -2.5m, 9223372036854775807m, 50%,"
-    " true, false, nothing, '', '1', #a, [1, 2], [hp: 2], :Vector(1, -2, 1.7e308), :Vector(1m, 0m, 2m), :Point(1, 2, "
-    "3)]";
+    " true, false, nothing, '', '1', #a, [1, 2], [hp: 2], :Vector(1, -2, 1.7e308),"
+    " :Vector(1m, 0m, 2m), :Point(1, 2, 3)]";
 
 static const char *const OPERATORS[] = {"+", "-",  "*", "/",  "div", "mod", "rem", "=",  "<>",
                                         "<", "<=", ">", ">=", "and", "or",  "xor", "->", "default"};
 static const char *const CONSTANTS[] = {"0", "7", "(-8)", "9223372036854775807", "9223372036854775808.0", "0.5", "3m"};
 
-static void run(const ges_program *program, bool stepper, bool varies_b, ges_buffer *log) {
-    ges_value values = value_written(VALUES);
-    size_t count = ges_value_length(values);
+/// How a script's `a` and `b` go through the values.
+typedef enum sweep {
+    EACH_VALUE,
+    EACH_PAIR,
+    /// Each pair of plain numbers on a new host, whose chains of steps have seen only integers, or only floats.
+    AFTER_INTEGERS,
+    AFTER_FLOATS
+} sweep;
+
+enum {
+    PLAIN_NUMBERS = 20
+};
+
+static ges_host *open_host(const ges_program *program, bool stepper, ges_buffer *log) {
     ges_observer observer = transcript_observer(log);
     ges_host_config config = ges_lockstep_config(1);
     config.plain_stepper = stepper;
     config.observer = &observer;
     ges_host *host;
-    ges_signature *go;
-    assert_int_equal(ges_value_kind(values), GES_KIND_LIST);
     assert_ok(ges_host_create(&config, &host));
     assert_ok(ges_host_load(host, program, 0, NULL, NULL));
     assert_ok(ges_host_start(host, NULL));
+    return host;
+}
+
+static void run(const ges_program *program, bool stepper, sweep how, ges_buffer *log) {
+    ges_value values = value_written(VALUES);
+    size_t count = how >= AFTER_INTEGERS ? PLAIN_NUMBERS : ges_value_length(values);
+    const ges_value primer[] = {ges_number(how == AFTER_FLOATS ? 0.5 : 4), ges_number(how == AFTER_FLOATS ? 1.25 : 2)};
+    ges_host *host = NULL;
+    ges_signature *go;
     assert_ok(ges_signature_parse(NULL, "Go(_, _)", &go));
-    for (size_t index = 0; index < count * (varies_b ? count : 1); index++) {
+    for (size_t index = 0; index < count * (how == EACH_VALUE ? 1 : count); index++) {
         ges_value arguments[2];
         assert_true(ges_value_item(values, index % count, &arguments[0]));
         assert_true(ges_value_item(values, index / count, &arguments[1]));
+        if (host == NULL || how >= AFTER_INTEGERS) {
+            assert_ok(ges_host_destroy(host));
+            host = open_host(program, stepper, log);
+            assert_ok(ges_host_call(host, go, primer, 2, NULL));
+        }
         assert_ok(ges_host_call(host, go, arguments, 2, NULL));
     }
     assert_ok(ges_host_destroy(host));
@@ -42,14 +66,14 @@ static void run(const ges_program *program, bool stepper, bool varies_b, ges_buf
     ges_value_release(values);
 }
 
-static void compare_paths(const char *body, bool varies_b) {
+static void compare_paths(const char *body, sweep how) {
     char script[600];
     (void)snprintf(script, sizeof script, "on Go(_ a, _ b) {\n%s\n}", body);
     ges_program *program = compiling_program(script);
     ges_buffer fast = GES_INIT(ges_buffer);
     ges_buffer plain = GES_INIT(ges_buffer);
-    run(program, false, varies_b, &fast);
-    run(program, true, varies_b, &plain);
+    run(program, false, how, &fast);
+    run(program, true, how, &plain);
     assert_int_not_equal(fast.length, 0);
     if (!transcripts_agree(&fast, &plain, SIZE_MAX)) {
         fail_msg("The paths differ on %s", body);
@@ -60,19 +84,19 @@ static void compare_paths(const char *body, bool varies_b) {
 }
 
 /// As a value, as a condition, and after another operation whose result it may take over.
-static void compare_operator(const char *left, const char *sign, const char *right, bool varies_b) {
+static void compare_operator(const char *left, const char *sign, const char *right, sweep how) {
     char plain[100];
     char body[400];
     (void)snprintf(plain, sizeof plain, "%s %s %s", left, sign, right);
     (void)snprintf(body, sizeof body, "emit Out(%s, 1 when %s otherwise 2, (%s - 1) %s %s)", plain, plain, left, sign,
                    right);
-    compare_paths(body, varies_b);
+    compare_paths(body, how);
 }
 
 static void operators_on_two_registers(void **state) {
     (void)state;
     for (size_t index = 0; index < GES_COUNT_OF(OPERATORS); index++) {
-        compare_operator("a", OPERATORS[index], "b", true);
+        compare_operator("a", OPERATORS[index], "b", EACH_PAIR);
     }
 }
 
@@ -80,8 +104,8 @@ static void operators_on_two_registers(void **state) {
 static void operators_whose_right_operand_was_just_computed(void **state) {
     (void)state;
     for (size_t index = 0; index < GES_COUNT_OF(OPERATORS); index++) {
-        compare_operator("a", OPERATORS[index], "[hp: b].hp", true);
-        compare_operator("a", OPERATORS[index], "(b * 0.5)", true);
+        compare_operator("a", OPERATORS[index], "[hp: b].hp", EACH_PAIR);
+        compare_operator("a", OPERATORS[index], "(b * 0.5)", EACH_PAIR);
     }
 }
 
@@ -90,27 +114,50 @@ static void operators_with_a_constant(void **state) {
     for (size_t index = 0; index < GES_COUNT_OF(OPERATORS) * GES_COUNT_OF(CONSTANTS); index++) {
         const char *sign = OPERATORS[index / GES_COUNT_OF(CONSTANTS)];
         const char *constant = CONSTANTS[index % GES_COUNT_OF(CONSTANTS)];
-        compare_operator("a", sign, constant, false);
-        compare_operator(constant, sign, "a", false);
+        compare_operator("a", sign, constant, EACH_VALUE);
+        compare_operator(constant, sign, "a", EACH_VALUE);
+    }
+}
+
+static void chains_of_two_operators(void **state) {
+    (void)state;
+    static const char *const SIGNS[] = {"+", "-", "*", "/", "<", ">="};
+    for (size_t index = 0; index < 4 * GES_COUNT_OF(SIGNS); index++) {
+        const char *first = SIGNS[index % 4];
+        const char *second = SIGNS[index / 4];
+        char body[400];
+        if (index / 4 < 4) {
+            (void)snprintf(body, sizeof body,
+                           "emit Out((a %s b) %s a, b %s (a %s b), ((a %s 2) %s b) + 0.5, 7 %s (0 %s a))", first,
+                           second, second, first, first, second, second, first);
+        } else {
+            (void)snprintf(body, sizeof body,
+                           "emit Out(1 when (a %s b) %s a otherwise 2, 1 when b %s (a %s 2) otherwise 2)", first,
+                           second, second, first);
+        }
+        compare_paths(body, AFTER_INTEGERS);
+        compare_paths(body, AFTER_FLOATS);
     }
 }
 
 static void other_operations(void **state) {
     (void)state;
-    compare_paths("emit Out(min of a and b)\nemit Out(max of a and b)", true);
+    compare_paths("emit Out(min of a and b)\nemit Out(max of a and b)", EACH_PAIR);
     compare_paths("emit Out(clamp a between b and 9223372036854775807, clamp a between 0 and b,\n"
                   "clamp 9223372036854775807 between a and b, clamp 9223372036854775808.0 between a and b)",
-                  true);
-    compare_paths("emit Out(dot(a, b), a[b], :Vector(a, b), :Point(a, b, a))", true);
-    compare_paths("emit Out(-a, abs a, floor a, not a, sqrt a, a ^ 2, a[1], a.hp, a[:count], a has value)", false);
+                  EACH_PAIR);
+    compare_paths("emit Out(a ^ b, a ^ 2, sqrt a)", EACH_PAIR);
+    compare_paths("emit Out(dot(a, b), a[b], :Vector(a, b), :Point(a, b, a))", EACH_PAIR);
+    compare_paths("emit Out(-a, abs a, floor a, not a, a[1], a.hp, a[:count], a has value)", EACH_VALUE);
     compare_paths("emit Out(a as :Number, a as :Quantity(m), a as :Text, a as :Boolean, a as :Tag, a as :List,\n"
                   "a as :Map, a as :Vector, a as :Point, a is :Text, a is :Vector, a is :Map, a is :Boolean)",
-                  false);
+                  EACH_VALUE);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(operators_on_two_registers),
                                        cmocka_unit_test(operators_whose_right_operand_was_just_computed),
-                                       cmocka_unit_test(operators_with_a_constant), cmocka_unit_test(other_operations)};
+                                       cmocka_unit_test(operators_with_a_constant),
+                                       cmocka_unit_test(chains_of_two_operators), cmocka_unit_test(other_operations)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
