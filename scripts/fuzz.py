@@ -16,6 +16,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 LONGEST_INPUT = {"compiler": 3000, "reader": 6000, "parse": 1000, "json": 2000, "save": 2000}
+BRIEF_RUNS = {"compiler": 800, "reader": 1200, "parse": 6000, "json": 25000, "save": 4000}
 FLAGS = ("-O1 -gline-tables-only -fno-omit-frame-pointer -fsanitize=address,undefined,float-cast-overflow,"
          "fuzzer-no-link -fno-sanitize-recover=all -fno-sanitize-coverage=trace-cmp,stack-depth "
          f"-fsanitize-coverage-ignorelist={shlex.quote(str(ROOT / 'tests/fuzz/unwatched.txt'))}")
@@ -66,11 +67,14 @@ def write_dictionary(folder: Path, target: str) -> Path:
     return dictionary
 
 
-def start(folder: Path, target: str, seconds: int, seed: int) -> "subprocess.Popen[bytes]":
-    corpus = folder / "corpus" / target
+def start(folder: Path, target: str, options: argparse.Namespace) -> "subprocess.Popen[bytes]":
+    corpus = folder / ("brief" if options.brief else "corpus") / target
+    if options.brief:
+        shutil.rmtree(corpus, ignore_errors=True)
+    extent = f"-runs={BRIEF_RUNS[target]}" if options.brief else f"-max_total_time={options.seconds}"
     corpus.mkdir(parents=True, exist_ok=True)
     command = [str(folder / f"bin/ges-fuzz-{target}"), str(corpus), str(folder / "seeds" / target),
-               f"-max_total_time={seconds}", f"-seed={seed}", f"-max_len={LONGEST_INPUT[target]}", "-timeout=60",
+               extent, f"-seed={options.seed}", f"-max_len={LONGEST_INPUT[target]}", "-timeout=60",
                f"-dict={write_dictionary(folder, target)}", f"-artifact_prefix={folder}/{target}-",
                "-print_final_stats=1"]
     with (folder / f"{target}.log").open("wb") as log:
@@ -91,6 +95,8 @@ def report(folder: Path, target: str, status: int) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("seconds", nargs="?", type=int, default=60, help="how long to run (default 60)")
+    parser.add_argument("--brief", action="store_true",
+                        help="instead of a time, a few runs from the seeds alone: the same work on any machine")
     parser.add_argument("--target", action="append", choices=list(LONGEST_INPUT), help="only this target; may repeat")
     parser.add_argument("--seed", type=int, default=0, help="libFuzzer's seed (default: a new one)")
     parser.add_argument("--build", type=Path, default=ROOT / "build" / "fuzz", help="the build folder")
@@ -101,7 +107,7 @@ def main() -> int:
     targets = options.target or list(LONGEST_INPUT)
     build(folder, targets)
     write_seeds(folder)
-    running = {target: start(folder, target, options.seconds, options.seed) for target in targets}
+    running = {target: start(folder, target, options) for target in targets}
     results = [report(folder, target, process.wait()) for target, process in running.items()]
     return 0 if all(results) else 1
 
