@@ -102,8 +102,7 @@ def report_workloads(build: Path, runs: int, chart_path: Path) -> None:
     rows = {name: time_workload(build, name, runs) for name in WORKLOADS}
     against_best = [min(row[1], row[2]) / row[0] for row in rows.values()]
     rows["geometric mean"] = [statistics.geometric_mean(column) for column in zip(*rows.values())]
-    rows["formulas"] = time_workload(build, "formulas", runs)
-    print_speeds("Workloads", rows)
+    print_speeds("Workloads", rows | {"formulas": time_workload(build, "formulas", runs)})
     print(f"\nAgainst the faster interpreter: {min(against_best):.2f}× at least, "
           f"{statistics.geometric_mean(against_best):.2f}× in the geometric mean. "
           "Neither figure counts `formulas`.")

@@ -15,15 +15,20 @@ if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
     set_source_files_properties(vm/fast/run.c PROPERTIES COMPILE_OPTIONS "-fno-gcse;-fno-crossjumping")
 endif()
 
+if(GES_BUILD_FUZZERS)
+    # Clang takes over a minute to optimise this one large function under the sanitizers.
+    set_property(SOURCE vm/fast/run.c APPEND PROPERTY COMPILE_OPTIONS -O0)
+endif()
+
 # In builds for speed, what a running script needs gets -O2, which is as fast here as -O3 and far smaller. What runs once
 # for a file, or only after an error, is built for size.
 if(NOT MSVC)
     file(GLOB cold_sources CONFIGURE_DEPENDS
         base/decimal_rounding.c base/diagnostic*.c base/display.c program/*.c value/catalog*.c value/external_type.c
-        value/json*.c vm/constants.c vm/decode.c vm/imports.c vm/link.c vm/fast/chains.c vm/fast/edges.c vm/fast/expand.c
-        vm/fast/kinds.c
-        vm/fast/optimize.c vm/fast/select.c vm/fast/simplify.c host/cancel.c host/instance.c host/lifecycle.c
-        host/outcome.c host/registrant.c host/report.c host/startup.c host/subscription.c host/save/*.c)
+        value/json*.c vm/constants.c vm/decode.c vm/imports.c vm/link.c vm/fast/chains.c vm/fast/edges.c
+        vm/fast/expand.c vm/fast/kinds.c vm/fast/optimize.c vm/fast/select.c vm/fast/simplify.c host/cancel.c
+        host/instance.c host/lifecycle.c host/outcome.c host/registrant.c host/report.c host/startup.c
+        host/subscription.c host/save/*.c)
     # For size, GCC would copy memory with x86 string instructions, which take far longer to start than a call.
     include(CheckCCompilerFlag)
     check_c_compiler_flag(-mstringop-strategy=libcall GES_HAS_STRINGOP_STRATEGY)
