@@ -21,11 +21,10 @@ def choose_files(build: Path, paths: list[Path]) -> list[Path]:
             if not file.is_relative_to(build) and any(file.is_relative_to(path.resolve()) for path in paths)]
 
 
-def check(build: Path, file: Path) -> bool:
+def check(build: Path, file: Path) -> str:
+    """The findings, or nothing for a clean file."""
     result = subprocess.run(["clang-tidy", "--quiet", "-p", build / "once", file], capture_output=True, text=True)
-    if result.returncode != 0:
-        print(result.stdout or result.stderr, end="", flush=True)
-    return result.returncode == 0
+    return "" if result.returncode == 0 else result.stdout or f"{file}: status {result.returncode}\n{result.stderr}"
 
 
 def main() -> int:
@@ -37,7 +36,10 @@ def main() -> int:
     build = options.build.resolve()
     files = choose_files(build, options.paths)
     with ThreadPoolExecutor(options.jobs) as pool:
-        clean = sum(pool.map(lambda file: check(build, file), files))
+        findings = list(pool.map(lambda file: check(build, file), files))
+    # A finding in a header comes from every file that includes it.
+    print(*dict.fromkeys(findings), sep="", end="")
+    clean = findings.count("")
     print(f"clang-tidy: {clean} of {len(files)} files are clean")
     return 0 if files and clean == len(files) else 1
 
