@@ -4,7 +4,6 @@
 
 #include <math.h>
 
-
 #include "base/binary64.h"
 #include "value/object.h"
 
