@@ -29,7 +29,7 @@ def output_of(command: list[str]) -> str:
 
 
 def time_workload(build: Path, name: str, runs: int) -> Row:
-    """Whole processes, taking turns so that a busy moment falls on all alike."""
+    """Whole processes, taking turns. The best time counts, since a busy neighbour can only add to it."""
     script = FOLDER / "workloads" / name
     expected = script.with_suffix(".expected").read_text(encoding="utf-8")
     lua = str(script.with_suffix(".lua"))
@@ -47,18 +47,18 @@ def time_workload(build: Path, name: str, runs: int) -> Row:
             samples.append(time.perf_counter_ns() - start)
             if printed != expected:
                 sys.exit(f"{' '.join(command)} printed a wrong result")
-    return [statistics.median(samples) for samples in times]
+    return [min(samples) for samples in times]
 
 
 def figures_of(commands: list[list[str]], runs: int) -> list[dict[str, Figure]]:
-    """For each command, the median of each figure that it prints."""
+    """For each command, the lowest of each figure that it prints."""
     samples: list[dict[str, list[Figure]]] = [{} for _ in commands]
     for _ in range(runs):
         for command, figures in zip(commands, samples):
             for line in output_of(command).splitlines():
                 name, value, check = line.split()
                 figures.setdefault(name, []).append(Figure(float(value), int(check)))
-    return [{name: statistics.median_low(values) for name, values in figures.items()} for figures in samples]
+    return [{name: min(values) for name, values in figures.items()} for figures in samples]
 
 
 def measure_embedding(build: Path, mode: str, runs: int) -> dict[str, Row]:
@@ -164,7 +164,7 @@ def report_scaling(build: Path, runs: int, load: dict[str, Row]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="a Release build with GES_BUILD_BENCHMARKS on")
-    parser.add_argument("--runs", type=int, default=7, help="runs of each measurement, of which the median counts")
+    parser.add_argument("--runs", type=int, default=7, help="runs of each measurement, of which the best counts")
     parser.add_argument("--chart", type=Path, help="where to draw the chart (default: in the build folder)")
     arguments = parser.parse_args()
     build, runs = arguments.build, arguments.runs
@@ -180,10 +180,10 @@ def main() -> None:
         "field of an external entity": calls["field"],
     })
     # A run is 2,000 frames already, and takes Lua several seconds.
-    frame = measure_embedding(build, "frame", 1)
+    frame = measure_embedding(build, "frame", min(runs, 3))
     print_speeds("A frame of 10,000 entities", {
         "median": frame["frame-median"], "99th percentile": frame["frame-99"], "worst": frame["frame-worst"]})
-    load = measure_embedding(build, "load", min(runs, 3))
+    load = measure_embedding(build, "load", runs)
     print_speeds("Compiling and loading", {
         "compile 1,000 lines": load["compile-1000"],
         "compile 10,000 lines": load["compile-10000"],
@@ -191,7 +191,7 @@ def main() -> None:
         "read, validate and load 10,000 lines": load["load-10000"],
         "create a host": load["create"],
     })
-    report_scaling(build, min(runs, 3), load)
+    report_scaling(build, runs, load)
     report_memory(build, frame)
     print("\n### Maths functions against the C library's\n\n```text", flush=True)
     subprocess.run([str(build / "bin/ges-bench-maths")], check=False)
