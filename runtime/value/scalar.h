@@ -17,11 +17,11 @@ GES_INLINE ges_value ges_of_integer(int64_t value, ges_unit unit) {
 
 /// Whether a number is whole and within int64, and if so which.
 GES_INLINE bool ges_is_whole(double real, int64_t *integer) {
-    if (!(real >= -0x1p63 && real < 0x1p63)) {
+    if (!ges_binary64_is_int64(real)) {
         return false;
     }
     *integer = (int64_t)real;
-    return (double)*integer == real;
+    return true;
 }
 
 /// The canonical value of a number: Nothing for NaN, an integer if it is whole, else a float.
