@@ -1,7 +1,8 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 ges_add_library(runtime "Runs Game Event Script programs" ${sources})
 target_link_libraries(ges-runtime PRIVATE $<BUILD_INTERFACE:ges-xxhash> ges-utf8proc ${GES_MATH_LIBRARY})
-target_compile_definitions(ges-runtime PRIVATE $<$<NOT:$<BOOL:${GES_COMPUTED_GOTO}>>:GES_NO_COMPUTED_GOTO>)
+target_compile_definitions(ges-runtime PRIVATE GES_BUILDING_RUNTIME
+                                               $<$<NOT:$<BOOL:${GES_COMPUTED_GOTO}>>:GES_NO_COMPUTED_GOTO>)
 
 if(NOT MSVC)
     # Objects are read through more than one struct type. Values move as two words, and copying one through a vector
@@ -24,19 +25,36 @@ endif()
 # for a file, or only after an error, is built for size.
 if(NOT MSVC)
     file(GLOB cold_sources CONFIGURE_DEPENDS
-        base/decimal_rounding.c base/diagnostic*.c base/display.c program/*.c value/catalog*.c value/external_type.c
-        value/json*.c vm/constants.c vm/decode.c vm/imports.c vm/link.c vm/fast/chains.c vm/fast/edges.c
-        vm/fast/expand.c vm/fast/kinds.c vm/fast/optimize.c vm/fast/select.c vm/fast/simplify.c host/cancel.c
-        host/instance.c host/lifecycle.c host/outcome.c host/registrant.c host/report.c host/startup.c
-        host/subscription.c host/save/*.c)
+        base/arena.c base/decimal_rounding.c base/diagnostic*.c base/display.c program/*.c value/api_message.c
+        value/catalog*.c value/external_type.c value/heap.c value/json*.c vm/constants.c vm/decode.c vm/imports.c
+        vm/link.c vm/fast/chains.c vm/fast/edges.c vm/fast/expand.c vm/fast/kinds.c vm/fast/optimize.c vm/fast/select.c
+        vm/fast/simplify.c vm/literal/typed.c vm/scalar/dispatch.c vm/scalar/standalone.c host/cancel.c host/instance.c
+        host/lifecycle.c host/outcome.c host/registrant.c host/report.c host/startup.c host/subscription.c host/topic.c
+        host/save/*.c)
+    file(GLOB hottest_sources vm/fast/run.c host/pump.c)
+
+    set(for_size -Os)
+    set(for_speed -O2)
+    if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
+        # Padding and duplicated blocks add a tenth to the code, and pay only in the hottest files.
+        list(APPEND for_speed -fno-align-functions -fno-align-jumps -fno-align-labels -fno-align-loops
+                              -freorder-blocks-algorithm=simple -fno-inline-functions -fno-tree-vectorize)
+    endif()
     # For size, GCC would copy memory with x86 string instructions, which take far longer to start than a call.
     include(CheckCCompilerFlag)
     check_c_compiler_flag(-mstringop-strategy=libcall GES_HAS_STRINGOP_STRATEGY)
+    if(GES_HAS_STRINGOP_STRATEGY)
+        list(APPEND for_size -mstringop-strategy=libcall)
+    endif()
+
     foreach(source ${sources})
-        set(level -O2)
         if(source IN_LIST cold_sources)
-            set(level -Os $<$<BOOL:${GES_HAS_STRINGOP_STRATEGY}>:-mstringop-strategy=libcall>)
+            set(options ${for_size})
+        elseif(source IN_LIST hottest_sources)
+            set(options -O2)
+        else()
+            set(options ${for_speed})
         endif()
-        set_property(SOURCE ${source} APPEND PROPERTY COMPILE_OPTIONS "$<$<CONFIG:Release,RelWithDebInfo>:${level}>")
+        set_property(SOURCE ${source} APPEND PROPERTY COMPILE_OPTIONS "$<$<CONFIG:Release,RelWithDebInfo>:${options}>")
     endforeach()
 endif()

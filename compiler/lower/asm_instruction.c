@@ -96,17 +96,17 @@ static void assemble_send_statement(ges_lowering *l, ges_node *node) {
 }
 
 static void assemble_send(const line *in) {
-    const ges_opcode_info *info = ges_opcode_info_of(in->op);
-    bool has_result = (info->traits & GES_TRAIT_SEND) != 0;
+    const char *name = ges_name_of_opcode(in->op);
+    bool has_result = (ges_opcode_info_of(in->op)->traits & GES_TRAIT_SEND) != 0;
     bool delayed = in->op == GES_OP_EMIT_AFTER || in->op == GES_OP_PUBLISH_AFTER;
     uint32_t at = (uint32_t)has_result + delayed;
-    bool tagged = has_result ? in->count == at + 2 : strstr(info->name, "WithTags") != NULL;
+    bool tagged = has_result ? in->count == at + 2 : strstr(name, "WithTags") != NULL;
     if (!require(in, in->count == at + 1 + tagged, "the operands that this send takes")) {
         return;
     }
-    ges_send send = {info->name[0] == 'P', has_result ? writable(in, in->operands[0]) : NULL,
+    ges_send send = {name[0] == 'P', has_result ? writable(in, in->operands[0]) : NULL,
                      delayed ? in->operands[1] : NULL, tagged ? in->operands[at + 1] : NULL, in->operands[at]};
-    bool direct = info->roles.of[GES_WORD_DESTINATION] == GES_ROLE_OUTBOUND;
+    bool direct = ges_opcode_info_of(in->op)->roles.of[GES_WORD_DESTINATION] == GES_ROLE_OUTBOUND;
     if (require(in, !tagged || send.tags->kind == GES_NODE_LIST, "a list of tags") &&
         require(in, has_result || direct == (send.message->kind == GES_NODE_MESSAGE),
                 direct ? "a message" : "a register with a message") &&
@@ -375,14 +375,14 @@ static void assemble_direct(line *in) {
 static bool find_opcode(line *in) {
     ges_suggestion suggestion = ges_suggestion_for(in->l->c, in->node->name);
     for (unsigned op = 0; op <= UINT8_MAX; op++) {
-        const char *name = ges_opcode_info_of((ges_op)op)->name;
+        const char *name = ges_name_of_opcode((ges_op)op);
         if (name != NULL && strcmp(name, in->node->name->text) == 0) {
             in->op = (ges_op)op;
             return true;
         }
     }
     for (unsigned op = 0; op <= UINT8_MAX; op++) {
-        const char *name = ges_opcode_info_of((ges_op)op)->name;
+        const char *name = ges_name_of_opcode((ges_op)op);
         ges_suggestion_consider(&suggestion, ges_atom_of_string(in->l->c, name != NULL ? name : ""));
     }
     ges_complain(in->l->c, GES_CODE_COMPILE_INVALID_ASSEMBLY, in->node->span,

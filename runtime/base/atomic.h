@@ -5,12 +5,14 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/attributes.h"
+
 #ifdef _MSC_VER
 #include <intrin.h>
 #endif
 
 // NOLINTBEGIN(readability-non-const-parameter): the builtins write through the pointer.
-static inline void ges_atomic_retain(uint32_t *count) {
+GES_INLINE void ges_atomic_retain(uint32_t *count) {
 #ifdef _MSC_VER
     _InterlockedIncrement((volatile long *)count);
 #else
@@ -19,7 +21,7 @@ static inline void ges_atomic_retain(uint32_t *count) {
 }
 
 /// True if that was the last reference.
-static inline bool ges_atomic_release(uint32_t *count) {
+GES_INLINE bool ges_atomic_release(uint32_t *count) {
 #ifdef _MSC_VER
     return _InterlockedDecrement((volatile long *)count) == 0;
 #else
@@ -28,7 +30,7 @@ static inline bool ges_atomic_release(uint32_t *count) {
 }
 // NOLINTEND(readability-non-const-parameter)
 
-static inline uint32_t ges_atomic_load(const uint32_t *count) {
+GES_INLINE uint32_t ges_atomic_load(const uint32_t *count) {
 #ifdef _MSC_VER
     return *(const volatile uint32_t *)count;
 #else

@@ -14,11 +14,26 @@
 #define GES_COLD
 #endif
 
+// GES_INLINE is for a function in a header, and GES_LOCAL_INLINE for one in a source file. Neither has an address.
 // Forced inlining without optimisation would only bloat stack frames.
-#if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__)
-#define GES_INLINE static inline __attribute__((always_inline))
+#if defined(__GNUC__) && defined(__OPTIMIZE__)
+#define GES_INLINE inline __attribute__((always_inline))
 #else
 #define GES_INLINE static inline
+#endif
+
+#if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__)
+#define GES_LOCAL_INLINE static GES_INLINE
+#else
+#define GES_LOCAL_INLINE static inline
+#endif
+
+// GES_FAST_INLINE is for a function in a header that is larger than a call. The runtime's files that are built for size
+// share one copy, which an `extern inline` declaration puts in some source file.
+#if defined(__GNUC__) && defined(__OPTIMIZE_SIZE__) && defined(GES_BUILDING_RUNTIME)
+#define GES_FAST_INLINE inline
+#else
+#define GES_FAST_INLINE GES_INLINE
 #endif
 
 #if defined(__GNUC__) && !defined(_WIN32)

@@ -6,6 +6,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "base/attributes.h"
+
 #define GES_BINARY64_FRACTION_BITS 52
 #define GES_BINARY64_BIAS 1023
 #define GES_BINARY64_SIGN UINT64_C(0x8000000000000000)
@@ -18,20 +20,20 @@
 /// The smallest subnormal is 2 to this power.
 #define GES_BINARY64_MIN_EXPONENT (-1074)
 
-static inline uint64_t ges_binary64_bits(double value) {
+GES_INLINE uint64_t ges_binary64_bits(double value) {
     uint64_t bits;
     memcpy(&bits, &value, sizeof bits);
     return bits;
 }
 
-static inline double ges_binary64_from_bits(uint64_t bits) {
+GES_INLINE double ges_binary64_from_bits(uint64_t bits) {
     double value;
     memcpy(&value, &bits, sizeof value);
     return value;
 }
 
 /// Whether `value` is a whole number in the range of int64.
-static inline bool ges_binary64_is_int64(double value) {
+GES_INLINE bool ges_binary64_is_int64(double value) {
     return value >= -0x1p63 && value < 0x1p63 && (double)(int64_t)value == value;
 }
 
@@ -42,7 +44,7 @@ typedef struct ges_binary64_parts {
 } ges_binary64_parts;
 
 /// Takes a finite number's bits apart, ignoring the sign. A subnormal's significand lacks the hidden bit.
-static inline ges_binary64_parts ges_binary64_split(uint64_t bits) {
+GES_INLINE ges_binary64_parts ges_binary64_split(uint64_t bits) {
     int biased = (int)((bits & ~GES_BINARY64_SIGN) >> GES_BINARY64_FRACTION_BITS);
     ges_binary64_parts parts = {bits & GES_BINARY64_FRACTION_MASK, GES_BINARY64_MIN_EXPONENT};
     if (biased != 0) {
@@ -58,7 +60,7 @@ typedef struct ges_uint128 {
 } ges_uint128;
 
 /// The full product from 32-bit halves, for compilers without a 128-bit type.
-static inline ges_uint128 ges_multiply_wide_portable(uint64_t a, uint64_t b) {
+GES_INLINE ges_uint128 ges_multiply_wide_portable(uint64_t a, uint64_t b) {
     uint64_t low = (a & UINT32_MAX) * (b & UINT32_MAX);
     uint64_t inner = (a >> 32) * (b & UINT32_MAX) + (low >> 32);
     uint64_t outer = (a & UINT32_MAX) * (b >> 32) + (inner & UINT32_MAX);
@@ -67,7 +69,7 @@ static inline ges_uint128 ges_multiply_wide_portable(uint64_t a, uint64_t b) {
 }
 
 /// `a * b + addend`, which always fits.
-static inline ges_uint128 ges_multiply_wide(uint64_t a, uint64_t b, uint64_t addend) {
+GES_INLINE ges_uint128 ges_multiply_wide(uint64_t a, uint64_t b, uint64_t addend) {
 #ifdef __SIZEOF_INT128__
     __extension__ unsigned __int128 wide = (unsigned __int128)a * b;
     ges_uint128 product = {(uint64_t)(wide >> 64), (uint64_t)wide};
@@ -80,7 +82,7 @@ static inline ges_uint128 ges_multiply_wide(uint64_t a, uint64_t b, uint64_t add
 }
 
 /// The number of zero bits above the highest one. `value` must not be zero.
-static inline int ges_leading_zeros(uint64_t value) {
+GES_INLINE int ges_leading_zeros(uint64_t value) {
 #ifdef __GNUC__
     return __builtin_clzll(value);
 #else

@@ -22,7 +22,7 @@ ges_status ges_report(const ges_allocator *allocator, ges_diagnostic **error, co
 #define GES_LONGEST_QUOTE 1024
 
 /// A name for a diagnostic, or NULL if it is too long.
-static inline const char *ges_quotable(const char *name) {
+GES_INLINE const char *ges_quotable(const char *name) {
     for (size_t length = 0; length <= GES_LONGEST_QUOTE; length++) {
         if (name[length] == '\0') {
             return name;

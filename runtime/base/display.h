@@ -6,8 +6,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/attributes.h"
+
 /// Whether a scalar could drive a terminal, reorder or break the text around it, or hide in it.
-static inline bool ges_is_unsafe_to_display(uint32_t scalar) {
+GES_INLINE bool ges_is_unsafe_to_display(uint32_t scalar) {
     bool is_control = scalar < 0x20 || (scalar >= 0x7F && scalar <= 0x9F);
     bool sets_direction = scalar == 0x061C || scalar == 0x200E || scalar == 0x200F ||
                           (scalar >= 0x202A && scalar <= 0x202E) || (scalar >= 0x2066 && scalar <= 0x2069);

@@ -28,21 +28,21 @@ typedef struct ges_double_pair {
 
 /// `large + small` exactly, provided that `large` is a multiple of the last place of `small`. It always is when it has
 /// the greater magnitude or is zero.
-static inline ges_double_pair ges_exact_sum(double large, double small) {
+GES_INLINE ges_double_pair ges_exact_sum(double large, double small) {
     double head = large + small;
     ges_double_pair sum = {head, (large - head) + small};
     return sum;
 }
 
 /// The leading 26 bits and the rest. A head times another head or tail is exact.
-static inline ges_double_pair ges_halves(double value) {
+GES_INLINE ges_double_pair ges_halves(double value) {
     double head = ges_binary64_from_bits(ges_binary64_bits(value) >> 27 << 27);
     ges_double_pair halves = {head, value - head};
     return halves;
 }
 
 /// `numerator / denominator` to about 78 bits, given its rounded value. The head has 26 bits.
-static inline ges_double_pair ges_refine_quotient(double quotient, ges_double_pair numerator,
+GES_INLINE ges_double_pair ges_refine_quotient(double quotient, ges_double_pair numerator,
                                                   ges_double_pair denominator) {
     double head = ges_halves(quotient).head;
     ges_double_pair divisor = ges_halves(denominator.head);
@@ -57,28 +57,28 @@ typedef struct ges_nearest {
 } ges_nearest;
 
 /// The integer nearest to a value below 2^31 in magnitude. The addition pushes the fraction out of the significand.
-static inline ges_nearest ges_nearest_integer(double value) {
+GES_INLINE ges_nearest ges_nearest_integer(double value) {
     double shifted = value + 0x1.8p52;
     ges_nearest nearest = {shifted - 0x1.8p52, (uint32_t)ges_binary64_bits(shifted)};
     return nearest;
 }
 
 /// 2^exponent, for an exponent from -1022 to 1023.
-static inline double ges_power_of_two(int exponent) {
+GES_INLINE double ges_power_of_two(int exponent) {
     return ges_binary64_from_bits((uint64_t)(exponent + GES_BINARY64_BIAS) << GES_BINARY64_FRACTION_BITS);
 }
 
 /// `c[0] + c[1] x + c[2] x^2`.
-static inline double ges_quadratic(const double *c, double x) {
+GES_INLINE double ges_quadratic(const double *c, double x) {
     return (c[0] + c[1] * x) + c[2] * (x * x);
 }
 
 /// `c[0] + c[1] x + c[2] x^2 + c[3] x^3`, in two halves that the processor can work on at once.
-static inline double ges_cubic(const double *c, double x) {
+GES_INLINE double ges_cubic(const double *c, double x) {
     return (c[0] + c[1] * x) + (c[2] + c[3] * x) * (x * x);
 }
 
-static inline double ges_invalid_result(void) {
+GES_INLINE double ges_invalid_result(void) {
     return ges_binary64_from_bits(GES_BINARY64_NAN);
 }
 

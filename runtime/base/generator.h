@@ -17,12 +17,12 @@ void ges_generator_seed(ges_generator *generator, int64_t seed);
 /// Folds bytes into a seed. The specification rejects empty entropy; that check is the caller's.
 int64_t ges_generator_mix_entropy(const void *entropy, size_t size);
 
-static inline uint64_t ges_generator_rotate(uint64_t word, int count) {
+GES_INLINE uint64_t ges_generator_rotate(uint64_t word, int count) {
     return (word << count) | (word >> (64 - count));
 }
 
 /// The next raw output.
-static inline uint64_t ges_generator_next(ges_generator *generator) {
+GES_INLINE uint64_t ges_generator_next(ges_generator *generator) {
     uint64_t *state = generator->state;
     uint64_t output = ges_generator_rotate(state[1] * 5, 7) * 9;
     uint64_t shifted = state[1] << 17;
@@ -36,7 +36,7 @@ static inline uint64_t ges_generator_next(ges_generator *generator) {
 }
 
 /// A uniform integer between two inclusive bounds in either order. Equal bounds draw nothing.
-static inline int64_t ges_generator_integer(ges_generator *generator, int64_t first, int64_t second) {
+GES_INLINE int64_t ges_generator_integer(ges_generator *generator, int64_t first, int64_t second) {
     if (first == second) {
         return first;
     }
@@ -54,7 +54,7 @@ static inline int64_t ges_generator_integer(ges_generator *generator, int64_t fi
 }
 
 /// A number between two bounds in either order; rounding can reach the upper one. Equal or NaN bounds draw nothing.
-static inline double ges_generator_float(ges_generator *generator, double first, double second) {
+GES_INLINE double ges_generator_float(ges_generator *generator, double first, double second) {
     if (!(first < second || second < first)) {
         return first == second ? first : ges_binary64_from_bits(GES_BINARY64_NAN);
     }

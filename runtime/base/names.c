@@ -1,5 +1,8 @@
 #include "base/names.h"
 
+extern inline bool ges_text_equal(ges_text left, ges_text right);
+extern inline bool ges_text_is(ges_text text, const char *string);
+
 int ges_text_compare(ges_text left, ges_text right) {
     size_t common = left.length < right.length ? left.length : right.length;
     int order = common != 0 ? memcmp(left.data, right.data, common) : 0;

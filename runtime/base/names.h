@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "base/attributes.h"
 #include "ges/base.h"
 
 #define GES_LITERAL(string) ((ges_text){(string), sizeof(string) - 1})
@@ -24,11 +25,11 @@ static inline bool ges_is_alphanumeric(char character) {
     return ges_is_lower(character) || ges_is_upper(character) || ges_is_digit(character);
 }
 
-static inline bool ges_text_equal(ges_text left, ges_text right) {
+GES_FAST_INLINE bool ges_text_equal(ges_text left, ges_text right) {
     return left.length == right.length && (left.length == 0 || memcmp(left.data, right.data, left.length) == 0);
 }
 
-static inline bool ges_text_is(ges_text text, const char *string) {
+GES_FAST_INLINE bool ges_text_is(ges_text text, const char *string) {
     return ges_text_equal(text, (ges_text){string, strlen(string)});
 }
 

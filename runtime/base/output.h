@@ -31,7 +31,7 @@ void ges_put_little(ges_output *output, uint64_t value, size_t size);
 void ges_put_json_string(ges_output *output, const char *bytes, size_t length);
 
 /// Reads `size` little-endian bytes.
-static inline uint64_t ges_get_little(const uint8_t *bytes, size_t size) {
+GES_INLINE uint64_t ges_get_little(const uint8_t *bytes, size_t size) {
     uint64_t value = 0;
     for (size_t index = 0; index < size; index++) {
         value |= (uint64_t)bytes[index] << (8 * index);

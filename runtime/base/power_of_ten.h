@@ -14,7 +14,7 @@ typedef struct ges_binary_power {
 ges_binary_power ges_power_of_ten(int power);
 
 /// `floor(value / 2^shift)` for a value above -2^40, without shifting a negative number.
-static inline int ges_floor_shift(int64_t value, int shift) {
+GES_INLINE int ges_floor_shift(int64_t value, int shift) {
     const int64_t bias = INT64_C(1) << 40;
     return (int)(((value + bias) >> shift) - (bias >> shift));
 }

@@ -2,6 +2,8 @@
 
 #include <utf8proc.h>
 
+extern inline bool ges_looks_like_utf16(const char *bytes, size_t length);
+
 size_t ges_utf8_decode(const char *bytes, size_t length, uint32_t *scalar) {
     utf8proc_int32_t decoded = 0;
     utf8proc_ssize_t size =

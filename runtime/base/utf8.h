@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "base/attributes.h"
 #include "ges/base.h"
 
 /// Decodes one scalar and returns its size in bytes, or 0 if there is no valid one.
@@ -13,27 +14,27 @@ size_t ges_utf8_encode(uint32_t scalar, char *out);
 /// The length of the longest valid prefix.
 size_t ges_utf8_valid_length(const char *bytes, size_t length);
 
-static inline bool ges_utf8_is_valid(const char *bytes, size_t length) {
+GES_INLINE bool ges_utf8_is_valid(const char *bytes, size_t length) {
     return ges_utf8_valid_length(bytes, length) == length;
 }
 
 /// The length of the byte-order mark that text starts with, or 0.
-static inline size_t ges_utf8_bom_length(const char *bytes, size_t length) {
+GES_INLINE size_t ges_utf8_bom_length(const char *bytes, size_t length) {
     return length >= 3 && memcmp(bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
 }
 
 /// Recognises UTF-16 by its byte-order mark, or by the NUL beside a first character that is ASCII.
-static inline bool ges_looks_like_utf16(const char *bytes, size_t length) {
+GES_FAST_INLINE bool ges_looks_like_utf16(const char *bytes, size_t length) {
     return length >= 2 && (memcmp(bytes, "\xFF\xFE", 2) == 0 || memcmp(bytes, "\xFE\xFF", 2) == 0 ||
                            (bytes[0] == '\0') != (bytes[1] == '\0'));
 }
 
-static inline bool ges_utf8_is_continuation(char byte) {
+GES_INLINE bool ges_utf8_is_continuation(char byte) {
     return ((unsigned char)byte & 0xC0) == 0x80;
 }
 
 /// The number of scalars in valid UTF-8.
-static inline size_t ges_utf8_count(const char *bytes, size_t length) {
+GES_INLINE size_t ges_utf8_count(const char *bytes, size_t length) {
     size_t count = 0;
     for (size_t index = 0; index < length; index++) {
         count += !ges_utf8_is_continuation(bytes[index]);
@@ -44,18 +45,18 @@ static inline size_t ges_utf8_count(const char *bytes, size_t length) {
 // Marks hold the number of scalars before every so many bytes, so that no column costs a walk along its whole line.
 #define GES_UTF8_MARK_STRIDE 256
 
-static inline size_t ges_utf8_mark_count(size_t length) {
+GES_INLINE size_t ges_utf8_mark_count(size_t length) {
     return length / GES_UTF8_MARK_STRIDE + 1;
 }
 
-static inline void ges_utf8_set_marks(const char *bytes, size_t length, uint32_t *marks) {
+GES_INLINE void ges_utf8_set_marks(const char *bytes, size_t length, uint32_t *marks) {
     marks[0] = 0;
     for (size_t index = 1; index < ges_utf8_mark_count(length); index++, bytes += GES_UTF8_MARK_STRIDE) {
         marks[index] = marks[index - 1] + (uint32_t)ges_utf8_count(bytes, GES_UTF8_MARK_STRIDE);
     }
 }
 
-static inline uint32_t ges_utf8_count_before(const char *bytes, const uint32_t *marks, uint32_t offset) {
+GES_INLINE uint32_t ges_utf8_count_before(const char *bytes, const uint32_t *marks, uint32_t offset) {
     uint32_t rest = offset % GES_UTF8_MARK_STRIDE;
     return marks[offset / GES_UTF8_MARK_STRIDE] + (uint32_t)ges_utf8_count(bytes + offset - rest, rest);
 }

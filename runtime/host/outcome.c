@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+extern inline void ges_outcome_give(const ges_outcome *outcome, ges_run_result *result);
+
 enum {
     OUT_OF_MEMORY,
     LIMIT,

@@ -49,7 +49,7 @@ GES_INLINE ges_run_result ges_outcome_result(const ges_outcome *outcome) {
 }
 
 /// Fills a caller's result, which is absent or whole.
-GES_INLINE void ges_outcome_give(const ges_outcome *outcome, ges_run_result *result) {
+GES_FAST_INLINE void ges_outcome_give(const ges_outcome *outcome, ges_run_result *result) {
     if (result == NULL) {
         return;
     }

@@ -3,7 +3,7 @@
 #include "value/pool.h"
 #include "vm/handler.h"
 
-GES_INLINE const ges_recipient *next_in_route(ges_dispatch *dispatch, bool by_name) {
+GES_LOCAL_INLINE const ges_recipient *next_in_route(ges_dispatch *dispatch, bool by_name) {
     const ges_route *route = dispatch->delivery.routes[by_name];
     for (uint32_t *next = &dispatch->next[by_name]; *next < route->count; ++*next) {
         const ges_recipient *recipient = route->recipients[*next];
@@ -14,7 +14,7 @@ GES_INLINE const ges_recipient *next_in_route(ges_dispatch *dispatch, bool by_na
     return NULL;
 }
 
-GES_INLINE const ges_recipient *next_recipient(ges_dispatch *dispatch) {
+GES_LOCAL_INLINE const ges_recipient *next_recipient(ges_dispatch *dispatch) {
     const ges_recipient *exact = next_in_route(dispatch, false);
     const ges_recipient *named = next_in_route(dispatch, true);
     return named == NULL || (exact != NULL && ges_recipient_precedes(exact, named)) ? exact : named;
@@ -26,7 +26,7 @@ const ges_recipient *ges_host_next_recipient(ges_host *host) {
 
 typedef void (*dispatch_callback)(void *user, const ges_message *message, const char *signature_id);
 
-GES_INLINE void observe(ges_host *host, dispatch_callback callback) {
+GES_LOCAL_INLINE void observe(ges_host *host, dispatch_callback callback) {
     if (GES_UNLIKELY(callback != NULL)) {
         host->activity = GES_ACTIVITY_SEALED;
         callback(host->observer.user, host->dispatch.delivery.message, host->dispatch.running->dispatch_id);
@@ -54,7 +54,7 @@ static GES_COLD void latch_native_failure(ges_host *host, ges_status status) {
 /// No random scope is open between handlers, so a handler's boundary is always the bottom of the stack.
 static const ges_random_boundary HANDLER_BOUNDARY = {0};
 
-GES_INLINE void run_native(ges_host *host, const ges_recipient *recipient, const ges_message *message) {
+GES_LOCAL_INLINE void run_native(ges_host *host, const ges_recipient *recipient, const ges_message *message) {
     const ges_subscription *subscription = (const ges_subscription *)recipient->registrant;
     host->activity = GES_ACTIVITY_NATIVE;
     ges_status status = subscription->handle(subscription->user, &host->context, message);
@@ -69,7 +69,7 @@ GES_INLINE void run_native(ges_host *host, const ges_recipient *recipient, const
 }
 
 /// Begins a script handler, or resumes the paused one if `script` is NULL. False if it pauses.
-GES_INLINE bool run_script(ges_host *host, const ges_script_handler *script, const ges_value *arguments, uint32_t flags,
+GES_LOCAL_INLINE bool run_script(ges_host *host, const ges_script_handler *script, const ges_value *arguments, uint32_t flags,
                            int64_t *budget) {
     ges_dispatch *dispatch = &host->dispatch;
     ges_heap *heap = host->heap;
@@ -138,7 +138,7 @@ void ges_host_abandon_handler(ges_host *host) {
     }
 }
 
-GES_INLINE void end_dispatch(ges_host *host) {
+GES_LOCAL_INLINE void end_dispatch(ges_host *host) {
     ges_delivery *delivery = &host->dispatch.delivery;
     ges_delivery_release(host->heap, delivery);
     delivery->message = NULL;
@@ -162,7 +162,7 @@ static GES_NOINLINE void begin_unusual_dispatch(ges_host *host) {
     }
 }
 
-GES_INLINE void begin_dispatch(ges_host *host, const ges_delivery *delivery, uint32_t delivered) {
+GES_LOCAL_INLINE void begin_dispatch(ges_host *host, const ges_delivery *delivery, uint32_t delivered) {
     ges_dispatch *dispatch = &host->dispatch;
     dispatch->delivery = *delivery;
     dispatch->next[0] = delivered;
@@ -170,14 +170,14 @@ GES_INLINE void begin_dispatch(ges_host *host, const ges_delivery *delivery, uin
 }
 
 /// Most messages have one recipient without a filter and nobody watching, which needs no merging of routes.
-GES_INLINE const ges_recipient *sole_recipient(const ges_host *host, const ges_delivery *delivery) {
+GES_LOCAL_INLINE const ges_recipient *sole_recipient(const ges_host *host, const ges_delivery *delivery) {
     bool is_plain =
         delivery->flags <= GES_DELIVERY_FROM_ENGINE && delivery->routes[1]->count == 0 && !host->watches_dispatch;
     return is_plain ? delivery->routes[0]->sole : NULL;
 }
 
 /// Delivers and releases a message, which becomes the current one only if its handler pauses. False if it does.
-GES_INLINE bool deliver_to_sole(ges_host *host, const ges_recipient *recipient, const ges_delivery *entry) {
+GES_LOCAL_INLINE bool deliver_to_sole(ges_host *host, const ges_recipient *recipient, const ges_delivery *entry) {
     // The entry's place may be reused as soon as the handler sends.
     ges_delivery delivery = {entry->message, {entry->routes[0], entry->routes[1]}, entry->flags, 0};
     host->dispatch.running = recipient;
@@ -215,7 +215,7 @@ static GES_NOINLINE bool dispatch_in_full(ges_host *host, const ges_delivery *en
     return finish_dispatch(host);
 }
 
-GES_INLINE void count_processed(ges_host *host) {
+GES_LOCAL_INLINE void count_processed(ges_host *host) {
     host->run.counters.processed++;
     if (GES_UNLIKELY(host->retiring != NULL)) {
         ges_host_retire(host);
@@ -223,7 +223,7 @@ GES_INLINE void count_processed(ges_host *host) {
 }
 
 /// Runs messages until something stops the pump, and gives the state for a pump without an error or limit.
-GES_INLINE ges_run_state run_messages(ges_host *host) {
+GES_LOCAL_INLINE ges_run_state run_messages(ges_host *host) {
     ges_queue *queue = &host->queue;
     if (GES_UNLIKELY(host->dispatch.delivery.message != NULL)) {
         if (!finish_dispatch(host)) {
@@ -254,11 +254,11 @@ GES_INLINE ges_run_state run_messages(ges_host *host) {
     }
 }
 
-GES_INLINE bool may_pump(const ges_host *host) {
+GES_LOCAL_INLINE bool may_pump(const ges_host *host) {
     return host->activity == GES_ACTIVITY_NONE && host->ready;
 }
 
-GES_INLINE void begin_pump(ges_host *host, int64_t budget, bool stop) {
+GES_LOCAL_INLINE void begin_pump(ges_host *host, int64_t budget, bool stop) {
     ges_outcome *run = &host->run;
     if (GES_UNLIKELY(run->state >= GES_RUN_LIMIT_REACHED)) {
         ges_outcome_clear(run);
@@ -270,7 +270,7 @@ GES_INLINE void begin_pump(ges_host *host, int64_t budget, bool stop) {
     host->budget = budget;
 }
 
-GES_INLINE ges_status end_pump(ges_host *host, ges_run_state state, ges_run_result *result) {
+GES_LOCAL_INLINE ges_status end_pump(ges_host *host, ges_run_state state, ges_run_result *result) {
     ges_outcome *run = &host->run;
     if (GES_LIKELY(state == GES_RUN_COMPLETED)) {
         ges_host_fall_idle(host);
@@ -292,7 +292,7 @@ static GES_COLD ges_status refuse_pump(ges_status status, ges_run_result *result
     return status;
 }
 
-GES_INLINE ges_status pump(ges_host *host, int64_t budget, bool stop, ges_run_result *result) {
+GES_LOCAL_INLINE ges_status pump(ges_host *host, int64_t budget, bool stop, ges_run_result *result) {
     if (GES_UNLIKELY(host == NULL || !GES_IS_ABSENT_OR_WHOLE(result))) {
         return GES_ERROR_ARGUMENT;
     }
@@ -307,7 +307,7 @@ GES_INLINE ges_status pump(ges_host *host, int64_t budget, bool stop, ges_run_re
 #define MOST_DIRECT_ARGUMENTS ((GES_SMALL_OBJECT_BYTES - sizeof(ges_message)) / sizeof(ges_value))
 
 /// The script handler that a message would reach next and alone, if it can run without the message being made.
-GES_INLINE const ges_recipient *direct_recipient(const ges_host *host, const ges_signature *signature,
+GES_LOCAL_INLINE const ges_recipient *direct_recipient(const ges_host *host, const ges_signature *signature,
                                                  const ges_value *arguments, size_t count) {
     if (GES_UNLIKELY(signature == NULL || !ges_is_in_heap(&signature->object, host->heap) ||
                      signature->route.header != host->router.stamp || count != signature->count ||

@@ -1,5 +1,7 @@
 #include "host/queue.h"
 
+extern inline void ges_delivery_release(ges_heap *heap, const ges_delivery *delivery);
+
 enum {
     FIRST_RING_CAPACITY = 16
 };

@@ -100,7 +100,7 @@ GES_INLINE void ges_message_drop(ges_heap *heap, ges_message *message) {
     ges_object_recycle(heap, &message->object);
 }
 
-GES_INLINE void ges_delivery_release(ges_heap *heap, const ges_delivery *delivery) {
+GES_FAST_INLINE void ges_delivery_release(ges_heap *heap, const ges_delivery *delivery) {
     ges_route_release(heap, delivery->routes[0]);
     ges_route_release(heap, delivery->routes[1]);
     ges_message_drop(heap, delivery->message);

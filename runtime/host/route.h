@@ -73,7 +73,7 @@ void ges_topic_release(ges_host *host, ges_topic *topic);
 void ges_topic_add(ges_host *host, ges_recipient *recipient);
 void ges_topic_remove(ges_host *host, ges_recipient *recipient);
 
-static inline ges_text ges_topic_key(const ges_topic *topic) {
+GES_INLINE ges_text ges_topic_key(const ges_topic *topic) {
     return (ges_text){topic->id, topic->key_length};
 }
 

@@ -14,7 +14,7 @@ typedef enum admission {
 
 static const char QUEUE_LIMIT[] = "MaxQueuedMessagesPerRun";
 
-GES_INLINE bool is_resolved(const ges_host *host, const ges_signature *signature) {
+GES_LOCAL_INLINE bool is_resolved(const ges_host *host, const ges_signature *signature) {
     return signature->route.header == host->router.stamp;
 }
 
@@ -79,7 +79,7 @@ static GES_NOINLINE admission enqueue_slowly(ges_host *host, ges_message *messag
 
 /// Queues a message without tags and takes over a reference to it, if it is wanted and there is room to spare.
 /// Otherwise it does nothing and returns false.
-GES_INLINE bool enqueue_quickly(ges_host *host, ges_message *message, uint32_t flags, uint32_t stage) {
+GES_LOCAL_INLINE bool enqueue_quickly(ges_host *host, ges_message *message, uint32_t flags, uint32_t stage) {
     const ges_signature *signature = ges_signature_of(message);
     const ges_audience *audience = signature->route.as.object;
     if (GES_UNLIKELY(!is_resolved(host, signature) || !audience->takes_untagged ||
@@ -120,7 +120,7 @@ static GES_COLD void overflow(ges_host *host, bool stops) {
 }
 
 /// The local half of `emit` and `publish`. FAILED means that the send has not happened at all.
-GES_INLINE admission admit(ges_host *host, ges_message *message, bool has_result) {
+GES_LOCAL_INLINE admission admit(ges_host *host, ges_message *message, bool has_result) {
     admission answer = GES_LIKELY(!host->random.gated) ? enqueue(host, message, 0, host->stage) : UNWANTED;
     if (GES_UNLIKELY(answer == FULL)) {
         overflow(host, has_result || host->stage != 0);
@@ -129,7 +129,7 @@ GES_INLINE admission admit(ges_host *host, ges_message *message, bool has_result
     return answer;
 }
 
-GES_INLINE void observe_emit(ges_host *host, const ges_message *message, bool accepted) {
+GES_LOCAL_INLINE void observe_emit(ges_host *host, const ges_message *message, bool accepted) {
     host->run.counters.emitted++;
     if (GES_UNLIKELY(host->observer.message_emitted != NULL)) {
         ges_activity outer = ges_host_enter(host, GES_ACTIVITY_SEALED);
@@ -138,7 +138,7 @@ GES_INLINE void observe_emit(ges_host *host, const ges_message *message, bool ac
     }
 }
 
-GES_INLINE admission emit(ges_host *host, ges_message *message, bool has_result) {
+GES_LOCAL_INLINE admission emit(ges_host *host, ges_message *message, bool has_result) {
     admission answer = admit(host, message, has_result);
     if (GES_LIKELY(answer != FAILED)) {
         observe_emit(host, message, answer == ADMITTED);
@@ -284,7 +284,7 @@ static GES_NOINLINE ges_message *new_message_of_unknown(ges_heap *heap, const ge
 }
 
 /// An owned local message from a signature and arguments of any heaps. NULL after a latched failure.
-GES_INLINE ges_message *compose(ges_heap *heap, const ges_signature *signature, const ges_value *arguments) {
+GES_LOCAL_INLINE ges_message *compose(ges_heap *heap, const ges_signature *signature, const ges_value *arguments) {
     ges_value handler = {GES_FORM_HANDLER, {.object = (void *)signature}};
     bool is_local = ges_is_in_heap(&signature->object, heap);
     ges_signature *local = GES_LIKELY(is_local) ? handler.as.object : ges_intern_find(heap, handler);
@@ -306,7 +306,7 @@ GES_INLINE ges_message *compose(ges_heap *heap, const ges_signature *signature, 
     return message;
 }
 
-GES_INLINE ges_status check_arguments(const ges_signature *signature, const ges_value *arguments, size_t count) {
+GES_LOCAL_INLINE ges_status check_arguments(const ges_signature *signature, const ges_value *arguments, size_t count) {
     if (GES_UNLIKELY(signature == NULL || count != signature->count || (arguments == NULL && count != 0))) {
         return GES_ERROR_ARGUMENT;
     }
@@ -314,7 +314,7 @@ GES_INLINE ges_status check_arguments(const ges_signature *signature, const ges_
 }
 
 /// Ends a public send of an owned message, which is NULL if making it failed.
-GES_INLINE ges_status conclude(ges_host *host, ges_message *message, admission answer, bool *accepted) {
+GES_LOCAL_INLINE ges_status conclude(ges_host *host, ges_message *message, admission answer, bool *accepted) {
     ges_status status = GES_LIKELY(answer != FAILED) ? GES_OK : ges_heap_status(host->heap, NULL);
     if (message != NULL) {
         ges_release(host->heap, ges_of_message(message));
@@ -325,14 +325,14 @@ GES_INLINE ges_status conclude(ges_host *host, ges_message *message, admission a
     return status;
 }
 
-GES_INLINE ges_status refuse(ges_status status, bool *accepted) {
+GES_LOCAL_INLINE ges_status refuse(ges_status status, bool *accepted) {
     if (accepted != NULL) {
         *accepted = false;
     }
     return status;
 }
 
-GES_INLINE ges_status check_receiver(const ges_host *host, ges_status of_message) {
+GES_LOCAL_INLINE ges_status check_receiver(const ges_host *host, ges_status of_message) {
     if (host == NULL || of_message != GES_OK) {
         return host == NULL ? GES_ERROR_ARGUMENT : of_message;
     }
@@ -348,7 +348,7 @@ static GES_NOINLINE ges_status receive_slowly(ges_host *host, ges_message *messa
     return conclude(host, message, answer, accepted);
 }
 
-GES_INLINE ges_status receive(ges_host *host, ges_message *message, bool *accepted) {
+GES_LOCAL_INLINE ges_status receive(ges_host *host, ges_message *message, bool *accepted) {
     if (GES_UNLIKELY(message == NULL || host->activity != GES_ACTIVITY_NONE || !ges_is_nothing(message->tags) ||
                      !enqueue_quickly(host, message, GES_DELIVERY_FROM_ENGINE, 0))) {
         return receive_slowly(host, message, accepted);

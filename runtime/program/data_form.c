@@ -5,10 +5,10 @@
 #include "base/names.h"
 
 typedef struct data_form {
-    const char *name;
-    unsigned type;
-    unsigned required; ///< Of its parameters, when it is not a cast.
-    const char *parameters[GES_DATA_ARGUMENTS];
+    char name[11];
+    uint16_t type;
+    uint8_t required; ///< Of its parameters, when it is not a cast.
+    char parameters[GES_DATA_ARGUMENTS][7];
 } data_form;
 
 static const data_form forms[] = {
@@ -17,15 +17,15 @@ static const data_form forms[] = {
     {"number", GES_TYPE_FLOAT, 2, {"value", "unit"}},
     {"series", GES_TYPE_SERIES, 1, {"kind", "offset"}},
     {"message", GES_TYPE_MESSAGE, 2, {"value", "tags"}},
-    {"nothing", GES_TYPE_NOTHING, 0, {NULL}},
-    {"boolean", GES_TYPE_BOOLEAN, 1, {NULL}},
-    {"percentage", GES_TYPE_PERCENTAGE, 1, {NULL}},
-    {"text", GES_TYPE_TEXT, 1, {NULL}},
-    {"tag", GES_TYPE_TAG, 1, {NULL}},
-    {"list", GES_TYPE_LIST, 1, {NULL}},
-    {"map", GES_TYPE_MAP, 1, {NULL}},
-    {"dice", GES_TYPE_DICE, 1, {NULL}},
-    {"handler", GES_TYPE_HANDLER, 1, {NULL}},
+    {"nothing", GES_TYPE_NOTHING, 0, {""}},
+    {"boolean", GES_TYPE_BOOLEAN, 1, {""}},
+    {"percentage", GES_TYPE_PERCENTAGE, 1, {""}},
+    {"text", GES_TYPE_TEXT, 1, {""}},
+    {"tag", GES_TYPE_TAG, 1, {""}},
+    {"list", GES_TYPE_LIST, 1, {""}},
+    {"map", GES_TYPE_MAP, 1, {""}},
+    {"dice", GES_TYPE_DICE, 1, {""}},
+    {"handler", GES_TYPE_HANDLER, 1, {""}},
 };
 
 static const data_form *find_form(ges_text name) {
@@ -41,7 +41,7 @@ static const data_form *find_form(ges_text name) {
 
 /// The parameter that an argument fills, or GES_DATA_ARGUMENTS if there is none.
 static size_t find_parameter(const data_form *form, ges_text label, size_t position) {
-    for (size_t slot = 0; slot < GES_DATA_ARGUMENTS && form->parameters[slot] != NULL; slot++) {
+    for (size_t slot = 0; slot < GES_DATA_ARGUMENTS && form->parameters[slot][0] != '\0'; slot++) {
         if (ges_text_is(label, "_") ? slot == position : ges_text_is(label, form->parameters[slot])) {
             return slot;
         }

@@ -2,6 +2,8 @@
 #include "program/image.h"
 #include "program/ordering.h"
 
+extern inline ges_index_list ges_image_list(const ges_image *image, uint16_t index);
+
 typedef void (*put_fn)(const ges_image *image, ges_output *output);
 
 static void put_u16(ges_output *output, uint64_t value) {

@@ -58,7 +58,7 @@ void ges_image_put_file(const ges_image *image, ges_output *output);
 void ges_image_put_required_sections(const ges_image *image, ges_output *output);
 
 /// A list by its index, where GES_NO_INDEX is the empty one.
-static inline ges_index_list ges_image_list(const ges_image *image, uint16_t index) {
+GES_FAST_INLINE ges_index_list ges_image_list(const ges_image *image, uint16_t index) {
     return index < image->list_count ? image->lists[index] : (ges_index_list){NULL, 0};
 }
 

@@ -1,8 +1,25 @@
 #include "program/opcode_table.h"
 
+extern inline uint16_t ges_word_of(const ges_instruction *instruction, int word);
+
+/// The names lie end to end, so that the table can hold short offsets and needs no relocation.
+typedef struct opcode_names {
+    char undefined;
+#define GES_OPCODE(constant, name, ...) char of_##constant[sizeof #name];
+#include "program/opcodes.def"
+#undef GES_OPCODE
+} opcode_names;
+
+static const opcode_names names = {
+    '\0',
+#define GES_OPCODE(constant, name, ...) #name,
+#include "program/opcodes.def"
+#undef GES_OPCODE
+};
+
 static const ges_opcode_info opcodes[UINT8_MAX + 1] = {
 #define GES_OPCODE(constant, name, traits, destination, x, y, a, b, c, d)                                    \
-    [GES_OP_##constant] = {#name,                                                                            \
+    [GES_OP_##constant] = {offsetof(opcode_names, of_##constant),                                                                        \
                            traits,                                                                           \
                            {{GES_ROLE_##destination, GES_ROLE_##x, GES_ROLE_##y, GES_ROLE_##a, GES_ROLE_##b, \
                              GES_ROLE_##c, GES_ROLE_##d}}},
@@ -14,8 +31,12 @@ const ges_opcode_info *ges_opcode_info_of(uint8_t opcode) {
     return &opcodes[opcode];
 }
 
+const char *ges_name_of_opcode(uint8_t opcode) {
+    return opcodes[opcode].name_offset != 0 ? (const char *)&names + opcodes[opcode].name_offset : NULL;
+}
+
 const char *ges_opcode_name(uint32_t opcode) {
-    return opcode <= UINT8_MAX ? opcodes[opcode].name : NULL;
+    return opcode <= UINT8_MAX ? ges_name_of_opcode((uint8_t)opcode) : NULL;
 }
 
 ges_roles ges_roles_of(const ges_instruction *instruction) {

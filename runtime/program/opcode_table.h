@@ -2,6 +2,7 @@
 #ifndef GES_PROGRAM_OPCODE_TABLE_H
 #define GES_PROGRAM_OPCODE_TABLE_H
 
+#include "base/attributes.h"
 #include "ges/program.h"
 
 typedef enum ges_role {
@@ -65,16 +66,18 @@ typedef struct ges_roles {
 } ges_roles;
 
 typedef struct ges_opcode_info {
-    const char *name; ///< NULL for an undefined opcode.
+    uint16_t name_offset; ///< For ges_name_of_opcode. 0 for an undefined opcode.
     uint16_t traits;
     ges_roles roles;
 } ges_opcode_info;
 
 const ges_opcode_info *ges_opcode_info_of(uint8_t opcode);
+/// NULL for an undefined opcode.
+const char *ges_name_of_opcode(uint8_t opcode);
 /// The roles of one instruction's words, given its flags, iterator mode, pattern kind or split mode.
 ges_roles ges_roles_of(const ges_instruction *instruction);
 
-static inline uint16_t ges_word_of(const ges_instruction *instruction, int word) {
+GES_FAST_INLINE uint16_t ges_word_of(const ges_instruction *instruction, int word) {
     switch (word) {
     case GES_WORD_DESTINATION: return instruction->destination;
     case GES_WORD_X: return instruction->x;
@@ -83,28 +86,28 @@ static inline uint16_t ges_word_of(const ges_instruction *instruction, int word)
     }
 }
 
-static inline bool ges_role_reads_register(int role) {
+GES_INLINE bool ges_role_reads_register(int role) {
     return role >= GES_ROLE_READ && role <= GES_ROLE_BUILDER;
 }
 
-static inline bool ges_role_is_register_list(int role) {
+GES_INLINE bool ges_role_is_register_list(int role) {
     return role >= GES_ROLE_WRITE_LIST && role <= GES_ROLE_TAG_LIST;
 }
 
-static inline bool ges_role_is_string_list(int role) {
+GES_INLINE bool ges_role_is_string_list(int role) {
     return role >= GES_ROLE_NAME_LIST && role <= GES_ROLE_SHAPE_LIST;
 }
 
-static inline bool ges_role_is_string(int role) {
+GES_INLINE bool ges_role_is_string(int role) {
     return role >= GES_ROLE_STRING && role <= GES_ROLE_TYPE_NAME;
 }
 
-static inline bool ges_role_is_binding(int role) {
+GES_INLINE bool ges_role_is_binding(int role) {
     return role >= GES_ROLE_OUTBOUND && role <= GES_ROLE_EXTERNAL_TYPE;
 }
 
 /// The kind of binding that an operand names.
-static inline ges_binding_kind ges_role_binding_kind(int role) {
+GES_INLINE ges_binding_kind ges_role_binding_kind(int role) {
     switch (role) {
     case GES_ROLE_OUTBOUND: return GES_BINDING_OUTBOUND_MESSAGE;
     case GES_ROLE_EXTENSION: return GES_BINDING_EXTENSION_CALL;
@@ -113,7 +116,7 @@ static inline ges_binding_kind ges_role_binding_kind(int role) {
     }
 }
 
-static inline bool ges_has_trait(const ges_instruction *instruction, unsigned traits) {
+GES_INLINE bool ges_has_trait(const ges_instruction *instruction, unsigned traits) {
     return (ges_opcode_info_of(instruction->opcode)->traits & traits) != 0;
 }
 

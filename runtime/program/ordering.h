@@ -17,7 +17,7 @@ int ges_order_texts(const void *texts, uint32_t left, uint32_t right);
 /// The order of an array of uint64_t.
 int ges_order_keys(const void *keys, uint32_t left, uint32_t right);
 
-static inline int ges_order_of(uint64_t left, uint64_t right) {
+GES_INLINE int ges_order_of(uint64_t left, uint64_t right) {
     return (left > right) - (left < right);
 }
 

@@ -46,7 +46,7 @@ struct ges_program {
     const ges_mapped_text *mapped_texts; ///< One for each mapped source, or NULL without the source archive.
 };
 
-static inline const char *ges_program_name(const ges_program *program) {
+GES_INLINE const char *ges_program_name(const ges_program *program) {
     return program->image.strings[program->image.module_name].data;
 }
 
@@ -63,7 +63,7 @@ size_t ges_source_line_at(const ges_mapped_source *source, uint32_t offset);
 /// A line of a mapped source without its line break. `data` is NULL without the source archive.
 ges_text ges_program_line_text(const ges_program *program, size_t source_id, size_t line);
 
-static inline bool ges_is_handler_binding(const ges_binding *binding) {
+GES_INLINE bool ges_is_handler_binding(const ges_binding *binding) {
     return binding->kind == GES_BINDING_MESSAGE_HANDLER || binding->kind == GES_BINDING_MESSAGE_NAME_HANDLER;
 }
 

@@ -14,7 +14,7 @@ typedef struct ges_refusal {
 } ges_refusal;
 
 /// Moves on to an entry of a section.
-static inline void ges_refusal_visit(ges_refusal *refusal, int64_t section_type, int64_t entry_index) {
+GES_INLINE void ges_refusal_visit(ges_refusal *refusal, int64_t section_type, int64_t entry_index) {
     refusal->byte_offset = -1;
     refusal->section_type = section_type;
     refusal->entry_index = entry_index;

@@ -64,7 +64,7 @@ void ges_record_bad_instruction(ges_validator *validator, size_t address, ges_fo
                                 ...) GES_PRINTF(4, 5);
 
 /// Whether a routine can start at an address.
-static inline bool ges_is_entry(const ges_image *image, size_t address) {
+GES_INLINE bool ges_is_entry(const ges_image *image, size_t address) {
     return address < image->instruction_count && image->code[address].opcode == GES_OP_REGISTER_LOCALS &&
            image->code[address].x <= INT16_MAX;
 }
@@ -72,7 +72,7 @@ static inline bool ges_is_entry(const ges_image *image, size_t address) {
 #define GES_NO_TARGET SIZE_MAX
 
 /// Where an instruction may jump, or GES_NO_TARGET.
-static inline size_t ges_jump_target(const ges_validator *validator, size_t address) {
+GES_INLINE size_t ges_jump_target(const ges_validator *validator, size_t address) {
     return validator->roles[address].of[GES_WORD_Y] == GES_ROLE_TARGET ? validator->image->code[address].y
                                                                        : GES_NO_TARGET;
 }

@@ -2,6 +2,9 @@
 
 #include "value/external.h"
 
+extern inline ges_heap *ges_heap_enter(ges_heap *heap, ges_heap *storage);
+extern inline ges_status ges_hand_over(ges_heap *heap, ges_value made, ges_value *value);
+
 ges_status ges_refuse(ges_value *value, ges_status status) {
     if (value != NULL) {
         *value = GES_NOTHING;

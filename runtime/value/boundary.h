@@ -6,7 +6,7 @@
 #include "value/walk.h"
 
 /// ges_heap_resolve, with a host's heap inline.
-GES_INLINE ges_heap *ges_heap_enter(ges_heap *heap, ges_heap *storage) {
+GES_FAST_INLINE ges_heap *ges_heap_enter(ges_heap *heap, ges_heap *storage) {
     return GES_LIKELY(heap != NULL && !heap->shared) ? heap : ges_heap_resolve(heap, storage);
 }
 
@@ -14,7 +14,7 @@ GES_INLINE ges_heap *ges_heap_enter(ges_heap *heap, ges_heap *storage) {
 GES_COLD ges_status ges_withhold(ges_heap *heap, ges_value made, ges_value *value);
 
 /// Gives the caller what was made, unless something failed.
-GES_INLINE ges_status ges_hand_over(ges_heap *heap, ges_value made, ges_value *value) {
+GES_FAST_INLINE ges_status ges_hand_over(ges_heap *heap, ges_value made, ges_value *value) {
     if (GES_LIKELY(!ges_failed(heap))) {
         *value = made;
         return GES_OK;

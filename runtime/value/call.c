@@ -5,7 +5,7 @@
 #include "value/boundary.h"
 #include "value/external.h"
 
-GES_INLINE ges_status set_result(ges_call *call, ges_value owned) {
+GES_LOCAL_INLINE ges_status set_result(ges_call *call, ges_value owned) {
     ges_value earlier = call->result;
     call->result = owned;
     ges_drop(call->heap, earlier);
@@ -13,7 +13,7 @@ GES_INLINE ges_status set_result(ges_call *call, ges_value owned) {
 }
 
 /// Sets a result that was made in the call's heap. A failure stays latched, even if the callback ignores the status.
-GES_INLINE ges_status set_made(ges_call *call, ges_value made) {
+GES_LOCAL_INLINE ges_status set_made(ges_call *call, ges_value made) {
     if (GES_UNLIKELY(ges_failed(call->heap))) {
         ges_drop(call->heap, made);
         return call->heap->failure.kind == GES_FAILURE_LIMIT ? GES_ERROR_LIMIT : GES_ERROR_MEMORY;
@@ -48,7 +48,7 @@ ges_status ges_call_return_tag(ges_call *call, const char *name) {
     return status == GES_OK ? set_result(call, tag) : status;
 }
 
-GES_INLINE ges_status return_spatial(ges_call *call, ges_form form, double x, double y, double z, ges_unit unit) {
+GES_LOCAL_INLINE ges_status return_spatial(ges_call *call, ges_form form, double x, double y, double z, ges_unit unit) {
     if (GES_UNLIKELY(call == NULL || !ges_is_unit(unit))) {
         return GES_ERROR_ARGUMENT;
     }

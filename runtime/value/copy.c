@@ -14,8 +14,8 @@ enum {
 
 /// Slots that are still to copy. `to` points into a copy that nothing else can see yet.
 typedef struct unfilled {
-    ges_cursor from;
-    ges_cursor to;
+    ges_wide_pointer from;
+    ges_wide_pointer to;
     uint64_t count;
 } unfilled;
 
@@ -25,12 +25,12 @@ typedef struct copying {
     ges_memo copies;
 } copying;
 
-GES_INLINE bool belongs(const ges_heap *heap, const ges_object *object) {
+GES_LOCAL_INLINE bool belongs(const ges_heap *heap, const ges_object *object) {
     return (object->flags & GES_OBJECT_SHARED) != 0 ? heap->shared : ges_heap_of(object) == heap;
 }
 
 /// The bytes in use in an object without slots, or 0 if it cannot be copied as bytes.
-GES_INLINE size_t leaf_size(ges_value value) {
+GES_LOCAL_INLINE size_t leaf_size(ges_value value) {
     switch (ges_form_of(value)) {
     case GES_FORM_TEXT:
     case GES_FORM_TAG: return sizeof(ges_string) + ges_string_of(value)->length + 1;
@@ -43,7 +43,7 @@ GES_INLINE size_t leaf_size(ges_value value) {
     }
 }
 
-GES_INLINE ges_value copy_leaf(ges_heap *heap, ges_value value, size_t size) {
+GES_LOCAL_INLINE ges_value copy_leaf(ges_heap *heap, ges_value value, size_t size) {
     if (heap->shared && ges_is_string(value)) {
         // The copy cannot remember its hash later.
         (void)ges_string_hash(ges_string_of(value));
@@ -57,7 +57,7 @@ GES_INLINE ges_value copy_leaf(ges_heap *heap, ges_value value, size_t size) {
 
 static ges_value begin_copy(copying *self, ges_value value, bool may_recur);
 
-GES_INLINE ges_value begin_slot(copying *self, ges_value slot) {
+GES_LOCAL_INLINE ges_value begin_slot(copying *self, ges_value slot) {
     return ges_is_counted(slot) ? begin_copy(self, slot, ges_may_recur(slot.as.object)) : slot;
 }
 

@@ -16,8 +16,8 @@ enum {
 };
 
 typedef struct slot_pairs {
-    ges_cursor left;
-    ges_cursor right;
+    ges_wide_pointer left;
+    ges_wide_pointer right;
     uint64_t count;
 } slot_pairs;
 
@@ -33,16 +33,16 @@ typedef enum verdict {
     UNDECIDED ///< The objects must be read, at a cost that depends on their size.
 } verdict;
 
-GES_INLINE verdict same_if(bool same) {
+GES_LOCAL_INLINE verdict same_if(bool same) {
     return same ? SAME : DIFFERENT;
 }
 
-GES_INLINE verdict undecided_if(bool possible) {
+GES_LOCAL_INLINE verdict undecided_if(bool possible) {
     return possible ? UNDECIDED : DIFFERENT;
 }
 
 /// Compares all that takes constant time.
-GES_INLINE verdict glance(ges_value left, ges_value right) {
+GES_LOCAL_INLINE verdict glance(ges_value left, ges_value right) {
     if (left.header != right.header && !(ges_is_map(left) && ges_form_of(left) == ges_form_of(right))) {
         return DIFFERENT;
     }
@@ -78,7 +78,7 @@ GES_INLINE verdict glance(ges_value left, ges_value right) {
 }
 
 /// The bytes that decide for a text, tag, dice or signature. For a value with slots to compare, `data` is NULL.
-GES_INLINE ges_text content_of(ges_value value) {
+GES_LOCAL_INLINE ges_text content_of(ges_value value) {
     switch (ges_form_of(value)) {
     case GES_FORM_TEXT:
     case GES_FORM_TAG: return ges_text_of(value);

@@ -2,6 +2,16 @@
 #include "base/diagnostic.h"
 #include "value/pool.h"
 
+extern inline bool ges_charge(ges_heap *heap, uint64_t units);
+extern inline uint32_t ges_class_bytes(unsigned size_class);
+extern inline void *ges_granules_new(ges_heap *heap, size_t granules, unsigned flags);
+extern inline void *ges_object_new(ges_heap *heap, uint64_t size, unsigned flags);
+extern inline void *ges_container_new(ges_heap *heap, unsigned fields, uint64_t capacity, uint64_t data_bytes);
+extern inline void *ges_scratch_new(ges_heap *heap, uint64_t count, size_t item_size);
+extern inline void ges_object_recycle(ges_heap *heap, ges_object *object);
+extern inline void ges_release(ges_heap *heap, ges_value value);
+extern inline void ges_heap_meter(ges_heap *heap, bool metered, int64_t ceiling, int64_t work);
+
 static void start_heap(ges_heap *heap, const ges_allocator *allocator, bool shared) {
     *heap = (ges_heap){.room = GES_UNLIMITED,
                        .work_left = GES_UNLIMITED,

@@ -88,7 +88,7 @@ GES_INLINE int64_t ges_heap_used(const ges_heap *heap) {
 }
 
 /// Starts or stops applying the limits. `ceiling` is at most `byte_limit`, or GES_UNLIMITED.
-GES_INLINE void ges_heap_meter(ges_heap *heap, bool metered, int64_t ceiling, int64_t work) {
+GES_FAST_INLINE void ges_heap_meter(ges_heap *heap, bool metered, int64_t ceiling, int64_t work) {
     heap->metered = metered;
     heap->room += ceiling - heap->ceiling;
     heap->ceiling = ceiling;
@@ -113,7 +113,7 @@ void ges_heap_clear_failure(ges_heap *heap);
 ges_status ges_heap_status(ges_heap *heap, ges_diagnostic **error);
 
 /// Pays for work that is not constant, before or while doing it. False once the handler must stop.
-GES_INLINE bool ges_charge(ges_heap *heap, uint64_t units) {
+GES_FAST_INLINE bool ges_charge(ges_heap *heap, uint64_t units) {
     if (GES_UNLIKELY(units > (uint64_t)heap->work_left)) {
         ges_fail_work(heap);
         return false;
@@ -127,7 +127,7 @@ GES_INLINE bool ges_charge_bytes(ges_heap *heap, uint64_t bytes) {
     return ges_charge(heap, bytes / 16);
 }
 
-GES_INLINE uint32_t ges_class_bytes(unsigned size_class) {
+GES_FAST_INLINE uint32_t ges_class_bytes(unsigned size_class) {
     return size_class < 8 ? (size_class + 1) * 16 : (5 + size_class % 4) << (size_class / 4 + 3);
 }
 
@@ -139,7 +139,7 @@ GES_INLINE uint32_t ges_capacity_of(const ges_object *object) {
 void *ges_object_new_slowly(ges_heap *heap, uint64_t size, unsigned flags);
 
 /// ges_object_new for a size of `granules` times 16 bytes.
-GES_INLINE void *ges_granules_new(ges_heap *heap, size_t granules, unsigned flags) {
+GES_FAST_INLINE void *ges_granules_new(ges_heap *heap, size_t granules, unsigned flags) {
     if (GES_LIKELY(granules <= GES_SMALL_OBJECT_BYTES / 16)) {
         ges_free_object *free_object = heap->free_objects[granules - 1];
         int64_t room = heap->room - (int64_t)granules * 16;
@@ -156,7 +156,7 @@ GES_INLINE void *ges_granules_new(ges_heap *heap, size_t granules, unsigned flag
 }
 
 /// An object of `size` bytes, header included, with one reference and the rest uninitialised. Pays for filling it.
-GES_INLINE void *ges_object_new(ges_heap *heap, uint64_t size, unsigned flags) {
+GES_FAST_INLINE void *ges_object_new(ges_heap *heap, uint64_t size, unsigned flags) {
     return GES_LIKELY(size <= GES_SMALL_OBJECT_BYTES) ? ges_granules_new(heap, (size_t)(size + 15) / 16, flags)
                                                       : ges_object_new_slowly(heap, size, flags);
 }
@@ -166,7 +166,7 @@ void *ges_object_new_uncharged(ges_heap *heap, uint64_t size, unsigned flags);
 
 /// A container with room for `capacity` items and `data_bytes` after them, and a count of 0. Fill its named slots at
 /// once, and raise the count with the items, so that it can be released at any point.
-GES_INLINE void *ges_container_new(ges_heap *heap, unsigned fields, uint64_t capacity, uint64_t data_bytes) {
+GES_FAST_INLINE void *ges_container_new(ges_heap *heap, unsigned fields, uint64_t capacity, uint64_t data_bytes) {
     uint64_t slots = fields + (capacity < GES_LARGEST_OBJECT_BYTES ? capacity : GES_LARGEST_OBJECT_BYTES);
     ges_container *container = ges_object_new(heap, sizeof(ges_container) + slots * sizeof(ges_value) + data_bytes,
                                               GES_CONTAINER_FLAGS(fields));
@@ -178,7 +178,7 @@ GES_INLINE void *ges_container_new(ges_heap *heap, unsigned fields, uint64_t cap
 }
 
 /// Uninitialised working memory from a heap, aligned to 8, or NULL. Free it with ges_scratch_free.
-GES_INLINE void *ges_scratch_new(ges_heap *heap, uint64_t count, size_t item_size) {
+GES_FAST_INLINE void *ges_scratch_new(ges_heap *heap, uint64_t count, size_t item_size) {
     uint64_t size = (count < GES_LARGEST_OBJECT_BYTES ? count : GES_LARGEST_OBJECT_BYTES) * item_size;
     ges_object *object = ges_object_new(heap, sizeof(ges_object) + size, 0);
     return object != NULL ? object + 1 : NULL;
@@ -186,7 +186,7 @@ GES_INLINE void *ges_scratch_new(ges_heap *heap, uint64_t count, size_t item_siz
 void ges_scratch_free(ges_heap *heap, void *scratch);
 
 /// Returns a dead local object's memory, once nothing else is to be done for it.
-GES_INLINE void ges_object_recycle(ges_heap *heap, ges_object *object) {
+GES_FAST_INLINE void ges_object_recycle(ges_heap *heap, ges_object *object) {
     ges_free_object *free_object = (ges_free_object *)object;
     size_t size_class = object->size_class;
     heap->room += GES_LIKELY(size_class < 8) ? (int64_t)size_class * 16 + 16 : ges_capacity_of(object);
@@ -207,7 +207,7 @@ GES_INLINE ges_value ges_retain(ges_value value) {
 }
 
 /// Drops a reference to a value of this local heap.
-GES_INLINE void ges_release(ges_heap *heap, ges_value value) {
+GES_FAST_INLINE void ges_release(ges_heap *heap, ges_value value) {
     if (GES_UNLIKELY(ges_is_counted(value)) && --((ges_object *)value.as.object)->references == 0) {
         ges_object_destroy(heap, value.as.object);
     }

@@ -2,11 +2,13 @@
 
 #include "base/binary64.h"
 
+extern inline bool ges_key_repeats(const ges_key *keys, size_t index);
+
 enum {
     RUN_LENGTH = 4 ///< Runs this long are sorted by insertion, then merged.
 };
 
-GES_INLINE bool precedes(const ges_key *left, const ges_key *right) {
+GES_LOCAL_INLINE bool precedes(const ges_key *left, const ges_key *right) {
     if (GES_UNLIKELY(left->prefix == right->prefix)) {
         return ges_order_after_prefix(ges_key_text(left), ges_key_text(right)) < 0;
     }

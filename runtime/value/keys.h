@@ -54,7 +54,7 @@ GES_INLINE ges_text ges_key_text(const ges_key *key) {
 }
 
 /// Whether a sorted key has the same text as the one before it.
-GES_INLINE bool ges_key_repeats(const ges_key *keys, size_t index) {
+GES_FAST_INLINE bool ges_key_repeats(const ges_key *keys, size_t index) {
     return index != 0 && keys[index].prefix == keys[index - 1].prefix &&
            ges_order_after_prefix(ges_key_text(&keys[index]), ges_key_text(&keys[index - 1])) == 0;
 }

@@ -2,6 +2,11 @@
 #include "value/keys.h"
 #include "value/make.h"
 
+extern inline ges_list *ges_list_new(ges_heap *heap, uint64_t capacity);
+extern inline void ges_list_put(ges_list *list, ges_value item);
+extern inline bool ges_list_push(ges_heap *heap, ges_list **list, ges_value item);
+extern inline ges_value ges_of_list(ges_list *list);
+
 enum {
     FEW_ROLLS = 24
 };

@@ -10,17 +10,17 @@
 void ges_drop_counted(ges_heap *heap, ges_value value);
 
 /// ges_retain and ges_release, for a heap of either sort.
-GES_INLINE ges_value ges_hold(const ges_heap *heap, ges_value value) {
+GES_FAST_INLINE ges_value ges_hold(const ges_heap *heap, ges_value value) {
     return GES_UNLIKELY(heap->shared) ? ges_retain_any(value) : ges_retain(value);
 }
 
-GES_INLINE void ges_drop(ges_heap *heap, ges_value value) {
+GES_FAST_INLINE void ges_drop(ges_heap *heap, ges_value value) {
     if (ges_is_counted(value)) {
         ges_drop_counted(heap, value);
     }
 }
 
-GES_INLINE void ges_hold_all(const ges_heap *heap, const ges_value *values, size_t count, ges_value *held) {
+GES_FAST_INLINE void ges_hold_all(const ges_heap *heap, const ges_value *values, size_t count, ges_value *held) {
     for (size_t index = 0; index < count; index++) {
         held[index] = ges_hold(heap, values[index]);
     }
@@ -32,7 +32,7 @@ GES_INLINE bool ges_has_parts(ges_value value) {
 }
 
 /// A string whose bytes the caller fills in.
-GES_INLINE ges_string *ges_string_new(ges_heap *heap, uint64_t length, uint64_t scalars) {
+GES_FAST_INLINE ges_string *ges_string_new(ges_heap *heap, uint64_t length, uint64_t scalars) {
     ges_string *string = ges_object_new(heap, sizeof(ges_string) + length + 1, 0);
     if (GES_LIKELY(string != NULL)) {
         string->length = (uint32_t)length;
@@ -50,13 +50,13 @@ uint32_t ges_string_hash(const ges_string *string);
 /// The one-scalar text at an index from 0, or Nothing. Pays for the walk through text that is not ASCII.
 ges_value ges_string_scalar_at(ges_heap *heap, const ges_string *string, int64_t index);
 
-GES_INLINE bool ges_string_equal(const ges_string *left, const ges_string *right) {
+GES_FAST_INLINE bool ges_string_equal(const ges_string *left, const ges_string *right) {
     return left == right || (left->length == right->length && left->bytes[0] == right->bytes[0] &&
                              memcmp(left->bytes, right->bytes, left->length) == 0);
 }
 
 /// A vector or point with this header, or Nothing if a component is NaN.
-GES_INLINE ges_value ges_of_spatial(ges_heap *heap, uint64_t header, double x, double y, double z) {
+GES_FAST_INLINE ges_value ges_of_spatial(ges_heap *heap, uint64_t header, double x, double y, double z) {
     ges_spatial *spatial = x == x && y == y && z == z ? ges_object_new(heap, sizeof *spatial, 0) : NULL;
     if (GES_LIKELY(spatial != NULL)) {
         spatial->xyz[0] = ges_without_negative_zero(x);
@@ -89,7 +89,7 @@ ges_dice *ges_dice_new(ges_heap *heap, uint64_t capacity);
 ges_value ges_dice_finish(ges_heap *heap, ges_dice *dice);
 
 /// A list with room for `capacity` items and a count of 0.
-GES_INLINE ges_list *ges_list_new(ges_heap *heap, uint64_t capacity) {
+GES_FAST_INLINE ges_list *ges_list_new(ges_heap *heap, uint64_t capacity) {
     return ges_container_new(heap, 0, capacity, 0);
 }
 
@@ -98,7 +98,7 @@ GES_INLINE uint32_t ges_list_capacity(const ges_list *list) {
 }
 
 /// Adds an owned item to a list with room for it.
-GES_INLINE void ges_list_put(ges_list *list, ges_value item) {
+GES_FAST_INLINE void ges_list_put(ges_list *list, ges_value item) {
     list->items[list->count++] = item;
 }
 
@@ -106,7 +106,7 @@ GES_INLINE void ges_list_put(ges_list *list, ges_value item) {
 bool ges_list_grow(ges_heap *heap, ges_list **list, uint64_t capacity);
 
 /// Adds an owned item to a list that nothing else holds, doubling it if it is full. On failure the item is released.
-GES_INLINE bool ges_list_push(ges_heap *heap, ges_list **list, ges_value item) {
+GES_FAST_INLINE bool ges_list_push(ges_heap *heap, ges_list **list, ges_value item) {
     if (GES_UNLIKELY((*list)->count == ges_list_capacity(*list)) &&
         !ges_list_grow(heap, list, (uint64_t)(*list)->count * 2 + 7)) {
         ges_value_release(item);
@@ -117,7 +117,7 @@ GES_INLINE bool ges_list_push(ges_heap *heap, ges_list **list, ges_value item) {
 }
 
 /// Takes over the reference. NULL gives Nothing.
-GES_INLINE ges_value ges_of_list(ges_list *list) {
+GES_FAST_INLINE ges_value ges_of_list(ges_list *list) {
     return ges_of_object(GES_FORM_LIST, list);
 }
 
@@ -142,7 +142,7 @@ GES_INLINE uint64_t *ges_shape_prefixes(const ges_shape *shape) {
 int32_t ges_shape_find(const ges_shape *shape, ges_text key);
 
 /// A local map or record of a shape, with a count of 0. Put in one value for each key.
-GES_INLINE ges_map *ges_map_new(ges_heap *heap, ges_shape *shape) {
+GES_FAST_INLINE ges_map *ges_map_new(ges_heap *heap, ges_shape *shape) {
     ges_map *map = ges_granules_new(heap, sizeof *map / 16 + shape->count, GES_CONTAINER_FLAGS(GES_MAP_FIELDS));
     if (GES_LIKELY(map != NULL)) {
         map->count = 0;
@@ -190,7 +190,7 @@ GES_INLINE ges_message *ges_message_with_room(ges_heap *heap, ges_signature *sig
 }
 
 /// A local message without tags and with a count of 0. Put in one argument for each label.
-GES_INLINE ges_message *ges_message_new(ges_heap *heap, ges_signature *signature) {
+GES_FAST_INLINE ges_message *ges_message_new(ges_heap *heap, ges_signature *signature) {
     ges_message *message = ges_message_with_room(heap, signature, signature->count);
     if (GES_LIKELY(message != NULL)) {
         message->count = 0;

@@ -5,6 +5,8 @@
 #include "value/spelling.h"
 #include "value/stack.h"
 
+extern inline ges_message *ges_message_new(ges_heap *heap, ges_signature *signature);
+
 static char *append(char *out, ges_value string) {
     ges_text text = ges_text_of(string);
     memcpy(out, text.data, text.length);
@@ -103,7 +105,7 @@ static bool add_tag(ges_heap *heap, ges_list **tags, ges_value value) {
 }
 
 typedef struct unflattened {
-    ges_cursor next;
+    ges_wide_pointer next;
     uint64_t left;
 } unflattened;
 

@@ -223,7 +223,7 @@ GES_INLINE bool ges_is_iterator(ges_value value) {
 }
 
 /// The unit of a number, vector or point, and none for anything else.
-GES_INLINE ges_unit ges_unit_of(ges_value value) {
+GES_FAST_INLINE ges_unit ges_unit_of(ges_value value) {
     return ges_is_number(value) || ges_is_spatial(value) ? (ges_unit)(uint8_t)(value.header >> 8) : GES_UNIT_NONE;
 }
 

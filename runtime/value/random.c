@@ -39,7 +39,7 @@ ges_status ges_seed_from_entropy(const void *entropy, size_t size, int64_t *seed
     return present ? GES_OK : GES_ERROR_ARGUMENT;
 }
 
-GES_INLINE bool is_in_sequence(const ges_random *random) {
+GES_LOCAL_INLINE bool is_in_sequence(const ges_random *random) {
     return random->state.sequence_position < random->sequence_count;
 }
 

@@ -4,15 +4,19 @@
 #include "value/make.h"
 #include "value/pool.h"
 
+extern inline ges_value ges_hold(const ges_heap *heap, ges_value value);
+extern inline void ges_drop(ges_heap *heap, ges_value value);
+extern inline void ges_hold_all(const ges_heap *heap, const ges_value *values, size_t count, ges_value *held);
+
 /// Dead containers wait in a list that is linked through two fields they no longer need.
-GES_INLINE void push_dead(ges_container **waiting, ges_container *container) {
+GES_LOCAL_INLINE void push_dead(ges_container **waiting, ges_container *container) {
     uint64_t next = (uintptr_t)*waiting;
     container->object.references = (uint32_t)next;
     container->extra = (uint32_t)(next >> 32);
     *waiting = container;
 }
 
-GES_INLINE ges_container *pop_dead(ges_container **waiting) {
+GES_LOCAL_INLINE ges_container *pop_dead(ges_container **waiting) {
     ges_container *container = *waiting;
     if (container != NULL) {
         *waiting = (ges_container *)(uintptr_t)((uint64_t)container->extra << 32 | container->object.references);
@@ -21,7 +25,7 @@ GES_INLINE ges_container *pop_dead(ges_container **waiting) {
 }
 
 /// A NULL heap stands for shared objects, here and below.
-GES_INLINE void free_memory(ges_heap *heap, ges_object *object) {
+GES_LOCAL_INLINE void free_memory(ges_heap *heap, ges_object *object) {
     if (heap != NULL) {
         ges_object_recycle(heap, object);
     } else {
@@ -44,7 +48,7 @@ static GES_NOINLINE void run_last_rites(ges_heap *heap, ges_object *object) {
 }
 
 /// Frees a dead leaf and returns false, or returns true for a container whose slots are still to release.
-GES_INLINE bool retire(ges_heap *heap, ges_object *object) {
+GES_LOCAL_INLINE bool retire(ges_heap *heap, ges_object *object) {
     if (GES_UNLIKELY((object->flags & (GES_OBJECT_INTERNED | GES_OBJECT_FINALIZED | GES_OBJECT_UNCHARGED)) != 0)) {
         run_last_rites(heap, object);
     }
@@ -55,7 +59,7 @@ GES_INLINE bool retire(ges_heap *heap, ges_object *object) {
     return false;
 }
 
-GES_INLINE void destroy(ges_heap *heap, ges_object *object) {
+GES_LOCAL_INLINE void destroy(ges_heap *heap, ges_object *object) {
     if (!retire(heap, object)) {
         return;
     }

@@ -2,6 +2,13 @@
 
 #include "base/names.h"
 
+extern inline ges_value ges_of_number(double real, ges_unit unit);
+extern inline ges_value ges_of_percentage(double ratio);
+extern inline int64_t ges_saturate(double real);
+extern inline double ges_real_of(ges_value value);
+extern inline ges_unit ges_unit_of(ges_value value);
+extern inline ges_value ges_of_spatial(ges_heap *heap, uint64_t header, double x, double y, double z);
+
 static bool spells_true(ges_text text) {
     if (text.length != 4) {
         return ges_text_is(text, "1");

@@ -25,7 +25,7 @@ GES_INLINE bool ges_is_whole(double real, int64_t *integer) {
 }
 
 /// The canonical value of a number: Nothing for NaN, an integer if it is whole, else a float.
-GES_INLINE ges_value ges_of_number(double real, ges_unit unit) {
+GES_FAST_INLINE ges_value ges_of_number(double real, ges_unit unit) {
     ges_value as_float = {GES_HEADER(GES_FORM_FLOAT, unit), {.real = real}};
     // Without its sign, a number's bits are ordered like its magnitude, and NaN's come last.
     if (GES_UNLIKELY(ges_binary64_bits(real) << 1 >= ges_binary64_bits(0x1p63) << 1)) {
@@ -40,7 +40,7 @@ GES_INLINE double ges_without_negative_zero(double real) {
     return real + 0.0;
 }
 
-GES_INLINE ges_value ges_of_percentage(double ratio) {
+GES_FAST_INLINE ges_value ges_of_percentage(double ratio) {
     return ratio == ratio ? (ges_value){GES_FORM_PERCENTAGE, {.real = ges_without_negative_zero(ratio)}} : GES_NOTHING;
 }
 
@@ -53,7 +53,7 @@ GES_INLINE ges_series ges_series_of(ges_value value) {
 }
 
 /// Truncates towards zero and saturates. NaN gives 0.
-GES_INLINE int64_t ges_saturate(double real) {
+GES_FAST_INLINE int64_t ges_saturate(double real) {
     if (real >= -0x1p63 && real < 0x1p63) {
         return (int64_t)real;
     }
@@ -77,7 +77,7 @@ GES_INLINE int64_t ges_exact_of(ges_value value) {
 }
 
 /// The numeric view of a numeric value.
-GES_INLINE double ges_real_of(ges_value value) {
+GES_FAST_INLINE double ges_real_of(ges_value value) {
     return ges_is_exact(value) ? (double)ges_exact_of(value) : value.as.real;
 }
 

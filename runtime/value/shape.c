@@ -4,6 +4,8 @@
 #include "value/keys.h"
 #include "value/make.h"
 
+extern inline ges_map *ges_map_new(ges_heap *heap, ges_shape *shape);
+
 enum {
     FEW_KEYS = 32
 };
@@ -25,7 +27,7 @@ static ges_shape *begin_shape(ges_heap *heap, ges_value type_name, uint64_t coun
     return shape;
 }
 
-GES_INLINE void add_key(ges_heap *heap, ges_shape *shape, ges_value key) {
+GES_LOCAL_INLINE void add_key(ges_heap *heap, ges_shape *shape, ges_value key) {
     key.header = GES_FORM_TEXT;
     shape->keys[shape->count++] = ges_hold(heap, key);
 }

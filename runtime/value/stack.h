@@ -36,9 +36,9 @@ GES_INLINE void ges_stack_end(ges_heap *heap, ges_stack *stack) {
 }
 
 /// A pointer to values that takes eight bytes everywhere.
-typedef union ges_cursor {
+typedef union ges_wide_pointer {
     const ges_value *at;
     uint64_t width;
-} ges_cursor;
+} ges_wide_pointer;
 
 #endif

@@ -3,6 +3,9 @@
 #include "base/utf8.h"
 #include "value/make.h"
 
+extern inline ges_string *ges_string_new(ges_heap *heap, uint64_t length, uint64_t scalars);
+extern inline bool ges_string_equal(const ges_string *left, const ges_string *right);
+
 static uint32_t hash_of(const ges_string *string) {
     uint32_t hash = (uint32_t)ges_hash_bytes(string->bytes, string->length);
     return hash != 0 ? hash : 1;

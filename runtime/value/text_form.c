@@ -36,7 +36,7 @@ static size_t add_suffix(char *out, size_t length, const char *suffix) {
 }
 
 /// Writes a number or percentage into `out[GES_NUMBER_TEXT_SIZE]`.
-GES_INLINE size_t format_numeric(char *out, ges_value value) {
+GES_LOCAL_INLINE size_t format_numeric(char *out, ges_value value) {
     if (value.header == GES_FORM_PERCENTAGE) {
         return isfinite(value.as.real) ? ges_format_percentage(out, value.as.real)
                                        : add_suffix(out, ges_format_double(out, value.as.real), "%");

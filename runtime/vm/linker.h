@@ -26,7 +26,7 @@ typedef struct ges_linker {
     ges_diagnostic **error;
 } ges_linker;
 
-static inline bool ges_linker_failed(const ges_linker *linker) {
+GES_INLINE bool ges_linker_failed(const ges_linker *linker) {
     return ges_failed(linker->module->heap) || linker->module->arena.failed || linker->scratch.failed;
 }
 

@@ -126,12 +126,12 @@ struct ges_module {
     void *collector;
 };
 
-static inline uint32_t ges_register_limit(const ges_vm *vm) {
+GES_INLINE uint32_t ges_register_limit(const ges_vm *vm) {
     int32_t limit = vm->env.limits->max_register_values;
     return limit > 0 ? (uint32_t)limit : 512;
 }
 
-static inline uint32_t ges_call_depth_limit(const ges_vm *vm) {
+GES_INLINE uint32_t ges_call_depth_limit(const ges_vm *vm) {
     int32_t limit = vm->env.limits->max_call_depth;
     return limit < 0 ? 0 : limit < UINT16_MAX ? (uint32_t)limit : UINT16_MAX;
 }
@@ -140,7 +140,7 @@ static inline uint32_t ges_call_depth_limit(const ges_vm *vm) {
 bool ges_vm_reserve(ges_vm *vm, size_t registers, size_t depth);
 
 /// Whether a MAKE_RECORD op's own shape has the keys of a map's.
-static inline bool ges_record_fits(const ges_op *op, const ges_shape *map_shape) {
+GES_INLINE bool ges_record_fits(const ges_op *op, const ges_shape *map_shape) {
     const ges_shape *shape = op->link.record.shape;
     bool fits = shape != NULL && shape->count == map_shape->count;
     for (uint32_t index = 0; fits && index < shape->count; index++) {
@@ -149,15 +149,15 @@ static inline bool ges_record_fits(const ges_op *op, const ges_shape *map_shape)
     return fits;
 }
 
-static inline bool ges_op_may_jump(const ges_op *op) {
+GES_INLINE bool ges_op_may_jump(const ges_op *op) {
     return op->action >= GES_ACTION_JUMP && op->action <= GES_ACTION_NEXT_COMPONENTS;
 }
 
-static inline bool ges_op_falls_through(const ges_op *op) {
+GES_INLINE bool ges_op_falls_through(const ges_op *op) {
     return op->action != GES_ACTION_JUMP && op->action != GES_ACTION_RETURN;
 }
 
-static inline bool ges_op_has_flag(const ges_op *op, unsigned flag) {
+GES_INLINE bool ges_op_has_flag(const ges_op *op, unsigned flag) {
     return (op->instruction.unit_and_flags & flag) != 0;
 }
 

@@ -40,7 +40,7 @@ GES_INLINE bool ges_is_roll(ges_value value) {
 }
 
 /// Pays for one advance of an iterator.
-GES_INLINE bool ges_charge_loop(ges_env *env) {
+GES_FAST_INLINE bool ges_charge_loop(ges_env *env) {
     if (GES_UNLIKELY(env->loops_left == 0)) {
         ges_fail_limit(env->heap, "MaxLoopIterations", env->limits->max_loop_iterations);
         return false;
@@ -50,7 +50,7 @@ GES_INLINE bool ges_charge_loop(ges_env *env) {
 }
 
 /// Whether a generated collection may grow to `count` items.
-GES_INLINE bool ges_may_generate(ges_env *env, uint64_t count) {
+GES_FAST_INLINE bool ges_may_generate(ges_env *env, uint64_t count) {
     int32_t limit = env->limits->max_generated_collection_items;
     if (GES_UNLIKELY(limit > 0 && count > (uint64_t)limit)) {
         ges_fail_limit(env->heap, "MaxGeneratedCollectionItems", limit);

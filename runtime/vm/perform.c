@@ -3,8 +3,11 @@
 #include "value/random.h"
 #include "vm/iterator.h"
 
+extern inline void ges_store(ges_heap *heap, ges_value *target, ges_value value);
+extern inline ges_message *ges_perform_message(ges_heap *heap, const ges_op *op, const ges_value *registers);
+
 /// Copies an op's operands, borrowed, into the machine's buffer and returns how many there are.
-GES_INLINE size_t gather(ges_vm *vm, const ges_op *op, const ges_value *registers) {
+GES_LOCAL_INLINE size_t gather(ges_vm *vm, const ges_op *op, const ges_value *registers) {
     ges_value *next = vm->operands;
     for (unsigned index = 0; index < op->read_count; index++) {
         *next++ = registers[op->reads[index]];

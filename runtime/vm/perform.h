@@ -5,7 +5,7 @@
 #include "vm/module.h"
 
 /// Puts an owned value in a register and drops what was there.
-GES_INLINE void ges_store(ges_heap *heap, ges_value *target, ges_value value) {
+GES_FAST_INLINE void ges_store(ges_heap *heap, ges_value *target, ges_value value) {
     ges_value old = *target;
     *target = value;
     ges_release(heap, old);
@@ -28,7 +28,7 @@ ges_value ges_perform_map(ges_heap *heap, const ges_op *op, const ges_value *reg
 ges_value ges_perform_extension(ges_vm *vm, const ges_op *op, const ges_value *registers);
 
 /// The op's message without tags, or NULL after a failure. The validator has matched its arguments to its labels.
-GES_INLINE ges_message *ges_perform_message(ges_heap *heap, const ges_op *op, const ges_value *registers) {
+GES_FAST_INLINE ges_message *ges_perform_message(ges_heap *heap, const ges_op *op, const ges_value *registers) {
     ges_message *message = ges_message_with_room(heap, op->link.signature, op->list_count);
     if (GES_LIKELY(message != NULL)) {
         const uint16_t *list = op->list;

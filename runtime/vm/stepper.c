@@ -3,6 +3,9 @@
 #include "vm/parse.h"
 #include "vm/perform.h"
 
+extern inline void ges_enter_routine(ges_vm *vm, const ges_routine *routine);
+extern inline ges_value ges_leave_routine(ges_vm *vm, const ges_op *ending);
+
 static const ges_op *current_op(const ges_vm *vm) {
     return &vm->handler->module->ops[vm->address];
 }

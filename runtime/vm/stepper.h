@@ -15,14 +15,14 @@ GES_INLINE uint32_t ges_frame_top(const ges_vm *vm) {
 }
 
 /// Calls a routine from `vm->address`. Its arguments are above the frame.
-GES_INLINE void ges_enter_routine(ges_vm *vm, const ges_routine *routine) {
+GES_FAST_INLINE void ges_enter_routine(ges_vm *vm, const ges_routine *routine) {
     vm->frames[vm->depth++] = (ges_frame){vm->address, vm->base};
     vm->base = ges_frame_top(vm);
     vm->address = routine->start;
 }
 
 /// Runs the return at `vm->address`, which goes back to the call, and gives the call's owned result.
-GES_INLINE ges_value ges_leave_routine(ges_vm *vm, const ges_op *ending) {
+GES_FAST_INLINE ges_value ges_leave_routine(ges_vm *vm, const ges_op *ending) {
     ges_heap *heap = vm->env.heap;
     ges_value *frame = vm->registers + vm->base;
     ges_value result = ending->read_count != 0 ? ges_take(&frame[ending->reads[0]]) : GES_NOTHING;

@@ -79,7 +79,7 @@ static GES_NOINLINE bool run_profiled(ges_vm *vm, int64_t *left) {
     return running;
 }
 
-GES_INLINE bool run(ges_vm *vm, int64_t *left) {
+GES_LOCAL_INLINE bool run(ges_vm *vm, int64_t *left) {
     const ges_fast_entry *entries = vm->handler->module->entries;
     for (;;) {
         const ges_fast_entry *entry = &entries[vm->address];

@@ -62,7 +62,7 @@ typedef enum ges_saved_step {
     GES_SAVED_MESSAGE = 23
 } ges_saved_step;
 
-static inline ges_standing ges_standing_of(const ges_registrant *registrant) {
+GES_INLINE ges_standing ges_standing_of(const ges_registrant *registrant) {
     return registrant->attached        ? GES_STANDING_ATTACHED
            : registrant->captures != 0 ? GES_STANDING_DETACHED
                                        : GES_STANDING_RETIRED;
@@ -75,7 +75,7 @@ typedef struct ges_identity {
 } ges_identity;
 
 /// The bytes of a digest: a program's content hash, or a subscription's digest.
-static inline size_t ges_digest_size(bool is_instance) {
+GES_INLINE size_t ges_digest_size(bool is_instance) {
     return is_instance ? 32 : 8;
 }
 

@@ -71,7 +71,7 @@ static void clear(ges_heap *heap, keyed_builder *builder) {
 }
 
 /// Collects a pair if that needs no growing. The keys always have as much room as the values.
-GES_INLINE bool collect_quickly(keyed_builder *builder, ges_value key, ges_value value) {
+GES_LOCAL_INLINE bool collect_quickly(keyed_builder *builder, ges_value key, ges_value value) {
     if (GES_UNLIKELY(!ges_draft_has_room(builder->values))) {
         return false;
     }
@@ -186,7 +186,7 @@ static GES_NOINLINE ges_value add_to_group(ges_env *env, const ges_value *operan
 
 /// Group keys are mostly a few constants, or come in runs, so the very same object is looked for first. Which of the
 /// few it is cannot be predicted, so that is not a branch.
-GES_INLINE ges_value group_of_same_key(const keyed_builder *builder, const void *key) {
+GES_LOCAL_INLINE ges_value group_of_same_key(const keyed_builder *builder, const void *key) {
     const ges_list *keys = ges_list_of(builder->set.keys);
     uint32_t number = builder->last_key - 1;
     for (uint32_t index = keys->count <= GES_SCANNED_KEYS ? keys->count : 0; index-- > 0;) {

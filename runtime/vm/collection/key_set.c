@@ -19,7 +19,7 @@ typedef struct key_table {
     table_slot slots[];
 } key_table;
 
-GES_INLINE uint32_t hash_of(ges_heap *heap, ges_value key) {
+GES_LOCAL_INLINE uint32_t hash_of(ges_heap *heap, ges_value key) {
     if (ges_is_string(key)) {
         const ges_string *string = ges_string_of(key);
         (void)ges_charge_bytes(heap, string->length);
@@ -28,7 +28,7 @@ GES_INLINE uint32_t hash_of(ges_heap *heap, ges_value key) {
     return (uint32_t)(ges_is_number(key) ? ges_hash_word(key.header, (uint64_t)key.as.integer) : ges_hash(heap, key));
 }
 
-GES_INLINE bool same_key(ges_heap *heap, ges_value left, ges_value right) {
+GES_LOCAL_INLINE bool same_key(ges_heap *heap, ges_value left, ges_value right) {
     if (ges_is_string(left)) {
         return left.header == right.header && ges_string_of(left)->length == ges_string_of(right)->length &&
                ges_charge_bytes(heap, ges_string_of(left)->length) &&
@@ -37,7 +37,7 @@ GES_INLINE bool same_key(ges_heap *heap, ges_value left, ges_value right) {
     return ges_same_item(heap, left, right);
 }
 
-GES_INLINE int32_t scan(ges_heap *heap, const ges_key_set *set, ges_value key) {
+GES_LOCAL_INLINE int32_t scan(ges_heap *heap, const ges_key_set *set, ges_value key) {
     uint32_t count = ges_draft_count(set->keys);
     for (uint32_t number = 0; number < count && ges_charge_visit(heap); number++) {
         if (same_key(heap, key, ges_list_of(set->keys)->items[number])) {
@@ -48,7 +48,7 @@ GES_INLINE int32_t scan(ges_heap *heap, const ges_key_set *set, ges_value key) {
 }
 
 /// The key's slot, or the free one where it belongs. NULL after a failure.
-GES_INLINE table_slot *probe(ges_heap *heap, const ges_key_set *set, ges_value key, uint32_t hash) {
+GES_LOCAL_INLINE table_slot *probe(ges_heap *heap, const ges_key_set *set, ges_value key, uint32_t hash) {
     key_table *table = set->table.as.object;
     for (uint32_t place = hash; ges_charge_visit(heap); place++) {
         table_slot *slot = &table->slots[place & table->mask];

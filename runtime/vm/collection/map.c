@@ -51,7 +51,7 @@ static bool open_entries(ges_heap *heap, entries *sorted, uint64_t capacity) {
     return sorted->keys != NULL;
 }
 
-GES_INLINE void put_entry(entries *sorted, ges_value key, ges_value value) {
+GES_LOCAL_INLINE void put_entry(entries *sorted, ges_value key, ges_value value) {
     sorted->keys[sorted->count] = key;
     sorted->values[sorted->count++] = value;
 }

@@ -3,6 +3,9 @@
 #include "base/utf8.h"
 #include "value/external.h"
 
+extern inline bool ges_may_generate(ges_env *env, uint64_t count);
+extern inline bool ges_charge_loop(ges_env *env);
+
 ges_value ges_unless_failed(ges_heap *heap, ges_value result) {
     if (GES_UNLIKELY(ges_failed(heap))) {
         ges_release(heap, result);
@@ -150,7 +153,7 @@ bool ges_draft_grow(ges_heap *heap, ges_value *draft, int32_t limit) {
     return true;
 }
 
-GES_INLINE bool add_within(ges_heap *heap, ges_value *draft, ges_value item, int32_t limit) {
+GES_LOCAL_INLINE bool add_within(ges_heap *heap, ges_value *draft, ges_value item, int32_t limit) {
     if (GES_UNLIKELY(!ges_draft_has_room(*draft)) && !ges_draft_grow(heap, draft, limit)) {
         ges_release(heap, item);
         return false;

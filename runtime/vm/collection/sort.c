@@ -65,13 +65,13 @@ static size_t common_prefix(sorter *sort) {
 }
 
 /// Eight bytes from `start`, big-endian and padded with zeros.
-GES_INLINE uint64_t string_measure(const ges_string *string, size_t start) {
+GES_LOCAL_INLINE uint64_t string_measure(const ges_string *string, size_t start) {
     return string->length <= GES_PREFIX_BYTES && start < GES_PREFIX_BYTES
                ? ges_string_prefix(string) << 8 * start
                : ges_text_prefix((ges_text){string->bytes + start, string->length - start});
 }
 
-GES_INLINE uint64_t real_measure(double real) {
+GES_LOCAL_INLINE uint64_t real_measure(double real) {
     uint64_t bits = ges_binary64_bits(real);
     return (bits & GES_BINARY64_SIGN) != 0 ? ~bits : bits | GES_BINARY64_SIGN;
 }

@@ -1,6 +1,8 @@
 // Which registers hold a value that may still be read.
 #include "vm/fast/translator.h"
 
+extern inline bool ges_is_live_after(const ges_translator *translator, size_t node, unsigned reg);
+
 /// Compiled code settles in about as many rounds as its loops are deep, which the language keeps to 32.
 enum {
     MOST_ROUNDS = 48,

@@ -76,24 +76,24 @@ ges_landing ges_follow_edge(const ges_translator *translator, size_t from, size_
 /// The results of And, Or, Xor or Implies for two booleans, by `left * 2 + right` from bit 0 up. 0 for other ops.
 unsigned ges_logic_table(const ges_op *op);
 
-static inline bool ges_is_live_before(const ges_translator *translator, size_t node, unsigned reg) {
+GES_INLINE bool ges_is_live_before(const ges_translator *translator, size_t node, unsigned reg) {
     return node < translator->count && (translator->live[node * translator->words + reg / 64] >> (reg % 64) & 1) != 0;
 }
 
-static inline bool ges_is_live_after(const ges_translator *translator, size_t node, unsigned reg) {
+GES_FAST_INLINE bool ges_is_live_after(const ges_translator *translator, size_t node, unsigned reg) {
     const ges_op *op = &translator->drafts[node].node.op;
     return (ges_op_falls_through(op) && ges_is_live_before(translator, node + 1, reg)) ||
            (ges_op_may_jump(op) && ges_is_live_before(translator, node + (size_t)op->jump, reg));
 }
 
 /// Whether a register's value is dead once a node has read it.
-static inline bool ges_is_last_use(const ges_translator *translator, size_t node, unsigned reg) {
+GES_INLINE bool ges_is_last_use(const ges_translator *translator, size_t node, unsigned reg) {
     const ges_op *op = &translator->drafts[node].node.op;
     return (op->writes && op->out == reg) || !ges_is_live_after(translator, node, reg);
 }
 
 /// The next node in the same block that does something, or 0 if there is none.
-static inline size_t ges_next_in_block(const ges_translator *translator, size_t node) {
+GES_INLINE size_t ges_next_in_block(const ges_translator *translator, size_t node) {
     while (++node < translator->count && !translator->drafts[node].starts_block) {
         if (translator->drafts[node].node.op.action != GES_ACTION_NOP) {
             return node;
@@ -103,22 +103,22 @@ static inline size_t ges_next_in_block(const ges_translator *translator, size_t 
 }
 
 /// Whether the stepper may take over just before a node. It then needs every register as the original code left it.
-static inline bool ges_may_leave_at(const ges_node *node) {
+GES_INLINE bool ges_may_leave_at(const ges_node *node) {
     return (node->op.action >= GES_ACTION_CALL && node->op.action != GES_ACTION_RETURN) ||
            node->cost == GES_CHOSEN_PRODUCT_COST;
 }
 
-static inline bool ges_is_operation(const ges_op *op, uint8_t opcode) {
+GES_INLINE bool ges_is_operation(const ges_op *op, uint8_t opcode) {
     return op->action == GES_ACTION_OPERATE && op->instruction.opcode == opcode;
 }
 
-static inline bool ges_is_comparison(const ges_op *op) {
+GES_INLINE bool ges_is_comparison(const ges_op *op) {
     uint8_t opcode = op->instruction.opcode;
     return op->action == GES_ACTION_OPERATE && opcode >= GES_OP_EQUAL && opcode <= GES_OP_GREATER_OR_EQUAL;
 }
 
 /// Whether a binary op has a step that takes its operands in the other order.
-static inline bool ges_may_swap(const ges_op *op) {
+GES_INLINE bool ges_may_swap(const ges_op *op) {
     return ges_is_comparison(op) || ges_is_operation(op, GES_OP_ADD) || ges_is_operation(op, GES_OP_SUBTRACT) ||
            ges_is_operation(op, GES_OP_MULTIPLY) || ges_is_operation(op, GES_OP_DIVIDE);
 }

@@ -186,7 +186,7 @@ typedef struct piece {
     char digits[GES_NUMBER_TEXT_SIZE];
 } piece;
 
-GES_INLINE bool spell(ges_heap *heap, ges_value value, piece *spelled) {
+GES_LOCAL_INLINE bool spell(ges_heap *heap, ges_value value, piece *spelled) {
     spelled->formatted = GES_NOTHING;
     if (value.header == GES_FORM_INTEGER) {
         spelled->text = (ges_text){spelled->digits, ges_format_int64(spelled->digits, value.as.integer)};

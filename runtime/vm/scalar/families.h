@@ -27,7 +27,7 @@ GES_INLINE bool ges_is_strict(const ges_instruction *instruction) {
 }
 
 /// Whether values are all numeric and have one unit, which may be none.
-GES_INLINE bool ges_are_commensurable(const ges_value *values, size_t count) {
+GES_FAST_INLINE bool ges_are_commensurable(const ges_value *values, size_t count) {
     for (size_t index = 0; index < count; index++) {
         if (!ges_is_numeric(values[index]) || ges_unit_of(values[index]) != ges_unit_of(values[0])) {
             return false;
@@ -41,18 +41,18 @@ GES_INLINE bool ges_is_percentage(ges_value value) {
 }
 
 /// The numeric view of a numeric value as a number, with its unit.
-GES_INLINE ges_value ges_number_of(ges_value value) {
+GES_FAST_INLINE ges_value ges_number_of(ges_value value) {
     return ges_is_exact(value) ? ges_of_integer(ges_exact_of(value), ges_unit_of(value))
                                : ges_of_number(value.as.real, ges_unit_of(value));
 }
 
 /// What the Numeric flag makes of an operand: a number or percentage, or else Nothing.
-GES_INLINE ges_value ges_numeric_view(ges_value value) {
+GES_FAST_INLINE ges_value ges_numeric_view(ges_value value) {
     return ges_is_exact(value) ? ges_number_of(value) : ges_is_numeric(value) ? value : GES_NOTHING;
 }
 
 /// The order of two numeric values as -1, 0 or 1, whatever their units. Exact for two integers.
-GES_INLINE int ges_numeric_order(ges_value left, ges_value right) {
+GES_FAST_INLINE int ges_numeric_order(ges_value left, ges_value right) {
     if (ges_is_exact(left) && ges_is_exact(right)) {
         return (ges_exact_of(left) > ges_exact_of(right)) - (ges_exact_of(left) < ges_exact_of(right));
     }
@@ -65,7 +65,7 @@ GES_INLINE bool ges_charge_reading(ges_heap *heap, ges_value text) {
 }
 
 /// A component of a vector or point, as a number with its unit.
-GES_INLINE ges_value ges_component_of(ges_value spatial, size_t axis) {
+GES_FAST_INLINE ges_value ges_component_of(ges_value spatial, size_t axis) {
     return ges_of_number(ges_xyz_of(spatial)[axis], ges_unit_of(spatial));
 }
 
