@@ -43,7 +43,7 @@ GES_INLINE ges_double_pair ges_halves(double value) {
 
 /// `numerator / denominator` to about 78 bits, given its rounded value. The head has 26 bits.
 GES_INLINE ges_double_pair ges_refine_quotient(double quotient, ges_double_pair numerator,
-                                                  ges_double_pair denominator) {
+                                               ges_double_pair denominator) {
     double head = ges_halves(quotient).head;
     ges_double_pair divisor = ges_halves(denominator.head);
     double remainder = (numerator.head - head * divisor.head) - head * divisor.tail;

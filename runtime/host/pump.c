@@ -69,8 +69,8 @@ GES_LOCAL_INLINE void run_native(ges_host *host, const ges_recipient *recipient,
 }
 
 /// Begins a script handler, or resumes the paused one if `script` is NULL. False if it pauses.
-GES_LOCAL_INLINE bool run_script(ges_host *host, const ges_script_handler *script, const ges_value *arguments, uint32_t flags,
-                           int64_t *budget) {
+GES_LOCAL_INLINE bool run_script(ges_host *host, const ges_script_handler *script, const ges_value *arguments,
+                                 uint32_t flags, int64_t *budget) {
     ges_dispatch *dispatch = &host->dispatch;
     ges_heap *heap = host->heap;
     int64_t ceiling = host->ceilings[flags & GES_DELIVERY_FROM_ENGINE];
@@ -308,7 +308,7 @@ GES_LOCAL_INLINE ges_status pump(ges_host *host, int64_t budget, bool stop, ges_
 
 /// The script handler that a message would reach next and alone, if it can run without the message being made.
 GES_LOCAL_INLINE const ges_recipient *direct_recipient(const ges_host *host, const ges_signature *signature,
-                                                 const ges_value *arguments, size_t count) {
+                                                       const ges_value *arguments, size_t count) {
     if (GES_UNLIKELY(signature == NULL || !ges_is_in_heap(&signature->object, host->heap) ||
                      signature->route.header != host->router.stamp || count != signature->count ||
                      count > MOST_DIRECT_ARGUMENTS || (arguments == NULL && count != 0) ||

@@ -19,7 +19,7 @@ static const opcode_names names = {
 
 static const ges_opcode_info opcodes[UINT8_MAX + 1] = {
 #define GES_OPCODE(constant, name, traits, destination, x, y, a, b, c, d)                                    \
-    [GES_OP_##constant] = {offsetof(opcode_names, of_##constant),                                                                        \
+    [GES_OP_##constant] = {offsetof(opcode_names, of_##constant),                                            \
                            traits,                                                                           \
                            {{GES_ROLE_##destination, GES_ROLE_##x, GES_ROLE_##y, GES_ROLE_##a, GES_ROLE_##b, \
                              GES_ROLE_##c, GES_ROLE_##d}}},

@@ -71,7 +71,7 @@ ges_status ges_make_tag(ges_heap *heap, const char *name, ges_value *value) {
 }
 
 GES_LOCAL_INLINE ges_status make_spatial(ges_heap *heap, ges_form form, double x, double y, double z, ges_unit unit,
-                                   ges_value *value) {
+                                         ges_value *value) {
     if (GES_UNLIKELY(value == NULL || !ges_is_unit(unit))) {
         return ges_refuse(value, GES_ERROR_ARGUMENT);
     }

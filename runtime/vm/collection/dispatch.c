@@ -18,7 +18,8 @@ static ges_value iterate_immediates(ges_env *env, const ges_instruction *instruc
     return ges_iterate_bounds(env, bounds, 3);
 }
 
-GES_LOCAL_INLINE ges_value iterate(ges_env *env, const ges_instruction *instruction, const ges_value *in, size_t count) {
+GES_LOCAL_INLINE ges_value iterate(ges_env *env, const ges_instruction *instruction, const ges_value *in,
+                                   size_t count) {
     unsigned mode = instruction->unit_and_flags >> GES_ITERATOR_MODE_SHIFT;
     return mode == GES_ITERATOR_NORMAL ? ges_iterate(env->heap, in[0]) : ges_iterate_compound(env, mode, in, count);
 }

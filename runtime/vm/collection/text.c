@@ -28,7 +28,7 @@ const char *ges_search_text(ges_heap *heap, ges_text text, ges_text needle) {
 
 /// Adds the text between two places in `whole`, or Nothing if that is empty.
 GES_LOCAL_INLINE bool add_piece(ges_heap *heap, ges_value *draft, const ges_string *whole, const char *start,
-                          const char *end) {
+                                const char *end) {
     size_t length = (size_t)(end - start);
     ges_string *piece = NULL;
     if (length > 0) {
