@@ -12,6 +12,20 @@ typedef struct excerpt {
     size_t room;
 } excerpt;
 
+ges_host *transcript_host(const ges_program *program, bool stepper, ges_buffer *log) {
+    ges_observer observer = transcript_observer(log);
+    ges_host_config config = ges_lockstep_config(1);
+    config.plain_stepper = stepper;
+    config.observer = &observer;
+    ges_host *host = NULL;
+    if (ges_host_create(&config, &host) != GES_OK || ges_host_load(host, program, 0, NULL, NULL) != GES_OK ||
+        ges_host_start(host, NULL) != GES_OK) {
+        (void)ges_host_destroy(host);
+        return NULL;
+    }
+    return host;
+}
+
 void transcript_note(ges_buffer *log, const char *label, uint64_t number) {
     char line[96];
     (void)ges_buffer_write(log, line, (size_t)snprintf(line, sizeof line, " %.40s %" PRIu64 "\n", label, number));

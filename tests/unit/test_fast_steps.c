@@ -31,18 +31,6 @@ enum {
     PLAIN_NUMBERS = 20
 };
 
-static ges_host *open_host(const ges_program *program, bool stepper, ges_buffer *log) {
-    ges_observer observer = transcript_observer(log);
-    ges_host_config config = ges_lockstep_config(1);
-    config.plain_stepper = stepper;
-    config.observer = &observer;
-    ges_host *host;
-    assert_ok(ges_host_create(&config, &host));
-    assert_ok(ges_host_load(host, program, 0, NULL, NULL));
-    assert_ok(ges_host_start(host, NULL));
-    return host;
-}
-
 static void run(const ges_program *program, bool stepper, sweep how, ges_buffer *log) {
     ges_value values = value_written(VALUES);
     size_t count = how >= AFTER_INTEGERS ? PLAIN_NUMBERS : ges_value_length(values);
@@ -56,7 +44,7 @@ static void run(const ges_program *program, bool stepper, sweep how, ges_buffer 
         assert_true(ges_value_item(values, index / count, &arguments[1]));
         if (host == NULL || how >= AFTER_INTEGERS) {
             assert_ok(ges_host_destroy(host));
-            host = open_host(program, stepper, log);
+            host = transcript_host(program, stepper, log);
             assert_ok(ges_host_call(host, go, primer, 2, NULL));
         }
         assert_ok(ges_host_call(host, go, arguments, 2, NULL));
@@ -149,6 +137,11 @@ static void other_operations(void **state) {
     compare_paths("emit Out(a ^ b, a ^ 2, sqrt a)", EACH_PAIR);
     compare_paths("emit Out(dot(a, b), a[b], :Vector(a, b), :Point(a, b, a))", EACH_PAIR);
     compare_paths("emit Out(-a, abs a, floor a, not a, a[1], a.hp, a[:count], a has value)", EACH_VALUE);
+    compare_paths("emit Out(ceil a, truncate a, round half up a, round half down a, round half even a, sin a,\n"
+                  "min of a and 3m, max of 0.5 and a, a + 10%, a - 10%, 10% * a, a * 2m, 2m / a)",
+                  EACH_VALUE);
+    compare_paths("emit Out([a, b][:sum], [0, a, b][:sum], [0.5, a, b][:sum], [1m, a, b][:sum], from a to b)",
+                  EACH_PAIR);
     compare_paths("emit Out(a as :Number, a as :Quantity(m), a as :Text, a as :Boolean, a as :Tag, a as :List,\n"
                   "a as :Map, a as :Vector, a as :Point, a is :Text, a is :Vector, a is :Map, a is :Boolean)",
                   EACH_VALUE);

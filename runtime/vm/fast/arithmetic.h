@@ -45,14 +45,50 @@ GES_INLINE bool ges_real_fits_chain(double real) {
     return ges_binary64_bits(real) << 1 < ges_binary64_bits((double)GES_CHAIN_BOUND) << 1;
 }
 
-/// Reads an operand for a chain of reals. False if it is not a plain number, or an integer too large.
-GES_INLINE bool ges_read_real(const ges_value *value, double *real) {
-    if (GES_LIKELY(value->header == GES_FORM_FLOAT)) {
+/// Reads a number or percentage exactly. `header` is that of a percentage, or of a float with the unit that it must
+/// have. False for anything else, and for an integer too large.
+GES_INLINE bool ges_read_real(const ges_value *value, uint64_t header, double *real) {
+    if (GES_LIKELY(value->header == header)) {
         *real = value->as.real;
         return true;
     }
     *real = (double)value->as.integer;
-    return value->header == GES_FORM_INTEGER && ges_integer_fits_chain(value->as.integer);
+    return (value->header | 1) == header && ges_integer_fits_chain(value->as.integer);
+}
+
+/// Adds to a number in place. `header` is that of a float with the term's unit. False, with no change, if it cannot.
+GES_INLINE bool ges_add_to_total(ges_value *total, uint64_t header, double term) {
+    double sum;
+    if (!ges_read_real(total, header, &sum) || !ges_real_fits_chain(sum + term)) {
+        return false;
+    }
+    sum += term;
+    if (GES_LIKELY(islessgreater((double)(int64_t)sum, sum))) {
+        total->header = header;
+        total->as.real = sum;
+    } else {
+        total->header = header ^ 1;
+        total->as.integer = (int64_t)sum;
+    }
+    return true;
+}
+
+/// The step's rounding of a number that fits a chain.
+GES_INLINE int64_t ges_round_by(const ges_step *step, double real) {
+    int64_t whole = (int64_t)real;
+    double rest = real - (double)whole;
+    return whole + (rest > step->with.rounding.up_above) - (rest < step->with.rounding.down_below);
+}
+
+/// A list's item at an index from 0, or NULL.
+GES_INLINE const ges_value *ges_item_at(const ges_value *list, uint64_t index) {
+    return list->header == GES_FORM_LIST && index < ges_list_of(*list)->count ? &ges_list_of(*list)->items[index]
+                                                                              : NULL;
+}
+
+/// A list's item by the script's number for it, or NULL.
+GES_INLINE const ges_value *ges_item_numbered(const ges_value *list, const ges_value *number) {
+    return number->header == GES_FORM_INTEGER ? ges_item_at(list, (uint64_t)number->as.integer - 1) : NULL;
 }
 
 /// The unit of a number, vector or point.
@@ -61,9 +97,8 @@ GES_INLINE ges_unit ges_unit_in(const ges_value *value) {
 }
 
 /// A number plus a percentage of itself.
-GES_INLINE ges_value ges_changed_by(const ges_value *number, double ratio) {
-    double base = ges_number_as_real(number);
-    return ges_of_number(base + base * ratio, ges_unit_in(number));
+GES_INLINE double ges_changed_by(double base, double ratio) {
+    return base + base * ratio;
 }
 
 /// Rounds down, like the script's `div`. Never overflows, so it always succeeds.
@@ -78,6 +113,29 @@ GES_INLINE bool ges_modulo_by_constant(const ges_step *step, int64_t dividend, i
     int64_t quotient;
     (void)ges_quotient_by_constant(step, dividend, &quotient);
     *modulus = (int64_t)((uint64_t)dividend - (uint64_t)quotient * (uint64_t)step->constant.as.integer);
+    return true;
+}
+
+GES_INLINE bool ges_absolute_exact(int64_t integer, int64_t *magnitude) {
+    *magnitude = (int64_t)(integer < 0 ? 0 - (uint64_t)integer : (uint64_t)integer);
+    return integer != INT64_MIN;
+}
+
+/// The script's `div`, if the divisor is positive.
+GES_INLINE bool ges_quotient_by_positive(int64_t dividend, int64_t divisor, int64_t *quotient) {
+    if (divisor <= 0) {
+        return false;
+    }
+    *quotient = dividend / divisor - (dividend % divisor < 0);
+    return true;
+}
+
+GES_INLINE bool ges_modulo_by_positive(int64_t dividend, int64_t divisor, int64_t *modulus) {
+    if (divisor <= 0) {
+        return false;
+    }
+    int64_t rest = dividend % divisor;
+    *modulus = rest < 0 ? rest + divisor : rest;
     return true;
 }
 

@@ -19,12 +19,13 @@ static bool cache_field(ges_step *step, ges_value object) {
         return true;
     }
     int32_t field = ges_type_find_field(type, ges_text_of(step->node->op.link.constant));
-    if (field >= 0) {
+    bool fits = field >= 0 && field <= UINT16_MAX;
+    if (fits) {
         step->with.external.header = (uintptr_t)type;
         step->with.external.serial = type->serial;
-        step->right = (uint32_t)field;
+        step->right = (uint16_t)field;
     }
-    return field >= 0;
+    return fits;
 }
 
 ges_value ges_read_uncached_member(ges_vm *vm, ges_step *step, ges_value object) {

@@ -4,11 +4,11 @@
 
 #include "vm/fast/step.h"
 
-/// The kind that does the work of `plain` at a place in a chain, or NOP if there is none.
-ges_step_kind ges_chained_kind(ges_step_kind plain, ges_chain_type type, ges_chain_place place);
-/// Makes the chain of integers around a step one of reals. False, with no change, if one of its steps has no such kind.
-GES_COLD bool ges_make_chain_real(ges_step *step);
-/// Turns the chain around a step into plain steps.
-GES_COLD void ges_unchain(ges_step *step);
+/// Whether some kind does the work of `plain` at a place in a chain.
+bool ges_has_link(ges_step_kind plain, ges_chain_type type, ges_chain_place place, bool takes_held);
+/// Turns the plain steps from a head on into the quickest of `types`, which has a bit for each ges_chain_type.
+void ges_start_chain(ges_step *head, unsigned types);
+/// Adapts the chain around a step that has met a value it cannot handle, and returns its head, to start over from.
+GES_COLD ges_step *ges_adapt_chain(ges_step *step, const ges_value *registers);
 
 #endif

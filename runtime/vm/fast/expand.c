@@ -44,7 +44,7 @@ static ges_draft *add_draft(ges_translator *translator, const ges_op *op, uint32
         return NULL;
     }
     ges_draft *draft = &translator->drafts[translator->count++];
-    *draft = (ges_draft){.node = {*op, (uint16_t)address, 1, 0, site}, .folded = -1};
+    *draft = (ges_draft){.node = {.op = *op, .address = (uint16_t)address, .cost = 1, .site = site}, .folded = -1};
     return draft;
 }
 

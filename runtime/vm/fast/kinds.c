@@ -1,6 +1,5 @@
 #include "vm/fast/kinds.h"
 
-#include "vm/fast/chains.h"
 #include "vm/scalar/families.h"
 
 enum {
@@ -11,9 +10,9 @@ enum {
 
 ges_step ges_step_with_operands(const ges_draft *draft) {
     const ges_op *op = &draft->node.op;
-    return (ges_step){.out = op->out * (uint32_t)sizeof(ges_value),
-                      .left = op->reads[draft->swapped ? 1 : 0] * (uint32_t)sizeof(ges_value),
-                      .right = op->reads[draft->swapped ? 0 : 1] * (uint32_t)sizeof(ges_value),
+    return (ges_step){.out = ges_offset_of(op->out),
+                      .left = ges_offset_of(op->reads[draft->swapped ? 1 : 0]),
+                      .right = ges_offset_of(op->reads[draft->swapped ? 0 : 1]),
                       .constant = draft->constant};
 }
 
@@ -46,17 +45,12 @@ static ges_step_kind comparison_kind(const ges_draft *draft) {
     }
 }
 
-static ges_step_kind kind_at_place(const ges_draft *draft, ges_step_kind plain) {
-    bool of_integers = (draft->types >> GES_CHAIN_OF_INTEGERS & 1) != 0;
-    return ges_chained_kind(plain, of_integers ? GES_CHAIN_OF_INTEGERS : GES_CHAIN_OF_REALS, draft->place);
-}
-
 bool ges_test_step(const ges_draft *draft, ges_step *step) {
     const ges_op *op = &draft->node.op;
     *step = ges_step_with_operands(draft);
     if (ges_is_comparison(op)) {
         step->detail = is_inverted(orders_of(draft));
-        step->kind = (uint8_t)kind_at_place(draft, comparison_kind(draft));
+        step->kind = (uint16_t)comparison_kind(draft);
     } else if (ges_logic_table(op) != 0) {
         step->kind = GES_STEP_TEST_LOGIC;
         step->detail = (uint8_t)(ges_logic_table(op) << 1);
@@ -69,41 +63,57 @@ bool ges_test_step(const ges_draft *draft, ges_step *step) {
     return true;
 }
 
-/// The plain kind of an operation that has chained ones, or NOP.
-static ges_step_kind arithmetic_kind(const ges_draft *draft) {
-    bool folded = draft->folded >= 0;
-    switch (draft->node.op.action == GES_ACTION_OPERATE ? draft->node.op.instruction.opcode : GES_OP_NOP) {
-    case GES_OP_ADD: return folded ? GES_STEP_ADD_K : GES_STEP_ADD;
-    case GES_OP_SUBTRACT:
-        if (draft->swapped) {
-            return folded ? GES_STEP_SUBTRACT_FROM_K : GES_STEP_SUBTRACT_FROM;
-        }
-        return folded ? GES_STEP_SUBTRACT_K : GES_STEP_SUBTRACT;
-    case GES_OP_MULTIPLY: return folded ? GES_STEP_MULTIPLY_K : GES_STEP_MULTIPLY;
-    case GES_OP_DIVIDE:
-        if (draft->swapped) {
-            return folded ? GES_STEP_DIVIDE_INTO_K : GES_STEP_DIVIDE_INTO;
-        }
-        return folded ? GES_STEP_DIVIDE_K : GES_STEP_DIVIDE;
-    case GES_OP_MODULO: return folded ? GES_STEP_MODULO_K : GES_STEP_NOP;
-    case GES_OP_INTEGER_DIVIDE: return folded ? GES_STEP_QUOTIENT_K : GES_STEP_NOP;
+/// Each of these kinds has its _K form next.
+static ges_step_kind binary_kind(uint8_t opcode, bool swapped) {
+    switch (opcode) {
+    case GES_OP_ADD: return GES_STEP_ADD;
+    case GES_OP_SUBTRACT: return swapped ? GES_STEP_SUBTRACT_FROM : GES_STEP_SUBTRACT;
+    case GES_OP_MULTIPLY: return GES_STEP_MULTIPLY;
+    case GES_OP_DIVIDE: return swapped ? GES_STEP_DIVIDE_INTO : GES_STEP_DIVIDE;
+    case GES_OP_MODULO: return GES_STEP_MODULO;
+    case GES_OP_INTEGER_DIVIDE: return GES_STEP_QUOTIENT;
+    case GES_OP_MIN: return GES_STEP_MINIMUM;
+    case GES_OP_MAX: return GES_STEP_MAXIMUM;
     default: return GES_STEP_NOP;
     }
 }
 
-unsigned ges_chain_types(const ges_draft *draft) {
+ges_step_kind ges_formula_kind(const ges_draft *draft) {
     const ges_op *op = &draft->node.op;
-    if (op->action == GES_ACTION_MEMBER) {
-        return 1U << GES_CHAIN_OF_INTEGERS | 1U << GES_CHAIN_OF_REALS;
+    if (op->action != GES_ACTION_OPERATE) {
+        return op->action == GES_ACTION_MEMBER ? GES_STEP_MEMBER : GES_STEP_NOP;
     }
-    ges_step_kind plain = ges_is_comparison(op) ? comparison_kind(draft) : arithmetic_kind(draft);
-    bool has_integer = draft->folded < 0 || draft->constant.header == GES_FORM_INTEGER;
-    if (plain == GES_STEP_NOP || !(has_integer || draft->constant.header == GES_FORM_FLOAT)) {
-        return 0;
+    ges_step_kind binary = binary_kind(op->instruction.opcode, draft->swapped);
+    if (binary != GES_STEP_NOP) {
+        return draft->folded >= 0 ? binary + 1 : binary;
     }
-    bool of_integers = has_integer && ges_chained_kind(plain, GES_CHAIN_OF_INTEGERS, GES_CHAIN_END) != GES_STEP_NOP;
-    bool of_reals = ges_chained_kind(plain, GES_CHAIN_OF_REALS, GES_CHAIN_END) != GES_STEP_NOP;
-    return (unsigned)of_integers << GES_CHAIN_OF_INTEGERS | (unsigned)of_reals << GES_CHAIN_OF_REALS;
+    ges_unit unit = GES_UNIT_NONE;
+    switch (op->instruction.opcode) {
+    case GES_OP_NEGATE: return GES_STEP_NEGATE;
+    case GES_OP_ABS: return GES_STEP_ABSOLUTE;
+    case GES_OP_FLOOR:
+    case GES_OP_CEIL:
+    case GES_OP_TRUNCATE:
+    case GES_OP_ROUND_HALF_UP:
+    case GES_OP_ROUND_HALF_DOWN: return GES_STEP_ROUND;
+    case GES_OP_POWER:
+        return draft->folded < 0                            ? GES_STEP_NOP
+               : draft->constant.header == GES_FORM_INTEGER ? GES_STEP_SQUARE
+                                                            : GES_STEP_ROOT;
+    case GES_OP_INDEX_ACCESS: return op->instruction.x != 0 ? GES_STEP_INDEX : GES_STEP_NOP;
+    case GES_OP_PROPERTY_ACCESS: return GES_STEP_PROPERTY;
+    default:
+        return ges_is_comparison(op)                                      ? comparison_kind(draft)
+               : ges_real_function(op->instruction.opcode, &unit) != NULL ? GES_STEP_FUNCTION
+                                                                          : GES_STEP_NOP;
+    }
+}
+
+static void set_rounding(ges_step *step, uint8_t opcode) {
+    const double just_below_half = 0x1.fffffffffffffp-2;
+    double bound = opcode == GES_OP_ROUND_HALF_UP ? just_below_half : opcode == GES_OP_ROUND_HALF_DOWN ? 0.5 : 1;
+    step->with.rounding.up_above = opcode == GES_OP_CEIL ? 0 : bound;
+    step->with.rounding.down_below = opcode == GES_OP_FLOOR ? 0 : -bound;
 }
 
 /// For a divisor d of at least 2 and any n below 2^63, n / d is the high word of n * multiplier, shifted right.
@@ -159,7 +169,6 @@ static ges_step_kind spatial_kind(const ges_op *op, ges_step *step) {
 static ges_step_kind operation_kind(const ges_draft *draft, ges_step *step) {
     const ges_op *op = &draft->node.op;
     const uint64_t integer_or_float = GES_FORM_INTEGER ^ GES_FORM_FLOAT;
-    step->with.operation = op->link.operation;
     if (ges_is_comparison(op)) {
         step->detail = orders_of(draft);
         return draft->folded >= 0 ? GES_STEP_COMPARE_K : GES_STEP_COMPARE;
@@ -179,23 +188,14 @@ static ges_step_kind operation_kind(const ges_draft *draft, ges_step *step) {
         return pass(step, GES_HEADER(GES_FORM_INTEGER, op->instruction.unit_and_flags & GES_FLAG_UNIT_MASK),
                     integer_or_float);
     case GES_OP_CAST: return cast_kind(step, op->instruction.y);
-    case GES_OP_POWER: return GES_STEP_POWER;
     case GES_OP_CHECK_TYPE:
         step->detail = (uint8_t)form_of_type(op->instruction.y);
         return step->detail != GES_FORM_PRIVATE ? GES_STEP_CHECK : GES_STEP_OPERATE;
     case GES_OP_DEFAULT: return GES_STEP_DEFAULT;
-    case GES_OP_INTEGER_DIVIDE: return GES_STEP_QUOTIENT;
-    case GES_OP_ABS:
-    case GES_OP_NEGATE: step->detail = op->instruction.opcode == GES_OP_NEGATE; return GES_STEP_NEGATE;
-    case GES_OP_REMAINDER:
-    case GES_OP_MODULO: return GES_STEP_MODULO;
-    case GES_OP_MIN: return GES_STEP_MINIMUM;
-    case GES_OP_MAX: return GES_STEP_MAXIMUM;
+    case GES_OP_REMAINDER: return GES_STEP_REMAINDER;
     case GES_OP_CLAMP: return GES_STEP_CLAMP;
-    case GES_OP_FLOOR: return GES_STEP_FLOOR;
     case GES_OP_DOT: return GES_STEP_DOT;
-    case GES_OP_INDEX_ACCESS: step->right = op->instruction.x - 1U; return GES_STEP_INDEX;
-    case GES_OP_PROPERTY_ACCESS: return GES_STEP_PROPERTY;
+    case GES_OP_CREATE_RANGE: return GES_STEP_MAKE_RANGE;
     case GES_OP_COUNT: return GES_STEP_COUNT;
     case GES_OP_LIST_BUILDER_ADD: return GES_STEP_LIST_ADD;
     case GES_OP_CREATE_VECTOR:
@@ -212,19 +212,32 @@ static ges_step_kind send_kind(const ges_op *op, ges_step *step) {
     step->constant = ges_of_object(GES_FORM_HANDLER, op->link.signature);
     step->right = op->list_count;
     for (unsigned index = 0; index < op->list_count; index++) {
-        step->with.arguments[index] = op->list[index] * (uint32_t)sizeof(ges_value);
+        step->with.arguments[index] = ges_offset_of(op->list[index]);
     }
     return GES_STEP_EMIT;
 }
 
+static void prepare_formula_step(const ges_op *op, ges_step_kind kind, ges_step *step) {
+    switch (kind) {
+    case GES_STEP_MODULO_K:
+    case GES_STEP_QUOTIENT_K: find_reciprocal(step); break;
+    case GES_STEP_ROUND: set_rounding(step, op->instruction.opcode); break;
+    case GES_STEP_INDEX: step->right = (uint16_t)(op->instruction.x - 1); break;
+    case GES_STEP_MEMBER:
+        // No value that a script reads has this header, so the cache starts empty.
+        step->constant.header = step->with.external.header = GES_FORM_SHAPE;
+        step->detail = (uint8_t)ges_axis_named(ges_text_of(op->link.constant));
+        break;
+    default: break;
+    }
+}
+
 static ges_step_kind kind_of(const ges_draft *draft, ges_step *step) {
     const ges_op *op = &draft->node.op;
-    ges_step_kind arithmetic = arithmetic_kind(draft);
-    if (arithmetic == GES_STEP_MODULO_K || arithmetic == GES_STEP_QUOTIENT_K) {
-        find_reciprocal(step);
-    }
-    if (arithmetic != GES_STEP_NOP) {
-        return kind_at_place(draft, arithmetic);
+    ges_step_kind in_formula = ges_is_comparison(op) ? GES_STEP_NOP : ges_formula_kind(draft);
+    if (in_formula != GES_STEP_NOP) {
+        prepare_formula_step(op, in_formula, step);
+        return in_formula;
     }
     switch (op->action) {
     case GES_ACTION_CLOSE:
@@ -234,11 +247,6 @@ static ges_step_kind kind_of(const ges_draft *draft, ges_step *step) {
     case GES_ACTION_MOVE: return op->takes_first ? GES_STEP_MOVE : GES_STEP_COPY;
     case GES_ACTION_PREDICATE: return pass(step, GES_FORM_NOTHING, GES_FORM_BOOLEAN);
     case GES_ACTION_OPERATE: return operation_kind(draft, step);
-    case GES_ACTION_MEMBER:
-        // No value that a script reads has this header, so the cache starts empty.
-        step->constant.header = step->with.external.header = GES_FORM_SHAPE;
-        step->detail = (uint8_t)ges_axis_named(ges_text_of(op->link.constant));
-        return kind_at_place(draft, GES_STEP_MEMBER);
     case GES_ACTION_CAST_CUSTOM: step->constant.header = GES_FORM_SHAPE; return GES_STEP_PASS_CUSTOM;
     case GES_ACTION_MAKE_MAP: return GES_STEP_MAKE_MAP;
     case GES_ACTION_EXTENSION: return GES_STEP_EXTENSION;
@@ -252,6 +260,6 @@ static ges_step_kind kind_of(const ges_draft *draft, ges_step *step) {
 
 ges_step ges_plain_step(const ges_draft *draft) {
     ges_step step = ges_step_with_operands(draft);
-    step.kind = (uint8_t)kind_of(draft, &step);
+    step.kind = (uint16_t)kind_of(draft, &step);
     return step;
 }

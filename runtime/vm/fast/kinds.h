@@ -4,8 +4,12 @@
 
 #include "vm/fast/translator.h"
 
-/// A bit for each type of chain that an op's step, or a comparison's test, can be in.
-unsigned ges_chain_types(const ges_draft *draft);
+GES_INLINE uint16_t ges_offset_of(uint16_t reg) {
+    return (uint16_t)(reg * sizeof(ges_value));
+}
+
+/// The kind of an op's step, or of a comparison's test, if that has forms for chains. Otherwise NOP.
+ges_step_kind ges_formula_kind(const ges_draft *draft);
 /// A step with the draft's registers and folded constant, and no kind yet.
 ges_step ges_step_with_operands(const ges_draft *draft);
 /// The step for an op that does not jump.

@@ -22,17 +22,26 @@ ges_fast_result ges_run_fast(ges_vm *vm, ges_step *step, int64_t fuel) {
         return (ges_fast_result){0, true};
     }
     ges_value *registers = vm->registers + vm->base;
-    int64_t running = 0;
+    struct {
+        int64_t running, held, held_before;
+    } integers = {0};
+    struct {
+        double running, held, held_before;
+    } reals = {0};
+    // What steps hand to the labels that they share.
     int64_t integer;
     double real;
     double second_real;
+    uint64_t real_header;
+    ges_value given;
+    ges_object *replaced;
     const ges_value *left;
     const ges_value *right;
     const ges_fast_entry *entry;
 
     // clang-format off
 #if COMPUTED_GOTO
-    DISPATCH();
+    RESUME();
     {
 #else
 dispatch:
@@ -41,23 +50,26 @@ dispatch:
 #include "vm/fast/steps_flow.inc"
 #include "vm/fast/steps_arithmetic.inc"
 #include "vm/fast/steps_data.inc"
+#include "vm/fast/steps_chains.inc"
 
     STEP(OPERATE):
     operate: {
         const ges_op *op = OP;
-        const ges_value operands[] = {*LEFT, *RIGHT, registers[op->reads[2]]};
+        const ges_value operands[] = {ges_copy_of(LEFT), ges_copy_of(RIGHT), ges_copy_of(&registers[op->reads[2]])};
         vm->step = step;
-        ges_value result = step->with.operation(&vm->env, &op->instruction, operands, op->read_count);
+        given = op->link.operation(&vm->env, &op->instruction, operands, op->read_count);
         if (op->writes) {
-            ges_store(HEAP, REGISTER(step->out), result);
+            goto give_unless_failed;
         }
         GO_ON_UNLESS_FAILED();
     }
     perform_binary:
-        // The op still names the register whose load was folded away.
-        if (right == CONSTANT || left == CONSTANT) {
-            ges_store(HEAP, RIGHT, ges_retain(step->constant));
+        if (right != CONSTANT && left != CONSTANT) {
+            goto perform;
         }
+    perform_with_constant:
+        // The op still names the register whose load was folded away.
+        ges_store(HEAP, RIGHT, ges_retain(step->constant));
         goto perform;
     STEP(PERFORM):
     perform:
@@ -88,29 +100,11 @@ dispatch:
         fuel += step->node->cost_after - entry->cost;
         step = entry->step;
         registers = vm->registers + vm->base;
-        DISPATCH();
+        RESUME();
     STEP(EXIT):
         goto leave;
     }
     // clang-format on
-
-integer_chain_refused:
-    if (ges_make_chain_real(step)) {
-        DISPATCH();
-    }
-    goto unchain;
-integer_chain_broke:
-    if (ges_integer_fits_chain(running) && ges_make_chain_real(step)) {
-        running = (int64_t)ges_binary64_bits((double)running);
-        DISPATCH();
-    }
-    ges_store(HEAP, LEFT, ges_of_integer(running, GES_UNIT_NONE));
-    goto unchain;
-real_chain_broke:
-    ges_store(HEAP, LEFT, ges_of_number(RUNNING_REAL, GES_UNIT_NONE));
-unchain:
-    ges_unchain(step);
-    DISPATCH();
 
 leave:
     ges_leave_at(vm, step->node);

@@ -1,4 +1,5 @@
 // Lays out a routine's steps, and joins them by their edges.
+#include "vm/fast/chains.h"
 #include "vm/fast/kinds.h"
 #include "vm/perform.h"
 
@@ -19,8 +20,7 @@ static ges_edge edge_to(ges_landing landing) {
     return (ges_edge){(int32_t)landing.node, landing.refund};
 }
 
-/// Gives a test its edges. False if neither outcome decides a jump, so that the test would gain nothing.
-static bool plan_test(const ges_translator *translator, size_t index, ges_step *step) {
+bool ges_plan_test(const ges_translator *translator, size_t index, ges_step *step) {
     const ges_draft *draft = &translator->drafts[index];
     if (!ges_test_step(draft, step)) {
         return false;
@@ -38,39 +38,16 @@ static bool plan_test(const ges_translator *translator, size_t index, ges_step *
     return decided;
 }
 
-/// Whether the node `reader` can take `reg` from the step before it, and is the last to read it.
-static bool takes_over(const ges_translator *translator, size_t reader, uint16_t reg) {
-    const ges_draft *draft = &translator->drafts[reader];
-    const ges_op *op = &draft->node.op;
-    ges_step test;
-    bool can_follow = ges_is_comparison(op) ? plan_test(translator, reader, &test) : op->action != GES_ACTION_MEMBER;
-    // The register of a folded constant may be the one that the step before wrote, and no longer holds that value.
-    int index = op->reads[0] == reg ? 0 : op->reads[1] == reg && ges_may_swap(op) ? 1 : draft->folded;
-    return can_follow && op->reads[0] != op->reads[1] && index != draft->folded &&
-           ges_is_last_use(translator, reader, reg);
-}
-
-static void form_chains(ges_translator *translator) {
-    for (size_t index = 0; index < translator->count; index++) {
-        ges_draft *draft = &translator->drafts[index];
-        unsigned types = draft->place == GES_CHAIN_END ? draft->types : ges_chain_types(draft);
-        size_t next = types != 0 && !ges_is_comparison(&draft->node.op) ? ges_next_in_block(translator, index) : 0;
-        ges_draft *reader = &translator->drafts[next];
-        types &= next != 0 ? ges_chain_types(reader) : 0;
-        if (types != 0 && takes_over(translator, next, draft->node.op.out)) {
-            draft->place = draft->place == GES_CHAIN_END ? GES_CHAIN_CONTINUE : GES_CHAIN_BEGIN;
-            reader->place = GES_CHAIN_END;
-            reader->types = (uint8_t)types;
-            reader->swapped = reader->node.op.reads[1] == draft->node.op.out;
-        }
+size_t ges_find_accumulation(const ges_translator *translator, size_t index) {
+    const ges_op *branch = &translator->drafts[index].node.op;
+    if (branch->action != GES_ACTION_BRANCH || branch->instruction.opcode != GES_OP_JUMP_IF_TRUE || branch->jump <= 0) {
+        return 0;
     }
-    // Only a chain's last step knows what all of them can do.
-    uint8_t types = 0;
-    for (size_t index = translator->count; index-- > 0;) {
-        ges_draft *draft = &translator->drafts[index];
-        types = draft->place == GES_CHAIN_END ? draft->types : types;
-        draft->types = types;
-    }
+    size_t target = index + (size_t)branch->jump;
+    const ges_op *add = &translator->drafts[target].node.op;
+    bool accumulates = ges_is_operation(add, GES_OP_ADD) && translator->drafts[target].folded < 0 &&
+                       add->out == add->reads[0] && add->reads[1] != add->out && add->reads[1] != branch->reads[0];
+    return accumulates ? target : 0;
 }
 
 static const uint16_t *keep_list(ges_arena *arena, const uint16_t *list, size_t count) {
@@ -99,6 +76,7 @@ static void add_step(selection *state, size_t index, ges_step step, uint8_t edge
     if (GES_ARENA_RESERVE(&translator->scratch, state->steps, state->capacity, state->count + 1) &&
         GES_ARENA_RESERVE(&translator->scratch, state->edge_counts, state->edge_capacity, state->count + 1)) {
         step.node = state->node;
+        step.plain = (uint8_t)step.kind;
         state->edge_counts[state->count] = edge_count;
         state->steps[state->count++] = step;
     }
@@ -116,11 +94,28 @@ static ges_step_kind jump_kind(const ges_op *op) {
     }
 }
 
+/// The flag is `left`, the total `right` and the term `out`.
+static void add_accumulation(selection *state, size_t index, size_t addition) {
+    const ges_draft *drafts = state->translator->drafts;
+    const ges_node *add = &drafts[addition].node;
+    ges_step step = {.kind = GES_STEP_ACCUMULATE,
+                     .left = ges_offset_of(drafts[index].node.op.reads[0]),
+                     .right = ges_offset_of(add->op.out),
+                     .out = ges_offset_of(add->op.reads[1])};
+    step.with.edges[0] = edge_to(ges_follow_edge(state->translator, addition, addition + 1, NO_ASSUMPTION));
+    step.with.edges[0].refund += (int32_t)(drafts[index].node.cost_after - add->cost_after - add->cost);
+    add_step(state, index, step, 1);
+}
+
 static void add_jump(selection *state, size_t index) {
     const ges_translator *translator = state->translator;
     const ges_op *op = &translator->drafts[index].node.op;
     size_t target = index + (size_t)op->jump;
     ges_step step = ges_step_with_operands(&translator->drafts[index]);
+    size_t addition = ges_find_accumulation(translator, index);
+    if (addition != 0) {
+        add_accumulation(state, index, addition);
+    }
     if (op->action == GES_ACTION_BRANCH && op->instruction.opcode != GES_OP_JUMP_IF_NOTHING) {
         ges_step test = {.kind = GES_STEP_TEST_TRUTH, .left = step.left, .out = GES_NO_OUTPUT};
         for (int outcome = 0; outcome < 2; outcome++) {
@@ -131,7 +126,7 @@ static void add_jump(selection *state, size_t index) {
         }
         add_step(state, index, test, 2);
     }
-    step.kind = (uint8_t)jump_kind(op);
+    step.kind = (uint16_t)jump_kind(op);
     step.with.edges[0] = edge_to(ges_follow_edge(translator, index, target, NO_ASSUMPTION));
     add_step(state, index, step, 1);
 }
@@ -142,7 +137,7 @@ static void add_node(selection *state, size_t index) {
     if (ges_op_may_jump(&draft->node.op)) {
         add_jump(state, index);
     } else if (draft->node.op.action != GES_ACTION_NOP) {
-        if (plan_test(state->translator, index, &test)) {
+        if (ges_plan_test(state->translator, index, &test)) {
             add_step(state, index, test, 2);
         }
         add_step(state, index, ges_plain_step(draft), 0);
@@ -179,6 +174,9 @@ static void join(const selection *state, ges_step *steps) {
     }
     for (size_t index = 0; index < translator->count; index++) {
         const ges_draft *draft = &translator->drafts[index];
+        if (draft->node.is_head) {
+            ges_start_chain(&steps[draft->step], draft->types);
+        }
         if (draft->is_entry) {
             steps[draft->step].resume = draft->node.address;
             translator->module->entries[draft->node.address] =
@@ -190,7 +188,7 @@ static void join(const selection *state, ges_step *steps) {
 
 bool ges_select_steps(ges_translator *translator) {
     selection state = {.translator = translator};
-    form_chains(translator);
+    ges_form_chains(translator);
     lay_out(&state);
     ges_step *steps = GES_ARENA_NEW(&translator->module->arena, ges_step, state.count);
     if (translator->scratch.failed || translator->module->arena.failed || state.steps == NULL) {

@@ -27,19 +27,21 @@ static void read_originals(const propagation *state, const uint16_t *registers, 
     }
 }
 
-/// Whether some step takes this constant as its right operand.
-static bool suits_a_step(const ges_op *op, ges_value constant) {
-    bool is_plain_number = constant.header == GES_FORM_INTEGER || constant.header == GES_FORM_FLOAT;
+/// Whether some step takes this constant in place of an operand.
+static bool suits_a_step(const ges_op *op, int operand, ges_value constant) {
+    bool is_percentage = constant.header == GES_FORM_PERCENTAGE;
     switch (op->instruction.opcode) {
     case GES_OP_EQUAL:
     case GES_OP_NOT_EQUAL: return ges_is_number(constant) || ges_is_string(constant);
     case GES_OP_MODULO:
     case GES_OP_INTEGER_DIVIDE: return constant.header == GES_FORM_INTEGER && constant.as.integer >= 2;
+    case GES_OP_POWER:
+        return constant.header == GES_FORM_INTEGER ? constant.as.integer == 2
+                                                   : constant.header == GES_FORM_FLOAT && constant.as.real == 0.5;
     case GES_OP_ADD:
-    case GES_OP_SUBTRACT: return ges_is_number(constant);
-    case GES_OP_MULTIPLY:
-    case GES_OP_DIVIDE: return is_plain_number;
-    default: return ges_is_comparison(op) && ges_is_number(constant);
+    case GES_OP_SUBTRACT: return ges_is_number(constant) || (is_percentage && operand == 1);
+    case GES_OP_MULTIPLY: return ges_is_number(constant) || is_percentage;
+    default: return ges_may_swap(op) && ges_is_number(constant);
     }
 }
 
@@ -55,7 +57,7 @@ static void fold_constant(const propagation *state, ges_draft *draft) {
             op->read_count = 0;
             op->link.constant = source->link.constant;
         } else if (op->action == GES_ACTION_OPERATE && (index == 1 || ges_may_swap(op)) &&
-                   suits_a_step(op, source->link.constant)) {
+                   suits_a_step(op, index, source->link.constant)) {
             draft->folded = (int8_t)index;
             draft->swapped = index == 0;
             draft->constant = source->link.constant;

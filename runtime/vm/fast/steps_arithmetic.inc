@@ -1,27 +1,61 @@
 // Steps that compute with numbers, vectors and points. Part of ges_run_fast.
 // clang-format off
-NUMBER_STEPS(ADD, RIGHT, IS_INTEGER, ges_add_exact, SUM, add);
-NUMBER_STEPS(ADD_K, CONSTANT, ALWAYS, ges_add_exact, SUM, add);
-NUMBER_STEPS(SUBTRACT, RIGHT, IS_INTEGER, ges_subtract_exact, DIFFERENCE, subtract);
-NUMBER_STEPS(SUBTRACT_K, CONSTANT, ALWAYS, ges_subtract_exact, DIFFERENCE, subtract);
-NUMBER_STEPS(SUBTRACT_FROM, RIGHT, IS_INTEGER, EXACT_DIFFERENCE_FROM, DIFFERENCE_FROM, subtract_from);
-NUMBER_STEPS(SUBTRACT_FROM_K, CONSTANT, ALWAYS, EXACT_DIFFERENCE_FROM, DIFFERENCE_FROM, subtract_from);
-NUMBER_STEPS(MULTIPLY, RIGHT, IS_INTEGER, ges_multiply_exact, PRODUCT, multiply);
-NUMBER_STEPS(MULTIPLY_K, CONSTANT, ALWAYS, ges_multiply_exact, PRODUCT, multiply);
-INTEGER_STEPS(MODULO_K, CONSTANT, ALWAYS, MODULUS, goto perform_binary);
-INTEGER_STEPS(QUOTIENT_K, CONSTANT, ALWAYS, QUOTIENT, goto perform_binary);
-INEXACT_STEPS(DIVIDE, RIGHT, RATIO, divide);
-INEXACT_STEPS(DIVIDE_K, CONSTANT, RATIO, divide);
-INEXACT_STEPS(DIVIDE_INTO, RIGHT, RATIO_INTO, divide_into);
-INEXACT_STEPS(DIVIDE_INTO_K, CONSTANT, RATIO_INTO, divide_into);
-give_any_real:
-    GIVE_SCALAR(ges_of_number(real, GES_UNIT_NONE));
+#define INTEGER_STEP(name, operand, compute, otherwise)                                                                \
+    STEP(name):                                                                                                        \
+        left = LEFT;                                                                                                   \
+        right = (operand);                                                                                             \
+        if (GES_LIKELY(ges_are_integers(left, right) && compute(left->as.integer, right->as.integer, &integer))) {     \
+            GIVE_INTEGER(integer);                                                                                     \
+        }                                                                                                              \
+        goto otherwise
+
+#define GENERAL_STEP(name, first, second, label)                                                                       \
+    STEP(name):                                                                                                        \
+        left = (first);                                                                                                \
+        right = (second);                                                                                              \
+        goto label
+
+INTEGER_STEP(ADD, RIGHT, ges_add_exact, add);
+INTEGER_STEP(ADD_K, CONSTANT, ges_add_exact, add);
+INTEGER_STEP(SUBTRACT, RIGHT, ges_subtract_exact, subtract);
+INTEGER_STEP(SUBTRACT_K, CONSTANT, ges_subtract_exact, subtract);
+INTEGER_STEP(SUBTRACT_FROM, RIGHT, EXACT_DIFFERENCE_FROM, subtract_from);
+INTEGER_STEP(SUBTRACT_FROM_K, CONSTANT, EXACT_DIFFERENCE_FROM, subtract_from);
+INTEGER_STEP(MULTIPLY, RIGHT, ges_multiply_exact, multiply);
+INTEGER_STEP(MULTIPLY_K, CONSTANT, ges_multiply_exact, multiply);
+INTEGER_STEP(MODULO, RIGHT, ges_modulo_by_positive, perform_binary);
+INTEGER_STEP(MODULO_K, CONSTANT, MODULO_BY_CONSTANT, perform_binary);
+INTEGER_STEP(QUOTIENT, RIGHT, ges_quotient_by_positive, perform_binary);
+INTEGER_STEP(QUOTIENT_K, CONSTANT, QUOTIENT_BY_CONSTANT, perform_binary);
+GENERAL_STEP(DIVIDE, LEFT, RIGHT, divide);
+GENERAL_STEP(DIVIDE_K, LEFT, CONSTANT, divide);
+GENERAL_STEP(DIVIDE_INTO, RIGHT, LEFT, divide);
+GENERAL_STEP(DIVIDE_INTO_K, CONSTANT, LEFT, divide);
+GENERAL_STEP(MINIMUM, LEFT, RIGHT, minimum);
+GENERAL_STEP(MINIMUM_K, LEFT, CONSTANT, minimum);
+GENERAL_STEP(MAXIMUM, LEFT, RIGHT, maximum);
+GENERAL_STEP(MAXIMUM_K, LEFT, CONSTANT, maximum);
+
+give_number:
+    if (GES_UNLIKELY(!ges_real_fits_chain(real))) {
+        GIVE(ges_of_number(real, (ges_unit)(real_header >> 8)));
+    }
+give_fitting_number:
+    // Two stores keep compilers from selecting the form without a branch, which would make each result wait for it.
+    integer = (int64_t)real;
+    if (GES_UNLIKELY(!islessgreater((double)integer, real))) {
+        GIVE(((ges_value){real_header ^ 1, {integer}}));
+    }
+    GIVE(((ges_value){real_header, {.real = real}}));
 add:
     if (ges_are_like_numbers(left, right)) {
         if (ges_are_both_exact(left, right) && ges_add_exact(left->as.integer, right->as.integer, &integer)) {
-            GIVE(ges_of_integer(integer, ges_unit_in(left)));
+            GIVE(((ges_value){left->header, {integer}}));
         }
-        GIVE(ges_of_number(ges_number_as_real(left) + ges_number_as_real(right), ges_unit_in(left)));
+        GIVE_NUMBER(ges_number_as_real(left) + ges_number_as_real(right), left->header | 1);
+    }
+    if (right == CONSTANT && ges_is_number(*left) && right->header == GES_FORM_PERCENTAGE) {
+        goto change;
     }
     if (right == CONSTANT) {
         goto perform_binary;
@@ -35,7 +69,8 @@ add:
         GIVE_SPATIAL(left->header, first[0] + second[0], first[1] + second[1], first[2] + second[2]);
     }
     if (ges_is_number(*left) && right->header == GES_FORM_PERCENTAGE) {
-        GIVE(ges_changed_by(left, right->as.real));
+    change:
+        GIVE_NUMBER(ges_changed_by(ges_number_as_real(left), right->as.real), left->header | 1);
     }
     {
         ges_value joined;
@@ -50,12 +85,12 @@ subtract_from:
 subtract:
     if (ges_are_like_numbers(left, right)) {
         if (ges_are_both_exact(left, right) && ges_subtract_exact(left->as.integer, right->as.integer, &integer)) {
-            GIVE(ges_of_integer(integer, ges_unit_in(left)));
+            GIVE(((ges_value){left->header, {integer}}));
         }
-        GIVE(ges_of_number(ges_number_as_real(left) - ges_number_as_real(right), ges_unit_in(left)));
+        GIVE_NUMBER(ges_number_as_real(left) - ges_number_as_real(right), left->header | 1);
     }
     if (ges_is_number(*left) && right->header == GES_FORM_PERCENTAGE) {
-        GIVE(ges_changed_by(left, -right->as.real));
+        GIVE_NUMBER(ges_changed_by(ges_number_as_real(left), -right->as.real), left->header | 1);
     }
     // Two points differ by a vector.
     if (ges_can_move(OP, left, right) ||
@@ -76,12 +111,12 @@ multiply:
         double factor = ges_number_as_real(right);
         if (ges_is_number(*left)) {
             if (ges_are_both_exact(left, right) && ges_multiply_exact(left->as.integer, right->as.integer, &integer)) {
-                GIVE(ges_of_integer(integer, ges_unit_in(left)));
+                GIVE(((ges_value){left->header, {integer}}));
             }
-            GIVE(ges_of_number(ges_number_as_real(left) * factor, ges_unit_in(left)));
+            GIVE_NUMBER(ges_number_as_real(left) * factor, left->header | 1);
         }
         if (left->header == GES_FORM_PERCENTAGE) {
-            GIVE(ges_of_number(left->as.real * factor, GES_UNIT_NONE));
+            GIVE_NUMBER(left->as.real * factor, GES_FORM_FLOAT);
         }
         if (ges_can_scale(OP, left, factor)) {
             const double *xyz = ges_xyz_of(*left);
@@ -92,14 +127,11 @@ multiply:
         goto leave;
     }
     goto perform_binary;
-divide_into:
-    left = right;
-    right = LEFT;
 divide:
     if (ges_is_plain_number(right)) {
         double divisor = ges_number_as_real(right);
         if (ges_is_number(*left)) {
-            GIVE(ges_of_number(ges_number_as_real(left) / divisor, ges_unit_in(left)));
+            GIVE_NUMBER(ges_number_as_real(left) / divisor, left->header | 1);
         }
         if (ges_can_scale(OP, left, divisor) && divisor != 0) {
             const double *xyz = ges_xyz_of(*left);
@@ -107,38 +139,45 @@ divide:
         }
     }
     goto perform_binary;
-STEP(MODULO):
-    // For these, `mod` and `rem` agree.
-    if (GES_LIKELY(ges_are_integers(LEFT, RIGHT) && LEFT->as.integer >= 0 && RIGHT->as.integer > 0)) {
-        GIVE_INTEGER((int64_t)((uint64_t)LEFT->as.integer % (uint64_t)RIGHT->as.integer));
-    }
-    goto operate;
-STEP(QUOTIENT):
-    if (GES_LIKELY(ges_are_integers(LEFT, RIGHT) && LEFT->as.integer >= 0 && RIGHT->as.integer > 0)) {
-        GIVE_INTEGER((int64_t)((uint64_t)LEFT->as.integer / (uint64_t)RIGHT->as.integer));
-    }
-    goto operate;
-STEP(POWER):
-    // The two exponents for which ges_pow is one basic operation.
-    if (ges_read_real(LEFT, &real) && ges_read_real(RIGHT, &second_real)) {
-        if (second_real == 0.5 && real >= 0) {
-            GIVE_REAL(sqrt(real));
+STEP(ACCUMULATE):
+    if (GES_LIKELY(IS_TRUE(LEFT))) {
+        ges_value *total = RIGHT;
+        if (ges_are_integers(total, OUT) && ges_add_exact(total->as.integer, OUT->as.integer, &integer)) {
+            total->as.integer = integer;
+            JUMP(0);
         }
-        if (second_real == 2 && ges_real_fits_chain(real * real)) {
-            GIVE_REAL(real * real);
+        if (ges_is_number(*total) && ges_read_real(OUT, total->header | 1, &second_real) &&
+            ges_add_to_total(total, total->header | 1, second_real)) {
+            JUMP(0);
         }
     }
-    goto operate;
-STEP(MINIMUM):
-    if (ges_rank_as_ordered(LEFT, RIGHT)) {
-        GIVE(ges_copy_of(ges_order_numbers(LEFT, RIGHT) <= 0 ? LEFT : RIGHT));
+    GO_ON();
+STEP(REMAINDER):
+    if (GES_LIKELY(ges_are_integers(LEFT, RIGHT) && RIGHT->as.integer > 0)) {
+        GIVE_INTEGER(LEFT->as.integer % RIGHT->as.integer);
     }
     goto operate;
-STEP(MAXIMUM):
-    if (ges_rank_as_ordered(LEFT, RIGHT)) {
-        GIVE(ges_copy_of(ges_order_numbers(LEFT, RIGHT) >= 0 ? LEFT : RIGHT));
+// These two powers are one basic operation in ges_pow.
+STEP(SQUARE):
+    if (ges_read_real(LEFT, GES_FORM_FLOAT, &real) && ges_real_fits_chain(real * real)) {
+        GIVE_NUMBER(real * real, GES_FORM_FLOAT);
     }
-    goto operate;
+    goto perform_with_constant;
+STEP(ROOT):
+    if (ges_read_real(LEFT, GES_FORM_FLOAT, &real) && real >= 0) {
+        GIVE_NUMBER(sqrt(real), GES_FORM_FLOAT);
+    }
+    goto perform_with_constant;
+minimum:
+    if (ges_rank_as_ordered(left, right)) {
+        GIVE(ges_copy_of(ges_order_numbers(left, right) <= 0 ? left : right));
+    }
+    goto perform_binary;
+maximum:
+    if (ges_rank_as_ordered(left, right)) {
+        GIVE(ges_copy_of(ges_order_numbers(left, right) >= 0 ? left : right));
+    }
+    goto perform_binary;
 STEP(CLAMP):
     left = LEFT;
     right = &registers[OP->reads[2]];
@@ -146,31 +185,37 @@ STEP(CLAMP):
         GIVE(ges_copy_of(ges_order_numbers(left, RIGHT) < 0 ? RIGHT : ges_order_numbers(left, right) > 0 ? right : left));
     }
     goto operate;
+STEP(ABSOLUTE):
+    if (ges_is_number(*LEFT) && LEFT->as.integer >= 0) { // A float's sign is the same bit.
+        GIVE(ges_copy_of(LEFT));
+    }
+    goto negate;
 STEP(NEGATE):
+negate:
     left = LEFT;
     if (ges_form_of(*left) == GES_FORM_INTEGER && left->as.integer != INT64_MIN) {
-        integer = step->detail != 0 || left->as.integer < 0 ? -left->as.integer : left->as.integer;
-        GIVE(ges_of_integer(integer, ges_unit_in(left)));
+        GIVE(((ges_value){left->header, {-left->as.integer}}));
     }
-    if (ges_form_of(*left) == GES_FORM_FLOAT) {
-        // Of all floats, only 2^63 turns into an integer.
-        real = step->detail != 0 ? -left->as.real : fabs(left->as.real);
-        if (GES_LIKELY(ges_real_fits_chain(real))) {
-            GIVE_SCALAR(((ges_value){left->header, {.real = real}}));
-        }
+    // Of all floats, only 2^63 turns into an integer.
+    if (ges_form_of(*left) == GES_FORM_FLOAT && GES_LIKELY(ges_real_fits_chain(left->as.real))) {
+        GIVE(((ges_value){left->header, {.real = -left->as.real}}));
     }
     goto operate;
-STEP(FLOOR):
-    if (LEFT->header == GES_FORM_FLOAT && fabs(LEFT->as.real) < 0x1p62) {
-        // A float is never whole here.
-        GIVE_INTEGER((int64_t)LEFT->as.real - (LEFT->as.real < 0));
+STEP(ROUND):
+    if (ges_form_of(*LEFT) == GES_FORM_FLOAT && GES_LIKELY(ges_real_fits_chain(LEFT->as.real))) {
+        GIVE_INTEGER(ges_round_by(step, LEFT->as.real));
     }
+    if (ges_form_of(*LEFT) == GES_FORM_INTEGER) {
+        GIVE_INTEGER(LEFT->as.integer);
+    }
+    goto operate;
+STEP(FUNCTION):
     goto operate;
 STEP(DOT):
     if (LEFT->header == GES_FORM_VECTOR && RIGHT->header == GES_FORM_VECTOR) {
         const double *first = ges_xyz_of(*LEFT);
         const double *second = ges_xyz_of(*RIGHT);
-        GIVE(ges_of_number(first[0] * second[0] + first[1] * second[1] + first[2] * second[2], GES_UNIT_NONE));
+        GIVE_NUMBER(ges_dot_product(first, second), GES_FORM_FLOAT);
     }
     goto operate;
 STEP(MAKE_SPATIAL): {

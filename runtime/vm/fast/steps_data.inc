@@ -2,43 +2,34 @@
 // clang-format off
 STEP(MEMBER):
     if (GES_LIKELY(LEFT->header == step->constant.header)) {
-        GIVE(ges_retain(ges_map_of(*LEFT)->values[step->constant.as.integer]));
+        GIVE_COPY(&ges_map_of(*LEFT)->values[step->constant.as.integer]);
     }
     GIVE_UNLESS_FAILED(ges_read_uncached_member(vm, step, *LEFT));
-STEP(MEMBER_BEGIN):
-    if (GES_LIKELY(LEFT->header == step->constant.header) || ges_cache_member(step, *LEFT)) {
-        right = &ges_map_of(*LEFT)->values[step->constant.as.integer];
-        if (GES_LIKELY(IS_INTEGER(right))) {
-            running = right->as.integer;
-            GO_ON();
-        }
-    }
-    goto integer_chain_refused;
-STEP(MEMBER_REAL_BEGIN):
-    if ((GES_LIKELY(LEFT->header == step->constant.header) || ges_cache_member(step, *LEFT)) &&
-        GES_LIKELY(ges_read_real(&ges_map_of(*LEFT)->values[step->constant.as.integer], &real))) {
-        GO_ON_WITH_REAL(real);
-    }
-    goto unchain;
 STEP(CHECK):
     GIVE(ges_of_boolean(ges_form_of(*LEFT) == step->detail));
 STEP(DEFAULT):
     if (ges_is_nothing(*LEFT)) {
-        GIVE(ges_retain(*RIGHT));
+        GIVE_COPY(RIGHT);
     }
     if (!ges_is_counted(*LEFT) && !ges_is_external(*LEFT)) {
         GIVE(ges_copy_of(LEFT));
     }
     goto operate;
 STEP(INDEX):
-    if (LEFT->header == GES_FORM_LIST && step->right < ges_list_of(*LEFT)->count) {
-        GIVE(ges_retain(ges_list_of(*LEFT)->items[step->right]));
+    left = ges_item_at(LEFT, step->right);
+    if (GES_LIKELY(left != NULL)) {
+        GIVE_COPY(left);
     }
     goto perform;
 STEP(PROPERTY):
-    if (RIGHT->header == GES_FORM_LIST && IS_INTEGER(LEFT) &&
-        (uint64_t)LEFT->as.integer - 1 < ges_list_of(*RIGHT)->count) {
-        GIVE(ges_retain(ges_list_of(*RIGHT)->items[LEFT->as.integer - 1]));
+    left = ges_item_numbered(RIGHT, LEFT);
+    if (left != NULL) {
+        GIVE_COPY(left);
+    }
+    goto operate;
+STEP(MAKE_RANGE):
+    if (GES_LIKELY(ges_are_integers(LEFT, RIGHT))) {
+        GIVE_UNLESS_FAILED(ges_of_integer_range(HEAP, LEFT->as.integer, RIGHT->as.integer, 1));
     }
     goto operate;
 STEP(COUNT):
@@ -53,7 +44,7 @@ STEP(LIST_ADD):
     if (GES_LIKELY(LEFT->header == GES_FORM_LIST_BUILDER)) {
         const ges_list_builder *builder = LEFT->as.object;
         if (GES_LIKELY(builder->room != 0 && ges_list_of(builder->list)->count < builder->room)) {
-            ges_list_put(ges_list_of(builder->list), ges_retain(*RIGHT));
+            ges_list_put(ges_list_of(builder->list), ges_retain(ges_copy_of(RIGHT)));
             GO_ON();
         }
     }

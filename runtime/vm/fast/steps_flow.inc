@@ -2,14 +2,27 @@
 // clang-format off
 STEP(NOP):
     GO_ON();
+release_replaced:
+    if (GES_UNLIKELY(--replaced->references == 0)) {
+        ges_object_destroy(HEAP, replaced);
+    }
+    GO_ON();
+give_unless_failed:
+    if (GES_UNLIKELY(ges_failed(HEAP))) {
+        ges_store(HEAP, OUT, given);
+        goto failed;
+    }
+    GIVE(given);
 STEP(LOAD):
     GIVE(step->constant);
 STEP(LOAD_COUNTED):
-    GIVE(ges_retain(step->constant));
+    GIVE_COPY(CONSTANT);
 STEP(COPY):
-    GIVE(ges_retain(*LEFT));
+    GIVE_COPY(LEFT);
 STEP(MOVE):
-    GIVE(ges_take(LEFT));
+    given = ges_copy_of(LEFT);
+    *LEFT = GES_NOTHING;
+    GIVE(given);
 STEP(PASS):
     if (GES_UNLIKELY((LEFT->header | (uint64_t)step->constant.as.integer) != step->constant.header)) {
         goto perform;
@@ -17,12 +30,12 @@ STEP(PASS):
     if (step->out == step->left) {
         GO_ON();
     }
-    GIVE(ges_retain(*LEFT));
+    GIVE_COPY(LEFT);
 STEP(PASS_CUSTOM):
     if (LEFT->header != step->constant.header && !ges_cache_custom_type(vm->env.heap, step, *LEFT)) {
         goto leave;
     }
-    GIVE(ges_retain(*LEFT));
+    GIVE_COPY(LEFT);
 
 STEP(JUMP):
     JUMP(0);
@@ -59,20 +72,37 @@ STEP(TEST_LOGIC):
         DECIDE(((step->detail >> (LEFT->as.integer * 2 + RIGHT->as.integer)) & 2) != 0);
     }
     GO_ON();
-ORDER_STEPS(TEST_LESS, RIGHT, IS_INTEGER, <, test_less);
-ORDER_STEPS(TEST_LESS_K, CONSTANT, ALWAYS, <, test_less);
-ORDER_STEPS(TEST_GREATER, RIGHT, IS_INTEGER, >, test_greater);
-ORDER_STEPS(TEST_GREATER_K, CONSTANT, ALWAYS, >, test_greater);
-TEST_STEPS(TEST_EQUAL, RIGHT, IS_INTEGER, ==, test_equal);
-TEST_STEPS(TEST_EQUAL_K, CONSTANT, ALWAYS, ==, test_equal);
+store_outcome_0:
+    ges_store(HEAP, OUT, ges_of_boolean(step->detail & 1));
+    JUMP(0);
+store_outcome_1:
+    ges_store(HEAP, OUT, ges_of_boolean(~step->detail & 1));
+    JUMP(1);
+
+#define TEST_STEP(name, operand, relation, otherwise)                                                                  \
+    STEP(name):                                                                                                        \
+        left = LEFT;                                                                                                   \
+        right = (operand);                                                                                             \
+        if (GES_LIKELY(ges_are_integers(left, right))) {                                                               \
+            DECIDE(left->as.integer relation right->as.integer);                                                       \
+        }                                                                                                              \
+        goto otherwise
+
+TEST_STEP(TEST_LESS, RIGHT, <, test_less);
+TEST_STEP(TEST_LESS_K, CONSTANT, <, test_less);
+TEST_STEP(TEST_GREATER, RIGHT, >, test_greater);
+TEST_STEP(TEST_GREATER_K, CONSTANT, >, test_greater);
+TEST_STEP(TEST_EQUAL, RIGHT, ==, test_equal);
+TEST_STEP(TEST_EQUAL_K, CONSTANT, ==, test_equal);
+test_greater: {
+    const ges_value *other = left;
+    left = right;
+    right = other;
+}
 test_less:
     if (ges_are_like_numbers(left, right)) {
-        DECIDE(ges_order_numbers(left, right) < 0);
-    }
-    GO_ON();
-test_greater:
-    if (ges_are_like_numbers(left, right)) {
-        DECIDE(ges_order_numbers(left, right) > 0);
+        DECIDE(ges_are_both_exact(left, right) ? left->as.integer < right->as.integer
+                                               : ges_number_as_real(left) < ges_number_as_real(right));
     }
     GO_ON();
 test_equal:

@@ -15,8 +15,7 @@ typedef struct ges_draft {
     bool starts_block;
     bool is_entry; ///< The stepper may hand over here, and take over here if it is the head of a loop.
     int8_t folded; ///< Which of `reads` is `constant` instead, or -1.
-    uint8_t place; ///< A ges_chain_place.
-    uint8_t types; ///< In a chain, a bit for each ges_chain_type that all its steps have.
+    uint8_t types; ///< At the head of a chain, a bit for each ges_chain_type that all its steps have.
     bool swapped;  ///< The step's left operand is the op's second.
     uint32_t step; ///< The first step at or after this node.
     ges_value constant;
@@ -52,6 +51,8 @@ bool ges_find_liveness(ges_translator *translator);
 void ges_propagate(ges_translator *translator);
 /// Turns what liveness shows to be needless into no-ops.
 void ges_prune(ges_translator *translator);
+/// Gives the nodes of formulas their places in chains.
+void ges_form_chains(ges_translator *translator);
 /// Makes the steps and the module's entries for them. False if memory runs out.
 bool ges_select_steps(ges_translator *translator);
 
@@ -72,6 +73,12 @@ typedef struct ges_landing {
 
 /// Follows the edge from node `from` to node `to`.
 ges_landing ges_follow_edge(const ges_translator *translator, size_t from, size_t to, ges_assumption assumption);
+
+/// Makes a test for a node, with its edges. False if neither outcome decides a jump, so that it would gain nothing.
+bool ges_plan_test(const ges_translator *translator, size_t index, ges_step *step);
+/// If a node jumps on a flag to an addition onto a total, as every round of a sum but the first does, that addition.
+/// Otherwise 0.
+size_t ges_find_accumulation(const ges_translator *translator, size_t index);
 
 /// The results of And, Or, Xor or Implies for two booleans, by `left * 2 + right` from bit 0 up. 0 for other ops.
 unsigned ges_logic_table(const ges_op *op);
@@ -118,9 +125,10 @@ GES_INLINE bool ges_is_comparison(const ges_op *op) {
 }
 
 /// Whether a binary op has a step that takes its operands in the other order.
-GES_INLINE bool ges_may_swap(const ges_op *op) {
+static inline bool ges_may_swap(const ges_op *op) {
     return ges_is_comparison(op) || ges_is_operation(op, GES_OP_ADD) || ges_is_operation(op, GES_OP_SUBTRACT) ||
-           ges_is_operation(op, GES_OP_MULTIPLY) || ges_is_operation(op, GES_OP_DIVIDE);
+           ges_is_operation(op, GES_OP_MULTIPLY) || ges_is_operation(op, GES_OP_DIVIDE) ||
+           ges_is_operation(op, GES_OP_MIN) || ges_is_operation(op, GES_OP_MAX);
 }
 
 #endif

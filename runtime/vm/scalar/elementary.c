@@ -39,33 +39,40 @@ static double to_radians(double degrees) {
     return degrees * GES_PI / HALF_TURN;
 }
 
-static ges_value plain(double real) {
-    return ges_of_number(real, GES_UNIT_NONE);
+static double to_degrees(double radians) {
+    return radians * HALF_TURN / GES_PI;
 }
 
-/// The functions that take degrees as well as plain numbers.
-static ges_value of_angle(uint8_t opcode, ges_value angle) {
-    double radians = ges_unit_of(angle) == GES_UNIT_DEGREE ? to_radians(ges_real_of(angle)) : ges_real_of(angle);
-    switch (opcode) {
-    case GES_OP_DEGREE_TO_RADIANS: return plain(to_radians(ges_real_of(angle)));
-    case GES_OP_WRAP_DEGREE: return wrapped(angle);
-    case GES_OP_SIN: return plain(ges_sin(radians));
-    case GES_OP_COS: return plain(ges_cos(radians));
-    case GES_OP_TAN: return plain(ges_tan(radians));
-    default: return GES_NOTHING;
+static double sin_of_degrees(double degrees) {
+    return ges_sin(to_radians(degrees));
+}
+
+static double cos_of_degrees(double degrees) {
+    return ges_cos(to_radians(degrees));
+}
+
+static double tan_of_degrees(double degrees) {
+    return ges_tan(to_radians(degrees));
+}
+
+ges_real_fn ges_real_function(uint8_t opcode, ges_unit *unit) {
+    bool is_plain = *unit == GES_UNIT_NONE;
+    if (!is_plain && *unit != GES_UNIT_DEGREE) {
+        return NULL;
     }
-}
-
-static ges_value of_plain_number(uint8_t opcode, ges_value value) {
-    double real = ges_real_of(value);
+    *unit = opcode == GES_OP_DEGREE_FROM_RADIANS ? GES_UNIT_DEGREE : GES_UNIT_NONE;
     switch (opcode) {
-    case GES_OP_LOG_N: return plain(ges_ln(real));
-    case GES_OP_EXP: return plain(ges_exp(real));
-    case GES_OP_ASIN: return plain(ges_asin(real));
-    case GES_OP_ACOS: return plain(ges_acos(real));
-    case GES_OP_ATAN: return plain(ges_atan(real));
-    case GES_OP_DEGREE_FROM_RADIANS: return ges_of_number(real * HALF_TURN / GES_PI, GES_UNIT_DEGREE);
-    default: return of_angle(opcode, value);
+    case GES_OP_DEGREE_TO_RADIANS: return to_radians;
+    case GES_OP_SIN: return is_plain ? ges_sin : sin_of_degrees;
+    case GES_OP_COS: return is_plain ? ges_cos : cos_of_degrees;
+    case GES_OP_TAN: return is_plain ? ges_tan : tan_of_degrees;
+    case GES_OP_LOG_N: return is_plain ? ges_ln : NULL;
+    case GES_OP_EXP: return is_plain ? ges_exp : NULL;
+    case GES_OP_ASIN: return is_plain ? ges_asin : NULL;
+    case GES_OP_ACOS: return is_plain ? ges_acos : NULL;
+    case GES_OP_ATAN: return is_plain ? ges_atan : NULL;
+    case GES_OP_DEGREE_FROM_RADIANS: return is_plain ? to_degrees : NULL;
+    default: return NULL;
     }
 }
 
@@ -82,9 +89,10 @@ GES_FAMILY(ges_elementary_operation) {
         return ges_of_integer(ges_is_exact(value) ? ges_exact_of(value) : ges_saturate(rounded(opcode, value.as.real)),
                               GES_UNIT_NONE);
     }
-    switch (ges_unit_of(value)) {
-    case GES_UNIT_NONE: return of_plain_number(opcode, value);
-    case GES_UNIT_DEGREE: return of_angle(opcode, value);
-    default: return GES_NOTHING;
+    ges_unit unit = ges_unit_of(value);
+    if (opcode == GES_OP_WRAP_DEGREE) {
+        return unit == GES_UNIT_NONE || unit == GES_UNIT_DEGREE ? wrapped(value) : GES_NOTHING;
     }
+    ges_real_fn function = ges_real_function(opcode, &unit);
+    return function != NULL ? ges_of_number(function(ges_real_of(value)), unit) : GES_NOTHING;
 }

@@ -81,6 +81,11 @@ GES_INLINE double ges_dot_product(const double *left, const double *right) {
     return left[0] * right[0] + left[1] * right[1] + left[2] * right[2];
 }
 
+typedef double (*ges_real_fn)(double);
+/// What a logarithm, exponential, trigonometric or angle-converting opcode computes for a number of `*unit`, which then
+/// becomes the result's. NULL for any other opcode, and for a unit that it does not take.
+ges_real_fn ges_real_function(uint8_t opcode, ges_unit *unit);
+
 /// CheckType, with a GES_TYPE_* number.
 bool ges_has_type(ges_value value, unsigned type);
 /// Cast, with a GES_TYPE_* number.
