@@ -12,8 +12,10 @@ if(NOT MSVC)
 endif()
 
 if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
-    # These would merge the steps' dispatch jumps into one, which the processor predicts far worse.
-    set_source_files_properties(vm/fast/run.c PROPERTIES COMPILE_OPTIONS "-fno-gcse;-fno-crossjumping")
+    # The first two would merge the steps' dispatch jumps into one, which the processor predicts far worse. The others
+    # would move work that only some steps need into all of them.
+    set_source_files_properties(vm/fast/run.c PROPERTIES COMPILE_OPTIONS
+                                "-fno-gcse;-fno-crossjumping;-fno-code-hoisting;-fno-tree-pre")
 endif()
 
 if(GES_BUILD_FUZZERS)

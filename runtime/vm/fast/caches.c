@@ -7,7 +7,7 @@ bool ges_cache_member(ges_step *step, ges_value object) {
                        ? ges_shape_find(ges_shape_of(ges_map_of(object)), name)
                        : -1;
     if (slot >= 0) {
-        step->constant = (ges_value){object.header, {slot}};
+        step->constant = (ges_value){object.header, {slot * (int64_t)sizeof(ges_value)}};
     }
     return slot >= 0;
 }
@@ -37,7 +37,7 @@ ges_value ges_read_uncached_member(ges_vm *vm, ges_step *step, ges_value object)
     }
     if (ges_is_map(object) && ges_text_of(step->node->op.link.constant).length < GES_FREE_NAME_BYTES) {
         if (object.header != step->with.external.header && ges_cache_member(step, object)) {
-            return ges_retain(ges_map_of(object)->values[step->constant.as.integer]);
+            return ges_retain(*ges_cached_member(step, &object));
         }
         step->with.external.header = object.header;
         return GES_NOTHING;

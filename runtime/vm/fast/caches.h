@@ -6,6 +6,10 @@
 
 /// Remembers where maps of this one's shape keep the step's member. False if it is not a map with that member.
 bool ges_cache_member(ges_step *step, ges_value object);
+/// The step's member of a map whose header is the one in `constant`, where the payload is its offset in bytes.
+GES_INLINE const ges_value *ges_cached_member(const ges_step *step, const ges_value *map) {
+    return (const ges_value *)(const void *)((const char *)ges_map_of(*map)->values + step->constant.as.integer);
+}
 /// Reads the step's member of any value, and remembers where it was.
 ges_value ges_read_uncached_member(ges_vm *vm, ges_step *step, ges_value object);
 /// Whether a value has the type that the step casts to. Remembers a record's shape.

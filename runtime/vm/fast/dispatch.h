@@ -68,6 +68,23 @@
     } while (0)
 
 #define GIVE_COPY(source) GIVE(ges_retain(ges_copy_of(source)))
+/// GIVE_COPY for a step that gives objects time after time, if it gives any.
+#define GIVE_PART(source)                                                                                        \
+    do {                                                                                                         \
+        given = ges_copy_of(source);                                                                             \
+        if (!ges_is_counted(given)) {                                                                            \
+            GIVE(given);                                                                                         \
+        }                                                                                                        \
+        ((ges_object *)given.as.object)->references++;                                                           \
+        ges_value old = ges_copy_of(OUT);                                                                        \
+        *OUT = given;                                                                                            \
+        if (GES_LIKELY(ges_is_counted(old)) && GES_UNLIKELY(--((ges_object *)old.as.object)->references == 0)) { \
+            replaced = old.as.object;                                                                            \
+            goto destroy_replaced;                                                                               \
+        }                                                                                                        \
+        GO_ON();                                                                                                 \
+    } while (0)
+
 #define GIVE_INTEGER(integer) GIVE(ges_of_integer((integer), GES_UNIT_NONE))
 
 /// `header` is that of a float with the number's unit.
@@ -117,12 +134,15 @@
         RESUME();           \
     } while (0)
 
-#define CONCLUDE(outcome)                               \
-    do {                                                \
-        if (GES_UNLIKELY(step->out != GES_NO_OUTPUT)) { \
-            goto store_outcome_##outcome;               \
-        }                                               \
-        JUMP(outcome);                                  \
+#define CONCLUDE(outcome)                                          \
+    do {                                                           \
+        if (step->out != GES_NO_OUTPUT) {                          \
+            if (GES_UNLIKELY(ges_is_counted(*OUT))) {              \
+                goto replace_by_outcome_##outcome;                 \
+            }                                                      \
+            *OUT = ges_of_boolean(((outcome) ^ step->detail) & 1); \
+        }                                                          \
+        JUMP(outcome);                                             \
     } while (0)
 
 /// Ends a test. Each outcome has its own dispatch, for the processor to predict on its own.
@@ -180,7 +200,7 @@
             goto exhausted;                                                                 \
         }                                                                                   \
         vm->env.loops_left--;                                                               \
-        GIVE_COPY(&((const ges_container *)array->source.as.object)->slots[array->next++]); \
+        GIVE_PART(&((const ges_container *)array->source.as.object)->slots[array->next++]); \
     } while (0)
 
 #endif

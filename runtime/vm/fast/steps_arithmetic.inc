@@ -179,8 +179,12 @@ maximum:
     }
     goto perform_binary;
 STEP(CLAMP):
-    left = LEFT;
     right = &registers[OP->reads[2]];
+    if (ges_are_integers(LEFT, RIGHT) && IS_INTEGER(right) && RIGHT->as.integer <= right->as.integer) {
+        integer = GREATER(LEFT->as.integer, RIGHT->as.integer);
+        GIVE_INTEGER(LESSER(integer, right->as.integer));
+    }
+    left = LEFT;
     if (ges_are_like_numbers(left, RIGHT) && ges_are_like_numbers(left, right) && ges_order_numbers(RIGHT, right) <= 0) {
         GIVE(ges_copy_of(ges_order_numbers(left, RIGHT) < 0 ? RIGHT : ges_order_numbers(left, right) > 0 ? right : left));
     }

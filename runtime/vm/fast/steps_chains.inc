@@ -164,7 +164,7 @@ STEP(REAL_FUNCTION_END):
         BEGIN_REALS(part);                                                                                             \
         GO_ON_IN_CHAIN()
 
-PART_LINKS(MEMBER, LEFT->header == step->constant.header, &ges_map_of(*LEFT)->values[step->constant.as.integer]);
+PART_LINKS(MEMBER, LEFT->header == step->constant.header, ges_cached_member(step, LEFT));
 PART_LINKS(INDEX, (left = ges_item_at(LEFT, step->right)) != NULL, left);
 PART_LINKS(PROPERTY, (left = ges_item_numbered(RIGHT, LEFT)) != NULL, left);
 STEP(REAL_AXIS_BEGIN):

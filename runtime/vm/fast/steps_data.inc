@@ -2,7 +2,7 @@
 // clang-format off
 STEP(MEMBER):
     if (GES_LIKELY(LEFT->header == step->constant.header)) {
-        GIVE_COPY(&ges_map_of(*LEFT)->values[step->constant.as.integer]);
+        GIVE_PART(ges_cached_member(step, LEFT));
     }
     GIVE_UNLESS_FAILED(ges_read_uncached_member(vm, step, *LEFT));
 STEP(CHECK):

@@ -4,6 +4,7 @@ STEP(NOP):
     GO_ON();
 release_replaced:
     if (GES_UNLIKELY(--replaced->references == 0)) {
+    destroy_replaced:
         ges_object_destroy(HEAP, replaced);
     }
     GO_ON();
@@ -72,10 +73,10 @@ STEP(TEST_LOGIC):
         DECIDE(((step->detail >> (LEFT->as.integer * 2 + RIGHT->as.integer)) & 2) != 0);
     }
     GO_ON();
-store_outcome_0:
+replace_by_outcome_0:
     ges_store(HEAP, OUT, ges_of_boolean(step->detail & 1));
     JUMP(0);
-store_outcome_1:
+replace_by_outcome_1:
     ges_store(HEAP, OUT, ges_of_boolean(~step->detail & 1));
     JUMP(1);
 
