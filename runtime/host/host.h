@@ -4,6 +4,7 @@
 
 #include "host/platform.h"
 #include "host/queue.h"
+#include "value/pool.h"
 #include "value/random.h"
 
 /// Whose code is running, which decides what a call into the host may do.
@@ -37,11 +38,11 @@ struct ges_host {
     ges_heap *heap;
     ges_activity activity;
     bool ready;
-    bool stop;             ///< The pump is to end after the current handler.
-    bool watches_dispatch; ///< The observer has a dispatch callback.
-    bool limit_announced;  ///< The observer already knows of the latched limit.
-    uint32_t stage;        ///< What marks the sends of the running initialization. Otherwise 0.
-    uint32_t stages;       ///< The last mark given out.
+    bool stop;            ///< The pump is to end after the current handler.
+    bool limit_announced; ///< The observer already knows of the latched limit.
+    uint32_t plain_flags; ///< Deliveries with lesser flags need no bookkeeping. 0 if the observer watches dispatch.
+    uint32_t stage;       ///< What marks the sends of the running initialization. Otherwise 0.
+    uint32_t stages;      ///< The last mark given out.
     ges_dispatch dispatch;
     ges_queue queue;
     ges_router router;
@@ -95,6 +96,22 @@ GES_INLINE bool ges_host_has_work(const ges_host *host) {
            ges_queue_pending(&host->queue) != 0;
 }
 
+/// Whether a local signature has its audience at hand, and that takes a message without tags.
+GES_INLINE bool ges_host_hears(const ges_host *host, const ges_signature *signature) {
+    return signature->route.header == host->router.stamp;
+}
+
+#define GES_SMALL_MESSAGE_ARGUMENTS ((GES_SMALL_OBJECT_BYTES - sizeof(ges_message)) / sizeof(ges_value))
+
+/// ges_host_hears for whatever the engine passes, which must also make a valid message in a small size class.
+GES_INLINE bool ges_host_expects(const ges_host *host, const ges_signature *signature, const ges_value *arguments,
+                                 size_t count) {
+    // Only a local signature that has made a message has a stamp, but it may be another host's.
+    return signature != NULL && ges_host_hears(host, signature) &&
+           ((const ges_block *)ges_block_of(&signature->object))->heap == host->heap && count == signature->count &&
+           count <= GES_SMALL_MESSAGE_ARGUMENTS && (GES_LIKELY(arguments != NULL) || count == 0);
+}
+
 /// Whether the start failed, which is final.
 GES_INLINE bool ges_host_has_failed(const ges_host *host) {
     return !host->ready && host->start.state != GES_RUN_PENDING;
@@ -129,8 +146,9 @@ GES_INLINE void ges_host_fall_idle(ges_host *host) {
 
 /// The machine's `send`.
 bool ges_host_script_send(ges_vm *vm, ges_message *message, unsigned how, int64_t delay);
-/// The machine's `emit`.
+/// The machine's `emit`, unless the observer asks for emits.
 void ges_host_script_emit(ges_vm *vm, ges_message *message);
+void ges_host_script_emit_in_full(ges_vm *vm, ges_message *message);
 /// Offers a publication to the sink and tells the observer.
 ges_publish_result ges_host_release_publication(ges_host *host, const ges_message *message, bool local_accepted);
 

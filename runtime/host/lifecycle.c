@@ -89,7 +89,8 @@ static void configure(ges_host *host, const ges_host_config *config) {
     COPY_IF_PRESENT(host->clock, config->clock)
     COPY_IF_PRESENT(host->profiler, config->profiler)
     host->catalog = config->catalog != NULL ? ges_catalog_retain(config->catalog) : NULL;
-    host->watches_dispatch = host->observer.dispatch_started != NULL || host->observer.dispatch_completed != NULL;
+    bool watches_dispatch = host->observer.dispatch_started != NULL || host->observer.dispatch_completed != NULL;
+    host->plain_flags = watches_dispatch ? 0 : GES_DELIVERY_FROM_ENGINE + 1;
     host->manual_clock = config->manual_clock;
     host->idle_since = GES_NOT_IDLE;
     host->start.state = GES_RUN_PENDING;
@@ -100,7 +101,7 @@ static void configure(ges_host *host, const ges_host_config *config) {
         .context = &host->context,
         .plain_stepper = config->plain_stepper || config->profiler != NULL,
         .send = ges_host_script_send,
-        .emit = ges_host_script_emit,
+        .emit = host->observer.message_emitted == NULL ? ges_host_script_emit : ges_host_script_emit_in_full,
         .profiler = config->profiler != NULL ? &host->profiler : NULL};
 }
 

@@ -3,6 +3,8 @@
 
 #include "host/platform.h"
 
+#include "base/attributes.h"
+
 #if defined(GES_NO_PLATFORM)
 
 int64_t ges_platform_time(void) {
@@ -43,7 +45,7 @@ static uint64_t system_entropy(void) {
 #include <sys/random.h>
 #endif
 
-static int64_t read_clock(clockid_t clock) {
+GES_LOCAL_INLINE int64_t read_clock(clockid_t clock) {
     struct timespec time = {0, 0};
     (void)clock_gettime(clock, &time);
     return (int64_t)time.tv_sec * 1000000 + (uint32_t)time.tv_nsec / 1000;

@@ -1,6 +1,6 @@
 // Delivering messages: each to all of its recipients, one handler at a time.
 #include "host/host.h"
-#include "value/pool.h"
+#include "value/walk.h"
 #include "vm/handler.h"
 
 GES_LOCAL_INLINE const ges_recipient *next_in_route(ges_dispatch *dispatch, bool by_name) {
@@ -54,6 +54,16 @@ static GES_COLD void latch_native_failure(ges_host *host, ges_status status) {
 /// No random scope is open between handlers, so a handler's boundary is always the bottom of the stack.
 static const ges_random_boundary HANDLER_BOUNDARY = {0};
 
+/// Whether the handler that has just ended failed, or left the random stream as it must not.
+GES_LOCAL_INLINE bool went_wrong(const ges_host *host, const ges_heap *heap) {
+    return (host->random.depth | (uint32_t)heap->failure.kind) != 0 || host->random.gated || host->random.underflowed;
+}
+
+static GES_COLD void report_wrong(ges_host *host) {
+    ges_random_leave(&host->random, HANDLER_BOUNDARY);
+    ges_host_report_failure(host);
+}
+
 GES_LOCAL_INLINE void run_native(ges_host *host, const ges_recipient *recipient, const ges_message *message) {
     const ges_subscription *subscription = (const ges_subscription *)recipient->registrant;
     host->activity = GES_ACTIVITY_NATIVE;
@@ -62,51 +72,59 @@ GES_LOCAL_INLINE void run_native(ges_host *host, const ges_recipient *recipient,
     if (GES_UNLIKELY(status != GES_OK || host->context.fault != NULL)) {
         latch_native_failure(host, status);
     }
-    ges_random_leave(&host->random, HANDLER_BOUNDARY);
-    if (GES_UNLIKELY(ges_failed(host->heap))) {
-        ges_host_report_failure(host);
+    if (GES_UNLIKELY(went_wrong(host, host->heap))) {
+        report_wrong(host);
     }
 }
 
-/// Begins a script handler, or resumes the paused one if `script` is NULL. False if it pauses.
-GES_LOCAL_INLINE bool run_script(ges_host *host, const ges_script_handler *script, const ges_value *arguments,
-                                 uint32_t flags, int64_t *budget) {
-    ges_dispatch *dispatch = &host->dispatch;
+/// Begins a script handler that has its arguments, or resumes the paused one. False if it pauses.
+/// `unmade` bytes count as in use meanwhile.
+GES_LOCAL_INLINE bool run_script(ges_host *host, const ges_script_handler *script, bool resumes, uint32_t flags,
+                                 int64_t unmade, int64_t *budget) {
     ges_heap *heap = host->heap;
-    int64_t ceiling = host->ceilings[flags & GES_DELIVERY_FROM_ENGINE];
-    ges_heap_meter(heap, true, ceiling, script != NULL ? host->handler_work : dispatch->work_left);
+    ges_heap_start_meter(heap, host->ceilings[flags], unmade, resumes ? host->dispatch.work_left : host->handler_work);
     host->activity = GES_ACTIVITY_SCRIPT;
     uint64_t *executed = &host->run.counters.executed;
-    bool ended;
-    if (GES_LIKELY(script != NULL)) {
-        ended = ges_vm_begin(&host->vm, script, arguments, budget, executed);
-    } else {
-        uint64_t before = *executed;
-        ended = ges_vm_run(&host->vm, *budget, executed);
-        *budget -= (int64_t)(*executed - before);
-    }
+    bool ended = GES_UNLIKELY(resumes) ? ges_vm_go_on(&host->vm, budget, executed)
+                                       : ges_vm_begin(&host->vm, script, budget, executed);
     host->activity = GES_ACTIVITY_HOST;
+    heap = host->heap;
     if (GES_UNLIKELY(!ended)) {
-        dispatch->work_left = heap->work_left;
+        host->dispatch.work_left = heap->work_left;
     }
-    ges_heap_meter(heap, false, GES_UNLIMITED, GES_UNLIMITED);
+    ges_heap_stop_meter(heap, unmade);
     if (GES_UNLIKELY(!ended)) {
         return false;
     }
-    ges_random_leave(&host->random, HANDLER_BOUNDARY);
-    if (GES_UNLIKELY(ges_failed(heap))) {
-        ges_host_report_failure(host);
+    if (GES_UNLIKELY(went_wrong(host, heap))) {
+        report_wrong(host);
     }
     ges_vm_end(&host->vm);
     return true;
 }
 
+/// Gives the current message to the running recipient. False if it pauses.
+GES_LOCAL_INLINE bool run_recipient(ges_host *host, bool resumes, int64_t *budget) {
+    const ges_recipient *recipient = host->dispatch.running;
+    const ges_delivery *delivery = &host->dispatch.delivery;
+    if (recipient->script == NULL) {
+        run_native(host, recipient, delivery->message);
+        return true;
+    }
+    if (!resumes) {
+        ges_value whole = ges_of_message(delivery->message);
+        ges_vm_pass(&host->vm, recipient->by_name ? &whole : delivery->message->arguments,
+                    recipient->script->argument_count);
+    }
+    return run_script(host, recipient->script, resumes, delivery->flags & GES_DELIVERY_FROM_ENGINE, 0, budget);
+}
+
 bool ges_host_deliver(ges_host *host, int64_t *budget) {
     ges_dispatch *dispatch = &host->dispatch;
     for (;;) {
-        const ges_recipient *recipient = NULL;
-        if (GES_LIKELY(dispatch->running == NULL)) {
-            recipient = next_recipient(dispatch);
+        bool resumes = dispatch->running != NULL;
+        if (GES_LIKELY(!resumes)) {
+            const ges_recipient *recipient = next_recipient(dispatch);
             if (recipient == NULL || GES_UNLIKELY(host->stop)) {
                 return recipient == NULL;
             }
@@ -114,12 +132,7 @@ bool ges_host_deliver(ges_host *host, int64_t *budget) {
             dispatch->running = recipient;
             observe(host, host->observer.dispatch_started);
         }
-        ges_value whole = ges_of_message(dispatch->delivery.message);
-        const ges_value *arguments = dispatch->running->by_name ? &whole : dispatch->delivery.message->arguments;
-        if (recipient != NULL && recipient->script == NULL) {
-            run_native(host, recipient, dispatch->delivery.message);
-        } else if (!run_script(host, recipient != NULL ? recipient->script : NULL, arguments, dispatch->delivery.flags,
-                               budget)) {
+        if (!run_recipient(host, resumes, budget)) {
             return false;
         }
         observe(host, host->observer.dispatch_completed);
@@ -171,8 +184,7 @@ GES_LOCAL_INLINE void begin_dispatch(ges_host *host, const ges_delivery *deliver
 
 /// Most messages have one recipient without a filter and nobody watching, which needs no merging of routes.
 GES_LOCAL_INLINE const ges_recipient *sole_recipient(const ges_host *host, const ges_delivery *delivery) {
-    bool is_plain =
-        delivery->flags <= GES_DELIVERY_FROM_ENGINE && delivery->routes[1]->count == 0 && !host->watches_dispatch;
+    bool is_plain = delivery->flags < host->plain_flags && delivery->routes[1]->count == 0;
     return is_plain ? delivery->routes[0]->sole : NULL;
 }
 
@@ -181,12 +193,15 @@ GES_LOCAL_INLINE bool deliver_to_sole(ges_host *host, const ges_recipient *recip
     // The entry's place may be reused as soon as the handler sends.
     ges_delivery delivery = {entry->message, {entry->routes[0], entry->routes[1]}, entry->flags, 0};
     host->dispatch.running = recipient;
-    if (recipient->script == NULL) {
+    const ges_script_handler *script = recipient->script;
+    if (script == NULL) {
         run_native(host, recipient, delivery.message);
-    } else if (GES_UNLIKELY(
-                   !run_script(host, recipient->script, delivery.message->arguments, delivery.flags, &host->budget))) {
-        begin_dispatch(host, &delivery, 1);
-        return false;
+    } else {
+        ges_vm_pass(&host->vm, delivery.message->arguments, delivery.message->count);
+        if (GES_UNLIKELY(!run_script(host, script, false, delivery.flags, 0, &host->budget))) {
+            begin_dispatch(host, &delivery, 1);
+            return false;
+        }
     }
     host->dispatch.running = NULL;
     ges_delivery_release(host->heap, &delivery);
@@ -264,7 +279,7 @@ GES_LOCAL_INLINE void begin_pump(ges_host *host, int64_t budget, bool stop) {
         ges_outcome_clear(run);
     }
     run->state = GES_RUN_COMPLETED;
-    run->counters = (ges_counters){0, 0, 0, 0};
+    memset(&run->counters, 0, sizeof run->counters);
     host->activity = GES_ACTIVITY_HOST;
     host->stop = stop;
     host->budget = budget;
@@ -303,26 +318,14 @@ GES_LOCAL_INLINE ges_status pump(ges_host *host, int64_t budget, bool stop, ges_
     return finish_pump(host, result);
 }
 
-/// As many as a message in one of the small size classes holds.
-#define MOST_DIRECT_ARGUMENTS ((GES_SMALL_OBJECT_BYTES - sizeof(ges_message)) / sizeof(ges_value))
-
 /// The script handler that a message would reach next and alone, if it can run without the message being made.
 GES_LOCAL_INLINE const ges_recipient *direct_recipient(const ges_host *host, const ges_signature *signature,
                                                        const ges_value *arguments, size_t count) {
-    if (GES_UNLIKELY(signature == NULL || !ges_is_in_heap(&signature->object, host->heap) ||
-                     signature->route.header != host->router.stamp || count != signature->count ||
-                     count > MOST_DIRECT_ARGUMENTS || (arguments == NULL && count != 0) ||
-                     host->idle_since == GES_NOT_IDLE || host->watches_dispatch)) {
-        return NULL;
-    }
-    const ges_audience *audience = signature->route.as.object;
-    const ges_recipient *sole = audience->exact->sole;
-    uint64_t headers = 0;
-    for (size_t index = 0; index < count; index++) {
-        headers |= arguments[index].header;
-    }
-    bool is_direct = sole != NULL && sole->script != NULL && audience->named->count == 0;
-    return is_direct && (headers & GES_FORM_COUNTED) == 0 ? sole : NULL;
+    // A host that is not ready is not idle either.
+    bool is_next = host->activity == GES_ACTIVITY_NONE && host->idle_since != GES_NOT_IDLE;
+    return GES_LIKELY(is_next && ges_host_expects(host, signature, arguments, count))
+               ? ((const ges_audience *)signature->route.as.object)->script
+               : NULL;
 }
 
 static GES_NOINLINE ges_status send_and_pump(ges_host *host, const ges_signature *signature, const ges_value *arguments,
@@ -331,24 +334,41 @@ static GES_NOINLINE ges_status send_and_pump(ges_host *host, const ges_signature
     return status == GES_OK ? ges_host_run_to_completion(host, result) : refuse_pump(status, result);
 }
 
+/// Runs a handler that has its arguments, as the first of a pump.
+GES_LOCAL_INLINE void run_directly(ges_host *host, const ges_recipient *recipient, size_t count) {
+    begin_pump(host, GES_UNLIMITED, false);
+    host->idle_since = GES_NOT_IDLE;
+    host->dispatch.running = recipient;
+    // The byte limit must strike where it would have with the message.
+    int64_t message_bytes = (int64_t)(sizeof(ges_message) + count * sizeof(ges_value));
+    (void)run_script(host, recipient->script, false, GES_DELIVERY_FROM_ENGINE, message_bytes, &host->budget);
+    host->dispatch.running = NULL;
+}
+
 ges_status ges_host_call(ges_host *host, const ges_signature *signature, const ges_value *arguments, size_t count,
                          ges_run_result *result) {
     if (GES_UNLIKELY(host == NULL || !GES_IS_ABSENT_OR_WHOLE(result))) {
         return GES_ERROR_ARGUMENT;
     }
-    const ges_recipient *recipient = may_pump(host) ? direct_recipient(host, signature, arguments, count) : NULL;
+    const ges_recipient *recipient = direct_recipient(host, signature, arguments, count);
     if (GES_UNLIKELY(recipient == NULL)) {
         return send_and_pump(host, signature, arguments, count, result);
     }
-    begin_pump(host, GES_UNLIMITED, false);
-    host->idle_since = GES_NOT_IDLE;
-    host->dispatch.running = recipient;
-    // The byte limit must strike where it would have with the message.
-    int64_t message_bytes = (int64_t)(sizeof(ges_message) + count * sizeof *arguments);
-    host->heap->room -= message_bytes;
-    (void)run_script(host, recipient->script, arguments, GES_DELIVERY_FROM_ENGINE, &host->budget);
-    host->heap->room += message_bytes;
-    host->dispatch.running = NULL;
+    // These stand in for the message, which would keep its arguments from being changed in place or freed.
+    ges_value held[GES_SMALL_MESSAGE_ARGUMENTS];
+    size_t held_count = 0;
+    if (GES_UNLIKELY(!ges_copy_plain(host->vm.registers, arguments, count))) {
+        if (!ges_adopt_all(host->heap, arguments, count, host->vm.registers)) {
+            return refuse_pump(ges_heap_status(host->heap, NULL), result);
+        }
+        for (; held_count < count; held_count++) {
+            held[held_count] = ges_retain(host->vm.registers[held_count]);
+        }
+    }
+    run_directly(host, recipient, count);
+    for (size_t index = 0; GES_UNLIKELY(index < held_count); index++) {
+        ges_release(host->heap, held[index]);
+    }
     count_processed(host);
     return ges_queue_pending(&host->queue) == 0 ? end_pump(host, GES_RUN_COMPLETED, result) : finish_pump(host, result);
 }

@@ -30,6 +30,7 @@ static bool grow_ring(ges_queue *queue, const ges_allocator *allocator) {
     ges_deallocate(allocator, queue->ring, queue->capacity * sizeof *ring);
     queue->ring = ring;
     queue->capacity = capacity;
+    queue->mask = capacity - 1;
     queue->head = 0;
     return true;
 }
@@ -80,6 +81,7 @@ void ges_queue_schedule(ges_queue *queue, ges_heap *heap, const ges_delivery *de
         queue->timers[place] = queue->timers[(place - 1) / 2];
     }
     queue->timers[place] = timer;
+    queue->sure_places -= queue->sure_places != 0;
     heap->room -= GES_TIMER_BYTES + GES_DELIVERY_BYTES;
 }
 

@@ -36,7 +36,8 @@ typedef struct ges_timer {
 typedef struct ges_queue {
     ges_delivery *ring;
     size_t capacity;    ///< A power of two, or 0.
-    size_t sure_places; ///< So many pending messages fit both the ring and the host's limit.
+    size_t mask;        ///< One less.
+    size_t sure_places; ///< So many entries fit the ring and the host's limit beside the timers. 0 until it is ready.
     size_t head;
     size_t count;
     ges_timer *timers;
@@ -54,7 +55,7 @@ GES_INLINE size_t ges_queue_pending(const ges_queue *queue) {
 
 /// The entry at an index from the front.
 GES_INLINE ges_delivery *ges_queue_at(const ges_queue *queue, size_t index) {
-    return &queue->ring[(queue->head + index) & (queue->capacity - 1)];
+    return &queue->ring[(queue->head + index) & queue->mask];
 }
 
 /// The place for a new last entry, for which there must be room.
@@ -68,7 +69,7 @@ GES_INLINE ges_delivery *ges_queue_append(ges_queue *queue, ges_heap *heap) {
 /// Takes the first entry out. Its place stays readable until the next is added.
 GES_INLINE ges_delivery *ges_queue_take(ges_queue *queue, ges_heap *heap) {
     ges_delivery *first = &queue->ring[queue->head];
-    queue->head = (queue->head + 1) & (queue->capacity - 1);
+    queue->head = (queue->head + 1) & queue->mask;
     queue->count--;
     heap->room += GES_DELIVERY_BYTES;
     return first;
@@ -89,15 +90,17 @@ GES_INLINE void ges_delivery_capture(ges_delivery *entry, ges_message *message, 
     entry->stage = stage;
 }
 
-/// ges_release, with the usual end of a message inline: its last reference, no tags, and a signature that lives on.
+/// ges_release, with the usual end of a message inline: its last reference, no tags and no objects.
 GES_INLINE void ges_message_drop(ges_heap *heap, ges_message *message) {
-    ges_object *signature = &ges_signature_of(message)->object;
-    if (GES_UNLIKELY(message->object.references != 1 || signature->references == 1 || !message->is_plain)) {
+    if (GES_UNLIKELY(message->object.references != 1 || !message->is_plain)) {
         ges_release(heap, ges_of_message(message));
         return;
     }
-    signature->references--;
+    ges_object *signature = &ges_signature_of(message)->object;
     ges_object_recycle(heap, &message->object);
+    if (GES_UNLIKELY(--signature->references == 0)) {
+        ges_object_destroy(heap, signature);
+    }
 }
 
 GES_FAST_INLINE void ges_delivery_release(ges_heap *heap, const ges_delivery *delivery) {

@@ -30,7 +30,7 @@ typedef struct ges_audience {
     ges_route *exact;
     ges_route *named;
     ges_route *fallback;
-    bool takes_untagged; ///< By `exact` or `named`.
+    const ges_recipient *script; ///< The only recipient, if it is a script's that takes every message unwatched.
 } ges_audience;
 
 typedef struct ges_topic {
@@ -48,9 +48,13 @@ typedef struct ges_topic {
     char id[];
 } ges_topic;
 
+enum {
+    GES_STAMP_PICKY = 1
+};
+
 typedef struct ges_router {
     /// The header of the `route` slot of each signature whose slot points to a current audience. Changing it
-    /// invalidates them all.
+    /// invalidates them all. GES_STAMP_PICKY is added where a message without tags would go unheard.
     uint64_t stamp;
     ges_route *nobody; ///< The empty route.
     ges_audience unheard;

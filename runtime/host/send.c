@@ -3,7 +3,6 @@
 
 #include "value/external.h"
 #include "value/intern.h"
-#include "value/pool.h"
 
 typedef enum admission {
     ADMITTED,
@@ -14,8 +13,8 @@ typedef enum admission {
 
 static const char QUEUE_LIMIT[] = "MaxQueuedMessagesPerRun";
 
-GES_LOCAL_INLINE bool is_resolved(const ges_host *host, const ges_signature *signature) {
-    return signature->route.header == host->router.stamp;
+static bool is_resolved(const ges_host *host, const ges_signature *signature) {
+    return (signature->route.header & ~(uint64_t)GES_STAMP_PICKY) == host->router.stamp;
 }
 
 /// Pays for matching a message's tags, now and again when it is delivered.
@@ -72,25 +71,37 @@ static GES_NOINLINE admission enqueue_slowly(ges_host *host, ges_message *messag
     }
     ges_delivery_capture(ges_queue_append(&host->queue, host->heap), message, found.routes[0], found.routes[1], flags,
                          stage);
-    host->queue.sure_places = host->queue.capacity < host->most_pending ? host->queue.capacity : host->most_pending;
+    size_t places = host->queue.capacity < host->most_pending ? host->queue.capacity : host->most_pending;
+    host->queue.sure_places = host->ready ? places - host->queue.timer_count : 0;
     host->idle_since = GES_NOT_IDLE;
     return ADMITTED;
+}
+
+GES_LOCAL_INLINE bool has_sure_place(const ges_host *host) {
+    return host->queue.count < host->queue.sure_places;
+}
+
+/// Takes over a reference to a message without tags that the host hears, and for which there is a place and room.
+GES_LOCAL_INLINE void append(ges_host *host, ges_heap *heap, ges_message *message, const ges_signature *signature,
+                             uint32_t flags, uint32_t stage) {
+    const ges_audience *audience = signature->route.as.object;
+    ges_delivery *last = ges_queue_append(&host->queue, heap);
+    last->message = message;
+    last->flags = flags;
+    last->stage = stage;
+    last->routes[0] = ges_route_retain(audience->exact);
+    last->routes[1] = ges_route_retain(audience->named);
 }
 
 /// Queues a message without tags and takes over a reference to it, if it is wanted and there is room to spare.
 /// Otherwise it does nothing and returns false.
 GES_LOCAL_INLINE bool enqueue_quickly(ges_host *host, ges_message *message, uint32_t flags, uint32_t stage) {
     const ges_signature *signature = ges_signature_of(message);
-    const ges_audience *audience = signature->route.as.object;
-    if (GES_UNLIKELY(!is_resolved(host, signature) || !audience->takes_untagged ||
-                     ges_queue_pending(&host->queue) >= host->queue.sure_places ||
+    if (GES_UNLIKELY(!ges_host_hears(host, signature) || !has_sure_place(host) ||
                      host->heap->room < GES_DELIVERY_BYTES)) {
         return false;
     }
-    ges_delivery delivery = {message, {audience->exact, audience->named}, flags, stage};
-    *ges_queue_append(&host->queue, host->heap) = delivery;
-    (void)ges_route_retain(delivery.routes[0]);
-    (void)ges_route_retain(delivery.routes[1]);
+    append(host, host->heap, message, signature, flags, stage);
     return true;
 }
 
@@ -251,11 +262,15 @@ GES_NOINLINE bool ges_host_script_send(ges_vm *vm, ges_message *message, unsigne
 void ges_host_script_emit(ges_vm *vm, ges_message *message) {
     ges_host *host = (ges_host *)vm;
     // A closed random gate has already stopped the script.
-    if (GES_LIKELY(host->observer.message_emitted == NULL && enqueue_quickly(host, message, 0, host->stage))) {
+    if (GES_LIKELY(enqueue_quickly(host, message, 0, host->stage))) {
         host->run.counters.emitted++;
     } else {
-        (void)ges_host_script_send(vm, message, 0, 0);
+        ges_host_script_emit_in_full(vm, message);
     }
+}
+
+void ges_host_script_emit_in_full(ges_vm *vm, ges_message *message) {
+    (void)ges_host_script_send(vm, message, 0, 0);
 }
 
 // From the engine.
@@ -265,15 +280,15 @@ static ges_message *localize(ges_heap *heap, const ges_message *message) {
     return ges_copy_into(heap, ges_of_message(message)).as.object;
 }
 
-/// Fills in the arguments that a message still lacks, or releases it.
-static GES_NOINLINE bool adopt_arguments(ges_heap *heap, ges_message *message, const ges_value *arguments) {
-    uint32_t done = message->count;
+/// Fills a new message with local copies of arguments. If that fails, it releases the message and returns NULL.
+static ges_message *adopt_arguments(ges_heap *heap, ges_message *message, const ges_value *arguments) {
     message->count = ges_signature_of(message)->count;
-    if (ges_adopt_all(heap, arguments + done, message->count - done, message->arguments + done)) {
-        return true;
+    message->is_plain = ges_copy_plain(message->arguments, arguments, message->count);
+    if (message->is_plain || ges_adopt_all(heap, arguments, message->count, message->arguments)) {
+        return message;
     }
     ges_release(heap, ges_of_message(message));
-    return false;
+    return NULL;
 }
 
 static GES_NOINLINE ges_message *new_message_of_unknown(ges_heap *heap, const ges_signature *signature) {
@@ -284,26 +299,12 @@ static GES_NOINLINE ges_message *new_message_of_unknown(ges_heap *heap, const ge
 }
 
 /// An owned local message from a signature and arguments of any heaps. NULL after a latched failure.
-GES_LOCAL_INLINE ges_message *compose(ges_heap *heap, const ges_signature *signature, const ges_value *arguments) {
+static ges_message *compose(ges_heap *heap, const ges_signature *signature, const ges_value *arguments) {
     ges_value handler = {GES_FORM_HANDLER, {.object = (void *)signature}};
     bool is_local = ges_is_in_heap(&signature->object, heap);
     ges_signature *local = GES_LIKELY(is_local) ? handler.as.object : ges_intern_find(heap, handler);
     ges_message *message = local != NULL ? ges_message_new(heap, local) : new_message_of_unknown(heap, signature);
-    if (GES_UNLIKELY(message == NULL)) {
-        return NULL;
-    }
-    size_t count = signature->count;
-    for (size_t index = 0; index != count; index++) {
-        if (GES_UNLIKELY(ges_is_counted(arguments[index]))) {
-            message->count = (uint32_t)index;
-            return adopt_arguments(heap, message, arguments) ? message : NULL;
-        }
-        message->arguments[index].header = arguments[index].header;
-        message->arguments[index].as = arguments[index].as;
-    }
-    message->count = (uint32_t)count;
-    message->is_plain = true;
-    return message;
+    return GES_LIKELY(message != NULL) ? adopt_arguments(heap, message, arguments) : NULL;
 }
 
 GES_LOCAL_INLINE ges_status check_arguments(const ges_signature *signature, const ges_value *arguments, size_t count) {
@@ -348,16 +349,20 @@ static GES_NOINLINE ges_status receive_slowly(ges_host *host, ges_message *messa
     return conclude(host, message, answer, accepted);
 }
 
-GES_LOCAL_INLINE ges_status receive(ges_host *host, ges_message *message, bool *accepted) {
-    if (GES_UNLIKELY(message == NULL || host->activity != GES_ACTIVITY_NONE || !ges_is_nothing(message->tags) ||
-                     !enqueue_quickly(host, message, GES_DELIVERY_FROM_ENGINE, 0))) {
-        return receive_slowly(host, message, accepted);
-    }
+GES_LOCAL_INLINE ges_status accept(ges_host *host, bool *accepted) {
     host->idle_since = GES_NOT_IDLE;
     if (accepted != NULL) {
         *accepted = true;
     }
     return GES_OK;
+}
+
+static ges_status receive(ges_host *host, ges_message *message, bool *accepted) {
+    if (GES_UNLIKELY(message == NULL || host->activity != GES_ACTIVITY_NONE || !ges_is_nothing(message->tags) ||
+                     !enqueue_quickly(host, message, GES_DELIVERY_FROM_ENGINE, 0))) {
+        return receive_slowly(host, message, accepted);
+    }
+    return accept(host, accepted);
 }
 
 ges_status ges_host_receive(ges_host *host, const ges_message *message, bool *accepted) {
@@ -366,12 +371,40 @@ ges_status ges_host_receive(ges_host *host, const ges_message *message, bool *ac
                                            : refuse(status, accepted);
 }
 
-ges_status ges_host_send(ges_host *host, const ges_signature *signature, const ges_value *arguments, size_t count,
-                         bool *accepted) {
+static GES_NOINLINE ges_status send_in_full(ges_host *host, const ges_signature *signature, const ges_value *arguments,
+                                            size_t count, bool *accepted) {
     ges_status status = check_receiver(host, check_arguments(signature, arguments, count));
     return GES_LIKELY(status == GES_OK && host->ready)
                ? receive(host, compose(host->heap, signature, arguments), accepted)
                : refuse(status, accepted);
+}
+
+static GES_NOINLINE ges_status adopt_and_receive(ges_host *host, ges_message *message, const ges_value *arguments,
+                                                 bool *accepted) {
+    return receive(host, adopt_arguments(host->heap, message, arguments), accepted);
+}
+
+// The usual send calls nothing, and so saves no machine registers.
+ges_status ges_host_send(ges_host *host, const ges_signature *signature, const ges_value *arguments, size_t count,
+                         bool *accepted) {
+    if (GES_UNLIKELY(host == NULL || host->activity != GES_ACTIVITY_NONE || !has_sure_place(host) ||
+                     !ges_host_expects(host, signature, arguments, count))) {
+        return send_in_full(host, signature, arguments, count, accepted);
+    }
+    ges_heap *heap = host->heap;
+    ges_message *message =
+        ges_granules_reuse(heap, sizeof *message / 16 + count, GES_CONTAINER_FLAGS(GES_MESSAGE_FIELDS));
+    if (GES_UNLIKELY(message == NULL)) {
+        return send_in_full(host, signature, arguments, count, accepted);
+    }
+    ges_message_sign(message, (ges_signature *)signature);
+    message->count = (uint32_t)count;
+    message->is_plain = true;
+    if (GES_UNLIKELY(!ges_copy_plain(message->arguments, arguments, count) || heap->room < GES_DELIVERY_BYTES)) {
+        return adopt_and_receive(host, message, arguments, accepted);
+    }
+    append(host, heap, message, ges_signature_of(message), GES_DELIVERY_FROM_ENGINE, 0);
+    return accept(host, accepted);
 }
 
 // From a callback's context.

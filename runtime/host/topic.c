@@ -185,15 +185,17 @@ const ges_audience *ges_router_resolve(ges_host *host, ges_signature *signature)
     ges_topic *exact = find_heard_topic(host, ges_text_of(signature->id));
     ges_topic *named = find_heard_topic(host, ges_text_of(signature->name));
     ges_topic *fallback = find_heard_topic(host, GES_LITERAL(GES_UNDELIVERABLE));
-    ges_audience found = {route_of(host, exact), route_of(host, named), route_of(host, fallback), false};
+    ges_audience found = {route_of(host, exact), route_of(host, named), route_of(host, fallback), NULL};
     if (found.exact == NULL || found.named == NULL || found.fallback == NULL) {
         return NULL;
     }
-    found.takes_untagged = found.exact->takes_untagged || found.named->takes_untagged;
+    const ges_recipient *sole = found.named->count == 0 && host->plain_flags != 0 ? found.exact->sole : NULL;
+    found.script = sole != NULL && sole->script != NULL ? sole : NULL;
+    bool takes_untagged = found.exact->takes_untagged || found.named->takes_untagged;
     ges_audience *audience = exact != NULL   ? &exact->audience
                              : named != NULL ? &named->audience
                                              : &host->router.unheard;
     *audience = found;
-    signature->route = (ges_value){host->router.stamp, {.object = audience}};
+    signature->route = (ges_value){host->router.stamp + (takes_untagged ? 0 : GES_STAMP_PICKY), {.object = audience}};
     return audience;
 }

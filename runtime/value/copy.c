@@ -5,6 +5,7 @@
 #include "value/intern.h"
 #include "value/make.h"
 #include "value/memo.h"
+#include "value/pool.h"
 #include "value/stack.h"
 #include "value/walk.h"
 
@@ -26,7 +27,7 @@ typedef struct copying {
 } copying;
 
 GES_LOCAL_INLINE bool belongs(const ges_heap *heap, const ges_object *object) {
-    return (object->flags & GES_OBJECT_SHARED) != 0 ? heap->shared : ges_heap_of(object) == heap;
+    return (object->flags & GES_OBJECT_SHARED) != 0 ? heap->shared : ges_is_in_heap(object, heap);
 }
 
 /// The bytes in use in an object without slots, or 0 if it cannot be copied as bytes.
@@ -169,13 +170,14 @@ static void fill_slots(copying *self) {
     }
 }
 
-bool ges_adopt_all(ges_heap *heap, const ges_value *values, size_t count, ges_value *adopted) {
+/// Adopts values from the one at `done` on.
+static GES_NOINLINE bool adopt_rest(ges_heap *heap, const ges_value *values, size_t done, size_t count,
+                                    ges_value *adopted) {
     unfilled first_frames[16];
     copying self;
     self.heap = heap;
     self.stack = GES_STACK_IN(first_frames);
     ges_memo_begin(&self.copies);
-    size_t done = 0;
     for (; done < count && !ges_failed(heap); done++) {
         ges_value value = values[done];
         if (ges_is_counted(value)) {
@@ -197,6 +199,25 @@ bool ges_adopt_all(ges_heap *heap, const ges_value *values, size_t count, ges_va
         adopted[index] = GES_NOTHING;
     }
     return false;
+}
+
+// What engines usually send needs neither a stack nor a memory of the copies made.
+bool ges_adopt_all(ges_heap *heap, const ges_value *values, size_t count, ges_value *adopted) {
+    size_t done = 0;
+    for (; done < count; done++) {
+        ges_value value = values[done];
+        if (ges_is_counted(value) && belongs(heap, value.as.object)) {
+            value = ges_hold(heap, value);
+        } else if (ges_is_counted(value)) {
+            size_t size = leaf_size(value);
+            if (size == 0 || size > SMALL_LEAF_BYTES || ges_may_recur(value.as.object)) {
+                break;
+            }
+            value = copy_leaf(heap, value, size);
+        }
+        adopted[done] = value;
+    }
+    return (done == count && !ges_failed(heap)) || adopt_rest(heap, values, done, count, adopted);
 }
 
 ges_value ges_copy_into(ges_heap *heap, ges_value value) {

@@ -3,7 +3,6 @@
 #include "value/pool.h"
 
 extern inline bool ges_charge(ges_heap *heap, uint64_t units);
-extern inline uint32_t ges_class_bytes(unsigned size_class);
 extern inline void *ges_granules_new(ges_heap *heap, size_t granules, unsigned flags);
 extern inline void *ges_object_new(ges_heap *heap, uint64_t size, unsigned flags);
 extern inline void *ges_container_new(ges_heap *heap, unsigned fields, uint64_t capacity, uint64_t data_bytes);
@@ -11,6 +10,15 @@ extern inline void *ges_scratch_new(ges_heap *heap, uint64_t count, size_t item_
 extern inline void ges_object_recycle(ges_heap *heap, ges_object *object);
 extern inline void ges_release(ges_heap *heap, ges_value value);
 extern inline void ges_heap_meter(ges_heap *heap, bool metered, int64_t ceiling, int64_t work);
+
+#define DOUBLING(base) (base) * 5, (base)*6, (base)*7, (base)*8
+#define FOUR_DOUBLINGS(base) DOUBLING(base), DOUBLING((base)*2), DOUBLING((base)*4), DOUBLING((base)*8)
+// clang-format off
+const uint32_t GES_CLASS_BYTES[GES_SIZE_CLASS_COUNT] = {
+    16, 32, 48, 64, DOUBLING(16), DOUBLING(32), DOUBLING(64), DOUBLING(128),
+    FOUR_DOUBLINGS(1U << 8), FOUR_DOUBLINGS(1U << 12), FOUR_DOUBLINGS(1U << 16), FOUR_DOUBLINGS(1U << 20),
+    FOUR_DOUBLINGS(1U << 24)};
+// clang-format on
 
 static void start_heap(ges_heap *heap, const ges_allocator *allocator, bool shared) {
     *heap = (ges_heap){.room = GES_UNLIMITED,

@@ -95,6 +95,21 @@ GES_FAST_INLINE void ges_heap_meter(ges_heap *heap, bool metered, int64_t ceilin
     heap->work_left = work;
 }
 
+/// The same for a heap that is not metered, with `unmade` more bytes counted as in use until it stops.
+GES_INLINE void ges_heap_start_meter(ges_heap *heap, int64_t ceiling, int64_t unmade, int64_t work) {
+    heap->room += ceiling - GES_UNLIMITED - unmade;
+    heap->ceiling = ceiling;
+    heap->work_left = work;
+    heap->metered = true;
+}
+
+GES_INLINE void ges_heap_stop_meter(ges_heap *heap, int64_t unmade) {
+    heap->room += GES_UNLIMITED - heap->ceiling + unmade;
+    heap->ceiling = GES_UNLIMITED;
+    heap->work_left = GES_UNLIMITED;
+    heap->metered = false;
+}
+
 GES_INLINE bool ges_failed(const ges_heap *heap) {
     return heap->failure.kind != GES_FAILURE_NONE;
 }
@@ -127,8 +142,10 @@ GES_INLINE bool ges_charge_bytes(ges_heap *heap, uint64_t bytes) {
     return ges_charge(heap, bytes / 16);
 }
 
-GES_FAST_INLINE uint32_t ges_class_bytes(unsigned size_class) {
-    return size_class < 8 ? (size_class + 1) * 16 : (5 + size_class % 4) << (size_class / 4 + 3);
+extern const uint32_t GES_CLASS_BYTES[GES_SIZE_CLASS_COUNT];
+
+GES_INLINE uint32_t ges_class_bytes(unsigned size_class) {
+    return GES_CLASS_BYTES[size_class];
 }
 
 /// The bytes that an object may use. Growing within them is free.
@@ -138,21 +155,28 @@ GES_INLINE uint32_t ges_capacity_of(const ges_object *object) {
 
 void *ges_object_new_slowly(ges_heap *heap, uint64_t size, unsigned flags);
 
+/// ges_object_new for a size of `granules` times 16 bytes, if a small one is at hand. Otherwise NULL, with no failure.
+GES_INLINE void *ges_granules_reuse(ges_heap *heap, size_t granules, unsigned flags) {
+    if (GES_UNLIKELY(granules > GES_SMALL_OBJECT_BYTES / 16)) {
+        return NULL;
+    }
+    ges_free_object *free_object = heap->free_objects[granules - 1];
+    int64_t room = heap->room - (int64_t)granules * 16;
+    if (GES_UNLIKELY(room < 0 || free_object == NULL)) {
+        return NULL;
+    }
+    GES_UNPOISON(free_object, granules * 16);
+    heap->room = room;
+    heap->free_objects[granules - 1] = free_object->next;
+    free_object->object.references = 1;
+    free_object->object.flags = (uint8_t)flags;
+    return free_object;
+}
+
 /// ges_object_new for a size of `granules` times 16 bytes.
 GES_FAST_INLINE void *ges_granules_new(ges_heap *heap, size_t granules, unsigned flags) {
-    if (GES_LIKELY(granules <= GES_SMALL_OBJECT_BYTES / 16)) {
-        ges_free_object *free_object = heap->free_objects[granules - 1];
-        int64_t room = heap->room - (int64_t)granules * 16;
-        if (GES_LIKELY(free_object != NULL && room >= 0)) {
-            GES_UNPOISON(free_object, granules * 16);
-            heap->free_objects[granules - 1] = free_object->next;
-            heap->room = room;
-            free_object->object.references = 1;
-            free_object->object.flags = (uint8_t)flags;
-            return free_object;
-        }
-    }
-    return ges_object_new_slowly(heap, (uint64_t)granules * 16, flags);
+    void *object = ges_granules_reuse(heap, granules, flags);
+    return GES_LIKELY(object != NULL) ? object : ges_object_new_slowly(heap, (uint64_t)granules * 16, flags);
 }
 
 /// An object of `size` bytes, header included, with one reference and the rest uninitialised. Pays for filling it.
@@ -189,7 +213,7 @@ void ges_scratch_free(ges_heap *heap, void *scratch);
 GES_FAST_INLINE void ges_object_recycle(ges_heap *heap, ges_object *object) {
     ges_free_object *free_object = (ges_free_object *)object;
     size_t size_class = object->size_class;
-    heap->room += GES_LIKELY(size_class < 8) ? (int64_t)size_class * 16 + 16 : ges_capacity_of(object);
+    heap->room += ges_capacity_of(object);
     free_object->next = heap->free_objects[size_class];
     heap->free_objects[size_class] = free_object;
     GES_POISON(object, ges_capacity_of(object));

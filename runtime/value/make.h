@@ -177,14 +177,19 @@ GES_INLINE bool ges_signature_equal(const ges_signature *left, const ges_signatu
            (left->hash == right->hash && ges_string_equal(ges_string_of(left->id), ges_string_of(right->id)));
 }
 
+/// Fills the named slots of a new local message without tags.
+GES_INLINE void ges_message_sign(ges_message *message, ges_signature *signature) {
+    signature->object.references++;
+    message->signature = (ges_value){GES_FORM_HANDLER, {.object = signature}};
+    message->tags = GES_NOTHING;
+}
+
 /// A local message without tags, for a signature of `count` labels. Fill it and call ges_message_hold_arguments.
 GES_INLINE ges_message *ges_message_with_room(ges_heap *heap, ges_signature *signature, size_t count) {
     ges_message *message =
         ges_granules_new(heap, sizeof *message / 16 + count, GES_CONTAINER_FLAGS(GES_MESSAGE_FIELDS));
     if (GES_LIKELY(message != NULL)) {
-        signature->object.references++;
-        message->signature = (ges_value){GES_FORM_HANDLER, {.object = signature}};
-        message->tags = GES_NOTHING;
+        ges_message_sign(message, signature);
     }
     return message;
 }

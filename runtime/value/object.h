@@ -186,6 +186,18 @@ GES_INLINE bool ges_is_counted(ges_value value) {
     return (value.header & GES_FORM_COUNTED) != 0;
 }
 
+/// Copies values without adding references. False if any of them has an object.
+GES_INLINE bool ges_copy_plain(ges_value *copies, const ges_value *values, size_t count) {
+    uint64_t headers = 0;
+    for (size_t index = count; index-- != 0;) {
+        uint64_t header = values[index].header;
+        headers |= header;
+        copies[index].header = header;
+        copies[index].as = values[index].as;
+    }
+    return (headers & GES_FORM_COUNTED) == 0;
+}
+
 GES_INLINE bool ges_is_nothing(ges_value value) {
     return value.header == GES_FORM_NOTHING;
 }

@@ -99,16 +99,18 @@ GES_LOCAL_INLINE bool run(ges_vm *vm, int64_t *left) {
     }
 }
 
-bool ges_vm_run(ges_vm *vm, int64_t budget, uint64_t *executed) {
-    if (budget == 0) {
+bool ges_vm_go_on(ges_vm *vm, int64_t *budget, uint64_t *executed) {
+    if (*budget == 0) {
         return false;
     }
-    int64_t slice = budget < vm->steps_left ? budget : vm->steps_left;
+    bool is_limited = vm->steps_left < *budget;
+    int64_t slice = is_limited ? vm->steps_left : *budget;
     int64_t left = slice;
     bool running = GES_LIKELY(vm->profiler == NULL) ? run(vm, &left) : run_profiled(vm, &left);
     *executed += (uint64_t)(slice - left);
+    *budget -= slice - left;
     vm->steps_left -= slice - left;
-    if (running && slice < budget) {
+    if (running && is_limited) {
         ges_fail_limit(vm->env.heap, "MaxExecutionSteps", vm->env.limits->max_execution_steps);
         return true;
     }

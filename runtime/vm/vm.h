@@ -85,10 +85,10 @@ const ges_script_handler *ges_module_handlers(const ges_module *module, size_t *
 /// Sets what the profiler's callbacks get while this module runs.
 void ges_module_set_collector(ges_module *module, void *collector);
 
-/// Runs at most `budget` instructions of the running handler (see handler.h), and adds those completed to `*executed`.
+/// Runs the running handler (see handler.h), paying from `*budget`, and adds the instructions completed to `*executed`.
 /// Returns false if it is paused. Otherwise it has ended, with any failure latched on the heap, and waits for
 /// ges_vm_end.
-bool ges_vm_run(ges_vm *vm, int64_t budget, uint64_t *executed);
+bool ges_vm_go_on(ges_vm *vm, int64_t *budget, uint64_t *executed);
 
 /// Where the running handler is, or where it failed: the instruction's address, then those of the calls that led there.
 /// Writes at most `capacity` and returns how many.

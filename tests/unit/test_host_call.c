@@ -10,7 +10,8 @@ static const char SCRIPT[] = "on Add(a, b) { emit Out(a + b); emit Again(a) }\n"
                              "on Hook(a) { emit Out(:test.hook()) }\n"
                              "on Twice(a) { emit Out(1) }\n"
                              "on Twice as message { emit Out(2) }\n"
-                             "on Grow(a) { emit Out(:Range(1, 40)[:select i => [i, i]][:count]) }\n";
+                             "on Grow(a) { emit Out(:Range(1, 40)[:select i => [i, i]][:count]) }\n"
+                             "on Extend(a) { emit Out(:Range(1, 60)[:fold all be a, i => all + i][:count]) }\n";
 
 static ges_run_result call_with(world *self, const char *text, ges_value first, bool direct) {
     ges_signature *signature;
@@ -104,17 +105,16 @@ static void a_misused_call_is_refused(void **state) {
     world_close(&self);
 }
 
-static void the_byte_limit_strikes_alike_with_and_without_the_queue(void **state) {
-    (void)state;
+static void assert_limit_strikes_alike(const char *signature, ges_value argument) {
     int stops = 0;
     int completions = 0;
-    for (int64_t limit = 2000; limit < 8000; limit += 16) {
+    for (int64_t limit = 1000; limit < 8000; limit += 16) {
         world self;
         world_prepare(&self);
         self.limits.max_memory_bytes = limit;
         world_start(&self, SCRIPT);
-        ges_run_result queued = call_with(&self, "Grow(a)", ges_integer(1), false);
-        ges_run_result direct = call_with(&self, "Grow(a)", ges_integer(1), true);
+        ges_run_result queued = call_with(&self, signature, argument, false);
+        ges_run_result direct = call_with(&self, signature, argument, true);
         assert_int_equal(direct.executed_opcodes, queued.executed_opcodes);
         stops += direct.state == GES_RUN_LIMIT_REACHED;
         completions += direct.state == GES_RUN_COMPLETED;
@@ -123,12 +123,44 @@ static void the_byte_limit_strikes_alike_with_and_without_the_queue(void **state
     assert_true(stops > 0 && completions > 0);
 }
 
+static void the_byte_limit_strikes_alike_with_and_without_the_queue(void **state) {
+    (void)state;
+    const ges_value items[40] = {0};
+    ges_value list;
+    assert_limit_strikes_alike("Grow(a)", ges_integer(1));
+    assert_ok(ges_make_list(NULL, items, 40, &list));
+    assert_limit_strikes_alike("Extend(a)", list);
+    ges_value_release(list);
+}
+
+static void a_signature_that_another_host_knows_reaches_this_one(void **state) {
+    (void)state;
+    world first;
+    world second;
+    ges_signature *again;
+    world_open(&first, SCRIPT);
+    world_open(&second, SCRIPT);
+    assert_ok(ges_signature_parse(ges_host_heap(first.host), "Again(_)", &again));
+    for (int round = 0; round < 3; round++) {
+        assert_ok(ges_host_call(first.host, again, (ges_value[]){ges_integer(1)}, 1, NULL));
+        assert_ok(ges_host_send(second.host, again, (ges_value[]){ges_integer(2)}, 1, NULL));
+        assert_ok(ges_host_run_to_completion(second.host, NULL));
+        assert_ok(ges_host_call(second.host, again, (ges_value[]){ges_integer(3)}, 1, NULL));
+        assert_log(&first, "1");
+        assert_log(&second, "2 3");
+    }
+    ges_signature_release(again);
+    world_close(&first);
+    world_close(&second);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_call_runs_the_handler_and_all_that_follows),
         cmocka_unit_test(a_call_waits_its_turn_and_takes_any_value),
         cmocka_unit_test(a_misused_call_is_refused),
         cmocka_unit_test(the_byte_limit_strikes_alike_with_and_without_the_queue),
+        cmocka_unit_test(a_signature_that_another_host_knows_reaches_this_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
