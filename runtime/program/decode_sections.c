@@ -38,7 +38,9 @@ static bool holds(ges_decoder *decoder, size_t count, size_t item_size) {
 }
 
 static const uint8_t *take_bytes(ges_decoder *decoder, size_t size) {
-    if (!holds(decoder, size, 1)) {
+    // `holds` divides, which takes longer than all else here.
+    if (decoder->failed || size > decoder->end - decoder->at) {
+        (void)holds(decoder, size, 1);
         return NULL;
     }
     decoder->at += size;

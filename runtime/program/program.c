@@ -39,10 +39,6 @@ static void identify(ges_program *program) {
     ges_image_put_required_sections(&program->image, &output);
     (void)ges_output_end(&output);
     ges_sha256_finish(&state, program->content_hash);
-
-    ges_output_begin(&output, NULL, NULL);
-    ges_image_put_file(&program->image, &output);
-    program->encoded_size = (size_t)output.total;
 }
 
 ges_status ges_program_read(const void *bytes, size_t size, const ges_read_options *options, ges_program **program,
@@ -118,7 +114,12 @@ ges_status ges_program_validate(const ges_program *program, ges_diagnostic **err
 }
 
 size_t ges_program_encoded_size(const ges_program *program) {
-    return program != NULL ? program->encoded_size : 0;
+    ges_output output;
+    ges_output_begin(&output, NULL, NULL);
+    if (program != NULL) {
+        ges_image_put_file(&program->image, &output);
+    }
+    return (size_t)output.total;
 }
 
 ges_status ges_program_write(const ges_program *program, ges_write_fn write, void *user) {
@@ -145,11 +146,12 @@ ges_status ges_program_encode(const ges_program *program, void *destination, siz
     if (program == NULL || (destination == NULL && capacity != 0)) {
         return GES_ERROR_ARGUMENT;
     }
-    if (capacity < program->encoded_size) {
+    size_t size = ges_program_encoded_size(program);
+    if (capacity < size) {
         return GES_ERROR_CAPACITY;
     }
     if (written != NULL) {
-        *written = program->encoded_size;
+        *written = size;
     }
     char *next = destination;
     return ges_program_write(program, write_to_memory, &next);

@@ -39,7 +39,6 @@ struct ges_program {
     const ges_frame_state *frames; ///< One for each instruction.
 
     // Private to this folder.
-    size_t encoded_size;
     const uint32_t *bindings_by_id;  ///< Every binding, ordered by kind and id.
     const uint32_t *records_by_name; ///< The record bindings, ordered by name.
     size_t record_count;

@@ -47,13 +47,13 @@ static void step_back(const ges_draft *draft, uint64_t *set) {
 static bool sweep(ges_translator *translator) {
     size_t words = translator->words;
     bool changed = false;
+    uint64_t set[MOST_WORDS] = {0};
     for (size_t index = translator->count; index-- > 0;) {
         const ges_draft *draft = &translator->drafts[index];
         const ges_op *op = &draft->node.op;
         uint64_t *before = translator->live + index * words;
         const uint64_t *next = ges_op_falls_through(op) ? before + words : NULL;
         const uint64_t *target = ges_op_may_jump(op) ? before + (ptrdiff_t)op->jump * (ptrdiff_t)words : NULL;
-        uint64_t set[MOST_WORDS] = {0};
         for (size_t word = 0; word < words; word++) {
             set[word] = (next != NULL ? next[word] : 0) | (target != NULL ? target[word] : 0);
         }
