@@ -140,6 +140,8 @@ GES_INLINE uint64_t *ges_shape_prefixes(const ges_shape *shape) {
 
 /// The index of a key, or -1. A binary search, so no choice of keys slows it.
 int32_t ges_shape_find(const ges_shape *shape, ges_text key);
+/// The same, sooner.
+int32_t ges_map_find(const ges_map *map, const ges_string *key);
 
 /// A local map or record of a shape, with a count of 0. Put in one value for each key.
 GES_FAST_INLINE ges_map *ges_map_new(ges_heap *heap, ges_shape *shape) {

@@ -82,13 +82,22 @@ GES_LOCAL_INLINE void destroy(ges_heap *heap, ges_object *object) {
     }
 }
 
-void ges_object_destroy(ges_heap *heap, ges_object *object) {
+static GES_NOINLINE void destroy_local(ges_heap *heap, ges_object *object) {
 #ifdef __GNUC__
     if (heap == NULL) {
         __builtin_unreachable();
     }
 #endif
     destroy(heap, object);
+}
+
+// A plain leaf takes less work than saving the machine registers that a container needs.
+void ges_object_destroy(ges_heap *heap, ges_object *object) {
+    if (object->flags == 0) {
+        ges_object_recycle(heap, object);
+    } else {
+        destroy_local(heap, object);
+    }
 }
 
 void ges_scratch_free(ges_heap *heap, void *scratch) {

@@ -76,25 +76,45 @@ ges_value ges_shape_from(ges_heap *heap, ges_value type_name, const ges_value *k
     return shape != NULL ? finish_shape(shape) : GES_NOTHING;
 }
 
-int32_t ges_shape_find(const ges_shape *shape, ges_text key) {
+/// Searches from `low`, the first key with this prefix.
+static GES_NOINLINE int32_t find_after_prefix(const ges_shape *shape, uint32_t low, ges_text key) {
     const uint64_t *prefixes = ges_shape_prefixes(shape);
-    uint64_t prefix = ges_text_prefix(key);
-    uint32_t low = 0;
+    uint64_t prefix = prefixes[low];
     uint32_t high = shape->count;
-    while (low < high) {
-        uint32_t middle = (low + high) / 2;
-        bool before = prefixes[middle] < prefix;
-        if (prefixes[middle] == prefix) {
-            int order = ges_order_after_prefix(ges_text_of(shape->keys[middle]), key);
-            if (order == 0) {
-                return (int32_t)middle;
-            }
-            before = order < 0;
+    // Few keys share their prefix, so the first guess is `low` itself.
+    for (uint32_t middle = low; low < high; middle = (low + high) / 2) {
+        int order = prefixes[middle] == prefix ? ges_order_after_prefix(ges_text_of(shape->keys[middle]), key) : 1;
+        if (order == 0) {
+            return (int32_t)middle;
         }
-        low = before ? middle + 1 : low;
-        high = before ? high : middle;
+        low = order < 0 ? middle + 1 : low;
+        high = order < 0 ? high : middle;
     }
     return -1;
+}
+
+GES_LOCAL_INLINE int32_t find(const ges_shape *shape, uint64_t prefix, ges_text key) {
+    const uint64_t *prefixes = ges_shape_prefixes(shape);
+    size_t low = 0;
+    // No branch depends on a comparison, which the processor could not predict.
+    for (size_t count = shape->count; count > 1; count -= count / 2) {
+        size_t middle = low + count / 2;
+        low = prefixes[middle - 1] < prefix ? middle : low;
+    }
+    if (shape->count == 0 || prefixes[low] != prefix) {
+        return -1;
+    }
+    ges_text found = ges_text_of(shape->keys[low]);
+    bool is_sure = found.length == key.length && (key.length <= GES_PREFIX_BYTES || found.data == key.data);
+    return is_sure ? (int32_t)low : find_after_prefix(shape, (uint32_t)low, key);
+}
+
+int32_t ges_shape_find(const ges_shape *shape, ges_text key) {
+    return find(shape, ges_text_prefix(key), key);
+}
+
+int32_t ges_map_find(const ges_map *map, const ges_string *key) {
+    return find(ges_shape_of(map), ges_string_prefix(key), (ges_text){key->bytes, key->length});
 }
 
 /// A map that takes over an owned shape, with its values still to be put in. Nothing gives NULL.

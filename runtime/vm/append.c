@@ -9,10 +9,10 @@ enum {
 };
 
 /// `right` may be `*left` itself, which must then stay as it is.
-static bool may_change(const ges_op *op, const ges_value *left, ges_value right) {
+GES_LOCAL_INLINE bool may_change(const ges_op *op, const ges_value *left, const ges_value *right) {
     const ges_object *object = left->as.object;
     return op->takes_first && object->references == 1 && (object->flags & GES_OBJECT_INTERNED) == 0 &&
-           !(ges_is_counted(right) && right.as.object == object);
+           !(ges_is_counted(*right) && right->as.object == object);
 }
 
 static ges_value join(ges_heap *heap, bool in_place, ges_value *left, ges_text tail, uint32_t tail_scalars) {
@@ -37,10 +37,7 @@ static ges_value join(ges_heap *heap, bool in_place, ges_value *left, ges_text t
     return ges_of_object(GES_FORM_TEXT, joined);
 }
 
-static ges_value append_text(ges_heap *heap, bool in_place, ges_value *left, ges_value right) {
-    if (right.header == GES_FORM_TEXT) {
-        return join(heap, in_place, left, ges_text_of(right), ges_string_of(right)->scalars);
-    }
+static GES_NOINLINE ges_value join_converted(ges_heap *heap, bool in_place, ges_value *left, ges_value right) {
     if (right.header == GES_FORM_INTEGER) {
         char digits[GES_NUMBER_TEXT_SIZE];
         size_t length = ges_format_int64(digits, right.as.integer);
@@ -55,6 +52,13 @@ static ges_value append_text(ges_heap *heap, bool in_place, ges_value *left, ges
     return joined;
 }
 
+ges_value ges_append_text(ges_heap *heap, const ges_op *add, ges_value *left, const ges_value *right) {
+    bool in_place = may_change(add, left, right);
+    return right->header == GES_FORM_TEXT
+               ? join(heap, in_place, left, ges_text_of(*right), ges_string_of(*right)->scalars)
+               : join_converted(heap, in_place, left, *right);
+}
+
 static ges_value append_items(ges_heap *heap, ges_value *left, const ges_value *items, uint32_t count) {
     ges_list *list = ges_list_of(ges_take(left));
     bool appended = ges_charge(heap, count);
@@ -64,24 +68,21 @@ static ges_value append_items(ges_heap *heap, ges_value *left, const ges_value *
     return ges_of_list(list);
 }
 
-bool ges_append(ges_heap *heap, const ges_op *op, ges_value *left, ges_value right, ges_value *result) {
+bool ges_append(ges_heap *heap, const ges_op *op, ges_value *left, const ges_value *right, ges_value *result) {
     bool adds = op->instruction.opcode == GES_OP_ADD;
-    if (ges_op_has_flag(op, GES_FLAG_NUMERIC) || ges_is_nothing(right)) {
-        return false;
-    }
-    if (left->header == GES_FORM_TEXT && adds) {
-        *result = append_text(heap, may_change(op, left, right), left, right);
+    if (adds && ges_joins_text(op, left, right)) {
+        *result = ges_append_text(heap, op, left, right);
         return true;
     }
-    if (left->header != GES_FORM_LIST || !may_change(op, left, right)) {
+    if (left->header != GES_FORM_LIST || ges_op_has_flag(op, GES_FLAG_NUMERIC) || !may_change(op, left, right)) {
         return false;
     }
-    if (adds && right.header != GES_FORM_TEXT) {
-        *result = append_items(heap, left, &right, 1);
+    if (adds && right->header != GES_FORM_TEXT && !ges_is_nothing(*right)) {
+        *result = append_items(heap, left, right, 1);
         return true;
     }
-    if (!adds && right.header == GES_FORM_LIST) {
-        *result = append_items(heap, left, ges_list_of(right)->items, ges_list_of(right)->count);
+    if (!adds && right->header == GES_FORM_LIST) {
+        *result = append_items(heap, left, ges_list_of(*right)->items, ges_list_of(*right)->count);
         return true;
     }
     return false;

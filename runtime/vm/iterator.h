@@ -2,6 +2,7 @@
 #ifndef GES_VM_ITERATOR_H
 #define GES_VM_ITERATOR_H
 
+#include "value/stack.h"
 #include "vm/operation.h"
 
 /// GES_FORM_RANGE_ITERATOR: the terms of an integer range, which have no unit.
@@ -18,8 +19,8 @@ typedef struct ges_array_iterator {
     uint32_t count; ///< Always 0: a container with one named slot.
     uint32_t extra;
     ges_value source;
-    uint32_t next; ///< Indexes of the source's ges_container slots.
-    uint32_t end;
+    ges_wide_pointer next; ///< Into the source, which cannot change while it is held here.
+    ges_wide_pointer end;
 } ges_array_iterator;
 
 /// GES_FORM_LIST_BUILDER.
@@ -42,11 +43,12 @@ GES_INLINE ges_value ges_iterate_integers(ges_heap *heap, int64_t from, int64_t 
 
 /// `first` is the number of the source's named slots.
 GES_INLINE ges_value ges_iterate_slots(ges_heap *heap, ges_value source, uint32_t first) {
-    ges_array_iterator *iterator = ges_container_new(heap, 1, 0, 2 * sizeof(uint32_t));
+    ges_array_iterator *iterator = ges_container_new(heap, 1, 0, 2 * sizeof(ges_wide_pointer));
     if (iterator != NULL) {
         iterator->source = ges_retain(source);
-        iterator->next = first;
-        iterator->end = first + ((const ges_container *)source.as.object)->count;
+        const ges_container *container = source.as.object;
+        iterator->next.at = container->slots + first;
+        iterator->end.at = container->slots + first + container->count;
     }
     return ges_of_object(GES_FORM_ARRAY_ITERATOR, iterator);
 }

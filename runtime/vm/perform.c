@@ -1,6 +1,7 @@
 #include "vm/perform.h"
 
 #include "value/random.h"
+#include "vm/collection/sequence.h"
 #include "vm/iterator.h"
 
 extern inline void ges_store(ges_heap *heap, ges_value *target, ges_value value);
@@ -9,27 +10,41 @@ extern inline ges_message *ges_perform_message(ges_heap *heap, const ges_op *op,
 /// Copies an op's operands, borrowed, into the machine's buffer and returns how many there are.
 GES_LOCAL_INLINE size_t gather(ges_vm *vm, const ges_op *op, const ges_value *registers) {
     ges_value *next = vm->operands;
-    for (unsigned index = 0; index < op->read_count; index++) {
-        *next++ = registers[op->reads[index]];
+    for (size_t index = 0, count = op->read_count; index < count; index++) {
+        *next++ = ges_copy_of(&registers[op->reads[index]]);
     }
     if (op->list_count != 0) {
         (void)ges_charge(vm->env.heap, op->list_count);
-        for (unsigned index = 0; index < op->list_count; index++) {
-            *next++ = registers[op->list[index]];
+        const uint16_t *list = op->list;
+        for (size_t index = 0, count = op->list_count; index < count; index++) {
+            *next++ = ges_copy_of(&registers[list[index]]);
         }
     }
     return (size_t)(next - vm->operands);
 }
 
-static ges_value operate(ges_vm *vm, const ges_op *op, ges_value *registers) {
+ges_value ges_perform_operation(ges_vm *vm, const ges_op *op, ges_value *registers) {
     uint8_t opcode = op->instruction.opcode;
     ges_value result;
-    if ((opcode == GES_OP_ADD || opcode == GES_OP_UNION) &&
-        ges_append(vm->env.heap, op, &registers[op->reads[0]], registers[op->reads[1]], &result)) {
+    if (GES_UNLIKELY(opcode == GES_OP_ADD || opcode == GES_OP_UNION) &&
+        ges_append(vm->env.heap, op, &registers[op->reads[0]], &registers[op->reads[1]], &result)) {
         return result;
     }
     size_t count = gather(vm, op, registers);
     return op->link.operation(&vm->env, &op->instruction, vm->operands, count);
+}
+
+ges_value ges_perform_list(ges_heap *heap, const ges_op *op, const ges_value *registers) {
+    size_t count = op->list_count;
+    ges_list *list = ges_charge(heap, count) ? ges_list_new(heap, count) : NULL;
+    if (GES_UNLIKELY(list == NULL)) {
+        return GES_NOTHING;
+    }
+    list->count = (uint32_t)count;
+    for (size_t index = 0; index < count; index++) {
+        list->items[index] = ges_storable(registers[op->list[index]]);
+    }
+    return ges_of_list(list);
 }
 
 ges_value ges_perform_map(ges_heap *heap, const ges_op *op, const ges_value *registers) {
@@ -154,7 +169,7 @@ bool ges_perform(ges_vm *vm, const ges_op *op, ges_value *registers) {
     case GES_ACTION_CONSTANT: result = ges_retain(op->link.constant); break;
     case GES_ACTION_MOVE: result = op->takes_first ? ges_take(first) : ges_retain(*first); break;
     case GES_ACTION_PREDICATE: result = ges_as_predicate(*first); break;
-    case GES_ACTION_OPERATE: result = operate(vm, op, registers); break;
+    case GES_ACTION_OPERATE: result = ges_perform_operation(vm, op, registers); break;
     case GES_ACTION_MEMBER: result = ges_member(&vm->env, *first, op->link.constant); break;
     case GES_ACTION_CHECK_CUSTOM:
         result = ges_of_boolean(ges_is_custom_type(vm->env.heap, *first, op->link.constant));
@@ -176,7 +191,7 @@ bool ges_perform(ges_vm *vm, const ges_op *op, ges_value *registers) {
     case GES_ACTION_JUMP: return true;
     case GES_ACTION_BRANCH: return ges_branch_is_taken(op->instruction.opcode, *first);
     case GES_ACTION_OPERATE_OR_JUMP:
-        result = operate(vm, op, registers);
+        result = ges_perform_operation(vm, op, registers);
         jumps = ges_is_nothing(result);
         break;
     case GES_ACTION_NEXT:

@@ -4,6 +4,11 @@
 
 #include "vm/module.h"
 
+/// Reads a value word by word, which is how it was probably just written.
+GES_INLINE ges_value ges_copy_of(const ges_value *value) {
+    return (ges_value){value->header, {value->as.integer}};
+}
+
 /// Puts an owned value in a register and drops what was there.
 GES_FAST_INLINE void ges_store(ges_heap *heap, ges_value *target, ges_value value) {
     ges_value old = *target;
@@ -24,6 +29,9 @@ bool ges_perform(ges_vm *vm, const ges_op *op, ges_value *registers);
 /// Whether a conditional jump is taken for a value.
 bool ges_branch_is_taken(uint8_t opcode, ges_value condition);
 
+// These give an op's owned result.
+ges_value ges_perform_operation(ges_vm *vm, const ges_op *op, ges_value *registers);
+ges_value ges_perform_list(ges_heap *heap, const ges_op *op, const ges_value *registers);
 ges_value ges_perform_map(ges_heap *heap, const ges_op *op, const ges_value *registers);
 ges_value ges_perform_extension(ges_vm *vm, const ges_op *op, const ges_value *registers);
 
@@ -49,6 +57,13 @@ bool ges_perform_send(ges_vm *vm, const ges_op *op, const ges_value *registers);
 
 /// Add or Union that grows a text or list in place if `*left` may be taken and nothing else holds it, which keeps a
 /// fold linear. Also the quick way to join text. Returns false, with nothing done, for operands it does not cover.
-bool ges_append(ges_heap *heap, const ges_op *op, ges_value *left, ges_value right, ges_value *result);
+bool ges_append(ges_heap *heap, const ges_op *op, ges_value *left, const ges_value *right, ges_value *result);
+
+/// Whether an Add has operands for ges_append_text.
+GES_INLINE bool ges_joins_text(const ges_op *add, const ges_value *left, const ges_value *right) {
+    return left->header == GES_FORM_TEXT && !ges_is_nothing(*right) && !ges_op_has_flag(add, GES_FLAG_NUMERIC);
+}
+
+ges_value ges_append_text(ges_heap *heap, const ges_op *add, ges_value *left, const ges_value *right);
 
 #endif

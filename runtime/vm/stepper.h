@@ -27,7 +27,9 @@ GES_FAST_INLINE ges_value ges_leave_routine(ges_vm *vm, const ges_op *ending) {
     ges_value *frame = vm->registers + vm->base;
     ges_value result = ending->read_count != 0 ? ges_take(&frame[ending->reads[0]]) : GES_NOTHING;
     for (const ges_value *top = vm->registers + ges_frame_top(vm); frame != top; frame++) {
-        ges_release(heap, ges_take(frame));
+        if (GES_UNLIKELY(ges_is_counted(*frame))) {
+            ges_release(heap, ges_take(frame));
+        }
     }
     vm->depth--;
     vm->address = vm->frames[vm->depth].call_address;

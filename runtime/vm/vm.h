@@ -69,6 +69,7 @@ typedef struct ges_vm {
     int64_t step_allowance; ///< For each handler, as is the next.
     int64_t loop_allowance;
     const struct ges_step *step; ///< The fast path's place, while it is inside a call that can report a limit.
+    uint8_t key_hints[256];      ///< Where the fast path last found a key, by its address and its map's shape.
 } ges_vm;
 
 /// Frees the machine's stacks. No handler may be running.

@@ -47,13 +47,16 @@ static const char *const NUMBERS[] = {
     "$L[:count @ where $+$B$-]", "$L[:fold @ be 0, % => $+$+$N$-$-]", "$L[:average]", "(random from 1 to 6)",
     "(random with 5 ($N + (random from 1 to 9)))", "dot($v, $v)", "(:test.echo($N))",
     "(1.5 - $N)", "(3 / $N)", "($N / $k)", "($N + 0.25)", "($v * 0.5 * $N)", "(sqrt($N))", "($N ^ 2)", "(1 / ($N * -0.5))",
-    "($N rem $N)", "($N div $N)", "$v.x", "($v.mana default $N)", "($v default $k)", "($v / $N)", "($v - $v)"};
+    "($N rem $N)", "($N div $N)", "$v.x", "($v.mana default $N)", "($v default $k)", "($v / $N)", "($v - $v)",
+    "$v[#hp when $B otherwise 'id']", "$v[$v]", "($N as :Quantity(none))", "distance($v, $N, $k, $v)",
+    "$L[:fold @ be $k, % => $+$+($N when $B otherwise $v)$-$-]"};
 
 static const char *const CONDITIONS[] = {
     "($N < $N)", "($N > $k)", "($k <= $N)", "($N >= $N)", "($N = $k)", "($N <> $N)", "($V = $V)", "($v = #guard)",
     "($v <> 'a')", "($N < 2.25)", "($N = 0.5)", "($v.hp > $k)", "($B and $B)", "($B or $B)", "($B and $B and $B)",
     "($B xor $B)", "($B -> $B)", "(not $B)", "($v and $B)", "($B or $v)", "(not $v)", "($V is $p)", "($v is not $p)",
-    "($V has value)", "($v is :List)", "($N is between 1 and $N)", "$L[:any @ where $+$B$-]", "($v in $L)"};
+    "($V has value)", "($v is :List)", "($N is between 1 and $N)", "$L[:any @ where $+$B$-]", "($v in $L)",
+    "($v.hp and $B)", "(($v in $L) or $B)"};
 
 static const char *const LISTS[] = {
     "[$V, $V]", "[$N, $N, $N]", "[1, 2, 3, 4]", ":Range(1, 5)", "($v as :List)", "$L[:select @ => $+$V$-]",
@@ -64,7 +67,8 @@ static const char *const VALUES[] = {
     "$N", "$N", "$B", "$L", "$a", "$a", "$v", "[hp: $N, id: $V]", "[id: $N, hp: $v, armor: 2]", "('t' + $N + $V)",
     "($v + $v)", "($V as :Text)", "($V as :Boolean)", "($V default $V)", ":Vector($N, $N, 1)",
     "$L[:fold @ be '', % => $+$+($v + $v)$-$-]", "($v * $V)", ":Point($v, $N)", "($v + $a)", "($a - $v)", "($a * $v)",
-    "($v is :Text)", "($v is nothing)", "($v = $a)", "(not $v)", "($v as :Map)", "($v as :Vector)"};
+    "($v is :Text)", "($v is nothing)", "($v = $a)", "(not $v)", "($v as :Map)", "($v as :Vector)",
+    "($v | [hp: $V])", "($v when $B otherwise $V)"};
 
 static const char *const RECORDS[] = {":Unit(hp: $N, id: $V)", "($v as :Unit)", "([hp: $N] as :Unit)",
                                       "(parse ':Unit(hp: 4, id: :Unit(hp: 2))')"};

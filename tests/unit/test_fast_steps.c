@@ -11,7 +11,7 @@ static const char VALUES[] =
     "[0, 1, -1, 2, 7, -8, 94906267, 9007199254740991, 9007199254740993,"
     " 9223372036854775807, -9223372036854775808, 9223372036854775808.0,"
     " -1e19, 0.5, -2.5, 4503599627370495.5, 5e-324, 1.7e308, Infinity, -Infinity, 3m, -2.5m, 9223372036854775807m, 50%,"
-    " true, false, nothing, '', '1', #a, [1, 2], [hp: 2], :Vector(1, -2, 1.7e308),"
+    " true, false, nothing, '', '1', #a, #hp, [1, 2], [hp: 2], :Vector(1, -2, 1.7e308),"
     " :Vector(1m, 0m, 2m), :Point(1, 2, 3)]";
 
 static const char *const OPERATORS[] = {"+", "-",  "*", "/",  "div", "mod", "rem", "=",  "<>",
@@ -134,9 +134,10 @@ static void other_operations(void **state) {
     compare_paths("emit Out(clamp a between b and 9223372036854775807, clamp a between 0 and b,\n"
                   "clamp 9223372036854775807 between a and b, clamp 9223372036854775808.0 between a and b)",
                   EACH_PAIR);
+    compare_paths("emit Out([a, b], a | b, distance(a, b, b, a), a as :Quantity(none), a as :Quantity(s))", EACH_PAIR);
     compare_paths("emit Out(a ^ b, a ^ 2, sqrt a)", EACH_PAIR);
     compare_paths("emit Out(dot(a, b), a[b], :Vector(a, b), :Point(a, b, a))", EACH_PAIR);
-    compare_paths("emit Out(-a, abs a, floor a, not a, a[1], a.hp, a[:count], a has value)", EACH_VALUE);
+    compare_paths("emit Out(-a, abs a, floor a, not a, a[1], a.hp, a.y, a[:count], a has value)", EACH_VALUE);
     compare_paths("emit Out(ceil a, truncate a, round half up a, round half down a, round half even a, sin a,\n"
                   "min of a and 3m, max of 0.5 and a, a + 10%, a - 10%, 10% * a, a * 2m, 2m / a)",
                   EACH_VALUE);
@@ -147,10 +148,20 @@ static void other_operations(void **state) {
                   EACH_VALUE);
 }
 
+/// More keys than the hints can number, some alike in their first eight bytes, in two maps that place them differently.
+static void looking_up_keys(void **state) {
+    (void)state;
+    compare_paths("let keys be :Range(1, 300)[:select n => ('k' when n mod 2 = 0 otherwise 'long key ') + n]\n"
+                  "let all be keys[:map key by key => key]\n"
+                  "let some be keys[:filter key where not ('1' in key)][:map key by key => key]\n"
+                  "emit Out(keys[:select key => [all[key], some[key], all[key], all[key + a], some[key + '']]])",
+                  EACH_VALUE);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(operators_on_two_registers),
-                                       cmocka_unit_test(operators_whose_right_operand_was_just_computed),
-                                       cmocka_unit_test(operators_with_a_constant),
-                                       cmocka_unit_test(chains_of_two_operators), cmocka_unit_test(other_operations)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(operators_on_two_registers), cmocka_unit_test(operators_whose_right_operand_was_just_computed),
+        cmocka_unit_test(operators_with_a_constant),  cmocka_unit_test(chains_of_two_operators),
+        cmocka_unit_test(other_operations),           cmocka_unit_test(looking_up_keys)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

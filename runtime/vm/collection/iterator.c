@@ -60,10 +60,10 @@ bool ges_iterator_next(ges_env *env, ges_value iterator, ges_value *item) {
     }
     if (iterator.header == GES_FORM_ARRAY_ITERATOR) {
         ges_array_iterator *array = iterator.as.object;
-        if (array->next == array->end || !ges_charge_loop(env)) {
+        if (array->next.at == array->end.at || !ges_charge_loop(env)) {
             return false;
         }
-        *item = ges_retain(((const ges_container *)array->source.as.object)->slots[array->next++]);
+        *item = ges_retain(*array->next.at++);
         return true;
     }
     bool advanced =

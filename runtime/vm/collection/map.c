@@ -9,9 +9,8 @@ static const ges_value *keys_of(const ges_map *map) {
 
 int32_t ges_find_key(ges_heap *heap, const ges_map *map, ges_value key) {
     uint64_t comparisons = 64 - (uint64_t)ges_leading_zeros((uint64_t)map->count + 1);
-    return ges_charge(heap, 1 + comparisons * (ges_string_of(key)->length / 16))
-               ? ges_shape_find(ges_shape_of(map), ges_text_of(key))
-               : -1;
+    return ges_charge(heap, 1 + comparisons * (ges_string_of(key)->length / 16)) ? ges_map_find(map, ges_string_of(key))
+                                                                                 : -1;
 }
 
 bool ges_operand_keys(ges_heap *heap, unsigned mode, const ges_value *operand, ges_key_span *span) {
@@ -71,8 +70,37 @@ static ges_value close_entries(ges_heap *heap, entries *sorted, ges_value known)
     return ges_of_map(map);
 }
 
+enum {
+    MOST_UPDATED_KEYS = 8
+};
+
+/// The usual merge: a few new values for keys that the map has. False, with nothing made, for any other.
+static bool update(ges_heap *heap, const ges_map *map, const ges_map *changes, ges_value *result) {
+    int32_t slots[MOST_UPDATED_KEYS];
+    for (uint32_t index = 0; index < changes->count; index++) {
+        if (index == MOST_UPDATED_KEYS || (slots[index] = ges_find_key(heap, map, keys_of(changes)[index])) < 0) {
+            return false;
+        }
+    }
+    ges_map *updated = ges_map_new(heap, ges_shape_of(map));
+    if (updated != NULL) {
+        ges_hold_all(heap, map->values, map->count, updated->values);
+        updated->count = map->count;
+        for (uint32_t index = 0; index < changes->count; index++) {
+            ges_release(heap, updated->values[slots[index]]);
+            updated->values[slots[index]] = ges_retain(changes->values[index]);
+        }
+    }
+    *result = ges_of_map(updated);
+    return true;
+}
+
 /// All entries of both maps. Where they share a key, the winner's value stays.
 static ges_value merged(ges_heap *heap, const ges_map *loser, const ges_map *winner) {
+    ges_value updated;
+    if (update(heap, loser, winner, &updated)) {
+        return updated;
+    }
     entries sorted;
     if (!open_entries(heap, &sorted, (uint64_t)loser->count + winner->count)) {
         return GES_NOTHING;

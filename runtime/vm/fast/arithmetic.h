@@ -5,11 +5,6 @@
 #include "vm/fast/step.h"
 #include "vm/perform.h"
 
-/// Reads a value word by word, which is how it was probably just written.
-GES_INLINE ges_value ges_copy_of(const ges_value *value) {
-    return (ges_value){value->header, {value->as.integer}};
-}
-
 GES_INLINE bool ges_are_integers(const ges_value *left, const ges_value *right) {
     return left->header == GES_FORM_INTEGER && right->header == GES_FORM_INTEGER;
 }
@@ -27,10 +22,6 @@ GES_INLINE bool ges_are_like_numbers(const ges_value *left, const ges_value *rig
 /// Of two numbers, whether neither is a float.
 GES_INLINE bool ges_are_both_exact(const ges_value *left, const ges_value *right) {
     return ((left->header | right->header) & 1) == 0;
-}
-
-GES_INLINE double ges_number_as_real(const ges_value *number) {
-    return (number->header & 1) != 0 ? number->as.real : (double)number->as.integer;
 }
 
 /// Below this, reals hold every integer, so a chain of them gives what exact integer arithmetic would.

@@ -1,11 +1,10 @@
 #include "vm/fast/caches.h"
 
 bool ges_cache_member(ges_step *step, ges_value object) {
-    ges_text name = ges_text_of(step->node->op.link.constant);
+    const ges_string *name = ges_string_of(step->node->op.link.constant);
     // Looking for a long name is work to pay for, which the general path does.
-    int32_t slot = ges_is_map(object) && name.length < GES_FREE_NAME_BYTES
-                       ? ges_shape_find(ges_shape_of(ges_map_of(object)), name)
-                       : -1;
+    int32_t slot =
+        ges_is_map(object) && name->length < GES_FREE_NAME_BYTES ? ges_map_find(ges_map_of(object), name) : -1;
     if (slot >= 0) {
         step->constant = (ges_value){object.header, {slot * (int64_t)sizeof(ges_value)}};
     }
@@ -32,11 +31,8 @@ ges_value ges_read_uncached_member(ges_vm *vm, ges_step *step, ges_value object)
     if (ges_is_external(object) && cache_field(step, object)) {
         return ges_external_field(vm->env.heap, object, step->right);
     }
-    if (ges_is_spatial(object) && step->detail < 3) {
-        return ges_of_number(ges_xyz_of(object)[step->detail], ges_unit_of(object));
-    }
     if (ges_is_map(object) && ges_text_of(step->node->op.link.constant).length < GES_FREE_NAME_BYTES) {
-        if (object.header != step->with.external.header && ges_cache_member(step, object)) {
+        if (ges_cache_member(step, object)) {
             return ges_retain(*ges_cached_member(step, &object));
         }
         step->with.external.header = object.header;

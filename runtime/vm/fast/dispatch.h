@@ -174,33 +174,37 @@
 #define LESSER(first, second) ((first) < (second) ? (first) : (second))
 #define GREATER(first, second) ((first) > (second) ? (first) : (second))
 
+#define PAY_FOR_ROUND()                           \
+    if (GES_UNLIKELY(--vm->env.loops_left < 0)) { \
+        goto out_of_rounds;                       \
+    }
+
 /// Advances one of the two simple iterators, and leaves the loop limit to the general path.
-#define ADVANCE()                                                                           \
-    do {                                                                                    \
-        left = LEFT;                                                                        \
-        if (GES_UNLIKELY(vm->env.loops_left == 0)) {                                        \
-            goto perform_or_jump;                                                           \
-        }                                                                                   \
-        if (left->header == GES_FORM_RANGE_ITERATOR) {                                      \
-            ges_range_iterator *range = left->as.object;                                    \
-            if (GES_UNLIKELY(range->left == 0)) {                                           \
-                goto exhausted;                                                             \
-            }                                                                               \
-            vm->env.loops_left--;                                                           \
-            range->left--;                                                                  \
-            integer = (int64_t)range->next;                                                 \
-            range->next += range->step;                                                     \
-            GIVE_INTEGER(integer);                                                          \
-        }                                                                                   \
-        if (GES_UNLIKELY(left->header != GES_FORM_ARRAY_ITERATOR)) {                        \
-            goto perform_or_jump;                                                           \
-        }                                                                                   \
-        ges_array_iterator *array = left->as.object;                                        \
-        if (GES_UNLIKELY(array->next == array->end)) {                                      \
-            goto exhausted;                                                                 \
-        }                                                                                   \
-        vm->env.loops_left--;                                                               \
-        GIVE_PART(&((const ges_container *)array->source.as.object)->slots[array->next++]); \
+#define ADVANCE()                                                    \
+    do {                                                             \
+        left = LEFT;                                                 \
+        if (left->header == GES_FORM_RANGE_ITERATOR) {               \
+            ges_range_iterator *range = left->as.object;             \
+            if (GES_UNLIKELY(range->left == 0)) {                    \
+                goto exhausted;                                      \
+            }                                                        \
+            PAY_FOR_ROUND()                                          \
+            range->left--;                                           \
+            integer = (int64_t)range->next;                          \
+            range->next += range->step;                              \
+            GIVE_INTEGER(integer);                                   \
+        }                                                            \
+        if (GES_UNLIKELY(left->header != GES_FORM_ARRAY_ITERATOR)) { \
+            goto perform_or_jump;                                    \
+        }                                                            \
+        ges_array_iterator *array = left->as.object;                 \
+        left = array->next.at;                                       \
+        if (GES_UNLIKELY(left == array->end.at)) {                   \
+            goto exhausted;                                          \
+        }                                                            \
+        PAY_FOR_ROUND()                                              \
+        array->next.at = left + 1;                                   \
+        GIVE_PART(left);                                             \
     } while (0)
 
 #endif

@@ -107,8 +107,13 @@ static bool may_land(const ges_translator *translator, const walk *state, size_t
     return true;
 }
 
-ges_landing ges_follow_edge(const ges_translator *translator, size_t from, size_t to, ges_assumption assumption) {
-    walk state = {{{(uint16_t)assumption.reg, assumption.value, assumption.stored, true}}, assumption.reg >= 0};
+ges_landing ges_follow_edge(const ges_translator *translator, size_t from, size_t to, const ges_assumption *assumptions,
+                            unsigned count) {
+    walk state = {.count = count};
+    for (unsigned index = 0; index < count; index++) {
+        state.known[index] =
+            (known_boolean){assumptions[index].reg, assumptions[index].value, assumptions[index].stored, true};
+    }
     int32_t paid = (int32_t)translator->drafts[from].node.cost_after;
     ges_landing landing = {0};
     bool decided = false;

@@ -45,18 +45,24 @@ static ges_step_kind comparison_kind(const ges_draft *draft) {
     }
 }
 
+/// Compilers begin `a and b` with `a and a`, and likewise for `or`.
+static bool passes_truth_on(const ges_op *op) {
+    return op->action == GES_ACTION_PREDICATE ||
+           ((ges_is_operation(op, GES_OP_AND) || ges_is_operation(op, GES_OP_OR)) && op->reads[0] == op->reads[1]);
+}
+
 bool ges_test_step(const ges_draft *draft, ges_step *step) {
     const ges_op *op = &draft->node.op;
     *step = ges_step_with_operands(draft);
     if (ges_is_comparison(op)) {
         step->detail = is_inverted(orders_of(draft));
         step->kind = (uint16_t)comparison_kind(draft);
+    } else if (passes_truth_on(op) || ges_is_operation(op, GES_OP_NOT)) {
+        step->kind = GES_STEP_TEST_TRUTH;
+        step->detail = !passes_truth_on(op);
     } else if (ges_logic_table(op) != 0) {
         step->kind = GES_STEP_TEST_LOGIC;
         step->detail = (uint8_t)(ges_logic_table(op) << 1);
-    } else if (op->action == GES_ACTION_PREDICATE || ges_is_operation(op, GES_OP_NOT)) {
-        step->kind = GES_STEP_TEST_TRUTH;
-        step->detail = op->action != GES_ACTION_PREDICATE;
     } else {
         return false;
     }
@@ -163,7 +169,7 @@ static ges_step_kind cast_kind(ges_step *step, uint16_t type) {
 /// Two or three components, from x on.
 static ges_step_kind spatial_kind(const ges_op *op, ges_step *step) {
     step->detail = op->instruction.opcode == GES_OP_CREATE_VECTOR ? GES_FORM_VECTOR : GES_FORM_POINT;
-    return op->list_count >= 2 && op->instruction.x == 0 ? GES_STEP_MAKE_SPATIAL : GES_STEP_PERFORM;
+    return op->list_count >= 2 && op->instruction.x == 0 ? GES_STEP_MAKE_SPATIAL : GES_STEP_OPERATE_ON_MANY;
 }
 
 static ges_step_kind operation_kind(const ges_draft *draft, ges_step *step) {
@@ -185,8 +191,8 @@ static ges_step_kind operation_kind(const ges_draft *draft, ges_step *step) {
     case GES_OP_MOVE:
     case GES_OP_CAST_NUMERIC: return pass(step, GES_FORM_INTEGER, GES_HEADER(integer_or_float, UINT8_MAX));
     case GES_OP_CAST_UNIT:
-        return pass(step, GES_HEADER(GES_FORM_INTEGER, op->instruction.unit_and_flags & GES_FLAG_UNIT_MASK),
-                    integer_or_float);
+        step->detail = op->instruction.unit_and_flags & GES_FLAG_UNIT_MASK;
+        return GES_STEP_CAST_UNIT;
     case GES_OP_CAST: return cast_kind(step, op->instruction.y);
     case GES_OP_CHECK_TYPE:
         step->detail = (uint8_t)form_of_type(op->instruction.y);
@@ -200,8 +206,11 @@ static ges_step_kind operation_kind(const ges_draft *draft, ges_step *step) {
     case GES_OP_LIST_BUILDER_ADD: return GES_STEP_LIST_ADD;
     case GES_OP_CREATE_VECTOR:
     case GES_OP_CREATE_POINT: return spatial_kind(op, step);
-    case GES_OP_UNION: return GES_STEP_PERFORM;
-    default: return op->list_count == 0 && op->read_count <= 3 ? GES_STEP_OPERATE : GES_STEP_PERFORM;
+    case GES_OP_CREATE_LIST: return GES_STEP_MAKE_LIST;
+    default:
+        return op->list_count == 0 && op->read_count <= 2 && op->instruction.opcode != GES_OP_UNION
+                   ? GES_STEP_OPERATE
+                   : GES_STEP_OPERATE_ON_MANY;
     }
 }
 

@@ -51,6 +51,7 @@ static void translate(ges_translator *translator, const ges_routine *routine) {
         return;
     }
     ges_prune(translator);
+    ges_absorb_joining_moves(translator);
     if (ges_find_liveness(translator)) {
         (void)ges_select_steps(translator);
     }

@@ -55,22 +55,28 @@ dispatch:
     STEP(OPERATE):
     operate: {
         const ges_op *op = OP;
-        const ges_value operands[] = {ges_copy_of(LEFT), ges_copy_of(RIGHT), ges_copy_of(&registers[op->reads[2]])};
+        const ges_value operands[] = {ges_copy_of(LEFT), ges_copy_of(RIGHT)};
         vm->step = step;
         given = op->link.operation(&vm->env, &op->instruction, operands, op->read_count);
-        if (op->writes) {
+        goto give_if_written;
+    }
+    STEP(OPERATE_ON_MANY):
+    operate_on_many:
+        vm->step = step;
+        given = ges_perform_operation(vm, OP, registers);
+    give_if_written:
+        if (GES_LIKELY(OP->writes)) {
             goto give_unless_failed;
         }
         GO_ON_UNLESS_FAILED();
-    }
     perform_binary:
         if (right != CONSTANT && left != CONSTANT) {
-            goto perform;
+            goto operate_on_many;
         }
     perform_with_constant:
         // The op still names the register whose load was folded away.
         ges_store(HEAP, RIGHT, ges_retain(step->constant));
-        goto perform;
+        goto operate_on_many;
     STEP(PERFORM):
     perform:
         vm->step = step;

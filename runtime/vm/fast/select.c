@@ -14,8 +14,6 @@ typedef struct selection {
     const ges_node *node; ///< The lasting copy of the current node, made on first need.
 } selection;
 
-static const ges_assumption NO_ASSUMPTION = {-1, false, false};
-
 static ges_edge edge_to(ges_landing landing) {
     return (ges_edge){(int32_t)landing.node, landing.refund};
 }
@@ -28,8 +26,10 @@ bool ges_plan_test(const ges_translator *translator, size_t index, ges_step *ste
     bool needs_store = false;
     bool decided = false;
     for (int outcome = 0; outcome < 2; outcome++) {
-        ges_assumption result = {draft->node.op.out, outcome != (step->detail & 1), false};
-        ges_landing landing = ges_follow_edge(translator, index, index + 1, result);
+        const ges_op *op = &draft->node.op;
+        const ges_assumption known[] = {{op->out, outcome != (step->detail & 1), false}, {op->reads[0], outcome, true}};
+        bool knows_operand = step->kind == GES_STEP_TEST_TRUTH && op->reads[0] != op->out;
+        ges_landing landing = ges_follow_edge(translator, index, index + 1, known, knows_operand ? 2 : 1);
         step->with.edges[outcome] = edge_to(landing);
         needs_store |= landing.needs_store;
         decided |= landing.decided;
@@ -102,7 +102,7 @@ static void add_accumulation(selection *state, size_t index, size_t addition) {
                      .left = ges_offset_of(drafts[index].node.op.reads[0]),
                      .right = ges_offset_of(add->op.out),
                      .out = ges_offset_of(add->op.reads[1])};
-    step.with.edges[0] = edge_to(ges_follow_edge(state->translator, addition, addition + 1, NO_ASSUMPTION));
+    step.with.edges[0] = edge_to(ges_follow_edge(state->translator, addition, addition + 1, NULL, 0));
     step.with.edges[0].refund += (int32_t)(drafts[index].node.cost_after - add->cost_after - add->cost);
     add_step(state, index, step, 1);
 }
@@ -122,12 +122,12 @@ static void add_jump(selection *state, size_t index) {
             bool taken = ges_branch_is_taken(op->instruction.opcode, ges_of_boolean(outcome));
             ges_assumption condition = {op->reads[0], outcome, true};
             test.with.edges[outcome] =
-                edge_to(ges_follow_edge(translator, index, taken ? target : index + 1, condition));
+                edge_to(ges_follow_edge(translator, index, taken ? target : index + 1, &condition, 1));
         }
         add_step(state, index, test, 2);
     }
     step.kind = (uint16_t)jump_kind(op);
-    step.with.edges[0] = edge_to(ges_follow_edge(translator, index, target, NO_ASSUMPTION));
+    step.with.edges[0] = edge_to(ges_follow_edge(translator, index, target, NULL, 0));
     add_step(state, index, step, 1);
 }
 

@@ -62,11 +62,11 @@ typedef struct ges_node {
 // steps that do the same one by one. ACCUMULATE likewise stands for a jump and the addition that it leads to.
 // clang-format off
 #define GES_PLAIN_STEPS(X)                                                                                             \
-    X(NOP) X(PERFORM) X(PERFORM_OR_JUMP) X(OPERATE) X(EXIT) X(CALL) X(RETURN)                                          \
-    X(LOAD) X(LOAD_COUNTED) X(COPY) X(MOVE) X(PASS) X(PASS_CUSTOM)                                                     \
+    X(NOP) X(PERFORM) X(PERFORM_OR_JUMP) X(OPERATE) X(OPERATE_ON_MANY) X(EXIT) X(CALL) X(RETURN)                       \
+    X(LOAD) X(LOAD_COUNTED) X(COPY) X(MOVE) X(PASS) X(PASS_CUSTOM) X(CAST_UNIT)                                        \
     X(JUMP) X(JUMP_TO_NEXT) X(JUMP_IF_NOTHING) X(ITERATE) X(NEXT) X(TEST_TRUTH) X(TEST_LOGIC)                          \
     X(COMPARE) X(COMPARE_K) X(LOGIC) X(REMAINDER) X(CLAMP) X(DOT) X(CHECK) X(DEFAULT) X(COUNT) X(LIST_ADD)             \
-    X(MAKE_MAP) X(MAKE_SPATIAL) X(MAKE_RANGE) X(EXTENSION) X(EMIT) X(SEND)                                             \
+    X(MAKE_LIST) X(MAKE_MAP) X(MAKE_SPATIAL) X(MAKE_RANGE) X(EXTENSION) X(EMIT) X(SEND)                                \
     /* The rest have forms for chains. */                                                                              \
     X(ADD) X(ADD_K) X(SUBTRACT) X(SUBTRACT_K) X(SUBTRACT_FROM) X(SUBTRACT_FROM_K) X(MULTIPLY) X(MULTIPLY_K)            \
     X(DIVIDE) X(DIVIDE_K) X(DIVIDE_INTO) X(DIVIDE_INTO_K) X(MODULO) X(MODULO_K) X(QUOTIENT) X(QUOTIENT_K)              \
@@ -137,7 +137,7 @@ typedef struct ges_step {
     uint8_t plain; ///< In a chain, the kind that it has outside one.
     /// For a test, 1 if the result to store is the opposite of its outcome. For COMPARE, the results for less, equal
     /// and greater from bit 0 up. For LOGIC, and shifted up by one for TEST_LOGIC, the results by `left * 2 + right`.
-    /// For MEMBER, the axis of that name. For CHECK and MAKE_SPATIAL, a form.
+    /// For MEMBER, the axis of that name. For CHECK and MAKE_SPATIAL, a form. For CAST_UNIT, the unit.
     uint8_t detail;
     uint16_t resume;    ///< At the head of a loop, its address.
     ges_value constant; ///< In a chain of reals, a number's payload is a real whatever its header.

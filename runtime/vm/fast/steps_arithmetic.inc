@@ -63,6 +63,9 @@ add:
     // The step may have exchanged the operands, which only numbers allow.
     left = &registers[OP->reads[0]];
     right = &registers[OP->reads[1]];
+    if (ges_joins_text(OP, left, right)) {
+        GIVE_UNLESS_FAILED(ges_append_text(HEAP, OP, (ges_value *)left, right));
+    }
     if (ges_can_move(OP, left, right)) {
         const double *first = ges_xyz_of(*left);
         const double *second = ges_xyz_of(*right);
@@ -72,13 +75,7 @@ add:
     change:
         GIVE_NUMBER(ges_changed_by(ges_number_as_real(left), right->as.real), left->header | 1);
     }
-    {
-        ges_value joined;
-        if (ges_append(HEAP, OP, &registers[OP->reads[0]], *right, &joined)) {
-            GIVE_UNLESS_FAILED(joined);
-        }
-    }
-    goto perform;
+    goto operate_on_many;
 subtract_from:
     left = right;
     right = LEFT;
@@ -188,7 +185,7 @@ STEP(CLAMP):
     if (ges_are_like_numbers(left, RIGHT) && ges_are_like_numbers(left, right) && ges_order_numbers(RIGHT, right) <= 0) {
         GIVE(ges_copy_of(ges_order_numbers(left, RIGHT) < 0 ? RIGHT : ges_order_numbers(left, right) > 0 ? right : left));
     }
-    goto operate;
+    goto operate_on_many;
 STEP(ABSOLUTE):
     if (ges_is_number(*LEFT) && LEFT->as.integer >= 0) { // A float's sign is the same bit.
         GIVE(ges_copy_of(LEFT));
@@ -230,5 +227,5 @@ STEP(MAKE_SPATIAL): {
         GIVE_SPATIAL(GES_HEADER(step->detail, ges_unit_in(x)),
                      ges_number_as_real(x), ges_number_as_real(y), z != NULL ? ges_number_as_real(z) : 0);
     }
-    goto perform;
+    goto operate_on_many;
 }

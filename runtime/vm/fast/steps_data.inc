@@ -4,6 +4,12 @@ STEP(MEMBER):
     if (GES_LIKELY(LEFT->header == step->constant.header)) {
         GIVE_PART(ges_cached_member(step, LEFT));
     }
+    if (LEFT->header == step->with.external.header) {
+        GIVE(GES_NOTHING);
+    }
+    if (ges_is_spatial(*LEFT) && step->detail < 3) {
+        GIVE_NUMBER(ges_xyz_of(*LEFT)[step->detail], GES_HEADER(GES_FORM_FLOAT, ges_unit_in(LEFT)));
+    }
     GIVE_UNLESS_FAILED(ges_read_uncached_member(vm, step, *LEFT));
 STEP(CHECK):
     GIVE(ges_of_boolean(ges_form_of(*LEFT) == step->detail));
@@ -25,6 +31,15 @@ STEP(PROPERTY):
     left = ges_item_numbered(RIGHT, LEFT);
     if (left != NULL) {
         GIVE_COPY(left);
+    }
+    if (ges_is_map(*RIGHT) && ges_is_string(*LEFT) && ges_string_of(*LEFT)->length < GES_FREE_NAME_BYTES) {
+        integer = ges_find_hinted(vm, ges_map_of(*RIGHT), ges_string_of(*LEFT));
+        GIVE_COPY(integer >= 0 ? &ges_map_of(*RIGHT)->values[integer] : &GES_NOTHING);
+    }
+    goto operate;
+STEP(CAST_UNIT):
+    if (ges_is_number(*LEFT) && (step->detail == GES_UNIT_NONE || ges_is_plain_number(LEFT) || ges_unit_in(LEFT) == step->detail)) {
+        GIVE(((ges_value){GES_HEADER(ges_form_of(*LEFT), step->detail), LEFT->as}));
     }
     goto operate;
 STEP(MAKE_RANGE):
@@ -51,6 +66,8 @@ STEP(LIST_ADD):
     goto operate;
 STEP(MAKE_MAP):
     GIVE_UNLESS_FAILED(ges_perform_map(HEAP, OP, registers));
+STEP(MAKE_LIST):
+    GIVE_UNLESS_FAILED(ges_perform_list(HEAP, OP, registers));
 STEP(EXTENSION):
     GIVE_UNLESS_FAILED(ges_perform_extension(vm, OP, registers));
 STEP(EMIT): {

@@ -50,6 +50,9 @@ STEP(JUMP_TO_NEXT):
     ADVANCE();
 STEP(NEXT):
     ADVANCE();
+out_of_rounds:
+    vm->env.loops_left = 0;
+    goto perform_or_jump;
 exhausted:
     ges_store(HEAP, REGISTER(step->out), GES_NOTHING);
     JUMP(0);

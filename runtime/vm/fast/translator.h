@@ -14,6 +14,7 @@ typedef struct ges_draft {
     ges_node node;
     bool starts_block;
     bool is_entry; ///< The stepper may hand over here, and take over here if it is the head of a loop.
+    bool is_join;  ///< A move that the arms of a choice can do for it.
     int8_t folded; ///< Which of `reads` is `constant` instead, or -1.
     uint8_t types; ///< At the head of a chain, a bit for each ges_chain_type that all its steps have.
     bool swapped;  ///< The step's left operand is the op's second.
@@ -51,6 +52,8 @@ bool ges_find_liveness(ges_translator *translator);
 void ges_propagate(ges_translator *translator);
 /// Turns what liveness shows to be needless into no-ops.
 void ges_prune(ges_translator *translator);
+/// Does the same for the moves in which choices end.
+void ges_absorb_joining_moves(ges_translator *translator);
 /// Gives the nodes of formulas their places in chains.
 void ges_form_chains(ges_translator *translator);
 /// Makes the steps and the module's entries for them. False if memory runs out.
@@ -58,7 +61,7 @@ bool ges_select_steps(ges_translator *translator);
 
 /// A boolean that a register is known to hold at the start of an edge.
 typedef struct ges_assumption {
-    int32_t reg; ///< -1 for none.
+    uint16_t reg;
     bool value;
     bool stored; ///< If not, the edge says whether the step must store it.
 } ges_assumption;
@@ -72,7 +75,8 @@ typedef struct ges_landing {
 } ges_landing;
 
 /// Follows the edge from node `from` to node `to`.
-ges_landing ges_follow_edge(const ges_translator *translator, size_t from, size_t to, ges_assumption assumption);
+ges_landing ges_follow_edge(const ges_translator *translator, size_t from, size_t to, const ges_assumption *assumptions,
+                            unsigned count);
 
 /// Makes a test for a node, with its edges. False if neither outcome decides a jump, so that it would gain nothing.
 bool ges_plan_test(const ges_translator *translator, size_t index, ges_step *step);

@@ -3,7 +3,7 @@
 
 #include "vm/scalar/families.h"
 
-static ges_value take(ges_random *random, const ges_value bounds[2], bool prefer_integer) {
+static GES_NOINLINE ges_value take(ges_random *random, const ges_value bounds[2], bool prefer_integer) {
     if (!ges_are_commensurable(bounds, 2) || isinf(ges_real_of(bounds[0])) || isinf(ges_real_of(bounds[1]))) {
         return GES_NOTHING;
     }
@@ -18,7 +18,7 @@ static ges_value take(ges_random *random, const ges_value bounds[2], bool prefer
 }
 
 /// A certain outcome draws nothing.
-static ges_value chance(ges_random *random, ges_value odds) {
+static GES_NOINLINE ges_value chance(ges_random *random, ges_value odds) {
     if (!ges_is_numeric(odds) || ges_unit_of(odds) != GES_UNIT_NONE || isinf(ges_real_of(odds))) {
         return GES_NOTHING;
     }
@@ -38,7 +38,7 @@ static bool within_limit(ges_env *env, const char *name, int32_t limit, int32_t 
     return true;
 }
 
-static ges_value roll(ges_env *env, int32_t count, int32_t sides) {
+static GES_NOINLINE ges_value roll(ges_env *env, int32_t count, int32_t sides) {
     bool allowed = count > 0 && sides > 0 && within_limit(env, "MaxDiceCount", env->limits->max_dice_count, count) &&
                    within_limit(env, "MaxDiceSides", env->limits->max_dice_sides, sides);
     uint32_t rolls = allowed ? (uint32_t)count : 0;
@@ -51,6 +51,11 @@ static ges_value roll(ges_env *env, int32_t count, int32_t sides) {
 
 GES_FAMILY(ges_random_operation) {
     (void)count;
+    if (instruction->opcode == GES_OP_RANDOM_TAKE && operands[0].header == GES_FORM_INTEGER &&
+        operands[1].header == GES_FORM_INTEGER) {
+        return ges_of_integer(ges_random_integer(env->random, operands[0].as.integer, operands[1].as.integer),
+                              GES_UNIT_NONE);
+    }
     switch (instruction->opcode) {
     case GES_OP_CREATE_DICE: return roll(env, (int16_t)instruction->x, (int16_t)instruction->y);
     case GES_OP_CHANCE: return chance(env->random, operands[0]);

@@ -36,6 +36,11 @@ GES_FAST_INLINE bool ges_are_commensurable(const ges_value *values, size_t count
     return true;
 }
 
+/// ges_real_of for an integer or float.
+GES_INLINE double ges_number_as_real(const ges_value *number) {
+    return (number->header & 1) != 0 ? number->as.real : (double)number->as.integer;
+}
+
 GES_INLINE bool ges_is_percentage(ges_value value) {
     return value.header == GES_FORM_PERCENTAGE;
 }

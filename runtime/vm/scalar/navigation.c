@@ -84,7 +84,7 @@ static bool read_positions(uint8_t opcode, const ges_value *operands, size_t cou
            (measure <= GES_OP_LENGTH_SQUARED && read_coordinates(operands, count, 1, read));
 }
 
-GES_FAMILY(ges_navigation_operation) {
+static GES_NOINLINE GES_FAMILY(navigate) {
     uint8_t opcode = instruction->opcode;
     positions at = {.unit = ges_unit_of(operands[0])};
     if (!read_positions(opcode, operands, count, &at)) {
@@ -109,4 +109,42 @@ GES_FAMILY(ges_navigation_operation) {
     case GES_OP_ANGLE_BETWEEN: return angle_between(&at);
     default: return ges_of_number(squared_distance(&at), GES_UNIT_NONE);
     }
+}
+
+/// The gap between two vectors, two points or two pairs or triples of numbers. False for other operands.
+GES_LOCAL_INLINE bool read_usual_gap(const ges_value *operands, size_t count, double *gap) {
+    uint64_t header = operands[0].header;
+    if (count == 2) {
+        if (operands[1].header != header || !ges_is_spatial(operands[0])) {
+            return false;
+        }
+        for (size_t axis = 0; axis < 3; axis++) {
+            gap[axis] = ges_xyz_of(operands[0])[axis] - ges_xyz_of(operands[1])[axis];
+        }
+        return true;
+    }
+    for (size_t axis = 0; axis < count / 2; axis++) {
+        const ges_value *from = &operands[axis];
+        const ges_value *to = &operands[axis + count / 2];
+        if (((from->header ^ header) | (to->header ^ header)) > 1) {
+            return false;
+        }
+        gap[axis] = ges_number_as_real(from) - ges_number_as_real(to);
+    }
+    return ges_is_number(operands[0]);
+}
+
+// Scripts measure distances far more often than anything else here.
+GES_FAMILY(ges_navigation_operation) {
+    uint8_t opcode = instruction->opcode;
+    double gap[3] = {0, 0, 0};
+    if (opcode >= GES_OP_DISTANCE && opcode <= GES_OP_DISTANCE_SQUARED_3D && read_usual_gap(operands, count, gap)) {
+        double squared = ges_dot_product(gap, gap);
+        return opcode < GES_OP_DISTANCE_SQUARED ? ges_of_number(sqrt(squared), (ges_unit)(operands[0].header >> 8))
+                                                : ges_of_number(squared, GES_UNIT_NONE);
+    }
+    if (opcode == GES_OP_NORMALIZE && ges_is_spatial(operands[0])) {
+        return normalized(env->heap, ges_xyz_of(operands[0]));
+    }
+    return navigate(env, instruction, operands, count);
 }
