@@ -1,7 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 ges_add_library(runtime "Runs Game Event Script programs" ${sources})
 target_link_libraries(ges-runtime PRIVATE $<BUILD_INTERFACE:ges-xxhash> ges-utf8proc ${GES_MATH_LIBRARY})
-target_compile_definitions(ges-runtime PRIVATE GES_BUILDING_RUNTIME
+target_compile_definitions(ges-runtime PRIVATE GES_BUILDING_RUNTIME $<$<CONFIG:MinSizeRel>:GES_NO_CHAINS>
                                                $<$<NOT:$<BOOL:${GES_COMPUTED_GOTO}>>:GES_NO_COMPUTED_GOTO>)
 
 if(NOT MSVC)
@@ -15,7 +15,7 @@ if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
     # The first two would merge the steps' dispatch jumps into one, which the processor predicts far worse. The others
     # would move work that only some steps need into all of them.
     set_source_files_properties(vm/fast/run.c PROPERTIES COMPILE_OPTIONS
-                                "-fno-gcse;-fno-crossjumping;-fno-code-hoisting;-fno-tree-pre")
+        "$<$<NOT:$<CONFIG:MinSizeRel>>:-fno-gcse;-fno-crossjumping;-fno-code-hoisting;-fno-tree-pre>")
 endif()
 
 if(GES_BUILD_FUZZERS)
@@ -27,9 +27,9 @@ endif()
 # for a file, or only after an error, is built for size.
 if(NOT MSVC)
     file(GLOB cold_sources CONFIGURE_DEPENDS
-        base/arena.c base/decimal_rounding.c base/diagnostic*.c base/display.c program/*.c value/api_message.c
-        value/catalog*.c value/external_type.c value/heap.c value/json*.c vm/constants.c vm/decode.c vm/imports.c
-        vm/link.c vm/fast/chains.c vm/fast/edges.c vm/fast/expand.c vm/fast/grouping.c vm/fast/joins.c
+        base/api.c base/arena.c base/decimal_rounding.c base/diagnostic*.c base/display.c program/*.c
+        value/api_message.c value/catalog*.c value/external_type.c value/heap.c value/json*.c vm/constants.c vm/decode.c
+        vm/imports.c vm/link.c vm/fast/chains.c vm/fast/edges.c vm/fast/expand.c vm/fast/grouping.c vm/fast/joins.c
         vm/fast/kinds.c vm/fast/optimize.c vm/fast/select.c vm/fast/simplify.c vm/literal/typed.c vm/scalar/dispatch.c
         vm/scalar/standalone.c host/cancel.c host/instance.c host/lifecycle.c host/outcome.c host/registrant.c
         host/report.c host/startup.c host/subscription.c host/topic.c host/save/*.c)
@@ -41,9 +41,14 @@ if(NOT MSVC)
         # Padding and duplicated blocks add a tenth to the code, and pay only in the hottest files.
         list(APPEND for_speed -fno-align-functions -fno-align-jumps -fno-align-labels -fno-align-loops
                               -freorder-blocks-algorithm=simple -fno-inline-functions -fno-tree-vectorize)
+        # -Os leaves these on, though they add code.
+        list(APPEND for_size -fno-caller-saves -fno-jump-tables -fno-move-loop-invariants -fno-optimize-sibling-calls
+                             -fno-tree-dominator-opts)
     endif()
-    # For size, GCC would copy memory with x86 string instructions, which take far longer to start than a call.
     include(CheckCCompilerFlag)
+    check_c_compiler_flag(-Oz GES_HAS_OZ)
+    target_compile_options(ges-runtime PRIVATE "$<$<CONFIG:MinSizeRel>:${for_size};$<$<BOOL:${GES_HAS_OZ}>:-Oz>>")
+    # For size, GCC would copy memory with x86 string instructions, which take far longer to start than a call.
     check_c_compiler_flag(-mstringop-strategy=libcall GES_HAS_STRINGOP_STRATEGY)
     if(GES_HAS_STRINGOP_STRATEGY)
         list(APPEND for_size -mstringop-strategy=libcall)

@@ -14,8 +14,8 @@
 #define GES_COLD
 #endif
 
-// GES_INLINE is for a function in a header, and GES_LOCAL_INLINE for one in a source file. Neither has an address.
-// Forced inlining without optimisation would only bloat stack frames.
+// GES_INLINE is for a function in a header, and GES_LOCAL_INLINE for one that a single file uses. Neither has an
+// address. Forced inlining without optimisation would only bloat stack frames.
 #if defined(__GNUC__) && defined(__OPTIMIZE__)
 #define GES_INLINE inline __attribute__((always_inline))
 #else

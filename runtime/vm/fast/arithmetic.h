@@ -48,7 +48,7 @@ GES_INLINE bool ges_read_real(const ges_value *value, uint64_t header, double *r
 }
 
 /// Adds to a number in place. `header` is that of a float with the term's unit. False, with no change, if it cannot.
-GES_INLINE bool ges_add_to_total(ges_value *total, uint64_t header, double term) {
+GES_LOCAL_INLINE bool ges_add_to_total(ges_value *total, uint64_t header, double term) {
     double sum;
     if (!ges_read_real(total, header, &sum) || !ges_real_fits_chain(sum + term)) {
         return false;
@@ -131,7 +131,7 @@ GES_INLINE bool ges_modulo_by_positive(int64_t dividend, int64_t divisor, int64_
 }
 
 /// Orders two numbers of one unit as -1, 0 or 1. An integer beside a float counts as its nearest float.
-GES_INLINE int ges_order_numbers(const ges_value *left, const ges_value *right) {
+GES_LOCAL_INLINE int ges_order_numbers(const ges_value *left, const ges_value *right) {
     if (ges_are_both_exact(left, right)) {
         return (left->as.integer > right->as.integer) - (left->as.integer < right->as.integer);
     }
@@ -141,11 +141,11 @@ GES_INLINE int ges_order_numbers(const ges_value *left, const ges_value *right) 
 }
 
 /// Whether `min` and `max` can go by ges_order_numbers. They tell an integer from the float that it rounds to.
-GES_INLINE bool ges_rank_as_ordered(const ges_value *left, const ges_value *right) {
+GES_LOCAL_INLINE bool ges_rank_as_ordered(const ges_value *left, const ges_value *right) {
     return ges_are_like_numbers(left, right) && (left->header == right->header || ges_order_numbers(left, right) != 0);
 }
 
-GES_INLINE bool ges_numbers_equal(const ges_value *left, const ges_value *right) {
+GES_LOCAL_INLINE bool ges_numbers_equal(const ges_value *left, const ges_value *right) {
     return ges_are_both_exact(left, right) ? left->as.integer == right->as.integer
                                            : ges_nearly_equal(ges_number_as_real(left), ges_number_as_real(right));
 }
@@ -167,7 +167,7 @@ GES_INLINE bool ges_are_short_strings(const ges_value *left, const ges_value *ri
 }
 
 /// Stores a vector or point, in the object that the register holds if nothing else does. False if memory ran out.
-GES_INLINE bool ges_store_spatial(ges_heap *heap, ges_value *out, uint64_t header, double x, double y, double z) {
+GES_LOCAL_INLINE bool ges_store_spatial(ges_heap *heap, ges_value *out, uint64_t header, double x, double y, double z) {
     if (ges_is_spatial(*out) && ((ges_object *)out->as.object)->references == 1 && x == x && y == y && z == z) {
         double *xyz = ges_xyz_of(*out);
         xyz[0] = ges_without_negative_zero(x);

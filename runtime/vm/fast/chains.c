@@ -3,6 +3,8 @@
 #include "vm/fast/arithmetic.h"
 #include "vm/fast/caches.h"
 
+#if GES_HAS_CHAINS
+
 /// An operation's kinds in one type of chain. NOP marks those that it lacks.
 typedef struct links {
     uint16_t by_place[3];
@@ -237,3 +239,5 @@ ges_step *ges_adapt_chain(ges_step *step, const ges_value *registers) {
     }
     return head;
 }
+
+#endif

@@ -2,6 +2,8 @@
 #include "vm/fast/chains.h"
 #include "vm/fast/kinds.h"
 
+#if GES_HAS_CHAINS
+
 /// Consecutive nodes of which only the last has a result that others may read.
 typedef struct formula {
     size_t head;
@@ -144,3 +146,5 @@ void ges_form_chains(ges_translator *translator) {
         }
     }
 }
+
+#endif

@@ -50,7 +50,9 @@ dispatch:
 #include "vm/fast/steps_flow.inc"
 #include "vm/fast/steps_arithmetic.inc"
 #include "vm/fast/steps_data.inc"
+#if GES_HAS_CHAINS
 #include "vm/fast/steps_chains.inc"
+#endif
 
     STEP(OPERATE):
     operate: {

@@ -174,9 +174,11 @@ static void join(const selection *state, ges_step *steps) {
     }
     for (size_t index = 0; index < translator->count; index++) {
         const ges_draft *draft = &translator->drafts[index];
+#if GES_HAS_CHAINS
         if (draft->node.is_head) {
             ges_start_chain(&steps[draft->step], draft->types);
         }
+#endif
         if (draft->is_entry) {
             steps[draft->step].resume = draft->node.address;
             translator->module->entries[draft->node.address] =
@@ -188,7 +190,9 @@ static void join(const selection *state, ges_step *steps) {
 
 bool ges_select_steps(ges_translator *translator) {
     selection state = {.translator = translator};
+#if GES_HAS_CHAINS
     ges_form_chains(translator);
+#endif
     lay_out(&state);
     ges_step *steps = GES_ARENA_NEW(&translator->module->arena, ges_step, state.count);
     if (translator->scratch.failed || translator->module->arena.failed || state.steps == NULL) {

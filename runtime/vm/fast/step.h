@@ -24,6 +24,13 @@ typedef struct ges_site {
 /// `a` is not a list. Its address is the first check's, where the stepper takes over otherwise.
 #define GES_CHOSEN_PRODUCT_COST 3
 
+// A build for size does without chains, which take 15 KiB.
+#ifdef GES_NO_CHAINS
+#define GES_HAS_CHAINS 0
+#else
+#define GES_HAS_CHAINS 1
+#endif
+
 // A chain is a formula whose intermediate values stay in machine registers. A step that BEGINs reads its left operand
 // from the frame, and holds the value that was running for a later step. The steps that CONTINUE store nothing, and the
 // one that ENDs stores the only result. A chain that meets a value it cannot handle has therefore changed nothing, and
@@ -103,8 +110,12 @@ typedef struct ges_node {
     GES_LINKS(X, REAL_DIVIDE_INTO) GES_LINKS(X, REAL_DIVIDE_INTO_K) GES_HELD_LINKS(X, REAL_DIVIDE_INTO)                \
     GES_LINKS(X, REAL_ROUND) GES_LINKS(X, REAL_ROOT) GES_LINKS(X, REAL_FUNCTION) X(REAL_AXIS_BEGIN)
 
+#if GES_HAS_CHAINS
 /// LEARN heads a chain of reals that has not seen its operands' units yet.
 #define GES_STEPS(X) GES_PLAIN_STEPS(X) X(LEARN) GES_INTEGER_LINKS(X) GES_REAL_LINKS(X)
+#else
+#define GES_STEPS(X) GES_PLAIN_STEPS(X)
+#endif
 // clang-format on
 
 typedef enum ges_step_kind {

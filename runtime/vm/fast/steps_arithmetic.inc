@@ -40,7 +40,9 @@ give_number:
     if (GES_UNLIKELY(!ges_real_fits_chain(real))) {
         GIVE(ges_of_number(real, (ges_unit)(real_header >> 8)));
     }
+#if GES_HAS_CHAINS
 give_fitting_number:
+#endif
     // Two stores keep compilers from selecting the form without a branch, which would make each result wait for it.
     integer = (int64_t)real;
     if (GES_UNLIKELY(!islessgreater((double)integer, real))) {
