@@ -1,4 +1,4 @@
-// The embedding benchmarks through the GES API. Argument: `calls`, `frame`, `load` or `scale`.
+// The embedding benchmarks through the GES API. Argument: `calls`, `load` or `scale`.
 #include <stdlib.h>
 #include <string.h>
 
@@ -65,15 +65,26 @@ static void create(void *state) {
     ges_host_destroy(host);
 }
 
-static void measure_loading(size_t lines, const char *compile_name, const char *load_name) {
+static loading loading_of(size_t lines) {
     loading self = {repeat_source(TEN_LINES, lines / 10), GES_INIT(ges_buffer)};
     ges_program *program = compile_or_exit(self.source);
     require(ges_program_write(program, ges_buffer_write, &self.file) == GES_OK, "writing");
     ges_program_release(program);
-    print_figure(compile_name, median_time(compile, &self, 100000 / lines), 0);
-    print_figure(load_name, median_time(load, &self, 100000 / lines), 0);
-    ges_buffer_release(&self.file);
-    free(self.source);
+    return self;
+}
+
+static void serve_loading(void) {
+    loading sizes[] = {loading_of(1000), loading_of(10000)};
+    const benchmark benchmarks[] = {{"compile-1000", compile, &sizes[0]},
+                                    {"compile-10000", compile, &sizes[1]},
+                                    {"load-1000", load, &sizes[0]},
+                                    {"load-10000", load, &sizes[1]},
+                                    {"create", create, NULL}};
+    SERVE(benchmarks, &game, 0);
+    for (size_t index = 0; index < 2; index++) {
+        ges_buffer_release(&sizes[index].file);
+        free(sizes[index].source);
+    }
 }
 
 typedef struct job {
@@ -100,18 +111,11 @@ static void load_more(ges_host *host, const char *source) {
     ges_program_release(program);
 }
 
-static void measure_fold(const char *name, ges_host *host, const char *signature, int64_t count) {
-    job fold = {.host = host, .signature = signature, .count = count};
-    game.check = 0;
-    run_job(&fold);
-    int64_t length = game.check;
-    print_figure(name, median_time(run_job, &fold, 300), length);
-}
-
 static void save(void *state) {
     job *self = state;
     self->save.length = 0;
     require(ges_host_save(self->host, NULL, ges_buffer_write, &self->save, NULL) == GES_OK, "saving");
+    game.check += (int64_t)self->save.length;
 }
 
 static void restore(void *state) {
@@ -124,59 +128,71 @@ static void hash(void *state) {
     require(ges_host_state_hash(((job *)state)->host, NULL, &value) == GES_OK, "hashing");
 }
 
-static void measure_scaling(engine *self) {
-    load_more(self->host, SCALING);
-    measure_fold("list-500", self->host, "List(count)", 500);
-    measure_fold("list-5000", self->host, "List(count)", 5000);
-    measure_fold("text-500", self->host, "Text(count)", 500);
-    measure_fold("text-5000", self->host, "Text(count)", 5000);
-    measure_calls("dispatch", run_sends, self, &game);
-
-    job pending = {self->host, "Wait(count)", 1000, GES_INIT(ges_buffer)};
-    run_job(&pending);
-    print_figure("save", median_time(save, &pending, 300), (int64_t)ges_host_pending_messages(self->host));
-    print_figure("restore", median_time(restore, &pending, 300), (int64_t)pending.save.length);
-    print_figure("hash", median_time(hash, &pending, 300), (int64_t)ges_host_pending_messages(self->host));
-    ges_buffer_release(&pending.save);
-    require(ges_host_advance_clock(self->host, 1000000) == GES_OK, "advancing the clock");
-    pump(self->host);
-
-    char *unrelated = repeat_source(TEN_LINES, 1000);
-    load_more(self->host, unrelated);
-    free(unrelated);
-    measure_calls("dispatch-handlers", run_sends, self, &game);
-    for (int batch = 0; batch < 20; batch++) {
-        run_job(&(job){.host = self->host, .signature = "Arm(count)", .count = 5000});
+static void serve_scaling(void) {
+    enum {
+        PLAIN,
+        CROWDED,
+        WAITING,
+        SAVED,
+        ENGINE_COUNT
+    };
+    engine engines[ENGINE_COUNT];
+    for (size_t index = 0; index < ENGINE_COUNT; index++) {
+        engine_start(&engines[index], &game,
+                     (ges_host_config){.struct_size = sizeof(ges_host_config), .manual_clock = true});
+        load_more(engines[index].host, SCALING);
     }
-    require(ges_host_pending_messages(self->host) == 100000, "100,000 timers");
-    measure_calls("dispatch-timers", run_sends, self, &game);
+    char *unrelated = repeat_source(TEN_LINES, 1000);
+    load_more(engines[CROWDED].host, unrelated);
+    free(unrelated);
+    for (int batch = 0; batch < 20; batch++) {
+        run_job(&(job){.host = engines[WAITING].host, .signature = "Arm(count)", .count = 5000});
+    }
+    require(ges_host_pending_messages(engines[WAITING].host) == 100000, "100,000 timers");
+    job pending = {engines[SAVED].host, "Wait(count)", 1000, GES_INIT(ges_buffer)};
+    run_job(&pending);
+    require(ges_host_pending_messages(pending.host) == 1000, "1,000 pending messages");
+    save(&pending);
+
+    ges_host *host = engines[PLAIN].host;
+    const benchmark benchmarks[] = {
+        {"list-500", run_job, &(job){.host = host, .signature = "List(count)", .count = 500}},
+        {"list-5000", run_job, &(job){.host = host, .signature = "List(count)", .count = 5000}},
+        {"text-500", run_job, &(job){.host = host, .signature = "Text(count)", .count = 500}},
+        {"text-5000", run_job, &(job){.host = host, .signature = "Text(count)", .count = 5000}},
+        {"dispatch", run_sends, &engines[PLAIN]},
+        {"dispatch-handlers", run_sends, &engines[CROWDED]},
+        {"dispatch-timers", run_sends, &engines[WAITING]},
+        {"save", save, &pending},
+        {"restore", restore, &pending},
+        {"hash", hash, &pending}};
+    SERVE(benchmarks, &game, 0);
+    ges_buffer_release(&pending.save);
+    for (size_t index = 0; index < ENGINE_COUNT; index++) {
+        engine_stop(&engines[index]);
+    }
+}
+
+static void serve_calls(void) {
+    ges_allocator allocator = {sizeof allocator, &game, allocate, deallocate};
+    engine self;
+    engine_start(&self, &game, (ges_host_config){.struct_size = sizeof(ges_host_config), .allocator = &allocator});
+    const benchmark benchmarks[] = {{"call", run_calls, &self},       {"send", run_sends, &self},
+                                    {"message", run_messages, &self}, {"extension", run_extensions, &self},
+                                    {"field", run_fields, &self},     {"frame", run_frame, &self}};
+    SERVE(benchmarks, &game, game.live_bytes);
+    engine_stop(&self);
 }
 
 int main(int argc, char **argv) {
     require(argc == 2, "one argument");
     world_start(&game);
-    ges_allocator allocator = {sizeof allocator, &game, allocate, deallocate};
-    bool scales = strcmp(argv[1], "scale") == 0;
-    engine self;
-    engine_start(
-        &self, &game,
-        (ges_host_config){.struct_size = sizeof(ges_host_config), .manual_clock = scales, .allocator = &allocator});
-    print_figure("idle-memory", (double)game.live_bytes, 0);
-    if (scales) {
-        measure_scaling(&self);
+    if (strcmp(argv[1], "scale") == 0) {
+        serve_scaling();
     } else if (strcmp(argv[1], "load") == 0) {
-        measure_loading(1000, "compile-1000", "load-1000");
-        measure_loading(10000, "compile-10000", "load-10000");
-        print_figure("create", median_time(create, NULL, 1000), 0);
-    } else if (strcmp(argv[1], "frame") == 0) {
-        measure_frames(run_frame, &self, &game);
+        serve_loading();
     } else {
-        measure_calls("call", run_calls, &self, &game);
-        measure_calls("send", run_sends, &self, &game);
-        measure_calls("message", run_messages, &self, &game);
-        measure_calls("extension", run_extensions, &self, &game);
-        measure_calls("field", run_fields, &self, &game);
+        serve_calls();
     }
-    engine_stop(&self);
     return 0;
 }

@@ -1,5 +1,5 @@
 // The embedding benchmarks through Lua's C API, built once for Lua 5.4 and once for LuaJIT.
-// Arguments: `calls`, `frame` or `load`, and for LuaJIT optionally `-joff`.
+// Arguments: `calls` or `load`, and for LuaJIT optionally `-joff`.
 #include <stdlib.h>
 #include <string.h>
 
@@ -46,7 +46,7 @@ static world game;
 
 typedef struct engine {
     lua_State *lua;
-    const char *source;
+    char *source;
     char *bytecode;
     size_t bytecode_size;
 } engine;
@@ -205,51 +205,61 @@ static void create(void *state) {
     lua_close(open_lua());
 }
 
-static void measure_loading(engine *self, size_t lines, const char *compile_name, const char *load_name) {
-    char *source = repeat_source(TEN_LINES, lines / 10);
-    *self = (engine){self->lua, source, NULL, 0};
-    require(luaL_loadstring(self->lua, source) == 0, "compiling");
+static engine loading_of(lua_State *lua, size_t lines) {
+    engine self = {lua, repeat_source(TEN_LINES, lines / 10), NULL, 0};
+    require(luaL_loadstring(lua, self.source) == 0, "compiling");
 #if LUA_VERSION_NUM >= 504
-    require(lua_dump(self->lua, keep_bytecode, self, 0) == 0, "dump");
+    require(lua_dump(lua, keep_bytecode, &self, 0) == 0, "dump");
 #else
-    require(lua_dump(self->lua, keep_bytecode, self) == 0, "dump");
+    require(lua_dump(lua, keep_bytecode, &self) == 0, "dump");
 #endif
-    lua_pop(self->lua, 1);
-    print_figure(compile_name, median_time(compile, self, 100000 / lines), 0);
-    print_figure(load_name, median_time(load, self, 100000 / lines), 0);
-    free(self->bytecode);
-    free(source);
+    lua_pop(lua, 1);
+    return self;
+}
+
+static void serve_loading(lua_State *lua) {
+    engine sizes[] = {loading_of(lua, 1000), loading_of(lua, 10000)};
+    const benchmark benchmarks[] = {{"compile-1000", compile, &sizes[0]},
+                                    {"compile-10000", compile, &sizes[1]},
+                                    {"load-1000", load, &sizes[0]},
+                                    {"load-10000", load, &sizes[1]},
+                                    {"create", create, NULL}};
+    SERVE(benchmarks, &game, 0);
+    for (size_t index = 0; index < 2; index++) {
+        free(sizes[index].bytecode);
+        free(sizes[index].source);
+    }
+}
+
+static void serve_calls(lua_State *lua) {
+    engine self = {.lua = lua};
+    size_t idle_bytes = (size_t)lua_gc(lua, LUA_GCCOUNT, 0) * 1024;
+    make_entities(lua);
+    // Lua has one way to call a function, which stands beside both of ours.
+    const benchmark benchmarks[] = {{"call", run_calls, &self},       {"send", run_calls, &self},
+                                    {"message", run_messages, &self}, {"extension", run_extensions, &self},
+                                    {"field", run_fields, &self},     {"frame", run_frame, &self}};
+    SERVE(benchmarks, &game, idle_bytes);
 }
 
 int main(int argc, char **argv) {
     require(argc >= 2, "an argument");
     world_start(&game);
-    engine self = {.lua = open_lua()};
-    lua_State *lua = self.lua;
+    lua_State *lua = open_lua();
     require(argc == 2 || luaL_dostring(lua, "jit.off()") == 0, "switching the JIT off");
     lua_register(lua, "score", score);
     lua_register(lua, "add", add);
     lua_register(lua, "friction", friction);
     lua_register(lua, "move", move);
     require(luaL_dostring(lua, SCRIPT) == 0, "the script");
-    print_figure("idle-memory", lua_gc(lua, LUA_GCCOUNT, 0) * 1024.0, 0);
     static const char *const FUNCTIONS[] = {"hit", "messages", "extensions", "fields", "tick"};
     for (size_t index = 0; index < sizeof FUNCTIONS / sizeof *FUNCTIONS; index++) {
         lua_getglobal(lua, FUNCTIONS[index]);
     }
     if (strcmp(argv[1], "load") == 0) {
-        measure_loading(&self, 1000, "compile-1000", "load-1000");
-        measure_loading(&self, 10000, "compile-10000", "load-10000");
-        print_figure("create", median_time(create, NULL, 1000), 0);
-    } else if (strcmp(argv[1], "frame") == 0) {
-        make_entities(lua);
-        measure_frames(run_frame, &self, &game);
+        serve_loading(lua);
     } else {
-        make_entities(lua);
-        measure_calls("call", run_calls, &self, &game);
-        measure_calls("message", run_messages, &self, &game);
-        measure_calls("extension", run_extensions, &self, &game);
-        measure_calls("field", run_fields, &self, &game);
+        serve_calls(lua);
     }
     lua_close(lua);
     return 0;

@@ -7,6 +7,10 @@
 #include <string.h>
 #include <time.h>
 
+enum {
+    MOST_RUNS = 1000
+};
+
 void world_start(world *game) {
     memset(game, 0, sizeof *game);
     for (int index = 0; index < ENTITY_COUNT; index++) {
@@ -34,57 +38,42 @@ void require(int condition, const char *what) {
     }
 }
 
-void print_figure(const char *name, double value, int64_t check) {
-    printf("%s %.3f %" PRId64 "\n", name, value, check);
-}
-
 static double nanoseconds(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
 }
 
-static int compare_times(const void *left, const void *right) {
-    return (*(const double *)left > *(const double *)right) - (*(const double *)left < *(const double *)right);
-}
-
-/// The caller frees the times, which are sorted.
-static double *time_runs(task run, void *state, size_t runs) {
-    double *times = malloc(runs * sizeof *times);
-    require(times != NULL, "memory");
-    for (size_t warm_up = 0; warm_up < 1 + runs / 50; warm_up++) {
-        run(state);
-    }
-    for (size_t index = 0; index < runs; index++) {
+static void answer(const benchmark *chosen, unsigned long runs, world *game) {
+    double times[MOST_RUNS];
+    require(runs <= MOST_RUNS, "the number of runs");
+    game->check = 0;
+    for (size_t run = 0; run < runs; run++) {
         double start = nanoseconds();
-        run(state);
-        times[index] = nanoseconds() - start;
+        chosen->run(chosen->state);
+        times[run] = nanoseconds() - start;
     }
-    qsort(times, runs, sizeof *times, compare_times);
-    return times;
+    printf("%" PRId64 " %zu", game->check, game->peak_bytes);
+    for (size_t run = 0; run < runs; run++) {
+        printf(" %.0f", times[run]);
+    }
+    printf("\n");
 }
 
-double median_time(task run, void *state, size_t runs) {
-    double *times = time_runs(run, state, runs);
-    double median = times[runs / 2];
-    free(times);
-    return median;
-}
-
-void measure_calls(const char *name, task batch, void *state, world *game) {
-    game->check = 0;
-    double time = median_time(batch, state, 1500);
-    print_figure(name, time / CALLS_PER_BATCH, game->check);
-}
-
-void measure_frames(task frame, void *state, world *game) {
-    game->check = 0;
-    double *times = time_runs(frame, state, FRAME_COUNT);
-    print_figure("frame-median", times[FRAME_COUNT / 2], game->check);
-    print_figure("frame-99", times[FRAME_COUNT * 99 / 100], game->check);
-    print_figure("frame-worst", times[FRAME_COUNT - 1], game->check);
-    print_figure("peak-memory", (double)game->peak_bytes, 0);
-    free(times);
+void serve(const benchmark *benchmarks, size_t count, world *game, size_t idle_bytes) {
+    char request[100];
+    printf("%zu\n", idle_bytes);
+    while (fflush(stdout) == 0 && fgets(request, sizeof request, stdin) != NULL) {
+        char *runs = strchr(request, ' ');
+        require(runs != NULL, "a request");
+        *runs++ = '\0';
+        size_t index = 0;
+        while (index < count && strcmp(benchmarks[index].name, request) != 0) {
+            index++;
+        }
+        require(index < count, request);
+        answer(&benchmarks[index], strtoul(runs, NULL, 10), game);
+    }
 }
 
 char *repeat_source(const char *piece, size_t units) {

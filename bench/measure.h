@@ -1,5 +1,4 @@
-// What the GES and Lua halves of the embedding benchmarks share. Each prints lines of `name value check`, where the
-// check is a sum that both halves must agree on.
+// What the GES and Lua halves of the embedding benchmarks share.
 #ifndef GES_BENCH_MEASURE_H
 #define GES_BENCH_MEASURE_H
 
@@ -8,8 +7,7 @@
 
 enum {
     CALLS_PER_BATCH = 1000,
-    ENTITY_COUNT = 10000,
-    FRAME_COUNT = 2000
+    ENTITY_COUNT = 10000
 };
 
 typedef struct entity {
@@ -22,7 +20,7 @@ typedef struct entity {
 /// The engine that the scripts talk to.
 typedef struct world {
     entity entities[ENTITY_COUNT];
-    int64_t check;
+    int64_t check; ///< A sum of results, which both halves must agree on.
     size_t live_bytes;
     size_t peak_bytes;
 } world;
@@ -36,15 +34,18 @@ double world_friction(double x, double y);
 void world_move(world *game, int64_t index, double x, double y, double z);
 
 void require(int condition, const char *what);
-void print_figure(const char *name, double value, int64_t check);
 
-typedef void (*task)(void *state);
-/// The median time in nanoseconds of `runs` runs, after a few to warm up.
-double median_time(task run, void *state, size_t runs);
-/// Prints the median time of one of a batch's calls.
-void measure_calls(const char *name, task batch, void *state, world *game);
-/// Prints the median, 99th percentile and worst frame.
-void measure_frames(task frame, void *state, world *game);
+typedef struct benchmark {
+    const char *name;
+    void (*run)(void *state);
+    void *state;
+} benchmark;
+
+/// Prints `idle_bytes`. Then, for each line `name runs` of standard input, prints a line with the check, the peak bytes
+/// and each run's nanoseconds. This lets run.py give the runtimes short turns, so that a busy machine slows all alike.
+void serve(const benchmark *benchmarks, size_t count, world *game, size_t idle_bytes);
+#define SERVE(benchmarks, game, idle_bytes) \
+    serve(benchmarks, sizeof(benchmarks) / sizeof *(benchmarks), game, idle_bytes)
 
 /// `units` copies of a piece of source in which each `@` becomes the copy's number. The caller frees it.
 char *repeat_source(const char *piece, size_t units);

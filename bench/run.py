@@ -1,27 +1,25 @@
 """Runs every benchmark beside Lua 5.4 and LuaJIT, checks the results and prints the figures as Markdown tables."""
 
 import argparse
+import contextlib
+import os
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 import chart
+from turns import Answer, Row, Server, compare
 
 WORKLOADS = ("arith", "records", "vectors", "events", "rules", "text")
+OTHER_PROGRAMS = ("targets", "grid", "formulas", "lookups", "loops", "updates")
 PEERS = ("Lua 5.4", "LuaJIT, JIT off", "LuaJIT, JIT on")
 FOLDER = Path(__file__).resolve().parent
-
-# For each runtime, GES first, a time in nanoseconds or a size in bytes.
-Row = list[float]
-
-
-class Figure(NamedTuple):
-    value: float
-    check: int
+CALLS_PER_BATCH = 1000
+FRAME_TURNS, FRAMES_PER_TURN = 40, 50
 
 
 def output_of(command: list[str]) -> str:
@@ -29,7 +27,6 @@ def output_of(command: list[str]) -> str:
 
 
 def time_workload(build: Path, name: str, runs: int) -> Row:
-    """Whole processes, taking turns. The best time counts, since a busy neighbour can only add to it."""
     script = FOLDER / "workloads" / name
     expected = script.with_suffix(".expected").read_text(encoding="utf-8")
     lua = str(script.with_suffix(".lua"))
@@ -39,41 +36,34 @@ def time_workload(build: Path, name: str, runs: int) -> Row:
         ["luajit", "-joff", lua],
         ["luajit", lua],
     ]
-    times: list[list[float]] = [[] for _ in commands]
-    for _ in range(runs):
-        for command, samples in zip(commands, times):
-            start = time.perf_counter_ns()
-            printed = output_of(command)
-            samples.append(time.perf_counter_ns() - start)
-            if printed != expected:
-                sys.exit(f"{' '.join(command)} printed a wrong result")
-    return [min(samples) for samples in times]
+
+    def time_process(command: list[str]) -> float:
+        start = time.perf_counter_ns()
+        if output_of(command) != expected:
+            sys.exit(f"{' '.join(command)} printed a wrong result")
+        return time.perf_counter_ns() - start
+
+    return compare(lambda: [time_process(command) for command in commands], runs)
 
 
-def figures_of(commands: list[list[str]], runs: int) -> list[dict[str, Figure]]:
-    """For each command, the lowest of each figure that it prints."""
-    samples: list[dict[str, list[Figure]]] = [{} for _ in commands]
-    for _ in range(runs):
-        for command, figures in zip(commands, samples):
-            for line in output_of(command).splitlines():
-                name, value, check = line.split()
-                figures.setdefault(name, []).append(Figure(float(value), int(check)))
-    return [{name: min(values) for name, values in figures.items()} for figures in samples]
-
-
-def measure_embedding(build: Path, mode: str, runs: int) -> dict[str, Row]:
+@contextlib.contextmanager
+def runtimes(build: Path, mode: str) -> Iterator[list[Server]]:
+    """GES and its peers."""
     program = str(build / "bin/ges-bench-embed")
-    commands = [[program, mode], [program + "-lua", mode], [program + "-luajit", mode, "-joff"],
-                [program + "-luajit", mode]]
-    ours, *peers = figures_of(commands, runs)
-    rows = {}
-    for name, figure in ours.items():
-        # Lua has one way to call a function, which stands beside both of ours.
-        theirs = [peer["call" if name == "send" else name] for peer in peers]
-        if any(other.check != figure.check for other in theirs):
-            sys.exit(f"the runtimes disagree on the result of {name}")
-        rows[name] = [figure.value] + [other.value for other in theirs]
-    return rows
+    with (Server(program, mode) as ges, Server(program + "-lua", mode) as lua,
+          Server(program + "-luajit", mode, "-joff") as interpreter, Server(program + "-luajit", mode) as jit):
+        yield [ges, lua, interpreter, jit]
+
+
+def ask_all(servers: list[Server], name: str, runs: int) -> list[Answer]:
+    answers = [server.ask(name, runs) for server in servers]
+    if len({answer.check for answer in answers}) != 1:
+        sys.exit(f"the runtimes disagree on the result of {name}")
+    return answers
+
+
+def time_all(servers: list[Server], name: str, runs: int, turns: int) -> Row:
+    return compare(lambda: [statistics.mean(answer.times) for answer in ask_all(servers, name, runs)], turns)
 
 
 def duration(nanoseconds: float) -> str:
@@ -102,12 +92,44 @@ def report_workloads(build: Path, runs: int, chart_path: Path) -> None:
     rows = {name: time_workload(build, name, runs) for name in WORKLOADS}
     against_best = [min(row[1], row[2]) / row[0] for row in rows.values()]
     rows["geometric mean"] = [statistics.geometric_mean(column) for column in zip(*rows.values())]
-    print_speeds("Workloads", rows | {"formulas": time_workload(build, "formulas", runs)})
+    print_speeds("Workloads", rows)
     print(f"\nAgainst the faster interpreter: {min(against_best):.2f}× at least, "
-          f"{statistics.geometric_mean(against_best):.2f}× in the geometric mean. "
-          "Neither figure counts `formulas`.")
+          f"{statistics.geometric_mean(against_best):.2f}× in the geometric mean.")
+    print_speeds("Other programs", {name: time_workload(build, name, runs) for name in OTHER_PROGRAMS})
     relative = {name: [row[1] / value for value in row] for name, row in rows.items()}
     chart_path.write_text(chart.draw(["GES", *PEERS], relative), encoding="utf-8")
+
+
+def report_calls(build: Path, runs: int) -> None:
+    titles = {"call": "engine to script, `ges_host_call`", "send": "engine to script, a send and a pump each",
+              "message": "script to engine message", "extension": "extension call",
+              "field": "field of an external entity"}
+    with runtimes(build, "calls") as servers:
+        print_speeds("Embedding", {title: [batch / CALLS_PER_BATCH for batch in time_all(servers, name, 50, runs * 30)]
+                                   for name, title in titles.items()})
+
+
+def report_frames(build: Path) -> dict[str, Row]:
+    """Also gives the memory that GES and Lua 5.4 took."""
+    with runtimes(build, "calls") as servers:
+        turns = [ask_all(servers, "frame", 1 + FRAMES_PER_TURN) for _ in range(FRAME_TURNS)]
+    # A turn's first frame only warms the caches, which the other runtimes have just used.
+    frames = [sorted(time for answer in answers for time in answer.times[1:]) for answers in zip(*turns)]
+    count = FRAME_TURNS * FRAMES_PER_TURN
+    ranks = {"median": count // 2, "99th percentile": count * 99 // 100, "worst": count - 1}
+    print_speeds("A frame of 10,000 entities",
+                 {title: [times[rank] for times in frames] for title, rank in ranks.items()})
+    return {"idle host with the embedding script": [server.idle_bytes for server in servers[:2]],
+            "peak in the entity frame": [answer.peak_bytes for answer in turns[-1][:2]]}
+
+
+def report_loading(build: Path, runs: int) -> None:
+    repeats = {"compile 1,000 lines": ("compile-1000", 10), "compile 10,000 lines": ("compile-10000", 1),
+               "read, validate and load 1,000 lines": ("load-1000", 10),
+               "read, validate and load 10,000 lines": ("load-10000", 1), "create a host": ("create", 100)}
+    with runtimes(build, "load") as servers:
+        print_speeds("Compiling and loading",
+                     {title: time_all(servers, name, count, runs * 3) for title, (name, count) in repeats.items()})
 
 
 def code_and_constants(binary: Path) -> int:
@@ -125,13 +147,12 @@ def runtime_size(build: Path, *roots: str) -> int:
         return code_and_constants(binary)
 
 
-def report_memory(build: Path, frame: dict[str, Row]) -> None:
+def report_memory(build: Path, in_frames: dict[str, Row]) -> None:
     lua = Path(output_of(["cc", "-print-file-name=liblua5.4.so"]).strip())
     game = runtime_size(build, "ges_program_read", "ges_host_create", "ges_host_load", "ges_host_on", "ges_host_start",
                         "ges_signature_parse", "ges_host_send", "ges_host_execute_frame", "ges_host_destroy")
     rows: dict[str, Row] = {
-        "idle host with the embedding script": frame["idle-memory"][:2],
-        "peak in the entity frame": frame["peak-memory"][:2],
+        **in_frames,
         "code and constants, whole library": [runtime_size(build), code_and_constants(lua)],
         "code and constants needed to load and run": [game],
     }
@@ -139,60 +160,58 @@ def report_memory(build: Path, frame: dict[str, Row]) -> None:
                 [[name, *(f"{size / 1024:,.0f} KiB" for size in sizes), ""][:3] for name, sizes in rows.items()])
 
 
-def report_scaling(build: Path, runs: int, load: dict[str, Row]) -> None:
-    (figures,) = figures_of([[str(build / "bin/ges-bench-embed"), "scale"]], runs)
-    checks = {"list-5000": 5000, "text-5000": 10000, "save": 1000, "dispatch-handlers": figures["dispatch"].check,
-              "dispatch-timers": figures["dispatch"].check}
-    if any(figures[name].check != check for name, check in checks.items()):
-        sys.exit("a scaling benchmark gave a wrong result")
-    times = {name: figure.value for name, figure in figures.items()} | {name: row[0] for name, row in load.items()}
-    pairs = {
-        "compiling ten times the source": ("compile-1000", "compile-10000"),
-        "loading ten times the source": ("load-1000", "load-10000"),
-        "folding a list ten times as long": ("list-500", "list-5000"),
-        "folding a text ten times as long": ("text-500", "text-5000"),
-        "dispatch beside 1,000 more handlers": ("dispatch", "dispatch-handlers"),
-        "and beside 100,000 timers": ("dispatch", "dispatch-timers"),
-    }
-    print_table("Scaling", ["", "before", "after", "factor"],
-                [[name, duration(times[small]), duration(times[large]), f"{times[large] / times[small]:.2f}"]
-                 for name, (small, large) in pairs.items()])
-    print_table(f"A host with 1,000 pending messages (a save of {figures['restore'].check / 1024:.0f} KiB)",
-                ["", "GES"], [[name, duration(times[name])] for name in ("save", "restore", "hash")])
+def time_pair(server: Server, turns: int, *requests: tuple[str, int]) -> Row:
+    """Two benchmarks that do the same work in all, each so many times over."""
+    def turn() -> list[float]:
+        answers = [server.ask(name, count) for name, count in requests]
+        if answers[0].check != answers[1].check:
+            sys.exit(f"{requests[0][0]} and {requests[1][0]} disagree on their result")
+        return [statistics.mean(answer.times) for answer in answers]
+
+    return compare(turn, turns)
+
+
+def report_scaling(build: Path, runs: int) -> None:
+    program = str(build / "bin/ges-bench-embed")
+    with Server(program, "load") as loader, Server(program, "scale") as server:
+        def tenfold(asked: Server, name: str, size: int) -> Row:
+            return time_pair(asked, runs * 10, (f"{name}-{size}", 10), (f"{name}-{size * 10}", 1))
+
+        def dispatch(name: str) -> Row:
+            return [batch / CALLS_PER_BATCH for batch in time_pair(server, runs * 10, ("dispatch", 20), (name, 20))]
+
+        rows = {
+            "compiling ten times the source": tenfold(loader, "compile", 1000),
+            "loading ten times the source": tenfold(loader, "load", 1000),
+            "folding a list ten times as long": tenfold(server, "list", 500),
+            "folding a text ten times as long": tenfold(server, "text", 500),
+            "dispatch beside 1,000 more handlers": dispatch("dispatch-handlers"),
+            "dispatch beside 100,000 timers": dispatch("dispatch-timers"),
+        }
+        print_table("Scaling", ["", "before", "after", "factor"],
+                    [[name, duration(small), duration(large), f"{large / small:.2f}"]
+                     for name, (small, large) in rows.items()])
+        print_table(f"A host with 1,000 pending messages (a save of {server.ask('save', 1).check / 1024:.0f} KiB)",
+                    ["", "GES"], [[name, duration(statistics.median(server.ask(name, 300).times))]
+                                  for name in ("save", "restore", "hash")])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="a Release build with GES_BUILD_BENCHMARKS on")
-    parser.add_argument("--runs", type=int, default=7, help="runs of each measurement, of which the best counts")
+    parser.add_argument("--runs", type=int, default=11, help="turns for a workload; shorter benchmarks get a multiple")
     parser.add_argument("--chart", type=Path, help="where to draw the chart (default: in the build folder)")
     arguments = parser.parse_args()
     build, runs = arguments.build, arguments.runs
+    # Two cores of a shared machine can differ in speed.
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     print("A figure such as 2.00× means that GES is twice as fast.")
     report_workloads(build, runs, arguments.chart or build / "performance.svg")
-
-    calls = measure_embedding(build, "calls", runs)
-    print_speeds("Embedding", {
-        "engine to script, `ges_host_call`": calls["call"],
-        "engine to script, a send and a pump each": calls["send"],
-        "script to engine message": calls["message"],
-        "extension call": calls["extension"],
-        "field of an external entity": calls["field"],
-    })
-    # A run is 2,000 frames already, and takes Lua several seconds.
-    frame = measure_embedding(build, "frame", min(runs, 3))
-    print_speeds("A frame of 10,000 entities", {
-        "median": frame["frame-median"], "99th percentile": frame["frame-99"], "worst": frame["frame-worst"]})
-    load = measure_embedding(build, "load", runs)
-    print_speeds("Compiling and loading", {
-        "compile 1,000 lines": load["compile-1000"],
-        "compile 10,000 lines": load["compile-10000"],
-        "read, validate and load 1,000 lines": load["load-1000"],
-        "read, validate and load 10,000 lines": load["load-10000"],
-        "create a host": load["create"],
-    })
-    report_scaling(build, runs, load)
-    report_memory(build, frame)
+    report_calls(build, runs)
+    memory = report_frames(build)
+    report_loading(build, runs)
+    report_scaling(build, runs)
+    report_memory(build, memory)
     print("\n### Maths functions against the C library's\n\n```text", flush=True)
     subprocess.run([str(build / "bin/ges-bench-maths")], check=False)
     print("```")

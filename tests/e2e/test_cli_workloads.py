@@ -24,7 +24,7 @@ HOSTILE = {
 }
 
 
-@pytest.mark.parametrize("name", ["arith", "events", "records", "rules", "text", "vectors"])
+@pytest.mark.parametrize("name", sorted(path.stem for path in WORKLOADS.glob("*.ges")))
 def test_a_workload_prints_its_expected_output_from_a_binary(ges, name):
     ges("compile", WORKLOADS / f"{name}.ges", "-o", "workload.gesb")
     result = ges("run", "--quiet", "--max-messages", "100000000", "workload.gesb")
