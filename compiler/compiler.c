@@ -15,6 +15,11 @@
 #define UNNAMED_SOURCE "<source>"
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
+enum {
+    BYTES_PER_SOURCE_BYTE = 48, ///< What compiling code without comments takes.
+    MOST_EXPECTED_SOURCE_BYTES = 512 * 1024
+};
+
 void ges_compile_options_init(ges_compile_options *options, size_t struct_size) {
     const ges_compile_options defaults = {.struct_size = sizeof defaults, .debug_info = GES_DEBUG_ALL};
     if (options != NULL) {
@@ -47,10 +52,14 @@ static ges_status check_sources(const ges_source *sources, size_t count) {
 }
 
 static void parse_sources(ges_compilation *c, const ges_source *sources, size_t count) {
+    size_t length = 0;
     for (size_t i = 0; i < count; i++) {
         ges_text text = GES_ELEMENT(ges_source, sources, i)->text;
+        length += text.length;
         c->hash_seed = ges_hash_word(c->hash_seed, ges_hash_bytes(text.data != NULL ? text.data : "", text.length));
     }
+    c->arena.expected =
+        (length < MOST_EXPECTED_SOURCE_BYTES ? length : MOST_EXPECTED_SOURCE_BYTES) * BYTES_PER_SOURCE_BYTE;
     c->sources = ges_compilation_allocate(c, count, sizeof *c->sources);
     ges_declare_words(c);
     for (uint32_t i = 0; i < count && !ges_compilation_failed(c); i++) {

@@ -125,6 +125,7 @@ static void collect_declarations(ges_compilation *c) {
 
 static void note_calls(ges_compilation *c, ges_routine *routine, const ges_node *node) {
     const ges_node *callable = node->kind == GES_NODE_CALL ? ges_find_callable(c, node) : NULL;
+    ges_arena_read_ahead(node);
     if (callable != NULL) {
         ges_note_call(c, routine, callable->routine, node->span);
     }

@@ -152,6 +152,7 @@ static void check_rules(ges_checker *k, ges_node *node) {
 }
 
 void ges_check_node(ges_checker *k, ges_node *node) {
+    ges_arena_read_ahead(node);
     switch (node->kind) {
     case GES_NODE_LET: check_let(k, node); return;
     case GES_NODE_BLOCK: check_scoped(k, node); break;

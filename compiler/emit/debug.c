@@ -56,6 +56,7 @@ static void add_symbols(ges_compilation *c, ges_image *image) {
 /// Neighbouring instructions with the same span share a mapping.
 static void map_routine(const ges_routine *routine, ges_mapping *mappings, size_t *count) {
     for (const ges_step *step = routine->steps; step != NULL; step = step->next) {
+        ges_arena_read_ahead(step);
         if (step->is_label || !step->mapped) {
             continue;
         }

@@ -47,6 +47,7 @@ void ges_lay_out_routines(ges_compilation *c) {
                 return;
             }
             for (const ges_step *step = routine->steps; step != NULL; step = step->next) {
+                ges_arena_read_ahead(step);
                 if (step->callee != NULL) {
                     ges_note_call(c, routine, step->callee, step->span);
                 }

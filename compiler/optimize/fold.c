@@ -146,6 +146,7 @@ static void fold_signs(ges_node *node) {
 
 /// Tells whether the node is constant: a literal, or a list or map of constants.
 static bool fold(const folder *f, ges_node *node) {
+    ges_arena_read_ahead(node);
     if (node->kind == GES_NODE_ASM) {
         fold_signs(node);
         return false;

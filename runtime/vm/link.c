@@ -166,6 +166,20 @@ static void prepare_handlers(ges_module *module, ges_vm *vm) {
     vm->loop_allowance = allowance(vm->env.limits->max_loop_iterations);
 }
 
+static bool has_fast_path(const ges_vm *vm) {
+    return !vm->plain_stepper && vm->profiler == NULL;
+}
+
+/// A large module starts with one block, a little smaller than most need. See `expected` in arena.h.
+static size_t expected_bytes(const ges_vm *vm, const ges_program *program) {
+    enum {
+        LARGE_MODULE_INSTRUCTIONS = 4096,
+        BYTES_PER_INSTRUCTION = 25 * sizeof(void *)
+    };
+    size_t count = program->image.instruction_count;
+    return count >= LARGE_MODULE_INSTRUCTIONS && has_fast_path(vm) ? count * BYTES_PER_INSTRUCTION : 0;
+}
+
 static ges_status link_module(ges_linker *linker, ges_vm *vm, const ges_catalog *catalog,
                               const ges_registry *registry) {
     ges_status status = check_requirements(linker, vm);
@@ -182,8 +196,7 @@ static ges_status link_module(ges_linker *linker, ges_vm *vm, const ges_catalog 
     if (status != GES_OK) {
         return status;
     }
-    bool linked = !ges_linker_failed(linker) &&
-                  ges_optimize_module(linker->module, !vm->plain_stepper && vm->profiler == NULL) &&
+    bool linked = !ges_linker_failed(linker) && ges_optimize_module(linker->module, has_fast_path(vm)) &&
                   ges_vm_reserve(vm, linker->image->required_registers, linker->image->required_call_depth) &&
                   GES_RESERVE(&vm->env.heap->allocator, vm->operands, vm->operand_capacity, linker->most_operands);
     if (linked) {
@@ -195,7 +208,7 @@ static ges_status link_module(ges_linker *linker, ges_vm *vm, const ges_catalog 
 ges_status ges_module_link(ges_vm *vm, const ges_program *program, const ges_catalog *catalog,
                            const ges_registry *registry, ges_module **module, ges_diagnostic **error) {
     ges_heap *heap = vm->env.heap;
-    ges_arena arena = {.allocator = heap->allocator};
+    ges_arena arena = {.allocator = heap->allocator, .expected = expected_bytes(vm, program)};
     *module = GES_ARENA_NEW(&arena, ges_module, 1);
     if (*module == NULL) {
         return GES_ERROR_MEMORY;
