@@ -12,15 +12,11 @@ bool ges_cache_member(ges_step *step, ges_value object) {
 }
 
 static bool cache_field(ges_step *step, ges_value object) {
-    const ges_type *type = ges_value_type(object);
-    if (step->with.external.header == (uintptr_t)type && step->with.external.serial == type->serial &&
-        step->right < type->definition.field_count) {
-        return true;
-    }
+    const ges_type *type = ges_type_of(object);
     int32_t field = ges_type_find_field(type, ges_text_of(step->node->op.link.constant));
     bool fits = field >= 0 && field <= UINT16_MAX;
     if (fits) {
-        step->with.external.header = (uintptr_t)type;
+        step->with.external.header = object.header;
         step->with.external.serial = type->serial;
         step->right = (uint16_t)field;
     }

@@ -11,6 +11,10 @@ bool ges_cache_member(ges_step *step, ges_value object);
 GES_INLINE const ges_value *ges_cached_member(const ges_step *step, const ges_value *map) {
     return (const ges_value *)(const void *)((const char *)ges_map_of(*map)->values + step->constant.as.integer);
 }
+/// Whether `right` is the step's member in a type, given that the step last read it from a value with the same header.
+GES_INLINE bool ges_has_cached_field(const ges_step *step, const ges_type *type) {
+    return step->with.external.serial == type->serial && step->right < type->definition.field_count;
+}
 /// Reads the step's member of any value, and remembers where it was.
 ges_value ges_read_uncached_member(ges_vm *vm, ges_step *step, ges_value object);
 /// ges_map_find, which first tries where this key was found before.

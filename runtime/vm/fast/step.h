@@ -161,7 +161,7 @@ typedef struct ges_step {
         struct {
             uint64_t header;
             uint64_t serial;
-        } external; ///< The type whose field is `right`, or else the header of maps without the member.
+        } external; ///< Of external values whose field is `right`, or else of maps without the member.
         struct {
             double up_above; ///< What truncation may leave over, either way, before the result moves.
             double down_below;

@@ -5,7 +5,12 @@ STEP(MEMBER):
         GIVE_PART(ges_cached_member(step, LEFT));
     }
     if (LEFT->header == step->with.external.header) {
-        GIVE(GES_NOTHING);
+        if (ges_is_map(*LEFT)) {
+            GIVE(GES_NOTHING);
+        }
+        if (GES_LIKELY(ges_has_cached_field(step, ges_type_of(*LEFT)))) {
+            GIVE_UNLESS_FAILED(ges_external_field(HEAP, *LEFT, step->right));
+        }
     }
     if (ges_is_spatial(*LEFT) && step->detail < 3) {
         GIVE_NUMBER(ges_xyz_of(*LEFT)[step->detail], GES_HEADER(GES_FORM_FLOAT, ges_unit_in(LEFT)));
