@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import functools
 import os
 import statistics
 import subprocess
@@ -104,9 +105,14 @@ def report_calls(build: Path, runs: int) -> None:
     titles = {"call": "engine to script, `ges_host_call`", "send": "engine to script, a send and a pump each",
               "message": "script to engine message", "extension": "extension call",
               "field": "field of an external entity"}
-    with runtimes(build, "calls") as servers:
-        print_speeds("Embedding", {title: [batch / CALLS_PER_BATCH for batch in time_all(servers, name, 50, runs * 30)]
-                                   for name, title in titles.items()})
+
+    # Where a process's memory happens to lie can cost it a quarter, so each turn has new ones.
+    def turn(name: str) -> Row:
+        with runtimes(build, "calls") as servers:
+            return [batch / CALLS_PER_BATCH for batch in time_all(servers, name, 50, 15)]
+
+    print_speeds("Embedding",
+                 {title: compare(functools.partial(turn, name), runs * 2) for name, title in titles.items()})
 
 
 def report_frames(build: Path) -> dict[str, Row]:

@@ -147,8 +147,8 @@ GES_INLINE void ges_host_fall_idle(ges_host *host) {
 /// The machine's `send`.
 bool ges_host_script_send(ges_vm *vm, ges_message *message, unsigned how, int64_t delay);
 /// The machine's `emit`, unless the observer asks for emits.
-void ges_host_script_emit(ges_vm *vm, ges_message *message);
-void ges_host_script_emit_in_full(ges_vm *vm, ges_message *message);
+bool ges_host_script_emit(ges_vm *vm, ges_message *message);
+bool ges_host_script_emit_in_full(ges_vm *vm, ges_message *message);
 /// Offers a publication to the sink and tells the observer.
 ges_publish_result ges_host_release_publication(ges_host *host, const ges_message *message, bool local_accepted);
 

@@ -194,7 +194,8 @@ GES_LOCAL_INLINE bool deliver_to_sole(ges_host *host, const ges_recipient *recip
     ges_delivery delivery = {entry->message, {entry->routes[0], entry->routes[1]}, entry->flags, 0};
     host->dispatch.running = recipient;
     const ges_script_handler *script = recipient->script;
-    if (script == NULL) {
+    // The engine's handlers are the shorter, so a jump would cost them more.
+    if (GES_LIKELY(script == NULL)) {
         run_native(host, recipient, delivery.message);
     } else {
         ges_vm_pass(&host->vm, delivery.message->arguments, delivery.message->count);
@@ -250,7 +251,7 @@ GES_LOCAL_INLINE ges_run_state run_messages(ges_host *host) {
         if (GES_UNLIKELY(queue->timer_count != 0)) {
             ges_host_promote(host);
         }
-        if (queue->count == 0) {
+        if (GES_UNLIKELY(queue->count == 0)) {
             return queue->timer_count != 0 ? GES_RUN_WAITING : GES_RUN_COMPLETED;
         }
         if (GES_UNLIKELY(host->stop)) {

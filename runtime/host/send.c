@@ -85,12 +85,12 @@ GES_LOCAL_INLINE bool has_sure_place(const ges_host *host) {
 GES_LOCAL_INLINE void append(ges_host *host, ges_heap *heap, ges_message *message, const ges_signature *signature,
                              uint32_t flags, uint32_t stage) {
     const ges_audience *audience = signature->route.as.object;
+    ges_route *exact = audience->exact;
+    ges_route *named = audience->named;
     ges_delivery *last = ges_queue_append(&host->queue, heap);
-    last->message = message;
-    last->flags = flags;
-    last->stage = stage;
-    last->routes[0] = ges_route_retain(audience->exact);
-    last->routes[1] = ges_route_retain(audience->named);
+    *last = (ges_delivery){message, {exact, named}, flags, stage};
+    (void)ges_route_retain(exact);
+    (void)ges_route_retain(named);
 }
 
 /// Queues a message without tags and takes over a reference to it, if it is wanted and there is room to spare.
@@ -259,18 +259,19 @@ GES_NOINLINE bool ges_host_script_send(ges_vm *vm, ges_message *message, unsigne
     return accepted;
 }
 
-void ges_host_script_emit(ges_vm *vm, ges_message *message) {
+bool ges_host_script_emit(ges_vm *vm, ges_message *message) {
     ges_host *host = (ges_host *)vm;
     // A closed random gate has already stopped the script.
-    if (GES_LIKELY(enqueue_quickly(host, message, 0, host->stage))) {
-        host->run.counters.emitted++;
-    } else {
-        ges_host_script_emit_in_full(vm, message);
+    if (GES_UNLIKELY(!enqueue_quickly(host, message, 0, host->stage))) {
+        return ges_host_script_emit_in_full(vm, message);
     }
+    host->run.counters.emitted++;
+    return true;
 }
 
-void ges_host_script_emit_in_full(ges_vm *vm, ges_message *message) {
+GES_NOINLINE bool ges_host_script_emit_in_full(ges_vm *vm, ges_message *message) {
     (void)ges_host_script_send(vm, message, 0, 0);
+    return !ges_failed(vm->env.heap);
 }
 
 // From the engine.

@@ -78,14 +78,15 @@ bool ges_value_boolean(ges_value value) {
     return ges_truth_of(value) == GES_TRUTH_TRUE;
 }
 
-int64_t ges_value_integer(ges_value value) {
-    if (GES_LIKELY(ges_form_of(value) == GES_FORM_INTEGER)) {
-        return value.as.integer;
-    }
+static GES_NOINLINE int64_t as_integer(ges_value value) {
     if (ges_is_exact(value)) {
         return ges_exact_of(value);
     }
     return ges_is_numeric(value) ? ges_saturate(value.as.real) : 0;
+}
+
+int64_t ges_value_integer(ges_value value) {
+    return GES_LIKELY(ges_form_of(value) == GES_FORM_INTEGER) ? value.as.integer : as_integer(value);
 }
 
 double ges_value_number(ges_value value) {

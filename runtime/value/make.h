@@ -183,7 +183,7 @@ GES_INLINE bool ges_signature_equal(const ges_signature *left, const ges_signatu
 GES_INLINE void ges_message_sign(ges_message *message, ges_signature *signature) {
     signature->object.references++;
     message->signature = (ges_value){GES_FORM_HANDLER, {.object = signature}};
-    message->tags = GES_NOTHING;
+    memset(&message->tags, 0, sizeof message->tags);
 }
 
 /// A local message without tags, for a signature of `count` labels. Fill it and call ges_message_hold_arguments.

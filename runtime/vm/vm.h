@@ -50,8 +50,8 @@ typedef struct ges_vm {
     /// Takes over a reference to a message. `delay` is in microseconds, and positive exactly with GES_SEND_DELAYED.
     /// Returns what a send expression gives the script. May latch a failure.
     bool (*send)(struct ges_vm *vm, ges_message *message, unsigned how, int64_t delay);
-    /// The same for a plain `emit` without tags, which is most sends.
-    void (*emit)(struct ges_vm *vm, ges_message *message);
+    /// The same for a plain `emit` without tags, which is most sends. False if it latched a failure.
+    bool (*emit)(struct ges_vm *vm, ges_message *message);
     const ges_profiler *profiler; ///< Optional.
 
     const ges_script_handler *handler; ///< NULL between handlers.

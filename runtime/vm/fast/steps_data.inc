@@ -82,15 +82,17 @@ STEP(EMIT): {
         goto failed;
     }
     uint64_t headers = 0;
-    for (size_t index = 0; index < count; index++) {
+    for (size_t index = count; index-- != 0;) {
         ges_value argument = ges_copy_of(REGISTER(step->with.arguments[index]));
         message->arguments[index] = argument;
         headers |= argument.header;
     }
     ges_message_hold_arguments(message, (uint32_t)count, headers);
     vm->step = step;
-    vm->emit(vm, message);
-    GO_ON_UNLESS_FAILED();
+    if (GES_UNLIKELY(!vm->emit(vm, message))) {
+        goto failed;
+    }
+    GO_ON();
 }
 STEP(SEND): {
     vm->step = step;
