@@ -35,7 +35,7 @@ if(NOT MSVC)
         host/report.c host/startup.c host/subscription.c host/topic.c host/save/*.c)
     file(GLOB hottest_sources vm/fast/run.c host/pump.c)
 
-    set(for_size -Os)
+    set(for_size)
     set(for_speed -O2)
     if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
         # Padding and duplicated blocks add a tenth to the code, and pay only in the hottest files.
@@ -56,7 +56,7 @@ if(NOT MSVC)
 
     foreach(source ${sources})
         if(source IN_LIST cold_sources)
-            set(options ${for_size})
+            set(options -Os ${for_size})
         elseif(source IN_LIST hottest_sources)
             set(options -O2)
         else()

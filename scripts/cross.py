@@ -39,6 +39,7 @@ STATIC = "-DCMAKE_EXE_LINKER_FLAGS=-static"
 TARGETS = {
     "gcc": Target(["-DCMAKE_C_COMPILER=gcc"]),
     "gcc-switch": Target(["-DCMAKE_C_COMPILER=gcc", "-DGES_COMPUTED_GOTO=OFF"]),
+    "gcc-small": Target(["-DCMAKE_C_COMPILER=gcc", "-DCMAKE_BUILD_TYPE=MinSizeRel"]),
     "clang": Target(["-DCMAKE_C_COMPILER=clang"]),
     # Hiding GNU C selects the fallbacks in standard C, which compilers such as MSVC get. glibc then spells
     # INFINITY as a literal that overflows, and xxHash cannot find its vector types.

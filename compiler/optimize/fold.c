@@ -94,7 +94,8 @@ static ges_instruction instruction_for(const ges_node *node) {
     bool cast = node->kind == GES_NODE_CAST;
     if (node->kind == GES_NODE_OPERATION || node->kind == GES_NODE_EXTREMUM) {
         // As in the reference compiler, a minus before a percentage stays an instruction.
-        bool kept = node->op == GES_OP_NEGATE && node->first->literal.kind == GES_LITERAL_PERCENTAGE;
+        bool kept =
+            node->op == GES_OP_NEGATE && node->first != NULL && node->first->literal.kind == GES_LITERAL_PERCENTAGE;
         instruction.opcode = is_exact(node->op) && !kept && (node->kind == GES_NODE_OPERATION || node->count == 2)
                                  ? node->op
                                  : GES_OP_NOP;

@@ -14,7 +14,7 @@ extern inline void ges_heap_meter(ges_heap *heap, bool metered, int64_t ceiling,
 #define DOUBLING(base) (base) * 5, (base)*6, (base)*7, (base)*8
 #define FOUR_DOUBLINGS(base) DOUBLING(base), DOUBLING((base)*2), DOUBLING((base)*4), DOUBLING((base)*8)
 // clang-format off
-const uint32_t GES_CLASS_BYTES[GES_SIZE_CLASS_COUNT] = {
+const uint32_t ges_bytes_by_class[GES_SIZE_CLASS_COUNT] = {
     16, 32, 48, 64, DOUBLING(16), DOUBLING(32), DOUBLING(64), DOUBLING(128),
     FOUR_DOUBLINGS(1U << 8), FOUR_DOUBLINGS(1U << 12), FOUR_DOUBLINGS(1U << 16), FOUR_DOUBLINGS(1U << 20),
     FOUR_DOUBLINGS(1U << 24)};

@@ -142,10 +142,10 @@ GES_INLINE bool ges_charge_bytes(ges_heap *heap, uint64_t bytes) {
     return ges_charge(heap, bytes / 16);
 }
 
-extern const uint32_t GES_CLASS_BYTES[GES_SIZE_CLASS_COUNT];
+extern const uint32_t ges_bytes_by_class[GES_SIZE_CLASS_COUNT];
 
 GES_INLINE uint32_t ges_class_bytes(unsigned size_class) {
-    return GES_CLASS_BYTES[size_class];
+    return ges_bytes_by_class[size_class];
 }
 
 /// The bytes that an object may use. Growing within them is free.

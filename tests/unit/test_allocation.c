@@ -210,6 +210,36 @@ static void folding_a_list_or_text_is_linear(void **state) {
     ges_program_release(program);
 }
 
+/// Each round fills a third of the limit with lists of a new size class, far more than the pools may hold in all.
+static void the_pools_give_back_what_other_sizes_left_unused(void **state) {
+    (void)state;
+    enum {
+        MEBIBYTE = 1 << 20
+    };
+    rig self;
+    ges_signature *fill;
+    ges_limits limits = ges_default_limits();
+    limits.max_memory_bytes = MEBIBYTE;
+    configure(&self, false);
+    self.config.limits = &limits;
+    ges_program *program = compile_or_exit("on Fill(size) { emit Made(:Range(1, 24000 div (size + 1))[:select n => "
+                                           ":Range(n, n + size - 1) as :List]) }");
+    assert_ok(ges_host_create(&self.config, &self.host));
+    assert_ok(ges_host_load(self.host, program, 0, NULL, NULL));
+    assert_ok(ges_host_start(self.host, NULL));
+    assert_ok(ges_signature_parse(NULL, "Fill(size)", &fill));
+    for (int64_t size = 2; size < 3000; size += 1 + size / 4) {
+        ges_run_result result = GES_INIT(ges_run_result);
+        assert_ok(ges_host_call(self.host, fill, (ges_value[]){ges_integer(size)}, 1, &result));
+        assert_int_equal(result.state, GES_RUN_COMPLETED);
+    }
+    assert_in_range(self.memory.peak_bytes, 5 * MEBIBYTE, 6 * MEBIBYTE + MEBIBYTE / 4);
+    ges_signature_release(fill);
+    ges_program_release(program);
+    assert_ok(ges_host_destroy(self.host));
+    assert_int_equal(self.memory.live_bytes, 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_workloads_allocate_nothing_once_warm),
@@ -218,6 +248,7 @@ int main(void) {
         cmocka_unit_test(memory_stays_flat_over_ten_million_messages),
         cmocka_unit_test(an_idle_host_with_a_small_program_fits_32_kib),
         cmocka_unit_test(folding_a_list_or_text_is_linear),
+        cmocka_unit_test(the_pools_give_back_what_other_sizes_left_unused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

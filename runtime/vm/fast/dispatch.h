@@ -2,6 +2,8 @@
 #ifndef GES_VM_FAST_DISPATCH_H
 #define GES_VM_FAST_DISPATCH_H
 
+#include "vm/fast/step.h"
+
 #if defined(__GNUC__) && !defined(GES_NO_COMPUTED_GOTO) && !defined(__wasm__)
 #define COMPUTED_GOTO 1
 #pragma GCC diagnostic ignored "-Wpedantic"
@@ -25,7 +27,7 @@
 
 // Outside a chain its variables hold nothing. Telling the compiler so lets it keep them in machine registers that calls
 // overwrite, which on x86-64 are the only ones for reals.
-#if defined(__GNUC__) && (defined(__x86_64__) || defined(__aarch64__))
+#if GES_HAS_CHAINS && defined(__GNUC__) && (defined(__x86_64__) || defined(__aarch64__))
 #ifdef __x86_64__
 #define ANY_REAL "=x"
 #else

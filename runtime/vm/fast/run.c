@@ -22,12 +22,14 @@ ges_fast_result ges_run_fast(ges_vm *vm, ges_step *step, int64_t fuel) {
         return (ges_fast_result){0, true};
     }
     ges_value *registers = vm->registers + vm->base;
+#if GES_HAS_CHAINS
     struct {
         int64_t running, held, held_before;
     } integers = {0};
     struct {
         double running, held, held_before;
     } reals = {0};
+#endif
     // What steps hand to the labels that they share.
     int64_t integer;
     double real;
