@@ -134,7 +134,9 @@ static void other_operations(void **state) {
     compare_paths("emit Out(clamp a between b and 9223372036854775807, clamp a between 0 and b,\n"
                   "clamp 9223372036854775807 between a and b, clamp 9223372036854775808.0 between a and b)",
                   EACH_PAIR);
-    compare_paths("emit Out([a, b], a | b, distance(a, b, b, a), a as :Quantity(none), a as :Quantity(s))", EACH_PAIR);
+    compare_paths(
+        "emit Out([a, b], a | b, a in b, a in [1, b], distance(a, b, b, a), a as :Quantity(none), a as :Quantity(s))",
+        EACH_PAIR);
     compare_paths("emit Out(a ^ b, a ^ 2, sqrt a)", EACH_PAIR);
     compare_paths("emit Out(dot(a, b), a[b], :Vector(a, b), :Point(a, b, a))", EACH_PAIR);
     compare_paths("emit Out(-a, abs a, floor a, not a, a[1], a.hp, a.y, a[:count], a has value)", EACH_VALUE);

@@ -1,7 +1,22 @@
 // `in`, `:contains`, `starts with` and `ends with`.
 #include "value/external.h"
+#include "value/keys.h"
 #include "vm/collection/collection.h"
 #include "vm/collection/key_set.h"
+
+static GES_NOINLINE int64_t find_equal(ges_heap *heap, const ges_value *values, size_t count, ges_value item) {
+    size_t index = 0;
+    while (index < count && ges_charge_visit(heap) && !ges_equal(heap, item, values[index])) {
+        index++;
+    }
+    return index < count && !ges_failed(heap) ? (int64_t)index : -1;
+}
+
+/// Whether a value is a text or tag like `string`, whose prefix is all of it.
+GES_LOCAL_INLINE bool is_same_word(ges_value value, ges_value string, uint64_t prefix) {
+    return value.header == string.header && ges_string_of(value)->length == ges_string_of(string)->length &&
+           ges_string_prefix(ges_string_of(value)) == prefix;
+}
 
 int64_t ges_find_item(ges_heap *heap, const ges_value *values, size_t count, ges_value item) {
     size_t index = 0;
@@ -9,13 +24,15 @@ int64_t ges_find_item(ges_heap *heap, const ges_value *values, size_t count, ges
         while (index < count && (values[index].as.integer != item.as.integer || values[index].header != item.header)) {
             index++;
         }
-        (void)ges_charge(heap, index);
-    } else {
-        while (index < count && ges_charge_visit(heap) && !ges_equal(heap, item, values[index])) {
+    } else if (ges_is_string(item) && ges_string_of(item)->length <= GES_PREFIX_BYTES) {
+        uint64_t prefix = ges_string_prefix(ges_string_of(item));
+        while (index < count && !is_same_word(values[index], item, prefix)) {
             index++;
         }
+    } else {
+        return find_equal(heap, values, count, item);
     }
-    return index < count && !ges_failed(heap) ? (int64_t)index : -1;
+    return ges_charge(heap, index) && index < count && !ges_failed(heap) ? (int64_t)index : -1;
 }
 
 static bool has_item(ges_env *env, ges_value source, ges_value needle) {

@@ -72,14 +72,14 @@ GES_INLINE int64_t ges_round_by(const ges_step *step, double real) {
 }
 
 /// A list's item at an index from 0, or NULL.
-GES_INLINE const ges_value *ges_item_at(const ges_value *list, uint64_t index) {
+GES_INLINE const ges_value *ges_list_item(const ges_value *list, uint64_t index) {
     return list->header == GES_FORM_LIST && index < ges_list_of(*list)->count ? &ges_list_of(*list)->items[index]
                                                                               : NULL;
 }
 
 /// A list's item by the script's number for it, or NULL.
 GES_INLINE const ges_value *ges_item_numbered(const ges_value *list, const ges_value *number) {
-    return number->header == GES_FORM_INTEGER ? ges_item_at(list, (uint64_t)number->as.integer - 1) : NULL;
+    return number->header == GES_FORM_INTEGER ? ges_list_item(list, (uint64_t)number->as.integer - 1) : NULL;
 }
 
 /// The unit of a number, vector or point.

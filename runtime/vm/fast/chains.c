@@ -109,7 +109,7 @@ static unsigned first_header(ges_step *step, const ges_value *registers) {
             return GES_HEADER(PLAIN, ges_unit_in(left));
         }
         return ges_cache_member(step, *left) ? header_for(ges_cached_member(step, left)) : UNFIT;
-    case GES_STEP_INDEX: return header_for(ges_item_at(left, step->right));
+    case GES_STEP_INDEX: return header_for(ges_list_item(left, step->right));
     case GES_STEP_PROPERTY: return header_for(ges_item_numbered(at(registers, step->right), left));
     default: return header_for(left);
     }

@@ -203,6 +203,7 @@ static ges_step_kind operation_kind(const ges_draft *draft, ges_step *step) {
     case GES_OP_DOT: return GES_STEP_DOT;
     case GES_OP_CREATE_RANGE: return GES_STEP_MAKE_RANGE;
     case GES_OP_COUNT: return GES_STEP_COUNT;
+    case GES_OP_CONTAINS: return GES_STEP_CONTAINS;
     case GES_OP_LIST_BUILDER_ADD: return GES_STEP_LIST_ADD;
     case GES_OP_CREATE_VECTOR:
     case GES_OP_CREATE_POINT: return spatial_kind(op, step);

@@ -1,4 +1,5 @@
 // The fast path's loop. A step does its common cases itself, and leaves the rest to ges_perform on its node.
+#include "vm/collection/collection.h"
 #include "vm/fast/arithmetic.h"
 #include "vm/fast/caches.h"
 #include "vm/fast/calls.h"

@@ -72,7 +72,7 @@ typedef struct ges_node {
     X(NOP) X(PERFORM) X(PERFORM_OR_JUMP) X(OPERATE) X(OPERATE_ON_MANY) X(EXIT) X(CALL) X(RETURN)                       \
     X(LOAD) X(LOAD_COUNTED) X(COPY) X(MOVE) X(PASS) X(PASS_CUSTOM) X(CAST_UNIT)                                        \
     X(JUMP) X(JUMP_TO_NEXT) X(JUMP_IF_NOTHING) X(ITERATE) X(NEXT) X(TEST_TRUTH) X(TEST_LOGIC)                          \
-    X(COMPARE) X(COMPARE_K) X(LOGIC) X(REMAINDER) X(CLAMP) X(DOT) X(CHECK) X(DEFAULT) X(COUNT) X(LIST_ADD)             \
+    X(COMPARE) X(COMPARE_K) X(LOGIC) X(REMAINDER) X(CLAMP) X(DOT) X(CHECK) X(DEFAULT) X(COUNT) X(CONTAINS) X(LIST_ADD) \
     X(MAKE_LIST) X(MAKE_MAP) X(MAKE_SPATIAL) X(MAKE_RANGE) X(EXTENSION) X(EMIT) X(SEND)                                \
     /* The rest have forms for chains. */                                                                              \
     X(ADD) X(ADD_K) X(SUBTRACT) X(SUBTRACT_K) X(SUBTRACT_FROM) X(SUBTRACT_FROM_K) X(MULTIPLY) X(MULTIPLY_K)            \

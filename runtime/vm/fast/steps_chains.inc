@@ -165,7 +165,7 @@ STEP(REAL_FUNCTION_END):
         GO_ON_IN_CHAIN()
 
 PART_LINKS(MEMBER, LEFT->header == step->constant.header, ges_cached_member(step, LEFT));
-PART_LINKS(INDEX, (left = ges_item_at(LEFT, step->right)) != NULL, left);
+PART_LINKS(INDEX, (left = ges_list_item(LEFT, step->right)) != NULL, left);
 PART_LINKS(PROPERTY, (left = ges_item_numbered(RIGHT, LEFT)) != NULL, left);
 STEP(REAL_AXIS_BEGIN):
     EXPECT(LEFT->header == step->right_header)
@@ -176,7 +176,7 @@ STEP(REAL_AXIS_BEGIN):
 // Steps that only end a chain.
 
 STEP(INTEGER_PROPERTY_END):
-    left = ges_item_at(RIGHT, (uint64_t)integers.running - 1);
+    left = ges_list_item(RIGHT, (uint64_t)integers.running - 1);
     if (GES_LIKELY(left != NULL)) {
         GIVE_COPY(left);
     }

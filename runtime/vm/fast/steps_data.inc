@@ -27,7 +27,7 @@ STEP(DEFAULT):
     }
     goto operate;
 STEP(INDEX):
-    left = ges_item_at(LEFT, step->right);
+    left = ges_list_item(LEFT, step->right);
     if (GES_LIKELY(left != NULL)) {
         GIVE_COPY(left);
     }
@@ -58,6 +58,12 @@ STEP(COUNT):
     }
     if (ges_is_string(*LEFT)) {
         GIVE_INTEGER(ges_string_of(*LEFT)->scalars);
+    }
+    goto operate;
+STEP(CONTAINS):
+    if (RIGHT->header == GES_FORM_LIST) {
+        const ges_list *list = ges_list_of(*RIGHT);
+        GIVE_UNLESS_FAILED(ges_of_boolean(ges_find_item(HEAP, list->items, list->count, *LEFT) >= 0));
     }
     goto operate;
 STEP(LIST_ADD):
