@@ -78,14 +78,17 @@ static void random_bytecode_behaves_alike_on_both_paths(void **state) {
     for (uint64_t seed = first; seed < first + setting("GES_PROGRAMS", 40); seed++) {
         ges_buffer file = GES_INIT(ges_buffer);
         write_first_program(seed, &file);
-        size_t first_size = file.length;
-        size_t size = first_size;
+        size_t size = file.length;
+        size_t edits_that_grew = 0;
         assert_true(ges_buffer_write(&file, ROOM, sizeof ROOM));
         for (uint64_t edits = 0; edits < 40; edits++) {
+            size_t size_before = size;
             size = mutate_program((uint8_t *)file.data, size, file.length, seed << 32 | edits, NULL);
+            edits_that_grew += size > size_before;
             fuzz_reader((const uint8_t *)file.data, size);
         }
-        assert_true(size > first_size);
+        // Edits also erase, so a program may end no larger than it began.
+        assert_true(edits_that_grew > 0);
         ges_buffer_release(&file);
     }
 }
