@@ -63,12 +63,12 @@ static void put_strings(ges_buffer *buffer, const ges_program *program, size_t i
     ges_index_list list = list_at(program, index);
     for (size_t i = 0; i < list.count; i++) {
         ges_cli_put(buffer, i == 0 ? before_first : between);
-        ges_cli_put_text(buffer, string_at(program, list.items[i]));
+        ges_cli_put_escaped(buffer, string_at(program, list.items[i]));
     }
 }
 
 void ges_cli_put_binding(ges_buffer *buffer, const ges_program *program, const ges_binding *binding) {
-    ges_cli_put_text(buffer, string_at(program, binding->name));
+    ges_cli_put_escaped(buffer, string_at(program, binding->name));
     if (binding->kind == GES_BINDING_MESSAGE_NAME_HANDLER) {
         ges_cli_put(buffer, "(...) [name-only]");
     } else {

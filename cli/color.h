@@ -14,7 +14,7 @@
 
 /// Writes text in the colours of its syntax, with its control characters spelt out.
 void ges_cli_put_highlighted(ges_buffer *buffer, ges_text text, ges_syntax_language language);
-/// Writes a listing that is meant for a stream. A terminal gets spaces for tabs, and no control characters.
+/// Writes a listing that is meant for a stream. Control characters are spelt out, and a terminal gets spaces for tabs.
 void ges_cli_put_listing(ges_buffer *buffer, ges_text text, ges_syntax_language language, FILE *stream, bool color);
 
 #endif

@@ -77,12 +77,13 @@ static void summarize(const ges_cli_options *options, const ges_cli_list *files,
     ges_cli_print(&report, "%s %zu source%s:\n", output != NULL ? "Compiled" : "Checked", files->count,
                   ges_cli_plural(files->count));
     for (size_t i = 0; i < files->count; i++) {
-        ges_cli_print(&report, "  %s\n", files->items[i]);
+        ges_cli_print_line(&report, "  %s", files->items[i]);
     }
-    ges_cli_print(&report, "Module: %s\n", info.module_name);
+    ges_cli_print_line(&report, "Module: %s", info.module_name);
     if (output != NULL) {
-        ges_cli_print(&report, "Output: %s\nHandlers: %zu\nSize: %zu bytes\nDebug: %s\n", output,
-                      ges_cli_count_handlers(program, true), ges_program_encoded_size(program),
+        ges_cli_print_line(&report, "Output: %s", output);
+        ges_cli_print(&report, "Handlers: %zu\nSize: %zu bytes\nDebug: %s\n", ges_cli_count_handlers(program, true),
+                      ges_program_encoded_size(program),
                       options->no_debug ? "none" : "symbols, source map, source archive");
     }
     if (options->verbose) {

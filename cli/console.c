@@ -3,10 +3,24 @@
 #include <string.h>
 
 #include "color.h"
+#include "platform/platform.h"
 #include "report.h"
 
 /// A trace is for reading, and a small value that shares its parts can stand for gigabytes.
 #define LONGEST_TRACED_VALUE 4096
+
+ges_cli_console ges_cli_console_open(const ges_cli_options *options) {
+    return (ges_cli_console){.options = options,
+                             .line = GES_INIT(ges_buffer),
+                             .form = GES_INIT(ges_buffer),
+                             .out_is_terminal = ges_cli_is_terminal(stdout),
+                             .err_is_terminal = ges_cli_is_terminal(stderr)};
+}
+
+void ges_cli_console_close(ges_cli_console *console) {
+    ges_buffer_release(&console->line);
+    ges_buffer_release(&console->form);
+}
 
 typedef struct bounded_text {
     ges_buffer *buffer;
@@ -30,18 +44,23 @@ static bool is_number(ges_value value) {
     return kind == GES_KIND_INTEGER || kind == GES_KIND_FLOAT || kind == GES_KIND_PERCENTAGE;
 }
 
-static ges_status put_colored(bounded_text *line, ges_value value) {
-    ges_buffer plain = GES_INIT(ges_buffer);
-    bounded_text form = {&plain, line->room};
-    ges_status status = ges_value_write(value, write_bounded, &form);
-    line->room = form.room;
-    if (status == GES_OK && is_number(value)) {
-        ges_cli_print(line->buffer, GES_CLI_BLUE "%s" GES_CLI_PLAIN, plain.data);
-    } else if (status == GES_OK) {
-        ges_cli_put_highlighted(line->buffer, ges_cli_contents(&plain), GES_LANGUAGE_GES);
+/// A text is the script's own output, which a file or a pipe gets as it is. All else is shown to a reader.
+static void put_printed(ges_cli_console *console, ges_value value, ges_text form, FILE *stream) {
+    bool is_text = ges_value_kind(value) == GES_KIND_TEXT;
+    if (is_text && (stream == stdout ? console->out_is_terminal : console->err_is_terminal)) {
+        ges_write_ansi(form, NULL, 0, NULL, ges_cli_append, &console->line);
+    } else if (is_text) {
+        ges_cli_put_text(&console->line, form);
+    } else if (!console->options->color || stream == stderr) {
+        ges_cli_put_escaped(&console->line, form);
+    } else if (is_number(value)) {
+        ges_cli_print(&console->line, GES_CLI_BLUE "%s" GES_CLI_PLAIN, form.data);
+    } else {
+        ges_buffer escaped = GES_INIT(ges_buffer);
+        ges_cli_put_escaped(&escaped, form);
+        ges_cli_put_highlighted(&console->line, ges_cli_contents(&escaped), GES_LANGUAGE_GES);
+        ges_buffer_release(&escaped);
     }
-    ges_buffer_release(&plain);
-    return status;
 }
 
 static void stop(ges_cli_console *console, ges_context *context) {
@@ -52,14 +71,17 @@ static void stop(ges_cli_console *console, ges_context *context) {
 /// Prints a message's values as one line, or nothing if the line would be too long.
 static ges_status print_line(ges_cli_console *console, ges_context *context, const ges_message *message, FILE *stream) {
     bool is_red = console->options->color && stream == stderr;
-    bounded_text line = {&console->line, GES_MAX_WRITTEN_TEXT};
+    bounded_text form = {&console->form, GES_MAX_WRITTEN_TEXT};
     console->line.length = 0;
     ges_cli_put(&console->line, is_red ? GES_CLI_RED : "");
     ges_status status = GES_OK;
     for (size_t i = 0; i < ges_message_count(message) && status == GES_OK; i++) {
         ges_value value = ges_message_argument(message, i);
-        bool is_colored = console->options->color && !is_red && ges_value_kind(value) != GES_KIND_TEXT;
-        status = is_colored ? put_colored(&line, value) : ges_value_write(value, write_bounded, &line);
+        console->form.length = 0;
+        status = ges_value_write(value, write_bounded, &form);
+        if (status == GES_OK) {
+            put_printed(console, value, ges_cli_contents(&console->form), stream);
+        }
     }
     if (status == GES_ERROR_LIMIT || status == GES_ERROR_WRITE) {
         ges_cli_fail(console->options, NULL, GES_CLI_CODE_LIMIT,
@@ -136,7 +158,7 @@ static void trace(ges_cli_console *console, const char *event, const ges_message
                   const char *detail) {
     bool is_yellow = console->options->color && console->options->interactive;
     ges_buffer line = GES_INIT(ges_buffer);
-    ges_cli_print(&line, "%s%s %s(", is_yellow ? GES_CLI_YELLOW : "", event, ges_message_name(message));
+    ges_cli_print(&line, "%s %s(", event, ges_message_name(message));
     for (size_t i = 0; i < ges_message_count(message); i++) {
         const char *label = ges_signature_label(ges_message_signature(message), i);
         ges_cli_put(&line, i > 0 ? ", " : "");
@@ -149,8 +171,13 @@ static void trace(ges_cli_console *console, const char *event, const ges_message
     for (size_t i = 0; i < ges_message_tag_count(message); i++) {
         ges_cli_print(&line, "%s #%s", i == 0 ? " with" : ",", ges_message_tag(message, i));
     }
-    ges_cli_print(&line, "%s%s%s\n", remark, detail, is_yellow ? GES_CLI_PLAIN : "");
-    ges_cli_write_out(stderr, &line);
+    ges_cli_print(&line, "%s%s", remark, detail);
+    ges_buffer shown = GES_INIT(ges_buffer);
+    ges_cli_put(&shown, is_yellow ? GES_CLI_YELLOW : "");
+    ges_cli_put_escaped(&shown, ges_cli_contents(&line));
+    ges_cli_put(&shown, is_yellow ? GES_CLI_PLAIN "\n" : "\n");
+    ges_cli_write_out(stderr, &shown);
+    ges_buffer_release(&line);
 }
 
 static void on_emitted(void *user, const ges_message *message, bool accepted) {

@@ -8,11 +8,16 @@
 typedef struct ges_cli_console {
     const ges_cli_options *options;
     ges_buffer line;
+    ges_buffer form; ///< One value of the line, before it is escaped.
+    bool out_is_terminal;
+    bool err_is_terminal;
     int exit_code;    ///< As scripts last set it.
     bool failed;      ///< An error or a limit was reported, or output was lost.
     bool limit_shown; ///< A loop can reach a limit in each round, so only a pump's first is shown.
 } ges_cli_console;
 
+ges_cli_console ges_cli_console_open(const ges_cli_options *options);
+void ges_cli_console_close(ges_cli_console *console);
 /// Reports errors and limits. It watches messages only if they are to be traced.
 ges_observer ges_cli_console_observer(ges_cli_console *console);
 /// Subscribes ConsoleOut, ConsoleErr and ErrorCode.

@@ -10,7 +10,7 @@ static bool deliver(const ges_cli_options *options, ges_text listing) {
     if (options->output == NULL) {
         ges_cli_put_listing(&shown, listing, GES_LANGUAGE_GESA, stdout, options->color);
     } else if (ges_cli_write_file(options, options->output, listing)) {
-        ges_cli_print(&shown, "Wrote %s\n", options->output);
+        ges_cli_print_line(&shown, "Wrote %s", options->output);
     } else {
         return false;
     }

@@ -39,8 +39,9 @@ void ges_cli_put_programs(ges_buffer *view, const ges_cli_session *session) {
     for (size_t i = 0; i < session->unit_count; i++) {
         const ges_cli_unit *unit = &session->units[i];
         ges_program_info info = ges_cli_describe(program_at(session, i));
-        ges_cli_print(view, "  %lu  %s  version=%" PRIu64 "  handlers=%zu\n      files:", unit->id, info.module_name,
-                      info.program_version, ges_cli_count_handlers(program_at(session, i), false));
+        ges_cli_print_line(view, "  %lu  %s  version=%" PRIu64 "  handlers=%zu", unit->id, info.module_name,
+                           info.program_version, ges_cli_count_handlers(program_at(session, i), false));
+        ges_cli_put(view, "      files:");
         for (size_t file = 0; file < unit->files.count; file++) {
             ges_cli_put(view, file > 0 ? ", " : " ");
             ges_cli_put_quoted(view, ges_text_from(unit->files.items[file]));
@@ -61,7 +62,9 @@ void ges_cli_put_handlers(ges_buffer *view, const ges_cli_session *session) {
         ges_binding binding = GES_INIT(ges_binding);
         for (size_t index = 0; ges_program_binding(program, index, &binding) == GES_OK; index++) {
             if (ges_cli_is_subscriber(program, &binding)) {
-                ges_cli_print(&lines, "  %lu  %s  ", session->units[i].id, module);
+                ges_cli_print(&lines, "  %lu  ", session->units[i].id);
+                ges_cli_put_escaped(&lines, ges_text_from(module));
+                ges_cli_put(&lines, "  ");
                 ges_cli_put_binding(&lines, program, &binding);
                 ges_cli_put(&lines, "\n");
                 count++;

@@ -148,7 +148,8 @@ ges_cli_line_editor *ges_cli_line_editor_open(ges_cli_session *session) {
     el_set(editor->line, EL_EDITOR, "emacs");
     el_set(editor->line, EL_PROMPT, prompt);
     el_set(editor->line, EL_HIST, history, editor->history);
-    el_set(editor->line, EL_GETCFN, read_character);
+    // After el_set, Apple's libedit would cut each character that it is given to a byte.
+    el_wset(editor->line, EL_GETCFN, read_character);
     return editor;
 }
 

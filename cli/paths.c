@@ -102,6 +102,10 @@ static const char *after_character(const char *name) {
 
 /// On a mismatch only the last `*` takes one more character, which is enough and keeps this from being exponential.
 static bool matches(const char *pattern, const char *name) {
+    // As in a shell, no wildcard stands for the dot that hides a file.
+    if (*name == '.' && *pattern != '.') {
+        return false;
+    }
     const char *after_star = NULL;
     const char *retry = NULL;
     while (*name != '\0') {
@@ -142,7 +146,7 @@ static bool add_matches(const ges_cli_options *options, const char *pattern, ges
     const char *wanted = file_name(pattern);
     char *folder = ges_cli_format("%.*s", (int)(wanted - pattern), pattern);
     ges_cli_list names = {0};
-    bool listed = ges_cli_list_directory(*folder != '\0' ? folder : ".", &names) ||
+    bool listed = ges_cli_list_directory(*folder != '\0' ? folder : "./", &names) ||
                   ges_cli_fail(options, pattern, GES_CLI_CODE_IO, "Cannot list the folder: %s.", strerror(errno));
     if (names.count > 0) {
         qsort(names.items, names.count, sizeof *names.items, compare_names);
@@ -162,12 +166,17 @@ static bool add_matches(const ges_cli_options *options, const char *pattern, ges
     return listed && (found || ges_cli_fail(options, pattern, GES_CLI_CODE_IO, "No file matches this pattern."));
 }
 
+static const char *find_wildcard(const char *pattern) {
+    bool is_long = ges_cli_starts_with(ges_text_from(pattern), GES_CLI_LONG_PATH_PREFIX);
+    return strpbrk(pattern + (is_long ? strlen(GES_CLI_LONG_PATH_PREFIX) : 0), "*?");
+}
+
 int ges_cli_expand(const ges_cli_options *options, const ges_cli_list *patterns, ges_cli_list *files) {
     ges_cli_list seen = {0};
     int code = GES_CLI_SUCCESS;
     for (size_t i = 0; i < patterns->count && code == GES_CLI_SUCCESS; i++) {
         const char *pattern = patterns->items[i];
-        const char *wildcard = strpbrk(pattern, "*?");
+        const char *wildcard = find_wildcard(pattern);
         if (*pattern == '\0') {
             ges_cli_refuse(options, "A file's name cannot be empty.");
             code = GES_CLI_USAGE;

@@ -215,13 +215,15 @@ static table grouped(const table *executed, int (*compare)(const void *left, con
 
 /// Writes a user's text so that no renderer takes it for markup, a link or the end of a cell.
 static void put_literal(ges_buffer *report, ges_text text) {
-    for (size_t i = 0; i < text.length; i++) {
-        unsigned char byte = (unsigned char)text.data[i];
-        bool is_control = byte < ' ' || byte == 0x7F;
-        bool follows_www = byte == '.' && i > 0 && ges_cli_lower(text.data[i - 1]) == 'w';
-        ges_cli_put(report, !is_control && (follows_www || strchr("\\`*_[]<>|&!~$@:", byte) != NULL) ? "\\" : "");
-        ges_cli_put_text(report, (ges_text){is_control ? " " : text.data + i, 1});
+    ges_buffer escaped = GES_INIT(ges_buffer);
+    ges_cli_put_escaped(&escaped, text);
+    for (size_t i = 0; i < escaped.length; i++) {
+        const char *at = escaped.data + i;
+        bool follows_www = *at == '.' && i > 0 && ges_cli_lower(at[-1]) == 'w';
+        ges_cli_put(report, follows_www || strchr("\\`*_[]<>|&!~$@:", *at) != NULL ? "\\" : "");
+        ges_cli_put_text(report, (ges_text){at, 1});
     }
+    ges_buffer_release(&escaped);
 }
 
 static void put_source(ges_buffer *report, const ges_location *place) {

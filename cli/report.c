@@ -23,11 +23,12 @@ void ges_cli_note(const ges_cli_options *options, const char *format, ...) {
     }
     va_list arguments;
     va_start(arguments, format);
-    char *line = ges_cli_format_list(format, arguments);
+    char *note = ges_cli_format_list(format, arguments);
     va_end(arguments);
-    fflush(stdout);
-    fprintf(stderr, "%s\n", line);
-    free(line);
+    ges_buffer line = GES_INIT(ges_buffer);
+    ges_cli_print_line(&line, "%s", note);
+    ges_cli_write_out(stderr, &line);
+    free(note);
 }
 
 ges_location ges_cli_file_location(const char *path) {

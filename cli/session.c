@@ -42,7 +42,7 @@ static bool create_host(ges_cli_session *session, ges_host **host) {
 
 bool ges_cli_session_open(ges_cli_session *session, const ges_cli_options *options) {
     *session = (ges_cli_session){.options = options,
-                                 .console = {.options = options, .line = GES_INIT(ges_buffer)},
+                                 .console = ges_cli_console_open(options),
                                  .profile = options->profile != NULL ? ges_cli_profile_create() : NULL};
     return create_host(session, &session->host);
 }
@@ -59,7 +59,7 @@ void ges_cli_session_close(ges_cli_session *session) {
     }
     free(session->units);
     ges_cli_profile_release(session->profile);
-    ges_buffer_release(&session->console.line);
+    ges_cli_console_close(&session->console);
 }
 
 static ges_instance *load(const ges_cli_options *options, ges_host *host, ges_cli_unit *unit) {

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <utf8proc.h>
 
+#include "ges/highlight.h"
+
 enum {
     TAB_WIDTH = 4
 };
@@ -84,22 +86,45 @@ void ges_cli_print(ges_buffer *buffer, const char *format, ...) {
     free(string);
 }
 
-void ges_cli_put_quoted(ges_buffer *buffer, ges_text text) {
-    static const char escaped[] = "\"\\\b\f\n\r\t";
-    static const char letters[] = "\"\\bfnrt";
-    ges_cli_put(buffer, "\"");
-    for (size_t i = 0; i < text.length; i++) {
-        unsigned char byte = (unsigned char)text.data[i];
-        const char *known = byte != 0 ? strchr(escaped, byte) : NULL;
-        if (known != NULL) {
-            ges_cli_print(buffer, "\\%c", letters[known - escaped]);
-        } else if (byte < ' ' || byte == 0x7F) {
-            ges_cli_print(buffer, "\\u%04x", byte);
-        } else {
-            ges_cli_put_text(buffer, (ges_text){text.data + i, 1});
+bool ges_cli_append(void *buffer, const void *bytes, size_t length) {
+    ges_cli_put_text(buffer, (ges_text){bytes, length});
+    return true;
+}
+
+/// Writes each `special` character as a backslash and its letter. The highlighter spells out the other controls.
+static void put_escaping(ges_buffer *buffer, ges_text text, const char *special, const char *letters) {
+    size_t start = 0;
+    for (size_t at = 0; at < text.length; at++) {
+        const char *found = text.data[at] != '\0' ? strchr(special, text.data[at]) : NULL;
+        if (found != NULL) {
+            ges_write_ansi((ges_text){text.data + start, at - start}, NULL, 0, NULL, ges_cli_append, buffer);
+            ges_cli_put_text(buffer, (ges_text){(char[]){'\\', letters[found - special]}, 2});
+            start = at + 1;
         }
     }
+    if (start < text.length) {
+        ges_write_ansi((ges_text){text.data + start, text.length - start}, NULL, 0, NULL, ges_cli_append, buffer);
+    }
+}
+
+void ges_cli_put_escaped(ges_buffer *buffer, ges_text text) {
+    put_escaping(buffer, text, "\t\n\r", "tnr");
+}
+
+void ges_cli_put_quoted(ges_buffer *buffer, ges_text text) {
     ges_cli_put(buffer, "\"");
+    put_escaping(buffer, text, "\t\n\r\"\\", "tnr\"\\");
+    ges_cli_put(buffer, "\"");
+}
+
+void ges_cli_print_line(ges_buffer *buffer, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *string = ges_cli_format_list(format, arguments);
+    va_end(arguments);
+    ges_cli_put_escaped(buffer, ges_text_from(string));
+    ges_cli_put(buffer, "\n");
+    free(string);
 }
 
 void ges_cli_put_without_tabs(ges_buffer *buffer, ges_text text) {

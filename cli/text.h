@@ -40,7 +40,13 @@ void ges_cli_list_release(ges_cli_list *list);
 void ges_cli_put_text(ges_buffer *buffer, ges_text text);
 void ges_cli_put(ges_buffer *buffer, const char *string);
 void ges_cli_print(ges_buffer *buffer, const char *format, ...) GES_CLI_PRINTF(2, 3);
-/// Writes text in JSON's quotes. Only quotes, backslashes and control characters are escaped.
+/// A ges_write_fn that cannot fail.
+bool ges_cli_append(void *buffer, const void *bytes, size_t length);
+/// Writes a user's text on one line, with whatever could drive a terminal spelt out, as `\n` or `\u{1B}`.
+void ges_cli_put_escaped(ges_buffer *buffer, ges_text text);
+/// Writes a line that has a user's text in it, escaped, and a line break.
+void ges_cli_print_line(ges_buffer *buffer, const char *format, ...) GES_CLI_PRINTF(2, 3);
+/// Writes escaped text in double quotes, within which quotes and backslashes are escaped too.
 void ges_cli_put_quoted(ges_buffer *buffer, ges_text text);
 /// Writes text with each tab as spaces up to the next stop of four columns.
 void ges_cli_put_without_tabs(ges_buffer *buffer, ges_text text);

@@ -6,6 +6,8 @@
 #   ges_embed_program(<target> NAME <array> SOURCES <script>... [<option>...])
 #     Links the program into <target>. "<array>.h" declares `<array>` and `<array>_size`.
 #
+# A script's own name may have the wildcards * and ?, which skip hidden files. Adding a file reconfigures the build.
+#
 # The options:
 #   CATALOG <file>            The engine's types and extensions.
 #   SOURCE_ROOT <folder>      Scripts are named relative to it. The default is the current source folder.
@@ -43,6 +45,25 @@ macro(_ges_parse_arguments keyword)
     endif()
 endmacro()
 
+# Sets `result` to the files that an absolute path stands for, by the rules of the `ges` command.
+function(_ges_expand result path)
+    cmake_path(GET path FILENAME name)
+    set(files "${path}")
+    if(name MATCHES "[*?]")
+        cmake_path(GET path PARENT_PATH folder)
+        string(REGEX REPLACE "([[*?])" "[\\1]" folder "${folder}")
+        string(REPLACE "[" "[[]" name "${name}")
+        file(GLOB files LIST_DIRECTORIES false CONFIGURE_DEPENDS "${folder}/${name}")
+        if(NOT name MATCHES "^[.]")
+            list(FILTER files EXCLUDE REGEX "/[.][^/]*$")
+        endif()
+        if(NOT files)
+            message(FATAL_ERROR "No script matches ${path}")
+        endif()
+    endif()
+    set(${result} "${files}" PARENT_SCOPE)
+endfunction()
+
 # Adds the rule for `output`, from the caller's arg_*. Further arguments are flags for `ges compile`.
 function(_ges_add_rule output)
     _ges_find_command(command)
@@ -50,7 +71,8 @@ function(_ges_add_rule output)
     set(sources "")
     foreach(source IN LISTS arg_SOURCES)
         cmake_path(ABSOLUTE_PATH source NORMALIZE)
-        list(APPEND sources "${source}")
+        _ges_expand(files "${source}")
+        list(APPEND sources ${files})
     endforeach()
     set(inputs ${sources})
 

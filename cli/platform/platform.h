@@ -9,9 +9,11 @@
 #ifdef _WIN32
 #define GES_CLI_SEPARATORS "/\\"
 #define GES_CLI_PATHS_IGNORE_CASE true
+#define GES_CLI_LONG_PATH_PREFIX "\\\\?\\"
 #else
 #define GES_CLI_SEPARATORS "/"
 #define GES_CLI_PATHS_IGNORE_CASE false
+#define GES_CLI_LONG_PATH_PREFIX ""
 #endif
 
 /// A timeout that never ends.
@@ -42,7 +44,7 @@ void ges_cli_remove_file(const char *path);
 /// Renames a file over another in one step.
 bool ges_cli_replace_file(const char *from, const char *to);
 bool ges_cli_make_directory(const char *path);
-/// Adds the names in a directory, in no order.
+/// Adds the names in a directory, in no order. The path ends in a separator.
 bool ges_cli_list_directory(const char *path, ges_cli_list *names);
 /// A path from the root, with `/` between its parts. It may still hold `.` and `..`. The caller frees it.
 char *ges_cli_rooted_path(const char *path);

@@ -29,19 +29,47 @@ static char *narrow(const wchar_t *wide) {
     return text;
 }
 
-static void prepare_output(FILE *stream, DWORD which) {
+/// The console outlives the command, so what it had is put back at the end. Zero where there is no console.
+static UINT earlier_code_page;
+static DWORD earlier_output_mode;
+static DWORD earlier_error_mode;
+
+static DWORD prepare_output(FILE *stream, DWORD which) {
     DWORD mode = 0;
     _setmode(_fileno(stream), _O_BINARY);
     if (GetConsoleMode(GetStdHandle(which), &mode)) {
         SetConsoleMode(GetStdHandle(which), mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
     }
+    return mode;
+}
+
+/// In reverse order, as both streams may be one console. A call does nothing to a stream that is none.
+static void restore_console(void) {
+    SetConsoleMode(GetStdHandle(STD_ERROR_HANDLE), earlier_error_mode);
+    SetConsoleMode(GetStdHandle(STD_OUTPUT_HANDLE), earlier_output_mode);
+    SetConsoleOutputCP(earlier_code_page);
+}
+
+static void restore_console_at_exit(void) {
+    fflush(NULL);
+    restore_console();
+}
+
+/// Handlers run newest first, so this sees only an event that is about to end the process.
+static BOOL WINAPI restore_console_at_break(DWORD event) {
+    (void)event;
+    restore_console();
+    return FALSE;
 }
 
 ges_cli_list ges_cli_platform_start(int count, char **arguments) {
     (void)arguments;
+    earlier_code_page = GetConsoleOutputCP();
     SetConsoleOutputCP(CP_UTF8);
-    prepare_output(stdout, STD_OUTPUT_HANDLE);
-    prepare_output(stderr, STD_ERROR_HANDLE);
+    earlier_output_mode = prepare_output(stdout, STD_OUTPUT_HANDLE);
+    earlier_error_mode = prepare_output(stderr, STD_ERROR_HANDLE);
+    atexit(restore_console_at_exit);
+    SetConsoleCtrlHandler(restore_console_at_break, TRUE);
     ges_cli_list list = {0};
     wchar_t **wide = CommandLineToArgvW(GetCommandLineW(), &count);
     for (int i = 1; wide != NULL && i < count; i++) {
@@ -109,7 +137,7 @@ bool ges_cli_make_directory(const char *path) {
 }
 
 bool ges_cli_list_directory(const char *path, ges_cli_list *names) {
-    char *pattern = ges_cli_format("%s/*", path);
+    char *pattern = ges_cli_format("%s*", path);
     wchar_t *wide = widen(pattern);
     WIN32_FIND_DATAW entry;
     HANDLE search = FindFirstFileW(wide, &entry);

@@ -102,6 +102,14 @@ def test_wildcards_expand_in_place_in_order_and_once(ges):
     assert error_codes(ges("check", "s/*.txt", code=1)) == error_codes(ges("check", "no/*.ges", code=1)) == ["cli.io"]
 
 
+def test_wildcards_skip_hidden_files_unless_the_pattern_starts_with_a_dot(ges):
+    for name in ["a.ges", "._a.ges", ".ges", ".mods/b.ges", ".mods/.#b.ges"]:
+        ges.write(name, "")
+    assert listed_sources(ges("check", "*.ges", "*", "./*a.ges", ".mods/*")) == ["a.ges", ".mods/b.ges"]
+    assert listed_sources(ges("check", ".*")) == ["._a.ges", ".ges"]
+    assert error_codes(ges("check", "?_a.ges", code=1)) == ["cli.io"]
+
+
 def test_a_name_may_start_with_a_dash(ges):
     ges("compile", "--", ges.write("-a.ges", HELLO))
     assert '.module "hello"' in ges("dump", "--", "-a.gesb").stdout
@@ -227,9 +235,11 @@ def test_dump_in_color_is_the_same_text(ges):
     assert ges("dump", "a.gesb", "--color", env={"NO_COLOR": ""}).stdout == plain
 
 
-def test_only_a_terminal_gets_spaces_for_tabs_and_no_control_characters(ges):
+def test_a_terminal_gets_spaces_for_tabs_and_only_a_file_gets_control_characters(ges):
     ges.binary("a", "on Main(args) {\n\temit A('日')\t// \x1b[2J\n}\n")
-    assert "\temit A('日')\t// \x1b[2J" in ges("dump", "a.gesb").stdout
+    assert "\temit A('日')\t// \\u{1B}[2J" in ges("dump", "a.gesb").stdout
+    ges("dump", "a.gesb", "-o", "a.gesa")
+    assert "\temit A('日')\t// \x1b[2J" in (ges / "a.gesa").read_text(encoding="utf-8")
     with Conversation(ges, "dump", "a.gesb", terminal=True) as talk:
         talk.expect("\n    emit A('日')    // \\u{1B}[2J")
 

@@ -159,6 +159,11 @@ def test_history_and_editing(editor):
     assert editor.exit_code() == 0
 
 
+def test_typed_characters_arrive_whole(editor):
+    editor.say("emit ConsoleOut(45° * 2, '≤😀', 3 ≤ 4)\n")
+    editor.expect("90°≤😀true")
+
+
 def test_control_n_starts_another_line(editor):
     editor.say("let a be 6 // six\x0eemit ConsoleOut(a * 7)\n")
     editor.expect("42")

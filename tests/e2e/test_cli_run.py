@@ -241,6 +241,17 @@ def test_watching_keeps_the_earlier_program_until_a_good_one_is_saved(ges):
         talk.expect("v1 2\n")
 
 
+def test_watching_and_scenarios_skip_hidden_files(ges):
+    for name in ["._a.ges", "s/._a.ges"]:
+        ges.write(name, b"\0\5\x16\7\xB0")
+    ges.write("a.ges", ticker(0))
+    ges.write("s/a.ges", "")
+    with Conversation(ges, "run", "--watch", "*.ges", "--scenario", "s/*.ges") as talk:
+        talk.expect("v0 1\n")
+        save(ges, "a.ges", ticker(1))
+        assert "error" not in talk.expect("v1 1\n")
+
+
 def test_watching_outlives_a_script_that_fails(ges):
     with Conversation(ges, "run", "--watch", ges.write("a.ges", ENDLESS)) as talk:
         talk.expect("Watching")

@@ -66,6 +66,15 @@ def test_a_misspelt_extension_fails_every_build_until_it_is_mended(tmp_path):
     assert project.compiles()
 
 
+def test_a_wildcard_skips_hidden_files_and_finds_new_ones(tmp_path):
+    project = Project(tmp_path / ".mods [2]", "ges_add_program(rules SOURCES scripts/*.ges CATALOG game.catalog)")
+    project.write("scripts/._main.ges", b"\0\5\x16\7\xB0")
+    project.configure()
+    assert project.compiles() and not project.compiles()
+    project.write("scripts/new.ges", "on Fresh() {}\n")
+    assert project.compiles() and "Fresh" in project.dump()
+
+
 def test_the_same_bytes_come_from_any_folder(tmp_path):
     programs = []
     for name in ["one", "déjà/vu [2]"]:
@@ -103,6 +112,7 @@ def test_a_cross_build_runs_the_command_on_path_and_not_the_packages(tmp_path):
 
 @pytest.mark.parametrize("call, complaint", [
     ("ges_add_program(rules)", "SOURCES must name at least one script"),
+    ("ges_add_program(rules SOURCES *.ges)", "No script matches"),
     ("ges_add_program(rules a.ges)", "unknown arguments: a.ges"),
     ("ges_add_program(rules SOURCES a.ges CATALOG)", "a value must follow CATALOG"),
     ("ges_embed_program(game NAME my-rules SOURCES a.ges)", "NAME must be a C identifier"),
