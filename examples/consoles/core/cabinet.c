@@ -45,15 +45,14 @@ static void read_pad(cabinet *self, int seat, uint32_t held) {
         console_leave(&self->console, seat);
         return;
     }
+    if (!self->console.seats[seat].occupied && (pressed & PAD_ANY) != 0) {
+        console_join(&self->console, seat, player_names[seat], self->best);
+        return;
+    }
     for (console_button button = 0; button < BUTTON_COUNT; button++) {
-        if ((pressed & button_bits[button]) == 0) {
-            continue;
+        if ((pressed & button_bits[button]) != 0) {
+            console_push_button(&self->console, seat, button);
         }
-        if (!self->console.seats[seat].occupied) {
-            console_join(&self->console, seat, player_names[seat], self->best);
-            return;
-        }
-        console_push_button(&self->console, seat, button);
     }
 }
 

@@ -20,7 +20,8 @@ enum {
     PAD_UP = 1 << 8,
     PAD_DOWN = 1 << 9,
     PAD_LEFT = 1 << 10,
-    PAD_RIGHT = 1 << 11
+    PAD_RIGHT = 1 << 11,
+    PAD_ANY = (1 << 12) - 1 ///< With X, Y, L and R, which scripts do not get.
 };
 
 typedef enum pixel_order {

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 WASM_IMPORT("gasm", "log") void gasm_log(const char *text, uint32_t length);
-WASM_IMPORT("gasm", "time_ms") double gasm_time_ms(void);
 WASM_IMPORT("gasm", "set_frame_rate") void gasm_set_frame_rate(double hertz);
 WASM_IMPORT("gasm", "video_present")
 void gasm_video(const void *rgba, uint32_t width, uint32_t height, uint32_t stride);
@@ -25,6 +24,7 @@ enum {
 };
 
 static cabinet game;
+static uint64_t frame_count;
 static bool has_unsaved_best;
 
 void guest_log(ges_text line, bool is_error) {
@@ -70,7 +70,8 @@ WASM_EXPORT("gasm_init") int32_t gasm_init(void) {
 
 WASM_EXPORT("gasm_frame") void gasm_frame(void) {
     uint32_t pads[CONSOLE_SEATS] = {gasm_input_pad(0), gasm_input_pad(1)};
-    cabinet_frame(&game, pads, gasm_time_ms(), PIXELS_RGBA);
+    // The same input must give the same frames on every runner, which the runner's clock would not.
+    cabinet_frame(&game, pads, (double)frame_count++ * 1000 / FRAME_RATE, PIXELS_RGBA);
     gasm_video(game.pixels, CABINET_WIDTH, CABINET_HEIGHT, CABINET_WIDTH * sizeof *game.pixels);
 
     float samples[SAMPLES_PER_FRAME];

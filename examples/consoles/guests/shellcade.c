@@ -40,8 +40,12 @@ static call current;
 static bool is_open;
 static bool is_settled;
 
-/// Who sits, or last sat, in each seat. Roster indices shift, so they are looked up anew in each callback.
-static uint64_t sitters[CONSOLE_SEATS];
+/// Who sits, or last sat, in each seat.
+static struct sitter {
+    uint64_t identity;
+    uint64_t connection;
+    int index; ///< In this callback's roster, or NOBODY. Indices shift, so each callback finds them anew.
+} sitters[CONSOLE_SEATS];
 
 static screen shown;
 static packed_frame baseline;
@@ -62,23 +66,30 @@ static uint8_t *put_string(uint8_t *out, const char *string) {
     return out;
 }
 
-/// The first roster index of an identity other than `skipped`, or NOBODY.
-static int roster_index(uint64_t identity, int skipped) {
-    for (int index = 0; index < (int)current.member_count; index++) {
-        if (current.members[index].identity == identity && index != skipped) {
-            return index;
+static int seat_of(int index) {
+    for (int seat = 0; seat < CONSOLE_SEATS; seat++) {
+        if (sitters[seat].index == index) {
+            return seat;
         }
     }
     return NOBODY;
 }
 
-static int seat_of(uint64_t identity) {
+static void assign(int seat, int index) {
+    sitters[seat] = (struct sitter){current.members[index].identity, current.members[index].connection, index};
+}
+
+/// Gives each seat whose sitter has not been found the first unseated member who is the same person.
+static void find_sitters(bool on_same_connection) {
     for (int seat = 0; seat < CONSOLE_SEATS; seat++) {
-        if (sitters[seat] == identity) {
-            return seat;
+        for (int index = 0; index < (int)current.member_count && sitters[seat].index == NOBODY; index++) {
+            const member *player = &current.members[index];
+            if (player->identity == sitters[seat].identity && seat_of(index) == NOBODY &&
+                (!on_same_connection || player->connection == sitters[seat].connection)) {
+                assign(seat, index);
+            }
         }
     }
-    return NOBODY;
 }
 
 void guest_log(ges_text line, bool is_error) {
@@ -88,7 +99,7 @@ void guest_log(ges_text line, bool is_error) {
 }
 
 void guest_save_best(int seat, int64_t score) {
-    int player = roster_index(sitters[seat], NOBODY);
+    int player = sitters[seat].index;
     if (player == NOBODY) {
         return;
     }
@@ -113,28 +124,39 @@ static int64_t load_best(int player) {
     return strtoll(digits, NULL, 10);
 }
 
-/// A player's old seat, or one that nobody may come back to, or any that is free.
-static int seat_for(uint64_t identity) {
-    int seat = seat_of(identity) != NOBODY ? seat_of(identity) : seat_of(0);
-    for (int other = 0; other < CONSOLE_SEATS && seat == NOBODY; other++) {
-        seat = game.seats[other].occupied ? NOBODY : other;
+/// A seat that nobody may come back to, or else any that is free.
+static int free_seat(void) {
+    int found = NOBODY;
+    for (int seat = CONSOLE_SEATS - 1; seat >= 0; seat--) {
+        bool is_better = found == NOBODY || sitters[seat].identity == 0 || sitters[found].identity != 0;
+        found = !game.seats[seat].occupied && is_better ? seat : found;
     }
-    return seat;
+    return found;
+}
+
+static void sit_down(int seat, int index) {
+    assign(seat, index);
+    console_join(&game, seat, current.members[index].name, load_best(index));
 }
 
 /// Makes the seats agree with the roster, less the member who is leaving. Members without a seat watch.
 static void update_seats(int leaving) {
     for (int seat = 0; seat < CONSOLE_SEATS; seat++) {
-        if (game.seats[seat].occupied && roster_index(sitters[seat], leaving) == NOBODY) {
+        sitters[seat].index = NOBODY;
+    }
+    find_sitters(true);
+    find_sitters(false); // Coming back, and hibernation, change a player's connection.
+    for (int seat = 0; seat < CONSOLE_SEATS; seat++) {
+        bool is_here = sitters[seat].index != NOBODY && sitters[seat].index != leaving;
+        if (game.seats[seat].occupied && !is_here) {
             console_leave(&game, seat);
+        } else if (!game.seats[seat].occupied && is_here) {
+            sit_down(seat, sitters[seat].index);
         }
     }
-    for (int index = 0; index < (int)current.member_count; index++) {
-        const member *player = &current.members[index];
-        int seat = seat_for(player->identity);
-        if (index != leaving && seat != NOBODY && !game.seats[seat].occupied) {
-            sitters[seat] = player->identity;
-            console_join(&game, seat, player->name, load_best(index));
+    for (int index = 0; index < (int)current.member_count && free_seat() != NOBODY; index++) {
+        if (index != leaving && seat_of(index) == NOBODY) {
+            sit_down(free_seat(), index);
         }
     }
 }
@@ -168,7 +190,7 @@ static void present(void) {
 }
 
 static bool is_ranked(int seat) {
-    return game.seats[seat].scored && roster_index(sitters[seat], NOBODY) != NOBODY;
+    return game.seats[seat].scored && sitters[seat].index != NOBODY;
 }
 
 /// Ends the room, and ranks the players who are still in it. Equal scores share a rank.
@@ -183,7 +205,7 @@ static void settle(void) {
         for (int other = 0; other < CONSOLE_SEATS; other++) {
             rank += is_ranked(other) && game.seats[other].score > game.seats[seat].score;
         }
-        out = put_integer(out, (uint64_t)roster_index(sitters[seat], NOBODY), 4);
+        out = put_integer(out, (uint64_t)sitters[seat].index, 4);
         out = put_integer(out, (uint64_t)game.seats[seat].score, 8);
         out = put_integer(out, rank, 2);
         out = put_integer(out, !game.seats[seat].occupied, 1); // Finished, or left before the end.
@@ -208,8 +230,7 @@ static bool begin_callback(void) {
     return true;
 }
 
-static void run_frame(int leaving) {
-    update_seats(leaving);
+static void run_frame(void) {
     console_frame(&game, current.nanoseconds / 1000);
     present();
     if (game.over) {
@@ -249,7 +270,8 @@ WASM_EXPORT("start") int32_t shellcade_start(void) {
 WASM_EXPORT("join") int32_t shellcade_join(void) {
     if (begin_callback()) {
         has_baseline = false;
-        run_frame(NOBODY);
+        update_seats(NOBODY);
+        run_frame();
     }
     return 0;
 }
@@ -258,7 +280,8 @@ WASM_EXPORT("leave") int32_t shellcade_leave(void) {
     uint32_t player;
     if (begin_callback() && call_read_player(&current, &player)) {
         has_baseline = false;
-        run_frame((int)player);
+        update_seats((int)player);
+        run_frame();
     }
     return 0;
 }
@@ -267,18 +290,20 @@ WASM_EXPORT("input") int32_t shellcade_input(void) {
     uint32_t player;
     console_button button;
     if (begin_callback() && call_read_player(&current, &player) && call_read_button(&current, &button)) {
-        int seat = seat_of(current.members[player].identity);
+        update_seats(NOBODY);
+        int seat = seat_of((int)player);
         if (seat != NOBODY) {
             console_push_button(&game, seat, button);
         }
-        run_frame(NOBODY);
+        run_frame();
     }
     return 0;
 }
 
 WASM_EXPORT("wake") int32_t shellcade_wake(void) {
     if (begin_callback()) {
-        run_frame(NOBODY);
+        update_seats(NOBODY);
+        run_frame();
     }
     return 0;
 }

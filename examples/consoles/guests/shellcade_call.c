@@ -50,8 +50,8 @@ static uint64_t read_string(call *self, char name[CONSOLE_NAME_SIZE]) {
 static void read_member(call *self, member *entry) {
     uint64_t handle = read_string(self, entry->name);
     uint64_t account = read_string(self, NULL);
-    read_string(self, NULL); // The connection.
-    read_integer(self, 1);   // Guest or member.
+    entry->connection = read_string(self, NULL);
+    read_integer(self, 1); // Guest or member.
     // The low bits keep a handle from passing for the account that is spelt the same.
     entry->identity = account != 0 ? account << 2 | 1 : handle << 2 | 2;
 }

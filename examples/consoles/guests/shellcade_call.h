@@ -9,7 +9,8 @@ enum {
 };
 
 typedef struct member {
-    uint64_t identity; ///< A hash of what outlasts a connection: the account, or else the handle. Never zero.
+    uint64_t identity;   ///< A hash of what outlasts a connection: the account, or else the handle. Never zero.
+    uint64_t connection; ///< A hash that tells one account's terminals apart, until the room hibernates.
     char name[CONSOLE_NAME_SIZE];
 } member;
 

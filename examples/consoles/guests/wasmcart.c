@@ -60,7 +60,8 @@ static cart_time now;
 static uint32_t host_info[8];
 static uint8_t keys[32];
 
-/// USB HID codes: the arrows, Enter or Space and Backspace for player 1; W, A, S, D, E, Q and Tab for player 2.
+/// USB HID codes: the arrows, Enter or Space and Backspace for player 1; W, A, S, D, E, R and Tab for player 2.
+/// Q is left alone, as it quits wasmcart's own players.
 static const struct {
     uint8_t key;
     uint8_t seat;
@@ -68,7 +69,7 @@ static const struct {
 } key_map[] = {
     {0x52, 0, PAD_UP},    {0x51, 0, PAD_DOWN}, {0x50, 0, PAD_LEFT}, {0x4F, 0, PAD_RIGHT},  {0x28, 0, PAD_START},
     {0x2C, 0, PAD_A},     {0x2A, 0, PAD_B},    {0x1A, 1, PAD_UP},   {0x16, 1, PAD_DOWN},   {0x04, 1, PAD_LEFT},
-    {0x07, 1, PAD_RIGHT}, {0x08, 1, PAD_A},    {0x14, 1, PAD_B},    {0x2B, 1, PAD_SELECT},
+    {0x07, 1, PAD_RIGHT}, {0x08, 1, PAD_A},    {0x15, 1, PAD_B},    {0x2B, 1, PAD_SELECT},
 };
 
 void guest_log(ges_text line, bool is_error) {

@@ -42,14 +42,23 @@ for (const Host of [Gasm, Wasmcart]) {
             assert.ok(sound.every(sample => Math.abs(sample) <= 1));
             assert.ok(Math.abs(sound.filter(sample => sample !== 0).length - host.sampleRate / 10) <= 1);
             assert.equal(sound.filter((sample, index) => sample < 0 && sound[index - 1] > 0).length, 44);
-            assert.doesNotMatch(host.text(), /PAUSED|to start/, 'a held button counts once');
+            assert.doesNotMatch(host.text(), /PAUSED|to play/, 'a held button counts once');
         });
 
         test('unknown buttons and spare pads change nothing', () => {
             const [quiet, noisy] = [0, 1].map(() => begin(new Host({ hashed: true })));
-            noisy.pads = [0xf03c, 0xf03c, 0xffff, 0xffff];
+            noisy.pads = [0xf03c, 0xf000, 0xffff, 0xffff];
             [quiet, noisy].forEach(host => host.frames(20));
             assert.deepEqual(noisy.state, quiet.state);
+        });
+
+        test('player 2 joins with any button but Select', () => {
+            for (let bit = 0; bit < 12; bit++) {
+                const host = new Host();
+                host.pads[1] = 1 << bit;
+                host.frames(2);
+                assert.equal(host.log.includes('Player 2 joined'), 1 << bit !== host.menuButtons.select, `bit ${bit}`);
+            }
         });
 
         test('an erased save counts as none', () => {
@@ -69,7 +78,7 @@ for (const Host of [Gasm, Wasmcart]) {
                 crash(host);
                 waitForEnd(host);
                 host.frame();
-                assert.match(host.text(), /to start/);
+                assert.match(host.text(), /to play/);
                 assert.match(host.rows()[0], new RegExp(`Player 1 {2}0 +Best ${host.savedBest()} `));
                 counts.push(host.exports.console_allocation_count());
             }
@@ -82,6 +91,12 @@ describe('gasm alone', () => {
     test('it imports nothing from WASI, the GPU or the network', () => {
         const modules = WebAssembly.Module.imports(compiled('gasm.wasm')).map(entry => entry.module);
         assert.deepEqual(new Set(modules), new Set(['gasm', 'gasm:storage']));
+    });
+
+    test("the frames do not depend on the runner's clock", () => {
+        const [steady, slow] = [1000 / 60, 41].map(frameMs => begin(new Gasm({ frameMs, hashed: true })));
+        [steady, slow].forEach(host => host.frames(30));
+        assert.deepEqual(slow.state, steady.state);
     });
 
     test('a save of the wrong size and a seed that is too long are ignored', () => {

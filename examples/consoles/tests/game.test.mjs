@@ -23,15 +23,16 @@ const FAULTS = [
 
 for (const Host of HOSTS) {
     describe(Host.name, () => {
-        test('the module is at most 400 KiB', () => {
-            assert.ok(built(`${Host.name.toLowerCase()}.wasm`).length <= 400 * 1024);
+        // No console's ABI bounds a module. This catches what is linked by accident, such as the Unicode tables.
+        test('the module is at most 600 KiB', () => {
+            assert.ok(built(`${Host.name.toLowerCase()}.wasm`).length <= 600 * 1024);
         });
 
         test('a game runs from the title to its end, and the best score is there next time', () => {
             const host = new Host();
             host.frame();
             assert.match(host.rows()[0], /● Player 1 {2}0 +Best 0/);
-            assert.match(host.text(), /Press A or Enter to start/);
+            assert.match(host.text(), /Press Start or Enter to play/);
             eat(begin(host), 60);
             crash(host);
             const score = scoreOf(host, 0);

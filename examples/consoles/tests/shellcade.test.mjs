@@ -118,11 +118,26 @@ test('members past the seats watch until one is free, however many they are', ()
     const host = new Shellcade({ roster: [ada, bo, cy] });
     host.state.roster.push(...Array.from({ length: 1100 }, (_, index) => member(`watcher ${index}`)));
     host.press(2, 'a');
-    assert.match(host.text(), /to start/);
+    assert.match(host.text(), /to play/);
     host.state.roster.length = 3;
     host.leave(0);
     assert.deepEqual(host.log, ['Ada joined', 'Bo joined', 'Ada left', 'Cy joined']);
     assert.match(host.rows()[0], /Cy .* Bo /);
+});
+
+test('one account in two terminals is two players, also after hibernation', () => {
+    const host = begin(new Shellcade({ roster: [{ ...ada }, { ...ada, connection: 'another line' }] })).restored();
+    assert.deepEqual(host.log, ['Ada joined', 'Ada joined']);
+    host.frames(8);
+    const [first, second] = [headOf(host, 0), headOf(host, 1)];
+    host.state.roster.reverse();
+    host.press(0, 'up');
+    host.frames(8);
+    assert.deepEqual([headOf(host, 0), headOf(host, 1)], [first + 2, second - COLUMNS]);
+    host.leave(1);
+    host.join(bo);
+    assert.deepEqual(host.log.slice(2), ['Ada left', 'Bo joined']);
+    assert.match(host.rows()[0], /Bo .* Ada /);
 });
 
 test('a player who comes back to an empty room finds their game paused', () => {

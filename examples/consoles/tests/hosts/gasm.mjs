@@ -33,7 +33,7 @@ export class Gasm extends PixelHost {
         return {
             gasm: {
                 log: (text, length) => this.log.push(this.string(text, length)),
-                time_ms: () => this.state.frames * 1000 / this.state.frameRate,
+                time_ms: () => this.state.frames * (this.options.frameMs ?? 1000 / this.state.frameRate),
                 set_frame_rate: hertz => this.state.frameRate = hertz,
                 video_present: (pixels, width, height, stride) => {
                     assert.deepEqual([width, height, stride], [WIDTH, HEIGHT, WIDTH * 4]);
