@@ -55,7 +55,7 @@ void ges_world_release_programs(ges_world_programs *programs) {
 }
 
 ges_limits ges_world_limits(ges_case *test, const json_t *overrides) {
-    ges_limits limits = ges_default_limits();
+    ges_limits limits = ges_portable_limits();
     const struct {
         const char *name;
         int32_t *value;

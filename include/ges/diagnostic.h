@@ -203,6 +203,8 @@ GES_API const char *ges_format_error_code(ges_format_error error);
 #define GES_CODE_VALIDATE_UNKNOWN_EXTENSION "validate.unknownExtension"
 #define GES_CODE_RUNTIME_OUT_OF_MEMORY "runtime.outOfMemory"
 #define GES_CODE_RUNTIME_LIMIT_REACHED "runtime.limitReached"
+#define GES_CODE_RUNTIME_INVALID_DELAY "runtime.invalidDelay"
+#define GES_CODE_RUNTIME_INVALID_TAG "runtime.invalidTag"
 #define GES_CODE_RUNTIME_INITIALIZATION_CANCELLED "runtime.initializationCancelled"
 #define GES_CODE_CATALOG_INVALID "catalog.invalid"
 #define GES_CODE_CATALOG_UNSUPPORTED_VERSION "catalog.unsupportedVersion"

@@ -21,8 +21,8 @@ enum {
     GES_RUN_COMPLETED = 0,     ///< No work is left; of a start, that it succeeded.
     GES_RUN_PAUSED = 1,        ///< The budget ran out, or the engine asked for a stop. Pump again to go on.
     GES_RUN_WAITING = 2,       ///< Only delayed messages are left.
-    GES_RUN_LIMIT_REACHED = 3, ///< A limit stopped the pump. The host stays usable.
-    GES_RUN_ERROR = 4,         ///< A handler failed. The others still ran. This outranks the states above.
+    GES_RUN_LIMIT_REACHED = 3, ///< A limit ended a handler or cut something short. The others still ran.
+    GES_RUN_ERROR = 4,         ///< A handler or a send failed. The others still ran. This outranks the states above.
     GES_RUN_PENDING = 5        ///< Of an instance's start: its initialization has yet to finish.
 };
 
@@ -36,7 +36,7 @@ typedef struct ges_run_result {
     uint64_t emitted_messages;
     uint64_t published_messages;
     const ges_diagnostic *diagnostic; ///< The first error, or why a start failed. Otherwise NULL.
-    const ges_limit_event *limit;     ///< The limit behind GES_RUN_LIMIT_REACHED. Otherwise NULL.
+    const ges_limit_event *limit;     ///< The first limit that was reached, whatever the state. Otherwise NULL.
 } ges_run_result;
 
 /// Builds a host that is ready to load. `config` is optional, except in a library built with GES_NO_PLATFORM: that
@@ -74,7 +74,8 @@ GES_API ges_status ges_host_on(ges_host *host, const char *signature, ges_handle
 GES_API ges_status ges_host_start(ges_host *host, ges_run_result *result);
 
 /// Queues a message for the handlers registered now. It is not accepted before a start, when the queue is full or when
-/// nothing handles it. `accepted` is optional.
+/// nothing handles it. `accepted` is optional. Gives GES_ERROR_LIMIT if it would take the host past `max_memory_bytes`,
+/// or past a quarter of that if it lives in another host's heap, as what a sink is handed does.
 GES_API ges_status ges_host_receive(ges_host *host, const ges_message *message, bool *accepted);
 /// The same from a signature and its values.
 GES_API ges_status ges_host_send(ges_host *host, const ges_signature *signature, const ges_value *arguments,
@@ -86,7 +87,7 @@ GES_API ges_status ges_host_send(ges_host *host, const ges_signature *signature,
 /// Fails with GES_ERROR_STATE before a successful start. If the allocator fails, the handler that needed it ends with
 /// `runtime.outOfMemory`, and the call fills `result` and gives GES_ERROR_MEMORY.
 GES_API ges_status ges_host_execute_frame(ges_host *host, int64_t opcode_budget, ges_run_result *result);
-/// The same without a budget: runs until no message is due or a limit is reached.
+/// The same without a budget: runs until no message is due.
 GES_API ges_status ges_host_run_to_completion(ges_host *host, ges_run_result *result);
 /// ges_host_send and ges_host_run_to_completion in one call. On a host without other work it is the quickest way into a
 /// script, given a signature from the host's own heap.

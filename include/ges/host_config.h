@@ -8,30 +8,47 @@
 
 GES_BEGIN_DECLARATIONS
 
-/// Bounds on what scripts may do. Zero or less switches one off, except where noted.
+/// Bounds on what scripts may do, with their defaults. Zero or less switches one off, except where noted.
 typedef struct ges_limits {
     uint32_t struct_size;
-    int32_t max_processed_events_per_run;   ///< Messages in one pump: 64 by default.
+    int32_t max_processed_events_per_run;   ///< Messages in one pump: off.
     int32_t max_queued_messages_per_run;    ///< Messages waiting, delayed ones included: off.
-    int32_t max_execution_steps;            ///< Instructions in one handler: 100,000.
-    int32_t max_register_values;            ///< 512, which zero also selects.
-    int32_t max_loop_iterations;            ///< In one handler: 100,000.
+    int32_t max_execution_steps;            ///< Instructions in one handler: 500,000.
+    int32_t max_register_values;            ///< 65,536. Zero selects the default.
+    int32_t max_loop_iterations;            ///< In one handler: 500,000.
     int32_t max_call_depth;                 ///< 64. Zero allows no calls.
     int32_t max_random_scope_depth;         ///< 16, from 0 to 65,535. Zero allows no scopes.
-    int32_t max_range_items;                ///< 10,000.
-    int32_t max_generated_collection_items; ///< 10,000.
-    int32_t max_dice_count;                 ///< 1,000.
-    int32_t max_dice_sides;                 ///< 1,000,000.
+    int32_t max_range_items;                ///< Off, as are the next three: bytes and work bound them.
+    int32_t max_generated_collection_items; ///< Items in a collection that a script builds.
+    int32_t max_dice_count;                 ///< Dice in one roll.
+    int32_t max_dice_sides;                 ///< Sides of one die.
     int64_t max_memory_bytes;               ///< Values and queued messages in the host: 128 MiB. See docs/safety.md.
     int64_t max_handler_work;               ///< Work inside the instructions of one handler: 100,000,000 units.
+    /// Messages that one event leads to without a delay, which ends an endless exchange: 1,000,000. A handler counts as
+    /// one more for every 1,024 instructions and units of work.
+    int64_t max_cascade_messages;
+    /// Off. If set, as upstream: a handler that reaches a limit ends the pump too, `state` ignores a limit that ends no
+    /// handler, only the observer hears of a failing sink, and nobody of a send with a bad delay or tag.
+    int64_t portable_reports;
 } ges_limits;
 
 /// Fills `struct_size` bytes with the defaults. C and C++ call ges_default_limits instead.
 GES_API void ges_limits_init(ges_limits *limits, size_t struct_size);
-/// The default limits.
+/// The same for ges_portable_limits.
+GES_API void ges_limits_init_portable(ges_limits *limits, size_t struct_size);
+
+/// The default limits, under which a game loses nothing and keeps its frame rate.
 static inline ges_limits ges_default_limits(void) {
     ges_limits limits;
     ges_limits_init(&limits, sizeof limits);
+    return limits;
+}
+
+/// Exactly upstream's defaults, for a host that runs beside a C# or Swift one. They bound neither bytes nor work. See
+/// docs/conformance.md.
+static inline ges_limits ges_portable_limits(void) {
+    ges_limits limits;
+    ges_limits_init_portable(&limits, sizeof limits);
     return limits;
 }
 

@@ -14,13 +14,36 @@ int64_t ges_host_now(ges_host *host) {
     return now > 0 ? now : 0;
 }
 
+/// A delayed publication goes out as it falls due, and takes a place in the ring only if something here wants it.
+static void release_due_publication(ges_host *host, ges_delivery *due) {
+    ges_value message = ges_retain(ges_of_message(due->message));
+    bool is_wanted = ges_delivery_is_wanted(due);
+    bool is_taken = is_wanted || (due->flags & GES_DELIVERY_TAKEN) != 0;
+    if (is_wanted) {
+        due->flags = 0;
+        *ges_queue_append(&host->queue, host->heap) = *due;
+    } else {
+        ges_delivery_release(host->heap, due);
+    }
+    (void)ges_host_release_publication(host, message.as.object, is_taken);
+    ges_release(host->heap, message);
+}
+
 void ges_host_promote(ges_host *host) {
     // This runs between any two messages, so a deadline that is far off is not worth reading the exact time for.
     if (ges_host_uses_system_clock(host) &&
         ges_platform_recent_time() < host->queue.timers[0].deadline - GES_RECENT_TIME_LAG) {
         return;
     }
-    ges_queue_promote(&host->queue, host->heap, ges_host_now(host));
+    ges_queue *queue = &host->queue;
+    for (int64_t now = ges_host_now(host); queue->timer_count != 0 && queue->timers[0].deadline <= now;) {
+        ges_delivery due = ges_queue_take_timer(queue, host->heap);
+        if ((due.flags & GES_DELIVERY_PUBLISH) != 0) {
+            release_due_publication(host, &due);
+        } else {
+            *ges_queue_append(queue, host->heap) = due;
+        }
+    }
 }
 
 ges_status ges_host_advance_clock(ges_host *host, int64_t microseconds) {

@@ -22,6 +22,7 @@ typedef struct ges_dispatch {
     uint32_t next[2];             ///< The position in each route.
     const ges_recipient *running; ///< NULL between handlers.
     int64_t work_left;            ///< Of a paused script handler.
+    int64_t executed;             ///< By a paused script handler.
     ges_instance *initializing;   ///< The instance whose initialization this is, or NULL.
 } ges_dispatch;
 
@@ -40,7 +41,8 @@ struct ges_host {
     bool ready;
     bool stop;            ///< The pump is to end after the current handler.
     bool limit_announced; ///< The observer already knows of the latched limit.
-    uint32_t plain_flags; ///< Deliveries with lesser flags need no bookkeeping. 0 if the observer watches dispatch.
+    bool was_full;        ///< The queue had no place for the last message that it turned away.
+    bool is_watched;      ///< The observer asks for each dispatch.
     uint32_t stage;       ///< What marks the sends of the running initialization. Otherwise 0.
     uint32_t stages;      ///< The last mark given out.
     ges_dispatch dispatch;
@@ -54,9 +56,11 @@ struct ges_host {
     // The limits as the pump compares them, where "off" is a number that cannot be reached.
     size_t most_pending;
     uint64_t most_processed;
+    int64_t longest_cascade;
     int64_t handler_work;
     int64_t ceilings[2]; ///< The bytes that a handler may fill, indexed by GES_DELIVERY_FROM_ENGINE.
     int64_t timer_ceiling;
+    int64_t guest_ceiling; ///< The bytes that messages from another host may fill.
 
     ges_observer observer;
     ges_sink sink;
@@ -126,7 +130,7 @@ void ges_host_tidy(ges_host *host);
 // clock.c
 
 int64_t ges_host_now(ges_host *host);
-/// Moves the timers that are due into the ring. There must be some timer.
+/// Moves the timers that are due into the ring, and publishes those that are for the sink. There must be some timer.
 void ges_host_promote(ges_host *host);
 /// How long the idle phase has lasted. There must be one.
 int64_t ges_host_idle_span(const ges_host *host, int64_t now);
@@ -142,8 +146,19 @@ GES_INLINE void ges_host_fall_idle(ges_host *host) {
     }
 }
 
+// receive.c
+
+// These give an owned local message from parts of any heaps, or NULL after a latched failure.
+ges_message *ges_host_localize(ges_heap *heap, const ges_message *message);
+ges_message *ges_host_compose(ges_heap *heap, const ges_signature *signature, const ges_value *arguments);
+/// Whether the engine's arguments make a message.
+ges_status ges_check_arguments(const ges_signature *signature, const ges_value *arguments, size_t count);
+
 // send.c
 
+/// Emits or publishes a borrowed local message for the running handler. False if a limit or a latched failure forbade
+/// it.
+bool ges_host_post(ges_host *host, ges_message *message, unsigned how, int64_t deadline, ges_publish_result *result);
 /// The machine's `send`.
 bool ges_host_script_send(ges_vm *vm, ges_message *message, unsigned how, int64_t delay);
 /// The machine's `emit`, unless the observer asks for emits.
@@ -154,13 +169,19 @@ ges_publish_result ges_host_release_publication(ges_host *host, const ges_messag
 
 // report.c
 
-/// Tells the observer of a limit that does not stop the pump, or not yet.
-GES_COLD void ges_host_announce_limit(ges_host *host, const char *name, int64_t limit);
-/// Tells the observer of an error that is not a handler's failure.
-GES_COLD void ges_host_announce_error(ges_host *host, const char *code, const char *message);
+#define GES_QUEUE_LIMIT "MaxQueuedMessagesPerRun"
+#define GES_CASCADE_LIMIT "MaxCascadeMessages"
+
+// These three record what went wrong without ending a handler, and tell the observer.
+GES_COLD void ges_host_note_limit(ges_host *host, const char *name, int64_t limit);
+GES_COLD void ges_host_note_error(ges_host *host, const char *code, const char *message);
+/// The machine's `report_drop`.
+GES_COLD void ges_host_note_drop(ges_env *env, const char *code, const char *message);
 /// Takes the running handler's failure off the heap, records it and tells the observer.
 GES_COLD void ges_host_report_failure(ges_host *host);
 GES_COLD void ges_host_report_processed_limit(ges_host *host);
+/// Records, for a pump, that the queue had no place for the message that was to begin it.
+GES_COLD void ges_host_record_full_queue(ges_host *host);
 
 // pump.c
 

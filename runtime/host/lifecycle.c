@@ -3,32 +3,12 @@
 
 #include "value/external.h"
 
-enum {
-    DEFAULT_REGISTER_VALUES = 512
-};
-
-void ges_limits_init(ges_limits *limits, size_t struct_size) {
-    const ges_limits defaults = {.max_processed_events_per_run = 64,
-                                 .max_execution_steps = 100000,
-                                 .max_register_values = DEFAULT_REGISTER_VALUES,
-                                 .max_loop_iterations = 100000,
-                                 .max_call_depth = 64,
-                                 .max_random_scope_depth = 16,
-                                 .max_range_items = 10000,
-                                 .max_generated_collection_items = 10000,
-                                 .max_dice_count = 1000,
-                                 .max_dice_sides = 1000000,
-                                 .max_memory_bytes = INT64_C(128) << 20,
-                                 .max_handler_work = 100000000};
-    ges_fill_struct(limits, struct_size, &defaults, sizeof defaults);
-}
-
 static bool are_parts_valid(const ges_host_config *config) {
     const ges_limits *limits = config->limits;
-    return GES_IS_ABSENT_OR_WHOLE(limits) && GES_IS_ABSENT_OR_WHOLE(config->registry) &&
-           GES_IS_ABSENT_OR_WHOLE(config->observer) && GES_IS_ABSENT_OR_WHOLE(config->sink) &&
-           GES_IS_ABSENT_OR_WHOLE(config->clock) && GES_IS_ABSENT_OR_WHOLE(config->profiler) &&
-           (config->sink == NULL || config->sink->publish != NULL) &&
+    return (limits == NULL || limits->struct_size >= offsetof(ges_limits, max_cascade_messages)) &&
+           GES_IS_ABSENT_OR_WHOLE(config->registry) && GES_IS_ABSENT_OR_WHOLE(config->observer) &&
+           GES_IS_ABSENT_OR_WHOLE(config->sink) && GES_IS_ABSENT_OR_WHOLE(config->clock) &&
+           GES_IS_ABSENT_OR_WHOLE(config->profiler) && (config->sink == NULL || config->sink->publish != NULL) &&
            (config->clock == NULL || (config->clock->elapsed_microseconds != NULL && !config->manual_clock)) &&
            (config->random_sequence != NULL || config->random_sequence_count == 0) &&
            (limits == NULL || (limits->max_random_scope_depth >= 0 && limits->max_random_scope_depth <= UINT16_MAX));
@@ -48,10 +28,15 @@ static int64_t or_unlimited(int64_t limit) {
 
 static void set_limits(ges_host *host, const ges_limits *given) {
     ges_limits *limits = &host->limits;
-    *limits = given != NULL ? *given : ges_default_limits();
+    // A caller that was built with fewer limits gets the defaults for the rest.
+    *limits = ges_default_limits();
+    if (given != NULL) {
+        memcpy(limits, given, given->struct_size < sizeof *limits ? given->struct_size : sizeof *limits);
+    }
     limits->struct_size = sizeof *limits;
     if (limits->max_register_values <= 0) {
-        limits->max_register_values = DEFAULT_REGISTER_VALUES;
+        limits->max_register_values =
+            (limits->portable_reports ? ges_portable_limits() : ges_default_limits()).max_register_values;
     }
     int32_t depth = limits->max_call_depth;
     limits->max_call_depth = depth < 0 ? 0 : depth > UINT16_MAX ? UINT16_MAX : depth;
@@ -59,6 +44,7 @@ static void set_limits(ges_host *host, const ges_limits *given) {
     host->most_pending =
         limits->max_queued_messages_per_run > 0 ? (size_t)limits->max_queued_messages_per_run : SIZE_MAX;
     host->most_processed = (uint64_t)or_unlimited(limits->max_processed_events_per_run);
+    host->longest_cascade = or_unlimited(limits->max_cascade_messages);
     host->handler_work = or_unlimited(limits->max_handler_work);
     host->heap->work_limit = host->handler_work != GES_UNLIMITED ? host->handler_work : 0;
     host->random.max_depth = (uint32_t)limits->max_random_scope_depth;
@@ -69,10 +55,11 @@ static void set_limits(ges_host *host, const ges_limits *given) {
     host->ceilings[0] = bytes - bytes / 8;
     host->ceilings[GES_DELIVERY_FROM_ENGINE] = bytes;
     host->timer_ceiling = bytes / 2;
+    host->guest_ceiling = bytes / 4;
 }
 
 static void report_limit(ges_env *env, const char *name, int64_t limit) {
-    ges_host_announce_limit((ges_host *)env, name, limit);
+    ges_host_note_limit((ges_host *)env, name, limit);
 }
 
 #define COPY_IF_PRESENT(ours, theirs)      \
@@ -89,20 +76,23 @@ static void configure(ges_host *host, const ges_host_config *config) {
     COPY_IF_PRESENT(host->clock, config->clock)
     COPY_IF_PRESENT(host->profiler, config->profiler)
     host->catalog = config->catalog != NULL ? ges_catalog_retain(config->catalog) : NULL;
-    bool watches_dispatch = host->observer.dispatch_started != NULL || host->observer.dispatch_completed != NULL;
-    host->plain_flags = watches_dispatch ? 0 : GES_DELIVERY_FROM_ENGINE + 1;
+    host->is_watched = host->observer.dispatch_started != NULL || host->observer.dispatch_completed != NULL;
     host->manual_clock = config->manual_clock;
     host->idle_since = GES_NOT_IDLE;
     host->start.state = GES_RUN_PENDING;
     host->random.heap = host->heap;
     host->context.host = host;
-    host->vm = (ges_vm){
-        .env = {.heap = host->heap, .limits = &host->limits, .random = &host->random, .report_limit = report_limit},
-        .context = &host->context,
-        .plain_stepper = config->plain_stepper || config->profiler != NULL,
-        .send = ges_host_script_send,
-        .emit = host->observer.message_emitted == NULL ? ges_host_script_emit : ges_host_script_emit_in_full,
-        .profiler = config->profiler != NULL ? &host->profiler : NULL};
+    host->vm =
+        (ges_vm){.env = {.heap = host->heap,
+                         .limits = &host->limits,
+                         .random = &host->random,
+                         .report_limit = report_limit,
+                         .report_drop = ges_host_note_drop},
+                 .context = &host->context,
+                 .plain_stepper = config->plain_stepper || config->profiler != NULL,
+                 .send = ges_host_script_send,
+                 .emit = host->observer.message_emitted == NULL ? ges_host_script_emit : ges_host_script_emit_in_full,
+                 .profiler = config->profiler != NULL ? &host->profiler : NULL};
 }
 
 static void run_hook(ges_destroy_fn destroy, void *user) {

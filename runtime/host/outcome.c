@@ -63,18 +63,37 @@ static bool is_out_of_memory(const ges_diagnostic *diagnostic) {
 void ges_outcome_fail(ges_outcome *outcome, const ges_allocator *allocator, const ges_diagnostic *draft) {
     if (outcome->error == NULL) {
         outcome->state = GES_RUN_ERROR;
+        outcome->has_problem = true;
         outcome->error = keep(allocator, draft, OUT_OF_MEMORY);
     }
     outcome->out_of_memory |= is_out_of_memory(draft) || is_out_of_memory(outcome->error);
 }
 
-void ges_outcome_stop(ges_outcome *outcome, const ges_allocator *allocator, const ges_limit_event *event) {
-    if (outcome->error != NULL || outcome->limit.diagnostic != NULL) {
-        return;
+void ges_outcome_note_limit(ges_outcome *outcome, const ges_allocator *allocator, const ges_limit_event *event,
+                            bool is_grave) {
+    // A limit that the state does not show gives way to one that it does.
+    if (outcome->limit.diagnostic == NULL || (is_grave && outcome->state == GES_RUN_COMPLETED)) {
+        drop(outcome->limit.diagnostic);
+        outcome->limit = *event;
+        outcome->limit.diagnostic = keep(allocator, event->diagnostic, LIMIT);
+        outcome->has_problem = true;
     }
-    outcome->state = GES_RUN_LIMIT_REACHED;
-    outcome->limit = *event;
-    outcome->limit.diagnostic = keep(allocator, event->diagnostic, LIMIT);
+    if (is_grave && outcome->error == NULL) {
+        outcome->state = GES_RUN_LIMIT_REACHED;
+    }
+}
+
+void ges_outcome_take_notes(ges_outcome *start, const ges_allocator *allocator, const ges_outcome *run) {
+    if (run->limit.diagnostic != NULL) {
+        ges_outcome_note_limit(start, allocator, &run->limit, false);
+    }
+    if (run->error != NULL && start->error == NULL) {
+        start->error = keep(allocator, run->error, OUT_OF_MEMORY);
+    }
+}
+
+void ges_outcome_stop(ges_outcome *outcome, const ges_allocator *allocator, const ges_limit_event *event) {
+    ges_outcome_note_limit(outcome, allocator, event, true);
 }
 
 void ges_outcome_stop_start(ges_outcome *outcome, const ges_allocator *allocator, const ges_limit_event *event) {
@@ -90,6 +109,9 @@ void ges_outcome_share(ges_outcome *outcome, const ges_allocator *allocator, con
     if (outcome->state != GES_RUN_PENDING) {
         return;
     }
+    ges_counters counters = outcome->counters;
+    ges_outcome_clear(outcome);
+    outcome->counters = counters;
     if (failure->state == GES_RUN_LIMIT_REACHED) {
         ges_outcome_stop_start(outcome, allocator, &failure->limit);
     } else {
@@ -99,6 +121,7 @@ void ges_outcome_share(ges_outcome *outcome, const ges_allocator *allocator, con
 
 void ges_outcome_cancel(ges_outcome *outcome) {
     if (outcome->state == GES_RUN_PENDING) {
+        drop(outcome->error);
         outcome->state = GES_RUN_ERROR;
         outcome->error = &FIXED_DIAGNOSTICS[CANCELLED];
     }

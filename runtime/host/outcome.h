@@ -17,16 +17,22 @@ typedef struct ges_counters {
 typedef struct ges_outcome {
     ges_run_state state;
     bool out_of_memory;
+    bool has_problem; ///< It holds an error or a limit.
     ges_counters counters;
     const ges_diagnostic *error; ///< Owned or fixed, as is the diagnostic of `limit`.
-    ges_limit_event limit;       ///< Valid with GES_RUN_LIMIT_REACHED.
+    ges_limit_event limit;       ///< Valid if it has a diagnostic.
 } ges_outcome;
 
 /// Frees the diagnostics and starts again from GES_RUN_COMPLETED.
 void ges_outcome_clear(ges_outcome *outcome);
 /// Records the first error. An error outranks a limit.
 void ges_outcome_fail(ges_outcome *outcome, const ges_allocator *allocator, const ges_diagnostic *draft);
-/// Records the first limit, whose name is in static storage.
+/// Records the first limit, whose name is in static storage. One that `is_grave` shows in the state as well.
+void ges_outcome_note_limit(ges_outcome *outcome, const ges_allocator *allocator, const ges_limit_event *event,
+                            bool is_grave);
+/// Copies what a successful initialization's run recorded into `start`, whose state stays as it is.
+void ges_outcome_take_notes(ges_outcome *start, const ges_allocator *allocator, const ges_outcome *run);
+/// Records a limit that ended a handler or a pump.
 void ges_outcome_stop(ges_outcome *outcome, const ges_allocator *allocator, const ges_limit_event *event);
 /// The same for an initialization, which also fails with `runtime.initializationLimitReached`.
 void ges_outcome_stop_start(ges_outcome *outcome, const ges_allocator *allocator, const ges_limit_event *event);
@@ -45,7 +51,7 @@ GES_INLINE ges_run_result ges_outcome_result(const ges_outcome *outcome) {
                             outcome->counters.emitted,
                             outcome->counters.published,
                             outcome->error,
-                            outcome->state == GES_RUN_LIMIT_REACHED ? &outcome->limit : NULL};
+                            outcome->limit.diagnostic != NULL ? &outcome->limit : NULL};
 }
 
 /// Fills a caller's result, which is absent or whole.

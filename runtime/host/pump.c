@@ -79,22 +79,30 @@ GES_LOCAL_INLINE void run_native(ges_host *host, const ges_recipient *recipient,
 
 /// Begins a script handler that has its arguments, or resumes the paused one. False if it pauses.
 /// `unmade` bytes count as in use meanwhile.
-GES_LOCAL_INLINE bool run_script(ges_host *host, const ges_script_handler *script, bool resumes, uint32_t flags,
-                                 int64_t unmade, int64_t *budget) {
+GES_LOCAL_INLINE bool run_script(ges_host *host, const ges_script_handler *script, bool resumes, int64_t unmade,
+                                 int64_t *budget) {
     ges_heap *heap = host->heap;
-    ges_heap_start_meter(heap, host->ceilings[flags], unmade, resumes ? host->dispatch.work_left : host->handler_work);
-    host->activity = GES_ACTIVITY_SCRIPT;
+    ges_dispatch *dispatch = &host->dispatch;
     uint64_t *executed = &host->run.counters.executed;
+    int64_t effort = (resumes ? dispatch->executed : 0) - (int64_t)*executed;
+    ges_heap_start_meter(heap, host->ceilings[dispatch->delivery.flags & GES_DELIVERY_FROM_ENGINE], unmade,
+                         resumes ? dispatch->work_left : host->handler_work);
+    host->activity = GES_ACTIVITY_SCRIPT;
     bool ended = GES_UNLIKELY(resumes) ? ges_vm_go_on(&host->vm, budget, executed)
                                        : ges_vm_begin(&host->vm, script, budget, executed);
     host->activity = GES_ACTIVITY_HOST;
     heap = host->heap;
-    if (GES_UNLIKELY(!ended)) {
-        host->dispatch.work_left = heap->work_left;
-    }
+    effort += (int64_t)*executed;
+    int64_t work_left = heap->work_left;
     ges_heap_stop_meter(heap, unmade);
     if (GES_UNLIKELY(!ended)) {
+        dispatch->work_left = work_left;
+        dispatch->executed = effort;
         return false;
+    }
+    effort += host->handler_work - work_left;
+    if (GES_UNLIKELY(effort >= GES_CASCADE_EFFORT) && dispatch->delivery.cascade != NULL) {
+        dispatch->delivery.cascade->length += effort / GES_CASCADE_EFFORT;
     }
     if (GES_UNLIKELY(went_wrong(host, heap))) {
         report_wrong(host);
@@ -103,41 +111,47 @@ GES_LOCAL_INLINE bool run_script(ges_host *host, const ges_script_handler *scrip
     return true;
 }
 
-/// Gives the current message to the running recipient. False if it pauses.
-GES_LOCAL_INLINE bool run_recipient(ges_host *host, bool resumes, int64_t *budget) {
-    const ges_recipient *recipient = host->dispatch.running;
-    const ges_delivery *delivery = &host->dispatch.delivery;
-    if (recipient->script == NULL) {
-        run_native(host, recipient, delivery->message);
+/// Gives the current message to the running recipient, or resumes that. False if it pauses.
+GES_LOCAL_INLINE bool run_recipient(ges_host *host, const ges_recipient *recipient, bool resumes, int64_t *budget) {
+    const ges_message *message = host->dispatch.delivery.message;
+    // The engine's handlers are the shorter, so a jump would cost them more.
+    if (GES_LIKELY(recipient->script == NULL)) {
+        run_native(host, recipient, message);
         return true;
     }
     if (!resumes) {
-        ges_value whole = ges_of_message(delivery->message);
-        ges_vm_pass(&host->vm, recipient->by_name ? &whole : delivery->message->arguments,
-                    recipient->script->argument_count);
+        ges_value whole = ges_of_message(message);
+        ges_vm_pass(&host->vm, recipient->by_name ? &whole : message->arguments, recipient->script->argument_count);
     }
-    return run_script(host, recipient->script, resumes, delivery->flags & GES_DELIVERY_FROM_ENGINE, 0, budget);
+    return run_script(host, recipient->script, resumes, 0, budget);
 }
 
-bool ges_host_deliver(ges_host *host, int64_t *budget) {
+/// The one loop over a message's recipients. `sole`, if known, is the only one, which spares the search for it.
+GES_LOCAL_INLINE bool deliver(ges_host *host, const ges_recipient *sole, int64_t *budget) {
     ges_dispatch *dispatch = &host->dispatch;
-    for (;;) {
-        bool resumes = dispatch->running != NULL;
+    do {
+        const ges_recipient *recipient = sole != NULL ? NULL : dispatch->running;
+        bool resumes = recipient != NULL;
         if (GES_LIKELY(!resumes)) {
-            const ges_recipient *recipient = next_recipient(dispatch);
-            if (recipient == NULL || GES_UNLIKELY(host->stop)) {
+            recipient = sole != NULL ? sole : next_recipient(dispatch);
+            if (sole == NULL && (recipient == NULL || GES_UNLIKELY(host->stop))) {
                 return recipient == NULL;
             }
-            dispatch->next[recipient->by_name]++;
+            dispatch->next[sole != NULL ? 0 : recipient->by_name]++;
             dispatch->running = recipient;
-            observe(host, host->observer.dispatch_started);
+            observe(host, sole != NULL ? NULL : host->observer.dispatch_started);
         }
-        if (!run_recipient(host, resumes, budget)) {
+        if (!run_recipient(host, recipient, resumes, budget)) {
             return false;
         }
-        observe(host, host->observer.dispatch_completed);
+        observe(host, sole != NULL ? NULL : host->observer.dispatch_completed);
         dispatch->running = NULL;
-    }
+    } while (sole == NULL);
+    return true;
+}
+
+GES_NOINLINE bool ges_host_deliver(ges_host *host, int64_t *budget) {
+    return deliver(host, NULL, budget);
 }
 
 void ges_host_abandon_handler(ges_host *host) {
@@ -164,71 +178,32 @@ void ges_host_end_dispatch(ges_host *host) {
     }
 }
 
-static GES_NOINLINE void begin_unusual_dispatch(ges_host *host) {
-    ges_delivery *delivery = &host->dispatch.delivery;
-    if ((delivery->flags & GES_DELIVERY_INITIALIZATION) != 0) {
-        ges_host_begin_initialization(host);
-    } else {
-        delivery->flags &= ~(uint32_t)GES_DELIVERY_PUBLISH;
-        host->run.counters.published++;
-        (void)ges_host_release_publication(host, delivery->message, ges_delivery_is_wanted(delivery));
-    }
-}
-
-GES_LOCAL_INLINE void begin_dispatch(ges_host *host, const ges_delivery *delivery, uint32_t delivered) {
+/// Makes the first queued message the current one. Gives its recipient if it has but one, unfiltered and unwatched.
+GES_LOCAL_INLINE const ges_recipient *begin_dispatch(ges_host *host) {
     ges_dispatch *dispatch = &host->dispatch;
-    dispatch->delivery = *delivery;
-    dispatch->next[0] = delivered;
+    const ges_delivery *first = ges_queue_take(&host->queue, host->heap);
+    dispatch->delivery =
+        (ges_delivery){first->message, {first->routes[0], first->routes[1]}, first->cascade, first->flags, 0};
+    dispatch->next[0] = 0;
     dispatch->next[1] = 0;
-}
-
-/// Most messages have one recipient without a filter and nobody watching, which needs no merging of routes.
-GES_LOCAL_INLINE const ges_recipient *sole_recipient(const ges_host *host, const ges_delivery *delivery) {
-    bool is_plain = delivery->flags < host->plain_flags && delivery->routes[1]->count == 0;
-    return is_plain ? delivery->routes[0]->sole : NULL;
-}
-
-/// Delivers and releases a message, which becomes the current one only if its handler pauses. False if it does.
-GES_LOCAL_INLINE bool deliver_to_sole(ges_host *host, const ges_recipient *recipient, const ges_delivery *entry) {
-    // The entry's place may be reused as soon as the handler sends.
-    ges_delivery delivery = {entry->message, {entry->routes[0], entry->routes[1]}, entry->flags, 0};
-    host->dispatch.running = recipient;
-    const ges_script_handler *script = recipient->script;
-    // The engine's handlers are the shorter, so a jump would cost them more.
-    if (GES_LIKELY(script == NULL)) {
-        run_native(host, recipient, delivery.message);
-    } else {
-        ges_vm_pass(&host->vm, delivery.message->arguments, delivery.message->count);
-        if (GES_UNLIKELY(!run_script(host, script, false, delivery.flags, 0, &host->budget))) {
-            begin_dispatch(host, &delivery, 1);
-            return false;
-        }
+    if (GES_UNLIKELY((first->flags & GES_DELIVERY_INITIALIZATION) != 0)) {
+        ges_host_begin_initialization(host);
+        return NULL;
     }
-    host->dispatch.running = NULL;
-    ges_delivery_release(host->heap, &delivery);
-    return true;
+    return !host->is_watched && first->routes[1]->count == 0 ? first->routes[0]->sole : NULL;
 }
 
 /// Delivers the current message in any state, and ends its dispatch. False if it pauses.
-static bool finish_dispatch(ges_host *host) {
+GES_LOCAL_INLINE bool finish_dispatch(ges_host *host, const ges_recipient *sole) {
     int64_t *budget = &host->budget;
-    if (GES_UNLIKELY(host->dispatch.initializing != NULL)) {
+    if (sole == NULL && GES_UNLIKELY(host->dispatch.initializing != NULL)) {
         return ges_host_initialize_late(host, budget);
     }
-    if (!ges_host_deliver(host, budget)) {
+    if (!(GES_LIKELY(sole != NULL) ? deliver(host, sole, budget) : ges_host_deliver(host, budget))) {
         return false;
     }
     end_dispatch(host);
     return true;
-}
-
-static GES_NOINLINE bool dispatch_in_full(ges_host *host, const ges_delivery *entry) {
-    begin_dispatch(host, entry, 0);
-    host->dispatch.delivery.stage = 0;
-    if (GES_UNLIKELY((entry->flags & (GES_DELIVERY_INITIALIZATION | GES_DELIVERY_PUBLISH)) != 0)) {
-        begin_unusual_dispatch(host);
-    }
-    return finish_dispatch(host);
 }
 
 GES_LOCAL_INLINE void count_processed(ges_host *host) {
@@ -242,7 +217,7 @@ GES_LOCAL_INLINE void count_processed(ges_host *host) {
 GES_LOCAL_INLINE ges_run_state run_messages(ges_host *host) {
     ges_queue *queue = &host->queue;
     if (GES_UNLIKELY(host->dispatch.delivery.message != NULL)) {
-        if (!finish_dispatch(host)) {
+        if (!finish_dispatch(host, NULL)) {
             return GES_RUN_PAUSED;
         }
         count_processed(host);
@@ -261,9 +236,7 @@ GES_LOCAL_INLINE ges_run_state run_messages(ges_host *host) {
             ges_host_report_processed_limit(host);
             return GES_RUN_PAUSED;
         }
-        const ges_delivery *first = ges_queue_take(queue, host->heap);
-        const ges_recipient *sole = sole_recipient(host, first);
-        if (!(GES_LIKELY(sole != NULL) ? deliver_to_sole(host, sole, first) : dispatch_in_full(host, first))) {
+        if (!finish_dispatch(host, begin_dispatch(host))) {
             return GES_RUN_PAUSED;
         }
         count_processed(host);
@@ -276,7 +249,7 @@ GES_LOCAL_INLINE bool may_pump(const ges_host *host) {
 
 GES_LOCAL_INLINE void begin_pump(ges_host *host, int64_t budget, bool stop) {
     ges_outcome *run = &host->run;
-    if (GES_UNLIKELY(run->state >= GES_RUN_LIMIT_REACHED)) {
+    if (GES_UNLIKELY(run->has_problem)) {
         ges_outcome_clear(run);
     }
     run->state = GES_RUN_COMPLETED;
@@ -331,19 +304,31 @@ GES_LOCAL_INLINE const ges_recipient *direct_recipient(const ges_host *host, con
 
 static GES_NOINLINE ges_status send_and_pump(ges_host *host, const ges_signature *signature, const ges_value *arguments,
                                              size_t count, ges_run_result *result) {
+    host->was_full = false;
     ges_status status = may_pump(host) ? ges_host_send(host, signature, arguments, count, NULL) : GES_ERROR_STATE;
-    return status == GES_OK ? ges_host_run_to_completion(host, result) : refuse_pump(status, result);
+    if (status != GES_OK) {
+        return refuse_pump(status, result);
+    }
+    begin_pump(host, GES_UNLIMITED, false);
+    if (GES_UNLIKELY(host->was_full)) {
+        ges_host_record_full_queue(host);
+    }
+    return finish_pump(host, result);
 }
 
 /// Runs a handler that has its arguments, as the first of a pump.
 GES_LOCAL_INLINE void run_directly(ges_host *host, const ges_recipient *recipient, size_t count) {
     begin_pump(host, GES_UNLIMITED, false);
     host->idle_since = GES_NOT_IDLE;
-    host->dispatch.running = recipient;
+    ges_dispatch *dispatch = &host->dispatch;
+    dispatch->running = recipient;
+    dispatch->delivery.flags = GES_DELIVERY_FROM_ENGINE;
+    dispatch->delivery.cascade = NULL;
     // The byte limit must strike where it would have with the message.
     int64_t message_bytes = (int64_t)(sizeof(ges_message) + count * sizeof(ges_value));
-    (void)run_script(host, recipient->script, false, GES_DELIVERY_FROM_ENGINE, message_bytes, &host->budget);
-    host->dispatch.running = NULL;
+    (void)run_script(host, recipient->script, false, message_bytes, &host->budget);
+    ges_cascade_release(host->heap, dispatch->delivery.cascade);
+    dispatch->running = NULL;
 }
 
 ges_status ges_host_call(ges_host *host, const ges_signature *signature, const ges_value *arguments, size_t count,

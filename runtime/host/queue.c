@@ -74,8 +74,8 @@ static ges_timer take_timer(ges_timer *timers, size_t count) {
     return earliest;
 }
 
-void ges_queue_schedule(ges_queue *queue, ges_heap *heap, const ges_delivery *delivery, int64_t deadline) {
-    ges_timer timer = {*delivery, deadline, queue->timers_made++};
+ges_delivery *ges_queue_schedule(ges_queue *queue, ges_heap *heap, int64_t deadline) {
+    ges_timer timer = {.deadline = deadline, .order = queue->timers_made++};
     size_t place = queue->timer_count++;
     for (; place != 0 && is_earlier(&timer, &queue->timers[(place - 1) / 2]); place = (place - 1) / 2) {
         queue->timers[place] = queue->timers[(place - 1) / 2];
@@ -83,6 +83,7 @@ void ges_queue_schedule(ges_queue *queue, ges_heap *heap, const ges_delivery *de
     queue->timers[place] = timer;
     queue->sure_places -= queue->sure_places != 0;
     heap->room -= GES_TIMER_BYTES + GES_DELIVERY_BYTES;
+    return &queue->timers[place].delivery;
 }
 
 void ges_queue_stage_publication(ges_queue *queue, ges_heap *heap, const ges_delivery *delivery) {
@@ -90,11 +91,9 @@ void ges_queue_stage_publication(ges_queue *queue, ges_heap *heap, const ges_del
     heap->room -= GES_DELIVERY_BYTES;
 }
 
-void ges_queue_promote(ges_queue *queue, ges_heap *heap, int64_t now) {
-    while (queue->timer_count != 0 && queue->timers[0].deadline <= now) {
-        heap->room += GES_TIMER_BYTES + GES_DELIVERY_BYTES;
-        *ges_queue_append(queue, heap) = take_timer(queue->timers, --queue->timer_count).delivery;
-    }
+ges_delivery ges_queue_take_timer(ges_queue *queue, ges_heap *heap) {
+    heap->room += GES_TIMER_BYTES + GES_DELIVERY_BYTES;
+    return take_timer(queue->timers, --queue->timer_count).delivery;
 }
 
 // An ascending array is a valid heap.

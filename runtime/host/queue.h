@@ -3,25 +3,28 @@
 #ifndef GES_HOST_QUEUE_H
 #define GES_HOST_QUEUE_H
 
+#include "host/cascade.h"
 #include "host/route.h"
 
 /// What an entry counts against the byte limit, on every platform. A timer also reserves its place in the ring.
 enum {
     GES_DELIVERY_BYTES = 32,
-    GES_TIMER_BYTES = 48
+    GES_TIMER_BYTES = 48,
+    GES_PLACE_BYTES = GES_DELIVERY_BYTES + sizeof(ges_cascade) ///< The most that queueing a message takes.
 };
 
 enum {
     GES_DELIVERY_FROM_ENGINE = 1,    ///< Sent from outside any callback, so its handlers may use all of the memory.
-    GES_DELIVERY_PUBLISH = 2,        ///< A delayed publication, which reaches the sink when its turn comes.
+    GES_DELIVERY_PUBLISH = 2,        ///< A delayed publication, which reaches the sink when it falls due.
     GES_DELIVERY_INITIALIZATION = 4, ///< Its first route holds one instance's initialization handlers.
-    GES_DELIVERY_TAKEN = 8           ///< A staged publication that the queue took as well.
+    GES_DELIVERY_TAKEN = 8           ///< A publication that the queue took as well.
 };
 
-/// A message with its captured recipients. It owns a reference to each of the three.
+/// A message with its captured recipients. It owns a reference to all that it points to.
 typedef struct ges_delivery {
     ges_message *message;
     ges_route *routes[2]; ///< Indexed by a recipient's `by_name`.
+    ges_cascade *cascade; ///< NULL for the event that begins one.
     uint32_t flags;
     uint32_t stage; ///< The initialization that sent it, whose failure discards it. Otherwise 0.
 } ges_delivery;
@@ -37,7 +40,7 @@ typedef struct ges_queue {
     ges_delivery *ring;
     size_t capacity;    ///< A power of two, or 0.
     size_t mask;        ///< One less.
-    size_t sure_places; ///< So many entries fit the ring and the host's limit beside the timers. 0 until it is ready.
+    size_t sure_places; ///< So many entries fit the ring and the host's limit beside the timers.
     size_t head;
     size_t count;
     ges_timer *timers;
@@ -86,6 +89,7 @@ GES_INLINE void ges_delivery_capture(ges_delivery *entry, ges_message *message, 
     entry->message = message;
     entry->routes[0] = ges_route_retain(exact);
     entry->routes[1] = ges_route_retain(named);
+    entry->cascade = NULL;
     entry->flags = flags;
     entry->stage = stage;
 }
@@ -106,6 +110,7 @@ GES_INLINE void ges_message_drop(ges_heap *heap, ges_message *message) {
 GES_FAST_INLINE void ges_delivery_release(ges_heap *heap, const ges_delivery *delivery) {
     ges_route_release(heap, delivery->routes[0]);
     ges_route_release(heap, delivery->routes[1]);
+    ges_cascade_release(heap, delivery->cascade);
     ges_message_drop(heap, delivery->message);
 }
 
@@ -117,12 +122,13 @@ bool ges_queue_reserve(ges_queue *queue, ges_heap *heap);
 bool ges_queue_reserve_timer(ges_queue *queue, ges_heap *heap);
 bool ges_queue_reserve_publication(ges_queue *queue, ges_heap *heap);
 
-// These take over a delivery for which there is room.
-void ges_queue_schedule(ges_queue *queue, ges_heap *heap, const ges_delivery *delivery, int64_t deadline);
+/// The place for a new timer, for which there must be room.
+ges_delivery *ges_queue_schedule(ges_queue *queue, ges_heap *heap, int64_t deadline);
+/// Takes over a delivery for which there is room.
 void ges_queue_stage_publication(ges_queue *queue, ges_heap *heap, const ges_delivery *delivery);
 
-/// Moves the timers that are due to the back of the ring.
-void ges_queue_promote(ges_queue *queue, ges_heap *heap, int64_t now);
+/// Takes the earliest timer out. Its place in the ring is free until the next message is added.
+ges_delivery ges_queue_take_timer(ges_queue *queue, ges_heap *heap);
 /// Puts the timers in the order in which they will become due.
 void ges_queue_sort_timers(ges_queue *queue);
 /// Releases the queued and delayed entries that `is_dropped` picks, and keeps the order of the others.

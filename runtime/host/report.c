@@ -1,5 +1,6 @@
 // Turning a failure into a diagnostic with its place, for the observer and the results. Drafting one takes no memory.
 #include <stdio.h>
+#include <string.h>
 
 #include "base/number_text.h"
 #include "host/host.h"
@@ -13,7 +14,7 @@ typedef struct report {
     ges_diagnostic draft;
     ges_limit_event event;
     ges_location locations[MOST_LOCATIONS];
-    char message[128];
+    char message[192];
 } report;
 
 static void locate(const ges_host *host, const ges_program *program, report *self) {
@@ -55,7 +56,8 @@ static void add_context(const ges_host *host, report *self) {
 static void draft_limit(const ges_host *host, report *self, const char *name, int64_t limit) {
     char digits[GES_NUMBER_TEXT_SIZE];
     int length = (int)ges_format_int64(digits, limit);
-    (void)snprintf(self->message, sizeof self->message, "The limit %s (%.*s) was reached.", name, length, digits);
+    (void)snprintf(self->message, sizeof self->message, "The limit %s (%.*s) was reached%s.", name, length, digits,
+                   strcmp(name, GES_CASCADE_LIMIT) == 0 ? ": handlers keep sending to each other without a delay" : "");
     self->draft = ges_diagnostic_draft(GES_PHASE_RUNTIME, GES_CODE_RUNTIME_LIMIT_REACHED, self->message);
     self->draft.symbol = name;
     self->event = (ges_limit_event){sizeof self->event, name, limit, &self->draft};
@@ -78,21 +80,41 @@ static void tell_error(ges_host *host, const ges_diagnostic *diagnostic) {
     }
 }
 
-void ges_host_announce_limit(ges_host *host, const char *name, int64_t limit) {
-    if (host->observer.limit_reached != NULL) {
-        report self;
-        draft_limit(host, &self, name, limit);
-        tell_limit(host, &self.event);
+void ges_host_note_limit(ges_host *host, const char *name, int64_t limit) {
+    // Outside a pump, the last one's result is on loan, and the call that was refused says so itself.
+    bool is_news = host->activity != GES_ACTIVITY_NONE && host->run.limit.diagnostic == NULL;
+    if (!is_news && host->observer.limit_reached == NULL) {
+        return;
+    }
+    report self;
+    draft_limit(host, &self, name, limit);
+    if (is_news) {
+        ges_outcome_note_limit(&host->run, &host->allocator, &self.event, !host->limits.portable_reports);
+    }
+    tell_limit(host, &self.event);
+}
+
+void ges_host_note_error(ges_host *host, const char *code, const char *message) {
+    report self;
+    self.draft = ges_diagnostic_draft(GES_PHASE_RUNTIME, code, message);
+    add_context(host, &self);
+    if (!host->limits.portable_reports) {
+        ges_outcome_fail(&host->run, &host->allocator, &self.draft);
+    }
+    tell_error(host, &self.draft);
+}
+
+void ges_host_note_drop(ges_env *env, const char *code, const char *message) {
+    ges_host *host = (ges_host *)env;
+    if (!host->limits.portable_reports) {
+        ges_host_note_error(host, code, message);
     }
 }
 
-void ges_host_announce_error(ges_host *host, const char *code, const char *message) {
-    if (host->observer.runtime_error != NULL) {
-        report self;
-        self.draft = ges_diagnostic_draft(GES_PHASE_RUNTIME, code, message);
-        add_context(host, &self);
-        tell_error(host, &self.draft);
-    }
+void ges_host_record_full_queue(ges_host *host) {
+    report self;
+    draft_limit(host, &self, GES_QUEUE_LIMIT, host->limits.max_queued_messages_per_run);
+    ges_outcome_note_limit(&host->run, &host->allocator, &self.event, !host->limits.portable_reports);
 }
 
 static void report_limit(ges_host *host, const ges_failure *failure, ges_outcome *start) {
@@ -105,7 +127,7 @@ static void report_limit(ges_host *host, const ges_failure *failure, ges_outcome
     if (!host->limit_announced) {
         tell_limit(host, &self.event);
     }
-    host->stop = true;
+    host->stop |= host->limits.portable_reports != 0;
 }
 
 static void report_error(ges_host *host, const ges_failure *failure, ges_outcome *start) {

@@ -97,11 +97,14 @@ bool ges_host_initialize_now(ges_host *host, const ges_delivery *delivery) {
     host->run = (ges_outcome){0};
     host->dispatch = (ges_dispatch){.delivery = *delivery};
     ges_host_begin_initialization(host);
-    const ges_outcome *start = &host->dispatch.initializing->start;
+    ges_outcome *start = &host->dispatch.initializing->start;
     int64_t budget = GES_UNLIMITED;
     do {
         host->stop = false;
     } while (!initialize(host, &budget));
+    if (start->state == GES_RUN_PENDING) {
+        ges_outcome_take_notes(start, &host->allocator, &host->run);
+    }
     ges_host_end_dispatch(host);
     ges_outcome_clear(&host->run);
     host->run = run;
@@ -120,6 +123,7 @@ static const ges_outcome *initialize_group(ges_host *host) {
         if (!succeeded) {
             return start;
         }
+        ges_outcome_take_notes(&host->start, &host->allocator, start);
     }
     return NULL;
 }
@@ -145,6 +149,7 @@ static void start_group(ges_host *host) {
         host->start.state = GES_RUN_COMPLETED;
         host->ready = true;
         ges_host_commit_stage(host);
+        ges_outcome_take_notes(&host->start, &host->allocator, &host->run);
     }
     host->activity = GES_ACTIVITY_NONE;
     ges_host_tidy(host);

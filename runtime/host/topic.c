@@ -189,7 +189,7 @@ const ges_audience *ges_router_resolve(ges_host *host, ges_signature *signature)
     if (found.exact == NULL || found.named == NULL || found.fallback == NULL) {
         return NULL;
     }
-    const ges_recipient *sole = found.named->count == 0 && host->plain_flags != 0 ? found.exact->sole : NULL;
+    const ges_recipient *sole = found.named->count == 0 && !host->is_watched ? found.exact->sole : NULL;
     found.script = sole != NULL && sole->script != NULL ? sole : NULL;
     bool takes_untagged = found.exact->takes_untagged || found.named->takes_untagged;
     ges_audience *audience = exact != NULL   ? &exact->audience

@@ -20,6 +20,8 @@ typedef struct ges_env {
     ges_random *random; ///< Draw with ges_random_integer and ges_random_number.
     /// Tells the host of a limit that is reported without ending the handler, as MaxRangeItems is.
     void (*report_limit)(struct ges_env *env, const char *name, int64_t limit);
+    /// Tells the host why a send gave false without sending.
+    void (*report_drop)(struct ges_env *env, const char *code, const char *message);
 } ges_env;
 
 /// `operands` are the registers that the instruction reads, in the order of its words with lists spread out, or else

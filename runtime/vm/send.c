@@ -27,6 +27,10 @@ static ges_message *compose(ges_vm *vm, const ges_op *op, const ges_value *regis
         vm->operands[index] = registers[op->tags[index]];
     }
     if (op->tag_count != 0 && !ges_tags_from(heap, GES_NOTHING, vm->operands, op->tag_count, &tags)) {
+        if (!ges_failed(heap)) {
+            vm->env.report_drop(&vm->env, GES_CODE_RUNTIME_INVALID_TAG,
+                                "The message was not sent, because something after 'with' is not a tag.");
+        }
         return NULL;
     }
     ges_message *message;
@@ -52,10 +56,11 @@ bool ges_perform_send(ges_vm *vm, const ges_op *op, const ges_value *registers) 
     int64_t delay = 0;
     if ((opcode == GES_OP_EMIT_AFTER || opcode == GES_OP_PUBLISH_AFTER) &&
         !to_microseconds(registers[op->reads[op->read_count - 1]], &delay)) {
+        vm->env.report_drop(&vm->env, GES_CODE_RUNTIME_INVALID_DELAY,
+                            "The message was not sent, because its delay is not a finite time of 0s or more.");
         return false;
     }
     ges_message *message = compose(vm, op, registers);
-    unsigned how =
-        (publishes ? GES_SEND_PUBLISH : 0U) | (delay > 0 ? GES_SEND_DELAYED : 0U) | (op->writes ? GES_SEND_RESULT : 0U);
+    unsigned how = (publishes ? GES_SEND_PUBLISH : 0U) | (op->writes ? GES_SEND_RESULT : 0U);
     return message != NULL && vm->send(vm, message, how, delay);
 }

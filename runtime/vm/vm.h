@@ -32,8 +32,7 @@ typedef struct ges_script_handler {
 /// How a message leaves a script.
 enum {
     GES_SEND_PUBLISH = 1,
-    GES_SEND_DELAYED = 2,
-    GES_SEND_RESULT = 4 ///< From one of the four instructions with a result, which a full queue stops.
+    GES_SEND_RESULT = 2 ///< From one of the four instructions with a result, which a full queue stops.
 };
 
 /// A call in progress below the running routine.
@@ -47,7 +46,7 @@ typedef struct ges_vm {
     ges_env env;
     ges_context *context; ///< For extensions.
     bool plain_stepper;
-    /// Takes over a reference to a message. `delay` is in microseconds, and positive exactly with GES_SEND_DELAYED.
+    /// Takes over a reference to a message. `delay` is in microseconds, or 0.
     /// Returns what a send expression gives the script. May latch a failure.
     bool (*send)(struct ges_vm *vm, ges_message *message, unsigned how, int64_t delay);
     /// The same for a plain `emit` without tags, which is most sends. False if it latched a failure.

@@ -22,7 +22,8 @@ static inline void fixture_report(ges_env *env, const char *name, int64_t limit)
 static inline ges_heap *fixture_open(fixture *test, const double *draws, size_t draw_count) {
     *test = (fixture){.limits = {.struct_size = sizeof(ges_limits)}};
     counting_allocator_start(&test->counter, 0);
-    test->env = (ges_env){ges_heap_open(&test->counter.allocator), GES_UNLIMITED, &test->limits, NULL, fixture_report};
+    test->env =
+        (ges_env){ges_heap_open(&test->counter.allocator), GES_UNLIMITED, &test->limits, NULL, fixture_report, NULL};
     ges_random_config random = {sizeof random, true, 1, draws, draw_count};
     assert_ok(ges_random_create(&random, NULL, &test->env.random));
     return test->env.heap;

@@ -251,6 +251,21 @@ static void load_dispatch(restoration *self) {
     dispatch->next[1] = (uint32_t)ges_load_count(&self->reader, delivery.routes[1]->count);
 }
 
+/// Version 1 published a delayed message in its turn in the queue. The last entry is such a one: it keeps its place
+/// for its recipients, and a timer that is due takes it to the sink.
+static void split_publication(restoration *self) {
+    ges_queue *queue = &self->queue;
+    ges_heap *heap = self->reader.heap;
+    if (ges_queue_reserve_timer(queue, heap)) {
+        ges_delivery *queued = ges_queue_at(queue, queue->count - 1);
+        ges_route *nobody = self->reader.host->router.nobody;
+        queued->flags &= ~(uint32_t)GES_DELIVERY_PUBLISH;
+        ges_delivery_capture(ges_queue_schedule(queue, heap, self->now), queued->message, nobody, nobody,
+                             GES_DELIVERY_PUBLISH | (ges_delivery_is_wanted(queued) ? GES_DELIVERY_TAKEN : 0),
+                             queued->stage);
+    }
+}
+
 static void load_queue(restoration *self) {
     ges_save_reader *reader = &self->reader;
     ges_heap *heap = reader->heap;
@@ -260,12 +275,16 @@ static void load_queue(restoration *self) {
     for (size_t left = ges_load_length(reader); left != 0 && !failed(self); left--) {
         if (ges_queue_reserve(queue, heap) && load_delivery(self, allowed, &delivery)) {
             *ges_queue_append(queue, heap) = delivery;
+            if ((delivery.flags & GES_DELIVERY_PUBLISH) != 0) {
+                split_publication(self);
+            }
         }
     }
     for (size_t left = ges_load_length(reader); left != 0 && !failed(self); left--) {
         int64_t delay = (int64_t)ges_load_count(reader, INT64_MAX);
-        if (ges_queue_reserve_timer(queue, heap) && load_delivery(self, GES_DELIVERY_PUBLISH, &delivery)) {
-            ges_queue_schedule(queue, heap, &delivery, delay < INT64_MAX - self->now ? self->now + delay : INT64_MAX);
+        if (ges_queue_reserve_timer(queue, heap) &&
+            load_delivery(self, GES_DELIVERY_PUBLISH | GES_DELIVERY_TAKEN, &delivery)) {
+            *ges_queue_schedule(queue, heap, delay < INT64_MAX - self->now ? self->now + delay : INT64_MAX) = delivery;
         }
     }
     for (size_t left = ges_load_length(reader); left != 0 && !failed(self); left--) {

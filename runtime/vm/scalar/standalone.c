@@ -30,7 +30,7 @@ static bool open_workshop(workshop *shop, ges_heap *target, bool calls_engine) {
         return false;
     }
     shop->limits = ges_default_limits();
-    shop->env = (ges_env){heap, shop->limits.max_loop_iterations, &shop->limits, NULL, fail_at_limit};
+    shop->env = (ges_env){heap, shop->limits.max_loop_iterations, &shop->limits, NULL, fail_at_limit, NULL};
     heap->byte_limit = shop->limits.max_memory_bytes;
     heap->work_limit = shop->limits.max_handler_work;
     ges_heap_meter(heap, true, heap->byte_limit, heap->work_limit);

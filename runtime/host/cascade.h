@@ -1,0 +1,34 @@
+// A cascade is all the messages that one event leads to without a delay. The event is a message from the engine, a
+// timer or an initialization. Every handler ends, so a cascade without a bound is the only way to keep a host busy for
+// ever. Each is measured apart, so that a runaway one ends and a mere backlog loses nothing.
+#ifndef GES_HOST_CASCADE_H
+#define GES_HOST_CASCADE_H
+
+#include "value/heap.h"
+
+/// A handler counts as one more message for each time that it spends this many instructions and units of work.
+#define GES_CASCADE_EFFORT 1024
+
+/// Shared by the cascade's pending messages, and made when its first handler first sends.
+typedef struct ges_cascade {
+    ges_object object;
+    int64_t length; ///< In messages.
+} ges_cascade;
+
+/// NULL after a latched failure.
+GES_INLINE ges_cascade *ges_cascade_new(ges_heap *heap) {
+    ges_cascade *cascade = ges_granules_new(heap, 1, 0);
+    if (GES_LIKELY(cascade != NULL)) {
+        cascade->length = 0;
+    }
+    return cascade;
+}
+
+/// Accepts NULL.
+GES_INLINE void ges_cascade_release(ges_heap *heap, ges_cascade *cascade) {
+    if (cascade != NULL && --cascade->object.references == 0) {
+        ges_object_recycle(heap, &cascade->object);
+    }
+}
+
+#endif

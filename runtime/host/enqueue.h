@@ -1,0 +1,87 @@
+// The one way into the queue. Whoever sends, now or later, the limits are checked and the accounts kept here.
+#ifndef GES_HOST_ENQUEUE_H
+#define GES_HOST_ENQUEUE_H
+
+#include "host/host.h"
+
+typedef enum ges_admission {
+    GES_ADMITTED,
+    GES_UNWANTED, ///< Nothing handles it.
+    GES_FULL,     ///< The queue is at its limit.
+    GES_ENDLESS,  ///< Its cascade is at its limit.
+    GES_FAILED    ///< The failure is latched.
+} ges_admission;
+
+/// The deadline of a message that is due at once.
+#define GES_AT_ONCE (-1)
+
+/// How a message is to be queued.
+typedef struct ges_posting {
+    uint32_t flags;
+    uint32_t stage;
+    bool cascades; ///< It follows from the message being delivered.
+    int64_t deadline;
+} ges_posting;
+
+/// Finds the routes that a message would capture, without retaining them. It is admitted, unwanted or has failed.
+ges_admission ges_host_address(ges_host *host, const ges_message *message, ges_route *routes[2]);
+/// Makes room for one more message or timer, if the limits allow.
+ges_admission ges_host_make_place(ges_host *host, bool is_timer);
+
+/// Counts a message in the cascade of the one being delivered, and gives it a reference to that.
+GES_INLINE ges_admission ges_host_join_cascade(ges_host *host, ges_cascade **joined) {
+    ges_cascade *cascade = host->dispatch.delivery.cascade;
+    if (cascade == NULL) {
+        cascade = host->dispatch.delivery.cascade = ges_cascade_new(host->heap);
+        if (GES_UNLIKELY(cascade == NULL)) {
+            return GES_FAILED;
+        }
+    } else if (GES_UNLIKELY(cascade->length >= host->longest_cascade)) {
+        return GES_ENDLESS;
+    }
+    cascade->length++;
+    cascade->object.references++;
+    *joined = cascade;
+    return GES_ADMITTED;
+}
+
+/// Queues a local message. If it is admitted, the queue has taken over the caller's reference.
+GES_INLINE ges_admission ges_host_enqueue(ges_host *host, ges_message *message, ges_posting how) {
+    ges_queue *queue = &host->queue;
+    const ges_signature *signature = ges_signature_of(message);
+    bool is_timer = how.deadline != GES_AT_ONCE;
+    ges_admission answer = GES_ADMITTED;
+    ges_route *exact;
+    ges_route *named;
+    if (GES_LIKELY(ges_is_nothing(message->tags) && ges_host_hears(host, signature))) {
+        const ges_audience *audience = signature->route.as.object;
+        exact = audience->exact;
+        named = audience->named;
+    } else {
+        ges_route *routes[2];
+        answer = ges_host_address(host, message, routes);
+        // A delayed publication is kept for the sink even if nothing here wants it.
+        if (answer == GES_FAILED || (answer == GES_UNWANTED && (how.flags & GES_DELIVERY_PUBLISH) == 0)) {
+            return answer;
+        }
+        exact = routes[0];
+        named = routes[1];
+    }
+    if (GES_UNLIKELY(is_timer || queue->count >= queue->sure_places || host->heap->room < GES_PLACE_BYTES) &&
+        (answer = ges_host_make_place(host, is_timer)) != GES_ADMITTED) {
+        return answer;
+    }
+    ges_cascade *cascade = NULL;
+    if (how.cascades && GES_UNLIKELY((answer = ges_host_join_cascade(host, &cascade)) != GES_ADMITTED)) {
+        return answer;
+    }
+    ges_delivery *entry =
+        is_timer ? ges_queue_schedule(queue, host->heap, how.deadline) : ges_queue_append(queue, host->heap);
+    *entry = (ges_delivery){message, {ges_route_retain(exact), ges_route_retain(named)}, cascade, how.flags, how.stage};
+    return GES_ADMITTED;
+}
+
+/// Reports why a message was not queued, if it was for a limit. `stops` makes that end the running handler too.
+GES_COLD void ges_host_report_refusal(ges_host *host, ges_admission answer, bool stops);
+
+#endif

@@ -1,0 +1,142 @@
+// What the engine sends: making a local message of it, and queueing that within the byte limit.
+#include "host/enqueue.h"
+
+#include "value/intern.h"
+
+ges_message *ges_host_localize(ges_heap *heap, const ges_message *message) {
+    return ges_copy_into(heap, ges_of_message(message)).as.object;
+}
+
+static GES_NOINLINE ges_message *new_message_of_foreign(ges_heap *heap, const ges_signature *signature) {
+    ges_signature *known = ges_intern_find(heap, ges_signature_value(signature));
+    if (known != NULL) {
+        return ges_message_new(heap, known);
+    }
+    ges_value local = ges_copy_into(heap, ges_signature_value(signature));
+    ges_message *message = !ges_is_nothing(local) ? ges_message_new(heap, local.as.object) : NULL;
+    ges_release(heap, local);
+    return message;
+}
+
+GES_LOCAL_INLINE ges_message *compose(ges_heap *heap, const ges_signature *signature, const ges_value *arguments) {
+    ges_message *message = GES_LIKELY(ges_is_in_heap(&signature->object, heap))
+                               ? ges_message_with_room(heap, (ges_signature *)signature, signature->count)
+                               : new_message_of_foreign(heap, signature);
+    if (GES_UNLIKELY(message == NULL)) {
+        return NULL;
+    }
+    message->count = signature->count;
+    message->is_plain = ges_copy_plain(message->arguments, arguments, signature->count);
+    if (GES_LIKELY(message->is_plain) || ges_adopt_all(heap, arguments, message->count, message->arguments)) {
+        return message;
+    }
+    ges_release(heap, ges_of_message(message));
+    return NULL;
+}
+
+ges_message *ges_host_compose(ges_heap *heap, const ges_signature *signature, const ges_value *arguments) {
+    return compose(heap, signature, arguments);
+}
+
+static GES_COLD ges_status refuse(ges_status status, bool *accepted) {
+    if (accepted != NULL) {
+        *accepted = false;
+    }
+    return status;
+}
+
+/// Ends a send that was not admitted. The message is NULL if making it failed.
+static GES_NOINLINE ges_status turn_away(ges_host *host, ges_message *message, ges_admission answer, bool *accepted) {
+    ges_host_report_refusal(host, answer, false);
+    ges_status status = answer == GES_FAILED ? ges_heap_status(host->heap, NULL) : GES_OK;
+    host->was_full = answer == GES_FULL;
+    if (message != NULL) {
+        ges_release(host->heap, ges_of_message(message));
+    }
+    return refuse(answer == GES_ENDLESS ? GES_ERROR_LIMIT : status, accepted);
+}
+
+/// Queues an owned local message, or NULL if making it failed, unless that leaves more than `ceiling` bytes in use.
+GES_LOCAL_INLINE ges_status receive(ges_host *host, ges_message *message, uint32_t flags, bool cascades,
+                                    int64_t ceiling, bool *accepted) {
+    ges_admission answer = GES_FAILED;
+    if (GES_LIKELY(message != NULL && ges_heap_used(host->heap) <= ceiling)) {
+        answer = ges_host_enqueue(host, message, (ges_posting){flags, 0, cascades, GES_AT_ONCE});
+    } else {
+        ges_fail_bytes(host->heap);
+    }
+    if (GES_UNLIKELY(answer != GES_ADMITTED)) {
+        return turn_away(host, message, answer, accepted);
+    }
+    host->idle_since = GES_NOT_IDLE;
+    if (accepted != NULL) {
+        *accepted = true;
+    }
+    return GES_OK;
+}
+
+/// The heap of another host that a message or signature lives in, or NULL.
+static ges_heap *other_heap(const ges_host *host, const ges_object *object) {
+    ges_heap *heap = ges_heap_of(object);
+    return heap != host->heap ? heap : NULL;
+}
+
+/// Receives `message`, or else a signature with its arguments, from any heap and from any callback.
+///
+/// What lives in another host's heap was passed on by that host's sink or handler, so a script there chose it. It may
+/// fill only a part of this host, and the handler that published it pays for the copy.
+static GES_NOINLINE ges_status receive_any(ges_host *host, const ges_message *message, const ges_signature *signature,
+                                           const ges_value *arguments, bool *accepted) {
+    if (host->activity == GES_ACTIVITY_SEALED || !host->ready) {
+        return refuse(host->activity == GES_ACTIVITY_SEALED ? GES_ERROR_STATE : GES_OK, accepted);
+    }
+    ges_heap *heap = host->heap;
+    ges_heap *source = other_heap(host, message != NULL ? &message->object : &signature->object);
+    for (size_t index = 0; source == NULL && message == NULL && index < signature->count; index++) {
+        source = ges_is_counted(arguments[index]) ? other_heap(host, arguments[index].as.object) : NULL;
+    }
+    int64_t ceiling = source != NULL ? host->guest_ceiling : host->ceilings[GES_DELIVERY_FROM_ENGINE];
+    int64_t used = ges_heap_used(heap);
+    ges_message *local = used > ceiling    ? NULL
+                         : message != NULL ? ges_host_localize(heap, message)
+                                           : ges_host_compose(heap, signature, arguments);
+    if (source != NULL && source->metered) {
+        (void)ges_charge_bytes(source, (uint64_t)(ges_heap_used(heap) - used));
+    }
+    bool is_engine = host->activity == GES_ACTIVITY_NONE;
+    return receive(host, local, is_engine && source == NULL ? GES_DELIVERY_FROM_ENGINE : 0,
+                   !is_engine && host->dispatch.running != NULL, ceiling, accepted);
+}
+
+ges_status ges_host_receive(ges_host *host, const ges_message *message, bool *accepted) {
+    return host != NULL && message != NULL ? receive_any(host, message, NULL, NULL, accepted)
+                                           : refuse(GES_ERROR_ARGUMENT, accepted);
+}
+
+GES_LOCAL_INLINE bool are_plain_or_local(const ges_heap *heap, const ges_value *arguments, size_t count) {
+    for (size_t index = 0; index < count; index++) {
+        if (GES_UNLIKELY(ges_is_counted(arguments[index])) && !ges_is_in_heap(arguments[index].as.object, heap)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+ges_status ges_host_send(ges_host *host, const ges_signature *signature, const ges_value *arguments, size_t count,
+                         bool *accepted) {
+    if (GES_LIKELY(host != NULL && host->activity == GES_ACTIVITY_NONE && host->ready &&
+                   ges_host_expects(host, signature, arguments, count) &&
+                   are_plain_or_local(host->heap, arguments, count))) {
+        return receive(host, compose(host->heap, signature, arguments), GES_DELIVERY_FROM_ENGINE, false,
+                       host->ceilings[GES_DELIVERY_FROM_ENGINE], accepted);
+    }
+    ges_status status = host != NULL ? ges_check_arguments(signature, arguments, count) : GES_ERROR_ARGUMENT;
+    return status == GES_OK ? receive_any(host, NULL, signature, arguments, accepted) : refuse(status, accepted);
+}
+
+ges_status ges_check_arguments(const ges_signature *signature, const ges_value *arguments, size_t count) {
+    if (signature == NULL || count != signature->count || (arguments == NULL && count != 0)) {
+        return GES_ERROR_ARGUMENT;
+    }
+    return signature->repeats.as.integer != 0 ? GES_ERROR_DUPLICATE : GES_OK;
+}
