@@ -100,11 +100,8 @@ static ges_signature *prepare(ges_host *host, const char *text) {
 
 void engine_start(engine *self, world *game, ges_host_config config) {
     self->game = game;
-    ges_limits limits = ges_default_limits();
-    limits.max_processed_events_per_run = 100000;
     ges_catalog *catalog = make_catalog(self);
     ges_program *program = compile_or_exit(SCRIPT);
-    config.limits = &limits;
     config.catalog = catalog;
     require(ges_host_create(&config, &self->host) == GES_OK &&
                 ges_host_load(self->host, program, 0, NULL, NULL) == GES_OK &&

@@ -1,5 +1,6 @@
 #include "console.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "color.h"
@@ -8,6 +9,8 @@
 
 /// A trace is for reading, and a small value that shares its parts can stand for gigabytes.
 #define LONGEST_TRACED_VALUE 4096
+/// Of one pump's errors and limits, only so many are shown.
+#define MOST_PROBLEMS 100
 
 ges_cli_console ges_cli_console_open(const ges_cli_options *options) {
     return (ges_cli_console){.options = options,
@@ -20,6 +23,7 @@ ges_cli_console ges_cli_console_open(const ges_cli_options *options) {
 void ges_cli_console_close(ges_cli_console *console) {
     ges_buffer_release(&console->line);
     ges_buffer_release(&console->form);
+    ges_cli_list_release(&console->shown);
 }
 
 typedef struct bounded_text {
@@ -192,40 +196,51 @@ static void on_dispatch(void *user, const ges_message *message, const char *sign
     trace(user, "dispatch", message, " -> ", signature_id);
 }
 
-static void on_error(void *user, const ges_diagnostic *diagnostic) {
-    ges_cli_console *console = user;
-    ges_cli_report(console->options, NULL, diagnostic);
+/// Reports a problem, unless this pump has had the same one in the same place: a loop can cause it in every round.
+static void show_once(ges_cli_console *console, const ges_diagnostic *problem) {
     console->failed = true;
-}
-
-static const char *advice_for(const char *limit) {
-    static const char *const advice[][2] = {
-        {"MaxProcessedEventsPerRun", "--max-messages raises this limit"},
-        {"MaxExecutionSteps", "--max-steps raises this limit"},
-        {"MaxMemoryBytes", "--max-memory raises this limit"},
-        {"MaxHandlerWork", "--max-work raises this limit"},
-    };
-    for (size_t i = 0; i < GES_CLI_COUNT(advice); i++) {
-        if (strcmp(limit, advice[i][0]) == 0) {
-            return advice[i][1];
+    if (console->shown.count == MOST_PROBLEMS) {
+        return;
+    }
+    ges_location place = problem->location != NULL ? *problem->location : ges_cli_file_location(NULL);
+    char *key = ges_cli_format("%s %s %lu %s", problem->message, place.source_name != NULL ? place.source_name : "",
+                               (unsigned long)place.line, problem->handler_name != NULL ? problem->handler_name : "");
+    for (size_t i = 0; i < console->shown.count; i++) {
+        if (strcmp(key, console->shown.items[i]) == 0) {
+            free(key);
+            return;
         }
     }
-    return NULL;
+    ges_cli_list_add(&console->shown, key);
+    ges_cli_report(console->options, NULL, problem);
+}
+
+static void on_error(void *user, const ges_diagnostic *diagnostic) {
+    show_once(user, diagnostic);
 }
 
 static void on_limit(void *user, const ges_limit_event *event) {
-    ges_cli_console *console = user;
-    if (!console->limit_shown) {
-        char message[128];
-        snprintf(message, sizeof message, "The limit %s (%lld) was reached.", event->name, (long long)event->limit);
-        ges_diagnostic shown = *event->diagnostic;
-        shown.code = GES_CLI_CODE_LIMIT;
-        shown.message = message;
-        shown.details = advice_for(event->name);
-        ges_cli_report(console->options, NULL, &shown);
+    const char *option = ges_cli_limit_option(event->name);
+    char *advice = option != NULL ? ges_cli_format("%s raises this limit", option) : NULL;
+    ges_diagnostic shown = *event->diagnostic;
+    shown.code = GES_CLI_CODE_LIMIT;
+    shown.details = advice;
+    // The library's words for a full pump are advice to an engine, which can pump again.
+    char message[128];
+    snprintf(message, sizeof message, "The limit %s (%lld) was reached.", event->name, (long long)event->limit);
+    shown.message = strcmp(event->name, "MaxProcessedEventsPerRun") == 0 ? message : shown.message;
+    show_once(user, &shown);
+    free(advice);
+}
+
+void ges_cli_console_end_pump(ges_cli_console *console, const ges_run_result *result) {
+    // The observer has usually been told already.
+    if (console->shown.count == 0 && result->limit != NULL) {
+        on_limit(console, result->limit);
+    } else if (console->shown.count == 0 && result->diagnostic != NULL) {
+        on_error(console, result->diagnostic);
     }
-    console->limit_shown = true;
-    console->failed = true;
+    ges_cli_list_release(&console->shown);
 }
 
 ges_observer ges_cli_console_observer(ges_cli_console *console) {

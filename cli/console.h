@@ -11,15 +11,17 @@ typedef struct ges_cli_console {
     ges_buffer form; ///< One value of the line, before it is escaped.
     bool out_is_terminal;
     bool err_is_terminal;
-    int exit_code;    ///< As scripts last set it.
-    bool failed;      ///< An error or a limit was reported, or output was lost.
-    bool limit_shown; ///< A loop can reach a limit in each round, so only a pump's first is shown.
+    int exit_code;      ///< As scripts last set it.
+    bool failed;        ///< An error or a limit was reported, or output was lost.
+    ges_cli_list shown; ///< This pump's errors and limits.
 } ges_cli_console;
 
 ges_cli_console ges_cli_console_open(const ges_cli_options *options);
 void ges_cli_console_close(ges_cli_console *console);
 /// Reports errors and limits. It watches messages only if they are to be traced.
 ges_observer ges_cli_console_observer(ges_cli_console *console);
+/// Reports what a start or a pump has in its result and has not shown.
+void ges_cli_console_end_pump(ges_cli_console *console, const ges_run_result *result);
 /// Subscribes ConsoleOut, ConsoleErr and ErrorCode.
 ges_status ges_cli_console_subscribe(ges_cli_console *console, ges_host *host);
 /// The name of the console's native handler at an index from 0, or NULL past the end.

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,8 +21,11 @@ typedef enum option_id {
     INTERACTIVE,
     WATCH,
     SEED,
+    PORTABLE,
     MAX_MESSAGES,
+    MAX_CASCADE,
     MAX_STEPS,
+    MAX_LOOPS,
     MAX_MEMORY,
     MAX_WORK,
     PROFILE,
@@ -58,10 +62,13 @@ static const struct option {
     [INTERACTIVE] = {"--interactive", NULL, NULL, GES_CLI_RUN, "Open the event console instead of sending Main"},
     [WATCH] = {"--watch", NULL, NULL, GES_CLI_RUN, "Keep running, and replace a program when it changes"},
     [SEED] = {"--seed", NULL, "N", GES_CLI_RUN, "Seed the random numbers"},
-    [MAX_MESSAGES] = {"--max-messages", NULL, "N", GES_CLI_RUN, "Messages in one pump (64)"},
-    [MAX_STEPS] = {"--max-steps", NULL, "N", GES_CLI_RUN, "Instructions in one handler (100000)"},
-    [MAX_MEMORY] = {"--max-memory", NULL, "BYTES", GES_CLI_RUN, "Values and queued messages; 0 for no limit"},
-    [MAX_WORK] = {"--max-work", NULL, "N", GES_CLI_RUN, "Work inside one handler's instructions; 0 for no limit"},
+    [PORTABLE] = {"--portable", NULL, NULL, GES_CLI_RUN, "Start from upstream's limits instead of the defaults"},
+    [MAX_MESSAGES] = {"--max-messages", NULL, "N", GES_CLI_RUN, "Messages in one pump"},
+    [MAX_CASCADE] = {"--max-cascade", NULL, "N", GES_CLI_RUN, "Messages that one event leads to without a delay"},
+    [MAX_STEPS] = {"--max-steps", NULL, "N", GES_CLI_RUN, "Instructions in one handler"},
+    [MAX_LOOPS] = {"--max-loops", NULL, "N", GES_CLI_RUN, "Rounds of loops in one handler"},
+    [MAX_MEMORY] = {"--max-memory", NULL, "BYTES", GES_CLI_RUN, "Values and queued messages"},
+    [MAX_WORK] = {"--max-work", NULL, "N", GES_CLI_RUN, "Work inside one handler's instructions"},
     [PROFILE] = {"--profile", NULL, "FILE.md", GES_CLI_RUN, "Write the time by opcode, line and instruction"},
     [ADDRESSES] = {"--addresses", NULL, NULL, GES_CLI_DUMP, "Start each instruction with its address"},
     [CATALOG] = {"--catalog", NULL, "FILE", COMPILING, "Check against an engine's types and extensions"},
@@ -71,6 +78,33 @@ static const struct option {
     [QUIET] = {"--quiet", "-q", NULL, COMPILING, "Leave out the summary"},
     [HELP] = {"--help", "-h", NULL, EVERY_COMMAND, "Show this help"},
 };
+
+#define FIELD(name) offsetof(ges_limits, name), sizeof((ges_limits){0}.name) == sizeof(int64_t)
+
+/// The options that set a limit. Upstream's two refuse 0, which lifts the others.
+static const struct limit {
+    option_id option;
+    int least;
+    const char *name;
+    size_t offset;
+    bool is_wide;
+} limits[] = {
+    {MAX_MESSAGES, 1, "MaxProcessedEventsPerRun", FIELD(max_processed_events_per_run)},
+    {MAX_CASCADE, 0, "MaxCascadeMessages", FIELD(max_cascade_messages)},
+    {MAX_STEPS, 1, "MaxExecutionSteps", FIELD(max_execution_steps)},
+    {MAX_LOOPS, 0, "MaxLoopIterations", FIELD(max_loop_iterations)},
+    {MAX_MEMORY, 0, "MaxMemoryBytes", FIELD(max_memory_bytes)},
+    {MAX_WORK, 0, "MaxHandlerWork", FIELD(max_handler_work)},
+};
+
+const char *ges_cli_limit_option(const char *name) {
+    for (const struct limit *limit = limits; limit < limits + GES_CLI_COUNT(limits); limit++) {
+        if (strcmp(name, limit->name) == 0) {
+            return table[limit->option].name;
+        }
+    }
+    return NULL;
+}
 
 void ges_cli_put_option_help(ges_buffer *help, ges_cli_command command) {
     for (const struct option *option = table; option < table + OPTION_COUNT; option++) {
@@ -97,11 +131,26 @@ static bool read_integer(const ges_cli_options *options, option_id id, const cha
                           least, most, text);
 }
 
-static bool read_count(const ges_cli_options *options, option_id id, const char *text, int32_t *count) {
-    int64_t integer = 0;
-    bool valid = read_integer(options, id, text, 1, INT32_MAX, &integer);
-    *count = valid ? (int32_t)integer : *count;
-    return valid;
+/// The limits are read last, so that their options override --portable wherever they stand.
+static bool read_limits(ges_cli_options *options, const char *const *given) {
+    options->limits = given[PORTABLE] != NULL ? ges_portable_limits() : ges_default_limits();
+    if (given[MAX_MESSAGES] != NULL) {
+        options->limits.max_cascade_messages = 0; // The user's own bound ends an endless exchange.
+    }
+    for (const struct limit *limit = limits; limit < limits + GES_CLI_COUNT(limits); limit++) {
+        const char *text = given[limit->option];
+        int64_t wide = 0;
+        if (text == NULL) {
+            continue;
+        }
+        if (!read_integer(options, limit->option, text, limit->least, limit->is_wide ? INT64_MAX : INT32_MAX, &wide)) {
+            return false;
+        }
+        int32_t narrow = (int32_t)wide;
+        memcpy((char *)&options->limits + limit->offset, limit->is_wide ? (void *)&wide : (void *)&narrow,
+               limit->is_wide ? sizeof wide : sizeof narrow);
+    }
+    return true;
 }
 
 static bool read_version(ges_cli_options *options, const char *text) {
@@ -132,10 +181,6 @@ static bool apply(ges_cli_options *options, option_id id, const char *value) {
     case QUIET: options->quiet = true; break;
     case HELP: options->help = true; break;
     case PROGRAM_VERSION: return read_version(options, value);
-    case MAX_MESSAGES: return read_count(options, id, value, &options->limits.max_processed_events_per_run);
-    case MAX_STEPS: return read_count(options, id, value, &options->limits.max_execution_steps);
-    case MAX_MEMORY: return read_integer(options, id, value, 0, INT64_MAX, &options->limits.max_memory_bytes);
-    case MAX_WORK: return read_integer(options, id, value, 0, INT64_MAX, &options->limits.max_handler_work);
     case SEED: options->has_seed = true; return read_integer(options, id, value, INT64_MIN, INT64_MAX, &options->seed);
     case C_ARRAY:
         options->c_array = value;
@@ -147,10 +192,12 @@ static bool apply(ges_cli_options *options, option_id id, const char *value) {
         options->json_diagnostics = strcmp(value, "json") == 0;
         return options->json_diagnostics || strcmp(value, "text") == 0 ||
                ges_cli_refuse(options, "--diagnostics needs text or json, not '%s'.", value);
-    default:
+    case ARG:
+    case ARGS:
         options->has_main_arguments = true;
         ges_cli_list_add(&options->main_arguments, ges_cli_copy(value));
         break;
+    default: break; // See read_limits.
     }
     return true;
 }
@@ -170,24 +217,25 @@ static option_id find_option(ges_cli_command command, const char *word) {
     return (option_id)id;
 }
 
-/// Reads the option at `*at` with its values, and moves past them.
-static bool read_option(ges_cli_options *options, char *const *words, size_t count, size_t *at, bool *seen) {
+/// Reads the option at `*at` with its values, and moves past them. `given` has the value of each option so far.
+static bool read_option(ges_cli_options *options, char *const *words, size_t count, size_t *at, const char **given) {
     const char *word = words[(*at)++];
     option_id id = find_option(options->command, word);
     if (id == OPTION_COUNT) {
         return ges_cli_refuse(options, "This command has no option '%s'. See its --help.", word);
     }
     if (table[id].value == NULL) {
+        given[id] = "";
         return apply(options, id, "");
     }
     bool is_text = id == ARG || id == ARGS;
     if (*at == count || (id != ARG && looks_like_option(words[*at])) || (!is_text && words[*at][0] == '\0')) {
         return ges_cli_refuse(options, "%s needs a value: %s %s.", word, word, table[id].value);
     }
-    if (seen[id] && !is_text && id != SCENARIO) {
+    if (given[id] != NULL && !is_text && id != SCENARIO) {
         return ges_cli_refuse(options, "%s can be given only once.", table[id].name);
     }
-    seen[id] = true;
+    given[id] = words[*at];
     bool valid = true;
     do {
         valid = apply(options, id, words[(*at)++]);
@@ -219,13 +267,13 @@ static bool check_combination(const ges_cli_options *options) {
 }
 
 bool ges_cli_read_options(ges_cli_command command, char *const *words, size_t count, ges_cli_options *options) {
-    *options = (ges_cli_options){.command = command, .limits = ges_default_limits()};
-    bool seen[OPTION_COUNT] = {false};
+    *options = (ges_cli_options){.command = command};
+    const char *given[OPTION_COUNT] = {NULL};
     size_t at = 0;
     while (at < count && strcmp(words[at], "--") != 0) {
         if (words[at][0] != '-') {
             ges_cli_list_add(&options->inputs, ges_cli_copy(words[at++]));
-        } else if (!read_option(options, words, count, &at, seen)) {
+        } else if (!read_option(options, words, count, &at, given)) {
             return false;
         }
     }
@@ -233,7 +281,7 @@ bool ges_cli_read_options(ges_cli_command command, char *const *words, size_t co
     for (at++; at < count; at++) {
         ges_cli_list_add(command == GES_CLI_RUN ? &options->main_arguments : &options->inputs, ges_cli_copy(words[at]));
     }
-    return options->help || check_combination(options);
+    return read_limits(options, given) && (options->help || check_combination(options));
 }
 
 void ges_cli_release_options(ges_cli_options *options) {

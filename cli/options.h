@@ -49,6 +49,8 @@ typedef struct ges_cli_options {
 /// Reads the words after the command's name. False after a usage error. The options need releasing either way.
 bool ges_cli_read_options(ges_cli_command command, char *const *words, size_t count, ges_cli_options *options);
 void ges_cli_release_options(ges_cli_options *options);
+/// The option that sets a limit such as `MaxMemoryBytes`, or NULL.
+const char *ges_cli_limit_option(const char *name);
 /// Writes a line for each option of a command.
 void ges_cli_put_option_help(ges_buffer *help, ges_cli_command command);
 

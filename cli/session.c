@@ -121,16 +121,12 @@ bool ges_cli_session_rebuild(ges_cli_session *session) {
 static bool drive(ges_cli_session *session, ges_status (*step)(ges_host *host, ges_run_result *result)) {
     ges_cli_console *console = &session->console;
     ges_run_result result = GES_INIT(ges_run_result);
-    console->limit_shown = false;
     ges_status status = step(session->host, &result);
     session->totals.executed_opcodes += result.executed_opcodes;
     session->totals.processed_messages += result.processed_messages;
     session->totals.emitted_messages += result.emitted_messages;
     session->totals.published_messages += result.published_messages;
-    if (!console->failed && result.diagnostic != NULL) {
-        ges_cli_report(session->options, NULL, result.diagnostic);
-        console->failed = true;
-    }
+    ges_cli_console_end_pump(console, &result);
     // A script may now be waited for, so its reader should not be.
     console->failed = fflush(stdout) != 0 || console->failed || !ges_cli_check(session->options, NULL, status, NULL);
     return !console->failed;

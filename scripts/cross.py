@@ -184,7 +184,7 @@ def check_command(target: Target, folder: Path) -> None:
     shutil.copy(ROOT / "bench/workloads/text.ges", folder / "grüße.ges")
     run([*ges, "compile", "-q", "grüße.ges", "-o", "out/grüße.gesb"], folder)
     expected = (ROOT / "bench/workloads/text.expected").read_text(encoding="utf-8")
-    output = run([*ges, "run", "--max-messages", "100000", "out/grüße.gesb"], folder)
+    output = run([*ges, "run", "out/grüße.gesb"], folder)
     require_same(expected.splitlines(), output.splitlines(), "That is the output of `ges run`.")
 
 

@@ -25,12 +25,9 @@ static void log_limit(void *user, const ges_limit_event *event) {
 }
 
 static ges_status create_host(const world *game, ges_host **host) {
-    ges_limits limits = ges_default_limits();
-    limits.max_processed_events_per_run = 10000; // The default of 64 is too few for a crowd of units.
     const ges_observer observer = {
         .struct_size = sizeof observer, .limit_reached = log_limit, .runtime_error = log_error};
     ges_host_config config = ges_lockstep_config(7); // A seed and a manual clock: every run is the same.
-    config.limits = &limits;
     config.observer = &observer;
     config.catalog = game->catalog;
     return ges_host_create(&config, host);

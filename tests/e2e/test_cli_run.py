@@ -101,7 +101,8 @@ def test_delayed_messages_are_waited_for_but_do_not_hold_main_back(ges):
 
 
 @pytest.mark.parametrize("source, option, limit", [
-    (ENDLESS, [], "MaxProcessedEventsPerRun (64)"),
+    (ENDLESS, ["--max-cascade", "1000"], "MaxCascadeMessages (1000)"),
+    ("on Main(args) { for i from 1 to 99 { emit A(i) } }", ["--max-loops", "50"], "MaxLoopIterations (50)"),
     (ENDLESS, ["--max-messages", "1000"], "MaxProcessedEventsPerRun (1000)"),
     ("on Main(args) { for i from 1 to 99 { emit A(i) } }", ["--max-steps", "50"], "MaxExecutionSteps (50)"),
     ("on initialization { for i from 1 to 99 { emit A(i) } }\non Main(args) { emit ConsoleOut(1) }",
@@ -110,13 +111,54 @@ def test_delayed_messages_are_waited_for_but_do_not_hold_main_back(ges):
      "MaxMemoryBytes (100000)"),
     ("on Main(args) { emit A(:List[:select i from 1 to 9000 => 0 - i][:sort ascending]) }", ["--max-work", "100"],
      "MaxHandlerWork (100)"),
-    ("on Main(args) { emit ErrorCode(7); for j from 1 to 9 { for i from j to 99999 { emit A(i) } } }", [],
-     "MaxRangeItems (10000)"),
 ])
 def test_a_limit_is_reported_once_by_name(ges, source, option, limit):
     result = ges("run", ges.write("a.ges", source), *option, code=1)
     assert (result.stdout, error_codes(result)) == ("", ["cli.runtimeLimit"]) and limit in result.stderr
-    assert not option or f"{option[0]} raises this limit" in result.stderr
+    assert f"{option[0]} raises this limit" in result.stderr
+
+
+@pytest.mark.parametrize("count", [100, 100000])
+@pytest.mark.parametrize("source", [
+    "on Main(args) { for i from 1 to COUNT { emit ConsoleOut('line ', i) } }",
+    "on Main(args) { emit Line(1) }\non Line(_ i) { emit ConsoleOut('line ', i); if i < COUNT emit Line(i + 1) }",
+])
+def test_many_lines_need_no_option(ges, source, count):
+    result = ges("run", "-q", ges.write("a.ges", source.replace("COUNT", str(count))))
+    assert result.stdout == "".join(f"line {number + 1}\n" for number in range(count))
+
+
+@pytest.mark.parametrize("body", ["emit Again()", "emit Again(); emit Again()", "emit after 0s Again()"])
+def test_an_endless_exchange_ends_and_names_its_handler(ges, body):
+    result = ges("run", ges.write("a.ges", f"on Main(args) {{ emit Again() }}\non Again() {{ {body} }}"), code=1)
+    assert error_codes(result) == ["cli.runtimeLimit"] and "MaxCascadeMessages" in result.stderr
+    assert result.stderr.startswith("a.ges(2,") and "while handling Again()" in result.stderr
+
+
+def test_max_messages_takes_the_place_of_the_bound_on_a_cascade(ges):
+    result = ges("run", ges.write("a.ges", ENDLESS), "--max-messages", "1100000", code=1)
+    assert "MaxProcessedEventsPerRun (1100000)" in result.stderr
+
+
+def test_every_limit_and_dropped_send_is_shown_once_and_the_rest_is_delivered(ges):
+    result = ges("run", "--max-loops", "50", ges.write("a.ges", """on Main(args) {
+        for i from 1 to 9 { emit Long(); emit Late(delay: 0s - 1s) }
+        emit ErrorCode(7); emit ConsoleOut("done")
+    }
+    on Long() { for i from 1 to 99 { emit A(i) } }
+    on Late(delay) { emit after delay Long() }"""), code=1)
+    assert re.findall(r"^a\.ges\((\d+),.*error", result.stderr, re.MULTILINE) == ["5", "6"]
+    assert result.stdout == "done\n"
+
+
+def test_portable_selects_upstreams_limits_under_the_other_options(ges):
+    lines = "for i from 1 to 100 { emit ConsoleOut(i) }"
+    assert "MaxProcessedEventsPerRun (64)" in ges.main(lines, "--portable", code=1).stderr
+    for options in [["--portable", "--max-messages", "101"], ["--max-messages", "101", "--portable"]]:
+        assert len(ges.main(lines, *options).stdout.split()) == 100
+    ranges = "for j from 1 to 2 { for i from j to 20000 { emit A(i) } }"
+    ges.main(ranges)
+    assert ges.main(ranges, "--portable", code=1).stderr.count("MaxRangeItems (10000)") == 1
 
 
 def test_zero_lifts_the_memory_and_work_limits(ges):
@@ -192,7 +234,7 @@ def test_a_profile_keeps_users_text_as_text(ges):
 
 
 def test_a_profile_is_written_after_a_limit_and_without_debug_sections(ges):
-    ges("run", ges.binary("a", ENDLESS, "--no-debug"), "--profile", "r.md", code=1)
+    ges("run", ges.binary("a", ENDLESS, "--no-debug"), "--profile", "r.md", "--max-cascade", "99", code=1)
     assert {row["Source"] for row in read_tables(ges / "r.md")["Instructions (top 100)"]} == {"[unmapped]"}
     result = ges("run", ges.write("b.ges", HELLO), "--profile", "r.md/r.md", code=1)
     assert (result.stdout, error_codes(result)) == ("Hello []\n", ["cli.io"])
@@ -253,7 +295,7 @@ def test_watching_and_scenarios_skip_hidden_files(ges):
 
 
 def test_watching_outlives_a_script_that_fails(ges):
-    with Conversation(ges, "run", "--watch", ges.write("a.ges", ENDLESS)) as talk:
+    with Conversation(ges, "run", "--watch", "--max-cascade", "99", ges.write("a.ges", ENDLESS)) as talk:
         talk.expect("Watching")
         save(ges, "a.ges", HELLO)
         assert "error" not in talk.expect("Hello []\n")

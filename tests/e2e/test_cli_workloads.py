@@ -14,7 +14,7 @@ HANG_GUARD_SECONDS = 10
 # What each script must print, or else the limits that may stop it.
 HOSTILE = {
     "deep-release": "1\n",
-    "emit-fan-out": {"MaxMemoryBytes", "MaxProcessedEventsPerRun"},
+    "emit-fan-out": {"MaxMemoryBytes", "MaxCascadeMessages"},
     "huge-powers": "1\n-1\nInfinity\n0\n9223372036854775807\n9.223372036854776e18\n0\n0\n9.223372036854776e18\n",
     "quadratic-opcodes": {"MaxHandlerWork"},
     "shared-equal": "true\ntrue\n1\n",
@@ -27,7 +27,7 @@ HOSTILE = {
 @pytest.mark.parametrize("name", sorted(path.stem for path in WORKLOADS.glob("*.ges")))
 def test_a_workload_prints_its_expected_output_from_a_binary(ges, name):
     ges("compile", WORKLOADS / f"{name}.ges", "-o", "workload.gesb")
-    result = ges("run", "--quiet", "--max-messages", "100000000", "workload.gesb")
+    result = ges("run", "--quiet", "workload.gesb")
     assert (result.stdout, result.stderr) == ((WORKLOADS / f"{name}.expected").read_text(encoding="utf-8"), "")
 
 

@@ -75,7 +75,6 @@ static void check(console *self, ges_status status) {
 
 static ges_status create_host(console *self, int64_t seed) {
     ges_limits limits = ges_default_limits();
-    limits.max_processed_events_per_run = 0; // The opcode budget ends a frame.
     limits.max_queued_messages_per_run = 4096;
     limits.max_execution_steps = 50 * CONSOLE_OPCODES_PER_FRAME;
     limits.max_handler_work = 10000000;
