@@ -73,9 +73,9 @@ GES_API ges_status ges_host_on(ges_host *host, const char *signature, ges_handle
 /// becomes ready. Calling it again repeats the answer. `result` is optional.
 GES_API ges_status ges_host_start(ges_host *host, ges_run_result *result);
 
-/// Queues a message for the handlers registered now. It is not accepted before a start, when the queue is full or when
-/// nothing handles it. `accepted` is optional. Gives GES_ERROR_LIMIT if it would take the host past `max_memory_bytes`,
-/// or past a quarter of that if it lives in another host's heap, as what a sink is handed does.
+/// Queues a message for the handlers registered now. It is not accepted before a start, when nothing handles it, or
+/// when the queue or the memory is full, which the next pump's result reports too. A message in another host's heap,
+/// as one that a sink is handed, may fill only a quarter of `max_memory_bytes`. `accepted` is optional.
 GES_API ges_status ges_host_receive(ges_host *host, const ges_message *message, bool *accepted);
 /// The same from a signature and its values.
 GES_API ges_status ges_host_send(ges_host *host, const ges_signature *signature, const ges_value *arguments,

@@ -58,11 +58,16 @@ ges_admission ges_host_make_place(ges_host *host, bool is_timer) {
 }
 
 void ges_host_report_refusal(ges_host *host, ges_admission answer, bool stops) {
-    if ((answer != GES_FULL && answer != GES_ENDLESS) || ges_failed(host->heap)) {
+    if (answer == GES_UNWANTED || ges_failed(host->heap)) {
         return;
     }
-    const char *name = answer == GES_FULL ? GES_QUEUE_LIMIT : GES_CASCADE_LIMIT;
-    int64_t limit = answer == GES_FULL ? host->limits.max_queued_messages_per_run : host->limits.max_cascade_messages;
+    const ges_limits *limits = &host->limits;
+    const char *name = answer == GES_FULL      ? "MaxQueuedMessagesPerRun"
+                       : answer == GES_CROWDED ? "MaxMemoryBytes"
+                                               : GES_CASCADE_LIMIT;
+    int64_t limit = answer == GES_FULL      ? limits->max_queued_messages_per_run
+                    : answer == GES_CROWDED ? limits->max_memory_bytes
+                                            : limits->max_cascade_messages;
     ges_host_note_limit(host, name, limit);
     if (stops) {
         ges_fail_limit(host->heap, name, limit);

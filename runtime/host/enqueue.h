@@ -8,6 +8,7 @@ typedef enum ges_admission {
     GES_ADMITTED,
     GES_UNWANTED, ///< Nothing handles it.
     GES_FULL,     ///< The queue is at its limit.
+    GES_CROWDED,  ///< The engine sent it, and the host has no bytes left for it.
     GES_ENDLESS,  ///< Its cascade is at its limit.
     GES_FAILED    ///< The failure is latched.
 } ges_admission;

@@ -41,7 +41,6 @@ struct ges_host {
     bool ready;
     bool stop;            ///< The pump is to end after the current handler.
     bool limit_announced; ///< The observer already knows of the latched limit.
-    bool was_full;        ///< The queue had no place for the last message that it turned away.
     bool is_watched;      ///< The observer asks for each dispatch.
     uint32_t stage;       ///< What marks the sends of the running initialization. Otherwise 0.
     uint32_t stages;      ///< The last mark given out.
@@ -52,6 +51,7 @@ struct ges_host {
     int64_t budget;  ///< What is left of the running pump's.
     ges_outcome run; ///< Of the running or last pump.
     int64_t idle_since;
+    ges_limit_event refusal; ///< Has a name if a limit refused one of the engine's messages since the last pump.
 
     // The limits as the pump compares them, where "off" is a number that cannot be reached.
     size_t most_pending;
@@ -60,7 +60,8 @@ struct ges_host {
     int64_t handler_work;
     int64_t ceilings[2]; ///< The bytes that a handler may fill, indexed by GES_DELIVERY_FROM_ENGINE.
     int64_t timer_ceiling;
-    int64_t guest_ceiling; ///< The bytes that messages from another host may fill.
+    int64_t engine_ceiling; ///< The bytes that the engine's messages may fill, which no script can reach.
+    int64_t guest_ceiling;  ///< The bytes that messages from another host may fill.
 
     ges_observer observer;
     ges_sink sink;
@@ -169,7 +170,6 @@ ges_publish_result ges_host_release_publication(ges_host *host, const ges_messag
 
 // report.c
 
-#define GES_QUEUE_LIMIT "MaxQueuedMessagesPerRun"
 #define GES_CASCADE_LIMIT "MaxCascadeMessages"
 
 // These three record what went wrong without ending a handler, and tell the observer.
@@ -180,8 +180,8 @@ GES_COLD void ges_host_note_drop(ges_env *env, const char *code, const char *mes
 /// Takes the running handler's failure off the heap, records it and tells the observer.
 GES_COLD void ges_host_report_failure(ges_host *host);
 GES_COLD void ges_host_report_processed_limit(ges_host *host);
-/// Records, for a pump, that the queue had no place for the message that was to begin it.
-GES_COLD void ges_host_record_full_queue(ges_host *host);
+/// Forgets the last pump's problems, and records for the next one the refusal since then.
+GES_COLD void ges_host_renew_outcome(ges_host *host);
 
 // pump.c
 

@@ -55,6 +55,7 @@ static void set_limits(ges_host *host, const ges_limits *given) {
     host->ceilings[0] = bytes - bytes / 8;
     host->ceilings[GES_DELIVERY_FROM_ENGINE] = bytes;
     host->timer_ceiling = bytes / 2;
+    host->engine_ceiling = bytes + bytes / 8;
     host->guest_ceiling = bytes / 4;
 }
 

@@ -249,10 +249,10 @@ GES_LOCAL_INLINE bool may_pump(const ges_host *host) {
 
 GES_LOCAL_INLINE void begin_pump(ges_host *host, int64_t budget, bool stop) {
     ges_outcome *run = &host->run;
-    if (GES_UNLIKELY(run->has_problem)) {
-        ges_outcome_clear(run);
-    }
     run->state = GES_RUN_COMPLETED;
+    if (GES_UNLIKELY(run->has_problem)) {
+        ges_host_renew_outcome(host);
+    }
     memset(&run->counters, 0, sizeof run->counters);
     host->activity = GES_ACTIVITY_HOST;
     host->stop = stop;
@@ -304,16 +304,8 @@ GES_LOCAL_INLINE const ges_recipient *direct_recipient(const ges_host *host, con
 
 static GES_NOINLINE ges_status send_and_pump(ges_host *host, const ges_signature *signature, const ges_value *arguments,
                                              size_t count, ges_run_result *result) {
-    host->was_full = false;
     ges_status status = may_pump(host) ? ges_host_send(host, signature, arguments, count, NULL) : GES_ERROR_STATE;
-    if (status != GES_OK) {
-        return refuse_pump(status, result);
-    }
-    begin_pump(host, GES_UNLIMITED, false);
-    if (GES_UNLIKELY(host->was_full)) {
-        ges_host_record_full_queue(host);
-    }
-    return finish_pump(host, result);
+    return status == GES_OK ? ges_host_run_to_completion(host, result) : refuse_pump(status, result);
 }
 
 /// Runs a handler that has its arguments, as the first of a pump.

@@ -49,22 +49,19 @@ static GES_COLD ges_status refuse(ges_status status, bool *accepted) {
 static GES_NOINLINE ges_status turn_away(ges_host *host, ges_message *message, ges_admission answer, bool *accepted) {
     ges_host_report_refusal(host, answer, false);
     ges_status status = answer == GES_FAILED ? ges_heap_status(host->heap, NULL) : GES_OK;
-    host->was_full = answer == GES_FULL;
     if (message != NULL) {
         ges_release(host->heap, ges_of_message(message));
     }
     return refuse(answer == GES_ENDLESS ? GES_ERROR_LIMIT : status, accepted);
 }
 
-/// Queues an owned local message, or NULL if making it failed, unless that leaves more than `ceiling` bytes in use.
+/// Queues an owned local message, or NULL if none was made, unless that leaves more than `ceiling` bytes in use.
 GES_LOCAL_INLINE ges_status receive(ges_host *host, ges_message *message, uint32_t flags, bool cascades,
                                     int64_t ceiling, bool *accepted) {
-    ges_admission answer = GES_FAILED;
-    if (GES_LIKELY(message != NULL && ges_heap_used(host->heap) <= ceiling)) {
-        answer = ges_host_enqueue(host, message, (ges_posting){flags, 0, cascades, GES_AT_ONCE});
-    } else {
-        ges_fail_bytes(host->heap);
-    }
+    ges_admission answer = GES_LIKELY(message != NULL && ges_heap_used(host->heap) <= ceiling)
+                               ? ges_host_enqueue(host, message, (ges_posting){flags, 0, cascades, GES_AT_ONCE})
+                           : ges_failed(host->heap) ? GES_FAILED
+                                                    : GES_CROWDED;
     if (GES_UNLIKELY(answer != GES_ADMITTED)) {
         return turn_away(host, message, answer, accepted);
     }
@@ -95,7 +92,7 @@ static GES_NOINLINE ges_status receive_any(ges_host *host, const ges_message *me
     for (size_t index = 0; source == NULL && message == NULL && index < signature->count; index++) {
         source = ges_is_counted(arguments[index]) ? other_heap(host, arguments[index].as.object) : NULL;
     }
-    int64_t ceiling = source != NULL ? host->guest_ceiling : host->ceilings[GES_DELIVERY_FROM_ENGINE];
+    int64_t ceiling = source != NULL ? host->guest_ceiling : host->engine_ceiling;
     int64_t used = ges_heap_used(heap);
     ges_message *local = used > ceiling    ? NULL
                          : message != NULL ? ges_host_localize(heap, message)
@@ -128,7 +125,7 @@ ges_status ges_host_send(ges_host *host, const ges_signature *signature, const g
                    ges_host_expects(host, signature, arguments, count) &&
                    are_plain_or_local(host->heap, arguments, count))) {
         return receive(host, compose(host->heap, signature, arguments), GES_DELIVERY_FROM_ENGINE, false,
-                       host->ceilings[GES_DELIVERY_FROM_ENGINE], accepted);
+                       host->engine_ceiling, accepted);
     }
     ges_status status = host != NULL ? ges_check_arguments(signature, arguments, count) : GES_ERROR_ARGUMENT;
     return status == GES_OK ? receive_any(host, NULL, signature, arguments, accepted) : refuse(status, accepted);

@@ -81,7 +81,11 @@ static void tell_error(ges_host *host, const ges_diagnostic *diagnostic) {
 }
 
 void ges_host_note_limit(ges_host *host, const char *name, int64_t limit) {
-    // Outside a pump, the last one's result is on loan, and the call that was refused says so itself.
+    // Outside a pump, the last one's result is on loan, so the next one's will tell.
+    if (host->activity == GES_ACTIVITY_NONE) {
+        host->refusal = (ges_limit_event){.name = name, .limit = limit};
+        host->run.has_problem = true;
+    }
     bool is_news = host->activity != GES_ACTIVITY_NONE && host->run.limit.diagnostic == NULL;
     if (!is_news && host->observer.limit_reached == NULL) {
         return;
@@ -111,10 +115,14 @@ void ges_host_note_drop(ges_env *env, const char *code, const char *message) {
     }
 }
 
-void ges_host_record_full_queue(ges_host *host) {
-    report self;
-    draft_limit(host, &self, GES_QUEUE_LIMIT, host->limits.max_queued_messages_per_run);
-    ges_outcome_note_limit(&host->run, &host->allocator, &self.event, !host->limits.portable_reports);
+void ges_host_renew_outcome(ges_host *host) {
+    ges_outcome_clear(&host->run);
+    if (host->refusal.name != NULL) {
+        report self;
+        draft_limit(host, &self, host->refusal.name, host->refusal.limit);
+        ges_outcome_note_limit(&host->run, &host->allocator, &self.event, !host->limits.portable_reports);
+        host->refusal.name = NULL;
+    }
 }
 
 static void report_limit(ges_host *host, const ges_failure *failure, ges_outcome *start) {

@@ -31,6 +31,7 @@ typedef struct rig {
     counting_allocator memory;
     size_t observed;
     ges_observer observer;
+    ges_limits limits;
     ges_host_config config;
     ges_host *host;
 } rig;
@@ -44,6 +45,10 @@ static void configure(rig *self, bool observed) {
                                     .dispatch_started = count_dispatch,
                                     .dispatch_completed = count_dispatch};
     self->config = ges_lockstep_config(1);
+    self->limits = ges_default_limits();
+    self->limits.max_cascade_messages = 0;
+    self->limits.max_processed_events_per_run = 64;
+    self->config.limits = &self->limits;
     self->config.allocator = &self->memory.allocator;
     self->config.observer = observed ? &self->observer : NULL;
 }

@@ -58,7 +58,7 @@ static void a_call_runs_the_handler_and_all_that_follows(void **state) {
     assert_call("Later(a)", GES_RUN_WAITING, 1, "");
     assert_call("Nobody(a)", GES_RUN_COMPLETED, 0, "");
     assert_call("Fail(a)", GES_RUN_ERROR, 1, "!test.failed");
-    assert_call("Spin(a)", GES_RUN_LIMIT_REACHED, 1, "^MaxLoopIterations");
+    assert_call("Spin(a)", GES_RUN_LIMIT_REACHED, 2, "^MaxLoopIterations 1");
 }
 
 static void a_call_waits_its_turn_and_takes_any_value(void **state) {

@@ -162,7 +162,7 @@ static void releases_timers_by_deadline_then_order(void **state) {
     assert_int_equal(delay, 0);
     world_send(&w, "Out(_, _)");
     assert_int_equal(world_run(&w), GES_RUN_COMPLETED);
-    assert_log(&w, "1,2 2 3 3 tie >Far 5 7 9");
+    assert_log(&w, ">Far 1,2 2 3 3 tie 5 7 9");
     world_close(&w);
 }
 
@@ -173,8 +173,8 @@ static void refuses_a_deadline_past_the_end_of_time(void **state) {
     assert_ok(ges_host_advance_clock(w.host, INT64_MAX - SECOND));
     assert_int_equal(ges_host_advance_clock(w.host, SECOND + 1), GES_ERROR_LIMIT);
     world_send(&w, "Go()");
-    assert_int_equal(world_run(&w), GES_RUN_COMPLETED);
-    assert_log(&w, "false");
+    assert_int_equal(world_run(&w), GES_RUN_ERROR);
+    assert_log(&w, "!runtime.invalidDelay false");
     world_close(&w);
 }
 
@@ -320,7 +320,7 @@ static void publishes_through_the_context(void **state) {
     w.hook = publish_three_ways;
     assert_ok(ges_host_on(w.host, "Go()", world_run_hook, &w));
     world_send(&w, "Go()");
-    assert_int_equal(world_run(&w), GES_RUN_COMPLETED);
+    assert_int_equal(world_run(&w), GES_RUN_ERROR);
     assert_log(&w, ">Fine >Rejected >Broken !runtime.publishSinkFailure 1");
     world_close(&w);
 }

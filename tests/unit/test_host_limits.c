@@ -33,10 +33,11 @@ static void locates_a_fault_and_its_callers(void **state) {
     world_close(&w);
 }
 
-static void stops_at_a_limit_and_goes_on_later(void **state) {
+static void a_portable_pump_stops_at_a_limit_and_goes_on_later(void **state) {
     (void)state;
     world w;
     world_prepare(&w);
+    w.limits = ges_portable_limits();
     w.limits.max_loop_iterations = 2;
     world_start(&w, "on Go {\n for i from 1 to 3 { publish Step }\n}\n"
                     "on Go { for i from 1 to 20000 { }; publish Second }");
@@ -48,6 +49,7 @@ static void stops_at_a_limit_and_goes_on_later(void **state) {
     assert_null(w.result.diagnostic);
     assert_log(&w, ">Step >Step ^MaxLoopIterations");
     assert_int_equal(world_run(&w), GES_RUN_COMPLETED);
+    assert_string_equal(w.result.limit->name, "MaxRangeItems");
     assert_log(&w, "^MaxRangeItems >Second");
     world_close(&w);
 }
@@ -82,7 +84,7 @@ static void a_full_queue_stops_only_sends_with_a_result(void **state) {
     assert_true(world_send(&w, "Plain()"));
     assert_false(world_send(&w, "Plain()"));
     assert_log(&w, "^MaxQueuedMessagesPerRun");
-    assert_int_equal(world_run(&w), GES_RUN_COMPLETED);
+    assert_int_equal(world_run(&w), GES_RUN_LIMIT_REACHED);
     assert_log(&w, "^MaxQueuedMessagesPerRun ^MaxQueuedMessagesPerRun >Out >Alive 1");
     for (size_t index = 0; index < 2; index++) {
         world_send(&w, index == 0 ? "Asked()" : "Later()");
@@ -100,6 +102,8 @@ static void check_flood(const char *flood) {
     world w;
     world_prepare(&w);
     w.limits.max_memory_bytes = LIMIT;
+    w.limits.max_processed_events_per_run = 64;
+    w.limits.portable_reports = true;
     w.observer.limit_reached = NULL;
     world_start(&w, flood);
     world_load(&w, "on Ordinary(a, b) { if [a, b, 'n' + a][:count] = 3 { publish Served } }", 0, NULL);
@@ -298,7 +302,7 @@ static void explains_a_failed_start_without_memory(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(locates_a_fault_and_its_callers),
-        cmocka_unit_test(stops_at_a_limit_and_goes_on_later),
+        cmocka_unit_test(a_portable_pump_stops_at_a_limit_and_goes_on_later),
         cmocka_unit_test(carries_the_work_limit_across_pauses),
         cmocka_unit_test(a_full_queue_stops_only_sends_with_a_result),
         cmocka_unit_test(serves_an_ordinary_message_after_a_flood),

@@ -54,7 +54,7 @@ static void refuses_a_bad_configuration(void **state) {
         world_prepare(&w);
         switch (flaw) {
         case 0: w.config.struct_size--; break;
-        case 1: w.limits.struct_size--; break;
+        case 1: w.limits.struct_size = 8; break;
         case 2: w.observer.struct_size = 0; break;
         case 3: w.sink.publish = NULL; break;
         case 4: w.config.clock = &clock; break;
@@ -77,7 +77,7 @@ static void reads_zero_limits_as_off_or_default(void **state) {
     world_prepare(&w);
     w.limits = (ges_limits){.struct_size = sizeof w.limits, .max_call_depth = -1};
     world_start(&w, "on Go(n) { if n < 200 { emit Go(n: n + 1) } else { emit Out(n) } }");
-    assert_int_equal(ges_host_limits(w.host)->max_register_values, 512);
+    assert_int_equal(ges_host_limits(w.host)->max_register_values, ges_default_limits().max_register_values);
     assert_int_equal(ges_host_limits(w.host)->max_call_depth, 0);
     assert_ptr_equal(ges_host_catalog(w.host), w.catalog);
     world_send(&w, "Go(n)");

@@ -26,20 +26,16 @@ static void prepare_small(world *self) {
     world_prepare(self);
     self->limits.max_memory_bytes = INT64_C(4) << 20;
     self->limits.max_handler_work = 200000;
+    self->limits.max_cascade_messages = 100000;
 }
 
-/// Sends `Main(args)` and pumps until a limit other than that on one pump's messages. Gives its name, or "".
+/// Sends `Main(args)` and runs all that follows. Gives the name of the first limit, or "".
 static const char *run_hostile(world *self, const char *source) {
     world_load(self, source, 0, NULL);
     world_load(self, ORDINARY, 0, NULL);
     assert_true(world_send(self, "Main(args)"));
-    while (world_run(self) == GES_RUN_LIMIT_REACHED) {
-        if (strcmp(self->result.limit->name, "MaxProcessedEventsPerRun") != 0) {
-            return self->result.limit->name;
-        }
-    }
-    assert_int_equal(self->result.state, GES_RUN_COMPLETED);
-    return "";
+    assert_int_not_equal(world_run(self), GES_RUN_PAUSED);
+    return self->result.limit != NULL ? self->result.limit->name : "";
 }
 
 /// The hostile script stays loaded, and the ordinary message waits its turn behind all that it has queued.
@@ -208,9 +204,10 @@ static void a_limit_reported_in_a_loop_ignores_the_size_of_its_source(void **sta
     reports seen = {0};
     world self;
     world_prepare(&self);
+    self.limits.max_range_items = 10000;
     self.observer = (ges_observer){sizeof(ges_observer), &seen, .limit_reached = print_limit};
     world_start(&self, NULL);
-    assert_string_equal(run_hostile(&self, source.data), "");
+    assert_string_equal(run_hostile(&self, source.data), "MaxRangeItems");
     assert_int_equal(seen.count, 9000);
     assert_in_range(seen.bytes, 9000, 9000 * 1000);
     assert_in_range(seen.column, LENGTH + 50, LENGTH + 70);

@@ -403,7 +403,7 @@ static void test_keeps_to_the_default_limits(void **state) {
     (void)state;
     counting_allocator counter;
     counting_allocator_start(&counter, 0);
-    assert_int_equal(operate((ges_instruction)AS(LIST), ":Range(1, 10001)", &counter, "nothing"), GES_ERROR_LIMIT);
+    assert_int_equal(operate((ges_instruction)AS(LIST), ":Range(1, 100000000)", &counter, "nothing"), GES_ERROR_LIMIT);
 }
 
 static void test_result_may_replace_an_operand(void **state) {

@@ -188,7 +188,7 @@ static void test_parse_runs_constructors(void **state) {
          "true;",
          {0}},
         {"emit Seen((parse ':Packed(\"[:Probe(5)]\")').inner[1].id)", "5;5;", {0}},
-        {"emit Seen(parse '[:List(:Range(1, 10001)), 1]')", "MaxRangeItems;[[], 1];", {0}},
+        {"emit Seen((parse '[:List(:Range(1, 10001)), 1]')[1][:count])", "10001;", {0}},
     };
     check_trials(trials, GES_COUNT_OF(trials));
 }
