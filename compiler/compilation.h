@@ -143,6 +143,11 @@ typedef struct ges_compilation {
     ges_buffer scratch;
     bool out_of_memory;
 
+    // The reference compiler's code is kept for every program that a host with the portable limits can load. Any other
+    // is compiled a second time, frugally: large literals are built in pieces, and locals share registers.
+    bool crowded; ///< A routine needs more than GES_PORTABLE_REGISTERS.
+    bool frugal;
+
     ges_atom **atoms; ///< Open addressing; the capacity is a power of two.
     size_t atom_capacity;
     size_t atom_count;

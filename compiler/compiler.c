@@ -109,12 +109,16 @@ static void emit_program(ges_compilation *c, const ges_compile_options *options,
     }
 }
 
-static ges_status run_phases(ges_compilation *c, const ges_compile_options *options, ges_program **program,
-                             ges_diagnostic **errors) {
+static void run_phases(ges_compilation *c, const ges_source *sources, size_t count) {
     static void (*const phases[])(ges_compilation *) = {ges_check, ges_fold_constants, ges_lower, ges_lay_out_routines};
+    parse_sources(c, sources, count);
     for (size_t i = 0; i < GES_COUNT_OF(phases) && !ges_compilation_failed(c); i++) {
         phases[i](c);
     }
+}
+
+static ges_status finish(ges_compilation *c, const ges_compile_options *options, ges_program **program,
+                         ges_diagnostic **errors) {
     if (!ges_compilation_failed(c)) {
         emit_program(c, options, program);
     }
@@ -148,8 +152,15 @@ ges_status ges_compile(const ges_source *sources, size_t count, const ges_compil
     }
     ges_compilation c;
     ges_compilation_begin(&c, &allocator, options->catalog);
-    parse_sources(&c, sources, count);
-    status = run_phases(&c, options, program, errors);
+    run_phases(&c, sources, count);
+    if (c.crowded && !c.out_of_memory) {
+        // The phases change the tree, so the second attempt starts from the source.
+        ges_compilation_end(&c);
+        ges_compilation_begin(&c, &allocator, options->catalog);
+        c.frugal = true;
+        run_phases(&c, sources, count);
+    }
+    status = finish(&c, options, program, errors);
     ges_compilation_end(&c);
     return status;
 }

@@ -30,12 +30,15 @@ static void check_let(ges_checker *k, ges_node *node) {
 }
 
 static void check_if(ges_checker *k, ges_node *node) {
-    ges_scope_enter(k);
-    check_from(k, node->first->first);
-    check_from(k, ges_second(node)->first);
-    ges_scope_leave(k);
-    if (node->count == 3) {
-        check_scoped(k, node->last);
+    ges_node *arm = node->first;
+    for (; arm != NULL && arm->kind == GES_NODE_GROUP; arm = arm->next->next) {
+        ges_scope_enter(k);
+        check_from(k, arm->first);
+        check_from(k, arm->next->first);
+        ges_scope_leave(k);
+    }
+    if (arm != NULL) {
+        check_scoped(k, arm);
     }
 }
 

@@ -31,14 +31,14 @@ static size_t list_symbols(const ges_compilation *c, ges_debug_symbol *symbols) 
     for (int turn = 0; turn < GES_ROUTINE_KIND_COUNT; turn++) {
         for (const ges_routine *routine = c->routines[ges_lowering_order(turn)].first; routine != NULL;
              routine = routine->next) {
-            for (const ges_register *reg = routine->named; reg != NULL; reg = reg->next, count++) {
+            for (const ges_register *reg = routine->named; reg != NULL; reg = reg->next_named, count++) {
                 if (symbols != NULL) {
                     symbols[count] = (ges_debug_symbol){
                         .kind = reg->index < routine->parameter_count ? GES_DEBUG_PARAMETER : GES_DEBUG_LOCAL,
                         .name = {reg->name->text, reg->name->length},
                         .register_index = reg->index,
-                        .code_start = routine->entry,
-                        .code_length = routine->length};
+                        .code_start = routine->entry + reg->start,
+                        .code_length = reg->reserved ? routine->length : reg->end + 1 - reg->start};
                 }
             }
         }

@@ -7,8 +7,8 @@ static uint32_t larger(uint32_t a, uint32_t b) {
     return a > b ? a : b;
 }
 
-static void measure_resources(void *user, ges_routine *routine) {
-    (void)user;
+static void measure_resources(void *compilation, ges_routine *routine) {
+    ges_compilation *c = compilation;
     uint32_t staged = 0;
     uint32_t above_frame = 0;
     for (const ges_step *step = routine->steps; step != NULL; step = step->next) {
@@ -22,6 +22,7 @@ static void measure_resources(void *user, ges_routine *routine) {
     // Saturating keeps the sum over the longest chain from wrapping around.
     uint32_t registers = routine->frame_size + above_frame;
     routine->required_registers = registers > GES_FORMAT_LIMIT ? GES_FORMAT_LIMIT + 1 : registers;
+    c->crowded |= registers > GES_PORTABLE_REGISTERS;
 }
 
 static void report_cycle(ges_compilation *c, const ges_call_edge *call) {
@@ -54,7 +55,7 @@ void ges_lay_out_routines(ges_compilation *c) {
             }
         }
     }
-    const ges_call_edge *cycle = ges_visit_callees_first(c, measure_resources, NULL);
+    const ges_call_edge *cycle = ges_visit_callees_first(c, measure_resources, c);
     if (cycle != NULL) {
         report_cycle(c, cycle);
     }

@@ -19,7 +19,7 @@ ges_register *ges_named_register(ges_lowering *l, ges_node *binder, ges_atom *na
     if (binder->storage != &l->spare_register) {
         binder->storage->name = name;
         *l->next_named = binder->storage;
-        l->next_named = &binder->storage->next;
+        l->next_named = &binder->storage->next_named;
     }
     return binder->storage;
 }

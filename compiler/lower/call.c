@@ -1,41 +1,21 @@
-// Everything that takes a list of arguments: calls, collections, constructors and sends.
+// Everything that takes a list of arguments: calls, constructors and sends.
 #include "lower/lowering.h"
 
-/// Staging must not be interrupted, so whatever needs code is evaluated first. A literal needs none.
 static void prepare_stage(ges_lowering *l, ges_node *parent) {
     for (ges_node *child = parent->first; child != NULL; child = child->next) {
-        child->storage = child->kind == GES_NODE_LITERAL ? NULL : ges_lower_value(l, child);
+        ges_prepare_stage(l, child);
     }
-}
-
-static void stage(ges_lowering *l, const ges_node *value) {
-    if (value->kind != GES_NODE_LITERAL) {
-        ges_emit_with(l, GES_OP_STAGE_REGISTER, NULL, value->storage, NULL);
-        return;
-    }
-    const ges_node *outer = l->origin;
-    l->origin = value;
-    ges_stage_literal(l, &value->literal);
-    l->origin = outer;
 }
 
 static void stage_prepared(ges_lowering *l, const ges_node *parent) {
     for (const ges_node *child = parent->first; child != NULL; child = child->next) {
-        stage(l, child);
+        ges_stage(l, child);
     }
 }
 
 static void stage_children(ges_lowering *l, ges_node *parent) {
     prepare_stage(l, parent);
     stage_prepared(l, parent);
-}
-
-void ges_lower_collection(ges_lowering *l, ges_node *node, ges_register *result) {
-    stage_children(l, node);
-    ges_emit_with(l, node->kind == GES_NODE_LIST ? GES_OP_CREATE_LIST : GES_OP_CREATE_MAP, result, NULL, NULL);
-    if (node->kind == GES_NODE_MAP) {
-        ges_put_labels(l, NULL, node);
-    }
 }
 
 /// BindHandler has no labels, so only here, where the handler is known, can a wrong one be noticed.
@@ -93,7 +73,7 @@ static void lower_record(ges_lowering *l, ges_node *node, ges_register *result) 
     }
     for (ges_node **input = node->target->routine->inputs; *input != NULL; input++) {
         if ((*input)->partner != NULL) {
-            stage(l, (*input)->partner);
+            ges_stage(l, (*input)->partner);
             (*input)->partner = NULL;
         } else {
             ges_emit(l, GES_OP_STAGE_NOTHING);

@@ -8,21 +8,27 @@
 /// The most instructions, strings, lists or bindings in a program, and the most registers and calls under a handler.
 #define GES_FORMAT_LIMIT 65535U
 
+/// The registers that a host with the portable limits has.
+#define GES_PORTABLE_REGISTERS 512U
+
 /// Word A of SplitText.
 #define GES_SPLIT_ON_WHITESPACE 1
 
 typedef struct ges_step ges_step;
 
 struct ges_register {
-    ges_atom *name; ///< Of a parameter or local, which keeps its register for the whole routine. Null for a temporary.
-    ges_register *next;
+    ges_atom *name; ///< Of a parameter or local. Null for a temporary.
+    ges_register *next_named;
+    ges_register *next; ///< In the allocator's lists.
     uint32_t index;
     uint32_t reads;
     uint32_t writes;
+    bool reserved;       ///< It keeps its register for the whole routine.
     bool holds_truth;    ///< It is read by `asm`, and is known to be a boolean or Nothing.
     uint32_t asm_number; ///< Its place among the registers of the `asm` block being lowered, plus one.
 
-    // A temporary's life, as positions in its routine. Position zero is the prologue, so it stands for none.
+    // Its life unless it is reserved, as positions in its routine. Position zero is the prologue, so it stands for
+    // none.
     uint32_t start;
     uint32_t end;
 };
@@ -93,8 +99,9 @@ static inline void ges_complain_of_size(ges_compilation *c, ges_span span, const
 /// Gives every routine its `steps`, tidied and with numbered registers. Stops at the first problem.
 void ges_lower(ges_compilation *c);
 
-/// Numbers a routine's steps and registers, and sets its `length` and `frame_size`.
-void ges_allocate_registers(ges_compilation *c, ges_routine *routine);
+/// Numbers a routine's steps and registers, and sets its `length` and `frame_size`. With `share_locals` a local
+/// gives up its register after its last use, which is not safe across the jumps of an `asm` block.
+void ges_allocate_registers(ges_compilation *c, ges_routine *routine, bool share_locals);
 
 /// The routines in the order in which they are lowered, which is also that of the debug symbols.
 static inline ges_routine_kind ges_lowering_order(int turn) {

@@ -81,13 +81,19 @@ void ges_push_seed(ges_lowering *l, ges_node *seed);
 /// The register of what a NAME or CALL refers to. Reports a name that refers to nothing.
 ges_register *ges_storage_of(ges_lowering *l, const ges_node *use);
 
+// Staged values, lists and maps (collection.c).
+
+/// Staging must not be interrupted, so whatever needs code is evaluated first. A literal needs none.
+void ges_prepare_stage(ges_lowering *l, ges_node *value);
+void ges_stage(ges_lowering *l, const ges_node *value);
+/// A LIST or a MAP.
+void ges_lower_collection(ges_lowering *l, ges_node *node, ges_register *result);
+
 // Calls, constructors and messages (call.c).
 
 void ges_lower_call(ges_lowering *l, ges_node *node, ges_register *result);
 void ges_lower_extension(ges_lowering *l, ges_node *node, ges_register *result);
 void ges_lower_constructor(ges_lowering *l, ges_node *node, ges_register *result);
-/// A LIST or a MAP.
-void ges_lower_collection(ges_lowering *l, ges_node *node, ges_register *result);
 
 typedef struct ges_send {
     bool publish;

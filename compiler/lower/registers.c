@@ -1,4 +1,5 @@
-// Register allocation by linear scan. Parameters and locals keep a register each. A temporary takes the register that
+// Register allocation by linear scan. Parameters and locals keep a register each, except that shared locals count as
+// temporaries. A temporary takes the register that
 // was freed last, and temporaries that die together are freed youngest first, as in the reference compiler.
 #include "lower/code.h"
 
@@ -36,8 +37,7 @@ static ges_register *measure_lives(const ges_routine *routine) {
             loop = step;
         }
         for (const ges_operand *operand = step->operands; operand != NULL; operand = operand->next) {
-            if ((operand->kind != GES_OPERAND_READ && operand->kind != GES_OPERAND_WRITE) ||
-                operand->reg->name != NULL) {
+            if ((operand->kind != GES_OPERAND_READ && operand->kind != GES_OPERAND_WRITE) || operand->reg->reserved) {
                 continue;
             }
             ges_register *reg = operand->reg;
@@ -90,9 +90,13 @@ static void assign_temporaries(ges_routine *routine, ges_register *temporaries, 
     }
 }
 
-void ges_allocate_registers(ges_compilation *c, ges_routine *routine) {
+void ges_allocate_registers(ges_compilation *c, ges_routine *routine, bool share_locals) {
     number_steps(routine);
-    for (ges_register *named = routine->named; named != NULL; named = named->next) {
+    for (ges_register *named = routine->named; named != NULL; named = named->next_named) {
+        if (share_locals && routine->frame_size == routine->parameter_count) {
+            break;
+        }
+        named->reserved = true;
         named->index = routine->frame_size++;
     }
     moment *moments = ges_compilation_allocate(c, (size_t)routine->length + 1, sizeof *moments);
@@ -100,6 +104,7 @@ void ges_allocate_registers(ges_compilation *c, ges_routine *routine) {
         return;
     }
     assign_temporaries(routine, measure_lives(routine), moments);
+    c->crowded |= routine->frame_size > GES_PORTABLE_REGISTERS;
     uint32_t locals = routine->frame_size - routine->parameter_count;
     routine->steps->operands->number = locals;
     if (locals > INT16_MAX) {

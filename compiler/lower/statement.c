@@ -8,10 +8,9 @@ static ges_register *lower_let(ges_lowering *l, ges_node *node) {
     return local;
 }
 
-static void lower_if(ges_lowering *l, ges_node *node) {
+static void lower_arm(ges_lowering *l, ges_node *checks, ges_step *end) {
     ges_step *otherwise = ges_new_label(l);
-    ges_step *end = ges_new_label(l);
-    for (ges_node *check = node->first->first; check != NULL; check = check->next) {
+    for (ges_node *check = checks->first; check != NULL; check = check->next) {
         if (check->kind == GES_NODE_LET) {
             ges_jump_if(l, GES_OP_JUMP_IF_NOT_TRUE, ges_compute(l, GES_OP_HAS_VALUE, lower_let(l, check), NULL),
                         otherwise);
@@ -19,13 +18,24 @@ static void lower_if(ges_lowering *l, ges_node *node) {
             ges_lower_condition(l, check, otherwise);
         }
     }
-    ges_lower_statement(l, ges_second(node));
-    if (node->count == 3) {
+    ges_lower_statement(l, checks->next);
+    if (checks->next->next != NULL) {
         ges_jump(l, end);
     }
     ges_place(l, otherwise);
-    if (node->count == 3) {
-        ges_lower_statement(l, node->last);
+}
+
+static void lower_if(ges_lowering *l, ges_node *node) {
+    ges_step *end = ges_new_label(l);
+    ges_node *arm = node->first;
+    for (; arm != NULL && arm->kind == GES_NODE_GROUP; arm = arm->next->next) {
+        // As in the reference compiler, an arm's jumps are mapped from its `if` to the end of the chain.
+        arm->span.end = node->span.end;
+        l->origin = arm;
+        lower_arm(l, arm, end);
+    }
+    if (arm != NULL) {
+        ges_lower_statement(l, arm);
     }
     ges_place(l, end);
 }
@@ -131,7 +141,7 @@ static void lower_routine(ges_lowering *l, ges_routine *routine) {
     if (!l->has_asm) {
         ges_tidy_code(l->last);
     }
-    ges_allocate_registers(l->c, routine);
+    ges_allocate_registers(l->c, routine, l->c->frugal && !l->has_asm);
 }
 
 void ges_lower(ges_compilation *c) {

@@ -160,8 +160,9 @@ static bool fold(const folder *f, ges_node *node) {
     }
     ges_node_kind kind = node->kind;
     if (constant && (kind == GES_NODE_LIST || kind == GES_NODE_MAP)) {
-        // The reference compiler maps only the collection itself, not the items of a constant one.
-        for (ges_node *child = node->first; child != NULL; child = child->next) {
+        // The reference compiler maps only the collection itself, not the items of a constant one. A large table is
+        // mapped whole, so that an error names the row.
+        for (ges_node *child = node->first; child != NULL && !f->c->frugal; child = child->next) {
             child->flags |= GES_NODE_UNMAPPED;
         }
         return true;

@@ -172,15 +172,27 @@ static ges_node *parse_body(ges_parser *p) {
     return parse_nested_block(p, parse_statement);
 }
 
-static ges_node *parse_if(ges_parser *p) {
+/// Appends the checks and the body that follow an `if`.
+static ges_node *append_arm(ges_parser *p, ges_node *node) {
     uint32_t start = p->token++->start;
-    ges_node *checks = ges_node_new(p, GES_NODE_GROUP, p->token->start);
+    ges_node *checks = ges_node_new(p, GES_NODE_GROUP, start);
     do {
         checks = ges_node_append(p, checks, ges_at(p, GES_TOKEN_LET) ? parse_let(p, false) : ges_parse_expression(p));
     } while (checks != NULL && ges_accept(p, GES_TOKEN_SEMICOLON) && !ges_at(p, GES_TOKEN_OPEN_BRACE));
-    ges_node *node = ges_node_append(p, ges_node_new(p, GES_NODE_IF, start), checks);
-    node = node == NULL ? NULL : ges_node_append(p, node, parse_body(p));
-    return ges_at(p, GES_TOKEN_ELSE) ? ges_node_append_after(p, node, GES_TOKEN_ELSE, parse_body) : node;
+    node = ges_node_append(p, node, checks);
+    return node == NULL ? NULL : ges_node_append(p, node, parse_body(p));
+}
+
+/// A chain of `else if` is one node, so its length is no nesting and costs no stack.
+static ges_node *parse_if(ges_parser *p) {
+    ges_node *node = append_arm(p, ges_node_new(p, GES_NODE_IF, p->token->start));
+    while (node != NULL && ges_accept(p, GES_TOKEN_ELSE)) {
+        if (!ges_at(p, GES_TOKEN_IF)) {
+            return ges_node_append(p, node, parse_body(p));
+        }
+        node = append_arm(p, node);
+    }
+    return node;
 }
 
 /// One clause, from its `for` or `and`. The clauses after it are its body.

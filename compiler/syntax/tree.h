@@ -81,7 +81,7 @@ typedef enum ges_node_kind {
     // Statements. Any expression is one too.
     GES_NODE_BLOCK, ///< statement...
     GES_NODE_LET,   ///< name. value
-    GES_NODE_IF,    ///< GROUP of conditions and LET, BLOCK, [BLOCK]
+    GES_NODE_IF,    ///< (GROUP of conditions and LET, BLOCK)..., [BLOCK]
     GES_NODE_FOR,   ///< source, BINDERS, BLOCK
 
     // Inline assembly.

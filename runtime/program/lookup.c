@@ -83,6 +83,18 @@ const ges_mapping *ges_program_mapping_at(const ges_program *program, size_t add
     return address - mapping->code_start < mapping->code_length ? mapping : NULL;
 }
 
+/// An instruction without a span is an item of a constant collection, and the next span is that of the collection.
+/// Failing that, the one before it in its routine serves.
+static const ges_mapping *mapping_near(const ges_program *program, const ges_routine *routine, size_t address) {
+    const ges_image *image = &program->image;
+    size_t before = last_reached(image->mappings, image->mapping_count, mapping_reached, &address);
+    size_t after = before == image->mapping_count ? 0 : before + 1;
+    if (after < image->mapping_count && image->mappings[after].code_start < routine->end) {
+        return &image->mappings[after];
+    }
+    return after != 0 && image->mappings[before].code_start >= routine->start ? &image->mappings[before] : NULL;
+}
+
 static bool line_reached(const void *starts, size_t line, const void *offset) {
     return ((const uint32_t *)starts)[line] <= *(const uint32_t *)offset;
 }
@@ -136,6 +148,9 @@ ges_status ges_program_locate(const ges_program *program, size_t address, ges_lo
         found.routine = ges_quotable(image->strings[image->bindings[program->routines[routine].binding].name].data);
     }
     const ges_mapping *mapping = ges_program_mapping_at(program, address);
+    if (mapping == NULL && routine < program->routine_count) {
+        mapping = mapping_near(program, &program->routines[routine], address);
+    }
     if (mapping != NULL) {
         found.source_id = (int32_t)mapping->source_id;
         found.source_name = ges_quotable(image->mapped_sources[mapping->source_id].name.data);

@@ -18,18 +18,15 @@ static ges_linked_binding *linked_binding(const ges_linker *linker, ges_binding_
     return &linker->module->bindings[binding_of(linker, kind, id) - linker->image->bindings];
 }
 
-/// False if the list is longer than an op can hold.
-static bool take_list(ges_linker *linker, uint16_t index, const uint16_t **items, uint16_t *count) {
+static void take_list(ges_linker *linker, uint16_t index, const uint16_t **items, uint16_t *count) {
     ges_index_list list = ges_image_list(linker->image, index);
     *items = list.items;
     *count = (uint16_t)list.count;
-    return list.count <= UINT16_MAX;
 }
 
-static bool decode_operands(ges_linker *linker, size_t address, ges_op *op) {
+static void decode_operands(ges_linker *linker, size_t address, ges_op *op) {
     ges_frame_state frame = linker->module->program->frames[address];
     ges_roles roles = ges_roles_of(&op->instruction);
-    bool fits = true;
     for (int word = 0; word < GES_WORD_COUNT; word++) {
         uint16_t operand = ges_word_of(&op->instruction, word);
         switch (roles.of[word]) {
@@ -37,9 +34,9 @@ static bool decode_operands(ges_linker *linker, size_t address, ges_op *op) {
             op->writes = true;
             op->out = operand;
             break;
-        case GES_ROLE_WRITE_LIST: fits &= take_list(linker, operand, &op->outputs, &op->output_count); break;
-        case GES_ROLE_READ_LIST: fits &= take_list(linker, operand, &op->list, &op->list_count); break;
-        case GES_ROLE_TAG_LIST: fits &= take_list(linker, operand, &op->tags, &op->tag_count); break;
+        case GES_ROLE_WRITE_LIST: take_list(linker, operand, &op->outputs, &op->output_count); break;
+        case GES_ROLE_READ_LIST: take_list(linker, operand, &op->list, &op->list_count); break;
+        case GES_ROLE_TAG_LIST: take_list(linker, operand, &op->tags, &op->tag_count); break;
         case GES_ROLE_TARGET: op->jump = (int32_t)operand - (int32_t)address; break;
         case GES_ROLE_OUTBOUND:
             op->link.signature = linked_binding(linker, GES_BINDING_OUTBOUND_MESSAGE, operand)->signature;
@@ -58,7 +55,6 @@ static bool decode_operands(ges_linker *linker, size_t address, ges_op *op) {
         op->list = linker->ascending + frame.length;
         op->list_count = frame.staged;
     }
-    return fits;
 }
 
 /// Finds the value of a load or stage instruction. False for any other.
@@ -265,7 +261,7 @@ static size_t operands_needed(const ges_op *op) {
     return op->action == GES_ACTION_NEXT_COMPONENTS ? op->output_count : most;
 }
 
-ges_status ges_link_code(ges_linker *linker) {
+void ges_link_code(ges_linker *linker) {
     for (size_t address = 0; address < linker->image->instruction_count && !ges_linker_failed(linker); address++) {
         ges_op *op = &linker->module->ops[address];
         if (!linker->module->program->frames[address].reachable) {
@@ -274,14 +270,10 @@ ges_status ges_link_code(ges_linker *linker) {
             continue;
         }
         op->instruction = linker->image->code[address];
-        if (!decode_operands(linker, address, op)) {
-            return ges_link_error(linker, GES_CODE_LINK_INVALID_PROGRAM, NULL,
-                                  "Instruction %u has a list of more than 65,535 registers.", (unsigned)address);
-        }
+        decode_operands(linker, address, op);
         op->action = (uint8_t)decode_action(linker, address, op);
         make_constant_literal(linker, op);
         size_t operands = operands_needed(op);
         linker->most_operands = operands > linker->most_operands ? operands : linker->most_operands;
     }
-    return GES_OK;
 }

@@ -3,6 +3,19 @@
 
 #include "base/names.h"
 
+/// The first instruction that uses the import being resolved, or the end of the code.
+static size_t first_use(const ges_linker *linker) {
+    const ges_image *image = linker->image;
+    uint8_t use =
+        linker->import->kind == GES_BINDING_EXTENSION_CALL ? GES_OP_CALL_EXTERNAL : GES_OP_CREATE_EXTERNAL_TYPE;
+    size_t address = 0;
+    while (address < image->instruction_count &&
+           (image->code[address].opcode != use || image->code[address].x != linker->import->id)) {
+        address++;
+    }
+    return address;
+}
+
 /// Describes a binding. The id lives as long as the module, the rest only while linking.
 static bool describe_import(ges_linker *linker, const ges_binding *binding, ges_import *import) {
     ges_index_list names = ges_image_list(linker->image, binding->arguments);
@@ -29,7 +42,7 @@ static ges_status link_extension(ges_linker *linker, ges_import *import, const g
                                  const ges_registry *registry, ges_linked_extension *linked) {
     const char *dot = strchr(import->name, '.');
     if (dot == NULL) {
-        return ges_link_error(linker, GES_CODE_LINK_INVALID_EXTENSION_REFERENCE, import->id,
+        return ges_link_error(linker, first_use(linker), GES_CODE_LINK_INVALID_EXTENSION_REFERENCE, import->id,
                               "'%.100s' is not of the form 'extension.function'.", import->name);
     }
     const char *name = ges_arena_text(&linker->module->arena, import->name, strlen(import->name));
@@ -52,7 +65,7 @@ static ges_status link_extension(ges_linker *linker, ges_import *import, const g
         *linked = (ges_linked_extension){found.call, found.user, found.destroy, name, import->label_count};
     }
     if (linked->call == NULL) {
-        return ges_link_error(linker, GES_CODE_LINK_MISSING_EXTENSION, import->id,
+        return ges_link_error(linker, first_use(linker), GES_CODE_LINK_MISSING_EXTENSION, import->id,
                               "The host has no extension function ':%.200s'.", import->id);
     }
     return GES_OK;
@@ -103,11 +116,11 @@ static ges_status link_constructor(ges_linker *linker, const ges_import *import,
         type = registry->find_constructor(registry->user, import, &index);
     }
     if (type == NULL) {
-        return ges_link_error(linker, GES_CODE_LINK_MISSING_EXTERNAL_TYPE_CONSTRUCTOR, import->id,
+        return ges_link_error(linker, first_use(linker), GES_CODE_LINK_MISSING_EXTERNAL_TYPE_CONSTRUCTOR, import->id,
                               "The host has no constructor ':%.200s'.", import->id);
     }
     if (!constructor_fits(type, index, import)) {
-        return ges_link_error(linker, GES_CODE_LINK_MISMATCHED_EXTERNAL_TYPE_CONSTRUCTOR, import->id,
+        return ges_link_error(linker, first_use(linker), GES_CODE_LINK_MISMATCHED_EXTERNAL_TYPE_CONSTRUCTOR, import->id,
                               "The host's registry answered ':%.200s' with another constructor, of ':%.100s'.",
                               import->id, type->definition.name);
     }

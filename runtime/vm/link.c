@@ -1,4 +1,4 @@
-// A module's life: checking what a program needs of its host, and linking it step by step.
+// A module's life: linking a program step by step, and freeing the result.
 #include "vm/linker.h"
 
 #include <stdarg.h>
@@ -6,22 +6,8 @@
 
 #include "base/diagnostic.h"
 
-/// Bindings and instructions can share one long list of long names, so a small file can stand for far more than this.
-#define MOST_NAME_BYTES (UINT64_C(16) << 20)
-
-/// False if no instruction uses the import, or the source map does not say where.
-static bool locate_import(const ges_linker *linker, ges_location *location) {
-    uint8_t use =
-        linker->import->kind == GES_BINDING_EXTENSION_CALL ? GES_OP_CALL_EXTERNAL : GES_OP_CREATE_EXTERNAL_TYPE;
-    for (size_t address = 0; address < linker->image->instruction_count; address++) {
-        if (linker->image->code[address].opcode == use && linker->image->code[address].x == linker->import->id) {
-            return ges_program_locate(linker->module->program, address, location) == GES_OK && location->line != 0;
-        }
-    }
-    return false;
-}
-
-ges_status ges_link_error(ges_linker *linker, const char *code, const char *symbol, const char *format, ...) {
+ges_status ges_link_error(ges_linker *linker, size_t address, const char *code, const char *symbol, const char *format,
+                          ...) {
     char message[GES_MESSAGE_SIZE];
     va_list arguments;
     va_start(arguments, format);
@@ -29,72 +15,11 @@ ges_status ges_link_error(ges_linker *linker, const char *code, const char *symb
     va_end(arguments);
     ges_diagnostic draft = ges_diagnostic_draft(GES_PHASE_LINK, code, message);
     ges_location location = ges_location_draft();
-    draft.location = linker->import != NULL && locate_import(linker, &location) ? &location : NULL;
+    (void)ges_program_locate(linker->module->program, address, &location);
+    draft.location = location.line != 0 ? &location : NULL;
     draft.symbol = symbol;
     draft.program_name = linker->image->strings[linker->image->module_name].data;
     return ges_report(&linker->module->heap->allocator, linker->error, &draft, GES_ERROR_LINK);
-}
-
-static bool add_name_bytes(const ges_image *image, uint16_t list, uint64_t *total) {
-    ges_index_list names = ges_image_list(image, list);
-    for (size_t index = 0; index < names.count && *total <= MOST_NAME_BYTES; index++) {
-        *total += image->strings[names.items[index]].length + sizeof(ges_value);
-    }
-    return *total <= MOST_NAME_BYTES;
-}
-
-/// Adds the names that linking an instruction compares or copies.
-static bool add_instruction_names(const ges_image *image, const ges_instruction *instruction, bool *counted,
-                                  uint64_t *total) {
-    ges_roles roles = ges_roles_of(instruction);
-    for (int word = 0; word < GES_WORD_COUNT; word++) {
-        uint16_t operand = ges_word_of(instruction, word);
-        if (roles.of[word] == GES_ROLE_TYPE_NAME) {
-            *total += image->strings[operand].length;
-        } else if (ges_role_is_string_list(roles.of[word]) && !counted[operand]) {
-            // A signature is made once. Keys and labels are read again by each instruction.
-            counted[operand] = roles.of[word] == GES_ROLE_SHAPE_LIST;
-            (void)add_name_bytes(image, operand, total);
-        }
-    }
-    return *total <= MOST_NAME_BYTES;
-}
-
-static bool names_fit(ges_linker *linker) {
-    const ges_image *image = linker->image;
-    bool *counted = GES_ARENA_NEW(&linker->scratch, bool, image->list_count);
-    uint64_t total = 0;
-    bool fits = true;
-    for (size_t index = 0; fits && index < image->binding_count; index++) {
-        const ges_binding *binding = &image->bindings[index];
-        total += image->strings[binding->name].length;
-        fits = add_name_bytes(image, binding->arguments, &total) &&
-               add_name_bytes(image, binding->required_tags, &total) &&
-               add_name_bytes(image, binding->excluded_tags, &total);
-    }
-    for (size_t address = 0; fits && counted != NULL && address < image->instruction_count; address++) {
-        fits = add_instruction_names(image, &image->code[address], counted, &total);
-    }
-    return fits;
-}
-
-static ges_status check_requirements(ges_linker *linker, const ges_vm *vm) {
-    const ges_image *image = linker->image;
-    if (image->required_registers > ges_register_limit(vm)) {
-        return ges_link_error(linker, GES_CODE_LINK_REQUIRED_REGISTER_COUNT_EXCEEDED, NULL,
-                              "The program needs %u registers, but MaxRegisterValues is %u.",
-                              (unsigned)image->required_registers, (unsigned)ges_register_limit(vm));
-    }
-    if (image->required_call_depth > ges_call_depth_limit(vm)) {
-        return ges_link_error(linker, GES_CODE_LINK_REQUIRED_CALL_STACK_DEPTH_EXCEEDED, NULL,
-                              "The program nests calls %u deep, but MaxCallDepth is %u.",
-                              (unsigned)image->required_call_depth, (unsigned)ges_call_depth_limit(vm));
-    }
-    if (!names_fit(linker)) {
-        return ges_link_error(linker, GES_CODE_LINK_INVALID_PROGRAM, NULL,
-                              "The program's signatures, tags, keys and types add up to more than 16 MiB of names.");
-    }
-    return GES_OK;
 }
 
 static bool is_handler(const ges_binding *binding) {
@@ -182,7 +107,7 @@ static size_t expected_bytes(const ges_vm *vm, const ges_program *program) {
 
 static ges_status link_module(ges_linker *linker, ges_vm *vm, const ges_catalog *catalog,
                               const ges_registry *registry) {
-    ges_status status = check_requirements(linker, vm);
+    ges_status status = ges_check_requirements(linker, vm);
     if (status != GES_OK) {
         return status;
     }
@@ -192,10 +117,7 @@ static ges_status link_module(ges_linker *linker, ges_vm *vm, const ges_catalog 
         return status;
     }
     link_handlers(linker);
-    status = ges_linker_failed(linker) ? GES_ERROR_MEMORY : ges_link_code(linker);
-    if (status != GES_OK) {
-        return status;
-    }
+    ges_link_code(linker);
     bool linked = !ges_linker_failed(linker) && ges_optimize_module(linker->module, has_fast_path(vm)) &&
                   ges_vm_reserve(vm, linker->image->required_registers, linker->image->required_call_depth) &&
                   GES_RESERVE(&vm->env.heap->allocator, vm->operands, vm->operand_capacity, linker->most_operands);

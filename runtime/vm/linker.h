@@ -49,17 +49,19 @@ ges_shape *ges_link_record_shape(ges_linker *linker, const ges_shape *shape, ges
 /// A list of labels as text views.
 const ges_text *ges_link_labels(ges_linker *linker, uint16_t list);
 
-/// Fails the link with a diagnostic about the program, located at the first use of `linker->import`.
+/// Fails the link with a diagnostic about the program, located at an instruction if the source map has it.
 /// `symbol` is optional.
-ges_status ges_link_error(ges_linker *linker, const char *code, const char *symbol, const char *format, ...)
-    GES_PRINTF(4, 5);
+ges_status ges_link_error(ges_linker *linker, size_t address, const char *code, const char *symbol, const char *format,
+                          ...) GES_PRINTF(5, 6);
 
+/// Refuses a program that needs more than the host allows, whatever its imports are.
+ges_status ges_check_requirements(ges_linker *linker, const ges_vm *vm);
 /// Resolves every extension and external constructor.
 ges_status ges_link_imports(ges_linker *linker, const ges_catalog *catalog, const ges_registry *registry);
 /// Releases what ges_link_imports took.
 void ges_unlink_imports(ges_module *module);
 /// Decodes every reachable instruction into `module->ops`.
-ges_status ges_link_code(ges_linker *linker);
+void ges_link_code(ges_linker *linker);
 /// Finds each op's last uses and, if `fast`, translates the code for the fast path. False if memory runs out.
 bool ges_optimize_module(ges_module *module, bool fast);
 
