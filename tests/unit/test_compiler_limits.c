@@ -119,11 +119,13 @@ static void expressions_nest_exactly_to_the_limit(void **state) {
 
 static void statements_nest_exactly_to_the_limit(void **state) {
     (void)state;
-    static const char *const openers[] = {"if x ", "if x {} else ", "for i@ in x ", "random with 1 "};
+    static const char *const openers[] = {"if x ", "if x {} else if x ", "for i@ in x ", "random with 1 "};
     for (size_t i = 0; i < GES_COUNT_OF(openers); i++) {
         COMPILE(NULL, {"on A(x) { ", 1}, {openers[i], 32}, {"emit B }", 1});
         COMPILE(GES_CODE_PARSE_SOURCE_NESTING_EXCEEDED, {"on A(x) { ", 1}, {openers[i], 33}, {"emit B }", 1});
     }
+    COMPILE(NULL, {"on A(x) { ", 1}, {"if x emit B else ", 20000}, {"emit C }", 1});
+    COMPILE(GES_CODE_PARSE_SOURCE_NESTING_EXCEEDED, {"on A(x) { ", 1}, {"if x {} else { ", 33}, {"}", 34});
     COMPILE(GES_CODE_PARSE_SOURCE_NESTING_EXCEEDED, {"on A(x) { for i in x ", 1}, {"and i@ in x ", 100000},
             {"{} }", 1});
 }
@@ -148,7 +150,8 @@ static void large_programs_compile_up_to_the_limits_of_the_format(void **state) 
     COMPILE(GES_CODE_PARSE_SYNTAX, {";", GES_MAX_SOURCE_TOKENS + 1});
     COMPILE(exceeded, {"on A(x) {", 1}, {"emit B\n", 65534}, {"}", 1});
     COMPILE(exceeded, {"on A(x) { [", 1}, {"1,", 300000}, {"1] }", 1});
-    COMPILE(exceeded, {"on A(x) {\n", 1}, {"let v@ be 1\n", 32768}, {"}", 1});
+    COMPILE(NULL, {"on A(x) {\n", 1}, {"let v@ be 1\n", 32768}, {"}", 1});
+    COMPILE(exceeded, {"on A(x) {\n", 1}, {"let v@ be 1\n", 32768}, {"emit B(x", 1}, {", v@", 32768}, {") }", 1});
     COMPILE(exceeded, {"on A(x) {\n", 1}, {"emit B@(a@: x)\n", 33000}, {"}", 1});
     COMPILE(exceeded, {"on A(x", 1}, {", _ p@", 65535}, {") {}", 1});
     COMPILE(exceeded, {"on A { asm { .register r", 1}, {", r@", 8000}, {"\n", 1}, {"l@:\n", 8000}, {"} }", 1});

@@ -295,7 +295,7 @@ static void lookups_find_routines_bindings_and_places(void **state) {
     assert_ok(ges_program_locate(program, AT_START, &place));
     assert_true(place.end_line == 3 && place.end_column == 2 && ges_text_is(place.line_text, "on Start(value) {"));
     assert_ok(ges_program_locate(program, AT_BODY + 1, &place));
-    assert_true(place.line == 0 && place.source_id == -1 && place.address == AT_BODY + 1);
+    assert_true(place.line != 0 && place.source_id == 0 && place.address == AT_BODY + 1);
     assert_int_equal(ges_program_locate(program, AT_BODY + 3, &place), GES_ERROR_ARGUMENT);
     ges_program_release(program);
 
