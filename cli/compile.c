@@ -1,9 +1,11 @@
-// `ges compile`, and `ges check`, which is the same without the output.
+// `ges compile`, and `ges check`, which tries loading the program instead of writing it.
 #include <stdlib.h>
+#include <string.h>
 
 #include "bindings.h"
 #include "build.h"
 #include "files.h"
+#include "ges/host.h"
 #include "paths.h"
 #include "platform/platform.h"
 #include "report.h"
@@ -93,9 +95,26 @@ static void summarize(const ges_cli_options *options, const ges_cli_list *files,
     ges_cli_write_out(stdout, &report);
 }
 
+/// Only the engine has the imports. A host looks for them last, so a missing one means that all else is well.
+static bool can_load(const ges_cli_options *options, const ges_program *program) {
+    ges_host_config config = ges_lockstep_config(0);
+    config.limits = &options->limits;
+    ges_host *host = NULL;
+    if (!ges_cli_check(options, NULL, ges_host_create(&config, &host), NULL)) {
+        return false;
+    }
+    ges_diagnostic *error = NULL;
+    ges_status status = ges_host_load(host, program, 0, NULL, &error);
+    ges_host_destroy(host);
+    bool lacks_import = error != NULL && (strcmp(error->code, GES_CODE_LINK_MISSING_EXTENSION) == 0 ||
+                                          strcmp(error->code, GES_CODE_LINK_MISSING_EXTERNAL_TYPE_CONSTRUCTOR) == 0);
+    return ges_cli_check(options, NULL, lacks_import ? GES_OK : status, error);
+}
+
 static bool build(const ges_cli_options *options, const ges_cli_list *files, const char *output, int64_t start) {
     ges_program *program = ges_cli_compile_files(options, files);
-    bool built = program != NULL && (output == NULL || write_program(options, program, output));
+    bool built =
+        program != NULL && (output == NULL ? can_load(options, program) : write_program(options, program, output));
     if (built && !options->quiet) {
         summarize(options, files, program, output, ges_cli_nanoseconds() - start);
     }

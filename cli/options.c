@@ -28,6 +28,8 @@ typedef enum option_id {
     MAX_LOOPS,
     MAX_MEMORY,
     MAX_WORK,
+    MAX_REGISTERS,
+    MAX_CALL_DEPTH,
     PROFILE,
     ADDRESSES,
     CATALOG,
@@ -40,7 +42,8 @@ typedef enum option_id {
 } option_id;
 
 enum {
-    COMPILING = GES_CLI_COMPILE | GES_CLI_CHECK | GES_CLI_RUN,
+    LOADING = GES_CLI_CHECK | GES_CLI_RUN,
+    COMPILING = LOADING | GES_CLI_COMPILE,
     EVERY_COMMAND = COMPILING | GES_CLI_DUMP
 };
 
@@ -62,13 +65,15 @@ static const struct option {
     [INTERACTIVE] = {"--interactive", NULL, NULL, GES_CLI_RUN, "Open the event console instead of sending Main"},
     [WATCH] = {"--watch", NULL, NULL, GES_CLI_RUN, "Keep running, and replace a program when it changes"},
     [SEED] = {"--seed", NULL, "N", GES_CLI_RUN, "Seed the random numbers"},
-    [PORTABLE] = {"--portable", NULL, NULL, GES_CLI_RUN, "Start from upstream's limits instead of the defaults"},
+    [PORTABLE] = {"--portable", NULL, NULL, LOADING, "Start from upstream's limits instead of the defaults"},
     [MAX_MESSAGES] = {"--max-messages", NULL, "N", GES_CLI_RUN, "Messages in one pump"},
     [MAX_CASCADE] = {"--max-cascade", NULL, "N", GES_CLI_RUN, "Messages that one event leads to without a delay"},
     [MAX_STEPS] = {"--max-steps", NULL, "N", GES_CLI_RUN, "Instructions in one handler"},
     [MAX_LOOPS] = {"--max-loops", NULL, "N", GES_CLI_RUN, "Rounds of loops in one handler"},
     [MAX_MEMORY] = {"--max-memory", NULL, "BYTES", GES_CLI_RUN, "Values and queued messages"},
     [MAX_WORK] = {"--max-work", NULL, "N", GES_CLI_RUN, "Work inside one handler's instructions"},
+    [MAX_REGISTERS] = {"--max-registers", NULL, "N", LOADING, "Values that a handler and its calls hold at once"},
+    [MAX_CALL_DEPTH] = {"--max-call-depth", NULL, "N", LOADING, "Calls inside one another"},
     [PROFILE] = {"--profile", NULL, "FILE.md", GES_CLI_RUN, "Write the time by opcode, line and instruction"},
     [ADDRESSES] = {"--addresses", NULL, NULL, GES_CLI_DUMP, "Start each instruction with its address"},
     [CATALOG] = {"--catalog", NULL, "FILE", COMPILING, "Check against an engine's types and extensions"},
@@ -81,7 +86,7 @@ static const struct option {
 
 #define FIELD(name) offsetof(ges_limits, name), sizeof((ges_limits){0}.name) == sizeof(int64_t)
 
-/// The options that set a limit. Upstream's two refuse 0, which lifts the others.
+/// The options that set a limit. Where 0 is allowed it lifts the limit, except that of the call depth.
 static const struct limit {
     option_id option;
     int least;
@@ -95,6 +100,8 @@ static const struct limit {
     {MAX_LOOPS, 0, "MaxLoopIterations", FIELD(max_loop_iterations)},
     {MAX_MEMORY, 0, "MaxMemoryBytes", FIELD(max_memory_bytes)},
     {MAX_WORK, 0, "MaxHandlerWork", FIELD(max_handler_work)},
+    {MAX_REGISTERS, 1, "MaxRegisterValues", FIELD(max_register_values)},
+    {MAX_CALL_DEPTH, 0, "MaxCallDepth", FIELD(max_call_depth)},
 };
 
 const char *ges_cli_limit_option(const char *name) {

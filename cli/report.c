@@ -45,8 +45,9 @@ void ges_cli_report(const ges_cli_options *options, const char *path, const ges_
     uint32_t flags = GES_DIAGNOSTIC_SINGLE | (options->json_diagnostics ? GES_DIAGNOSTIC_JSON : 0);
     for (const ges_diagnostic *diagnostic = diagnostics; diagnostic != NULL; diagnostic = diagnostic->next) {
         ges_diagnostic shown = *diagnostic;
-        // Of several compiled files, the user needs to know which one does not link.
-        bool blames_file = diagnostic->phase == GES_PHASE_LINK && path != NULL && ges_cli_is_binary(path);
+        // Of several compiled files, the user needs to know which one lacks an import.
+        bool blames_file = diagnostic->phase == GES_PHASE_LINK && diagnostic->symbol != NULL && path != NULL &&
+                           ges_cli_is_binary(path);
         bool has_place = diagnostic->location != NULL && !blames_file;
         ges_location place = has_place ? *diagnostic->location : ges_cli_file_location(NULL);
         if (place.source_name == NULL) {

@@ -249,3 +249,22 @@ def test_lost_output_is_a_failure(ges, arguments):
     with open(ges / ges.binary("a", HELLO), "rb") as read_only:
         result = subprocess.run([GES, *arguments], cwd=ges.path, stdout=read_only, stderr=subprocess.PIPE, text=True)
     assert (result.returncode, error_codes(result)) == (1, ["cli.io"])
+
+
+def test_check_refuses_what_a_host_cannot_load_and_names_the_line(ges):
+    chain = "".join(f"function f{n}() be f{n + 1}()\n" for n in range(65))
+    ges.write("deep.ges", chain + "function f65() be :engine.answer()\non Main(args) { f0() }\n")
+    refused = ges("check", "deep.ges", code=1)
+    assert refused.stderr.startswith("deep.ges(64,19): error link.requiredCallStackDepthExceeded")
+    assert refused.stdout == ""
+    ges("check", "deep.ges", "--max-call-depth", "66")
+    ges("compile", "deep.ges")
+    assert ges("run", "deep.gesb", code=1).stderr.startswith("deep.ges(64,19): error link.requiredCallStackDepth")
+
+    names = [f"v{n}" for n in range(600)]
+    lets = "".join(f"let {name} be args\n" for name in names)
+    ges.write("wide.ges", f"on A {{}}\non Main(args) {{\n{lets}emit B({', '.join(names)}) }}\n")
+    ges("check", "wide.ges")
+    for flags in (["--portable"], ["--max-registers", "600"]):
+        refused = ges("check", "wide.ges", *flags, code=1)
+        assert refused.stderr.startswith("wide.ges(2,1): error link.requiredRegisterCountExceeded")
