@@ -7,7 +7,7 @@
 #include "value/heap.h"
 
 /// A handler counts as one more message for each time that it spends this many instructions and units of work.
-#define GES_CASCADE_EFFORT 1024
+#define GES_CASCADE_EFFORT 256
 
 /// Shared by the cascade's pending messages, and made when its first handler first sends.
 typedef struct ges_cascade {

@@ -74,11 +74,11 @@ static void an_endless_exchange_ends_and_names_its_handler(void **state) {
         assert_int_equal(play_endless("on Ping(_ n) { emit Pong } on Pong { emit Ping(1) }", budget, "Ping(_)"), 5001);
         assert_int_equal(play_endless("on Ping(_ n) { emit Ping(n); publish Ping(n) }", budget, "Ping(_)"), 5001);
         // Long handlers use the cascade up sooner, be it by instructions or by work.
-        assert_in_range(play_endless("on Ping(_ n) { for i from 1 to 9000 {}; emit Ping(n) }", budget, "Ping(_)"), 100,
-                        400);
+        assert_in_range(play_endless("on Ping(_ n) { for i from 1 to 9000 {}; emit Ping(n) }", budget, "Ping(_)"), 25,
+                        100);
     }
     assert_in_range(play_endless("on Ping(_ n) { emit Ping((:Range(n, 9000) as :List)[1]) }", FRAME_BUDGET, "Ping(_)"),
-                    100, 600);
+                    25, 150);
 }
 
 static ges_status echo(void *count, ges_context *context, const ges_message *message) {
