@@ -38,42 +38,47 @@ enum {
     GES_ITERATOR_ENTRIES = 6
 };
 
-// The language's specifications give no numbers for the next three operands. These start at 0x100, clear of the small
-// numbers that other implementations use, so that a file is refused rather than misread. See docs/conformance.md.
-
 /// The type operand of Cast and CheckType.
 enum {
-    GES_TYPE_NOTHING = 0x100,
-    GES_TYPE_BOOLEAN = 0x101,
-    GES_TYPE_INTEGER = 0x102,
-    GES_TYPE_FLOAT = 0x103,
-    GES_TYPE_PERCENTAGE = 0x104,
-    GES_TYPE_TEXT = 0x105,
-    GES_TYPE_TAG = 0x106,
-    GES_TYPE_VECTOR = 0x107,
-    GES_TYPE_POINT = 0x108,
-    GES_TYPE_RANGE = 0x109,
-    GES_TYPE_SERIES = 0x10A,
-    GES_TYPE_DICE = 0x10B,
-    GES_TYPE_LIST = 0x10C,
-    GES_TYPE_MAP = 0x10D,
-    GES_TYPE_HANDLER = 0x10E,
-    GES_TYPE_MESSAGE = 0x10F,
-    GES_TYPE_CUSTOM = 0x110,
+    GES_TYPE_NOTHING = 0x00,
+    GES_TYPE_BOOLEAN = 0x02,
+    GES_TYPE_INTEGER = 0x03, ///< A number stored as an integer. Cast neither rounds nor reads text.
+    GES_TYPE_FLOAT = 0x04,   ///< A number stored as a fraction. Cast takes any numeric value, but does not read text.
+    GES_TYPE_PERCENTAGE = 0x05,
+    GES_TYPE_TAG = 0x06,
+    GES_TYPE_TEXT = 0x07,
+    GES_TYPE_VECTOR = 0x08,
+    GES_TYPE_POINT = 0x09,
+    GES_TYPE_RANGE = 0x0A,
+    GES_TYPE_HANDLER = 0x10,
+    GES_TYPE_MESSAGE = 0x11,
+    GES_TYPE_LIST = 0x20,
+    GES_TYPE_DICE = 0x21,
+    GES_TYPE_MAP = 0x22, ///< Also a record or an external value.
+    GES_TYPE_SERIES = 0x31,
+
+    // These are valid operands, but no value has such a type.
+    GES_TYPE_LIST_BUILDER = 0x23,
+    GES_TYPE_MAP_BUILDER = 0x24,
+    GES_TYPE_DISTINCT_BUILDER = 0x25,
+    GES_TYPE_GROUP_BUILDER = 0x26,
+    GES_TYPE_ORDER_BUILDER = 0x27,
+    GES_TYPE_ITERATOR = 0x30,
+    GES_TYPE_CUSTOM = 0xFF
 };
 
 /// The pattern operand of HasPattern and TakePattern.
 enum {
-    GES_PATTERN_COUNT_ANY = 0x100,
-    GES_PATTERN_COUNT_FACE = 0x101,
-    GES_PATTERN_FULL_HOUSE = 0x102,
-    GES_PATTERN_STRAIGHT = 0x103
+    GES_PATTERN_COUNT_ANY = 0,
+    GES_PATTERN_COUNT_FACE = 1,
+    GES_PATTERN_FULL_HOUSE = 2,
+    GES_PATTERN_STRAIGHT = 3
 };
 
 /// The operand of CreateSeries.
 enum {
-    GES_SERIES_OPERAND_FIBONACCI = 0x100,
-    GES_SERIES_OPERAND_FACTORIAL = 0x101
+    GES_SERIES_OPERAND_FIBONACCI = 1,
+    GES_SERIES_OPERAND_FACTORIAL = 2
 };
 
 /// The opcodes.

@@ -5,11 +5,6 @@
 #include "base/number_text.h"
 #include "program/dump.h"
 
-static const char *const type_names[] = {"Nothing", "Boolean", "Integer", "Float",   "Percentage", "Text",
-                                         "Tag",     "Vector",  "Point",   "Range",   "Series",     "Dice",
-                                         "List",    "Map",     "Handler", "Message", "Custom"};
-static const char *const pattern_names[] = {"CountAny", "CountFace", "FullHouse", "Straight"};
-static const char *const series_names[] = {"Fibonacci", "Factorial"};
 static const char *const iterator_modes[] = {"",         "Union",     "Intersect", "Difference",
                                              "Lockstep", "Cartesian", "Entries"};
 
@@ -24,11 +19,15 @@ ges_shown_operands ges_shown_operands_of(const ges_instruction *instruction) {
     // SplitText shows its delimiter even in the mode that ignores it.
     ges_roles roles = instruction->opcode == GES_OP_SPLIT_TEXT ? ges_opcode_info_of(instruction->opcode)->roles
                                                                : ges_roles_of(instruction);
-    // Tags follow the arguments, even where they are stored before them.
-    bool swaps = roles.of[GES_WORD_X] == GES_ROLE_TAG_LIST;
+    bool is_pattern = roles.of[GES_WORD_A] == GES_ROLE_PATTERN_KIND;
+    if (is_pattern && ges_word_of(instruction, GES_WORD_A) > GES_PATTERN_COUNT_FACE) {
+        roles.of[GES_WORD_Y] = GES_ROLE_NONE;
+    }
+    // Tags follow the arguments in Y, and a pattern precedes the count there, however they are stored.
+    int partner = roles.of[GES_WORD_X] == GES_ROLE_TAG_LIST ? GES_WORD_X : is_pattern ? GES_WORD_A : GES_WORD_Y;
     ges_shown_operands operands;
     for (int index = 0; index < GES_WORD_COUNT; index++) {
-        int word = swaps && (index == GES_WORD_X || index == GES_WORD_Y) ? GES_WORD_X + GES_WORD_Y - index : index;
+        int word = index == GES_WORD_Y ? partner : index == partner ? GES_WORD_Y : index;
         operands.roles[index] = roles.of[word];
         operands.words[index] = ges_word_of(instruction, word);
     }
@@ -83,12 +82,8 @@ static void put_operand(ges_dumper *dumper, size_t address, int role, uint16_t w
         ges_dump_text(dumper, dumper->binding_labels[binding_of(dumper, role, word) - dumper->image->bindings]);
     } else if (role == GES_ROLE_TARGET || role == GES_ROLE_ENTRY) {
         ges_dump_text(dumper, dumper->code_labels[word]);
-    } else if (role == GES_ROLE_TYPE_KIND) {
-        ges_put_string(&dumper->output, type_names[word - GES_TYPE_NOTHING]);
-    } else if (role == GES_ROLE_PATTERN_KIND) {
-        ges_put_string(&dumper->output, pattern_names[word - GES_PATTERN_COUNT_ANY]);
-    } else if (role == GES_ROLE_SERIES_KIND) {
-        ges_put_string(&dumper->output, series_names[word - GES_SERIES_OPERAND_FIBONACCI]);
+    } else if (ges_role_is_kind(role)) {
+        ges_put_string(&dumper->output, ges_name_of_kind(role, word));
     } else {
         put_immediate(&dumper->output, role, word, dumper->image->code[address].payload);
     }
@@ -112,7 +107,7 @@ static void put_unit_and_flags(ges_output *output, const ges_instruction *instru
         ges_put_string(output, " output=Components");
     } else if (ges_has_trait(instruction, GES_TRAIT_NUMERIC)) {
         ges_put_string(output, " mode=Numeric");
-    } else if (ges_has_trait(instruction, GES_TRAIT_PREDICATE)) {
+    } else if (flags == GES_FLAG_PREDICATE) {
         ges_put_string(output, " flags=NormalizeResultAsPredicate");
     } else if (flags == (GES_FLAG_WITH_TAGS | GES_FLAG_INDIRECT)) {
         ges_put_string(output, " flags=WithTags, Indirect");

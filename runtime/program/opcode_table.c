@@ -39,6 +39,53 @@ const char *ges_opcode_name(uint32_t opcode) {
     return opcode <= UINT8_MAX ? ges_name_of_opcode((uint8_t)opcode) : NULL;
 }
 
+typedef struct named_kind {
+    uint8_t role;
+    uint8_t number;
+    char name[sizeof "DistinctBuilder"];
+} named_kind;
+
+static const named_kind kinds[] = {
+    {GES_ROLE_TYPE_KIND, GES_TYPE_NOTHING, "Nothing"},
+    {GES_ROLE_TYPE_KIND, GES_TYPE_BOOLEAN, "Boolean"},
+    {GES_ROLE_TYPE_KIND, GES_TYPE_INTEGER, "Integer"},
+    {GES_ROLE_TYPE_KIND, GES_TYPE_FLOAT, "Float"},
+    {GES_ROLE_TYPE_KIND, GES_TYPE_PERCENTAGE, "Percentage"},
+    {GES_ROLE_TYPE_KIND, GES_TYPE_TAG, "Tag"},
+    {GES_ROLE_TYPE_KIND, GES_TYPE_TEXT, "Text"},
+    {GES_ROLE_TYPE_KIND, GES_TYPE_VECTOR, "Vector"},
+    {GES_ROLE_TYPE_KIND, GES_TYPE_POINT, "Point"},
+    {GES_ROLE_TYPE_KIND, GES_TYPE_RANGE, "Range"},
+    {GES_ROLE_TYPE_KIND, GES_TYPE_HANDLER, "Handler"},
+    {GES_ROLE_TYPE_KIND, GES_TYPE_MESSAGE, "Message"},
+    {GES_ROLE_TYPE_KIND, GES_TYPE_LIST, "List"},
+    {GES_ROLE_TYPE_KIND, GES_TYPE_DICE, "Dice"},
+    {GES_ROLE_TYPE_KIND, GES_TYPE_MAP, "Map"},
+    {GES_ROLE_TYPE_KIND, GES_TYPE_LIST_BUILDER, "ListBuilder"},
+    {GES_ROLE_TYPE_KIND, GES_TYPE_MAP_BUILDER, "MapBuilder"},
+    {GES_ROLE_TYPE_KIND, GES_TYPE_DISTINCT_BUILDER, "DistinctBuilder"},
+    {GES_ROLE_TYPE_KIND, GES_TYPE_GROUP_BUILDER, "GroupBuilder"},
+    {GES_ROLE_TYPE_KIND, GES_TYPE_ORDER_BUILDER, "OrderBuilder"},
+    {GES_ROLE_TYPE_KIND, GES_TYPE_ITERATOR, "Iterator"},
+    {GES_ROLE_TYPE_KIND, GES_TYPE_SERIES, "Series"},
+    {GES_ROLE_TYPE_KIND, GES_TYPE_CUSTOM, "Custom"},
+    {GES_ROLE_PATTERN_KIND, GES_PATTERN_COUNT_ANY, "CountAny"},
+    {GES_ROLE_PATTERN_KIND, GES_PATTERN_COUNT_FACE, "CountFace"},
+    {GES_ROLE_PATTERN_KIND, GES_PATTERN_FULL_HOUSE, "FullHouse"},
+    {GES_ROLE_PATTERN_KIND, GES_PATTERN_STRAIGHT, "Straight"},
+    {GES_ROLE_SERIES_KIND, GES_SERIES_OPERAND_FIBONACCI, "Fibonacci"},
+    {GES_ROLE_SERIES_KIND, GES_SERIES_OPERAND_FACTORIAL, "Factorial"},
+};
+
+const char *ges_name_of_kind(int role, uint16_t number) {
+    for (size_t index = 0; index < GES_COUNT_OF(kinds); index++) {
+        if (kinds[index].number == number && kinds[index].role == role) {
+            return kinds[index].name;
+        }
+    }
+    return NULL;
+}
+
 ges_roles ges_roles_of(const ges_instruction *instruction) {
     const ges_opcode_info *info = &opcodes[instruction->opcode];
     ges_roles roles = info->roles;

@@ -74,6 +74,8 @@ typedef struct ges_opcode_info {
 const ges_opcode_info *ges_opcode_info_of(uint8_t opcode);
 /// NULL for an undefined opcode.
 const char *ges_name_of_opcode(uint8_t opcode);
+/// The name of a type, pattern or series in an operand of that role. NULL for an undefined number.
+const char *ges_name_of_kind(int role, uint16_t number);
 /// The roles of one instruction's words, given its flags, iterator mode, pattern kind or split mode.
 ges_roles ges_roles_of(const ges_instruction *instruction);
 
@@ -104,6 +106,10 @@ GES_INLINE bool ges_role_is_string(int role) {
 
 GES_INLINE bool ges_role_is_binding(int role) {
     return role >= GES_ROLE_OUTBOUND && role <= GES_ROLE_EXTERNAL_TYPE;
+}
+
+GES_INLINE bool ges_role_is_kind(int role) {
+    return role >= GES_ROLE_TYPE_KIND && role <= GES_ROLE_PATTERN_KIND;
 }
 
 /// The kind of binding that an operand names.

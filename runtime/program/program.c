@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/atomic.h"
-#include "base/sha256.h"
 #include "program/decode.h"
 #include "program/validate.h"
 
@@ -24,21 +23,6 @@ void ges_read_options_init(ges_read_options *options, size_t struct_size) {
     if (options != NULL && struct_size >= sizeof options->struct_size) {
         ges_fill_struct(options, struct_size, &defaults, sizeof defaults);
     }
-}
-
-static bool write_to_hash(void *state, const void *bytes, size_t length) {
-    ges_sha256_update(state, bytes, length);
-    return true;
-}
-
-static void identify(ges_program *program) {
-    ges_sha256_state state;
-    ges_output output;
-    ges_sha256_init(&state);
-    ges_output_begin(&output, write_to_hash, &state);
-    ges_image_put_required_sections(&program->image, &output);
-    (void)ges_output_end(&output);
-    ges_sha256_finish(&state, program->content_hash);
 }
 
 ges_status ges_program_read(const void *bytes, size_t size, const ges_read_options *options, ges_program **program,
@@ -76,7 +60,7 @@ ges_status ges_program_read(const void *bytes, size_t size, const ges_read_optio
         ges_arena_release(&arena);
         return ges_report_refusal(&refusal, &arena.allocator, error);
     }
-    identify(&draft);
+    ges_image_hash(&draft.image, ges_image_put_required_sections, draft.content_hash);
     draft.arena = arena;
     **program = draft;
     return GES_OK;

@@ -137,7 +137,7 @@ bool ges_validate(ges_program *program, ges_arena *arena, ges_arena *scratch, ge
     ges_validator validator = {
         .program = program, .image = &program->image, .arena = arena, .scratch = scratch, .refusal = refusal};
     return check_module_name(&program->image, refusal) && examine_strings(&validator) && examine_lists(&validator) &&
-           ges_validate_bindings(&validator) && ges_validate_operands(&validator) && ges_validate_frames(&validator) &&
-           ges_validate_escapes(&validator) && ges_validate_calls(&validator) &&
+           ges_validate_bindings(&validator) && ges_validate_operands(&validator) && ges_validate_calls(&validator) &&
+           ges_validate_frames(&validator) && ges_validate_escapes(&validator) && ges_validate_resources(&validator) &&
            ges_validate_debug_sections(&validator);
 }

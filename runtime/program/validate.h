@@ -37,8 +37,12 @@ typedef struct ges_validator {
     const ges_binding **record_named; ///< For each first string, the record of that name or NULL.
     ges_roles *roles;                 ///< For each instruction.
     ges_routine *routines;
-    uint32_t *routine_of; ///< For each instruction, its routine's index or `routine_count`.
+    uint32_t *routine_of;          ///< For each instruction, its routine's index or `routine_count`.
+    const uint32_t *callees_first; ///< Every routine's index, after those of the routines that it calls.
 } ges_validator;
+
+/// The argument count of a routine until its first binding or call settles it.
+#define GES_NOT_COUNTED UINT32_MAX
 
 /// Checks the program's image, and fills in the rest of the program from `arena`.
 bool ges_validate(ges_program *program, ges_arena *arena, ges_arena *scratch, ges_refusal *refusal);
@@ -47,12 +51,14 @@ bool ges_validate(ges_program *program, ges_arena *arena, ges_arena *scratch, ge
 bool ges_validate_bindings(ges_validator *validator);
 /// Everything about an instruction that does not depend on its frame. Fills `roles`.
 bool ges_validate_operands(ges_validator *validator);
-/// Divides the code into routines and follows each one's frame. Fills `routines`, `routine_of` and the frames.
+/// Divides the code into routines, whose calls must form no cycle. Fills `routines`, `routine_of` and `callees_first`.
+bool ges_validate_calls(ges_validator *validator);
+/// Follows each routine's frame. Fills the frames and the argument counts.
 bool ges_validate_frames(ges_validator *validator);
 /// That no iterator or builder is used as a value.
 bool ges_validate_escapes(ges_validator *validator);
-/// That calls form no cycle, and that handlers declare all that they need.
-bool ges_validate_calls(ges_validator *validator);
+/// That handlers declare all that they need.
+bool ges_validate_resources(ges_validator *validator);
 /// The optional sections.
 bool ges_validate_debug_sections(ges_validator *validator);
 

@@ -1,7 +1,5 @@
-// Routines, and the frame and staged values at each of their instructions.
+// The frame and the staged values at each instruction of a routine.
 #include "program/validate.h"
-
-#define NOT_COUNTED UINT32_MAX
 
 typedef struct frame_walk {
     ges_validator *validator;
@@ -11,45 +9,9 @@ typedef struct frame_walk {
     size_t pending_count;
 } frame_walk;
 
-static bool find_routines(ges_validator *validator) {
-    const ges_image *image = validator->image;
-    bool *is_entry = GES_ARENA_NEW(validator->scratch, bool, image->instruction_count);
-    uint32_t *routine_of = GES_ARENA_NEW(validator->scratch, uint32_t, image->instruction_count);
-    if (is_entry == NULL || routine_of == NULL) {
-        return false;
-    }
-    uint32_t count = 0;
-    for (size_t index = 0; index < image->binding_count + image->instruction_count; index++) {
-        size_t entry = index < image->binding_count ? image->bindings[index].entry
-                                                    : ges_call_target(validator, index - image->binding_count);
-        if (entry < image->instruction_count && !is_entry[entry]) {
-            is_entry[entry] = true;
-            count++;
-        }
-    }
-    ges_routine *routines = GES_ARENA_NEW(validator->arena, ges_routine, count);
-    if (routines == NULL) {
-        return false;
-    }
-    for (uint32_t address = 0, started = 0; address < image->instruction_count; address++) {
-        if (is_entry[address]) {
-            routines[started++] = (ges_routine){.start = address, .argument_count = NOT_COUNTED, .binding = -1};
-        }
-        routine_of[address] = started != 0 ? started - 1 : count;
-        if (started != 0) {
-            routines[started - 1].end = address + 1;
-        }
-    }
-    validator->routine_of = routine_of;
-    validator->routines = routines;
-    validator->program->routines = routines;
-    validator->program->routine_count = count;
-    return true;
-}
-
 /// Settles how many arguments a routine takes, or checks that against what is settled.
 static bool agree_on_arguments(ges_routine *routine, size_t count) {
-    if (routine->argument_count == NOT_COUNTED && count <= UINT16_MAX) {
+    if (routine->argument_count == GES_NOT_COUNTED && count <= UINT16_MAX) {
         routine->argument_count = (uint32_t)count;
     }
     return routine->argument_count == count;
@@ -190,7 +152,7 @@ bool ges_validate_frames(ges_validator *validator) {
     walk.frames = GES_ARENA_NEW(validator->arena, ges_frame_state, count);
     walk.staged_before = GES_ARENA_NEW(validator->scratch, uint16_t, count);
     walk.pending = GES_ARENA_NEW(validator->scratch, uint16_t, count);
-    if (walk.frames == NULL || walk.staged_before == NULL || walk.pending == NULL || !find_routines(validator) ||
+    if (walk.frames == NULL || walk.staged_before == NULL || walk.pending == NULL ||
         !count_bound_arguments(validator) || !count_staged_values(&walk)) {
         return false;
     }

@@ -6,17 +6,6 @@
 
 #define REFUSE_OPERAND(validator, address, ...) GES_REFUSE_INSTRUCTION(validator, address, INVALID_OPERAND, __VA_ARGS__)
 
-static unsigned allowed_flags(const ges_instruction *instruction) {
-    unsigned traits = ges_opcode_info_of(instruction->opcode)->traits;
-    if ((traits & GES_TRAIT_ITERATOR_MODE) != 0) {
-        return UINT8_MAX & ~GES_FLAG_UNIT_MASK;
-    }
-    return ((traits & GES_TRAIT_PREDICATE) != 0 ? GES_FLAG_PREDICATE : 0) |
-           ((traits & GES_TRAIT_COMPONENTS) != 0 ? GES_FLAG_COMPONENTS : 0) |
-           ((traits & GES_TRAIT_NUMERIC) != 0 ? GES_FLAG_NUMERIC : 0) |
-           ((traits & GES_TRAIT_SEND) != 0 ? GES_FLAG_WITH_TAGS | GES_FLAG_INDIRECT : 0);
-}
-
 /// The first of the words that must be zero when unused. Most instructions ignore such words.
 static int first_reserved_word(const ges_instruction *instruction) {
     switch (instruction->opcode) {
@@ -29,15 +18,25 @@ static int first_reserved_word(const ges_instruction *instruction) {
     if (ges_has_trait(instruction, GES_TRAIT_SEND | GES_TRAIT_ITERATOR_MODE | GES_TRAIT_COMPONENTS)) {
         return GES_WORD_X;
     }
-    bool numeric = ges_has_trait(instruction, GES_TRAIT_NUMERIC) && (instruction->unit_and_flags & GES_FLAG_NUMERIC);
-    return numeric ? GES_WORD_A : GES_WORD_COUNT;
+    return ges_has_trait(instruction, GES_TRAIT_NUMERIC) ? GES_WORD_A : GES_WORD_COUNT;
+}
+
+/// An instruction that ignores its unused words also ignores GES_FLAG_PREDICATE, unless it is a call.
+static unsigned allowed_flags(const ges_instruction *instruction) {
+    unsigned traits = ges_opcode_info_of(instruction->opcode)->traits;
+    if ((traits & GES_TRAIT_ITERATOR_MODE) != 0) {
+        return UINT8_MAX & ~GES_FLAG_UNIT_MASK;
+    }
+    return (first_reserved_word(instruction) == GES_WORD_COUNT ? GES_FLAG_PREDICATE : 0) |
+           ((traits & GES_TRAIT_COMPONENTS) != 0 ? GES_FLAG_COMPONENTS : 0) |
+           ((traits & GES_TRAIT_NUMERIC) != 0 ? GES_FLAG_NUMERIC : 0) |
+           ((traits & GES_TRAIT_SEND) != 0 ? GES_FLAG_WITH_TAGS | GES_FLAG_INDIRECT : 0);
 }
 
 /// Likewise, most instructions that take no unit ignore one.
 static bool forbids_unit(const ges_instruction *instruction) {
-    return first_reserved_word(instruction) != GES_WORD_COUNT || ges_has_trait(instruction, GES_TRAIT_NUMERIC) ||
-           instruction->opcode == GES_OP_LOAD_PERCENTAGE || instruction->opcode == GES_OP_STAGE_PERCENTAGE ||
-           instruction->opcode == GES_OP_ITERATOR_CLOSE;
+    return first_reserved_word(instruction) != GES_WORD_COUNT || instruction->opcode == GES_OP_LOAD_PERCENTAGE ||
+           instruction->opcode == GES_OP_STAGE_PERCENTAGE || instruction->opcode == GES_OP_ITERATOR_CLOSE;
 }
 
 static bool check_flags(ges_validator *validator, size_t address) {
@@ -91,13 +90,10 @@ static bool check_list(ges_validator *validator, size_t address, int role, uint1
            REFUSE_OPERAND(validator, address, "must write at least one register, and none twice");
 }
 
-static bool check_kind(ges_validator *validator, size_t address, const char *what, unsigned kind, unsigned first,
-                       unsigned last) {
-    return (kind >= first && kind <= last) ||
-           REFUSE_OPERAND(validator, address,
-                          "has the unknown %s %u. The file probably comes from another compiler, which numbers these "
-                          "differently: recompile it from source",
-                          what, kind);
+static bool check_kind(ges_validator *validator, size_t address, int role, uint16_t kind, const char *what) {
+    return ges_name_of_kind(role, kind) != NULL ||
+           REFUSE_OPERAND(validator, address, "has the unknown %s %u. The file may come from a newer compiler", what,
+                          kind);
 }
 
 static bool check_operand(ges_validator *validator, size_t address, int role, uint16_t operand) {
@@ -120,12 +116,9 @@ static bool check_operand(ges_validator *validator, size_t address, int role, ui
         return ges_is_entry(image, operand) ||
                GES_REFUSE_INSTRUCTION(validator, address, INVALID_CALL_ADDRESS,
                                       "calls address %u, where no RegisterLocals opens a routine", operand);
-    case GES_ROLE_TYPE_KIND: return check_kind(validator, address, "type", operand, GES_TYPE_NOTHING, GES_TYPE_CUSTOM);
-    case GES_ROLE_PATTERN_KIND:
-        return check_kind(validator, address, "pattern", operand, GES_PATTERN_COUNT_ANY, GES_PATTERN_STRAIGHT);
-    case GES_ROLE_SERIES_KIND:
-        return check_kind(validator, address, "series", operand, GES_SERIES_OPERAND_FIBONACCI,
-                          GES_SERIES_OPERAND_FACTORIAL);
+    case GES_ROLE_TYPE_KIND: return check_kind(validator, address, role, operand, "type");
+    case GES_ROLE_PATTERN_KIND: return check_kind(validator, address, role, operand, "pattern");
+    case GES_ROLE_SERIES_KIND: return check_kind(validator, address, role, operand, "series");
     default: return true;
     }
 }

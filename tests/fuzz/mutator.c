@@ -126,6 +126,18 @@ static size_t any_binding(editor *self, ges_binding_kind kind, size_t *count) {
     return 0;
 }
 
+/// Now and then one of release 0.1.0, for the reader to migrate.
+static size_t any_type(editor *self) {
+    if (below(self, 4) == 0) {
+        return 0x100 + below(self, 17);
+    }
+    size_t type = below(self, GES_TYPE_SERIES + 2);
+    while (ges_name_of_kind(GES_ROLE_TYPE_KIND, (uint16_t)type) == NULL) {
+        type++;
+    }
+    return type;
+}
+
 /// `count` is the number of values that the instruction takes, which some operands decide and others obey.
 static size_t any_operand(editor *self, int role, size_t *count) {
     if (role == GES_ROLE_WRITE || ges_role_reads_register(role)) {
@@ -149,7 +161,7 @@ static size_t any_operand(editor *self, int role, size_t *count) {
         return below(self, 4) != 0 ? self->address + 1 + below(self, 4)
                                    : self->routine.start + below(self, self->routine.end - self->routine.start);
     case GES_ROLE_ENTRY: *count = callee->argument_count; return callee->start;
-    case GES_ROLE_TYPE_KIND: return GES_TYPE_NOTHING + below(self, GES_TYPE_CUSTOM - GES_TYPE_NOTHING + 1);
+    case GES_ROLE_TYPE_KIND: return any_type(self);
     case GES_ROLE_SERIES_KIND: return GES_SERIES_OPERAND_FIBONACCI + below(self, 2);
     case GES_ROLE_PATTERN_KIND: return GES_PATTERN_COUNT_ANY + below(self, 4);
     default: return below(self, 8) != 0 ? below(self, 5) : (size_t)(PICK(self, INTEGERS) >> below(self, 2) * 48);

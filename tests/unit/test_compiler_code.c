@@ -65,7 +65,7 @@ static void branches_and_registers(void **state) {
     static const shape cases[] = {
         {"let c be a or b", "Or 2,0,0; JumpIfTrue 0,0,4; Or 2,0,1"},
         {"let c be a * 2 * b", "LoadInteger 3,0,0; Multiply 4,0,3; Multiply 2,4,1"},
-        {"let c be a * b", "CheckType 3,0,268; JumpIfFalse 0,3,7; CheckType 3,1,268; JumpIfFalse 0,3,7; Cartesian "
+        {"let c be a * b", "CheckType 3,0,32; JumpIfFalse 0,3,7; CheckType 3,1,32; JumpIfFalse 0,3,7; Cartesian "
                            "2,0,1; Jump 0,0,8; Multiply 2,0,1"},
         {"for v in a { if v { let c be v } }",
          "IteratorCreate 4,0,0; IteratorNext 2,4,6; JumpIfNotTrue 0,2,2; Move 3,2,0; Jump 0,0,2; IteratorClose 0,4,0"},

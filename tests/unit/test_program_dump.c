@@ -74,7 +74,11 @@ static void spells_each_kind_of_operand(void **state) {
     SHOWS("IndexAccess r1, #65535, r0", OP(INDEX_ACCESS, 1, 65535, 0));
     SHOWS("CheckType r1, r0, Custom", OP(CHECK_TYPE, 1, 0, GES_TYPE_CUSTOM));
     SHOWS("CreateSeries r1, Factorial", OP(CREATE_SERIES, 1, 0, GES_SERIES_OPERAND_FACTORIAL));
-    SHOWS("HasPattern r1, r0, #2, CountFace, r3", WIDE_OP(HAS_PATTERN, 0, 1, 0, 2, GES_PATTERN_COUNT_FACE | 3 << 16));
+    SHOWS("Cast r1, r0, DistinctBuilder", OP(CAST, 1, 0, GES_TYPE_DISTINCT_BUILDER));
+    SHOWS("Not r1, r0 flags=NormalizeResultAsPredicate", WIDE_OP(NOT, GES_FLAG_PREDICATE, 1, 0, 0, 0));
+    SHOWS("TakePattern r1, r0, FullHouse", WIDE_OP(TAKE_PATTERN, 0, 1, 0, 2, GES_PATTERN_FULL_HOUSE));
+    SHOWS("HasPattern r1, r0, CountAny, #2", WIDE_OP(HAS_PATTERN, 0, 1, 0, 2, GES_PATTERN_COUNT_ANY));
+    SHOWS("HasPattern r1, r0, CountFace, #2, r3", WIDE_OP(HAS_PATTERN, 0, 1, 0, 2, GES_PATTERN_COUNT_FACE | 3 << 16));
     SHOWS("SplitText r1, r2, r0, #1", WIDE_OP(SPLIT_TEXT, 0, 1, 2, 0, 1));
     SHOWS("Clamp r1, r0, r2, r3 mode=Numeric", WIDE_OP(CLAMP, GES_FLAG_NUMERIC, 1, 0, 2, 3));
     SHOWS("IteratorCreate r2, Sources_5 mode=Cartesian",

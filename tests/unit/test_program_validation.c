@@ -45,8 +45,14 @@ static void checks_flags_and_reserved_words(void **state) {
     REFUSES(INVALID_OPERAND, 0, WIDE_OP(EMIT_INSTANT, GES_FLAG_INDIRECT, 1, 0, L_R0, 0));
     REFUSES(INVALID_OPERAND, 0, WIDE_OP(SPLIT_TEXT, 0, 1, 0, 0, 2));
     REFUSES(INVALID_OPERAND, 0, WIDE_OP(SPLIT_TEXT, 0, 1, 0, 1, 1));
-    ACCEPTS(WIDE_OP(NOP, GES_UNIT_METER, 900, 900, 900, UINT64_MAX), WIDE_OP(ADD, 0, 1, 0, 0, UINT64_MAX),
-            WIDE_OP(NEGATE, GES_FLAG_NUMERIC, 1, 0, 900, 0), WIDE_OP(CLAMP, GES_FLAG_NUMERIC, 1, 0, 0, 3),
+    REFUSES(INVALID_OPERAND, 0, WIDE_OP(ADD, 0, 1, 0, 0, 1));
+    REFUSES(INVALID_OPERAND, 0, WIDE_OP(MOVE, 0, 1, 0, 0, UINT64_C(1) << 48));
+    REFUSES(INVALID_OPERAND, 0, WIDE_OP(ADD, GES_FLAG_PREDICATE, 1, 0, 0, 0));
+    REFUSES(INVALID_OPERAND, 0, WIDE_OP(CARTESIAN, GES_FLAG_PREDICATE, 1, 0, 0, 0));
+    REFUSES(INVALID_OPERAND, 0, WIDE_OP(EMIT_INSTANT, GES_FLAG_INDIRECT | GES_FLAG_PREDICATE, 1, 0, 0, 0));
+    ACCEPTS(WIDE_OP(NOP, GES_UNIT_METER, 900, 900, 900, UINT64_MAX),
+            WIDE_OP(EQUAL, GES_FLAG_PREDICATE, 1, 0, 0, UINT64_MAX), WIDE_OP(NEGATE, GES_FLAG_NUMERIC, 1, 0, 900, 0),
+            WIDE_OP(CLAMP, GES_FLAG_NUMERIC, 1, 0, 0, 3),
             WIDE_OP(HAS_PATTERN, 0, 1, 0, 2, GES_PATTERN_STRAIGHT | 900 << 16));
 }
 
@@ -61,22 +67,22 @@ static void checks_references(void **state) {
     REFUSES(INVALID_OPERAND, 0, OP(EMIT_MESSAGE, 1, 0, L_R0));
     REFUSES(INVALID_OPERAND, 0, OP(LOAD_TAG, 1, S_DONE, 0));
     REFUSES(INVALID_OPERAND, 0, OP(CAST_CUSTOM, 1, 0, S_VALUE));
-    REFUSES(INVALID_OPERAND, 0, OP(CREATE_SERIES, 1, 0, 1));
+    REFUSES(INVALID_OPERAND, 0, OP(CREATE_SERIES, 1, 0, 0));
+    REFUSES(INVALID_OPERAND, 0, OP(CREATE_SERIES, 1, 0, 0x102));
+    REFUSES(INVALID_OPERAND, 0, WIDE_OP(HAS_PATTERN, 0, 1, 0, 2, 0x104));
     REFUSES(INVALID_OPERAND, 0, WIDE_OP(TAKE_PATTERN, 0, 1, 0, 2, GES_PATTERN_STRAIGHT + 1));
     REFUSES(INVALID_OPERAND, 0, OP(CREATE_VECTOR, 1, -1, 0));
     ACCEPTS(OP(CREATE_MAP, 1, L_PROSE, 0), OP(CREATE_MAP, 1, L_REPEATED, 0), OP(MEMBER_ACCESS, 1, S_PROSE, 0));
 }
 
-static void tells_users_to_recompile_foreign_type_numbers(void **state) {
+static void knows_each_type_number(void **state) {
     (void)state;
-    sample program;
-    sample_start(&program, CODE(OP(CAST, 1, 0, 5)));
-    ges_buffer file = encoded(&program.image);
-    ges_diagnostic *refusal = refused_bytes(file.data, file.length, NULL, GES_FORMAT_INVALID_OPERAND);
-    assert_mentions(refusal->message, "another compiler");
-    assert_mentions(refusal->message, "recompile");
-    ges_diagnostic_release(refusal);
-    ges_buffer_release(&file);
+    for (uint16_t type = 0; type <= 0x211; type++) {
+        bool known = (type <= 0x0A && type != 1) || type == 0x10 || type == 0x11 || (type >= 0x20 && type <= 0x27) ||
+                     type == 0x30 || type == 0x31 || type == 0xFF;
+        bool is_old = type >= 0x100 && type <= 0x110;
+        check_body(known || is_old ? GES_FORMAT_OK : GES_FORMAT_INVALID_OPERAND, 0, CODE(OP(CAST, 1, 0, type)));
+    }
 }
 
 static void checks_arguments_against_signatures(void **state) {
@@ -174,6 +180,10 @@ static void measures_routines_through_calls(void **state) {
 static void refuses_cycles_of_calls_and_casts(void **state) {
     (void)state;
     REFUSES(CYCLIC_CALL_GRAPH, 1, STAGE, OP(CALL, 1, 0, AT_START));
+    // A cycle comes before a wrong argument count, a frame that is too small and a register outside it.
+    REFUSES(CYCLIC_CALL_GRAPH, 0, OP(CALL, 1, 0, AT_START));
+    REFUSES(CYCLIC_CALL_GRAPH, 2, OP(REGISTER_LOCALS, 0, -100, 0), STAGE, OP(CALL, 1, 0, AT_START));
+    REFUSES(CYCLIC_CALL_GRAPH, 1, STAGE, OP(CALL, 900, 0, AT_START));
     sample program;
     sample_start(&program,
                  CODE(OP(RETURN_VOID, 0, 0, 0), OP(REGISTER_LOCALS, 0, 0, 0), OP(CAST_CUSTOM, 0, 0, SAMPLE_STRINGS)));
@@ -283,7 +293,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(checks_flags_and_reserved_words),
         cmocka_unit_test(checks_references),
-        cmocka_unit_test(tells_users_to_recompile_foreign_type_numbers),
+        cmocka_unit_test(knows_each_type_number),
         cmocka_unit_test(checks_arguments_against_signatures),
         cmocka_unit_test(checks_compound_iterators),
         cmocka_unit_test(checks_frames),

@@ -202,7 +202,10 @@ static const row decisions[] = {
     {IN_UNIT(CHECK_UNIT, METER), ":Point(1m)", "true"},
     {IN_UNIT(CHECK_UNIT, NONE), "5%", "false"},
     {IS(INTEGER), "1.5", "false"},
-    {IS(FLOAT), "2", "true"},
+    {IS(FLOAT), "2", "false"},
+    {IS(FLOAT), "2.5m", "true"},
+    {IS(CUSTOM), ":Record('A', [:])", "false"},
+    {IS(LIST_BUILDER), "[]", "false"},
     {IS(MAP), ":Record('A', [:])", "true"},
     {IS(CUSTOM), "[:]", "false"},
 };
@@ -220,7 +223,17 @@ static const row conversions[] = {
     {IN_UNIT(CAST_UNIT, NONE), "1.5°", "1.5"},
     {AS(NOTHING), "1", "nothing"},
     {AS(BOOLEAN), "[1]", "false"},
-    {AS(INTEGER), "'-2.7s'", "-2s"},
+    {AS(INTEGER), "'2'", "nothing"},
+    {AS(INTEGER), "-2.7s", "nothing"},
+    {AS(INTEGER), "-2s", "-2s"},
+    {AS(INTEGER), "200%", "2"},
+    {AS(INTEGER), "1e19", "nothing"},
+    {AS(FLOAT), "'2.5'", "nothing"},
+    {AS(FLOAT), "2.5m", "2.5m"},
+    {AS(FLOAT), "25%", "0.25"},
+    {AS(FLOAT), "true", "1"},
+    {AS(CUSTOM), ":Record('A', [:])", "nothing"},
+    {AS(ITERATOR), "[1]", "nothing"},
     {AS(PERCENTAGE), "'0.25'", "25%"},
     {AS(PERCENTAGE), "5%", "5%"},
     {AS(PERCENTAGE), "Infinity", "nothing"},
@@ -345,6 +358,10 @@ static void test_extreme_operands_give_canonical_values(void **state) {
         " '', 'é', #a, :Vector(), :Vector(Infinity, 1e308), :Point(-1m), :Range(" LEAST ", " GREATEST "), :Dice[],"
         " :Series(fibonacci, " GREATEST "), [[]], [x: 'a'], :Handler(A(a)), :Message(A())]");
     size_t count = ges_value_length(extremes);
+    const uint8_t types[] = {GES_TYPE_NOTHING,  GES_TYPE_BOOLEAN, GES_TYPE_INTEGER, GES_TYPE_FLOAT, GES_TYPE_PERCENTAGE,
+                             GES_TYPE_TAG,      GES_TYPE_TEXT,    GES_TYPE_VECTOR,  GES_TYPE_POINT, GES_TYPE_RANGE,
+                             GES_TYPE_HANDLER,  GES_TYPE_MESSAGE, GES_TYPE_LIST,    GES_TYPE_DICE,  GES_TYPE_MAP,
+                             GES_TYPE_ITERATOR, GES_TYPE_SERIES,  GES_TYPE_CUSTOM};
     size_t accepted = 0;
     for (unsigned opcode = 0; opcode <= GES_OP_ANGLE_BETWEEN_3D; opcode++) {
         for (size_t pair = 0; pair < count * count; pair++) {
@@ -352,7 +369,7 @@ static void test_extreme_operands_give_canonical_values(void **state) {
             for (size_t index = 0; index < MOST_OPERANDS; index++) {
                 assert_true(ges_value_item(extremes, index % 2 == 0 ? pair / count : pair % count, &operands[index]));
             }
-            ges_instruction instruction = {.opcode = (uint8_t)opcode, .y = GES_TYPE_NOTHING + pair % 17};
+            ges_instruction instruction = {.opcode = (uint8_t)opcode, .y = types[pair % GES_COUNT_OF(types)]};
             for (size_t arity = 1; arity <= MOST_OPERANDS; arity++) {
                 ges_value result;
                 accepted += ges_value_operate(NULL, instruction, operands, arity, &result) == GES_OK;
@@ -382,9 +399,9 @@ static void test_refuses_what_needs_a_host_or_is_malformed(void **state) {
         {OP(LIST_BUILDER_FINISH), "[1]", "nothing"},
         {OP(MEMBER_ACCESS), "[a: 1]", "nothing"},
         {OP(ADD), "1", "nothing"},
-        {OP(CAST), "1", "nothing"},
+        {{.opcode = GES_OP_CAST, .y = 1}, "1", "nothing"},
         {OP(CREATE_SERIES), "", "nothing"},
-        {OP(HAS_PATTERN), "[1]", "nothing"},
+        {{.opcode = GES_OP_HAS_PATTERN, .payload = GES_PATTERN_STRAIGHT + 1}, "[1]", "nothing"},
         {STRICT(SIN), "1", "nothing"},
         {{.opcode = GES_OP_CAST_UNIT, .unit_and_flags = 9}, "1", "nothing"},
     };

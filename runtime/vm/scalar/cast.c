@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "base/names.h"
+#include "program/migration.h"
 #include "vm/scalar/families.h"
 
 /// The number that a token stands for, which for a percentage is its ratio.
@@ -49,10 +50,9 @@ ges_value ges_cast_to_unit(ges_value value, ges_unit unit) {
     return ges_retain(value);
 }
 
-static ges_value to_integer(ges_heap *heap, ges_value value) {
-    ges_value number = ges_cast_to_number(heap, value);
-    return ges_form_of(number) == GES_FORM_FLOAT ? ges_of_integer(ges_saturate(number.as.real), ges_unit_of(number))
-                                                 : number;
+static ges_value to_integer(ges_value value) {
+    ges_value number = ges_is_numeric(value) ? ges_number_of(value) : GES_NOTHING;
+    return ges_form_of(number) == GES_FORM_INTEGER ? number : GES_NOTHING;
 }
 
 static ges_value truth_tag(ges_heap *heap, bool truth) {
@@ -77,8 +77,8 @@ ges_value ges_cast(ges_env *env, ges_value value, unsigned type) {
     ges_heap *heap = env->heap;
     switch (type) {
     case GES_TYPE_BOOLEAN: return ges_of_boolean(ges_truth_of(value) == GES_TRUTH_TRUE);
-    case GES_TYPE_INTEGER: return to_integer(heap, value);
-    case GES_TYPE_FLOAT: return ges_cast_to_number(heap, value);
+    case GES_TYPE_INTEGER: return to_integer(value);
+    case GES_TYPE_FLOAT: return ges_is_numeric(value) ? ges_number_of(value) : GES_NOTHING;
     case GES_TYPE_PERCENTAGE:
         if (ges_is_percentage(value)) {
             return value;
@@ -95,11 +95,23 @@ ges_value ges_cast(ges_env *env, ges_value value, unsigned type) {
     }
 }
 
+/// A cast to Integer or Custom in a file of release 0.1.0.
+static ges_value old_cast(ges_heap *heap, ges_value value, unsigned type) {
+    if (type == GES_TYPE_CUSTOM) {
+        return ges_had_type(value, type) ? ges_retain(value) : GES_NOTHING;
+    }
+    ges_value number = ges_cast_to_number(heap, value);
+    return ges_form_of(number) == GES_FORM_FLOAT ? ges_of_integer(ges_saturate(number.as.real), ges_unit_of(number))
+                                                 : number;
+}
+
 GES_FAMILY(ges_cast_operation) {
     (void)count;
     ges_value value = operands[0];
     switch (instruction->opcode) {
-    case GES_OP_CAST: return ges_cast(env, value, instruction->y);
+    case GES_OP_CAST:
+        return ges_has_old_meaning(instruction) ? old_cast(env->heap, value, instruction->y)
+                                                : ges_cast(env, value, instruction->y);
     case GES_OP_CAST_UNIT: return ges_cast_to_unit(value, instruction->unit_and_flags & GES_FLAG_UNIT_MASK);
     case GES_OP_CAST_NUMERIC: return ges_cast_to_number(env->heap, value);
     default: return ges_is_strict(instruction) ? ges_numeric_view(value) : ges_retain(value);

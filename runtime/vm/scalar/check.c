@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "base/names.h"
+#include "program/migration.h"
 #include "vm/scalar/families.h"
 
 bool ges_has_type(ges_value value, unsigned type) {
@@ -10,8 +11,7 @@ bool ges_has_type(ges_value value, unsigned type) {
     case GES_TYPE_NOTHING: return form == GES_FORM_NOTHING;
     case GES_TYPE_BOOLEAN: return form == GES_FORM_BOOLEAN;
     case GES_TYPE_INTEGER: return form == GES_FORM_INTEGER;
-    // A whole float is stored as an integer, which must not change its type.
-    case GES_TYPE_FLOAT: return ges_is_number(value);
+    case GES_TYPE_FLOAT: return form == GES_FORM_FLOAT;
     case GES_TYPE_PERCENTAGE: return form == GES_FORM_PERCENTAGE;
     case GES_TYPE_TEXT: return form == GES_FORM_TEXT;
     case GES_TYPE_TAG: return form == GES_FORM_TAG;
@@ -24,9 +24,13 @@ bool ges_has_type(ges_value value, unsigned type) {
     case GES_TYPE_MAP: return ges_is_map(value) || ges_is_external(value);
     case GES_TYPE_HANDLER: return form == GES_FORM_HANDLER;
     case GES_TYPE_MESSAGE: return form == GES_FORM_MESSAGE;
-    case GES_TYPE_CUSTOM: return form == GES_FORM_RECORD || ges_is_external(value);
     default: return false;
     }
+}
+
+bool ges_had_type(ges_value value, unsigned type) {
+    return type == GES_TYPE_FLOAT ? ges_is_number(value)
+                                  : ges_form_of(value) == GES_FORM_RECORD || ges_is_external(value);
 }
 
 static bool is_finite_number(ges_value value, bool whole) {
@@ -36,11 +40,14 @@ static bool is_finite_number(ges_value value, bool whole) {
 
 static bool check(const ges_instruction *instruction, ges_value value) {
     switch (instruction->opcode) {
-    case GES_OP_CHECK_TYPE: return ges_has_type(value, instruction->y);
+    case GES_OP_CHECK_TYPE:
+        return ges_has_old_meaning(instruction) ? ges_had_type(value, instruction->y)
+                                                : ges_has_type(value, instruction->y);
     case GES_OP_CHECK_UNIT:
         return (ges_is_number(value) || ges_is_spatial(value)) &&
                ges_unit_of(value) == (instruction->unit_and_flags & GES_FLAG_UNIT_MASK);
-    case GES_OP_CHECK_NUMERIC: return ges_is_numeric(value);
+    case GES_OP_CHECK_NUMERIC:
+        return ges_has_old_meaning(instruction) ? ges_had_type(value, instruction->y) : ges_is_numeric(value);
     case GES_OP_CHECK_INTEGER: return is_finite_number(value, true);
     case GES_OP_CHECK_FRACTIONAL: return is_finite_number(value, false);
     case GES_OP_HAS_VALUE: return ges_has_value(value);

@@ -67,7 +67,8 @@ ges_value ges_construct_data(ges_env *env, ges_text type, const ges_text *labels
         return GES_NOTHING;
     }
     if (call.is_cast) {
-        return ges_cast(env, operands[0], call.type);
+        return call.type == GES_TYPE_FLOAT ? ges_cast_to_number(env->heap, operands[0])
+                                           : ges_cast(env, operands[0], call.type);
     }
     arguments given = {.count = count};
     for (size_t index = 0; index < count; index++) {

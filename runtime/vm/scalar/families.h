@@ -93,6 +93,8 @@ ges_real_fn ges_real_function(uint8_t opcode, ges_unit *unit);
 
 /// CheckType, with a GES_TYPE_* number.
 bool ges_has_type(ges_value value, unsigned type);
+/// CheckType for Float or Custom in a file of release 0.1.0.
+bool ges_had_type(ges_value value, unsigned type);
 /// Cast, with a GES_TYPE_* number.
 ges_value ges_cast(ges_env *env, ges_value value, unsigned type);
 /// CastNumeric.

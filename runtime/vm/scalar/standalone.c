@@ -84,12 +84,8 @@ static bool accepts(const ges_instruction *instruction, size_t count) {
     size_t reads = 0;
     for (int word = 0; word < GES_WORD_COUNT; word++) {
         int role = roles.of[word];
-        unsigned operand = ges_word_of(instruction, word);
         if (role == GES_ROLE_BUILDER ||
-            (role == GES_ROLE_TYPE_KIND && (operand < GES_TYPE_NOTHING || operand > GES_TYPE_CUSTOM)) ||
-            (role == GES_ROLE_PATTERN_KIND && (operand < GES_PATTERN_COUNT_ANY || operand > GES_PATTERN_STRAIGHT)) ||
-            (role == GES_ROLE_SERIES_KIND && operand != GES_SERIES_OPERAND_FIBONACCI &&
-             operand != GES_SERIES_OPERAND_FACTORIAL)) {
+            (ges_role_is_kind(role) && ges_name_of_kind(role, ges_word_of(instruction, word)) == NULL)) {
             return false;
         }
         reads += ges_role_reads_register(role);
