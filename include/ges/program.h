@@ -238,9 +238,9 @@ GES_API ges_status ges_program_archived_source(const ges_program *program, size_
 /// Reads a retained unknown section.
 GES_API ges_status ges_program_opaque_section(const ges_program *program, size_t index, ges_opaque_section *section);
 
-/// Finds where an instruction came from, as far as the program's sections tell. Without the source archive, columns
-/// count bytes. The strings are borrowed from the program, and `line_text` has no NUL after it. A line or
-/// name of more than 1,024 bytes is left out.
+/// Finds where an instruction came from, as far as the program's sections tell. One that the source map skips gets the
+/// place of a neighbour in its routine. Without the source archive, columns count bytes. The strings are borrowed from
+/// the program, and `line_text` has no NUL after it. A line or name of more than 1,024 bytes is left out.
 GES_API ges_status ges_program_locate(const ges_program *program, size_t address, ges_location *location);
 
 GES_END_DECLARATIONS
