@@ -236,6 +236,9 @@ void ges_build_image(ges_compilation *c, ges_image *image) {
     }
     image->bindings = e.bindings;
     image->code = code;
+    if (c->old_hash != NULL) {
+        pool_string(&e, ges_atom_of_string(c, c->old_hash));
+    }
     emit_bindings(&e);
     emit_code(&e, code);
     ges_buffer_release(&e.items);

@@ -104,10 +104,35 @@ enum {
     ANONYMOUS_LENGTH = sizeof ANONYMOUS_PREFIX - 1 + ANONYMOUS_DIGITS
 };
 
+static const char hexadecimal[] = "0123456789abcdef";
+
+static void spell_hash(char *digits, size_t count, const uint8_t *hash) {
+    for (size_t index = 0; index < count; index++) {
+        digits[index] = hexadecimal[(hash[index / 2] >> (index % 2 == 0 ? 4 : 0)) & 0xF];
+    }
+}
+
+/// 16 for what is not a digit.
+static unsigned value_of_digit(char digit) {
+    const char *found = memchr(hexadecimal, digit, sizeof hexadecimal - 1);
+    return found != NULL ? (unsigned)(found - hexadecimal) : 16;
+}
+
+/// Whether a text is a prefix, and then digits up to a length.
+static bool has_form(ges_text text, const char *prefix, size_t length) {
+    size_t index = strlen(prefix);
+    if (text.length != length || memcmp(text.data, prefix, index) != 0) {
+        return false;
+    }
+    while (index < length && value_of_digit(text.data[index]) < 16) {
+        index++;
+    }
+    return index == length;
+}
+
 static bool is_anonymous(const ges_image *image) {
-    ges_text name = image->strings[image->module_name];
-    return image->module_name == image->string_count - 1 && name.length == ANONYMOUS_LENGTH &&
-           memcmp(name.data, ANONYMOUS_PREFIX, sizeof ANONYMOUS_PREFIX - 1) == 0;
+    return image->module_name == image->string_count - 1 &&
+           has_form(image->strings[image->module_name], ANONYMOUS_PREFIX, ANONYMOUS_LENGTH);
 }
 
 /// A program without a `module` line is named by the hash of its file before that has a name, so its name changed too.
@@ -122,19 +147,30 @@ static bool give_old_name(ges_image *image, ges_arena *scratch) {
     nameless.string_count--;
     uint8_t digest[GES_SHA256_SIZE];
     ges_image_hash(&nameless, ges_image_put_file, digest);
-    char *digits = name + ANONYMOUS_LENGTH - ANONYMOUS_DIGITS;
-    for (size_t index = 0; index < ANONYMOUS_DIGITS; index++) {
-        digits[index] = "0123456789abcdef"[(digest[index / 2] >> (index % 2 == 0 ? 4 : 0)) & 0xF];
-    }
+    spell_hash(name + ANONYMOUS_LENGTH - ANONYMOUS_DIGITS, ANONYMOUS_DIGITS, digest);
     memcpy(strings, image->strings, image->string_count * sizeof *strings);
     strings[image->module_name].data = name;
     image->strings = strings;
     return true;
 }
 
-bool ges_program_old_hash(const ges_program *program, const ges_allocator *allocator, uint8_t hash[32]) {
+static bool find_recorded_hash(const ges_image *image, uint8_t hash[32]) {
+    if (!has_form(image->strings[0], GES_OLD_HASH_PREFIX, GES_OLD_HASH_LENGTH)) {
+        return false;
+    }
+    const char *digits = image->strings[0].data + sizeof GES_OLD_HASH_PREFIX - 1;
+    for (size_t index = 0; index < GES_SHA256_SIZE; index++, digits += 2) {
+        hash[index] = (uint8_t)(value_of_digit(digits[0]) << 4 | value_of_digit(digits[1]));
+    }
+    return true;
+}
+
+bool ges_image_old_hash(const ges_image *image, const ges_allocator *allocator, uint8_t hash[32]) {
+    if (find_recorded_hash(image, hash)) {
+        return true;
+    }
     ges_arena scratch = {.allocator = *allocator};
-    ges_image old = program->image;
+    ges_image old = *image;
     old.has_debug_symbols = old.has_source_map = old.has_source_archive = false;
     old.compiler_id.data = NULL;
     old.opaque_section_count = 0;
@@ -149,4 +185,15 @@ bool ges_program_old_hash(const ges_program *program, const ges_allocator *alloc
     }
     ges_arena_release(&scratch);
     return is_whole;
+}
+
+bool ges_spell_old_hash(const ges_image *image, const ges_allocator *allocator, char text[GES_OLD_HASH_LENGTH + 1]) {
+    uint8_t hash[GES_SHA256_SIZE];
+    if (!ges_image_old_hash(image, allocator, hash)) {
+        return false;
+    }
+    memcpy(text, GES_OLD_HASH_PREFIX, sizeof GES_OLD_HASH_PREFIX);
+    spell_hash(text + sizeof GES_OLD_HASH_PREFIX - 1, 2 * sizeof hash, hash);
+    text[GES_OLD_HASH_LENGTH] = '\0';
+    return true;
 }

@@ -7,7 +7,7 @@
 #include "support/files.h"
 #include "support/world.h"
 
-static const char *const fixtures[] = {"operands", "anonymous", "meanings"};
+static const char *const fixtures[] = {"operands", "anonymous", "meanings", "crowded"};
 
 static ges_buffer read_fixture(const char *name, const char *extension) {
     char path[1024];
@@ -101,6 +101,9 @@ static void restores_old_saves_with_scripts_compiled_again(void **state) {
     (void)state;
     assert_restores("operands", compiled_again("operands", NULL, NULL));
     assert_restores("anonymous", compiled_again("anonymous", NULL, NULL));
+    ges_program *crowded = compiled_again("crowded", NULL, NULL);
+    assert_restores("crowded", program_in(file_of(crowded)));
+    assert_restores("crowded", crowded);
 }
 
 static void refuses_old_saves_for_edited_scripts(void **state) {
@@ -108,6 +111,7 @@ static void refuses_old_saves_for_edited_scripts(void **state) {
     static const char *const edits[][3] = {{"operands", "'all'", "'any'"},
                                            {"operands", "is :Dice", "is :List"},
                                            {"operands", "has pair of 2", "has pair of 3"},
+                                           {"crowded", "[0, 1", "[1, 1"},
                                            {"anonymous", "matching #first", "matching #other"}};
     for (size_t index = 0; index < GES_COUNT_OF(edits); index++) {
         world w;

@@ -31,7 +31,8 @@ static bool was_same(matcher *self, const ges_saved_registrant *saved, const ges
         return false;
     }
     const ges_program *program = ((const ges_instance *)ours)->program;
-    if (program != self->hashed && !ges_program_old_hash(program, &self->reader->host->allocator, self->old_hash)) {
+    if (program != self->hashed &&
+        !ges_image_old_hash(&program->image, &self->reader->host->allocator, self->old_hash)) {
         ges_fail_memory(self->reader->heap);
         return false;
     }
