@@ -28,6 +28,7 @@ typedef enum option_id {
     MAX_LOOPS,
     MAX_MEMORY,
     MAX_WORK,
+    MAX_INSTRUCTION_WORK,
     MAX_REGISTERS,
     MAX_CALL_DEPTH,
     PROFILE,
@@ -72,6 +73,7 @@ static const struct option {
     [MAX_LOOPS] = {"--max-loops", NULL, "N", GES_CLI_RUN, "Rounds of loops in one handler"},
     [MAX_MEMORY] = {"--max-memory", NULL, "BYTES", GES_CLI_RUN, "Values and queued messages"},
     [MAX_WORK] = {"--max-work", NULL, "N", GES_CLI_RUN, "Work inside one handler's instructions"},
+    [MAX_INSTRUCTION_WORK] = {"--max-op-work", NULL, "N", GES_CLI_RUN, "Work inside one instruction"},
     [MAX_REGISTERS] = {"--max-registers", NULL, "N", LOADING, "Values that a handler and its calls hold at once"},
     [MAX_CALL_DEPTH] = {"--max-call-depth", NULL, "N", LOADING, "Calls inside one another"},
     [PROFILE] = {"--profile", NULL, "FILE.md", GES_CLI_RUN, "Write the time by opcode, line and instruction"},
@@ -100,6 +102,7 @@ static const struct limit {
     {MAX_LOOPS, 0, "MaxLoopIterations", FIELD(max_loop_iterations)},
     {MAX_MEMORY, 0, "MaxMemoryBytes", FIELD(max_memory_bytes)},
     {MAX_WORK, 0, "MaxHandlerWork", FIELD(max_handler_work)},
+    {MAX_INSTRUCTION_WORK, 0, "MaxInstructionWork", FIELD(max_instruction_work)},
     {MAX_REGISTERS, 1, "MaxRegisterValues", FIELD(max_register_values)},
     {MAX_CALL_DEPTH, 0, "MaxCallDepth", FIELD(max_call_depth)},
 };

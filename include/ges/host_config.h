@@ -14,7 +14,7 @@ typedef struct ges_limits {
     int32_t max_processed_events_per_run;   ///< Messages in one pump: off.
     int32_t max_queued_messages_per_run;    ///< Messages waiting, delayed ones included: off.
     int32_t max_execution_steps;            ///< Instructions in one handler: 500,000.
-    int32_t max_register_values;            ///< 65,536. Zero selects the default.
+    int32_t max_register_values;            ///< 2,048. Zero selects the default.
     int32_t max_loop_iterations;            ///< In one handler: 500,000.
     int32_t max_call_depth;                 ///< 64. Zero allows no calls.
     int32_t max_random_scope_depth;         ///< 16, from 0 to 65,535. Zero allows no scopes.
@@ -24,12 +24,15 @@ typedef struct ges_limits {
     int32_t max_dice_sides;                 ///< Sides of one die.
     int64_t max_memory_bytes;               ///< Values and queued messages in the host: 128 MiB. See docs/safety.md.
     int64_t max_handler_work;               ///< Work inside the instructions of one handler: 100,000,000 units.
-    /// Messages that one event leads to without a delay, which ends an endless exchange: 1,000,000. A handler counts as
-    /// one more for every 1,024 instructions and units of work.
+    /// Messages that one event leads to without a delay, which ends an endless exchange: 4,000,000. A handler counts as
+    /// one more for every 256 instructions and units of work.
     int64_t max_cascade_messages;
     /// Off. If set, as upstream: a handler that reaches a limit ends the pump too, `state` ignores a limit that ends no
     /// handler, only the observer hears of a failing sink, and nobody of a send with a bad delay or tag.
     int64_t portable_reports;
+    int64_t max_instruction_work; ///< Work inside one instruction: 5,000,000 units.
+    /// A frame pauses once it has done this much work for each instruction of its budget: 16 units.
+    int64_t max_frame_work_per_opcode;
 } ges_limits;
 
 /// Fills `struct_size` bytes with the defaults. C and C++ call ges_default_limits instead.

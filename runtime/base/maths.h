@@ -24,5 +24,7 @@ double ges_ln(double x);
 
 /// Also the language's `sqrt` and `cbrt`, which are powers with the binary64 exponents 0.5 and 1.0 / 3.
 double ges_pow(double base, double exponent);
+/// fmod, for a finite dividend and a divisor that is not zero.
+double ges_fmod(double dividend, double divisor);
 
 #endif

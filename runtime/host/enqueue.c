@@ -5,16 +5,20 @@ static bool is_resolved(const ges_host *host, const ges_signature *signature) {
     return (signature->route.header & ~(uint64_t)GES_STAMP_PICKY) == host->router.stamp;
 }
 
+uint64_t ges_tag_work(const ges_message *message) {
+    uint64_t work = 0;
+    for (int64_t index = 0; index < ges_length_of(message->tags); index++) {
+        work += 1 + ges_string_of(ges_list_of(message->tags)->items[index])->length / 16;
+    }
+    return work;
+}
+
 /// Pays for matching a message's tags, now and again when it is delivered.
 static bool charge_filtering(ges_heap *heap, const ges_message *message, uint64_t filter_size) {
     if (filter_size == 0 || ges_is_nothing(message->tags) || !heap->metered) {
         return true;
     }
-    const ges_list *tags = ges_list_of(message->tags);
-    uint64_t work = 0;
-    for (uint32_t index = 0; index < tags->count; index++) {
-        work += 1 + ges_string_of(tags->items[index])->length / 16;
-    }
+    uint64_t work = ges_tag_work(message);
     return ges_charge(heap, (work | filter_size) <= UINT32_MAX ? work * filter_size : GES_UNLIMITED);
 }
 

@@ -58,7 +58,9 @@ struct ges_host {
     uint64_t most_processed;
     int64_t longest_cascade;
     int64_t handler_work;
-    int64_t ceilings[2]; ///< The bytes that a handler may fill, indexed by GES_DELIVERY_FROM_ENGINE.
+    int64_t first_portion;        ///< Of that. See value/work.h.
+    int64_t longest_paced_budget; ///< A frame with this budget or more has no share of work to keep to.
+    int64_t ceilings[2];          ///< The bytes that a handler may fill, indexed by GES_DELIVERY_FROM_ENGINE.
     int64_t timer_ceiling;
     int64_t engine_ceiling; ///< The bytes that the engine's messages may fill, which no script can reach.
     int64_t guest_ceiling;  ///< The bytes that messages from another host may fill.
@@ -167,6 +169,11 @@ bool ges_host_script_emit(ges_vm *vm, ges_message *message);
 bool ges_host_script_emit_in_full(ges_vm *vm, ges_message *message);
 /// Offers a publication to the sink and tells the observer.
 ges_publish_result ges_host_release_publication(ges_host *host, const ges_message *message, bool local_accepted);
+
+// enqueue.c
+
+/// The work of matching a message's tags against one tag of a filter.
+uint64_t ges_tag_work(const ges_message *message);
 
 // report.c
 

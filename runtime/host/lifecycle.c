@@ -2,6 +2,7 @@
 #include "host/host.h"
 
 #include "value/external.h"
+#include "value/work.h"
 
 static bool are_parts_valid(const ges_host_config *config) {
     const ges_limits *limits = config->limits;
@@ -46,7 +47,11 @@ static void set_limits(ges_host *host, const ges_limits *given) {
     host->most_processed = (uint64_t)or_unlimited(limits->max_processed_events_per_run);
     host->longest_cascade = or_unlimited(limits->max_cascade_messages);
     host->handler_work = or_unlimited(limits->max_handler_work);
-    host->heap->work_limit = host->handler_work != GES_UNLIMITED ? host->handler_work : 0;
+    int64_t instruction_work = or_unlimited(limits->max_instruction_work);
+    int64_t pace = limits->max_frame_work_per_opcode;
+    host->longest_paced_budget = pace > 0 ? GES_UNLIMITED / pace : 0;
+    host->first_portion = ges_work_set_limits(host->heap, host->handler_work, instruction_work,
+                                              pace > 0 || instruction_work != GES_UNLIMITED);
     host->random.max_depth = (uint32_t)limits->max_random_scope_depth;
 
     // However scripts flood a host, they leave room for the engine's messages, and their timers room for the queue.
@@ -130,15 +135,17 @@ ges_status ges_host_create(const ges_host_config *config, ges_host **host) {
     if (!is_valid(config) || !ges_allocator_resolve(config->allocator, &allocator)) {
         return GES_ERROR_ARGUMENT;
     }
-    ges_host *made = ges_allocate_array(&allocator, 1, sizeof *made);
+    ges_heap *heap = ges_heap_open(&allocator);
+    ges_host *made = heap != NULL ? ges_allocate_array(&heap->allocator, 1, sizeof *made) : NULL;
     if (made == NULL) {
+        ges_heap_close(heap);
         return GES_ERROR_MEMORY;
     }
-    made->allocator = allocator;
-    made->heap = ges_heap_open(&allocator);
+    made->allocator = heap->allocator;
+    made->heap = heap;
     int64_t seed = config->has_seed ? config->seed : ges_platform_seed();
-    if (made->heap == NULL || !ges_router_open(made) ||
-        !ges_random_open(&made->random, &allocator, seed, config->random_sequence, config->random_sequence_count)) {
+    if (!ges_router_open(made) || !ges_random_open(&made->random, &made->allocator, seed, config->random_sequence,
+                                                   config->random_sequence_count)) {
         free_host(made);
         return GES_ERROR_MEMORY;
     }

@@ -1,27 +1,42 @@
 // Delivering messages: each to all of its recipients, one handler at a time.
 #include "host/host.h"
 #include "value/walk.h"
+#include "value/work.h"
 #include "vm/handler.h"
 
-GES_LOCAL_INLINE const ges_recipient *next_in_route(ges_dispatch *dispatch, bool by_name) {
+/// Counts work against the frame's share, and has the pump pause before the next handler once that is spent.
+static void charge_frame(ges_host *host, uint64_t units) {
+    host->heap->frame_work -= (int64_t)units;
+    host->stop |= host->heap->frame_work < 0;
+}
+
+/// The sender paid for its tags too, but perhaps many frames ago.
+static GES_NOINLINE bool passes_filter(ges_host *host, const ges_recipient *recipient) {
+    const ges_message *message = host->dispatch.delivery.message;
+    host->heap->frame_work -= (int64_t)(ges_tag_work(message) * recipient->filter_size + 1);
+    return ges_recipient_accepts(recipient, message);
+}
+
+GES_LOCAL_INLINE const ges_recipient *next_in_route(ges_host *host, bool by_name) {
+    ges_dispatch *dispatch = &host->dispatch;
     const ges_route *route = dispatch->delivery.routes[by_name];
     for (uint32_t *next = &dispatch->next[by_name]; *next < route->count; ++*next) {
         const ges_recipient *recipient = route->recipients[*next];
-        if (GES_LIKELY(recipient->filter_size == 0) || ges_recipient_accepts(recipient, dispatch->delivery.message)) {
+        if (GES_LIKELY(recipient->filter_size == 0) || passes_filter(host, recipient)) {
             return recipient;
         }
     }
     return NULL;
 }
 
-GES_LOCAL_INLINE const ges_recipient *next_recipient(ges_dispatch *dispatch) {
-    const ges_recipient *exact = next_in_route(dispatch, false);
-    const ges_recipient *named = next_in_route(dispatch, true);
+GES_LOCAL_INLINE const ges_recipient *next_recipient(ges_host *host) {
+    const ges_recipient *exact = next_in_route(host, false);
+    const ges_recipient *named = next_in_route(host, true);
     return named == NULL || (exact != NULL && ges_recipient_precedes(exact, named)) ? exact : named;
 }
 
 const ges_recipient *ges_host_next_recipient(ges_host *host) {
-    return next_recipient(&host->dispatch);
+    return next_recipient(host);
 }
 
 typedef void (*dispatch_callback)(void *user, const ges_message *message, const char *signature_id);
@@ -62,6 +77,7 @@ GES_LOCAL_INLINE bool went_wrong(const ges_host *host, const ges_heap *heap) {
 static GES_COLD void report_wrong(ges_host *host) {
     ges_random_leave(&host->random, HANDLER_BOUNDARY);
     ges_host_report_failure(host);
+    charge_frame(host, GES_REPORT_WORK);
 }
 
 GES_LOCAL_INLINE void run_native(ges_host *host, const ges_recipient *recipient, const ges_message *message) {
@@ -77,6 +93,13 @@ GES_LOCAL_INLINE void run_native(ges_host *host, const ges_recipient *recipient,
     }
 }
 
+/// Has the frame pay for a handler that has ended, and for the registers that are to be cleared after it.
+static GES_NOINLINE void settle_handler(ges_host *host) {
+    ges_work_settle(host->heap);
+    ges_work_reset(host->heap, host->handler_work, host->first_portion);
+    charge_frame(host, ges_register_work(host->vm.registers_used));
+}
+
 /// Begins a script handler that has its arguments, or resumes the paused one. False if it pauses.
 /// `unmade` bytes count as in use meanwhile.
 GES_LOCAL_INLINE bool run_script(ges_host *host, const ges_script_handler *script, bool resumes, int64_t unmade,
@@ -86,21 +109,26 @@ GES_LOCAL_INLINE bool run_script(ges_host *host, const ges_script_handler *scrip
     uint64_t *executed = &host->run.counters.executed;
     int64_t effort = (resumes ? dispatch->executed : 0) - (int64_t)*executed;
     ges_heap_start_meter(heap, host->ceilings[dispatch->delivery.flags & GES_DELIVERY_FROM_ENGINE], unmade,
-                         resumes ? dispatch->work_left : host->handler_work);
+                         resumes ? dispatch->work_left : host->first_portion);
     host->activity = GES_ACTIVITY_SCRIPT;
     bool ended = GES_UNLIKELY(resumes) ? ges_vm_go_on(&host->vm, budget, executed)
                                        : ges_vm_begin(&host->vm, script, budget, executed);
     host->activity = GES_ACTIVITY_HOST;
     heap = host->heap;
     effort += (int64_t)*executed;
-    int64_t work_left = heap->work_left;
-    ges_heap_stop_meter(heap, unmade);
     if (GES_UNLIKELY(!ended)) {
-        dispatch->work_left = work_left;
+        ges_work_settle(heap);
+        dispatch->work_left = heap->work_left;
         dispatch->executed = effort;
+        ges_heap_stop_meter(heap, unmade);
         return false;
     }
-    effort += host->handler_work - work_left;
+    if (GES_UNLIKELY(heap->work_left + heap->work_reserve != host->handler_work ||
+                     host->vm.registers_used > GES_FREE_REGISTERS)) {
+        effort += host->handler_work - heap->work_left - heap->work_reserve;
+        settle_handler(host);
+    }
+    ges_heap_stop_meter(heap, unmade);
     if (GES_UNLIKELY(effort >= GES_CASCADE_EFFORT) && dispatch->delivery.cascade != NULL) {
         dispatch->delivery.cascade->length += effort / GES_CASCADE_EFFORT;
     }
@@ -133,8 +161,9 @@ GES_LOCAL_INLINE bool deliver(ges_host *host, const ges_recipient *sole, int64_t
         const ges_recipient *recipient = sole != NULL ? NULL : dispatch->running;
         bool resumes = recipient != NULL;
         if (GES_LIKELY(!resumes)) {
-            recipient = sole != NULL ? sole : next_recipient(dispatch);
+            recipient = sole != NULL ? sole : next_recipient(host);
             if (sole == NULL && (recipient == NULL || GES_UNLIKELY(host->stop))) {
+                charge_frame(host, 0);
                 return recipient == NULL;
             }
             dispatch->next[sole != NULL ? 0 : recipient->by_name]++;
@@ -146,6 +175,10 @@ GES_LOCAL_INLINE bool deliver(ges_host *host, const ges_recipient *sole, int64_t
         }
         observe(host, sole != NULL ? NULL : host->observer.dispatch_completed);
         dispatch->running = NULL;
+        // The search for recipients stops the frame only now, so that every frame gets one further.
+        if (sole == NULL) {
+            charge_frame(host, 0);
+        }
     } while (sole == NULL);
     return true;
 }
@@ -160,6 +193,7 @@ void ges_host_abandon_handler(ges_host *host) {
         ges_fail_memory(host->heap);
         ges_random_leave(&host->random, HANDLER_BOUNDARY);
         ges_heap_clear_failure(host->heap);
+        ges_work_reset(host->heap, host->handler_work, host->first_portion);
         ges_vm_end(&host->vm);
         host->dispatch.running = NULL;
     }
@@ -289,7 +323,13 @@ GES_LOCAL_INLINE ges_status pump(ges_host *host, int64_t budget, bool stop, ges_
         return refuse_pump(budget <= 0 ? GES_ERROR_ARGUMENT : GES_ERROR_STATE, result);
     }
     begin_pump(host, budget, stop);
-    return finish_pump(host, result);
+    if (budget >= host->longest_paced_budget) {
+        return finish_pump(host, result);
+    }
+    host->heap->frame_work = GES_WORK_PORTION + budget * host->limits.max_frame_work_per_opcode;
+    ges_status status = finish_pump(host, result);
+    host->heap->frame_work = GES_UNLIMITED;
+    return status;
 }
 
 /// The script handler that a message would reach next and alone, if it can run without the message being made.

@@ -12,6 +12,7 @@
 
 enum {
     SHORT_WALK = 2048, ///< Work done before anything is remembered.
+    MEMO_WORK = 8,     ///< For looking two objects up in a table that may be far larger than the caches.
     SMALL_LEAF = 16    ///< Work that is cheaper to repeat than to remember.
 };
 
@@ -105,6 +106,9 @@ static const void *class_of(comparison *self, const void *object) {
 static verdict join(comparison *self, const ges_object *left, const ges_object *right) {
     if (!ges_may_recur(left) && !ges_may_recur(right)) {
         return UNDECIDED;
+    }
+    if (!ges_charge(self->heap, MEMO_WORK)) {
+        return DIFFERENT;
     }
     const void *left_class = class_of(self, left);
     const void *right_class = class_of(self, right);

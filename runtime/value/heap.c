@@ -1,4 +1,5 @@
 // A heap's life, and its latched failure.
+#include "base/atomic.h"
 #include "base/diagnostic.h"
 #include "value/pool.h"
 
@@ -24,20 +25,53 @@ static void start_heap(ges_heap *heap, const ges_allocator *allocator, bool shar
     *heap = (ges_heap){.room = GES_UNLIMITED,
                        .work_left = GES_UNLIMITED,
                        .shared = shared,
+                       .frame_work = GES_UNLIMITED,
                        .ceiling = GES_UNLIMITED,
-                       .allocator = *allocator};
+                       .allocator = *allocator,
+                       .source = *allocator,
+                       .holds = 1};
 }
 
 void ges_heap_begin(ges_heap *storage, const ges_allocator *allocator) {
     start_heap(storage, allocator, false);
 }
 
+static void *allocate_or_reclaim(void *user, size_t size) {
+    ges_heap *heap = user;
+    void *block = ges_allocate(&heap->source, size);
+    if (block == NULL && ges_pools_reclaim(heap)) {
+        block = ges_allocate(&heap->source, size);
+    }
+    if (block != NULL) {
+        ges_atomic_retain(&heap->holds);
+    }
+    return block;
+}
+
+static void let_go(ges_heap *heap) {
+    if (ges_atomic_release(&heap->holds)) {
+        ges_allocator source = heap->source;
+        ges_deallocate(&source, heap, sizeof *heap);
+    }
+}
+
+static void deallocate_and_let_go(void *user, void *block, size_t size) {
+    ges_deallocate(&((ges_heap *)user)->source, block, size);
+    let_go(user);
+}
+
 ges_heap *ges_heap_open(const ges_allocator *allocator) {
     ges_heap *heap = ges_allocate(allocator, sizeof *heap);
     if (heap != NULL) {
         start_heap(heap, allocator, false);
+        heap->allocator = (ges_allocator){sizeof heap->allocator, heap, allocate_or_reclaim, deallocate_and_let_go};
     }
     return heap;
+}
+
+static void free_heap(ges_heap *heap) {
+    ges_heap_end(heap);
+    let_go(heap);
 }
 
 void ges_heap_close(ges_heap *heap) {
@@ -46,7 +80,7 @@ void ges_heap_close(ges_heap *heap) {
     }
     heap->orphaned = true;
     if (ges_heap_used(heap) == 0) {
-        ges_heap_free(heap);
+        free_heap(heap);
     }
 }
 
@@ -62,13 +96,13 @@ ges_status ges_heap_create(const ges_allocator *allocator, ges_heap **heap) {
     if (*heap == NULL) {
         return GES_ERROR_MEMORY;
     }
-    (*heap)->shared = true;
+    start_heap(*heap, &resolved, true);
     return GES_OK;
 }
 
 void ges_heap_release(ges_heap *heap) {
     if (heap != NULL && heap->shared) {
-        ges_heap_free(heap);
+        free_heap(heap);
     }
 }
 
@@ -93,7 +127,7 @@ ges_allocator ges_allocator_of(ges_value value) {
         return allocator;
     }
     const ges_heap *heap = ges_heap_of(value.as.object);
-    return heap != NULL ? heap->allocator : ((const ges_shared_block *)ges_block_of(value.as.object))->allocator;
+    return heap != NULL ? heap->source : ((const ges_shared_block *)ges_block_of(value.as.object))->allocator;
 }
 
 void ges_fail_memory(ges_heap *heap) {
@@ -110,11 +144,6 @@ void ges_fail_limit(ges_heap *heap, const char *name, int64_t limit) {
 
 void ges_fail_bytes(ges_heap *heap) {
     ges_fail_limit(heap, "MaxMemoryBytes", heap->byte_limit != 0 ? heap->byte_limit : GES_LARGEST_OBJECT_BYTES);
-}
-
-void ges_fail_work(ges_heap *heap) {
-    heap->work_left = 0;
-    ges_fail_limit(heap, "MaxHandlerWork", heap->work_limit);
 }
 
 void ges_fail_with(ges_heap *heap, const ges_diagnostic *draft) {

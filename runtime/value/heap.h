@@ -33,6 +33,9 @@ typedef struct ges_failure {
     ges_diagnostic *fault; ///< Owned.
 } ges_failure;
 
+/// The count of a pooled object that is not in use. It is odd, unlike the link that a dying container has there.
+#define GES_FREE_MARK UINT32_MAX
+
 /// A pooled object that is not in use. It keeps its size class and block offset.
 typedef struct ges_free_object {
     ges_object object;
@@ -41,22 +44,33 @@ typedef struct ges_free_object {
 
 struct ges_heap {
     int64_t room;      ///< `ceiling` less the bytes in use.
-    int64_t work_left; ///< A unit is roughly one value visited, or 16 bytes touched.
+    int64_t work_left; ///< Of the current portion. A unit is roughly one value visited, or 16 bytes touched.
     ges_failure failure;
+    uint32_t overdrawn; ///< Not zero once the running instruction has used up the portion. See work.h.
     ges_free_object *free_objects[GES_SIZE_CLASS_COUNT];
 
     bool shared;
     bool metered;  ///< A handler is running, so the limits apply and failures stay latched for it.
     bool orphaned; ///< Its owner is gone, and the last object's release frees it.
     int64_t ceiling;
-    int64_t byte_limit; ///< 0 for none. What a stop reports, and what bounds the pools.
-    int64_t work_limit; ///< 0 for none.
+    int64_t byte_limit;       ///< 0 for none. What a stop reports, and what the pools are trimmed by.
+    int64_t work_limit;       ///< 0 for none.
+    int64_t instruction_work; ///< What an instruction may overdraw.
+    int64_t work_reserve;     ///< The handler's work beyond `work_left`.
+    int64_t work_mark;        ///< All that the handler had left when the frame last paid for it.
+    int64_t frame_work;       ///< What is left of the frame's share. The frame pauses once it is negative.
     uint64_t shape_serial;
+    /// For all that the heap's owner allocates. That of an opened heap has the pools give back what they do not use
+    /// when `source` refuses. Its blocks may outlive the heap, and be freed on any thread.
     ges_allocator allocator;
+    ges_allocator source;
+    uint32_t holds; ///< On an opened heap's own memory: the owner's, and one for each block of `allocator`.
 
     struct ges_block *blocks;
     struct ges_block *carving; ///< The block that new small objects are cut from.
     uint64_t reserved_bytes;
+    ges_free_object *gaps; ///< What the last trim found free in the blocks that it kept, to be cut for any class.
+    uint64_t cut_bytes;    ///< Given to a size class since the last trim.
 
     ges_container **interned; ///< See intern.h.
     size_t interned_capacity;
@@ -121,21 +135,24 @@ GES_COLD void ges_fail_with(ges_heap *heap, const ges_diagnostic *draft);
 /// Latches a run-time error with one of our codes.
 GES_COLD void ges_fail_fault(ges_heap *heap, const char *code, const char *message);
 GES_COLD void ges_fail_bytes(ges_heap *heap);
-GES_COLD void ges_fail_work(ges_heap *heap);
 void ges_heap_clear_failure(ges_heap *heap);
 /// Ends a public function: the latched failure as a status, with a fault's diagnostic if `error` is not NULL. The latch
 /// is cleared, except that a limit or lack of memory stays to stop a running handler.
 ges_status ges_heap_status(ges_heap *heap, ges_diagnostic **error);
 
+GES_COLD bool ges_charge_beyond_portion(ges_heap *heap, uint64_t units);
+
 /// Pays for work that is not constant, before or while doing it. False once the handler must stop.
 GES_FAST_INLINE bool ges_charge(ges_heap *heap, uint64_t units) {
     if (GES_UNLIKELY(units > (uint64_t)heap->work_left)) {
-        ges_fail_work(heap);
-        return false;
+        return ges_charge_beyond_portion(heap, units);
     }
     heap->work_left -= (int64_t)units;
     return true;
 }
+
+/// What an operation pays for each small object, if it makes many.
+#define GES_OBJECT_WORK 3
 
 /// Pays for reading or writing bytes.
 GES_INLINE bool ges_charge_bytes(ges_heap *heap, uint64_t bytes) {
@@ -214,6 +231,7 @@ GES_FAST_INLINE void ges_object_recycle(ges_heap *heap, ges_object *object) {
     ges_free_object *free_object = (ges_free_object *)object;
     size_t size_class = object->size_class;
     heap->room += ges_capacity_of(object);
+    object->references = GES_FREE_MARK;
     free_object->next = heap->free_objects[size_class];
     heap->free_objects[size_class] = free_object;
     GES_POISON(object, ges_capacity_of(object));

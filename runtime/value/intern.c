@@ -1,11 +1,11 @@
-// An open-addressed table, at most half full, in which no entry lies far from its home.
+// An open-addressed table, at most half full.
 #include "value/intern.h"
 
+#include "base/hash.h"
 #include "value/make.h"
 
 enum {
     FIRST_CAPACITY = 32,
-    NEIGHBOURHOOD = 32,
     SMALL_SHAPE_KEYS = 32,
     SMALL_SHAPE_BYTES = 1024
 };
@@ -40,15 +40,19 @@ static bool can_be_interned(ges_value value) {
     return ges_is_string(value) || value.header == GES_FORM_SHAPE || value.header == GES_FORM_HANDLER;
 }
 
-/// The entry of an object's sort and hash, else the free one that it could take, else NULL.
+/// Where the search for a hash starts. The table's address keeps a script from choosing texts that crowd one place.
+static size_t home_of(const ges_heap *heap, uint32_t hash) {
+    return (size_t)ges_hash_word((uintptr_t)heap->interned, hash) & (heap->interned_capacity - 1);
+}
+
+/// The entry of an object's sort and hash, else the free one that it could take.
 static ges_container **entry_for(const ges_heap *heap, const ges_container *object, uint32_t hash) {
-    for (size_t distance = 0; distance < NEIGHBOURHOOD; distance++) {
-        ges_container **entry = &heap->interned[(hash + distance) & (heap->interned_capacity - 1)];
+    for (size_t index = home_of(heap, hash);; index = (index + 1) & (heap->interned_capacity - 1)) {
+        ges_container **entry = &heap->interned[index];
         if (*entry == NULL || ((*entry)->extra == hash && sort_of(*entry) == sort_of(object))) {
             return entry;
         }
     }
-    return NULL;
 }
 
 static uint32_t hash_of(ges_value value) {
@@ -61,12 +65,12 @@ void *ges_intern_find(const ges_heap *heap, ges_value value) {
         return NULL;
     }
     ges_container *const *entry = entry_for(heap, value.as.object, hash_of(value));
-    return entry != NULL && *entry != NULL && same_content(*entry, value.as.object) ? *entry : NULL;
+    return *entry != NULL && same_content(*entry, value.as.object) ? *entry : NULL;
 }
 
 static void insert(ges_heap *heap, ges_container *object, uint32_t hash) {
     ges_container **entry = entry_for(heap, object, hash);
-    if (entry != NULL && *entry == NULL) {
+    if (*entry == NULL) {
         *entry = object;
         object->object.flags |= GES_OBJECT_INTERNED;
         heap->interned_count++;
@@ -105,6 +109,12 @@ ges_value ges_intern(ges_heap *heap, ges_value value) {
         ges_release(heap, value);
         return ges_retain(ges_of_object(value.header, known));
     }
+    if (!ges_is_string(value)) {
+        ges_container *names = value.as.object;
+        for (uint32_t index = 0; index < sort_of(names) + names->count; index++) {
+            names->slots[index] = ges_intern(heap, names->slots[index]);
+        }
+    }
     if (heap->interned_count < heap->interned_capacity / 2 || grow(heap)) {
         insert(heap, value.as.object, hash_of(value));
     }
@@ -124,18 +134,18 @@ bool ges_shape_is_small(const ges_shape *shape) {
 
 void ges_intern_forget(ges_heap *heap, ges_container *object) {
     size_t mask = heap->interned_capacity - 1;
-    size_t gap = object->extra & mask;
+    size_t gap = home_of(heap, object->extra);
     while (heap->interned[gap] != object) {
         gap = (gap + 1) & mask;
     }
     // A search stops at a free entry, so those that were placed past this one move back over it.
-    for (size_t distance = 1; distance < NEIGHBOURHOOD; distance++) {
+    for (size_t distance = 1;; distance++) {
         size_t index = (gap + distance) & mask;
         ges_container *entry = heap->interned[index];
         if (entry == NULL) {
             break;
         }
-        if (((index - entry->extra) & mask) >= distance) {
+        if (((index - home_of(heap, entry->extra)) & mask) >= distance) {
             heap->interned[gap] = entry;
             gap = index;
             distance = 0;

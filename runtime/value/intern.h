@@ -1,7 +1,8 @@
 // A local heap's table of constants, shapes and signatures, so that equal ones are usually one object.
 //
-// The table holds no references: an object leaves it when it dies. It only saves work, and gives up on a crowded
-// neighbourhood, so equal objects may still be distinct and colliding ones cost nothing extra.
+// The table holds no references: an object leaves it when it dies. It takes one object of each sort and hash, so equal
+// objects may still be distinct. Which are in it decides what is shared, and so what the byte limit counts. That must
+// not depend on the table's history, and a save records it. The texts of an interned shape or signature are interned.
 #ifndef GES_VALUE_INTERN_H
 #define GES_VALUE_INTERN_H
 

@@ -11,17 +11,17 @@ enum {
     FEW_ROLLS = 24
 };
 
-bool ges_list_grow(ges_heap *heap, ges_list **list, uint64_t capacity) {
+bool ges_list_resize(ges_heap *heap, ges_list **list, uint64_t capacity) {
     ges_list *old = *list;
-    ges_list *larger = ges_list_new(heap, capacity > old->count ? capacity : old->count);
-    if (larger == NULL) {
+    ges_list *moved = ges_list_new(heap, capacity > old->count ? capacity : old->count);
+    if (moved == NULL) {
         return false;
     }
-    memcpy(larger->items, old->items, old->count * sizeof(ges_value));
-    larger->count = old->count;
+    memcpy(moved->items, old->items, old->count * sizeof(ges_value));
+    moved->count = old->count;
     old->count = 0;
     ges_drop(heap, ges_of_list(old));
-    *list = larger;
+    *list = moved;
     return true;
 }
 

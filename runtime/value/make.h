@@ -97,18 +97,25 @@ GES_INLINE uint32_t ges_list_capacity(const ges_list *list) {
     return (uint32_t)((ges_capacity_of(&list->object) - sizeof *list) / sizeof(ges_value));
 }
 
+/// Whether a smaller size class would hold a list.
+GES_INLINE bool ges_list_is_loose(const ges_list *list) {
+    unsigned size_class = list->object.size_class;
+    return size_class != 0 && sizeof *list + list->count * sizeof(ges_value) <= ges_class_bytes(size_class - 1);
+}
+
 /// Adds an owned item to a list with room for it.
 GES_FAST_INLINE void ges_list_put(ges_list *list, ges_value item) {
     list->items[list->count++] = item;
 }
 
-/// Moves a list that nothing else holds into a larger object. On failure it stays as it is.
-bool ges_list_grow(ges_heap *heap, ges_list **list, uint64_t capacity);
+/// Moves a list that nothing else holds into an object of another size. On failure it stays as it is.
+bool ges_list_resize(ges_heap *heap, ges_list **list, uint64_t capacity);
 
-/// Adds an owned item to a list that nothing else holds, doubling it if it is full. On failure the item is released.
+/// Adds an owned item to a list that nothing else holds, doubling it if it is full, so it may end up loose. On failure
+/// the item is released.
 GES_FAST_INLINE bool ges_list_push(ges_heap *heap, ges_list **list, ges_value item) {
     if (GES_UNLIKELY((*list)->count == ges_list_capacity(*list)) &&
-        !ges_list_grow(heap, list, (uint64_t)(*list)->count * 2 + 7)) {
+        !ges_list_resize(heap, list, (uint64_t)(*list)->count * 2 + 7)) {
         ges_value_release(item);
         return false;
     }

@@ -163,7 +163,8 @@ bool ges_tags_from(ges_heap *heap, ges_value first, const ges_value *values, siz
     *tags = GES_NOTHING;
     ges_list *list = ges_list_new(heap, (uint64_t)ges_length_of(first) + count);
     bool valid = list != NULL && (ges_is_nothing(first) || add_tags(heap, &list, &first, 1)) &&
-                 add_tags(heap, &list, values, count) && (list->count < 2 || drop_repeats(heap, list));
+                 add_tags(heap, &list, values, count) && (list->count < 2 || drop_repeats(heap, list)) &&
+                 (!ges_list_is_loose(list) || ges_list_resize(heap, &list, 0));
     if (valid && list->count != 0) {
         *tags = ges_of_list(list);
     } else {

@@ -2,7 +2,8 @@
 //
 // Conventions inside the runtime: a ges_value argument is borrowed and a ges_value result is owned, unless a comment
 // says otherwise. Object sizes count against the byte limit, so they must be the same on every platform: objects hold
-// ges_value slots and fixed-width numbers, never bare pointers or size_t.
+// ges_value slots and fixed-width numbers, never bare pointers or size_t. They must also come back alike from a save,
+// so a finished value always lies in the smallest size class that holds it.
 #ifndef GES_VALUE_OBJECT_H
 #define GES_VALUE_OBJECT_H
 

@@ -1,12 +1,15 @@
 // Size classes, and the blocks that they are cut from.
 #include "value/pool.h"
 
+#include <string.h>
+
 #include "base/binary64.h"
 
 enum {
     FIRST_BLOCK_BYTES = 2048,
     LARGEST_BLOCK_BYTES = 64 * 1024,
     LARGEST_CARVED_BYTES = 1024,
+    SEARCHED_BYTES_PER_WORK = 64,
     POOL_SLACK_BYTES = 1024 * 1024
 };
 
@@ -21,82 +24,110 @@ static unsigned class_for(uint64_t size) {
 static void free_block(ges_heap *heap, ges_block *block) {
     heap->reserved_bytes -= block->size;
     GES_UNPOISON(block->objects, block->size);
-    ges_deallocate(&heap->allocator, block, sizeof *block + block->size);
+    ges_deallocate(&heap->source, block, sizeof *block + block->size);
 }
 
-static bool is_unused(const ges_block *block) {
-    return block->unused == block->carved;
+static ges_object *object_at(ges_block *block, uint32_t offset) {
+    return (ges_object *)(block->objects + offset / sizeof(uint64_t));
 }
 
-/// Gives back the blocks with no object in use. Without this, a script could fill one size class after another.
+static ges_object *cut_object(ges_block *block, uint32_t offset, unsigned size_class) {
+    ges_object *object = object_at(block, offset);
+    GES_UNPOISON(object, ges_class_bytes(size_class));
+    object->size_class = (uint8_t)size_class;
+    object->block_offset = (uint16_t)((uint64_t *)(void *)object - (uint64_t *)block);
+    return object;
+}
+
+/// Cuts a stretch of a block into free objects, of `size_class` for as long as those fit and then of smaller ones.
+/// They join `list`, or without one the lists of their classes.
+static void cut_free_objects(ges_heap *heap, ges_block *block, uint32_t start, uint32_t end, unsigned size_class,
+                             ges_free_object **list) {
+    for (; start < end; start += ges_class_bytes(size_class)) {
+        while (ges_class_bytes(size_class) > end - start) {
+            size_class--;
+        }
+        ges_free_object **joined = list != NULL ? list : &heap->free_objects[size_class];
+        ges_free_object *entry = (ges_free_object *)cut_object(block, start, size_class);
+        entry->object.references = GES_FREE_MARK;
+        entry->next = *joined;
+        *joined = entry;
+        GES_POISON(entry, ges_class_bytes(size_class));
+    }
+}
+
+/// Joins a block's free neighbours into gaps. False, with none listed, if no object in it is in use.
+static bool list_gaps(ges_heap *heap, ges_block *block) {
+    unsigned largest = class_for(LARGEST_CARVED_BYTES);
+    uint32_t free_from = 0;
+    for (uint32_t offset = 0; offset < block->carved;) {
+        const ges_object *object = object_at(block, offset);
+        GES_UNPOISON(object, sizeof *object);
+        uint32_t next = offset + ges_capacity_of(object);
+        if (object->references != GES_FREE_MARK) {
+            cut_free_objects(heap, block, free_from, offset, largest, &heap->gaps);
+            free_from = next;
+        }
+        offset = next;
+    }
+    if (free_from != 0) {
+        cut_free_objects(heap, block, free_from, block->carved, largest, &heap->gaps);
+    }
+    return free_from != 0;
+}
+
+/// Gives back the blocks with no object in use, and frees the gaps in the others for any size class. Without this, a
+/// script could fill one class after another.
 static void trim(ges_heap *heap) {
-    for (unsigned size_class = 0; size_class < GES_SIZE_CLASS_COUNT; size_class++) {
-        for (ges_free_object *entry = heap->free_objects[size_class]; entry != NULL; entry = entry->next) {
-            GES_UNPOISON(entry, sizeof *entry);
-            ((ges_block *)ges_block_of(&entry->object))->unused += ges_class_bytes(size_class);
-        }
-    }
-    for (unsigned size_class = 0; size_class < GES_SIZE_CLASS_COUNT; size_class++) {
-        for (ges_free_object **link = &heap->free_objects[size_class]; *link != NULL;) {
-            if (is_unused(ges_block_of(&(*link)->object))) {
-                *link = (*link)->next;
-            } else {
-                link = &(*link)->next;
-            }
-        }
-    }
+    heap->gaps = NULL;
+    memset(heap->free_objects, 0, sizeof heap->free_objects);
     for (ges_block **link = &heap->blocks; *link != NULL;) {
         ges_block *block = *link;
-        if (is_unused(block)) {
+        if (list_gaps(heap, block)) {
+            link = &block->next;
+        } else {
             *link = block->next;
             heap->carving = heap->carving == block ? NULL : heap->carving;
             free_block(heap, block);
-        } else {
-            block->unused = 0;
-            link = &block->next;
         }
     }
+    heap->cut_bytes = 0;
 }
 
-/// Keeps what a running script makes the pools hold within three times the byte limit, however it fragments them.
-static bool may_reserve(ges_heap *heap, uint32_t size) {
-    uint64_t limit = (uint64_t)heap->byte_limit;
-    if (!heap->metered || limit == 0 || (heap->reserved_bytes + size) / 3 <= limit + POOL_SLACK_BYTES) {
-        return true;
-    }
+bool ges_pools_reclaim(ges_heap *heap) {
+    uint64_t before = heap->reserved_bytes;
+    // A script can be refused time after time, so the frame pays for the search.
+    heap->frame_work -= (int64_t)(before / SEARCHED_BYTES_PER_WORK);
     trim(heap);
-    // Asking for a margin keeps trimming rare.
-    if ((heap->reserved_bytes + size) / 5 * 2 <= limit + POOL_SLACK_BYTES) {
-        return true;
-    }
-    ges_fail_bytes(heap);
-    return false;
+    return heap->reserved_bytes < before;
+}
+
+/// Whether the pools should be trimmed before they grow. Asking for a margin since the last time keeps that rare.
+static bool is_bloated(const ges_heap *heap, uint32_t more) {
+    uint64_t limit = (uint64_t)heap->byte_limit + POOL_SLACK_BYTES;
+    uint64_t reserved = heap->reserved_bytes + more;
+    return heap->byte_limit != 0 && reserved / 2 > limit && heap->cut_bytes + more > limit / 4;
 }
 
 static ges_block *add_block(ges_heap *heap, uint32_t size) {
-    if (!may_reserve(heap, size)) {
-        return NULL;
+    ges_block *block = ges_allocate(&heap->source, sizeof *block + size);
+    if (block != NULL) {
+        *block = (ges_block){heap, heap->blocks, size, 0};
+        GES_POISON(block->objects, size);
+        heap->blocks = block;
+        heap->reserved_bytes += size;
     }
-    ges_block *block = ges_allocate(&heap->allocator, sizeof *block + size);
-    if (block == NULL) {
-        ges_fail_memory(heap);
-        return NULL;
-    }
-    *block = (ges_block){heap, heap->blocks, size, 0, 0};
-    GES_POISON(block->objects, size);
-    heap->blocks = block;
-    heap->reserved_bytes += size;
     return block;
 }
 
-static ges_block *block_with_room(ges_heap *heap, uint32_t bytes) {
+static ges_block *block_with_room(ges_heap *heap, uint32_t bytes, uint32_t largest_block) {
     if (bytes > LARGEST_CARVED_BYTES) {
         return add_block(heap, bytes);
     }
     const ges_block *last = heap->carving;
     if (last == NULL || last->size - last->carved < bytes) {
         uint32_t size = last == NULL ? FIRST_BLOCK_BYTES : last->size * 2;
-        ges_block *block = add_block(heap, size < LARGEST_BLOCK_BYTES ? size : LARGEST_BLOCK_BYTES);
+        ges_block *block = add_block(heap, size < largest_block ? size : largest_block);
         if (block == NULL) {
             return NULL;
         }
@@ -105,24 +136,62 @@ static ges_block *block_with_room(ges_heap *heap, uint32_t bytes) {
     return heap->carving;
 }
 
-static ges_object *take_pooled(ges_heap *heap, unsigned size_class, unsigned flags) {
-    ges_object *object;
+GES_LOCAL_INLINE ges_object *reuse(ges_heap *heap, unsigned size_class) {
     ges_free_object *free_object = heap->free_objects[size_class];
     if (free_object != NULL) {
         GES_UNPOISON(free_object, ges_class_bytes(size_class));
         heap->free_objects[size_class] = free_object->next;
-        object = &free_object->object;
-    } else {
-        ges_block *block = block_with_room(heap, ges_class_bytes(size_class));
-        if (block == NULL) {
-            return NULL;
-        }
-        uint64_t *start = block->objects + block->carved / sizeof(uint64_t);
-        GES_UNPOISON(start, ges_class_bytes(size_class));
+    }
+    return (ges_object *)free_object;
+}
+
+/// An object from the memory that the pools have, or NULL.
+static ges_object *cut_from_gaps(ges_heap *heap, unsigned size_class) {
+    while (heap->free_objects[size_class] == NULL && heap->gaps != NULL &&
+           ges_class_bytes(size_class) <= LARGEST_CARVED_BYTES) {
+        ges_free_object *gap = heap->gaps;
+        GES_UNPOISON(gap, sizeof *gap);
+        heap->gaps = gap->next;
+        heap->cut_bytes += ges_capacity_of(&gap->object);
+        ges_block *block = ges_block_of(&gap->object);
+        uint32_t start = (uint32_t)((char *)gap - (char *)block->objects);
+        cut_free_objects(heap, block, start, start + ges_capacity_of(&gap->object), size_class, NULL);
+    }
+    return reuse(heap, size_class);
+}
+
+static ges_object *carve(ges_heap *heap, unsigned size_class, uint32_t largest_block) {
+    ges_object *object = cut_from_gaps(heap, size_class);
+    ges_block *block = object == NULL ? block_with_room(heap, ges_class_bytes(size_class), largest_block) : NULL;
+    if (block != NULL) {
+        object = cut_object(block, block->carved, size_class);
         block->carved += ges_class_bytes(size_class);
-        object = (ges_object *)start;
-        object->size_class = (uint8_t)size_class;
-        object->block_offset = (uint16_t)(start - (uint64_t *)block);
+        heap->cut_bytes += ges_class_bytes(size_class);
+    }
+    return object;
+}
+
+/// What the pools hold depends on all that has run before, so it is never a reason to stop a script.
+static GES_NOINLINE ges_object *take_new(ges_heap *heap, unsigned size_class) {
+    uint32_t bytes = ges_class_bytes(size_class);
+    if ((heap->gaps == NULL || bytes > LARGEST_CARVED_BYTES) && is_bloated(heap, bytes)) {
+        trim(heap);
+    }
+    ges_object *object = carve(heap, size_class, LARGEST_BLOCK_BYTES);
+    if (object == NULL && heap->blocks != NULL) {
+        (void)ges_pools_reclaim(heap);
+        object = carve(heap, size_class, FIRST_BLOCK_BYTES);
+    }
+    if (object == NULL) {
+        ges_fail_memory(heap);
+    }
+    return object;
+}
+
+static ges_object *take_pooled(ges_heap *heap, unsigned size_class, unsigned flags) {
+    ges_object *object = reuse(heap, size_class);
+    if (object == NULL && (object = take_new(heap, size_class)) == NULL) {
+        return NULL;
     }
     object->references = 1;
     object->flags = (uint8_t)flags;
@@ -184,10 +253,4 @@ void ges_heap_end(ges_heap *heap) {
         free_block(heap, block);
     }
     ges_deallocate(&heap->allocator, heap->interned, heap->interned_capacity * sizeof(ges_container *));
-}
-
-void ges_heap_free(ges_heap *heap) {
-    ges_allocator allocator = heap->allocator;
-    ges_heap_end(heap);
-    ges_deallocate(&allocator, heap, sizeof *heap);
 }

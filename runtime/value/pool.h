@@ -9,9 +9,8 @@
 typedef struct ges_block {
     ges_heap *heap;
     struct ges_block *next;
-    uint32_t size; ///< Of `objects`, as are the next two.
+    uint32_t size; ///< Of `objects`, as is the next.
     uint32_t carved;
-    uint32_t unused; ///< Counted only while trimming.
     _Alignas(8) uint64_t objects[];
 } ges_block;
 
@@ -30,7 +29,7 @@ GES_INLINE bool ges_is_in_heap(const ges_object *object, const ges_heap *heap) {
     return (object->flags & GES_OBJECT_SHARED) == 0 && ((const ges_block *)ges_block_of(object))->heap == heap;
 }
 
-/// Frees a local heap and its blocks, whatever is still in them.
-void ges_heap_free(ges_heap *heap);
+/// Gives back the blocks with no object in use, after the allocator has refused. False if there were none.
+bool ges_pools_reclaim(ges_heap *heap);
 
 #endif

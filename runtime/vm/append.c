@@ -1,12 +1,9 @@
-// Growing a text or list in place, when the only reference to it is about to die.
+// Growing a text or list in place, when the only reference to it is about to die. One that outgrows its size
+// class moves to the next. Classes widen geometrically, so that keeps a fold linear without any spare room.
 #include "vm/perform.h"
 
 #include "base/number_text.h"
-
-/// Below this a text grows only as needed: it is probably a short expression, not a fold.
-enum {
-    DOUBLING_FROM_BYTES = 64
-};
+#include "vm/collection/sequence.h"
 
 /// `right` may be `*left` itself, which must then stay as it is.
 GES_LOCAL_INLINE bool may_change(const ges_op *op, const ges_value *left, const ges_value *right) {
@@ -23,7 +20,7 @@ static ges_value join(ges_heap *heap, bool in_place, ges_value *left, ges_text t
         (void)ges_charge_bytes(heap, tail.length);
         (void)ges_take(left);
     } else {
-        joined = ges_string_new(heap, in_place && length >= DOUBLING_FROM_BYTES ? length * 2 : length, head->scalars);
+        joined = ges_string_new(heap, length, head->scalars);
         if (joined == NULL) {
             return GES_NOTHING;
         }
@@ -61,9 +58,9 @@ ges_value ges_append_text(ges_heap *heap, const ges_op *add, ges_value *left, co
 
 static ges_value append_items(ges_heap *heap, ges_value *left, const ges_value *items, uint32_t count) {
     ges_list *list = ges_list_of(ges_take(left));
-    bool appended = ges_charge(heap, count);
-    for (uint32_t index = 0; appended && index < count; index++) {
-        appended = ges_list_push(heap, &list, ges_retain(items[index]));
+    uint64_t needed = (uint64_t)list->count + count;
+    if (ges_charge(heap, count) && (needed <= ges_list_capacity(list) || ges_list_resize(heap, &list, needed))) {
+        ges_list_put_all(list, items, count);
     }
     return ges_of_list(list);
 }

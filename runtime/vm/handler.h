@@ -6,7 +6,7 @@
 
 typedef struct ges_fast_result {
     int64_t budget_left;
-    bool ended; ///< The handler has returned or failed. Otherwise the stepper goes on at `vm->address`.
+    bool ended; ///< The handler has returned or failed. Otherwise it goes on at `vm->step`, or else `vm->address`.
 } ges_fast_result;
 
 /// Runs from a step, with `fuel` the budget that is left after paying in advance.

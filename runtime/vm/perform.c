@@ -60,6 +60,7 @@ ges_value ges_perform_map(ges_heap *heap, const ges_op *op, const ges_value *reg
         }
     } else {
         // A key is repeated, and its last value wins.
+        (void)ges_charge(heap, op->list_count);
         for (unsigned index = 0; index < op->list_count; index++) {
             map->values[layout.slots[index]] = registers[op->list[index]];
         }
@@ -162,6 +163,7 @@ bool ges_perform(ges_vm *vm, const ges_op *op, ges_value *registers) {
     bool jumps = false;
     switch ((ges_action)op->action) {
     case GES_ACTION_CLEAR:
+        (void)ges_charge(heap, op->output_count / 16U);
         for (unsigned index = 0; index < op->output_count; index++) {
             ges_store(heap, &registers[op->outputs[index]], GES_NOTHING);
         }

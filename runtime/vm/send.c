@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "value/work.h"
+
 /// Rounds a time up to whole microseconds. False unless it is in seconds, not negative and representable.
 static bool to_microseconds(ges_value time, int64_t *microseconds) {
     if (time.header == GES_HEADER(GES_FORM_INTEGER, GES_UNIT_SECOND)) {
@@ -10,6 +12,11 @@ static bool to_microseconds(ges_value time, int64_t *microseconds) {
     }
     return time.header == GES_HEADER(GES_FORM_FLOAT, GES_UNIT_SECOND) && time.as.real > 0 &&
            ges_is_whole(ceil(time.as.real * 1e6), microseconds);
+}
+
+static GES_COLD void report_drop(ges_vm *vm, const char *code, const char *message) {
+    vm->env.report_drop(&vm->env, code, message);
+    (void)ges_charge(vm->env.heap, GES_REPORT_WORK);
 }
 
 /// The op's message with the tags of its `with` clause, or NULL if there is none to send.
@@ -28,8 +35,8 @@ static ges_message *compose(ges_vm *vm, const ges_op *op, const ges_value *regis
     }
     if (op->tag_count != 0 && !ges_tags_from(heap, GES_NOTHING, vm->operands, op->tag_count, &tags)) {
         if (!ges_failed(heap)) {
-            vm->env.report_drop(&vm->env, GES_CODE_RUNTIME_INVALID_TAG,
-                                "The message was not sent, because something after 'with' is not a tag.");
+            report_drop(vm, GES_CODE_RUNTIME_INVALID_TAG,
+                        "The message was not sent, because something after 'with' is not a tag.");
         }
         return NULL;
     }
@@ -56,8 +63,8 @@ bool ges_perform_send(ges_vm *vm, const ges_op *op, const ges_value *registers) 
     int64_t delay = 0;
     if ((opcode == GES_OP_EMIT_AFTER || opcode == GES_OP_PUBLISH_AFTER) &&
         !to_microseconds(registers[op->reads[op->read_count - 1]], &delay)) {
-        vm->env.report_drop(&vm->env, GES_CODE_RUNTIME_INVALID_DELAY,
-                            "The message was not sent, because its delay is not a finite time of 0s or more.");
+        report_drop(vm, GES_CODE_RUNTIME_INVALID_DELAY,
+                    "The message was not sent, because its delay is not a finite time of 0s or more.");
         return false;
     }
     ges_message *message = compose(vm, op, registers);

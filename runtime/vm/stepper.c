@@ -1,5 +1,6 @@
 #include "vm/stepper.h"
 
+#include "value/work.h"
 #include "vm/parse.h"
 #include "vm/perform.h"
 
@@ -94,6 +95,9 @@ static void begin_parse(ges_vm *vm, const ges_op *op) {
 }
 
 static void return_to_caller(ges_vm *vm, const ges_op *op) {
+    if (!ges_charge(vm->env.heap, ges_register_work(ges_frame_top(vm) - vm->base))) {
+        return;
+    }
     ges_value result = ges_leave_routine(vm, op);
     if (current_op(vm)->action == GES_ACTION_PARSE) {
         resume_parse(vm, result);

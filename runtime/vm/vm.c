@@ -1,4 +1,5 @@
 // A handler's run from its arguments to its end, shared out between the fast path and the stepper.
+#include "value/work.h"
 #include "vm/fast/step.h"
 #include "vm/perform.h"
 #include "vm/stepper.h"
@@ -38,6 +39,11 @@ static bool step_and_pay(ges_vm *vm, int64_t *left) {
     return running;
 }
 
+/// Whether the frame has had its share of work, as far as the last instruction tells.
+GES_LOCAL_INLINE bool must_pause(ges_heap *heap) {
+    return GES_UNLIKELY(heap->overdrawn) && !ges_work_renew(heap);
+}
+
 static void announce(const ges_vm *vm, ges_profile_phase phase) {
     if (vm->profiler->phase_starting != NULL) {
         vm->profiler->phase_starting(vm->handler->module->collector, phase);
@@ -59,7 +65,7 @@ static GES_NOINLINE bool run_profiled(ges_vm *vm, int64_t *left) {
             break;
         }
         announce(vm, GES_PROFILE_SLICE_CHECK);
-        if (*left == 0) {
+        if (must_pause(vm->env.heap) || *left == 0) {
             break;
         }
         announce(vm, GES_PROFILE_FETCH);
@@ -81,22 +87,28 @@ static GES_NOINLINE bool run_profiled(ges_vm *vm, int64_t *left) {
 
 GES_LOCAL_INLINE bool run(ges_vm *vm, int64_t *left) {
     const ges_fast_entry *entries = vm->handler->module->entries;
-    for (;;) {
-        const ges_fast_entry *entry = &entries[vm->address];
-        if (entry->step != NULL && entry->cost <= *left) {
-            ges_fast_result result = ges_run_fast(vm, entry->step, *left - entry->cost);
-            *left = result.budget_left;
+    bool tried_fast = false;
+    while (!must_pause(vm->env.heap)) {
+        // The stepper cannot take over in mid-routine. If the budget has shrunk since the pause, this overruns it.
+        bool goes_on = vm->step != NULL;
+        ges_fast_entry entry = goes_on ? (ges_fast_entry){vm->step, vm->step_cost} : entries[vm->address];
+        if (GES_UNLIKELY(goes_on) || (!tried_fast && entry.step != NULL && entry.cost <= *left)) {
+            int64_t paid = entry.cost > *left ? entry.cost : *left;
+            ges_fast_result result = ges_run_fast(vm, entry.step, paid - entry.cost);
+            *left -= paid - result.budget_left;
             if (result.ended) {
                 return false;
             }
-        }
-        if (*left == 0) {
+            tried_fast = true;
+        } else if (*left <= 0) {
             return true;
-        }
-        if (!step_and_pay(vm, left)) {
+        } else if (step_and_pay(vm, left)) {
+            tried_fast = false;
+        } else {
             return false;
         }
     }
+    return true;
 }
 
 bool ges_vm_go_on(ges_vm *vm, int64_t *budget, uint64_t *executed) {
@@ -108,9 +120,9 @@ bool ges_vm_go_on(ges_vm *vm, int64_t *budget, uint64_t *executed) {
     int64_t left = slice;
     bool running = GES_LIKELY(vm->profiler == NULL) ? run(vm, &left) : run_profiled(vm, &left);
     *executed += (uint64_t)(slice - left);
-    *budget -= slice - left;
+    *budget = *budget > slice - left ? *budget - (slice - left) : 0;
     vm->steps_left -= slice - left;
-    if (running && is_limited) {
+    if (running && is_limited && left == 0) {
         ges_fail_limit(vm->env.heap, "MaxExecutionSteps", vm->env.limits->max_execution_steps);
         return true;
     }

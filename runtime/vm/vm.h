@@ -67,8 +67,11 @@ typedef struct ges_vm {
     int64_t steps_left;
     int64_t step_allowance; ///< For each handler, as is the next.
     int64_t loop_allowance;
-    const struct ges_step *step; ///< The fast path's place, while it is inside a call that can report a limit.
-    uint8_t key_hints[256];      ///< Where the fast path last found a key, by its address and its map's shape.
+    /// The fast path's place, while it is inside a call that can report a limit, or where it goes on after an
+    /// instruction that overdrew its work.
+    struct ges_step *step;
+    int64_t step_cost;      ///< The budget to pay in advance for going on from there.
+    uint8_t key_hints[256]; ///< Where the fast path last found a key, by its address and its map's shape.
 } ges_vm;
 
 /// Frees the machine's stacks. No handler may be running.

@@ -88,7 +88,9 @@ static inline void fail_each_allocation(scenario run, void *user, bool shared) {
         heap->shared = shared;
         counter.fail_at = counter.allocations + ++attempt;
         ges_status status = run(heap, user);
-        assert_int_equal(status, counter.failed ? GES_ERROR_MEMORY : GES_OK);
+        // Pools try again.
+        bool recovered = !shared && status == GES_OK;
+        assert_int_equal(status, counter.failed && !recovered ? GES_ERROR_MEMORY : GES_OK);
         close_local(heap, &counter);
     } while (counter.failed);
     assert_true(attempt > 1);

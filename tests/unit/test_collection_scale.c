@@ -301,7 +301,8 @@ static void test_each_failed_allocation_leaks_nothing(void **state) {
         test.counter.fail_at = test.counter.allocations + attempt;
         build_everything(&test, list);
         failed = test.counter.failed;
-        assert_int_equal(heap->failure.kind, failed ? GES_FAILURE_MEMORY : GES_FAILURE_NONE);
+        // The pools try again, which may succeed.
+        assert_true(!ges_failed(heap) || (failed && heap->failure.kind == GES_FAILURE_MEMORY));
         ges_release(heap, list);
         fixture_close(&test);
     }

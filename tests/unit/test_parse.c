@@ -85,8 +85,9 @@ static size_t parse_failing_in_turn(const char *text, size_t length) {
         ges_value value;
         assert_ok(ges_heap_create(&counter.allocator, &heap));
         ges_status status = ges_value_parse(heap, text, length, &value);
-        assert_int_equal(status, counter.failed ? GES_ERROR_MEMORY : GES_OK);
-        assert_true(!counter.failed || ges_value_kind(value) == GES_KIND_NOTHING);
+        // The pools try again, which may succeed.
+        assert_true(status == GES_OK || (counter.failed && status == GES_ERROR_MEMORY));
+        assert_true(status == GES_OK || ges_value_kind(value) == GES_KIND_NOTHING);
         size_t items = ges_value_length(value);
         ges_value_release(value);
         ges_heap_release(heap);

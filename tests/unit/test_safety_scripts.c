@@ -145,7 +145,7 @@ static void our_limits_hold_with_the_others_off(void **state) {
         {"emit Out(:Range(1, 9223372036854775807) as :List)", BYTES},
         {"emit Out(:Range(1, 4000000000)[:shuffle])", BYTES},
         {"emit Out(:Range(1, 4000000000)[:select i => i])", BYTES},
-        {"let x be :Range(1, 700) as :List\nemit Out(x * x)", BYTES},
+        {"let x be :Range(1, 500) as :List\nemit Out(x * x)", BYTES},
         {"let x be :Range(1, 9223372036854775807)\nemit Out(x[:contains all x])", WORK},
         {"for i from 1 to 9223372036854775807 { emit Main(args: i) }", BYTES},
     };

@@ -59,7 +59,9 @@ typedef enum ges_saved_step {
     GES_SAVED_LIST = 20,
     GES_SAVED_SHAPE = 21,
     GES_SAVED_MAP = 22,
-    GES_SAVED_MESSAGE = 23
+    GES_SAVED_MESSAGE = 23,
+    GES_SAVED_INTERNED_TEXT = 24,
+    GES_SAVED_INTERNED_SHAPE = 25
 } ges_saved_step;
 
 GES_INLINE ges_standing ges_standing_of(const ges_registrant *registrant) {

@@ -53,14 +53,7 @@ static ges_value load_text(ges_save_reader *reader) {
     if (text.data == NULL || !ges_expect(reader, ges_utf8_is_valid(text.data, length), "a text")) {
         return GES_NOTHING;
     }
-    // A program's constant was most likely shared with it in the saved host too.
-    ges_value made = ges_of_string(reader->heap, GES_FORM_TEXT, text);
-    void *constant = ges_intern_find(reader->heap, made);
-    if (constant == NULL || constant == made.as.object) {
-        return made;
-    }
-    ges_release(reader->heap, made);
-    return ges_retain(ges_of_object(GES_FORM_TEXT, constant));
+    return ges_of_string(reader->heap, GES_FORM_TEXT, text);
 }
 
 static ges_value load_dice(ges_save_reader *reader) {
@@ -184,8 +177,7 @@ static ges_value make_shape(ges_save_reader *reader, const ges_value *parts, siz
     if (!ges_expect(reader, valid, "a map's shape")) {
         return GES_NOTHING;
     }
-    ges_value shape = ges_shape_from_sorted(reader->heap, parts[0], parts + 1, count);
-    return !ges_is_nothing(shape) && ges_shape_is_small(shape.as.object) ? ges_intern(reader->heap, shape) : shape;
+    return ges_shape_from_sorted(reader->heap, parts[0], parts + 1, count);
 }
 
 static ges_value make_map(ges_save_reader *reader, const ges_value *parts, size_t count) {
@@ -262,6 +254,8 @@ static ges_value run_step(ges_save_reader *reader, ges_saved_step step) {
     case GES_SAVED_VECTOR: return load_spatial(reader, GES_FORM_VECTOR);
     case GES_SAVED_POINT: return load_spatial(reader, GES_FORM_POINT);
     case GES_SAVED_TEXT: return load_text(reader);
+    case GES_SAVED_INTERNED_TEXT: return ges_intern(reader->heap, load_text(reader));
+    case GES_SAVED_INTERNED_SHAPE: return ges_intern(reader->heap, load_container(reader, GES_SAVED_SHAPE));
     case GES_SAVED_COORDINATES: return load_triple(reader, GES_FORM_VECTOR);
     case GES_SAVED_INTEGER_RANGE: return load_triple(reader, GES_FORM_INTEGER_RANGE);
     case GES_SAVED_FLOAT_RANGE: return load_triple(reader, GES_FORM_FLOAT_RANGE);
@@ -286,7 +280,7 @@ static bool reserve_one(ges_save_reader *reader, ges_values *values) {
 ges_message *ges_load_message(ges_save_reader *reader) {
     ges_values *stack = &reader->stack;
     while (reserve_one(reader, stack) && reserve_one(reader, &reader->objects)) {
-        ges_saved_step step = (ges_saved_step)ges_load_count(reader, GES_SAVED_MESSAGE);
+        ges_saved_step step = (ges_saved_step)ges_load_count(reader, GES_SAVED_INTERNED_SHAPE);
         if (step == GES_SAVED_END) {
             break;
         }

@@ -123,8 +123,11 @@ static void save_dice(ges_save_writer *writer, const ges_dice *dice) {
 /// What follows an object's parts.
 static void save_object(ges_save_writer *writer, ges_value value) {
     ges_form form = ges_form_of(value);
+    // What is shared decides what the byte limit counts, but is no part of a value.
+    bool is_interned = !writer->hashing && ges_is_counted(value) &&
+                       (((const ges_object *)value.as.object)->flags & GES_OBJECT_INTERNED) != 0;
     if (ges_is_string(value)) {
-        save_step(writer, GES_SAVED_TEXT);
+        save_step(writer, is_interned ? GES_SAVED_INTERNED_TEXT : GES_SAVED_TEXT);
         save_sized(writer, ges_text_of(value).data, ges_text_of(value).length);
     } else if (ges_is_spatial(value)) {
         save_step(writer, GES_SAVED_COORDINATES);
@@ -140,6 +143,7 @@ static void save_object(ges_save_writer *writer, ges_value value) {
         save_encoded(writer, value);
     } else {
         save_step(writer, form == GES_FORM_LIST      ? GES_SAVED_LIST
+                          : is_interned              ? GES_SAVED_INTERNED_SHAPE
                           : form == GES_FORM_SHAPE   ? GES_SAVED_SHAPE
                           : form == GES_FORM_MESSAGE ? GES_SAVED_MESSAGE
                                                      : GES_SAVED_MAP);

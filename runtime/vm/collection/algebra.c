@@ -142,7 +142,7 @@ ges_value ges_cartesian(ges_env *env, ges_value left, ges_value right) {
     const ges_list *inner = ges_list_of(right);
     uint64_t count = (uint64_t)outer->count * inner->count;
     // Each pair is a generated collection too.
-    bool allowed = ges_may_generate(env, count == 1 ? 2 : count) && ges_charge(env->heap, count * 2);
+    bool allowed = ges_may_generate(env, count == 1 ? 2 : count) && ges_charge(env->heap, count * GES_OBJECT_WORK);
     ges_list *pairs = allowed ? ges_list_new(env->heap, count) : NULL;
     for (uint32_t index = 0; pairs != NULL && index < count && !ges_failed(env->heap); index++) {
         ges_list_put(pairs,

@@ -33,7 +33,7 @@ static int64_t take_position(ges_heap *heap, int64_t *taken, uint32_t count, int
         }
     }
     // Moving a block is far cheaper than visiting as many values.
-    (void)ges_charge(heap, 1 + (count - below) / 16);
+    (void)ges_charge(heap, 1 + (count - below) / 64);
     memmove(taken + below + 1, taken + below, (count - below) * sizeof *taken);
     taken[below] = rank + below;
     return taken[below];
@@ -93,7 +93,7 @@ ges_value ges_take_weighted(ges_env *env, ges_value items, ges_value weights, ui
         count += usable[index] > 0 && count < wanted;
     }
     ges_list *chosen = ges_list_new(heap, count);
-    while (chosen != NULL && chosen->count < count && ges_charge(heap, 1 + length / 2)) {
+    while (chosen != NULL && chosen->count < count && ges_charge(heap, 1 + length / 8)) {
         ges_list_put(chosen, ges_retain(ges_list_of(items)->items[draw_weighted(env->random, usable, length)]));
     }
     ges_scratch_free(heap, usable);

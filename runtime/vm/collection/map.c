@@ -206,7 +206,7 @@ ges_value ges_pair_map(ges_heap *heap, ges_value shape, ges_value first, ges_val
 /// A list of maps of a pair's shape, which it takes over.
 static ges_value pair_maps(ges_heap *heap, ges_value shape, const ges_value *firsts, const ges_value *seconds,
                            uint32_t count) {
-    ges_list *list = ges_charge(heap, (uint64_t)count * 2) ? ges_list_new(heap, count) : NULL;
+    ges_list *list = ges_charge(heap, (uint64_t)count * GES_OBJECT_WORK) ? ges_list_new(heap, count) : NULL;
     for (uint32_t index = 0; list != NULL && index < count && !ges_failed(heap); index++) {
         ges_list_put(list, ges_pair_map(heap, shape, firsts[index], seconds[index]));
     }

@@ -177,7 +177,7 @@ static GES_NOINLINE ges_value trimmed(ges_heap *heap, ges_value draft) {
 
 ges_value ges_draft_finish(ges_heap *heap, ges_value draft) {
     ges_list *list = ges_list_of(draft);
-    if (ges_is_nothing(draft) || list->extra > list->count + list->count / 2 + 2) {
+    if (ges_is_nothing(draft) || ges_list_is_loose(list)) {
         return trimmed(heap, draft);
     }
     list->extra = 0;

@@ -97,7 +97,7 @@ bool ges_draft_grow(ges_heap *heap, ges_value *draft, int32_t limit);
 bool ges_draft_add(ges_heap *heap, ges_value *draft, ges_value item);
 /// The same for a draft that MaxGeneratedCollectionItems applies to.
 bool ges_draft_generate(ges_env *env, ges_value *draft, ges_value item);
-/// Takes over a draft and gives its list, without much spare capacity. Nothing after any failure.
+/// Takes over a draft and gives its list, in the size class that fits it. Nothing after any failure.
 ges_value ges_draft_finish(ges_heap *heap, ges_value draft);
 
 #endif

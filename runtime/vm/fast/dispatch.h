@@ -2,6 +2,7 @@
 #ifndef GES_VM_FAST_DISPATCH_H
 #define GES_VM_FAST_DISPATCH_H
 
+#include "value/work.h"
 #include "vm/fast/step.h"
 
 #if defined(__GNUC__) && !defined(GES_NO_COMPUTED_GOTO) && !defined(__wasm__)
@@ -97,13 +98,13 @@
         goto give_number;          \
     } while (0)
 
-/// Ends a step that may have latched a failure.
-#define GO_ON_UNLESS_FAILED()                 \
-    do {                                      \
-        if (GES_UNLIKELY(ges_failed(HEAP))) { \
-            goto failed;                      \
-        }                                     \
-        GO_ON();                              \
+/// Ends a step that may have latched a failure or overdrawn its work.
+#define GO_ON_UNLESS_FAILED()                              \
+    do {                                                   \
+        if (GES_UNLIKELY(ges_failed_or_overdrawn(HEAP))) { \
+            goto failed_or_overdrawn;                      \
+        }                                                  \
+        GO_ON();                                           \
     } while (0)
 
 #define GIVE_UNLESS_FAILED(value) \

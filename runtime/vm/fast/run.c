@@ -91,7 +91,12 @@ dispatch:
     perform_or_jump:
         vm->step = step;
         if (ges_perform(vm, OP, registers) && !ges_failed(HEAP)) {
-            JUMP(0);
+            TAKE_EDGE(0);
+            if (GES_UNLIKELY(HEAP->overdrawn)) {
+                vm->step_cost = step->node->cost_after + step->node->cost;
+                goto suspend;
+            }
+            RESUME();
         }
         GO_ON_UNLESS_FAILED();
 
@@ -126,9 +131,17 @@ out_of_fuel:
     vm->address = step->resume;
     return (ges_fast_result){fuel + vm->handler->module->entries[step->resume].cost, false};
 
-failed:
+failed_or_overdrawn:
+    if (ges_failed(HEAP)) {
+    failed:
+        vm->step = step;
+        return (ges_fast_result){fuel + step->node->cost_after + (HEAP->failure.kind != GES_FAILURE_LIMIT), true};
+    }
+    vm->step_cost = step->node->cost_after;
+    step++;
+suspend:
     vm->step = step;
-    return (ges_fast_result){fuel + step->node->cost_after + (HEAP->failure.kind != GES_FAILURE_LIMIT), true};
+    return (ges_fast_result){fuel + vm->step_cost, false};
 }
 
 void ges_thread_steps(ges_step *steps, size_t count) {

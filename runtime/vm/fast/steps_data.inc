@@ -98,6 +98,9 @@ STEP(EMIT): {
     if (GES_UNLIKELY(!vm->emit(vm, message))) {
         goto failed;
     }
+    if (GES_UNLIKELY(HEAP->overdrawn)) {
+        goto failed_or_overdrawn;
+    }
     GO_ON();
 }
 STEP(SEND): {

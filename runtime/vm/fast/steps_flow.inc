@@ -9,9 +9,9 @@ release_replaced:
     }
     GO_ON();
 give_unless_failed:
-    if (GES_UNLIKELY(ges_failed(HEAP))) {
+    if (GES_UNLIKELY(ges_failed_or_overdrawn(HEAP))) {
         ges_store(HEAP, OUT, given);
-        goto failed;
+        goto failed_or_overdrawn;
     }
     GIVE(given);
 STEP(LOAD):

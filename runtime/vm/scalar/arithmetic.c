@@ -94,7 +94,7 @@ static ges_value residue(ges_value left, ges_value right, bool floored) {
         int64_t rest = divisor == -1 ? 0 : ges_exact_of(left) % divisor;
         return ges_of_integer(floored && rest != 0 && (rest < 0) != (divisor < 0) ? rest + divisor : rest, unit);
     }
-    double rest = fmod(ges_real_of(left), modulus);
+    double rest = ges_fmod(ges_real_of(left), modulus);
     return ges_of_number(floored && rest != 0 && (rest < 0) != (modulus < 0) ? rest + modulus : rest, unit);
 }
 

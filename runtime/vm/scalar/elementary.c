@@ -29,7 +29,7 @@ static ges_value wrapped(ges_value angle) {
     if (isinf(ges_real_of(angle))) {
         return GES_NOTHING;
     }
-    double rest = ges_is_exact(angle) ? (double)(ges_exact_of(angle) % FULL_TURN) : fmod(angle.as.real, FULL_TURN);
+    double rest = ges_is_exact(angle) ? (double)(ges_exact_of(angle) % FULL_TURN) : ges_fmod(angle.as.real, FULL_TURN);
     double degrees = rest < 0 ? rest + FULL_TURN : rest;
     // A tiny negative angle rounds up to the full turn.
     return ges_of_number(degrees < FULL_TURN ? degrees : 0, GES_UNIT_DEGREE);

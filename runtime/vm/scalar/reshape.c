@@ -6,7 +6,8 @@
 #include "vm/scalar/families.h"
 
 static ges_value list_of_scalars(ges_heap *heap, const ges_string *string) {
-    ges_list *list = ges_list_new(heap, string->scalars);
+    ges_list *list =
+        ges_charge(heap, (uint64_t)string->scalars * GES_OBJECT_WORK) ? ges_list_new(heap, string->scalars) : NULL;
     const char *next = string->bytes;
     while (list != NULL && list->count < string->scalars && !ges_failed(heap)) {
         ges_text scalar = {next++, 1};
