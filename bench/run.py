@@ -32,7 +32,7 @@ def time_workload(build: Path, name: str, runs: int) -> Row:
     expected = script.with_suffix(".expected").read_text(encoding="utf-8")
     lua = str(script.with_suffix(".lua"))
     commands = [
-        [str(build / "bin/ges"), "run", "--quiet", "--max-messages", "100000000", str(script.with_suffix(".ges"))],
+        [str(build / "bin/ges"), "run", "--quiet", str(script.with_suffix(".ges"))],
         ["lua5.4", lua],
         ["luajit", "-joff", lua],
         ["luajit", lua],

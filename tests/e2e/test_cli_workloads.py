@@ -27,8 +27,7 @@ HOSTILE = {
 @pytest.mark.parametrize("name", sorted(path.stem for path in WORKLOADS.glob("*.ges")))
 def test_a_workload_prints_its_expected_output_from_a_binary(ges, name):
     ges("compile", WORKLOADS / f"{name}.ges", "-o", "workload.gesb")
-    # The events workload sends more than a million messages without a pause, which looks endless by default.
-    result = ges("run", "--quiet", *(["--max-cascade", "0"] if name == "events" else []), "workload.gesb")
+    result = ges("run", "--quiet", "workload.gesb")
     assert (result.stdout, result.stderr) == ((WORKLOADS / f"{name}.expected").read_text(encoding="utf-8"), "")
 
 
