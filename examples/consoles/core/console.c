@@ -78,6 +78,7 @@ static ges_status create_host(console *self, int64_t seed) {
     limits.max_queued_messages_per_run = 4096;
     limits.max_execution_steps = 50 * CONSOLE_OPCODES_PER_FRAME;
     limits.max_handler_work = 10000000;
+    limits.max_instruction_work = 500000;      // No frame can end inside one, and shellcade allows a callback 100 ms.
     limits.max_memory_bytes = 4 * 1024 * 1024; // With the pools' slack, well within shellcade's 32 MiB.
 
     ges_observer observer = GES_INIT(ges_observer);
@@ -240,11 +241,12 @@ void console_frame(console *self, int64_t microseconds) {
 
     // An input waits until the script has dealt with the one before, so that it carries the newest state.
     int64_t budget = CONSOLE_OPCODES_PER_FRAME;
+    int inputs = 0;
     bool can_take_input;
     do {
         ges_run_result result = GES_INIT(ges_run_result);
         check(self, ges_host_execute_frame(self->host, budget, &result));
         budget -= (int64_t)result.executed_opcodes;
         can_take_input = result.state != GES_RUN_PAUSED && budget > 0 && !self->stopped && !self->over;
-    } while (can_take_input && send_next_input(self));
+    } while (can_take_input && inputs++ < CONSOLE_INPUTS_PER_FRAME && send_next_input(self));
 }

@@ -11,6 +11,7 @@ enum {
     CONSOLE_SEATS = 2,
     CONSOLE_NAME_SIZE = 17,
     CONSOLE_WAITING_PRESSES = 32,
+    CONSOLE_INPUTS_PER_FRAME = 4, ///< Each is a pump of its own, with a new allowance of work.
     CONSOLE_OPCODES_PER_FRAME = 20000
 };
 

@@ -12,13 +12,14 @@ const HOSTS = [Gasm, Wasmcart, Shellcade];
 const outcome = ({ state }) => [state.videoHash, state.audioHash, state.log];
 
 const FAULTS = [
-    [6, /^probe\.ges\(\d+,\d+\): runtime\.limitReached: .*MaxLoopIterations/],
+    [6, /^probe\.ges\(\d+,\d+\): runtime\.limitReached: .*MaxExecutionSteps/],
     [7, /^probe\.ges\(\d+,\d+\): runtime\.limitReached: .*MaxMemoryBytes/],
     [8, /runtime\.limitReached: .*MaxQueuedMessagesPerRun/],
     [9, /^In Draw, 'color' must be a colour such as #red\.$/],
     [10, /^Nothing handles Draw\(x,y\)\.$/],
     [11, /^In Best, 'player' must be 1 or 2\.$/],
     [12, /^In Tone, 'hertz' must be a number\.$/],
+    [14, /^probe\.ges\(\d+,\d+\): runtime\.limitReached: .*MaxInstructionWork/],
 ];
 
 for (const Host of HOSTS) {
@@ -116,6 +117,13 @@ for (const Host of HOSTS) {
             assert.deepEqual([host.rows()[1].trim(), host.log], ['', []]);
             host.frames(20);
             assert.deepEqual([host.rows()[1].trim(), host.log], [String(5050 * 45150), ['1 #b']]);
+        });
+
+        test('so is a handler with few instructions and much work inside them', () => {
+            const host = trial(Host, 13);
+            assert.equal(host.rows()[1].trim(), '');
+            waitUntil(host, () => host.rows()[1].trim() !== '');
+            assert.deepEqual([host.rows()[1].trim(), host.log], [String(500 * 501 / 2), []]);
         });
 
         test("a delayed message follows the console's clock", () => {

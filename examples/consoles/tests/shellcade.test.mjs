@@ -176,6 +176,18 @@ test('the result leaves out a player who has gone', () => {
     assert.deepEqual(host.state.result.map(({ player, rank }) => [player, rank]), [[0, 1]]);
 });
 
+test('presses that waited for a long handler do not all run in one callback', () => {
+    const host = trial(Shellcade, 1);
+    const counts = [];
+    for (let press = 0; press < 12; press++) {
+        const earlier = host.log.length;
+        host.call('input', encodeInput(0, 1, 0, 2));
+        counts.push(host.log.length - earlier);
+    }
+    host.frames(3);
+    assert.deepEqual([Math.max(...counts), host.log.length], [4, 12]);
+});
+
 test('a fault is logged as an error and does not end the room', () => {
     const { state } = trial(Shellcade, 10);
     assert.deepEqual([state.errors, state.result], [['Nothing handles Draw(x,y).'], null]);
