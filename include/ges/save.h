@@ -9,7 +9,7 @@
 GES_BEGIN_DECLARATIONS
 
 /// The format version that this release writes. Every later release reads it.
-#define GES_SAVE_VERSION 1
+#define GES_SAVE_VERSION 2
 
 /// Stores every external value. Without one, a value is its type's name and its payload, which suits entity ids: the
 /// type is found again in the host's catalog. A type with `release_payload` needs a codec.

@@ -1,7 +1,11 @@
-// Taking back what is pending: an instance's deliveries, and what a failed initialization sent.
+// Taking back what is pending: what is for an instance or from it, and what a failed initialization sent.
+//
+// An instance goes without a pass over all that is pending. Each message is *kept* by one recipient that takes it, and
+// needs another look only when that one goes. The keeper is picked at random, so a message with n recipients expects
+// log n such looks. Sending does none of this: messages get their first keeper here.
 #include "host/host.h"
 
-static bool is_staged(void *user, const ges_delivery *delivery) {
+static bool is_staged(void *user, ges_delivery *delivery) {
     const ges_host *host = user;
     return delivery->stage == host->stage;
 }
@@ -16,60 +20,164 @@ void ges_host_discard_stage(ges_host *host) {
     }
 }
 
-/// Takes a registrant out of a route once, however many messages share it. True if it was there.
-static bool cancel_in_route(ges_registrant *registrant, ges_route *route) {
-    uint64_t visit = registrant->host->router.visits;
-    if (route->visit != visit) {
-        bool changed = ges_route_cancel(route, registrant);
-        route->visit = visit;
-        route->note = changed;
+typedef struct cancellation {
+    ges_host *host;
+    ges_instance *instance;
+    ges_parting why;
+} cancellation;
+
+/// A recipient of a message, other than those of the instance that goes, or NULL.
+static ges_recipient *find_keeper(const cancellation *self, const ges_delivery *delivery) {
+    ges_instance *initialized = delivery->route->initialized;
+    if (initialized != NULL) {
+        return initialized != self->instance ? initialized->registrant.recipients : NULL;
     }
-    return route->note != 0;
+    return ges_delivery_find_recipient(delivery);
 }
 
-static bool cancel_in_delivery(ges_registrant *registrant, const ges_delivery *delivery) {
-    bool changed = cancel_in_route(registrant, delivery->routes[0]);
-    return cancel_in_route(registrant, delivery->routes[1]) || changed;
+static void reroute(ges_heap *heap, ges_delivery *delivery, ges_route *route) {
+    ges_route *old = delivery->route;
+    delivery->route = ges_route_retain(route);
+    ges_route_release(heap, old);
 }
 
-static bool is_left_without_purpose(void *registrant, const ges_delivery *delivery) {
-    return cancel_in_delivery(registrant, delivery) && (delivery->flags & GES_DELIVERY_PUBLISH) == 0 &&
-           !ges_delivery_is_wanted(delivery);
+/// Decides about a message that has no recipient. True if it is to be dropped.
+static bool is_abandoned(const cancellation *self, ges_delivery *delivery, bool is_timer) {
+    ges_host *host = self->host;
+    if (delivery->route->topic == NULL) {
+        return delivery->route->initialized != NULL;
+    }
+    bool is_orphan = !ges_registrant_owns(&self->instance->registrant, delivery->owner) &&
+                     (self->why == GES_PARTING_REPLACED || (self->why == GES_PARTING_UNLOADED && is_timer));
+    ges_route *fallback = is_orphan ? ges_topic_route(host, host->router.fallback) : NULL;
+    ges_heap_clear_failure(host->heap);
+    const ges_message *message = delivery->message;
+    if (fallback != NULL && ges_route_find(fallback, ges_signature_of(message), message->tags, 0) != NULL) {
+        reroute(host->heap, delivery, fallback);
+        return false;
+    }
+    reroute(host->heap, delivery, host->router.nobody);
+    if ((delivery->flags & GES_DELIVERY_PUBLISH) != 0) {
+        return false;
+    }
+    delivery->flags |= GES_DELIVERY_ORPHAN;
+    return !is_orphan || self->why != GES_PARTING_REPLACED;
 }
 
-static void cancel_in_dispatch(ges_host *host, ges_registrant *registrant) {
-    ges_dispatch *dispatch = &host->dispatch;
-    const ges_recipient *running = dispatch->running;
+static bool is_abandoned_in_ring(void *self, ges_delivery *delivery) {
+    return find_keeper(self, delivery) == NULL && is_abandoned(self, delivery, false);
+}
+
+/// Finds a keeper for each message that lacks one, and removes those without any from their schedules.
+static void find_keepers(const cancellation *self, ges_queue *queue) {
+    while (queue->unkept != NULL) {
+        ges_timer *timer = GES_OWNER_OF(ges_timer, kept, ges_link_pop(&queue->unkept));
+        ges_recipient *keeper = find_keeper(self, &timer->delivery);
+        if (keeper != NULL) {
+            ges_link_push(&keeper->kept, &timer->kept);
+        } else {
+            ges_schedule_remove(timer->deadline == GES_PARKED ? &queue->parked : &queue->timers, timer);
+        }
+    }
+}
+
+/// Whether the instance sent a timer. A program that failed to replace another has its number, but not its list.
+static bool takes_back(const cancellation *self, const ges_timer *timer) {
+    return self->why != GES_PARTING_REPLACED && timer->deadline != GES_PARKED && timer->sent.place == NULL &&
+           timer->delivery.owner == self->instance->registrant.order;
+}
+
+/// Drops or puts back what was removed from a schedule of `count`. That may run the engine's hooks, so it goes in
+/// order.
+static void settle_removed(const cancellation *self, ges_schedule *schedule, size_t count) {
+    ges_queue *queue = &self->host->queue;
+    ges_schedule_sort_removed(schedule, count);
+    for (size_t place = schedule->count; place < count; place++) {
+        ges_timer *timer = ges_schedule_at(schedule, place);
+        if (takes_back(self, timer) || is_abandoned(self, &timer->delivery, timer->deadline != GES_PARKED)) {
+            ges_queue_drop_removed(queue, self->host->heap, timer);
+            continue;
+        }
+        ges_schedule_add(schedule, timer);
+        if (timer->delivery.route->topic != NULL) {
+            ges_link_push(&queue->unkept, &timer->kept);
+        }
+    }
+}
+
+static void cancel_in_queue(cancellation *self, bool was_addressed) {
+    ges_registrant *registrant = &self->instance->registrant;
+    ges_queue *queue = &self->host->queue;
+    bool is_parked = !was_addressed || ges_queue_park(queue, self->host->heap);
+    size_t parked_count = queue->parked.count;
+    size_t timer_count = queue->timers.count;
+    while (self->why != GES_PARTING_REPLACED && registrant->timers != NULL) {
+        ges_timer *timer = GES_OWNER_OF(ges_timer, sent, ges_link_pop(&registrant->timers));
+        ges_link_leave(&timer->kept);
+        ges_schedule_remove(&queue->timers, timer);
+    }
+    if (was_addressed) {
+        for (size_t index = 0; index < registrant->recipient_count; index++) {
+            ges_link_move_all(&registrant->recipients[index].kept, &queue->unkept);
+        }
+        find_keepers(self, queue);
+    }
+    settle_removed(self, &queue->parked, parked_count);
+    settle_removed(self, &queue->timers, timer_count);
+    if (!is_parked) {
+        ges_queue_filter_ring(queue, self->host->heap, is_abandoned_in_ring, self);
+    }
+}
+
+/// Where the current message is to go on. An heir begins with its first handler, unless the old program has begun.
+static ges_rank find_resumption(const cancellation *self, const ges_recipient *next) {
+    ges_dispatch probe = self->host->dispatch;
+    ges_rank rank = ges_rank_of(next);
+    if (next->registrant == &self->instance->registrant && probe.delivery.route->topic != NULL) {
+        ges_dispatch_seek(&probe, (ges_rank){rank.priority, rank.order, 0});
+        rank.index = ges_dispatch_peek(&probe) == next ? 0 : rank.index;
+    }
+    return rank;
+}
+
+static void end_paused_handler(ges_host *host, const ges_registrant *registrant) {
+    const ges_recipient *running = host->dispatch.running;
     if (running != NULL && running->registrant == registrant) {
         ges_host_abandon_handler(host);
         if (host->observer.dispatch_completed != NULL) {
-            host->observer.dispatch_completed(host->observer.user, dispatch->delivery.message, running->dispatch_id);
+            host->observer.dispatch_completed(host->observer.user, host->dispatch.delivery.message,
+                                              running->dispatch_id);
         }
-    }
-    for (size_t side = 0; side < 2; side++) {
-        const ges_route *route = dispatch->delivery.routes[side];
-        for (uint32_t index = dispatch->next[side]; index-- != 0;) {
-            dispatch->next[side] -= route->recipients[index]->registrant == registrant;
-        }
-    }
-    (void)cancel_in_delivery(registrant, &dispatch->delivery);
-    if (dispatch->running == NULL && ges_host_next_recipient(host) == NULL) {
-        ges_host_end_dispatch(host);
     }
 }
 
-void ges_host_cancel(ges_host *host, ges_instance *instance) {
+void ges_host_cancel(ges_host *host, ges_instance *instance, ges_parting why, ges_instance *heir) {
+    cancellation self = {host, instance, why};
     ges_registrant *registrant = &instance->registrant;
+    ges_dispatch *dispatch = &host->dispatch;
     ges_activity outer = ges_host_enter(host, GES_ACTIVITY_SEALED);
+    bool was_addressed = instance->start.state == GES_RUN_PENDING;
+    const ges_recipient *next = dispatch->delivery.message != NULL ? ges_dispatch_peek(dispatch) : NULL;
+    ges_rank resumption = next != NULL ? find_resumption(&self, next) : GES_LAST_RANK;
     (void)ges_registrant_detach(registrant);
     ges_outcome_cancel(&instance->start);
-    if (host->dispatch.initializing == instance) {
+    if (dispatch->initializing == instance) {
         ges_host_discard_stage(host);
+        resumption = GES_LAST_RANK;
     }
-    host->router.visits++;
-    if (host->dispatch.delivery.message != NULL) {
-        cancel_in_dispatch(host, registrant);
+    end_paused_handler(host, registrant);
+    if (heir != NULL) {
+        ges_registrant_succeed(&heir->registrant, registrant);
     }
-    ges_queue_filter(&host->queue, host->heap, is_left_without_purpose, registrant);
+    for (size_t index = 0; index < registrant->recipient_count; index++) {
+        was_addressed |= ges_recipient_erase(host, &registrant->recipients[index]);
+    }
+    if (dispatch->delivery.message != NULL) {
+        ges_dispatch_seek(dispatch, resumption);
+        if (dispatch->running == NULL && ges_dispatch_peek(dispatch) == NULL) {
+            ges_host_end_dispatch(host);
+        }
+    }
+    cancel_in_queue(&self, was_addressed);
     host->activity = outer;
 }

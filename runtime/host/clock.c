@@ -17,7 +17,7 @@ int64_t ges_host_now(ges_host *host) {
 /// A delayed publication goes out as it falls due, and takes a place in the ring only if something here wants it.
 static void release_due_publication(ges_host *host, ges_delivery *due) {
     ges_value message = ges_retain(ges_of_message(due->message));
-    bool is_wanted = ges_delivery_is_wanted(due);
+    bool is_wanted = ges_delivery_find_recipient(due) != NULL;
     bool is_taken = is_wanted || (due->flags & GES_DELIVERY_TAKEN) != 0;
     if (is_wanted) {
         due->flags = 0;
@@ -29,14 +29,21 @@ static void release_due_publication(ges_host *host, ges_delivery *due) {
     ges_release(host->heap, message);
 }
 
+static int64_t next_deadline(const ges_host *host) {
+    return ges_schedule_at(&host->queue.timers, 0)->deadline;
+}
+
 void ges_host_promote(ges_host *host) {
+    ges_queue *queue = &host->queue;
+    if (GES_UNLIKELY(queue->parked.count != 0)) {
+        ges_queue_unpark(queue, host->heap);
+    }
     // This runs between any two messages, so a deadline that is far off is not worth reading the exact time for.
-    if (ges_host_uses_system_clock(host) &&
-        ges_platform_recent_time() < host->queue.timers[0].deadline - GES_RECENT_TIME_LAG) {
+    if (queue->timers.count == 0 ||
+        (ges_host_uses_system_clock(host) && ges_platform_recent_time() < next_deadline(host) - GES_RECENT_TIME_LAG)) {
         return;
     }
-    ges_queue *queue = &host->queue;
-    for (int64_t now = ges_host_now(host); queue->timer_count != 0 && queue->timers[0].deadline <= now;) {
+    for (int64_t now = ges_host_now(host); queue->timers.count != 0 && next_deadline(host) <= now;) {
         ges_delivery due = ges_queue_take_timer(queue, host->heap);
         if ((due.flags & GES_DELIVERY_PUBLISH) != 0) {
             release_due_publication(host, &due);
@@ -68,9 +75,8 @@ static bool give_span(bool present, int64_t span, int64_t *microseconds) {
 }
 
 bool ges_host_next_message_delay(const ges_host *host, int64_t *microseconds) {
-    bool present = host != NULL && host->queue.timer_count != 0;
-    return give_span(present, present ? host->queue.timers[0].deadline - ges_host_now((ges_host *)host) : 0,
-                     microseconds);
+    bool present = host != NULL && host->queue.timers.count != 0;
+    return give_span(present, present ? next_deadline(host) - ges_host_now((ges_host *)host) : 0, microseconds);
 }
 
 bool ges_host_idle_duration(const ges_host *host, int64_t *microseconds) {

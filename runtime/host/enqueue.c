@@ -5,41 +5,64 @@ static bool is_resolved(const ges_host *host, const ges_signature *signature) {
     return (signature->route.header & ~(uint64_t)GES_STAMP_PICKY) == host->router.stamp;
 }
 
-uint64_t ges_tag_work(const ges_message *message) {
+// This must not depend on which tag a handler is filed under, since a restore may change that. So scripts pay for every
+// filter of theirs. The engine may have one for each entity, and a message meets few of those.
+uint64_t ges_filter_work(const ges_message *message, const ges_topic *topic) {
+    enum {
+        MOST_NATIVE_TAGS = 16
+    };
+    if (topic == NULL || (topic->filter_sizes[0] | topic->filter_sizes[1]) == 0) {
+        return 0;
+    }
+    uint64_t size = topic->filter_sizes[1] +
+                    (topic->filter_sizes[0] < MOST_NATIVE_TAGS ? topic->filter_sizes[0] : MOST_NATIVE_TAGS);
     uint64_t work = 0;
     for (int64_t index = 0; index < ges_length_of(message->tags); index++) {
         work += 1 + ges_string_of(ges_list_of(message->tags)->items[index])->length / 16;
     }
-    return work;
+    return (work | size) <= INT32_MAX ? work * size : GES_UNLIMITED;
 }
 
 /// Pays for matching a message's tags, now and again when it is delivered.
-static bool charge_filtering(ges_heap *heap, const ges_message *message, uint64_t filter_size) {
-    if (filter_size == 0 || ges_is_nothing(message->tags) || !heap->metered) {
-        return true;
-    }
-    uint64_t work = ges_tag_work(message);
-    return ges_charge(heap, (work | filter_size) <= UINT32_MAX ? work * filter_size : GES_UNLIMITED);
+static bool charge_filtering(ges_host *host, const ges_message *message, const ges_topic *topic) {
+    return ges_is_nothing(message->tags) || !host->heap->metered ||
+           ges_charge(host->heap, ges_filter_work(message, topic) + ges_filter_work(message, host->router.fallback));
 }
 
-ges_admission ges_host_address(ges_host *host, const ges_message *message, ges_route *routes[2]) {
+/// Whether a message's own route takes it. Its signature knows the answer for no tags, which a sole handler ignores.
+static bool is_wanted(const ges_host *host, const ges_route *route, const ges_message *message) {
+    const ges_signature *signature = ges_signature_of(message);
+    return ges_is_nothing(message->tags) || route->sole != NULL
+               ? ges_host_hears(host, signature)
+               : ges_route_find(route, signature, message->tags, 0) != NULL;
+}
+
+ges_admission ges_host_address(ges_host *host, const ges_message *message, ges_route **route) {
     ges_signature *signature = ges_signature_of(message);
-    const ges_audience *audience =
-        is_resolved(host, signature) ? signature->route.as.object : ges_router_resolve(host, signature);
-    if (audience == NULL || !charge_filtering(host->heap, message,
-                                              audience->exact->filter_size + audience->named->filter_size +
-                                                  audience->fallback->filter_size)) {
+    *route = is_resolved(host, signature) ? signature->route.as.object : ges_router_resolve(host, signature);
+    if (*route == NULL || !charge_filtering(host, message, (*route)->topic)) {
         return GES_FAILED;
     }
-    if (ges_route_accepts(audience->exact, message) || ges_route_accepts(audience->named, message)) {
-        routes[0] = audience->exact;
-        routes[1] = audience->named;
+    if (is_wanted(host, *route, message)) {
         return GES_ADMITTED;
     }
-    bool falls_back = ges_route_accepts(audience->fallback, message);
-    routes[0] = host->router.nobody;
-    routes[1] = falls_back ? audience->fallback : host->router.nobody;
+    ges_route *fallback = ges_topic_route(host, host->router.fallback);
+    if (fallback == NULL) {
+        return GES_FAILED;
+    }
+    bool falls_back = ges_route_find(fallback, signature, message->tags, 0) != NULL;
+    *route = falls_back ? fallback : host->router.nobody;
     return falls_back ? GES_ADMITTED : GES_UNWANTED;
+}
+
+ges_admission ges_host_schedule(ges_host *host, ges_message *message, ges_route *route, ges_posting how) {
+    ges_registrant *sender = host->dispatch.running->registrant;
+    ges_delivery *entry = ges_queue_schedule(&host->queue, host->heap, how.deadline, sender);
+    if (entry == NULL) {
+        return GES_FAILED;
+    }
+    *entry = (ges_delivery){message, ges_route_retain(route), NULL, sender->order, how.flags, how.stage};
+    return GES_ADMITTED;
 }
 
 ges_admission ges_host_make_place(ges_host *host, bool is_timer) {
@@ -57,7 +80,7 @@ ges_admission ges_host_make_place(ges_host *host, bool is_timer) {
         return GES_FAILED;
     }
     size_t places = queue->capacity < host->most_pending ? queue->capacity : host->most_pending;
-    queue->sure_places = places - queue->timer_count;
+    queue->sure_places = places - queue->aside_count;
     return GES_ADMITTED;
 }
 

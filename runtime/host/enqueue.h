@@ -24,10 +24,20 @@ typedef struct ges_posting {
     int64_t deadline;
 } ges_posting;
 
-/// Finds the routes that a message would capture, without retaining them. It is admitted, unwanted or has failed.
-ges_admission ges_host_address(ges_host *host, const ges_message *message, ges_route *routes[2]);
+/// Finds the route that a message would capture, without retaining it. It is admitted, unwanted or has failed.
+ges_admission ges_host_address(ges_host *host, const ges_message *message, ges_route **route);
 /// Makes room for one more message or timer, if the limits allow.
 ges_admission ges_host_make_place(ges_host *host, bool is_timer);
+
+/// Makes a timer, for which there is a place, as the running handler's.
+ges_admission ges_host_schedule(ges_host *host, ges_message *message, ges_route *route, ges_posting how);
+
+/// What a handler sends at once has the current message's owner, if the handler is that owner's.
+GES_INLINE uint64_t ges_host_owner_of_sends(const ges_host *host) {
+    uint64_t owner = host->dispatch.delivery.owner;
+    const ges_recipient *running = host->dispatch.running;
+    return GES_UNLIKELY(owner != 0) && (running == NULL || running->registrant->order != owner) ? 0 : owner;
+}
 
 /// Counts a message in the cascade of the one being delivered, and gives it a reference to that.
 GES_INLINE ges_admission ges_host_join_cascade(ges_host *host, ges_cascade **joined) {
@@ -52,21 +62,17 @@ GES_INLINE ges_admission ges_host_enqueue(ges_host *host, ges_message *message, 
     const ges_signature *signature = ges_signature_of(message);
     bool is_timer = how.deadline != GES_AT_ONCE;
     ges_admission answer = GES_ADMITTED;
-    ges_route *exact;
-    ges_route *named;
+    ges_route *route;
     if (GES_LIKELY(ges_is_nothing(message->tags) && ges_host_hears(host, signature))) {
-        const ges_audience *audience = signature->route.as.object;
-        exact = audience->exact;
-        named = audience->named;
+        route = signature->route.as.object;
     } else {
-        ges_route *routes[2];
-        answer = ges_host_address(host, message, routes);
+        ges_route *found;
+        answer = ges_host_address(host, message, &found);
         // A delayed publication is kept for the sink even if nothing here wants it.
         if (answer == GES_FAILED || (answer == GES_UNWANTED && (how.flags & GES_DELIVERY_PUBLISH) == 0)) {
             return answer;
         }
-        exact = routes[0];
-        named = routes[1];
+        route = found;
     }
     if (GES_UNLIKELY(is_timer || queue->count >= queue->sure_places || host->heap->room < GES_PLACE_BYTES) &&
         (answer = ges_host_make_place(host, is_timer)) != GES_ADMITTED) {
@@ -76,9 +82,12 @@ GES_INLINE ges_admission ges_host_enqueue(ges_host *host, ges_message *message, 
     if (how.cascades && GES_UNLIKELY((answer = ges_host_join_cascade(host, &cascade)) != GES_ADMITTED)) {
         return answer;
     }
-    ges_delivery *entry =
-        is_timer ? ges_queue_schedule(queue, host->heap, how.deadline) : ges_queue_append(queue, host->heap);
-    *entry = (ges_delivery){message, {ges_route_retain(exact), ges_route_retain(named)}, cascade, how.flags, how.stage};
+    if (is_timer) {
+        return ges_host_schedule(host, message, route, how);
+    }
+    uint64_t owner = how.cascades ? ges_host_owner_of_sends(host) : 0;
+    *ges_queue_append(queue, host->heap) =
+        (ges_delivery){message, ges_route_retain(route), cascade, owner, how.flags, how.stage};
     return GES_ADMITTED;
 }
 

@@ -2,6 +2,7 @@
 #ifndef GES_HOST_HOST_H
 #define GES_HOST_HOST_H
 
+#include "host/dispatch.h"
 #include "host/platform.h"
 #include "host/queue.h"
 #include "value/pool.h"
@@ -15,16 +16,6 @@ typedef enum ges_activity {
     GES_ACTIVITY_HOST,   ///< The host's, a sink or a destroy hook. Down to here, all may send, subscribe and detach.
     GES_ACTIVITY_SEALED  ///< An observer, a clock, a codec, or anything while the host's state is in flux.
 } ges_activity;
-
-/// The message being delivered.
-typedef struct ges_dispatch {
-    ges_delivery delivery;        ///< Its message is NULL when there is none.
-    uint32_t next[2];             ///< The position in each route.
-    const ges_recipient *running; ///< NULL between handlers.
-    int64_t work_left;            ///< Of a paused script handler.
-    int64_t executed;             ///< By a paused script handler.
-    ges_instance *initializing;   ///< The instance whose initialization this is, or NULL.
-} ges_dispatch;
 
 /// The idle time of a host that has work, or is not ready.
 #define GES_NOT_IDLE INT64_MIN
@@ -103,7 +94,7 @@ GES_INLINE bool ges_host_has_work(const ges_host *host) {
            ges_queue_pending(&host->queue) != 0;
 }
 
-/// Whether a local signature has its audience at hand, and that takes a message without tags.
+/// Whether a local signature has its route at hand, and that takes a message without tags.
 GES_INLINE bool ges_host_hears(const ges_host *host, const ges_signature *signature) {
     return signature->route.header == host->router.stamp;
 }
@@ -133,7 +124,7 @@ void ges_host_tidy(ges_host *host);
 // clock.c
 
 int64_t ges_host_now(ges_host *host);
-/// Moves the timers that are due into the ring, and publishes those that are for the sink. There must be some timer.
+/// Moves what is parked and the timers that are due into the ring, and publishes those that are for the sink.
 void ges_host_promote(ges_host *host);
 /// How long the idle phase has lasted. There must be one.
 int64_t ges_host_idle_span(const ges_host *host, int64_t now);
@@ -172,8 +163,8 @@ ges_publish_result ges_host_release_publication(ges_host *host, const ges_messag
 
 // enqueue.c
 
-/// The work of matching a message's tags against one tag of a filter.
-uint64_t ges_tag_work(const ges_message *message);
+/// The work of matching a message's tags against the filters of a topic, which may be NULL.
+uint64_t ges_filter_work(const ges_message *message, const ges_topic *topic);
 
 // report.c
 
@@ -182,6 +173,8 @@ uint64_t ges_tag_work(const ges_message *message);
 // These three record what went wrong without ending a handler, and tell the observer.
 GES_COLD void ges_host_note_limit(ges_host *host, const char *name, int64_t limit);
 GES_COLD void ges_host_note_error(ges_host *host, const char *code, const char *message);
+/// Reports the current message, which a replacement left without a recipient.
+GES_COLD void ges_host_note_orphan(ges_host *host);
 /// The machine's `report_drop`.
 GES_COLD void ges_host_note_drop(ges_env *env, const char *code, const char *message);
 /// Takes the running handler's failure off the heap, records it and tells the observer.
@@ -195,8 +188,6 @@ GES_COLD void ges_host_renew_outcome(ges_host *host);
 /// Runs the handlers of the current message for as long as `*budget` lasts and nothing stops the pump. True once none
 /// is left; the caller then ends the dispatch.
 bool ges_host_deliver(ges_host *host, int64_t *budget);
-/// The current message's next recipient, or NULL.
-const ges_recipient *ges_host_next_recipient(ges_host *host);
 /// Drops the paused handler, without a word to the observer.
 void ges_host_abandon_handler(ges_host *host);
 /// Releases the current message.
@@ -207,8 +198,6 @@ void ges_host_end_dispatch(ges_host *host);
 /// Makes the delivery for an instance's initialization handlers, with a NULL message if it has none. False after a
 /// latched failure.
 bool ges_instance_initialization(ges_instance *instance, ges_delivery *delivery);
-/// The instance that such a delivery is for.
-ges_instance *ges_initialized_by(const ges_delivery *delivery);
 /// Marks the sends from now on as those of the current message, which is an initialization.
 void ges_host_begin_initialization(ges_host *host);
 /// ges_host_deliver for the initialization of a program loaded after the start, with its consequences.
@@ -222,7 +211,14 @@ void ges_host_commit_stage(ges_host *host);
 
 /// Drops the staged outputs.
 void ges_host_discard_stage(ges_host *host);
-/// Detaches an instance and takes it out of every pending message.
-void ges_host_cancel(ges_host *host, ges_instance *instance);
+
+typedef enum ges_parting {
+    GES_PARTING_FAILED,   ///< All that was only for it is dropped.
+    GES_PARTING_UNLOADED, ///< So are the timers that it sent, but those of others go to `undeliverable`.
+    GES_PARTING_REPLACED  ///< Only its own work is dropped. The rest goes to its heir, or is reported.
+} ges_parting;
+
+/// Detaches an instance and takes it out of every pending message. `heir` is attached, or NULL unless it is replaced.
+void ges_host_cancel(ges_host *host, ges_instance *instance, ges_parting why, ges_instance *heir);
 
 #endif

@@ -3,6 +3,11 @@
 
 #include "base/names.h"
 
+/// What linking an instruction counts against the byte limit, on every platform.
+enum {
+    INSTRUCTION_BYTES = 64
+};
+
 static bool register_handlers(ges_host *host, ges_instance *instance, const ges_script_handler *handlers) {
     for (size_t index = 0; index < instance->registrant.recipient_count; index++) {
         const ges_script_handler *handler = &handlers[index];
@@ -11,13 +16,14 @@ static bool register_handlers(ges_host *host, ges_instance *instance, const ges_
         recipient->script = handler;
         if (ges_text_is(key, "initialization()")) {
             recipient->dispatch_id = key.data;
-        } else if (ges_topic_claim(host, recipient, key, handler->by_name)) {
+        } else if (ges_topic_join(host, recipient, ges_text_of(handler->signature->name),
+                                  handler->by_name ? NULL : handler->signature)) {
             ges_recipient_filter(recipient, handler->required_tags, handler->excluded_tags);
         } else {
             return false;
         }
     }
-    return true;
+    return ges_registrant_prepare(&instance->registrant);
 }
 
 /// Links a program into a detached instance with a capture for the caller to drop, and prepares its initialization.
@@ -38,6 +44,7 @@ static ges_status link_instance(ges_host *host, const ges_program *program, int3
     }
     instance->program = ges_program_keep(program);
     instance->module = module;
+    ges_registrant_charge(&instance->registrant, (int64_t)program->image.instruction_count * INSTRUCTION_BYTES);
     instance->start.state = GES_RUN_PENDING;
     if (!register_handlers(host, instance, handlers) || !ges_instance_initialization(instance, initialization)) {
         ges_heap_clear_failure(host->heap);
@@ -131,9 +138,9 @@ static ges_status check_outside_callbacks(const ges_instance *instance) {
 
 ges_status ges_instance_unload(ges_instance *instance) {
     ges_status status = check_outside_callbacks(instance);
-    if (status == GES_OK && instance->registrant.captures != 0) {
+    if (status == GES_OK) {
         ges_host *host = instance->registrant.host;
-        ges_host_cancel(host, instance);
+        ges_host_cancel(host, instance, GES_PARTING_UNLOADED, NULL);
         ges_host_tidy(host);
     }
     return status;
@@ -152,6 +159,7 @@ static void swap_contents(ges_instance *first, ges_instance *second) {
     GES_SWAP(ges_outcome, first->start, second->start);
     GES_SWAP(bool, first->registrant.attached, second->registrant.attached);
     GES_SWAP(size_t, first->registrant.captures, second->registrant.captures);
+    GES_SWAP(int64_t, first->registrant.bytes, second->registrant.bytes);
     GES_SWAP(ges_recipient *, first->registrant.recipients, second->registrant.recipients);
     GES_SWAP(size_t, first->registrant.recipient_count, second->registrant.recipient_count);
     claim_recipients(&first->registrant);
@@ -159,24 +167,26 @@ static void swap_contents(ges_instance *first, ges_instance *second) {
 }
 
 /// Lets `fresh` initialize in the place of `old`, and keeps whichever is to go on in `old`. Both are captured.
-static ges_status take_over(ges_host *host, ges_instance *old, ges_instance *fresh, const ges_delivery *initialization,
+static ges_status take_over(ges_host *host, ges_instance *old, ges_instance *fresh, ges_delivery *initialization,
                             ges_diagnostic **error) {
     ges_random_state random = host->random.state;
     int64_t idle_since = host->idle_since;
     fresh->registrant.order = old->registrant.order;
+    initialization->owner = old->registrant.order;
     (void)ges_registrant_detach(&old->registrant);
     attach(host, fresh);
     host->activity = GES_ACTIVITY_HOST;
     if (initialization->message == NULL || ges_host_initialize_now(host, initialization)) {
         fresh->start.state = GES_RUN_COMPLETED;
-        ges_host_cancel(host, old);
+        ges_host_cancel(host, old, GES_PARTING_REPLACED, fresh);
+        ges_link_move_all(&fresh->registrant.timers, &old->registrant.timers);
         swap_contents(old, fresh);
         host->idle_since = ges_host_has_work(host) ? GES_NOT_IDLE : host->idle_since;
         ges_host_commit_stage(host);
         return GES_OK;
     }
     ges_host_discard_stage(host);
-    ges_host_cancel(host, fresh);
+    ges_host_cancel(host, fresh, GES_PARTING_FAILED, NULL);
     ges_registrant_attach(&old->registrant);
     host->random.state = random;
     host->idle_since = ges_host_has_work(host) ? GES_NOT_IDLE : idle_since;
@@ -202,7 +212,14 @@ ges_status ges_instance_replace(ges_instance *instance, const ges_program *progr
     status = link_instance(host, program, instance->registrant.priority, &fresh, &initialization, error);
     if (status == GES_OK) {
         instance->registrant.captures++;
-        status = take_over(host, instance, fresh, &initialization, error);
+        if (ges_registrant_prepare(&instance->registrant)) {
+            status = take_over(host, instance, fresh, &initialization, error);
+        } else {
+            status = GES_ERROR_MEMORY;
+            if (initialization.message != NULL) {
+                ges_delivery_release(host->heap, &initialization);
+            }
+        }
         ges_registrant_uncapture(&instance->registrant);
         ges_registrant_uncapture(&fresh->registrant);
     }

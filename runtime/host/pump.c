@@ -10,35 +10,6 @@ static void charge_frame(ges_host *host, uint64_t units) {
     host->stop |= host->heap->frame_work < 0;
 }
 
-/// The sender paid for its tags too, but perhaps many frames ago.
-static GES_NOINLINE bool passes_filter(ges_host *host, const ges_recipient *recipient) {
-    const ges_message *message = host->dispatch.delivery.message;
-    host->heap->frame_work -= (int64_t)(ges_tag_work(message) * recipient->filter_size + 1);
-    return ges_recipient_accepts(recipient, message);
-}
-
-GES_LOCAL_INLINE const ges_recipient *next_in_route(ges_host *host, bool by_name) {
-    ges_dispatch *dispatch = &host->dispatch;
-    const ges_route *route = dispatch->delivery.routes[by_name];
-    for (uint32_t *next = &dispatch->next[by_name]; *next < route->count; ++*next) {
-        const ges_recipient *recipient = route->recipients[*next];
-        if (GES_LIKELY(recipient->filter_size == 0) || passes_filter(host, recipient)) {
-            return recipient;
-        }
-    }
-    return NULL;
-}
-
-GES_LOCAL_INLINE const ges_recipient *next_recipient(ges_host *host) {
-    const ges_recipient *exact = next_in_route(host, false);
-    const ges_recipient *named = next_in_route(host, true);
-    return named == NULL || (exact != NULL && ges_recipient_precedes(exact, named)) ? exact : named;
-}
-
-const ges_recipient *ges_host_next_recipient(ges_host *host) {
-    return next_recipient(host);
-}
-
 typedef void (*dispatch_callback)(void *user, const ges_message *message, const char *signature_id);
 
 GES_LOCAL_INLINE void observe(ges_host *host, dispatch_callback callback) {
@@ -149,7 +120,8 @@ GES_LOCAL_INLINE bool run_recipient(ges_host *host, const ges_recipient *recipie
     }
     if (!resumes) {
         ges_value whole = ges_of_message(message);
-        ges_vm_pass(&host->vm, recipient->by_name ? &whole : message->arguments, recipient->script->argument_count);
+        ges_vm_pass(&host->vm, recipient->signature == NULL ? &whole : message->arguments,
+                    recipient->script->argument_count);
     }
     return run_script(host, recipient->script, resumes, 0, budget);
 }
@@ -161,12 +133,12 @@ GES_LOCAL_INLINE bool deliver(ges_host *host, const ges_recipient *sole, int64_t
         const ges_recipient *recipient = sole != NULL ? NULL : dispatch->running;
         bool resumes = recipient != NULL;
         if (GES_LIKELY(!resumes)) {
-            recipient = sole != NULL ? sole : next_recipient(host);
+            recipient = sole != NULL ? sole : ges_dispatch_peek(dispatch);
             if (sole == NULL && (recipient == NULL || GES_UNLIKELY(host->stop))) {
                 charge_frame(host, 0);
                 return recipient == NULL;
             }
-            dispatch->next[sole != NULL ? 0 : recipient->by_name]++;
+            dispatch->next = sole != NULL ? SIZE_MAX : dispatch->next + 1;
             dispatch->running = recipient;
             observe(host, sole != NULL ? NULL : host->observer.dispatch_started);
         }
@@ -212,19 +184,31 @@ void ges_host_end_dispatch(ges_host *host) {
     }
 }
 
+static GES_NOINLINE void prepare_recipients(ges_host *host) {
+    const ges_delivery *delivery = &host->dispatch.delivery;
+    ges_dispatch_line_up(&host->dispatch);
+    if (!ges_is_nothing(delivery->message->tags)) {
+        // The sender paid for its tags too, but perhaps many frames ago.
+        host->heap->frame_work -= (int64_t)ges_filter_work(delivery->message, delivery->route->topic);
+    }
+    if ((delivery->flags & GES_DELIVERY_INITIALIZATION) != 0) {
+        ges_host_begin_initialization(host);
+    } else if ((delivery->flags & GES_DELIVERY_ORPHAN) != 0) {
+        ges_host_note_orphan(host);
+        charge_frame(host, GES_REPORT_WORK);
+    }
+}
+
 /// Makes the first queued message the current one. Gives its recipient if it has but one, unfiltered and unwatched.
 GES_LOCAL_INLINE const ges_recipient *begin_dispatch(ges_host *host) {
     ges_dispatch *dispatch = &host->dispatch;
-    const ges_delivery *first = ges_queue_take(&host->queue, host->heap);
-    dispatch->delivery =
-        (ges_delivery){first->message, {first->routes[0], first->routes[1]}, first->cascade, first->flags, 0};
-    dispatch->next[0] = 0;
-    dispatch->next[1] = 0;
-    if (GES_UNLIKELY((first->flags & GES_DELIVERY_INITIALIZATION) != 0)) {
-        ges_host_begin_initialization(host);
-        return NULL;
+    dispatch->delivery = *ges_queue_take(&host->queue, host->heap);
+    dispatch->delivery.stage = 0;
+    const ges_recipient *sole = dispatch->delivery.route->sole;
+    if (GES_UNLIKELY(sole == NULL)) {
+        prepare_recipients(host);
     }
-    return !host->is_watched && first->routes[1]->count == 0 ? first->routes[0]->sole : NULL;
+    return sole;
 }
 
 /// Delivers the current message in any state, and ends its dispatch. False if it pauses.
@@ -257,11 +241,11 @@ GES_LOCAL_INLINE ges_run_state run_messages(ges_host *host) {
         count_processed(host);
     }
     for (;;) {
-        if (GES_UNLIKELY(queue->timer_count != 0)) {
+        if (GES_UNLIKELY(queue->aside_count != 0)) {
             ges_host_promote(host);
         }
         if (GES_UNLIKELY(queue->count == 0)) {
-            return queue->timer_count != 0 ? GES_RUN_WAITING : GES_RUN_COMPLETED;
+            return queue->aside_count != 0 ? GES_RUN_WAITING : GES_RUN_COMPLETED;
         }
         if (GES_UNLIKELY(host->stop)) {
             return GES_RUN_PAUSED;
@@ -338,7 +322,7 @@ GES_LOCAL_INLINE const ges_recipient *direct_recipient(const ges_host *host, con
     // A host that is not ready is not idle either.
     bool is_next = host->activity == GES_ACTIVITY_NONE && host->idle_since != GES_NOT_IDLE;
     return GES_LIKELY(is_next && ges_host_expects(host, signature, arguments, count))
-               ? ((const ges_audience *)signature->route.as.object)->script
+               ? ((const ges_route *)signature->route.as.object)->script
                : NULL;
 }
 
@@ -356,6 +340,7 @@ GES_LOCAL_INLINE void run_directly(ges_host *host, const ges_recipient *recipien
     dispatch->running = recipient;
     dispatch->delivery.flags = GES_DELIVERY_FROM_ENGINE;
     dispatch->delivery.cascade = NULL;
+    dispatch->delivery.owner = 0;
     // The byte limit must strike where it would have with the message.
     int64_t message_bytes = (int64_t)(sizeof(ges_message) + count * sizeof(ges_value));
     (void)run_script(host, recipient->script, false, message_bytes, &host->budget);

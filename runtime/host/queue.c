@@ -6,11 +6,6 @@ enum {
     FIRST_RING_CAPACITY = 16
 };
 
-bool ges_delivery_is_wanted(const ges_delivery *delivery) {
-    return ges_route_accepts(delivery->routes[0], delivery->message) ||
-           ges_route_accepts(delivery->routes[1], delivery->message);
-}
-
 static bool latch_unless(bool reserved, ges_heap *heap) {
     if (!reserved) {
         ges_fail_memory(heap);
@@ -40,9 +35,9 @@ bool ges_queue_reserve(ges_queue *queue, ges_heap *heap) {
 }
 
 bool ges_queue_reserve_timer(ges_queue *queue, ges_heap *heap) {
-    return ges_queue_reserve(queue, heap) &&
-           latch_unless(GES_RESERVE(&heap->allocator, queue->timers, queue->timer_capacity, queue->timer_count + 1),
-                        heap);
+    return ges_queue_reserve(queue, heap) && latch_unless(GES_RESERVE(&heap->allocator, queue->timers.timers,
+                                                                      queue->timers.capacity, queue->timers.count + 1),
+                                                          heap);
 }
 
 bool ges_queue_reserve_publication(ges_queue *queue, ges_heap *heap) {
@@ -50,40 +45,41 @@ bool ges_queue_reserve_publication(ges_queue *queue, ges_heap *heap) {
     return latch_unless(GES_RESERVE(&heap->allocator, queue->publications, queue->publication_capacity, needed), heap);
 }
 
-static bool is_earlier(const ges_timer *first, const ges_timer *second) {
-    return first->deadline != second->deadline ? first->deadline < second->deadline : first->order < second->order;
-}
-
-/// Puts a timer at or below a vacant place of a heap of `count`.
-static void sink_timer(ges_timer *timers, size_t count, size_t place, ges_timer timer) {
-    for (size_t child = place * 2 + 1; child < count; child = place * 2 + 1) {
-        child += child + 1 < count && is_earlier(&timers[child + 1], &timers[child]);
-        if (!is_earlier(&timers[child], &timer)) {
-            break;
-        }
-        timers[place] = timers[child];
-        place = child;
+static ges_timer *set_aside(ges_queue *queue, ges_heap *heap, ges_schedule *schedule, int64_t deadline) {
+    ges_timer *timer = ges_granules_new(heap, GES_TIMER_BYTES / 16, 0);
+    if (timer != NULL) {
+        timer->deadline = deadline;
+        timer->order = queue->timers_made++;
+        timer->sent.place = NULL;
+        ges_link_push(&queue->unkept, &timer->kept);
+        ges_schedule_add(schedule, timer);
+        queue->aside_count++;
+        queue->sure_places -= queue->sure_places != 0;
     }
-    timers[place] = timer;
+    return timer;
 }
 
-/// Takes the earliest timer out of a heap, of which `count` are left.
-static ges_timer take_timer(ges_timer *timers, size_t count) {
-    ges_timer earliest = timers[0];
-    sink_timer(timers, count, 0, timers[count]);
-    return earliest;
+/// Frees a timer that has left its schedule, and gives its delivery.
+GES_LOCAL_INLINE ges_delivery dissolve(ges_queue *queue, ges_heap *heap, ges_timer *timer) {
+    ges_delivery delivery = timer->delivery;
+    ges_link_leave(&timer->sent);
+    ges_link_leave(&timer->kept);
+    queue->aside_count--;
+    heap->room += GES_DELIVERY_BYTES - (timer->deadline == GES_PARKED ? GES_TIMER_BYTES : 0);
+    ges_object_recycle(heap, &timer->object);
+    return delivery;
 }
 
-ges_delivery *ges_queue_schedule(ges_queue *queue, ges_heap *heap, int64_t deadline) {
-    ges_timer timer = {.deadline = deadline, .order = queue->timers_made++};
-    size_t place = queue->timer_count++;
-    for (; place != 0 && is_earlier(&timer, &queue->timers[(place - 1) / 2]); place = (place - 1) / 2) {
-        queue->timers[place] = queue->timers[(place - 1) / 2];
+ges_delivery *ges_queue_schedule(ges_queue *queue, ges_heap *heap, int64_t deadline, ges_registrant *sender) {
+    ges_timer *timer = set_aside(queue, heap, &queue->timers, deadline);
+    if (timer == NULL) {
+        return NULL;
     }
-    queue->timers[place] = timer;
-    queue->sure_places -= queue->sure_places != 0;
-    heap->room -= GES_TIMER_BYTES + GES_DELIVERY_BYTES;
-    return &queue->timers[place].delivery;
+    if (sender != NULL) {
+        ges_link_push(&sender->timers, &timer->sent);
+    }
+    heap->room -= GES_DELIVERY_BYTES;
+    return &timer->delivery;
 }
 
 void ges_queue_stage_publication(ges_queue *queue, ges_heap *heap, const ges_delivery *delivery) {
@@ -92,38 +88,49 @@ void ges_queue_stage_publication(ges_queue *queue, ges_heap *heap, const ges_del
 }
 
 ges_delivery ges_queue_take_timer(ges_queue *queue, ges_heap *heap) {
-    heap->room += GES_TIMER_BYTES + GES_DELIVERY_BYTES;
-    return take_timer(queue->timers, --queue->timer_count).delivery;
+    ges_timer *earliest = ges_schedule_at(&queue->timers, 0);
+    ges_schedule_remove(&queue->timers, earliest);
+    return dissolve(queue, heap, earliest);
 }
 
-// An ascending array is a valid heap.
-void ges_queue_sort_timers(ges_queue *queue) {
-    ges_timer *timers = queue->timers;
-    size_t count = queue->timer_count;
-    size_t sorted = 1;
-    while (sorted < count && is_earlier(&timers[sorted - 1], &timers[sorted])) {
-        sorted++;
+void ges_queue_drop_removed(ges_queue *queue, ges_heap *heap, ges_timer *timer) {
+    ges_delivery delivery = dissolve(queue, heap, timer);
+    ges_delivery_release(heap, &delivery);
+}
+
+// A parked entry counts as it did in the ring, so that parking does not show.
+bool ges_queue_park(ges_queue *queue, ges_heap *heap) {
+    ges_schedule *parked = &queue->parked;
+    if (!GES_RESERVE(&heap->allocator, parked->timers, parked->capacity, parked->count + queue->count)) {
+        return false;
     }
-    if (sorted >= count) {
-        return;
+    while (queue->count != 0) {
+        ges_timer *timer = set_aside(queue, heap, parked, GES_PARKED);
+        if (timer == NULL) {
+            ges_heap_clear_failure(heap);
+            return false;
+        }
+        timer->delivery = *ges_queue_take(queue, heap);
+        heap->room += GES_TIMER_BYTES - GES_DELIVERY_BYTES;
     }
-    for (size_t left = count - 1; left != 0; left--) {
-        ges_timer earliest = take_timer(timers, left);
-        timers[left] = earliest;
-    }
-    for (size_t index = 0; index < count / 2; index++) {
-        ges_timer timer = timers[index];
-        timers[index] = timers[count - 1 - index];
-        timers[count - 1 - index] = timer;
+    return true;
+}
+
+void ges_queue_unpark(ges_queue *queue, ges_heap *heap) {
+    ges_schedule_sort(&queue->parked);
+    while (queue->parked.count != 0) {
+        queue->head = (queue->head - 1) & queue->mask;
+        queue->count++;
+        queue->ring[queue->head] = dissolve(queue, heap, ges_schedule_at(&queue->parked, --queue->parked.count));
+        heap->room -= GES_DELIVERY_BYTES;
     }
 }
 
 // Releasing a message may run a payload's hook, and the host is sealed against what that might do to the queue.
-void ges_queue_filter(ges_queue *queue, ges_heap *heap, bool (*is_dropped)(void *user, const ges_delivery *delivery),
-                      void *user) {
+void ges_queue_filter_ring(ges_queue *queue, ges_heap *heap, ges_delivery_test is_dropped, void *user) {
     size_t kept = 0;
     for (size_t index = 0; index < queue->count; index++) {
-        const ges_delivery *delivery = ges_queue_at(queue, index);
+        ges_delivery *delivery = ges_queue_at(queue, index);
         if (is_dropped(user, delivery)) {
             heap->room += GES_DELIVERY_BYTES;
             ges_delivery_release(heap, delivery);
@@ -132,20 +139,36 @@ void ges_queue_filter(ges_queue *queue, ges_heap *heap, bool (*is_dropped)(void 
         }
     }
     queue->count = kept;
+}
 
-    kept = 0;
-    for (size_t index = 0; index < queue->timer_count; index++) {
-        if (is_dropped(user, &queue->timers[index].delivery)) {
-            heap->room += GES_TIMER_BYTES + GES_DELIVERY_BYTES;
-            ges_delivery_release(heap, &queue->timers[index].delivery);
+void ges_queue_filter(ges_queue *queue, ges_heap *heap, ges_delivery_test is_dropped, void *user) {
+    ges_queue_unpark(queue, heap);
+    ges_queue_filter_ring(queue, heap, is_dropped, user);
+    ges_schedule *timers = &queue->timers;
+    size_t count = timers->count;
+    timers->count = 0;
+    for (size_t place = 0; place < count; place++) {
+        ges_timer *timer = ges_schedule_at(timers, place);
+        if (is_dropped(user, &timer->delivery)) {
+            ges_queue_drop_removed(queue, heap, timer);
         } else {
-            queue->timers[kept++] = queue->timers[index];
+            ges_schedule_add(timers, timer);
         }
     }
-    for (size_t place = kept != queue->timer_count ? kept / 2 : 0; place-- != 0;) {
-        sink_timer(queue->timers, kept, place, queue->timers[place]);
+}
+
+static void claim_unkept(ges_queue *queue) {
+    if (queue->unkept != NULL) {
+        queue->unkept->place = &queue->unkept;
     }
-    queue->timer_count = kept;
+}
+
+void ges_queue_swap(ges_queue *first, ges_queue *second) {
+    ges_queue swapped = *first;
+    *first = *second;
+    *second = swapped;
+    claim_unkept(first);
+    claim_unkept(second);
 }
 
 void ges_queue_drop_publications(ges_queue *queue, ges_heap *heap) {
@@ -155,7 +178,7 @@ void ges_queue_drop_publications(ges_queue *queue, ges_heap *heap) {
     }
 }
 
-static bool always(void *user, const ges_delivery *delivery) {
+static bool always(void *user, ges_delivery *delivery) {
     (void)user;
     (void)delivery;
     return true;
@@ -165,7 +188,8 @@ void ges_queue_close(ges_queue *queue, ges_heap *heap) {
     ges_queue_filter(queue, heap, always, NULL);
     ges_queue_drop_publications(queue, heap);
     ges_deallocate(&heap->allocator, queue->ring, queue->capacity * sizeof *queue->ring);
-    ges_deallocate(&heap->allocator, queue->timers, queue->timer_capacity * sizeof *queue->timers);
+    ges_deallocate(&heap->allocator, queue->timers.timers, queue->timers.capacity * sizeof(void *));
+    ges_deallocate(&heap->allocator, queue->parked.timers, queue->parked.capacity * sizeof(void *));
     ges_deallocate(&heap->allocator, queue->publications, queue->publication_capacity * sizeof *queue->publications);
     *queue = (ges_queue){0};
 }

@@ -1,41 +1,20 @@
 // Pending messages: the ring of those that are due, the heap of those that are delayed, and the publications that wait
 // for an initialization to succeed.
+//
+// Between two messages, the ring's entries may be *parked*: moved to a heap of their own, so that any can be taken out
+// without moving the rest. They come before all that is in the ring, and go back to it before the next is delivered.
 #ifndef GES_HOST_QUEUE_H
 #define GES_HOST_QUEUE_H
 
-#include "host/cascade.h"
-#include "host/route.h"
+#include "host/timer.h"
 
 /// What an entry counts against the byte limit, on every platform. A timer also reserves its place in the ring.
 enum {
     GES_DELIVERY_BYTES = 32,
-    GES_TIMER_BYTES = 48,
     GES_PLACE_BYTES = GES_DELIVERY_BYTES + sizeof(ges_cascade) ///< The most that queueing a message takes.
 };
 
-enum {
-    GES_DELIVERY_FROM_ENGINE = 1,    ///< Sent from outside any callback, so its handlers may use all of the memory.
-    GES_DELIVERY_PUBLISH = 2,        ///< A delayed publication, which reaches the sink when it falls due.
-    GES_DELIVERY_INITIALIZATION = 4, ///< Its first route holds one instance's initialization handlers.
-    GES_DELIVERY_TAKEN = 8           ///< A publication that the queue took as well.
-};
-
-/// A message with its captured recipients. It owns a reference to all that it points to.
-typedef struct ges_delivery {
-    ges_message *message;
-    ges_route *routes[2]; ///< Indexed by a recipient's `by_name`.
-    ges_cascade *cascade; ///< NULL for the event that begins one.
-    uint32_t flags;
-    uint32_t stage; ///< The initialization that sent it, whose failure discards it. Otherwise 0.
-} ges_delivery;
-
-typedef struct ges_timer {
-    ges_delivery delivery;
-    int64_t deadline;
-    uint64_t order;
-} ges_timer;
-
-/// The ring has room for the timers too, so that becoming due cannot fail.
+/// The ring has room for what is aside too, so that becoming due cannot fail.
 typedef struct ges_queue {
     ges_delivery *ring;
     size_t capacity;    ///< A power of two, or 0.
@@ -43,9 +22,10 @@ typedef struct ges_queue {
     size_t sure_places; ///< So many entries fit the ring and the host's limit beside the timers.
     size_t head;
     size_t count;
-    ges_timer *timers;
-    size_t timer_count;
-    size_t timer_capacity;
+    size_t aside_count; ///< Of the next two together.
+    ges_schedule timers;
+    ges_schedule parked;
+    ges_link *unkept; ///< Of ges_timer: those without a keeper.
     uint64_t timers_made;
     ges_delivery *publications; ///< Their routes are empty.
     size_t publication_count;
@@ -53,7 +33,7 @@ typedef struct ges_queue {
 } ges_queue;
 
 GES_INLINE size_t ges_queue_pending(const ges_queue *queue) {
-    return queue->count + queue->timer_count;
+    return queue->count + queue->aside_count;
 }
 
 /// The entry at an index from the front.
@@ -78,62 +58,30 @@ GES_INLINE ges_delivery *ges_queue_take(ges_queue *queue, ges_heap *heap) {
     return first;
 }
 
-GES_INLINE ges_value ges_of_message(const ges_message *message) {
-    return (ges_value){GES_FORM_MESSAGE, {.object = (void *)message}};
-}
-
-/// Fills an entry with new references.
-GES_INLINE void ges_delivery_capture(ges_delivery *entry, ges_message *message, ges_route *exact, ges_route *named,
-                                     uint32_t flags, uint32_t stage) {
-    message->object.references++;
-    entry->message = message;
-    entry->routes[0] = ges_route_retain(exact);
-    entry->routes[1] = ges_route_retain(named);
-    entry->cascade = NULL;
-    entry->flags = flags;
-    entry->stage = stage;
-}
-
-/// ges_release, with the usual end of a message inline: its last reference, no tags and no objects.
-GES_INLINE void ges_message_drop(ges_heap *heap, ges_message *message) {
-    if (GES_UNLIKELY(message->object.references != 1 || !message->is_plain)) {
-        ges_release(heap, ges_of_message(message));
-        return;
-    }
-    ges_object *signature = &ges_signature_of(message)->object;
-    ges_object_recycle(heap, &message->object);
-    if (GES_UNLIKELY(--signature->references == 0)) {
-        ges_object_destroy(heap, signature);
-    }
-}
-
-GES_FAST_INLINE void ges_delivery_release(ges_heap *heap, const ges_delivery *delivery) {
-    ges_route_release(heap, delivery->routes[0]);
-    ges_route_release(heap, delivery->routes[1]);
-    ges_cascade_release(heap, delivery->cascade);
-    ges_message_drop(heap, delivery->message);
-}
-
-/// Whether any captured recipient takes the message.
-bool ges_delivery_is_wanted(const ges_delivery *delivery);
-
 // These make room for one more, or latch the lack of memory.
 bool ges_queue_reserve(ges_queue *queue, ges_heap *heap);
 bool ges_queue_reserve_timer(ges_queue *queue, ges_heap *heap);
 bool ges_queue_reserve_publication(ges_queue *queue, ges_heap *heap);
 
-/// The place for a new timer, for which there must be room.
-ges_delivery *ges_queue_schedule(ges_queue *queue, ges_heap *heap, int64_t deadline);
+/// The place for a new timer, for which there must be room. `sender` may be NULL. NULL after a latched failure.
+ges_delivery *ges_queue_schedule(ges_queue *queue, ges_heap *heap, int64_t deadline, ges_registrant *sender);
 /// Takes over a delivery for which there is room.
 void ges_queue_stage_publication(ges_queue *queue, ges_heap *heap, const ges_delivery *delivery);
 
 /// Takes the earliest timer out. Its place in the ring is free until the next message is added.
 ges_delivery ges_queue_take_timer(ges_queue *queue, ges_heap *heap);
-/// Puts the timers in the order in which they will become due.
-void ges_queue_sort_timers(ges_queue *queue);
-/// Releases the queued and delayed entries that `is_dropped` picks, and keeps the order of the others.
-void ges_queue_filter(ges_queue *queue, ges_heap *heap, bool (*is_dropped)(void *user, const ges_delivery *delivery),
-                      void *user);
+/// Releases a timer or a parked entry that has been removed from its schedule.
+void ges_queue_drop_removed(ges_queue *queue, ges_heap *heap, ges_timer *timer);
+/// Parks the ring's entries. False, with no failure latched, if there was no memory for all.
+bool ges_queue_park(ges_queue *queue, ges_heap *heap);
+void ges_queue_unpark(ges_queue *queue, ges_heap *heap);
+
+typedef bool (*ges_delivery_test)(void *user, ges_delivery *delivery);
+/// Releases the ring's entries that `is_dropped` picks, and keeps the order of the others.
+void ges_queue_filter_ring(ges_queue *queue, ges_heap *heap, ges_delivery_test is_dropped, void *user);
+/// The same for all that are queued or delayed.
+void ges_queue_filter(ges_queue *queue, ges_heap *heap, ges_delivery_test is_dropped, void *user);
+void ges_queue_swap(ges_queue *first, ges_queue *second);
 void ges_queue_drop_publications(ges_queue *queue, ges_heap *heap);
 /// Releases every entry and the arrays, and leaves the queue empty.
 void ges_queue_close(ges_queue *queue, ges_heap *heap);

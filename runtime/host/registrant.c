@@ -1,5 +1,11 @@
 #include "host/host.h"
 
+/// What a registrant and each of its handlers count against the byte limit, on every platform.
+enum {
+    REGISTRANT_BYTES = 176,
+    RECIPIENT_BYTES = 240
+};
+
 static size_t size_of_record(bool is_instance) {
     return is_instance ? sizeof(ges_instance) : sizeof(ges_subscription);
 }
@@ -15,7 +21,7 @@ void *ges_registrant_new(ges_host *host, bool is_instance, int32_t priority, siz
     *registrant = (ges_registrant){.host = host,
                                    .previous = host->last_registrant,
                                    .allocator = host->allocator,
-                                   .order = host->registrations++,
+                                   .order = ++host->registrations,
                                    .priority = priority,
                                    .is_instance = is_instance,
                                    .captures = 1,
@@ -27,14 +33,36 @@ void *ges_registrant_new(ges_host *host, bool is_instance, int32_t priority, siz
     }
     *(host->last_registrant != NULL ? &host->last_registrant->next : &host->first_registrant) = registrant;
     host->last_registrant = registrant;
+    ges_registrant_charge(registrant, REGISTRANT_BYTES + (int64_t)recipient_count * RECIPIENT_BYTES);
     return registrant;
+}
+
+void ges_registrant_charge(ges_registrant *registrant, int64_t bytes) {
+    registrant->bytes += bytes;
+    registrant->host->heap->room -= bytes;
+}
+
+bool ges_registrant_prepare(ges_registrant *registrant) {
+    ges_heap *heap = registrant->host->heap;
+    ges_recipient *recipients = registrant->recipients;
+    for (size_t index = 0; index < registrant->recipient_count; index++) {
+        ges_recipient *each = &recipients[index];
+        if (each->topic != NULL && ges_span_new(heap, &each->unused_spans, each, 0, GES_STILL_ATTACHED) == NULL) {
+            while (index-- != 0) {
+                ges_spans_free(heap, &recipients[index].unused_spans);
+            }
+            (void)ges_heap_status(heap, NULL);
+            return false;
+        }
+    }
+    return true;
 }
 
 void ges_registrant_attach(ges_registrant *registrant) {
     registrant->attached = true;
     registrant->captures++;
     for (size_t index = 0; index < registrant->recipient_count; index++) {
-        ges_topic_add(registrant->host, &registrant->recipients[index]);
+        ges_recipient_attach(registrant->host, &registrant->recipients[index]);
     }
 }
 
@@ -44,7 +72,7 @@ bool ges_registrant_detach(ges_registrant *registrant) {
     }
     registrant->attached = false;
     for (size_t index = 0; index < registrant->recipient_count; index++) {
-        ges_topic_remove(registrant->host, &registrant->recipients[index]);
+        ges_recipient_detach(registrant->host, &registrant->recipients[index]);
     }
     ges_registrant_uncapture(registrant);
     return true;
@@ -75,6 +103,9 @@ void ges_registrant_release(ges_registrant *registrant) {
         *(registrant->previous != NULL ? &registrant->previous->next : &host->first_registrant) = registrant->next;
         *(registrant->next != NULL ? &registrant->next->previous : &host->last_registrant) = registrant->previous;
     }
+    while (registrant->timers != NULL) {
+        (void)ges_link_pop(&registrant->timers);
+    }
     if (registrant->is_instance) {
         ges_instance *instance = (ges_instance *)registrant;
         ges_outcome_clear(&instance->start);
@@ -95,8 +126,9 @@ static void retire_subscription(ges_heap *heap, const ges_subscription *subscrip
 
 static void retire(ges_host *host, ges_registrant *registrant) {
     for (size_t index = 0; index < registrant->recipient_count; index++) {
-        ges_topic_release(host, registrant->recipients[index].topic);
+        ges_topic_leave(host, &registrant->recipients[index]);
     }
+    ges_registrant_charge(registrant, -registrant->bytes);
     ges_deallocate(&host->allocator, registrant->recipients,
                    registrant->recipient_count * sizeof *registrant->recipients);
     registrant->recipients = NULL;
@@ -148,20 +180,10 @@ static bool passes(const ges_list *tags, const ges_list *filter, bool wanted) {
     return true;
 }
 
-bool ges_recipient_accepts(const ges_recipient *recipient, const ges_message *message) {
-    if (ges_is_nothing(message->tags)) {
+bool ges_recipient_accepts(const ges_recipient *recipient, ges_value tags) {
+    if (ges_is_nothing(tags)) {
         return recipient->required_tags == NULL;
     }
-    const ges_list *tags = ges_list_of(message->tags);
-    return passes(tags, recipient->required_tags, true) && passes(tags, recipient->excluded_tags, false);
-}
-
-bool ges_recipient_precedes(const ges_recipient *first, const ges_recipient *second) {
-    if (first->registrant == second->registrant) {
-        return first < second;
-    }
-    if (first->registrant->priority != second->registrant->priority) {
-        return first->registrant->priority > second->registrant->priority;
-    }
-    return first->registrant->order < second->registrant->order;
+    return passes(ges_list_of(tags), recipient->required_tags, true) &&
+           passes(ges_list_of(tags), recipient->excluded_tags, false);
 }

@@ -108,6 +108,14 @@ void ges_host_note_error(ges_host *host, const char *code, const char *message) 
     tell_error(host, &self.draft);
 }
 
+void ges_host_note_orphan(ges_host *host) {
+    char message[GES_MESSAGE_SIZE];
+    (void)snprintf(message, sizeof message,
+                   "The message %.200s was sent to a program whose replacement does not take it.",
+                   ges_text_of(ges_signature_of(host->dispatch.delivery.message)->id).data);
+    ges_host_note_error(host, GES_CODE_RUNTIME_ORPHANED_MESSAGE, message);
+}
+
 void ges_host_note_drop(ges_env *env, const char *code, const char *message) {
     ges_host *host = (ges_host *)env;
     if (!host->limits.portable_reports) {
@@ -159,7 +167,7 @@ void ges_host_report_failure(ges_host *host) {
     if (dispatch->initializing != NULL) {
         // One instance's initialization handlers fail together.
         start = &dispatch->initializing->start;
-        dispatch->next[0] = dispatch->delivery.routes[0]->count;
+        dispatch->next = SIZE_MAX;
     }
     if (failure.kind == GES_FAILURE_LIMIT) {
         report_limit(host, &failure, start);

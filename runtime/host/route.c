@@ -1,55 +1,79 @@
-#include "host/route.h"
+// Making routes, and letting go of what only a route kept.
+#include "host/host.h"
 
-ges_route *ges_route_new(ges_heap *heap, size_t capacity) {
-    ges_route *route =
-        ges_object_new_uncharged(heap, sizeof *route + (uint64_t)capacity * sizeof *route->recipients, 0);
+ges_route *ges_route_new(ges_heap *heap, ges_topic *topic, uint64_t epoch) {
+    ges_route *route = ges_object_new_uncharged(heap, sizeof *route, 0);
     if (route != NULL) {
-        *route = (ges_route){.object = route->object};
+        *route = (ges_route){.object = route->object, .topic = topic, .node = {.key = {epoch, 0}, .reach = 1}};
+        if (topic != NULL) {
+            topic->references++;
+            ges_tree_insert(&topic->routes, &route->node);
+        }
     }
     return route;
 }
 
-static void append(ges_route *route, const ges_recipient *recipient) {
-    route->recipients[route->count++] = recipient;
-    route->takes_untagged |= recipient->required_tags == NULL;
-    route->takes_all |= recipient->filter_size == 0;
-    route->filter_size += recipient->filter_size;
-    route->sole = route->count == 1 && route->takes_all ? recipient : NULL;
-}
-
-void ges_route_put(ges_route *route, const ges_recipient *recipient) {
-    recipient->registrant->captures++;
-    append(route, recipient);
-}
-
-bool ges_route_cancel(ges_route *route, ges_registrant *registrant) {
-    uint32_t count = route->count;
-    *route = (ges_route){.object = route->object, .visit = route->visit};
-    for (uint32_t index = 0; index < count; index++) {
-        if (route->recipients[index]->registrant == registrant) {
-            ges_registrant_uncapture(registrant);
-        } else {
-            append(route, route->recipients[index]);
-        }
+/// Erases the ended spans that lay between the neighbours of a route that has gone.
+static void erase_departures(ges_topic *topic, uint64_t epoch) {
+    const ges_tree_node *before = ges_tree_before(topic->routes, epoch);
+    const ges_tree_node *after = ges_tree_from(topic->routes, epoch);
+    ges_tree_query query = {.low = {epoch + 1, 0},
+                            .high = {after != NULL ? after->key.major : UINT64_MAX, UINT64_MAX},
+                            .beyond = before != NULL ? before->key.major : 0};
+    for (ges_tree_node *node; (node = ges_tree_search(topic->departures, &query)) != NULL;) {
+        ges_span_erase(topic->host, GES_OWNER_OF(ges_span, departure, node));
     }
-    return route->count != count;
-}
-
-bool ges_route_accepts(const ges_route *route, const ges_message *message) {
-    if (route->takes_all || ges_is_nothing(message->tags)) {
-        return route->takes_untagged;
-    }
-    for (uint32_t index = 0; index < route->count; index++) {
-        if (ges_recipient_accepts(route->recipients[index], message)) {
-            return true;
-        }
-    }
-    return false;
 }
 
 void ges_route_destroy(ges_heap *heap, ges_route *route) {
-    for (uint32_t index = 0; index < route->count; index++) {
-        ges_registrant_uncapture(route->recipients[index]->registrant);
+    ges_topic *topic = route->topic;
+    if (topic != NULL) {
+        ges_tree_remove(&topic->routes, &route->node);
+        erase_departures(topic, ges_route_epoch(route));
+        ges_topic_release(topic->host, topic);
+    } else if (route->initialized != NULL) {
+        ges_registrant_uncapture(&route->initialized->registrant);
     }
     ges_object_destroy(heap, &route->object);
+}
+
+static const ges_recipient *sole_recipient(const ges_host *host, const ges_topic *topic) {
+    if (topic->attached_count != 1 || host->is_watched) {
+        return NULL;
+    }
+    ges_tree_query attached = {.high = {UINT64_MAX, UINT64_MAX}, .beyond = GES_STILL_ATTACHED - 1};
+    const ges_recipient *only = GES_OWNER_OF(ges_span, member, ges_tree_search(topic->members, &attached))->recipient;
+    return only->signature != NULL && only->filter_size == 0 ? only : NULL;
+}
+
+ges_route *ges_topic_route(ges_host *host, ges_topic *topic) {
+    if (topic == NULL || topic->attached_count == 0) {
+        return host->router.nobody;
+    }
+    if (topic->route == NULL && (topic->route = ges_route_new(host->heap, topic, host->router.epoch)) != NULL) {
+        const ges_recipient *sole = sole_recipient(host, topic);
+        topic->route->sole = sole;
+        topic->route->script = sole != NULL && sole->script != NULL ? sole : NULL;
+    }
+    return topic->route;
+}
+
+void ges_topic_change(ges_host *host, ges_topic *topic) {
+    ges_route *route = topic->route;
+    host->router.epoch++;
+    host->router.stamp += GES_STAMP_STEP;
+    topic->route = NULL;
+    if (route != NULL) {
+        route->sole = NULL;
+        ges_route_release(host->heap, route);
+    }
+}
+
+ges_route *ges_router_resolve(ges_host *host, ges_signature *signature) {
+    ges_route *route = ges_topic_route(host, ges_topic_find(host, ges_text_of(signature->name)));
+    if (route != NULL) {
+        bool takes_untagged = ges_route_find(route, signature, GES_NOTHING, 0) != NULL;
+        signature->route = (ges_value){host->router.stamp + (takes_untagged ? 0 : GES_STAMP_PICKY), {.object = route}};
+    }
+    return route;
 }

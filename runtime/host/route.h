@@ -1,95 +1,170 @@
-// Finding a message's recipients.
+// Which handlers a message reaches: those that were attached when it was sent.
 //
-// A topic lists the handlers of one signature, or of one name. A route is a snapshot of a topic, shared by all the
-// messages queued while the topic stays as it is. A message captures two routes, its signature's and its name's, and
-// they are merged as it is delivered. Tags and filters never change, so filtering a route at that time gives the
-// recipients that it would have given when the message was queued.
+// A topic holds the handlers of one message name. Every change of a registration begins a new epoch, and a handler's
+// span is the epochs for which it was attached. A message captures a route, which is just a topic and an epoch, so
+// nothing is copied. Its recipients are those whose span holds that epoch and whose signature and filters take it. A
+// span that has ended is kept, and with it its registrant, for exactly as long as some route lies in it.
 #ifndef GES_HOST_ROUTE_H
 #define GES_HOST_ROUTE_H
 
+#include "base/tree.h"
 #include "host/registrant.h"
 
 /// The name of the handlers for messages that nothing else takes.
 #define GES_UNDELIVERABLE "undeliverable"
 
-/// An uncharged object of the host's heap.
+/// The end of a span that has not ended.
+#define GES_STILL_ATTACHED UINT64_MAX
+
+/// An uncharged object of the host's heap, shared by the messages sent while its topic stayed as it was.
 typedef struct ges_route {
     ges_object object;
-    uint32_t count;
-    bool takes_untagged;       ///< Some recipient requires no tag.
-    bool takes_all;            ///< Some recipient has no filter.
-    uint64_t filter_size;      ///< Of all its recipients.
-    uint64_t visit;            ///< The last pass over the pending messages that met it.
-    uint64_t note;             ///< What that pass made of it.
-    const ges_recipient *sole; ///< The only recipient, if it has no filter.
-    const ges_recipient *recipients[];
+    const ges_recipient *sole;   ///< The topic's only handler, if it is unfiltered, unwatched and still attached.
+    const ges_recipient *script; ///< The same, if it is a script's.
+    struct ges_topic *topic;     ///< NULL for the empty route and for an initialization's.
+    ges_instance *initialized;   ///< Captured: the instance whose initialization handlers it leads to, or NULL.
+    uint64_t generation;         ///< Its number in the save that is being written.
+    ges_tree_node node;          ///< Its major key is its epoch.
 } ges_route;
 
-/// The routes for a signature, borrowed from their topics until a registration changes.
-typedef struct ges_audience {
-    ges_route *exact;
-    ges_route *named;
-    ges_route *fallback;
-    const ges_recipient *script; ///< The only recipient, if it is a script's that takes every message unwatched.
-} ges_audience;
+/// An uncharged object of the host's heap. It captures its registrant while it is in its topic.
+typedef struct ges_span {
+    ges_object object;
+    ges_recipient *recipient;
+    ges_link link;           ///< Among its recipient's, latest first. Most have just one.
+    ges_tree_node member;    ///< Its key is the recipient's index key and its first epoch, and its reach its end.
+    ges_tree_node departure; ///< Once it has ended: by its end, with its first epoch as the reach.
+} ges_span;
 
 typedef struct ges_topic {
     struct ges_topic *next; ///< In its bucket.
+    ges_host *host;
     uint64_t hash;
-    size_t references; ///< From recipients, attached or not.
-    ges_recipient *first;
-    ges_recipient *last;
-    ges_recipient *newest; ///< Where the same program's next handler belongs.
-    uint32_t count;
-    ges_route *route; ///< NULL until a message needs it.
-    ges_audience audience;
-    size_t key_length; ///< Of `id`, without the `(*)` after a name.
-    size_t size;
+    size_t references; ///< From recipients and routes.
+    size_t recipient_count;
+    size_t attached_count;
+    uint64_t filter_sizes[2]; ///< Of the attached native handlers, and of the scripts'.
+    bool has_tag_index;       ///< Some recipient has required a tag.
+    ges_tree_node *members;
+    ges_tree_node *departures;
+    ges_tree_node *routes;
+    uint64_t generations;             ///< Of its routes, in the save that is being written.
+    ges_route *route;                 ///< Owned: the current one, or NULL until a message needs it.
+    const ges_recipient *predecessor; ///< While a program is replaced: one of the old one's handlers.
+
+    void **lineup; ///< Of ges_recipient, with room for all: those that may take the last message, in dispatch order.
+    size_t lineup_count;
+    size_t lineup_capacity;
+    uint64_t lineup_epoch; ///< With the next, the messages without tags that the lineup serves. 0 for none.
+    uint32_t lineup_hash;
+
+    size_t name_length; ///< Of `id`, without the `(*)` at its end.
     char id[];
 } ges_topic;
 
 enum {
-    GES_STAMP_PICKY = 1
+    GES_STAMP_PICKY = 1,
+    GES_STAMP_STEP = 1 << 8 ///< Leaves the form in a stamp's lowest byte alone.
 };
 
 typedef struct ges_router {
-    /// The header of the `route` slot of each signature whose slot points to a current audience. Changing it
-    /// invalidates them all. GES_STAMP_PICKY is added where a message without tags would go unheard.
+    /// The header of the `route` slot of each signature whose slot points to a current route. Changing it invalidates
+    /// them all. GES_STAMP_PICKY is added where a message without tags would go unheard.
     uint64_t stamp;
-    ges_route *nobody; ///< The empty route.
-    ges_audience unheard;
-    uint64_t visits;
+    uint64_t epoch;
+    ges_route *nobody;   ///< The empty route.
+    ges_topic *fallback; ///< That of GES_UNDELIVERABLE, or NULL.
     ges_topic **buckets;
     size_t bucket_count;
     size_t topic_count;
 } ges_router;
 
+// topic.c
+
 bool ges_router_open(ges_host *host);
 /// Every registrant must have retired.
 void ges_router_close(ges_host *host);
-/// Finds the audience of a local signature and caches it there. NULL after a latched failure.
-const ges_audience *ges_router_resolve(ges_host *host, ges_signature *signature);
-
-/// Gives a recipient its topic and dispatch id from a signature's id, or from a name. False without memory.
-bool ges_topic_claim(ges_host *host, ges_recipient *recipient, ges_text key, bool by_name);
-// These three do nothing without a topic.
+/// The topic of a name, or NULL.
+ges_topic *ges_topic_find(const ges_host *host, ges_text name);
+/// Gives a recipient its topic and its dispatch id. `signature` is NULL for a handler by
+/// name, and is otherwise kept alive by the registrant. False without memory.
+bool ges_topic_join(ges_host *host, ges_recipient *recipient, ges_text name, const ges_signature *signature);
+/// Undoes that, however far it got.
+void ges_topic_leave(ges_host *host, ges_recipient *recipient);
 void ges_topic_release(ges_host *host, ges_topic *topic);
-void ges_topic_add(ges_host *host, ges_recipient *recipient);
-void ges_topic_remove(ges_host *host, ges_recipient *recipient);
 
-GES_INLINE ges_text ges_topic_key(const ges_topic *topic) {
-    return (ges_text){topic->id, topic->key_length};
+// span.c. Those that take a recipient do nothing for one without a topic.
+
+/// A span that is in no topic yet, first in a list. NULL after a latched failure.
+ges_span *ges_span_new(ges_heap *heap, ges_link **list, ges_recipient *recipient, uint64_t from, uint64_t until);
+/// Frees a list of such spans.
+void ges_spans_free(ges_heap *heap, ges_link **list);
+/// Gives a recipient a span that is in no list and later than its others, or frees one that no message could use.
+void ges_span_enter(ges_host *host, ges_span *span);
+/// Takes a span out of its topic and frees it.
+void ges_span_erase(ges_host *host, ges_span *span);
+/// Uses the first of its `unused_spans`.
+void ges_recipient_attach(ges_host *host, ges_recipient *recipient);
+void ges_recipient_detach(ges_host *host, ges_recipient *recipient);
+/// Takes a recipient out of every route. True if it was in any.
+bool ges_recipient_erase(ges_host *host, ges_recipient *recipient);
+/// Puts an instance's attached handlers in the routes of a detached one's, topic by topic.
+void ges_registrant_succeed(ges_registrant *heir, const ges_registrant *old);
+
+// route.c
+
+/// A route at an epoch of a topic, or one without a topic. NULL after a latched failure.
+ges_route *ges_route_new(ges_heap *heap, ges_topic *topic, uint64_t epoch);
+void ges_route_destroy(ges_heap *heap, ges_route *route);
+/// The borrowed route for new messages of a topic, which may be NULL. NULL after a latched failure.
+ges_route *ges_topic_route(ges_host *host, ges_topic *topic);
+/// Begins a new epoch, so that later messages of a topic get another route.
+void ges_topic_change(ges_host *host, ges_topic *topic);
+/// Finds the route of a local signature and caches it there. NULL after a latched failure.
+ges_route *ges_router_resolve(ges_host *host, ges_signature *signature);
+
+// lineup.c
+
+/// The key under which a recipient is to be found: its signature, and whichever of its required tags is the rarest.
+uint64_t ges_recipient_index_key(ges_recipient *recipient);
+/// Some recipient in a route that takes a message, or NULL. Addresses decide which.
+ges_recipient *ges_route_find(const ges_route *route, const ges_signature *signature, ges_value tags, uint64_t owner);
+/// Fills the lineup of a route's topic for a message.
+void ges_route_line_up(const ges_route *route, const ges_message *message);
+
+GES_INLINE ges_text ges_topic_name(const ges_topic *topic) {
+    return (ges_text){topic->id, topic->name_length};
 }
 
-/// An empty route with room for `capacity` recipients. NULL after a latched failure.
-ges_route *ges_route_new(ges_heap *heap, size_t capacity);
-/// Captures the next recipient.
-void ges_route_put(ges_route *route, const ges_recipient *recipient);
-/// Takes a registrant's recipients out, for every message that shares the route. True if it had any.
-bool ges_route_cancel(ges_route *route, ges_registrant *registrant);
-/// Whether some recipient takes a message.
-bool ges_route_accepts(const ges_route *route, const ges_message *message);
-void ges_route_destroy(ges_heap *heap, ges_route *route);
+GES_INLINE uint64_t ges_route_epoch(const ges_route *route) {
+    return route->node.key.major;
+}
+
+/// The route of a node in a topic's `routes`, or NULL for NULL.
+GES_INLINE ges_route *ges_route_at(ges_tree_node *node) {
+    return node != NULL ? GES_OWNER_OF(ges_route, node, node) : NULL;
+}
+
+GES_INLINE ges_span *ges_span_at(ges_link *link) {
+    return GES_OWNER_OF(ges_span, link, link);
+}
+
+GES_INLINE uint64_t ges_span_from(const ges_span *span) {
+    return span->member.key.minor;
+}
+
+GES_INLINE uint64_t ges_span_until(const ges_span *span) {
+    return span->member.reach;
+}
+
+/// Whether a recipient that is in a message's route takes it.
+GES_INLINE bool ges_recipient_takes(const ges_recipient *recipient, const ges_route *route,
+                                    const ges_signature *signature, ges_value tags, uint64_t owner) {
+    return (recipient->signature == NULL || ges_signature_equal(recipient->signature, signature)) &&
+           (GES_LIKELY(recipient->filter_size == 0) || ges_recipient_accepts(recipient, tags)) &&
+           !(GES_UNLIKELY(ges_route_epoch(route) < recipient->restart) &&
+             ges_registrant_owns(recipient->registrant, owner));
+}
 
 GES_INLINE ges_route *ges_route_retain(ges_route *route) {
     route->object.references++;

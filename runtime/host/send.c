@@ -47,9 +47,8 @@ ges_publish_result ges_host_release_publication(ges_host *host, const ges_messag
 }
 
 static void stage_publication(ges_host *host, ges_message *message, ges_publish_result *result) {
-    ges_delivery staged;
-    ges_delivery_capture(&staged, message, host->router.nobody, host->router.nobody,
-                         result->local_accepted ? GES_DELIVERY_TAKEN : 0, host->stage);
+    ges_delivery staged = ges_delivery_capture(message, host->router.nobody,
+                                               result->local_accepted ? GES_DELIVERY_TAKEN : 0, host->stage);
     ges_queue_stage_publication(&host->queue, host->heap, &staged);
     result->outbound_deferred = host->sink.publish != NULL;
     result->any_accepted = result->local_accepted || result->outbound_deferred;

@@ -6,18 +6,15 @@ bool ges_instance_initialization(ges_instance *instance, ges_delivery *delivery)
     const ges_registrant *registrant = &instance->registrant;
     ges_heap *heap = registrant->host->heap;
     const ges_recipient *any = NULL;
-    size_t count = 0;
-    *delivery = (ges_delivery){.flags = GES_DELIVERY_INITIALIZATION | GES_DELIVERY_FROM_ENGINE};
+    *delivery =
+        (ges_delivery){.owner = registrant->order, .flags = GES_DELIVERY_INITIALIZATION | GES_DELIVERY_FROM_ENGINE};
     for (size_t index = 0; index < registrant->recipient_count; index++) {
-        if (registrant->recipients[index].topic == NULL) {
-            any = &registrant->recipients[index];
-            count++;
-        }
+        any = registrant->recipients[index].topic == NULL ? &registrant->recipients[index] : any;
     }
     if (any == NULL) {
         return true;
     }
-    ges_route *route = ges_route_new(heap, count);
+    ges_route *route = ges_route_new(heap, NULL, 0);
     if (route == NULL) {
         return false;
     }
@@ -26,22 +23,14 @@ bool ges_instance_initialization(ges_instance *instance, ges_delivery *delivery)
         ges_route_release(heap, route);
         return false;
     }
-    for (size_t index = 0; index < registrant->recipient_count; index++) {
-        if (registrant->recipients[index].topic == NULL) {
-            ges_route_put(route, &registrant->recipients[index]);
-        }
-    }
-    delivery->routes[0] = route;
-    delivery->routes[1] = ges_route_retain(registrant->host->router.nobody);
+    route->initialized = instance;
+    instance->registrant.captures++;
+    delivery->route = route;
     return true;
 }
 
-ges_instance *ges_initialized_by(const ges_delivery *delivery) {
-    return (ges_instance *)delivery->routes[0]->recipients[0]->registrant;
-}
-
 void ges_host_begin_initialization(ges_host *host) {
-    host->dispatch.initializing = ges_initialized_by(&host->dispatch.delivery);
+    host->dispatch.initializing = host->dispatch.delivery.route->initialized;
     if (host->stage == 0) {
         host->stages += host->stages == UINT32_MAX ? 2 : 1;
         host->stage = host->stages;
@@ -84,7 +73,7 @@ bool ges_host_initialize_late(ges_host *host, int64_t *budget) {
         instance->start.state = GES_RUN_COMPLETED;
         ges_host_commit_stage(host);
     } else {
-        ges_host_cancel(host, instance);
+        ges_host_cancel(host, instance, GES_PARTING_FAILED, NULL);
     }
     ges_host_end_dispatch(host);
     return true;
@@ -115,9 +104,10 @@ bool ges_host_initialize_now(ges_host *host, const ges_delivery *delivery) {
 /// Runs the queued initializations, which come before all that they send. Gives the first failure, or NULL.
 static const ges_outcome *initialize_group(ges_host *host) {
     ges_queue *queue = &host->queue;
+    ges_queue_unpark(queue, host->heap);
     while (queue->count != 0 && (ges_queue_at(queue, 0)->flags & GES_DELIVERY_INITIALIZATION) != 0) {
         ges_delivery delivery = *ges_queue_take(queue, host->heap);
-        const ges_outcome *start = &ges_initialized_by(&delivery)->start;
+        const ges_outcome *start = &delivery.route->initialized->start;
         bool succeeded = ges_host_initialize_now(host, &delivery);
         add_counters(&host->start.counters, &start->counters, &(ges_counters){0, 0, 0, 0});
         if (!succeeded) {

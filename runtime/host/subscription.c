@@ -61,7 +61,10 @@ static ges_status fill(ges_host *host, ges_subscription *subscription, const ges
     if (status != GES_OK) {
         return status;
     }
-    if (!ges_topic_claim(host, recipient, key, ges_is_nothing(subscription->signature))) {
+    const ges_signature *signature =
+        !ges_is_nothing(subscription->signature) ? subscription->signature.as.object : NULL;
+    if (!ges_topic_join(host, recipient, signature != NULL ? ges_text_of(signature->name) : key, signature) ||
+        !ges_registrant_prepare(&subscription->registrant)) {
         return GES_ERROR_MEMORY;
     }
     ges_recipient_filter(recipient, subscription->required_tags, subscription->excluded_tags);

@@ -1,11 +1,10 @@
-// The table of topics, and the audience that a signature finds in it.
+// The table of topics.
 #include "base/hash.h"
 #include "base/names.h"
 #include "host/host.h"
 
 enum {
-    FIRST_BUCKET_COUNT = 16,
-    STAMP_STEP = 1 << 8 ///< Leaves the form in a stamp's lowest byte alone.
+    FIRST_BUCKET_COUNT = 16
 };
 
 static const char ANY_LABELS[] = "(*)";
@@ -13,7 +12,7 @@ static const char ANY_LABELS[] = "(*)";
 bool ges_router_open(ges_host *host) {
     ges_router *router = &host->router;
     router->stamp = GES_FORM_INTEGER;
-    router->nobody = ges_route_new(host->heap, 0);
+    router->nobody = ges_route_new(host->heap, NULL, 0);
     router->bucket_count = FIRST_BUCKET_COUNT;
     router->buckets = ges_allocate_array(&host->allocator, FIRST_BUCKET_COUNT, sizeof *router->buckets);
     return router->nobody != NULL && router->buckets != NULL;
@@ -36,9 +35,9 @@ static ges_topic **bucket_of(const ges_router *router, uint64_t hash) {
     return &router->buckets[hash & (router->bucket_count - 1)];
 }
 
-static ges_topic *find_topic(const ges_host *host, ges_text key) {
+ges_topic *ges_topic_find(const ges_host *host, ges_text key) {
     ges_topic *topic = *bucket_of(&host->router, hash_key(host, key));
-    while (topic != NULL && !ges_text_equal(ges_topic_key(topic), key)) {
+    while (topic != NULL && !ges_text_equal(ges_topic_name(topic), key)) {
         topic = topic->next;
     }
     return topic;
@@ -71,131 +70,64 @@ static bool grow_table(ges_host *host) {
     return true;
 }
 
-static ges_topic *make_topic(ges_host *host, ges_text key, bool by_name) {
+static size_t size_of_topic(size_t name_length) {
+    return sizeof(ges_topic) + name_length + sizeof ANY_LABELS;
+}
+
+static ges_topic *make_topic(ges_host *host, ges_text name) {
     ges_router *router = &host->router;
     if (router->topic_count == router->bucket_count && !grow_table(host)) {
         return NULL;
     }
-    size_t size = sizeof(ges_topic) + key.length + sizeof ANY_LABELS;
-    ges_topic *topic = ges_allocate_array(&host->allocator, 1, size);
+    ges_topic *topic = ges_allocate_array(&host->allocator, 1, size_of_topic(name.length));
     if (topic == NULL) {
         return NULL;
     }
-    topic->hash = hash_key(host, key);
-    topic->key_length = key.length;
-    topic->size = size;
-    memcpy(topic->id, key.data, key.length);
-    if (by_name) {
-        memcpy(topic->id + key.length, ANY_LABELS, sizeof ANY_LABELS);
-    }
+    topic->host = host;
+    topic->hash = hash_key(host, name);
+    topic->name_length = name.length;
+    memcpy(topic->id, name.data, name.length);
+    memcpy(topic->id + name.length, ANY_LABELS, sizeof ANY_LABELS);
     insert_topic(router, topic);
     router->topic_count++;
+    router->fallback = ges_text_is(name, GES_UNDELIVERABLE) ? topic : router->fallback;
     return topic;
 }
 
-bool ges_topic_claim(ges_host *host, ges_recipient *recipient, ges_text key, bool by_name) {
-    ges_topic *topic = find_topic(host, key);
-    topic = topic != NULL ? topic : make_topic(host, key, by_name);
+bool ges_topic_join(ges_host *host, ges_recipient *recipient, ges_text name, const ges_signature *signature) {
+    ges_topic *topic = ges_topic_find(host, name);
+    topic = topic != NULL ? topic : make_topic(host, name);
     if (topic == NULL) {
         return false;
     }
     topic->references++;
+    topic->recipient_count++;
     recipient->topic = topic;
-    recipient->by_name = by_name;
-    recipient->dispatch_id = topic->id;
-    return true;
+    recipient->signature = signature;
+    recipient->dispatch_id = signature != NULL ? ges_text_of(signature->id).data : topic->id;
+    return GES_RESERVE(&host->allocator, topic->lineup, topic->lineup_capacity, topic->recipient_count);
+}
+
+void ges_topic_leave(ges_host *host, ges_recipient *recipient) {
+    if (recipient->topic != NULL) {
+        ges_spans_free(host->heap, &recipient->unused_spans);
+        recipient->topic->recipient_count--;
+        ges_topic_release(host, recipient->topic);
+    }
 }
 
 void ges_topic_release(ges_host *host, ges_topic *topic) {
-    if (topic == NULL || --topic->references != 0) {
+    ges_router *router = &host->router;
+    if (--topic->references != 0) {
         return;
     }
-    ges_topic **link = bucket_of(&host->router, topic->hash);
+    ges_topic **link = bucket_of(router, topic->hash);
     while (*link != topic) {
         link = &(*link)->next;
     }
     *link = topic->next;
-    host->router.topic_count--;
-    ges_deallocate(&host->allocator, topic, topic->size);
-}
-
-static void forget_route(ges_host *host, ges_topic *topic) {
-    host->router.stamp += STAMP_STEP;
-    if (topic->route != NULL) {
-        ges_route_release(host->heap, topic->route);
-        topic->route = NULL;
-    }
-}
-
-void ges_topic_add(ges_host *host, ges_recipient *recipient) {
-    ges_topic *topic = recipient->topic;
-    if (topic == NULL) {
-        return;
-    }
-    bool follows_newest = topic->newest != NULL && topic->newest->registrant == recipient->registrant;
-    ges_recipient *previous = follows_newest ? topic->newest : topic->last;
-    if (!follows_newest && previous != NULL && ges_recipient_precedes(recipient, topic->first)) {
-        previous = NULL;
-    }
-    while (previous != NULL && ges_recipient_precedes(recipient, previous)) {
-        previous = previous->previous;
-    }
-    ges_recipient **link = previous != NULL ? &previous->next : &topic->first;
-    recipient->previous = previous;
-    recipient->next = *link;
-    *link = recipient;
-    *(recipient->next != NULL ? &recipient->next->previous : &topic->last) = recipient;
-    topic->newest = recipient;
-    topic->count++;
-    forget_route(host, topic);
-}
-
-void ges_topic_remove(ges_host *host, ges_recipient *recipient) {
-    ges_topic *topic = recipient->topic;
-    if (topic == NULL) {
-        return;
-    }
-    *(recipient->previous != NULL ? &recipient->previous->next : &topic->first) = recipient->next;
-    *(recipient->next != NULL ? &recipient->next->previous : &topic->last) = recipient->previous;
-    topic->newest = NULL;
-    topic->count--;
-    forget_route(host, topic);
-}
-
-/// The topic with a key, if it has any recipient.
-static ges_topic *find_heard_topic(const ges_host *host, ges_text key) {
-    ges_topic *topic = find_topic(host, key);
-    return topic != NULL && topic->count != 0 ? topic : NULL;
-}
-
-static ges_route *route_of(ges_host *host, ges_topic *topic) {
-    if (topic == NULL) {
-        return host->router.nobody;
-    }
-    if (topic->route == NULL) {
-        topic->route = ges_route_new(host->heap, topic->count);
-        for (const ges_recipient *each = topic->first; each != NULL && topic->route != NULL; each = each->next) {
-            ges_route_put(topic->route, each);
-        }
-    }
-    return topic->route;
-}
-
-const ges_audience *ges_router_resolve(ges_host *host, ges_signature *signature) {
-    ges_topic *exact = find_heard_topic(host, ges_text_of(signature->id));
-    ges_topic *named = find_heard_topic(host, ges_text_of(signature->name));
-    ges_topic *fallback = find_heard_topic(host, GES_LITERAL(GES_UNDELIVERABLE));
-    ges_audience found = {route_of(host, exact), route_of(host, named), route_of(host, fallback), NULL};
-    if (found.exact == NULL || found.named == NULL || found.fallback == NULL) {
-        return NULL;
-    }
-    const ges_recipient *sole = found.named->count == 0 && !host->is_watched ? found.exact->sole : NULL;
-    found.script = sole != NULL && sole->script != NULL ? sole : NULL;
-    bool takes_untagged = found.exact->takes_untagged || found.named->takes_untagged;
-    ges_audience *audience = exact != NULL   ? &exact->audience
-                             : named != NULL ? &named->audience
-                                             : &host->router.unheard;
-    *audience = found;
-    signature->route = (ges_value){host->router.stamp + (takes_untagged ? 0 : GES_STAMP_PICKY), {.object = audience}};
-    return audience;
+    router->topic_count--;
+    router->fallback = router->fallback != topic ? router->fallback : NULL;
+    ges_deallocate(&host->allocator, topic->lineup, topic->lineup_capacity * sizeof *topic->lineup);
+    ges_deallocate(&host->allocator, topic, size_of_topic(topic->name_length));
 }

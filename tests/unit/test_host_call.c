@@ -108,8 +108,11 @@ static void a_misused_call_is_refused(void **state) {
 static void assert_limit_strikes_alike(const char *signature, ges_value argument) {
     int stops = 0;
     int completions = 0;
-    for (int64_t limit = 1000; limit < 8000; limit += 16) {
-        world self;
+    world self;
+    world_open(&self, SCRIPT);
+    int64_t loaded = (int64_t)ges_host_memory_used(self.host);
+    world_close(&self);
+    for (int64_t limit = loaded; limit < loaded + 7000; limit += 16) {
         world_prepare(&self);
         self.limits.max_memory_bytes = limit;
         world_start(&self, SCRIPT);

@@ -173,7 +173,7 @@ static void unloads_in_the_middle_of_a_message(void **state) {
     const char *sources[] = {"on Go { publish A } on Tick { publish TickA }",
                              "on Go { random with 1 { emit after 1s Tick; publish B; publish C } }",
                              "on Go as m { publish D } on Go { publish E }"};
-    const char *logs[] = {">A Go() >B >C Go() >D Go(*) >E Go()", ">A Go() >B Go() >D Go(*) >E Go() >TickA Tick()",
+    const char *logs[] = {">A Go() >B >C Go() >D Go(*) >E Go()", ">A Go() >B Go() >D Go(*) >E Go()",
                           ">A Go() >B >C Go() >TickA Tick()"};
     for (size_t victim = 0; victim < 3; victim++) {
         world w;
@@ -206,12 +206,13 @@ static void unloads_before_or_during_initialization(void **state) {
         world w;
         ges_instance *late;
         world_open(&w, NULL);
+        uint64_t before = ges_host_memory_used(w.host);
         world_load(&w, "on initialization { publish Leak; emit Out; for i from 1 to 9 { emit Out(i) } }", 0, &late);
         assert_true(budget == 0 || ges_host_execute_frame(w.host, budget, NULL) == GES_OK);
         assert_ok(ges_instance_unload(late));
         assert_true(ges_host_is_idle(w.host) && ges_host_idle_duration(w.host, NULL));
         assert_string_equal(start_of(late).diagnostic->code, GES_CODE_RUNTIME_INITIALIZATION_CANCELLED);
-        assert_int_equal(ges_host_memory_used(w.host), 0);
+        assert_int_equal(ges_host_memory_used(w.host), before);
         world_load(&w, "on initialization { publish Fine }", 0, NULL);
         world_run(&w);
         assert_log(&w, ">Fine");
@@ -274,7 +275,7 @@ static void replaces_in_the_same_place_of_the_order(void **state) {
     assert_ok(replace(middle, "on initialization { publish Hello; emit Go } on Go { publish New }", NULL));
     assert_int_equal(start_of(middle).published_messages, 1);
     world_run(&w);
-    assert_log(&w, ">Hello >First >Last >First >New >Last");
+    assert_log(&w, ">Hello >First >New >Last >First >New >Last");
     assert_ok(replace(middle, "on Go { publish Newer }", NULL));
     world_send(&w, "Go()");
     assert_ok(ges_host_execute_frame(w.host, 1, NULL));

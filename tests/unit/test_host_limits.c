@@ -214,7 +214,7 @@ static void register_and_send(world *w, const ges_program *program, const ges_me
     assert_int_equal(ges_host_pending_messages(w->host), 21);
     RETRY(ges_host_load(w->host, program, 0, NULL, NULL));
     RETRY(ges_instance_replace(instance, program, NULL));
-    assert_int_equal(ges_host_pending_messages(w->host), 2);
+    assert_int_equal(ges_host_pending_messages(w->host), 22);
     ges_instance_release(instance);
 }
 

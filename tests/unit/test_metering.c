@@ -239,10 +239,10 @@ static void test_a_frame_pauses_for_work_however_it_is_spread(void **state) {
 
 static void test_failures_and_filters_count_towards_a_frame(void **state) {
     (void)state;
-    static const char *const HANDLERS[] = {"on Go matching #other { }\n", "on Go { emit after -1s Go }\n"};
+    static const char *const HANDLERS[] = {"on Go without #late { }\n", "on Go { emit after -1s Go }\n"};
     for (size_t index = 0; index < GES_COUNT_OF(HANDLERS); index++) {
         ges_buffer script = GES_INIT(ges_buffer);
-        add(&script, "on Tick { for i from 1 to 1000 { emit after 1s Go } }\non Go { }\n");
+        add(&script, "on Tick { for i from 1 to 1000 { emit after 1s Go with #late } }\non Go { }\n");
         add_copies(&script, HANDLERS[index], index == 0 ? 500 : 5);
         world self;
         world_open(&self, script.data);

@@ -25,11 +25,18 @@ enum {
     GES_SAVED_STAGED = 16
 };
 
-/// What starts a route. Higher numbers repeat an earlier one.
+/// What starts a cascade, or in version 1 a route. Higher numbers repeat an earlier one.
 enum {
-    GES_SAVED_ROUTE_EMPTY = 0,
-    GES_SAVED_ROUTE_NEW = 1,
-    GES_SAVED_ROUTE_FIRST = 2
+    GES_SAVED_NONE = 0,
+    GES_SAVED_NEW = 1,
+    GES_SAVED_FIRST = 2
+};
+
+/// A delivery's owner. Higher numbers are later positions among the registrants.
+enum {
+    GES_SAVED_NO_OWNER = 0,
+    GES_SAVED_UNKNOWN_OWNER = 1,
+    GES_SAVED_FIRST_OWNER = 2
 };
 
 /// The instructions of the stack machine that builds a message.

@@ -31,6 +31,7 @@ typedef struct ges_saved_registrant {
     const uint8_t *digest;
     ges_outcome start;
     bool has_initialization; ///< Its delivery has been read.
+    uint64_t *restarts;      ///< For each of its recipients, or NULL if all are 0.
     ges_registrant *ours;    ///< Held. NULL for a retired one that the host lacks.
 } ges_saved_registrant;
 

@@ -47,6 +47,19 @@ static bool is_saved(const ges_save_writer *writer, const ges_registrant *regist
     return registrant->captures != 0 || !writer->hashing;
 }
 
+static void save_registrant(ges_save_writer *writer, const ges_registrant *registrant) {
+    ges_identity identity = ges_identity_of(registrant);
+    ges_save_fixed(writer, registrant->is_instance, 1);
+    ges_save_fixed(writer, ges_standing_of(registrant), 1);
+    ges_save_fixed(writer, (uint32_t)registrant->priority, 4);
+    ges_save_string(writer, !writer->hashing ? identity.name : NULL);
+    ges_save_bytes(writer, identity.digest, ges_digest_size(registrant->is_instance));
+    if (registrant->is_instance) {
+        save_start(writer, &((const ges_instance *)registrant)->start);
+    }
+}
+
+/// Writes them, and lists them in the writer by their positions.
 static void save_registrants(ges_save_writer *writer, const ges_host *host) {
     size_t count = 0;
     for (ges_registrant *each = host->first_registrant; each != NULL; each = each->next) {
@@ -54,88 +67,13 @@ static void save_registrants(ges_save_writer *writer, const ges_host *host) {
         count += is_saved(writer, each);
     }
     ges_save_count(writer, count);
-    for (const ges_registrant *each = host->first_registrant; each != NULL; each = each->next) {
-        if (!is_saved(writer, each)) {
-            continue;
+    writer->registrants = ges_scratch_new(host->heap, count, sizeof(uint64_t));
+    for (ges_registrant *each = host->first_registrant; each != NULL && writer->registrants != NULL;
+         each = each->next) {
+        if (is_saved(writer, each)) {
+            writer->registrants[writer->registrant_count++] = each;
+            save_registrant(writer, each);
         }
-        ges_identity identity = ges_identity_of(each);
-        ges_save_fixed(writer, each->is_instance, 1);
-        ges_save_fixed(writer, ges_standing_of(each), 1);
-        ges_save_fixed(writer, (uint32_t)each->priority, 4);
-        ges_save_string(writer, !writer->hashing ? identity.name : NULL);
-        ges_save_bytes(writer, identity.digest, ges_digest_size(each->is_instance));
-        if (each->is_instance) {
-            save_start(writer, &((const ges_instance *)each)->start);
-        }
-    }
-}
-
-static void save_recipients(ges_save_writer *writer, const ges_route *route) {
-    ges_save_count(writer, GES_SAVED_ROUTE_NEW);
-    ges_save_count(writer, route->count);
-    for (uint32_t index = 0; index < route->count; index++) {
-        const ges_recipient *recipient = route->recipients[index];
-        ges_save_count(writer, recipient->registrant->position);
-        ges_save_count(writer, (uint64_t)(recipient - recipient->registrant->recipients));
-    }
-}
-
-/// A route's note is its number in the save, or its hash.
-static void save_route(ges_save_writer *writer, ges_route *route, uint64_t visit) {
-    if (route->count == 0) {
-        ges_save_count(writer, GES_SAVED_ROUTE_EMPTY);
-        return;
-    }
-    bool is_new = route->visit != visit;
-    if (is_new) {
-        uint64_t outer_hash = writer->hash;
-        writer->hash = 0;
-        save_recipients(writer, route);
-        route->visit = visit;
-        route->note = writer->hashing ? writer->hash : GES_SAVED_ROUTE_FIRST + writer->route_count++;
-        writer->hash = outer_hash;
-    }
-    if (!is_new || writer->hashing) {
-        ges_save_count(writer, route->note);
-    }
-}
-
-static void save_delivery(ges_save_writer *writer, const ges_host *host, const ges_delivery *delivery) {
-    bool is_staged = host->stage != 0 && delivery->stage == host->stage;
-    ges_save_fixed(writer, delivery->flags | (is_staged ? GES_SAVED_STAGED : 0), 1);
-    if ((delivery->flags & GES_DELIVERY_INITIALIZATION) != 0) {
-        ges_save_count(writer, ges_initialized_by(delivery)->registrant.position);
-    } else if (!ges_failed(writer->heap)) {
-        save_route(writer, delivery->routes[0], host->router.visits);
-        save_route(writer, delivery->routes[1], host->router.visits);
-        ges_save_message(writer, delivery->message);
-    }
-}
-
-static void save_pending(ges_save_writer *writer, ges_host *host, int64_t now) {
-    const ges_dispatch *dispatch = &host->dispatch;
-    ges_queue *queue = &host->queue;
-    host->router.visits++;
-    ges_save_fixed(writer, dispatch->delivery.message != NULL, 1);
-    if (dispatch->delivery.message != NULL) {
-        save_delivery(writer, host, &dispatch->delivery);
-        ges_save_count(writer, dispatch->next[0]);
-        ges_save_count(writer, dispatch->next[1]);
-    }
-    ges_save_count(writer, queue->count);
-    for (size_t index = 0; index < queue->count; index++) {
-        save_delivery(writer, host, ges_queue_at(queue, index));
-    }
-    ges_queue_sort_timers(queue);
-    ges_save_count(writer, queue->timer_count);
-    for (size_t index = 0; index < queue->timer_count; index++) {
-        const ges_timer *timer = &queue->timers[index];
-        ges_save_count(writer, timer->deadline > now ? (uint64_t)(timer->deadline - now) : 0);
-        save_delivery(writer, host, &timer->delivery);
-    }
-    ges_save_count(writer, queue->publication_count);
-    for (size_t index = 0; index < queue->publication_count; index++) {
-        save_delivery(writer, host, &queue->publications[index]);
     }
 }
 
@@ -152,7 +90,11 @@ static void save_state(ges_save_writer *writer, ges_host *host) {
     save_random(writer, &host->random);
     save_counters(writer, &host->start.counters);
     save_registrants(writer, host);
-    save_pending(writer, host, now);
+    ges_save_handlers(writer, host);
+    ges_save_pending(writer, host, now);
+    if (writer->registrants != NULL) {
+        ges_scratch_free(host->heap, writer->registrants);
+    }
     ges_memo_end(host->heap, &writer->seen);
     ges_stack_end(host->heap, &writer->marks);
     ges_stack_end(host->heap, &writer->frames);

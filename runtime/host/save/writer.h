@@ -17,7 +17,8 @@ typedef struct ges_save_writer {
     ges_buffer bytes;
     ges_buffer encoded; ///< What the codec made of the last external value.
     uint64_t object_count;
-    uint64_t route_count;
+    const ges_registrant **registrants; ///< Those that are saved, by their positions.
+    size_t registrant_count;
     ges_memo seen;   ///< From an object to its place in `marks`, from 1.
     ges_stack marks; ///< Of uint64_t: an object's number in the save, or its hash.
     ges_stack frames;
@@ -38,5 +39,11 @@ void ges_save_bytes(ges_save_writer *writer, const void *bytes, size_t size);
 /// A C string, or NULL.
 void ges_save_string(ges_save_writer *writer, const char *string);
 void ges_save_message(ges_save_writer *writer, const ges_message *message);
+
+// write_pending.c
+
+/// Numbers the routes, and writes the living registrants' handlers with their spans.
+void ges_save_handlers(ges_save_writer *writer, const ges_host *host);
+void ges_save_pending(ges_save_writer *writer, ges_host *host, int64_t now);
 
 #endif

@@ -1,0 +1,105 @@
+// Finding a message's recipients in its route, without meeting the handlers of other signatures, epochs or tags.
+#include "base/sort.h"
+#include "host/route.h"
+
+enum {
+    CROWD = 16 ///< A tag that so many handlers are filed under counts as common.
+};
+
+/// No hash is 0, which stands for any signature and for no tag.
+static uint64_t key_of(const ges_signature *signature, const ges_string *tag) {
+    return (uint64_t)(signature != NULL ? signature->hash : 0) << 32 | (tag != NULL ? ges_string_hash(tag) : 0);
+}
+
+static bool count_to_crowd(void *count, ges_tree_node *node) {
+    (void)node;
+    return ++*(size_t *)count == CROWD;
+}
+
+uint64_t ges_recipient_index_key(ges_recipient *recipient) {
+    const ges_list *tags = recipient->index_tag == NULL ? recipient->required_tags : NULL;
+    size_t fewest = SIZE_MAX;
+    for (uint32_t index = 0; tags != NULL && index < tags->count && fewest != 0; index++) {
+        const ges_string *tag = ges_string_of(tags->items[index]);
+        uint64_t key = key_of(recipient->signature, tag);
+        size_t count = 0;
+        ges_tree_query query = {.low = {key, 0}, .high = {key, UINT64_MAX}, .visit = count_to_crowd, .user = &count};
+        (void)ges_tree_search(recipient->topic->members, &query);
+        if (count <= fewest) {
+            fewest = count;
+            recipient->index_tag = tag;
+        }
+    }
+    return key_of(recipient->signature, recipient->index_tag);
+}
+
+typedef struct search {
+    const ges_route *route;
+    const ges_signature *signature;
+    ges_value tags;
+    uint64_t owner;
+    const ges_string *tag; ///< The one being looked up, or NULL.
+} search;
+
+static ges_recipient *recipient_at(ges_tree_node *member) {
+    return GES_OWNER_OF(ges_span, member, member)->recipient;
+}
+
+/// Visits the route's handlers of the signature and of the name, under no tag and under each of the message's.
+static ges_tree_node *visit_candidates(search *self, bool (*visit)(void *, ges_tree_node *), bool is_unordered) {
+    const ges_topic *topic = self->route->topic;
+    const ges_list *tags = !ges_is_nothing(self->tags) && topic->has_tag_index ? ges_list_of(self->tags) : NULL;
+    uint64_t epoch = ges_route_epoch(self->route);
+    ges_tree_query query = {{0, 0}, {0, epoch}, epoch, is_unordered, visit, self};
+    for (size_t index = 0; index <= (tags != NULL ? tags->count : 0); index++) {
+        self->tag = index != 0 ? ges_string_of(tags->items[index - 1]) : NULL;
+        for (size_t by_name = 0; by_name < 2; by_name++) {
+            query.low.major = query.high.major = key_of(by_name ? NULL : self->signature, self->tag);
+            ges_tree_node *found = ges_tree_search(topic->members, &query);
+            if (found != NULL) {
+                return found;
+            }
+        }
+    }
+    return NULL;
+}
+
+static bool takes(void *user, ges_tree_node *member) {
+    const search *self = user;
+    return ges_recipient_takes(recipient_at(member), self->route, self->signature, self->tags, self->owner);
+}
+
+ges_recipient *ges_route_find(const ges_route *route, const ges_signature *signature, ges_value tags, uint64_t owner) {
+    search self = {route, signature, tags, owner, NULL};
+    ges_tree_node *found = route->topic != NULL ? visit_candidates(&self, takes, true) : NULL;
+    return found != NULL ? recipient_at(found) : NULL;
+}
+
+static bool line_up(void *user, ges_tree_node *member) {
+    const search *self = user;
+    ges_recipient *recipient = recipient_at(member);
+    // Two of the message's tags may have one hash, and would both lead here.
+    if (self->tag == NULL || ges_string_equal(self->tag, recipient->index_tag)) {
+        ges_topic *topic = self->route->topic;
+        topic->lineup[topic->lineup_count++] = recipient;
+    }
+    return false;
+}
+
+static bool precedes(const void *first, const void *second) {
+    return ges_rank_precedes(ges_rank_of(first), ges_rank_of(second));
+}
+
+void ges_route_line_up(const ges_route *route, const ges_message *message) {
+    ges_topic *topic = route->topic;
+    search self = {route, ges_signature_of(message), message->tags, 0, NULL};
+    uint64_t epoch = ges_is_nothing(message->tags) || !topic->has_tag_index ? ges_route_epoch(route) : 0;
+    if (epoch != 0 && topic->lineup_epoch == epoch && topic->lineup_hash == self.signature->hash) {
+        return;
+    }
+    topic->lineup_count = 0;
+    topic->lineup_epoch = epoch;
+    topic->lineup_hash = self.signature->hash;
+    (void)visit_candidates(&self, line_up, false);
+    ges_sort_pointers(topic->lineup, topic->lineup_count, precedes);
+}
