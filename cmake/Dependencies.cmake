@@ -1,16 +1,41 @@
 # Defines the targets ges-xxhash and ges-utf8proc, from the system's copies or else from source.
 set(GES_DEPENDENCY_ARCHIVES "" CACHE PATH
     "Build xxHash and utf8proc from the source archives in this folder, which scripts/dependency-archives fills")
+set(GES_DEPENDENCY_MIRROR "" CACHE STRING "Download those archives from this URL of a folder, and not from GitHub")
+
+# Downloads a file, or stops with what to install. FetchContent would retry in silence for minutes.
+function(ges_download name package url file)
+    message(NOTICE "ges: ${name} was not found, so it is downloaded from ${url}")
+    file(DOWNLOAD ${url} ${file}.part STATUS status INACTIVITY_TIMEOUT 10 TIMEOUT 20 TLS_VERIFY ON)
+    list(POP_FRONT status code)
+    if(NOT code EQUAL 0)
+        file(REMOVE ${file}.part)
+        message(FATAL_ERROR "${name} was not found, and downloading it failed: ${status}. Install it (Debian: ${package}), "
+                            "or set GES_DEPENDENCY_ARCHIVES to a folder with its source archive.")
+    endif()
+    file(RENAME ${file}.part ${file})
+endfunction()
 
 # Unpacks a pinned release, and sets <name>_SOURCE_DIR. `archive` is Debian's name for the very same file.
-function(ges_fetch_source name archive url sha256)
+function(ges_fetch_source name package archive url sha256)
     include(FetchContent)
-    if(GES_DEPENDENCY_ARCHIVES AND EXISTS ${GES_DEPENDENCY_ARCHIVES}/${archive})
-        set(url ${GES_DEPENDENCY_ARCHIVES}/${archive})
+    string(TOUPPER FETCHCONTENT_SOURCE_DIR_GES_${name} unpacked)
+    set(file ${PROJECT_BINARY_DIR}/downloads/${archive})
+    set(found "")
+    if(EXISTS ${file})
+        file(SHA256 ${file} found)
     endif()
-    message(STATUS "Building ${name} from source: ${url}")
+    if(GES_DEPENDENCY_MIRROR)
+        set(url ${GES_DEPENDENCY_MIRROR}/${archive})
+    endif()
+    if(GES_DEPENDENCY_ARCHIVES AND EXISTS ${GES_DEPENDENCY_ARCHIVES}/${archive})
+        set(file ${GES_DEPENDENCY_ARCHIVES}/${archive})
+    elseif(NOT ${unpacked} AND NOT FETCHCONTENT_FULLY_DISCONNECTED AND NOT found STREQUAL sha256)
+        ges_download(${name} ${package} ${url} ${file})
+    endif()
+    message(STATUS "Building ${name} from source")
     # Naming a folder without a CMakeLists.txt keeps the dependency's own options and targets out of the build.
-    FetchContent_Declare(ges_${name} URL ${url} URL_HASH SHA256=${sha256} SOURCE_SUBDIR none)
+    FetchContent_Declare(ges_${name} URL ${file} URL_HASH SHA256=${sha256} SOURCE_SUBDIR none)
     FetchContent_MakeAvailable(ges_${name})
     FetchContent_GetProperties(ges_${name} SOURCE_DIR folder)
     set(${name}_SOURCE_DIR ${folder} PARENT_SCOPE)
@@ -26,7 +51,8 @@ add_library(ges-xxhash INTERFACE)
 if(GES_XXHASH_INCLUDE_DIR AND NOT GES_DEPENDENCY_ARCHIVES)
     target_include_directories(ges-xxhash SYSTEM INTERFACE ${GES_XXHASH_INCLUDE_DIR})
 else()
-    ges_fetch_source(xxhash xxhash_0.8.1.orig.tar.gz https://github.com/Cyan4973/xxHash/archive/refs/tags/v0.8.1.tar.gz
+    ges_fetch_source(xxhash libxxhash-dev xxhash_0.8.1.orig.tar.gz
+                     https://github.com/Cyan4973/xxHash/archive/refs/tags/v0.8.1.tar.gz
                      3bb6b7d6f30c591dd65aaaff1c8b7a5b94d81687998ca9400082c739a690436c)
     target_include_directories(ges-xxhash SYSTEM INTERFACE ${xxhash_SOURCE_DIR})
 endif()
@@ -41,7 +67,7 @@ if(GES_UTF8PROC_INCLUDE_DIR AND GES_UTF8PROC_LIBRARY AND NOT GES_DEPENDENCY_ARCH
     endif()
 else()
     set(GES_SYSTEM_UTF8PROC FALSE)
-    ges_fetch_source(utf8proc utf8proc_2.8.0.orig.tar.gz
+    ges_fetch_source(utf8proc libutf8proc-dev utf8proc_2.8.0.orig.tar.gz
                      https://github.com/JuliaStrings/utf8proc/archive/refs/tags/v2.8.0.tar.gz
                      a0a60a79fe6f6d54e7d411facbfcc867a6e198608f2cd992490e46f04b1bcecc)
     # An archive of its own, so that an engine that already has utf8proc gets no second definition.

@@ -4,6 +4,7 @@ include(GNUInstallDirs)
 
 get_property(libraries GLOBAL PROPERTY GES_LIBRARIES)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/ges)
+get_filename_component(utf8proc_folder "${GES_UTF8PROC_LIBRARY}" DIRECTORY)
 
 # Lets an installed file in `folder` find our shared libraries.
 function(ges_find_libraries_from target folder)
@@ -30,6 +31,10 @@ function(ges_install_pkg_config target)
             set(dependencies utf8proc ${GES_MATH_LIBRARY})
         endif()
         list(TRANSFORM dependencies PREPEND -l)
+        if(GES_SYSTEM_UTF8PROC AND NOT utf8proc_folder IN_LIST CMAKE_C_IMPLICIT_LINK_DIRECTORIES)
+            string(REPLACE " " "\\ " folder "${utf8proc_folder}")
+            list(PREPEND dependencies "-L${folder}")
+        endif()
         # In Libs, not Libs.private: with only static libraries installed, a plain `pkg-config --libs` has to work.
         if(NOT BUILD_SHARED_LIBS)
             list(APPEND libs ${dependencies})

@@ -21,6 +21,8 @@ function(ges_target_options target)
                                                C_VISIBILITY_PRESET hidden UNITY_BUILD OFF)
     if(MSVC)
         target_compile_options(${target} PRIVATE /W3 /fp:precise /utf-8 $<$<BOOL:${GES_WARNINGS_AS_ERRORS}>:/WX>)
+        # clang-cl takes /fp:precise to allow fused multiply-add.
+        target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:C,Clang>:/clang:-ffp-contract=off>)
     else()
         target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wvla -fno-fast-math
                                                  -ffp-contract=off $<$<BOOL:${GES_WARNINGS_AS_ERRORS}>:-Werror>)

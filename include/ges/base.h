@@ -8,7 +8,8 @@
 /// say than a status, it takes an optional `ges_diagnostic **`.
 ///
 /// Growth. A struct that the caller fills or receives starts with `struct_size`. Start it from its `ges_default_*`
-/// function if it has one, and from GES_INIT otherwise. In an array, the first element's size is the stride.
+/// function if it has one, and from GES_INIT otherwise. In an array, the first element's size is the stride. A struct
+/// that the library fills gets the size that it filled, which is less if the library is older than the headers.
 ///
 /// Callbacks get the `user` pointer stored beside them, and must return normally: no exception, no longjmp. An optional
 /// `destroy` hook beside them runs once the library will not call them again; it does not run if registering fails.
@@ -19,10 +20,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// Only a shared library exports the API. A static one stays private to the program or plug-in that links it.
 #ifndef GES_API
 #if defined(_WIN32) && defined(GES_BUILDING_SHARED)
 #define GES_API __declspec(dllexport)
-#elif defined(__GNUC__) && !defined(_WIN32) && !defined(__wasm__)
+#elif defined(__GNUC__) && defined(GES_BUILDING_SHARED) && !defined(__wasm__)
 #define GES_API __attribute__((visibility("default")))
 #else
 #define GES_API
@@ -32,8 +34,8 @@
 #ifdef __cplusplus
 #define GES_BEGIN_DECLARATIONS extern "C" {
 #define GES_END_DECLARATIONS }
-/// What GES_INIT expands to in C++.
-template <typename T> inline T ges_initial_struct() {
+/// What GES_INIT expands to in C++. Its linkage lets the headers be included inside `extern "C"`.
+extern "C++" template <typename T> inline T ges_initial_struct() {
     T value = T();
     value.struct_size = sizeof(T);
     return value;

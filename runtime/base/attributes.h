@@ -1,6 +1,21 @@
-// Hints to the C compiler, each of which may safely expand to nothing.
+// What every file tells the C compiler: the rules of arithmetic, and hints that may safely expand to nothing.
 #ifndef GES_BASE_ATTRIBUTES_H
 #define GES_BASE_ATTRIBUTES_H
+
+#include <float.h>
+
+// Extra precision, reordering or fused operations would give other results than every other platform.
+#if defined(FLT_EVAL_METHOD) && FLT_EVAL_METHOD == 2
+#error "GES needs binary64 arithmetic. On 32-bit x86, build with -msse2 -mfpmath=sse."
+#endif
+#if defined(__FAST_MATH__) || defined(_M_FP_FAST)
+#error "GES must be built without fast-math."
+#endif
+#if defined(__clang__)
+#pragma STDC FP_CONTRACT OFF
+#elif defined(_MSC_VER)
+#pragma fp_contract(off)
+#endif
 
 #ifdef __GNUC__
 #define GES_LIKELY(condition) __builtin_expect(!!(condition), 1)

@@ -2,23 +2,9 @@
 #ifndef GES_BASE_DOUBLE_PAIR_H
 #define GES_BASE_DOUBLE_PAIR_H
 
-#include <float.h>
 #include <stdint.h>
 
 #include "base/binary64.h"
-
-// Extra precision, reordering or fused operations would not merely change last bits: they would undo these steps.
-#if defined(FLT_EVAL_METHOD) && FLT_EVAL_METHOD == 2
-#error "GES needs binary64 arithmetic. On 32-bit x86, build with -msse2 -mfpmath=sse."
-#endif
-#if defined(__FAST_MATH__) || defined(_M_FP_FAST)
-#error "GES must be built without fast-math."
-#endif
-#if defined(__clang__)
-#pragma STDC FP_CONTRACT OFF
-#elif defined(_MSC_VER)
-#pragma fp_contract(off)
-#endif
 
 /// The unevaluated sum `head + tail`, where the tail is much the smaller.
 typedef struct ges_double_pair {

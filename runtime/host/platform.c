@@ -1,5 +1,6 @@
-#define _DEFAULT_SOURCE // clock_gettime and getentropy
-#define _CRT_RAND_S     // rand_s
+#define _DEFAULT_SOURCE  // clock_gettime and getentropy
+#define _DARWIN_C_SOURCE // arc4random_buf
+#define _CRT_RAND_S      // rand_s
 
 #include "host/platform.h"
 
@@ -39,11 +40,9 @@ static uint64_t system_entropy(void) {
 
 #else
 
+#include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
-#ifdef __APPLE__
-#include <sys/random.h>
-#endif
 
 GES_LOCAL_INLINE int64_t read_clock(clockid_t clock) {
     struct timespec time = {0, 0};
@@ -57,7 +56,12 @@ int64_t ges_platform_time(void) {
 
 static uint64_t system_entropy(void) {
     uint64_t entropy = 0;
+#if defined(__APPLE__) || defined(__ANDROID__)
+    // iOS has no getentropy, and Android has it only from API level 28.
+    arc4random_buf(&entropy, sizeof entropy);
+#else
     (void)getentropy(&entropy, sizeof entropy);
+#endif
     return entropy;
 }
 

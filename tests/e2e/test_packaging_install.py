@@ -9,7 +9,7 @@ import pytest
 
 from conformance_support import ROOT
 from packaging_support import (LIBRARIES, MATERIAL, build, built, check_consumer, configure, copy_consumer,
-                               dependency_archives, installed, run)
+                               defined_symbols, dependency_archives, installed, run)
 
 pytestmark = pytest.mark.packaging
 every_kind = pytest.mark.parametrize("kind", ["static", "shared", "bare"])
@@ -77,6 +77,8 @@ def test_the_packages_have_the_version_of_the_header():
 def test_every_header_stands_alone(compiler, tmp_path):
     for header in installed("static").glob("include/ges/*.h"):
         (tmp_path / header.name).write_text(f"#include <ges/{header.name}>\n")
+        if "c++" in compiler:
+            (tmp_path / f"wrapped-{header.name}").write_text(f'extern "C" {{\n#include <ges/{header.name}>\n}}\n')
     run(*compiler.split(), *STRICT, "-fsyntax-only", *pkg_config("static", "--cflags", "ges-runtime"),
         *tmp_path.iterdir())
 
@@ -87,6 +89,7 @@ def test_the_static_libraries_go_into_a_plug_in(kind, tmp_path):
         "-o", tmp_path / "plug-in.so", *pkg_config(kind, "--cflags", "--libs", "ges-compiler"))
     engine = "import ctypes, sys; sys.exit(ctypes.CDLL(sys.argv[1]).plug_in_main())"
     assert run(sys.executable, "-c", engine, tmp_path / "plug-in.so") == "42\n"
+    assert not [name for name in defined_symbols(tmp_path / "plug-in.so", "--dynamic") if name.startswith("ges_")]
 
 
 def test_ctypes_drives_the_shared_libraries():
