@@ -20,7 +20,7 @@ typedef ges_status (*ges_function_fn)(void *user, ges_call *call, const ges_valu
 /// A failure that a callback reports on purpose. It is copied.
 typedef struct ges_fault {
     uint32_t struct_size;
-    const char *code;         ///< The engine's own, such as `game.noSuchUnit`. Not blank, and not under `runtime.`.
+    const char *code;         ///< The engine's own, such as `game.noSuchUnit`. ASCII, not blank, not under `runtime.`.
     const char *message;      ///< For people.
     const char *symbol;       ///< Optional.
     const char *details;      ///< Optional.

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/float_mode.h"
+
 static void *system_allocate(void *user, size_t size) {
     (void)user;
     return malloc(size);
@@ -27,8 +29,18 @@ bool ges_allocator_resolve(const ges_allocator *given, ges_allocator *allocator)
     return true;
 }
 
+// These do not know whose floating-point mode the thread is in. An engine's allocator only leaves it as it was.
+
 void *ges_allocate(const ges_allocator *allocator, size_t size) {
-    return allocator->allocate(allocator->user, size != 0 ? size : 1);
+    size = size != 0 ? size : 1;
+    if (allocator->allocate == system_allocate) {
+        return malloc(size);
+    }
+    ges_float_mode mode;
+    ges_float_note(&mode);
+    void *block = allocator->allocate(allocator->user, size);
+    ges_float_reset(&mode);
+    return block;
 }
 
 void *ges_allocate_array(const ges_allocator *allocator, size_t count, size_t item_size) {
@@ -40,8 +52,13 @@ void *ges_allocate_array(const ges_allocator *allocator, size_t count, size_t it
 }
 
 void ges_deallocate(const ges_allocator *allocator, void *block, size_t size) {
-    if (block != NULL) {
+    if (block == NULL || allocator->deallocate == system_deallocate) {
+        free(block);
+    } else {
+        ges_float_mode mode;
+        ges_float_note(&mode);
         allocator->deallocate(allocator->user, block, size != 0 ? size : 1);
+        ges_float_reset(&mode);
     }
 }
 
@@ -73,8 +90,8 @@ void ges_fill_struct(void *theirs, size_t size, const void *ours, size_t our_siz
     if (theirs == NULL || size < sizeof(uint32_t)) {
         return;
     }
-    uint32_t struct_size = (uint32_t)size;
+    uint32_t struct_size = (uint32_t)(size < our_size ? size : our_size);
     memset(theirs, 0, size);
-    memcpy(theirs, ours, size < our_size ? size : our_size);
+    memcpy(theirs, ours, struct_size);
     memcpy(theirs, &struct_size, sizeof struct_size);
 }

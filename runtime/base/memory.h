@@ -32,6 +32,7 @@ bool ges_reserve(const ges_allocator *allocator, void *items, size_t *capacity, 
     ((const type *)(const void *)((const char *)(array) + (size_t)(array)->struct_size * (index)))
 
 /// Fills a caller's size-prefixed struct of `size` bytes from ours, zeroing fields that this release does not know.
+/// Its `struct_size` becomes the bytes that were filled.
 void ges_fill_struct(void *theirs, size_t size, const void *ours, size_t our_size);
 #define GES_FILL(theirs, ours) ges_fill_struct((theirs), (theirs)->struct_size, &(ours), sizeof(ours))
 

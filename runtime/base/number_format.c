@@ -116,7 +116,7 @@ static size_t write_scaled(char *out, double value, int scale) {
     int exponent = decimal.exponent + scale;
     int leading_power = exponent + (int)count_digits(decimal.digits) - 1;
     size_t length = 0;
-    if (value < 0) {
+    if ((ges_binary64_bits(value) & GES_BINARY64_SIGN) != 0) {
         out[length++] = '-';
     }
     if (leading_power < MIN_PLAIN_POWER || leading_power > MAX_PLAIN_POWER) {
@@ -150,7 +150,7 @@ size_t ges_format_double(char *out, double value) {
         return write_word(out, "NaN");
     }
     if (magnitude == GES_BINARY64_INFINITY) {
-        return write_word(out, value < 0 ? "-Infinity" : "Infinity");
+        return write_word(out, magnitude != ges_binary64_bits(value) ? "-Infinity" : "Infinity");
     }
     return magnitude == 0 ? write_word(out, "0") : write_scaled(out, value, 0);
 }

@@ -16,8 +16,22 @@ ges_value ges_integer(int64_t value) {
     return ges_of_integer(value, GES_UNIT_NONE);
 }
 
+/// What ges_of_number gives.
+GES_LOCAL_INLINE ges_value number_in_any_mode(double real, ges_unit unit) {
+    uint64_t bits = ges_binary64_bits(real);
+    int exponent = (int)(bits << 1 >> (GES_BINARY64_FRACTION_BITS + 1)) - GES_BINARY64_BIAS;
+    bool is_whole = exponent >= 0 && exponent < 63 ? (bits << 12) << exponent == 0
+                                                   : bits << 1 == 0 || bits == ges_binary64_bits(-0x1p63);
+    if (is_whole) {
+        // The volatile keeps the conversion from running ahead of the test: it may trap unless it is exact.
+        volatile double whole = real;
+        return ges_of_integer((int64_t)whole, unit);
+    }
+    return ges_is_nan_in_any_mode(real) ? GES_NOTHING : (ges_value){GES_HEADER(GES_FORM_FLOAT, unit), {(int64_t)bits}};
+}
+
 ges_value ges_number(double value) {
-    return ges_of_number(value, GES_UNIT_NONE);
+    return number_in_any_mode(value, GES_UNIT_NONE);
 }
 
 ges_value ges_integer_in(int64_t value, ges_unit unit) {
@@ -25,11 +39,12 @@ ges_value ges_integer_in(int64_t value, ges_unit unit) {
 }
 
 ges_value ges_number_in(double value, ges_unit unit) {
-    return ges_is_unit(unit) ? ges_of_number(value, unit) : GES_NOTHING;
+    return ges_is_unit(unit) ? number_in_any_mode(value, unit) : GES_NOTHING;
 }
 
 ges_value ges_percentage(double ratio) {
-    return ges_of_percentage(ratio);
+    return ges_is_nan_in_any_mode(ratio) ? GES_NOTHING
+                                         : (ges_value){GES_FORM_PERCENTAGE, {(int64_t)ges_canonical_bits(ratio)}};
 }
 
 ges_value ges_series_from(ges_series series, int64_t offset) {
@@ -77,7 +92,7 @@ GES_LOCAL_INLINE ges_status make_spatial(ges_heap *heap, ges_form form, double x
     }
     ges_heap storage;
     heap = ges_heap_enter(heap, &storage);
-    return ges_hand_over(heap, ges_of_spatial(heap, GES_HEADER(form, unit), x, y, z), value);
+    return ges_hand_over(heap, ges_of_spatial_in_any_mode(heap, GES_HEADER(form, unit), x, y, z), value);
 }
 
 ges_status ges_make_vector(ges_heap *heap, double x, double y, double z, ges_unit unit, ges_value *value) {
@@ -103,7 +118,9 @@ ges_status ges_make_float_range(ges_heap *heap, double from, double to, double s
     }
     ges_heap storage;
     heap = ges_heap_enter(heap, &storage);
-    return ges_hand_over(heap, ges_of_float_range(heap, from, to, step), value);
+    ges_value made;
+    GES_COMPUTE(heap, made = ges_of_float_range(heap, from, to, step));
+    return ges_hand_over(heap, made, value);
 }
 
 ges_status ges_make_dice(ges_heap *heap, const int32_t *rolls, size_t count, ges_value *value) {
@@ -192,7 +209,8 @@ ges_status ges_value_to_map(ges_heap *heap, ges_value value, ges_value *map, ges
     }
     ges_heap storage;
     heap = ges_heap_enter(heap, &storage);
-    ges_value made = ges_is_map(value) ? ges_copy_into(heap, value) : ges_external_to_record(heap, value);
+    ges_value made;
+    GES_COMPUTE(heap, made = ges_is_map(value) ? ges_copy_into(heap, value) : ges_external_to_record(heap, value));
     if (ges_form_of(made) == GES_FORM_RECORD) {
         ges_value record = made;
         made = ges_map_retyped(heap, GES_NOTHING, ges_map_of(record));

@@ -75,25 +75,44 @@ bool ges_value_is_numeric(ges_value value) {
 }
 
 bool ges_value_boolean(ges_value value) {
-    return ges_truth_of(value) == GES_TRUTH_TRUE;
+    if (GES_LIKELY(ges_form_of(value) == GES_FORM_BOOLEAN)) {
+        return value.as.integer != 0;
+    }
+    ges_truth truth;
+    GES_IN_STANDARD_MODE(truth = ges_truth_of(value));
+    return truth == GES_TRUTH_TRUE;
 }
 
 static GES_NOINLINE int64_t as_integer(ges_value value) {
     if (ges_is_exact(value)) {
         return ges_exact_of(value);
     }
-    return ges_is_numeric(value) ? ges_saturate(value.as.real) : 0;
+    volatile double real = ges_is_numeric(value) ? value.as.real : 0;
+    volatile int64_t integer;
+    GES_IN_STANDARD_MODE(integer = ges_saturate(real));
+    return integer;
 }
 
 int64_t ges_value_integer(ges_value value) {
     return GES_LIKELY(ges_form_of(value) == GES_FORM_INTEGER) ? value.as.integer : as_integer(value);
 }
 
+static GES_COLD double rounded(int64_t large) {
+    volatile int64_t integer = large;
+    volatile double real;
+    GES_IN_STANDARD_MODE(real = (double)integer);
+    return real;
+}
+
 double ges_value_number(ges_value value) {
     if (GES_LIKELY(ges_form_of(value) == GES_FORM_FLOAT)) {
         return value.as.real;
     }
-    return ges_is_numeric(value) ? ges_real_of(value) : 0;
+    if (!ges_is_exact(value)) {
+        return ges_is_numeric(value) ? value.as.real : 0;
+    }
+    int64_t integer = ges_exact_of(value);
+    return integer >= -(INT64_C(1) << 53) && integer <= INT64_C(1) << 53 ? (double)integer : rounded(integer);
 }
 
 ges_text ges_value_text(ges_value value) {
@@ -180,7 +199,7 @@ ges_status ges_value_equal(ges_value left, ges_value right, bool *equal) {
         return GES_ERROR_ARGUMENT;
     }
     if (!ges_has_parts(left)) {
-        *equal = ges_equal(NULL, left, right);
+        GES_IN_STANDARD_MODE(*equal = ges_equal(NULL, left, right));
         return GES_OK;
     }
     ges_loan loan;
@@ -189,12 +208,15 @@ ges_status ges_value_equal(ges_value left, ges_value right, bool *equal) {
 }
 
 uint64_t ges_value_hash(ges_value value) {
-    return ges_hash(NULL, value);
+    uint64_t hash;
+    GES_IN_STANDARD_MODE(hash = ges_hash(NULL, value));
+    return hash;
 }
 
 bool ges_value_compare(ges_value left, ges_value right, int32_t *order) {
     int found = 0;
-    bool ordered = ges_sort_order(left, right, &found);
+    bool ordered;
+    GES_IN_STANDARD_MODE(ordered = ges_sort_order(left, right, &found));
     STORE(order, found);
     return ordered;
 }

@@ -2,6 +2,7 @@
 #ifndef GES_VALUE_BOUNDARY_H
 #define GES_VALUE_BOUNDARY_H
 
+#include "value/computing.h"
 #include "value/make.h"
 #include "value/walk.h"
 
@@ -29,19 +30,43 @@ GES_INLINE bool ges_is_unit(ges_unit unit) {
     return unit >= GES_UNIT_NONE && unit <= GES_UNIT_SECOND;
 }
 
+// The engine makes numbers and vectors too often to switch the floating-point mode for each. These work on the bits.
+
+GES_INLINE bool ges_is_nan_in_any_mode(double real) {
+    return ges_binary64_bits(real) << 1 > GES_BINARY64_INFINITY << 1;
+}
+
+/// The bits of ges_without_negative_zero.
+GES_INLINE uint64_t ges_canonical_bits(double real) {
+    uint64_t bits = ges_binary64_bits(real);
+    return bits != GES_BINARY64_SIGN ? bits : 0;
+}
+
+/// What ges_of_spatial gives.
+GES_INLINE ges_value ges_of_spatial_in_any_mode(ges_heap *heap, uint64_t header, double x, double y, double z) {
+    bool valid = !ges_is_nan_in_any_mode(x) && !ges_is_nan_in_any_mode(y) && !ges_is_nan_in_any_mode(z);
+    ges_spatial *spatial = valid ? ges_object_new(heap, sizeof *spatial, 0) : NULL;
+    if (GES_LIKELY(spatial != NULL)) {
+        const uint64_t bits[] = {ges_canonical_bits(x), ges_canonical_bits(y), ges_canonical_bits(z)};
+        memcpy(spatial->xyz, bits, sizeof bits);
+    }
+    return ges_of_object(header, spatial);
+}
+
 /// Whether a caller's array is present if it has to be.
 GES_INLINE bool ges_is_array(const void *items, size_t count) {
     return items != NULL || count == 0;
 }
 
 /// Working memory for reading a value on the engine's behalf. A host's value borrows its pools, with the limits and the
-/// latch of any running handler set aside. Any other gets a private heap on its allocator.
+/// latch of any running handler set aside. Any other gets a private heap on its allocator. A loan is computing.
 typedef struct ges_loan {
     ges_heap *heap;
     bool metered;
     int64_t ceiling;
     int64_t work_left;
     ges_failure failure;
+    ges_computing computing;
     ges_heap storage;
 } ges_loan;
 

@@ -52,7 +52,7 @@ GES_LOCAL_INLINE ges_status return_spatial(ges_call *call, ges_form form, double
     if (GES_UNLIKELY(call == NULL || !ges_is_unit(unit))) {
         return GES_ERROR_ARGUMENT;
     }
-    return set_made(call, ges_of_spatial(call->heap, GES_HEADER(form, unit), x, y, z));
+    return set_made(call, ges_of_spatial_in_any_mode(call->heap, GES_HEADER(form, unit), x, y, z));
 }
 
 ges_status ges_call_return_vector(ges_call *call, double x, double y, double z, ges_unit unit) {
@@ -70,7 +70,15 @@ ges_status ges_call_return_external(ges_call *call, const ges_type *type, uint64
 }
 
 static bool is_engine_code(const char *code) {
-    return code != NULL && code[strspn(code, " \t\r\n\v\f")] != '\0' && strncmp(code, "runtime.", 8) != 0;
+    if (code == NULL) {
+        return false;
+    }
+    for (const char *next = code; *next != '\0'; next++) {
+        if ((unsigned char)*next > 0x7F) {
+            return false;
+        }
+    }
+    return code[strspn(code, " \t\r\n\v\f")] != '\0' && strncmp(code, "runtime.", 8) != 0;
 }
 
 ges_status ges_fault_to_diagnostic(const ges_allocator *allocator, const ges_fault *fault,

@@ -10,13 +10,22 @@ enum {
 };
 _Static_assert(sizeof(ges_external_box) <= BOX_BYTES, "a box must fit its size class");
 
+static void release_payload(const ges_external_owner *owner) {
+    owner->type->definition.release_payload(owner->type->definition.user, owner->payload);
+    ges_type_release((ges_type *)owner->type);
+}
+
 static void release_owner(ges_finalized *box) {
     ges_external_owner *owner = ((ges_external_box *)box)->owner;
     if (ges_atomic_release(&owner->references)) {
         ges_external_owner last = *owner;
         ges_deallocate(&last.allocator, owner, sizeof *owner);
-        last.type->definition.release_payload(last.type->definition.user, last.payload);
-        ges_type_release((ges_type *)last.type);
+        ges_heap *heap = ges_heap_of((const ges_object *)box);
+        if (heap != NULL) {
+            GES_CALL_ENGINE(heap, release_payload(&last));
+        } else {
+            release_payload(&last);
+        }
     }
 }
 
@@ -86,7 +95,9 @@ ges_value ges_external_field(ges_heap *heap, ges_value external, size_t field) {
     }
     const ges_conversion *conversion = &type->field_conversions[field];
     ges_call call = {heap, NULL, type, GES_NOTHING, NULL};
-    ges_status status = type->definition.get_field(type->definition.user, &call, ges_payload_of(external), field);
+    ges_status status;
+    GES_CALL_ENGINE(heap,
+                    status = type->definition.get_field(type->definition.user, &call, ges_payload_of(external), field));
     ges_value value = ges_call_finish(&call, status, GES_CODE_RUNTIME_EXTERNAL_FIELD_ACCESS_FAILED, conversion->symbol);
     return ges_passes_unchanged(conversion, value) ? value : ges_convert(heap, conversion, value);
 }
@@ -106,7 +117,8 @@ static ges_value run_constructor(ges_heap *heap, const ges_type *type, ges_funct
                                  const ges_list *arguments) {
     const char *name = type->definition.name;
     ges_call call = {heap, NULL, type, GES_NOTHING, NULL};
-    ges_status status = construct(type->definition.user, &call, arguments->items, arguments->count);
+    ges_status status;
+    GES_CALL_ENGINE(heap, status = construct(type->definition.user, &call, arguments->items, arguments->count));
     ges_value value = ges_call_finish(&call, status, GES_CODE_RUNTIME_EXTERNAL_CONSTRUCTOR_FAILED, name);
     if (ges_is_nothing(value) || (ges_is_external(value) && strcmp(ges_type_of(value)->definition.name, name) == 0)) {
         return value;

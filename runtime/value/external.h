@@ -4,7 +4,7 @@
 
 #include "base/arena.h"
 #include "ges/catalog.h"
-#include "value/heap.h"
+#include "value/computing.h"
 
 struct ges_call {
     ges_heap *heap; ///< Local, unless the engine itself is reading a field.
@@ -79,7 +79,8 @@ GES_INLINE ges_value ges_call_finish(ges_call *call, ges_status status, const ch
     return call->result;
 }
 
-/// A declared fault as an owned diagnostic. Gives GES_ERROR_FAULT, or GES_ERROR_ARGUMENT for a blank or reserved code.
+/// A declared fault as an owned diagnostic. Gives GES_ERROR_FAULT, or GES_ERROR_ARGUMENT for a code that is not
+/// allowed.
 ges_status ges_fault_to_diagnostic(const ges_allocator *allocator, const ges_fault *fault, ges_diagnostic **diagnostic);
 
 const ges_type *ges_type_retain(const ges_type *type);

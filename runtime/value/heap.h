@@ -47,6 +47,7 @@ struct ges_heap {
     int64_t work_left; ///< Of the current portion. A unit is roughly one value visited, or 16 bytes touched.
     ges_failure failure;
     uint32_t overdrawn; ///< Not zero once the running instruction has used up the portion. See work.h.
+    const struct ges_computing *computing; ///< NULL while the thread is in the engine's floating-point mode.
     ges_free_object *free_objects[GES_SIZE_CLASS_COUNT];
 
     bool shared;

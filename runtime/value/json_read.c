@@ -8,6 +8,7 @@
 #include "ges/json.h"
 #include "value/boundary.h"
 #include "value/json_syntax.h"
+#include "value/keys.h"
 #include "value/spelling.h"
 
 typedef const ges_json_token *node;
@@ -22,10 +23,31 @@ static bool stopped(const reader *self) {
     return self->document.problem.code != NULL || ges_failed(self->heap);
 }
 
+/// The name of the innermost property whose value is or holds a node.
+static ges_text key_of(const reader *self, node target) {
+    ges_text key = {NULL, 0};
+    for (node at = self->document.tokens.items; at != target;) {
+        bool is_object = at->kind == GES_JSON_OBJECT;
+        at += 1 + is_object;
+        while (at + at->span <= target) {
+            at += at->span + is_object;
+        }
+        key = is_object ? ges_json_text(&self->document, at - 1) : key;
+    }
+    return key;
+}
+
+/// Notes a problem with a key, unless reading has stopped.
+static void refuse(reader *self, node where, ges_text key, const char *message) {
+    if (!stopped(self)) {
+        (void)ges_json_refuse_key(&self->document.problem, GES_CODE_MESSAGE_INVALID_VALUE, message, where->offset, key);
+    }
+}
+
 /// Notes a problem at a node unless a condition holds. Returns whether reading goes on.
 static bool require(reader *self, bool condition, node where, const char *message) {
     if (!condition && !stopped(self)) {
-        (void)ges_json_refuse(&self->document.problem, GES_CODE_MESSAGE_INVALID_VALUE, message, where->offset);
+        refuse(self, where, key_of(self, where), message);
     }
     return !stopped(self);
 }
@@ -44,14 +66,34 @@ static node property(reader *self, node object, const char *name) {
             return key + 1;
         }
     }
-    (void)require(self, false, object, "An object lacks a property.");
+    refuse(self, object, ges_text_from(name), "An object lacks a property.");
     return NULL;
 }
 
-/// Properties are distinct and each is looked up, so their number shows whether one is unknown.
-static bool has_properties(reader *self, node object, uint32_t count) {
-    return is_kind(self, object, GES_JSON_OBJECT, "Expected an object.") &&
-           require(self, object->length <= count, object, "An object has an unknown property.");
+static bool is_listed(ges_text name, const char *list) {
+    for (ges_text rest = ges_text_from(list); rest.data != NULL;) {
+        if (ges_text_equal(ges_text_take(&rest, ','), name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/// Checks that an object has no more properties than those in a list. They are distinct and each is looked up, so
+/// their number shows whether one is unknown.
+static bool has_properties(reader *self, node object, const char *list) {
+    uint32_t count = 1;
+    for (const char *next = list; *next != '\0'; next++) {
+        count += *next == ',';
+    }
+    if (is_kind(self, object, GES_JSON_OBJECT, "Expected an object.") && object->length > count) {
+        node key = object + 1;
+        while (is_listed(ges_json_text(&self->document, key), list)) {
+            key += 1 + key[1].span;
+        }
+        refuse(self, object, ges_json_text(&self->document, key), "An object has an unknown property.");
+    }
+    return !stopped(self);
 }
 
 static ges_text string_of(reader *self, node token) {
@@ -150,17 +192,43 @@ static ges_value read_list(reader *self, node items, unsigned depth) {
     return ges_of_list(list);
 }
 
+/// Names the key that appears twice among a map's entries, or the label among a message's arguments.
+static void refuse_repeated(reader *self, node array, bool are_labels) {
+    ges_key_room room;
+    ges_key *keys = stopped(self) ? NULL : ges_keys_new(self->heap, &room, array->length);
+    if (keys == NULL) {
+        return;
+    }
+    uint32_t count = 0;
+    for (node item = NULL; advance(self, array, &item);) {
+        ges_text text = string_of(self, property(self, item, are_labels ? "name" : "key"));
+        if (are_labels) {
+            (void)ges_normalize_label_text(text, &text);
+        }
+        if (!are_labels || !ges_text_is(text, "_")) {
+            keys[count++] = ges_key_from(text, 0);
+        }
+    }
+    ges_keys_sort(keys, count);
+    const ges_key *repeated = ges_keys_repeated(keys, count);
+    refuse(self, array, (ges_text){repeated->bytes.data, repeated->length},
+           are_labels ? "A label appears twice." : "A key appears twice.");
+    ges_scratch_free(self->heap, room.scratch);
+}
+
 static ges_value read_entries(reader *self, ges_text type_name, node entries, unsigned depth) {
     uint32_t count = length_of(self, entries);
     ges_list *keys = ges_list_new(self->heap, count);
     ges_list *values = ges_list_new(self->heap, count);
     for (node entry = NULL; advance(self, entries, &entry);) {
-        (void)has_properties(self, entry, 2);
+        (void)has_properties(self, entry, "key,value");
         ges_list_put(keys, ges_of_string(self->heap, GES_FORM_TEXT, string_of(self, property(self, entry, "key"))));
         ges_list_put(values, read_value(self, property(self, entry, "value"), depth + 1));
     }
     ges_value map = ges_map_of_lists(self->heap, type_name, keys, values);
-    (void)require(self, ges_length_of(map) == count, entries, "A key appears twice.");
+    if (ges_length_of(map) != count) {
+        refuse_repeated(self, entries, false);
+    }
     return map;
 }
 
@@ -217,7 +285,7 @@ static bool visit(reader *self, node object, unsigned depth) {
 }
 
 static ges_value read_message(reader *self, node object, unsigned depth) {
-    if (!visit(self, object, depth) || !has_properties(self, object, 3)) {
+    if (!visit(self, object, depth) || !has_properties(self, object, "name,args,tags")) {
         return GES_NOTHING;
     }
     ges_heap *heap = self->heap;
@@ -225,15 +293,17 @@ static ges_value read_message(reader *self, node object, unsigned depth) {
     ges_list *names = begin_names(self, object, length_of(self, array));
     ges_list *arguments = ges_list_new(heap, length_of(self, array));
     for (node argument = NULL; advance(self, array, &argument);) {
-        (void)has_properties(self, argument, 2);
+        (void)has_properties(self, argument, "name,value");
         add_label(self, names, property(self, argument, "name"));
         ges_list_put(arguments, read_value(self, property(self, argument, "value"), depth + 1));
     }
     ges_value handler = ges_signature_of_list(heap, names);
     ges_value tags = read_tags(self, property(self, object, "tags"));
     const ges_signature *signature = handler.as.object;
-    bool valid = !stopped(self) && require(self, signature->repeats.as.integer == 0, array, "A label appears twice.");
-    ges_value message = valid ? ges_message_from(heap, signature, arguments->items, tags) : GES_NOTHING;
+    if (!stopped(self) && signature->repeats.as.integer != 0) {
+        refuse_repeated(self, array, true);
+    }
+    ges_value message = stopped(self) ? GES_NOTHING : ges_message_from(heap, signature, arguments->items, tags);
     ges_drop(heap, tags);
     ges_drop(heap, handler);
     ges_drop(heap, ges_of_list(arguments));
@@ -267,20 +337,28 @@ static ges_value read_payload(reader *self, node object, ges_form form, unsigned
     }
 }
 
-/// The form that a value object's `type` names. Checks its number of properties too.
+/// The form that a value object's `type` names. Checks for unknown properties too.
 static ges_form form_of(reader *self, node object) {
     static const struct {
         char name[11];
         uint8_t form;
-        uint8_t properties;
-    } types[] = {{"Number", GES_FORM_INTEGER, 3},  {"Text", GES_FORM_TEXT, 2},
-                 {"Nothing", GES_FORM_NOTHING, 1}, {"Percentage", GES_FORM_PERCENTAGE, 2},
-                 {"Boolean", GES_FORM_BOOLEAN, 2}, {"Tag", GES_FORM_TAG, 2},
-                 {"List", GES_FORM_LIST, 2},       {"Map", GES_FORM_MAP, 2},
-                 {"Record", GES_FORM_RECORD, 3},   {"Vector", GES_FORM_VECTOR, 5},
-                 {"Point", GES_FORM_POINT, 5},     {"Dice", GES_FORM_DICE, 2},
-                 {"Series", GES_FORM_SERIES, 3},   {"Range", GES_FORM_INTEGER_RANGE, 4},
-                 {"Handler", GES_FORM_HANDLER, 3}, {"Message", GES_FORM_MESSAGE, 2}};
+        char properties[18];
+    } types[] = {{"Number", GES_FORM_INTEGER, "type,value,unit"},
+                 {"Text", GES_FORM_TEXT, "type,value"},
+                 {"Nothing", GES_FORM_NOTHING, "type"},
+                 {"Percentage", GES_FORM_PERCENTAGE, "type,value"},
+                 {"Boolean", GES_FORM_BOOLEAN, "type,value"},
+                 {"Tag", GES_FORM_TAG, "type,value"},
+                 {"List", GES_FORM_LIST, "type,items"},
+                 {"Map", GES_FORM_MAP, "type,entries"},
+                 {"Record", GES_FORM_RECORD, "type,name,entries"},
+                 {"Vector", GES_FORM_VECTOR, "type,x,y,z,unit"},
+                 {"Point", GES_FORM_POINT, "type,x,y,z,unit"},
+                 {"Dice", GES_FORM_DICE, "type,rolls"},
+                 {"Series", GES_FORM_SERIES, "type,kind,offset"},
+                 {"Range", GES_FORM_INTEGER_RANGE, "type,from,to,step"},
+                 {"Handler", GES_FORM_HANDLER, "type,name,labels"},
+                 {"Message", GES_FORM_MESSAGE, "type,value"}};
     node token = property(self, object, "type");
     ges_text name = string_of(self, token);
     for (size_t index = 0; index < GES_COUNT_OF(types); index++) {
@@ -318,7 +396,7 @@ static ges_value read_envelope(reader *self, node root, bool is_message) {
         (void)ges_json_refuse(&self->document.problem, GES_CODE_MESSAGE_UNSUPPORTED_VERSION,
                               "This release reads only version 1.", version->offset);
     }
-    (void)has_properties(self, root, 2);
+    (void)has_properties(self, root, is_message ? "version,message" : "version,value");
     return is_message ? read_message(self, property(self, root, "message"), 0)
                       : read_value(self, property(self, root, "value"), 0);
 }
@@ -335,13 +413,16 @@ static ges_status read_document(ges_heap *heap, ges_text json, bool is_message, 
     reader self;
     self.heap = heap = ges_heap_enter(heap, &storage);
     self.visited = 0;
-    ges_value made = read_envelope(&self, ges_json_parse(&self.document, heap, json), is_message);
+    ges_value made;
+    GES_COMPUTE(heap, made = read_envelope(&self, ges_json_parse(&self.document, heap, json), is_message));
+    bool refused = self.document.problem.code != NULL && !ges_failed(heap);
+    ges_status status = refused ? ges_json_report(&self.document.problem, &heap->allocator, error) : GES_OK;
     ges_json_end(&self.document);
-    if (self.document.problem.code == NULL || ges_failed(heap)) {
+    if (!refused) {
         return ges_hand_over(heap, made, value);
     }
     ges_drop(heap, made);
-    return ges_refuse(value, ges_json_report(&self.document.problem, &heap->allocator, error));
+    return ges_refuse(value, status);
 }
 
 ges_status ges_value_read_json(ges_heap *heap, const char *json, size_t length, ges_value *value,

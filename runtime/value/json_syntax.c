@@ -1,14 +1,25 @@
 #include "value/json_syntax.h"
 
+#include <stdio.h>
+
 #include "base/diagnostic.h"
 #include "base/utf8.h"
 #include "value/keys.h"
 
-bool ges_json_refuse(ges_json_problem *problem, const char *code, const char *message, int64_t offset) {
+enum {
+    LONGEST_QUOTED_KEY = 40 ///< In bytes. Escaped, it still fits a message.
+};
+
+bool ges_json_refuse_key(ges_json_problem *problem, const char *code, const char *message, int64_t offset,
+                         ges_text key) {
     if (problem->code == NULL) {
-        *problem = (ges_json_problem){code, message, offset};
+        *problem = (ges_json_problem){code, message, offset, key};
     }
     return false;
+}
+
+bool ges_json_refuse(ges_json_problem *problem, const char *code, const char *message, int64_t offset) {
+    return ges_json_refuse_key(problem, code, message, offset, (ges_text){NULL, 0});
 }
 
 bool ges_json_visit(ges_json_problem *problem, uint32_t *visited, unsigned depth, int64_t offset) {
@@ -20,8 +31,29 @@ bool ges_json_visit(ges_json_problem *problem, uint32_t *visited, unsigned depth
            ges_json_refuse(problem, GES_CODE_MESSAGE_RESOURCE_LIMIT, "The data has more than 65,536 values.", offset);
 }
 
+/// Puts a problem's key before its message, in printable ASCII, since the key is a stranger's text.
+static const char *name_key(const ges_json_problem *problem, char message[GES_MESSAGE_SIZE]) {
+    ges_text key = problem->key;
+    size_t length = (size_t)snprintf(message, GES_MESSAGE_SIZE, "Key \"");
+    size_t index = 0;
+    while (index < key.length && index < LONGEST_QUOTED_KEY) {
+        uint32_t scalar;
+        index += ges_utf8_decode(key.data + index, key.length - index, &scalar);
+        if (scalar < ' ' || scalar > '~' || scalar == '"' || scalar == '\\') {
+            length += (size_t)snprintf(message + length, GES_MESSAGE_SIZE - length, "\\u{%X}", (unsigned)scalar);
+        } else {
+            message[length++] = (char)scalar;
+        }
+    }
+    (void)snprintf(message + length, GES_MESSAGE_SIZE - length, "%s\": %s", index < key.length ? "..." : "",
+                   problem->message);
+    return message;
+}
+
 ges_status ges_json_report(const ges_json_problem *problem, const ges_allocator *allocator, ges_diagnostic **error) {
-    ges_diagnostic draft = ges_diagnostic_draft(GES_PHASE_DECODE, problem->code, problem->message);
+    char message[GES_MESSAGE_SIZE];
+    ges_diagnostic draft = ges_diagnostic_draft(
+        GES_PHASE_DECODE, problem->code, problem->key.data != NULL ? name_key(problem, message) : problem->message);
     draft.byte_offset = problem->offset;
     return ges_report(allocator, error, &draft, GES_ERROR_FORMAT);
 }
@@ -201,8 +233,9 @@ static GES_NOINLINE bool has_distinct_properties(ges_json_document *self, const 
     }
     ges_keys_sort(names, object->length);
     const ges_key *repeated = ges_keys_repeated(names, object->length);
-    bool distinct = repeated == NULL || ges_json_refuse(&self->problem, GES_CODE_MESSAGE_INVALID_JSON,
-                                                        "A property appears twice.", repeated->index);
+    bool distinct = repeated == NULL ||
+                    ges_json_refuse_key(&self->problem, GES_CODE_MESSAGE_INVALID_JSON, "A property appears twice.",
+                                        repeated->index, (ges_text){repeated->bytes.data, repeated->length});
     ges_scratch_free(self->heap, room.scratch);
     return distinct;
 }
@@ -228,7 +261,14 @@ static bool parse_members(ges_json_document *self, ges_json_kind kind, unsigned 
         if (count != 0 && !take_mark(self, ',')) {
             return malformed(self, is_object ? "Expected ',' or '}'." : "Expected ',' or ']'.");
         }
-        if ((is_object && !parse_property_name(self)) || !parse_value(self, depth + 1)) {
+        uint32_t name = self->tokens.count;
+        if (is_object && !parse_property_name(self)) {
+            return false;
+        }
+        if (!parse_value(self, depth + 1)) {
+            if (is_object && self->problem.key.data == NULL) {
+                self->problem.key = ges_json_text(self, token_at(self, name));
+            }
             return false;
         }
     }
@@ -289,7 +329,7 @@ const ges_json_token *ges_json_parse(ges_json_document *document, ges_heap *heap
     document->position = 0;
     document->values = 0;
     document->unescaped = NULL;
-    document->problem.code = NULL;
+    document->problem = (ges_json_problem){.code = NULL};
     document->tokens = GES_STACK_IN(document->first_tokens);
     if (!check_encoding(document) || !ges_charge(heap, source.length / 4) || !parse_value(document, 0)) {
         return NULL;

@@ -17,10 +17,14 @@ typedef struct ges_json_problem {
     const char *code; ///< NULL while there is none.
     const char *message;
     int64_t offset;
+    ges_text key; ///< Borrowed: the property or map key that it is about. NULL data if there is none.
 } ges_json_problem;
 
 /// Notes a problem unless there is one already, and returns false.
 bool ges_json_refuse(ges_json_problem *problem, const char *code, const char *message, int64_t offset);
+/// The same for a problem with a key.
+bool ges_json_refuse_key(ges_json_problem *problem, const char *code, const char *message, int64_t offset,
+                         ges_text key);
 /// Counts a data value or message object, and checks it against the limits.
 bool ges_json_visit(ges_json_problem *problem, uint32_t *visited, unsigned depth, int64_t offset);
 /// Gives GES_ERROR_FORMAT, with a diagnostic if the caller asked for one.

@@ -25,7 +25,9 @@ static bool pass_on(void *user, const void *bytes, size_t length) {
         return ges_json_refuse(&self->problem, GES_CODE_MESSAGE_RESOURCE_LIMIT,
                                "The JSON would be longer than 4,194,304 UTF-16 units.", -1);
     }
-    return self->write(self->user, bytes, length);
+    bool written;
+    GES_CALL_ENGINE(self->heap, written = self->write(self->user, bytes, length));
+    return written;
 }
 
 static bool going(const writer *self) {

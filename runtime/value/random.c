@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/float_mode.h"
 #include "value/scalar.h"
 
 enum {
@@ -52,14 +53,12 @@ int64_t ges_random_integer(ges_random *random, int64_t first, int64_t second) {
     }
     int64_t low = first < second ? first : second;
     int64_t high = first < second ? second : first;
-    int64_t given = ges_saturate(random->sequence[random->state.sequence_position++]);
+    volatile int64_t given;
+    GES_IN_STANDARD_MODE(given = ges_saturate(random->sequence[random->state.sequence_position++]));
     return given < low ? low : given > high ? high : given;
 }
 
-double ges_random_number(ges_random *random, double first, double second) {
-    if (random == NULL) {
-        return 0;
-    }
+double ges_random_real(ges_random *random, double first, double second) {
     if (GES_LIKELY(!is_in_sequence(random)) || !(first < second || second < first)) {
         return ges_generator_float(&random->state.generator, first, second);
     }
@@ -67,6 +66,16 @@ double ges_random_number(ges_random *random, double first, double second) {
     double high = first < second ? second : first;
     double given = random->sequence[random->state.sequence_position++];
     return given < low ? low : given > high ? high : given;
+}
+
+double ges_random_number(ges_random *random, double first, double second) {
+    if (random == NULL) {
+        return 0;
+    }
+    volatile double bounds[] = {first, second};
+    volatile double drawn;
+    GES_IN_STANDARD_MODE(drawn = ges_random_real(random, bounds[0], bounds[1]));
+    return drawn;
 }
 
 /// The gate closes for one of two reasons, which the depth tells apart.

@@ -39,6 +39,9 @@ bool ges_random_open(ges_random *random, const ges_allocator *allocator, int64_t
                      size_t sequence_count);
 void ges_random_close(ges_random *random);
 
+/// ges_random_number for a thread that is in the standard floating-point mode.
+double ges_random_real(ges_random *random, double first, double second);
+
 /// Starts a boundary around a handler or extension call.
 GES_INLINE ges_random_boundary ges_random_enter(ges_random *random) {
     ges_random_boundary boundary = {random->floor};

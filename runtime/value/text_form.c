@@ -305,6 +305,7 @@ typedef struct bounded_writer {
     void *user;
     size_t room;
     bool overflowed;
+    ges_heap *heap;
 } bounded_writer;
 
 static bool write_bounded(void *user, const void *bytes, size_t length) {
@@ -314,24 +315,25 @@ static bool write_bounded(void *user, const void *bytes, size_t length) {
         return false;
     }
     self->room -= length;
-    return self->write(self->user, bytes, length);
+    bool written;
+    GES_CALL_ENGINE(self->heap, written = self->write(self->user, bytes, length));
+    return written;
 }
 
 ges_status ges_value_write(ges_value value, ges_write_fn write, void *user) {
     if (write == NULL) {
         return GES_ERROR_ARGUMENT;
     }
-    bounded_writer writer = {write, user, GES_MAX_WRITTEN_TEXT, false};
-    ges_status status = GES_OK;
+    ges_loan loan;
+    bounded_writer writer = {write, user, GES_MAX_WRITTEN_TEXT, false, ges_loan_begin(&loan, value)};
     formatter self;
     if (value.header == GES_FORM_TEXT) {
         ges_output_begin(&self.output, write_bounded, &writer);
         put_bare(&self, value);
     } else {
-        ges_loan loan;
-        format(&self, ges_loan_begin(&loan, value), value, write_bounded, &writer);
-        status = ges_loan_end(&loan, NULL);
+        format(&self, writer.heap, value, write_bounded, &writer);
     }
+    ges_status status = ges_loan_end(&loan, NULL);
     if (status == GES_OK) {
         status = ges_output_end(&self.output);
     }

@@ -97,7 +97,8 @@ ges_value ges_perform_extension(ges_vm *vm, const ges_op *op, const ges_value *r
     }
     ges_call call = {.heap = heap, .context = vm->context};
     ges_random_boundary boundary = ges_random_enter(vm->env.random);
-    ges_status status = extension->call(extension->user, &call, vm->operands, count);
+    ges_status status;
+    GES_CALL_ENGINE(heap, status = extension->call(extension->user, &call, vm->operands, count));
     ges_value result = ges_call_finish(&call, status, GES_CODE_RUNTIME_EXTENSION_CALL_FAILED, extension->name);
     ges_random_leave(vm->env.random, boundary);
     if (ges_op_has_flag(op, GES_FLAG_PREDICATE)) {

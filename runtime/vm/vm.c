@@ -1,4 +1,5 @@
 // A handler's run from its arguments to its end, shared out between the fast path and the stepper.
+#include "value/computing.h"
 #include "value/work.h"
 #include "vm/fast/step.h"
 #include "vm/perform.h"
@@ -46,7 +47,7 @@ GES_LOCAL_INLINE bool must_pause(ges_heap *heap) {
 
 static void announce(const ges_vm *vm, ges_profile_phase phase) {
     if (vm->profiler->phase_starting != NULL) {
-        vm->profiler->phase_starting(vm->handler->module->collector, phase);
+        GES_CALL_ENGINE(vm->env.heap, vm->profiler->phase_starting(vm->handler->module->collector, phase));
     }
 }
 
@@ -70,7 +71,7 @@ static GES_NOINLINE bool run_profiled(ges_vm *vm, int64_t *left) {
         }
         announce(vm, GES_PROFILE_FETCH);
         if (profiler->instruction_starting != NULL) {
-            profiler->instruction_starting(collector, vm->address);
+            GES_CALL_ENGINE(vm->env.heap, profiler->instruction_starting(collector, vm->address));
         }
         int64_t before = *left;
         running = step_and_pay(vm, left);
@@ -80,7 +81,7 @@ static GES_NOINLINE bool run_profiled(ges_vm *vm, int64_t *left) {
         announce(vm, GES_PROFILE_ADVANCE);
     }
     if (profiler->slice_finished != NULL) {
-        profiler->slice_finished(collector);
+        GES_CALL_ENGINE(vm->env.heap, profiler->slice_finished(collector));
     }
     return running;
 }

@@ -333,8 +333,31 @@ static void reading_survives_damage_and_running_out(void **state) {
     ges_value_release(value);
 }
 
+static void an_error_names_its_key(void **state) {
+    (void)state;
+    static const char *const invalid[][2] = {
+        {MESSAGE("'name':'A','args':[]"), "Key \"tags\": An object lacks"},
+        {MESSAGE("'name':'A','args':[],'tag':[],'tags':[]"), "Key \"tag\": An object has an unknown"},
+        {MESSAGE("'name':'A','args':{},'tags':[]"), "Key \"args\": Expected an array"},
+        {MESSAGE("'name':'A','args':[],'tags':['a',1]"), "Key \"tags\": Expected a string"},
+        {MESSAGE("'name':'A','tags':[],'args':[{'name':'hp','value':{'type':'Nothing'}},"
+                 "{'name':' hp','value':{'type':'Nothing'}}]"),
+         "Key \"hp\": A label appears twice"},
+        {DOCUMENT("{'type':'Map','entries':[{'key':'a','value':{'type':'Nothing'}},"
+                  "{'key':'a','value':{'type':'Nothing'}}]}"),
+         "Key \"a\": A key appears twice"},
+        {DOCUMENT("{'type':'Nothing','\\u001b[2J\\u0000\\u202e\\'':1}"), "Key \"\\u{1B}[2J\\u{0}\\u{202E}\\u{22}\""},
+        {DOCUMENT("{'type':'Nothing','0123456789012345678901234567890123456789x':1}"), "789...\": An object"}};
+    for (size_t index = 0; index < GES_COUNT_OF(invalid); index++) {
+        assert_read(json(invalid[index][0]), GES_CODE_MESSAGE_INVALID_VALUE, invalid[index][1]);
+    }
+    assert_read(json(DOCUMENT("{'type':'Nothing','typ\\u0065':1}")), GES_CODE_MESSAGE_INVALID_JSON, "Key \"type\"");
+    assert_read(json(DOCUMENT("{'x':1.5}")), GES_CODE_MESSAGE_INVALID_JSON, "Key \"x\": A bare JSON number");
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(writing_is_canonical),
+    const struct CMUnitTest tests[] = {cmocka_unit_test(an_error_names_its_key),
+                                       cmocka_unit_test(writing_is_canonical),
                                        cmocka_unit_test(reading_accepts_any_equivalent_spelling),
                                        cmocka_unit_test(malformed_json_is_refused),
                                        cmocka_unit_test(invalid_values_are_refused),

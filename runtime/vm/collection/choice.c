@@ -1,5 +1,6 @@
 // Random and weighted choice, and shuffling. The draws and their bounds are part of the language: a seed must give the
 // same result in every implementation.
+#include "value/random.h"
 #include "vm/collection/collection.h"
 
 #include <float.h>
@@ -64,7 +65,7 @@ static uint32_t draw_weighted(ges_random *random, double *weights, uint32_t coun
     for (uint32_t index = 0; index < count; index++) {
         total += weights[index];
     }
-    double threshold = ges_random_number(random, 0, total);
+    double threshold = ges_random_real(random, 0, total);
     double reached = 0;
     uint32_t chosen = 0;
     for (uint32_t index = 0; index < count && !(threshold < reached); index++) {

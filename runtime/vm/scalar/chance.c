@@ -1,6 +1,7 @@
 // The operations that draw from the random stream: `random`, `chance` and `roll dice`.
 #include <math.h>
 
+#include "value/random.h"
 #include "vm/scalar/families.h"
 
 static GES_NOINLINE ges_value take(ges_random *random, const ges_value bounds[2], bool prefer_integer) {
@@ -14,7 +15,7 @@ static GES_NOINLINE ges_value take(ges_random *random, const ges_value bounds[2]
     if (ges_numeric_order(bounds[0], bounds[1]) == 0) {
         return ges_number_of(bounds[0]);
     }
-    return ges_of_number(ges_random_number(random, ges_real_of(bounds[0]), ges_real_of(bounds[1])), unit);
+    return ges_of_number(ges_random_real(random, ges_real_of(bounds[0]), ges_real_of(bounds[1])), unit);
 }
 
 /// A certain outcome draws nothing.
@@ -26,7 +27,7 @@ static GES_NOINLINE ges_value chance(ges_random *random, ges_value odds) {
     if (odds.header == GES_FORM_INTEGER || (!ges_is_percentage(odds) && probability > 1)) {
         probability /= 100;
     }
-    return ges_of_boolean(probability >= 1 || (probability > 0 && ges_random_number(random, 0, 1) < probability));
+    return ges_of_boolean(probability >= 1 || (probability > 0 && ges_random_real(random, 0, 1) < probability));
 }
 
 /// As with a range that is too long, the limit is reported and the handler goes on.

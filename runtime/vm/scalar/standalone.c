@@ -1,5 +1,6 @@
 // The public functions that run an operation without a host: ges_value_operate and ges_value_parse.
 #include "base/utf8.h"
+#include "value/computing.h"
 #include "vm/parse.h"
 
 /// A stand-in for a host with the default limits. Operations need a local heap, and the caller's may be shared.
@@ -9,6 +10,7 @@ typedef struct workshop {
     ges_heap *target; ///< Where the result goes.
     ges_heap target_storage;
     ges_heap own_storage;
+    ges_computing computing;
 } workshop;
 
 /// There is no handler to go on with, so every limit is a failure.
@@ -34,6 +36,7 @@ static bool open_workshop(workshop *shop, ges_heap *target, bool calls_engine) {
     heap->byte_limit = shop->limits.max_memory_bytes;
     heap->work_limit = shop->limits.max_handler_work;
     ges_heap_meter(heap, true, heap->byte_limit, heap->work_limit);
+    ges_computing_begin(heap, &shop->computing);
     return true;
 }
 
@@ -46,6 +49,7 @@ static ges_status close_workshop(workshop *shop, ges_value made, ges_value *resu
         status = ges_value_keep(shop->target, made, result);
     }
     ges_release(heap, made);
+    ges_computing_end(heap, &shop->computing);
     if (heap == &shop->own_storage) {
         ges_heap_end(heap);
     } else {
