@@ -1,6 +1,7 @@
 // The public entry points, which run the phases in order: syntax, check, optimize, lower and emit.
 #include <string.h>
 
+#include "base/float_mode.h"
 #include "base/hash.h"
 #include "base/names.h"
 #include "base/utf8.h"
@@ -163,6 +164,8 @@ ges_status ges_compile(const ges_source *sources, size_t count, const ges_compil
     if (status != GES_OK) {
         return status;
     }
+    ges_float_mode mode;
+    ges_float_take(&mode);
     ges_compilation c;
     ges_compilation_begin(&c, &allocator, options->catalog);
     run_phases(&c, sources, count);
@@ -178,6 +181,7 @@ ges_status ges_compile(const ges_source *sources, size_t count, const ges_compil
     }
     status = finish(&c, options, program, errors);
     ges_compilation_end(&c);
+    ges_float_give(&mode);
     return status;
 }
 

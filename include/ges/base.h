@@ -13,6 +13,8 @@
 ///
 /// Callbacks get the `user` pointer stored beside them, and must return normally: no exception, no longjmp. An optional
 /// `destroy` hook beside them runs once the library will not call them again; it does not run if registering fails.
+///
+/// Floating point. No result depends on the thread's rounding, flush-to-zero or trap mode. See docs/determinism.md.
 #ifndef GES_BASE_H
 #define GES_BASE_H
 
@@ -73,7 +75,7 @@ enum {
     GES_ERROR_STATE = 3,     ///< The call is not allowed now, for example pumping from a callback.
     GES_ERROR_ENCODING = 4,  ///< Text is not valid UTF-8.
     GES_ERROR_NAME = 5,      ///< A name, label, tag or signature breaks the language's grammar.
-    GES_ERROR_DUPLICATE = 6, ///< A label, field, constructor or type appears twice.
+    GES_ERROR_DUPLICATE = 6, ///< A label, field, constructor or type appears twice, or two hosts share a hook.
     GES_ERROR_CAPACITY = 7,  ///< The destination is too small.
     GES_ERROR_LIMIT = 8,     ///< The input is past a documented limit.
     GES_ERROR_WRITE = 9,     ///< A writer callback returned false.

@@ -111,8 +111,8 @@ GES_API bool ges_host_is_in_handler(const ges_host *host);
 GES_API uint64_t ges_host_pending_messages(const ges_host *host);
 /// Reads the time until the next delayed message is due. False if there is none.
 GES_API bool ges_host_next_message_delay(const ges_host *host, int64_t *microseconds);
-/// Reads how long a ready host has had no work. False if it has work. On Linux's system clock the span starts at the
-/// kernel's last tick, a few milliseconds early at most, which keeps a pump cheap.
+/// Reads how long a ready host has had no work. False if it has work. On Linux's system clock, the first reading
+/// after 1,000 pumps without one may be a few milliseconds too long, which keeps pumps cheap.
 GES_API bool ges_host_idle_duration(const ges_host *host, int64_t *microseconds);
 /// The bytes that count against `max_memory_bytes` now.
 GES_API uint64_t ges_host_memory_used(const ges_host *host);

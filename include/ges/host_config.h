@@ -117,6 +117,10 @@ typedef struct ges_profiler {
 } ges_profiler;
 
 /// Everything that a host is built from. All of it is optional and copied, so one configuration can build many hosts.
+///
+/// A `destroy` hook belongs to one host. ges_host_create takes it out of its struct, which must therefore be writable,
+/// and refuses that struct with GES_ERROR_DUPLICATE until `destroy` is set again. For hosts that share a `user`, leave
+/// `destroy` NULL and free it after the last of them.
 typedef struct ges_host_config {
     uint32_t struct_size;
     bool manual_clock;             ///< Time starts at 0 and moves only by ges_host_advance_clock. Excludes `clock`.

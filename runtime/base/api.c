@@ -19,7 +19,7 @@ const char *ges_status_message(ges_status status) {
     case GES_ERROR_STATE: return "the call is not allowed in this state";
     case GES_ERROR_ENCODING: return "the text is not valid UTF-8";
     case GES_ERROR_NAME: return "a name, label, tag or signature is not valid";
-    case GES_ERROR_DUPLICATE: return "a name appears twice";
+    case GES_ERROR_DUPLICATE: return "a name or a destroy hook is used twice";
     case GES_ERROR_CAPACITY: return "the destination is too small";
     case GES_ERROR_LIMIT: return "a limit was exceeded";
     case GES_ERROR_WRITE: return "the writer refused the output";

@@ -145,8 +145,9 @@ static void end_paused_handler(ges_host *host, const ges_registrant *registrant)
     if (running != NULL && running->registrant == registrant) {
         ges_host_abandon_handler(host);
         if (host->observer.dispatch_completed != NULL) {
-            host->observer.dispatch_completed(host->observer.user, host->dispatch.delivery.message,
-                                              running->dispatch_id);
+            GES_CALL_ENGINE(host->heap,
+                            host->observer.dispatch_completed(host->observer.user, host->dispatch.delivery.message,
+                                                              running->dispatch_id));
         }
     }
 }

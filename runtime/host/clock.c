@@ -9,7 +9,8 @@ int64_t ges_host_now(ges_host *host) {
         return ges_platform_time();
     }
     ges_activity outer = ges_host_enter(host, GES_ACTIVITY_SEALED);
-    int64_t now = host->clock.elapsed_microseconds(host->clock.user);
+    int64_t now;
+    GES_CALL_ENGINE(host->heap, now = host->clock.elapsed_microseconds(host->clock.user));
     host->activity = outer;
     return now > 0 ? now : 0;
 }
@@ -80,6 +81,9 @@ bool ges_host_next_message_delay(const ges_host *host, int64_t *microseconds) {
 }
 
 bool ges_host_idle_duration(const ges_host *host, int64_t *microseconds) {
+    if (host != NULL) {
+        ((ges_host *)host)->exact_idle_starts = GES_EXACT_IDLE_STARTS;
+    }
     bool present = host != NULL && host->activity == GES_ACTIVITY_NONE && host->idle_since != GES_NOT_IDLE;
     return give_span(present, present ? ges_host_idle_span(host, ges_host_now((ges_host *)host)) : 0, microseconds);
 }

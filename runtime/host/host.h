@@ -3,8 +3,10 @@
 #define GES_HOST_HOST_H
 
 #include "host/dispatch.h"
+#include "host/hooks.h"
 #include "host/platform.h"
 #include "host/queue.h"
+#include "value/computing.h"
 #include "value/pool.h"
 #include "value/random.h"
 
@@ -39,10 +41,12 @@ struct ges_host {
     ges_queue queue;
     ges_router router;
     ges_registrant *retiring;
-    int64_t budget;  ///< What is left of the running pump's.
-    ges_outcome run; ///< Of the running or last pump.
+    int64_t budget;          ///< What is left of the running pump's.
+    ges_outcome run;         ///< Of the running or last pump.
+    ges_computing computing; ///< Of the running pump.
     int64_t idle_since;
-    ges_limit_event refusal; ///< Has a name if a limit refused one of the engine's messages since the last pump.
+    uint32_t exact_idle_starts; ///< How many more idle phases start at the system's exact time.
+    ges_limit_event refusal;    ///< Has a name if a limit refused one of the engine's messages since the last pump.
 
     // The limits as the pump compares them, where "off" is a number that cannot be reached.
     size_t most_pending;
@@ -72,6 +76,7 @@ struct ges_host {
     const ges_catalog *catalog;
     ges_registry registry; ///< Its `struct_size` is 0 if there is none, as for the other callbacks.
     ges_profiler profiler;
+    ges_hook hooks[GES_HOOK_COUNT];
     ges_allocator allocator;
 };
 
@@ -133,10 +138,16 @@ GES_INLINE bool ges_host_uses_system_clock(const ges_host *host) {
     return !host->manual_clock && host->clock.elapsed_microseconds == NULL;
 }
 
-/// Starts an idle phase unless one is running. Most pumps end here, so the system's clock is read the cheap way.
+/// How many idle phases start at the exact time, in a new host and after each look at the idle duration.
+#define GES_EXACT_IDLE_STARTS 1000
+
+/// Starts an idle phase unless one is running. Most pumps end here, and the system's exact time costs as much as a
+/// short pump, so it is read the cheap way for an engine that shows no interest.
 GES_INLINE void ges_host_fall_idle(ges_host *host) {
     if (host->idle_since == GES_NOT_IDLE) {
-        host->idle_since = ges_host_uses_system_clock(host) ? ges_platform_recent_time() : ges_host_now(host);
+        bool is_cheap = host->exact_idle_starts == 0 && ges_host_uses_system_clock(host);
+        host->exact_idle_starts -= host->exact_idle_starts != 0;
+        host->idle_since = is_cheap ? ges_platform_recent_time() : ges_host_now(host);
     }
 }
 

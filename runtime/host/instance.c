@@ -58,9 +58,11 @@ static ges_status link_instance(ges_host *host, const ges_program *program, int3
 static void attach(ges_host *host, ges_instance *instance) {
     const ges_profiler *profiler = host->vm.profiler;
     if (profiler != NULL) {
-        ges_module_set_collector(instance->module, profiler->program_loaded != NULL
-                                                       ? profiler->program_loaded(profiler->user, instance->program)
-                                                       : profiler->user);
+        GES_CALL_ENGINE(
+            host->heap,
+            ges_module_set_collector(instance->module, profiler->program_loaded != NULL
+                                                           ? profiler->program_loaded(profiler->user, instance->program)
+                                                           : profiler->user));
     }
     ges_registrant_attach(&instance->registrant);
 }
@@ -213,7 +215,7 @@ ges_status ges_instance_replace(ges_instance *instance, const ges_program *progr
     if (status == GES_OK) {
         instance->registrant.captures++;
         if (ges_registrant_prepare(&instance->registrant)) {
-            status = take_over(host, instance, fresh, &initialization, error);
+            GES_COMPUTE(host->heap, status = take_over(host, instance, fresh, &initialization, error));
         } else {
             status = GES_ERROR_MEMORY;
             if (initialization.message != NULL) {

@@ -68,6 +68,10 @@ static void report_limit(ges_env *env, const char *name, int64_t limit) {
     ges_host_note_limit((ges_host *)env, name, limit);
 }
 
+static void report_error(ges_vm *vm, const char *code, const char *message) {
+    ges_host_note_error((ges_host *)vm, code, message);
+}
+
 #define COPY_IF_PRESENT(ours, theirs)      \
     if ((theirs) != NULL) {                \
         (ours) = *(theirs);                \
@@ -76,6 +80,7 @@ static void report_limit(ges_env *env, const char *name, int64_t limit) {
 
 static void configure(ges_host *host, const ges_host_config *config) {
     set_limits(host, config->limits);
+    ges_hooks_take(host->hooks, config);
     COPY_IF_PRESENT(host->registry, config->registry)
     COPY_IF_PRESENT(host->observer, config->observer)
     COPY_IF_PRESENT(host->sink, config->sink)
@@ -85,6 +90,7 @@ static void configure(ges_host *host, const ges_host_config *config) {
     host->is_watched = host->observer.dispatch_started != NULL || host->observer.dispatch_completed != NULL;
     host->manual_clock = config->manual_clock;
     host->idle_since = GES_NOT_IDLE;
+    host->exact_idle_starts = GES_EXACT_IDLE_STARTS;
     host->start.state = GES_RUN_PENDING;
     host->random.heap = host->heap;
     host->context.host = host;
@@ -98,13 +104,8 @@ static void configure(ges_host *host, const ges_host_config *config) {
                  .plain_stepper = config->plain_stepper || config->profiler != NULL,
                  .send = ges_host_script_send,
                  .emit = host->observer.message_emitted == NULL ? ges_host_script_emit : ges_host_script_emit_in_full,
+                 .report_error = report_error,
                  .profiler = config->profiler != NULL ? &host->profiler : NULL};
-}
-
-static void run_hook(ges_destroy_fn destroy, void *user) {
-    if (destroy != NULL) {
-        destroy(user);
-    }
 }
 
 /// Frees a host without registrants or messages, however little of it was built.
@@ -115,11 +116,7 @@ static void free_host(ges_host *host) {
     host->heap = NULL;
     ges_catalog_release((ges_catalog *)host->catalog);
     host->catalog = NULL;
-    run_hook(host->registry.destroy, host->registry.user);
-    run_hook(host->observer.destroy, host->observer.user);
-    run_hook(host->sink.destroy, host->sink.user);
-    run_hook(host->profiler.destroy, host->profiler.user);
-    run_hook(host->clock.destroy, host->clock.user);
+    ges_hooks_run(host->hooks);
     ges_allocator allocator = host->allocator;
     ges_deallocate(&allocator, host, sizeof *host);
 }
@@ -136,6 +133,9 @@ ges_status ges_host_create(const ges_host_config *config, ges_host **host) {
         return GES_ERROR_ARGUMENT;
     }
     ges_heap *heap = ges_heap_open(&allocator);
+    if (ges_hooks_are_taken(config)) {
+        return GES_ERROR_DUPLICATE;
+    }
     ges_host *made = heap != NULL ? ges_allocate_array(&heap->allocator, 1, sizeof *made) : NULL;
     if (made == NULL) {
         ges_heap_close(heap);

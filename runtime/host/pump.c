@@ -15,7 +15,8 @@ typedef void (*dispatch_callback)(void *user, const ges_message *message, const 
 GES_LOCAL_INLINE void observe(ges_host *host, dispatch_callback callback) {
     if (GES_UNLIKELY(callback != NULL)) {
         host->activity = GES_ACTIVITY_SEALED;
-        callback(host->observer.user, host->dispatch.delivery.message, host->dispatch.running->dispatch_id);
+        GES_CALL_ENGINE(host->heap, callback(host->observer.user, host->dispatch.delivery.message,
+                                             host->dispatch.running->dispatch_id));
         host->activity = GES_ACTIVITY_HOST;
     }
 }
@@ -54,7 +55,8 @@ static GES_COLD void report_wrong(ges_host *host) {
 GES_LOCAL_INLINE void run_native(ges_host *host, const ges_recipient *recipient, const ges_message *message) {
     const ges_subscription *subscription = (const ges_subscription *)recipient->registrant;
     host->activity = GES_ACTIVITY_NATIVE;
-    ges_status status = subscription->handle(subscription->user, &host->context, message);
+    ges_status status;
+    GES_CALL_ENGINE(host->heap, status = subscription->handle(subscription->user, &host->context, message));
     host->activity = GES_ACTIVITY_HOST;
     if (GES_UNLIKELY(status != GES_OK || host->context.fault != NULL)) {
         latch_native_failure(host, status);
@@ -266,6 +268,7 @@ GES_LOCAL_INLINE bool may_pump(const ges_host *host) {
 }
 
 GES_LOCAL_INLINE void begin_pump(ges_host *host, int64_t budget, bool stop) {
+    ges_computing_begin(host->heap, &host->computing);
     ges_outcome *run = &host->run;
     run->state = GES_RUN_COMPLETED;
     if (GES_UNLIKELY(run->has_problem)) {
@@ -286,6 +289,7 @@ GES_LOCAL_INLINE ges_status end_pump(ges_host *host, ges_run_state state, ges_ru
         run->state = run->state == GES_RUN_COMPLETED ? state : run->state;
     }
     host->activity = GES_ACTIVITY_NONE;
+    ges_computing_end(host->heap, &host->computing);
     ges_outcome_give(run, result);
     return run->out_of_memory ? GES_ERROR_MEMORY : GES_OK;
 }

@@ -120,7 +120,7 @@ static void retire_subscription(ges_heap *heap, const ges_subscription *subscrip
     ges_release(heap, subscription->required_tags);
     ges_release(heap, subscription->excluded_tags);
     if (subscription->destroy != NULL) {
-        subscription->destroy(subscription->user);
+        GES_CALL_ENGINE(heap, subscription->destroy(subscription->user));
     }
 }
 

@@ -67,7 +67,7 @@ static void draft_limit(const ges_host *host, report *self, const char *name, in
 static void tell_limit(ges_host *host, const ges_limit_event *event) {
     if (host->observer.limit_reached != NULL) {
         ges_activity outer = ges_host_enter(host, GES_ACTIVITY_SEALED);
-        host->observer.limit_reached(host->observer.user, event);
+        GES_CALL_ENGINE(host->heap, host->observer.limit_reached(host->observer.user, event));
         host->activity = outer;
     }
 }
@@ -75,7 +75,7 @@ static void tell_limit(ges_host *host, const ges_limit_event *event) {
 static void tell_error(ges_host *host, const ges_diagnostic *diagnostic) {
     if (host->observer.runtime_error != NULL) {
         ges_activity outer = ges_host_enter(host, GES_ACTIVITY_SEALED);
-        host->observer.runtime_error(host->observer.user, diagnostic);
+        GES_CALL_ENGINE(host->heap, host->observer.runtime_error(host->observer.user, diagnostic));
         host->activity = outer;
     }
 }

@@ -23,7 +23,7 @@ GES_LOCAL_INLINE ges_admission admit(ges_host *host, ges_message *message, unsig
 static void observe_publish(ges_host *host, const ges_message *message, const ges_publish_result *result) {
     if (host->observer.message_published != NULL) {
         ges_activity outer = ges_host_enter(host, GES_ACTIVITY_SEALED);
-        host->observer.message_published(host->observer.user, message, result);
+        GES_CALL_ENGINE(host->heap, host->observer.message_published(host->observer.user, message, result));
         host->activity = outer;
     }
 }
@@ -33,7 +33,8 @@ ges_publish_result ges_host_release_publication(ges_host *host, const ges_messag
     if (host->sink.publish != NULL) {
         bool accepted = true;
         ges_activity outer = ges_host_enter(host, GES_ACTIVITY_HOST);
-        ges_status status = host->sink.publish(host->sink.user, message, &accepted);
+        ges_status status;
+        GES_CALL_ENGINE(host->heap, status = host->sink.publish(host->sink.user, message, &accepted));
         host->activity = outer;
         if (status != GES_OK) {
             ges_host_note_error(host, GES_CODE_RUNTIME_PUBLISH_SINK_FAILURE, "The publish sink failed.");
@@ -77,7 +78,8 @@ bool ges_host_post(ges_host *host, ges_message *message, unsigned how, int64_t d
     ++*(publishes ? &host->run.counters.published : &host->run.counters.emitted);
     if (!publishes && host->observer.message_emitted != NULL) {
         ges_activity outer = ges_host_enter(host, GES_ACTIVITY_SEALED);
-        host->observer.message_emitted(host->observer.user, message, result->local_accepted);
+        GES_CALL_ENGINE(host->heap,
+                        host->observer.message_emitted(host->observer.user, message, result->local_accepted));
         host->activity = outer;
     } else if (publishes_now && host->random.gated) {
         observe_publish(host, message, result);

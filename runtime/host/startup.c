@@ -154,7 +154,7 @@ ges_status ges_host_start(ges_host *host, ges_run_result *result) {
         return GES_ERROR_STATE;
     }
     if (host->start.state == GES_RUN_PENDING) {
-        start_group(host);
+        GES_COMPUTE(host->heap, start_group(host));
     }
     ges_outcome_give(&host->start, result);
     return host->ready ? GES_OK : host->start.out_of_memory ? GES_ERROR_MEMORY : GES_ERROR_START;

@@ -2,7 +2,6 @@
 #include "value/external.h"
 
 #include "base/atomic.h"
-#include "base/diagnostic.h"
 #include "value/boundary.h"
 
 enum {
@@ -115,20 +114,10 @@ ges_value ges_external_to_record(ges_heap *heap, ges_value external) {
 
 static ges_value run_constructor(ges_heap *heap, const ges_type *type, ges_function_fn construct,
                                  const ges_list *arguments) {
-    const char *name = type->definition.name;
     ges_call call = {heap, NULL, type, GES_NOTHING, NULL};
     ges_status status;
     GES_CALL_ENGINE(heap, status = construct(type->definition.user, &call, arguments->items, arguments->count));
-    ges_value value = ges_call_finish(&call, status, GES_CODE_RUNTIME_EXTERNAL_CONSTRUCTOR_FAILED, name);
-    if (ges_is_nothing(value) || (ges_is_external(value) && strcmp(ges_type_of(value)->definition.name, name) == 0)) {
-        return value;
-    }
-    ges_drop(heap, value);
-    ges_diagnostic draft = ges_diagnostic_draft(GES_PHASE_RUNTIME, GES_CODE_RUNTIME_INVALID_EXTERNAL_TYPE_BINDING,
-                                                "An external constructor returned a value of another type.");
-    draft.symbol = name;
-    ges_fail_with(heap, &draft);
-    return GES_NOTHING;
+    return ges_call_finish(&call, status, GES_CODE_RUNTIME_EXTERNAL_CONSTRUCTOR_FAILED, type->definition.name);
 }
 
 ges_value ges_external_construct(ges_heap *heap, const ges_type *type, size_t constructor, const ges_value *arguments) {

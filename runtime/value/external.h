@@ -107,7 +107,7 @@ ges_value ges_convert(ges_heap *heap, const ges_conversion *conversion, ges_valu
 ges_value ges_external_field(ges_heap *heap, ges_value external, size_t field);
 /// Every field of an external value, as a local record of its type's name.
 ges_value ges_external_to_record(ges_heap *heap, ges_value external);
-/// Runs a constructor on local arguments in the order of its parameters.
+/// Runs a constructor on local arguments in the order of its parameters. The result may be of any type.
 ges_value ges_external_construct(ges_heap *heap, const ges_type *type, size_t constructor, const ges_value *arguments);
 
 #endif

@@ -60,8 +60,11 @@ static ges_status link_extension(ges_linker *linker, ges_import *import, const g
         return GES_ERROR_MEMORY;
     }
     ges_extension found = GES_INIT(ges_extension);
-    if (registry != NULL && registry->find_extension != NULL &&
-        registry->find_extension(registry->user, import, &found)) {
+    bool exists = false;
+    if (registry != NULL && registry->find_extension != NULL) {
+        GES_CALL_ENGINE(linker->module->heap, exists = registry->find_extension(registry->user, import, &found));
+    }
+    if (exists) {
         *linked = (ges_linked_extension){found.call, found.user, found.destroy, name, import->label_count};
     }
     if (linked->call == NULL) {
@@ -113,7 +116,7 @@ static ges_status link_constructor(ges_linker *linker, const ges_import *import,
     size_t index = 0;
     const ges_type *type = find_listed_constructor(catalog, import, &index);
     if (type == NULL && registry != NULL && registry->find_constructor != NULL) {
-        type = registry->find_constructor(registry->user, import, &index);
+        GES_CALL_ENGINE(linker->module->heap, type = registry->find_constructor(registry->user, import, &index));
     }
     if (type == NULL) {
         return ges_link_error(linker, first_use(linker), GES_CODE_LINK_MISSING_EXTERNAL_TYPE_CONSTRUCTOR, import->id,
@@ -155,7 +158,7 @@ void ges_unlink_imports(ges_module *module) {
     for (size_t index = 0; module->bindings != NULL && index < image->binding_count; index++) {
         const ges_linked_binding *linked = &module->bindings[index];
         if (image->bindings[index].kind == GES_BINDING_EXTENSION_CALL && linked->extension.destroy != NULL) {
-            linked->extension.destroy(linked->extension.user);
+            GES_CALL_ENGINE(module->heap, linked->extension.destroy(linked->extension.user));
         } else if (image->bindings[index].kind == GES_BINDING_EXTERNAL_TYPE) {
             ges_type_release((ges_type *)linked->constructor.type);
         }

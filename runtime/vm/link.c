@@ -1,4 +1,5 @@
 // A module's life: linking a program step by step, and freeing the result.
+#include "value/computing.h"
 #include "vm/linker.h"
 
 #include <stdarg.h>
@@ -142,7 +143,8 @@ ges_status ges_module_link(ges_vm *vm, const ges_program *program, const ges_cat
                          .scratch = {.allocator = heap->allocator},
                          .most_operands = GES_MOST_READS,
                          .error = error};
-    ges_status status = link_module(&linker, vm, catalog, registry);
+    ges_status status;
+    GES_COMPUTE(heap, status = link_module(&linker, vm, catalog, registry));
     ges_arena_release(&linker.scratch);
     if (status != GES_OK) {
         ges_heap_clear_failure(heap);

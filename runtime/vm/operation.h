@@ -17,7 +17,7 @@ typedef struct ges_env {
     ges_heap *heap;
     int64_t loops_left; ///< Of MaxLoopIterations in this handler.
     const ges_limits *limits;
-    ges_random *random; ///< Draw with ges_random_integer and ges_random_number.
+    ges_random *random; ///< Draw with ges_random_integer and ges_random_real.
     /// Tells the host of a limit that is reported without ending the handler, as MaxRangeItems is.
     void (*report_limit)(struct ges_env *env, const char *name, int64_t limit);
     /// Tells the host why a send gave false without sending.

@@ -1,5 +1,8 @@
 #include "vm/perform.h"
 
+#include <stdio.h>
+
+#include "base/diagnostic.h"
 #include "value/random.h"
 #include "vm/collection/sequence.h"
 #include "vm/iterator.h"
@@ -107,6 +110,13 @@ ges_value ges_perform_extension(ges_vm *vm, const ges_op *op, const ges_value *r
     return result;
 }
 
+static GES_COLD void report_wrong_type(ges_vm *vm, const ges_type *type) {
+    char message[GES_MESSAGE_SIZE];
+    (void)snprintf(message, sizeof message, "The constructor of '%.200s' returned a value of another type.",
+                   type->definition.name);
+    vm->report_error(vm, GES_CODE_RUNTIME_INVALID_EXTERNAL_TYPE_BINDING, message);
+}
+
 static ges_value construct_external(ges_vm *vm, const ges_op *op, const ges_value *registers) {
     const uint16_t *order = op->link.constructor.order;
     if (order == NULL) {
@@ -118,7 +128,12 @@ static ges_value construct_external(ges_vm *vm, const ges_op *op, const ges_valu
         vm->operands[parameter] = registers[op->list[order[parameter]]];
     }
     const ges_linked_constructor *linked = op->link.constructor.linked;
-    return ges_external_construct(vm->env.heap, linked->type, linked->index, vm->operands);
+    ges_value made = ges_external_construct(vm->env.heap, linked->type, linked->index, vm->operands);
+    if (GES_UNLIKELY(!ges_is_nothing(made) && (!ges_is_external(made) || ges_type_of(made) != linked->type))) {
+        ges_store(vm->env.heap, &made, GES_NOTHING);
+        report_wrong_type(vm, linked->type);
+    }
+    return made;
 }
 
 static void push_random(ges_vm *vm, const ges_op *op, const ges_value *registers) {

@@ -51,6 +51,8 @@ typedef struct ges_vm {
     bool (*send)(struct ges_vm *vm, ges_message *message, unsigned how, int64_t delay);
     /// The same for a plain `emit` without tags, which is most sends. False if it latched a failure.
     bool (*emit)(struct ges_vm *vm, ges_message *message);
+    /// Tells the host of an error that does not end the handler.
+    void (*report_error)(struct ges_vm *vm, const char *code, const char *message);
     const ges_profiler *profiler; ///< Optional.
 
     const ges_script_handler *handler; ///< NULL between handlers.

@@ -205,8 +205,6 @@ static void failures_are_classified(void **state) {
     assert_true(ges_is_nothing(ges_external_construct(heap, type, 0, &value)));
     assert_fault(ges_heap_status(heap, &error), &error, GES_CODE_RUNTIME_EXTERNAL_CONSTRUCTOR_FAILED, "Probe");
     self.act = set_every_result;
-    assert_true(ges_is_nothing(ges_external_construct(heap, type, 0, &value)));
-    assert_fault(ges_heap_status(heap, &error), &error, GES_CODE_RUNTIME_INVALID_EXTERNAL_TYPE_BINDING, "Probe");
     assert_made(ges_external_field(heap, value, 0), ":Vector(x: 1m, y: 2m, z: 3m)");
     close_local(heap, &counter);
     ges_type_release(type);

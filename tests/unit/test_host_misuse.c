@@ -127,7 +127,7 @@ static void zeroes_the_fields_of_a_newer_result(void **state) {
     world_open(&w, NULL);
     world_send(&w, "Out()");
     assert_ok(ges_host_run_to_completion(w.host, &newer.known));
-    assert_int_equal(newer.known.struct_size, sizeof newer);
+    assert_int_equal(newer.known.struct_size, sizeof(ges_run_result));
     assert_int_equal(newer.known.processed_messages, 1);
     assert_int_equal(newer.added, 0);
     world_close(&w);

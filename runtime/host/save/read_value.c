@@ -118,7 +118,8 @@ static ges_value load_encoded_external(ges_save_reader *reader) {
         return GES_NOTHING;
     }
     ges_call call = {.heap = reader->heap};
-    ges_status status = codec->decode(codec->user, &call, name, bytes, size);
+    ges_status status;
+    GES_CALL_ENGINE(reader->heap, status = codec->decode(codec->user, &call, name, bytes, size));
     return ges_call_finish(&call, status, GES_CODE_SAVE_EXTERNAL_VALUE, name);
 }
 

@@ -253,7 +253,7 @@ ges_status ges_host_restore(ges_host *host, const void *bytes, size_t size, cons
     check_frame(&self, size);
     if (!failed(&self)) {
         ges_heap_meter(host->heap, false, GES_UNLIMITED, SPARE_WORK + (int64_t)size * WORK_FOR_EACH_BYTE);
-        load_state(&self);
+        GES_COMPUTE(host->heap, load_state(&self));
         ges_heap_meter(host->heap, false, GES_UNLIMITED, GES_UNLIMITED);
     }
     status = status_of(&self.reader, error);

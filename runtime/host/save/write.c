@@ -135,7 +135,7 @@ ges_status ges_host_save(ges_host *host, const ges_external_codec *codec, ges_wr
     ges_save_bytes(&writer, GES_SAVE_MAGIC, GES_SAVE_VERSION_OFFSET);
     ges_save_fixed(&writer, GES_SAVE_VERSION, 4);
     ges_save_fixed(&writer, 0, 8);
-    save_state(&writer, host);
+    GES_COMPUTE(host->heap, save_state(&writer, host));
     if (!ges_failed(host->heap)) {
         seal(&writer);
     }
@@ -159,7 +159,7 @@ ges_status ges_host_state_hash(ges_host *host, const ges_external_codec *codec, 
     }
     ges_save_writer writer = {.heap = host->heap, .codec = codec, .hashing = true};
     host->activity = GES_ACTIVITY_SEALED;
-    save_state(&writer, host);
+    GES_COMPUTE(host->heap, save_state(&writer, host));
     host->activity = GES_ACTIVITY_NONE;
     status = ges_heap_status(host->heap, NULL);
     *hash = status == GES_OK ? writer.hash : 0;

@@ -65,7 +65,9 @@ static void save_encoded(ges_save_writer *writer, ges_value value) {
         return;
     }
     writer->encoded.length = 0;
-    ges_status status = writer->codec->encode(writer->codec->user, value, ges_buffer_write, &writer->encoded);
+    ges_status status;
+    GES_CALL_ENGINE(writer->heap,
+                    status = writer->codec->encode(writer->codec->user, value, ges_buffer_write, &writer->encoded));
     if (writer->encoded.failed || status == GES_ERROR_MEMORY) {
         ges_fail_memory(writer->heap);
     } else if (status != GES_OK) {
