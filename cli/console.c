@@ -9,8 +9,8 @@
 
 /// A trace is for reading, and a small value that shares its parts can stand for gigabytes.
 #define LONGEST_TRACED_VALUE 4096
-/// Of one pump's errors and limits, only so many are shown.
-#define MOST_PROBLEMS 100
+/// So many errors and limits end a pump. With the memory full, each of a million waiting handlers would fail in turn.
+#define MOST_PROBLEMS 1000
 
 ges_cli_console ges_cli_console_open(const ges_cli_options *options) {
     return (ges_cli_console){.options = options,
@@ -199,7 +199,8 @@ static void on_dispatch(void *user, const ges_message *message, const char *sign
 /// Reports a problem, unless this pump has had the same one in the same place: a loop can cause it in every round.
 static void show_once(ges_cli_console *console, const ges_diagnostic *problem) {
     console->failed = true;
-    if (console->shown.count == MOST_PROBLEMS) {
+    if (++console->problem_count > MOST_PROBLEMS) {
+        ges_host_request_pause(console->host);
         return;
     }
     ges_location place = problem->location != NULL ? *problem->location : ges_cli_file_location(NULL);
@@ -233,6 +234,12 @@ static void on_limit(void *user, const ges_limit_event *event) {
     free(advice);
 }
 
+void ges_cli_console_begin_pump(ges_cli_console *console, ges_host *host) {
+    console->host = host;
+    console->problem_count = 0;
+    ges_cli_list_release(&console->shown);
+}
+
 void ges_cli_console_end_pump(ges_cli_console *console, const ges_run_result *result) {
     // The observer has usually been told already.
     if (console->shown.count == 0 && result->limit != NULL) {
@@ -240,7 +247,6 @@ void ges_cli_console_end_pump(ges_cli_console *console, const ges_run_result *re
     } else if (console->shown.count == 0 && result->diagnostic != NULL) {
         on_error(console, result->diagnostic);
     }
-    ges_cli_list_release(&console->shown);
 }
 
 ges_observer ges_cli_console_observer(ges_cli_console *console) {

@@ -121,6 +121,7 @@ bool ges_cli_session_rebuild(ges_cli_session *session) {
 static bool drive(ges_cli_session *session, ges_status (*step)(ges_host *host, ges_run_result *result)) {
     ges_cli_console *console = &session->console;
     ges_run_result result = GES_INIT(ges_run_result);
+    ges_cli_console_begin_pump(console, session->host);
     ges_status status = step(session->host, &result);
     session->totals.executed_opcodes += result.executed_opcodes;
     session->totals.processed_messages += result.processed_messages;

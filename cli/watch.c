@@ -12,9 +12,9 @@ static bool replace(ges_cli_session *session, ges_cli_unit *unit, const ges_prog
     ges_cli_console *console = &session->console;
     bool was_stopped = console->failed;
     console->failed = false;
+    ges_cli_console_begin_pump(console, session->host);
     ges_diagnostic *error = NULL;
     ges_status status = ges_instance_replace(unit->instance, program, &error);
-    ges_cli_list_release(&console->shown);
     if (console->failed) {
         ges_diagnostic_release(error); // The console has shown it.
     } else {

@@ -128,10 +128,12 @@ def test_many_lines_need_no_option(ges, source, count):
     assert result.stdout == "".join(f"line {number + 1}\n" for number in range(count))
 
 
-@pytest.mark.parametrize("body", ["emit Again()", "emit Again(); emit Again()", "emit after 0s Again()"])
-def test_an_endless_exchange_ends_and_names_its_handler(ges, body):
+@pytest.mark.parametrize("body, limit", [("emit Again()", "MaxCascadeMessages"),
+                                         ("emit after 0s Again()", "MaxCascadeMessages"),
+                                         ("emit Again(); emit Again()", "MaxMemoryBytes")])
+def test_an_endless_exchange_ends_and_names_its_handler(ges, body, limit):
     result = ges("run", ges.write("a.ges", f"on Main(args) {{ emit Again() }}\non Again() {{ {body} }}"), code=1)
-    assert error_codes(result) == ["cli.runtimeLimit"] and "MaxCascadeMessages" in result.stderr
+    assert error_codes(result) == ["cli.runtimeLimit"] and limit in result.stderr
     assert result.stderr.startswith("a.ges(2,") and "while handling Again()" in result.stderr
 
 
@@ -149,6 +151,12 @@ def test_every_limit_and_dropped_send_is_shown_once_and_the_rest_is_delivered(ge
     on Late(delay) { emit after delay Long() }"""), code=1)
     assert re.findall(r"^a\.ges\((\d+),.*error", result.stderr, re.MULTILINE) == ["5", "6"]
     assert result.stdout == "done\n"
+
+
+def test_a_flood_of_problems_ends_the_run_early(ges):
+    ges.write("a.ges", "on Main(args) { for i from 1 to 2000 { emit Bad(); emit ConsoleOut(i) } }\n"
+                       "on Bad() { emit after 0s - 1s Bad() }")
+    assert len(ges("run", "a.ges", code=1).stdout.split()) == 1000
 
 
 def test_portable_selects_upstreams_limits_under_the_other_options(ges):

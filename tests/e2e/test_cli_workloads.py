@@ -19,7 +19,7 @@ HOSTILE = {
     "quadratic-opcodes": {"MaxHandlerWork"},
     "shared-equal": "true\ntrue\n1\n",
     "shared-export": {"MaxWrittenText"},
-    "shared-text": {"MaxMemoryBytes", "MaxHandlerWork"},
+    "shared-text": {"MaxMemoryBytes", "MaxHandlerWork", "MaxInstructionWork"},
     "text-doubling": {"MaxMemoryBytes", "MaxHandlerWork"},
 }
 
