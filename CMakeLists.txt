@@ -9,6 +9,7 @@ option(GES_BUILD_BENCHMARKS "Build the benchmarks (needs Lua 5.4 and LuaJIT)" OF
 option(GES_INSTALL "Take part in `cmake --install`" ${PROJECT_IS_TOP_LEVEL})
 option(GES_BUILD_FUZZERS "Build the libFuzzer targets (needs Clang; see scripts/fuzz.py)" OFF)
 option(GES_WARNINGS_AS_ERRORS "Treat warnings as errors" OFF)
+option(GES_CHECKED "Check internal invariants, as Debug and fuzz builds always do" OFF)
 option(GES_COMPUTED_GOTO "Dispatch by computed goto where the C compiler has it" ON)
 
 if(PROJECT_IS_TOP_LEVEL)

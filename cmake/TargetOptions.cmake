@@ -27,6 +27,8 @@ function(ges_target_options target)
         target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wvla -fno-fast-math
                                                  -ffp-contract=off $<$<BOOL:${GES_WARNINGS_AS_ERRORS}>:-Werror>)
     endif()
+    target_compile_definitions(${target} PRIVATE
+        $<$<OR:$<CONFIG:Debug>,$<BOOL:${GES_CHECKED}>,$<BOOL:${GES_BUILD_FUZZERS}>>:GES_CHECKED>)
     if(GES_TARGET_IS_X86_32)
         # The x87 unit keeps extra precision, which would give other results than every other platform.
         target_compile_options(${target} PRIVATE -msse2 -mfpmath=sse)

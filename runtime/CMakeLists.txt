@@ -28,7 +28,7 @@ endif()
 if(NOT MSVC)
     file(GLOB cold_sources CONFIGURE_DEPENDS
         base/api.c base/arena.c base/decimal_rounding.c base/diagnostic*.c base/display.c program/*.c
-        value/api_message.c value/catalog*.c value/external_type.c value/heap.c value/json*.c vm/constants.c vm/decode.c
+        value/api_message.c catalog/*.c heap/heap.c json/*.c vm/constants.c vm/decode.c
         vm/imports.c vm/link.c vm/requirements.c
         vm/fast/chains.c vm/fast/edges.c vm/fast/expand.c vm/fast/grouping.c vm/fast/joins.c
         vm/fast/kinds.c vm/fast/optimize.c vm/fast/select.c vm/fast/simplify.c vm/literal/typed.c vm/scalar/dispatch.c

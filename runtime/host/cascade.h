@@ -4,7 +4,7 @@
 #ifndef GES_HOST_CASCADE_H
 #define GES_HOST_CASCADE_H
 
-#include "value/heap.h"
+#include "heap/heap.h"
 
 /// A handler counts as one more message for each time that it spends this many instructions and units of work.
 #define GES_CASCADE_EFFORT 256

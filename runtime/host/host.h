@@ -2,13 +2,13 @@
 #ifndef GES_HOST_HOST_H
 #define GES_HOST_HOST_H
 
+#include "heap/computing.h"
+#include "heap/pool.h"
 #include "host/dispatch.h"
 #include "host/hooks.h"
 #include "host/platform.h"
 #include "host/queue.h"
-#include "value/computing.h"
-#include "value/pool.h"
-#include "value/random.h"
+#include "random/random.h"
 
 /// Whose code is running, which decides what a call into the host may do.
 typedef enum ges_activity {
@@ -53,7 +53,7 @@ struct ges_host {
     uint64_t most_processed;
     int64_t longest_cascade;
     int64_t handler_work;
-    int64_t first_portion;        ///< Of that. See value/work.h.
+    int64_t first_portion;        ///< Of that. See heap/work.h.
     int64_t longest_paced_budget; ///< A frame with this budget or more has no share of work to keep to.
     int64_t ceilings[2];          ///< The bytes that a handler may fill, indexed by GES_DELIVERY_FROM_ENGINE.
     int64_t timer_ceiling;

@@ -1,8 +1,8 @@
 // Building and destroying a host, and what an engine may read of it.
 #include "host/host.h"
 
+#include "heap/work.h"
 #include "value/external.h"
-#include "value/work.h"
 
 static bool are_parts_valid(const ges_host_config *config) {
     const ges_limits *limits = config->limits;

@@ -1,6 +1,6 @@
 // Generators outside a host. They are here because the default seed is the platform's.
 #include "host/platform.h"
-#include "value/random.h"
+#include "random/random.h"
 
 ges_status ges_random_create(const ges_random_config *config, const ges_allocator *allocator, ges_random **random) {
     const ges_random_config defaults = GES_INIT(ges_random_config);

@@ -1,7 +1,7 @@
 // Delivering messages: each to all of its recipients, one handler at a time.
+#include "heap/work.h"
 #include "host/host.h"
 #include "value/walk.h"
-#include "value/work.h"
 #include "vm/handler.h"
 
 /// Counts work against the frame's share, and has the pump pause before the next handler once that is spent.

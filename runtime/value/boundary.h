@@ -2,7 +2,7 @@
 #ifndef GES_VALUE_BOUNDARY_H
 #define GES_VALUE_BOUNDARY_H
 
-#include "value/computing.h"
+#include "heap/computing.h"
 #include "value/make.h"
 #include "value/walk.h"
 

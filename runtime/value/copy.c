@@ -1,12 +1,12 @@
 // Copying values between heaps.
 //
 // A container is copied before its slots, which start as Nothing, so a failed copy is released like any value.
+#include "heap/memo.h"
+#include "heap/pool.h"
+#include "heap/stack.h"
 #include "value/external.h"
 #include "value/intern.h"
 #include "value/make.h"
-#include "value/memo.h"
-#include "value/pool.h"
-#include "value/stack.h"
 #include "value/walk.h"
 
 enum {

@@ -4,10 +4,10 @@
 // the objects that it compares into classes and skips any pair within one. Joining before the answer is known is sound,
 // since the first difference ends the whole walk.
 #include "base/names.h"
+#include "heap/memo.h"
+#include "heap/stack.h"
 #include "value/external.h"
 #include "value/make.h"
-#include "value/memo.h"
-#include "value/stack.h"
 #include "value/walk.h"
 
 enum {

@@ -4,7 +4,7 @@
 
 #include "base/arena.h"
 #include "ges/catalog.h"
-#include "value/computing.h"
+#include "heap/computing.h"
 
 struct ges_call {
     ges_heap *heap; ///< Local, unless the engine itself is reading a field.

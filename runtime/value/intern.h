@@ -6,7 +6,7 @@
 #ifndef GES_VALUE_INTERN_H
 #define GES_VALUE_INTERN_H
 
-#include "value/heap.h"
+#include "heap/heap.h"
 
 /// Takes an owned text, tag, shape or Handler value and returns an owned equal one, which is the table's if it can be.
 /// Other values, and all values of a shared heap, come back as they are. Latches a failed allocation.

@@ -3,7 +3,7 @@
 #define GES_VALUE_KEYS_H
 
 #include "base/names.h"
-#include "value/heap.h"
+#include "heap/heap.h"
 
 enum {
     GES_PREFIX_BYTES = 8

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "value/heap.h"
+#include "heap/heap.h"
 #include "value/scalar.h"
 
 void ges_drop_counted(ges_heap *heap, ges_value value);

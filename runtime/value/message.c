@@ -1,9 +1,9 @@
 // Signatures, messages and their tags.
+#include "heap/stack.h"
 #include "value/intern.h"
 #include "value/keys.h"
 #include "value/make.h"
 #include "value/spelling.h"
-#include "value/stack.h"
 
 extern inline ges_message *ges_message_new(ges_heap *heap, ges_signature *signature);
 

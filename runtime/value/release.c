@@ -1,8 +1,8 @@
 // Counting references, and freeing graphs of any depth without recursion or extra memory.
 #include "base/atomic.h"
+#include "heap/pool.h"
 #include "value/intern.h"
 #include "value/make.h"
-#include "value/pool.h"
 
 extern inline ges_value ges_hold(const ges_heap *heap, ges_value value);
 extern inline void ges_drop(ges_heap *heap, ges_value value);

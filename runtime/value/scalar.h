@@ -5,7 +5,7 @@
 #include <math.h>
 
 #include "base/binary64.h"
-#include "value/object.h"
+#include "heap/object.h"
 
 GES_INLINE ges_value ges_of_boolean(bool value) {
     return (ges_value){GES_FORM_BOOLEAN, {value}};

@@ -4,9 +4,9 @@
 #include "base/names.h"
 #include "base/number_text.h"
 #include "base/output.h"
+#include "heap/stack.h"
 #include "value/boundary.h"
 #include "value/external.h"
-#include "value/stack.h"
 
 enum {
     FLOAT_WORK = 4,

@@ -2,7 +2,7 @@
 #ifndef GES_VALUE_WALK_H
 #define GES_VALUE_WALK_H
 
-#include "value/heap.h"
+#include "heap/heap.h"
 
 /// Strict structural equality of values of any heaps. False after a failure. Shared parts are compared once.
 /// A value without parts needs no memory, so for one the heap may be NULL, which makes it free.

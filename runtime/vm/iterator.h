@@ -2,7 +2,7 @@
 #ifndef GES_VM_ITERATOR_H
 #define GES_VM_ITERATOR_H
 
-#include "value/stack.h"
+#include "heap/stack.h"
 #include "vm/operation.h"
 
 /// GES_FORM_RANGE_ITERATOR: the terms of an integer range, which have no unit.

@@ -1,5 +1,5 @@
 // A module's life: linking a program step by step, and freeing the result.
-#include "value/computing.h"
+#include "heap/computing.h"
 #include "vm/linker.h"
 
 #include <stdarg.h>

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "base/diagnostic.h"
-#include "value/random.h"
+#include "random/random.h"
 #include "vm/collection/sequence.h"
 #include "vm/iterator.h"
 

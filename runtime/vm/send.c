@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "value/work.h"
+#include "heap/work.h"
 
 /// Rounds a time up to whole microseconds. False unless it is in seconds, not negative and representable.
 static bool to_microseconds(ges_value time, int64_t *microseconds) {

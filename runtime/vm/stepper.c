@@ -1,6 +1,6 @@
 #include "vm/stepper.h"
 
-#include "value/work.h"
+#include "heap/work.h"
 #include "vm/parse.h"
 #include "vm/perform.h"
 

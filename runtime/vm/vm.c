@@ -1,6 +1,6 @@
 // A handler's run from its arguments to its end, shared out between the fast path and the stepper.
-#include "value/computing.h"
-#include "value/work.h"
+#include "heap/computing.h"
+#include "heap/work.h"
 #include "vm/fast/step.h"
 #include "vm/perform.h"
 #include "vm/stepper.h"

@@ -4,9 +4,9 @@
 #define GES_HOST_SAVE_WRITER_H
 
 #include "base/hash.h"
+#include "heap/memo.h"
+#include "heap/stack.h"
 #include "host/save/format.h"
-#include "value/memo.h"
-#include "value/stack.h"
 
 /// Failures are latched on the heap.
 typedef struct ges_save_writer {

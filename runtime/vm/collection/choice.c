@@ -1,6 +1,6 @@
 // Random and weighted choice, and shuffling. The draws and their bounds are part of the language: a seed must give the
 // same result in every implementation.
-#include "value/random.h"
+#include "random/random.h"
 #include "vm/collection/collection.h"
 
 #include <float.h>

@@ -2,7 +2,7 @@
 #ifndef GES_VM_FAST_DISPATCH_H
 #define GES_VM_FAST_DISPATCH_H
 
-#include "value/work.h"
+#include "heap/work.h"
 #include "vm/fast/step.h"
 
 #if defined(__GNUC__) && !defined(GES_NO_COMPUTED_GOTO) && !defined(__wasm__)

@@ -1,7 +1,7 @@
 // The operations that draw from the random stream: `random`, `chance` and `roll dice`.
 #include <math.h>
 
-#include "value/random.h"
+#include "random/random.h"
 #include "vm/scalar/families.h"
 
 static GES_NOINLINE ges_value take(ges_random *random, const ges_value bounds[2], bool prefer_integer) {

@@ -1,6 +1,6 @@
 // The public functions that run an operation without a host: ges_value_operate and ges_value_parse.
 #include "base/utf8.h"
-#include "value/computing.h"
+#include "heap/computing.h"
 #include "vm/parse.h"
 
 /// A stand-in for a host with the default limits. Operations need a local heap, and the caller's may be shared.

@@ -1,4 +1,4 @@
-#include "value/memo.h"
+#include "heap/memo.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
 // A random stream with its scopes, and the boundaries and fault gate that a host puts around callbacks.
-#ifndef GES_VALUE_RANDOM_H
-#define GES_VALUE_RANDOM_H
+#ifndef GES_RANDOM_RANDOM_H
+#define GES_RANDOM_RANDOM_H
 
 #include "base/generator.h"
 #include "ges/random.h"
-#include "value/heap.h"
+#include "heap/heap.h"
 
 /// What ges_random_enter returns, for the matching ges_random_leave.
 typedef struct ges_random_boundary {

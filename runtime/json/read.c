@@ -7,9 +7,9 @@
 #include "base/number_text.h"
 #include "ges/json.h"
 #include "value/boundary.h"
-#include "value/json_syntax.h"
 #include "value/keys.h"
 #include "value/spelling.h"
+#include "json/syntax.h"
 
 typedef const ges_json_token *node;
 

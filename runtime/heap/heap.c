@@ -1,7 +1,7 @@
 // A heap's life, and its latched failure.
 #include "base/atomic.h"
 #include "base/diagnostic.h"
-#include "value/pool.h"
+#include "heap/pool.h"
 
 extern inline bool ges_charge(ges_heap *heap, uint64_t units);
 extern inline void *ges_granules_new(ges_heap *heap, size_t granules, unsigned flags);

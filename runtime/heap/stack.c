@@ -1,4 +1,4 @@
-#include "value/stack.h"
+#include "heap/stack.h"
 
 #include <string.h>
 

@@ -6,7 +6,7 @@
 #include "ges/json.h"
 #include "value/boundary.h"
 #include "value/external.h"
-#include "value/json_syntax.h"
+#include "json/syntax.h"
 
 typedef struct writer {
     ges_heap *heap;

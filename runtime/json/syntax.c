@@ -1,4 +1,4 @@
-#include "value/json_syntax.h"
+#include "json/syntax.h"
 
 #include <stdio.h>
 

@@ -1,8 +1,8 @@
 // JSON text as a flat array of tokens, and the limits that the reader and the writer share.
-#ifndef GES_VALUE_JSON_SYNTAX_H
-#define GES_VALUE_JSON_SYNTAX_H
+#ifndef GES_JSON_SYNTAX_H
+#define GES_JSON_SYNTAX_H
 
-#include "value/stack.h"
+#include "heap/stack.h"
 
 enum {
     GES_JSON_DATA_DEPTH = 64, ///< The root is at depth 0.

@@ -1,11 +1,11 @@
 // What a walk remembers about the objects that it may meet again: a table from one object to another.
 //
 // Addresses decide only where an entry lies. The table's size and cost follow from the number of entries.
-#ifndef GES_VALUE_MEMO_H
-#define GES_VALUE_MEMO_H
+#ifndef GES_HEAP_MEMO_H
+#define GES_HEAP_MEMO_H
 
 #include "base/atomic.h"
-#include "value/heap.h"
+#include "heap/heap.h"
 
 typedef struct ges_memo_entry {
     uint64_t key; ///< Zero in a free entry.

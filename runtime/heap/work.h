@@ -3,10 +3,10 @@
 // A handler gets its work a portion at a time. The instruction that uses up a portion may overdraw it by the limit for
 // one instruction. The interpreter then calls ges_work_renew, and pauses if the frame has had its share. Portions are
 // counted from the handler's start, so no budget changes where a limit strikes.
-#ifndef GES_VALUE_WORK_H
-#define GES_VALUE_WORK_H
+#ifndef GES_HEAP_WORK_H
+#define GES_HEAP_WORK_H
 
-#include "value/heap.h"
+#include "heap/heap.h"
 
 enum {
     GES_WORK_PORTION = 65536,

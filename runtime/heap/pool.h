@@ -1,9 +1,9 @@
 // The blocks behind a heap's objects. An object lies a multiple of 8 bytes into its block, which on 32-bit x86 a
 // uint64_t alone would not ensure.
-#ifndef GES_VALUE_POOL_H
-#define GES_VALUE_POOL_H
+#ifndef GES_HEAP_POOL_H
+#define GES_HEAP_POOL_H
 
-#include "value/heap.h"
+#include "heap/heap.h"
 
 /// A local heap's piece of memory: many small objects, or one large one.
 typedef struct ges_block {

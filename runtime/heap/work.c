@@ -1,4 +1,4 @@
-#include "value/work.h"
+#include "heap/work.h"
 
 static int64_t lesser(int64_t first, int64_t second) {
     return first < second ? first : second;

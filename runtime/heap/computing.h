@@ -1,9 +1,9 @@
 // Computing on a heap in the standard floating-point mode, with calls to the engine in its own mode in between.
-#ifndef GES_VALUE_COMPUTING_H
-#define GES_VALUE_COMPUTING_H
+#ifndef GES_HEAP_COMPUTING_H
+#define GES_HEAP_COMPUTING_H
 
 #include "base/float_mode.h"
-#include "value/heap.h"
+#include "heap/heap.h"
 
 /// Lies on the stack of a public function for as long as it computes.
 typedef struct ges_computing {

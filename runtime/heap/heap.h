@@ -6,12 +6,12 @@
 //
 // Failures are latched: a function that fails records why on the heap and returns NULL, false or Nothing. Its caller
 // cleans up and returns likewise, and only the top of the call asks what happened. The first failure wins.
-#ifndef GES_VALUE_HEAP_H
-#define GES_VALUE_HEAP_H
+#ifndef GES_HEAP_HEAP_H
+#define GES_HEAP_HEAP_H
 
 #include "base/memory.h"
 #include "base/poison.h"
-#include "value/object.h"
+#include "heap/object.h"
 
 enum {
     GES_SMALL_OBJECT_BYTES = 128, ///< Up to here, classes are 16 bytes apart; then there are four to each doubling.

@@ -1,5 +1,5 @@
 // Size classes, and the blocks that they are cut from.
-#include "value/pool.h"
+#include "heap/pool.h"
 
 #include <string.h>
 

@@ -4,8 +4,8 @@
 // says otherwise. Object sizes count against the byte limit, so they must be the same on every platform: objects hold
 // ges_value slots and fixed-width numbers, never bare pointers or size_t. They must also come back alike from a save,
 // so a finished value always lies in the smallest size class that holds it.
-#ifndef GES_VALUE_OBJECT_H
-#define GES_VALUE_OBJECT_H
+#ifndef GES_HEAP_OBJECT_H
+#define GES_HEAP_OBJECT_H
 
 #include "base/attributes.h"
 #include "ges/external.h"

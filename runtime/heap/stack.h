@@ -1,10 +1,10 @@
 // A growing array for a walk. It starts in the caller's local array and moves to scratch memory if it must.
 //
 // Scratch memory counts against the byte limit, so items must have the same size on every platform.
-#ifndef GES_VALUE_STACK_H
-#define GES_VALUE_STACK_H
+#ifndef GES_HEAP_STACK_H
+#define GES_HEAP_STACK_H
 
-#include "value/heap.h"
+#include "heap/heap.h"
 
 typedef struct ges_stack {
     void *items;

@@ -1,4 +1,4 @@
-#include "value/random.h"
+#include "random/random.h"
 
 #include <string.h>
 
