@@ -56,9 +56,25 @@ GES_INLINE ges_admission ges_host_join_cascade(ges_host *host, ges_cascade **joi
     return GES_ADMITTED;
 }
 
+/// Whether a message can join the ring without a look at the limits.
+GES_INLINE bool ges_host_has_sure_place(const ges_host *host) {
+    return host->queue.count < host->queue.sure_places && host->heap->room >= GES_PLACE_BYTES;
+}
+
+/// The end of ges_host_enqueue, for a message that is due at once and has its route and a place.
+GES_INLINE ges_admission ges_host_append(ges_host *host, ges_message *message, ges_route *route, ges_posting how) {
+    ges_cascade *cascade = NULL;
+    ges_admission answer = how.cascades ? ges_host_join_cascade(host, &cascade) : GES_ADMITTED;
+    if (GES_LIKELY(answer == GES_ADMITTED)) {
+        uint64_t owner = how.cascades ? ges_host_owner_of_sends(host) : 0;
+        *ges_queue_append(&host->queue, host->heap) =
+            (ges_delivery){message, ges_route_retain(route), cascade, owner, how.flags, how.stage};
+    }
+    return answer;
+}
+
 /// Queues a local message. If it is admitted, the queue has taken over the caller's reference.
 GES_INLINE ges_admission ges_host_enqueue(ges_host *host, ges_message *message, ges_posting how) {
-    ges_queue *queue = &host->queue;
     const ges_signature *signature = ges_signature_of(message);
     bool is_timer = how.deadline != GES_AT_ONCE;
     ges_admission answer = GES_ADMITTED;
@@ -74,21 +90,11 @@ GES_INLINE ges_admission ges_host_enqueue(ges_host *host, ges_message *message, 
         }
         route = found;
     }
-    if (GES_UNLIKELY(is_timer || queue->count >= queue->sure_places || host->heap->room < GES_PLACE_BYTES) &&
+    if (GES_UNLIKELY(is_timer || !ges_host_has_sure_place(host)) &&
         (answer = ges_host_make_place(host, is_timer)) != GES_ADMITTED) {
         return answer;
     }
-    ges_cascade *cascade = NULL;
-    if (how.cascades && GES_UNLIKELY((answer = ges_host_join_cascade(host, &cascade)) != GES_ADMITTED)) {
-        return answer;
-    }
-    if (is_timer) {
-        return ges_host_schedule(host, message, route, how);
-    }
-    uint64_t owner = how.cascades ? ges_host_owner_of_sends(host) : 0;
-    *ges_queue_append(queue, host->heap) =
-        (ges_delivery){message, ges_route_retain(route), cascade, owner, how.flags, how.stage};
-    return GES_ADMITTED;
+    return is_timer ? ges_host_schedule(host, message, route, how) : ges_host_append(host, message, route, how);
 }
 
 /// Reports why a message was not queued, if it was for a limit. `stops` makes that end the running handler too.

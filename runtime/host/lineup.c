@@ -3,7 +3,8 @@
 #include "host/route.h"
 
 enum {
-    CROWD = 16 ///< A tag that so many handlers are filed under counts as common.
+    CROWD = 16, ///< A tag that so many handlers are filed under counts as common.
+    FEW = 8     ///< Trying each of so many handlers is quicker than looking them up.
 };
 
 /// No hash is 0, which stands for any signature and for no tag.
@@ -45,12 +46,22 @@ static ges_recipient *recipient_at(ges_tree_node *member) {
     return GES_OWNER_OF(ges_span, member, member)->recipient;
 }
 
-/// Visits the route's handlers of the signature and of the name, under no tag and under each of the message's.
+/// Whether a span that ends after a route's epoch holds it.
+static bool has_begun(const search *self, const ges_tree_node *member) {
+    return member->key.minor <= ges_route_epoch(self->route);
+}
+
+/// Visits the route's handlers of the signature and of the name, under no tag and under each of the message's. Where
+/// there are few, it visits all whose spans end after the route.
 static ges_tree_node *visit_candidates(search *self, bool (*visit)(void *, ges_tree_node *), bool is_unordered) {
     const ges_topic *topic = self->route->topic;
     const ges_list *tags = !ges_is_nothing(self->tags) && topic->has_tag_index ? ges_list_of(self->tags) : NULL;
     uint64_t epoch = ges_route_epoch(self->route);
     ges_tree_query query = {{0, 0}, {0, epoch}, epoch, is_unordered, visit, self};
+    if (topic->recipient_count <= FEW) {
+        query.high = (ges_tree_key){UINT64_MAX, UINT64_MAX};
+        return ges_tree_search(topic->members, &query);
+    }
     for (size_t index = 0; index <= (tags != NULL ? tags->count : 0); index++) {
         self->tag = index != 0 ? ges_string_of(tags->items[index - 1]) : NULL;
         for (size_t by_name = 0; by_name < 2; by_name++) {
@@ -66,7 +77,8 @@ static ges_tree_node *visit_candidates(search *self, bool (*visit)(void *, ges_t
 
 static bool takes(void *user, ges_tree_node *member) {
     const search *self = user;
-    return ges_recipient_takes(recipient_at(member), self->route, self->signature, self->tags, self->owner);
+    return has_begun(self, member) &&
+           ges_recipient_takes(recipient_at(member), self->route, self->signature, self->tags, self->owner);
 }
 
 ges_recipient *ges_route_find(const ges_route *route, const ges_signature *signature, ges_value tags, uint64_t owner) {
@@ -79,7 +91,7 @@ static bool line_up(void *user, ges_tree_node *member) {
     const search *self = user;
     ges_recipient *recipient = recipient_at(member);
     // Two of the message's tags may have one hash, and would both lead here.
-    if (self->tag == NULL || ges_string_equal(self->tag, recipient->index_tag)) {
+    if (has_begun(self, member) && (self->tag == NULL || ges_string_equal(self->tag, recipient->index_tag))) {
         ges_topic *topic = self->route->topic;
         topic->lineup[topic->lineup_count++] = recipient;
     }
@@ -93,13 +105,15 @@ static bool precedes(const void *first, const void *second) {
 void ges_route_line_up(const ges_route *route, const ges_message *message) {
     ges_topic *topic = route->topic;
     search self = {route, ges_signature_of(message), message->tags, 0, NULL};
-    uint64_t epoch = ges_is_nothing(message->tags) || !topic->has_tag_index ? ges_route_epoch(route) : 0;
-    if (epoch != 0 && topic->lineup_epoch == epoch && topic->lineup_hash == self.signature->hash) {
+    bool has_all = topic->recipient_count <= FEW;
+    uint64_t epoch = has_all || ges_is_nothing(message->tags) || !topic->has_tag_index ? ges_route_epoch(route) : 0;
+    uint32_t hash = has_all ? 0 : self.signature->hash;
+    if (epoch != 0 && topic->lineup_epoch == epoch && topic->lineup_hash == hash) {
         return;
     }
     topic->lineup_count = 0;
     topic->lineup_epoch = epoch;
-    topic->lineup_hash = self.signature->hash;
+    topic->lineup_hash = hash;
     (void)visit_candidates(&self, line_up, false);
     ges_sort_pointers(topic->lineup, topic->lineup_count, precedes);
 }

@@ -45,6 +45,14 @@ static GES_COLD ges_status refuse(ges_status status, bool *accepted) {
     return status;
 }
 
+GES_LOCAL_INLINE ges_status accept(ges_host *host, bool *accepted) {
+    host->idle_since = GES_NOT_IDLE;
+    if (accepted != NULL) {
+        *accepted = true;
+    }
+    return GES_OK;
+}
+
 /// Ends a send that was not admitted. The message is NULL if making it failed.
 static GES_NOINLINE ges_status turn_away(ges_host *host, ges_message *message, ges_admission answer, bool *accepted) {
     ges_host_report_refusal(host, answer, false);
@@ -65,11 +73,7 @@ GES_LOCAL_INLINE ges_status receive(ges_host *host, ges_message *message, uint32
     if (GES_UNLIKELY(answer != GES_ADMITTED)) {
         return turn_away(host, message, answer, accepted);
     }
-    host->idle_since = GES_NOT_IDLE;
-    if (accepted != NULL) {
-        *accepted = true;
-    }
-    return GES_OK;
+    return accept(host, accepted);
 }
 
 /// The heap of another host that a message or signature lives in, or NULL.
@@ -119,8 +123,8 @@ GES_LOCAL_INLINE bool are_plain_or_local(const ges_heap *heap, const ges_value *
     return true;
 }
 
-ges_status ges_host_send(ges_host *host, const ges_signature *signature, const ges_value *arguments, size_t count,
-                         bool *accepted) {
+static GES_NOINLINE ges_status send_in_full(ges_host *host, const ges_signature *signature, const ges_value *arguments,
+                                            size_t count, bool *accepted) {
     if (GES_LIKELY(host != NULL && host->activity == GES_ACTIVITY_NONE && host->ready &&
                    ges_host_expects(host, signature, arguments, count) &&
                    are_plain_or_local(host->heap, arguments, count))) {
@@ -129,6 +133,34 @@ ges_status ges_host_send(ges_host *host, const ges_signature *signature, const g
     }
     ges_status status = host != NULL ? ges_check_arguments(signature, arguments, count) : GES_ERROR_ARGUMENT;
     return status == GES_OK ? receive_any(host, NULL, signature, arguments, accepted) : refuse(status, accepted);
+}
+
+// The usual send calls nothing, and so saves no machine registers.
+ges_status ges_host_send(ges_host *host, const ges_signature *signature, const ges_value *arguments, size_t count,
+                         bool *accepted) {
+    // Only a host that is ready has sure places outside a callback.
+    if (GES_UNLIKELY(host == NULL || host->activity != GES_ACTIVITY_NONE ||
+                     host->queue.count >= host->queue.sure_places ||
+                     !ges_host_expects(host, signature, arguments, count))) {
+        return send_in_full(host, signature, arguments, count, accepted);
+    }
+    ges_heap *heap = host->heap;
+    ges_message *message =
+        ges_granules_reuse(heap, sizeof *message / 16 + count, GES_CONTAINER_FLAGS(GES_MESSAGE_FIELDS));
+    if (GES_UNLIKELY(message == NULL)) {
+        return send_in_full(host, signature, arguments, count, accepted);
+    }
+    if (GES_UNLIKELY(!ges_copy_plain(message->arguments, arguments, count) ||
+                     ges_heap_used(heap) > host->engine_ceiling)) {
+        ges_object_recycle(heap, &message->object);
+        return send_in_full(host, signature, arguments, count, accepted);
+    }
+    ges_message_sign(message, (ges_signature *)signature);
+    message->count = (uint32_t)count;
+    message->is_plain = true;
+    (void)ges_host_append(host, message, signature->route.as.object,
+                          (ges_posting){GES_DELIVERY_FROM_ENGINE, 0, false, GES_AT_ONCE});
+    return accept(host, accepted);
 }
 
 ges_status ges_check_arguments(const ges_signature *signature, const ges_value *arguments, size_t count) {

@@ -37,7 +37,7 @@ typedef struct ges_registrant {
     bool attached;
     size_t captures;  ///< One for being attached, and one for each span and initialization.
     size_t holds;     ///< On the record: one until it has retired, and one for the handle.
-    size_t position;  ///< In the save that is being written.
+    size_t position;  ///< In the save that is being written, or in the pairing with one.
     int64_t bytes;    ///< What it counts against the byte limit until it retires.
     ges_link *timers; ///< Of ges_timer: those that it sent.
     ges_recipient *recipients;

@@ -55,8 +55,8 @@ typedef struct ges_topic {
     void **lineup; ///< Of ges_recipient, with room for all: those that may take the last message, in dispatch order.
     size_t lineup_count;
     size_t lineup_capacity;
-    uint64_t lineup_epoch; ///< With the next, the messages without tags that the lineup serves. 0 for none.
-    uint32_t lineup_hash;
+    uint64_t lineup_epoch; ///< Of the route whose messages the lineup can serve again, or 0.
+    uint32_t lineup_hash;  ///< Of their signature, or 0 for all.
 
     size_t name_length; ///< Of `id`, without the `(*)` at its end.
     char id[];
@@ -162,7 +162,7 @@ GES_INLINE bool ges_recipient_takes(const ges_recipient *recipient, const ges_ro
                                     const ges_signature *signature, ges_value tags, uint64_t owner) {
     return (recipient->signature == NULL || ges_signature_equal(recipient->signature, signature)) &&
            (GES_LIKELY(recipient->filter_size == 0) || ges_recipient_accepts(recipient, tags)) &&
-           !(GES_UNLIKELY(ges_route_epoch(route) < recipient->restart) &&
+           !(GES_UNLIKELY(recipient->restart != 0) && ges_route_epoch(route) < recipient->restart &&
              ges_registrant_owns(recipient->registrant, owner));
 }
 

@@ -106,16 +106,30 @@ bool ges_host_script_send(ges_vm *vm, ges_message *message, unsigned how, int64_
     return is_sent;
 }
 
-bool ges_host_script_emit(ges_vm *vm, ges_message *message) {
-    ges_host *host = (ges_host *)vm;
-    // A closed random gate has already stopped the script. A refusal changes nothing, so the general send can repeat
-    // it.
-    if (GES_UNLIKELY(ges_host_enqueue(host, message, (ges_posting){0, host->stage, true, GES_AT_ONCE}) !=
-                     GES_ADMITTED)) {
-        return ges_host_script_emit_in_full(vm, message);
+// A closed random gate has already stopped the script. A refusal changes nothing, so the general send can repeat it.
+GES_LOCAL_INLINE bool conclude_emit(ges_host *host, ges_message *message, ges_admission answer) {
+    if (GES_UNLIKELY(answer != GES_ADMITTED)) {
+        return ges_host_script_emit_in_full(&host->vm, message);
     }
     host->run.counters.emitted++;
     return true;
+}
+
+static GES_NOINLINE bool enqueue_emit(ges_host *host, ges_message *message) {
+    return conclude_emit(host, message,
+                         ges_host_enqueue(host, message, (ges_posting){0, host->stage, true, GES_AT_ONCE}));
+}
+
+// The machine's `emit` has no tags. The usual one calls nothing, and so saves no machine registers.
+bool ges_host_script_emit(ges_vm *vm, ges_message *message) {
+    ges_host *host = (ges_host *)vm;
+    const ges_signature *signature = ges_signature_of(message);
+    if (GES_UNLIKELY(!ges_host_hears(host, signature) || !ges_host_has_sure_place(host) ||
+                     host->dispatch.delivery.cascade == NULL)) {
+        return enqueue_emit(host, message);
+    }
+    ges_posting how = {0, host->stage, true, GES_AT_ONCE};
+    return conclude_emit(host, message, ges_host_append(host, message, signature->route.as.object, how));
 }
 
 GES_NOINLINE bool ges_host_script_emit_in_full(ges_vm *vm, ges_message *message) {

@@ -213,6 +213,31 @@ static void takes_linear_memory_and_counts_it(void **state) {
     assert_true(large.allocated < 3 * large.counted);
 }
 
+/// Pairing each with a pass over its twins would take more work than a save may cost.
+static void restores_many_twins_that_are_detached(void **state) {
+    (void)state;
+    enum {
+        COUNT = 30000
+    };
+    static ges_subscription *subscriptions[COUNT];
+    world w;
+    world_open(&w, NULL);
+    ges_handler handler = {.struct_size = sizeof handler, .signature = "Hit(id)", .handle = world_run_hook};
+    for (size_t index = 0; index < COUNT; index++) {
+        assert_ok(ges_host_subscribe(w.host, &handler, &subscriptions[index]));
+    }
+    assert_true(world_send(&w, "Hit(id)"));
+    for (size_t index = 1; index < COUNT; index++) {
+        assert_true(ges_subscription_unsubscribe(subscriptions[index]));
+    }
+    (void)save_and_restore(&w);
+    for (size_t index = 0; index < COUNT; index++) {
+        assert_int_equal(ges_subscription_is_subscribed(subscriptions[index]), index == 0);
+        ges_subscription_release(subscriptions[index]);
+    }
+    world_close(&w);
+}
+
 static void gives_back_what_it_counted(void **state) {
     (void)state;
     world w;
@@ -398,6 +423,7 @@ static void a_cascade_ends_at_the_same_message_after_a_restore(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(reaches_those_that_were_subscribed_when_it_was_sent),
                                        cmocka_unit_test(takes_linear_memory_and_counts_it),
+                                       cmocka_unit_test(restores_many_twins_that_are_detached),
                                        cmocka_unit_test(gives_back_what_it_counted),
                                        cmocka_unit_test(unloading_takes_back_timers_but_not_what_is_queued),
                                        cmocka_unit_test(unloading_drops_a_message_with_its_last_recipient),
