@@ -7,6 +7,7 @@
 #include "base/utf8.h"
 #include "check/check.h"
 #include "emit/emit.h"
+#include "lower/lower.h"
 #include "optimize/optimize.h"
 #include "program/migration.h"
 #include "report.h"
@@ -90,7 +91,7 @@ static void read_back(ges_compilation *c, const ges_image *image, ges_program **
         status = ges_program_read(file.data, file.length, &options, program, &error);
     }
     if (status == GES_ERROR_FORMAT && error != NULL) {
-        ges_complain(c, GES_CODE_COMPILE_INVARIANT_VIOLATION, (ges_span){0, 0, 0},
+        ges_complain(c, GES_CODE_COMPILE_INVARIANT_VIOLATION, (ges_source_span){0, 0, 0},
                      "Expected the compiled program to be valid but found %s at entry %lld: %.200s", error->code,
                      (long long)error->entry_index, error->message);
     } else if (status != GES_OK) {

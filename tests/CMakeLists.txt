@@ -24,6 +24,17 @@ add_subdirectory(fuzz)
 add_subdirectory(cross EXCLUDE_FROM_ALL)
 add_dependencies(ges-tests ges-cross-check)
 
+# A tool may include the compiler's headers and the runtime's together, so no name can mean one thing in each.
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/runtime/*.h ${PROJECT_SOURCE_DIR}/compiler/*.h)
+list(TRANSFORM headers REPLACE "^.+$" "#include \"\\0\"\n")
+list(JOIN headers "" includes)
+file(CONFIGURE OUTPUT all_headers.c CONTENT "@includes@" @ONLY)
+add_library(ges-all-headers OBJECT EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/all_headers.c)
+ges_target_options(ges-all-headers)
+target_include_directories(ges-all-headers PRIVATE ${PROJECT_SOURCE_DIR}/compiler ${PROJECT_SOURCE_DIR}/runtime)
+target_link_libraries(ges-all-headers PRIVATE ges-runtime ges-xxhash)
+add_dependencies(ges-tests ges-all-headers)
+
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/test_*.c)
 foreach(source ${unit_tests})
     get_filename_component(name ${source} NAME_WE)

@@ -14,15 +14,15 @@ typedef struct data_form {
 } data_form;
 
 static const data_form data_forms[] = {
-    {GES_FORM_NOTHING, 0, {NULL}, ":Nothing()"},
-    {GES_FORM_NUMBER, 1, {"value", "unit"}, ":Number(value) or :Number(value, unit)"},
-    {GES_FORM_RANGE, 2, {"from", "to", "step"}, ":Range(from, to) or :Range(from, to, step)"},
-    {GES_FORM_SERIES, 1, {"kind", "offset"}, ":Series(kind) or :Series(kind, offset)"},
-    {GES_FORM_RECORD, 2, {"type", "fields"}, ":Record(type, fields)"},
+    {GES_TYPE_FORM_NOTHING, 0, {NULL}, ":Nothing()"},
+    {GES_TYPE_FORM_NUMBER, 1, {"value", "unit"}, ":Number(value) or :Number(value, unit)"},
+    {GES_TYPE_FORM_RANGE, 2, {"from", "to", "step"}, ":Range(from, to) or :Range(from, to, step)"},
+    {GES_TYPE_FORM_SERIES, 1, {"kind", "offset"}, ":Series(kind) or :Series(kind, offset)"},
+    {GES_TYPE_FORM_RECORD, 2, {"type", "fields"}, ":Record(type, fields)"},
 };
 
-static bool has_label(const ges_node *node) {
-    for (const ges_node *argument = node->first; argument != NULL; argument = argument->next) {
+static bool has_label(const ges_ast *node) {
+    for (const ges_ast *argument = node->first; argument != NULL; argument = argument->next) {
         if (argument->label != NULL) {
             return true;
         }
@@ -31,11 +31,11 @@ static bool has_label(const ges_node *node) {
 }
 
 /// Reports labels that are misspelt or repeated, and tells whether any was repeated.
-static bool check_labels(ges_checker *k, const ges_node *node, const char *code, ges_symbol_kind kind,
+static bool check_labels(ges_checker *k, const ges_ast *node, const char *code, ges_symbol_kind kind,
                          const ges_atom *symbol) {
     bool repeated = false;
     uint32_t mark = ges_new_mark(k->c);
-    for (const ges_node *argument = node->first; argument != NULL; argument = argument->next) {
+    for (const ges_ast *argument = node->first; argument != NULL; argument = argument->next) {
         ges_atom *label = argument->label;
         if (label == NULL) {
             continue;
@@ -53,19 +53,19 @@ static bool check_labels(ges_checker *k, const ges_node *node, const char *code,
     return repeated;
 }
 
-ges_node *ges_find_callable(ges_compilation *c, const ges_node *call) {
+ges_ast *ges_find_callable(ges_compilation *c, const ges_ast *call) {
     const ges_atom *name = call->name;
     if (name->callable == NULL) {
         return NULL;
     }
-    if (call->kind == GES_NODE_PREDICATE_TEST && call->count == 1) {
+    if (call->kind == GES_AST_PREDICATE_TEST && call->count == 1) {
         return name->unary_count == 1 ? name->unary : NULL;
     }
-    ges_node *callable = ges_signature_of(c, name, call)->callable;
-    return callable != NULL && (call->kind == GES_NODE_CALL || callable->kind == GES_NODE_PREDICATE) ? callable : NULL;
+    ges_ast *callable = ges_signature_atom(c, name, call)->callable;
+    return callable != NULL && (call->kind == GES_AST_CALL || callable->kind == GES_AST_PREDICATE) ? callable : NULL;
 }
 
-void ges_check_call(ges_checker *k, ges_node *node) {
+void ges_check_call(ges_checker *k, ges_ast *node) {
     ges_compilation *c = k->c;
     const ges_atom *name = node->name;
     node->target = ges_find_callable(c, node);
@@ -73,13 +73,13 @@ void ges_check_call(ges_checker *k, ges_node *node) {
         return;
     }
     if (name->callable != NULL && name->local == NULL) {
-        bool predicate = name->callable->kind == GES_NODE_PREDICATE;
+        bool predicate = name->callable->kind == GES_AST_PREDICATE;
         const ges_atom *declared = name->callable->routine->signature;
         ges_about(ges_complain(
                       c, predicate ? GES_CODE_VALIDATE_WRONG_PREDICATE_ARITY : GES_CODE_VALIDATE_WRONG_FUNCTION_ARITY,
                       node->span,
                       "Expected the labels of a declaration, such as '" GES_NAME "', but found '" GES_NAME "'.",
-                      declared->text, ges_signature_of(c, name, node)->text),
+                      declared->text, ges_signature_atom(c, name, node)->text),
                   predicate ? GES_SYMBOL_PREDICATE : GES_SYMBOL_FUNCTION, name->text);
         return;
     }
@@ -98,14 +98,14 @@ void ges_check_call(ges_checker *k, ges_node *node) {
     }
 }
 
-void ges_check_predicate_test(ges_checker *k, ges_node *node) {
+void ges_check_predicate_test(ges_checker *k, ges_ast *node) {
     const ges_atom *name = node->name;
     node->target = ges_find_callable(k->c, node);
     if (node->target != NULL) {
         return;
     }
     const char *found = "no predicate";
-    if (name->callable != NULL && name->callable->kind == GES_NODE_FUNCTION) {
+    if (name->callable != NULL && name->callable->kind == GES_AST_FUNCTION) {
         found = "a function";
     } else if (name->callable != NULL) {
         found = node->count == 1 && name->unary_count > 1 ? "several such predicates" : "only other overloads";
@@ -128,7 +128,7 @@ static const char *listed_overload(const ges_catalog_definition *catalog, const 
     return NULL;
 }
 
-void ges_check_extension(ges_checker *k, ges_node *node) {
+void ges_check_extension(ges_checker *k, ges_ast *node) {
     ges_compilation *c = k->c;
     ges_require_plain_name(k, node->name, node->span, GES_SYMBOL_FUNCTION, node->name);
     check_labels(k, node, GES_CODE_VALIDATE_DUPLICATE_PUBLISH_ARGUMENT, GES_SYMBOL_FUNCTION, node->name);
@@ -136,7 +136,7 @@ void ges_check_extension(ges_checker *k, ges_node *node) {
         return;
     }
     const ges_catalog_definition *catalog = ges_catalog_describe(c->catalog);
-    const char *signature = ges_signature_of(c, node->name, node)->text;
+    const char *signature = ges_signature_atom(c, node->name, node)->text;
     if (catalog->open_extensions || ges_catalog_find_extension(c->catalog, signature) != NULL) {
         return;
     }
@@ -155,50 +155,50 @@ void ges_check_extension(ges_checker *k, ges_node *node) {
     ges_about(problem, GES_SYMBOL_FUNCTION, node->name->text);
 }
 
-void ges_check_message(ges_checker *k, ges_node *node) {
+void ges_check_message(ges_checker *k, ges_ast *node) {
     check_labels(k, node, GES_CODE_VALIDATE_DUPLICATE_PUBLISH_ARGUMENT, GES_SYMBOL_MESSAGE, node->name);
 }
 
-void ges_check_handler_literal(ges_checker *k, ges_node *node) {
+void ges_check_handler_literal(ges_checker *k, ges_ast *node) {
     check_labels(k, node, GES_CODE_VALIDATE_DUPLICATE_HANDLER_PARAMETER, GES_SYMBOL_HANDLER, node->name);
 }
 
-static ges_problem *bad_constructor(ges_checker *k, const ges_node *node, const char *expected, const char *found) {
+static ges_problem *bad_constructor(ges_checker *k, const ges_ast *node, const char *expected, const char *found) {
     ges_problem *problem = ges_complain(k->c, GES_CODE_VALIDATE_INVALID_TYPE_CONSTRUCTOR, node->span,
                                         "Expected %.160s but found ':" GES_NAME "'.", expected, found);
     return ges_about(problem, GES_SYMBOL_TYPE, ges_type_symbol(&node->type));
 }
 
-static ges_problem *bad_arguments(ges_checker *k, const ges_node *node, const char *expected) {
-    bool quantity = node->type.form == GES_FORM_QUANTITY || node->type.form == GES_FORM_UNKNOWN_QUANTITY;
+static ges_problem *bad_arguments(ges_checker *k, const ges_ast *node, const char *expected) {
+    bool quantity = node->type.form == GES_TYPE_FORM_QUANTITY || node->type.form == GES_TYPE_FORM_UNKNOWN_QUANTITY;
     const ges_atom *name = quantity ? ges_atom_of_string(k->c, "Quantity") : node->type.name;
-    return bad_constructor(k, node, expected, ges_signature_of(k->c, name, node)->text);
+    return bad_constructor(k, node, expected, ges_signature_atom(k->c, name, node)->text);
 }
 
-ges_atom *ges_field_key(ges_compilation *c, const ges_node *record, const ges_atom *name) {
+ges_atom *ges_field_key(ges_compilation *c, const ges_ast *record, const ges_atom *name) {
     ges_buffer *key = ges_scratch_begin(c);
     ges_buffer_write(key, &record->routine->id, sizeof record->routine->id);
     ges_buffer_write(key, name->text, name->length);
     return ges_scratch_atom(c);
 }
 
-static const ges_atom *near_field(ges_checker *k, const ges_node *record, const ges_atom *label) {
+static const ges_atom *near_field(ges_checker *k, const ges_ast *record, const ges_atom *label) {
     if (label == NULL || !ges_may_suggest(k)) {
         return NULL;
     }
     ges_suggestion suggestion = ges_suggestion_for(k->c, label);
-    for (const ges_node *field = record->first; field != NULL; field = field->next) {
+    for (const ges_ast *field = record->first; field != NULL; field = field->next) {
         ges_suggestion_consider(&suggestion, field->name);
     }
     return suggestion.nearest;
 }
 
-static void check_record_arguments(ges_checker *k, ges_node *node, ges_node *record) {
+static void check_record_arguments(ges_checker *k, ges_ast *node, ges_ast *record) {
     node->target = record;
-    ges_node *positional = record->routine->first_positional;
-    for (ges_node *argument = node->first; argument != NULL; argument = argument->next) {
-        ges_node *field = argument->label == NULL ? positional : ges_field_key(k->c, record, argument->label)->field;
-        if (field == NULL || field->label != argument->label || (field->flags & GES_NODE_COMPUTED) != 0) {
+    ges_ast *positional = record->routine->first_positional;
+    for (ges_ast *argument = node->first; argument != NULL; argument = argument->next) {
+        ges_ast *field = argument->label == NULL ? positional : ges_field_key(k->c, record, argument->label)->field;
+        if (field == NULL || field->label != argument->label || (field->flags & GES_AST_COMPUTED) != 0) {
             bad_arguments(k, node,
                           "labels of the record's fields, positions only for its '_' fields and no computed field,")
                 ->hint = field == NULL ? near_field(k, record, argument->label) : NULL;
@@ -214,9 +214,9 @@ const ges_type *ges_find_external_type(const ges_compilation *c, const ges_atom 
 }
 
 /// The arguments may come in any order, and each needs its label.
-static void check_external_arguments(ges_checker *k, ges_node *node, const ges_type *type) {
+static void check_external_arguments(ges_checker *k, ges_ast *node, const ges_type *type) {
     uint32_t mark = ges_new_mark(k->c);
-    for (const ges_node *argument = node->first; argument != NULL; argument = argument->next) {
+    for (const ges_ast *argument = node->first; argument != NULL; argument = argument->next) {
         ges_label_of(k->c, argument)->mark = mark;
     }
     const ges_type_definition *definition = ges_type_describe(type);
@@ -241,7 +241,7 @@ static void check_external_arguments(ges_checker *k, ges_node *node, const ges_t
     bad_arguments(k, node, example == NULL ? "a type with a constructor" : ges_scratch_atom(k->c)->text);
 }
 
-static void check_custom_constructor(ges_checker *k, ges_node *node) {
+static void check_custom_constructor(ges_checker *k, ges_ast *node) {
     const ges_atom *name = node->type.name;
     const ges_type *external = ges_find_external_type(k->c, name);
     if (name->record != NULL) {
@@ -256,7 +256,7 @@ static void check_custom_constructor(ges_checker *k, ges_node *node) {
 
 /// Whether the components are up to three positions, or labels that follow one another in x, y, z. Sets `immediate` to
 /// the first one's number.
-static bool components_fit(ges_node *node) {
+static bool components_fit(ges_ast *node) {
     bool labelled = node->count > 0 && node->first->label != NULL;
     node->immediate = labelled ? node->first->label->text[0] - 'x' : 0;
     if (node->immediate < 0 || node->immediate + node->count > 3) {
@@ -264,7 +264,7 @@ static bool components_fit(ges_node *node) {
     }
     static const char *const axes[] = {"x", "y", "z"};
     const char *const *axis = &axes[node->immediate];
-    for (const ges_node *argument = node->first; argument != NULL; argument = argument->next) {
+    for (const ges_ast *argument = node->first; argument != NULL; argument = argument->next) {
         if (argument->label != NULL ? !labelled || !ges_atom_is(argument->label, *axis++) : labelled) {
             return false;
         }
@@ -272,10 +272,10 @@ static bool components_fit(ges_node *node) {
     return true;
 }
 
-static bool data_fits(const ges_node *node, const data_form *form) {
+static bool data_fits(const ges_ast *node, const data_form *form) {
     unsigned given = 0;
     uint32_t position = 0;
-    for (const ges_node *argument = node->first; argument != NULL; argument = argument->next, position++) {
+    for (const ges_ast *argument = node->first; argument != NULL; argument = argument->next, position++) {
         uint32_t slot = argument->label == NULL ? position : 0;
         while (argument->label != NULL && slot < MAX_DATA_PARAMETERS && form->labels[slot] != NULL &&
                !ges_atom_is(argument->label, form->labels[slot])) {
@@ -291,32 +291,32 @@ static bool data_fits(const ges_node *node, const data_form *form) {
 }
 
 /// Whether a built-in constructor has the one argument that makes it a cast.
-static bool is_cast(const ges_node *node) {
+static bool is_cast(const ges_ast *node) {
     ges_type_form form = node->type.form;
-    if (node->count != 1 || form == GES_FORM_RECORD) {
+    if (node->count != 1 || form == GES_TYPE_FORM_RECORD) {
         return false;
     }
     if (node->first->label == NULL) {
-        return form != GES_FORM_SERIES;
+        return form != GES_TYPE_FORM_SERIES;
     }
-    return ges_atom_is(node->first->label, "value") && form != GES_FORM_VECTOR && form != GES_FORM_POINT;
+    return ges_atom_is(node->first->label, "value") && form != GES_TYPE_FORM_VECTOR && form != GES_TYPE_FORM_POINT;
 }
 
-void ges_check_constructor(ges_checker *k, ges_node *node) {
+void ges_check_constructor(ges_checker *k, ges_ast *node) {
     ges_type_form form = node->type.form;
     const ges_atom *symbol = ges_atom_of_string(k->c, ges_type_symbol(&node->type));
     if (check_labels(k, node, GES_CODE_VALIDATE_INVALID_TYPE_CONSTRUCTOR, GES_SYMBOL_TYPE, symbol)) {
         return;
     }
-    if (form == GES_FORM_CUSTOM) {
+    if (form == GES_TYPE_FORM_CUSTOM) {
         check_custom_constructor(k, node);
         return;
     }
     if (is_cast(node)) {
-        node->kind = GES_NODE_CAST;
+        node->kind = GES_AST_CAST;
         return;
     }
-    if (form == GES_FORM_VECTOR || form == GES_FORM_POINT) {
+    if (form == GES_TYPE_FORM_VECTOR || form == GES_TYPE_FORM_POINT) {
         if (!components_fit(node)) {
             bad_arguments(
                 k, node, "up to three components, all by position or all labelled in the order x, y, z without a gap,");
@@ -331,7 +331,7 @@ void ges_check_constructor(ges_checker *k, ges_node *node) {
             return;
         }
     }
-    if ((node->flags & GES_NODE_TAGGED) == 0) {
+    if ((node->flags & GES_AST_TAGGED) == 0) {
         bad_arguments(k, node, "one value to convert");
     }
 }

@@ -3,7 +3,7 @@
 #ifndef GES_COMPILER_CHECK_H
 #define GES_COMPILER_CHECK_H
 
-#include "compilation.h"
+#include "core/compilation.h"
 
 void ges_check(ges_compilation *c);
 

@@ -2,12 +2,12 @@
 #ifndef GES_COMPILER_CHECKER_H
 #define GES_COMPILER_CHECKER_H
 
-#include "suggest.h"
+#include "core/suggest.h"
 #include "syntax/tree.h"
 
 /// A visible binding.
 struct ges_local {
-    ges_node *binder;
+    ges_ast *binder;
     uint32_t scope;
     ges_local *hidden; ///< An earlier binding of the same name, which is an error.
     ges_local *below;
@@ -15,7 +15,7 @@ struct ges_local {
 
 typedef struct ges_checker {
     ges_compilation *c;
-    ges_routine *routine;
+    ges_ir_routine *routine;
     ges_local *locals; ///< The newest first.
     uint32_t scope;
     uint32_t suggestions_left; ///< Each costs a pass over the known names, so only the first few errors get one.
@@ -26,18 +26,18 @@ typedef struct ges_checker {
 void ges_scope_enter(ges_checker *k);
 void ges_scope_leave(ges_checker *k);
 /// Makes a binding visible, whatever its name hides.
-void ges_bind(ges_checker *k, ges_node *binder);
+void ges_bind(ges_checker *k, ges_ast *binder);
 /// Makes a binding visible, and reports a name that is visible already.
-void ges_declare(ges_checker *k, ges_node *binder);
+void ges_declare(ges_checker *k, ges_ast *binder);
 /// Checks any statement or expression, and sets what is known about its value.
-void ges_check_node(ges_checker *k, ges_node *node);
+void ges_check_node(ges_checker *k, ges_ast *node);
 
 /// Reports a name that has the `_1` suffix of a variable but names something else.
-void ges_require_plain_name(ges_checker *k, const ges_atom *name, ges_span span, ges_symbol_kind kind,
+void ges_require_plain_name(ges_checker *k, const ges_atom *name, ges_source_span span, ges_symbol_kind kind,
                             const ges_atom *symbol);
 
 /// Reports a node whose `type` only looks like one, and tells whether it is sound.
-bool ges_require_type_name(ges_checker *k, const ges_node *node);
+bool ges_require_type_name(ges_checker *k, const ges_ast *node);
 
 typedef enum ges_name_class {
     GES_NAMES_LOCAL = 1,
@@ -54,16 +54,16 @@ const ges_atom *ges_near_name(ges_checker *k, const ges_atom *written, unsigned 
 
 // Calls and constructors (call.c). The arguments are checked already.
 
-void ges_check_call(ges_checker *k, ges_node *node);
-void ges_check_predicate_test(ges_checker *k, ges_node *node);
-void ges_check_extension(ges_checker *k, ges_node *node);
-void ges_check_message(ges_checker *k, ges_node *node);
-void ges_check_handler_literal(ges_checker *k, ges_node *node);
-void ges_check_constructor(ges_checker *k, ges_node *node);
+void ges_check_call(ges_checker *k, ges_ast *node);
+void ges_check_predicate_test(ges_checker *k, ges_ast *node);
+void ges_check_extension(ges_checker *k, ges_ast *node);
+void ges_check_message(ges_checker *k, ges_ast *node);
+void ges_check_handler_literal(ges_checker *k, ges_ast *node);
+void ges_check_constructor(ges_checker *k, ges_ast *node);
 /// The callable that a CALL or PREDICATE_TEST names, or null.
-ges_node *ges_find_callable(ges_compilation *c, const ges_node *call);
+ges_ast *ges_find_callable(ges_compilation *c, const ges_ast *call);
 /// The atom whose `field` is that field of that record.
-ges_atom *ges_field_key(ges_compilation *c, const ges_node *record, const ges_atom *name);
+ges_atom *ges_field_key(ges_compilation *c, const ges_ast *record, const ges_atom *name);
 const ges_type *ges_find_external_type(const ges_compilation *c, const ges_atom *name);
 
 #endif

@@ -1,8 +1,8 @@
 // Collects the unit's declarations, checks each, and puts the problems in the order that the language defines.
-#include "call_graph.h"
 #include "check/check.h"
 #include "check/checker.h"
 #include "check/types.h"
+#include "core/call_graph.h"
 
 #define MAX_SUGGESTIONS 50
 
@@ -16,8 +16,8 @@ enum {
     GROUP_COUNT
 };
 
-static bool add_routine(ges_compilation *c, ges_node *declaration, ges_routine_kind kind) {
-    ges_routine *routine = ges_compilation_allocate(c, 1, sizeof *routine);
+static bool add_routine(ges_compilation *c, ges_ast *declaration, ges_routine_kind kind) {
+    ges_ir_routine *routine = ges_compilation_allocate(c, 1, sizeof *routine);
     if (routine == NULL) {
         return false;
     }
@@ -31,14 +31,14 @@ static bool add_routine(ges_compilation *c, ges_node *declaration, ges_routine_k
     return true;
 }
 
-static void report_repeat(ges_compilation *c, const char *code, const ges_node *node, ges_symbol_kind kind,
+static void report_repeat(ges_compilation *c, const char *code, const ges_ast *node, ges_symbol_kind kind,
                           const char *name, const char *other) {
     ges_about(ges_complain(c, code, node->span, "Expected a new name but found '" GES_NAME "', which %s has already.",
                            name, other),
               kind, node->name->text);
 }
 
-static void collect_constant(ges_compilation *c, ges_node *node, ges_problem_list *groups) {
+static void collect_constant(ges_compilation *c, ges_ast *node, ges_problem_list *groups) {
     if (node->name->constant == NULL) {
         node->name->constant = node;
         return;
@@ -48,17 +48,17 @@ static void collect_constant(ges_compilation *c, ges_node *node, ges_problem_lis
                   "another constant");
 }
 
-static void collect_record(ges_compilation *c, ges_node *node, ges_problem_list *groups) {
-    ges_node **inputs = ges_compilation_allocate(c, (size_t)node->count + 1, sizeof(ges_node *));
+static void collect_record(ges_compilation *c, ges_ast *node, ges_problem_list *groups) {
+    ges_ast **inputs = ges_compilation_allocate(c, (size_t)node->count + 1, sizeof(ges_ast *));
     if (!add_routine(c, node, GES_ROUTINE_RECORD)) {
         return;
     }
     node->routine->inputs = inputs;
-    ges_node **positional = &node->routine->first_positional;
-    for (ges_node *field = node->first; field != NULL; field = field->next) {
+    ges_ast **positional = &node->routine->first_positional;
+    for (ges_ast *field = node->first; field != NULL; field = field->next) {
         ges_atom *key = ges_field_key(c, node, field->name);
         key->field = key->field == NULL ? field : key->field;
-        if ((field->flags & GES_NODE_COMPUTED) != 0) {
+        if ((field->flags & GES_AST_COMPUTED) != 0) {
             continue;
         }
         *inputs++ = field;
@@ -76,14 +76,14 @@ static void collect_record(ges_compilation *c, ges_node *node, ges_problem_list 
                   node->name->record != NULL ? "another record" : "an external type");
 }
 
-static void collect_callable(ges_compilation *c, ges_node *node, ges_problem_list *groups) {
-    bool predicate = node->kind == GES_NODE_PREDICATE;
+static void collect_callable(ges_compilation *c, ges_ast *node, ges_problem_list *groups) {
+    bool predicate = node->kind == GES_AST_PREDICATE;
     if (!add_routine(c, node, predicate ? GES_ROUTINE_PREDICATE : GES_ROUTINE_FUNCTION)) {
         return;
     }
     node->known = predicate ? (ges_static_type){.possible = GES_MAY_TRUTH} : ges_unknown_type();
     ges_atom *name = node->name;
-    ges_atom *signature = ges_signature_of(c, name, node->first);
+    ges_atom *signature = ges_signature_atom(c, name, node->first);
     node->routine->signature = signature;
     if (name->callable != NULL && name->callable->kind != node->kind) {
         c->problems = &groups[CONFLICTS];
@@ -108,11 +108,11 @@ static void collect_callable(ges_compilation *c, ges_node *node, ges_problem_lis
 static void collect_declarations(ges_compilation *c) {
     ges_problem_list groups[GROUP_COUNT] = {{NULL, NULL}};
     for (uint32_t i = 0; i < c->source_count; i++) {
-        for (ges_node *node = c->sources[i].declarations->first; node != NULL; node = node->next) {
+        for (ges_ast *node = c->sources[i].declarations->first; node != NULL; node = node->next) {
             switch (node->kind) {
-            case GES_NODE_CONSTANT: collect_constant(c, node, groups); break;
-            case GES_NODE_RECORD: collect_record(c, node, groups); break;
-            case GES_NODE_HANDLER: add_routine(c, node, GES_ROUTINE_HANDLER); break;
+            case GES_AST_CONSTANT: collect_constant(c, node, groups); break;
+            case GES_AST_RECORD: collect_record(c, node, groups); break;
+            case GES_AST_HANDLER: add_routine(c, node, GES_ROUTINE_HANDLER); break;
             default: collect_callable(c, node, groups); break;
             }
         }
@@ -123,24 +123,24 @@ static void collect_declarations(ges_compilation *c) {
     }
 }
 
-static void note_calls(ges_compilation *c, ges_routine *routine, const ges_node *node) {
-    const ges_node *callable = node->kind == GES_NODE_CALL ? ges_find_callable(c, node) : NULL;
+static void note_calls(ges_compilation *c, ges_ir_routine *routine, const ges_ast *node) {
+    const ges_ast *callable = node->kind == GES_AST_CALL ? ges_find_callable(c, node) : NULL;
     ges_arena_read_ahead(node);
     if (callable != NULL) {
         ges_note_call(c, routine, callable->routine, node->span);
     }
-    for (const ges_node *child = node->first; child != NULL; child = child->next) {
+    for (const ges_ast *child = node->first; child != NULL; child = child->next) {
         note_calls(c, routine, child);
     }
 }
 
 /// Checks the type of a parameter or a field. A parameter may name a type that only a message brings.
-static void check_declared_type(ges_checker *k, ges_node *node) {
+static void check_declared_type(ges_checker *k, ges_ast *node) {
     const ges_type_reference *type = &node->type;
-    bool unknown = type->form == GES_FORM_CUSTOM && node->kind == GES_NODE_FIELD && type->name->record == NULL &&
+    bool unknown = type->form == GES_TYPE_FORM_CUSTOM && node->kind == GES_AST_FIELD && type->name->record == NULL &&
                    ges_find_external_type(k->c, type->name) == NULL;
     ges_problem *problem = NULL;
-    if (type->form == GES_FORM_UNKNOWN_QUANTITY) {
+    if (type->form == GES_TYPE_FORM_UNKNOWN_QUANTITY) {
         problem = ges_complain(k->c, GES_CODE_VALIDATE_INVALID_TYPE_CONSTRUCTOR, node->span, GES_UNKNOWN_UNIT_MESSAGE,
                                type->name->text);
     } else if (ges_require_type_name(k, node) && unknown) {
@@ -154,9 +154,8 @@ static void check_declared_type(ges_checker *k, ges_node *node) {
     }
 }
 
-static void bind_parameters(ges_checker *k, const ges_node *declaration, const char *repeat_code,
-                            ges_symbol_kind kind) {
-    for (ges_node *parameter = declaration->first->first; parameter != NULL; parameter = parameter->next) {
+static void bind_parameters(ges_checker *k, const ges_ast *declaration, const char *repeat_code, ges_symbol_kind kind) {
+    for (ges_ast *parameter = declaration->first->first; parameter != NULL; parameter = parameter->next) {
         ges_require_plain_name(k, parameter->label, parameter->span, kind, declaration->name);
         if (parameter->name->local != NULL) {
             ges_about(ges_complain(k->c, repeat_code, parameter->span,
@@ -170,37 +169,37 @@ static void bind_parameters(ges_checker *k, const ges_node *declaration, const c
     }
 }
 
-static void check_record(ges_checker *k, const ges_node *record) {
+static void check_record(ges_checker *k, const ges_ast *record) {
     ges_require_type_name(k, record);
-    for (ges_node *field = record->first; field != NULL; field = field->next) {
+    for (ges_ast *field = record->first; field != NULL; field = field->next) {
         ges_require_plain_name(k, field->name, field->span, GES_SYMBOL_VARIABLE, field->name);
         check_declared_type(k, field);
         // A field is visible from the start, but has its type only once its turn has come.
         field->known = ges_unknown_type();
-        if ((field->flags & GES_NODE_COMPUTED) == 0) {
+        if ((field->flags & GES_AST_COMPUTED) == 0) {
             ges_declare(k, field);
         }
     }
-    for (ges_node *field = record->first; field != NULL; field = field->next) {
+    for (ges_ast *field = record->first; field != NULL; field = field->next) {
         field->known = ges_cast_type(&field->type, ges_unknown_type());
-        for (ges_node *part = field->first; part != NULL; part = part->next) {
+        for (ges_ast *part = field->first; part != NULL; part = part->next) {
             ges_check_node(k, part);
         }
-        if ((field->flags & GES_NODE_COMPUTED) != 0) {
+        if ((field->flags & GES_AST_COMPUTED) != 0) {
             ges_declare(k, field);
         }
     }
 }
 
-static void check_callable(ges_checker *k, ges_node *node) {
-    ges_symbol_kind kind = node->kind == GES_NODE_PREDICATE ? GES_SYMBOL_PREDICATE : GES_SYMBOL_FUNCTION;
-    ges_node *body = node->last;
+static void check_callable(ges_checker *k, ges_ast *node) {
+    ges_symbol_kind kind = node->kind == GES_AST_PREDICATE ? GES_SYMBOL_PREDICATE : GES_SYMBOL_FUNCTION;
+    ges_ast *body = node->last;
     ges_require_plain_name(k, node->name, node->span, kind, node->name);
     bind_parameters(k, node, GES_CODE_VALIDATE_DUPLICATE_DEFINITION_PARAMETER, kind);
     ges_check_node(k, body);
-    if (node->kind == GES_NODE_FUNCTION) {
+    if (node->kind == GES_AST_FUNCTION) {
         node->known = body->known;
-    } else if (body->kind != GES_NODE_ASM && !ges_is_only(body->known, GES_MAY_TRUTH)) {
+    } else if (body->kind != GES_AST_ASM && !ges_is_only(body->known, GES_MAY_TRUTH)) {
         ges_about(ges_complain(k->c, GES_CODE_VALIDATE_INVALID_PREDICATE, body->span,
                                "Expected the predicate '" GES_NAME
                                "' to give a boolean or nothing but found a value that may be "
@@ -210,9 +209,9 @@ static void check_callable(ges_checker *k, ges_node *node) {
     }
 }
 
-static void check_handler(ges_checker *k, const ges_node *node) {
+static void check_handler(ges_checker *k, const ges_ast *node) {
     const char *rule = NULL;
-    if (ges_atom_is(node->name, "undeliverable") && (node->flags & GES_NODE_WHOLE_MESSAGE) == 0) {
+    if (ges_atom_is(node->name, "undeliverable") && (node->flags & GES_AST_WHOLE_MESSAGE) == 0) {
         rule = "Expected 'on undeliverable as name' but found no 'as'.";
     } else if (ges_atom_is(node->name, "initialization") &&
                node->first->count + ges_second(node)->count + ges_third(node)->count > 0) {
@@ -223,12 +222,12 @@ static void check_handler(ges_checker *k, const ges_node *node) {
                   GES_SYMBOL_HANDLER, node->name->text);
     }
     bind_parameters(k, node, GES_CODE_VALIDATE_DUPLICATE_HANDLER_PARAMETER, GES_SYMBOL_HANDLER);
-    for (ges_node *statement = node->last->first; statement != NULL; statement = statement->next) {
+    for (ges_ast *statement = node->last->first; statement != NULL; statement = statement->next) {
         ges_check_node(k, statement);
     }
 }
 
-static void check_routine(void *checker, ges_routine *routine) {
+static void check_routine(void *checker, ges_ir_routine *routine) {
     ges_checker *k = checker;
     k->routine = routine;
     k->c->problems = &routine->problems;
@@ -243,10 +242,10 @@ static void check_routine(void *checker, ges_routine *routine) {
 }
 
 static void report_in_order(ges_compilation *c, const ges_unit_source *source) {
-    static const ges_node_kind order[] = {GES_NODE_RECORD, GES_NODE_PREDICATE, GES_NODE_FUNCTION, GES_NODE_HANDLER};
+    static const ges_ast_kind order[] = {GES_AST_RECORD, GES_AST_PREDICATE, GES_AST_FUNCTION, GES_AST_HANDLER};
     ges_problem_list shadowing = {NULL, NULL};
     for (size_t i = 0; i < GES_COUNT_OF(order); i++) {
-        for (const ges_node *node = source->declarations->first; node != NULL; node = node->next) {
+        for (const ges_ast *node = source->declarations->first; node != NULL; node = node->next) {
             if (node->kind == order[i]) {
                 ges_problems_join(c->problems, &node->routine->problems);
                 ges_problems_join(&shadowing, &node->routine->shadowing);
@@ -278,7 +277,7 @@ void ges_check(ges_compilation *c) {
     }
     // A call has the type of its function's body, so that is checked first. Cycles are reported after lowering.
     for (int kind = 0; kind < GES_ROUTINE_KIND_COUNT; kind++) {
-        for (ges_routine *routine = c->routines[kind].first; routine != NULL; routine = routine->next) {
+        for (ges_ir_routine *routine = c->routines[kind].first; routine != NULL; routine = routine->next) {
             note_calls(c, routine, routine->declaration);
         }
     }

@@ -2,36 +2,36 @@
 #include "check/checker.h"
 #include "check/types.h"
 
-static void check_from(ges_checker *k, ges_node *node) {
+static void check_from(ges_checker *k, ges_ast *node) {
     for (; node != NULL; node = node->next) {
         ges_check_node(k, node);
     }
 }
 
-static void check_scoped(ges_checker *k, ges_node *block) {
+static void check_scoped(ges_checker *k, ges_ast *block) {
     ges_scope_enter(k);
     check_from(k, block->first);
     ges_scope_leave(k);
 }
 
-static void declare_all(ges_checker *k, ges_node *binders, ges_static_type item) {
-    for (ges_node *binder = binders->first; binder != NULL; binder = binder->next) {
+static void declare_all(ges_checker *k, ges_ast *binders, ges_static_type item) {
+    for (ges_ast *binder = binders->first; binder != NULL; binder = binder->next) {
         binder->known = binders->count == 1 ? item : ges_unknown_type();
         ges_declare(k, binder);
     }
 }
 
-static void check_let(ges_checker *k, ges_node *node) {
+static void check_let(ges_checker *k, ges_ast *node) {
     ges_check_node(k, node->first);
     node->known = node->first->known;
     // The `let` reports a name that is taken, so its block need not.
-    node->first->flags &= (uint16_t)~GES_NODE_BAD_NAME;
+    node->first->flags &= (uint16_t)~GES_AST_BAD_NAME;
     ges_declare(k, node);
 }
 
-static void check_if(ges_checker *k, ges_node *node) {
-    ges_node *arm = node->first;
-    for (; arm != NULL && arm->kind == GES_NODE_GROUP; arm = arm->next->next) {
+static void check_if(ges_checker *k, ges_ast *node) {
+    ges_ast *arm = node->first;
+    for (; arm != NULL && arm->kind == GES_AST_GROUP; arm = arm->next->next) {
         ges_scope_enter(k);
         check_from(k, arm->first);
         check_from(k, arm->next->first);
@@ -43,7 +43,7 @@ static void check_if(ges_checker *k, ges_node *node) {
 }
 
 /// A `for` statement or a generated list.
-static void check_loop(ges_checker *k, ges_node *node) {
+static void check_loop(ges_checker *k, ges_ast *node) {
     ges_check_node(k, node->first);
     ges_scope_enter(k);
     declare_all(k, ges_second(node), ges_item_type(node->first));
@@ -51,10 +51,10 @@ static void check_loop(ges_checker *k, ges_node *node) {
     ges_scope_leave(k);
 }
 
-static void check_lambda(ges_checker *k, ges_node *node) {
+static void check_lambda(ges_checker *k, ges_ast *node) {
     ges_scope_enter(k);
-    ges_node *binders = node->first;
-    if (binders->kind == GES_NODE_BINDER) {
+    ges_ast *binders = node->first;
+    if (binders->kind == GES_AST_BINDER) {
         binders->known = ges_unknown_type();
         ges_declare(k, binders);
         binders = binders->next;
@@ -64,28 +64,28 @@ static void check_lambda(ges_checker *k, ges_node *node) {
     ges_scope_leave(k);
 }
 
-static void bind_asm_name(ges_checker *k, ges_node *binder) {
-    binder->flags |= binder->name->local != NULL ? GES_NODE_BAD_NAME : 0;
+static void bind_asm_name(ges_checker *k, ges_ast *binder) {
+    binder->flags |= binder->name->local != NULL ? GES_AST_BAD_NAME : 0;
     binder->known = ges_unknown_type();
     ges_bind(k, binder);
 }
 
-static void check_asm(ges_checker *k, ges_node *node) {
-    for (ges_node *exported = node->first->first; exported != NULL; exported = exported->next) {
+static void check_asm(ges_checker *k, ges_ast *node) {
+    for (ges_ast *exported = node->first->first; exported != NULL; exported = exported->next) {
         bind_asm_name(k, exported);
     }
     ges_scope_enter(k);
     if (node->name != NULL) {
         bind_asm_name(k, node);
     }
-    for (ges_node *temporary = ges_second(node)->first; temporary != NULL; temporary = temporary->next) {
+    for (ges_ast *temporary = ges_second(node)->first; temporary != NULL; temporary = temporary->next) {
         bind_asm_name(k, temporary);
     }
     check_from(k, ges_third(node));
     ges_scope_leave(k);
 }
 
-static void resolve_name(ges_checker *k, ges_node *node) {
+static void resolve_name(ges_checker *k, ges_ast *node) {
     if (node->name->local != NULL) {
         node->target = node->name->local->binder;
     } else {
@@ -93,17 +93,17 @@ static void resolve_name(ges_checker *k, ges_node *node) {
     }
 }
 
-static void resolve_constant(ges_checker *k, ges_node *node) {
+static void resolve_constant(ges_checker *k, ges_ast *node) {
     if (node->name->constant == NULL) {
         node->hint = ges_near_name(k, node->name, GES_NAMES_CONSTANT);
         return;
     }
     // It keeps its name, since `asm` takes literals but no constants.
-    node->kind = GES_NODE_LITERAL;
+    node->kind = GES_AST_LITERAL;
     node->literal = node->name->constant->literal;
 }
 
-static void check_seed(ges_checker *k, const ges_node *seed) {
+static void check_seed(ges_checker *k, const ges_ast *seed) {
     if (!ges_is_seed(seed->known)) {
         ges_about(
             ges_complain(k->c, GES_CODE_VALIDATE_INVALID_TYPE_CONSTRUCTOR, seed->span,
@@ -113,7 +113,7 @@ static void check_seed(ges_checker *k, const ges_node *seed) {
     }
 }
 
-static void check_delay(ges_checker *k, const ges_node *delay) {
+static void check_delay(ges_checker *k, const ges_ast *delay) {
     if ((delay->known.possible & GES_MAY_SECONDS) == 0 && !ges_is_only(delay->known, GES_MAY_NOTHING)) {
         ges_about(
             ges_complain(k->c, GES_CODE_VALIDATE_INVALID_TYPE_CONSTRUCTOR, delay->span,
@@ -122,31 +122,31 @@ static void check_delay(ges_checker *k, const ges_node *delay) {
     }
 }
 
-static void check_keys(ges_checker *k, const ges_node *node) {
-    for (const ges_node *entry = node->first; entry != NULL; entry = entry->next) {
+static void check_keys(ges_checker *k, const ges_ast *node) {
+    for (const ges_ast *entry = node->first; entry != NULL; entry = entry->next) {
         ges_require_plain_name(k, entry->label, entry->span, GES_SYMBOL_VARIABLE, entry->label);
     }
 }
 
 /// The rules of a node whose children share its scope, once they are checked.
-static void check_rules(ges_checker *k, ges_node *node) {
+static void check_rules(ges_checker *k, ges_ast *node) {
     switch (node->kind) {
-    case GES_NODE_NAME: resolve_name(k, node); break;
-    case GES_NODE_CONSTANT_NAME: resolve_constant(k, node); break;
-    case GES_NODE_CALL: ges_check_call(k, node); break;
-    case GES_NODE_PREDICATE_TEST: ges_check_predicate_test(k, node); break;
-    case GES_NODE_EXTENSION: ges_check_extension(k, node); break;
-    case GES_NODE_MESSAGE: ges_check_message(k, node); break;
-    case GES_NODE_HANDLER_LITERAL: ges_check_handler_literal(k, node); break;
-    case GES_NODE_CONSTRUCTOR: ges_check_constructor(k, node); break;
-    case GES_NODE_MEMBER: ges_require_plain_name(k, node->name, node->span, GES_SYMBOL_VARIABLE, node->name); break;
-    case GES_NODE_MAP:
-    case GES_NODE_GROUP: check_keys(k, node); break;
-    case GES_NODE_CAST:
-    case GES_NODE_TYPE_TEST: ges_require_type_name(k, node); break;
-    case GES_NODE_SEEDED: check_seed(k, node->first); break;
-    case GES_NODE_SEND:
-        if ((node->flags & GES_NODE_DELAYED) != 0) {
+    case GES_AST_NAME: resolve_name(k, node); break;
+    case GES_AST_CONSTANT_NAME: resolve_constant(k, node); break;
+    case GES_AST_CALL: ges_check_call(k, node); break;
+    case GES_AST_PREDICATE_TEST: ges_check_predicate_test(k, node); break;
+    case GES_AST_EXTENSION: ges_check_extension(k, node); break;
+    case GES_AST_MESSAGE: ges_check_message(k, node); break;
+    case GES_AST_HANDLER_LITERAL: ges_check_handler_literal(k, node); break;
+    case GES_AST_CONSTRUCTOR: ges_check_constructor(k, node); break;
+    case GES_AST_MEMBER: ges_require_plain_name(k, node->name, node->span, GES_SYMBOL_VARIABLE, node->name); break;
+    case GES_AST_MAP:
+    case GES_AST_GROUP: check_keys(k, node); break;
+    case GES_AST_CAST:
+    case GES_AST_TYPE_TEST: ges_require_type_name(k, node); break;
+    case GES_AST_SEEDED: check_seed(k, node->first); break;
+    case GES_AST_SEND:
+        if ((node->flags & GES_AST_DELAYED) != 0) {
             check_delay(k, node->first);
         }
         break;
@@ -154,16 +154,16 @@ static void check_rules(ges_checker *k, ges_node *node) {
     }
 }
 
-void ges_check_node(ges_checker *k, ges_node *node) {
+void ges_check_node(ges_checker *k, ges_ast *node) {
     ges_arena_read_ahead(node);
     switch (node->kind) {
-    case GES_NODE_LET: check_let(k, node); return;
-    case GES_NODE_BLOCK: check_scoped(k, node); break;
-    case GES_NODE_IF: check_if(k, node); break;
-    case GES_NODE_FOR:
-    case GES_NODE_GENERATOR: check_loop(k, node); break;
-    case GES_NODE_LAMBDA: check_lambda(k, node); break;
-    case GES_NODE_ASM: check_asm(k, node); break;
+    case GES_AST_LET: check_let(k, node); return;
+    case GES_AST_BLOCK: check_scoped(k, node); break;
+    case GES_AST_IF: check_if(k, node); break;
+    case GES_AST_FOR:
+    case GES_AST_GENERATOR: check_loop(k, node); break;
+    case GES_AST_LAMBDA: check_lambda(k, node); break;
+    case GES_AST_ASM: check_asm(k, node); break;
     default:
         check_from(k, node->first);
         check_rules(k, node);

@@ -14,7 +14,7 @@ void ges_scope_leave(ges_checker *k) {
     k->scope--;
 }
 
-void ges_bind(ges_checker *k, ges_node *binder) {
+void ges_bind(ges_checker *k, ges_ast *binder) {
     ges_local *local = ges_compilation_allocate(k->c, 1, sizeof *local);
     if (local != NULL) {
         *local = (ges_local){binder, k->scope, binder->name->local, k->locals};
@@ -23,7 +23,7 @@ void ges_bind(ges_checker *k, ges_node *binder) {
     }
 }
 
-void ges_declare(ges_checker *k, ges_node *binder) {
+void ges_declare(ges_checker *k, ges_ast *binder) {
     ges_compilation *c = k->c;
     const ges_local *visible = binder->name->local;
     const char *name = binder->name->text;
@@ -46,7 +46,7 @@ void ges_declare(ges_checker *k, ges_node *binder) {
     ges_bind(k, binder);
 }
 
-void ges_require_plain_name(ges_checker *k, const ges_atom *name, ges_span span, ges_symbol_kind kind,
+void ges_require_plain_name(ges_checker *k, const ges_atom *name, ges_source_span span, ges_symbol_kind kind,
                             const ges_atom *symbol) {
     if (name != NULL && strchr(name->text, '_') != NULL) {
         ges_about(ges_complain(k->c, GES_CODE_VALIDATE_INVALID_IDENTIFIER_CASE, span,
@@ -57,12 +57,12 @@ void ges_require_plain_name(ges_checker *k, const ges_atom *name, ges_span span,
     }
 }
 
-bool ges_require_type_name(ges_checker *k, const ges_node *node) {
+bool ges_require_type_name(ges_checker *k, const ges_ast *node) {
     const ges_type_reference *type = &node->type;
     const char *advice = NULL;
-    if (type->form == GES_FORM_RECORD) {
+    if (type->form == GES_TYPE_FORM_RECORD) {
         advice = "it only constructs data, so name the record instead";
-    } else if (type->form == GES_FORM_CUSTOM &&
+    } else if (type->form == GES_TYPE_FORM_CUSTOM &&
                (ges_atom_is(type->name, "Integer") || ges_atom_is(type->name, "Float"))) {
         advice = "convert with 'as :Number', and test with 'is integer' or 'is fractional'";
     } else {
@@ -76,10 +76,10 @@ bool ges_require_type_name(ges_checker *k, const ges_node *node) {
 
 static void consider_declarations(const ges_compilation *c, ges_suggestion *suggestion, unsigned classes) {
     for (uint32_t i = 0; i < c->source_count; i++) {
-        for (const ges_node *node = c->sources[i].declarations->first; node != NULL; node = node->next) {
-            if ((node->kind == GES_NODE_CONSTANT && (classes & GES_NAMES_CONSTANT) != 0) ||
-                (node->kind == GES_NODE_RECORD && (classes & GES_NAMES_TYPE) != 0) ||
-                ((node->kind == GES_NODE_PREDICATE || node->kind == GES_NODE_FUNCTION) &&
+        for (const ges_ast *node = c->sources[i].declarations->first; node != NULL; node = node->next) {
+            if ((node->kind == GES_AST_CONSTANT && (classes & GES_NAMES_CONSTANT) != 0) ||
+                (node->kind == GES_AST_RECORD && (classes & GES_NAMES_TYPE) != 0) ||
+                ((node->kind == GES_AST_PREDICATE || node->kind == GES_AST_FUNCTION) &&
                  (classes & GES_NAMES_CALLABLE) != 0)) {
                 ges_suggestion_consider(suggestion, node->name);
             }
@@ -112,7 +112,7 @@ const ges_atom *ges_near_name(ges_checker *k, const ges_atom *written, unsigned 
     for (const ges_local *local = k->locals; (classes & GES_NAMES_LOCAL) != 0 && local != NULL; local = local->below) {
         ges_suggestion_consider(&suggestion, local->binder->name);
     }
-    for (int form = GES_FORM_NOTHING; (classes & GES_NAMES_TYPE) != 0 && form <= GES_FORM_RECORD; form++) {
+    for (int form = GES_TYPE_FORM_NOTHING; (classes & GES_NAMES_TYPE) != 0 && form <= GES_TYPE_FORM_RECORD; form++) {
         ges_suggestion_consider(&suggestion, ges_atom_of_string(k->c, ges_built_in_type_name((ges_type_form)form)));
     }
     consider_declarations(k->c, &suggestion, classes);

@@ -45,35 +45,35 @@ static ges_static_type literal_type(const ges_literal *literal) {
 ges_static_type ges_cast_type(const ges_type_reference *type, ges_static_type source) {
     ges_static_type result = scalar(GES_MAY_OTHER | GES_MAY_NOTHING);
     switch (type->form) {
-    case GES_FORM_ABSENT: return source;
-    case GES_FORM_NOTHING: return scalar(GES_MAY_NOTHING);
-    case GES_FORM_BOOLEAN: return scalar(GES_MAY_BOOLEAN);
-    case GES_FORM_PERCENTAGE: return scalar(GES_MAY_FRACTION | GES_MAY_NOTHING);
-    case GES_FORM_LIST: return collection();
-    case GES_FORM_QUANTITY: return scalar(unit_kinds(type->unit, MAY_PLAIN) | result.possible);
-    case GES_FORM_UNKNOWN_QUANTITY: return ges_unknown_type();
-    case GES_FORM_NUMBER:
+    case GES_TYPE_FORM_ABSENT: return source;
+    case GES_TYPE_FORM_NOTHING: return scalar(GES_MAY_NOTHING);
+    case GES_TYPE_FORM_BOOLEAN: return scalar(GES_MAY_BOOLEAN);
+    case GES_TYPE_FORM_PERCENTAGE: return scalar(GES_MAY_FRACTION | GES_MAY_NOTHING);
+    case GES_TYPE_FORM_LIST: return collection();
+    case GES_TYPE_FORM_QUANTITY: return scalar(unit_kinds(type->unit, MAY_PLAIN) | result.possible);
+    case GES_TYPE_FORM_UNKNOWN_QUANTITY: return ges_unknown_type();
+    case GES_TYPE_FORM_NUMBER:
         // Text can carry any unit.
         result = scalar(MAY_PLAIN | ((source.possible & GES_MAY_OTHER) != 0 ? MAY_UNIT : source.possible & MAY_UNIT));
         result.converted = true;
         break;
-    case GES_FORM_HANDLER: result.shape = source.shape; break;
-    case GES_FORM_CUSTOM: result.shape = type->name->record; break;
+    case GES_TYPE_FORM_HANDLER: result.shape = source.shape; break;
+    case GES_TYPE_FORM_CUSTOM: result.shape = type->name->record; break;
     default: break;
     }
     return result;
 }
 
-static ges_static_type either_child(const ges_node *node) {
+static ges_static_type either_child(const ges_ast *node) {
     ges_static_type type = scalar(0);
-    for (const ges_node *child = node->first; child != NULL; child = child->next) {
+    for (const ges_ast *child = node->first; child != NULL; child = child->next) {
         type = child == node->first ? child->known : either(type, child->known);
     }
     return type;
 }
 
 /// A number that may carry the unit of any operand, or one of the operands' other kinds.
-static ges_static_type arithmetic(const ges_node *node, bool keeps_integers) {
+static ges_static_type arithmetic(const ges_ast *node, bool keeps_integers) {
     ges_static_type operands = either_child(node);
     if (keeps_integers && ges_is_only(operands, GES_MAY_INTEGER | GES_MAY_NOTHING)) {
         return scalar(GES_MAY_INTEGER | GES_MAY_NOTHING);
@@ -86,7 +86,7 @@ static ges_static_type arithmetic(const ges_node *node, bool keeps_integers) {
     return type;
 }
 
-static ges_static_type operation_type(const ges_node *node) {
+static ges_static_type operation_type(const ges_ast *node) {
     ges_static_type type = scalar(MAY_PLAIN);
     switch (node->op) {
     case GES_OP_ADD:
@@ -134,7 +134,7 @@ static ges_static_type operation_type(const ges_node *node) {
     return node->op < GES_OP_TAKE_FIRST ? type : collection();
 }
 
-bool ges_op_yields_truth(ges_op op) {
+bool ges_op_yields_truth(ges_opcode_id op) {
     return (op >= GES_OP_CHECK_TYPE && op <= GES_OP_CHECK_FRACTIONAL) ||
            (op >= GES_OP_OR && op <= GES_OP_GREATER_OR_EQUAL) ||
            (op >= GES_OP_STARTS_WITH && op <= GES_OP_CONTAINS_VALUE) ||
@@ -143,7 +143,7 @@ bool ges_op_yields_truth(ges_op op) {
            op == GES_OP_IS_EMPTY || op == GES_OP_CHANCE || op == GES_OP_HAS_PATTERN;
 }
 
-static ges_static_type selector_type(const ges_node *node) {
+static ges_static_type selector_type(const ges_ast *node) {
     switch (node->selector) {
     case GES_SELECTOR_ANY:
     case GES_SELECTOR_ALL:
@@ -167,18 +167,18 @@ static ges_static_type selector_type(const ges_node *node) {
     }
 }
 
-static ges_static_type choice_type(const ges_node *node) {
+static ges_static_type choice_type(const ges_ast *node) {
     ges_static_type type = node->last->known;
-    for (const ges_node *condition = node->first; condition != node->last; condition = condition->next->next) {
+    for (const ges_ast *condition = node->first; condition != node->last; condition = condition->next->next) {
         type = either(type, condition->next->known);
     }
     return type;
 }
 
-static ges_static_type member_type(ges_compilation *c, const ges_node *node) {
-    const ges_node *record = node->first->known.shape;
-    const ges_node *field =
-        record != NULL && record->kind == GES_NODE_RECORD ? ges_field_key(c, record, node->name)->field : NULL;
+static ges_static_type member_type(ges_compilation *c, const ges_ast *node) {
+    const ges_ast *record = node->first->known.shape;
+    const ges_ast *field =
+        record != NULL && record->kind == GES_AST_RECORD ? ges_field_key(c, record, node->name)->field : NULL;
     if (field == NULL) {
         return ges_unknown_type();
     }
@@ -189,67 +189,67 @@ static ges_static_type member_type(ges_compilation *c, const ges_node *node) {
     return type;
 }
 
-static ges_static_type constructed_type(const ges_node *node) {
+static ges_static_type constructed_type(const ges_ast *node) {
     // `:Number(value, "s")` has the unit that it spells.
-    const ges_node *unit = node->type.form == GES_FORM_NUMBER && node->count == 2 ? node->last : NULL;
-    ges_type_reference quantity = {GES_FORM_QUANTITY, GES_UNIT_NONE, NULL};
+    const ges_ast *unit = node->type.form == GES_TYPE_FORM_NUMBER && node->count == 2 ? node->last : NULL;
+    ges_type_reference quantity = {GES_TYPE_FORM_QUANTITY, GES_UNIT_NONE, NULL};
     bool spelt = unit != NULL && (unit->label == NULL || ges_atom_is(unit->label, "unit")) &&
-                 unit->kind == GES_NODE_LITERAL && unit->literal.kind == GES_LITERAL_TEXT &&
+                 unit->kind == GES_AST_LITERAL && unit->literal.kind == GES_LITERAL_TEXT &&
                  ges_unit_named(unit->literal.text, &quantity.unit);
     return ges_cast_type(spelt ? &quantity : &node->type, ges_unknown_type());
 }
 
-static ges_static_type target_type(const ges_node *node) {
-    const ges_node *target = node->target;
+static ges_static_type target_type(const ges_ast *node) {
+    const ges_ast *target = node->target;
     if (target == NULL) {
         return ges_unknown_type();
     }
-    if (node->kind == GES_NODE_CALL && target->routine == NULL) {
+    if (node->kind == GES_AST_CALL && target->routine == NULL) {
         return scalar(GES_MAY_OTHER | GES_MAY_NOTHING); // A message from a handler value.
     }
     return target->known;
 }
 
-ges_static_type ges_item_type(const ges_node *source) {
-    if (source->kind != GES_NODE_RANGE) {
+ges_static_type ges_item_type(const ges_ast *source) {
+    if (source->kind != GES_AST_RANGE) {
         return ges_unknown_type();
     }
     return scalar(ges_is_only(either_child(source), GES_MAY_INTEGER | GES_MAY_NOTHING) ? GES_MAY_INTEGER
                                                                                        : MAY_PLAIN | MAY_UNIT);
 }
 
-ges_static_type ges_infer_type(ges_compilation *c, const ges_node *node) {
+ges_static_type ges_infer_type(ges_compilation *c, const ges_ast *node) {
     ges_static_type type = scalar(GES_MAY_OTHER | GES_MAY_NOTHING);
     switch (node->kind) {
-    case GES_NODE_LITERAL: return literal_type(&node->literal);
-    case GES_NODE_NAME:
-    case GES_NODE_CONSTANT_NAME:
-    case GES_NODE_CALL: return target_type(node);
-    case GES_NODE_OPERATION: return operation_type(node);
-    case GES_NODE_EXTREMUM: return either(either_child(node), arithmetic(node, true));
-    case GES_NODE_RANDOM: return arithmetic(node, true);
-    case GES_NODE_CHOICE: return choice_type(node);
-    case GES_NODE_CAST: return ges_cast_type(&node->type, node->first->known);
-    case GES_NODE_CONSTRUCTOR: return constructed_type(node);
-    case GES_NODE_MEMBER: return member_type(c, node);
-    case GES_NODE_SEEDED: return node->last->known;
-    case GES_NODE_SELECTOR: return selector_type(node);
-    case GES_NODE_BETWEEN:
-    case GES_NODE_TYPE_TEST:
-    case GES_NODE_PREDICATE_TEST:
-    case GES_NODE_SEND: return scalar(GES_MAY_TRUTH);
-    case GES_NODE_EXTENSION:
-        return (node->flags & GES_NODE_AS_PREDICATE) != 0 ? scalar(GES_MAY_TRUTH) : ges_unknown_type();
-    case GES_NODE_PATTERN: return node->op == GES_OP_HAS_PATTERN ? scalar(GES_MAY_TRUTH) : collection();
-    case GES_NODE_LIST:
-    case GES_NODE_COMBINED:
-    case GES_NODE_GENERATOR: return collection();
-    case GES_NODE_HANDLER_LITERAL: type.shape = node; return type;
-    case GES_NODE_MAP:
-    case GES_NODE_MESSAGE:
-    case GES_NODE_RANGE:
-    case GES_NODE_DICE_ROLL:
-    case GES_NODE_SERIES: return type;
+    case GES_AST_LITERAL: return literal_type(&node->literal);
+    case GES_AST_NAME:
+    case GES_AST_CONSTANT_NAME:
+    case GES_AST_CALL: return target_type(node);
+    case GES_AST_OPERATION: return operation_type(node);
+    case GES_AST_EXTREMUM: return either(either_child(node), arithmetic(node, true));
+    case GES_AST_RANDOM: return arithmetic(node, true);
+    case GES_AST_CHOICE: return choice_type(node);
+    case GES_AST_CAST: return ges_cast_type(&node->type, node->first->known);
+    case GES_AST_CONSTRUCTOR: return constructed_type(node);
+    case GES_AST_MEMBER: return member_type(c, node);
+    case GES_AST_SEEDED: return node->last->known;
+    case GES_AST_SELECTOR: return selector_type(node);
+    case GES_AST_BETWEEN:
+    case GES_AST_TYPE_TEST:
+    case GES_AST_PREDICATE_TEST:
+    case GES_AST_SEND: return scalar(GES_MAY_TRUTH);
+    case GES_AST_EXTENSION:
+        return (node->flags & GES_AST_AS_PREDICATE) != 0 ? scalar(GES_MAY_TRUTH) : ges_unknown_type();
+    case GES_AST_PATTERN: return node->op == GES_OP_HAS_PATTERN ? scalar(GES_MAY_TRUTH) : collection();
+    case GES_AST_LIST:
+    case GES_AST_COMBINED:
+    case GES_AST_GENERATOR: return collection();
+    case GES_AST_HANDLER_LITERAL: type.shape = node; return type;
+    case GES_AST_MAP:
+    case GES_AST_MESSAGE:
+    case GES_AST_RANGE:
+    case GES_AST_DICE_ROLL:
+    case GES_AST_SERIES: return type;
     default: return ges_unknown_type();
     }
 }

@@ -28,14 +28,14 @@ static inline bool ges_is_seed(ges_static_type type) {
 }
 
 /// Whether an opcode only ever writes a boolean or Nothing.
-bool ges_op_yields_truth(ges_op op);
+bool ges_op_yields_truth(ges_opcode_id op);
 
 ges_static_type ges_unknown_type(void);
 /// What a cast to `type` makes of `source`.
 ges_static_type ges_cast_type(const ges_type_reference *type, ges_static_type source);
 /// The type of the items of a loop's source.
-ges_static_type ges_item_type(const ges_node *source);
+ges_static_type ges_item_type(const ges_ast *source);
 /// The type of an expression, given those of its children and its target.
-ges_static_type ges_infer_type(ges_compilation *c, const ges_node *node);
+ges_static_type ges_infer_type(ges_compilation *c, const ges_ast *node);
 
 #endif

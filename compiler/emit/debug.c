@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "base/sha256.h"
+#include "core/code.h"
 #include "emit/emit.h"
-#include "lower/code.h"
 
 static bool ends_line(const ges_unit_source *source, uint32_t at) {
     const char *text = source->text;
@@ -29,7 +29,7 @@ uint32_t *ges_line_starts(ges_compilation *c, const ges_unit_source *source, siz
 static size_t list_symbols(const ges_compilation *c, ges_debug_symbol *symbols) {
     size_t count = 0;
     for (int turn = 0; turn < GES_ROUTINE_KIND_COUNT; turn++) {
-        for (const ges_routine *routine = c->routines[ges_lowering_order(turn)].first; routine != NULL;
+        for (const ges_ir_routine *routine = c->routines[ges_lowering_order(turn)].first; routine != NULL;
              routine = routine->next) {
             for (const ges_register *reg = routine->named; reg != NULL; reg = reg->next_named, count++) {
                 if (symbols != NULL) {
@@ -54,8 +54,8 @@ static void add_symbols(ges_compilation *c, ges_image *image) {
 }
 
 /// Neighbouring instructions with the same span share a mapping.
-static void map_routine(const ges_routine *routine, ges_mapping *mappings, size_t *count) {
-    for (const ges_step *step = routine->steps; step != NULL; step = step->next) {
+static void map_routine(const ges_ir_routine *routine, ges_mapping *mappings, size_t *count) {
+    for (const ges_ir_step *step = routine->steps; step != NULL; step = step->next) {
         ges_arena_read_ahead(step);
         if (step->is_label || !step->mapped) {
             continue;
@@ -90,7 +90,7 @@ static void add_source_map(ges_compilation *c, ges_image *image) {
         ges_sha256(source->text, source->length, sources[i].sha256);
     }
     for (int kind = 0; kind < GES_ROUTINE_KIND_COUNT; kind++) {
-        for (const ges_routine *routine = c->routines[kind].first; routine != NULL; routine = routine->next) {
+        for (const ges_ir_routine *routine = c->routines[kind].first; routine != NULL; routine = routine->next) {
             map_routine(routine, mappings, &image->mapping_count);
         }
     }

@@ -2,7 +2,7 @@
 #ifndef GES_COMPILER_EMIT_H
 #define GES_COMPILER_EMIT_H
 
-#include "compilation.h"
+#include "core/compilation.h"
 #include "program/image.h"
 
 /// Gives every routine its address, and the registers and call depth that it needs with its callees. Reports recursion.

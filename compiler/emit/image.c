@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/sha256.h"
+#include "core/code.h"
 #include "emit/emit.h"
-#include "lower/code.h"
 #include "syntax/tree.h"
 
 #define ANONYMOUS_DIGEST_BYTES 8
@@ -12,7 +12,7 @@
 typedef struct emitter {
     ges_compilation *c;
     ges_image *image;
-    ges_span span; ///< What is being emitted, in case a pool overflows.
+    ges_source_span span; ///< What is being emitted, in case a pool overflows.
     ges_text *strings;
     size_t string_capacity;
     ges_index_list *lists;
@@ -66,18 +66,18 @@ static uint16_t pool_list(emitter *e) {
     return (uint16_t)(list->list_number - 1);
 }
 
-static uint16_t pool_labels(emitter *e, const ges_node *parent) {
-    for (const ges_node *child = parent->first; child != NULL; child = child->next) {
-        if ((child->flags & GES_NODE_COMPUTED) == 0) {
+static uint16_t pool_labels(emitter *e, const ges_ast *parent) {
+    for (const ges_ast *child = parent->first; child != NULL; child = child->next) {
+        if ((child->flags & GES_AST_COMPUTED) == 0) {
             add_item(e, pool_string(e, ges_label_of(e->c, child)));
         }
     }
     return pool_list(e);
 }
 
-static uint16_t pool_tags(emitter *e, const ges_node *group) {
+static uint16_t pool_tags(emitter *e, const ges_ast *group) {
     uint32_t mark = ges_new_mark(e->c);
-    for (const ges_node *tag = group == NULL ? NULL : group->first; tag != NULL; tag = tag->next) {
+    for (const ges_ast *tag = group == NULL ? NULL : group->first; tag != NULL; tag = tag->next) {
         if (tag->literal.text->mark != mark) {
             tag->literal.text->mark = mark;
             add_item(e, pool_string(e, tag->literal.text));
@@ -87,8 +87,8 @@ static uint16_t pool_tags(emitter *e, const ges_node *group) {
 }
 
 /// `labelled` holds the labels. `handler` is null for any other binding.
-static ges_binding *add_binding(emitter *e, ges_binding_kind kind, uint32_t id, ges_atom *name,
-                                const ges_node *labelled, const ges_node *handler) {
+static ges_binding *add_binding(emitter *e, ges_binding_kind kind, uint32_t id, ges_atom *name, const ges_ast *labelled,
+                                const ges_ast *handler) {
     has_room(e, e->image->binding_count, "routines, messages and imports");
     ges_binding *binding = &e->bindings[e->image->binding_count++];
     binding->kind = kind;
@@ -101,13 +101,13 @@ static ges_binding *add_binding(emitter *e, ges_binding_kind kind, uint32_t id, 
     return binding;
 }
 
-static void bind_routine(emitter *e, const ges_routine *routine) {
+static void bind_routine(emitter *e, const ges_ir_routine *routine) {
     static const ges_binding_kind kinds[] = {GES_BINDING_MESSAGE_HANDLER, GES_BINDING_RECORD, GES_BINDING_PREDICATE,
                                              GES_BINDING_FUNCTION};
-    const ges_node *node = routine->declaration;
+    const ges_ast *node = routine->declaration;
     bool handler = routine->kind == GES_ROUTINE_HANDLER;
     ges_binding_kind kind =
-        (node->flags & GES_NODE_WHOLE_MESSAGE) != 0 ? GES_BINDING_MESSAGE_NAME_HANDLER : kinds[routine->kind];
+        (node->flags & GES_AST_WHOLE_MESSAGE) != 0 ? GES_BINDING_MESSAGE_NAME_HANDLER : kinds[routine->kind];
     e->span = node->span;
     ges_binding *binding = add_binding(e, kind, routine->id, node->name,
                                        kind == GES_BINDING_RECORD ? node : node->first, handler ? node : NULL);
@@ -129,7 +129,7 @@ static void emit_bindings(emitter *e) {
     static const ges_binding_kind import_kinds[] = {GES_BINDING_OUTBOUND_MESSAGE, GES_BINDING_EXTENSION_CALL,
                                                     GES_BINDING_EXTERNAL_TYPE};
     for (int kind = 0; kind < GES_ROUTINE_KIND_COUNT; kind++) {
-        for (const ges_routine *routine = e->c->routines[kind].first; routine != NULL; routine = routine->next) {
+        for (const ges_ir_routine *routine = e->c->routines[kind].first; routine != NULL; routine = routine->next) {
             bind_routine(e, routine);
         }
     }
@@ -141,7 +141,7 @@ static void emit_bindings(emitter *e) {
     }
 }
 
-static uint64_t operand_value(emitter *e, const ges_routine *routine, const ges_operand *operand) {
+static uint64_t operand_value(emitter *e, const ges_ir_routine *routine, const ges_operand *operand) {
     switch (operand->kind) {
     case GES_OPERAND_NUMBER: return operand->number;
     case GES_OPERAND_TEXT: return pool_string(e, operand->text);
@@ -160,7 +160,7 @@ static void set_word(ges_instruction *instruction, int word, uint64_t value) {
     }
 }
 
-static ges_instruction encode(emitter *e, const ges_routine *routine, const ges_step *step) {
+static ges_instruction encode(emitter *e, const ges_ir_routine *routine, const ges_ir_step *step) {
     ges_instruction instruction = {.opcode = step->op, .unit_and_flags = step->flags};
     ges_roles roles = ges_roles_of(&instruction);
     for (int turn = 0; turn < GES_WORD_COUNT; turn++) {
@@ -184,8 +184,8 @@ static ges_instruction encode(emitter *e, const ges_routine *routine, const ges_
 
 static void emit_code(emitter *e, ges_instruction *code) {
     for (int kind = 0; kind < GES_ROUTINE_KIND_COUNT; kind++) {
-        for (const ges_routine *routine = e->c->routines[kind].first; routine != NULL; routine = routine->next) {
-            for (const ges_step *step = routine->steps; step != NULL; step = step->next) {
+        for (const ges_ir_routine *routine = e->c->routines[kind].first; routine != NULL; routine = routine->next) {
+            for (const ges_ir_step *step = routine->steps; step != NULL; step = step->next) {
                 if (!step->is_label) {
                     e->span = step->span;
                     code[e->image->instruction_count++] = encode(e, routine, step);
@@ -221,7 +221,7 @@ void ges_build_image(ges_compilation *c, ges_image *image) {
     size_t binding_count = 0;
     size_t instruction_count = 0;
     for (int kind = 0; kind < GES_ROUTINE_KIND_COUNT; kind++) {
-        const ges_routine *last = c->routines[kind].last;
+        const ges_ir_routine *last = c->routines[kind].last;
         binding_count += c->routines[kind].count;
         instruction_count = last != NULL ? last->entry + last->length : instruction_count;
     }

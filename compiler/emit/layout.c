@@ -1,18 +1,18 @@
-#include "call_graph.h"
+#include "core/call_graph.h"
+#include "core/code.h"
 #include "emit/emit.h"
-#include "lower/code.h"
 #include "syntax/tree.h"
 
 static uint32_t larger(uint32_t a, uint32_t b) {
     return a > b ? a : b;
 }
 
-static void measure_resources(void *compilation, ges_routine *routine) {
+static void measure_resources(void *compilation, ges_ir_routine *routine) {
     ges_compilation *c = compilation;
     uint32_t staged = 0;
     uint32_t above_frame = 0;
-    for (const ges_step *step = routine->steps; step != NULL; step = step->next) {
-        staged = ges_step_has_trait(step, GES_TRAIT_STAGES) ? staged + 1 : 0;
+    for (const ges_ir_step *step = routine->steps; step != NULL; step = step->next) {
+        staged = ges_ir_step_has_trait(step, GES_TRAIT_STAGES) ? staged + 1 : 0;
         above_frame = larger(above_frame, staged);
         if (step->callee != NULL) {
             above_frame = larger(above_frame, step->callee->required_registers);
@@ -40,14 +40,14 @@ static void report_cycle(ges_compilation *c, const ges_call_edge *call) {
 void ges_lay_out_routines(ges_compilation *c) {
     uint32_t address = 0;
     for (int kind = 0; kind < GES_ROUTINE_KIND_COUNT; kind++) {
-        for (ges_routine *routine = c->routines[kind].first; routine != NULL; routine = routine->next) {
+        for (ges_ir_routine *routine = c->routines[kind].first; routine != NULL; routine = routine->next) {
             routine->entry = address;
             address += routine->length;
             if (address > GES_FORMAT_LIMIT) {
                 ges_complain_of_size(c, routine->steps->span, "instructions");
                 return;
             }
-            for (const ges_step *step = routine->steps; step != NULL; step = step->next) {
+            for (const ges_ir_step *step = routine->steps; step != NULL; step = step->next) {
                 ges_arena_read_ahead(step);
                 if (step->callee != NULL) {
                     ges_note_call(c, routine, step->callee, step->span);
@@ -60,7 +60,7 @@ void ges_lay_out_routines(ges_compilation *c) {
         report_cycle(c, cycle);
     }
     for (int kind = 0; kind < GES_ROUTINE_KIND_COUNT; kind++) {
-        const ges_routine *routine = c->routines[kind].first;
+        const ges_ir_routine *routine = c->routines[kind].first;
         for (; routine != NULL && !ges_compilation_failed(c); routine = routine->next) {
             if (routine->required_registers > GES_FORMAT_LIMIT) {
                 ges_complain_of_size(c, routine->steps->span, "values at once in a routine and those it calls");

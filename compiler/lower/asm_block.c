@@ -1,16 +1,16 @@
 // The registers and labels of an `asm` block.
 #include "lower/lowering.h"
 
-static void complain_of_name(ges_lowering *l, const ges_node *node) {
+static void complain_of_name(ges_lowering *l, const ges_ast *node) {
     ges_about(ges_complain(l->c, GES_CODE_COMPILE_INVALID_ASSEMBLY, node->span,
                            "Expected a new name for a %s but found '" GES_NAME "', which is in use.",
-                           node->kind == GES_NODE_LABEL ? "label" : "register", node->name->text),
+                           node->kind == GES_AST_LABEL ? "label" : "register", node->name->text),
               GES_SYMBOL_VARIABLE, node->name->text);
 }
 
 /// The block's registers keep their place for the whole routine, since its jumps may lead anywhere.
-static void own_register(ges_lowering *l, ges_asm_shape *shape, ges_node *binder, ges_register *given) {
-    if ((binder->flags & GES_NODE_BAD_NAME) != 0) {
+static void own_register(ges_lowering *l, ges_asm_shape *shape, ges_ast *binder, ges_register *given) {
+    if ((binder->flags & GES_AST_BAD_NAME) != 0) {
         complain_of_name(l, binder);
     }
     binder->storage = given != NULL ? given : ges_named_register(l, binder, binder->name);
@@ -18,22 +18,22 @@ static void own_register(ges_lowering *l, ges_asm_shape *shape, ges_node *binder
     binder->storage->asm_number = shape->register_count;
 }
 
-static void declare_registers(ges_lowering *l, ges_asm_shape *shape, ges_node *block, ges_register *result) {
+static void declare_registers(ges_lowering *l, ges_asm_shape *shape, ges_ast *block, ges_register *result) {
     if (result != NULL) {
         own_register(l, shape, block, result);
     }
-    for (ges_node *exported = block->first->first; exported != NULL; exported = exported->next) {
+    for (ges_ast *exported = block->first->first; exported != NULL; exported = exported->next) {
         own_register(l, shape, exported, NULL);
     }
     shape->output_count = shape->register_count;
-    for (ges_node *temporary = ges_second(block)->first; temporary != NULL; temporary = temporary->next) {
+    for (ges_ast *temporary = ges_second(block)->first; temporary != NULL; temporary = temporary->next) {
         own_register(l, shape, temporary, NULL);
     }
 }
 
-static void declare_labels(ges_lowering *l, ges_asm_shape *shape, const ges_node *lines) {
-    for (const ges_node *line = lines; line != NULL; line = line->next) {
-        if (line->kind != GES_NODE_LABEL) {
+static void declare_labels(ges_lowering *l, ges_asm_shape *shape, const ges_ast *lines) {
+    for (const ges_ast *line = lines; line != NULL; line = line->next) {
+        if (line->kind != GES_AST_LABEL) {
             continue;
         }
         if (line->name->label != NULL) {
@@ -45,7 +45,7 @@ static void declare_labels(ges_lowering *l, ges_asm_shape *shape, const ges_node
     }
 }
 
-void ges_lower_asm(ges_lowering *l, ges_node *block, ges_register *result) {
+void ges_lower_asm(ges_lowering *l, ges_ast *block, ges_register *result) {
     // The start counts as the first label.
     ges_asm_shape shape = {block, ges_new_label(l), .label_count = 1,
                            .yields_truth = l->routine->kind == GES_ROUTINE_PREDICATE};
@@ -54,14 +54,14 @@ void ges_lower_asm(ges_lowering *l, ges_node *block, ges_register *result) {
     if (shape.registers == NULL) {
         return;
     }
-    ges_node *lines = ges_third(block);
+    ges_ast *lines = ges_third(block);
     declare_registers(l, &shape, block, result);
     declare_labels(l, &shape, lines);
     ges_place(l, shape.start);
     l->has_asm = l->in_asm = true;
-    for (ges_node *line = lines; line != NULL && !ges_compilation_failed(l->c); line = line->next) {
+    for (ges_ast *line = lines; line != NULL && !ges_compilation_failed(l->c); line = line->next) {
         l->origin = line;
-        if (line->kind == GES_NODE_LABEL) {
+        if (line->kind == GES_AST_LABEL) {
             ges_place(l, line->name->label);
         } else {
             ges_assemble(l, line);
@@ -72,8 +72,8 @@ void ges_lower_asm(ges_lowering *l, ges_node *block, ges_register *result) {
     if (!ges_compilation_failed(l->c)) {
         ges_check_asm_flow(l, &shape);
     }
-    for (const ges_node *line = lines; line != NULL; line = line->next) {
-        if (line->kind == GES_NODE_LABEL) {
+    for (const ges_ast *line = lines; line != NULL; line = line->next) {
+        if (line->kind == GES_AST_LABEL) {
             line->name->label = NULL;
         }
     }

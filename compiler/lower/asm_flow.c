@@ -20,7 +20,7 @@ enum {
 };
 
 typedef struct entry_state {
-    ges_step *label;
+    ges_ir_step *label;
     bool reached;
     bool queued;
     uint32_t random_depth;
@@ -37,7 +37,7 @@ typedef struct flow {
 
     uint16_t *registers; ///< On the path being followed.
     uint32_t random_depth;
-    ges_span span;
+    ges_source_span span;
 } flow;
 
 static void complain(flow *f, const char *expected, const char *found, const ges_register *reg) {
@@ -66,7 +66,7 @@ static bool spend(flow *f, uint64_t work) {
 }
 
 /// Adds the current path to those that reach a label.
-static void reach(flow *f, ges_step *label) {
+static void reach(flow *f, ges_ir_step *label) {
     uint32_t count = f->shape->register_count;
     entry_state *entry = &f->entries[label->asm_number];
     uint16_t *saved = f->saved + (size_t)label->asm_number * count;
@@ -93,7 +93,7 @@ static void reach(flow *f, ges_step *label) {
 }
 
 /// Each family has Create, Add and Finish in a row, and only the last has a second Finish.
-static unsigned builder_state(ges_op op) {
+static unsigned builder_state(ges_opcode_id op) {
     int family = (op - GES_OP_LIST_BUILDER_CREATE) / 3;
     return (unsigned)LIST_BUILDER << (op == GES_OP_ORDER_BUILDER_FINISH_DESCENDING ? family - 1 : family);
 }
@@ -103,7 +103,7 @@ static unsigned state_of(const flow *f, const ges_register *reg) {
     return reg->asm_number == 0 ? VALUE : f->registers[reg->asm_number - 1];
 }
 
-static void check_read(flow *f, const ges_step *step, const ges_operand *operand) {
+static void check_read(flow *f, const ges_ir_step *step, const ges_operand *operand) {
     ges_register *reg = operand->reg;
     unsigned state = state_of(f, reg);
     unsigned after = state;
@@ -128,7 +128,7 @@ static void check_read(flow *f, const ges_step *step, const ges_operand *operand
     }
 }
 
-static bool yields_truth(const flow *f, const ges_step *step) {
+static bool yields_truth(const flow *f, const ges_ir_step *step) {
     const ges_operand *source = step->operands->next;
     if (source != NULL && source->next != NULL && step->op == GES_OP_CAST) {
         return source->next->number == GES_TYPE_BOOLEAN || source->next->number == GES_TYPE_NOTHING;
@@ -136,16 +136,16 @@ static bool yields_truth(const flow *f, const ges_step *step) {
     if (source != NULL && step->op == GES_OP_MOVE) {
         return step->flags == 0 && (source->reg->holds_truth || state_of(f, source->reg) == TRUTH);
     }
-    return ges_step_has_trait(step, GES_TRAIT_PREDICATE) ? (step->flags & GES_FLAG_PREDICATE) != 0
-                                                         : ges_op_yields_truth(step->op);
+    return ges_ir_step_has_trait(step, GES_TRAIT_PREDICATE) ? (step->flags & GES_FLAG_PREDICATE) != 0
+                                                            : ges_op_yields_truth(step->op);
 }
 
-static void check_write(flow *f, const ges_step *step, const ges_register *reg) {
+static void check_write(flow *f, const ges_ir_step *step, const ges_register *reg) {
     if (reg->asm_number == 0) {
         return;
     }
     unsigned state = yields_truth(f, step) ? TRUTH : VALUE;
-    if (ges_step_has_trait(step, GES_TRAIT_MAKES_INTERNAL)) {
+    if (ges_ir_step_has_trait(step, GES_TRAIT_MAKES_INTERNAL)) {
         state = step->op >= GES_OP_LIST_BUILDER_CREATE ? builder_state(step->op) : ITERATOR;
         if (reg->asm_number <= f->shape->output_count) {
             complain(f, "a value, since only a '.register' may hold anything else,", describe(state), reg);
@@ -157,7 +157,7 @@ static void check_write(flow *f, const ges_step *step, const ges_register *reg) 
     f->registers[reg->asm_number - 1] = (uint16_t)state;
 }
 
-static void follow_jump(flow *f, const ges_step *step, ges_step *label) {
+static void follow_jump(flow *f, const ges_ir_step *step, ges_ir_step *label) {
     if (step->op != GES_OP_ITERATOR_CREATE_OR_JUMP) {
         reach(f, label);
         return;
@@ -169,7 +169,7 @@ static void follow_jump(flow *f, const ges_step *step, ges_step *label) {
     *iterator = ITERATOR;
 }
 
-static void run_step(flow *f, const ges_step *step) {
+static void run_step(flow *f, const ges_ir_step *step) {
     f->span = step->span;
     for (const ges_operand *operand = step->operands; operand != NULL; operand = operand->next) {
         f->work++;
@@ -187,7 +187,7 @@ static void run_step(flow *f, const ges_step *step) {
     }
     f->random_depth += step->op == GES_OP_RANDOM_PUSH || step->op == GES_OP_RANDOM_PUSH_CONSTANT;
     f->random_depth -= step->op == GES_OP_RANDOM_POP;
-    const ges_operand *target = ges_step_target(step);
+    const ges_operand *target = ges_ir_step_target(step);
     if (target != NULL) {
         follow_jump(f, step, target->label);
     }
@@ -216,7 +216,7 @@ static void run_from(flow *f, const entry_state *entry) {
     uint32_t count = f->shape->register_count;
     memcpy(f->registers, f->saved + (size_t)entry->label->asm_number * count, count * sizeof *f->registers);
     f->random_depth = entry->random_depth;
-    for (ges_step *step = entry->label->next; step != NULL; step = step->next) {
+    for (ges_ir_step *step = entry->label->next; step != NULL; step = step->next) {
         if (step->is_label) {
             f->span = step->span;
             reach(f, step);

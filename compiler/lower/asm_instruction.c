@@ -5,8 +5,8 @@
 #include "base/binary64.h"
 #include "base/names.h"
 #include "check/types.h"
+#include "core/suggest.h"
 #include "lower/lowering.h"
-#include "suggest.h"
 
 /// The most operands of any instruction: a result and six sources.
 #define MAX_OPERANDS GES_WORD_COUNT
@@ -14,10 +14,10 @@
 /// One instruction being assembled.
 typedef struct line {
     ges_lowering *l;
-    const ges_node *node;
-    ges_op op;
+    const ges_ast *node;
+    ges_opcode_id op;
     uint8_t flags;
-    ges_node *operands[MAX_OPERANDS + 1];
+    ges_ast *operands[MAX_OPERANDS + 1];
     uint32_t count;
 } line;
 
@@ -30,7 +30,7 @@ static bool require(const line *in, bool condition, const char *expected) {
     return condition;
 }
 
-static bool require_known(const line *in, const ges_node *name) {
+static bool require_known(const line *in, const ges_ast *name) {
     if (name->target == NULL) {
         ges_problem *problem = ges_complain(
             in->l->c, GES_CODE_COMPILE_INVALID_ASSEMBLY, in->node->span,
@@ -41,36 +41,36 @@ static bool require_known(const line *in, const ges_node *name) {
 }
 
 /// A literal as written, rather than one that a constant stands for.
-static bool is_literal(const ges_node *node) {
-    return node->kind == GES_NODE_LITERAL && node->name == NULL;
+static bool is_literal(const ges_ast *node) {
+    return node->kind == GES_AST_LITERAL && node->name == NULL;
 }
 
-static bool is_literal_of(const ges_node *node, ges_literal_kind kind) {
+static bool is_literal_of(const ges_ast *node, ges_literal_kind kind) {
     return is_literal(node) && node->literal.kind == kind;
 }
 
-static bool require_scalar(const line *in, const ges_node *node) {
-    return node->kind == GES_NODE_NAME ? require_known(in, node)
-                                       : require(in, is_literal(node), "a register or a literal");
+static bool require_scalar(const line *in, const ges_ast *node) {
+    return node->kind == GES_AST_NAME ? require_known(in, node)
+                                      : require(in, is_literal(node), "a register or a literal");
 }
 
-static bool require_scalars(const line *in, const ges_node *parent) {
-    const ges_node *child = parent->first;
+static bool require_scalars(const line *in, const ges_ast *parent) {
+    const ges_ast *child = parent->first;
     while (child != NULL && require_scalar(in, child)) {
         child = child->next;
     }
     return child == NULL;
 }
 
-static ges_register *writable(const line *in, const ges_node *node) {
-    bool owned = require(in, node->kind == GES_NODE_NAME, "a register to write") && require_known(in, node) &&
+static ges_register *writable(const line *in, const ges_ast *node) {
+    bool owned = require(in, node->kind == GES_AST_NAME, "a register to write") && require_known(in, node) &&
                  require(in, node->target->storage->asm_number != 0,
                          "a register of this block to write, since others are read-only,");
     return owned ? node->target->storage : &in->l->spare_register;
 }
 
 /// The position among `names`, which ends with null, of a tag's name, or -1.
-static int tag_among(const ges_node *node, const char *const *names) {
+static int tag_among(const ges_ast *node, const char *const *names) {
     for (int i = 0; is_literal_of(node, GES_LITERAL_TAG) && names[i] != NULL; i++) {
         if (ges_atom_is(node->literal.text, names[i])) {
             return i;
@@ -81,15 +81,15 @@ static int tag_among(const ges_node *node, const char *const *names) {
 
 // Sends.
 
-static bool require_sendable(const line *in, const ges_node *message, const ges_node *tags, const ges_node *delay) {
+static bool require_sendable(const line *in, const ges_ast *message, const ges_ast *tags, const ges_ast *delay) {
     return require(in, in->l->routine->kind == GES_ROUTINE_HANDLER, "no send outside a handler") &&
            (delay == NULL || require_scalar(in, delay)) && (tags == NULL || require_scalars(in, tags)) &&
-           (message->kind == GES_NODE_MESSAGE ? require_scalars(in, message) : require_scalar(in, message));
+           (message->kind == GES_AST_MESSAGE ? require_scalars(in, message) : require_scalar(in, message));
 }
 
-static void assemble_send_statement(ges_lowering *l, ges_node *node) {
+static void assemble_send_statement(ges_lowering *l, ges_ast *node) {
     const line in = {.l = l, .node = node};
-    bool delayed = (node->flags & GES_NODE_DELAYED) != 0;
+    bool delayed = (node->flags & GES_AST_DELAYED) != 0;
     if (require_sendable(&in, node->last, delayed ? ges_second(node) : node->first, delayed ? node->first : NULL)) {
         ges_lower_send(l, node, NULL);
     }
@@ -107,8 +107,8 @@ static void assemble_send(const line *in) {
     ges_send send = {name[0] == 'P', has_result ? writable(in, in->operands[0]) : NULL,
                      delayed ? in->operands[1] : NULL, tagged ? in->operands[at + 1] : NULL, in->operands[at]};
     bool direct = ges_opcode_info_of(in->op)->roles.of[GES_WORD_DESTINATION] == GES_ROLE_OUTBOUND;
-    if (require(in, !tagged || send.tags->kind == GES_NODE_LIST, "a list of tags") &&
-        require(in, has_result || direct == (send.message->kind == GES_NODE_MESSAGE),
+    if (require(in, !tagged || send.tags->kind == GES_AST_LIST, "a list of tags") &&
+        require(in, has_result || direct == (send.message->kind == GES_AST_MESSAGE),
                 direct ? "a message" : "a register with a message") &&
         require_sendable(in, send.message, send.tags, send.delay)) {
         ges_lower_send_parts(in->l, &send);
@@ -118,33 +118,34 @@ static void assemble_send(const line *in) {
 // Instructions whose second operand is written as in ordinary source.
 
 typedef struct symbolic_form {
-    ges_op op;
-    ges_node_kind kind;
+    ges_opcode_id op;
+    ges_ast_kind kind;
     const char *example;
 } symbolic_form;
 
 static const symbolic_form symbolic_forms[] = {
-    {GES_OP_CALL, GES_NODE_CALL, "a result and a call of a function or predicate"},
-    {GES_OP_BIND_HANDLER, GES_NODE_CALL, "a result and a call of a register with a handler"},
-    {GES_OP_CALL_EXTERNAL, GES_NODE_EXTENSION, "a result and ':namespace.function(...)'"},
-    {GES_OP_CREATE_LIST, GES_NODE_LIST, "a result and a list"},
-    {GES_OP_CREATE_MAP, GES_NODE_MAP, "a result and a map"},
-    {GES_OP_CREATE_RECORD, GES_NODE_CONSTRUCTOR, "a result and a record's constructor"},
-    {GES_OP_CREATE_EXTERNAL_TYPE, GES_NODE_CONSTRUCTOR, "a result and an external type's constructor"},
-    {GES_OP_CREATE_VECTOR, GES_NODE_CONSTRUCTOR, "a result and ':Vector(...)'"},
-    {GES_OP_CREATE_POINT, GES_NODE_CONSTRUCTOR, "a result and ':Point(...)'"},
-    {GES_OP_CONSTRUCT_DATA, GES_NODE_CONSTRUCTOR, "a result and a data constructor such as ':Range(1, 3)'"},
-    {GES_OP_LOAD_HANDLER, GES_NODE_HANDLER_LITERAL, "a result and a signature such as 'Done(value)'"},
-    {GES_OP_LOAD_MESSAGE, GES_NODE_MESSAGE, "a result and a message such as 'Done(value: 1)'"},
+    {GES_OP_CALL, GES_AST_CALL, "a result and a call of a function or predicate"},
+    {GES_OP_BIND_HANDLER, GES_AST_CALL, "a result and a call of a register with a handler"},
+    {GES_OP_CALL_EXTERNAL, GES_AST_EXTENSION, "a result and ':namespace.function(...)'"},
+    {GES_OP_CREATE_LIST, GES_AST_LIST, "a result and a list"},
+    {GES_OP_CREATE_MAP, GES_AST_MAP, "a result and a map"},
+    {GES_OP_CREATE_RECORD, GES_AST_CONSTRUCTOR, "a result and a record's constructor"},
+    {GES_OP_CREATE_EXTERNAL_TYPE, GES_AST_CONSTRUCTOR, "a result and an external type's constructor"},
+    {GES_OP_CREATE_VECTOR, GES_AST_CONSTRUCTOR, "a result and ':Vector(...)'"},
+    {GES_OP_CREATE_POINT, GES_AST_CONSTRUCTOR, "a result and ':Point(...)'"},
+    {GES_OP_CONSTRUCT_DATA, GES_AST_CONSTRUCTOR, "a result and a data constructor such as ':Range(1, 3)'"},
+    {GES_OP_LOAD_HANDLER, GES_AST_HANDLER_LITERAL, "a result and a signature such as 'Done(value)'"},
+    {GES_OP_LOAD_MESSAGE, GES_AST_MESSAGE, "a result and a message such as 'Done(value: 1)'"},
 };
 
 static void assemble_symbolic(const line *in, const symbolic_form *form) {
     if (!require(in, in->count == 2, form->example)) {
         return;
     }
-    ges_node *value = in->operands[1];
-    if (value->kind == GES_NODE_CAST && (value->type.form == GES_FORM_VECTOR || value->type.form == GES_FORM_POINT)) {
-        value->kind = GES_NODE_CONSTRUCTOR; // Here its one argument is an x.
+    ges_ast *value = in->operands[1];
+    if (value->kind == GES_AST_CAST &&
+        (value->type.form == GES_TYPE_FORM_VECTOR || value->type.form == GES_TYPE_FORM_POINT)) {
+        value->kind = GES_AST_CONSTRUCTOR; // Here its one argument is an x.
     }
     ges_register *result = writable(in, in->operands[0]);
     if (require(in, value->kind == form->kind, form->example) &&
@@ -162,7 +163,7 @@ static bool take_unit(line *in, uint32_t words) {
         in->flags = optional && in->count == words ? in->operands[1]->literal.unit : 0;
         return require(in, optional, "a result, a source and a unit such as '#m'");
     }
-    const ges_node *tag = in->operands[--in->count];
+    const ges_ast *tag = in->operands[--in->count];
     uint8_t written = optional ? in->operands[1]->literal.unit : GES_UNIT_NONE;
     return require(in,
                    is_literal_of(tag, GES_LITERAL_TAG) && ges_unit_named(tag->literal.text, &in->flags) &&
@@ -179,7 +180,7 @@ static bool take_flags(line *in, uint32_t words) {
     if ((traits & GES_TRAIT_UNIT) != 0) {
         return take_unit(in, words);
     }
-    if ((traits & GES_TRAIT_COMPONENTS) != 0 && in->count > 0 && in->operands[0]->kind == GES_NODE_LIST) {
+    if ((traits & GES_TRAIT_COMPONENTS) != 0 && in->count > 0 && in->operands[0]->kind == GES_AST_LIST) {
         in->flags = GES_FLAG_COMPONENTS;
     } else if ((traits & GES_TRAIT_NUMERIC) != 0 && in->count == words + 1) {
         in->flags = GES_FLAG_NUMERIC;
@@ -199,7 +200,7 @@ static uint32_t arrange_operands(line *in, uint32_t words) {
     bool pattern = in->op == GES_OP_HAS_PATTERN || in->op == GES_OP_TAKE_PATTERN;
     if ((pattern || in->op == GES_OP_TAKE_WEIGHTED) && in->count >= 4 &&
         !is_literal_of(in->operands[2], GES_LITERAL_INTEGER)) {
-        ges_node *count = in->operands[3];
+        ges_ast *count = in->operands[3];
         in->operands[3] = in->operands[2];
         in->operands[2] = count;
     }
@@ -213,14 +214,14 @@ static uint32_t arrange_operands(line *in, uint32_t words) {
     return words;
 }
 
-static void put_component_list(const line *in, const ges_node *list) {
-    const ges_node *iterator = in->operands[1];
+static void put_component_list(const line *in, const ges_ast *list) {
+    const ges_ast *iterator = in->operands[1];
     uint32_t mark = ges_new_mark(in->l->c);
     require(in, list->count > 0, "at least one register for the components");
     ges_begin_list(in->l);
-    for (const ges_node *target = list->first; target != NULL; target = target->next) {
+    for (const ges_ast *target = list->first; target != NULL; target = target->next) {
         ges_put_write(in->l, writable(in, target));
-        if (target->kind == GES_NODE_NAME) {
+        if (target->kind == GES_AST_NAME) {
             require(in, target->name->mark != mark && target->name != iterator->name,
                     "different registers for the components and the iterator");
             target->name->mark = mark;
@@ -229,13 +230,13 @@ static void put_component_list(const line *in, const ges_node *list) {
     ges_end_list(in->l);
 }
 
-static void put_integer(const line *in, const ges_node *node, int64_t minimum, int64_t maximum, const char *expected) {
+static void put_integer(const line *in, const ges_ast *node, int64_t minimum, int64_t maximum, const char *expected) {
     if (require(in, is_literal(node) && ges_is_integer_between(node, minimum, maximum), expected)) {
         ges_put_number(in->l, (uint16_t)node->literal.integer);
     }
 }
 
-static void put_payload(const line *in, const ges_node *node, ges_role role) {
+static void put_payload(const line *in, const ges_ast *node, ges_role role) {
     const ges_literal *literal = &node->literal;
     bool integer = is_literal_of(node, GES_LITERAL_INTEGER);
     bool fraction = is_literal_of(node, GES_LITERAL_FLOAT) ||
@@ -252,8 +253,8 @@ static void put_payload(const line *in, const ges_node *node, ges_role role) {
     }
 }
 
-static void put_string(const line *in, const ges_node *node, ges_role role) {
-    bool typed = role == GES_ROLE_TYPE_NAME && node->kind == GES_NODE_TYPE && node->type.form == GES_FORM_CUSTOM;
+static void put_string(const line *in, const ges_ast *node, ges_role role) {
+    bool typed = role == GES_ROLE_TYPE_NAME && node->kind == GES_AST_TYPE && node->type.form == GES_TYPE_FORM_CUSTOM;
     if (!require(in, typed || is_literal_of(node, GES_LITERAL_TEXT) || is_literal_of(node, GES_LITERAL_TAG),
                  "a text or a tag")) {
         return;
@@ -268,7 +269,7 @@ static void put_string(const line *in, const ges_node *node, ges_role role) {
     }
 }
 
-static void put_tag_choice(const line *in, const ges_node *node, const char *const *names, int first,
+static void put_tag_choice(const line *in, const ges_ast *node, const char *const *names, int first,
                            const char *expected) {
     int position = tag_among(node, names);
     if (require(in, position >= 0, expected)) {
@@ -276,7 +277,7 @@ static void put_tag_choice(const line *in, const ges_node *node, const char *con
     }
 }
 
-static void put_operand(const line *in, const ges_node *node, ges_role role) {
+static void put_operand(const line *in, const ges_ast *node, ges_role role) {
     static const char *const series_names[] = {"fibonacci", "factorial", NULL};
     ges_lowering *l = in->l;
     switch (role) {
@@ -284,7 +285,7 @@ static void put_operand(const line *in, const ges_node *node, ges_role role) {
     case GES_ROLE_WRITE_LIST: put_component_list(in, node); break;
     case GES_ROLE_READ_LIST: ges_put_values(l, node); break;
     case GES_ROLE_TARGET:
-        if (require(in, node->kind == GES_NODE_NAME && node->name->label != NULL, "a label of this block")) {
+        if (require(in, node->kind == GES_AST_NAME && node->name->label != NULL, "a label of this block")) {
             ges_put_label(l, node->name->label);
         }
         break;
@@ -296,7 +297,7 @@ static void put_operand(const line *in, const ges_node *node, ges_role role) {
     case GES_ROLE_TAG_NAME:
     case GES_ROLE_TYPE_NAME: put_string(in, node, role); break;
     case GES_ROLE_TYPE_KIND:
-        if (require(in, node->kind == GES_NODE_TYPE && node->type.form <= GES_FORM_DICE,
+        if (require(in, node->kind == GES_AST_TYPE && node->type.form <= GES_TYPE_FORM_DICE,
                     "a built-in type such as ':Text'")) {
             ges_put_number(l, ges_type_operand(node->type.form));
         }
@@ -313,9 +314,9 @@ static void put_operand(const line *in, const ges_node *node, ges_role role) {
 }
 
 /// A literal where a register is read is loaded before the instruction.
-static bool load_sources(const line *in, ges_node *node, ges_role role) {
+static bool load_sources(const line *in, ges_ast *node, ges_role role) {
     if (role == GES_ROLE_READ_LIST) {
-        if (!require(in, node->kind == GES_NODE_LIST && node->count >= 2, "a list of at least two sources") ||
+        if (!require(in, node->kind == GES_AST_LIST && node->count >= 2, "a list of at least two sources") ||
             !require_scalars(in, node)) {
             return false;
         }
@@ -375,14 +376,14 @@ static void assemble_direct(line *in) {
 static bool find_opcode(line *in) {
     ges_suggestion suggestion = ges_suggestion_for(in->l->c, in->node->name);
     for (unsigned op = 0; op <= UINT8_MAX; op++) {
-        const char *name = ges_name_of_opcode((ges_op)op);
+        const char *name = ges_name_of_opcode((ges_opcode_id)op);
         if (name != NULL && strcmp(name, in->node->name->text) == 0) {
-            in->op = (ges_op)op;
+            in->op = (ges_opcode_id)op;
             return true;
         }
     }
     for (unsigned op = 0; op <= UINT8_MAX; op++) {
-        const char *name = ges_name_of_opcode((ges_op)op);
+        const char *name = ges_name_of_opcode((ges_opcode_id)op);
         ges_suggestion_consider(&suggestion, ges_atom_of_string(in->l->c, name != NULL ? name : ""));
     }
     ges_complain(in->l->c, GES_CODE_COMPILE_INVALID_ASSEMBLY, in->node->span,
@@ -391,15 +392,15 @@ static bool find_opcode(line *in) {
     return false;
 }
 
-static void assemble_instruction(ges_lowering *l, const ges_node *node) {
+static void assemble_instruction(ges_lowering *l, const ges_ast *node) {
     line in = {.l = l, .node = node};
     if (!find_opcode(&in) || !require(&in, node->count <= MAX_OPERANDS, "fewer operands")) {
         return;
     }
-    for (ges_node *operand = node->first; operand != NULL; operand = operand->next) {
+    for (ges_ast *operand = node->first; operand != NULL; operand = operand->next) {
         in.operands[in.count++] = operand;
     }
-    ges_op op = in.op;
+    ges_opcode_id op = in.op;
     unsigned traits = ges_opcode_info_of(op)->traits;
     if ((traits & GES_TRAIT_STAGES) != 0 || op == GES_OP_REGISTER_LOCALS || op == GES_OP_RETURN_VOID ||
         op == GES_OP_RETURN_VALUE || op == GES_OP_CREATE_RECORD_VALUE) {
@@ -421,8 +422,8 @@ static void assemble_instruction(ges_lowering *l, const ges_node *node) {
     assemble_direct(&in);
 }
 
-void ges_assemble(ges_lowering *l, ges_node *node) {
-    if (node->kind == GES_NODE_SEND) {
+void ges_assemble(ges_lowering *l, ges_ast *node) {
+    if (node->kind == GES_AST_SEND) {
         assemble_send_statement(l, node);
     } else {
         assemble_instruction(l, node);

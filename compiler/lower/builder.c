@@ -14,7 +14,7 @@ ges_register *ges_temporary(ges_lowering *l) {
     return reg != NULL ? reg : &l->spare_register;
 }
 
-ges_register *ges_named_register(ges_lowering *l, ges_node *binder, ges_atom *name) {
+ges_register *ges_named_register(ges_lowering *l, ges_ast *binder, ges_atom *name) {
     binder->storage = ges_temporary(l);
     if (binder->storage != &l->spare_register) {
         binder->storage->name = name;
@@ -24,18 +24,18 @@ ges_register *ges_named_register(ges_lowering *l, ges_node *binder, ges_atom *na
     return binder->storage;
 }
 
-static ges_step *new_step(ges_lowering *l) {
-    ges_step *step = allocate(l, sizeof *step);
+static ges_ir_step *new_step(ges_lowering *l) {
+    ges_ir_step *step = allocate(l, sizeof *step);
     return step != NULL ? step : &l->spare_step;
 }
 
-ges_step *ges_new_label(ges_lowering *l) {
-    ges_step *label = new_step(l);
+ges_ir_step *ges_new_label(ges_lowering *l) {
+    ges_ir_step *label = new_step(l);
     label->is_label = true;
     return label;
 }
 
-void ges_place(ges_lowering *l, ges_step *label) {
+void ges_place(ges_lowering *l, ges_ir_step *label) {
     if (!ges_compilation_failed(l->c)) {
         *(l->last != NULL ? &l->last->next : &l->routine->steps) = label;
         label->previous = l->last;
@@ -43,14 +43,14 @@ void ges_place(ges_lowering *l, ges_step *label) {
     }
 }
 
-ges_step *ges_emit(ges_lowering *l, ges_op op) {
+ges_ir_step *ges_emit(ges_lowering *l, ges_opcode_id op) {
     if (++l->step_count == MAX_STEPS) {
         ges_complain_of_size(l->c, l->origin->span, "instructions");
     }
-    ges_step *step = new_step(l);
+    ges_ir_step *step = new_step(l);
     step->op = op;
     step->span = l->origin->span;
-    step->mapped = (l->origin->flags & GES_NODE_UNMAPPED) == 0;
+    step->mapped = (l->origin->flags & GES_AST_UNMAPPED) == 0;
     step->verbatim = l->in_asm;
     ges_place(l, step);
     l->next_operand = &step->operands;
@@ -108,28 +108,28 @@ void ges_put_text(ges_lowering *l, ges_atom *text) {
     put(l, (ges_operand){GES_OPERAND_TEXT, .text = text});
 }
 
-void ges_put_label(ges_lowering *l, ges_step *label) {
+void ges_put_label(ges_lowering *l, ges_ir_step *label) {
     put(l, (ges_operand){GES_OPERAND_LABEL, .label = label});
 }
 
-void ges_put_entry(ges_lowering *l, const ges_routine *routine) {
+void ges_put_entry(ges_lowering *l, const ges_ir_routine *routine) {
     put(l, (ges_operand){GES_OPERAND_ENTRY, .routine = routine});
 }
 
-void ges_put_values(ges_lowering *l, const ges_node *parent) {
+void ges_put_values(ges_lowering *l, const ges_ast *parent) {
     ges_begin_list(l);
-    for (const ges_node *child = parent->first; child != NULL; child = child->next) {
+    for (const ges_ast *child = parent->first; child != NULL; child = child->next) {
         ges_put_read(l, child->storage);
     }
     ges_end_list(l);
 }
 
-void ges_put_labels(ges_lowering *l, ges_atom *name, const ges_node *parent) {
+void ges_put_labels(ges_lowering *l, ges_atom *name, const ges_ast *parent) {
     ges_begin_list(l);
     if (name != NULL) {
         ges_put_text(l, name);
     }
-    for (const ges_node *child = parent->first; child != NULL; child = child->next) {
+    for (const ges_ast *child = parent->first; child != NULL; child = child->next) {
         ges_put_text(l, ges_label_of(l->c, child));
     }
     ges_end_list(l);
@@ -143,10 +143,10 @@ void ges_put_count(ges_lowering *l, int64_t count) {
     ges_put_number(l, (uint16_t)count);
 }
 
-void ges_put_import(ges_lowering *l, ges_import_kind kind, ges_atom *name, const ges_node *use) {
+void ges_put_import(ges_lowering *l, ges_import_kind kind, ges_atom *name, const ges_ast *use) {
     ges_compilation *c = l->c;
     // A message and an external type may have the same signature.
-    const ges_atom *signature = ges_signature_of(c, name, use);
+    const ges_atom *signature = ges_signature_atom(c, name, use);
     ges_buffer *bytes = ges_scratch_begin(c);
     ges_buffer_write(bytes, &(uint8_t){(uint8_t)kind}, 1);
     ges_buffer_write(bytes, signature->text, signature->length);
@@ -163,8 +163,8 @@ void ges_put_import(ges_lowering *l, ges_import_kind kind, ges_atom *name, const
     ges_put_number(l, key->import->id);
 }
 
-ges_step *ges_emit_with(ges_lowering *l, ges_op op, ges_register *result, ges_register *x, ges_register *y) {
-    ges_step *step = ges_emit(l, op);
+ges_ir_step *ges_emit_with(ges_lowering *l, ges_opcode_id op, ges_register *result, ges_register *x, ges_register *y) {
+    ges_ir_step *step = ges_emit(l, op);
     if (result != NULL) {
         ges_put_write(l, result);
     }
@@ -177,29 +177,29 @@ ges_step *ges_emit_with(ges_lowering *l, ges_op op, ges_register *result, ges_re
     return step;
 }
 
-ges_register *ges_compute(ges_lowering *l, ges_op op, ges_register *x, ges_register *y) {
+ges_register *ges_compute(ges_lowering *l, ges_opcode_id op, ges_register *x, ges_register *y) {
     ges_register *result = ges_temporary(l);
     ges_emit_with(l, op, result, x, y);
     return result;
 }
 
-void ges_jump_if(ges_lowering *l, ges_op op, ges_register *condition, ges_step *label) {
+void ges_jump_if(ges_lowering *l, ges_opcode_id op, ges_register *condition, ges_ir_step *label) {
     ges_emit_with(l, op, NULL, condition, NULL);
     ges_put_label(l, label);
 }
 
-void ges_jump(ges_lowering *l, ges_step *label) {
+void ges_jump(ges_lowering *l, ges_ir_step *label) {
     ges_jump_if(l, GES_OP_JUMP, NULL, label);
 }
 
-void ges_jump_on_type(ges_lowering *l, ges_op op, ges_register *value, unsigned type, ges_step *label) {
+void ges_jump_on_type(ges_lowering *l, ges_opcode_id op, ges_register *value, unsigned type, ges_ir_step *label) {
     ges_register *matches = ges_compute(l, GES_OP_CHECK_TYPE, value, NULL);
     ges_put_number(l, type);
     ges_jump_if(l, op, matches, label);
 }
 
-void ges_require_type(ges_lowering *l, ges_register *value, const unsigned *types, ges_step *otherwise) {
-    ges_step *accepted = ges_new_label(l);
+void ges_require_type(ges_lowering *l, ges_register *value, const unsigned *types, ges_ir_step *otherwise) {
+    ges_ir_step *accepted = ges_new_label(l);
     for (; types[1] != 0; types++) {
         ges_jump_on_type(l, GES_OP_JUMP_IF_TRUE, value, *types, accepted);
     }
@@ -209,7 +209,7 @@ void ges_require_type(ges_lowering *l, ges_register *value, const unsigned *type
 
 /// Loads a literal, or stages it if there is no `result`.
 static void emit_literal(ges_lowering *l, ges_register *result, const ges_literal *literal) {
-    static const ges_op ops[][2] = {
+    static const ges_opcode_id ops[][2] = {
         [GES_LITERAL_NOTHING] = {GES_OP_LOAD_NOTHING, GES_OP_STAGE_NOTHING},
         [GES_LITERAL_FALSE] = {GES_OP_LOAD_FALSE, GES_OP_STAGE_FALSE},
         [GES_LITERAL_TRUE] = {GES_OP_LOAD_TRUE, GES_OP_STAGE_TRUE},

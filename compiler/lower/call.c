@@ -1,31 +1,31 @@
 // Everything that takes a list of arguments: calls, constructors and sends.
 #include "lower/lowering.h"
 
-static void prepare_stage(ges_lowering *l, ges_node *parent) {
-    for (ges_node *child = parent->first; child != NULL; child = child->next) {
+static void prepare_stage(ges_lowering *l, ges_ast *parent) {
+    for (ges_ast *child = parent->first; child != NULL; child = child->next) {
         ges_prepare_stage(l, child);
     }
 }
 
-static void stage_prepared(ges_lowering *l, const ges_node *parent) {
-    for (const ges_node *child = parent->first; child != NULL; child = child->next) {
+static void stage_prepared(ges_lowering *l, const ges_ast *parent) {
+    for (const ges_ast *child = parent->first; child != NULL; child = child->next) {
         ges_stage(l, child);
     }
 }
 
-static void stage_children(ges_lowering *l, ges_node *parent) {
+static void stage_children(ges_lowering *l, ges_ast *parent) {
     prepare_stage(l, parent);
     stage_prepared(l, parent);
 }
 
 /// BindHandler has no labels, so only here, where the handler is known, can a wrong one be noticed.
-static bool has_foreign_label(const ges_node *call) {
-    const ges_node *handler = call->target == NULL ? NULL : call->target->known.shape;
-    if (handler == NULL || handler->kind != GES_NODE_HANDLER_LITERAL) {
+static bool has_foreign_label(const ges_ast *call) {
+    const ges_ast *handler = call->target == NULL ? NULL : call->target->known.shape;
+    if (handler == NULL || handler->kind != GES_AST_HANDLER_LITERAL) {
         return false;
     }
-    const ges_node *parameter = handler->first;
-    for (const ges_node *argument = call->first; argument != NULL && parameter != NULL; argument = argument->next) {
+    const ges_ast *parameter = handler->first;
+    for (const ges_ast *argument = call->first; argument != NULL && parameter != NULL; argument = argument->next) {
         if (argument->label != NULL && argument->label != parameter->label) {
             return true;
         }
@@ -34,7 +34,7 @@ static bool has_foreign_label(const ges_node *call) {
     return false;
 }
 
-static void lower_binding(ges_lowering *l, ges_node *node, ges_register *result) {
+static void lower_binding(ges_lowering *l, ges_ast *node, ges_register *result) {
     ges_register *handler = ges_storage_of(l, node);
     ges_lower_children(l, node);
     if (has_foreign_label(node) && !l->in_asm) {
@@ -45,33 +45,33 @@ static void lower_binding(ges_lowering *l, ges_node *node, ges_register *result)
     ges_put_values(l, node);
 }
 
-void ges_lower_call(ges_lowering *l, ges_node *node, ges_register *result) {
-    ges_routine *callee = node->target == NULL ? NULL : node->target->routine;
+void ges_lower_call(ges_lowering *l, ges_ast *node, ges_register *result) {
+    ges_ir_routine *callee = node->target == NULL ? NULL : node->target->routine;
     if (callee == NULL) {
         lower_binding(l, node, result);
         return;
     }
     stage_children(l, node);
-    ges_step *step = ges_emit_with(l, GES_OP_CALL, result, NULL, NULL);
+    ges_ir_step *step = ges_emit_with(l, GES_OP_CALL, result, NULL, NULL);
     step->flags = callee->kind == GES_ROUTINE_PREDICATE ? GES_FLAG_PREDICATE : 0;
     step->callee = callee;
     ges_put_entry(l, callee);
 }
 
-void ges_lower_extension(ges_lowering *l, ges_node *node, ges_register *result) {
+void ges_lower_extension(ges_lowering *l, ges_ast *node, ges_register *result) {
     ges_lower_children(l, node);
-    ges_step *step = ges_emit_with(l, GES_OP_CALL_EXTERNAL, result, NULL, NULL);
-    step->flags = (node->flags & GES_NODE_AS_PREDICATE) != 0 ? GES_FLAG_PREDICATE : 0;
+    ges_ir_step *step = ges_emit_with(l, GES_OP_CALL_EXTERNAL, result, NULL, NULL);
+    step->flags = (node->flags & GES_AST_AS_PREDICATE) != 0 ? GES_FLAG_PREDICATE : 0;
     ges_put_import(l, GES_IMPORT_EXTENSION, node->name, node);
     ges_put_values(l, node);
 }
 
-static void lower_record(ges_lowering *l, ges_node *node, ges_register *result) {
+static void lower_record(ges_lowering *l, ges_ast *node, ges_register *result) {
     prepare_stage(l, node);
-    for (ges_node *argument = node->first; argument != NULL; argument = argument->next) {
+    for (ges_ast *argument = node->first; argument != NULL; argument = argument->next) {
         argument->partner->partner = argument;
     }
-    for (ges_node **input = node->target->routine->inputs; *input != NULL; input++) {
+    for (ges_ast **input = node->target->routine->inputs; *input != NULL; input++) {
         if ((*input)->partner != NULL) {
             ges_stage(l, (*input)->partner);
             (*input)->partner = NULL;
@@ -84,14 +84,14 @@ static void lower_record(ges_lowering *l, ges_node *node, ges_register *result) 
 }
 
 /// The arguments run in the order written, and are then passed in the constructor's own.
-static void lower_external(ges_lowering *l, ges_node *node, ges_register *result) {
+static void lower_external(ges_lowering *l, ges_ast *node, ges_register *result) {
     prepare_stage(l, node);
-    for (ges_node *argument = node->first; argument != NULL; argument = argument->next) {
+    for (ges_ast *argument = node->first; argument != NULL; argument = argument->next) {
         argument->label->field = argument;
     }
     const ges_type_definition *type = ges_type_describe(ges_catalog_find_type(l->c->catalog, node->type.name->text));
     const ges_constructor *constructor = &type->constructors[node->immediate];
-    ges_node **link = &node->first;
+    ges_ast **link = &node->first;
     for (size_t i = 0; i < constructor->parameter_count; i++) {
         node->last = ges_atom_of_string(l->c, constructor->parameters[i].name)->field;
         if (node->last == NULL) {
@@ -107,13 +107,13 @@ static void lower_external(ges_lowering *l, ges_node *node, ges_register *result
     ges_put_labels(l, NULL, node);
 }
 
-void ges_lower_constructor(ges_lowering *l, ges_node *node, ges_register *result) {
+void ges_lower_constructor(ges_lowering *l, ges_ast *node, ges_register *result) {
     ges_type_form form = node->type.form;
-    if (form == GES_FORM_CUSTOM) {
+    if (form == GES_TYPE_FORM_CUSTOM) {
         (node->target != NULL ? lower_record : lower_external)(l, node, result);
-    } else if (form == GES_FORM_VECTOR || form == GES_FORM_POINT) {
+    } else if (form == GES_TYPE_FORM_VECTOR || form == GES_TYPE_FORM_POINT) {
         stage_children(l, node);
-        ges_emit_with(l, form == GES_FORM_VECTOR ? GES_OP_CREATE_VECTOR : GES_OP_CREATE_POINT, result, NULL, NULL);
+        ges_emit_with(l, form == GES_TYPE_FORM_VECTOR ? GES_OP_CREATE_VECTOR : GES_OP_CREATE_POINT, result, NULL, NULL);
         ges_put_count(l, node->immediate);
     } else {
         ges_lower_children(l, node);
@@ -129,7 +129,7 @@ static void emit_send_statement(ges_lowering *l, const ges_send *send, ges_regis
     int publish = send->publish ? GES_OP_PUBLISH_MESSAGE - GES_OP_EMIT_MESSAGE : 0;
     int value = indirect != NULL ? GES_OP_EMIT_MESSAGE_VALUE - GES_OP_EMIT_MESSAGE : 0;
     int tagged = send->tags != NULL ? GES_OP_EMIT_MESSAGE_WITH_TAGS - GES_OP_EMIT_MESSAGE : 0;
-    ges_emit_with(l, (ges_op)(GES_OP_EMIT_MESSAGE + publish + value + tagged), NULL, indirect, NULL);
+    ges_emit_with(l, (ges_opcode_id)(GES_OP_EMIT_MESSAGE + publish + value + tagged), NULL, indirect, NULL);
     if (indirect == NULL) {
         ges_put_import(l, GES_IMPORT_MESSAGE, send->message->name, send->message);
     }
@@ -142,9 +142,9 @@ static void emit_send_statement(ges_lowering *l, const ges_send *send, ges_regis
 }
 
 static void emit_send_expression(ges_lowering *l, const ges_send *send, ges_register *indirect, ges_register *delay) {
-    static const ges_op ops[2][2] = {{GES_OP_EMIT_INSTANT, GES_OP_EMIT_AFTER},
-                                     {GES_OP_PUBLISH_INSTANT, GES_OP_PUBLISH_AFTER}};
-    ges_step *step = ges_emit_with(l, ops[send->publish][delay != NULL], send->result, indirect, NULL);
+    static const ges_opcode_id ops[2][2] = {{GES_OP_EMIT_INSTANT, GES_OP_EMIT_AFTER},
+                                            {GES_OP_PUBLISH_INSTANT, GES_OP_PUBLISH_AFTER}};
+    ges_ir_step *step = ges_emit_with(l, ops[send->publish][delay != NULL], send->result, indirect, NULL);
     step->flags = (uint8_t)((indirect != NULL ? GES_FLAG_INDIRECT : 0) | (send->tags != NULL ? GES_FLAG_WITH_TAGS : 0));
     if (indirect == NULL) {
         ges_put_import(l, GES_IMPORT_MESSAGE, send->message->name, send->message);
@@ -168,7 +168,7 @@ void ges_lower_send_parts(ges_lowering *l, const ges_send *send) {
         ges_lower_children(l, send->tags);
     }
     ges_register *indirect = NULL;
-    if (send->message->kind == GES_NODE_MESSAGE) {
+    if (send->message->kind == GES_AST_MESSAGE) {
         ges_lower_children(l, send->message);
     } else {
         indirect = ges_lower_value(l, send->message);
@@ -180,10 +180,10 @@ void ges_lower_send_parts(ges_lowering *l, const ges_send *send) {
     }
 }
 
-void ges_lower_send(ges_lowering *l, ges_node *node, ges_register *result) {
-    bool delayed = (node->flags & GES_NODE_DELAYED) != 0;
-    ges_node *tags = delayed ? ges_second(node) : node->first;
-    ges_send send = {(node->flags & GES_NODE_PUBLISH) != 0, delayed && result == NULL ? ges_temporary(l) : result,
+void ges_lower_send(ges_lowering *l, ges_ast *node, ges_register *result) {
+    bool delayed = (node->flags & GES_AST_DELAYED) != 0;
+    ges_ast *tags = delayed ? ges_second(node) : node->first;
+    ges_send send = {(node->flags & GES_AST_PUBLISH) != 0, delayed && result == NULL ? ges_temporary(l) : result,
                      delayed ? node->first : NULL, tags->count > 0 ? tags : NULL, node->last};
     ges_lower_send_parts(l, &send);
 }

@@ -11,33 +11,33 @@ enum {
     MOST_COMPUTED_IN_A_PIECE = 24
 };
 
-void ges_prepare_stage(ges_lowering *l, ges_node *value) {
-    value->storage = value->kind == GES_NODE_LITERAL ? NULL : ges_lower_value(l, value);
+void ges_prepare_stage(ges_lowering *l, ges_ast *value) {
+    value->storage = value->kind == GES_AST_LITERAL ? NULL : ges_lower_value(l, value);
 }
 
-void ges_stage(ges_lowering *l, const ges_node *value) {
-    if (value->kind != GES_NODE_LITERAL) {
+void ges_stage(ges_lowering *l, const ges_ast *value) {
+    if (value->kind != GES_AST_LITERAL) {
         ges_emit_with(l, GES_OP_STAGE_REGISTER, NULL, value->storage, NULL);
         return;
     }
-    const ges_node *outer = l->origin;
+    const ges_ast *outer = l->origin;
     l->origin = value;
     ges_stage_literal(l, &value->literal);
     l->origin = outer;
 }
 
 /// Makes a list or map of the items from `first` up to `end`.
-static void lower_piece(ges_lowering *l, bool is_map, ges_node *first, const ges_node *end, ges_register *result) {
-    for (ges_node *item = first; item != end; item = item->next) {
+static void lower_piece(ges_lowering *l, bool is_map, ges_ast *first, const ges_ast *end, ges_register *result) {
+    for (ges_ast *item = first; item != end; item = item->next) {
         ges_prepare_stage(l, item);
     }
-    for (const ges_node *item = first; item != end; item = item->next) {
+    for (const ges_ast *item = first; item != end; item = item->next) {
         ges_stage(l, item);
     }
     ges_emit_with(l, is_map ? GES_OP_CREATE_MAP : GES_OP_CREATE_LIST, result, NULL, NULL);
     if (is_map) {
         ges_begin_list(l);
-        for (const ges_node *item = first; item != end; item = item->next) {
+        for (const ges_ast *item = first; item != end; item = item->next) {
             ges_put_text(l, ges_label_of(l->c, item));
         }
         ges_end_list(l);
@@ -45,39 +45,39 @@ static void lower_piece(ges_lowering *l, bool is_map, ges_node *first, const ges
 }
 
 /// The item after the longest piece that starts with `item`, or null.
-static ges_node *end_of_piece(ges_node *item) {
+static ges_ast *end_of_piece(ges_ast *item) {
     int computed = 0;
     for (int staged = 0; item != NULL && staged < MOST_STAGED_IN_A_PIECE && computed < MOST_COMPUTED_IN_A_PIECE;
          staged++) {
-        computed += item->kind != GES_NODE_LITERAL;
+        computed += item->kind != GES_AST_LITERAL;
         item = item->next;
     }
     return item;
 }
 
 /// Joins `count` pieces and returns the item after them. Halving copies each item only a few times.
-static ges_node *lower_pieces(ges_lowering *l, bool is_map, ges_node *first, uint32_t count, ges_register *result) {
+static ges_ast *lower_pieces(ges_lowering *l, bool is_map, ges_ast *first, uint32_t count, ges_register *result) {
     if (count <= 1) {
-        ges_node *end = end_of_piece(first);
+        ges_ast *end = end_of_piece(first);
         lower_piece(l, is_map, first, end, result);
         return end;
     }
     ges_register *front = ges_temporary(l);
     ges_register *back = ges_temporary(l);
-    ges_node *middle = lower_pieces(l, is_map, first, count - count / 2, front);
-    ges_node *end = lower_pieces(l, is_map, middle, count / 2, back);
+    ges_ast *middle = lower_pieces(l, is_map, first, count - count / 2, front);
+    ges_ast *end = lower_pieces(l, is_map, middle, count / 2, back);
     ges_emit_with(l, GES_OP_UNION, result, front, back);
     return end;
 }
 
-void ges_lower_collection(ges_lowering *l, ges_node *node, ges_register *result) {
-    bool is_map = node->kind == GES_NODE_MAP;
+void ges_lower_collection(ges_lowering *l, ges_ast *node, ges_register *result) {
+    bool is_map = node->kind == GES_AST_MAP;
     if (!l->c->frugal || l->in_asm) {
         lower_piece(l, is_map, node->first, NULL, result);
         return;
     }
     uint32_t count = 0;
-    for (ges_node *item = node->first; item != NULL; item = end_of_piece(item)) {
+    for (ges_ast *item = node->first; item != NULL; item = end_of_piece(item)) {
         count++;
     }
     lower_pieces(l, is_map, node->first, count, result);

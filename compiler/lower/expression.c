@@ -1,12 +1,12 @@
 // Operators, casts, lookups and choices.
 #include "lower/lowering.h"
 
-static void report_unresolved(ges_lowering *l, const ges_node *use) {
+static void report_unresolved(ges_lowering *l, const ges_ast *use) {
     const char *format = "Expected a visible binding or callable but found the unknown name '%s" GES_NAME "'.";
-    bool constant = use->kind == GES_NODE_CONSTANT_NAME;
-    if (use->kind == GES_NODE_NAME && use->name->callable != NULL) {
+    bool constant = use->kind == GES_AST_CONSTANT_NAME;
+    if (use->kind == GES_AST_NAME && use->name->callable != NULL) {
         format = "Expected a value but found the callable '%s" GES_NAME "' without its arguments in parentheses.";
-    } else if (use->kind != GES_NODE_CALL) {
+    } else if (use->kind != GES_AST_CALL) {
         format = "Expected a declared, visible name but found '%s" GES_NAME "'.";
     }
     ges_problem *problem =
@@ -15,7 +15,7 @@ static void report_unresolved(ges_lowering *l, const ges_node *use) {
         use->hint;
 }
 
-ges_register *ges_storage_of(ges_lowering *l, const ges_node *use) {
+ges_register *ges_storage_of(ges_lowering *l, const ges_ast *use) {
     if (ges_compilation_failed(l->c)) {
         return &l->spare_register;
     }
@@ -26,61 +26,47 @@ ges_register *ges_storage_of(ges_lowering *l, const ges_node *use) {
     return use->target->storage;
 }
 
-ges_register *ges_lower_value(ges_lowering *l, ges_node *node) {
-    if (node->kind == GES_NODE_NAME) {
+ges_register *ges_lower_value(ges_lowering *l, ges_ast *node) {
+    if (node->kind == GES_AST_NAME) {
         return ges_storage_of(l, node);
     }
     // The result of an `asm` block lives across its jumps, which only a named register can.
-    ges_register *result = node->kind == GES_NODE_ASM ? ges_named_register(l, node, node->name) : ges_temporary(l);
+    ges_register *result = node->kind == GES_AST_ASM ? ges_named_register(l, node, node->name) : ges_temporary(l);
     ges_lower_into(l, node, result);
     return result;
 }
 
-void ges_lower_children(ges_lowering *l, ges_node *parent) {
-    for (ges_node *child = parent->first; child != NULL; child = child->next) {
+void ges_lower_children(ges_lowering *l, ges_ast *parent) {
+    for (ges_ast *child = parent->first; child != NULL; child = child->next) {
         child->storage = ges_lower_value(l, child);
     }
 }
 
-void ges_lower_condition(ges_lowering *l, ges_node *condition, ges_step *otherwise) {
-    if (condition->kind != GES_NODE_LITERAL || condition->literal.kind > GES_LITERAL_TRUE) {
+void ges_lower_condition(ges_lowering *l, ges_ast *condition, ges_ir_step *otherwise) {
+    if (condition->kind != GES_AST_LITERAL || condition->literal.kind > GES_LITERAL_TRUE) {
         ges_jump_if(l, GES_OP_JUMP_IF_NOT_TRUE, ges_lower_value(l, condition), otherwise);
     } else if (condition->literal.kind != GES_LITERAL_TRUE) {
         ges_jump(l, otherwise);
     }
 }
 
-unsigned ges_type_operand(ges_type_form form) {
-    static const uint16_t operands[] = {
-        [GES_FORM_NOTHING] = GES_TYPE_NOTHING, [GES_FORM_BOOLEAN] = GES_TYPE_BOOLEAN,
-        [GES_FORM_NUMBER] = GES_TYPE_FLOAT,    [GES_FORM_PERCENTAGE] = GES_TYPE_PERCENTAGE,
-        [GES_FORM_VECTOR] = GES_TYPE_VECTOR,   [GES_FORM_POINT] = GES_TYPE_POINT,
-        [GES_FORM_SERIES] = GES_TYPE_SERIES,   [GES_FORM_RANGE] = GES_TYPE_RANGE,
-        [GES_FORM_MESSAGE] = GES_TYPE_MESSAGE, [GES_FORM_HANDLER] = GES_TYPE_HANDLER,
-        [GES_FORM_TAG] = GES_TYPE_TAG,         [GES_FORM_TEXT] = GES_TYPE_TEXT,
-        [GES_FORM_LIST] = GES_TYPE_LIST,       [GES_FORM_MAP] = GES_TYPE_MAP,
-        [GES_FORM_DICE] = GES_TYPE_DICE,
-    };
-    return operands[form];
-}
-
 /// A cast or a test, whose opcodes come in the same four varieties.
 static void lower_typed(ges_lowering *l, bool cast, const ges_type_reference *type, ges_register *result,
                         ges_register *value) {
     switch (type->form) {
-    case GES_FORM_NUMBER:
+    case GES_TYPE_FORM_NUMBER:
         ges_emit_with(l, cast ? GES_OP_CAST_NUMERIC : GES_OP_CHECK_NUMERIC, result, value, NULL);
         break;
-    case GES_FORM_QUANTITY:
+    case GES_TYPE_FORM_QUANTITY:
         ges_emit_with(l, cast ? GES_OP_CAST_UNIT : GES_OP_CHECK_UNIT, result, value, NULL)->flags = type->unit;
         break;
-    case GES_FORM_UNKNOWN_QUANTITY:
+    case GES_TYPE_FORM_UNKNOWN_QUANTITY:
         ges_about(ges_complain(l->c, GES_CODE_COMPILE_UNSUPPORTED_CONSTRUCT, l->origin->span, GES_UNKNOWN_UNIT_MESSAGE,
                                type->name->text),
                   GES_SYMBOL_TYPE, type->name->text);
         break;
-    case GES_FORM_CUSTOM: {
-        ges_step *step = ges_emit_with(l, cast ? GES_OP_CAST_CUSTOM : GES_OP_CHECK_CUSTOM_TYPE, result, value, NULL);
+    case GES_TYPE_FORM_CUSTOM: {
+        ges_ir_step *step = ges_emit_with(l, cast ? GES_OP_CAST_CUSTOM : GES_OP_CHECK_CUSTOM_TYPE, result, value, NULL);
         ges_put_text(l, type->name);
         step->callee = cast && type->name->record != NULL ? type->name->record->routine : NULL;
         break;
@@ -97,24 +83,24 @@ void ges_lower_cast(ges_lowering *l, const ges_type_reference *type, ges_registe
 }
 
 /// Combining the left side with itself gives the result for the case in which the right side is skipped.
-static ges_step *skip_if_decided(ges_lowering *l, ges_op op, ges_register *result, ges_register *left) {
-    ges_step *end = ges_new_label(l);
+static ges_ir_step *skip_if_decided(ges_lowering *l, ges_opcode_id op, ges_register *result, ges_register *left) {
+    ges_ir_step *end = ges_new_label(l);
     ges_emit_with(l, op, result, left, left);
     ges_jump_if(l, op == GES_OP_OR ? GES_OP_JUMP_IF_TRUE : GES_OP_JUMP_IF_FALSE, left, end);
     return end;
 }
 
-static void lower_short_circuit(ges_lowering *l, ges_node *node, ges_register *result) {
+static void lower_short_circuit(ges_lowering *l, ges_ast *node, ges_register *result) {
     ges_register *left = ges_lower_value(l, node->first);
-    ges_step *end = skip_if_decided(l, node->op, result, left);
+    ges_ir_step *end = skip_if_decided(l, node->op, result, left);
     ges_emit_with(l, node->op, result, left, ges_lower_value(l, node->last));
     ges_place(l, end);
 }
 
-static void lower_between(ges_lowering *l, ges_node *node, ges_register *result) {
+static void lower_between(ges_lowering *l, ges_ast *node, ges_register *result) {
     ges_register *value = ges_lower_value(l, node->first);
     ges_register *above = ges_compute(l, GES_OP_GREATER_OR_EQUAL, value, ges_lower_value(l, ges_second(node)));
-    ges_step *end = skip_if_decided(l, GES_OP_AND, result, above);
+    ges_ir_step *end = skip_if_decided(l, GES_OP_AND, result, above);
     ges_register *below = ges_compute(l, GES_OP_LESS_OR_EQUAL, value, ges_lower_value(l, node->last));
     ges_emit_with(l, GES_OP_AND, result, above, below);
     ges_place(l, end);
@@ -122,8 +108,8 @@ static void lower_between(ges_lowering *l, ges_node *node, ges_register *result)
 
 /// A product of what may be two lists.
 static void lower_open_product(ges_lowering *l, ges_register *result, ges_register *left, ges_register *right) {
-    ges_step *scalar = ges_new_label(l);
-    ges_step *end = ges_new_label(l);
+    ges_ir_step *scalar = ges_new_label(l);
+    ges_ir_step *end = ges_new_label(l);
     ges_jump_on_type(l, GES_OP_JUMP_IF_FALSE, left, GES_TYPE_LIST, scalar);
     ges_jump_on_type(l, GES_OP_JUMP_IF_FALSE, right, GES_TYPE_LIST, scalar);
     ges_emit_with(l, GES_OP_CARTESIAN, result, left, right);
@@ -134,16 +120,16 @@ static void lower_open_product(ges_lowering *l, ges_register *result, ges_regist
 }
 
 /// One instruction that reads the children in order.
-static void lower_plain(ges_lowering *l, ges_node *node, ges_op op, ges_register *result) {
+static void lower_plain(ges_lowering *l, ges_ast *node, ges_opcode_id op, ges_register *result) {
     ges_lower_children(l, node);
     ges_emit_with(l, op, result, NULL, NULL);
-    for (const ges_node *child = node->first; child != NULL; child = child->next) {
+    for (const ges_ast *child = node->first; child != NULL; child = child->next) {
         ges_put_read(l, child->storage);
     }
 }
 
-static void lower_operation(ges_lowering *l, ges_node *node, ges_register *result) {
-    ges_op op = node->op;
+static void lower_operation(ges_lowering *l, ges_ast *node, ges_register *result) {
+    ges_opcode_id op = node->op;
     if (op == GES_OP_NOP) {
         ges_complain(l->c, GES_CODE_COMPILE_INVALID_ARITY, node->span, "Expected %s but found %u.", node->name->text,
                      (unsigned)node->count);
@@ -152,7 +138,7 @@ static void lower_operation(ges_lowering *l, ges_node *node, ges_register *resul
     } else if (op == GES_OP_MULTIPLY && node->known.may_be_list) {
         ges_lower_children(l, node);
         lower_open_product(l, result, node->first->storage, node->last->storage);
-    } else if ((node->flags & GES_NODE_REVERSED) != 0) {
+    } else if ((node->flags & GES_AST_REVERSED) != 0) {
         ges_lower_children(l, node);
         ges_emit_with(l, op, result, node->last->storage, node->first->storage);
     } else {
@@ -166,13 +152,13 @@ static void lower_operation(ges_lowering *l, ges_node *node, ges_register *resul
     }
 }
 
-static void lower_extremum(ges_lowering *l, ges_node *node, ges_register *result) {
+static void lower_extremum(ges_lowering *l, ges_ast *node, ges_register *result) {
     if (node->count == 1) {
         ges_lower_into(l, node->first, result);
         return;
     }
     ges_register *best = ges_lower_value(l, node->first);
-    for (ges_node *child = ges_second(node); child != NULL; child = child->next) {
+    for (ges_ast *child = ges_second(node); child != NULL; child = child->next) {
         ges_register *value = ges_lower_value(l, child);
         ges_register *better = child->next == NULL ? result : ges_temporary(l);
         ges_emit_with(l, node->op, better, best, value);
@@ -180,10 +166,10 @@ static void lower_extremum(ges_lowering *l, ges_node *node, ges_register *result
     }
 }
 
-static void lower_choice(ges_lowering *l, ges_node *node, ges_register *result) {
-    ges_step *end = ges_new_label(l);
-    for (ges_node *condition = node->first; condition != node->last; condition = condition->next->next) {
-        ges_step *next = ges_new_label(l);
+static void lower_choice(ges_lowering *l, ges_ast *node, ges_register *result) {
+    ges_ir_step *end = ges_new_label(l);
+    for (ges_ast *condition = node->first; condition != node->last; condition = condition->next->next) {
+        ges_ir_step *next = ges_new_label(l);
         ges_lower_condition(l, condition, next);
         ges_lower_into(l, condition->next, result);
         ges_jump(l, end);
@@ -193,16 +179,16 @@ static void lower_choice(ges_lowering *l, ges_node *node, ges_register *result) 
     ges_place(l, end);
 }
 
-static void lower_member(ges_lowering *l, ges_node *object, ges_atom *name, ges_register *result) {
+static void lower_member(ges_lowering *l, ges_ast *object, ges_atom *name, ges_register *result) {
     ges_register *value = ges_lower_value(l, object);
     ges_emit_with(l, GES_OP_MEMBER_ACCESS, result, NULL, NULL);
     ges_put_text(l, name);
     ges_put_read(l, value);
 }
 
-static void lower_index(ges_lowering *l, ges_node *node, ges_register *result) {
-    ges_node *key = node->last;
-    if (key->kind == GES_NODE_LITERAL && key->literal.kind >= GES_LITERAL_TEXT) {
+static void lower_index(ges_lowering *l, ges_ast *node, ges_register *result) {
+    ges_ast *key = node->last;
+    if (key->kind == GES_AST_LITERAL && key->literal.kind >= GES_LITERAL_TEXT) {
         lower_member(l, node->first, key->literal.text, result);
         return;
     }
@@ -216,11 +202,11 @@ static void lower_index(ges_lowering *l, ges_node *node, ges_register *result) {
     }
 }
 
-static bool is_decimal(const ges_node *node) {
-    return node->kind == GES_NODE_LITERAL && (node->literal.decimal || node->literal.kind == GES_LITERAL_FLOAT);
+static bool is_decimal(const ges_ast *node) {
+    return node->kind == GES_AST_LITERAL && (node->literal.decimal || node->literal.kind == GES_LITERAL_FLOAT);
 }
 
-void ges_push_seed(ges_lowering *l, ges_node *seed) {
+void ges_push_seed(ges_lowering *l, ges_ast *seed) {
     if (ges_is_integer_between(seed, INT64_MIN, INT64_MAX)) {
         ges_emit(l, GES_OP_RANDOM_PUSH_CONSTANT);
         ges_put_number(l, (uint64_t)seed->literal.integer);
@@ -229,7 +215,7 @@ void ges_push_seed(ges_lowering *l, ges_node *seed) {
     }
 }
 
-static void lower_pattern(ges_lowering *l, ges_node *node, ges_register *result) {
+static void lower_pattern(ges_lowering *l, ges_ast *node, ges_register *result) {
     ges_lower_children(l, node);
     ges_emit_with(l, node->op, result, node->first->storage, NULL);
     ges_put_count(l, node->immediate);
@@ -239,72 +225,72 @@ static void lower_pattern(ges_lowering *l, ges_node *node, ges_register *result)
     }
 }
 
-static void lower_kind(ges_lowering *l, ges_node *node, ges_register *result) {
+static void lower_kind(ges_lowering *l, ges_ast *node, ges_register *result) {
     switch (node->kind) {
-    case GES_NODE_LITERAL: ges_load(l, result, &node->literal); break;
-    case GES_NODE_OPERATION: lower_operation(l, node, result); break;
-    case GES_NODE_EXTREMUM: lower_extremum(l, node, result); break;
-    case GES_NODE_BETWEEN: lower_between(l, node, result); break;
-    case GES_NODE_CHOICE: lower_choice(l, node, result); break;
-    case GES_NODE_CAST:
-    case GES_NODE_TYPE_TEST:
-        lower_typed(l, node->kind == GES_NODE_CAST, &node->type, result, ges_lower_value(l, node->first));
+    case GES_AST_LITERAL: ges_load(l, result, &node->literal); break;
+    case GES_AST_OPERATION: lower_operation(l, node, result); break;
+    case GES_AST_EXTREMUM: lower_extremum(l, node, result); break;
+    case GES_AST_BETWEEN: lower_between(l, node, result); break;
+    case GES_AST_CHOICE: lower_choice(l, node, result); break;
+    case GES_AST_CAST:
+    case GES_AST_TYPE_TEST:
+        lower_typed(l, node->kind == GES_AST_CAST, &node->type, result, ges_lower_value(l, node->first));
         break;
-    case GES_NODE_MEMBER: lower_member(l, node->first, node->name, result); break;
-    case GES_NODE_INDEX: lower_index(l, node, result); break;
-    case GES_NODE_LIST:
-    case GES_NODE_MAP: ges_lower_collection(l, node, result); break;
-    case GES_NODE_CALL:
-    case GES_NODE_PREDICATE_TEST: ges_lower_call(l, node, result); break;
-    case GES_NODE_EXTENSION: ges_lower_extension(l, node, result); break;
-    case GES_NODE_CONSTRUCTOR: ges_lower_constructor(l, node, result); break;
-    case GES_NODE_MESSAGE:
+    case GES_AST_MEMBER: lower_member(l, node->first, node->name, result); break;
+    case GES_AST_INDEX: lower_index(l, node, result); break;
+    case GES_AST_LIST:
+    case GES_AST_MAP: ges_lower_collection(l, node, result); break;
+    case GES_AST_CALL:
+    case GES_AST_PREDICATE_TEST: ges_lower_call(l, node, result); break;
+    case GES_AST_EXTENSION: ges_lower_extension(l, node, result); break;
+    case GES_AST_CONSTRUCTOR: ges_lower_constructor(l, node, result); break;
+    case GES_AST_MESSAGE:
         ges_lower_children(l, node);
         ges_emit_with(l, GES_OP_LOAD_MESSAGE, result, NULL, NULL);
         ges_put_labels(l, node->name, node);
         ges_put_values(l, node);
         break;
-    case GES_NODE_HANDLER_LITERAL:
+    case GES_AST_HANDLER_LITERAL:
         ges_emit_with(l, GES_OP_LOAD_HANDLER, result, NULL, NULL);
         ges_put_labels(l, node->name, node);
         break;
-    case GES_NODE_SEND: ges_lower_send(l, node, result); break;
-    case GES_NODE_RANGE:
+    case GES_AST_SEND: ges_lower_send(l, node, result); break;
+    case GES_AST_RANGE:
         lower_plain(l, node, node->count == 2 ? GES_OP_CREATE_RANGE : GES_OP_CREATE_RANGE_WITH_STEP, result);
         break;
-    case GES_NODE_RANDOM:
+    case GES_AST_RANDOM:
         lower_plain(l, node,
                     is_decimal(node->first) || is_decimal(node->last) ? GES_OP_RANDOM_TAKE_FLOAT : GES_OP_RANDOM_TAKE,
                     result);
         break;
-    case GES_NODE_SEEDED:
+    case GES_AST_SEEDED:
         ges_push_seed(l, node->first);
         ges_lower_into(l, node->last, result);
         ges_emit(l, GES_OP_RANDOM_POP);
         break;
-    case GES_NODE_DICE_ROLL:
+    case GES_AST_DICE_ROLL:
         ges_emit_with(l, GES_OP_CREATE_DICE, result, NULL, NULL);
         ges_put_count(l, node->first->literal.integer);
         ges_put_count(l, node->last->literal.integer);
         break;
-    case GES_NODE_SERIES:
+    case GES_AST_SERIES:
         ges_emit_with(l, GES_OP_CREATE_SERIES, result, NULL, NULL);
         ges_put_number(l, (uint64_t)node->immediate);
         break;
-    case GES_NODE_PATTERN: lower_pattern(l, node, result); break;
-    case GES_NODE_GENERATOR: ges_lower_generator(l, node, result); break;
-    case GES_NODE_COMBINED:
-    case GES_NODE_SELECTOR: ges_lower_pipeline(l, node, result); break;
-    case GES_NODE_ASM: ges_lower_asm(l, node, result); break;
+    case GES_AST_PATTERN: lower_pattern(l, node, result); break;
+    case GES_AST_GENERATOR: ges_lower_generator(l, node, result); break;
+    case GES_AST_COMBINED:
+    case GES_AST_SELECTOR: ges_lower_pipeline(l, node, result); break;
+    case GES_AST_ASM: ges_lower_asm(l, node, result); break;
     default: ges_emit_with(l, GES_OP_MOVE, result, ges_storage_of(l, node), NULL); break;
     }
 }
 
-void ges_lower_into(ges_lowering *l, ges_node *node, ges_register *result) {
+void ges_lower_into(ges_lowering *l, ges_ast *node, ges_register *result) {
     if (ges_compilation_failed(l->c)) {
         return;
     }
-    const ges_node *outer = l->origin;
+    const ges_ast *outer = l->origin;
     l->origin = node;
     lower_kind(l, node, result);
     l->origin = outer;

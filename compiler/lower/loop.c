@@ -1,12 +1,12 @@
 // Iterators, `for` statements and generated lists.
 #include "lower/lowering.h"
 
-bool ges_is_streamed(const ges_node *source) {
-    return source->kind == GES_NODE_COMBINED ||
-           (source->kind == GES_NODE_OPERATION && source->op == GES_OP_ENTRIES_OF_MAP);
+bool ges_is_streamed(const ges_ast *source) {
+    return source->kind == GES_AST_COMBINED ||
+           (source->kind == GES_AST_OPERATION && source->op == GES_OP_ENTRIES_OF_MAP);
 }
 
-void ges_lower_source(ges_lowering *l, ges_node *source, bool streamed) {
+void ges_lower_source(ges_lowering *l, ges_ast *source, bool streamed) {
     if (streamed) {
         ges_lower_children(l, source);
     } else {
@@ -14,13 +14,13 @@ void ges_lower_source(ges_lowering *l, ges_node *source, bool streamed) {
     }
 }
 
-ges_register *ges_open_iterator(ges_lowering *l, const ges_node *source, bool streamed, ges_step *invalid) {
+ges_register *ges_open_iterator(ges_lowering *l, const ges_ast *source, bool streamed, ges_ir_step *invalid) {
     ges_register *iterator = ges_temporary(l);
-    ges_step *step = ges_emit_with(l, invalid != NULL ? GES_OP_ITERATOR_CREATE_OR_JUMP : GES_OP_ITERATOR_CREATE,
-                                   iterator, NULL, NULL);
+    ges_ir_step *step = ges_emit_with(l, invalid != NULL ? GES_OP_ITERATOR_CREATE_OR_JUMP : GES_OP_ITERATOR_CREATE,
+                                      iterator, NULL, NULL);
     if (!streamed) {
         ges_put_read(l, source->storage);
-    } else if (source->kind == GES_NODE_COMBINED) {
+    } else if (source->kind == GES_AST_COMBINED) {
         step->flags = (uint8_t)(source->mode << GES_ITERATOR_MODE_SHIFT);
         ges_put_values(l, source);
     } else {
@@ -33,18 +33,18 @@ ges_register *ges_open_iterator(ges_lowering *l, const ges_node *source, bool st
     return iterator;
 }
 
-static ges_register *open_range(ges_lowering *l, ges_node *range) {
+static ges_register *open_range(ges_lowering *l, ges_ast *range) {
     bool is_short = true;
-    for (const ges_node *bound = range->first; bound != NULL; bound = bound->next) {
+    for (const ges_ast *bound = range->first; bound != NULL; bound = bound->next) {
         is_short &= ges_is_integer_between(bound, INT16_MIN, INT16_MAX);
     }
-    ges_op op = GES_OP_CREATE_RANGE_ITERATOR_SHORT;
+    ges_opcode_id op = GES_OP_CREATE_RANGE_ITERATOR_SHORT;
     if (!is_short) {
         ges_lower_children(l, range);
         op = range->count == 2 ? GES_OP_CREATE_RANGE_ITERATOR : GES_OP_CREATE_RANGE_ITERATOR_WITH_STEP;
     }
     ges_register *iterator = ges_compute(l, op, NULL, NULL);
-    for (const ges_node *bound = range->first; bound != NULL; bound = bound->next) {
+    for (const ges_ast *bound = range->first; bound != NULL; bound = bound->next) {
         if (is_short) {
             ges_put_count(l, bound->literal.integer);
         } else {
@@ -59,25 +59,25 @@ static ges_register *open_range(ges_lowering *l, ges_node *range) {
 
 typedef struct loop {
     ges_register *iterator;
-    ges_step *next;
-    ges_step *done;
+    ges_ir_step *next;
+    ges_ir_step *done;
 } loop;
 
 /// Opens the loop of a FOR or a GENERATOR, up to where its bindings have their values.
-static loop begin_loop(ges_lowering *l, ges_node *node) {
-    ges_node *source = node->first;
+static loop begin_loop(ges_lowering *l, ges_ast *node) {
+    ges_ast *source = node->first;
     loop opened = {NULL, ges_new_label(l), ges_new_label(l)};
-    if (source->kind == GES_NODE_RANGE && (source->flags & GES_NODE_PARENTHESIZED) == 0) {
+    if (source->kind == GES_AST_RANGE && (source->flags & GES_AST_PARENTHESIZED) == 0) {
         opened.iterator = open_range(l, source);
     } else {
         ges_lower_source(l, source, ges_is_streamed(source));
         opened.iterator = ges_open_iterator(l, source, ges_is_streamed(source), NULL);
     }
     ges_place(l, opened.next);
-    ges_node *binders = ges_second(node);
+    ges_ast *binders = ges_second(node);
     ges_emit(l, GES_OP_ITERATOR_NEXT)->flags = binders->count > 1 ? GES_FLAG_COMPONENTS : 0;
     ges_begin_list(l);
-    for (ges_node *binder = binders->first; binder != NULL; binder = binder->next) {
+    for (ges_ast *binder = binders->first; binder != NULL; binder = binder->next) {
         ges_put_write(l, ges_named_register(l, binder, binder->name));
     }
     ges_end_list(l);
@@ -92,13 +92,13 @@ static void end_loop(ges_lowering *l, const loop *opened) {
     ges_emit_with(l, GES_OP_ITERATOR_CLOSE, NULL, opened->iterator, NULL);
 }
 
-void ges_lower_for(ges_lowering *l, ges_node *node) {
+void ges_lower_for(ges_lowering *l, ges_ast *node) {
     loop opened = begin_loop(l, node);
     ges_lower_statement(l, node->last);
     end_loop(l, &opened);
 }
 
-void ges_lower_generator(ges_lowering *l, ges_node *node, ges_register *result) {
+void ges_lower_generator(ges_lowering *l, ges_ast *node, ges_register *result) {
     ges_register *builder = ges_compute(l, GES_OP_LIST_BUILDER_CREATE, NULL, NULL);
     loop opened = begin_loop(l, node);
     if (ges_third(node) != node->last) {

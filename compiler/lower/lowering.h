@@ -3,24 +3,24 @@
 #ifndef GES_COMPILER_LOWERING_H
 #define GES_COMPILER_LOWERING_H
 
-#include "lower/code.h"
+#include "lower/lower.h"
 #include "syntax/tree.h"
 
 typedef struct ges_lowering {
     ges_compilation *c;
-    ges_routine *routine;
-    const ges_node *origin; ///< What the next steps are attributed to.
+    ges_ir_routine *routine;
+    const ges_ast *origin; ///< What the next steps are attributed to.
     bool has_asm;
     bool in_asm;
     uint32_t step_count; ///< In the whole program.
 
-    ges_step *last;
+    ges_ir_step *last;
     ges_operand **next_operand;
     int word;  ///< The last word of `last` that has its operand.
     bool list; ///< That word is taking the items of a list.
     ges_register **next_named;
 
-    ges_step spare_step;
+    ges_ir_step spare_step;
     ges_register spare_register;
 } ges_lowering;
 
@@ -28,38 +28,38 @@ typedef struct ges_lowering {
 
 ges_register *ges_temporary(ges_lowering *l);
 /// Gives a binder the routine's next register.
-ges_register *ges_named_register(ges_lowering *l, ges_node *binder, ges_atom *name);
-ges_step *ges_new_label(ges_lowering *l);
-void ges_place(ges_lowering *l, ges_step *label);
-ges_step *ges_emit(ges_lowering *l, ges_op op);
+ges_register *ges_named_register(ges_lowering *l, ges_ast *binder, ges_atom *name);
+ges_ir_step *ges_new_label(ges_lowering *l);
+void ges_place(ges_lowering *l, ges_ir_step *label);
+ges_ir_step *ges_emit(ges_lowering *l, ges_opcode_id op);
 void ges_put_number(ges_lowering *l, uint64_t number);
 void ges_put_read(ges_lowering *l, ges_register *reg);
 void ges_put_write(ges_lowering *l, ges_register *reg);
 void ges_put_text(ges_lowering *l, ges_atom *text);
-void ges_put_label(ges_lowering *l, ges_step *label);
-void ges_put_entry(ges_lowering *l, const ges_routine *routine);
+void ges_put_label(ges_lowering *l, ges_ir_step *label);
+void ges_put_entry(ges_lowering *l, const ges_ir_routine *routine);
 /// Makes the next word a list of whatever is put until ges_end_list.
 void ges_begin_list(ges_lowering *l);
 void ges_end_list(ges_lowering *l);
 /// A list of the `storage` of each child.
-void ges_put_values(ges_lowering *l, const ges_node *parent);
+void ges_put_values(ges_lowering *l, const ges_ast *parent);
 /// A list of the label of each child, after `name` unless that is null.
-void ges_put_labels(ges_lowering *l, ges_atom *name, const ges_node *parent);
+void ges_put_labels(ges_lowering *l, ges_atom *name, const ges_ast *parent);
 /// A count for a signed 16-bit word. Reports one that does not fit.
 void ges_put_count(ges_lowering *l, int64_t count);
 /// The id of the import with this name and the labels of the children of `use`.
-void ges_put_import(ges_lowering *l, ges_import_kind kind, ges_atom *name, const ges_node *use);
+void ges_put_import(ges_lowering *l, ges_import_kind kind, ges_atom *name, const ges_ast *use);
 
 /// Starts an instruction that writes `result` and reads `x` and `y`, any of which may be null.
-ges_step *ges_emit_with(ges_lowering *l, ges_op op, ges_register *result, ges_register *x, ges_register *y);
+ges_ir_step *ges_emit_with(ges_lowering *l, ges_opcode_id op, ges_register *result, ges_register *x, ges_register *y);
 /// The same into a new temporary.
-ges_register *ges_compute(ges_lowering *l, ges_op op, ges_register *x, ges_register *y);
-void ges_jump(ges_lowering *l, ges_step *label);
-void ges_jump_if(ges_lowering *l, ges_op op, ges_register *condition, ges_step *label);
+ges_register *ges_compute(ges_lowering *l, ges_opcode_id op, ges_register *x, ges_register *y);
+void ges_jump(ges_lowering *l, ges_ir_step *label);
+void ges_jump_if(ges_lowering *l, ges_opcode_id op, ges_register *condition, ges_ir_step *label);
 /// Jumps, by JumpIfTrue or JumpIfFalse, on whether a value is of a GES_TYPE_*.
-void ges_jump_on_type(ges_lowering *l, ges_op op, ges_register *value, unsigned type, ges_step *label);
+void ges_jump_on_type(ges_lowering *l, ges_opcode_id op, ges_register *value, unsigned type, ges_ir_step *label);
 /// Goes on if a value is of one of the types, whose list ends with zero, and jumps if not.
-void ges_require_type(ges_lowering *l, ges_register *value, const unsigned *types, ges_step *otherwise);
+void ges_require_type(ges_lowering *l, ges_register *value, const unsigned *types, ges_ir_step *otherwise);
 void ges_load(ges_lowering *l, ges_register *result, const ges_literal *literal);
 ges_register *ges_load_integer(ges_lowering *l, ges_register *result, int64_t value);
 void ges_stage_literal(ges_lowering *l, const ges_literal *literal);
@@ -67,73 +67,77 @@ void ges_stage_literal(ges_lowering *l, const ges_literal *literal);
 // Expressions (expression.c).
 
 /// Evaluates an expression, and returns a register that holds it and must not be written.
-ges_register *ges_lower_value(ges_lowering *l, ges_node *node);
+ges_register *ges_lower_value(ges_lowering *l, ges_ast *node);
 /// Evaluates an expression into a register that it does not read.
-void ges_lower_into(ges_lowering *l, ges_node *node, ges_register *result);
+void ges_lower_into(ges_lowering *l, ges_ast *node, ges_register *result);
 /// Evaluates each child into its `storage`.
-void ges_lower_children(ges_lowering *l, ges_node *parent);
+void ges_lower_children(ges_lowering *l, ges_ast *parent);
 /// Jumps unless the condition is true.
-void ges_lower_condition(ges_lowering *l, ges_node *condition, ges_step *otherwise);
+void ges_lower_condition(ges_lowering *l, ges_ast *condition, ges_ir_step *otherwise);
 void ges_lower_cast(ges_lowering *l, const ges_type_reference *type, ges_register *result, ges_register *value);
-/// The GES_TYPE_* of a form from GES_FORM_NOTHING to GES_FORM_DICE.
-unsigned ges_type_operand(ges_type_form form);
-void ges_push_seed(ges_lowering *l, ges_node *seed);
+void ges_push_seed(ges_lowering *l, ges_ast *seed);
 /// The register of what a NAME or CALL refers to. Reports a name that refers to nothing.
-ges_register *ges_storage_of(ges_lowering *l, const ges_node *use);
+ges_register *ges_storage_of(ges_lowering *l, const ges_ast *use);
 
 // Staged values, lists and maps (collection.c).
 
 /// Staging must not be interrupted, so whatever needs code is evaluated first. A literal needs none.
-void ges_prepare_stage(ges_lowering *l, ges_node *value);
-void ges_stage(ges_lowering *l, const ges_node *value);
+void ges_prepare_stage(ges_lowering *l, ges_ast *value);
+void ges_stage(ges_lowering *l, const ges_ast *value);
 /// A LIST or a MAP.
-void ges_lower_collection(ges_lowering *l, ges_node *node, ges_register *result);
+void ges_lower_collection(ges_lowering *l, ges_ast *node, ges_register *result);
 
 // Calls, constructors and messages (call.c).
 
-void ges_lower_call(ges_lowering *l, ges_node *node, ges_register *result);
-void ges_lower_extension(ges_lowering *l, ges_node *node, ges_register *result);
-void ges_lower_constructor(ges_lowering *l, ges_node *node, ges_register *result);
+void ges_lower_call(ges_lowering *l, ges_ast *node, ges_register *result);
+void ges_lower_extension(ges_lowering *l, ges_ast *node, ges_register *result);
+void ges_lower_constructor(ges_lowering *l, ges_ast *node, ges_register *result);
 
 typedef struct ges_send {
     bool publish;
     ges_register *result; ///< Null for the statement form.
-    ges_node *delay;
-    ges_node *tags; ///< Its children are the tags. Null without a tag clause.
-    ges_node *message;
+    ges_ast *delay;
+    ges_ast *tags; ///< Its children are the tags. Null without a tag clause.
+    ges_ast *message;
 } ges_send;
 
 void ges_lower_send_parts(ges_lowering *l, const ges_send *send);
 /// `result` is null if it is not wanted.
-void ges_lower_send(ges_lowering *l, ges_node *node, ges_register *result);
+void ges_lower_send(ges_lowering *l, ges_ast *node, ges_register *result);
 
 // Loops (loop.c and pipeline.c).
 
 /// Whether a loop over `source` reads its parts directly, without making the collection first.
-bool ges_is_streamed(const ges_node *source);
+bool ges_is_streamed(const ges_ast *source);
 /// Evaluates a loop's source: its children if it is streamed, and otherwise itself into its `storage`.
-void ges_lower_source(ges_lowering *l, ges_node *source, bool streamed);
+void ges_lower_source(ges_lowering *l, ges_ast *source, bool streamed);
 /// Makes the iterator over an evaluated source. Without `invalid`, a source that has no items is an empty one.
-ges_register *ges_open_iterator(ges_lowering *l, const ges_node *source, bool streamed, ges_step *invalid);
-void ges_lower_for(ges_lowering *l, ges_node *node);
-void ges_lower_generator(ges_lowering *l, ges_node *node, ges_register *result);
+ges_register *ges_open_iterator(ges_lowering *l, const ges_ast *source, bool streamed, ges_ir_step *invalid);
+void ges_lower_for(ges_lowering *l, ges_ast *node);
+void ges_lower_generator(ges_lowering *l, ges_ast *node, ges_register *result);
 /// A SELECTOR or a COMBINED.
-void ges_lower_pipeline(ges_lowering *l, ges_node *node, ges_register *result);
+void ges_lower_pipeline(ges_lowering *l, ges_ast *node, ges_register *result);
 
 // Statements (statement.c).
 
-void ges_lower_statement(ges_lowering *l, ges_node *node);
+void ges_lower_statement(ges_lowering *l, ges_ast *node);
+
+// Registers (registers.c).
+
+/// Numbers a routine's steps and registers, and sets its `length` and `frame_size`. With `share_locals` a local
+/// gives up its register after its last use, which is not safe across the jumps of an `asm` block.
+void ges_allocate_registers(ges_compilation *c, ges_ir_routine *routine, bool share_locals);
 
 // Inline assembly (asm_block.c, asm_instruction.c and asm_flow.c).
 
 /// `result` is null for a block that is a statement.
-void ges_lower_asm(ges_lowering *l, ges_node *block, ges_register *result);
+void ges_lower_asm(ges_lowering *l, ges_ast *block, ges_register *result);
 /// An INSTRUCTION or a SEND.
-void ges_assemble(ges_lowering *l, ges_node *node);
+void ges_assemble(ges_lowering *l, ges_ast *node);
 
 typedef struct ges_asm_shape {
-    const ges_node *block;
-    ges_step *start; ///< A label before the block's first step. Its last step is the lowering's.
+    const ges_ast *block;
+    ges_ir_step *start; ///< A label before the block's first step. Its last step is the lowering's.
     ges_register **registers;
     uint32_t register_count;
     uint32_t output_count; ///< The outputs are the first registers.

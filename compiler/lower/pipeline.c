@@ -4,21 +4,21 @@
 /// What `component_width` gives once something needs the item whole.
 #define WHOLE_ITEM UINT32_MAX
 
-static bool is_selector(const ges_node *node, ges_selector selector) {
-    return node->kind == GES_NODE_SELECTOR && node->selector == selector;
+static bool is_selector(const ges_ast *node, ges_selector selector) {
+    return node->kind == GES_AST_SELECTOR && node->selector == selector;
 }
 
-static bool is_stage(const ges_node *node) {
+static bool is_stage(const ges_ast *node) {
     return is_selector(node, GES_SELECTOR_FILTER) || is_selector(node, GES_SELECTOR_SELECT);
 }
 
-static ges_node *binders_of(const ges_node *lambda) {
-    return lambda->first->kind == GES_NODE_BINDERS ? lambda->first : ges_second(lambda);
+static ges_ast *binders_of(const ges_ast *lambda) {
+    return lambda->first->kind == GES_AST_BINDERS ? lambda->first : ges_second(lambda);
 }
 
 /// Whether a terminal looks only at its lambda's bindings, never at the item.
 static bool ignores_item(const ges_pipeline *p) {
-    if (p->terminal->kind != GES_NODE_SELECTOR) {
+    if (p->terminal->kind != GES_AST_SELECTOR) {
         return false;
     }
     switch (p->terminal->selector) {
@@ -34,7 +34,7 @@ static bool ignores_item(const ges_pipeline *p) {
     }
 }
 
-static uint32_t widen(uint32_t width, const ges_node *lambda) {
+static uint32_t widen(uint32_t width, const ges_ast *lambda) {
     uint32_t count = binders_of(lambda)->count;
     if (count == 1) {
         return WHOLE_ITEM;
@@ -48,7 +48,7 @@ static uint32_t component_width(const ges_pipeline *p) {
     if (ignores_item(p)) {
         width = p->lambda == NULL ? 0 : widen(0, p->lambda);
     }
-    for (const ges_node *stage = p->input; stage != p->source; stage = stage->first) {
+    for (const ges_ast *stage = p->input; stage != p->source; stage = stage->first) {
         width = widen(stage->selector == GES_SELECTOR_SELECT ? 0 : width, stage->last);
     }
     return width;
@@ -58,8 +58,8 @@ static uint32_t component_width(const ges_pipeline *p) {
 static ges_register *split_item(ges_lowering *l, ges_register *item) {
     static const unsigned maps[] = {GES_TYPE_MAP, GES_TYPE_CUSTOM, 0};
     ges_register *parts = ges_compute(l, GES_OP_MOVE, item, NULL);
-    ges_step *scalar = ges_new_label(l);
-    ges_step *end = ges_new_label(l);
+    ges_ir_step *scalar = ges_new_label(l);
+    ges_ir_step *end = ges_new_label(l);
     ges_jump_on_type(l, GES_OP_JUMP_IF_TRUE, item, GES_TYPE_LIST, end);
     ges_require_type(l, item, maps, scalar);
     ges_emit_with(l, GES_OP_VALUES_OF_MAP, parts, item, NULL);
@@ -71,15 +71,15 @@ static ges_register *split_item(ges_lowering *l, ges_register *item) {
     return parts;
 }
 
-ges_node *ges_pipeline_bind(ges_pipeline *p, ges_node *lambda) {
-    ges_node *binders = binders_of(lambda);
+ges_ast *ges_pipeline_bind(ges_pipeline *p, ges_ast *lambda) {
+    ges_ast *binders = binders_of(lambda);
     if (binders->count == 1) {
         binders->first->storage = p->item;
         return binders->next;
     }
     ges_register *parts = p->components == NULL ? split_item(p->l, p->item) : NULL;
     uint32_t position = 0;
-    for (ges_node *binder = binders->first; binder != NULL; binder = binder->next, position++) {
+    for (ges_ast *binder = binders->first; binder != NULL; binder = binder->next, position++) {
         if (p->components != NULL) {
             binder->storage = p->components[position];
         } else {
@@ -91,7 +91,7 @@ ges_node *ges_pipeline_bind(ges_pipeline *p, ges_node *lambda) {
     return binders->next;
 }
 
-void ges_pipeline_filter(ges_pipeline *p, ges_node *lambda) {
+void ges_pipeline_filter(ges_pipeline *p, ges_ast *lambda) {
     ges_lower_condition(p->l, ges_pipeline_bind(p, lambda), p->next);
 }
 
@@ -99,7 +99,7 @@ ges_register *ges_pipeline_project(ges_pipeline *p) {
     return p->lambda == NULL ? p->item : ges_lower_value(p->l, ges_pipeline_bind(p, p->lambda));
 }
 
-static void run_stages(ges_pipeline *p, const ges_node *stage) {
+static void run_stages(ges_pipeline *p, const ges_ast *stage) {
     if (stage == p->source) {
         return;
     }
@@ -119,7 +119,7 @@ void ges_pipeline_next(ges_pipeline *p) {
         p->components = ges_compilation_allocate(l->c, width, sizeof(ges_register *));
     }
     ges_place(l, p->next);
-    ges_step *step = ges_emit(l, GES_OP_ITERATOR_NEXT);
+    ges_ir_step *step = ges_emit(l, GES_OP_ITERATOR_NEXT);
     if (p->components == NULL) {
         p->item = ges_temporary(l);
         ges_put_write(l, p->item);
@@ -144,7 +144,7 @@ void ges_pipeline_close(ges_pipeline *p) {
 }
 
 /// The kinds that a selector takes straight from a source, or null if it takes whatever can be iterated.
-static const unsigned *required_types(const ges_node *terminal) {
+static const unsigned *required_types(const ges_ast *terminal) {
     static const unsigned lists[] = {GES_TYPE_LIST, 0};
     static const unsigned lists_and_maps[] = {GES_TYPE_LIST, GES_TYPE_MAP, GES_TYPE_CUSTOM, 0};
     if (is_selector(terminal, GES_SELECTOR_ORDER) || is_selector(terminal, GES_SELECTOR_DISTINCT)) {
@@ -153,12 +153,12 @@ static const unsigned *required_types(const ges_node *terminal) {
     return is_selector(terminal, GES_SELECTOR_GROUP) ? lists_and_maps : NULL;
 }
 
-static bool yields_rows(const ges_node *node) {
-    return node->kind == GES_NODE_COMBINED &&
+static bool yields_rows(const ges_ast *node) {
+    return node->kind == GES_AST_COMBINED &&
            (node->mode == GES_ITERATOR_CARTESIAN || node->mode == GES_ITERATOR_LOCKSTEP);
 }
 
-static void finish(ges_lowering *l, ges_step *invalid, ges_step *end, ges_op load, ges_register *result) {
+static void finish(ges_lowering *l, ges_ir_step *invalid, ges_ir_step *end, ges_opcode_id load, ges_register *result) {
     ges_jump(l, end);
     ges_place(l, invalid);
     ges_emit_with(l, load, result, NULL, NULL);
@@ -166,13 +166,13 @@ static void finish(ges_lowering *l, ges_step *invalid, ges_step *end, ges_op loa
 }
 
 /// A union, intersection or difference on its own keeps the kind that the infix operator gives.
-static void lower_set_operation(ges_lowering *l, ges_node *node, ges_register *result) {
+static void lower_set_operation(ges_lowering *l, ges_ast *node, ges_register *result) {
     static const unsigned collections[] = {GES_TYPE_LIST, GES_TYPE_DICE, GES_TYPE_MAP, 0};
-    ges_step *invalid = ges_new_label(l);
+    ges_ir_step *invalid = ges_new_label(l);
     ges_lower_children(l, node);
     ges_register *left = node->first->storage;
     ges_require_type(l, left, collections, invalid);
-    for (const ges_node *right = ges_second(node); right != NULL; right = right->next) {
+    for (const ges_ast *right = ges_second(node); right != NULL; right = right->next) {
         ges_emit_with(l, node->op, result, left, right->storage);
         left = result;
     }
@@ -183,7 +183,7 @@ static void lower_loop(ges_pipeline *p) {
     ges_lowering *l = p->l;
     const unsigned *types = p->input == p->source && !yields_rows(p->source) ? required_types(p->terminal) : NULL;
     bool streamed = types == NULL && ges_is_streamed(p->source);
-    ges_step *invalid = ges_new_label(l);
+    ges_ir_step *invalid = ges_new_label(l);
     p->next = ges_new_label(l);
     p->done = ges_new_label(l);
     p->end = ges_new_label(l);
@@ -201,19 +201,19 @@ static void lower_loop(ges_pipeline *p) {
            p->result);
 }
 
-void ges_lower_pipeline(ges_lowering *l, ges_node *node, ges_register *result) {
-    if (node->kind == GES_NODE_COMBINED && !yields_rows(node)) {
+void ges_lower_pipeline(ges_lowering *l, ges_ast *node, ges_register *result) {
+    if (node->kind == GES_AST_COMBINED && !yields_rows(node)) {
         lower_set_operation(l, node, result);
         return;
     }
     // A pipeline that ends with a stage or with its source collects its items into a list.
-    bool collects = node->kind == GES_NODE_COMBINED || is_stage(node);
+    bool collects = node->kind == GES_AST_COMBINED || is_stage(node);
     ges_pipeline p = {.l = l, .terminal = node, .input = collects ? node : node->first, .result = result};
-    p.lambda = !collects && node->last->kind == GES_NODE_LAMBDA ? node->last : NULL;
+    p.lambda = !collects && node->last->kind == GES_AST_LAMBDA ? node->last : NULL;
     for (p.source = p.input; is_stage(p.source); p.source = p.source->first) {
     }
     bool has_opcode = !collects && node->selector >= GES_SELECTOR_COUNT && node->selector <= GES_SELECTOR_SINGLE;
-    if (has_opcode && p.lambda == NULL && p.input == p.source && p.source->kind != GES_NODE_COMBINED) {
+    if (has_opcode && p.lambda == NULL && p.input == p.source && p.source->kind != GES_AST_COMBINED) {
         ges_emit_with(l, node->op, result, ges_lower_value(l, p.source), NULL);
     } else {
         lower_loop(&p);

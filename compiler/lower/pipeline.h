@@ -18,25 +18,25 @@
 
 typedef struct ges_pipeline {
     ges_lowering *l;
-    ges_node *terminal;
-    ges_node *input; ///< What feeds the terminal: the last stage, or else the source.
-    ges_node *source;
-    ges_node *lambda; ///< The terminal's, or null.
+    ges_ast *terminal;
+    ges_ast *input; ///< What feeds the terminal: the last stage, or else the source.
+    ges_ast *source;
+    ges_ast *lambda; ///< The terminal's, or null.
     ges_register *result;
     ges_register *iterator;
     ges_register *item;        ///< Null while only the components are at hand.
     ges_register **components; ///< Set while the iterator's own components stand for the item.
-    ges_step *next;
-    ges_step *done;
-    ges_step *end;
+    ges_ir_step *next;
+    ges_ir_step *done;
+    ges_ir_step *end;
 } ges_pipeline;
 
 /// Starts an iteration, and runs the stages.
 void ges_pipeline_next(ges_pipeline *p);
 /// Gives a lambda's bindings the current item, and returns its first body.
-ges_node *ges_pipeline_bind(ges_pipeline *p, ges_node *lambda);
+ges_ast *ges_pipeline_bind(ges_pipeline *p, ges_ast *lambda);
 /// Goes on to the next item unless the lambda is true of this one.
-void ges_pipeline_filter(ges_pipeline *p, ges_node *lambda);
+void ges_pipeline_filter(ges_pipeline *p, ges_ast *lambda);
 /// What the terminal's lambda gives for the current item, or without one the item itself.
 ges_register *ges_pipeline_project(ges_pipeline *p);
 /// Ends the iteration and the loop.

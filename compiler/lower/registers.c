@@ -1,13 +1,13 @@
 // Register allocation by linear scan. Parameters and locals keep a register each, except that shared locals count as
 // temporaries. A temporary takes the register that
 // was freed last, and temporaries that die together are freed youngest first, as in the reference compiler.
-#include "lower/code.h"
+#include "lower/lowering.h"
 
-static void number_steps(ges_routine *routine) {
-    for (ges_step *step = routine->steps; step != NULL; step = step->next) {
+static void number_steps(ges_ir_routine *routine) {
+    for (ges_ir_step *step = routine->steps; step != NULL; step = step->next) {
         step->position = routine->length;
         routine->length += !step->is_label;
-        const ges_operand *target = ges_step_target(step);
+        const ges_operand *target = ges_ir_step_target(step);
         // Only a label behind has a position yet. No temporary lives across a loop within an `asm` block.
         if (target != NULL && target->label->position != 0 && !step->verbatim) {
             target->label->loop_end = step->position;
@@ -15,7 +15,7 @@ static void number_steps(ges_routine *routine) {
     }
 }
 
-static void extend_life(ges_register *reg, uint32_t position, const ges_step *loop) {
+static void extend_life(ges_register *reg, uint32_t position, const ges_ir_step *loop) {
     reg->end = position > reg->end ? position : reg->end;
     // A value from before a loop is needed again in its next iteration.
     for (; loop != NULL && loop->position > reg->start; loop = loop->outer_loop) {
@@ -24,11 +24,11 @@ static void extend_life(ges_register *reg, uint32_t position, const ges_step *lo
 }
 
 /// Returns the temporaries in the order of their first use.
-static ges_register *measure_lives(const ges_routine *routine) {
+static ges_register *measure_lives(const ges_ir_routine *routine) {
     ges_register *first = NULL;
     ges_register **link = &first;
-    ges_step *loop = NULL;
-    for (ges_step *step = routine->steps; step != NULL; step = step->next) {
+    ges_ir_step *loop = NULL;
+    for (ges_ir_step *step = routine->steps; step != NULL; step = step->next) {
         while (loop != NULL && step->position > loop->loop_end) {
             loop = loop->outer_loop;
         }
@@ -58,7 +58,7 @@ typedef struct moment {
     uint32_t next_birth;
 } moment;
 
-static void assign_temporaries(ges_routine *routine, ges_register *temporaries, moment *moments) {
+static void assign_temporaries(ges_ir_routine *routine, ges_register *temporaries, moment *moments) {
     for (const ges_register *reg = temporaries; reg != NULL; reg = reg->next) {
         moments[reg->start].next_birth = reg->start;
     }
@@ -90,7 +90,7 @@ static void assign_temporaries(ges_routine *routine, ges_register *temporaries, 
     }
 }
 
-void ges_allocate_registers(ges_compilation *c, ges_routine *routine, bool share_locals) {
+void ges_allocate_registers(ges_compilation *c, ges_ir_routine *routine, bool share_locals) {
     number_steps(routine);
     for (ges_register *named = routine->named; named != NULL; named = named->next_named) {
         if (share_locals && routine->frame_size == routine->parameter_count) {

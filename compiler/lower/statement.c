@@ -2,16 +2,16 @@
 #include "lower/lowering.h"
 #include "optimize/optimize.h"
 
-static ges_register *lower_let(ges_lowering *l, ges_node *node) {
+static ges_register *lower_let(ges_lowering *l, ges_ast *node) {
     ges_register *local = ges_named_register(l, node, node->name);
     ges_lower_into(l, node->first, local);
     return local;
 }
 
-static void lower_arm(ges_lowering *l, ges_node *checks, ges_step *end) {
-    ges_step *otherwise = ges_new_label(l);
-    for (ges_node *check = checks->first; check != NULL; check = check->next) {
-        if (check->kind == GES_NODE_LET) {
+static void lower_arm(ges_lowering *l, ges_ast *checks, ges_ir_step *end) {
+    ges_ir_step *otherwise = ges_new_label(l);
+    for (ges_ast *check = checks->first; check != NULL; check = check->next) {
+        if (check->kind == GES_AST_LET) {
             ges_jump_if(l, GES_OP_JUMP_IF_NOT_TRUE, ges_compute(l, GES_OP_HAS_VALUE, lower_let(l, check), NULL),
                         otherwise);
         } else {
@@ -25,10 +25,10 @@ static void lower_arm(ges_lowering *l, ges_node *checks, ges_step *end) {
     ges_place(l, otherwise);
 }
 
-static void lower_if(ges_lowering *l, ges_node *node) {
-    ges_step *end = ges_new_label(l);
-    ges_node *arm = node->first;
-    for (; arm != NULL && arm->kind == GES_NODE_GROUP; arm = arm->next->next) {
+static void lower_if(ges_lowering *l, ges_ast *node) {
+    ges_ir_step *end = ges_new_label(l);
+    ges_ast *arm = node->first;
+    for (; arm != NULL && arm->kind == GES_AST_GROUP; arm = arm->next->next) {
         // As in the reference compiler, an arm's jumps are mapped from its `if` to the end of the chain.
         arm->span.end = node->span.end;
         l->origin = arm;
@@ -40,21 +40,21 @@ static void lower_if(ges_lowering *l, ges_node *node) {
     ges_place(l, end);
 }
 
-void ges_lower_statement(ges_lowering *l, ges_node *node) {
-    const ges_node *outer = l->origin;
+void ges_lower_statement(ges_lowering *l, ges_ast *node) {
+    const ges_ast *outer = l->origin;
     l->origin = node;
     switch (node->kind) {
-    case GES_NODE_BLOCK:
-        for (ges_node *child = node->first; child != NULL && !ges_compilation_failed(l->c); child = child->next) {
+    case GES_AST_BLOCK:
+        for (ges_ast *child = node->first; child != NULL && !ges_compilation_failed(l->c); child = child->next) {
             ges_lower_statement(l, child);
         }
         break;
-    case GES_NODE_LET: lower_let(l, node); break;
-    case GES_NODE_IF: lower_if(l, node); break;
-    case GES_NODE_FOR: ges_lower_for(l, node); break;
-    case GES_NODE_SEND: ges_lower_send(l, node, NULL); break;
-    case GES_NODE_ASM: ges_lower_asm(l, node, NULL); break;
-    case GES_NODE_SEEDED:
+    case GES_AST_LET: lower_let(l, node); break;
+    case GES_AST_IF: lower_if(l, node); break;
+    case GES_AST_FOR: ges_lower_for(l, node); break;
+    case GES_AST_SEND: ges_lower_send(l, node, NULL); break;
+    case GES_AST_ASM: ges_lower_asm(l, node, NULL); break;
+    case GES_AST_SEEDED:
         ges_push_seed(l, node->first);
         ges_lower_statement(l, node->last);
         ges_emit(l, GES_OP_RANDOM_POP);
@@ -64,24 +64,24 @@ void ges_lower_statement(ges_lowering *l, ges_node *node) {
     l->origin = outer;
 }
 
-static void lower_parameters(ges_lowering *l, const ges_node *declaration) {
-    for (ges_node *parameter = declaration->first->first; parameter != NULL; parameter = parameter->next) {
+static void lower_parameters(ges_lowering *l, const ges_ast *declaration) {
+    for (ges_ast *parameter = declaration->first->first; parameter != NULL; parameter = parameter->next) {
         ges_register *value = ges_named_register(l, parameter, parameter->name);
         l->routine->parameter_count++;
-        if (parameter->type.form != GES_FORM_ABSENT) {
+        if (parameter->type.form != GES_TYPE_FORM_ABSENT) {
             ges_lower_cast(l, &parameter->type, value, value);
         }
     }
 }
 
-static void lower_field(ges_lowering *l, ges_node *field) {
-    if ((field->flags & GES_NODE_COMPUTED) != 0) {
+static void lower_field(ges_lowering *l, ges_ast *field) {
+    if ((field->flags & GES_AST_COMPUTED) != 0) {
         ges_register *local = ges_named_register(l, field, field->name);
         ges_lower_cast(l, &field->type, local, ges_lower_value(l, field->last));
     } else {
         ges_lower_cast(l, &field->type, field->storage, field->storage);
     }
-    if ((field->flags & GES_NODE_CLAMPED) != 0) {
+    if ((field->flags & GES_AST_CLAMPED) != 0) {
         ges_register *minimum = ges_lower_value(l, field->first);
         ges_register *maximum = ges_lower_value(l, ges_second(field));
         ges_register *clamped = ges_compute(l, GES_OP_CLAMP, field->storage, minimum);
@@ -90,22 +90,22 @@ static void lower_field(ges_lowering *l, ges_node *field) {
     }
 }
 
-static ges_register *lower_constructor(ges_lowering *l, const ges_node *record) {
-    for (ges_node **input = l->routine->inputs; *input != NULL; input++) {
+static ges_register *lower_constructor(ges_lowering *l, const ges_ast *record) {
+    for (ges_ast **input = l->routine->inputs; *input != NULL; input++) {
         ges_named_register(l, *input, ges_label_of(l->c, *input));
         l->routine->parameter_count++;
     }
-    for (ges_node *field = record->first; field != NULL; field = field->next) {
+    for (ges_ast *field = record->first; field != NULL; field = field->next) {
         l->origin = field;
         lower_field(l, field);
     }
     l->origin = record;
-    for (const ges_node *field = record->first; field != NULL; field = field->next) {
+    for (const ges_ast *field = record->first; field != NULL; field = field->next) {
         ges_emit_with(l, GES_OP_STAGE_REGISTER, NULL, field->storage, NULL);
     }
     ges_register *fields = ges_compute(l, GES_OP_CREATE_MAP, NULL, NULL);
     ges_begin_list(l);
-    for (const ges_node *field = record->first; field != NULL; field = field->next) {
+    for (const ges_ast *field = record->first; field != NULL; field = field->next) {
         ges_put_text(l, field->name);
     }
     ges_end_list(l);
@@ -114,8 +114,8 @@ static ges_register *lower_constructor(ges_lowering *l, const ges_node *record) 
     return value;
 }
 
-static void lower_routine(ges_lowering *l, ges_routine *routine) {
-    ges_node *declaration = routine->declaration;
+static void lower_routine(ges_lowering *l, ges_ir_routine *routine) {
+    ges_ast *declaration = routine->declaration;
     *l = (ges_lowering){.c = l->c,
                         .routine = routine,
                         .origin = declaration,
@@ -147,7 +147,7 @@ static void lower_routine(ges_lowering *l, ges_routine *routine) {
 void ges_lower(ges_compilation *c) {
     ges_lowering lowering = {.c = c};
     for (int turn = 0; turn < GES_ROUTINE_KIND_COUNT; turn++) {
-        ges_routine *routine = c->routines[ges_lowering_order(turn)].first;
+        ges_ir_routine *routine = c->routines[ges_lowering_order(turn)].first;
         for (; routine != NULL && !ges_compilation_failed(c); routine = routine->next) {
             lower_routine(&lowering, routine);
         }

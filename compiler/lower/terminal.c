@@ -1,7 +1,7 @@
 // What each selector at the end of a pipeline does before, in and after its loop.
 #include "lower/pipeline.h"
 
-static void load(ges_pipeline *p, ges_op op, ges_register *result) {
+static void load(ges_pipeline *p, ges_opcode_id op, ges_register *result) {
     ges_emit_with(p->l, op, result, NULL, NULL);
 }
 
@@ -9,7 +9,7 @@ static void move(ges_pipeline *p, ges_register *result, ges_register *value) {
     ges_emit_with(p->l, GES_OP_MOVE, result, value, NULL);
 }
 
-static void emit_numeric(ges_pipeline *p, ges_op op, ges_register *result, ges_register *x, ges_register *y) {
+static void emit_numeric(ges_pipeline *p, ges_opcode_id op, ges_register *result, ges_register *x, ges_register *y) {
     ges_emit_with(p->l, op, result, x, y)->flags = GES_FLAG_NUMERIC;
 }
 
@@ -30,12 +30,12 @@ static void lower_collect(ges_pipeline *p) {
 }
 
 /// `:map`, `:distinct by`, `:group by` and `:order by`. A builder's Add opcode follows its Create.
-static void lower_keyed(ges_pipeline *p, ges_op create, ges_op finish) {
+static void lower_keyed(ges_pipeline *p, ges_opcode_id create, ges_opcode_id finish) {
     ges_register *builder = ges_compute(p->l, create, NULL, NULL);
     ges_pipeline_next(p);
     ges_register *key = ges_pipeline_project(p);
     ges_register *value = p->lambda->count == 3 ? ges_lower_value(p->l, p->lambda->last) : p->item;
-    ges_emit_with(p->l, (ges_op)(create + 1), NULL, builder, key);
+    ges_emit_with(p->l, (ges_opcode_id)(create + 1), NULL, builder, key);
     ges_put_read(p->l, value);
     ges_pipeline_close(p);
     ges_emit_with(p->l, finish, p->result, builder, NULL);
@@ -61,7 +61,7 @@ static void lower_weighted(ges_pipeline *p) {
 }
 
 /// Leaves the loop at once with this result.
-static void decide(ges_pipeline *p, ges_op result) {
+static void decide(ges_pipeline *p, ges_opcode_id result) {
     load(p, result, p->result);
     ges_jump(p->l, p->done);
 }
@@ -81,13 +81,13 @@ static void lower_all(ges_pipeline *p) {
     ges_pipeline_close(p);
 }
 
-static void match_object(ges_pipeline *p, const ges_node *pattern, ges_register *object) {
+static void match_object(ges_pipeline *p, const ges_ast *pattern, ges_register *object) {
     ges_lowering *l = p->l;
-    for (ges_node *entry = pattern->first; entry != NULL; entry = entry->next) {
+    for (ges_ast *entry = pattern->first; entry != NULL; entry = entry->next) {
         ges_register *member = ges_compute(l, GES_OP_MEMBER_ACCESS, NULL, NULL);
         ges_put_text(l, entry->label);
         ges_put_read(l, object);
-        if (entry->kind == GES_NODE_GROUP) {
+        if (entry->kind == GES_AST_GROUP) {
             match_object(p, entry, member);
         } else {
             ges_jump_if(l, GES_OP_JUMP_IF_NOT_TRUE, ges_compute(l, GES_OP_EQUAL, member, ges_lower_value(l, entry)),
@@ -131,7 +131,7 @@ static ges_register *expect_first(ges_pipeline *p, ges_register *kept) {
 
 /// Keeps the first value and goes on to the next item. The code after this runs for every later one.
 static void keep_first(ges_pipeline *p, ges_register *found, ges_register *kept, ges_register *value, uint8_t flags) {
-    ges_step *later = ges_new_label(p->l);
+    ges_ir_step *later = ges_new_label(p->l);
     ges_jump_if(p->l, GES_OP_JUMP_IF_TRUE, found, later);
     ges_emit_with(p->l, GES_OP_MOVE, kept, value, NULL)->flags = flags;
     load(p, GES_OP_LOAD_TRUE, found);
@@ -148,16 +148,16 @@ static void lower_single(ges_pipeline *p) {
 }
 
 static bool sums_source_items(const ges_pipeline *p) {
-    const ges_node *lambda = p->lambda;
+    const ges_ast *lambda = p->lambda;
     return p->input == p->source &&
-           (lambda == NULL || (lambda->first->count == 1 && lambda->last->kind == GES_NODE_NAME &&
+           (lambda == NULL || (lambda->first->count == 1 && lambda->last->kind == GES_AST_NAME &&
                                lambda->last->target == lambda->first->first));
 }
 
 /// With nothing between the iterator and the sum, the first item is taken before the loop and needs no flag.
 static void lower_plain_sum(ges_pipeline *p) {
     ges_lowering *l = p->l;
-    ges_step *empty = ges_new_label(l);
+    ges_ir_step *empty = ges_new_label(l);
     ges_register *item = ges_compute(l, GES_OP_ITERATOR_NEXT, p->iterator, NULL);
     ges_put_label(l, empty);
     emit_numeric(p, GES_OP_MOVE, p->result, item, NULL);
@@ -199,7 +199,7 @@ static void lower_average(ges_pipeline *p) {
     emit_numeric(p, GES_OP_ADD, total, total, value);
     ges_pipeline_close(p);
 
-    ges_step *empty = ges_new_label(l);
+    ges_ir_step *empty = ges_new_label(l);
     ges_jump_if(l, GES_OP_JUMP_IF_NOT_TRUE, count, empty);
     emit_numeric(p, GES_OP_DIVIDE, p->result, total, count);
     ges_jump(l, p->end);
@@ -211,7 +211,7 @@ static void lower_extreme(ges_pipeline *p) {
     ges_lowering *l = p->l;
     ges_register *found = expect_first(p, p->result);
     ges_register *best = ges_compute(l, GES_OP_LOAD_NOTHING, NULL, NULL);
-    ges_step *wins = ges_new_label(l);
+    ges_ir_step *wins = ges_new_label(l);
     ges_pipeline_next(p);
     ges_register *key = ges_pipeline_project(p);
     ges_jump_if(l, GES_OP_JUMP_IF_NOT_TRUE, found, wins);

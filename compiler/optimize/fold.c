@@ -1,8 +1,8 @@
 // Constant folding, with the runtime's own arithmetic so that a folded value is always the computed one.
 #include <math.h>
 
-#include "lower/lowering.h"
 #include "optimize/optimize.h"
+#include "syntax/tree.h"
 
 #define MAX_FOLDED_OPERANDS 3
 /// Longer texts are joined at run time, or a few constants could spell a vast one.
@@ -75,7 +75,7 @@ static bool evaluate(const folder *f, ges_instruction instruction, const ges_lit
 }
 
 /// Logarithms, exponentials and trigonometry stay for run time, where another runtime may round them differently.
-static bool is_exact(ges_op op) {
+static bool is_exact(ges_opcode_id op) {
     return (op >= GES_OP_OR && op <= GES_OP_ABS) || (op >= GES_OP_FLOOR && op <= GES_OP_ROUND_HALF_DOWN) ||
            (op >= GES_OP_HAS_VALUE && op <= GES_OP_DEFAULT) ||
            (op >= GES_OP_CHECK_NUMERIC && op <= GES_OP_CHECK_FRACTIONAL) || op == GES_OP_CLAMP;
@@ -89,40 +89,40 @@ static bool is_exact_power(const ges_literal *operands, const ges_literal *resul
 }
 
 /// The instruction that a node would run, or Nop if it is not one to fold.
-static ges_instruction instruction_for(const ges_node *node) {
+static ges_instruction instruction_for(const ges_ast *node) {
     ges_instruction instruction = {.opcode = GES_OP_NOP};
-    bool cast = node->kind == GES_NODE_CAST;
-    if (node->kind == GES_NODE_OPERATION || node->kind == GES_NODE_EXTREMUM) {
+    bool cast = node->kind == GES_AST_CAST;
+    if (node->kind == GES_AST_OPERATION || node->kind == GES_AST_EXTREMUM) {
         // As in the reference compiler, a minus before a percentage stays an instruction.
         bool kept =
             node->op == GES_OP_NEGATE && node->first != NULL && node->first->literal.kind == GES_LITERAL_PERCENTAGE;
-        instruction.opcode = is_exact(node->op) && !kept && (node->kind == GES_NODE_OPERATION || node->count == 2)
+        instruction.opcode = is_exact(node->op) && !kept && (node->kind == GES_AST_OPERATION || node->count == 2)
                                  ? node->op
                                  : GES_OP_NOP;
-    } else if (node->type.form == GES_FORM_NUMBER) {
+    } else if (node->type.form == GES_TYPE_FORM_NUMBER) {
         instruction.opcode = cast ? GES_OP_CAST_NUMERIC : GES_OP_CHECK_NUMERIC;
-    } else if (node->type.form <= GES_FORM_DICE) {
+    } else if (node->type.form <= GES_TYPE_FORM_DICE) {
         instruction.opcode = cast ? GES_OP_CAST : GES_OP_CHECK_TYPE;
         instruction.y = (uint16_t)ges_type_operand(node->type.form);
     }
     return instruction;
 }
 
-static void become(ges_node *node, ges_literal literal) {
-    node->kind = GES_NODE_LITERAL;
+static void become(ges_ast *node, ges_literal literal) {
+    node->kind = GES_AST_LITERAL;
     node->literal = literal;
     node->first = node->last = NULL;
     node->count = 0;
 }
 
-static void fold_operation(const folder *f, ges_node *node) {
+static void fold_operation(const folder *f, ges_ast *node) {
     ges_instruction instruction = instruction_for(node);
     if (instruction.opcode == GES_OP_NOP) {
         return;
     }
     ges_literal operands[MAX_FOLDED_OPERANDS] = {{.kind = GES_LITERAL_NOTHING}};
     size_t count = 0;
-    for (const ges_node *child = node->first; child != NULL; child = child->next) {
+    for (const ges_ast *child = node->first; child != NULL; child = child->next) {
         operands[count++] = child->literal;
     }
     ges_literal result;
@@ -134,44 +134,44 @@ static void fold_operation(const folder *f, ges_node *node) {
 }
 
 /// Within `asm` nothing is folded, but a signed number is one literal.
-static void fold_signs(ges_node *node) {
-    if (node->kind == GES_NODE_OPERATION && node->op == GES_OP_NEGATE && node->first->kind == GES_NODE_LITERAL &&
+static void fold_signs(ges_ast *node) {
+    if (node->kind == GES_AST_OPERATION && node->op == GES_OP_NEGATE && node->first->kind == GES_AST_LITERAL &&
         node->first->name == NULL && ges_literal_is_numeric(&node->first->literal)) {
         become(node, node->first->literal);
         ges_literal_negate(&node->literal);
     }
-    for (ges_node *child = node->first; child != NULL; child = child->next) {
+    for (ges_ast *child = node->first; child != NULL; child = child->next) {
         fold_signs(child);
     }
 }
 
 /// Tells whether the node is constant: a literal, or a list or map of constants.
-static bool fold(const folder *f, ges_node *node) {
+static bool fold(const folder *f, ges_ast *node) {
     ges_arena_read_ahead(node);
-    if (node->kind == GES_NODE_ASM) {
+    if (node->kind == GES_AST_ASM) {
         fold_signs(node);
         return false;
     }
     bool constant = true;
     bool literals = true;
-    for (ges_node *child = node->first; child != NULL; child = child->next) {
+    for (ges_ast *child = node->first; child != NULL; child = child->next) {
         constant &= fold(f, child);
-        literals &= child->kind == GES_NODE_LITERAL;
+        literals &= child->kind == GES_AST_LITERAL;
     }
-    ges_node_kind kind = node->kind;
-    if (constant && (kind == GES_NODE_LIST || kind == GES_NODE_MAP)) {
+    ges_ast_kind kind = node->kind;
+    if (constant && (kind == GES_AST_LIST || kind == GES_AST_MAP)) {
         // The reference compiler maps only the collection itself, not the items of a constant one. A large table is
         // mapped whole, so that an error names the row.
-        for (ges_node *child = node->first; child != NULL && !f->c->frugal; child = child->next) {
-            child->flags |= GES_NODE_UNMAPPED;
+        for (ges_ast *child = node->first; child != NULL && !f->c->frugal; child = child->next) {
+            child->flags |= GES_AST_UNMAPPED;
         }
         return true;
     }
-    if (literals && (kind == GES_NODE_OPERATION || kind == GES_NODE_EXTREMUM || kind == GES_NODE_CAST ||
-                     kind == GES_NODE_TYPE_TEST)) {
+    if (literals &&
+        (kind == GES_AST_OPERATION || kind == GES_AST_EXTREMUM || kind == GES_AST_CAST || kind == GES_AST_TYPE_TEST)) {
         fold_operation(f, node);
     }
-    return node->kind == GES_NODE_LITERAL;
+    return node->kind == GES_AST_LITERAL;
 }
 
 void ges_fold_constants(ges_compilation *c) {

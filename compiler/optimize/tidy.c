@@ -1,14 +1,14 @@
 // A peephole pass over a routine's steps. Its first step is the prologue and its last the return, which both stay.
 #include "optimize/optimize.h"
 
-static void remove_step(ges_step *step) {
+static void remove_step(ges_ir_step *step) {
     step->previous->next = step->next;
     step->next->previous = step->previous;
 }
 
 /// Whether an instruction can neither send, nor call, nor read the field of an external value, which runs the host's
 /// code.
-static bool is_pure(ges_op op) {
+static bool is_pure(ges_opcode_id op) {
     return (op >= GES_OP_CHECK_TYPE && op <= GES_OP_MOVE) || (op >= GES_OP_BIND_HANDLER && op <= GES_OP_LOAD_MESSAGE) ||
            (op >= GES_OP_OR && op <= GES_OP_NOT) || (op >= GES_OP_LESS && op <= GES_OP_GREATER_OR_EQUAL) ||
            (op >= GES_OP_MULTIPLY && op <= GES_OP_LOG_N) || (op >= GES_OP_TERM && op <= GES_OP_ANGLE_BETWEEN_3D) ||
@@ -17,13 +17,13 @@ static bool is_pure(ges_op op) {
 }
 
 /// The temporary that a step writes, unless it may also jump.
-static ges_register *written_temporary(const ges_step *step) {
+static ges_register *written_temporary(const ges_ir_step *step) {
     const ges_operand *result = step->operands;
-    bool writes = result != NULL && result->kind == GES_OPERAND_WRITE && ges_step_target(step) == NULL;
+    bool writes = result != NULL && result->kind == GES_OPERAND_WRITE && ges_ir_step_target(step) == NULL;
     return writes && result->reg->name == NULL ? result->reg : NULL;
 }
 
-static bool remove_if_unused(ges_step *step) {
+static bool remove_if_unused(ges_ir_step *step) {
     ges_register *result = written_temporary(step);
     if (result == NULL || result->reads > 0 || !is_pure(step->op)) {
         return false;
@@ -38,7 +38,7 @@ static bool remove_if_unused(ges_step *step) {
 }
 
 /// Lets the step before a Move write the Move's destination itself.
-static bool absorb_if_copy(ges_step *step) {
+static bool absorb_if_copy(ges_ir_step *step) {
     if (step->op != GES_OP_MOVE || step->flags != 0) {
         return false;
     }
@@ -52,19 +52,19 @@ static bool absorb_if_copy(ges_step *step) {
 }
 
 /// Sends a jump to a Jump straight on. A label further back starts a loop, and has no `landing` yet.
-static void thread_jump(const ges_step *step) {
-    ges_operand *target = ges_step_target(step);
-    const ges_step *landing = target != NULL ? target->label->landing : NULL;
+static void thread_jump(const ges_ir_step *step) {
+    ges_operand *target = ges_ir_step_target(step);
+    const ges_ir_step *landing = target != NULL ? target->label->landing : NULL;
     if (landing != NULL && landing->op == GES_OP_JUMP) {
         target->label = landing->operands->label;
     }
 }
 
-void ges_tidy_code(ges_step *last) {
+void ges_tidy_code(ges_ir_step *last) {
     // Going backwards, a value's readers are settled before the step that makes it, and a jump's target before the
     // jump.
-    ges_step *landing = last;
-    for (ges_step *step = last->previous; step != NULL; step = step->previous) {
+    ges_ir_step *landing = last;
+    for (ges_ir_step *step = last->previous; step != NULL; step = step->previous) {
         if (step->is_label) {
             step->landing = landing;
         } else if (step->op == GES_OP_JUMP && step->operands->label->landing == landing) {

@@ -19,22 +19,22 @@ static bool parse_module(ges_parser *p) {
         p->token++;
     } while (!p->token->after_space && ges_accept(p, GES_TOKEN_PERIOD));
     ges_unit_source *source = &p->c->sources[p->source];
-    source->module_span = (ges_span){p->source, first->start, p->token[-1].end};
+    source->module_span = (ges_source_span){p->source, first->start, p->token[-1].end};
     source->module = ges_atom_of(p->c, source->text + first->start, p->token[-1].end - first->start);
     return true;
 }
 
-static ges_node *parse_constant(ges_parser *p) {
+static ges_ast *parse_constant(ges_parser *p) {
     uint32_t start = p->token++->start;
     if (!ges_at(p, GES_TOKEN_CONSTANT_NAME)) {
         return ges_expected(p, "a constant's name, such as '$limit',");
     }
-    ges_node *node = ges_node_named(p, GES_NODE_CONSTANT, start);
+    ges_ast *node = ges_ast_named(p, GES_AST_CONSTANT, start);
     if (node == NULL || !ges_expect_token(p, GES_TOKEN_BE)) {
         return NULL;
     }
     bool negative = ges_accept(p, GES_TOKEN_MINUS);
-    ges_node *value = ges_parse_literal(p);
+    ges_ast *value = ges_parse_literal(p);
     if (value == NULL) {
         return NULL;
     }
@@ -50,13 +50,13 @@ static ges_node *parse_constant(ges_parser *p) {
     return node;
 }
 
-static ges_node *parse_field(ges_parser *p) {
+static ges_ast *parse_field(ges_parser *p) {
     uint32_t start = p->token->start;
     bool positional = ges_accept(p, GES_TOKEN_UNDERSCORE);
     if (!ges_is_label_word(p->token)) {
         return ges_expected(p, "a field's lowercase name");
     }
-    ges_node *field = ges_node_named(p, GES_NODE_FIELD, start);
+    ges_ast *field = ges_ast_named(p, GES_AST_FIELD, start);
     if (field == NULL || !ges_expect_token(p, GES_TOKEN_COLON) || !ges_parse_type(p, &field->type)) {
         return NULL;
     }
@@ -64,26 +64,26 @@ static ges_node *parse_field(ges_parser *p) {
     field->label = positional ? NULL : field->name;
     if (ges_at_pair(p, GES_TOKEN_CLAMPED, GES_TOKEN_BETWEEN)) {
         p->token++;
-        field->flags |= GES_NODE_CLAMPED;
-        field = ges_node_append_after(p, field, GES_TOKEN_BETWEEN, ges_parse_and_operand);
-        field = ges_node_append_after(p, field, GES_TOKEN_AND, ges_parse_and_operand);
+        field->flags |= GES_AST_CLAMPED;
+        field = ges_ast_append_after(p, field, GES_TOKEN_BETWEEN, ges_parse_and_operand);
+        field = ges_ast_append_after(p, field, GES_TOKEN_AND, ges_parse_and_operand);
     }
     if (field == NULL || !ges_accept_pair(p, GES_TOKEN_COMPUTED, GES_TOKEN_BY)) {
         return field;
     }
-    field->flags |= GES_NODE_COMPUTED;
-    return ges_node_append(p, field, ges_parse_value(p, field->name));
+    field->flags |= GES_AST_COMPUTED;
+    return ges_ast_append(p, field, ges_parse_value(p, field->name));
 }
 
-static ges_node *parse_record(ges_parser *p) {
+static ges_ast *parse_record(ges_parser *p) {
     uint32_t start = p->token++->start;
-    ges_node *record = ges_node_new(p, GES_NODE_RECORD, start);
+    ges_ast *record = ges_ast_new(p, GES_AST_RECORD, start);
     const ges_token *name = p->token;
     if (record == NULL || !ges_parse_type(p, &record->type)) {
         return NULL;
     }
-    if (record->type.form != GES_FORM_CUSTOM) {
-        return ges_syntax_error(p, (ges_span){p->source, name->start, p->token[-1].end},
+    if (record->type.form != GES_TYPE_FORM_CUSTOM) {
+        return ges_syntax_error(p, (ges_source_span){p->source, name->start, p->token[-1].end},
                                 "Expected a new name for the record but found a built-in type.");
     }
     record->name = record->type.name;
@@ -92,80 +92,80 @@ static ges_node *parse_record(ges_parser *p) {
     }
     while (record != NULL && !ges_at(p, GES_TOKEN_CLOSE_BRACE)) {
         if (!ges_accept(p, GES_TOKEN_SEMICOLON)) {
-            record = ges_node_append(p, record, parse_field(p));
+            record = ges_ast_append(p, record, parse_field(p));
             ges_accept(p, GES_TOKEN_COMMA);
         }
     }
     return ges_close(p, p->phrase, GES_TOKEN_CLOSE_BRACE, record);
 }
 
-static ges_node *parse_parameter(ges_parser *p) {
+static ges_ast *parse_parameter(ges_parser *p) {
     uint32_t start = p->token->start;
     bool positional = ges_accept(p, GES_TOKEN_UNDERSCORE);
-    ges_node *node = ges_parse_binder(p);
+    ges_ast *node = ges_parse_binder(p);
     if (node == NULL || (ges_accept(p, GES_TOKEN_AS) && !ges_parse_type(p, &node->type))) {
         return NULL;
     }
     node->label = positional ? NULL : node->name;
-    node->span = (ges_span){p->source, start, p->token[-1].end};
+    node->span = (ges_source_span){p->source, start, p->token[-1].end};
     return node;
 }
 
-static ges_node *parse_parameters(ges_parser *p) {
-    ges_node *parameters = ges_node_new(p, GES_NODE_BINDERS, p->token->start);
-    return ges_at(p, GES_TOKEN_OPEN_PAREN) ? ges_node_append_bracketed(p, parameters, parse_parameter) : parameters;
+static ges_ast *parse_parameters(ges_parser *p) {
+    ges_ast *parameters = ges_ast_new(p, GES_AST_BINDERS, p->token->start);
+    return ges_at(p, GES_TOKEN_OPEN_PAREN) ? ges_ast_append_bracketed(p, parameters, parse_parameter) : parameters;
 }
 
-static ges_node *parse_callable(ges_parser *p) {
+static ges_ast *parse_callable(ges_parser *p) {
     const ges_token *word = p->token++;
     if (!ges_is_name(p->token) || ges_is_phrase_word(p->token)) {
         return ges_expected(p, "a lowercase name that is not built in");
     }
-    ges_node *node =
-        ges_node_named(p, word->kind == GES_TOKEN_PREDICATE ? GES_NODE_PREDICATE : GES_NODE_FUNCTION, word->start);
+    ges_ast *node =
+        ges_ast_named(p, word->kind == GES_TOKEN_PREDICATE ? GES_AST_PREDICATE : GES_AST_FUNCTION, word->start);
     if (!ges_at(p, GES_TOKEN_OPEN_PAREN)) {
         return ges_expected(p, "'(' and the parameters");
     }
-    node = ges_node_append(p, node, parse_parameters(p));
+    node = ges_ast_append(p, node, parse_parameters(p));
     if (node == NULL || !ges_expect_token(p, GES_TOKEN_BE)) {
         return NULL;
     }
-    return ges_node_append(p, node, ges_parse_value(p, node->name));
+    return ges_ast_append(p, node, ges_parse_value(p, node->name));
 }
 
-static ges_node *parse_filter_tag(ges_parser *p) {
+static ges_ast *parse_filter_tag(ges_parser *p) {
     return ges_at(p, GES_TOKEN_TAG) ? ges_parse_literal(p) : ges_expected(p, "a tag such as '#name'");
 }
 
 /// `as name`, which is one parameter labelled `message` and typed `:Message`.
-static ges_node *parse_message_parameter(ges_parser *p) {
-    ges_node *parameters = ges_node_new(p, GES_NODE_BINDERS, p->token->start);
-    ges_node *parameter = ges_parse_binder(p);
+static ges_ast *parse_message_parameter(ges_parser *p) {
+    ges_ast *parameters = ges_ast_new(p, GES_AST_BINDERS, p->token->start);
+    ges_ast *parameter = ges_parse_binder(p);
     if (parameter != NULL) {
         parameter->label = ges_atom_of_string(p->c, "message");
-        parameter->type.form = GES_FORM_MESSAGE;
+        parameter->type.form = GES_TYPE_FORM_MESSAGE;
     }
-    return ges_node_append(p, parameters, parameter);
+    return ges_ast_append(p, parameters, parameter);
 }
 
-static ges_node *parse_handler(ges_parser *p) {
+static ges_ast *parse_handler(ges_parser *p) {
     static const ges_token_kind endpoints[] = {GES_TOKEN_INITIALIZATION, GES_TOKEN_UNDELIVERABLE, GES_TOKEN_END};
     uint32_t start = p->token++->start;
     if (!ges_at(p, GES_TOKEN_UPPER_NAME) && !ges_at(p, endpoints[0]) && !ges_at(p, endpoints[1])) {
         return ges_expected_word(p, "a message's capitalised name, 'initialization' or 'undeliverable'", endpoints);
     }
-    ges_node *node = ges_node_named(p, GES_NODE_HANDLER, start);
+    ges_ast *node = ges_ast_named(p, GES_AST_HANDLER, start);
     if (node != NULL && ges_accept(p, GES_TOKEN_AS)) {
-        node->flags |= GES_NODE_WHOLE_MESSAGE;
-        node = ges_node_append(p, node, parse_message_parameter(p));
+        node->flags |= GES_AST_WHOLE_MESSAGE;
+        node = ges_ast_append(p, node, parse_message_parameter(p));
     } else {
-        node = ges_node_append(p, node, parse_parameters(p));
+        node = ges_ast_append(p, node, parse_parameters(p));
     }
-    node = ges_node_append(p, node, ges_node_new(p, GES_NODE_GROUP, start));
-    node = ges_node_append(p, node, ges_node_new(p, GES_NODE_GROUP, start));
+    node = ges_ast_append(p, node, ges_ast_new(p, GES_AST_GROUP, start));
+    node = ges_ast_append(p, node, ges_ast_new(p, GES_AST_GROUP, start));
     while (node != NULL && (ges_at(p, GES_TOKEN_MATCHING) || ges_at(p, GES_TOKEN_WITHOUT))) {
-        ges_node *tags = p->token++->kind == GES_TOKEN_MATCHING ? ges_second(node) : ges_third(node);
-        if (ges_node_append_all(p, tags, GES_TOKEN_COMMA, parse_filter_tag) == NULL) {
+        ges_ast *tags = p->token++->kind == GES_TOKEN_MATCHING ? ges_second(node) : ges_third(node);
+        if (ges_ast_append_all(p, tags, GES_TOKEN_COMMA, parse_filter_tag) == NULL) {
             return NULL;
         }
     }
@@ -173,14 +173,14 @@ static ges_node *parse_handler(ges_parser *p) {
         return NULL;
     }
     bool opened = ges_at(p, GES_TOKEN_OPEN_BRACE);
-    ges_node *body = ges_parse_block(p);
+    ges_ast *body = ges_parse_block(p);
     if (body == NULL && opened && !p->stopped) {
         return ges_syntax_error(p, node->span, "Expected this handler to be closed but found the end of the source.");
     }
-    return ges_node_append(p, node, body);
+    return ges_ast_append(p, node, body);
 }
 
-static ges_node *parse_declaration(ges_parser *p) {
+static ges_ast *parse_declaration(ges_parser *p) {
     switch (p->token->kind) {
     case GES_TOKEN_CONSTANT: return parse_constant(p);
     case GES_TOKEN_RECORD: return parse_record(p);
@@ -204,7 +204,7 @@ static void skip_to_declaration(ges_parser *p) {
 }
 
 static void parse_declarations(ges_parser *p) {
-    ges_node *declarations = ges_node_new(p, GES_NODE_BLOCK, 0);
+    ges_ast *declarations = ges_ast_new(p, GES_AST_BLOCK, 0);
     p->c->sources[p->source].declarations = declarations;
     bool at_start = true;
     while (!ges_at(p, GES_TOKEN_END) && !p->stopped && !p->c->out_of_memory) {
@@ -215,7 +215,7 @@ static void parse_declarations(ges_parser *p) {
         p->phrase = (ges_phrase){0};
         bool parsed = at_start && ges_at(p, GES_TOKEN_MODULE)
                           ? parse_module(p)
-                          : ges_node_append(p, declarations, parse_declaration(p)) != NULL;
+                          : ges_ast_append(p, declarations, parse_declaration(p)) != NULL;
         at_start = false;
         if (!parsed) {
             p->token += p->token == first;

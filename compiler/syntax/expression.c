@@ -5,7 +5,7 @@ typedef struct binary_operator {
     ges_token_kind token;
     ges_token_kind second; ///< GES_TOKEN_END for an operator of one token.
     ges_precedence precedence;
-    ges_op op;
+    ges_opcode_id op;
 } binary_operator;
 
 static const binary_operator operators[] = {
@@ -112,39 +112,39 @@ static const binary_operator *next_operator(const ges_parser *p) {
     return token[-1].kind == GES_TOKEN_NUMBER && !token->after_space && names_factor ? &implied_product : NULL;
 }
 
-ges_node *ges_parse_nested(ges_parser *p, ges_node *(*parse)(ges_parser *)) {
+ges_ast *ges_parse_nested(ges_parser *p, ges_ast *(*parse)(ges_parser *)) {
     if (p->expression_depth == GES_MAX_NESTING) {
         return ges_too_deep(p, ges_token_span(p, p->token), "expressions");
     }
     p->expression_depth++;
-    ges_node *node = parse(p);
+    ges_ast *node = parse(p);
     p->expression_depth--;
     return node;
 }
 
-static ges_node *parse_implication(ges_parser *p) {
+static ges_ast *parse_implication(ges_parser *p) {
     return ges_parse_binary(p, GES_PRECEDENCE_IMPLICATION);
 }
 
-ges_node *ges_parse_and_operand(ges_parser *p) {
+ges_ast *ges_parse_and_operand(ges_parser *p) {
     return ges_parse_binary(p, GES_PRECEDENCE_EQUALITY);
 }
 
-ges_node *ges_parse_sum(ges_parser *p) {
+ges_ast *ges_parse_sum(ges_parser *p) {
     return ges_parse_binary(p, GES_PRECEDENCE_SUM);
 }
 
-static ges_node *parse_power(ges_parser *p) {
+static ges_ast *parse_power(ges_parser *p) {
     uint32_t start = p->token->start;
     bool found = false;
-    ges_node *base = ges_parse_phrase(p, &found);
+    ges_ast *base = ges_parse_phrase(p, &found);
     if (!found) {
         base = ges_parse_primary(p);
     }
     if (base == NULL) {
         return NULL;
     }
-    ges_node *exponent = NULL;
+    ges_ast *exponent = NULL;
     if (ges_accept(p, GES_TOKEN_CARET)) {
         exponent = ges_parse_unary(p);
     } else if (ges_accept(p, GES_TOKEN_SQUARE) || ges_accept(p, GES_TOKEN_CUBE)) {
@@ -153,11 +153,11 @@ static ges_node *parse_power(ges_parser *p) {
     } else {
         return base;
     }
-    return exponent == NULL ? NULL : ges_node_append(p, ges_node_operation(p, GES_OP_POWER, start, base), exponent);
+    return exponent == NULL ? NULL : ges_ast_append(p, ges_ast_operation(p, GES_OP_POWER, start, base), exponent);
 }
 
-static ges_node *parse_prefixed(ges_parser *p) {
-    ges_op op = GES_OP_NOP;
+static ges_ast *parse_prefixed(ges_parser *p) {
+    ges_opcode_id op = GES_OP_NOP;
     switch (p->token->kind) {
     case GES_TOKEN_MINUS: op = GES_OP_NEGATE; break;
     case GES_TOKEN_NOT: op = GES_OP_NOT; break;
@@ -166,20 +166,20 @@ static ges_node *parse_prefixed(ges_parser *p) {
     default: return parse_power(p);
     }
     uint32_t start = p->token++->start;
-    ges_node *operand = ges_parse_unary(p);
-    return ges_node_operation(p, op, start, operand);
+    ges_ast *operand = ges_parse_unary(p);
+    return ges_ast_operation(p, op, start, operand);
 }
 
-ges_node *ges_parse_unary(ges_parser *p) {
+ges_ast *ges_parse_unary(ges_parser *p) {
     return ges_parse_nested(p, parse_prefixed);
 }
 
-static ges_node *parse_typed(ges_parser *p, ges_node_kind kind, uint32_t start, ges_node *value) {
-    ges_type_reference type = {GES_FORM_NOTHING, GES_UNIT_NONE, NULL};
+static ges_ast *parse_typed(ges_parser *p, ges_ast_kind kind, uint32_t start, ges_ast *value) {
+    ges_type_reference type = {GES_TYPE_FORM_NOTHING, GES_UNIT_NONE, NULL};
     if (!ges_accept(p, GES_TOKEN_NOTHING) && !ges_parse_type(p, &type)) {
         return NULL;
     }
-    ges_node *node = ges_node_append(p, ges_node_new(p, kind, start), value);
+    ges_ast *node = ges_ast_append(p, ges_ast_new(p, kind, start), value);
     if (node != NULL) {
         node->type = type;
     }
@@ -191,8 +191,8 @@ static bool is_or_less_or_more(const ges_token *token) {
 }
 
 /// `is at least 3`, `is less than 3`, `is 3 or more` and plain `is 3`.
-static ges_node *parse_comparison_phrase(ges_parser *p, uint32_t start, ges_node *value) {
-    ges_op op = GES_OP_EQUAL;
+static ges_ast *parse_comparison_phrase(ges_parser *p, uint32_t start, ges_ast *value) {
+    ges_opcode_id op = GES_OP_EQUAL;
     if (ges_accept_pair(p, GES_TOKEN_AT, GES_TOKEN_LEAST)) {
         op = GES_OP_GREATER_OR_EQUAL;
     } else if (ges_accept_pair(p, GES_TOKEN_AT, GES_TOKEN_MOST)) {
@@ -202,9 +202,9 @@ static ges_node *parse_comparison_phrase(ges_parser *p, uint32_t start, ges_node
     } else if (ges_accept_pair(p, GES_TOKEN_MORE, GES_TOKEN_THAN)) {
         op = GES_OP_GREATER;
     } else if (ges_is_name(p->token) && !is_or_less_or_more(p->token + 1) && p->token[1].kind != GES_TOKEN_PERIOD) {
-        return ges_node_append(p, ges_node_named(p, GES_NODE_PREDICATE_TEST, start), value);
+        return ges_ast_append(p, ges_ast_named(p, GES_AST_PREDICATE_TEST, start), value);
     }
-    ges_node *bound = ges_parse_sum(p);
+    ges_ast *bound = ges_parse_sum(p);
     if (bound == NULL) {
         return NULL;
     }
@@ -212,12 +212,12 @@ static ges_node *parse_comparison_phrase(ges_parser *p, uint32_t start, ges_node
         op = p->token[1].kind == GES_TOKEN_LESS ? GES_OP_LESS_OR_EQUAL : GES_OP_GREATER_OR_EQUAL;
         p->token += 2;
     }
-    return ges_node_append(p, ges_node_operation(p, op, start, value), bound);
+    return ges_ast_append(p, ges_ast_operation(p, op, start, value), bound);
 }
 
 /// What follows `is` or `is not`.
-static ges_node *parse_test(ges_parser *p, uint32_t start, ges_node *value) {
-    ges_op op = GES_OP_NOP;
+static ges_ast *parse_test(ges_parser *p, uint32_t start, ges_ast *value) {
+    ges_opcode_id op = GES_OP_NOP;
     switch (p->token->kind) {
     case GES_TOKEN_NUMERIC: op = GES_OP_CHECK_NUMERIC; break;
     case GES_TOKEN_INTEGER: op = GES_OP_CHECK_INTEGER; break;
@@ -227,39 +227,39 @@ static ges_node *parse_test(ges_parser *p, uint32_t start, ges_node *value) {
     }
     if (op != GES_OP_NOP) {
         p->token++;
-        return ges_node_operation(p, op, start, value);
+        return ges_ast_operation(p, op, start, value);
     }
     if (ges_at_extension(p->token)) {
-        ges_node *call = ges_parse_extension_name(p);
+        ges_ast *call = ges_parse_extension_name(p);
         if (call != NULL) {
             call->span.start = start;
-            call->flags |= GES_NODE_AS_PREDICATE;
+            call->flags |= GES_AST_AS_PREDICATE;
         }
-        return ges_node_append(p, call, value);
+        return ges_ast_append(p, call, value);
     }
     if (ges_at(p, GES_TOKEN_NOTHING) || ges_at(p, GES_TOKEN_COLON)) {
-        return parse_typed(p, GES_NODE_TYPE_TEST, start, value);
+        return parse_typed(p, GES_AST_TYPE_TEST, start, value);
     }
     if (ges_at(p, GES_TOKEN_BETWEEN)) {
-        ges_node *node = ges_node_append(p, ges_node_new(p, GES_NODE_BETWEEN, start), value);
-        node = ges_node_append_after(p, node, GES_TOKEN_BETWEEN, ges_parse_sum);
-        return ges_node_append_after(p, node, GES_TOKEN_AND, ges_parse_sum);
+        ges_ast *node = ges_ast_append(p, ges_ast_new(p, GES_AST_BETWEEN, start), value);
+        node = ges_ast_append_after(p, node, GES_TOKEN_BETWEEN, ges_parse_sum);
+        return ges_ast_append_after(p, node, GES_TOKEN_AND, ges_parse_sum);
     }
     return parse_comparison_phrase(p, start, value);
 }
 
 /// Reads an operator and whatever it takes on its right.
-static ges_node *apply(ges_parser *p, const binary_operator *operator, uint32_t start, ges_node *left) {
+static ges_ast *apply(ges_parser *p, const binary_operator *operator, uint32_t start, ges_ast *left) {
     p->token += (operator->token != GES_TOKEN_END) + (operator->second != GES_TOKEN_END);
-    ges_op op = operator->op;
+    ges_opcode_id op = operator->op;
     if (op == GES_OP_CAST) {
-        return parse_typed(p, GES_NODE_CAST, start, left);
+        return parse_typed(p, GES_AST_CAST, start, left);
     }
     if (op == GES_OP_HAS_VALUE) {
-        return ges_expect_token(p, GES_TOKEN_VALUE) ? ges_node_operation(p, op, start, left) : NULL;
+        return ges_expect_token(p, GES_TOKEN_VALUE) ? ges_ast_operation(p, op, start, left) : NULL;
     }
     bool negated = operator->token == GES_TOKEN_NOT_IN;
-    ges_node *node = NULL;
+    ges_ast *node = NULL;
     if (op == GES_OP_CHECK_TYPE) {
         negated = ges_accept(p, GES_TOKEN_NOT);
         node = parse_test(p, start, left);
@@ -267,16 +267,16 @@ static ges_node *apply(ges_parser *p, const binary_operator *operator, uint32_t 
         if (operator->token == GES_TOKEN_IN && ges_accept_pair(p, GES_TOKEN_VALUES, GES_TOKEN_OF)) {
             op = GES_OP_CONTAINS_VALUE;
         }
-        ges_node *right = op == GES_OP_IMPLIES ? ges_parse_nested(p, parse_implication)
-                                               : ges_parse_binary(p, (ges_precedence)(operator->precedence + 1));
-        node = right == NULL ? NULL : ges_node_append(p, ges_node_operation(p, op, start, left), right);
+        ges_ast *right = op == GES_OP_IMPLIES ? ges_parse_nested(p, parse_implication)
+                                              : ges_parse_binary(p, (ges_precedence)(operator->precedence + 1));
+        node = right == NULL ? NULL : ges_ast_append(p, ges_ast_operation(p, op, start, left), right);
     }
-    return negated ? ges_node_operation(p, GES_OP_NOT, start, node) : node;
+    return negated ? ges_ast_operation(p, GES_OP_NOT, start, node) : node;
 }
 
-ges_node *ges_parse_binary(ges_parser *p, ges_precedence loosest) {
+ges_ast *ges_parse_binary(ges_parser *p, ges_precedence loosest) {
     uint32_t start = p->token->start;
-    ges_node *node = ges_parse_unary(p);
+    ges_ast *node = ges_parse_unary(p);
     // After `as :Number` or `has value` nothing was read on the right, but a tighter operator still cannot follow.
     ges_precedence tightest = GES_PRECEDENCE_PRODUCT;
     while (node != NULL) {
@@ -307,23 +307,22 @@ static bool opens_statement(const ges_token *when) {
 }
 
 /// Appends one branch. `value` is its value if that has been read already.
-static ges_node *append_branch(ges_parser *p, ges_node *choice, bool value_first, ges_node *value) {
+static ges_ast *append_branch(ges_parser *p, ges_ast *choice, bool value_first, ges_ast *value) {
     if (!value_first) {
-        choice = ges_node_append_after(p, choice, GES_TOKEN_WHEN, parse_implication);
-        return ges_node_append_after(p, choice, GES_TOKEN_THEN, parse_implication);
+        choice = ges_ast_append_after(p, choice, GES_TOKEN_WHEN, parse_implication);
+        return ges_ast_append_after(p, choice, GES_TOKEN_THEN, parse_implication);
     }
     if (value == NULL) {
         value = parse_implication(p);
     }
-    return value == NULL
-               ? NULL
-               : ges_node_append(p, ges_node_append_after(p, choice, GES_TOKEN_WHEN, parse_implication), value);
+    return value == NULL ? NULL
+                         : ges_ast_append(p, ges_ast_append_after(p, choice, GES_TOKEN_WHEN, parse_implication), value);
 }
 
-ges_node *ges_parse_expression(ges_parser *p) {
+ges_ast *ges_parse_expression(ges_parser *p) {
     uint32_t start = p->token->start;
     bool value_first = !ges_at(p, GES_TOKEN_WHEN);
-    ges_node *value = NULL;
+    ges_ast *value = NULL;
     if (value_first) {
         value = parse_implication(p);
         if (value == NULL || !ges_at(p, GES_TOKEN_WHEN) ||
@@ -331,18 +330,18 @@ ges_node *ges_parse_expression(ges_parser *p) {
             return value;
         }
     }
-    ges_node *choice = append_branch(p, ges_node_new(p, GES_NODE_CHOICE, start), value_first, value);
+    ges_ast *choice = append_branch(p, ges_ast_new(p, GES_AST_CHOICE, start), value_first, value);
     while (choice != NULL && ges_accept(p, GES_TOKEN_COMMA) && !ges_at(p, GES_TOKEN_OTHERWISE)) {
         ges_accept(p, GES_TOKEN_OR);
         choice = append_branch(p, choice, value_first, NULL);
     }
-    return ges_node_append_after(p, choice, GES_TOKEN_OTHERWISE, parse_implication);
+    return ges_ast_append_after(p, choice, GES_TOKEN_OTHERWISE, parse_implication);
 }
 
-ges_node *ges_parse_juxtaposed(ges_parser *p) {
+ges_ast *ges_parse_juxtaposed(ges_parser *p) {
     bool outer = p->phrase.juxtaposed;
     p->phrase.juxtaposed = true;
-    ges_node *node = ges_parse_expression(p);
+    ges_ast *node = ges_parse_expression(p);
     p->phrase.juxtaposed = outer;
     return node;
 }

@@ -225,14 +225,14 @@ static void read_token(lexer *l, ges_token *token) {
 
 static bool check_encoding(const lexer *l, uint32_t source) {
     if (ges_looks_like_utf16(l->text, l->length)) {
-        ges_complain(l->c, GES_CODE_PARSE_SYNTAX, (ges_span){source, 0, 0},
+        ges_complain(l->c, GES_CODE_PARSE_SYNTAX, (ges_source_span){source, 0, 0},
                      "Expected UTF-8 source but found UTF-16; save the file as UTF-8.");
         return false;
     }
     uint32_t valid = (uint32_t)ges_utf8_valid_length(l->text, l->length);
     if (valid < l->length) {
         ges_complain(
-            l->c, GES_CODE_PARSE_SYNTAX, (ges_span){source, valid, valid},
+            l->c, GES_CODE_PARSE_SYNTAX, (ges_source_span){source, valid, valid},
             "Expected UTF-8 source but found the invalid byte 0x%02X, perhaps from Windows-1252 or Latin-1; save "
             "the file as UTF-8.",
             (unsigned)(uint8_t)l->text[valid]);

@@ -12,22 +12,22 @@ static const struct {
     const char *name;
     const char *symbol;
 } built_in_types[] = {
-    [GES_FORM_NOTHING] = {"Nothing", "nothing"},
-    [GES_FORM_BOOLEAN] = {"Boolean", "boolean"},
-    [GES_FORM_NUMBER] = {"Number", "number"},
-    [GES_FORM_PERCENTAGE] = {"Percentage", "percentage"},
-    [GES_FORM_VECTOR] = {"Vector", "vector"},
-    [GES_FORM_POINT] = {"Point", "point"},
-    [GES_FORM_SERIES] = {"Series", "series"},
-    [GES_FORM_RANGE] = {"Range", "range"},
-    [GES_FORM_MESSAGE] = {"Message", "message"},
-    [GES_FORM_HANDLER] = {"Handler", "handler"},
-    [GES_FORM_TAG] = {"Tag", "tag"},
-    [GES_FORM_TEXT] = {"Text", "text"},
-    [GES_FORM_LIST] = {"List", "list"},
-    [GES_FORM_MAP] = {"Map", "map"},
-    [GES_FORM_DICE] = {"Dice", "dice"},
-    [GES_FORM_RECORD] = {"Record", "record"},
+    [GES_TYPE_FORM_NOTHING] = {"Nothing", "nothing"},
+    [GES_TYPE_FORM_BOOLEAN] = {"Boolean", "boolean"},
+    [GES_TYPE_FORM_NUMBER] = {"Number", "number"},
+    [GES_TYPE_FORM_PERCENTAGE] = {"Percentage", "percentage"},
+    [GES_TYPE_FORM_VECTOR] = {"Vector", "vector"},
+    [GES_TYPE_FORM_POINT] = {"Point", "point"},
+    [GES_TYPE_FORM_SERIES] = {"Series", "series"},
+    [GES_TYPE_FORM_RANGE] = {"Range", "range"},
+    [GES_TYPE_FORM_MESSAGE] = {"Message", "message"},
+    [GES_TYPE_FORM_HANDLER] = {"Handler", "handler"},
+    [GES_TYPE_FORM_TAG] = {"Tag", "tag"},
+    [GES_TYPE_FORM_TEXT] = {"Text", "text"},
+    [GES_TYPE_FORM_LIST] = {"List", "list"},
+    [GES_TYPE_FORM_MAP] = {"Map", "map"},
+    [GES_TYPE_FORM_DICE] = {"Dice", "dice"},
+    [GES_TYPE_FORM_RECORD] = {"Record", "record"},
 };
 
 bool ges_unit_named(const ges_atom *name, uint8_t *unit) {
@@ -42,10 +42,10 @@ const char *ges_built_in_type_name(ges_type_form form) {
 }
 
 const char *ges_type_symbol(const ges_type_reference *type) {
-    if (type->form == GES_FORM_CUSTOM) {
+    if (type->form == GES_TYPE_FORM_CUSTOM) {
         return type->name->text;
     }
-    return type->form >= GES_FORM_QUANTITY ? "quantity" : built_in_types[type->form].symbol;
+    return type->form >= GES_TYPE_FORM_QUANTITY ? "quantity" : built_in_types[type->form].symbol;
 }
 
 bool ges_at_type(const ges_token *token) {
@@ -61,7 +61,7 @@ static void parse_unit(ges_parser *p, ges_type_reference *type) {
     }
     p->token += 3;
     type->name = unit->is_word ? unit->atom : ges_atom_of_string(p->c, ges_token_spelling(unit->kind));
-    type->form = ges_unit_named(type->name, &type->unit) ? GES_FORM_QUANTITY : GES_FORM_UNKNOWN_QUANTITY;
+    type->form = ges_unit_named(type->name, &type->unit) ? GES_TYPE_FORM_QUANTITY : GES_TYPE_FORM_UNKNOWN_QUANTITY;
 }
 
 bool ges_parse_type(ges_parser *p, ges_type_reference *type) {
@@ -71,13 +71,13 @@ bool ges_parse_type(ges_parser *p, ges_type_reference *type) {
     }
     ges_atom *name = p->token[1].atom;
     if (ges_atom_is(name, "Numeric")) {
-        ges_syntax_error(p, (ges_span){p->source, p->token->start, p->token[1].end},
+        ges_syntax_error(p, (ges_source_span){p->source, p->token->start, p->token[1].end},
                          "Expected a type but found ':Numeric'; write 'as :Number' or 'is numeric'.");
         return false;
     }
     p->token += 2;
-    *type = (ges_type_reference){GES_FORM_CUSTOM, GES_UNIT_NONE, name};
-    for (int form = GES_FORM_NOTHING; form <= GES_FORM_RECORD; form++) {
+    *type = (ges_type_reference){GES_TYPE_FORM_CUSTOM, GES_UNIT_NONE, name};
+    for (int form = GES_TYPE_FORM_NOTHING; form <= GES_TYPE_FORM_RECORD; form++) {
         if (ges_atom_is(name, built_in_types[form].name)) {
             type->form = (ges_type_form)form;
         }
@@ -146,22 +146,22 @@ bool ges_starts_literal(const ges_token *token) {
            kind == GES_TOKEN_FALSE || (kind >= GES_TOKEN_NOTHING && kind <= GES_TOKEN_INFINITY);
 }
 
-ges_node *ges_implied_literal(ges_parser *p, ges_literal literal) {
-    ges_node *node = ges_node_new(p, GES_NODE_LITERAL, p->token[-1].start);
+ges_ast *ges_implied_literal(ges_parser *p, ges_literal literal) {
+    ges_ast *node = ges_ast_new(p, GES_AST_LITERAL, p->token[-1].start);
     if (node != NULL) {
         node->literal = literal;
     }
     return node;
 }
 
-ges_node *ges_parse_literal(ges_parser *p) {
+ges_ast *ges_parse_literal(ges_parser *p) {
     if (!ges_starts_literal(p->token)) {
         return ges_expected(p, "a number, a text, a tag, 'true', 'false' or 'nothing'");
     }
     return ges_implied_literal(p, read_literal(p, p->token++));
 }
 
-ges_node *ges_parse_count(ges_parser *p, int64_t maximum) {
+ges_ast *ges_parse_count(ges_parser *p, int64_t maximum) {
     if (ges_at(p, GES_TOKEN_NUMBER)) {
         ges_literal count = read_number(p, p->token);
         if (count.kind == GES_LITERAL_INTEGER && count.unit == GES_UNIT_NONE && count.integer > 0 &&

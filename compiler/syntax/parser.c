@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "base/utf8.h"
-#include "suggest.h"
+#include "core/suggest.h"
 
 #define SHOWN_TOKEN_BYTES 40
 
@@ -65,7 +65,7 @@ ges_phrase ges_open(ges_parser *p) {
     return outer;
 }
 
-ges_node *ges_close(ges_parser *p, ges_phrase outer, ges_token_kind bracket, ges_node *node) {
+ges_ast *ges_close(ges_parser *p, ges_phrase outer, ges_token_kind bracket, ges_ast *node) {
     if (node == NULL || !ges_expect_token(p, bracket)) {
         return NULL;
     }
@@ -74,16 +74,16 @@ ges_node *ges_close(ges_parser *p, ges_phrase outer, ges_token_kind bracket, ges
     return node;
 }
 
-ges_span ges_token_span(const ges_parser *p, const ges_token *token) {
-    return (ges_span){p->source, token->start, token->end};
+ges_source_span ges_token_span(const ges_parser *p, const ges_token *token) {
+    return (ges_source_span){p->source, token->start, token->end};
 }
 
-ges_node *ges_syntax_error(ges_parser *p, ges_span span, const char *message) {
+ges_ast *ges_syntax_error(ges_parser *p, ges_source_span span, const char *message) {
     ges_complain(p->c, GES_CODE_PARSE_SYNTAX, span, "%s", message);
     return NULL;
 }
 
-ges_node *ges_too_deep(ges_parser *p, ges_span span, const char *what) {
+ges_ast *ges_too_deep(ges_parser *p, ges_source_span span, const char *what) {
     ges_complain(p->c, GES_CODE_PARSE_SOURCE_NESTING_EXCEEDED, span,
                  "Expected at most %d levels of nested %s but found more; split this into smaller parts.",
                  GES_MAX_NESTING, what);
@@ -147,10 +147,10 @@ static const char *advice_on_habit(const ges_parser *p) {
     return NULL;
 }
 
-ges_node *ges_expected_word(ges_parser *p, const char *wanted, const ges_token_kind *words) {
+ges_ast *ges_expected_word(ges_parser *p, const char *wanted, const ges_token_kind *words) {
     char found[SHOWN_TOKEN_BYTES + 24];
     describe(p, p->token, found, sizeof found);
-    ges_span span = ges_token_span(p, p->token);
+    ges_source_span span = ges_token_span(p, p->token);
     const char *advice = ges_at(p, GES_TOKEN_ILLEGAL) ? p->token->problem : advice_on_habit(p);
     if (advice != NULL) {
         ges_complain(p->c, GES_CODE_PARSE_SYNTAX, span, "Expected %s but found %s: %s.", wanted, found, advice);
@@ -163,43 +163,43 @@ ges_node *ges_expected_word(ges_parser *p, const char *wanted, const ges_token_k
     return NULL;
 }
 
-ges_node *ges_expected(ges_parser *p, const char *wanted) {
+ges_ast *ges_expected(ges_parser *p, const char *wanted) {
     return ges_expected_word(p, wanted, NULL);
 }
 
 /// Whether the language counts a node of this kind as a level of expression nesting.
-static bool adds_level(ges_node_kind kind) {
-    return kind >= GES_NODE_LITERAL && kind != GES_NODE_LAMBDA;
+static bool adds_level(ges_ast_kind kind) {
+    return kind >= GES_AST_LITERAL && kind != GES_AST_LAMBDA;
 }
 
-ges_node *ges_node_new(ges_parser *p, ges_node_kind kind, uint32_t start) {
-    ges_node *node = ges_compilation_allocate(p->c, 1, sizeof *node);
+ges_ast *ges_ast_new(ges_parser *p, ges_ast_kind kind, uint32_t start) {
+    ges_ast *node = ges_compilation_allocate(p->c, 1, sizeof *node);
     if (node != NULL) {
         node->kind = kind;
         node->depth = adds_level(kind);
-        node->span = (ges_span){p->source, start, p->token[-1].end};
+        node->span = (ges_source_span){p->source, start, p->token[-1].end};
     }
     return node;
 }
 
-ges_node *ges_node_named(ges_parser *p, ges_node_kind kind, uint32_t start) {
+ges_ast *ges_ast_named(ges_parser *p, ges_ast_kind kind, uint32_t start) {
     ges_atom *name = p->token++->atom;
-    ges_node *node = ges_node_new(p, kind, start);
+    ges_ast *node = ges_ast_new(p, kind, start);
     if (node != NULL) {
         node->name = name;
     }
     return node;
 }
 
-ges_node *ges_node_operation(ges_parser *p, ges_op op, uint32_t start, ges_node *operand) {
-    ges_node *node = ges_node_append(p, ges_node_new(p, GES_NODE_OPERATION, start), operand);
+ges_ast *ges_ast_operation(ges_parser *p, ges_opcode_id op, uint32_t start, ges_ast *operand) {
+    ges_ast *node = ges_ast_append(p, ges_ast_new(p, GES_AST_OPERATION, start), operand);
     if (node != NULL) {
         node->op = op;
     }
     return node;
 }
 
-ges_node *ges_node_append(ges_parser *p, ges_node *node, ges_node *child) {
+ges_ast *ges_ast_append(ges_parser *p, ges_ast *node, ges_ast *child) {
     if (node == NULL || child == NULL) {
         return NULL;
     }
@@ -209,8 +209,7 @@ ges_node *ges_node_append(ges_parser *p, ges_node *node, ges_node *child) {
     node->span.end = p->token[-1].end;
 
     // Statements and the message of a send statement leave the expressions inside them their whole limit.
-    bool resets =
-        node->kind == GES_NODE_BLOCK || (node->flags & GES_NODE_NO_RESULT) != 0 || child->kind == GES_NODE_BLOCK;
+    bool resets = node->kind == GES_AST_BLOCK || (node->flags & GES_AST_NO_RESULT) != 0 || child->kind == GES_AST_BLOCK;
     int depth = child->depth + adds_level(node->kind);
     if (!resets && depth > node->depth) {
         node->depth = (uint8_t)depth;
@@ -218,15 +217,13 @@ ges_node *ges_node_append(ges_parser *p, ges_node *node, ges_node *child) {
     return node->depth > GES_MAX_NESTING ? ges_too_deep(p, node->span, "expressions") : node;
 }
 
-ges_node *ges_node_append_after(ges_parser *p, ges_node *node, ges_token_kind separator,
-                                ges_node *(*parse)(ges_parser *)) {
-    return node != NULL && ges_expect_token(p, separator) ? ges_node_append(p, node, parse(p)) : NULL;
+ges_ast *ges_ast_append_after(ges_parser *p, ges_ast *node, ges_token_kind separator, ges_ast *(*parse)(ges_parser *)) {
+    return node != NULL && ges_expect_token(p, separator) ? ges_ast_append(p, node, parse(p)) : NULL;
 }
 
-ges_node *ges_node_append_all(ges_parser *p, ges_node *node, ges_token_kind separator,
-                              ges_node *(*parse)(ges_parser *)) {
+ges_ast *ges_ast_append_all(ges_parser *p, ges_ast *node, ges_token_kind separator, ges_ast *(*parse)(ges_parser *)) {
     while (node != NULL) {
-        node = ges_node_append(p, node, parse(p));
+        node = ges_ast_append(p, node, parse(p));
         if (node == NULL || !(separator == GES_TOKEN_AND ? ges_accept_and(p) : ges_accept(p, separator))) {
             break;
         }
@@ -234,12 +231,12 @@ ges_node *ges_node_append_all(ges_parser *p, ges_node *node, ges_token_kind sepa
     return node;
 }
 
-ges_node *ges_node_append_bracketed(ges_parser *p, ges_node *node, ges_node *(*parse)(ges_parser *)) {
+ges_ast *ges_ast_append_bracketed(ges_parser *p, ges_ast *node, ges_ast *(*parse)(ges_parser *)) {
     bool round = ges_at(p, GES_TOKEN_OPEN_PAREN);
     ges_token_kind closing = round ? GES_TOKEN_CLOSE_PAREN : GES_TOKEN_CLOSE_BRACKET;
     ges_phrase outer = ges_open(p);
     if (!ges_at(p, closing)) {
-        node = ges_node_append_all(p, node, GES_TOKEN_COMMA, parse);
+        node = ges_ast_append_all(p, node, GES_TOKEN_COMMA, parse);
         if (node != NULL && !ges_at(p, closing)) {
             return ges_expected(p, round ? "',' or ')'" : "',' or ']'");
         }
@@ -247,12 +244,11 @@ ges_node *ges_node_append_bracketed(ges_parser *p, ges_node *node, ges_node *(*p
     return ges_close(p, outer, closing, node);
 }
 
-ges_node *ges_parse_binder(ges_parser *p) {
-    return ges_is_name(p->token) ? ges_node_named(p, GES_NODE_BINDER, p->token->start)
+ges_ast *ges_parse_binder(ges_parser *p) {
+    return ges_is_name(p->token) ? ges_ast_named(p, GES_AST_BINDER, p->token->start)
                                  : ges_expected(p, "a lowercase name");
 }
 
-ges_node *ges_parse_binders(ges_parser *p) {
-    return ges_node_append_all(p, ges_node_new(p, GES_NODE_BINDERS, p->token->start), GES_TOKEN_COMMA,
-                               ges_parse_binder);
+ges_ast *ges_parse_binders(ges_parser *p) {
+    return ges_ast_append_all(p, ges_ast_new(p, GES_AST_BINDERS, p->token->start), GES_TOKEN_COMMA, ges_parse_binder);
 }

@@ -61,50 +61,48 @@ bool ges_is_label_word(const ges_token *token);
 /// Reads an opening bracket that is known to be next, and returns the phrase for `ges_close` to restore.
 ges_phrase ges_open(ges_parser *p);
 /// Finishes `node` with the closing bracket.
-ges_node *ges_close(ges_parser *p, ges_phrase outer, ges_token_kind bracket, ges_node *node);
+ges_ast *ges_close(ges_parser *p, ges_phrase outer, ges_token_kind bracket, ges_ast *node);
 
 /// Reports that the next token is not `wanted`. Returns null.
-ges_node *ges_expected(ges_parser *p, const char *wanted);
+ges_ast *ges_expected(ges_parser *p, const char *wanted);
 /// The same, suggesting the nearest of `words`, which ends with GES_TOKEN_END.
-ges_node *ges_expected_word(ges_parser *p, const char *wanted, const ges_token_kind *words);
+ges_ast *ges_expected_word(ges_parser *p, const char *wanted, const ges_token_kind *words);
 const ges_atom *ges_nearest_word(ges_parser *p, const ges_token *token, const ges_token_kind *words);
-ges_node *ges_syntax_error(ges_parser *p, ges_span span, const char *message);
-ges_node *ges_too_deep(ges_parser *p, ges_span span, const char *what);
-ges_span ges_token_span(const ges_parser *p, const ges_token *token);
+ges_ast *ges_syntax_error(ges_parser *p, ges_source_span span, const char *message);
+ges_ast *ges_too_deep(ges_parser *p, ges_source_span span, const char *what);
+ges_source_span ges_token_span(const ges_parser *p, const ges_token *token);
 
 // Nodes (parser.c).
 
 /// A node that starts at `start` and for now ends with the last token read.
-ges_node *ges_node_new(ges_parser *p, ges_node_kind kind, uint32_t start);
+ges_ast *ges_ast_new(ges_parser *p, ges_ast_kind kind, uint32_t start);
 /// A node named by the next token, which it reads.
-ges_node *ges_node_named(ges_parser *p, ges_node_kind kind, uint32_t start);
-ges_node *ges_node_operation(ges_parser *p, ges_op op, uint32_t start, ges_node *operand);
+ges_ast *ges_ast_named(ges_parser *p, ges_ast_kind kind, uint32_t start);
+ges_ast *ges_ast_operation(ges_parser *p, ges_opcode_id op, uint32_t start, ges_ast *operand);
 /// Adds a child, and extends the node to the last token read. Checks the nesting limit.
-ges_node *ges_node_append(ges_parser *p, ges_node *node, ges_node *child);
+ges_ast *ges_ast_append(ges_parser *p, ges_ast *node, ges_ast *child);
 /// Reads `separator` and then appends what `parse` reads.
-ges_node *ges_node_append_after(ges_parser *p, ges_node *node, ges_token_kind separator,
-                                ges_node *(*parse)(ges_parser *));
+ges_ast *ges_ast_append_after(ges_parser *p, ges_ast *node, ges_token_kind separator, ges_ast *(*parse)(ges_parser *));
 /// Appends one or more of what `parse` reads, with `separator` between them.
-ges_node *ges_node_append_all(ges_parser *p, ges_node *node, ges_token_kind separator,
-                              ges_node *(*parse)(ges_parser *));
+ges_ast *ges_ast_append_all(ges_parser *p, ges_ast *node, ges_token_kind separator, ges_ast *(*parse)(ges_parser *));
 /// Appends a bracketed, comma-separated and possibly empty list. The opening bracket is next.
-ges_node *ges_node_append_bracketed(ges_parser *p, ges_node *node, ges_node *(*parse)(ges_parser *));
-ges_node *ges_parse_binder(ges_parser *p);
-ges_node *ges_parse_binders(ges_parser *p);
+ges_ast *ges_ast_append_bracketed(ges_parser *p, ges_ast *node, ges_ast *(*parse)(ges_parser *));
+ges_ast *ges_parse_binder(ges_parser *p);
+ges_ast *ges_parse_binders(ges_parser *p);
 
 // Operators (expression.c).
 
 /// Every recursion of the expression parser passes through here, so the C stack stays as shallow as the tree.
-ges_node *ges_parse_nested(ges_parser *p, ges_node *(*parse)(ges_parser *));
-ges_node *ges_parse_expression(ges_parser *p);
+ges_ast *ges_parse_nested(ges_parser *p, ges_ast *(*parse)(ges_parser *));
+ges_ast *ges_parse_expression(ges_parser *p);
 /// An expression whose operators bind at least as tightly as `loosest`.
-ges_node *ges_parse_binary(ges_parser *p, ges_precedence loosest);
+ges_ast *ges_parse_binary(ges_parser *p, ges_precedence loosest);
 /// An operand of a phrase that uses `and` as its separator.
-ges_node *ges_parse_and_operand(ges_parser *p);
-ges_node *ges_parse_sum(ges_parser *p);
-ges_node *ges_parse_unary(ges_parser *p);
+ges_ast *ges_parse_and_operand(ges_parser *p);
+ges_ast *ges_parse_sum(ges_parser *p);
+ges_ast *ges_parse_unary(ges_parser *p);
 /// An expression that another follows directly: a seed or a delay.
-ges_node *ges_parse_juxtaposed(ges_parser *p);
+ges_ast *ges_parse_juxtaposed(ges_parser *p);
 /// Whether `token`, on this line, would start an operand.
 bool ges_starts_operand(const ges_parser *p, const ges_token *token);
 /// The same after something that may also stand alone. In `:clock.now - start` the spaces show a subtraction.
@@ -115,46 +113,46 @@ bool ges_accept_and(ges_parser *p);
 // Phrases that start with a word (phrase.c).
 
 /// Sets `*found` and parses the intrinsic or other phrase that starts at the next token, if one does.
-ges_node *ges_parse_phrase(ges_parser *p, bool *found);
+ges_ast *ges_parse_phrase(ges_parser *p, bool *found);
 /// Whether this name before `(` starts a phrase, so that a callable of that name could never be called.
 bool ges_is_phrase_word(const ges_token *token);
-ges_node *ges_parse_range(ges_parser *p);
+ges_ast *ges_parse_range(ges_parser *p);
 /// `emit` or `publish`. The statement form takes whole expressions and has no result.
-ges_node *ges_parse_send(ges_parser *p, bool statement);
+ges_ast *ges_parse_send(ges_parser *p, bool statement);
 
 // Operands (primary.c and literal.c).
 
-ges_node *ges_parse_primary(ges_parser *p);
-ges_node *ges_parse_message(ges_parser *p);
+ges_ast *ges_parse_primary(ges_parser *p);
+ges_ast *ges_parse_message(ges_parser *p);
 bool ges_at_type(const ges_token *token);
 bool ges_at_extension(const ges_token *token);
 /// `:namespace.name`, without arguments.
-ges_node *ges_parse_extension_name(ges_parser *p);
+ges_ast *ges_parse_extension_name(ges_parser *p);
 /// `label: value`, where `parse` reads the value.
-ges_node *ges_parse_labelled(ges_parser *p, ges_node *(*parse)(ges_parser *));
+ges_ast *ges_parse_labelled(ges_parser *p, ges_ast *(*parse)(ges_parser *));
 bool ges_parse_type(ges_parser *p, ges_type_reference *type);
 bool ges_starts_literal(const ges_token *token);
-ges_node *ges_parse_literal(ges_parser *p);
+ges_ast *ges_parse_literal(ges_parser *p);
 /// A literal that no token spells.
-ges_node *ges_implied_literal(ges_parser *p, ges_literal literal);
+ges_ast *ges_implied_literal(ges_parser *p, ges_literal literal);
 /// A literal whole number from 1 up to `maximum`.
-ges_node *ges_parse_count(ges_parser *p, int64_t maximum);
+ges_ast *ges_parse_count(ges_parser *p, int64_t maximum);
 
 // Members, lookups and selectors (selector.c).
 
-ges_node *ges_parse_suffixes(ges_parser *p, ges_node *node);
+ges_ast *ges_parse_suffixes(ges_parser *p, ges_ast *node);
 /// The same for a node whose parentheses start at `start`.
-ges_node *ges_parse_suffixes_from(ges_parser *p, uint32_t start, ges_node *node);
+ges_ast *ges_parse_suffixes_from(ges_parser *p, uint32_t start, ges_ast *node);
 bool ges_at_combined_source(const ges_token *bracket);
-ges_node *ges_parse_combined_source(ges_parser *p);
-ges_node *ges_parse_generator(ges_parser *p, uint32_t start);
+ges_ast *ges_parse_combined_source(ges_parser *p);
+ges_ast *ges_parse_generator(ges_parser *p, uint32_t start);
 /// `in collection` or `from ... to ...`. Only the second gives a RANGE without parentheses.
-ges_node *ges_parse_loop_source(ges_parser *p);
+ges_ast *ges_parse_loop_source(ges_parser *p);
 
 // Statements (statement.c).
 
-ges_node *ges_parse_block(ges_parser *p);
+ges_ast *ges_parse_block(ges_parser *p);
 /// The value of a `let`, a callable or a computed field: an expression or an `asm` block, whose result is `name`.
-ges_node *ges_parse_value(ges_parser *p, ges_atom *name);
+ges_ast *ges_parse_value(ges_parser *p, ges_atom *name);
 
 #endif

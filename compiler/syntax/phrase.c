@@ -10,7 +10,7 @@
 
 typedef struct unary_intrinsic {
     ges_token_kind words[3];
-    ges_op op;
+    ges_opcode_id op;
 } unary_intrinsic;
 
 static const unary_intrinsic unary_intrinsics[] = {
@@ -78,28 +78,28 @@ static const ges_token *after_words(const ges_parser *p, const ges_token_kind wo
     return token;
 }
 
-static ges_node *parse_unary_intrinsic(ges_parser *p, const unary_intrinsic *intrinsic, const ges_token *operand) {
+static ges_ast *parse_unary_intrinsic(ges_parser *p, const unary_intrinsic *intrinsic, const ges_token *operand) {
     uint32_t start = p->token->start;
     p->token = operand;
     // As in a call, parentheses end the operand and are no level of their own: `floor(x) ^ 2` squares the floor.
     bool call = ges_at(p, GES_TOKEN_OPEN_PAREN);
-    ges_node *value = call ? ges_parse_primary(p) : ges_parse_unary(p);
-    if (call && value != NULL && (value->flags & GES_NODE_PARENTHESIZED) != 0) {
+    ges_ast *value = call ? ges_parse_primary(p) : ges_parse_unary(p);
+    if (call && value != NULL && (value->flags & GES_AST_PARENTHESIZED) != 0) {
         value->depth--;
     }
-    ges_node *node = ges_node_operation(p, intrinsic->op, start, value);
+    ges_ast *node = ges_ast_operation(p, intrinsic->op, start, value);
     if (intrinsic->op != GES_OP_POWER) {
         return node;
     }
     double exponent = intrinsic->words[0] == GES_TOKEN_SQRT ? 0.5 : 1.0 / 3.0;
-    return ges_node_append(p, node, ges_implied_literal(p, (ges_literal){.kind = GES_LITERAL_FLOAT, .real = exponent}));
+    return ges_ast_append(p, node, ges_implied_literal(p, (ges_literal){.kind = GES_LITERAL_FLOAT, .real = exponent}));
 }
 
 /// A wrong arity leaves the opcode Nop, and the usage as the name for lowering to report.
-static ges_node *parse_navigation(ges_parser *p, const navigation_intrinsic *intrinsic, const ges_token *arguments) {
+static ges_ast *parse_navigation(ges_parser *p, const navigation_intrinsic *intrinsic, const ges_token *arguments) {
     uint32_t start = p->token->start;
     p->token = arguments;
-    ges_node *node = ges_node_append_bracketed(p, ges_node_new(p, GES_NODE_OPERATION, start), ges_parse_expression);
+    ges_ast *node = ges_ast_append_bracketed(p, ges_ast_new(p, GES_AST_OPERATION, start), ges_parse_expression);
     if (node != NULL) {
         node->op = node->count <= MAX_NAVIGATION_ARITY ? intrinsic->ops[node->count] : GES_OP_NOP;
         node->name = ges_atom_of_string(p->c, intrinsic->usage);
@@ -107,28 +107,28 @@ static ges_node *parse_navigation(ges_parser *p, const navigation_intrinsic *int
     return node;
 }
 
-static ges_node *parse_clamp(ges_parser *p) {
+static ges_ast *parse_clamp(ges_parser *p) {
     uint32_t start = p->token++->start;
-    ges_node *value = ges_parse_unary(p);
-    ges_node *node = ges_node_operation(p, GES_OP_CLAMP, start, value);
-    node = ges_node_append_after(p, node, GES_TOKEN_BETWEEN, ges_parse_and_operand);
-    return ges_node_append_after(p, node, GES_TOKEN_AND, ges_parse_and_operand);
+    ges_ast *value = ges_parse_unary(p);
+    ges_ast *node = ges_ast_operation(p, GES_OP_CLAMP, start, value);
+    node = ges_ast_append_after(p, node, GES_TOKEN_BETWEEN, ges_parse_and_operand);
+    return ges_ast_append_after(p, node, GES_TOKEN_AND, ges_parse_and_operand);
 }
 
-static ges_node *parse_extremum(ges_parser *p) {
+static ges_ast *parse_extremum(ges_parser *p) {
     const ges_token *word = p->token;
     p->token += 2;
-    ges_node *node = ges_node_new(p, GES_NODE_EXTREMUM, word->start);
+    ges_ast *node = ges_ast_new(p, GES_AST_EXTREMUM, word->start);
     if (node != NULL) {
         node->op = word->kind == GES_TOKEN_MIN ? GES_OP_MIN : GES_OP_MAX;
     }
-    return ges_node_append_all(p, node, GES_TOKEN_AND, ges_parse_and_operand);
+    return ges_ast_append_all(p, node, GES_TOKEN_AND, ges_parse_and_operand);
 }
 
-static ges_node *parse_series(ges_parser *p) {
+static ges_ast *parse_series(ges_parser *p) {
     const ges_token *word = p->token;
     p->token += 2;
-    ges_node *node = ges_node_new(p, GES_NODE_SERIES, word->start);
+    ges_ast *node = ges_ast_new(p, GES_AST_SERIES, word->start);
     if (node != NULL) {
         node->immediate =
             word[1].kind == GES_TOKEN_FIBONACCI ? GES_SERIES_OPERAND_FIBONACCI : GES_SERIES_OPERAND_FACTORIAL;
@@ -136,31 +136,31 @@ static ges_node *parse_series(ges_parser *p) {
     return node;
 }
 
-ges_node *ges_parse_range(ges_parser *p) {
-    ges_node *node = ges_node_new(p, GES_NODE_RANGE, p->token->start);
-    node = ges_node_append_after(p, node, GES_TOKEN_FROM, ges_parse_expression);
-    node = ges_node_append_after(p, node, GES_TOKEN_TO, ges_parse_expression);
+ges_ast *ges_parse_range(ges_parser *p) {
+    ges_ast *node = ges_ast_new(p, GES_AST_RANGE, p->token->start);
+    node = ges_ast_append_after(p, node, GES_TOKEN_FROM, ges_parse_expression);
+    node = ges_ast_append_after(p, node, GES_TOKEN_TO, ges_parse_expression);
     if (ges_at(p, GES_TOKEN_STEP) && (!ges_starts_line(p, p->token) || ges_starts_operand(p, p->token + 1))) {
-        node = ges_node_append_after(p, node, GES_TOKEN_STEP, ges_parse_expression);
+        node = ges_ast_append_after(p, node, GES_TOKEN_STEP, ges_parse_expression);
     }
     return node;
 }
 
-static ges_node *parse_random(ges_parser *p) {
+static ges_ast *parse_random(ges_parser *p) {
     uint32_t start = p->token++->start;
     if (ges_at(p, GES_TOKEN_WITH)) {
-        ges_node *node =
-            ges_node_append_after(p, ges_node_new(p, GES_NODE_SEEDED, start), GES_TOKEN_WITH, ges_parse_juxtaposed);
-        return node == NULL ? NULL : ges_node_append(p, node, ges_parse_expression(p));
+        ges_ast *node =
+            ges_ast_append_after(p, ges_ast_new(p, GES_AST_SEEDED, start), GES_TOKEN_WITH, ges_parse_juxtaposed);
+        return node == NULL ? NULL : ges_ast_append(p, node, ges_parse_expression(p));
     }
     ges_accept(p, GES_TOKEN_FROM);
-    ges_node *lower = ges_parse_sum(p);
-    ges_node *node = ges_node_append(p, ges_node_new(p, GES_NODE_RANDOM, start), lower);
-    return ges_node_append_after(p, node, GES_TOKEN_TO, ges_parse_sum);
+    ges_ast *lower = ges_parse_sum(p);
+    ges_ast *node = ges_ast_append(p, ges_ast_new(p, GES_AST_RANDOM, start), lower);
+    return ges_ast_append_after(p, node, GES_TOKEN_TO, ges_parse_sum);
 }
 
 /// The `d6` of `3d6`, which the lexer reads as one word, or `d 6`.
-static ges_node *parse_sides(ges_parser *p) {
+static ges_ast *parse_sides(ges_parser *p) {
     const ges_atom *word = ges_is_name(p->token) ? p->token->atom : NULL;
     if (word != NULL && strcmp(word->text, "d") == 0) {
         p->token++;
@@ -176,50 +176,50 @@ static ges_node *parse_sides(ges_parser *p) {
     return ges_expected(p, "'d' and a positive number of sides, as in '3d6',");
 }
 
-static ges_node *parse_dice_roll(ges_parser *p) {
+static ges_ast *parse_dice_roll(ges_parser *p) {
     uint32_t start = p->token->start;
     if (!ges_accept_pair(p, GES_TOKEN_ROLL, GES_TOKEN_DICE)) {
         return ges_expected(p, "an expression, such as 'roll dice 3d6',");
     }
     if (ges_starts_line(p, p->token)) {
         uint32_t end = p->token[-1].end;
-        return ges_syntax_error(p, (ges_span){p->source, end, end},
+        return ges_syntax_error(p, (ges_source_span){p->source, end, end},
                                 "Expected dice such as '3d6' but found the end of the line.");
     }
-    ges_node *count = ges_parse_count(p, INT32_MAX);
-    ges_node *sides = count == NULL ? NULL : parse_sides(p);
-    ges_node *node = ges_node_append(p, ges_node_append(p, ges_node_new(p, GES_NODE_DICE_ROLL, start), count), sides);
+    ges_ast *count = ges_parse_count(p, INT32_MAX);
+    ges_ast *sides = count == NULL ? NULL : parse_sides(p);
+    ges_ast *node = ges_ast_append(p, ges_ast_append(p, ges_ast_new(p, GES_AST_DICE_ROLL, start), count), sides);
     if (node != NULL) {
         node->depth = 1;
     }
     return node;
 }
 
-ges_node *ges_parse_send(ges_parser *p, bool statement) {
+ges_ast *ges_parse_send(ges_parser *p, bool statement) {
     const ges_token *verb = p->token++;
-    ges_node *node = ges_node_new(p, GES_NODE_SEND, verb->start);
-    ges_node *tags = ges_node_new(p, GES_NODE_GROUP, verb->start);
+    ges_ast *node = ges_ast_new(p, GES_AST_SEND, verb->start);
+    ges_ast *tags = ges_ast_new(p, GES_AST_GROUP, verb->start);
     if (node == NULL || tags == NULL) {
         return NULL;
     }
-    node->flags = verb->kind == GES_TOKEN_PUBLISH ? GES_NODE_PUBLISH : 0;
+    node->flags = verb->kind == GES_TOKEN_PUBLISH ? GES_AST_PUBLISH : 0;
     if (ges_at(p, GES_TOKEN_AFTER) && ges_starts_operand(p, p->token + 1)) {
-        node->flags |= GES_NODE_DELAYED;
+        node->flags |= GES_AST_DELAYED;
         statement = false;
-        if (ges_node_append_after(p, node, GES_TOKEN_AFTER, ges_parse_juxtaposed) == NULL) {
+        if (ges_ast_append_after(p, node, GES_TOKEN_AFTER, ges_parse_juxtaposed) == NULL) {
             return NULL;
         }
     }
-    node->flags |= statement ? GES_NODE_NO_RESULT : 0;
-    ges_node *(*parse_operand)(ges_parser *) = statement ? ges_parse_expression : ges_parse_unary;
-    ges_node *message = ges_at(p, GES_TOKEN_UPPER_NAME) ? ges_parse_message(p) : parse_operand(p);
+    node->flags |= statement ? GES_AST_NO_RESULT : 0;
+    ges_ast *(*parse_operand)(ges_parser *) = statement ? ges_parse_expression : ges_parse_unary;
+    ges_ast *message = ges_at(p, GES_TOKEN_UPPER_NAME) ? ges_parse_message(p) : parse_operand(p);
     if (message != NULL && ges_accept(p, GES_TOKEN_WITH)) {
-        tags = ges_node_append_all(p, tags, GES_TOKEN_COMMA, parse_operand);
+        tags = ges_ast_append_all(p, tags, GES_TOKEN_COMMA, parse_operand);
     }
-    return message == NULL ? NULL : ges_node_append(p, ges_node_append(p, node, tags), message);
+    return message == NULL ? NULL : ges_ast_append(p, ges_ast_append(p, node, tags), message);
 }
 
-static ges_node *parse_intrinsic(ges_parser *p, bool *found) {
+static ges_ast *parse_intrinsic(ges_parser *p, bool *found) {
     for (size_t i = 0; i < GES_COUNT_OF(unary_intrinsics); i++) {
         const ges_token *operand = after_words(p, unary_intrinsics[i].words);
         if (operand != NULL && (!ges_at(p, GES_TOKEN_CHANCE) || ges_starts_bare_argument(p, operand))) {
@@ -246,7 +246,7 @@ bool ges_is_phrase_word(const ges_token *token) {
            token->kind == GES_TOKEN_RANDOM || token->kind == GES_TOKEN_ROLL;
 }
 
-ges_node *ges_parse_phrase(ges_parser *p, bool *found) {
+ges_ast *ges_parse_phrase(ges_parser *p, bool *found) {
     const ges_token *next = ges_peek(p, 1);
     *found = true;
     switch (p->token->kind) {

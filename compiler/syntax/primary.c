@@ -13,19 +13,19 @@ static bool at_label(const ges_token *token) {
            (!token[1].after_space || token[2].after_space);
 }
 
-ges_node *ges_parse_labelled(ges_parser *p, ges_node *(*parse)(ges_parser *)) {
+ges_ast *ges_parse_labelled(ges_parser *p, ges_ast *(*parse)(ges_parser *)) {
     if (!ges_is_label_word(p->token)) {
         return ges_expected(p, "a lowercase name");
     }
     ges_atom *label = p->token++->atom;
-    ges_node *value = ges_expect_token(p, GES_TOKEN_COLON) ? parse(p) : NULL;
+    ges_ast *value = ges_expect_token(p, GES_TOKEN_COLON) ? parse(p) : NULL;
     if (value != NULL) {
         value->label = label;
     }
     return value;
 }
 
-static ges_node *parse_argument(ges_parser *p) {
+static ges_ast *parse_argument(ges_parser *p) {
     if (p->token->is_word && !ges_is_label_word(p->token) && p->token[1].kind == GES_TOKEN_COLON &&
         p->token[2].after_space) {
         return ges_expected(p, "a label");
@@ -33,49 +33,49 @@ static ges_node *parse_argument(ges_parser *p) {
     return at_label(p->token) ? ges_parse_labelled(p, ges_parse_expression) : ges_parse_expression(p);
 }
 
-static ges_node *parse_entry_value(ges_parser *p) {
+static ges_ast *parse_entry_value(ges_parser *p) {
     if (ges_at(p, GES_TOKEN_COMMA) || ges_at(p, GES_TOKEN_CLOSE_BRACKET)) {
         return ges_implied_literal(p, (ges_literal){.kind = GES_LITERAL_TRUE});
     }
     return ges_parse_expression(p);
 }
 
-static ges_node *parse_entry(ges_parser *p) {
+static ges_ast *parse_entry(ges_parser *p) {
     return ges_parse_labelled(p, parse_entry_value);
 }
 
-static ges_node *parse_collection(ges_parser *p) {
+static ges_ast *parse_collection(ges_parser *p) {
     const ges_token *bracket = p->token;
     if (bracket[1].kind == GES_TOKEN_COLON && bracket[2].kind == GES_TOKEN_CLOSE_BRACKET) {
         p->token += 3;
-        return ges_node_new(p, GES_NODE_MAP, bracket->start);
+        return ges_ast_new(p, GES_AST_MAP, bracket->start);
     }
     if (ges_at_combined_source(bracket)) {
         return ges_parse_combined_source(p);
     }
     bool map = at_label(bracket + 1);
-    ges_node *node = ges_node_new(p, map ? GES_NODE_MAP : GES_NODE_LIST, bracket->start);
-    return ges_node_append_bracketed(p, node, map ? parse_entry : ges_parse_expression);
+    ges_ast *node = ges_ast_new(p, map ? GES_AST_MAP : GES_AST_LIST, bracket->start);
+    return ges_ast_append_bracketed(p, node, map ? parse_entry : ges_parse_expression);
 }
 
-static ges_node *parse_parenthesized(ges_parser *p) {
+static ges_ast *parse_parenthesized(ges_parser *p) {
     uint32_t start = p->token->start;
     ges_phrase outer = ges_open(p);
-    ges_node *node = ges_parse_expression(p);
+    ges_ast *node = ges_parse_expression(p);
     if (node == NULL || !ges_expect_token(p, GES_TOKEN_CLOSE_PAREN)) {
         return NULL;
     }
     p->phrase = outer;
-    node->flags |= GES_NODE_PARENTHESIZED;
+    node->flags |= GES_AST_PARENTHESIZED;
     if (++node->depth > GES_MAX_NESTING) {
-        return ges_too_deep(p, (ges_span){p->source, start, p->token[-1].end}, "expressions");
+        return ges_too_deep(p, (ges_source_span){p->source, start, p->token[-1].end}, "expressions");
     }
     return node;
 }
 
-ges_node *ges_parse_message(ges_parser *p) {
-    ges_node *node = ges_node_named(p, GES_NODE_MESSAGE, p->token->start);
-    return at_arguments(p) ? ges_node_append_bracketed(p, node, parse_argument) : node;
+ges_ast *ges_parse_message(ges_parser *p) {
+    ges_ast *node = ges_ast_named(p, GES_AST_MESSAGE, p->token->start);
+    return at_arguments(p) ? ges_ast_append_bracketed(p, node, parse_argument) : node;
 }
 
 /// Whether the parenthesis `open` holds only `name`, `_ name` and `_`, which make a handler rather than a message.
@@ -93,33 +93,33 @@ static bool holds_only_parameters(const ges_token *open) {
     return true;
 }
 
-static ges_node *parse_handler_parameter(ges_parser *p) {
+static ges_ast *parse_handler_parameter(ges_parser *p) {
     uint32_t start = p->token->start;
     bool positional = ges_accept(p, GES_TOKEN_UNDERSCORE);
     if (positional && !ges_is_name(p->token)) {
-        return ges_node_new(p, GES_NODE_BINDER, start);
+        return ges_ast_new(p, GES_AST_BINDER, start);
     }
-    ges_node *node = ges_parse_binder(p);
+    ges_ast *node = ges_parse_binder(p);
     if (node != NULL && !positional) {
         node->label = node->name;
     }
     return node;
 }
 
-static ges_node *parse_uppercase_call(ges_parser *p) {
+static ges_ast *parse_uppercase_call(ges_parser *p) {
     if (p->token[1].kind != GES_TOKEN_OPEN_PAREN || ges_starts_line(p, p->token + 1)) {
         return ges_expected(p, "an expression, such as a lowercase name or a message with parentheses,");
     }
     if (holds_only_parameters(p->token + 1)) {
-        ges_node *handler = ges_node_named(p, GES_NODE_HANDLER_LITERAL, p->token->start);
-        return ges_node_append_bracketed(p, handler, parse_handler_parameter);
+        ges_ast *handler = ges_ast_named(p, GES_AST_HANDLER_LITERAL, p->token->start);
+        return ges_ast_append_bracketed(p, handler, parse_handler_parameter);
     }
-    ges_node *node = ges_node_named(p, GES_NODE_MESSAGE, p->token->start);
-    node = ges_node_append_bracketed(p, node, parse_argument);
+    ges_ast *node = ges_ast_named(p, GES_AST_MESSAGE, p->token->start);
+    node = ges_ast_append_bracketed(p, node, parse_argument);
     if (node == NULL) {
         return NULL;
     }
-    for (const ges_node *argument = node->first; argument != NULL; argument = argument->next) {
+    for (const ges_ast *argument = node->first; argument != NULL; argument = argument->next) {
         if (argument->label != NULL) {
             return node;
         }
@@ -129,63 +129,63 @@ static ges_node *parse_uppercase_call(ges_parser *p) {
                             "but found only unlabelled arguments.");
 }
 
-static ges_node *parse_roll(ges_parser *p) {
+static ges_ast *parse_roll(ges_parser *p) {
     return ges_parse_count(p, INT32_MAX);
 }
 
 /// `:Dice[1, 2]` is the cast of a list.
-static ges_node *parse_dice_literal(ges_parser *p, ges_node *node) {
-    ges_node *rolls = ges_node_append_bracketed(p, ges_node_new(p, GES_NODE_LIST, node->span.start), parse_roll);
+static ges_ast *parse_dice_literal(ges_parser *p, ges_ast *node) {
+    ges_ast *rolls = ges_ast_append_bracketed(p, ges_ast_new(p, GES_AST_LIST, node->span.start), parse_roll);
     if (rolls != NULL) {
         rolls->depth--;
     }
-    node->kind = GES_NODE_CAST;
-    return ges_node_append(p, node, rolls);
+    node->kind = GES_AST_CAST;
+    return ges_ast_append(p, node, rolls);
 }
 
 /// The inside of `:Message(Name(...) with tags)`. The tags become a second argument.
-static ges_node *parse_message_data(ges_parser *p, ges_node *node) {
+static ges_ast *parse_message_data(ges_parser *p, ges_ast *node) {
     ges_phrase outer = ges_open(p);
-    node = ges_node_append(p, node, ges_parse_message(p));
+    node = ges_ast_append(p, node, ges_parse_message(p));
     if (node != NULL && ges_accept(p, GES_TOKEN_WITH)) {
-        node->flags |= GES_NODE_TAGGED;
-        ges_node *tags = ges_node_new(p, GES_NODE_LIST, p->token->start);
-        node = ges_node_append(p, node, ges_node_append_all(p, tags, GES_TOKEN_COMMA, ges_parse_expression));
+        node->flags |= GES_AST_TAGGED;
+        ges_ast *tags = ges_ast_new(p, GES_AST_LIST, p->token->start);
+        node = ges_ast_append(p, node, ges_ast_append_all(p, tags, GES_TOKEN_COMMA, ges_parse_expression));
     }
     return ges_close(p, outer, GES_TOKEN_CLOSE_PAREN, node);
 }
 
 /// In `:Series(...)` the bare words `fibonacci` and `factorial` are texts.
-static ges_node *parse_series_argument(ges_parser *p) {
-    ges_node *node = parse_argument(p);
-    if (node != NULL && node->kind == GES_NODE_NAME &&
+static ges_ast *parse_series_argument(ges_parser *p) {
+    ges_ast *node = parse_argument(p);
+    if (node != NULL && node->kind == GES_AST_NAME &&
         (node->name->word == GES_TOKEN_FIBONACCI || node->name->word == GES_TOKEN_FACTORIAL)) {
-        node->kind = GES_NODE_LITERAL;
+        node->kind = GES_AST_LITERAL;
         node->literal = (ges_literal){.kind = GES_LITERAL_TEXT, .text = node->name};
         node->name = NULL;
     }
     return node;
 }
 
-static ges_node *parse_constructor(ges_parser *p) {
-    ges_node *node = ges_node_new(p, GES_NODE_CONSTRUCTOR, p->token->start);
+static ges_ast *parse_constructor(ges_parser *p) {
+    ges_ast *node = ges_ast_new(p, GES_AST_CONSTRUCTOR, p->token->start);
     if (node == NULL || !ges_parse_type(p, &node->type)) {
         return NULL;
     }
     ges_type_form form = node->type.form;
-    if (ges_at(p, GES_TOKEN_OPEN_BRACKET) && form == GES_FORM_LIST) {
+    if (ges_at(p, GES_TOKEN_OPEN_BRACKET) && form == GES_TYPE_FORM_LIST) {
         return ges_parse_generator(p, node->span.start);
     }
-    if (ges_at(p, GES_TOKEN_OPEN_BRACKET) && form == GES_FORM_DICE) {
+    if (ges_at(p, GES_TOKEN_OPEN_BRACKET) && form == GES_TYPE_FORM_DICE) {
         return parse_dice_literal(p, node);
     }
     if (!ges_at(p, GES_TOKEN_OPEN_PAREN)) {
         return ges_expected(p, "'(' and the constructor's arguments");
     }
-    if (form == GES_FORM_MESSAGE && p->token[1].kind == GES_TOKEN_UPPER_NAME) {
+    if (form == GES_TYPE_FORM_MESSAGE && p->token[1].kind == GES_TOKEN_UPPER_NAME) {
         return parse_message_data(p, node);
     }
-    return ges_node_append_bracketed(p, node, form == GES_FORM_SERIES ? parse_series_argument : parse_argument);
+    return ges_ast_append_bracketed(p, node, form == GES_TYPE_FORM_SERIES ? parse_series_argument : parse_argument);
 }
 
 bool ges_at_extension(const ges_token *token) {
@@ -193,64 +193,64 @@ bool ges_at_extension(const ges_token *token) {
            token[2].kind == GES_TOKEN_PERIOD && !token[2].after_space && token[3].is_word && !token[3].after_space;
 }
 
-ges_node *ges_parse_extension_name(ges_parser *p) {
+ges_ast *ges_parse_extension_name(ges_parser *p) {
     const ges_token *colon = p->token;
     if (colon[1].kind == GES_TOKEN_INTEGER) {
-        return ges_syntax_error(p, (ges_span){p->source, colon->start, colon[3].end},
+        return ges_syntax_error(p, (ges_source_span){p->source, colon->start, colon[3].end},
                                 "Expected an extension but found the reserved namespace 'integer'; write an intrinsic "
                                 "such as 'floor value'.");
     }
     p->token += 4;
-    ges_node *node = ges_node_new(p, GES_NODE_EXTENSION, colon->start);
+    ges_ast *node = ges_ast_new(p, GES_AST_EXTENSION, colon->start);
     if (node != NULL) {
         node->name = ges_atom_of(p->c, p->c->sources[p->source].text + colon->end, colon[3].end - colon->end);
     }
     return node;
 }
 
-static ges_node *parse_extension_call(ges_parser *p) {
-    ges_node *node = ges_parse_extension_name(p);
+static ges_ast *parse_extension_call(ges_parser *p) {
+    ges_ast *node = ges_parse_extension_name(p);
     if (node == NULL) {
         return NULL;
     }
     if (ges_at(p, GES_TOKEN_OPEN_PAREN) && !ges_starts_line(p, p->token)) {
-        return ges_parse_suffixes(p, ges_node_append_bracketed(p, node, parse_argument));
+        return ges_parse_suffixes(p, ges_ast_append_bracketed(p, node, parse_argument));
     }
     if (ges_accept(p, GES_TOKEN_OF)) {
-        return ges_node_append_all(p, node, GES_TOKEN_AND, ges_parse_and_operand);
+        return ges_ast_append_all(p, node, GES_TOKEN_AND, ges_parse_and_operand);
     }
     if (!at_label(p->token)) {
-        return ges_starts_bare_argument(p, p->token) ? ges_node_append(p, node, ges_parse_unary(p)) : node;
+        return ges_starts_bare_argument(p, p->token) ? ges_ast_append(p, node, ges_parse_unary(p)) : node;
     }
     while (node != NULL && at_label(p->token) && !ges_starts_line(p, p->token)) {
-        node = ges_node_append(p, node, ges_parse_labelled(p, ges_parse_expression));
+        node = ges_ast_append(p, node, ges_parse_labelled(p, ges_parse_expression));
     }
     return node;
 }
 
 /// `is ready` and `is not ready`.
-static ges_node *parse_nullary_test(ges_parser *p) {
+static ges_ast *parse_nullary_test(ges_parser *p) {
     uint32_t start = p->token++->start;
     bool negated = ges_accept(p, GES_TOKEN_NOT);
     if (!ges_is_name(p->token)) {
         return ges_expected(p, "the name of a predicate");
     }
-    ges_node *node = ges_node_named(p, GES_NODE_PREDICATE_TEST, start);
-    return negated ? ges_node_operation(p, GES_OP_NOT, start, node) : node;
+    ges_ast *node = ges_ast_named(p, GES_AST_PREDICATE_TEST, start);
+    return negated ? ges_ast_operation(p, GES_OP_NOT, start, node) : node;
 }
 
-static ges_node *parse_name(ges_parser *p) {
-    ges_node *node = ges_node_named(p, GES_NODE_NAME, p->token->start);
+static ges_ast *parse_name(ges_parser *p) {
+    ges_ast *node = ges_ast_named(p, GES_AST_NAME, p->token->start);
     if (node == NULL || !at_arguments(p)) {
         return node;
     }
-    node->kind = GES_NODE_CALL;
-    return ges_node_append_bracketed(p, node, parse_argument);
+    node->kind = GES_AST_CALL;
+    return ges_ast_append_bracketed(p, node, parse_argument);
 }
 
-static ges_node *parse_operand(ges_parser *p) {
+static ges_ast *parse_operand(ges_parser *p) {
     switch (p->token->kind) {
-    case GES_TOKEN_CONSTANT_NAME: return ges_node_named(p, GES_NODE_CONSTANT_NAME, p->token->start);
+    case GES_TOKEN_CONSTANT_NAME: return ges_ast_named(p, GES_AST_CONSTANT_NAME, p->token->start);
     case GES_TOKEN_UPPER_NAME: return parse_uppercase_call(p);
     case GES_TOKEN_OPEN_PAREN: return parse_parenthesized(p);
     case GES_TOKEN_OPEN_BRACKET: return parse_collection(p);
@@ -270,7 +270,7 @@ static ges_node *parse_operand(ges_parser *p) {
                                                       : "an expression");
 }
 
-ges_node *ges_parse_primary(ges_parser *p) {
+ges_ast *ges_parse_primary(ges_parser *p) {
     if (ges_at_extension(p->token)) {
         return parse_extension_call(p);
     }

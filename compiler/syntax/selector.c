@@ -5,62 +5,62 @@
 typedef struct selector_syntax selector_syntax;
 struct selector_syntax {
     ges_token_kind word;
-    ges_node *(*parse)(ges_parser *p, ges_node *node);
+    ges_ast *(*parse)(ges_parser *p, ges_ast *node);
     int detail; ///< The node's selector or, for a combined source, its iterator mode.
-    ges_op op;
+    ges_opcode_id op;
 };
 
-static ges_node *new_lambda(ges_parser *p) {
-    ges_node *lambda = ges_node_new(p, GES_NODE_LAMBDA, p->token->start);
-    return lambda == NULL ? NULL : ges_node_append(p, lambda, ges_parse_binders(p));
+static ges_ast *new_lambda(ges_parser *p) {
+    ges_ast *lambda = ges_ast_new(p, GES_AST_LAMBDA, p->token->start);
+    return lambda == NULL ? NULL : ges_ast_append(p, lambda, ges_parse_binders(p));
 }
 
-static ges_node *parse_condition(ges_parser *p) {
-    return ges_node_append_after(p, new_lambda(p), GES_TOKEN_WHERE, ges_parse_expression);
+static ges_ast *parse_condition(ges_parser *p) {
+    return ges_ast_append_after(p, new_lambda(p), GES_TOKEN_WHERE, ges_parse_expression);
 }
 
-static ges_node *parse_projection(ges_parser *p) {
-    return ges_node_append_after(p, new_lambda(p), GES_TOKEN_ARROW, ges_parse_expression);
+static ges_ast *parse_projection(ges_parser *p) {
+    return ges_ast_append_after(p, new_lambda(p), GES_TOKEN_ARROW, ges_parse_expression);
 }
 
-static ges_node *as_operation(ges_node *node, ges_op op) {
+static ges_ast *as_operation(ges_ast *node, ges_opcode_id op) {
     if (node != NULL) {
-        node->kind = GES_NODE_OPERATION;
+        node->kind = GES_AST_OPERATION;
         node->op = op;
     }
     return node;
 }
 
-static ges_node *direct(ges_parser *p, ges_node *node) {
+static ges_ast *direct(ges_parser *p, ges_ast *node) {
     (void)p;
     return as_operation(node, node->op);
 }
 
-static ges_node *with_condition(ges_parser *p, ges_node *node) {
-    return ges_node_append(p, node, parse_condition(p));
+static ges_ast *with_condition(ges_parser *p, ges_ast *node) {
+    return ges_ast_append(p, node, parse_condition(p));
 }
 
-static ges_node *with_projection(ges_parser *p, ges_node *node) {
-    return ges_node_append(p, node, parse_projection(p));
+static ges_ast *with_projection(ges_parser *p, ges_ast *node) {
+    return ges_ast_append(p, node, parse_projection(p));
 }
 
-static ges_node *with_optional_condition(ges_parser *p, ges_node *node) {
+static ges_ast *with_optional_condition(ges_parser *p, ges_ast *node) {
     return ges_is_name(p->token) ? with_condition(p, node) : node;
 }
 
-static ges_node *with_optional_projection(ges_parser *p, ges_node *node) {
+static ges_ast *with_optional_projection(ges_parser *p, ges_ast *node) {
     return ges_is_name(p->token) ? with_projection(p, node) : node;
 }
 
-static ges_node *with_key(ges_parser *p, ges_node *node) {
-    return ges_node_append_after(p, node, GES_TOKEN_BY, parse_projection);
+static ges_ast *with_key(ges_parser *p, ges_ast *node) {
+    return ges_ast_append_after(p, node, GES_TOKEN_BY, parse_projection);
 }
 
-static ges_node *with_operand(ges_parser *p, ges_node *node) {
-    return ges_node_append(p, direct(p, node), ges_parse_expression(p));
+static ges_ast *with_operand(ges_parser *p, ges_ast *node) {
+    return ges_ast_append(p, direct(p, node), ges_parse_expression(p));
 }
 
-static ges_node *with_direction(ges_parser *p, ges_node *node, ges_op ascending, ges_op descending) {
+static ges_ast *with_direction(ges_parser *p, ges_ast *node, ges_opcode_id ascending, ges_opcode_id descending) {
     static const ges_token_kind directions[] = {GES_TOKEN_ASCENDING, GES_TOKEN_DESCENDING, GES_TOKEN_END};
     if (node == NULL) {
         return NULL;
@@ -72,46 +72,46 @@ static ges_node *with_direction(ges_parser *p, ges_node *node, ges_op ascending,
     return ges_expected_word(p, "'ascending' or 'descending'", directions);
 }
 
-static ges_node *parse_sort(ges_parser *p, ges_node *node) {
+static ges_ast *parse_sort(ges_parser *p, ges_ast *node) {
     return with_direction(p, direct(p, node), GES_OP_SORT_ASCENDING, GES_OP_SORT_DESCENDING);
 }
 
-static ges_node *parse_order(ges_parser *p, ges_node *node) {
+static ges_ast *parse_order(ges_parser *p, ges_ast *node) {
     return with_direction(p, with_key(p, node), GES_OP_ORDER_BUILDER_FINISH_ASCENDING,
                           GES_OP_ORDER_BUILDER_FINISH_DESCENDING);
 }
 
-static ges_node *parse_distinct(ges_parser *p, ges_node *node) {
+static ges_ast *parse_distinct(ges_parser *p, ges_ast *node) {
     return ges_at(p, GES_TOKEN_BY) ? with_key(p, node) : direct(p, node);
 }
 
-static ges_node *parse_map(ges_parser *p, ges_node *node) {
-    ges_node *lambda = ges_node_append_after(p, new_lambda(p), GES_TOKEN_BY, ges_parse_expression);
+static ges_ast *parse_map(ges_parser *p, ges_ast *node) {
+    ges_ast *lambda = ges_ast_append_after(p, new_lambda(p), GES_TOKEN_BY, ges_parse_expression);
     if (ges_at(p, GES_TOKEN_ARROW)) {
-        lambda = ges_node_append_after(p, lambda, GES_TOKEN_ARROW, ges_parse_expression);
+        lambda = ges_ast_append_after(p, lambda, GES_TOKEN_ARROW, ges_parse_expression);
     }
-    return ges_node_append(p, node, lambda);
+    return ges_ast_append(p, node, lambda);
 }
 
-static ges_node *parse_accumulation(ges_parser *p, ges_node *node) {
-    ges_node *lambda = ges_node_new(p, GES_NODE_LAMBDA, p->token->start);
-    lambda = ges_node_append(p, lambda, ges_parse_binder(p));
+static ges_ast *parse_accumulation(ges_parser *p, ges_ast *node) {
+    ges_ast *lambda = ges_ast_new(p, GES_AST_LAMBDA, p->token->start);
+    lambda = ges_ast_append(p, lambda, ges_parse_binder(p));
     if (lambda != NULL && node->selector == GES_SELECTOR_FOLD) {
-        node = ges_node_append_after(p, node, GES_TOKEN_BE, ges_parse_expression);
+        node = ges_ast_append_after(p, node, GES_TOKEN_BE, ges_parse_expression);
     }
-    lambda = node == NULL ? NULL : ges_node_append_after(p, lambda, GES_TOKEN_COMMA, ges_parse_binders);
-    return ges_node_append(p, node, ges_node_append_after(p, lambda, GES_TOKEN_ARROW, ges_parse_expression));
+    lambda = node == NULL ? NULL : ges_ast_append_after(p, lambda, GES_TOKEN_COMMA, ges_parse_binders);
+    return ges_ast_append(p, node, ges_ast_append_after(p, lambda, GES_TOKEN_ARROW, ges_parse_expression));
 }
 
-static ges_node *parse_contains(ges_parser *p, ges_node *node) {
+static ges_ast *parse_contains(ges_parser *p, ges_ast *node) {
     if ((ges_at(p, GES_TOKEN_ANY) || ges_at(p, GES_TOKEN_ALL)) && ges_starts_operand(p, p->token + 1)) {
         node->op = p->token++->kind == GES_TOKEN_ANY ? GES_OP_CONTAINS_ANY : GES_OP_CONTAINS_ALL;
     }
-    node->flags |= GES_NODE_REVERSED;
+    node->flags |= GES_AST_REVERSED;
     return with_operand(p, node);
 }
 
-static ges_node *parse_split(ges_parser *p, ges_node *node) {
+static ges_ast *parse_split(ges_parser *p, ges_ast *node) {
     if (!ges_expect_token(p, GES_TOKEN_ON)) {
         return NULL;
     }
@@ -124,8 +124,8 @@ static ges_node *parse_split(ges_parser *p, ges_node *node) {
 }
 
 /// Reads a count into `immediate`. Lowering checks that it fits its instruction.
-static ges_node *with_count(ges_parser *p, ges_node *node) {
-    ges_node *count = ges_parse_count(p, INT64_MAX);
+static ges_ast *with_count(ges_parser *p, ges_ast *node) {
+    ges_ast *count = ges_parse_count(p, INT64_MAX);
     if (count == NULL) {
         return NULL;
     }
@@ -134,7 +134,7 @@ static ges_node *with_count(ges_parser *p, ges_node *node) {
 }
 
 /// Makes `node` yield one item through `one`, or a list through `several`.
-static ges_node *as_draw(ges_node *node, ges_op one, ges_op several) {
+static ges_ast *as_draw(ges_ast *node, ges_opcode_id one, ges_opcode_id several) {
     if (node == NULL || node->immediate > 1) {
         return as_operation(node, several);
     }
@@ -147,26 +147,26 @@ static ges_node *as_draw(ges_node *node, ges_op one, ges_op several) {
     return node;
 }
 
-static ges_node *parse_draw(ges_parser *p, ges_node *node) {
+static ges_ast *parse_draw(ges_parser *p, ges_ast *node) {
     return as_draw(with_count(p, node), GES_OP_FIRST, GES_OP_TAKE_FIRST);
 }
 
-static ges_node *parse_choose(ges_parser *p, ges_node *node) {
+static ges_ast *parse_choose(ges_parser *p, ges_ast *node) {
     if (with_count(p, node) == NULL) {
         return NULL;
     }
     bool random = ges_accept_pair(p, GES_TOKEN_AT, GES_TOKEN_RANDOM);
-    ges_node *choice = node;
+    ges_ast *choice = node;
     if (ges_is_name(p->token) && !ges_at_pair(p, GES_TOKEN_WEIGHTED, GES_TOKEN_BY)) {
         // The condition is a filter of its own before the choice, though the two count as one level.
-        choice = ges_node_new(p, GES_NODE_SELECTOR, node->span.start);
+        choice = ges_ast_new(p, GES_AST_SELECTOR, node->span.start);
         node->selector = GES_SELECTOR_FILTER;
         if (choice == NULL || with_condition(p, node) == NULL) {
             return NULL;
         }
         node->depth--;
         choice->immediate = node->immediate;
-        ges_node_append(p, choice, node);
+        ges_ast_append(p, choice, node);
     }
     if (ges_accept(p, GES_TOKEN_WEIGHTED)) {
         choice->selector = GES_SELECTOR_WEIGHTED;
@@ -190,8 +190,8 @@ static int pattern_count(ges_token_kind word) {
     return 0;
 }
 
-static ges_node *parse_pattern(ges_parser *p, ges_node *node, const char *wanted) {
-    node->kind = GES_NODE_PATTERN;
+static ges_ast *parse_pattern(ges_parser *p, ges_ast *node, const char *wanted) {
+    node->kind = GES_AST_PATTERN;
     if (ges_accept(p, GES_TOKEN_STRAIGHT)) {
         node->pattern = GES_PATTERN_STRAIGHT;
         return node;
@@ -216,14 +216,14 @@ static ges_node *parse_pattern(ges_parser *p, ges_node *node, const char *wanted
         return node;
     }
     node->pattern = GES_PATTERN_COUNT_FACE;
-    return ges_node_append(p, node, ges_parse_unary(p));
+    return ges_ast_append(p, node, ges_parse_unary(p));
 }
 
-static ges_node *parse_slice(ges_parser *p, ges_node *node) {
+static ges_ast *parse_slice(ges_parser *p, ges_ast *node) {
     static const struct {
         ges_token_kind word;
-        ges_op take;
-        ges_op drop;
+        ges_opcode_id take;
+        ges_opcode_id drop;
     } ends[] = {
         {GES_TOKEN_FIRST, GES_OP_TAKE_FIRST, GES_OP_DROP_FIRST},
         {GES_TOKEN_LAST, GES_OP_TAKE_LAST, GES_OP_DROP_LAST},
@@ -240,39 +240,38 @@ static ges_node *parse_slice(ges_parser *p, ges_node *node) {
                 : ges_expected(p, "'first', 'last', 'highest' or 'lowest'");
 }
 
-static ges_node *parse_object_pattern(ges_parser *p);
+static ges_ast *parse_object_pattern(ges_parser *p);
 
-static ges_node *parse_pattern_value(ges_parser *p) {
+static ges_ast *parse_pattern_value(ges_parser *p) {
     bool nested =
         ges_at(p, GES_TOKEN_OPEN_BRACKET) && ges_is_label_word(p->token + 1) && p->token[2].kind == GES_TOKEN_COLON;
     return nested ? ges_parse_nested(p, parse_object_pattern) : ges_parse_expression(p);
 }
 
-static ges_node *parse_pattern_entry(ges_parser *p) {
+static ges_ast *parse_pattern_entry(ges_parser *p) {
     return ges_parse_labelled(p, parse_pattern_value);
 }
 
-static ges_node *parse_object_pattern(ges_parser *p) {
-    ges_node *pattern =
-        ges_node_append_bracketed(p, ges_node_new(p, GES_NODE_GROUP, p->token->start), parse_pattern_entry);
+static ges_ast *parse_object_pattern(ges_parser *p) {
+    ges_ast *pattern = ges_ast_append_bracketed(p, ges_ast_new(p, GES_AST_GROUP, p->token->start), parse_pattern_entry);
     if (pattern != NULL) {
         pattern->depth++;
     }
     return pattern;
 }
 
-static ges_node *parse_has(ges_parser *p, ges_node *node) {
+static ges_ast *parse_has(ges_parser *p, ges_ast *node) {
     if (ges_at(p, GES_TOKEN_OPEN_BRACKET)) {
-        return ges_node_append(p, node, parse_object_pattern(p));
+        return ges_ast_append(p, node, parse_object_pattern(p));
     }
     return parse_pattern(p, node, "a pattern such as 'pair', 'full house' or '[key: value]'");
 }
 
-static ges_node *parse_combination(ges_parser *p, ges_node *node) {
+static ges_ast *parse_combination(ges_parser *p, ges_ast *node) {
     uint8_t mode = (uint8_t)node->selector;
-    node->kind = GES_NODE_COMBINED;
+    node->kind = GES_AST_COMBINED;
     node->mode = mode;
-    node = ges_node_append_all(p, node, GES_TOKEN_COMMA, ges_parse_expression);
+    node = ges_ast_append_all(p, node, GES_TOKEN_COMMA, ges_parse_expression);
     return node != NULL && node->count < 2 ? ges_expected(p, "',' and a second source") : node;
 }
 
@@ -338,7 +337,7 @@ bool ges_at_combined_source(const ges_token *bracket) {
     return syntax != NULL && syntax->parse == parse_combination;
 }
 
-static ges_node *unknown_selector(ges_parser *p) {
+static ges_ast *unknown_selector(ges_parser *p) {
     ges_token_kind words[GES_COUNT_OF(selectors) + 1] = {GES_TOKEN_END};
     for (size_t i = 0; i < GES_COUNT_OF(selectors); i++) {
         words[i] = selectors[i].word;
@@ -347,7 +346,7 @@ static ges_node *unknown_selector(ges_parser *p) {
 }
 
 /// Reads a bracket of selectors. `source` is null only for a combined source that stands alone.
-static ges_node *parse_selectors(ges_parser *p, uint32_t start, ges_node *source) {
+static ges_ast *parse_selectors(ges_parser *p, uint32_t start, ges_ast *source) {
     ges_phrase outer = ges_open(p);
     while (at_selector(p->token)) {
         const selector_syntax *syntax = find_selector(++p->token);
@@ -355,8 +354,8 @@ static ges_node *parse_selectors(ges_parser *p, uint32_t start, ges_node *source
             return unknown_selector(p);
         }
         p->token++;
-        ges_node *node = ges_node_new(p, GES_NODE_SELECTOR, start);
-        if (node == NULL || (source != NULL && ges_node_append(p, node, source) == NULL)) {
+        ges_ast *node = ges_ast_new(p, GES_AST_SELECTOR, start);
+        if (node == NULL || (source != NULL && ges_ast_append(p, node, source) == NULL)) {
             return NULL;
         }
         node->selector = (ges_selector)syntax->detail;
@@ -370,14 +369,14 @@ static ges_node *parse_selectors(ges_parser *p, uint32_t start, ges_node *source
     return ges_close(p, outer, GES_TOKEN_CLOSE_BRACKET, source);
 }
 
-ges_node *ges_parse_combined_source(ges_parser *p) {
+ges_ast *ges_parse_combined_source(ges_parser *p) {
     return parse_selectors(p, p->token->start, NULL);
 }
 
-static ges_node *parse_lookup(ges_parser *p, uint32_t start, ges_node *object) {
+static ges_ast *parse_lookup(ges_parser *p, uint32_t start, ges_ast *object) {
     ges_phrase outer = ges_open(p);
-    ges_node *node = ges_node_append(p, ges_node_new(p, GES_NODE_INDEX, start), object);
-    node = node == NULL ? NULL : ges_node_append(p, node, ges_parse_expression(p));
+    ges_ast *node = ges_ast_append(p, ges_ast_new(p, GES_AST_INDEX, start), object);
+    node = node == NULL ? NULL : ges_ast_append(p, node, ges_parse_expression(p));
     if (node != NULL && at_selector(p->token)) {
         // Selectors may follow the key in the same bracket. Stepping back lets the key's last token stand for its `[`.
         p->token--;
@@ -395,10 +394,10 @@ static bool bracket_continues(const ges_parser *p) {
     return true;
 }
 
-ges_node *ges_parse_suffixes_from(ges_parser *p, uint32_t start, ges_node *node) {
+ges_ast *ges_parse_suffixes_from(ges_parser *p, uint32_t start, ges_ast *node) {
     while (node != NULL) {
         if (ges_accept(p, GES_TOKEN_PERIOD)) {
-            node = ges_is_label_word(p->token) ? ges_node_append(p, ges_node_named(p, GES_NODE_MEMBER, start), node)
+            node = ges_is_label_word(p->token) ? ges_ast_append(p, ges_ast_named(p, GES_AST_MEMBER, start), node)
                                                : ges_expected(p, "the lowercase name of a member");
         } else if (ges_at(p, GES_TOKEN_OPEN_BRACKET) && bracket_continues(p)) {
             node = at_selector(p->token + 1) ? parse_selectors(p, start, node) : parse_lookup(p, start, node);
@@ -409,37 +408,36 @@ ges_node *ges_parse_suffixes_from(ges_parser *p, uint32_t start, ges_node *node)
     return node;
 }
 
-ges_node *ges_parse_suffixes(ges_parser *p, ges_node *node) {
+ges_ast *ges_parse_suffixes(ges_parser *p, ges_ast *node) {
     return node == NULL ? NULL : ges_parse_suffixes_from(p, node->span.start, node);
 }
 
-ges_node *ges_parse_loop_source(ges_parser *p) {
+ges_ast *ges_parse_loop_source(ges_parser *p) {
     if (ges_at(p, GES_TOKEN_FROM)) {
         return ges_parse_range(p);
     }
     if (!ges_accept(p, GES_TOKEN_IN)) {
         return ges_expected(p, "'in' or 'from'");
     }
-    ges_node *source = ges_parse_expression(p);
-    if (source != NULL && source->kind == GES_NODE_RANGE && (source->flags & GES_NODE_PARENTHESIZED) == 0) {
+    ges_ast *source = ges_parse_expression(p);
+    if (source != NULL && source->kind == GES_AST_RANGE && (source->flags & GES_AST_PARENTHESIZED) == 0) {
         return ges_syntax_error(p, source->span,
                                 "Expected a collection after 'in' but found a range; leave out the 'in'.");
     }
     return source;
 }
 
-ges_node *ges_parse_generator(ges_parser *p, uint32_t start) {
+ges_ast *ges_parse_generator(ges_parser *p, uint32_t start) {
     ges_phrase outer = ges_open(p);
     if (!ges_accept_pair(p, GES_TOKEN_COLON, GES_TOKEN_SELECT)) {
         return ges_expected(p, "':select'");
     }
-    ges_node *binders = ges_parse_binders(p);
-    ges_node *source = binders == NULL ? NULL : ges_parse_loop_source(p);
-    ges_node *node =
-        ges_node_append(p, ges_node_append(p, ges_node_new(p, GES_NODE_GENERATOR, start), source), binders);
+    ges_ast *binders = ges_parse_binders(p);
+    ges_ast *source = binders == NULL ? NULL : ges_parse_loop_source(p);
+    ges_ast *node = ges_ast_append(p, ges_ast_append(p, ges_ast_new(p, GES_AST_GENERATOR, start), source), binders);
     if (ges_at(p, GES_TOKEN_WHERE)) {
-        node = ges_node_append_after(p, node, GES_TOKEN_WHERE, ges_parse_expression);
+        node = ges_ast_append_after(p, node, GES_TOKEN_WHERE, ges_parse_expression);
     }
-    node = ges_node_append_after(p, node, GES_TOKEN_ARROW, ges_parse_expression);
+    node = ges_ast_append_after(p, node, GES_TOKEN_ARROW, ges_parse_expression);
     return ges_close(p, outer, GES_TOKEN_CLOSE_BRACKET, node);
 }

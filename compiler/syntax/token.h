@@ -2,7 +2,7 @@
 #ifndef GES_COMPILER_TOKEN_H
 #define GES_COMPILER_TOKEN_H
 
-#include "compilation.h"
+#include "core/compilation.h"
 
 // clang-format off
 

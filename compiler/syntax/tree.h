@@ -3,7 +3,7 @@
 #ifndef GES_COMPILER_TREE_H
 #define GES_COMPILER_TREE_H
 
-#include "compilation.h"
+#include "core/compilation.h"
 
 typedef enum ges_literal_kind {
     GES_LITERAL_NOTHING,
@@ -29,26 +29,26 @@ typedef struct ges_literal {
 
 /// What a `:Name` stands for.
 typedef enum ges_type_form {
-    GES_FORM_ABSENT,
-    GES_FORM_NOTHING,
-    GES_FORM_BOOLEAN,
-    GES_FORM_NUMBER,
-    GES_FORM_PERCENTAGE,
-    GES_FORM_VECTOR,
-    GES_FORM_POINT,
-    GES_FORM_SERIES,
-    GES_FORM_RANGE,
-    GES_FORM_MESSAGE,
-    GES_FORM_HANDLER,
-    GES_FORM_TAG,
-    GES_FORM_TEXT,
-    GES_FORM_LIST,
-    GES_FORM_MAP,
-    GES_FORM_DICE,
-    GES_FORM_RECORD, ///< `:Record`, which constructs data but is no type.
-    GES_FORM_QUANTITY,
-    GES_FORM_UNKNOWN_QUANTITY, ///< `:Quantity` with a word that is no unit.
-    GES_FORM_CUSTOM
+    GES_TYPE_FORM_ABSENT,
+    GES_TYPE_FORM_NOTHING,
+    GES_TYPE_FORM_BOOLEAN,
+    GES_TYPE_FORM_NUMBER,
+    GES_TYPE_FORM_PERCENTAGE,
+    GES_TYPE_FORM_VECTOR,
+    GES_TYPE_FORM_POINT,
+    GES_TYPE_FORM_SERIES,
+    GES_TYPE_FORM_RANGE,
+    GES_TYPE_FORM_MESSAGE,
+    GES_TYPE_FORM_HANDLER,
+    GES_TYPE_FORM_TAG,
+    GES_TYPE_FORM_TEXT,
+    GES_TYPE_FORM_LIST,
+    GES_TYPE_FORM_MAP,
+    GES_TYPE_FORM_DICE,
+    GES_TYPE_FORM_RECORD, ///< `:Record`, which constructs data but is no type.
+    GES_TYPE_FORM_QUANTITY,
+    GES_TYPE_FORM_UNKNOWN_QUANTITY, ///< `:Quantity` with a word that is no unit.
+    GES_TYPE_FORM_CUSTOM
 } ges_type_form;
 
 typedef struct ges_type_reference {
@@ -60,68 +60,68 @@ typedef struct ges_type_reference {
 /// What the checker knows about a value before it runs; see check/types.h.
 typedef struct ges_static_type {
     uint16_t possible;
-    bool converted;        ///< It comes from `as :Number`, at most through integer arithmetic.
-    bool may_be_list;      ///< Never wrongly false, unlike `possible`, which trusts a record's declared field types.
-    const ges_node *shape; ///< The record declaration or handler literal that it is known to come from.
+    bool converted;       ///< It comes from `as :Number`, at most through integer arithmetic.
+    bool may_be_list;     ///< Never wrongly false, unlike `possible`, which trusts a record's declared field types.
+    const ges_ast *shape; ///< The record declaration or handler literal that it is known to come from.
 } ges_static_type;
 
 /// The comments list the fields that a kind uses, then its children.
-typedef enum ges_node_kind {
+typedef enum ges_ast_kind {
     // Declarations.
-    GES_NODE_CONSTANT,  ///< name, literal.
-    GES_NODE_RECORD,    ///< name. FIELD...
-    GES_NODE_FIELD,     ///< name, label unless computed, type. [minimum, maximum] [computation]
-    GES_NODE_PREDICATE, ///< name. BINDERS, body
-    GES_NODE_FUNCTION,  ///< name. BINDERS, body
-    GES_NODE_HANDLER,   ///< name. BINDERS, required GROUP, excluded GROUP, BLOCK
-    GES_NODE_BINDERS,   ///< BINDER...
-    GES_NODE_BINDER,    ///< name; label and type for a parameter.
-    GES_NODE_GROUP,     ///< Any children; it only holds them together.
+    GES_AST_CONSTANT,  ///< name, literal.
+    GES_AST_RECORD,    ///< name. FIELD...
+    GES_AST_FIELD,     ///< name, label unless computed, type. [minimum, maximum] [computation]
+    GES_AST_PREDICATE, ///< name. BINDERS, body
+    GES_AST_FUNCTION,  ///< name. BINDERS, body
+    GES_AST_HANDLER,   ///< name. BINDERS, required GROUP, excluded GROUP, BLOCK
+    GES_AST_BINDERS,   ///< BINDER...
+    GES_AST_BINDER,    ///< name; label and type for a parameter.
+    GES_AST_GROUP,     ///< Any children; it only holds them together.
 
     // Statements. Any expression is one too.
-    GES_NODE_BLOCK, ///< statement...
-    GES_NODE_LET,   ///< name. value
-    GES_NODE_IF,    ///< (GROUP of conditions and LET, BLOCK)..., [BLOCK]
-    GES_NODE_FOR,   ///< source, BINDERS, BLOCK
+    GES_AST_BLOCK, ///< statement...
+    GES_AST_LET,   ///< name. value
+    GES_AST_IF,    ///< (GROUP of conditions and LET, BLOCK)..., [BLOCK]
+    GES_AST_FOR,   ///< source, BINDERS, BLOCK
 
     // Inline assembly.
-    GES_NODE_ASM,         ///< exported BINDERS, temporary BINDERS, (INSTRUCTION | LABEL | SEND)...
-    GES_NODE_INSTRUCTION, ///< name. operand...
-    GES_NODE_LABEL,       ///< name.
-    GES_NODE_TYPE,        ///< type.
+    GES_AST_ASM,         ///< exported BINDERS, temporary BINDERS, (INSTRUCTION | LABEL | SEND)...
+    GES_AST_INSTRUCTION, ///< name. operand...
+    GES_AST_LABEL,       ///< name.
+    GES_AST_TYPE,        ///< type.
 
     // Expressions.
-    GES_NODE_LITERAL,         ///< literal.
-    GES_NODE_NAME,            ///< name.
-    GES_NODE_CONSTANT_NAME,   ///< name.
-    GES_NODE_OPERATION,       ///< op, immediate. One child for each register that the opcode reads.
-    GES_NODE_EXTREMUM,        ///< op. value...
-    GES_NODE_BETWEEN,         ///< value, lower, upper
-    GES_NODE_CHOICE,          ///< (condition, value)..., fallback
-    GES_NODE_CAST,            ///< type. value
-    GES_NODE_TYPE_TEST,       ///< type. value
-    GES_NODE_MEMBER,          ///< name. object
-    GES_NODE_INDEX,           ///< object, key
-    GES_NODE_LIST,            ///< item...
-    GES_NODE_MAP,             ///< labelled value...
-    GES_NODE_CALL,            ///< name. argument...
-    GES_NODE_PREDICATE_TEST,  ///< name. [value]
-    GES_NODE_EXTENSION,       ///< name. argument...
-    GES_NODE_CONSTRUCTOR,     ///< type; immediate, an external constructor or first component. argument...
-    GES_NODE_MESSAGE,         ///< name. argument...
-    GES_NODE_HANDLER_LITERAL, ///< name. BINDER...
-    GES_NODE_SEND,            ///< [delay] GROUP of tags, message
-    GES_NODE_RANGE,           ///< from, to, [step]
-    GES_NODE_RANDOM,          ///< from, to
-    GES_NODE_SEEDED,          ///< seed, value or BLOCK
-    GES_NODE_DICE_ROLL,       ///< count LITERAL, sides LITERAL
-    GES_NODE_SERIES,          ///< immediate.
-    GES_NODE_PATTERN,         ///< op, pattern, immediate. source, [face]
-    GES_NODE_COMBINED,        ///< mode. source...
-    GES_NODE_GENERATOR,       ///< source, BINDERS, [condition], projection
-    GES_NODE_SELECTOR,        ///< selector. source, then what the selector takes.
-    GES_NODE_LAMBDA           ///< [accumulator BINDER] BINDERS, body...
-} ges_node_kind;
+    GES_AST_LITERAL,         ///< literal.
+    GES_AST_NAME,            ///< name.
+    GES_AST_CONSTANT_NAME,   ///< name.
+    GES_AST_OPERATION,       ///< op, immediate. One child for each register that the opcode reads.
+    GES_AST_EXTREMUM,        ///< op. value...
+    GES_AST_BETWEEN,         ///< value, lower, upper
+    GES_AST_CHOICE,          ///< (condition, value)..., fallback
+    GES_AST_CAST,            ///< type. value
+    GES_AST_TYPE_TEST,       ///< type. value
+    GES_AST_MEMBER,          ///< name. object
+    GES_AST_INDEX,           ///< object, key
+    GES_AST_LIST,            ///< item...
+    GES_AST_MAP,             ///< labelled value...
+    GES_AST_CALL,            ///< name. argument...
+    GES_AST_PREDICATE_TEST,  ///< name. [value]
+    GES_AST_EXTENSION,       ///< name. argument...
+    GES_AST_CONSTRUCTOR,     ///< type; immediate, an external constructor or first component. argument...
+    GES_AST_MESSAGE,         ///< name. argument...
+    GES_AST_HANDLER_LITERAL, ///< name. BINDER...
+    GES_AST_SEND,            ///< [delay] GROUP of tags, message
+    GES_AST_RANGE,           ///< from, to, [step]
+    GES_AST_RANDOM,          ///< from, to
+    GES_AST_SEEDED,          ///< seed, value or BLOCK
+    GES_AST_DICE_ROLL,       ///< count LITERAL, sides LITERAL
+    GES_AST_SERIES,          ///< immediate.
+    GES_AST_PATTERN,         ///< op, pattern, immediate. source, [face]
+    GES_AST_COMBINED,        ///< mode. source...
+    GES_AST_GENERATOR,       ///< source, BINDERS, [condition], projection
+    GES_AST_SELECTOR,        ///< selector. source, then what the selector takes.
+    GES_AST_LAMBDA           ///< [accumulator BINDER] BINDERS, body...
+} ges_ast_kind;
 
 /// The selectors that need a loop, at least after `:filter` or `:select`. The others are OPERATION nodes.
 typedef enum ges_selector {
@@ -148,25 +148,25 @@ typedef enum ges_selector {
 } ges_selector;
 
 enum {
-    GES_NODE_PARENTHESIZED = 1 << 0,
-    GES_NODE_REVERSED = 1 << 1,      ///< OPERATION: the opcode takes the two operands in the opposite order.
-    GES_NODE_PUBLISH = 1 << 2,       ///< SEND.
-    GES_NODE_DELAYED = 1 << 3,       ///< SEND.
-    GES_NODE_NO_RESULT = 1 << 4,     ///< SEND: the statement form, which has opcodes of its own.
-    GES_NODE_CLAMPED = 1 << 5,       ///< FIELD.
-    GES_NODE_COMPUTED = 1 << 6,      ///< FIELD.
-    GES_NODE_WHOLE_MESSAGE = 1 << 7, ///< HANDLER: the `as name` form.
-    GES_NODE_AS_PREDICATE = 1 << 8,  ///< EXTENSION: called through `is`.
-    GES_NODE_BAD_NAME = 1 << 9,      ///< ASM or one of its BINDERs: the name is taken, which lowering reports.
-    GES_NODE_UNMAPPED = 1 << 10,     ///< Its instructions get no place in the source map.
-    GES_NODE_TAGGED = 1 << 11        ///< CONSTRUCTOR: `:Message(... with ...)`, whose second child lists the tags.
+    GES_AST_PARENTHESIZED = 1 << 0,
+    GES_AST_REVERSED = 1 << 1,      ///< OPERATION: the opcode takes the two operands in the opposite order.
+    GES_AST_PUBLISH = 1 << 2,       ///< SEND.
+    GES_AST_DELAYED = 1 << 3,       ///< SEND.
+    GES_AST_NO_RESULT = 1 << 4,     ///< SEND: the statement form, which has opcodes of its own.
+    GES_AST_CLAMPED = 1 << 5,       ///< FIELD.
+    GES_AST_COMPUTED = 1 << 6,      ///< FIELD.
+    GES_AST_WHOLE_MESSAGE = 1 << 7, ///< HANDLER: the `as name` form.
+    GES_AST_AS_PREDICATE = 1 << 8,  ///< EXTENSION: called through `is`.
+    GES_AST_BAD_NAME = 1 << 9,      ///< ASM or one of its BINDERs: the name is taken, which lowering reports.
+    GES_AST_UNMAPPED = 1 << 10,     ///< Its instructions get no place in the source map.
+    GES_AST_TAGGED = 1 << 11        ///< CONSTRUCTOR: `:Message(... with ...)`, whose second child lists the tags.
 };
 
-struct ges_node {
-    ges_node_kind kind;
+struct ges_ast {
+    ges_ast_kind kind;
     uint16_t flags;
     uint8_t depth; ///< The expression nesting, as the language counts it.
-    ges_op op;
+    ges_opcode_id op;
     union {
         ges_selector selector;
         uint8_t mode;     ///< An iterator mode.
@@ -174,29 +174,29 @@ struct ges_node {
     };
     uint32_t count; ///< Of children.
     int64_t immediate;
-    ges_span span;
+    ges_source_span span;
     ges_atom *name;
     ges_atom *label; ///< As an argument, parameter or map entry. Null for a position.
     ges_literal literal;
     ges_type_reference type;
-    ges_node *first;
-    ges_node *last;
-    ges_node *next;
+    ges_ast *first;
+    ges_ast *last;
+    ges_ast *next;
 
     // Added by later passes.
     ges_static_type known;
-    ges_node *target;      ///< What a name refers to: its BINDER, LET, FIELD or ASM, or the declaration it calls.
-    const ges_atom *hint;  ///< A near name, for a name that refers to nothing.
-    ges_node *partner;     ///< The FIELD that a constructor's argument sets, and while it is lowered, the reverse.
-    ges_routine *routine;  ///< Of a record, predicate, function or handler.
-    ges_register *storage; ///< Of anything that a name can refer to, and of an operand once it is evaluated.
+    ges_ast *target;         ///< What a name refers to: its BINDER, LET, FIELD or ASM, or the declaration it calls.
+    const ges_atom *hint;    ///< A near name, for a name that refers to nothing.
+    ges_ast *partner;        ///< The FIELD that a constructor's argument sets, and while it is lowered, the reverse.
+    ges_ir_routine *routine; ///< Of a record, predicate, function or handler.
+    ges_register *storage;   ///< Of anything that a name can refer to, and of an operand once it is evaluated.
 };
 
-static inline ges_node *ges_second(const ges_node *node) {
+static inline ges_ast *ges_second(const ges_ast *node) {
     return node->first->next;
 }
 
-static inline ges_node *ges_third(const ges_node *node) {
+static inline ges_ast *ges_third(const ges_ast *node) {
     return node->first->next->next;
 }
 
@@ -205,8 +205,8 @@ static inline bool ges_literal_is_numeric(const ges_literal *literal) {
 }
 
 /// Whether `node` is a literal integer without a unit between `minimum` and `maximum`.
-static inline bool ges_is_integer_between(const ges_node *node, int64_t minimum, int64_t maximum) {
-    return node->kind == GES_NODE_LITERAL && node->literal.kind == GES_LITERAL_INTEGER &&
+static inline bool ges_is_integer_between(const ges_ast *node, int64_t minimum, int64_t maximum) {
+    return node->kind == GES_AST_LITERAL && node->literal.kind == GES_LITERAL_INTEGER &&
            node->literal.unit == GES_UNIT_NONE && node->literal.integer >= minimum && node->literal.integer <= maximum;
 }
 
@@ -218,11 +218,19 @@ void ges_literal_negate(ges_literal *literal);
 /// Finds the unit that a word or `°` names.
 bool ges_unit_named(const ges_atom *name, uint8_t *unit);
 
-/// The name of a form from GES_FORM_NOTHING to GES_FORM_RECORD, as source spells it.
+/// The name of a form from GES_TYPE_FORM_NOTHING to GES_TYPE_FORM_RECORD, as source spells it.
 const char *ges_built_in_type_name(ges_type_form form);
 
 /// The name of a built-in type as opcodes and diagnostics spell it, or the custom type's own.
 const char *ges_type_symbol(const ges_type_reference *type);
+
+/// The GES_TYPE_* of a form from GES_TYPE_FORM_NOTHING to GES_TYPE_FORM_DICE.
+unsigned ges_type_operand(ges_type_form form);
+
+/// `name(label,_)`, with the labels of the children of `list`.
+ges_atom *ges_signature_atom(ges_compilation *c, const ges_atom *name, const ges_ast *list);
+/// The label of an argument or parameter, which is `_` for a position.
+ges_atom *ges_label_of(ges_compilation *c, const ges_ast *node);
 
 /// Parses a source into its `declarations` and `module`, reporting every syntax error.
 void ges_parse_source(ges_compilation *c, uint32_t source);

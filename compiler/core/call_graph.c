@@ -1,6 +1,6 @@
-#include "call_graph.h"
+#include "core/call_graph.h"
 
-void ges_note_call(ges_compilation *c, ges_routine *caller, ges_routine *callee, ges_span span) {
+void ges_note_call(ges_compilation *c, ges_ir_routine *caller, ges_ir_routine *callee, ges_source_span span) {
     ges_call_edge *edge = ges_compilation_allocate(c, 1, sizeof *edge);
     if (edge != NULL) {
         *edge = (ges_call_edge){callee, span, caller->calls};
@@ -8,13 +8,13 @@ void ges_note_call(ges_compilation *c, ges_routine *caller, ges_routine *callee,
     }
 }
 
-const ges_call_edge *ges_visit_callees_first(ges_compilation *c, void (*visit)(void *user, ges_routine *routine),
+const ges_call_edge *ges_visit_callees_first(ges_compilation *c, void (*visit)(void *user, ges_ir_routine *routine),
                                              void *user) {
     const ges_call_edge *cycle = NULL;
     uint32_t walk = ges_new_mark(c);
     for (int kind = 0; kind < GES_ROUTINE_KIND_COUNT; kind++) {
-        for (ges_routine *root = c->routines[kind].first; root != NULL; root = root->next) {
-            ges_routine *routine = root->entered == walk ? NULL : root;
+        for (ges_ir_routine *root = c->routines[kind].first; root != NULL; root = root->next) {
+            ges_ir_routine *routine = root->entered == walk ? NULL : root;
             root->visitor = NULL;
             while (routine != NULL) {
                 routine->entered = walk;

@@ -1,4 +1,4 @@
-#include "compilation.h"
+#include "core/compilation.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -7,7 +7,6 @@
 #include "base/diagnostic.h"
 #include "base/hash.h"
 #include "base/names.h"
-#include "syntax/tree.h"
 
 #define FIRST_ATOM_CAPACITY 1024
 
@@ -115,24 +114,7 @@ ges_atom *ges_scratch_atom(ges_compilation *c) {
     return ges_atom_of(c, c->scratch.length == 0 ? "" : c->scratch.data, c->scratch.length);
 }
 
-ges_atom *ges_label_of(ges_compilation *c, const ges_node *node) {
-    return node->label != NULL ? node->label : ges_atom_of_string(c, "_");
-}
-
-ges_atom *ges_signature_of(ges_compilation *c, const ges_atom *name, const ges_node *list) {
-    ges_buffer *signature = ges_scratch_begin(c);
-    ges_buffer_write(signature, name->text, name->length);
-    ges_buffer_write(signature, "(", 1);
-    for (const ges_node *item = list->first; item != NULL; item = item->next) {
-        const ges_atom *label = ges_label_of(c, item);
-        ges_buffer_write(signature, label->text, label->length);
-        ges_buffer_write(signature, ",", item->next != NULL);
-    }
-    ges_buffer_write(signature, ")", 1);
-    return ges_scratch_atom(c);
-}
-
-ges_problem *ges_complain(ges_compilation *c, const char *code, ges_span span, const char *format, ...) {
+ges_problem *ges_complain(ges_compilation *c, const char *code, ges_source_span span, const char *format, ...) {
     ges_problem *problem =
         c->problem_count < GES_MAX_COMPILE_DIAGNOSTICS ? ges_compilation_allocate(c, 1, sizeof *problem) : NULL;
     if (problem == NULL) {

@@ -12,19 +12,19 @@
 /// Prints an atom's text or another name, cut short so that the rest of a message always fits.
 #define GES_NAME "%.80s"
 
-typedef uint8_t ges_op;
-typedef struct ges_node ges_node;
+typedef uint8_t ges_opcode_id;
+typedef struct ges_ast ges_ast;
 typedef struct ges_local ges_local;
-typedef struct ges_routine ges_routine;
+typedef struct ges_ir_routine ges_ir_routine;
 typedef struct ges_register ges_register;
 typedef struct ges_import_entry ges_import_entry;
 
 /// A run of bytes in one source.
-typedef struct ges_span {
+typedef struct ges_source_span {
     uint32_t source;
     uint32_t start;
     uint32_t end;
-} ges_span;
+} ges_source_span;
 
 /// Interned bytes: a name, a text, a signature or a pooled list. Equal bytes are one atom, so an atom also serves as
 /// every table that is keyed by them.
@@ -36,13 +36,13 @@ typedef struct ges_atom {
     uint32_t mark; ///< The last search for duplicates that met it.
 
     ges_local *local;
-    ges_node *constant;
-    ges_node *record;
-    ges_node *callable; ///< For a name the first callable with it, for a signature the only one.
-    ges_node *unary;    ///< A predicate of this name with one parameter.
-    ges_node *field;    ///< See ges_field_key. For a label, the argument that is being put in order.
+    ges_ast *constant;
+    ges_ast *record;
+    ges_ast *callable; ///< For a name the first callable with it, for a signature the only one.
+    ges_ast *unary;    ///< A predicate of this name with one parameter.
+    ges_ast *field;    ///< See ges_field_key. For a label, the argument that is being put in order.
     ges_import_entry *import;
-    struct ges_step *label; ///< In the `asm` block being lowered.
+    struct ges_ir_step *label; ///< In the `asm` block being lowered.
     uint32_t unary_count;
     uint32_t handler_count;
 
@@ -53,7 +53,7 @@ typedef struct ges_atom {
 
 typedef struct ges_problem {
     const char *code;
-    ges_span span;
+    ges_source_span span;
     const char *message;
     const char *symbol;
     ges_symbol_kind symbol_kind;
@@ -71,13 +71,13 @@ typedef struct ges_unit_source {
     const char *text; ///< Without a byte order mark.
     uint32_t length;
     ges_atom *module;
-    ges_span module_span;
-    ges_node *declarations;
+    ges_source_span module_span;
+    ges_ast *declarations;
 } ges_unit_source;
 
 typedef struct ges_call_edge {
-    ges_routine *callee;
-    ges_span span;
+    ges_ir_routine *callee;
+    ges_source_span span;
     struct ges_call_edge *next;
 } ges_call_edge;
 
@@ -91,27 +91,27 @@ typedef enum ges_routine_kind {
 } ges_routine_kind;
 
 /// A handler, a record's constructor, a predicate or a function.
-struct ges_routine {
+struct ges_ir_routine {
     ges_routine_kind kind;
-    ges_node *declaration;
+    ges_ast *declaration;
     uint32_t id;
-    ges_routine *next; ///< Of the same kind, in source order.
+    ges_ir_routine *next; ///< Of the same kind, in source order.
 
     // The call graph; see call_graph.h.
     ges_call_edge *calls;
-    ges_routine *visitor;
+    ges_ir_routine *visitor;
     uint32_t entered;
     uint32_t finished;
 
     // Checking.
-    const ges_atom *signature;  ///< Of a predicate or function.
-    ges_node *first_positional; ///< A record's first `_` field, whose `target` is the next.
-    ges_node **inputs;          ///< A record's fields that are not computed, ending with null.
+    const ges_atom *signature; ///< Of a predicate or function.
+    ges_ast *first_positional; ///< A record's first `_` field, whose `target` is the next.
+    ges_ast **inputs;          ///< A record's fields that are not computed, ending with null.
     ges_problem_list problems;
     ges_problem_list shadowing;
 
     // Code.
-    struct ges_step *steps;
+    struct ges_ir_step *steps;
     ges_register *named; ///< Parameters, then locals.
     uint32_t parameter_count;
     uint32_t frame_size;
@@ -131,7 +131,7 @@ typedef enum ges_import_kind {
 /// An outbound message, extension function or external constructor that the code uses.
 struct ges_import_entry {
     ges_atom *name;
-    const ges_node *first_use; ///< Its children have the labels.
+    const ges_ast *first_use; ///< Its children have the labels.
     uint32_t id;
     ges_import_entry *next;
 };
@@ -160,8 +160,8 @@ typedef struct ges_compilation {
     uint32_t token_count;
     ges_atom *module;
     struct {
-        ges_routine *first;
-        ges_routine *last;
+        ges_ir_routine *first;
+        ges_ir_routine *last;
         uint32_t count;
     } routines[GES_ROUTINE_KIND_COUNT];
     struct {
@@ -202,11 +202,7 @@ ges_atom *ges_atom_of_string(ges_compilation *c, const char *string);
 /// Empties the one buffer in which bytes are put together for ges_scratch_atom.
 ges_buffer *ges_scratch_begin(ges_compilation *c);
 ges_atom *ges_scratch_atom(ges_compilation *c);
-/// `name(label,_)`, with the labels of the children of `list`.
-ges_atom *ges_signature_of(ges_compilation *c, const ges_atom *name, const ges_node *list);
-/// The label of an argument or parameter, which is `_` for a position.
-ges_atom *ges_label_of(ges_compilation *c, const ges_node *node);
-ges_problem *ges_complain(ges_compilation *c, const char *code, ges_span span, const char *format, ...)
+ges_problem *ges_complain(ges_compilation *c, const char *code, ges_source_span span, const char *format, ...)
     GES_PRINTF(4, 5);
 /// Says what a problem is about.
 ges_problem *ges_about(ges_problem *problem, ges_symbol_kind kind, const char *symbol);

@@ -2,7 +2,7 @@
 #ifndef GES_COMPILER_SUGGEST_H
 #define GES_COMPILER_SUGGEST_H
 
-#include "compilation.h"
+#include "core/compilation.h"
 
 typedef struct ges_suggestion {
     ges_compilation *c;

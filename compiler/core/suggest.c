@@ -1,4 +1,4 @@
-#include "suggest.h"
+#include "core/suggest.h"
 
 #define LONGEST_COMPARED 64
 /// A source can have a hundred thousand long names, each almost like every other.

@@ -2,7 +2,7 @@
 #ifndef GES_COMPILER_CODE_H
 #define GES_COMPILER_CODE_H
 
-#include "compilation.h"
+#include "core/compilation.h"
 #include "program/opcode_table.h"
 
 /// The most instructions, strings, lists or bindings in a program, and the most registers and calls under a handler.
@@ -14,7 +14,7 @@
 /// Word A of SplitText.
 #define GES_SPLIT_ON_WHITESPACE 1
 
-typedef struct ges_step ges_step;
+typedef struct ges_ir_step ges_ir_step;
 
 struct ges_register {
     ges_atom *name; ///< Of a parameter or local. Null for a temporary.
@@ -50,39 +50,39 @@ typedef struct ges_operand {
         uint64_t number;
         ges_register *reg;
         ges_atom *text;
-        ges_step *label;
-        const ges_routine *routine;
+        ges_ir_step *label;
+        const ges_ir_routine *routine;
     };
     struct ges_operand *next;
 } ges_operand;
 
 /// An instruction, or a label between instructions.
-struct ges_step {
-    ges_op op;
+struct ges_ir_step {
+    ges_opcode_id op;
     uint8_t flags; ///< The instruction's unit and flags.
     bool is_label;
     bool mapped;   ///< It has a span.
     bool verbatim; ///< It comes from an `asm` block.
-    ges_span span;
+    ges_source_span span;
     ges_operand *operands;
-    ges_routine *callee; ///< The routine that it may run.
-    uint32_t position;   ///< In its routine. A label has that of the instruction after it.
-    ges_step *previous;
-    ges_step *next;
+    ges_ir_routine *callee; ///< The routine that it may run.
+    uint32_t position;      ///< In its routine. A label has that of the instruction after it.
+    ges_ir_step *previous;
+    ges_ir_step *next;
 
     // For labels.
-    ges_step *landing;    ///< The instruction after it.
-    ges_step *outer_loop; ///< If it starts a loop, the label of the loop around that.
-    uint32_t loop_end;    ///< The position of the last jump back to it, or zero.
-    uint32_t asm_number;  ///< Its place among the labels of its `asm` block.
+    ges_ir_step *landing;    ///< The instruction after it.
+    ges_ir_step *outer_loop; ///< If it starts a loop, the label of the loop around that.
+    uint32_t loop_end;       ///< The position of the last jump back to it, or zero.
+    uint32_t asm_number;     ///< Its place among the labels of its `asm` block.
 };
 
-static inline bool ges_step_has_trait(const ges_step *step, unsigned trait) {
+static inline bool ges_ir_step_has_trait(const ges_ir_step *step, unsigned trait) {
     return !step->is_label && (ges_opcode_info_of(step->op)->traits & trait) != 0;
 }
 
 /// The operand that holds where a step may jump to, or null.
-static inline ges_operand *ges_step_target(const ges_step *step) {
+static inline ges_operand *ges_ir_step_target(const ges_ir_step *step) {
     ges_operand *operand = step->operands;
     while (operand != NULL && operand->kind != GES_OPERAND_LABEL) {
         operand = operand->next;
@@ -91,17 +91,10 @@ static inline ges_operand *ges_step_target(const ges_step *step) {
 }
 
 /// Reports that there are more of `what` than GES_FORMAT_LIMIT.
-static inline void ges_complain_of_size(ges_compilation *c, ges_span span, const char *what) {
+static inline void ges_complain_of_size(ges_compilation *c, ges_source_span span, const char *what) {
     ges_complain(c, GES_CODE_COMPILE_NUMERIC_LIMIT_EXCEEDED, span,
                  "Expected at most %u %s, as many as a program can hold, but found more.", GES_FORMAT_LIMIT, what);
 }
-
-/// Gives every routine its `steps`, tidied and with numbered registers. Stops at the first problem.
-void ges_lower(ges_compilation *c);
-
-/// Numbers a routine's steps and registers, and sets its `length` and `frame_size`. With `share_locals` a local
-/// gives up its register after its last use, which is not safe across the jumps of an `asm` block.
-void ges_allocate_registers(ges_compilation *c, ges_routine *routine, bool share_locals);
 
 /// The routines in the order in which they are lowered, which is also that of the debug symbols.
 static inline ges_routine_kind ges_lowering_order(int turn) {
