@@ -5,6 +5,7 @@
 //   generate   the same for the seed of a random script        limits     finds where the limits stop it
 //   read       the same for a .gesb file                       resume     continues a save that `play` made
 //   maths      the elementary functions                        open       continues a save made without a codec
+#include <fenv.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -51,7 +52,18 @@ static ges_program *make_program(const subject *topic, const char *verb, ges_tex
     return program;
 }
 
+/// Rounds upwards where the platform has modes. WebAssembly has none, so any effect would show as a difference.
+static void set_odd_mode(bool odd) {
+#ifdef FE_UPWARD
+    REQUIRE(fesetround(odd ? FE_UPWARD : FE_TONEAREST) == 0);
+#else
+    (void)odd;
+#endif
+}
+
 static void run_job(subject *topic, const char *verb, ges_text input) {
+    // The maths job calls functions that are not public, and those expect the standard mode.
+    set_odd_mode(strcmp(verb, "maths") != 0);
     if (strcmp(verb, "maths") == 0) {
         check_maths(topic);
     } else if (strcmp(verb, "resume") == 0 || strcmp(verb, "open") == 0) {
