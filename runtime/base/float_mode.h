@@ -34,9 +34,8 @@ GES_INLINE uint32_t ges_float_read(void) {
     return word;
 }
 
-GES_INLINE void ges_float_write(uint32_t word) {
-    __asm__ volatile("ldmxcsr %0" : : "m"(word) : "memory");
-}
+// A macro, so that the word is read where it lies.
+#define ges_float_write(word) __asm__ volatile("ldmxcsr %0" : : "m"(word) : "memory")
 
 #elif defined(__GNUC__) && defined(__i386__)
 
@@ -127,17 +126,22 @@ GES_INLINE void ges_float_reset(const ges_float_mode *mode) {
     ges_float_write(mode->engine);
 }
 
+/// Whether the noted mode is known to be the standard one.
+GES_INLINE bool ges_float_is_standard(const ges_float_mode *mode) {
+    return mode->engine == mode->standard;
+}
+
 /// Notes the thread's mode and sets the standard one.
 GES_INLINE void ges_float_take(ges_float_mode *mode) {
     ges_float_note(mode);
-    if (GES_UNLIKELY(mode->engine != mode->standard)) {
+    if (GES_UNLIKELY(!ges_float_is_standard(mode))) {
         ges_float_write(mode->standard);
     }
 }
 
 /// Goes from the standard mode back to the noted one.
 GES_INLINE void ges_float_give(const ges_float_mode *mode) {
-    if (GES_UNLIKELY(mode->engine != mode->standard)) {
+    if (GES_UNLIKELY(!ges_float_is_standard(mode))) {
         ges_float_reset(mode);
     }
 }
@@ -161,6 +165,11 @@ GES_INLINE void ges_float_retake(const ges_float_mode *mode) {
 typedef struct ges_float_mode {
     fenv_t engine;
 } ges_float_mode;
+
+GES_INLINE bool ges_float_is_standard(const ges_float_mode *mode) {
+    (void)mode;
+    return false;
+}
 
 GES_INLINE void ges_float_retake(const ges_float_mode *mode) {
     (void)mode;

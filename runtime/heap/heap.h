@@ -9,6 +9,7 @@
 #ifndef GES_HEAP_HEAP_H
 #define GES_HEAP_HEAP_H
 
+#include "base/float_mode.h"
 #include "base/memory.h"
 #include "base/poison.h"
 #include "heap/object.h"
@@ -42,12 +43,21 @@ typedef struct ges_free_object {
     struct ges_free_object *next;
 } ges_free_object;
 
+/// Whose floating-point mode the thread is in. See computing.h.
+typedef struct ges_computing {
+    enum {
+        GES_NOT_COMPUTING,     ///< The engine's code is running, or ours that needs no particular mode.
+        GES_COMPUTING_PLAINLY, ///< The engine's mode is the standard one.
+        GES_COMPUTING_SWITCHED
+    } state;
+    ges_float_mode mode;
+} ges_computing;
+
 struct ges_heap {
     int64_t room;      ///< `ceiling` less the bytes in use.
     int64_t work_left; ///< Of the current portion. A unit is roughly one value visited, or 16 bytes touched.
     ges_failure failure;
     uint32_t overdrawn; ///< Not zero once the running instruction has used up the portion. See work.h.
-    const struct ges_computing *computing; ///< NULL while the thread is in the engine's floating-point mode.
     ges_free_object *free_objects[GES_SIZE_CLASS_COUNT];
 
     bool shared;
@@ -60,6 +70,7 @@ struct ges_heap {
     int64_t work_reserve;     ///< The handler's work beyond `work_left`.
     int64_t work_mark;        ///< All that the handler had left when the frame last paid for it.
     int64_t frame_work;       ///< What is left of the frame's share. The frame pauses once it is negative.
+    ges_computing computing;
     uint64_t shape_serial;
     /// For all that the heap's owner allocates. That of an opened heap has the pools give back what they do not use
     /// when `source` refuses. Its blocks may outlive the heap, and be freed on any thread.

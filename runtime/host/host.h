@@ -41,9 +41,8 @@ struct ges_host {
     ges_queue queue;
     ges_router router;
     ges_registrant *retiring;
-    int64_t budget;          ///< What is left of the running pump's.
-    ges_outcome run;         ///< Of the running or last pump.
-    ges_computing computing; ///< Of the running pump.
+    int64_t budget;  ///< What is left of the running pump's.
+    ges_outcome run; ///< Of the running or last pump.
     int64_t idle_since;
     uint32_t exact_idle_starts; ///< How many more idle phases start at the system's exact time.
     ges_limit_event refusal;    ///< Has a name if a limit refused one of the engine's messages since the last pump.

@@ -56,12 +56,13 @@ GES_LOCAL_INLINE void run_native(ges_host *host, const ges_recipient *recipient,
     const ges_subscription *subscription = (const ges_subscription *)recipient->registrant;
     host->activity = GES_ACTIVITY_NATIVE;
     ges_status status;
-    GES_CALL_ENGINE(host->heap, status = subscription->handle(subscription->user, &host->context, message));
+    ges_heap *heap = host->heap;
+    GES_CALL_ENGINE(heap, status = subscription->handle(subscription->user, &host->context, message));
     host->activity = GES_ACTIVITY_HOST;
     if (GES_UNLIKELY(status != GES_OK || host->context.fault != NULL)) {
         latch_native_failure(host, status);
     }
-    if (GES_UNLIKELY(went_wrong(host, host->heap))) {
+    if (GES_UNLIKELY(went_wrong(host, heap))) {
         report_wrong(host);
     }
 }
@@ -268,7 +269,7 @@ GES_LOCAL_INLINE bool may_pump(const ges_host *host) {
 }
 
 GES_LOCAL_INLINE void begin_pump(ges_host *host, int64_t budget, bool stop) {
-    ges_computing_begin(host->heap, &host->computing);
+    ges_computing_start(host->heap);
     ges_outcome *run = &host->run;
     run->state = GES_RUN_COMPLETED;
     if (GES_UNLIKELY(run->has_problem)) {
@@ -289,7 +290,7 @@ GES_LOCAL_INLINE ges_status end_pump(ges_host *host, ges_run_state state, ges_ru
         run->state = run->state == GES_RUN_COMPLETED ? state : run->state;
     }
     host->activity = GES_ACTIVITY_NONE;
-    ges_computing_end(host->heap, &host->computing);
+    ges_computing_stop(host->heap);
     ges_outcome_give(run, result);
     return run->out_of_memory ? GES_ERROR_MEMORY : GES_OK;
 }

@@ -87,7 +87,7 @@ uint64_t ges_value_payload(ges_value value) {
     return ges_is_external(value) ? ges_payload_of(value) : 0;
 }
 
-ges_value ges_external_field(ges_heap *heap, ges_value external, size_t field) {
+GES_LOCAL_INLINE ges_value read_field(ges_heap *heap, ges_value external, size_t field) {
     const ges_type *type = ges_type_of(external);
     if (GES_UNLIKELY(type->definition.get_field == NULL)) {
         return GES_NOTHING;
@@ -99,6 +99,18 @@ ges_value ges_external_field(ges_heap *heap, ges_value external, size_t field) {
                     status = type->definition.get_field(type->definition.user, &call, ges_payload_of(external), field));
     ges_value value = ges_call_finish(&call, status, GES_CODE_RUNTIME_EXTERNAL_FIELD_ACCESS_FAILED, conversion->symbol);
     return ges_passes_unchanged(conversion, value) ? value : ges_convert(heap, conversion, value);
+}
+
+static GES_NOINLINE ges_value read_any_field(ges_heap *heap, ges_value external, size_t field) {
+    return read_field(heap, external, field);
+}
+
+ges_value ges_external_field(ges_heap *heap, ges_value external, size_t field) {
+    // With the rest out of line, the usual case saves far fewer registers.
+    if (GES_UNLIKELY(ges_is_counted(external) || heap->computing.state != GES_COMPUTING_PLAINLY)) {
+        return read_any_field(heap, external, field);
+    }
+    return read_field(heap, external, field);
 }
 
 ges_value ges_external_to_record(ges_heap *heap, ges_value external) {

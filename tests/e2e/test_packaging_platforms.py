@@ -13,7 +13,7 @@ RUNTIME_ONLY = {"GES_BUILD_COMPILER": False, "GES_BUILD_TESTS": False}
 NO_LIBRARIES = {"CMAKE_FIND_ROOT_PATH": "/nonexistent", "CMAKE_FIND_ROOT_PATH_MODE_INCLUDE": "ONLY", **RUNTIME_ONLY}
 
 
-@pytest.mark.parametrize("source", ["value/random.c", "value/range.c", "vm/scalar/arithmetic.c",
+@pytest.mark.parametrize("source", ["random/random.c", "value/range.c", "vm/scalar/arithmetic.c",
                                     "vm/scalar/magnitude.c", "vm/scalar/navigation.c", "base/maths_power.c"])
 def test_clang_fuses_nothing_even_without_our_flags(source):
     code = run("clang", "-ffp-contract=on", "-S", "-emit-llvm", "-o-", *INCLUDES, ROOT / "runtime" / source)

@@ -30,7 +30,8 @@ typedef struct engine {
 } engine;
 
 static void set_mode(uint32_t mode) {
-    ges_float_write(GES_FLOAT_STANDARD(ges_float_read()) ^ mode);
+    uint32_t word = GES_FLOAT_STANDARD(ges_float_read()) ^ mode;
+    ges_float_write(word);
 }
 
 static void check_mode(engine *self) {
