@@ -166,6 +166,11 @@ GES_FAST_INLINE bool ges_charge(ges_heap *heap, uint64_t units) {
 /// What an operation pays for each small object, if it makes many.
 #define GES_OBJECT_WORK 3
 
+/// What following a pointer costs among this many objects. Beyond the processor's caches it takes far longer.
+GES_INLINE uint32_t ges_reach_work(uint64_t count) {
+    return count > (1U << 17) ? 5 : 1;
+}
+
 /// Pays for reading or writing bytes.
 GES_INLINE bool ges_charge_bytes(ges_heap *heap, uint64_t bytes) {
     return ges_charge(heap, bytes / 16);

@@ -4,7 +4,8 @@
 
 enum {
     FIRST_TABLE_SLOTS = 64,
-    LARGE_TABLE_SLOTS = 4096
+    LARGE_TABLE_SLOTS = 4096,
+    LARGEST_CACHED_SLOTS = 1 << 18
 };
 
 typedef struct table_slot {
@@ -50,6 +51,9 @@ GES_LOCAL_INLINE int32_t scan(ges_heap *heap, const ges_key_set *set, ges_value 
 /// The key's slot, or the free one where it belongs. NULL after a failure.
 GES_LOCAL_INLINE table_slot *probe(ges_heap *heap, const ges_key_set *set, ges_value key, uint32_t hash) {
     key_table *table = set->table.as.object;
+    if (GES_UNLIKELY(table->mask > LARGEST_CACHED_SLOTS)) {
+        (void)ges_charge(heap, ges_reach_work(table->mask));
+    }
     for (uint32_t place = hash; ges_charge_visit(heap); place++) {
         table_slot *slot = &table->slots[place & table->mask];
         if (slot->ordinal == 0 ||

@@ -6,7 +6,8 @@
 
 static GES_NOINLINE int64_t find_equal(ges_heap *heap, const ges_value *values, size_t count, ges_value item) {
     size_t index = 0;
-    while (index < count && ges_charge_visit(heap) && !ges_equal(heap, item, values[index])) {
+    uint32_t reach = ges_reach_work(count);
+    while (index < count && !ges_failed(heap) && ges_charge(heap, reach) && !ges_equal(heap, item, values[index])) {
         index++;
     }
     return index < count && !ges_failed(heap) ? (int64_t)index : -1;
@@ -26,6 +27,10 @@ int64_t ges_find_item(ges_heap *heap, const ges_value *values, size_t count, ges
         }
     } else if (ges_is_string(item) && ges_string_of(item)->length <= GES_PREFIX_BYTES) {
         uint64_t prefix = ges_string_prefix(ges_string_of(item));
+        // Each text is read, so a long list is paid for first.
+        if (GES_UNLIKELY(ges_reach_work(count) > 1)) {
+            return find_equal(heap, values, count, item);
+        }
         while (index < count && !is_same_word(values[index], item, prefix)) {
             index++;
         }

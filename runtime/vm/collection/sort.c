@@ -176,7 +176,7 @@ static bool overtakes(sorter *sort, ges_sort_entry later, ges_sort_entry earlier
         bytes = ges_string_of(left)->length < other ? ges_string_of(left)->length : other;
     }
     int order = 0;
-    if (sort->stopped || !ges_charge(sort->heap, 1 + bytes / 16)) {
+    if (sort->stopped || !ges_charge(sort->heap, ges_reach_work(sort->count) + bytes / 16)) {
         sort->stopped = true;
     } else if ((sort->how & GES_SORT_SELECTION) != 0) {
         order = ges_selection_order(left, right);
@@ -224,6 +224,10 @@ ges_sort_entry *ges_sort_keys(ges_heap *heap, const ges_list *keys, unsigned how
     }
     sorter sort = {heap, keys->items, count, how, entries, entries + count, false};
     key_kind kind = count > 1 ? kind_of(keys->items, count) : KEYS_MIXED;
+    if (kind == KEYS_STRING) {
+        sort.stopped = !ges_charge(heap, count * ges_reach_work(count));
+        kind = sort.stopped ? KEYS_MIXED : kind;
+    }
     measure_keys(&sort, kind);
     bool whole;
     int bits = rank_keys(&sort, &whole);

@@ -39,7 +39,9 @@ GES_LOCAL_INLINE bool add_piece(ges_heap *heap, ges_value *draft, const ges_stri
         memcpy(piece->bytes, start, length);
     }
     if (GES_UNLIKELY(!ges_draft_has_room(*draft))) {
-        return ges_draft_add(heap, draft, ges_of_object(GES_FORM_TEXT, piece));
+        // The draft doubles, so this pays for the pieces that will fill it.
+        return ges_draft_add(heap, draft, ges_of_object(GES_FORM_TEXT, piece)) &&
+               ges_charge(heap, (uint64_t)ges_draft_count(*draft) * GES_OBJECT_WORK);
     }
     ges_list_put(ges_list_of(*draft), ges_of_object(GES_FORM_TEXT, piece));
     return true;

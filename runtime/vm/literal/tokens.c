@@ -32,6 +32,7 @@ ges_text ges_literal_word(const char *start) {
 
 bool ges_literal_read_number(ges_literal_reader *reader, ges_value *number) {
     ges_scanned_number scanned = ges_scan_number(reader->next, (size_t)(reader->end - reader->next));
+    (void)ges_charge_rounding(reader->heap, scanned);
     *number = ges_scanned_value(scanned);
     ges_literal_advance(reader, scanned.length);
     return scanned.kind != GES_SCANNED_INVALID;

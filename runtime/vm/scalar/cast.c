@@ -34,7 +34,8 @@ ges_value ges_cast_to_number(ges_heap *heap, ges_value value) {
         return ges_number_of(value);
     }
     if (value.header == GES_FORM_TEXT && ges_charge_reading(heap, value)) {
-        return number_scanned(ges_parse_number(ges_string_of(value)->bytes, ges_string_of(value)->length));
+        ges_scanned_number scanned = ges_parse_number(ges_string_of(value)->bytes, ges_string_of(value)->length);
+        return ges_charge_rounding(heap, scanned) ? number_scanned(scanned) : GES_NOTHING;
     }
     return ges_form_of(value) == GES_FORM_SERIES && ges_charge(heap, GES_SERIES_TERM_WORK) ? ges_series_term(value, 0)
                                                                                            : GES_NOTHING;

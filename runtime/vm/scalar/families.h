@@ -69,6 +69,11 @@ GES_INLINE bool ges_charge_reading(ges_heap *heap, ges_value text) {
     return ges_charge(heap, ges_string_of(text)->length / 4);
 }
 
+/// Pays for a number that has been read. Rounding one with more digits than a word holds can take microseconds.
+GES_INLINE bool ges_charge_rounding(ges_heap *heap, ges_scanned_number scanned) {
+    return scanned.length < 20 || ges_charge(heap, 64);
+}
+
 /// A component of a vector or point, as a number with its unit.
 GES_FAST_INLINE ges_value ges_component_of(ges_value spatial, size_t axis) {
     return ges_of_number(ges_xyz_of(spatial)[axis], ges_unit_of(spatial));
