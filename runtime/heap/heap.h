@@ -152,7 +152,7 @@ void ges_heap_clear_failure(ges_heap *heap);
 /// is cleared, except that a limit or lack of memory stays to stop a running handler.
 ges_status ges_heap_status(ges_heap *heap, ges_diagnostic **error);
 
-GES_COLD bool ges_charge_beyond_portion(ges_heap *heap, uint64_t units);
+bool ges_charge_beyond_portion(ges_heap *heap, uint64_t units);
 
 /// Pays for work that is not constant, before or while doing it. False once the handler must stop.
 GES_FAST_INLINE bool ges_charge(ges_heap *heap, uint64_t units) {

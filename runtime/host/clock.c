@@ -1,6 +1,10 @@
 // Time: from the system, from the engine's callback, or advanced by hand.
 #include "host/host.h"
 
+enum {
+    PROMOTION_WORK = 16 ///< For taking a timer out of a heap that may be far larger than the caches.
+};
+
 int64_t ges_host_now(ges_host *host) {
     if (host->manual_clock) {
         return host->manual_time;
@@ -50,6 +54,11 @@ void ges_host_promote(ges_host *host) {
             release_due_publication(host, &due);
         } else {
             *ges_queue_append(queue, host->heap) = due;
+        }
+        // The frame ends here, so no handler's message gets ahead of the timers that are left.
+        if ((host->heap->frame_work -= PROMOTION_WORK) < 0) {
+            host->stop = true;
+            return;
         }
     }
 }

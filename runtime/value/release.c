@@ -8,6 +8,10 @@ extern inline ges_value ges_hold(const ges_heap *heap, ges_value value);
 extern inline void ges_drop(ges_heap *heap, ges_value value);
 extern inline void ges_hold_all(const ges_heap *heap, const ges_value *values, size_t count, ges_value *held);
 
+enum {
+    BATCH_ITEMS = 1024
+};
+
 /// Dead containers wait in a list that is linked through two fields they no longer need.
 GES_LOCAL_INLINE void push_dead(ges_container **waiting, ges_container *container) {
     uint64_t next = (uintptr_t)*waiting;
@@ -59,26 +63,47 @@ GES_LOCAL_INLINE bool retire(ges_heap *heap, ges_object *object) {
     return false;
 }
 
+GES_LOCAL_INLINE const ges_value *end_of(const ges_container *container) {
+    return container->slots + (container->object.flags >> GES_OBJECT_FIELDS_SHIFT) + container->count;
+}
+
+GES_LOCAL_INLINE void release_slots(ges_heap *heap, const ges_value *first, const ges_value *slot,
+                                    ges_container **waiting) {
+    while (slot != first) {
+        slot--;
+        if (!ges_is_counted(*slot)) {
+            continue;
+        }
+        ges_object *child = slot->as.object;
+        bool was_last = heap != NULL ? --child->references == 0 : ges_atomic_release(&child->references);
+        if (was_last && retire(heap, child)) {
+            push_dead(waiting, (ges_container *)child);
+        }
+    }
+}
+
+/// Releases a long container's last items and has the rest wait behind them, so that they are freed while they are in
+/// the cache. Returns the new list of those waiting.
+static GES_NOINLINE ges_container *release_batch(ges_heap *heap, ges_container *container, ges_container *waiting) {
+    const ges_value *end = end_of(container);
+    container->count -= BATCH_ITEMS;
+    push_dead(&waiting, container);
+    release_slots(heap, end - BATCH_ITEMS, end, &waiting);
+    return waiting;
+}
+
 GES_LOCAL_INLINE void destroy(ges_heap *heap, ges_object *object) {
     if (!retire(heap, object)) {
         return;
     }
     ges_container *waiting = NULL;
     for (ges_container *container = (ges_container *)object; container != NULL; container = pop_dead(&waiting)) {
-        const ges_value *slot =
-            container->slots + (container->object.flags >> GES_OBJECT_FIELDS_SHIFT) + container->count;
-        while (slot != container->slots) {
-            slot--;
-            if (!ges_is_counted(*slot)) {
-                continue;
-            }
-            ges_object *child = slot->as.object;
-            bool was_last = heap != NULL ? --child->references == 0 : ges_atomic_release(&child->references);
-            if (was_last && retire(heap, child)) {
-                push_dead(&waiting, (ges_container *)child);
-            }
+        if (GES_UNLIKELY(container->count > BATCH_ITEMS)) {
+            waiting = release_batch(heap, container, waiting);
+        } else {
+            release_slots(heap, container->slots, end_of(container), &waiting);
+            free_memory(heap, &container->object);
         }
-        free_memory(heap, &container->object);
     }
 }
 

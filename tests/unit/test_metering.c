@@ -257,6 +257,24 @@ static void test_failures_and_filters_count_towards_a_frame(void **state) {
     }
 }
 
+static void test_timers_that_fall_due_together_are_spread_over_frames(void **state) {
+    (void)state;
+    world self;
+    world_open(&self, "on Tick { for i from 1 to 10000 { emit after 1s Go(i: i) } }\n"
+                      "on Go(i) { if i = 1 { emit Go(i: 0) }; if i mod 5000 = 0 { emit Out(i) } }");
+    assert_true(world_send(&self, "Tick()"));
+    (void)world_run(&self);
+    assert_ok(ges_host_advance_clock(self.host, 1000000));
+    assert_ok(ges_host_execute_frame(self.host, 100, &self.result));
+    assert_int_equal(self.result.state, GES_RUN_PAUSED);
+    assert_int_equal(self.result.executed_opcodes, 0);
+    while (self.result.state == GES_RUN_PAUSED) {
+        assert_ok(ges_host_execute_frame(self.host, 100, &self.result));
+    }
+    assert_log(&self, "5000 10000 0");
+    world_close(&self);
+}
+
 static void test_large_jobs_give_their_answer_or_a_limit(void **state) {
     (void)state;
     static const char *const CASES[][2] = {
@@ -311,6 +329,7 @@ int main(void) {
         cmocka_unit_test(test_fragmented_pools_stay_small_and_stop_no_script),
         cmocka_unit_test(test_a_frame_pauses_for_work_however_it_is_spread),
         cmocka_unit_test(test_failures_and_filters_count_towards_a_frame),
+        cmocka_unit_test(test_timers_that_fall_due_together_are_spread_over_frames),
         cmocka_unit_test(test_large_jobs_give_their_answer_or_a_limit),
         cmocka_unit_test(test_the_quick_remainder_is_exact),
     };
