@@ -1,10 +1,14 @@
 option(GES_USE_LIBEDIT "Give the event console line editing and history, if libedit is installed" ON)
 
-add_executable(ges bindings.c build.c color.c compile.c console.c dump.c files.c inspect.c interactive.c line_reader.c
-                   main.c options.c paths.c profile.c report.c run.c session.c text.c watch.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+# These depend on the system, and are chosen below.
+list(FILTER sources EXCLUDE REGEX "/cli/(platform/[^/]+|run/line_editor\\.c)$")
+get_property(optional_libraries GLOBAL PROPERTY GES_OPTIONAL_LIBRARIES)
+
+add_executable(ges ${sources})
 ges_target_options(ges)
 target_include_directories(ges PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(ges PRIVATE ges::compiler ges::highlight ges::runtime ges-utf8proc)
+target_link_libraries(ges PRIVATE ${optional_libraries} ges::compiler ges::runtime ges-utf8proc)
 
 if(WIN32)
     target_sources(ges PRIVATE platform/windows.c)
@@ -19,7 +23,7 @@ if(GES_USE_LIBEDIT AND NOT WIN32 AND NOT CMAKE_CROSSCOMPILING)
     find_library(GES_LIBEDIT_LIBRARY edit)
 endif()
 if(GES_USE_LIBEDIT AND GES_LIBEDIT_INCLUDE_DIR AND GES_LIBEDIT_LIBRARY)
-    target_sources(ges PRIVATE line_editor.c)
+    target_sources(ges PRIVATE run/line_editor.c)
     target_compile_definitions(ges PRIVATE GES_HAVE_LIBEDIT)
     target_include_directories(ges PRIVATE ${GES_LIBEDIT_INCLUDE_DIR})
     target_link_libraries(ges PRIVATE ${GES_LIBEDIT_LIBRARY})

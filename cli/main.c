@@ -1,9 +1,9 @@
-// The `ges` command.
+// The `ges` command: finds the subcommand in shared/commands.def, reads its options and runs it.
 #include <errno.h>
 #include <string.h>
 
 #include "platform/platform.h"
-#include "report.h"
+#include "shared/report.h"
 
 static const struct command {
     const char *name;
@@ -12,10 +12,9 @@ static const struct command {
     const char *operands;
     const char *summary;
 } commands[] = {
-    {"compile", GES_CLI_COMPILE, ges_cli_compile, "SOURCE...", "Compile scripts together into one .gesb file"},
-    {"check", GES_CLI_CHECK, ges_cli_compile, "SOURCE...", "Report the errors in scripts, and write nothing"},
-    {"run", GES_CLI_RUN, ges_cli_run, "FILE... [-- TEXT...]", "Run scripts or .gesb files, and send them Main(args)"},
-    {"dump", GES_CLI_DUMP, ges_cli_dump, "FILE.gesb", "List a compiled program as GESA"},
+#define GES_CLI_COMMAND(id, name, function, operands, summary) {name, GES_CLI_##id, function, operands, summary},
+#include "shared/commands.def"
+#undef GES_CLI_COMMAND
 };
 
 static int show_overview(void) {
@@ -35,6 +34,17 @@ static int show_help(const struct command *command) {
     ges_cli_put_option_help(&help, command->id);
     ges_cli_write_out(stdout, &help);
     return GES_CLI_SUCCESS;
+}
+
+static int refuse_command(const ges_cli_options *options, const char *word) {
+    ges_buffer names = GES_INIT(ges_buffer);
+    for (size_t i = 0; i < GES_CLI_COUNT(commands); i++) {
+        const char *last_or_not = i + 1 == GES_CLI_COUNT(commands) ? " and " : ", ";
+        ges_cli_print(&names, "%s%s", i > 0 ? last_or_not : "", commands[i].name);
+    }
+    ges_cli_refuse(options, "'%s' is not a command. The commands are %.*s.", word, (int)names.length, names.data);
+    ges_buffer_release(&names);
+    return GES_CLI_USAGE;
 }
 
 static int dispatch(const ges_cli_list *words, ges_cli_options *options) {
@@ -61,8 +71,7 @@ static int dispatch(const ges_cli_list *words, ges_cli_options *options) {
         }
         return options->help ? show_help(command) : command->execute(options);
     }
-    ges_cli_refuse(options, "'%s' is not a command. The commands are compile, check, run and dump.", first);
-    return GES_CLI_USAGE;
+    return refuse_command(options, first);
 }
 
 int main(int count, char **arguments) {

@@ -1,5 +1,6 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 ges_add_library(compiler "Compiles Game Event Script source" ${sources})
+target_include_directories(ges-compiler PRIVATE ${PROJECT_SOURCE_DIR}/runtime)
 
 # A shared runtime exports only the public API, so the compiler gets hidden copies of its stateless helpers from this
 # archive, of which the linker takes only what is used.
@@ -18,4 +19,5 @@ if(BUILD_SHARED_LIBS)
     # Before the runtime, or Windows would find some functions both in its import library and in a helper.
     target_link_libraries(ges-compiler PRIVATE ges-helpers)
 endif()
-target_link_libraries(ges-compiler PUBLIC ges-runtime PRIVATE ${GES_MATH_LIBRARY})
+ges_require_libraries(ges-compiler ges-runtime)
+target_link_libraries(ges-compiler PRIVATE ${GES_MATH_LIBRARY})

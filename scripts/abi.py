@@ -11,9 +11,10 @@ import tempfile
 from pathlib import Path
 from typing import Any, Iterator
 
-INCLUDE = Path(__file__).resolve().parent.parent / "include"
+ROOT = Path(__file__).resolve().parent.parent
+INCLUDE = ROOT / "include"
 # The libraries beside the runtime have one header each, of their own name.
-OTHER_LIBRARIES = ["compiler", "highlight"]
+OTHER_LIBRARIES = ["compiler", *sorted(path.name for path in (ROOT / "libraries").iterdir() if path.is_dir())]
 NOT_CONSTANTS = {"GES_API", "GES_BEGIN_DECLARATIONS", "GES_END_DECLARATIONS", "GES_VERSION"}
 
 Node = dict[str, Any]

@@ -12,7 +12,8 @@ add_library(ges-test-support STATIC EXCLUDE_FROM_ALL ${support_sources})
 ges_target_options(ges-test-support)
 target_include_directories(ges-test-support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/runtime)
 target_compile_definitions(ges-test-support PUBLIC GES_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_link_libraries(ges-test-support PUBLIC $<TARGET_NAME_IF_EXISTS:ges-compiler> ges-highlight ges-runtime
+get_property(optional_libraries GLOBAL PROPERTY GES_OPTIONAL_LIBRARIES)
+target_link_libraries(ges-test-support PUBLIC ${optional_libraries} $<TARGET_NAME_IF_EXISTS:ges-compiler> ges-runtime
                                               ${GES_CMOCKA_LIBRARY} Threads::Threads m)
 
 # The unit tests take longer to build than the product, so they stay out of the default target. ctest builds them.

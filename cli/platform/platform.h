@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "text.h"
+#include "shared/text.h"
 
 #ifdef _WIN32
 #define GES_CLI_SEPARATORS "/\\"

@@ -13,7 +13,7 @@ import pytest
 from conformance_support import ROOT
 
 MATERIAL = ROOT / "tests" / "packaging"
-LIBRARIES = ["runtime", "compiler", "highlight"]
+LIBRARIES = ["runtime", "compiler", *sorted(path.name for path in (ROOT / "libraries").iterdir() if path.is_dir())]
 
 
 def run(*command, succeeds=True, env=None, **options):

@@ -347,6 +347,20 @@ static void test_long_runs_of_one_fragment(void **state) {
     ges_buffer_release(&text);
 }
 
+static void test_ansi_escapes_what_diagnostics_escape(void **state) {
+    (void)state;
+    ges_buffer shown = GES_INIT(ges_buffer);
+    for (uint32_t scalar = 0; scalar <= 0x10FFFF; scalar = scalar == 0xD7FF ? 0xE000 : scalar + 1) {
+        char bytes[4];
+        ges_text text = {bytes, ges_utf8_encode(scalar, bytes)};
+        shown.length = 0;
+        assert_ok(ges_write_ansi(text, NULL, 0, NULL, ges_buffer_write, &shown));
+        bool kept = shown.length == text.length && memcmp(shown.data, bytes, text.length) == 0;
+        assert_int_equal(kept, scalar == '\t' || scalar == '\n' || !ges_is_unsafe_to_display(scalar));
+    }
+    ges_buffer_release(&shown);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_script_kinds),
@@ -356,6 +370,7 @@ int main(void) {
         cmocka_unit_test(test_a_callback_stops_the_work),
         cmocka_unit_test(test_ansi_colors),
         cmocka_unit_test(test_ansi_spells_out_control_characters),
+        cmocka_unit_test(test_ansi_escapes_what_diagnostics_escape),
         cmocka_unit_test(test_ansi_checks_the_spans_first),
         cmocka_unit_test(test_any_text_is_tiled_alike_whole_and_by_lines),
         cmocka_unit_test(test_long_runs_of_one_fragment),

@@ -1,0 +1,110 @@
+#include "shared/build.h"
+
+#include <stdlib.h>
+
+#include "shared/files.h"
+#include "shared/paths.h"
+#include "shared/report.h"
+
+bool ges_cli_is_binary(const char *path) {
+    return ges_cli_has_extension(path, ".gesb");
+}
+
+static bool read_catalog(const ges_cli_options *options, ges_catalog **catalog) {
+    ges_buffer text = GES_INIT(ges_buffer);
+    bool valid = ges_cli_read_text(options, options->catalog, &text);
+    if (valid) {
+        ges_diagnostic *error = NULL;
+        ges_status status =
+            ges_catalog_read(ges_cli_contents(&text).data, text.length, options->catalog, NULL, catalog, &error);
+        valid = ges_cli_check(options, options->catalog, status, error);
+    }
+    ges_buffer_release(&text);
+    return valid;
+}
+
+/// Compiles under names relative to the source root, and stays silent about errors.
+static ges_program *compile_under_logical_names(const ges_cli_options *options, const ges_source *sources, size_t count,
+                                                const ges_compile_options *settings) {
+    ges_source *renamed = ges_cli_zeroed(count, sizeof *renamed);
+    ges_cli_list names = {0};
+    for (size_t i = 0; i < count; i++) {
+        ges_cli_list_add(&names, ges_cli_relative_path(sources[i].name, options->source_root));
+        renamed[i] = (ges_source){sizeof(ges_source), names.items[i], sources[i].text};
+    }
+    ges_program *program = NULL;
+    ges_compile(renamed, count, settings, &program, NULL);
+    ges_cli_list_release(&names);
+    free(renamed);
+    return program;
+}
+
+static void report_failure(const ges_cli_options *options, ges_status status, ges_diagnostic *errors) {
+    if (status == GES_ERROR_ENCODING && errors == NULL) {
+        ges_cli_fail(options, NULL, GES_CLI_CODE_ENCODING, "The path of a source file is not UTF-8. Rename it.");
+    } else if (status == GES_ERROR_LIMIT && errors == NULL) {
+        ges_cli_fail(options, NULL, GES_CLI_CODE_IO, "The sources have more than %d bytes.", GES_MAX_SOURCE_BYTES);
+    } else {
+        ges_cli_check(options, NULL, status == GES_OK ? GES_ERROR_COMPILE : status, errors);
+    }
+}
+
+static ges_program *compile(const ges_cli_options *options, const ges_source *sources, size_t count) {
+    ges_catalog *catalog = NULL;
+    if (options->catalog != NULL && !read_catalog(options, &catalog)) {
+        return NULL;
+    }
+    ges_compile_options settings = ges_default_compile_options();
+    settings.debug_info = options->no_debug ? GES_DEBUG_NONE : GES_DEBUG_ALL;
+    settings.program_version = options->program_version;
+    settings.catalog = catalog;
+    ges_program *program =
+        options->source_root != NULL ? compile_under_logical_names(options, sources, count, &settings) : NULL;
+    if (program == NULL) {
+        // Errors always name the paths as they were given, which an editor can open.
+        ges_diagnostic *errors = NULL;
+        ges_status status = ges_compile(sources, count, &settings, &program, &errors);
+        if (status != GES_OK || options->source_root != NULL) {
+            report_failure(options, status, errors);
+            ges_program_release(program);
+            program = NULL;
+        }
+    }
+    ges_catalog_release(catalog);
+    return program;
+}
+
+ges_program *ges_cli_compile_files(const ges_cli_options *options, const ges_cli_list *files) {
+    ges_buffer *texts = ges_cli_zeroed(files->count, sizeof *texts);
+    ges_source *sources = ges_cli_zeroed(files->count, sizeof *sources);
+    bool readable = true;
+    for (size_t i = 0; i < files->count; i++) {
+        texts[i].struct_size = sizeof *texts;
+        readable = ges_cli_read_text(options, files->items[i], &texts[i]) && readable;
+        sources[i] = (ges_source){sizeof(ges_source), files->items[i], ges_cli_contents(&texts[i])};
+    }
+    ges_program *program = readable ? compile(options, sources, files->count) : NULL;
+    for (size_t i = 0; i < files->count; i++) {
+        ges_buffer_release(&texts[i]);
+    }
+    free(texts);
+    free(sources);
+    return program;
+}
+
+ges_program *ges_cli_compile_text(const ges_cli_options *options, const char *name, ges_text text) {
+    ges_source source = {sizeof source, name, text};
+    return ges_cli_check_encoding(options, name, text) ? compile(options, &source, 1) : NULL;
+}
+
+ges_program *ges_cli_read_program(const ges_cli_options *options, const char *path) {
+    ges_buffer bytes = GES_INIT(ges_buffer);
+    ges_program *program = NULL;
+    if (ges_cli_read_file(options, path, (size_t)ges_default_read_options().max_file_bytes, &bytes)) {
+        ges_diagnostic *error = NULL;
+        ges_status status = ges_program_read(ges_cli_contents(&bytes).data, bytes.length, NULL, &program, &error);
+        ges_cli_check(options, path, status, error);
+    }
+    ges_buffer_release(&bytes);
+    return program;
+}

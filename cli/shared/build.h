@@ -1,0 +1,17 @@
+/// Making programs from files. A failure is reported, and gives NULL.
+#ifndef GES_CLI_BUILD_H
+#define GES_CLI_BUILD_H
+
+#include "ges/compiler.h"
+#include "shared/options.h"
+
+/// Whether a path names a compiled program rather than source.
+bool ges_cli_is_binary(const char *path);
+/// Compiles source files together, with the options' catalog.
+ges_program *ges_cli_compile_files(const ges_cli_options *options, const ges_cli_list *files);
+/// Compiles one text in the same way.
+ges_program *ges_cli_compile_text(const ges_cli_options *options, const char *name, ges_text text);
+/// Reads and validates a `.gesb` file.
+ges_program *ges_cli_read_program(const ges_cli_options *options, const char *path);
+
+#endif

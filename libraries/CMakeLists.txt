@@ -1,0 +1,2 @@
+# The optional libraries, a line each: see ges_add_optional_library in cmake/Library.cmake.
+ges_add_optional_library(highlight "Syntax highlighting for Game Event Script")
