@@ -114,7 +114,7 @@ GES_API bool ges_host_next_message_delay(const ges_host *host, int64_t *microsec
 /// Reads how long a ready host has had no work. False if it has work. On Linux's system clock, the first reading
 /// after 1,000 pumps without one may be a few milliseconds too long, which keeps pumps cheap.
 GES_API bool ges_host_idle_duration(const ges_host *host, int64_t *microseconds);
-/// The bytes that count against `max_memory_bytes` now.
+/// The bytes that count against `max_memory_bytes` now: values, pending messages, instances and subscriptions.
 GES_API uint64_t ges_host_memory_used(const ges_host *host);
 /// The host's limits.
 GES_API const ges_limits *ges_host_limits(const ges_host *host);
@@ -127,12 +127,15 @@ GES_API ges_heap *ges_host_heap(ges_host *host);
 
 /// Stops new messages from reaching an instance. Those queued for it are still delivered. True the first time.
 GES_API bool ges_instance_detach(ges_instance *instance);
-/// Detaches an instance, cancels what is queued or delayed for it and ends its paused handler, which frees it.
+/// Detaches an instance, cancels what is queued or delayed for it and ends its paused handler, which frees it. The
+/// timers that it sent are taken back. Another sender's timer that is left without a recipient goes to `undeliverable`.
 /// Fails with GES_ERROR_STATE from a callback.
 GES_API ges_status ges_instance_unload(ges_instance *instance);
-/// Swaps an attached instance's program for another, at once or not at all. The new program is linked and initialized
-/// here; it then takes the old one's place in the dispatch order, and the old one is unloaded. After GES_ERROR_LINK or
-/// GES_ERROR_START the old one runs on as before. Needs a ready host and no paused handler.
+/// Restarts an attached instance with another program, at once or not at all. The new program is linked and initialized
+/// here. It takes the old one's place in the dispatch order and gets its pending messages, except those of the old
+/// one's own initialization and timers. One that nothing takes goes to `undeliverable`, or is the error of the pump
+/// that meets it. After GES_ERROR_LINK or GES_ERROR_START the old one runs on. Needs a ready host and no paused
+/// handler.
 GES_API ges_status ges_instance_replace(ges_instance *instance, const ges_program *program, ges_diagnostic **error);
 /// Whether new messages reach the instance.
 GES_API bool ges_instance_is_attached(const ges_instance *instance);

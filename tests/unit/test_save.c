@@ -158,6 +158,27 @@ static void goes_on_alike_from_between_any_two_handlers(void **state) {
     }
 }
 
+/// The timers alternate between two lists of handlers, of which one has only a detached program's.
+static void opens_the_routes_of_version_1(void **state) {
+    (void)state;
+    ges_buffer bytes = read_fixture(FIXTURES "version1-routes.save");
+    world w;
+    world_open(&w,
+               "module clock\non Odd { emit after 1s Hit(1); emit after 3s Hit(3) } on Even { emit after 2s Hit(2) }");
+    world_load(&w, "module odd\non Hit(_ n) { emit Out('odd', n) }", 0, NULL);
+    world_load(&w, "module even\non Hit as m { emit Out('even') }", 0, NULL);
+    for (int version = 1; version <= GES_SAVE_VERSION; version++) {
+        assert_ok(ges_host_restore(w.host, bytes.data, bytes.length, NULL, NULL));
+        bytes.length = 0;
+        assert_ok(ges_host_save(w.host, NULL, ges_buffer_write, &bytes, NULL));
+    }
+    world_send(&w, "Hit(_)");
+    world_wait(&w, 3000000);
+    assert_log(&w, "even odd,1 even odd,3");
+    ges_buffer_release(&bytes);
+    world_close(&w);
+}
+
 static void opens_the_save_of_version_1(void **state) {
     (void)state;
     ges_buffer bytes = read_fixture(FIXTURES "version1.save");
@@ -530,6 +551,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(goes_on_alike_from_between_any_two_handlers),
         cmocka_unit_test(opens_the_save_of_version_1),
+        cmocka_unit_test(opens_the_routes_of_version_1),
         cmocka_unit_test(rolls_a_host_back),
         cmocka_unit_test(refuses_a_host_with_other_programs_or_handlers),
         cmocka_unit_test(pairs_twins_when_one_has_retired),
