@@ -1,8 +1,8 @@
 // The binary arithmetic opcodes, on numbers with their units, percentages, vectors, points and text.
-#include <math.h>
-
-#include "base/maths.h"
-#include "base/number_text.h"
+//
+// base/kernels.h has the sums themselves and base/units.h the units of their results. This file decides which of them
+// the operands' kinds call for.
+#include "base/units.h"
 #include "vm/scalar/families.h"
 
 /// A percentage is always finite, so `15% / 0` is the plain number.
@@ -10,30 +10,20 @@ static ges_value of_ratio(double ratio) {
     return isfinite(ratio) ? ges_of_percentage(ratio) : ges_of_number(ratio, GES_UNIT_NONE);
 }
 
-/// There are no compound units, so at most one factor may have one.
-static bool unit_of_product(ges_value left, ges_value right, ges_unit *unit) {
-    *unit = ges_unit_of(left) != GES_UNIT_NONE ? ges_unit_of(left) : ges_unit_of(right);
-    return ges_unit_of(left) == GES_UNIT_NONE || ges_unit_of(right) == GES_UNIT_NONE;
-}
-
-/// A divisor's unit must cancel.
-static bool unit_of_quotient(ges_value left, ges_value right, ges_unit *unit) {
-    *unit = ges_unit_of(right) == GES_UNIT_NONE ? ges_unit_of(left) : GES_UNIT_NONE;
-    return ges_unit_of(right) == GES_UNIT_NONE || ges_unit_of(right) == ges_unit_of(left);
-}
-
 static bool both_exact(ges_value left, ges_value right) {
     return ges_is_exact(left) && ges_is_exact(right);
 }
 
+/// A percentage on the right changes a number by that part of itself. On the left it takes only another percentage.
 static ges_value sum(ges_value left, ges_value right, bool subtract) {
-    ges_unit unit = ges_unit_of(left);
     double base = ges_real_of(left);
     double change = subtract ? -ges_real_of(right) : ges_real_of(right);
     if (ges_is_percentage(right)) {
-        return ges_is_percentage(left) ? of_ratio(base + change) : ges_of_number(base + base * change, unit);
+        return ges_is_percentage(left) ? of_ratio(base + change)
+                                       : ges_of_number(ges_add_percentage(base, change), ges_unit_of(left));
     }
-    if (ges_is_percentage(left) || unit != ges_unit_of(right)) {
+    ges_unit unit = ges_unit_of_sum(ges_unit_of(left), ges_unit_of(right));
+    if (ges_is_percentage(left) || unit == GES_UNIT_CLASH) {
         return GES_NOTHING;
     }
     int64_t exact;
@@ -44,10 +34,11 @@ static ges_value sum(ges_value left, ges_value right, bool subtract) {
     return ges_of_number(base + change, unit);
 }
 
+/// A percentage of a number is a number, and only one of a percentage stays a percentage.
 static ges_value product(ges_value left, ges_value right) {
-    ges_unit unit;
+    ges_unit unit = ges_unit_of_product(ges_unit_of(left), ges_unit_of(right));
     int64_t exact;
-    if (!unit_of_product(left, right, &unit)) {
+    if (unit == GES_UNIT_CLASH) {
         return GES_NOTHING;
     }
     if (both_exact(left, right) && ges_multiply_exact(ges_exact_of(left), ges_exact_of(right), &exact)) {
@@ -57,72 +48,54 @@ static ges_value product(ges_value left, ges_value right) {
     return ges_is_percentage(left) && ges_is_percentage(right) ? of_ratio(real) : ges_of_number(real, unit);
 }
 
-static ges_value quotient(ges_value left, ges_value right) {
-    ges_unit unit;
-    if (!unit_of_quotient(left, right, &unit)) {
+/// `/` has no exact form: it divides reals even for two integers.
+static ges_value quotient(ges_value left, ges_value right, bool floored) {
+    ges_unit unit = ges_unit_of_quotient(ges_unit_of(left), ges_unit_of(right));
+    int64_t exact;
+    if (unit == GES_UNIT_CLASH) {
         return GES_NOTHING;
+    }
+    if (floored) {
+        return both_exact(left, right) && ges_div_exact(ges_exact_of(left), ges_exact_of(right), &exact)
+                   ? ges_of_integer(exact, unit)
+                   : ges_of_number(ges_div_real(ges_real_of(left), ges_real_of(right)), unit);
     }
     double real = ges_real_of(left) / ges_real_of(right);
-    return ges_is_percentage(left) && !ges_is_percentage(right) ? of_ratio(real) : ges_of_number(real, unit);
+    return ges_is_percentage(left) && !ges_is_percentage(right) && unit == GES_UNIT_NONE ? of_ratio(real)
+                                                                                         : ges_of_number(real, unit);
 }
 
-static ges_value floored_quotient(ges_value left, ges_value right) {
-    ges_unit unit;
-    if (!unit_of_quotient(left, right, &unit)) {
-        return GES_NOTHING;
-    }
-    if (both_exact(left, right)) {
-        int64_t dividend = ges_exact_of(left);
-        int64_t divisor = ges_exact_of(right);
-        if (divisor != 0 && !(dividend == INT64_MIN && divisor == -1)) {
-            bool rounded_up = dividend % divisor != 0 && (dividend < 0) != (divisor < 0);
-            return ges_of_integer(dividend / divisor - rounded_up, unit);
-        }
-    }
-    return ges_of_number(floor(ges_real_of(left) / ges_real_of(right)), unit);
-}
-
-/// `rem`, whose result has the dividend's sign, or if `floored` then `mod`, whose result has the divisor's.
+/// `mod` if `floored`, else `rem`.
 static ges_value residue(ges_value left, ges_value right, bool floored) {
-    ges_unit unit = ges_unit_of(left);
-    double modulus = ges_real_of(right);
-    if (unit != ges_unit_of(right) || modulus == 0 || isinf(ges_real_of(left))) {
+    ges_unit unit = ges_unit_of_sum(ges_unit_of(left), ges_unit_of(right));
+    int64_t exact;
+    if (unit == GES_UNIT_CLASH) {
         return GES_NOTHING;
     }
-    if (both_exact(left, right)) {
-        int64_t divisor = ges_exact_of(right);
-        int64_t rest = divisor == -1 ? 0 : ges_exact_of(left) % divisor;
-        return ges_of_integer(floored && rest != 0 && (rest < 0) != (divisor < 0) ? rest + divisor : rest, unit);
+    if (both_exact(left, right) && (floored ? ges_mod_exact(ges_exact_of(left), ges_exact_of(right), &exact)
+                                            : ges_rem_exact(ges_exact_of(left), ges_exact_of(right), &exact))) {
+        return ges_of_integer(exact, unit);
     }
-    double rest = ges_fmod(ges_real_of(left), modulus);
-    return ges_of_number(floored && rest != 0 && (rest < 0) != (modulus < 0) ? rest + modulus : rest, unit);
-}
-
-/// Raises by squaring, in at most 63 rounds. False if the result is not an int64.
-static bool exact_power(int64_t base, int64_t exponent, int64_t *result) {
-    *result = 1;
-    for (; exponent > 0; exponent /= 2) {
-        if ((exponent % 2 != 0 && !ges_multiply_exact(*result, base, result)) ||
-            (exponent > 1 && !ges_multiply_exact(base, base, &base))) {
-            return false;
-        }
-    }
-    return exponent == 0;
+    double dividend = ges_real_of(left);
+    double divisor = ges_real_of(right);
+    return ges_of_number(floored ? ges_mod_real(dividend, divisor) : ges_rem_real(dividend, divisor), unit);
 }
 
 static ges_value power(ges_value left, ges_value right) {
     double exponent = ges_real_of(right);
+    ges_unit unit = ges_unit_of_power(ges_unit_of(left), exponent);
     int64_t exact;
-    if (ges_unit_of(right) != GES_UNIT_NONE) {
+    if (ges_unit_of(right) != GES_UNIT_NONE || unit == GES_UNIT_CLASH) {
         return GES_NOTHING;
     }
-    if (ges_unit_of(left) != GES_UNIT_NONE && exponent != 0) {
-        return exponent == 1 ? left : GES_NOTHING;
+    // A large integer stays exact, even when the exponent is `100%`.
+    if (unit != GES_UNIT_NONE && exponent == 1) {
+        return left;
     }
-    if (both_exact(left, right) && exact_power(ges_exact_of(left), ges_exact_of(right), &exact)) {
-        return ges_of_integer(exact, GES_UNIT_NONE);
+    if (both_exact(left, right) && ges_power_exact(ges_exact_of(left), ges_exact_of(right), &exact)) {
+        return ges_of_integer(exact, unit);
     }
-    return ges_of_number(ges_pow(ges_real_of(left), exponent), GES_UNIT_NONE);
+    return ges_of_number(ges_pow(ges_real_of(left), exponent), unit);
 }
 
 static ges_value calculate(uint8_t opcode, ges_value left, ges_value right) {
@@ -130,9 +103,9 @@ static ges_value calculate(uint8_t opcode, ges_value left, ges_value right) {
     case GES_OP_ADD:
     case GES_OP_SUBTRACT: return sum(left, right, opcode == GES_OP_SUBTRACT);
     case GES_OP_MULTIPLY: return product(left, right);
-    case GES_OP_DIVIDE: return quotient(left, right);
+    case GES_OP_DIVIDE: return quotient(left, right, false);
     case GES_OP_POWER: return power(left, right);
-    case GES_OP_INTEGER_DIVIDE: return floored_quotient(left, right);
+    case GES_OP_INTEGER_DIVIDE: return quotient(left, right, true);
     default: return residue(left, right, opcode == GES_OP_MODULO);
     }
 }
@@ -151,10 +124,11 @@ static ges_value spatial_sum(ges_heap *heap, ges_value left, ges_value right, bo
                           a[0] + sign * b[0], a[1] + sign * b[1], a[2] + sign * b[2]);
 }
 
+/// Only a vector scales, and only by a finite factor.
 static ges_value scaled(ges_heap *heap, ges_value vector, ges_value scalar, bool divide) {
-    ges_unit unit;
-    if (ges_form_of(vector) != GES_FORM_VECTOR || !ges_is_numeric(scalar) ||
-        !(divide ? unit_of_quotient(vector, scalar, &unit) : unit_of_product(vector, scalar, &unit))) {
+    ges_unit unit = divide ? ges_unit_of_quotient(ges_unit_of(vector), ges_unit_of(scalar))
+                           : ges_unit_of_product(ges_unit_of(vector), ges_unit_of(scalar));
+    if (ges_form_of(vector) != GES_FORM_VECTOR || !ges_is_numeric(scalar) || unit == GES_UNIT_CLASH) {
         return GES_NOTHING;
     }
     double by = ges_real_of(scalar);
@@ -242,10 +216,11 @@ static bool overloaded(ges_env *env, uint8_t opcode, ges_value left, ges_value r
 }
 
 GES_FAMILY(ges_arithmetic_operation) {
-    (void)count;
+    GES_ASSERT(count == 2);
     ges_value left = operands[0];
     ges_value right = operands[1];
     ges_value result;
+    // Every other meaning needs an operand with an object, so two numbers skip them all.
     if ((ges_is_counted(left) || ges_is_counted(right)) && !ges_is_strict(instruction) &&
         overloaded(env, instruction->opcode, left, right, &result)) {
         return result;

@@ -1,7 +1,4 @@
 // The functions of one number: rounding, angles, and the logarithm, exponential and trigonometry.
-#include <math.h>
-
-#include "base/maths.h"
 #include "vm/scalar/families.h"
 
 enum {
@@ -9,22 +6,21 @@ enum {
     FULL_TURN = 360
 };
 
-/// The whole number that a rounding opcode picks. An infinity stays as it is.
-static double rounded(uint8_t opcode, double real) {
-    double whole = trunc(real);
-    double fraction = fabs(real - whole);
-    bool outwards;
-    switch (opcode) {
-    case GES_OP_FLOOR: return floor(real);
-    case GES_OP_CEIL: return ceil(real);
-    case GES_OP_TRUNCATE: return whole;
-    case GES_OP_ROUND_HALF_UP: outwards = fraction >= 0.5; break;
-    case GES_OP_ROUND_HALF_DOWN: outwards = fraction > 0.5; break;
-    default: outwards = fraction > 0.5 || (fraction == 0.5 && (int64_t)whole % 2 != 0); break;
+static int64_t rounded(uint8_t opcode, double real) {
+    if (!ges_is_within(real, 0x1p63)) {
+        return ges_saturate(real);
     }
-    return !outwards ? whole : real < 0 ? whole - 1 : whole + 1;
+    switch (opcode) {
+    case GES_OP_FLOOR: return ges_round(GES_ROUNDING_FLOOR, real);
+    case GES_OP_CEIL: return ges_round(GES_ROUNDING_CEIL, real);
+    case GES_OP_TRUNCATE: return ges_round(GES_ROUNDING_TRUNCATE, real);
+    case GES_OP_ROUND_HALF_UP: return ges_round(GES_ROUNDING_HALF_UP, real);
+    case GES_OP_ROUND_HALF_DOWN: return ges_round(GES_ROUNDING_HALF_DOWN, real);
+    default: return ges_round_half_even(real);
+    }
 }
 
+/// An angle from 0 up to the full turn. An integer is reduced before it becomes a real, which might round it.
 static ges_value wrapped(ges_value angle) {
     if (isinf(ges_real_of(angle))) {
         return GES_NOTHING;
@@ -86,7 +82,7 @@ GES_FAMILY(ges_elementary_operation) {
     }
     if (opcode >= GES_OP_FLOOR && opcode <= GES_OP_ROUND_HALF_DOWN) {
         // Rounding drops any unit.
-        return ges_of_integer(ges_is_exact(value) ? ges_exact_of(value) : ges_saturate(rounded(opcode, value.as.real)),
+        return ges_of_integer(ges_is_exact(value) ? ges_exact_of(value) : rounded(opcode, value.as.real),
                               GES_UNIT_NONE);
     }
     ges_unit unit = ges_unit_of(value);

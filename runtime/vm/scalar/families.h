@@ -59,9 +59,9 @@ GES_FAST_INLINE ges_value ges_numeric_view(ges_value value) {
 /// The order of two numeric values as -1, 0 or 1, whatever their units. Exact for two integers.
 GES_FAST_INLINE int ges_numeric_order(ges_value left, ges_value right) {
     if (ges_is_exact(left) && ges_is_exact(right)) {
-        return (ges_exact_of(left) > ges_exact_of(right)) - (ges_exact_of(left) < ges_exact_of(right));
+        return GES_ORDER(ges_exact_of(left), ges_exact_of(right));
     }
-    return (ges_real_of(left) > ges_real_of(right)) - (ges_real_of(left) < ges_real_of(right));
+    return GES_ORDER(ges_real_of(left), ges_real_of(right));
 }
 
 /// Pays for reading a text a character at a time, which is some four times slower than copying it.

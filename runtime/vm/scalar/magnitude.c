@@ -1,18 +1,19 @@
 // Negate, Abs, Min, Max and Clamp.
-#include <math.h>
-
 #include "vm/scalar/families.h"
 
+/// The least integer has no exact negation, and becomes a float.
 static ges_value negated(ges_value value) {
+    int64_t exact;
     if (ges_is_percentage(value)) {
         return ges_of_percentage(-value.as.real);
     }
-    if (ges_is_exact(value) && ges_exact_of(value) != INT64_MIN) {
-        return ges_of_integer(-ges_exact_of(value), ges_unit_of(value));
+    if (ges_is_exact(value) && ges_negate_exact(ges_exact_of(value), &exact)) {
+        return ges_of_integer(exact, ges_unit_of(value));
     }
     return ges_of_number(-ges_real_of(value), ges_unit_of(value));
 }
 
+/// The `abs` of a vector is its length.
 static ges_value of_vector(ges_heap *heap, uint8_t opcode, ges_value vector) {
     const double *xyz = ges_xyz_of(vector);
     return opcode == GES_OP_NEGATE ? ges_of_spatial(heap, vector.header, -xyz[0], -xyz[1], -xyz[2])
@@ -30,7 +31,7 @@ static ges_value extreme(ges_heap *heap, uint8_t opcode, ges_value left, ges_val
     return ges_retain((opcode == GES_OP_MIN ? order <= 0 : order >= 0) ? left : right);
 }
 
-/// The bounds may come in either order.
+/// The bounds may come in either order. This picks one of the three values, so that a large integer stays exact.
 static ges_value clamped(ges_value value, ges_value first, ges_value second) {
     bool reversed = ges_numeric_order(first, second) > 0;
     ges_value low = reversed ? second : first;
