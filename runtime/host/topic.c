@@ -35,9 +35,9 @@ static ges_topic **bucket_of(const ges_router *router, uint64_t hash) {
     return &router->buckets[hash & (router->bucket_count - 1)];
 }
 
-ges_topic *ges_topic_find(const ges_host *host, ges_text key) {
-    ges_topic *topic = *bucket_of(&host->router, hash_key(host, key));
-    while (topic != NULL && !ges_text_equal(ges_topic_name(topic), key)) {
+ges_topic *ges_topic_find(const ges_host *host, ges_text name) {
+    ges_topic *topic = *bucket_of(&host->router, hash_key(host, name));
+    while (topic != NULL && !ges_text_equal(ges_topic_name(topic), name)) {
         topic = topic->next;
     }
     return topic;
