@@ -283,6 +283,7 @@ static void test_large_jobs_give_their_answer_or_a_limit(void **state) {
         {"(roll dice 32767d32767)[:count]", "32767"},
         {"(from 1 to 60000)[:map i by 'key' + i => i][:count]", "60000"},
         {"(from 1 to 50000)[:fold t be '', i => t + 'abcdefghijklmnop'][:count]", "800000"},
+        {"[(from 1 to 700) as :List][:select l => (l - l)[:sum x => x]][:count]", "1"},
         {"huge[:count]", "1000000000000000000"},
         {"huge[:reverse][:first]", "1000000000000000000"},
         {"huge[:drop first 2][:first]", "3"},

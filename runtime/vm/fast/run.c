@@ -91,9 +91,10 @@ dispatch:
     perform_or_jump:
         vm->step = step;
         if (ges_perform(vm, OP, registers) && !ges_failed(HEAP)) {
+            // The step that it leads to may have no node to ask.
+            vm->step_cost = (int64_t)step->node->cost_after - step->with.edges[0].refund;
             TAKE_EDGE(0);
             if (GES_UNLIKELY(HEAP->overdrawn)) {
-                vm->step_cost = step->node->cost_after + step->node->cost;
                 goto suspend;
             }
             RESUME();
