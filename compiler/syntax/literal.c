@@ -89,15 +89,11 @@ bool ges_parse_type(ges_parser *p, ges_type_reference *type) {
 }
 
 static ges_literal read_number(const ges_parser *p, const ges_token *token) {
-    static const uint8_t suffix_units[GES_SUFFIX_PERCENT + 1] = {[GES_SUFFIX_METER] = GES_UNIT_METER,
-                                                                 [GES_SUFFIX_SECOND] = GES_UNIT_SECOND,
-                                                                 [GES_SUFFIX_DEGREE] = GES_UNIT_DEGREE};
     const char *text = p->c->sources[p->source].text + token->start;
     size_t length = token->end - token->start;
     ges_scanned_number number = ges_parse_number(text, length);
-    ges_literal literal = {GES_LITERAL_FLOAT, suffix_units[number.suffix], memchr(text, '.', length) != NULL,
-                           .real = number.real};
-    if (number.suffix == GES_SUFFIX_PERCENT) {
+    ges_literal literal = {GES_LITERAL_FLOAT, number.unit, memchr(text, '.', length) != NULL, .real = number.real};
+    if (number.is_percentage) {
         // As with `as :Percentage`, a ratio that overflows is no percentage.
         literal.kind = isinf(number.real) ? GES_LITERAL_NOTHING : GES_LITERAL_PERCENTAGE;
     } else if (number.kind == GES_SCANNED_INTEGER) {

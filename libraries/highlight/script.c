@@ -157,19 +157,25 @@ static bool is_grouped_digit(char byte) {
     return ges_scan_is_digit(byte) || byte == '_';
 }
 
+/// Those of runtime/base/units.h, longest first.
+static const char *const suffixes[] = {"°", "%", "m", "s"};
+
 /// Measures a number with its unit, or dice such as `2d6`.
 static size_t number_length(const ges_scanner *s) {
     size_t end = ges_scan_while(s, 0, is_grouped_digit);
     char next = ges_scan_peek(s, end);
     if ((next == '.' || next == 'd') && ges_scan_is_digit(ges_scan_peek(s, end + 1))) {
         end = ges_scan_while(s, end + 1, is_grouped_digit);
-        next = ges_scan_peek(s, end);
     }
-    if (next == '%' || ((next == 'm' || next == 's') && !ges_scan_is_word_byte(ges_scan_peek(s, end + 1)))) {
-        return end + 1;
+    for (size_t index = 0; index < sizeof suffixes / sizeof *suffixes; index++) {
+        size_t after = ges_scan_literal(s, end, suffixes[index]);
+        // A suffix that ends as a word does must end the word.
+        if (after != 0 &&
+            !(ges_scan_is_word_byte(ges_scan_peek(s, after - 1)) && ges_scan_is_word_byte(ges_scan_peek(s, after)))) {
+            return after;
+        }
     }
-    size_t degrees = ges_scan_literal(s, end, "°");
-    return degrees != 0 ? degrees : end;
+    return end;
 }
 
 /// Measures a sigil and the lowercase name after it, or returns 0.

@@ -124,12 +124,20 @@ static int64_t scan_exponent(scanner *scan) {
     return negative ? -exponent : exponent;
 }
 
-static ges_scanned_suffix scan_suffix(scanner *scan) {
-    switch (peek(scan, 0)) {
-    case 'm': scan->at++; return GES_SUFFIX_METER;
-    case 's': scan->at++; return GES_SUFFIX_SECOND;
-    case '%': scan->at++; return GES_SUFFIX_PERCENT;
-    default: return accept_word(scan, "\xC2\xB0") ? GES_SUFFIX_DEGREE : GES_SUFFIX_NONE;
+/// Takes any suffix, and scales the decimal by it.
+static void scan_suffix(scanner *scan, ges_scanned_number *number) {
+    ges_suffix suffix = ges_find_suffix((ges_text){scan->at, (size_t)(scan->end - scan->at)});
+    scan->at += suffix.length;
+    number->unit = suffix.unit;
+    number->is_percentage = suffix.length != 0 && suffix.unit == GES_UNIT_NONE;
+    ges_long_decimal *decimal = &scan->decimal;
+    decimal->exponent += suffix.exponent;
+    if (suffix.factor != 1) {
+        // Digits that the product has no room for are dropped. A factor below 100 keeps at least 17.
+        for (; decimal->leading >= FULL_LEADING_DIGITS * 10 / suffix.factor; decimal->exponent++) {
+            decimal->leading /= 10;
+        }
+        *decimal = (ges_long_decimal){decimal->leading * suffix.factor, decimal->exponent, scan->at, scan->at, false};
     }
 }
 
@@ -165,8 +173,7 @@ static void store_value(const ges_long_decimal *decimal, bool negative, ges_scan
 }
 
 static ges_scanned_number invalid_number(void) {
-    ges_scanned_number number = {GES_SCANNED_INVALID, GES_SUFFIX_NONE, 0, 0, 0};
-    return number;
+    return (ges_scanned_number){.kind = GES_SCANNED_INVALID};
 }
 
 static ges_scanned_number scan_token(const char *text, size_t length, bool commas) {
@@ -182,17 +189,17 @@ static ges_scanned_number scan_token(const char *text, size_t length, bool comma
         }
         int64_t places = accept_before_digit(&scan, '.') ? scan_digits(&scan) : 0;
         int64_t written = scan_exponent(&scan);
-        number.suffix = scan_suffix(&scan);
-        scan.decimal.exponent += written - places - (number.suffix == GES_SUFFIX_PERCENT ? 2 : 0);
+        scan.decimal.exponent += written - places;
+        scan_suffix(&scan, &number);
         store_value(&scan.decimal, negative, &number);
     } else if (accept_word(&scan, "Infinity")) {
         number.kind = GES_SCANNED_FLOAT;
         number.real = ges_binary64_from_bits(GES_BINARY64_INFINITY | (negative ? GES_BINARY64_SIGN : 0));
-        number.suffix = scan_suffix(&scan);
+        scan_suffix(&scan, &number);
     } else if (scan.at == text && accept_word(&scan, "NaN")) {
         number.kind = GES_SCANNED_NAN;
         number.real = ges_binary64_from_bits(GES_BINARY64_NAN);
-        number.suffix = scan_suffix(&scan);
+        scan_suffix(&scan, &number);
     } else {
         return number;
     }
@@ -215,8 +222,7 @@ ges_scanned_number ges_parse_number(const char *text, size_t length) {
         integer = integer * 10 + (text[at] - '0');
     }
     if (at == length) {
-        ges_scanned_number plain = {GES_SCANNED_INTEGER, GES_SUFFIX_NONE, integer, (double)integer, length};
-        return plain;
+        return (ges_scanned_number){GES_SCANNED_INTEGER, GES_UNIT_NONE, false, integer, (double)integer, length};
     }
 
     size_t start = 0;

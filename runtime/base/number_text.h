@@ -2,11 +2,10 @@
 #ifndef GES_BASE_NUMBER_TEXT_H
 #define GES_BASE_NUMBER_TEXT_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "base/units.h"
 
-/// The room that every `ges_format_*` function here may use. What it writes leaves at least 4 bytes for a unit and NUL.
-#define GES_NUMBER_TEXT_SIZE 32
+/// The room that every `ges_format_*` function here may use. What it writes leaves room for a suffix and NUL.
+#define GES_NUMBER_TEXT_SIZE (28 + GES_SUFFIX_SIZE)
 
 // Each of these writes into `out[GES_NUMBER_TEXT_SIZE]` and returns the length. None adds a NUL.
 
@@ -38,20 +37,13 @@ typedef enum ges_scanned_kind {
     GES_SCANNED_NAN      ///< The token `NaN`.
 } ges_scanned_kind;
 
-typedef enum ges_scanned_suffix {
-    GES_SUFFIX_NONE,
-    GES_SUFFIX_METER,
-    GES_SUFFIX_SECOND,
-    GES_SUFFIX_DEGREE,
-    GES_SUFFIX_PERCENT ///< The value is already the ratio: divided by 100 before its one rounding.
-} ges_scanned_suffix;
-
 typedef struct ges_scanned_number {
     ges_scanned_kind kind;
-    ges_scanned_suffix suffix;
-    int64_t integer; ///< Set for GES_SCANNED_INTEGER.
-    double real;     ///< The nearest binary64, for integers too. Never negative zero.
-    size_t length;   ///< The bytes consumed.
+    uint8_t unit;
+    bool is_percentage; ///< The value is already the ratio: divided by 100 before its one rounding.
+    int64_t integer;    ///< Set for GES_SCANNED_INTEGER.
+    double real;        ///< The nearest binary64, for integers too. Never negative zero.
+    size_t length;      ///< The bytes consumed.
 } ges_scanned_number;
 
 /// Reads all of `text` as `as :Number` does: optional spaces and tabs around one token with an optional sign, `_` or

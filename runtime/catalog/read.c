@@ -101,7 +101,7 @@ static ges_text read_field(catalog_reader *self, ges_text rest, ges_field *field
     (void)require(self, ges_normalize_type_name(spelling, &type), spelling, "Expected a type such as 'Number'.");
     field->type = ges_arena_text(&self->arena, type.data, type.length);
     ges_conversion conversion;
-    if (require(self, ges_unit_parse(rest, &field->unit), rest, "Expected 'degree', 'meter' or 'second'.")) {
+    if (require(self, ges_unit_parse(rest, &field->unit), rest, "Expected a unit such as 'meter' or 'second'.")) {
         (void)require(self, ges_conversion_for(field, &conversion), rest, "Only Number, Vector and Point have a unit.");
     }
     return name;

@@ -118,7 +118,8 @@ static ges_value number_of(reader *self, node token) {
     ges_text text = string_of(self, token);
     ges_scanned_number number = ges_parse_number(text.data, text.length);
     bool is_number = number.kind == GES_SCANNED_INTEGER || number.kind == GES_SCANNED_FLOAT;
-    (void)require(self, is_number && number.suffix == GES_SUFFIX_NONE, token, "Expected a number without a suffix.");
+    (void)require(self, is_number && number.unit == GES_UNIT_NONE && !number.is_percentage, token,
+                  "Expected a number without a suffix.");
     return number.kind == GES_SCANNED_FLOAT ? ges_of_number(number.real, GES_UNIT_NONE)
                                             : ges_of_integer(number.integer, GES_UNIT_NONE);
 }

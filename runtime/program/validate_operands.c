@@ -1,5 +1,6 @@
 // Each instruction on its own: opcode, flags, reserved words and references to the program's tables.
 #include "base/names.h"
+#include "base/units.h"
 #include "program/data_form.h"
 #include "program/ordering.h"
 #include "program/validate.h"
@@ -47,7 +48,7 @@ static bool check_flags(ges_validator *validator, size_t address) {
                                                        flags >> GES_ITERATOR_MODE_SHIFT > GES_ITERATOR_ENTRIES)) {
         return REFUSE_OPERAND(validator, address, "cannot take the flags 0x%02X", flags);
     }
-    if (unit > GES_UNIT_SECOND || (unit != GES_UNIT_NONE && forbids_unit(instruction))) {
+    if (unit >= GES_UNIT_COUNT || (unit != GES_UNIT_NONE && forbids_unit(instruction))) {
         return REFUSE_OPERAND(validator, address, "cannot take the unit %u", unit);
     }
     for (int word = first_reserved_word(instruction); word < GES_WORD_COUNT; word++) {

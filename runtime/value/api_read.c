@@ -10,13 +10,16 @@ const char *ges_kind_name(ges_kind kind) {
     return kind >= 0 && (size_t)kind < GES_COUNT_OF(names) ? names[kind] : NULL;
 }
 
+#define NAME(id, name, symbol) [GES_UNIT_##id] = {name},
+#define SYMBOL(id, name, symbol) [GES_UNIT_##id] = {symbol},
+
 const char *ges_unit_name(ges_unit unit) {
-    static const char names[][7] = {"none", "degree", "meter", "second"};
+    static const char names[GES_UNIT_COUNT][24] = {GES_UNITS(NAME)};
     return ges_is_unit(unit) ? names[unit] : NULL;
 }
 
 const char *ges_unit_suffix(ges_unit unit) {
-    static const char suffixes[][3] = {"", "\xC2\xB0", "m", "s"};
+    static const char suffixes[GES_UNIT_COUNT][GES_SUFFIX_SIZE] = {GES_UNITS(SYMBOL)};
     return ges_is_unit(unit) ? suffixes[unit] : NULL;
 }
 

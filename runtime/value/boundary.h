@@ -2,6 +2,7 @@
 #ifndef GES_VALUE_BOUNDARY_H
 #define GES_VALUE_BOUNDARY_H
 
+#include "base/units.h"
 #include "heap/computing.h"
 #include "value/make.h"
 #include "value/walk.h"
@@ -25,10 +26,6 @@ GES_FAST_INLINE ges_status ges_hand_over(ges_heap *heap, ges_value made, ges_val
 
 /// Clears an optional result and returns `status`.
 GES_COLD ges_status ges_refuse(ges_value *value, ges_status status);
-
-GES_INLINE bool ges_is_unit(ges_unit unit) {
-    return unit >= GES_UNIT_NONE && unit <= GES_UNIT_SECOND;
-}
 
 // The engine makes numbers and vectors too often to switch the floating-point mode for each. These work on the bits.
 

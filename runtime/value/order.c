@@ -3,35 +3,34 @@
 #include "value/scalar.h"
 #include "value/walk.h"
 
-#define ORDER(left, right) (((left) > (right)) - ((left) < (right)))
-
 /// Exact, so that the order stays transitive among integers that round to one binary64.
 static int order_mixed(int64_t integer, double real) {
     double rounded = (double)integer;
     int64_t whole;
     if (rounded != real) {
-        return ORDER(rounded, real);
+        return GES_ORDER(rounded, real);
     }
-    return ges_is_whole(real, &whole) ? ORDER(integer, whole) : -1;
+    return ges_is_whole(real, &whole) ? GES_ORDER(integer, whole) : -1;
 }
 
 static int order_numeric(ges_value left, ges_value right) {
     if (ges_is_exact(left)) {
         int64_t integer = ges_exact_of(left);
-        return ges_is_exact(right) ? ORDER(integer, ges_exact_of(right)) : order_mixed(integer, right.as.real);
+        return ges_is_exact(right) ? GES_ORDER(integer, ges_exact_of(right)) : order_mixed(integer, right.as.real);
     }
-    return ges_is_exact(right) ? -order_mixed(ges_exact_of(right), left.as.real) : ORDER(left.as.real, right.as.real);
+    return ges_is_exact(right) ? -order_mixed(ges_exact_of(right), left.as.real)
+                               : GES_ORDER(left.as.real, right.as.real);
 }
 
 /// For values of one rank and unit that are not both numeric.
 static int order_within_rank(ges_value left, ges_value right) {
     if (ges_is_string(left)) {
         int order = ges_text_compare(ges_text_of(left), ges_text_of(right));
-        return ORDER(order, 0);
+        return GES_ORDER(order, 0);
     }
     int order = 0;
     for (int axis = 0; ges_is_spatial(left) && axis < 3 && order == 0; axis++) {
-        order = ORDER(ges_xyz_of(left)[axis], ges_xyz_of(right)[axis]);
+        order = GES_ORDER(ges_xyz_of(left)[axis], ges_xyz_of(right)[axis]);
     }
     return order;
 }
@@ -82,7 +81,7 @@ static int selection_rank(ges_value value) {
 
 bool ges_sort_order(ges_value left, ges_value right, int *order) {
     bool numeric = ges_is_numeric(left) && ges_is_numeric(right);
-    *order = numeric ? 0 : ORDER(sort_rank(left), sort_rank(right));
+    *order = numeric ? 0 : GES_ORDER(sort_rank(left), sort_rank(right));
     if (*order != 0) {
         return true;
     }
@@ -95,9 +94,9 @@ bool ges_sort_order(ges_value left, ges_value right, int *order) {
 
 int ges_selection_order(ges_value left, ges_value right) {
     bool numeric = ges_is_numeric(left) && ges_is_numeric(right);
-    int order = numeric ? 0 : ORDER(selection_rank(left), selection_rank(right));
+    int order = numeric ? 0 : GES_ORDER(selection_rank(left), selection_rank(right));
     if (order == 0) {
-        order = ORDER(ges_unit_of(left), ges_unit_of(right));
+        order = GES_ORDER(ges_unit_of(left), ges_unit_of(right));
     }
     if (order != 0) {
         return order;

@@ -4,6 +4,7 @@
 #include "base/names.h"
 #include "base/number_text.h"
 #include "base/output.h"
+#include "base/utf8.h"
 #include "heap/stack.h"
 #include "value/boundary.h"
 #include "value/external.h"
@@ -292,8 +293,9 @@ ges_value ges_to_text(ges_heap *heap, ges_value value) {
     }
     char digits[GES_NUMBER_TEXT_SIZE];
     size_t length = format_numeric(digits, value);
-    // Only the degree sign takes two bytes.
-    ges_string *string = ges_string_new(heap, length, length - (ges_unit_of(value) == GES_UNIT_DEGREE));
+    // Only a unit's symbol can be other than ASCII.
+    ges_string *string =
+        ges_string_new(heap, length, ges_unit_of(value) == GES_UNIT_NONE ? length : ges_utf8_count(digits, length));
     if (string != NULL) {
         memcpy(string->bytes, digits, length);
     }

@@ -172,7 +172,7 @@ static void percentages_shift_the_point_and_read_back(void **state) {
     for (int i = 0; i < ROUNDS; i++) {
         double ratio = i % 2 == 0 ? any_finite(&generator) : ldexp(ges_generator_float(&generator, -1, 1), i % 70);
         ges_scanned_number number = ges_parse_number(text, ges_format_percentage(text, ratio));
-        assert_int_equal(number.suffix, GES_SUFFIX_PERCENT);
+        assert_true(number.is_percentage);
         assert_same_bits(number.real, ratio);
         assert_int_equal(number.integer, ges_binary64_is_int64(ratio) ? (int64_t)ratio : 0);
     }
@@ -214,23 +214,24 @@ static void fractions_suffixes_and_special_tokens(void **state) {
     static const struct {
         const char *text;
         double value;
-        ges_scanned_suffix suffix;
-    } cases[] = {{"1_003.33", 1003.33, GES_SUFFIX_NONE},
-                 {"1000.2_5m", 1000.25, GES_SUFFIX_METER},
-                 {"1,234,567.89s", 1234567.89, GES_SUFFIX_SECOND},
-                 {"-0.5\xC2\xB0", -0.5, GES_SUFFIX_DEGREE},
-                 {"1e1%", 0.1, GES_SUFFIX_PERCENT},
-                 {"9223372036854775808", 0x1p63, GES_SUFFIX_NONE},
-                 {"1.7976931348623157e310%", DBL_MAX, GES_SUFFIX_PERCENT},
-                 {"1.7976931348623159e308", INFINITY, GES_SUFFIX_NONE},
-                 {"-1e99999999999999999999999", -INFINITY, GES_SUFFIX_NONE},
-                 {"+Infinity%", INFINITY, GES_SUFFIX_PERCENT},
-                 {"-Infinitym", -INFINITY, GES_SUFFIX_METER}};
+        ges_unit unit;
+    } cases[] = {{"1_003.33", 1003.33, GES_UNIT_NONE},
+                 {"1000.2_5m", 1000.25, GES_UNIT_METER},
+                 {"1,234,567.89s", 1234567.89, GES_UNIT_SECOND},
+                 {"-0.5\xC2\xB0", -0.5, GES_UNIT_DEGREE},
+                 {"1e1%", 0.1, GES_UNIT_NONE},
+                 {"9223372036854775808", 0x1p63, GES_UNIT_NONE},
+                 {"1.7976931348623157e310%", DBL_MAX, GES_UNIT_NONE},
+                 {"1.7976931348623159e308", INFINITY, GES_UNIT_NONE},
+                 {"-1e99999999999999999999999", -INFINITY, GES_UNIT_NONE},
+                 {"+Infinity%", INFINITY, GES_UNIT_NONE},
+                 {"-Infinitym", -INFINITY, GES_UNIT_METER}};
     for (size_t i = 0; i < COUNT(cases); i++) {
         ges_scanned_number number = parse(cases[i].text);
         assert_int_equal(number.kind, GES_SCANNED_FLOAT);
         assert_same_bits(number.real, cases[i].value);
-        assert_int_equal(number.suffix, cases[i].suffix);
+        assert_int_equal(number.unit, cases[i].unit);
+        assert_int_equal(number.is_percentage, strchr(cases[i].text, '%') != NULL);
     }
     assert_int_equal(parse("NaN").kind, GES_SCANNED_NAN);
     assert_int_equal(parse(" NaNs").kind, GES_SCANNED_NAN);

@@ -11,7 +11,7 @@ static double load_real(ges_save_reader *reader) {
 }
 
 static ges_unit load_unit(ges_save_reader *reader) {
-    return (ges_unit)ges_load_count(reader, GES_UNIT_SECOND);
+    return (ges_unit)ges_load_count(reader, GES_UNIT_COUNT - 1);
 }
 
 /// Refuses a value that its maker turned into another kind.

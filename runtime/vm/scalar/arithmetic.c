@@ -50,7 +50,8 @@ static ges_value product(ges_value left, ges_value right) {
 
 /// `/` has no exact form: it divides reals even for two integers.
 static ges_value quotient(ges_value left, ges_value right, bool floored) {
-    ges_unit unit = ges_unit_of_quotient(ges_unit_of(left), ges_unit_of(right));
+    ges_unit unit = floored || ges_is_percentage(left) ? ges_unit_of_ratio(ges_unit_of(left), ges_unit_of(right))
+                                                       : ges_unit_of_quotient(ges_unit_of(left), ges_unit_of(right));
     int64_t exact;
     if (unit == GES_UNIT_CLASH) {
         return GES_NOTHING;
@@ -61,8 +62,7 @@ static ges_value quotient(ges_value left, ges_value right, bool floored) {
                    : ges_of_number(ges_div_real(ges_real_of(left), ges_real_of(right)), unit);
     }
     double real = ges_real_of(left) / ges_real_of(right);
-    return ges_is_percentage(left) && !ges_is_percentage(right) && unit == GES_UNIT_NONE ? of_ratio(real)
-                                                                                         : ges_of_number(real, unit);
+    return ges_is_percentage(left) && !ges_is_percentage(right) ? of_ratio(real) : ges_of_number(real, unit);
 }
 
 /// `mod` if `floored`, else `rem`.

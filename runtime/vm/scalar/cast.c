@@ -7,13 +7,9 @@
 
 /// The number that a token stands for, which for a percentage is its ratio.
 static ges_value number_scanned(ges_scanned_number scanned) {
-    static const ges_unit units[] = {[GES_SUFFIX_METER] = GES_UNIT_METER,
-                                     [GES_SUFFIX_SECOND] = GES_UNIT_SECOND,
-                                     [GES_SUFFIX_DEGREE] = GES_UNIT_DEGREE,
-                                     [GES_SUFFIX_PERCENT] = GES_UNIT_NONE};
     switch (scanned.kind) {
-    case GES_SCANNED_INTEGER: return ges_of_integer(scanned.integer, units[scanned.suffix]);
-    case GES_SCANNED_FLOAT: return ges_of_number(scanned.real, units[scanned.suffix]);
+    case GES_SCANNED_INTEGER: return ges_of_integer(scanned.integer, scanned.unit);
+    case GES_SCANNED_FLOAT: return ges_of_number(scanned.real, scanned.unit);
     default: return GES_NOTHING;
     }
 }
@@ -26,7 +22,7 @@ static ges_value percentage_of(ges_value value) {
 
 ges_value ges_scanned_value(ges_scanned_number scanned) {
     ges_value number = number_scanned(scanned);
-    return scanned.suffix == GES_SUFFIX_PERCENT ? percentage_of(number) : number;
+    return scanned.is_percentage ? percentage_of(number) : number;
 }
 
 ges_value ges_cast_to_number(ges_heap *heap, ges_value value) {
