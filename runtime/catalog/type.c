@@ -189,23 +189,6 @@ ges_status ges_type_create(const ges_type_definition *definition, const ges_allo
     return GES_OK;
 }
 
-const ges_type *ges_type_retain(const ges_type *type) {
-    if (type != NULL) {
-        ges_atomic_retain(&((ges_type *)type)->references);
-    }
-    return type;
-}
-
-void ges_type_release(ges_type *type) {
-    if (type == NULL || !ges_atomic_release(&type->references)) {
-        return;
-    }
-    if (type->definition.destroy != NULL) {
-        type->definition.destroy(type->definition.user);
-    }
-    ges_arena_release(&type->arena);
-}
-
 const ges_type_definition *ges_type_describe(const ges_type *type) {
     return type != NULL ? &type->definition : NULL;
 }

@@ -9,6 +9,23 @@ enum {
 };
 _Static_assert(sizeof(ges_external_box) <= BOX_BYTES, "a box must fit its size class");
 
+const ges_type *ges_type_retain(const ges_type *type) {
+    if (type != NULL) {
+        ges_atomic_retain(&((ges_type *)type)->references);
+    }
+    return type;
+}
+
+void ges_type_release(ges_type *type) {
+    if (type == NULL || !ges_atomic_release(&type->references)) {
+        return;
+    }
+    if (type->definition.destroy != NULL) {
+        type->definition.destroy(type->definition.user);
+    }
+    ges_arena_release(&type->arena);
+}
+
 static void release_payload(const ges_external_owner *owner) {
     owner->type->definition.release_payload(owner->type->definition.user, owner->payload);
     ges_type_release((ges_type *)owner->type);
