@@ -92,6 +92,43 @@ def test_every_word_and_sign_of_the_lexer_is_highlighted():
     assert set(words + contextual) <= set(re.findall(r"\w+", " ".join(piece for piece, _, _ in spans)))
 
 
+def grammar_rules(node):
+    """Each pattern under a part of a grammar, with its scope."""
+    if isinstance(node, dict):
+        yield from ((node[key], node.get("name", "")) for key in ("match", "begin", "end") if key in node)
+        node = list(node.values())
+    for child in node if isinstance(node, list) else []:
+        yield from grammar_rules(child)
+
+
+def rules_of(source):
+    """The patterns that spell words or signs, without their escapes and ranges. Numbers spell units instead."""
+    if source == "grammar":
+        repository = GRAMMARS["source.ges"]["repository"]
+        rules = grammar_rules([rule for name, rule in repository.items() if name != "number"])
+        return [(re.sub(r"\\t|A-Z|a-z|0-9", "", pattern), scope) for pattern, scope in rules]
+    text = re.sub(r'"\s+"', "", (ROOT / "libraries/highlight/script.c").read_text())
+    return (re.findall(r'\{"([^"]+)",\s+&(\w+)\}', text)
+            + re.findall(r'(?:\[\] =\s+|scan_(?:phrase|declaration)\(s, )"([^"]+)"()', text))
+
+
+@pytest.mark.parametrize("source", ["grammar", "library"])
+def test_the_words_and_signs_are_exactly_the_lexers(source):
+    patterns = " ".join(pattern for pattern, _ in rules_of(source))
+    words = spellings("RESERVED_WORDS") + spellings("LABEL_WORDS") + spellings("CONTEXTUAL_WORDS")
+    assert set(re.findall("[a-z][a-z0-9]*", patterns)) == set(words)
+    signs = spellings("PUNCTUATION") + aliases()
+    assert set(re.findall(r"[^\0-~]", patterns)) == {sign for sign in signs if not sign.isascii()}
+
+
+@pytest.mark.parametrize("source", ["grammar", "library"])
+def test_the_selectors_are_exactly_the_parsers(source):
+    table = re.search(r" selectors\[\] = \{(.*?)\n\};", (ROOT / "compiler/syntax/selector.c").read_text(), re.DOTALL)[1]
+    # The longest rule has them all. The others add a second word to some.
+    rule = max((pattern for pattern, scope in rules_of(source) if "selector" in scope), key=len)
+    assert set(re.findall("[a-z]+", rule)) == {word.lower() for word in re.findall(r"\{GES_TOKEN_(\w+),", table)}
+
+
 def test_only_reserved_words_cannot_be_labels():
     others = spellings("LABEL_WORDS") + spellings("CONTEXTUAL_WORDS")
     spans = agreed_spans("".join(f"{word}:Name\n" for word in spellings("RESERVED_WORDS") + others))
