@@ -16,7 +16,6 @@
 
 #define COMPILER_ID "ges.compiler.c"
 #define UNNAMED_SOURCE "<source>"
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 enum {
     BYTES_PER_SOURCE_BYTE = 48, ///< What compiling code without comments takes.
@@ -68,8 +67,7 @@ static void parse_sources(ges_compilation *c, const ges_source *sources, size_t 
     for (uint32_t i = 0; i < count && !ges_compilation_failed(c); i++) {
         const ges_source *given = GES_ELEMENT(ges_source, sources, i);
         ges_text text = given->text.data != NULL ? given->text : GES_LITERAL("");
-        size_t mark = sizeof BYTE_ORDER_MARK - 1;
-        mark = text.length >= mark && memcmp(text.data, BYTE_ORDER_MARK, mark) == 0 ? mark : 0;
+        size_t mark = ges_utf8_bom_length(text.data, text.length);
         c->sources[i] =
             (ges_unit_source){.name = given->name != NULL && given->name[0] != '\0' ? given->name : UNNAMED_SOURCE,
                               .text = text.data + mark,
@@ -165,6 +163,7 @@ ges_status ges_compile(const ges_source *sources, size_t count, const ges_compil
     if (status != GES_OK) {
         return status;
     }
+    // Literals and folded constants must round alike whatever mode the engine's thread is in.
     ges_float_mode mode;
     ges_float_take(&mode);
     ges_compilation c;

@@ -1,3 +1,4 @@
+// Makes the public diagnostics from a compilation's problems, whose places are byte offsets until here.
 #include "report.h"
 
 #include "base/diagnostic.h"

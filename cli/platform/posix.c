@@ -1,3 +1,4 @@
+// The operating system as platform.h describes it, on Linux, macOS and their like.
 #define _XOPEN_SOURCE 700
 #define _FILE_OFFSET_BITS 64
 

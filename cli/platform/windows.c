@@ -1,3 +1,4 @@
+// The operating system as platform.h describes it, on Windows, where paths and the console are UTF-16.
 #include "platform/platform.h"
 
 #include <windows.h>

@@ -1,3 +1,4 @@
+// Shows the messages that scripts send to the terminal, and the traces, errors and limits that their host reports.
 #include "run/console.h"
 
 #include <stdlib.h>

@@ -1,3 +1,4 @@
+// The event console's commands that show what is loaded.
 #include "run/inspect.h"
 
 #include <inttypes.h>

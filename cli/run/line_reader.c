@@ -1,3 +1,5 @@
+// Reads the event console's lines, through the line editor if there is one. It bypasses stdio, whose buffer would hide
+// waiting input from the poll that lets delayed messages arrive between lines.
 #include "run/line_reader.h"
 
 #include <string.h>

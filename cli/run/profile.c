@@ -1,3 +1,4 @@
+// Gathers the time of each instruction for `ges run --profile`, and writes the report.
 #include "run/profile.h"
 
 #include <inttypes.h>

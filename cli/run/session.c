@@ -1,3 +1,4 @@
+// Makes the host of `ges run`, loads programs into it and pumps it.
 #include "run/session.h"
 
 #include <stdlib.h>

@@ -1,3 +1,4 @@
+// Questions about a program's bindings that several commands ask.
 #include "shared/bindings.h"
 
 #include <string.h>

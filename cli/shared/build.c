@@ -1,3 +1,4 @@
+// Compiles sources and reads .gesb files as the options ask.
 #include "shared/build.h"
 
 #include <stdlib.h>
@@ -58,6 +59,7 @@ static ges_program *compile(const ges_cli_options *options, const ges_source *so
     settings.debug_info = options->no_debug ? GES_DEBUG_NONE : GES_DEBUG_ALL;
     settings.program_version = options->program_version;
     settings.catalog = catalog;
+    // A program stores the names that its errors would show, so with a source root a failure is compiled again.
     ges_program *program =
         options->source_root != NULL ? compile_under_logical_names(options, sources, count, &settings) : NULL;
     if (program == NULL) {

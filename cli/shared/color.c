@@ -1,3 +1,4 @@
+// Highlights text for a terminal.
 #include "shared/color.h"
 
 #include "platform/platform.h"

@@ -1,3 +1,4 @@
+// Reads and writes whole files, and says why when it cannot.
 #include "shared/files.h"
 
 #include <errno.h>

@@ -1,3 +1,4 @@
+// The table of options, from which both the reading of the command line and the help follow.
 #include "shared/options.h"
 
 #include <errno.h>

@@ -1,3 +1,4 @@
+// Expands the command line's paths, and compares and shortens them.
 #include "shared/paths.h"
 
 #include <errno.h>

@@ -1,3 +1,4 @@
+// Writes the command's results, notes and errors, the last as text or JSON.
 #include "shared/report.h"
 
 #include <stdlib.h>

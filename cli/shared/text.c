@@ -1,3 +1,4 @@
+// The command's strings, lists and buffers.
 #include "shared/text.h"
 
 #include <stdio.h>

@@ -238,9 +238,11 @@ static void check_routine(void *checker, ges_ir_routine *routine) {
     default: check_callable(k, routine->declaration); break;
     }
     ges_scope_leave(k);
+    GES_ASSERT(k->scope == 0 && k->locals == NULL);
     k->c->problems = &k->c->reported;
 }
 
+/// Routines are checked callees first, so each keeps its own problems until they can be put in order here.
 static void report_in_order(ges_compilation *c, const ges_unit_source *source) {
     static const ges_ast_kind order[] = {GES_AST_RECORD, GES_AST_PREDICATE, GES_AST_FUNCTION, GES_AST_HANDLER};
     ges_problem_list shadowing = {NULL, NULL};

@@ -1,4 +1,5 @@
-// Lexical scopes, naming rules and suggestions.
+// Lexical scopes, naming rules and suggestions. A name's atom points at its innermost binding, and each binding at the
+// one that it hides, so a lookup is one load and leaving a scope undoes only what that scope bound.
 #include <string.h>
 
 #include "check/checker.h"
@@ -8,7 +9,9 @@ void ges_scope_enter(ges_checker *k) {
 }
 
 void ges_scope_leave(ges_checker *k) {
+    GES_ASSERT(k->scope > 0);
     for (; k->locals != NULL && k->locals->scope == k->scope; k->locals = k->locals->below) {
+        GES_ASSERT(k->locals->binder->name->local == k->locals);
         k->locals->binder->name->local = k->locals->hidden;
     }
     k->scope--;
@@ -35,6 +38,7 @@ void ges_declare(ges_checker *k, ges_ast *binder) {
                                name),
                   GES_SYMBOL_VARIABLE, name);
     } else if (visible != NULL) {
+        // The language reports these after all of a source's other problems.
         c->problems = &k->routine->shadowing;
         ges_about(ges_complain(c, GES_CODE_VALIDATE_SHADOWED_VARIABLE, binder->span,
                                "Expected a new name but found '" GES_NAME
@@ -98,6 +102,7 @@ static void consider_catalog(ges_compilation *c, ges_suggestion *suggestion, uns
     }
 }
 
+/// A search reads every declaration, so a source full of mistakes gets only so many.
 bool ges_may_suggest(ges_checker *k) {
     bool allowed = k->suggestions_left > 0;
     k->suggestions_left -= allowed;

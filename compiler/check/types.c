@@ -1,3 +1,4 @@
+// Infers the static type of each kind of expression from those of its children.
 #include "check/types.h"
 
 #include "check/checker.h"

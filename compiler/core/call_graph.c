@@ -1,3 +1,5 @@
+// A depth-first walk without recursion. A routine that is entered but not finished is on the path, so a call to it
+// closes a cycle.
 #include "core/call_graph.h"
 
 void ges_note_call(ges_compilation *c, ges_ir_routine *caller, ges_ir_routine *callee, ges_source_span span) {

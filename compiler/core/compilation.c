@@ -1,3 +1,4 @@
+// A compilation's memory, its table of atoms and its lists of problems.
 #include "core/compilation.h"
 
 #include <stdarg.h>
@@ -40,6 +41,7 @@ uint32_t ges_new_mark(ges_compilation *c) {
 
 /// The slot that holds the atom for these bytes, or the empty one where it belongs.
 static ges_atom **find_slot(const ges_compilation *c, const char *bytes, size_t length, uint32_t hash) {
+    GES_ASSERT(c->atom_count < c->atom_capacity); // An empty slot ends the search.
     for (size_t i = hash;; i++) {
         ges_atom **slot = &c->atoms[i & (c->atom_capacity - 1)];
         const ges_atom *atom = *slot;
@@ -86,6 +88,7 @@ ges_atom *ges_atom_of(ges_compilation *c, const char *bytes, size_t length) {
     if (atom == NULL) {
         return spare_atom(c);
     }
+    // The arena is zeroed, which puts the NUL after the text.
     atom->text = memcpy(atom + 1, bytes, length);
     atom->length = (uint32_t)length;
     atom->hash = hash;

@@ -7,6 +7,7 @@
 #define GES_COMPILER_COMPILATION_H
 
 #include "base/arena.h"
+#include "base/assert.h"
 #include "ges/compiler.h"
 
 /// Prints an atom's text or another name, cut short so that the rest of a message always fits.

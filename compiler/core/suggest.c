@@ -1,3 +1,4 @@
+// "Did you mean": the edit distance between names, within a budget for the whole compilation.
 #include "core/suggest.h"
 
 #define LONGEST_COMPARED 64

@@ -60,6 +60,7 @@ static void map_routine(const ges_ir_routine *routine, ges_mapping *mappings, si
         if (step->is_label || !step->mapped) {
             continue;
         }
+        GES_ASSERT(step->span.start <= step->span.end);
         ges_mapping mapping = {.code_start = routine->entry + step->position,
                                .code_length = 1,
                                .source_id = step->span.source,

@@ -145,9 +145,12 @@ static uint64_t operand_value(emitter *e, const ges_ir_routine *routine, const g
     switch (operand->kind) {
     case GES_OPERAND_NUMBER: return operand->number;
     case GES_OPERAND_TEXT: return pool_string(e, operand->text);
-    case GES_OPERAND_LABEL: return routine->entry + operand->label->position;
+    case GES_OPERAND_LABEL:
+        // A label that was never placed would still have position zero.
+        GES_ASSERT(operand->label->position > 0 && operand->label->position < routine->length);
+        return routine->entry + operand->label->position;
     case GES_OPERAND_ENTRY: return operand->routine->entry;
-    default: return operand->reg->index;
+    default: GES_ASSERT(operand->reg->index < routine->frame_size); return operand->reg->index;
     }
 }
 
@@ -187,6 +190,7 @@ static void emit_code(emitter *e, ges_instruction *code) {
         for (const ges_ir_routine *routine = e->c->routines[kind].first; routine != NULL; routine = routine->next) {
             for (const ges_ir_step *step = routine->steps; step != NULL; step = step->next) {
                 if (!step->is_label) {
+                    GES_ASSERT(e->image->instruction_count == routine->entry + step->position);
                     e->span = step->span;
                     code[e->image->instruction_count++] = encode(e, routine, step);
                 }
@@ -236,6 +240,7 @@ void ges_build_image(ges_compilation *c, ges_image *image) {
     }
     image->bindings = e.bindings;
     image->code = code;
+    GES_ASSERT(image->string_count == 0);
     if (c->old_hash != NULL) {
         pool_string(&e, ges_atom_of_string(c, c->old_hash));
     }

@@ -1,3 +1,5 @@
+// Gives each routine its address, and finds the registers and call depth that it needs with all that it calls. The
+// language has no recursion, so a host can know both before it runs anything.
 #include "core/call_graph.h"
 #include "core/code.h"
 #include "emit/emit.h"

@@ -5,6 +5,8 @@
 /// Tidying removes some steps, so only far more than a program can hold stops the lowering early.
 #define MAX_STEPS (4 * GES_FORMAT_LIMIT)
 
+/// Gives null once the compilation has failed. The callers then use a spare or do nothing, so that no lowering
+/// function has to test for failure.
 static void *allocate(ges_lowering *l, size_t size) {
     return ges_compilation_failed(l->c) ? NULL : ges_compilation_allocate(l->c, 1, size);
 }
@@ -37,6 +39,7 @@ ges_ir_step *ges_new_label(ges_lowering *l) {
 
 void ges_place(ges_lowering *l, ges_ir_step *label) {
     if (!ges_compilation_failed(l->c)) {
+        GES_ASSERT(label->previous == NULL && label != l->last); // Each is placed once.
         *(l->last != NULL ? &l->last->next : &l->routine->steps) = label;
         label->previous = l->last;
         l->last = label;
@@ -44,6 +47,7 @@ void ges_place(ges_lowering *l, ges_ir_step *label) {
 }
 
 ges_ir_step *ges_emit(ges_lowering *l, ges_opcode_id op) {
+    GES_ASSERT(!l->list || ges_compilation_failed(l->c));
     if (++l->step_count == MAX_STEPS) {
         ges_complain_of_size(l->c, l->origin->span, "instructions");
     }
@@ -58,6 +62,7 @@ ges_ir_step *ges_emit(ges_lowering *l, ges_opcode_id op) {
     return step;
 }
 
+/// Moves to the next word that the opcode's row in opcodes.def gives a role, so callers list operands and never words.
 static void advance(ges_lowering *l) {
     const ges_roles *roles = &ges_opcode_info_of(l->last->op)->roles;
     do {
@@ -73,6 +78,7 @@ static void put(ges_lowering *l, ges_operand value) {
     if (!l->list) {
         advance(l);
     }
+    GES_ASSERT(l->word >= 0 && l->word < GES_WORD_COUNT);
     *operand = value;
     operand->word = (uint8_t)l->word;
     *l->next_operand = operand;
@@ -208,7 +214,7 @@ void ges_require_type(ges_lowering *l, ges_register *value, const unsigned *type
 }
 
 /// Loads a literal, or stages it if there is no `result`.
-static void emit_literal(ges_lowering *l, ges_register *result, const ges_literal *literal) {
+void ges_load(ges_lowering *l, ges_register *result, const ges_literal *literal) {
     static const ges_opcode_id ops[][2] = {
         [GES_LITERAL_NOTHING] = {GES_OP_LOAD_NOTHING, GES_OP_STAGE_NOTHING},
         [GES_LITERAL_FALSE] = {GES_OP_LOAD_FALSE, GES_OP_STAGE_FALSE},
@@ -229,15 +235,11 @@ static void emit_literal(ges_lowering *l, ges_register *result, const ges_litera
     }
 }
 
-void ges_load(ges_lowering *l, ges_register *result, const ges_literal *literal) {
-    emit_literal(l, result, literal);
-}
-
 ges_register *ges_load_integer(ges_lowering *l, ges_register *result, int64_t value) {
-    emit_literal(l, result, &(ges_literal){.kind = GES_LITERAL_INTEGER, .integer = value});
+    ges_load(l, result, &(ges_literal){.kind = GES_LITERAL_INTEGER, .integer = value});
     return result;
 }
 
 void ges_stage_literal(ges_lowering *l, const ges_literal *literal) {
-    emit_literal(l, NULL, literal);
+    ges_load(l, NULL, literal);
 }

@@ -17,6 +17,7 @@ void ges_prepare_stage(ges_lowering *l, ges_ast *value) {
 
 void ges_stage(ges_lowering *l, const ges_ast *value) {
     if (value->kind != GES_AST_LITERAL) {
+        GES_ASSERT(value->storage != NULL);
         ges_emit_with(l, GES_OP_STAGE_REGISTER, NULL, value->storage, NULL);
         return;
     }

@@ -74,6 +74,7 @@ static ges_register *split_item(ges_lowering *l, ges_register *item) {
 ges_ast *ges_pipeline_bind(ges_pipeline *p, ges_ast *lambda) {
     ges_ast *binders = binders_of(lambda);
     if (binders->count == 1) {
+        GES_ASSERT(p->item != NULL); // One binder makes component_width ask for the whole item.
         binders->first->storage = p->item;
         return binders->next;
     }
@@ -99,11 +100,13 @@ ges_register *ges_pipeline_project(ges_pipeline *p) {
     return p->lambda == NULL ? p->item : ges_lower_value(p->l, ges_pipeline_bind(p, p->lambda));
 }
 
+/// The tree holds the last stage outermost, and the first must run first.
 static void run_stages(ges_pipeline *p, const ges_ast *stage) {
     if (stage == p->source) {
         return;
     }
     run_stages(p, stage->first);
+    GES_ASSERT(is_stage(stage));
     if (stage->selector == GES_SELECTOR_FILTER) {
         ges_pipeline_filter(p, stage->last);
     } else {
@@ -114,6 +117,7 @@ static void run_stages(ges_pipeline *p, const ges_ast *stage) {
 
 void ges_pipeline_next(ges_pipeline *p) {
     ges_lowering *l = p->l;
+    // Where nothing needs the item whole, the iterator hands out its components, and no row is ever built.
     uint32_t width = component_width(p);
     if (width != WHOLE_ITEM && width > 0) {
         p->components = ges_compilation_allocate(l->c, width, sizeof(ges_register *));
@@ -212,6 +216,7 @@ void ges_lower_pipeline(ges_lowering *l, ges_ast *node, ges_register *result) {
     p.lambda = !collects && node->last->kind == GES_AST_LAMBDA ? node->last : NULL;
     for (p.source = p.input; is_stage(p.source); p.source = p.source->first) {
     }
+    // A bare `:count`, `:first`, `:last` or `:single` straight on a collection is one instruction.
     bool has_opcode = !collects && node->selector >= GES_SELECTOR_COUNT && node->selector <= GES_SELECTOR_SINGLE;
     if (has_opcode && p.lambda == NULL && p.input == p.source && p.source->kind != GES_AST_COMBINED) {
         ges_emit_with(l, node->op, result, ges_lower_value(l, p.source), NULL);

@@ -1,6 +1,6 @@
 // Register allocation by linear scan. Parameters and locals keep a register each, except that shared locals count as
-// temporaries. A temporary takes the register that
-// was freed last, and temporaries that die together are freed youngest first, as in the reference compiler.
+// temporaries. A temporary takes the register that was freed last, and temporaries that die together are freed youngest
+// first, as in the reference compiler.
 #include "lower/lowering.h"
 
 static void number_steps(ges_ir_routine *routine) {
@@ -40,6 +40,7 @@ static ges_register *measure_lives(const ges_ir_routine *routine) {
             if ((operand->kind != GES_OPERAND_READ && operand->kind != GES_OPERAND_WRITE) || operand->reg->reserved) {
                 continue;
             }
+            GES_ASSERT(step->position > 0); // A `start` of zero means not met yet.
             ges_register *reg = operand->reg;
             if (reg->start == 0) {
                 reg->start = step->position;
@@ -84,6 +85,8 @@ static void assign_temporaries(ges_ir_routine *routine, ges_register *temporarie
         } else {
             reg->index = routine->frame_size++;
         }
+        // It is freed at the next birth after its end. Without one that is position zero, which nothing looks at.
+        GES_ASSERT(reg->start <= reg->end && reg->end < routine->length);
         moment *after = &moments[moments[reg->end + 1].next_birth];
         reg->next = after->dead;
         after->dead = reg;
@@ -91,6 +94,7 @@ static void assign_temporaries(ges_ir_routine *routine, ges_register *temporarie
 }
 
 void ges_allocate_registers(ges_compilation *c, ges_ir_routine *routine, bool share_locals) {
+    GES_ASSERT(routine->steps->op == GES_OP_REGISTER_LOCALS && routine->length == 0);
     number_steps(routine);
     for (ges_register *named = routine->named; named != NULL; named = named->next_named) {
         if (share_locals && routine->frame_size == routine->parameter_count) {
@@ -106,6 +110,7 @@ void ges_allocate_registers(ges_compilation *c, ges_ir_routine *routine, bool sh
     assign_temporaries(routine, measure_lives(routine), moments);
     c->crowded |= routine->frame_size > GES_PORTABLE_REGISTERS;
     uint32_t locals = routine->frame_size - routine->parameter_count;
+    GES_ASSERT(routine->frame_size >= routine->parameter_count);
     routine->steps->operands->number = locals;
     if (locals > INT16_MAX) {
         ges_complain(c, GES_CODE_COMPILE_NUMERIC_LIMIT_EXCEEDED, routine->steps->span,

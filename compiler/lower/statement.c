@@ -138,6 +138,7 @@ static void lower_routine(ges_lowering *l, ges_ir_routine *routine) {
     if (ges_compilation_failed(l->c)) {
         return;
     }
+    // What an author wrote in `asm` stays as written, and may jump in ways that tidying does not expect.
     if (!l->has_asm) {
         ges_tidy_code(l->last);
     }

@@ -264,6 +264,9 @@ void ges_lower_terminal(ges_pipeline *p) {
     case GES_SELECTOR_ORDER: lower_keyed(p, GES_OP_ORDER_BUILDER_CREATE, p->terminal->op); break;
     case GES_SELECTOR_WEIGHTED: lower_weighted(p); break;
     case GES_SELECTOR_FOREACH: lower_foreach(p); break;
-    default: lower_accumulation(p); break;
+    case GES_SELECTOR_FOLD:
+    case GES_SELECTOR_REDUCE: lower_accumulation(p); break;
+    case GES_SELECTOR_FILTER:
+    case GES_SELECTOR_SELECT: GES_ASSERT(!"a stage at the end is collected above"); break;
     }
 }

@@ -123,6 +123,7 @@ static void fold_operation(const folder *f, ges_ast *node) {
     ges_literal operands[MAX_FOLDED_OPERANDS] = {{.kind = GES_LITERAL_NOTHING}};
     size_t count = 0;
     for (const ges_ast *child = node->first; child != NULL; child = child->next) {
+        GES_ASSERT(child->kind == GES_AST_LITERAL && count < MAX_FOLDED_OPERANDS);
         operands[count++] = child->literal;
     }
     ges_literal result;

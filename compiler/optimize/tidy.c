@@ -2,6 +2,7 @@
 #include "optimize/optimize.h"
 
 static void remove_step(ges_ir_step *step) {
+    GES_ASSERT(step->previous != NULL && step->next != NULL && !step->is_label);
     step->previous->next = step->next;
     step->next->previous = step->previous;
 }
@@ -30,6 +31,7 @@ static bool remove_if_unused(ges_ir_step *step) {
     }
     for (const ges_operand *operand = step->operands; operand != NULL; operand = operand->next) {
         if (operand->kind == GES_OPERAND_READ) {
+            GES_ASSERT(operand->reg->reads > 0);
             operand->reg->reads--;
         }
     }

@@ -1,3 +1,5 @@
+// Cuts a source into tokens. Bad text becomes an illegal token that carries its reason, so the parser can report it
+// with what it expected there.
 #include "syntax/token.h"
 
 #include <string.h>
@@ -257,6 +259,7 @@ bool ges_tokenize(ges_compilation *c, uint32_t source, ges_buffer *tokens) {
             c->token_count++;
         }
         token.end = l.at;
+        GES_ASSERT(l.at <= l.length && (token.end > token.start || token.kind == GES_TOKEN_END));
         if (c->token_count > GES_MAX_SOURCE_TOKENS && token.kind != GES_TOKEN_END) {
             token = (ges_token){GES_TOKEN_ILLEGAL, .start = token.start, .end = token.end,
                                 .problem = "the sources are too long for one program"};

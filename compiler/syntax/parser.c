@@ -20,7 +20,9 @@ bool ges_at(const ges_parser *p, ges_token_kind kind) {
     return p->token->kind == kind;
 }
 
+/// The last token is GES_TOKEN_END, so there is always one after a token that matched.
 bool ges_at_pair(const ges_parser *p, ges_token_kind first, ges_token_kind second) {
+    GES_ASSERT(first != GES_TOKEN_END);
     return p->token[0].kind == first && p->token[1].kind == second;
 }
 
@@ -203,6 +205,7 @@ ges_ast *ges_ast_append(ges_parser *p, ges_ast *node, ges_ast *child) {
     if (node == NULL || child == NULL) {
         return NULL;
     }
+    GES_ASSERT(child != node && child != node->last);
     *(node->last != NULL ? &node->last->next : &node->first) = child;
     node->last = child;
     node->count++;

@@ -4,6 +4,9 @@
 
 #include "core/compilation.h"
 
+// These lists are the one home of the language's words. tests/e2e/test_highlight.py fails if the highlighter or the
+// TextMate grammar lacks one of them or has any other.
+
 // clang-format off
 
 // Words that can never name a binding.
@@ -80,6 +83,8 @@ typedef enum ges_token_kind {
     GES_TOKEN_FIRST_INTRINSIC = GES_TOKEN_ABS,
     GES_TOKEN_FIRST_CONTEXTUAL_WORD = GES_TOKEN_A
 } ges_token_kind;
+
+_Static_assert(GES_TOKEN_KIND_COUNT <= UINT8_MAX + 1, "an atom keeps its word in a byte");
 
 typedef struct ges_token {
     ges_token_kind kind;

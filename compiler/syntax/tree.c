@@ -29,5 +29,6 @@ unsigned ges_type_operand(ges_type_form form) {
         [GES_TYPE_FORM_LIST] = GES_TYPE_LIST,       [GES_TYPE_FORM_MAP] = GES_TYPE_MAP,
         [GES_TYPE_FORM_DICE] = GES_TYPE_DICE,
     };
+    GES_ASSERT(form != GES_TYPE_FORM_ABSENT && (size_t)form < GES_COUNT_OF(operands));
     return operands[form];
 }

@@ -1,3 +1,4 @@
+// Measures words and phrases, and joins neighbouring bytes of one scope into a span.
 #include "scanner.h"
 
 static bool is_blank(char byte) {
