@@ -67,6 +67,12 @@ def agreed_spans(text, root="source.ges"):
     return spans
 
 
+def exact_listing(ges, source, *options):
+    """Only a listing in a file keeps the source's control characters."""
+    ges("dump", ges.binary("a", source), "-o", "a.gesa", *options)
+    return (ges.path / "a.gesa").read_bytes().decode()
+
+
 def spellings(table):
     body = re.search(rf"#define GES_{table}\(X\)(.*?)\n\n", TOKENS, re.DOTALL)[1]
     return [word.encode().decode("unicode_escape").encode("latin-1").decode() for word in re.findall('"(.*?)"', body)]
@@ -145,7 +151,7 @@ def test_real_scripts():
 @pytest.mark.parametrize("name", ["records", "text", "vectors", "awkward"])
 def test_real_listings(ges, name):
     source = AWKWARD_SCRIPT if name == "awkward" else (ROOT / "bench/workloads" / f"{name}.ges").read_text()
-    listing = ges("dump", ges.binary("a", source), *["--addresses"] * (name != "text")).stdout
+    listing = exact_listing(ges, source, *["--addresses"] * (name != "text"))
     spans = agreed_spans(listing, "source.gesa")
     assert [piece for piece, _, scopes in spans if scopes == ("source.gesa",) and piece.strip()] == []
     labels = {piece for piece, kind, _ in spans if kind == "Label"}
@@ -184,7 +190,8 @@ def assert_harmless(output):
 
 
 def test_control_characters_reach_no_terminal_and_no_colored_output(ges):
-    assert "\x1b[2J" in ges("dump", ges.binary("a", AWKWARD_SCRIPT)).stdout
+    assert "\x1b[2J" in exact_listing(ges, AWKWARD_SCRIPT)
+    assert_harmless(ges("dump", "a.gesb").stdout)
     assert_harmless(ges("dump", "a.gesb", "--color").stdout)
     assert_harmless(ges("run", "a.gesb", "--color").stdout)
     for command in ":source 1", ":dump 1":
