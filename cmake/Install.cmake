@@ -55,7 +55,7 @@ if(NOT BUILD_SHARED_LIBS)
     set(needs_utf8proc ${GES_SYSTEM_UTF8PROC})
 endif()
 
-file(GLOB headers CONFIGURE_DEPENDS include/ges/*.h)
+file(GLOB headers CONFIGURE_DEPENDS include/ges/*.h include/ges/*.def)
 get_property(left_out GLOBAL PROPERTY GES_LIBRARIES_LEFT_OUT)
 foreach(part compiler ${left_out})
     if(NOT TARGET ges-${part})

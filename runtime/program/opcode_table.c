@@ -1,3 +1,4 @@
+// The opcode table as data, and the names of the kinds that operands can hold.
 #include "program/opcode_table.h"
 
 extern inline uint16_t ges_word_of(const ges_instruction *instruction, int word);
@@ -5,25 +6,36 @@ extern inline uint16_t ges_word_of(const ges_instruction *instruction, int word)
 /// The names lie end to end, so that the table can hold short offsets and needs no relocation.
 typedef struct opcode_names {
     char undefined;
-#define GES_OPCODE(constant, name, ...) char of_##constant[sizeof #name];
-#include "program/opcodes.def"
+#define GES_OPCODE(number, constant, name, ...) char of_##constant[sizeof #name];
+#include "ges/opcodes.def"
 #undef GES_OPCODE
 } opcode_names;
 
 static const opcode_names names = {
     '\0',
-#define GES_OPCODE(constant, name, ...) #name,
-#include "program/opcodes.def"
+#define GES_OPCODE(number, constant, name, ...) #name,
+#include "ges/opcodes.def"
 #undef GES_OPCODE
 };
 
+// A row lists only the traits and operands that it has, so these pad them.
+#define TRAITS(...) SIX_TRAITS(__VA_ARGS__, NONE, NONE, NONE, NONE, NONE, NONE, NONE)
+#define SIX_TRAITS(a, b, c, d, e, f, seventh, ...)                                                   \
+    (GES_TRAIT_##a | GES_TRAIT_##b | GES_TRAIT_##c | GES_TRAIT_##d | GES_TRAIT_##e | GES_TRAIT_##f | \
+     TOO_MANY_UNLESS_##seventh)
+#define TOO_MANY_UNLESS_NONE 0
+#define ROLES(...) SEVEN_ROLES(__VA_ARGS__, NONE, NONE, NONE, NONE, NONE, NONE, NONE)
+#define SEVEN_ROLES(r, x, y, a, b, c, d, ...) \
+    GES_ROLE_##r, GES_ROLE_##x, GES_ROLE_##y, GES_ROLE_##a, GES_ROLE_##b, GES_ROLE_##c, GES_ROLE_##d
+
 static const ges_opcode_info opcodes[UINT8_MAX + 1] = {
-#define GES_OPCODE(constant, name, traits, destination, x, y, a, b, c, d)                                    \
-    [GES_OP_##constant] = {offsetof(opcode_names, of_##constant),                                            \
-                           traits,                                                                           \
-                           {{GES_ROLE_##destination, GES_ROLE_##x, GES_ROLE_##y, GES_ROLE_##a, GES_ROLE_##b, \
-                             GES_ROLE_##c, GES_ROLE_##d}}},
-#include "program/opcodes.def"
+#define GES_OPCODE(number, constant, name, family, result, traits, roles, ...) \
+    [number] = {TRAITS traits,                                                 \
+                offsetof(opcode_names, of_##constant),                         \
+                GES_FAMILY_##family,                                           \
+                GES_RESULT_##result,                                           \
+                {{ROLES roles}}},
+#include "ges/opcodes.def"
 #undef GES_OPCODE
 };
 

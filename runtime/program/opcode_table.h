@@ -1,4 +1,5 @@
-// What each opcode's operands mean. The validator, dumper, assembler and linker all read this one table.
+// The columns of ges/opcodes.def, and how to look them up. Whatever the runtime and the compiler know about a class of
+// opcodes, they know from here.
 #ifndef GES_PROGRAM_OPCODE_TABLE_H
 #define GES_PROGRAM_OPCODE_TABLE_H
 
@@ -37,6 +38,7 @@ typedef enum ges_role {
 } ges_role;
 
 enum {
+    GES_TRAIT_NONE = 0,
     GES_TRAIT_UNIT = 1 << 0,           ///< Takes a unit.
     GES_TRAIT_PREDICATE = 1 << 1,      ///< Takes GES_FLAG_PREDICATE.
     GES_TRAIT_NUMERIC = 1 << 2,        ///< Takes GES_FLAG_NUMERIC.
@@ -46,8 +48,64 @@ enum {
     GES_TRAIT_STAGES = 1 << 6,         ///< Stages one value.
     GES_TRAIT_TAKES_STAGE = 1 << 7,    ///< Consumes the staged values.
     GES_TRAIT_MAKES_INTERNAL = 1 << 8, ///< Writes an iterator or builder.
-    GES_TRAIT_NO_FALLTHROUGH = 1 << 9  ///< Never goes on to the next instruction.
+    GES_TRAIT_NO_FALLTHROUGH = 1 << 9, ///< Never goes on to the next instruction.
+    /// May be removed if its result is unused: it neither sends, calls nor draws, and reads no field of an external
+    /// value, which would run the engine's code.
+    GES_TRAIT_PURE = 1 << 10,
+    /// The compiler may compute it from constants. Logarithms, exponentials and trigonometry stay for run time, where
+    /// another runtime may round them differently.
+    GES_TRAIT_FOLDS = 1 << 11,
+    GES_TRAIT_NEEDS_HOST = 1 << 12, ///< An operation that ges_value_operate cannot run.
+    GES_TRAIT_DELAYS = 1 << 13,     ///< A send whose last register is a delay.
+    GES_TRAIT_NO_ASM = 1 << 14,     ///< Only the compiler may write it.
+    GES_TRAIT_RESERVES = 1 << 15,   ///< Its unused words, flags and unit must be zero. Most opcodes ignore them.
+    GES_TRAIT_NO_UNIT = 1 << 16     ///< Refuses a unit, though it ignores unused words.
 };
+
+typedef enum ges_family {
+    GES_FAMILY_NONE, ///< An undefined opcode.
+    GES_FAMILY_FLOW,
+    GES_FAMILY_EMIT,
+    GES_FAMILY_PUBLISH,
+    GES_FAMILY_CAST,
+    GES_FAMILY_CHECK,
+    GES_FAMILY_ACCESS,
+    GES_FAMILY_LOAD,
+    GES_FAMILY_CREATION,
+    GES_FAMILY_LOGIC,
+    GES_FAMILY_COMPARISON,
+    GES_FAMILY_ARITHMETIC,
+    GES_FAMILY_ROUNDING,
+    GES_FAMILY_MATHS,
+    GES_FAMILY_NAVIGATION,
+    GES_FAMILY_RANDOM,
+    GES_FAMILY_COLLECTION,
+    GES_FAMILY_ITERATOR,
+    // The builders come last, so that ges_internal_of can number them.
+    GES_FAMILY_LIST_BUILDER,
+    GES_FAMILY_MAP_BUILDER,
+    GES_FAMILY_DISTINCT_BUILDER,
+    GES_FAMILY_GROUP_BUILDER,
+    GES_FAMILY_ORDER_BUILDER
+} ges_family;
+
+/// What the compiler may assume about a result. Any of them may also be Nothing.
+typedef enum ges_result {
+    GES_RESULT_ANY, ///< Nothing is known, or there is no result.
+    GES_RESULT_TRUTH,
+    GES_RESULT_WHOLE, ///< An integer without a unit.
+    GES_RESULT_PLAIN, ///< A number without a unit.
+    GES_RESULT_DEGREES,
+    GES_RESULT_OBJECT,     ///< Neither a number, a boolean nor a list.
+    GES_RESULT_COLLECTION, ///< The same, or a list.
+    GES_RESULT_OPERAND,    ///< One of the operands.
+    GES_RESULT_REAL,       ///< A number that may have an operand's unit, or an object if an operand is one.
+    GES_RESULT_EXACT,      ///< As REAL, but integers give an integer.
+    GES_RESULT_LENGTH,     ///< As REAL, and a vector gives a number of any unit.
+    GES_RESULT_ABSOLUTE,   ///< As EXACT, and a vector gives a number of any unit.
+    GES_RESULT_SUM,        ///< As EXACT, or a list if either operand is one.
+    GES_RESULT_PRODUCT     ///< As EXACT, or a list if both operands are.
+} ges_result;
 
 /// An instruction's 16-bit words, in the order of ges_roles.
 enum {
@@ -66,8 +124,10 @@ typedef struct ges_roles {
 } ges_roles;
 
 typedef struct ges_opcode_info {
+    uint32_t traits;
     uint16_t name_offset; ///< For ges_name_of_opcode. 0 for an undefined opcode.
-    uint16_t traits;
+    uint8_t family;       ///< A ges_family.
+    uint8_t result;       ///< A ges_result.
     ges_roles roles;
 } ges_opcode_info;
 
@@ -122,8 +182,23 @@ GES_INLINE ges_binding_kind ges_role_binding_kind(int role) {
     }
 }
 
+/// Whether an opcode has any of these traits.
+GES_INLINE bool ges_opcode_has(uint8_t opcode, unsigned traits) {
+    return (ges_opcode_info_of(opcode)->traits & traits) != 0;
+}
+
 GES_INLINE bool ges_has_trait(const ges_instruction *instruction, unsigned traits) {
-    return (ges_opcode_info_of(instruction->opcode)->traits & traits) != 0;
+    return ges_opcode_has(instruction->opcode, traits);
+}
+
+GES_INLINE ges_family ges_family_of(uint8_t opcode) {
+    return (ges_family)ges_opcode_info_of(opcode)->family;
+}
+
+/// The internal value that an opcode makes or takes, as one bit: the lowest for an iterator, or one for each builder.
+GES_INLINE unsigned ges_internal_of(uint8_t opcode) {
+    ges_family family = ges_family_of(opcode);
+    return family >= GES_FAMILY_LIST_BUILDER ? 2U << (family - GES_FAMILY_LIST_BUILDER) : 1U;
 }
 
 #endif

@@ -1,3 +1,4 @@
+// Sorts indexes with a caller's comparison, and finds duplicates among them.
 #include "program/ordering.h"
 
 #include "base/names.h"

@@ -1,3 +1,4 @@
+// Writes down why a file is refused.
 #include "program/refusal.h"
 
 #include <stdarg.h>

@@ -1,3 +1,4 @@
+// The bindings: what a program declares and imports, with their names, labels and ids.
 #include "base/names.h"
 #include "program/ordering.h"
 #include "program/validate.h"

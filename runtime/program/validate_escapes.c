@@ -6,16 +6,6 @@
 /// elsewhere. A compiled script has a few for each level of nesting; a crafted file with thousands is refused.
 #define STEP_LIMIT (UINT32_C(1) << 23)
 
-/// What a register may hold.
-enum {
-    ITERATOR = 1 << 0,
-    LIST_BUILDER = 1 << 1,
-    MAP_BUILDER = 1 << 2,
-    DISTINCT_BUILDER = 1 << 3,
-    GROUP_BUILDER = 1 << 4,
-    ORDER_BUILDER = 1 << 5
-};
-
 typedef struct chain_item {
     uint16_t value;
     const struct chain_item *next;
@@ -31,7 +21,7 @@ typedef struct holder {
 
 typedef struct instruction_state {
     uint16_t mark; ///< `held` is about the register with this mark.
-    uint8_t held;
+    uint8_t held;  ///< Bits of ges_internal_of.
     bool is_pending;
 } instruction_state;
 
@@ -48,20 +38,10 @@ typedef struct escape_search {
     uint32_t steps;
 } escape_search;
 
-/// The internal value that an opcode makes or works on.
-static uint8_t family_of(uint8_t opcode) {
-    if (opcode < GES_OP_LIST_BUILDER_CREATE || opcode > GES_OP_ORDER_BUILDER_FINISH_DESCENDING) {
-        return ITERATOR;
-    }
-    // Each builder has three opcodes in a row, and the last has a fourth.
-    return opcode >= GES_OP_ORDER_BUILDER_CREATE ? ORDER_BUILDER
-                                                 : (uint8_t)(LIST_BUILDER << (opcode - GES_OP_LIST_BUILDER_CREATE) / 3);
-}
-
 /// The internal values that an operand cannot take.
 static uint8_t unfit_for(uint8_t opcode, int role) {
     if (role == GES_ROLE_SEQUENCE || role == GES_ROLE_ITERATOR || role == GES_ROLE_BUILDER) {
-        return (uint8_t)~family_of(opcode);
+        return (uint8_t)~ges_internal_of(opcode);
     }
     return role == GES_ROLE_WRITE || role == GES_ROLE_WRITE_LIST ? 0 : UINT8_MAX;
 }
@@ -175,9 +155,9 @@ static bool step(escape_search *search, size_t address) {
         }
         bool writes = role == GES_ROLE_WRITE || role == GES_ROLE_WRITE_LIST;
         if ((held & unfit_for(instruction->opcode, role)) != 0) {
-            return GES_REFUSE_INSTRUCTION(validator, address, INVALID_OPERAND,
-                                          "cannot use register %u, which may hold %s", search->followed,
-                                          held == ITERATOR ? "an iterator" : "an unfinished collection");
+            return GES_REFUSE_INSTRUCTION(
+                validator, address, INVALID_OPERAND, "cannot use register %u, which may hold %s", search->followed,
+                held == ges_internal_of(GES_OP_ITERATOR_CREATE) ? "an iterator" : "an unfinished collection");
         }
         survives = survives && !writes && instruction->opcode != GES_OP_ITERATOR_CLOSE;
     }
@@ -197,7 +177,7 @@ static bool follow_holder(escape_search *search, const holder *followed) {
     }
     // A value that no reader would refuse need not be followed. IteratorCreateOrJump jumps only when it has made none.
     for (const chain_item *producer = followed->producers; producer != NULL; producer = producer->next) {
-        uint8_t family = family_of(search->validator->image->code[producer->value].opcode);
+        uint8_t family = (uint8_t)ges_internal_of(search->validator->image->code[producer->value].opcode);
         flow_into(search, producer->value + 1U, family & followed->unfit);
     }
     while (search->pending_count != 0) {

@@ -9,14 +9,8 @@
 
 /// The first of the words that must be zero when unused. Most instructions ignore such words.
 static int first_reserved_word(const ges_instruction *instruction) {
-    switch (instruction->opcode) {
-    case GES_OP_PARSE_LITERAL:
-    case GES_OP_CONSTRUCT_DATA:
-    case GES_OP_SPLIT_TEXT:
-    case GES_OP_CARTESIAN: return GES_WORD_X;
-    default: break;
-    }
-    if (ges_has_trait(instruction, GES_TRAIT_SEND | GES_TRAIT_ITERATOR_MODE | GES_TRAIT_COMPONENTS)) {
+    if (ges_has_trait(instruction,
+                      GES_TRAIT_RESERVES | GES_TRAIT_SEND | GES_TRAIT_ITERATOR_MODE | GES_TRAIT_COMPONENTS)) {
         return GES_WORD_X;
     }
     return ges_has_trait(instruction, GES_TRAIT_NUMERIC) ? GES_WORD_A : GES_WORD_COUNT;
@@ -36,8 +30,7 @@ static unsigned allowed_flags(const ges_instruction *instruction) {
 
 /// Likewise, most instructions that take no unit ignore one.
 static bool forbids_unit(const ges_instruction *instruction) {
-    return first_reserved_word(instruction) != GES_WORD_COUNT || instruction->opcode == GES_OP_LOAD_PERCENTAGE ||
-           instruction->opcode == GES_OP_STAGE_PERCENTAGE || instruction->opcode == GES_OP_ITERATOR_CLOSE;
+    return first_reserved_word(instruction) != GES_WORD_COUNT || ges_has_trait(instruction, GES_TRAIT_NO_UNIT);
 }
 
 static bool check_flags(ges_validator *validator, size_t address) {

@@ -1,6 +1,7 @@
 // Turns validated instructions into ops.
 #include "vm/linker.h"
 
+#include "base/assert.h"
 #include "base/names.h"
 #include "program/data_form.h"
 #include "vm/perform.h"
@@ -43,6 +44,7 @@ static void decode_operands(ges_linker *linker, size_t address, ges_op *op) {
             break;
         default:
             if (ges_role_reads_register(roles.of[word])) {
+                GES_ASSERT(op->read_count < GES_MOST_READS);
                 op->reads[op->read_count++] = operand;
             }
         }
@@ -57,33 +59,29 @@ static void decode_operands(ges_linker *linker, size_t address, ges_op *op) {
     }
 }
 
-/// Finds the value of a load or stage instruction. False for any other.
-static bool decode_constant(ges_linker *linker, const ges_instruction *instruction, ges_value *constant) {
+/// The value of a load or stage instruction.
+static ges_value decode_constant(ges_linker *linker, const ges_instruction *instruction) {
     ges_unit unit = instruction->unit_and_flags & GES_FLAG_UNIT_MASK;
     double real = ges_binary64_from_bits(instruction->payload);
     switch (instruction->opcode) {
-    case GES_OP_LOAD_NOTHING:
-    case GES_OP_STAGE_NOTHING: *constant = GES_NOTHING; return true;
     case GES_OP_LOAD_TRUE:
-    case GES_OP_STAGE_TRUE: *constant = ges_of_boolean(true); return true;
+    case GES_OP_STAGE_TRUE: return ges_of_boolean(true);
     case GES_OP_LOAD_FALSE:
-    case GES_OP_STAGE_FALSE: *constant = ges_of_boolean(false); return true;
+    case GES_OP_STAGE_FALSE: return ges_of_boolean(false);
     case GES_OP_LOAD_INTEGER:
-    case GES_OP_STAGE_INTEGER: *constant = ges_of_integer((int64_t)instruction->payload, unit); return true;
+    case GES_OP_STAGE_INTEGER: return ges_of_integer((int64_t)instruction->payload, unit);
     case GES_OP_LOAD_FLOAT:
-    case GES_OP_STAGE_FLOAT: *constant = ges_of_number(real, unit); return true;
+    case GES_OP_STAGE_FLOAT: return ges_of_number(real, unit);
     case GES_OP_LOAD_PERCENTAGE:
-    case GES_OP_STAGE_PERCENTAGE: *constant = ges_of_percentage(real); return true;
+    case GES_OP_STAGE_PERCENTAGE: return ges_of_percentage(real);
     case GES_OP_LOAD_TEXT:
-    case GES_OP_STAGE_TEXT: *constant = ges_link_string(linker, instruction->x); return true;
+    case GES_OP_STAGE_TEXT: return ges_link_string(linker, instruction->x);
     case GES_OP_LOAD_TAG:
-    case GES_OP_STAGE_TAG:
-        *constant = ges_of_object(GES_FORM_TAG, ges_link_string(linker, instruction->x).as.object);
-        return true;
-    case GES_OP_LOAD_HANDLER:
-        *constant = ges_of_object(GES_FORM_HANDLER, ges_link_shape_list(linker, instruction->y));
-        return true;
-    default: return false;
+    case GES_OP_STAGE_TAG: return ges_of_object(GES_FORM_TAG, ges_link_string(linker, instruction->x).as.object);
+    case GES_OP_LOAD_HANDLER: return ges_of_object(GES_FORM_HANDLER, ges_link_shape_list(linker, instruction->y));
+    default:
+        GES_ASSERT(instruction->opcode == GES_OP_LOAD_NOTHING || instruction->opcode == GES_OP_STAGE_NOTHING);
+        return GES_NOTHING;
     }
 }
 
@@ -145,11 +143,14 @@ static ges_action decode_external(ges_linker *linker, ges_op *op) {
 }
 
 static ges_action decode_operation(ges_op *op) {
-    op->link.operation = ges_scalar_operation(op->instruction.opcode);
-    if (op->link.operation == NULL) {
-        op->link.operation = ges_collection_operation(op->instruction.opcode);
+    uint8_t opcode = op->instruction.opcode;
+    if (opcode == GES_OP_MOVE && !ges_op_has_flag(op, GES_FLAG_NUMERIC)) {
+        return GES_ACTION_MOVE;
     }
-    return op->instruction.opcode == GES_OP_ITERATOR_CREATE_OR_JUMP ? GES_ACTION_OPERATE_OR_JUMP : GES_ACTION_OPERATE;
+    op->link.operation = ges_operation_of(opcode);
+    GES_ASSERT(op->link.operation != NULL);
+    return ges_opcode_info_of(opcode)->roles.of[GES_WORD_Y] == GES_ROLE_TARGET ? GES_ACTION_OPERATE_OR_JUMP
+                                                                               : GES_ACTION_OPERATE;
 }
 
 /// A range with its bounds in order, the usual source of a pipeline, needs no labels matched as it runs.
@@ -171,60 +172,45 @@ static ges_action decode_data(ges_linker *linker, ges_op *op) {
     return decode_operation(op);
 }
 
-static bool is_send(uint8_t opcode) {
-    return (opcode >= GES_OP_EMIT_MESSAGE && opcode <= GES_OP_PUBLISH_MESSAGE_VALUE_WITH_TAGS) ||
-           (ges_opcode_info_of(opcode)->traits & GES_TRAIT_SEND) != 0;
-}
+#define ACTION_CALLS(operation) GES_ACTION_OPERATE
+#define ACTION_GIVES(result) GES_ACTION_OPERATE
+#define ACTION_ACTS(action) GES_ACTION_##action
 
+static const uint8_t actions[UINT8_MAX + 1] = {
+#define GES_OPCODE(number, constant, name, family, result, traits, roles, how, what) [number] = ACTION_##how(what),
+#include "ges/opcodes.def"
+#undef GES_OPCODE
+};
+
+/// Links what the table's action needs. The operands may then call for a simpler action.
 static ges_action decode_action(ges_linker *linker, size_t address, ges_op *op) {
     const ges_instruction *instruction = &op->instruction;
-    if (is_send(instruction->opcode)) {
-        return GES_ACTION_SEND;
-    }
-    if (decode_constant(linker, instruction, &op->link.constant)) {
-        return GES_ACTION_CONSTANT;
-    }
-    switch (instruction->opcode) {
-    case GES_OP_NOP: return GES_ACTION_NOP;
-    case GES_OP_REGISTER_LOCALS: return decode_locals(linker, address, op);
-    case GES_OP_STAGE_REGISTER: return GES_ACTION_MOVE;
-    case GES_OP_MOVE: return ges_op_has_flag(op, GES_FLAG_NUMERIC) ? decode_operation(op) : GES_ACTION_MOVE;
-    case GES_OP_JUMP: return GES_ACTION_JUMP;
-    case GES_OP_JUMP_IF_TRUE:
-    case GES_OP_JUMP_IF_FALSE:
-    case GES_OP_JUMP_IF_NOT_TRUE:
-    case GES_OP_JUMP_IF_NOTHING: return GES_ACTION_BRANCH;
-    case GES_OP_CALL: op->link.callee.routine = routine_at(linker, instruction->y); return GES_ACTION_CALL;
-    case GES_OP_CREATE_RECORD:
-        op->link.callee.routine = routine_at(linker, binding_of(linker, GES_BINDING_RECORD, instruction->x)->entry);
-        return GES_ACTION_CALL;
-    case GES_OP_RETURN_VOID:
-    case GES_OP_RETURN_VALUE: return GES_ACTION_RETURN;
-    case GES_OP_CALL_EXTERNAL:
+    ges_action action = (ges_action)actions[instruction->opcode];
+    switch (action) {
+    case GES_ACTION_OPERATE: return decode_operation(op);
+    case GES_ACTION_CLEAR: return decode_locals(linker, address, op);
+    case GES_ACTION_CAST_CUSTOM: return decode_custom_cast(linker, op);
+    case GES_ACTION_MAKE_MAP: return decode_map(linker, op);
+    case GES_ACTION_MAKE_RECORD: return decode_record(linker, op);
+    case GES_ACTION_CONSTRUCT_EXTERNAL: return decode_external(linker, op);
+    case GES_ACTION_CONSTRUCT_DATA: return decode_data(linker, op);
+    case GES_ACTION_NEXT: return op->writes ? GES_ACTION_NEXT : GES_ACTION_NEXT_COMPONENTS;
+    case GES_ACTION_CONSTANT: op->link.constant = decode_constant(linker, instruction); break;
+    case GES_ACTION_CHECK_CUSTOM: op->link.constant = ges_link_string(linker, instruction->y); break;
+    case GES_ACTION_MEMBER: op->link.constant = ges_link_string(linker, instruction->x); break;
+    case GES_ACTION_MAKE_MESSAGE: op->link.signature = ges_link_shape_list(linker, instruction->x); break;
+    case GES_ACTION_CLOSE: *op = (ges_op){.instruction = *instruction, .writes = true, .out = instruction->x}; break;
+    case GES_ACTION_CALL:
+        op->link.callee.routine = routine_at(
+            linker, instruction->opcode == GES_OP_CALL ? instruction->y
+                                                       : binding_of(linker, GES_BINDING_RECORD, instruction->x)->entry);
+        break;
+    case GES_ACTION_EXTENSION:
         op->link.extension = &linked_binding(linker, GES_BINDING_EXTENSION_CALL, instruction->x)->extension;
-        return GES_ACTION_EXTENSION;
-    case GES_OP_CAST_CUSTOM: return decode_custom_cast(linker, op);
-    case GES_OP_CHECK_CUSTOM_TYPE:
-        op->link.constant = ges_link_string(linker, instruction->y);
-        return GES_ACTION_CHECK_CUSTOM;
-    case GES_OP_MEMBER_ACCESS: op->link.constant = ges_link_string(linker, instruction->x); return GES_ACTION_MEMBER;
-    case GES_OP_LOAD_MESSAGE:
-        op->link.signature = ges_link_shape_list(linker, instruction->x);
-        return GES_ACTION_MAKE_MESSAGE;
-    case GES_OP_CREATE_MAP: return decode_map(linker, op);
-    case GES_OP_CREATE_RECORD_VALUE: return decode_record(linker, op);
-    case GES_OP_CREATE_EXTERNAL_TYPE: return decode_external(linker, op);
-    case GES_OP_RANDOM_PUSH:
-    case GES_OP_RANDOM_PUSH_CONSTANT: return GES_ACTION_RANDOM_PUSH;
-    case GES_OP_RANDOM_POP: return GES_ACTION_RANDOM_POP;
-    case GES_OP_ITERATOR_NEXT: return op->writes ? GES_ACTION_NEXT : GES_ACTION_NEXT_COMPONENTS;
-    case GES_OP_ITERATOR_CLOSE:
-        *op = (ges_op){.instruction = *instruction, .writes = true, .out = instruction->x};
-        return GES_ACTION_CLOSE;
-    case GES_OP_PARSE_LITERAL: return GES_ACTION_PARSE;
-    case GES_OP_CONSTRUCT_DATA: return decode_data(linker, op);
-    default: return decode_operation(op);
+        break;
+    default: break;
     }
+    return action;
 }
 
 /// A list, map, vector or point of constants is made once, here, since nothing can change it.
@@ -235,6 +221,7 @@ static void make_constant_literal(ges_linker *linker, ges_op *op) {
     // The validator has checked that the staging instructions come just before.
     const ges_op *stages = op - (is_literal ? op->list_count : 0);
     for (const ges_op *stage = stages; stage != op; stage++) {
+        GES_ASSERT(ges_has_trait(&stage->instruction, GES_TRAIT_STAGES));
         is_literal &= stage->action == GES_ACTION_CONSTANT;
     }
     ges_heap *heap = linker->module->heap;

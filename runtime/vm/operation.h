@@ -29,12 +29,17 @@ typedef struct ges_env {
 typedef ges_value (*ges_operation)(ges_env *env, const ges_instruction *instruction, const ges_value *operands,
                                    size_t count);
 
-/// The operation for a cast, check, access, range, vector, series, logic, comparison, maths or navigation opcode, or
-/// for Move, Chance, RandomTake, RandomTakeFloat, CreateDice or BindHandler. NULL for any other.
-ges_operation ges_scalar_operation(uint8_t opcode);
-/// The operation for CreateList, SplitText, Cartesian, an iterator's creation, or any opcode from TakeFirst to
-/// TakePattern except IteratorNext and IteratorClose. A builder's Add returns Nothing. NULL for any other.
-ges_operation ges_collection_operation(uint8_t opcode);
+// Declares each operation that the table CALLS.
+#define GES_DECLARE_CALLS(name) ges_value name(ges_env *, const ges_instruction *, const ges_value *, size_t);
+#define GES_DECLARE_GIVES(result)
+#define GES_DECLARE_ACTS(action)
+#define GES_OPCODE(number, constant, name, family, result, traits, roles, how, what) GES_DECLARE_##how(what)
+#include "ges/opcodes.def"
+#undef GES_OPCODE
+
+/// An opcode's operation, or NULL if it is undefined or one of the machine's own actions. A builder's Add gives
+/// Nothing.
+ges_operation ges_operation_of(uint8_t opcode);
 
 /// Whether dice may hold a value as one roll.
 GES_INLINE bool ges_is_roll(ges_value value) {

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "base/assert.h"
 #include "heap/work.h"
 
 /// Rounds a time up to whole microseconds. False unless it is in seconds, not negative and representable.
@@ -57,17 +58,15 @@ static ges_message *compose(ges_vm *vm, const ges_op *op, const ges_value *regis
 }
 
 bool ges_perform_send(ges_vm *vm, const ges_op *op, const ges_value *registers) {
-    uint8_t opcode = op->instruction.opcode;
-    bool publishes = opcode >= GES_OP_PUBLISH_INSTANT ||
-                     (opcode >= GES_OP_PUBLISH_MESSAGE && opcode <= GES_OP_PUBLISH_MESSAGE_VALUE_WITH_TAGS);
+    const ges_opcode_info *info = ges_opcode_info_of(op->instruction.opcode);
+    GES_ASSERT(info->family == GES_FAMILY_EMIT || info->family == GES_FAMILY_PUBLISH);
     int64_t delay = 0;
-    if ((opcode == GES_OP_EMIT_AFTER || opcode == GES_OP_PUBLISH_AFTER) &&
-        !to_microseconds(registers[op->reads[op->read_count - 1]], &delay)) {
+    if ((info->traits & GES_TRAIT_DELAYS) != 0 && !to_microseconds(registers[op->reads[op->read_count - 1]], &delay)) {
         report_drop(vm, GES_CODE_RUNTIME_INVALID_DELAY,
                     "The message was not sent, because its delay is not a finite time of 0s or more.");
         return false;
     }
     ges_message *message = compose(vm, op, registers);
-    unsigned how = (publishes ? GES_SEND_PUBLISH : 0U) | (op->writes ? GES_SEND_RESULT : 0U);
+    unsigned how = (info->family == GES_FAMILY_PUBLISH ? GES_SEND_PUBLISH : 0U) | (op->writes ? GES_SEND_RESULT : 0U);
     return message != NULL && vm->send(vm, message, how, delay);
 }

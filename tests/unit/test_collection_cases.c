@@ -114,16 +114,15 @@ static ges_value apply_operator(fixture *test, uint8_t opcode, const ges_value *
 
 static ges_value apply(fixture *test, const row *given, const ges_value *operands, size_t count) {
     uint8_t opcode = given->opcode;
-    if (ges_collection_operation(opcode) == NULL) {
+    if (ges_family_of(opcode) == GES_FAMILY_ARITHMETIC) {
         return apply_operator(test, opcode, operands);
     }
     if (ges_opcode_info_of(opcode)->roles.of[GES_WORD_X] == GES_ROLE_BUILDER) {
-        int create = opcode == GES_OP_ORDER_BUILDER_FINISH_DESCENDING ? GES_OP_ORDER_BUILDER_CREATE : opcode - 2;
-        return fixture_build(test, create, opcode, operands[0], operands[1]);
+        return fixture_build(test, builder_opcode(opcode, "Create"), opcode, operands[0], operands[1]);
     }
     ges_instruction instruction = {
         opcode, (uint8_t)(given->mode << GES_ITERATOR_MODE_SHIFT), 0, 0, (uint16_t)given->amount, given->word_a};
-    ges_value result = ges_collection_operation(opcode)(&test->env, &instruction, operands, count);
+    ges_value result = ges_operation_of(opcode)(&test->env, &instruction, operands, count);
     return ges_is_iterator(result) ? drained(test, result, given->width) : result;
 }
 
@@ -233,7 +232,8 @@ static void test_any_operands_are_harmless(void **state) {
     }
     for (unsigned code = 0; code < 8 << 8; code++) {
         ges_instruction instruction = {(uint8_t)code, (uint8_t)(code >> 8 << GES_ITERATOR_MODE_SHIFT), 0, 0, 1, 0};
-        ges_operation operation = ges_collection_operation(instruction.opcode);
+        ges_operation operation =
+            ges_family_of(instruction.opcode) >= GES_FAMILY_COLLECTION ? ges_operation_of(instruction.opcode) : NULL;
         for (size_t pair = 0; operation != NULL && pair < kinds * kinds; pair++) {
             ges_value operands[] = {values[pair / kinds], values[pair % kinds], values[pair / kinds]};
             ges_value result = operation(&test.env, &instruction, operands, 2);

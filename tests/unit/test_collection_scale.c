@@ -96,8 +96,10 @@ static void check_order(fixture *test, const ges_value *lists) {
     const ges_list *keys = ges_list_of(lists[0]);
     ges_value indexes = counted_list(test->env.heap, 0, keys->count);
     for (int descending = 0; descending < 2; descending++) {
-        ges_value result = fixture_build(test, GES_OP_ORDER_BUILDER_CREATE,
-                                         GES_OP_ORDER_BUILDER_FINISH_ASCENDING + descending, indexes, lists[0]);
+        ges_value result =
+            fixture_build(test, GES_OP_ORDER_BUILDER_CREATE,
+                          descending ? GES_OP_ORDER_BUILDER_FINISH_DESCENDING : GES_OP_ORDER_BUILDER_FINISH_ASCENDING,
+                          indexes, lists[0]);
         const ges_list *sorted = ges_list_of(result);
         assert_int_equal(sorted->count, keys->count);
         // Strictly rising by key and then by index, which also shows that no index repeats.
@@ -272,8 +274,11 @@ static void test_endless_operations_run_out_of_work(void **state) {
 }
 
 static void build_everything(fixture *test, ges_value list) {
-    for (int create = GES_OP_MAP_BUILDER_CREATE; create <= GES_OP_ORDER_BUILDER_CREATE; create += 3) {
-        ges_release(test->env.heap, fixture_build(test, create, create + 2, list, list));
+    static const uint8_t creates[] = {GES_OP_MAP_BUILDER_CREATE, GES_OP_DISTINCT_BUILDER_CREATE,
+                                      GES_OP_GROUP_BUILDER_CREATE, GES_OP_ORDER_BUILDER_CREATE};
+    for (size_t index = 0; index < GES_COUNT_OF(creates); index++) {
+        ges_release(test->env.heap,
+                    fixture_build(test, creates[index], builder_opcode(creates[index], "Finish"), list, list));
     }
 }
 

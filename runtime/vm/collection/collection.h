@@ -1,5 +1,5 @@
-// The collection operations, which dispatch.c binds to their opcodes. They follow vm/operation.h, except that after a
-// failure they may return any owned value: the dispatcher turns it into Nothing.
+// The collection operations, which ges/opcodes.def binds to their opcodes. They follow vm/operation.h, except that
+// after a failure they may return any owned value: the dispatcher turns it into Nothing.
 #ifndef GES_VM_COLLECTION_COLLECTION_H
 #define GES_VM_COLLECTION_COLLECTION_H
 
@@ -100,11 +100,6 @@ ges_value ges_list_builder_add(ges_env *env, ges_value builder, ges_value item);
 ges_value ges_list_builder_finish(ges_heap *heap, ges_value builder);
 /// A builder of any other form.
 ges_value ges_keyed_builder_new(ges_heap *heap, ges_form form);
-/// Each is a ges_operation on the builder, a key and a value.
-ges_value ges_map_builder_add(ges_env *env, const ges_instruction *op, const ges_value *operands, size_t count);
-ges_value ges_distinct_builder_add(ges_env *env, const ges_instruction *op, const ges_value *operands, size_t count);
-ges_value ges_group_builder_add(ges_env *env, const ges_instruction *op, const ges_value *operands, size_t count);
-ges_value ges_order_builder_add(ges_env *env, const ges_instruction *op, const ges_value *operands, size_t count);
 /// `descending` matters to the order builder alone.
 ges_value ges_keyed_builder_finish(ges_heap *heap, ges_value builder, ges_form form, bool descending);
 

@@ -1,6 +1,7 @@
 // Lengths, distances, products and angles, from coordinates or from vectors and points.
 #include <math.h>
 
+#include "base/assert.h"
 #include "base/maths.h"
 #include "vm/scalar/families.h"
 
@@ -35,6 +36,10 @@ static bool read_spatials(const ges_value *operands, size_t count, positions *re
     return true;
 }
 
+static ges_value plain(double real) {
+    return ges_of_number(real, GES_UNIT_NONE);
+}
+
 static double length_of(const double *xyz) {
     return sqrt(ges_dot_product(xyz, xyz));
 }
@@ -66,49 +71,14 @@ static ges_value angle_between(const positions *at) {
     return ges_of_number(ges_acos(cosine > 1 ? 1 : cosine < -1 ? -1 : cosine), GES_UNIT_NONE);
 }
 
-/// From Distance on, opcodes come in threes: for whole values, for two dimensions and for three. This is the first.
-static uint8_t measure_of(uint8_t opcode) {
-    return (uint8_t)(opcode - (opcode - GES_OP_DISTANCE) % 3);
-}
-
-static bool read_positions(uint8_t opcode, const ges_value *operands, size_t count, positions *read) {
-    if (opcode < GES_OP_DISTANCE) {
-        return read_coordinates(operands, count, count, read);
-    }
-    uint8_t measure = measure_of(opcode);
-    if (opcode != measure) {
-        return read_coordinates(operands, count, (size_t)(opcode - measure) + 1, read);
-    }
-    // Distances and lengths are also defined on a line.
-    return read_spatials(operands, count, read) ||
-           (measure <= GES_OP_LENGTH_SQUARED && read_coordinates(operands, count, 1, read));
-}
-
-static GES_NOINLINE GES_FAMILY(navigate) {
-    uint8_t opcode = instruction->opcode;
-    positions at = {.unit = ges_unit_of(operands[0])};
-    if (!read_positions(opcode, operands, count, &at)) {
-        return GES_NOTHING;
-    }
-    if (opcode == GES_OP_ATAN2) {
-        return ges_of_number(ges_atan2(at.first[0], at.first[1]), GES_UNIT_NONE);
-    }
-    if (opcode == GES_OP_DISTANCE && !ges_is_spatial(operands[0])) {
-        return ges_of_number(fabs(at.first[0] - at.second[0]), at.unit);
-    }
-    if (opcode == GES_OP_CROSS_2D) {
-        return ges_of_number(cross_term(&at, 0, 1), GES_UNIT_NONE);
-    }
-    switch (opcode < GES_OP_DISTANCE ? GES_OP_DISTANCE : measure_of(opcode)) {
-    case GES_OP_DISTANCE: return ges_of_number(sqrt(squared_distance(&at)), at.unit);
-    case GES_OP_NORMALIZE: return normalized(env->heap, at.first);
-    case GES_OP_DOT: return ges_of_number(ges_dot_product(at.first, at.second), GES_UNIT_NONE);
-    case GES_OP_CROSS:
-        return ges_of_spatial(env->heap, GES_FORM_VECTOR, cross_term(&at, 1, 2), cross_term(&at, 2, 0),
-                              cross_term(&at, 0, 1));
-    case GES_OP_ANGLE_BETWEEN: return angle_between(&at);
-    default: return ges_of_number(squared_distance(&at), GES_UNIT_NONE);
-    }
+/// Reads `wanted` positions. The number of operands tells an opcode's three variants apart: each position is one vector
+/// or point, or two or three numbers. Distances and lengths are also defined `on_a_line`, where it is one number.
+static GES_NOINLINE bool read_positions(const ges_value *operands, size_t count, size_t wanted, bool on_a_line,
+                                        positions *read) {
+    GES_ASSERT(count != 0 && count % wanted == 0 && count / wanted <= 3);
+    *read = (positions){.unit = ges_unit_of(operands[0])};
+    return (count == wanted && read_spatials(operands, count, read)) ||
+           ((count != wanted || on_a_line) && read_coordinates(operands, count, wanted == 1 ? count : count / 2, read));
 }
 
 /// The gap between two vectors, two points or two pairs or triples of numbers. False for other operands.
@@ -134,17 +104,76 @@ GES_LOCAL_INLINE bool read_usual_gap(const ges_value *operands, size_t count, do
     return ges_is_number(operands[0]);
 }
 
-// Scripts measure distances far more often than anything else here.
-GES_FAMILY(ges_navigation_operation) {
-    uint8_t opcode = instruction->opcode;
+GES_FAMILY(ges_atan2_operation) {
+    (void)env, (void)instruction;
+    return ges_are_commensurable(operands, count)
+               ? ges_of_number(ges_atan2(ges_real_of(operands[0]), ges_real_of(operands[1])), GES_UNIT_NONE)
+               : GES_NOTHING;
+}
+
+GES_FAMILY(ges_hypot_operation) {
+    (void)env, (void)instruction;
+    positions at;
+    return read_positions(operands, count, 1, false, &at) ? ges_of_number(length_of(at.first), at.unit) : GES_NOTHING;
+}
+
+// Scripts measure distances far more often than anything else here, so these two try the usual operands first.
+GES_FAMILY(ges_distance_operation) {
+    (void)env, (void)instruction;
     double gap[3] = {0, 0, 0};
-    if (opcode >= GES_OP_DISTANCE && opcode <= GES_OP_DISTANCE_SQUARED_3D && read_usual_gap(operands, count, gap)) {
-        double squared = ges_dot_product(gap, gap);
-        return opcode < GES_OP_DISTANCE_SQUARED ? ges_of_number(sqrt(squared), (ges_unit)(operands[0].header >> 8))
-                                                : ges_of_number(squared, GES_UNIT_NONE);
+    if (read_usual_gap(operands, count, gap)) {
+        return ges_of_number(sqrt(ges_dot_product(gap, gap)), (ges_unit)(operands[0].header >> 8));
     }
-    if (opcode == GES_OP_NORMALIZE && ges_is_spatial(operands[0])) {
+    positions at;
+    if (!read_positions(operands, count, 2, true, &at)) {
+        return GES_NOTHING;
+    }
+    return ges_of_number(count == 2 ? fabs(at.first[0] - at.second[0]) : sqrt(squared_distance(&at)), at.unit);
+}
+
+GES_FAMILY(ges_squared_distance_operation) {
+    (void)env, (void)instruction;
+    double gap[3] = {0, 0, 0};
+    if (read_usual_gap(operands, count, gap)) {
+        return ges_of_number(ges_dot_product(gap, gap), GES_UNIT_NONE);
+    }
+    positions at;
+    return read_positions(operands, count, 2, true, &at) ? plain(squared_distance(&at)) : GES_NOTHING;
+}
+
+GES_FAMILY(ges_squared_length_operation) {
+    (void)env, (void)instruction;
+    positions at;
+    return read_positions(operands, count, 1, true, &at) ? plain(squared_distance(&at)) : GES_NOTHING;
+}
+
+GES_FAMILY(ges_normalize_operation) {
+    (void)instruction;
+    if (count == 1 && ges_is_spatial(operands[0])) {
         return normalized(env->heap, ges_xyz_of(operands[0]));
     }
-    return navigate(env, instruction, operands, count);
+    positions at;
+    return read_positions(operands, count, 1, false, &at) ? normalized(env->heap, at.first) : GES_NOTHING;
+}
+
+GES_FAMILY(ges_dot_operation) {
+    (void)env, (void)instruction;
+    positions at;
+    return read_positions(operands, count, 2, false, &at) ? plain(ges_dot_product(at.first, at.second)) : GES_NOTHING;
+}
+
+GES_FAMILY(ges_cross_operation) {
+    positions at;
+    if (!read_positions(operands, count, 2, false, &at)) {
+        return GES_NOTHING;
+    }
+    return instruction->opcode == GES_OP_CROSS_2D ? plain(cross_term(&at, 0, 1))
+                                                  : ges_of_spatial(env->heap, GES_FORM_VECTOR, cross_term(&at, 1, 2),
+                                                                   cross_term(&at, 2, 0), cross_term(&at, 0, 1));
+}
+
+GES_FAMILY(ges_angle_operation) {
+    (void)env, (void)instruction;
+    positions at;
+    return read_positions(operands, count, 2, false, &at) ? angle_between(&at) : GES_NOTHING;
 }

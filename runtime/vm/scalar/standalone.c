@@ -58,22 +58,6 @@ static ges_status close_workshop(workshop *shop, ges_value made, ges_value *resu
     return status;
 }
 
-static bool needs_host(uint8_t opcode) {
-    switch (opcode) {
-    case GES_OP_BIND_HANDLER:
-    case GES_OP_CREATE_DICE:
-    case GES_OP_CHANCE:
-    case GES_OP_RANDOM_TAKE:
-    case GES_OP_RANDOM_TAKE_FLOAT:
-    case GES_OP_ONE_RANDOM:
-    case GES_OP_TAKE_RANDOM:
-    case GES_OP_ONE_WEIGHTED:
-    case GES_OP_TAKE_WEIGHTED:
-    case GES_OP_SHUFFLE: return true;
-    default: return (ges_opcode_info_of(opcode)->traits & GES_TRAIT_MAKES_INTERNAL) != 0;
-    }
-}
-
 static bool has_valid_flags(const ges_instruction *instruction, unsigned traits) {
     unsigned allowed = ((traits & GES_TRAIT_UNIT) != 0 ? GES_FLAG_UNIT_MASK : 0U) |
                        ((traits & GES_TRAIT_NUMERIC) != 0 ? GES_FLAG_NUMERIC : 0U);
@@ -123,13 +107,12 @@ ges_status ges_value_operate(ges_heap *heap, ges_instruction instruction, const 
     if (result == NULL) {
         return GES_ERROR_ARGUMENT;
     }
-    ges_operation operation = ges_scalar_operation(instruction.opcode);
-    operation = operation != NULL ? operation : ges_collection_operation(instruction.opcode);
+    ges_operation operation = ges_operation_of(instruction.opcode);
     // The result may be one of the operands, so it is written last.
     ges_value kept = GES_NOTHING;
     ges_status status = GES_ERROR_ARGUMENT;
-    if (operation != NULL && !needs_host(instruction.opcode) && accepts(&instruction, count) &&
-        (operands != NULL || count == 0)) {
+    if (operation != NULL && !ges_has_trait(&instruction, GES_TRAIT_NEEDS_HOST | GES_TRAIT_MAKES_INTERNAL) &&
+        accepts(&instruction, count) && (operands != NULL || count == 0)) {
         workshop shop;
         bool plain = are_plain(operands, count);
         if (open_workshop(&shop, heap, !plain)) {
