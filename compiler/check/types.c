@@ -2,6 +2,7 @@
 #include "check/types.h"
 
 #include "check/checker.h"
+#include "program/opcode_table.h"
 
 #define MAY_UNIT (GES_MAY_SECONDS | GES_MAY_OTHER_UNIT)
 #define MAY_PLAIN (GES_MAY_INTEGER | GES_MAY_FRACTION | GES_MAY_NOTHING)
@@ -81,67 +82,38 @@ static ges_static_type arithmetic(const ges_ast *node, bool keeps_integers) {
     }
     unsigned possible = MAY_PLAIN | (operands.possible & (MAY_UNIT | GES_MAY_OTHER));
     // The length of a vector has the vector's unit.
-    bool measures = node->op == GES_OP_ABS || node->op == GES_OP_DISTANCE;
+    int result = node->kind == GES_AST_OPERATION ? ges_opcode_info_of(node->op)->result : GES_RESULT_ANY;
+    bool measures = result == GES_RESULT_ABSOLUTE || result == GES_RESULT_LENGTH;
     ges_static_type type = scalar(measures && (possible & GES_MAY_OTHER) != 0 ? possible | MAY_UNIT : possible);
     type.converted = keeps_integers && operands.converted;
     return type;
 }
 
 static ges_static_type operation_type(const ges_ast *node) {
-    ges_static_type type = scalar(MAY_PLAIN);
-    switch (node->op) {
-    case GES_OP_ADD:
-    case GES_OP_SUBTRACT:
+    ges_static_type type;
+    switch ((ges_result)ges_opcode_info_of(node->op)->result) {
+    case GES_RESULT_SUM:
         type = arithmetic(node, true);
         type.may_be_list = either_child(node).may_be_list;
         return type;
-    case GES_OP_MULTIPLY:
+    case GES_RESULT_PRODUCT:
         type = arithmetic(node, true);
         type.may_be_list = node->first->known.may_be_list && node->last->known.may_be_list;
         return type;
-    case GES_OP_INTEGER_DIVIDE:
-    case GES_OP_MODULO:
-    case GES_OP_REMAINDER:
-    case GES_OP_NEGATE:
-    case GES_OP_ABS:
-    case GES_OP_CLAMP: return arithmetic(node, true);
-    case GES_OP_DIVIDE:
-    case GES_OP_POWER:
-    case GES_OP_HYPOT_2D:
-    case GES_OP_HYPOT_3D:
-    case GES_OP_DISTANCE:
-    case GES_OP_DISTANCE_2D:
-    case GES_OP_DISTANCE_3D: return arithmetic(node, false);
-    case GES_OP_DEFAULT: return either_child(node);
-    case GES_OP_DEGREE_FROM_RADIANS:
-    case GES_OP_WRAP_DEGREE: return scalar(GES_MAY_OTHER_UNIT | GES_MAY_NOTHING);
-    case GES_OP_NORMALIZE:
-    case GES_OP_NORMALIZE_2D:
-    case GES_OP_NORMALIZE_3D:
-    case GES_OP_CROSS:
-    case GES_OP_CROSS_3D: return scalar(GES_MAY_OTHER | GES_MAY_NOTHING);
-    case GES_OP_NOP:
-    case GES_OP_PARSE_LITERAL:
-    case GES_OP_ONE_RANDOM: return ges_unknown_type();
-    default: break;
+    case GES_RESULT_EXACT:
+    case GES_RESULT_ABSOLUTE: return arithmetic(node, true);
+    case GES_RESULT_REAL:
+    case GES_RESULT_LENGTH: return arithmetic(node, false);
+    case GES_RESULT_OPERAND: return either_child(node);
+    case GES_RESULT_TRUTH: return scalar(GES_MAY_TRUTH);
+    case GES_RESULT_WHOLE: return scalar(GES_MAY_INTEGER | GES_MAY_NOTHING);
+    case GES_RESULT_PLAIN: return scalar(MAY_PLAIN);
+    case GES_RESULT_DEGREES: return scalar(GES_MAY_OTHER_UNIT | GES_MAY_NOTHING);
+    case GES_RESULT_OBJECT: return scalar(GES_MAY_OTHER | GES_MAY_NOTHING);
+    case GES_RESULT_COLLECTION: return collection();
+    case GES_RESULT_ANY: break;
     }
-    if (ges_op_yields_truth(node->op)) {
-        return scalar(GES_MAY_TRUTH);
-    }
-    if (node->op >= GES_OP_FLOOR && node->op <= GES_OP_ROUND_HALF_DOWN) {
-        return scalar(GES_MAY_INTEGER | GES_MAY_NOTHING);
-    }
-    // The rest of the mathematics group gives plain numbers, and the group after it collections.
-    return node->op < GES_OP_TAKE_FIRST ? type : collection();
-}
-
-bool ges_op_yields_truth(ges_opcode_id op) {
-    return (op >= GES_OP_CHECK_TYPE && op <= GES_OP_CHECK_FRACTIONAL) ||
-           (op >= GES_OP_OR && op <= GES_OP_GREATER_OR_EQUAL) ||
-           (op >= GES_OP_STARTS_WITH && op <= GES_OP_CONTAINS_VALUE) ||
-           (op >= GES_OP_LOAD_NOTHING && op <= GES_OP_LOAD_FALSE) ||
-           (op >= GES_OP_EMIT_INSTANT && op <= GES_OP_PUBLISH_AFTER) || op == GES_OP_HAS_VALUE ||
-           op == GES_OP_IS_EMPTY || op == GES_OP_CHANCE || op == GES_OP_HAS_PATTERN;
+    return ges_unknown_type();
 }
 
 static ges_static_type selector_type(const ges_ast *node) {
@@ -241,7 +213,7 @@ ges_static_type ges_infer_type(ges_compilation *c, const ges_ast *node) {
     case GES_AST_SEND: return scalar(GES_MAY_TRUTH);
     case GES_AST_EXTENSION:
         return (node->flags & GES_AST_AS_PREDICATE) != 0 ? scalar(GES_MAY_TRUTH) : ges_unknown_type();
-    case GES_AST_PATTERN: return node->op == GES_OP_HAS_PATTERN ? scalar(GES_MAY_TRUTH) : collection();
+    case GES_AST_PATTERN: return operation_type(node);
     case GES_AST_LIST:
     case GES_AST_COMBINED:
     case GES_AST_GENERATOR: return collection();

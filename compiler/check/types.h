@@ -27,9 +27,6 @@ static inline bool ges_is_seed(ges_static_type type) {
            ((type.possible & GES_MAY_INTEGER) != 0 && ges_is_only(type, GES_MAY_INTEGER | GES_MAY_NOTHING));
 }
 
-/// Whether an opcode only ever writes a boolean or Nothing.
-bool ges_op_yields_truth(ges_opcode_id op);
-
 ges_static_type ges_unknown_type(void);
 /// What a cast to `type` makes of `source`.
 ges_static_type ges_cast_type(const ges_type_reference *type, ges_static_type source);

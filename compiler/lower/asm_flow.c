@@ -12,11 +12,11 @@ enum {
     UNSET = 1 << 0, ///< Never written, or holding a closed iterator or a finished builder.
     TRUTH = 1 << 1,
     VALUE = 1 << 2,
-    DRAINED = 1 << 3, ///< An iterator that an instruction has consumed, which may still be closed.
-    ITERATOR = 1 << 4,
-    LIST_BUILDER = 1 << 5, ///< The other four families follow.
+    DRAINED = 1 << 3,  ///< An iterator that an instruction has consumed, which may still be closed.
+    ITERATOR = 1 << 4, ///< The builders follow, as in ges_internal_of.
     READABLE = TRUTH | VALUE,
-    LIVE = ~(ITERATOR - 1)
+    LIVE = ~(ITERATOR - 1),
+    BUILDERS = LIVE & ~ITERATOR
 };
 
 typedef struct entry_state {
@@ -50,7 +50,7 @@ static void complain(flow *f, const char *expected, const char *found, const ges
 
 static const char *describe(unsigned state) {
     if ((state & (LIVE | DRAINED)) != 0) {
-        return state >= LIST_BUILDER ? "an unfinished builder" : "an open iterator";
+        return (state & BUILDERS) != 0 ? "an unfinished builder" : "an open iterator";
     }
     return (state & UNSET) != 0 ? "a path on which it is not set" : "an ordinary value";
 }
@@ -92,10 +92,9 @@ static void reach(flow *f, ges_ir_step *label) {
     }
 }
 
-/// Each family has Create, Add and Finish in a row, and only the last has a second Finish.
-static unsigned builder_state(ges_opcode_id op) {
-    int family = (op - GES_OP_LIST_BUILDER_CREATE) / 3;
-    return (unsigned)LIST_BUILDER << (op == GES_OP_ORDER_BUILDER_FINISH_DESCENDING ? family - 1 : family);
+/// The state of the iterator or builder that an opcode makes or takes.
+static unsigned internal_state(ges_opcode_id op) {
+    return ITERATOR * ges_internal_of(op);
 }
 
 /// What lies outside the block, or is a loaded literal, is an ordinary value.
@@ -109,7 +108,7 @@ static void check_read(flow *f, const ges_ir_step *step, const ges_operand *oper
     unsigned after = state;
     int role = ges_opcode_info_of(step->op)->roles.of[operand->word];
     if (role == GES_ROLE_BUILDER) {
-        if (state != builder_state(step->op)) {
+        if (state != internal_state(step->op)) {
             complain(f, "a builder of this instruction's family", describe(state), reg);
         }
         after = step->operands->kind == GES_OPERAND_WRITE ? UNSET : state;
@@ -137,7 +136,7 @@ static bool yields_truth(const flow *f, const ges_ir_step *step) {
         return step->flags == 0 && (source->reg->holds_truth || state_of(f, source->reg) == TRUTH);
     }
     return ges_ir_step_has_trait(step, GES_TRAIT_PREDICATE) ? (step->flags & GES_FLAG_PREDICATE) != 0
-                                                            : ges_op_yields_truth(step->op);
+                                                            : ges_opcode_info_of(step->op)->result == GES_RESULT_TRUTH;
 }
 
 static void check_write(flow *f, const ges_ir_step *step, const ges_register *reg) {
@@ -146,7 +145,7 @@ static void check_write(flow *f, const ges_ir_step *step, const ges_register *re
     }
     unsigned state = yields_truth(f, step) ? TRUTH : VALUE;
     if (ges_ir_step_has_trait(step, GES_TRAIT_MAKES_INTERNAL)) {
-        state = step->op >= GES_OP_LIST_BUILDER_CREATE ? builder_state(step->op) : ITERATOR;
+        state = internal_state(step->op);
         if (reg->asm_number <= f->shape->output_count) {
             complain(f, "a value, since only a '.register' may hold anything else,", describe(state), reg);
         }

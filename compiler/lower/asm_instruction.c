@@ -96,17 +96,17 @@ static void assemble_send_statement(ges_lowering *l, ges_ast *node) {
 }
 
 static void assemble_send(const line *in) {
-    const char *name = ges_name_of_opcode(in->op);
-    bool has_result = (ges_opcode_info_of(in->op)->traits & GES_TRAIT_SEND) != 0;
-    bool delayed = in->op == GES_OP_EMIT_AFTER || in->op == GES_OP_PUBLISH_AFTER;
+    const ges_opcode_info *info = ges_opcode_info_of(in->op);
+    bool has_result = (info->traits & GES_TRAIT_SEND) != 0;
+    bool delayed = (info->traits & GES_TRAIT_DELAYS) != 0;
     uint32_t at = (uint32_t)has_result + delayed;
-    bool tagged = has_result ? in->count == at + 2 : strstr(name, "WithTags") != NULL;
+    bool tagged = has_result ? in->count == at + 2 : memchr(info->roles.of, GES_ROLE_TAG_LIST, GES_WORD_COUNT) != NULL;
     if (!require(in, in->count == at + 1 + tagged, "the operands that this send takes")) {
         return;
     }
-    ges_send send = {name[0] == 'P', has_result ? writable(in, in->operands[0]) : NULL,
+    ges_send send = {info->family == GES_FAMILY_PUBLISH, has_result ? writable(in, in->operands[0]) : NULL,
                      delayed ? in->operands[1] : NULL, tagged ? in->operands[at + 1] : NULL, in->operands[at]};
-    bool direct = ges_opcode_info_of(in->op)->roles.of[GES_WORD_DESTINATION] == GES_ROLE_OUTBOUND;
+    bool direct = info->roles.of[GES_WORD_DESTINATION] == GES_ROLE_OUTBOUND;
     if (require(in, !tagged || send.tags->kind == GES_AST_LIST, "a list of tags") &&
         require(in, has_result || direct == (send.message->kind == GES_AST_MESSAGE),
                 direct ? "a message" : "a register with a message") &&
@@ -375,15 +375,15 @@ static void assemble_direct(line *in) {
 
 static bool find_opcode(line *in) {
     ges_suggestion suggestion = ges_suggestion_for(in->l->c, in->node->name);
-    for (unsigned op = 0; op <= UINT8_MAX; op++) {
-        const char *name = ges_name_of_opcode((ges_opcode_id)op);
+    for (unsigned number = 0; number <= UINT8_MAX; number++) {
+        const char *name = ges_name_of_opcode((ges_opcode_id)number);
         if (name != NULL && strcmp(name, in->node->name->text) == 0) {
-            in->op = (ges_opcode_id)op;
+            in->op = (ges_opcode_id)number;
             return true;
         }
     }
-    for (unsigned op = 0; op <= UINT8_MAX; op++) {
-        const char *name = ges_name_of_opcode((ges_opcode_id)op);
+    for (unsigned number = 0; number <= UINT8_MAX; number++) {
+        const char *name = ges_name_of_opcode((ges_opcode_id)number);
         ges_suggestion_consider(&suggestion, ges_atom_of_string(in->l->c, name != NULL ? name : ""));
     }
     ges_complain(in->l->c, GES_CODE_COMPILE_INVALID_ASSEMBLY, in->node->span,
@@ -401,15 +401,13 @@ static void assemble_instruction(ges_lowering *l, const ges_ast *node) {
         in.operands[in.count++] = operand;
     }
     ges_opcode_id op = in.op;
-    unsigned traits = ges_opcode_info_of(op)->traits;
-    if ((traits & GES_TRAIT_STAGES) != 0 || op == GES_OP_REGISTER_LOCALS || op == GES_OP_RETURN_VOID ||
-        op == GES_OP_RETURN_VALUE || op == GES_OP_CREATE_RECORD_VALUE) {
+    if (ges_opcode_has(op, GES_TRAIT_STAGES | GES_TRAIT_NO_ASM)) {
         ges_complain(l->c, GES_CODE_COMPILE_INVALID_ASSEMBLY, node->span,
                      "Expected an instruction that 'asm' allows but found '%s', which only the compiler may write.",
                      node->name->text);
         return;
     }
-    if ((traits & GES_TRAIT_SEND) != 0 || (op >= GES_OP_EMIT_MESSAGE && op <= GES_OP_PUBLISH_MESSAGE_VALUE_WITH_TAGS)) {
+    if (ges_family_of(op) == GES_FAMILY_EMIT || ges_family_of(op) == GES_FAMILY_PUBLISH) {
         assemble_send(&in);
         return;
     }

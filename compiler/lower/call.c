@@ -124,12 +124,13 @@ void ges_lower_constructor(ges_lowering *l, ges_ast *node, ges_register *result)
     }
 }
 
-/// The eight opcodes of the statement form differ by these steps from EmitMessage.
 static void emit_send_statement(ges_lowering *l, const ges_send *send, ges_register *indirect) {
-    int publish = send->publish ? GES_OP_PUBLISH_MESSAGE - GES_OP_EMIT_MESSAGE : 0;
-    int value = indirect != NULL ? GES_OP_EMIT_MESSAGE_VALUE - GES_OP_EMIT_MESSAGE : 0;
-    int tagged = send->tags != NULL ? GES_OP_EMIT_MESSAGE_WITH_TAGS - GES_OP_EMIT_MESSAGE : 0;
-    ges_emit_with(l, (ges_opcode_id)(GES_OP_EMIT_MESSAGE + publish + value + tagged), NULL, indirect, NULL);
+    static const ges_opcode_id ops[2][2][2] = {
+        {{GES_OP_EMIT_MESSAGE, GES_OP_EMIT_MESSAGE_WITH_TAGS},
+         {GES_OP_EMIT_MESSAGE_VALUE, GES_OP_EMIT_MESSAGE_VALUE_WITH_TAGS}},
+        {{GES_OP_PUBLISH_MESSAGE, GES_OP_PUBLISH_MESSAGE_WITH_TAGS},
+         {GES_OP_PUBLISH_MESSAGE_VALUE, GES_OP_PUBLISH_MESSAGE_VALUE_WITH_TAGS}}};
+    ges_emit_with(l, ops[send->publish][indirect != NULL][send->tags != NULL], NULL, indirect, NULL);
     if (indirect == NULL) {
         ges_put_import(l, GES_IMPORT_MESSAGE, send->message->name, send->message);
     }

@@ -29,13 +29,13 @@ static void lower_collect(ges_pipeline *p) {
     ges_emit_with(p->l, GES_OP_LIST_BUILDER_FINISH, p->result, builder, NULL);
 }
 
-/// `:map`, `:distinct by`, `:group by` and `:order by`. A builder's Add opcode follows its Create.
-static void lower_keyed(ges_pipeline *p, ges_opcode_id create, ges_opcode_id finish) {
+/// `:map`, `:distinct by`, `:group by` and `:order by`.
+static void lower_keyed(ges_pipeline *p, ges_opcode_id create, ges_opcode_id add, ges_opcode_id finish) {
     ges_register *builder = ges_compute(p->l, create, NULL, NULL);
     ges_pipeline_next(p);
     ges_register *key = ges_pipeline_project(p);
     ges_register *value = p->lambda->count == 3 ? ges_lower_value(p->l, p->lambda->last) : p->item;
-    ges_emit_with(p->l, (ges_opcode_id)(create + 1), NULL, builder, key);
+    ges_emit_with(p->l, add, NULL, builder, key);
     ges_put_read(p->l, value);
     ges_pipeline_close(p);
     ges_emit_with(p->l, finish, p->result, builder, NULL);
@@ -258,10 +258,18 @@ void ges_lower_terminal(ges_pipeline *p) {
     case GES_SELECTOR_SUM: (sums_source_items(p) ? lower_plain_sum : lower_sum)(p); break;
     case GES_SELECTOR_AVERAGE: lower_average(p); break;
     case GES_SELECTOR_EXTREME: lower_extreme(p); break;
-    case GES_SELECTOR_MAP: lower_keyed(p, GES_OP_MAP_BUILDER_CREATE, GES_OP_MAP_BUILDER_FINISH); break;
-    case GES_SELECTOR_DISTINCT: lower_keyed(p, GES_OP_DISTINCT_BUILDER_CREATE, GES_OP_DISTINCT_BUILDER_FINISH); break;
-    case GES_SELECTOR_GROUP: lower_keyed(p, GES_OP_GROUP_BUILDER_CREATE, GES_OP_GROUP_BUILDER_FINISH); break;
-    case GES_SELECTOR_ORDER: lower_keyed(p, GES_OP_ORDER_BUILDER_CREATE, p->terminal->op); break;
+    case GES_SELECTOR_MAP:
+        lower_keyed(p, GES_OP_MAP_BUILDER_CREATE, GES_OP_MAP_BUILDER_ADD, GES_OP_MAP_BUILDER_FINISH);
+        break;
+    case GES_SELECTOR_DISTINCT:
+        lower_keyed(p, GES_OP_DISTINCT_BUILDER_CREATE, GES_OP_DISTINCT_BUILDER_ADD, GES_OP_DISTINCT_BUILDER_FINISH);
+        break;
+    case GES_SELECTOR_GROUP:
+        lower_keyed(p, GES_OP_GROUP_BUILDER_CREATE, GES_OP_GROUP_BUILDER_ADD, GES_OP_GROUP_BUILDER_FINISH);
+        break;
+    case GES_SELECTOR_ORDER:
+        lower_keyed(p, GES_OP_ORDER_BUILDER_CREATE, GES_OP_ORDER_BUILDER_ADD, p->terminal->op);
+        break;
     case GES_SELECTOR_WEIGHTED: lower_weighted(p); break;
     case GES_SELECTOR_FOREACH: lower_foreach(p); break;
     case GES_SELECTOR_FOLD:

@@ -2,9 +2,10 @@
 #include <math.h>
 
 #include "optimize/optimize.h"
+#include "program/opcode_table.h"
 #include "syntax/tree.h"
 
-#define MAX_FOLDED_OPERANDS 3
+#define MAX_FOLDED_OPERANDS (GES_WORD_COUNT - 1)
 /// Longer texts are joined at run time, or a few constants could spell a vast one.
 #define MAX_FOLDED_TEXT 256
 
@@ -74,13 +75,6 @@ static bool evaluate(const folder *f, ges_instruction instruction, const ges_lit
     return folded;
 }
 
-/// Logarithms, exponentials and trigonometry stay for run time, where another runtime may round them differently.
-static bool is_exact(ges_opcode_id op) {
-    return (op >= GES_OP_OR && op <= GES_OP_ABS) || (op >= GES_OP_FLOOR && op <= GES_OP_ROUND_HALF_DOWN) ||
-           (op >= GES_OP_HAS_VALUE && op <= GES_OP_DEFAULT) ||
-           (op >= GES_OP_CHECK_NUMERIC && op <= GES_OP_CHECK_FRACTIONAL) || op == GES_OP_CLAMP;
-}
-
 static bool is_exact_power(const ges_literal *operands, const ges_literal *result) {
     const double largest_exact = 9007199254740992.0;
     return operands[0].kind == GES_LITERAL_INTEGER && operands[1].kind == GES_LITERAL_INTEGER &&
@@ -96,9 +90,10 @@ static ges_instruction instruction_for(const ges_ast *node) {
         // As in the reference compiler, a minus before a percentage stays an instruction.
         bool kept =
             node->op == GES_OP_NEGATE && node->first != NULL && node->first->literal.kind == GES_LITERAL_PERCENTAGE;
-        instruction.opcode = is_exact(node->op) && !kept && (node->kind == GES_AST_OPERATION || node->count == 2)
-                                 ? node->op
-                                 : GES_OP_NOP;
+        instruction.opcode =
+            ges_opcode_has(node->op, GES_TRAIT_FOLDS) && !kept && (node->kind == GES_AST_OPERATION || node->count == 2)
+                ? node->op
+                : GES_OP_NOP;
     } else if (node->type.form == GES_TYPE_FORM_NUMBER) {
         instruction.opcode = cast ? GES_OP_CAST_NUMERIC : GES_OP_CHECK_NUMERIC;
     } else if (node->type.form <= GES_TYPE_FORM_DICE) {

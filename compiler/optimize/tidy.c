@@ -7,16 +7,6 @@ static void remove_step(ges_ir_step *step) {
     step->next->previous = step->previous;
 }
 
-/// Whether an instruction can neither send, nor call, nor read the field of an external value, which runs the host's
-/// code.
-static bool is_pure(ges_opcode_id op) {
-    return (op >= GES_OP_CHECK_TYPE && op <= GES_OP_MOVE) || (op >= GES_OP_BIND_HANDLER && op <= GES_OP_LOAD_MESSAGE) ||
-           (op >= GES_OP_OR && op <= GES_OP_NOT) || (op >= GES_OP_LESS && op <= GES_OP_GREATER_OR_EQUAL) ||
-           (op >= GES_OP_MULTIPLY && op <= GES_OP_LOG_N) || (op >= GES_OP_TERM && op <= GES_OP_ANGLE_BETWEEN_3D) ||
-           op == GES_OP_CLAMP || op == GES_OP_CAST_NUMERIC || op == GES_OP_CAST_UNIT || op == GES_OP_CREATE_SERIES ||
-           op == GES_OP_CREATE_RANGE || op == GES_OP_CREATE_RANGE_WITH_STEP;
-}
-
 /// The temporary that a step writes, unless it may also jump.
 static ges_register *written_temporary(const ges_ir_step *step) {
     const ges_operand *result = step->operands;
@@ -26,7 +16,7 @@ static ges_register *written_temporary(const ges_ir_step *step) {
 
 static bool remove_if_unused(ges_ir_step *step) {
     ges_register *result = written_temporary(step);
-    if (result == NULL || result->reads > 0 || !is_pure(step->op)) {
+    if (result == NULL || result->reads > 0 || !ges_opcode_has(step->op, GES_TRAIT_PURE)) {
         return false;
     }
     for (const ges_operand *operand = step->operands; operand != NULL; operand = operand->next) {

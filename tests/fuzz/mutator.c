@@ -271,20 +271,46 @@ static void insert_loop(editor *self) {
 /// A builder that is finished once or twice, with a place between for later edits.
 static void insert_builder(editor *self) {
     uint16_t builder = (uint16_t)below(self, self->frame_length);
-    uint8_t create = (uint8_t)(GES_OP_LIST_BUILDER_CREATE + 3 * below(self, 5));
+    static const uint8_t builders[][3] = {
+        {GES_OP_LIST_BUILDER_CREATE, GES_OP_LIST_BUILDER_ADD, GES_OP_LIST_BUILDER_FINISH},
+        {GES_OP_MAP_BUILDER_CREATE, GES_OP_MAP_BUILDER_ADD, GES_OP_MAP_BUILDER_FINISH},
+        {GES_OP_DISTINCT_BUILDER_CREATE, GES_OP_DISTINCT_BUILDER_ADD, GES_OP_DISTINCT_BUILDER_FINISH},
+        {GES_OP_GROUP_BUILDER_CREATE, GES_OP_GROUP_BUILDER_ADD, GES_OP_GROUP_BUILDER_FINISH},
+        {GES_OP_ORDER_BUILDER_CREATE, GES_OP_ORDER_BUILDER_ADD, GES_OP_ORDER_BUILDER_FINISH_ASCENDING}};
+    const uint8_t *opcodes = PICK(self, builders);
     for (size_t left = 2 + below(self, 3), step = 2; left != 0; left--, step = 1 + (below(self, 5) == 0)) {
-        insert_any(self, (uint8_t)(create + step));
+        insert_any(self, opcodes[step]);
         self->code[self->address].x = builder;
     }
-    insert(self, (ges_instruction){.opcode = create, .destination = builder});
+    insert(self, (ges_instruction){.opcode = opcodes[0], .destination = builder});
 }
 
 /// A constant, a comparison or operation with it, and a jump on the result.
 static void insert_test(editor *self) {
+    static const uint8_t jumps[] = {GES_OP_JUMP_IF_TRUE, GES_OP_JUMP_IF_FALSE, GES_OP_JUMP_IF_NOT_TRUE,
+                                    GES_OP_JUMP_IF_NOTHING};
+    static const uint8_t operations[] = {GES_OP_OR,
+                                         GES_OP_AND,
+                                         GES_OP_XOR,
+                                         GES_OP_IMPLIES,
+                                         GES_OP_NOT,
+                                         GES_OP_EQUAL,
+                                         GES_OP_NOT_EQUAL,
+                                         GES_OP_LESS,
+                                         GES_OP_GREATER,
+                                         GES_OP_LESS_OR_EQUAL,
+                                         GES_OP_GREATER_OR_EQUAL,
+                                         GES_OP_ADD,
+                                         GES_OP_SUBTRACT,
+                                         GES_OP_MULTIPLY,
+                                         GES_OP_DIVIDE,
+                                         GES_OP_POWER,
+                                         GES_OP_INTEGER_DIVIDE,
+                                         GES_OP_MODULO};
     self->last_written = (uint16_t)below(self, self->frame_length);
-    insert_any(self, (uint8_t)(GES_OP_JUMP_IF_TRUE + below(self, 4)));
+    insert_any(self, PICK(self, jumps));
     uint16_t tested = self->code[self->address].x;
-    insert_any(self, (uint8_t)(GES_OP_OR + below(self, GES_OP_MODULO - GES_OP_OR + 1)));
+    insert_any(self, PICK(self, operations));
     self->code[self->address].destination = tested;
     uint16_t operand = below(self, 2) == 0 ? self->code[self->address].x : self->code[self->address].y;
     insert_any(self, below(self, 2) == 0 ? GES_OP_LOAD_INTEGER : PICK(self, FAVOURITES));

@@ -213,9 +213,18 @@ static void keeps_iterators_and_builders_in_their_roles(void **state) {
     ACCEPTS(OP(ITERATOR_CREATE_OR_JUMP, 2, 0, AT_BODY + 2), OP(RETURN_VOID, 0, 0, 0), SEND_R2);
     ACCEPTS(OP(RETURN_VOID, 0, 0, 0), BUILD, SEND_R2);
 
-    const uint8_t last = GES_OP_ORDER_BUILDER_FINISH_DESCENDING;
-    for (uint8_t create = GES_OP_LIST_BUILDER_CREATE; create <= (uint8_t)GES_OP_ORDER_BUILDER_CREATE; create += 3) {
-        for (uint8_t use = GES_OP_LIST_BUILDER_ADD; use <= last; use++) {
+    uint8_t of_builders[UINT8_MAX];
+    size_t count = 0;
+    for (unsigned number = 0; number <= UINT8_MAX; number++) {
+        if (ges_opcode_name(number) != NULL && strstr(ges_opcode_name(number), "Builder") != NULL) {
+            of_builders[count++] = (uint8_t)number;
+        }
+    }
+    assert_true(count >= 16);
+    for (size_t pair = 0; pair < count * count; pair++) {
+        uint8_t create = of_builders[pair / count];
+        uint8_t use = of_builders[pair % count];
+        if (strstr(ges_opcode_name(create), "Create") != NULL) {
             size_t family = strcspn(ges_opcode_name(create), "B");
             bool fits = strncmp(ges_opcode_name(use), ges_opcode_name(create), family) == 0 ||
                         strstr(ges_opcode_name(use), "Create") != NULL;

@@ -4,6 +4,7 @@
 
 #include "base/attributes.h"
 #include "base/binary64.h"
+#include "program/opcode_table.h"
 #include "support/counting_allocator.h"
 #include "support/notation.h"
 
@@ -363,13 +364,14 @@ static void test_extreme_operands_give_canonical_values(void **state) {
                              GES_TYPE_HANDLER,  GES_TYPE_MESSAGE, GES_TYPE_LIST,    GES_TYPE_DICE,  GES_TYPE_MAP,
                              GES_TYPE_ITERATOR, GES_TYPE_SERIES,  GES_TYPE_CUSTOM};
     size_t accepted = 0;
-    for (unsigned opcode = 0; opcode <= GES_OP_ANGLE_BETWEEN_3D; opcode++) {
-        for (size_t pair = 0; pair < count * count; pair++) {
+    for (unsigned number = 0; number <= UINT8_MAX; number++) {
+        bool is_scalar = ges_family_of((uint8_t)number) != GES_FAMILY_COLLECTION;
+        for (size_t pair = 0; is_scalar && pair < count * count; pair++) {
             ges_value operands[MOST_OPERANDS];
             for (size_t index = 0; index < MOST_OPERANDS; index++) {
                 assert_true(ges_value_item(extremes, index % 2 == 0 ? pair / count : pair % count, &operands[index]));
             }
-            ges_instruction instruction = {.opcode = (uint8_t)opcode, .y = types[pair % GES_COUNT_OF(types)]};
+            ges_instruction instruction = {.opcode = (uint8_t)number, .y = types[pair % GES_COUNT_OF(types)]};
             for (size_t arity = 1; arity <= MOST_OPERANDS; arity++) {
                 ges_value result;
                 accepted += ges_value_operate(NULL, instruction, operands, arity, &result) == GES_OK;

@@ -124,8 +124,7 @@ GES_INLINE bool ges_is_operation(const ges_op *op, uint8_t opcode) {
 }
 
 GES_INLINE bool ges_is_comparison(const ges_op *op) {
-    uint8_t opcode = op->instruction.opcode;
-    return op->action == GES_ACTION_OPERATE && opcode >= GES_OP_EQUAL && opcode <= GES_OP_GREATER_OR_EQUAL;
+    return op->action == GES_ACTION_OPERATE && ges_family_of(op->instruction.opcode) == GES_FAMILY_COMPARISON;
 }
 
 /// Whether a binary op has a step that takes its operands in the other order.
