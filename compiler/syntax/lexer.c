@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/names.h"
+#include "base/units.h"
 #include "base/utf8.h"
 
 typedef struct lexer {
@@ -148,12 +149,12 @@ static void read_number(lexer *l, ges_token *token) {
     }
     if (peek(l, 0) == '_') {
         reject(l, token, "'_' in a number must stand between two digits");
-    } else if (skip_string(l, "%") || skip_string(l, spellings[GES_TOKEN_DEGREE_SIGN])) {
-        if (is_word_part(peek(l, 0))) {
-            reject(l, token, "a space or an operator must follow a unit");
-        }
-    } else if ((peek(l, 0) == 'm' || peek(l, 0) == 's') && !is_word_part(peek(l, 1))) {
-        l->at++;
+        return;
+    }
+    uint32_t suffix = ges_find_suffix((ges_text){l->text + l->at, l->length - l->at}).length;
+    l->at += suffix;
+    if (suffix != 0 && is_word_part(peek(l, 0))) {
+        reject(l, token, "a space or an operator must follow a unit");
     }
 }
 

@@ -1,4 +1,7 @@
 // Running a literal's plan, with a pause at each record constructor.
+//
+// A record's constructor is script code, which can run out of budget in the middle. So the evaluation is an object and
+// not a C recursion: it hands each constructor to the interpreter, and is resumed with the result.
 #include "vm/literal/plan.h"
 
 /// GES_FORM_PARSE.
@@ -30,6 +33,7 @@ static ges_value constructor_arguments(ges_heap *heap, size_t parameter_count, c
         ges_list_put(arguments, GES_NOTHING);
     }
     for (uint32_t index = 0; index < count; index++) {
+        GES_ASSERT((uint64_t)slots->items[index].as.integer < parameter_count);
         arguments->items[slots->items[index].as.integer] = ges_retain(values[index]);
     }
     return ges_of_list(arguments);
@@ -51,6 +55,7 @@ static ges_value perform(ges_env *env, ges_plan_action action, ges_value operand
 
 const ges_binding *ges_parse_resume(ges_env *env, const ges_program *program, ges_value state, ges_value constructed,
                                     ges_value *result) {
+    GES_ASSERT(ges_form_of(state) == GES_FORM_PARSE);
     evaluation *run = state.as.object;
     const ges_list *plan = ges_list_of(run->plan);
     ges_list *stack = ges_list_of(run->stack);
@@ -63,10 +68,12 @@ const ges_binding *ges_parse_resume(ges_env *env, const ges_program *program, ge
         ges_plan_action action = ges_plan_action_of(plan->items[run->next]);
         uint32_t count = ges_plan_count_of(plan->items[run->next]);
         ges_value operand = plan->items[run->next + 1];
+        GES_ASSERT(count <= stack->count);
         const ges_value *values = stack->items + stack->count - count;
         run->next += 2;
         if (action == GES_PLAN_RECORD) {
             record = ges_program_find_record(program, type_name_of(operand, count));
+            GES_ASSERT(record != NULL);
             made = constructor_arguments(env->heap, ges_image_list(&program->image, record->arguments).count,
                                          ges_list_of(operand), values, count);
         } else {
@@ -84,6 +91,7 @@ const ges_binding *ges_parse_resume(ges_env *env, const ges_program *program, ge
         *result = GES_NOTHING;
         return NULL;
     }
+    GES_ASSERT(record != NULL || stack->count == 1);
     run->waiting = ges_of_boolean(record != NULL);
     *result = record != NULL ? made : ges_retain(stack->items[0]);
     return record;
@@ -118,6 +126,7 @@ ges_value ges_parse_begin(ges_env *env, const ges_program *program, ges_value te
     }
     ges_value plan = ges_plan_literal(heap, program, text);
     if (ges_is_nothing(plan)) {
+        // A text that is no literal parses as itself.
         return ges_failed(heap) ? GES_NOTHING : ges_retain(text);
     }
     ges_value result = start_evaluation(heap, plan);

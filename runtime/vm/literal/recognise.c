@@ -1,4 +1,7 @@
 // Recognising a literal within the language's fixed limits: scalars, lists and maps.
+//
+// Recognition only writes a plan. No constructor runs until the whole text is known to be a literal, so a text that
+// goes wrong near its end has no effects.
 #include "vm/literal/reader.h"
 #include "vm/scalar/families.h"
 
@@ -71,6 +74,7 @@ static bool read_entry(ges_literal_reader *reader, ges_list **keys) {
     if (!ges_literal_keep(reader, keys, key) || !ges_literal_accept(reader, ':')) {
         return false;
     }
+    // A key without a value, as in `[flying:]`, is true.
     bool is_flag = *reader->next == ',' || *reader->next == ']';
     return is_flag ? ges_literal_plan(reader, GES_PLAN_VALUE, 0, ges_of_boolean(true)) : ges_literal_read_value(reader);
 }
@@ -123,8 +127,10 @@ ges_value ges_plan_literal(ges_heap *heap, const ges_program *program, ges_value
     }
     ges_literal_reader reader = {heap, program, string->bytes,        string->bytes + string->length,
                                  0,    0,       ges_list_new(heap, 2)};
+    GES_ASSERT(*reader.end == '\0');
     ges_literal_advance(&reader, 0);
     if (reader.plan != NULL && ges_literal_read_value(&reader) && reader.next == reader.end) {
+        GES_ASSERT(reader.depth == 0 && reader.plan->count % 2 == 0);
         return ges_of_list(reader.plan);
     }
     ges_release(heap, ges_of_list(reader.plan));

@@ -11,6 +11,7 @@ static const char *after_space(const char *place) {
 }
 
 void ges_literal_advance(ges_literal_reader *reader, size_t length) {
+    GES_ASSERT(length <= (size_t)(reader->end - reader->next));
     reader->next = after_space(reader->next + length);
 }
 
@@ -54,6 +55,7 @@ static const char *closing_quote(const ges_literal_reader *reader, size_t *doubl
     if (quote != '"' && quote != '\'') {
         return NULL;
     }
+    // A text may hold NUL, so this is the one loop that must watch for the end.
     for (const char *place = reader->next + 1; place < reader->end; place++) {
         if (*place == quote) {
             if (place[1] != quote) {
@@ -77,6 +79,7 @@ ges_value ges_literal_read_quoted(ges_literal_reader *reader) {
     ges_string *text = ges_string_new(reader->heap, length - doubled, ges_utf8_count(content, length) - doubled);
     for (size_t index = 0; text != NULL && index < text->length; index++) {
         text->bytes[index] = *content;
+        // A doubled quote stands for one.
         content += *content == *last ? 2 : 1;
     }
     ges_literal_advance(reader, length + 2);

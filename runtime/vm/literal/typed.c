@@ -44,6 +44,8 @@ static ges_value spatial_of_parts(ges_heap *heap, ges_form form, const ges_list 
     for (uint32_t index = 0; index < parts->count; index += 2) {
         int64_t labelled = parts->items[index].as.integer;
         unsigned axis = labelled >= 0 ? (unsigned)labelled : index / 2;
+        GES_ASSERT(axis < 3);
+        // A bit at this axis or above means that it is repeated or out of order.
         if ((labelled >= 0) != (parts->items[0].as.integer >= 0) || given >> axis != 0) {
             return GES_NOTHING;
         }
@@ -135,6 +137,7 @@ static bool read_message(ges_literal_reader *reader) {
         return false;
     }
     const ges_signature *signature = handler.as.object;
+    // The plan takes the handler over and may free it, so this is read first.
     bool repeats = signature->repeats.as.integer != 0;
     if (!ges_literal_plan(reader, GES_PLAN_MESSAGE, signature->count, handler) || repeats) {
         return false;
@@ -170,6 +173,7 @@ static bool bind_to_record(ges_literal_reader *reader, const ges_binding *record
                (taken[slot] || !ges_text_equal(label, image->strings[parameters.items[slot]]))) {
             slot++;
         }
+        // The search is quadratic in the number of parameters, so each comparison is paid for.
         bound = ges_charge(reader->heap, (uint64_t)slot * (1 + label.length / 16)) && slot < parameters.count;
         if (bound) {
             taken[slot] = true;

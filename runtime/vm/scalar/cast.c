@@ -39,14 +39,17 @@ ges_value ges_cast_to_number(ges_heap *heap, ges_value value) {
 
 ges_value ges_cast_to_unit(ges_value value, ges_unit unit) {
     ges_unit present = ges_unit_of(value);
+    // A cast gives a unit or takes it away, and never converts between two.
     bool conflicts = unit != present && unit != GES_UNIT_NONE && present != GES_UNIT_NONE;
     if (conflicts || !(ges_is_number(value) || ges_is_spatial(value))) {
         return GES_NOTHING;
     }
+    // The unit is in the header, so a vector or point shares its object with the original.
     value.header = GES_HEADER(ges_form_of(value), unit);
     return ges_retain(value);
 }
 
+/// Only a number that is whole already: rounding has opcodes of its own.
 static ges_value to_integer(ges_value value) {
     ges_value number = ges_is_numeric(value) ? ges_number_of(value) : GES_NOTHING;
     return ges_form_of(number) == GES_FORM_INTEGER ? number : GES_NOTHING;
@@ -56,6 +59,7 @@ static ges_value truth_tag(ges_heap *heap, bool truth) {
     return ges_of_string(heap, GES_FORM_TAG, truth ? GES_LITERAL("true") : GES_LITERAL("false"));
 }
 
+/// A tag shares the object of the text that it is cast from.
 static ges_value to_tag(ges_heap *heap, ges_value value) {
     if (value.header == GES_FORM_BOOLEAN) {
         return truth_tag(heap, value.as.integer != 0);

@@ -1,9 +1,12 @@
 // The operations that draw from the random stream: `random`, `chance` and `roll dice`.
+//
+// Whether an operation draws is part of its meaning: one draw more or less changes every later number of a replay.
 #include <math.h>
 
 #include "random/random.h"
 #include "vm/scalar/families.h"
 
+/// Draws a whole number if `prefer_integer` and both bounds are plain integers, and otherwise a real.
 static GES_NOINLINE ges_value take(ges_random *random, const ges_value bounds[2], bool prefer_integer) {
     if (!ges_are_commensurable(bounds, 2) || isinf(ges_real_of(bounds[0])) || isinf(ges_real_of(bounds[1]))) {
         return GES_NOTHING;
@@ -24,6 +27,7 @@ static GES_NOINLINE ges_value chance(ges_random *random, ges_value odds) {
         return GES_NOTHING;
     }
     double probability = ges_real_of(odds);
+    // An integer, or any other number above one, counts in percent. So `chance 1` is 1%, and `chance 0.5` is 50%.
     if (odds.header == GES_FORM_INTEGER || (!ges_is_percentage(odds) && probability > 1)) {
         probability /= 100;
     }
@@ -52,6 +56,7 @@ static GES_NOINLINE ges_value roll(ges_env *env, int32_t count, int32_t sides) {
 
 GES_FAMILY(ges_random_operation) {
     (void)count;
+    // The usual case comes first, and the others are out of line so that it needs no stack frame.
     if (instruction->opcode == GES_OP_RANDOM_TAKE && operands[0].header == GES_FORM_INTEGER &&
         operands[1].header == GES_FORM_INTEGER) {
         return ges_of_integer(ges_random_integer(env->random, operands[0].as.integer, operands[1].as.integer),

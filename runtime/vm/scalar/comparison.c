@@ -1,6 +1,7 @@
 // The script's `=`, `<>`, `<`, `>`, `<=` and `>=`.
 #include "vm/scalar/families.h"
 
+/// Numeric values compare by their numbers, whatever their kinds, but only at the top: ges_equal is strict about items.
 static bool equal(ges_heap *heap, ges_value left, ges_value right) {
     if (ges_is_string(left)) {
         return left.header == right.header && ges_charge_bytes(heap, ges_string_of(left)->length) &&
@@ -26,7 +27,7 @@ static bool satisfies(uint8_t opcode, int order) {
 }
 
 GES_FAMILY(ges_comparison_operation) {
-    (void)count;
+    GES_ASSERT(count == 2);
     uint8_t opcode = instruction->opcode;
     if (ges_is_nothing(operands[0]) || ges_is_nothing(operands[1])) {
         return GES_NOTHING;

@@ -2,6 +2,7 @@
 #include "vm/scalar/families.h"
 
 ges_value ges_spatial_from(ges_heap *heap, ges_form form, const ges_value components[3], unsigned given) {
+    GES_ASSERT((form == GES_FORM_VECTOR || form == GES_FORM_POINT) && given < 8);
     double xyz[3] = {0, 0, 0};
     const ges_value *first = NULL;
     for (size_t axis = 0; axis < 3; axis++) {
@@ -23,6 +24,7 @@ static ges_value spatial(ges_heap *heap, ges_form form, size_t first_axis, const
     if (first_axis > 2 || count > 3 - first_axis) {
         return GES_NOTHING;
     }
+    // One argument is a cast, and `:Vector(v, z)` gives a flat position its height.
     if (first_axis == 0 && count == 1) {
         return ges_cast_to_spatial(heap, staged[0], form);
     }
@@ -56,6 +58,7 @@ static ges_value series(unsigned kind) {
     }
 }
 
+/// A handler with a repeated label makes no message, whose arguments could not be told apart.
 static ges_value bound(ges_heap *heap, ges_value handler, const ges_value *arguments, size_t count) {
     if (handler.header != GES_FORM_HANDLER) {
         return GES_NOTHING;

@@ -37,6 +37,7 @@ static ges_value make_series(const arguments *given) {
                                                        : GES_NOTHING;
 }
 
+/// `:Record(type, fields)` only labels a map. It needs no declaration, and runs no constructor.
 static ges_value make_record(ges_heap *heap, const arguments *given) {
     ges_value name = given->values[0];
     ges_value fields = given->values[1];
@@ -46,6 +47,7 @@ static ges_value make_record(ges_heap *heap, const arguments *given) {
                : GES_NOTHING;
 }
 
+/// `:Message(message, tags)` adds to the tags that the message has.
 static ges_value make_tagged_message(ges_heap *heap, const arguments *given) {
     if (given->values[0].header != GES_FORM_MESSAGE) {
         return GES_NOTHING;
@@ -72,6 +74,7 @@ ges_value ges_construct_data(ges_env *env, ges_text type, const ges_text *labels
     }
     arguments given = {.count = count};
     for (size_t index = 0; index < count; index++) {
+        GES_ASSERT(call.slots[index] < GES_DATA_ARGUMENTS);
         given.values[call.slots[index]] = operands[index];
     }
     switch (call.type) {

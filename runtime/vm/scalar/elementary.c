@@ -52,6 +52,7 @@ static double tan_of_degrees(double degrees) {
 }
 
 ges_real_fn ges_real_function(uint8_t opcode, ges_unit *unit) {
+    // A plain number is in radians. Only the functions of an angle also take degrees.
     bool is_plain = *unit == GES_UNIT_NONE;
     if (!is_plain && *unit != GES_UNIT_DEGREE) {
         return NULL;

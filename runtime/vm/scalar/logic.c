@@ -1,4 +1,6 @@
 // Three-valued logic, and `default`.
+//
+// An unknown operand, such as Nothing, makes the result Nothing unless the other operand decides it alone.
 #include "vm/scalar/families.h"
 
 static ges_truth negation(ges_truth truth) {

@@ -17,6 +17,7 @@ static bool read_coordinates(const ges_value *operands, size_t count, size_t dim
     if (!ges_are_commensurable(operands, count)) {
         return false;
     }
+    GES_ASSERT(dimensions <= 3 && (count == dimensions || count == 2 * dimensions));
     for (size_t axis = 0; axis < dimensions; axis++) {
         read->first[axis] = ges_real_of(operands[axis]);
         read->second[axis] = count > dimensions ? ges_real_of(operands[dimensions + axis]) : 0;
@@ -96,6 +97,7 @@ GES_LOCAL_INLINE bool read_usual_gap(const ges_value *operands, size_t count, do
     for (size_t axis = 0; axis < count / 2; axis++) {
         const ges_value *from = &operands[axis];
         const ges_value *to = &operands[axis + count / 2];
+        // The headers of an integer and a float with one unit differ only in the lowest bit.
         if (((from->header ^ header) | (to->header ^ header)) > 1) {
             return false;
         }
