@@ -39,12 +39,11 @@ typedef struct ges_span {
 typedef struct ges_topic {
     struct ges_topic *next; ///< In its bucket.
     ges_host *host;
-    uint64_t hash;
-    size_t references; ///< From recipients and routes.
-    size_t recipient_count;
-    size_t attached_count;
+    uint32_t hash;
+    uint32_t references; ///< From recipients and routes.
+    uint32_t recipient_count;
+    uint32_t attached_count;
     uint64_t filter_sizes[2]; ///< Of the attached native handlers, and of the scripts'.
-    bool has_tag_index;       ///< Some recipient has required a tag.
     ges_tree_node *members;
     ges_tree_node *departures;
     ges_tree_node *routes;
@@ -53,12 +52,13 @@ typedef struct ges_topic {
     const ges_recipient *predecessor; ///< While a program is replaced: one of the old one's handlers.
 
     void **lineup; ///< Of ges_recipient, with room for all: those that may take the last message, in dispatch order.
-    size_t lineup_count;
-    size_t lineup_capacity;
+    uint32_t lineup_count;
+    uint32_t lineup_capacity;
     uint64_t lineup_epoch; ///< Of the route whose messages the lineup can serve again, or 0.
     uint32_t lineup_hash;  ///< Of their signature, or 0 for all.
 
-    size_t name_length; ///< Of `id`, without the `(*)` at its end.
+    uint32_t name_length; ///< Of `id`, without the `(*)` at its end.
+    bool has_tag_index;   ///< Some recipient has required a tag.
     char id[];
 } ges_topic;
 

@@ -18,7 +18,7 @@ void ges_spans_free(ges_heap *heap, ges_link **list) {
 
 /// Counts an attached recipient in its topic, or with a step of -1 out of it.
 static void count_attached(const ges_recipient *recipient, int step) {
-    recipient->topic->attached_count += (size_t)step;
+    recipient->topic->attached_count += (uint32_t)step;
     recipient->topic->filter_sizes[recipient->script != NULL] += (uint64_t)step * recipient->filter_size;
 }
 

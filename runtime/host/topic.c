@@ -27,11 +27,11 @@ void ges_router_close(ges_host *host) {
 }
 
 /// The host's address keeps a program from choosing names that share a bucket. No order depends on it.
-static uint64_t hash_key(const ges_host *host, ges_text key) {
-    return ges_hash_word((uintptr_t)host, ges_hash_bytes(key.data, key.length));
+static uint32_t hash_key(const ges_host *host, ges_text key) {
+    return (uint32_t)ges_hash_word((uintptr_t)host, ges_hash_bytes(key.data, key.length));
 }
 
-static ges_topic **bucket_of(const ges_router *router, uint64_t hash) {
+static ges_topic **bucket_of(const ges_router *router, uint32_t hash) {
     return &router->buckets[hash & (router->bucket_count - 1)];
 }
 
@@ -85,13 +85,29 @@ static ges_topic *make_topic(ges_host *host, ges_text name) {
     }
     topic->host = host;
     topic->hash = hash_key(host, name);
-    topic->name_length = name.length;
+    topic->name_length = (uint32_t)name.length;
     memcpy(topic->id, name.data, name.length);
     memcpy(topic->id + name.length, ANY_LABELS, sizeof ANY_LABELS);
     insert_topic(router, topic);
     router->topic_count++;
     router->fallback = ges_text_is(name, GES_UNDELIVERABLE) ? topic : router->fallback;
     return topic;
+}
+
+/// Begins with one place, since most topics never need another.
+static bool grow_lineup(ges_host *host, ges_topic *topic) {
+    uint32_t capacity = topic->recipient_count + topic->recipient_count / 2;
+    void **grown = ges_allocate_array(&host->allocator, capacity, sizeof *grown);
+    if (grown == NULL) {
+        return false;
+    }
+    for (uint32_t index = 0; index < topic->lineup_count; index++) {
+        grown[index] = topic->lineup[index];
+    }
+    ges_deallocate(&host->allocator, topic->lineup, topic->lineup_capacity * sizeof *grown);
+    topic->lineup = grown;
+    topic->lineup_capacity = capacity;
+    return true;
 }
 
 bool ges_topic_join(ges_host *host, ges_recipient *recipient, ges_text name, const ges_signature *signature) {
@@ -105,7 +121,7 @@ bool ges_topic_join(ges_host *host, ges_recipient *recipient, ges_text name, con
     recipient->topic = topic;
     recipient->signature = signature;
     recipient->dispatch_id = signature != NULL ? ges_text_of(signature->id).data : topic->id;
-    return GES_RESERVE(&host->allocator, topic->lineup, topic->lineup_capacity, topic->recipient_count);
+    return topic->recipient_count <= topic->lineup_capacity || grow_lineup(host, topic);
 }
 
 void ges_topic_leave(ges_host *host, ges_recipient *recipient) {

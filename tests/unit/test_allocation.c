@@ -136,6 +136,7 @@ static void the_entity_frame_allocates_nothing_once_warm(void **state) {
         rig self;
         engine bench;
         configure(&self, observed);
+        self.limits.max_processed_events_per_run = 0;
         world_start(&game);
         engine_start(&bench, &game, self.config);
         size_t calls = 0;
