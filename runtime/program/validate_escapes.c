@@ -1,5 +1,6 @@
 // Iterators and builders are mutable, so they must never be copied, stored or sent. Each register that receives one is
 // followed through the code until it is overwritten or released.
+#include "base/assert.h"
 #include "program/validate.h"
 
 /// The work is the length of the code times the registers that hold internal values throughout it and ordinary ones
@@ -41,6 +42,7 @@ typedef struct escape_search {
 /// The internal values that an operand cannot take.
 static uint8_t unfit_for(uint8_t opcode, int role) {
     if (role == GES_ROLE_SEQUENCE || role == GES_ROLE_ITERATOR || role == GES_ROLE_BUILDER) {
+        GES_ASSERT(ges_internal_of(opcode) <= UINT8_MAX);
         return (uint8_t)~ges_internal_of(opcode);
     }
     return role == GES_ROLE_WRITE || role == GES_ROLE_WRITE_LIST ? 0 : UINT8_MAX;
@@ -132,6 +134,7 @@ static void flow_into(escape_search *search, size_t address, uint8_t held) {
     state->held |= held;
     if (!state->is_pending) {
         state->is_pending = true;
+        GES_ASSERT(search->pending_count < search->validator->image->instruction_count);
         search->pending[search->pending_count++] = (uint16_t)address;
     }
 }

@@ -1,7 +1,9 @@
+// Runs each action that keeps the frame, for the stepper and for whatever the fast path leaves to it.
 #include "vm/perform.h"
 
 #include <stdio.h>
 
+#include "base/assert.h"
 #include "base/diagnostic.h"
 #include "random/random.h"
 #include "vm/collection/sequence.h"
@@ -33,6 +35,7 @@ ges_value ges_perform_operation(ges_vm *vm, const ges_op *op, ges_value *registe
         ges_append(vm->env.heap, op, &registers[op->reads[0]], &registers[op->reads[1]], &result)) {
         return result;
     }
+    GES_ASSERT(op->link.operation != NULL && op->link.operation == ges_operation_of(opcode));
     size_t count = gather(vm, op, registers);
     return op->link.operation(&vm->env, &op->instruction, vm->operands, count);
 }
@@ -168,7 +171,7 @@ bool ges_branch_is_taken(uint8_t opcode, ges_value condition) {
     case GES_OP_JUMP_IF_TRUE: return ges_truth_of(condition) == GES_TRUTH_TRUE;
     case GES_OP_JUMP_IF_FALSE: return ges_truth_of(condition) == GES_TRUTH_FALSE;
     case GES_OP_JUMP_IF_NOT_TRUE: return ges_truth_of(condition) != GES_TRUTH_TRUE;
-    default: return ges_is_nothing(condition);
+    default: GES_ASSERT(opcode == GES_OP_JUMP_IF_NOTHING); return ges_is_nothing(condition);
     }
 }
 

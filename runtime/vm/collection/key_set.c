@@ -1,3 +1,4 @@
+// Finds and adds the keys of a key set, and grows its index.
 #include "vm/collection/key_set.h"
 
 #include "base/hash.h"

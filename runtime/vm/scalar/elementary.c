@@ -81,7 +81,7 @@ GES_FAMILY(ges_elementary_operation) {
     if (!ges_is_numeric(value)) {
         return GES_NOTHING;
     }
-    if (opcode >= GES_OP_FLOOR && opcode <= GES_OP_ROUND_HALF_DOWN) {
+    if (ges_family_of(opcode) == GES_FAMILY_ROUNDING) {
         // Rounding drops any unit.
         return ges_of_integer(ges_is_exact(value) ? ges_exact_of(value) : rounded(opcode, value.as.real),
                               GES_UNIT_NONE);

@@ -5,21 +5,9 @@
 #include "base/number_text.h"
 #include "vm/operation.h"
 
-/// Declares a ges_operation.
+/// Begins a ges_operation. Its row in ges/opcodes.def declares it.
 #define GES_FAMILY(name) \
     ges_value name(ges_env *env, const ges_instruction *instruction, const ges_value *operands, size_t count)
-
-GES_FAMILY(ges_access_operation);
-GES_FAMILY(ges_arithmetic_operation);
-GES_FAMILY(ges_cast_operation);
-GES_FAMILY(ges_check_operation);
-GES_FAMILY(ges_comparison_operation);
-GES_FAMILY(ges_creation_operation);
-GES_FAMILY(ges_elementary_operation);
-GES_FAMILY(ges_logic_operation);
-GES_FAMILY(ges_magnitude_operation);
-GES_FAMILY(ges_navigation_operation);
-GES_FAMILY(ges_random_operation);
 
 /// Whether an instruction's Numeric flag is set.
 GES_INLINE bool ges_is_strict(const ges_instruction *instruction) {
