@@ -83,6 +83,7 @@ enum {
 
 /// The opcodes, such as GES_OP_LOAD_INTEGER. opcodes.def gives the meaning of each.
 enum {
+/// Makes one constant from each row.
 #define GES_OPCODE(number, constant, ...) GES_OP_##constant = (number),
 #include "ges/opcodes.def"
 #undef GES_OPCODE
