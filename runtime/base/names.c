@@ -59,15 +59,3 @@ bool ges_is_variable_name(ges_text name) {
     }
     return true;
 }
-
-bool ges_is_module_name(ges_text name) {
-    bool at_segment_start = true;
-    for (size_t index = 0; index < name.length; index++) {
-        char character = name.data[index];
-        if (!ges_is_lower(character) && (at_segment_start || (character != '.' && !ges_is_digit(character)))) {
-            return false;
-        }
-        at_segment_start = character == '.';
-    }
-    return !at_segment_start;
-}

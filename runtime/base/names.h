@@ -44,7 +44,5 @@ bool ges_is_lower_name(ges_text name);
 bool ges_is_upper_name(ges_text name);
 /// A lower name with an optional number: `item_2`.
 bool ges_is_variable_name(ges_text name);
-/// `game.rules2`.
-bool ges_is_module_name(ges_text name);
 
 #endif

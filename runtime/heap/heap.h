@@ -1,8 +1,8 @@
 // Where objects come from, what they cost, and why an operation stopped.
 //
 // A local heap (a host's, or a temporary one) serves one thread from size-class pools and counts without atomics. Its
-// objects refer only to its own, so whatever comes from outside is copied in first (copy.h). A shared heap hands each
-// object straight to the allocator. Code that may meet shared objects counts with the `_any` functions.
+// objects refer only to its own, so whatever comes from outside is copied in first (value/copy.c). A shared heap hands
+// each object straight to the allocator. Code that may meet shared objects counts with the `_any` functions.
 //
 // Failures are latched: a function that fails records why on the heap and returns NULL, false or Nothing. Its caller
 // cleans up and returns likewise, and only the top of the call asks what happened. The first failure wins.
@@ -84,7 +84,7 @@ struct ges_heap {
     ges_free_object *gaps; ///< What the last trim found free in the blocks that it kept, to be cut for any class.
     uint64_t cut_bytes;    ///< Given to a size class since the last trim.
 
-    ges_container **interned; ///< See intern.h.
+    ges_container **interned; ///< See value/intern.h.
     size_t interned_capacity;
     size_t interned_count;
 };
@@ -274,5 +274,24 @@ GES_FAST_INLINE void ges_release(ges_heap *heap, ges_value value) {
 
 /// Adds a reference to a value of any heap. ges_value_release drops one.
 ges_value ges_retain_any(ges_value value);
+
+void ges_drop_counted(ges_heap *heap, ges_value value);
+
+/// ges_retain and ges_release, for a heap of either sort.
+GES_FAST_INLINE ges_value ges_hold(const ges_heap *heap, ges_value value) {
+    return GES_UNLIKELY(heap->shared) ? ges_retain_any(value) : ges_retain(value);
+}
+
+GES_FAST_INLINE void ges_drop(ges_heap *heap, ges_value value) {
+    if (ges_is_counted(value)) {
+        ges_drop_counted(heap, value);
+    }
+}
+
+GES_FAST_INLINE void ges_hold_all(const ges_heap *heap, const ges_value *values, size_t count, ges_value *held) {
+    for (size_t index = 0; index < count; index++) {
+        held[index] = ges_hold(heap, values[index]);
+    }
+}
 
 #endif

@@ -7,48 +7,11 @@
 #ifndef GES_HEAP_OBJECT_H
 #define GES_HEAP_OBJECT_H
 
+#include "base/assert.h"
 #include "base/attributes.h"
 #include "ges/external.h"
 #include "ges/message.h"
-
-/// The lowest byte of a value's header. The second byte is the unit of a number, vector or point.
-typedef enum ges_form {
-    GES_FORM_NOTHING,
-    GES_FORM_BOOLEAN, ///< `as.integer` is 0 or 1.
-    GES_FORM_INTEGER,
-    GES_FORM_FLOAT,      ///< Never NaN, and never a whole number within int64.
-    GES_FORM_PERCENTAGE, ///< Never NaN or negative zero.
-    GES_FORM_SERIES,     ///< The second byte is the ges_series, and `as.integer` the offset.
-    GES_FORM_EXTERNAL,   ///< The rest of the header is the address of its type, which is aligned to 256.
-
-    GES_FORM_COUNTED = 0x80, ///< Set in every form that points to an object.
-    GES_FORM_TEXT = GES_FORM_COUNTED,
-    GES_FORM_TAG,
-    GES_FORM_VECTOR,
-    GES_FORM_POINT,
-    GES_FORM_INTEGER_RANGE,
-    GES_FORM_FLOAT_RANGE,
-    GES_FORM_DICE,
-    GES_FORM_LIST,
-    GES_FORM_MAP,    ///< The rest of the header is its shape's serial, so one comparison checks a cached member.
-    GES_FORM_RECORD, ///< A map whose shape has a type name.
-    GES_FORM_OWNING_EXTERNAL,
-    GES_FORM_HANDLER,
-    GES_FORM_MESSAGE,
-
-    // Scripts and engines never see the rest.
-    GES_FORM_SHAPE,
-    GES_FORM_PRIVATE, ///< Scratch memory, or state that only its owner reads.
-    GES_FORM_RANGE_ITERATOR,
-    GES_FORM_ARRAY_ITERATOR,
-    GES_FORM_OTHER_ITERATOR,
-    GES_FORM_LIST_BUILDER,
-    GES_FORM_MAP_BUILDER,
-    GES_FORM_DISTINCT_BUILDER,
-    GES_FORM_GROUP_BUILDER,
-    GES_FORM_ORDER_BUILDER,
-    GES_FORM_PARSE
-} ges_form;
+#include "heap/kinds.h"
 
 enum {
     GES_OBJECT_SHARED = 1 << 0,    ///< From a thread-safe heap: counted atomically, and never changed once handed out.
@@ -183,6 +146,14 @@ GES_INLINE ges_form ges_form_of(ges_value value) {
     return (ges_form)(uint8_t)value.header;
 }
 
+GES_INLINE const ges_form_facts *ges_facts_of(ges_value value) {
+    return &ges_facts_by_form[ges_form_of(value)];
+}
+
+GES_INLINE ges_value_layout ges_layout_of(ges_value value) {
+    return (ges_value_layout)ges_facts_of(value)->layout;
+}
+
 GES_INLINE bool ges_is_counted(ges_value value) {
     return (value.header & GES_FORM_COUNTED) != 0;
 }
@@ -232,7 +203,8 @@ GES_INLINE bool ges_is_external(ges_value value) {
 }
 
 GES_INLINE bool ges_is_iterator(ges_value value) {
-    return value.header >= GES_FORM_RANGE_ITERATOR && value.header <= GES_FORM_OTHER_ITERATOR;
+    return value.header == GES_FORM_RANGE_ITERATOR || value.header == GES_FORM_ARRAY_ITERATOR ||
+           value.header == GES_FORM_OTHER_ITERATOR;
 }
 
 /// The unit of a number, vector or point, and none for anything else.

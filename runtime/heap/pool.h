@@ -3,6 +3,7 @@
 #ifndef GES_HEAP_POOL_H
 #define GES_HEAP_POOL_H
 
+#include "base/hash.h"
 #include "heap/heap.h"
 
 /// A local heap's piece of memory: many small objects, or one large one.
@@ -27,6 +28,12 @@ GES_INLINE void *ges_block_of(const ges_object *object) {
 
 GES_INLINE bool ges_is_in_heap(const ges_object *object, const ges_heap *heap) {
     return (object->flags & GES_OBJECT_SHARED) == 0 && ((const ges_block *)ges_block_of(object))->heap == heap;
+}
+
+/// Where the search for a hash starts in the table of interned objects.
+/// The table's address keeps a script from choosing texts that crowd one place.
+GES_INLINE size_t ges_intern_home(const ges_heap *heap, uint32_t hash) {
+    return (size_t)ges_hash_word((uintptr_t)heap->interned, hash) & (heap->interned_capacity - 1);
 }
 
 /// Gives back the blocks with no object in use, after the allocator has refused. False if there were none.

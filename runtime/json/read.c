@@ -317,76 +317,63 @@ static ges_value read_payload(reader *self, node object, ges_form form, unsigned
     if (token == NULL) {
         return GES_NOTHING;
     }
-    switch (form) {
-    case GES_FORM_BOOLEAN:
+    if (form == GES_FORM_BOOLEAN) {
         (void)require(self, token->kind == GES_JSON_TRUE || token->kind == GES_JSON_FALSE, token,
                       "Expected true or false.");
         return ges_of_boolean(token->kind == GES_JSON_TRUE);
-    case GES_FORM_INTEGER: {
+    }
+    if (form == GES_FORM_INTEGER) {
         ges_value number = number_of(self, token);
         number.header = GES_HEADER(ges_form_of(number), unit_of(self, object));
         return number;
     }
-    case GES_FORM_PERCENTAGE: return ges_of_percentage(ges_real_of(finite_of(self, token)));
-    case GES_FORM_MESSAGE: return read_message(self, token, depth + 1);
-    default: {
-        ges_text text = string_of(self, token);
-        (void)require(self, form == GES_FORM_TEXT || ges_is_lower_name(text), token,
-                      "Expected a tag name without '#'.");
-        return ges_of_string(self->heap, form, text);
+    if (form == GES_FORM_PERCENTAGE || form == GES_FORM_MESSAGE) {
+        return form == GES_FORM_MESSAGE ? read_message(self, token, depth + 1)
+                                        : ges_of_percentage(ges_real_of(finite_of(self, token)));
     }
-    }
+    GES_ASSERT(form == GES_FORM_TEXT || form == GES_FORM_TAG);
+    ges_text text = string_of(self, token);
+    (void)require(self, form == GES_FORM_TEXT || ges_is_lower_name(text), token, "Expected a tag name without '#'.");
+    return ges_of_string(self->heap, form, text);
 }
 
 /// The form that a value object's `type` names. Checks for unknown properties too.
 static ges_form form_of(reader *self, node object) {
-    static const struct {
-        char name[11];
-        uint8_t form;
-        char properties[18];
-    } types[] = {{"Number", GES_FORM_INTEGER, "type,value,unit"},
-                 {"Text", GES_FORM_TEXT, "type,value"},
-                 {"Nothing", GES_FORM_NOTHING, "type"},
-                 {"Percentage", GES_FORM_PERCENTAGE, "type,value"},
-                 {"Boolean", GES_FORM_BOOLEAN, "type,value"},
-                 {"Tag", GES_FORM_TAG, "type,value"},
-                 {"List", GES_FORM_LIST, "type,items"},
-                 {"Map", GES_FORM_MAP, "type,entries"},
-                 {"Record", GES_FORM_RECORD, "type,name,entries"},
-                 {"Vector", GES_FORM_VECTOR, "type,x,y,z,unit"},
-                 {"Point", GES_FORM_POINT, "type,x,y,z,unit"},
-                 {"Dice", GES_FORM_DICE, "type,rolls"},
-                 {"Series", GES_FORM_SERIES, "type,kind,offset"},
-                 {"Range", GES_FORM_INTEGER_RANGE, "type,from,to,step"},
-                 {"Handler", GES_FORM_HANDLER, "type,name,labels"},
-                 {"Message", GES_FORM_MESSAGE, "type,value"}};
     node token = property(self, object, "type");
-    ges_text name = string_of(self, token);
-    for (size_t index = 0; index < GES_COUNT_OF(types); index++) {
-        if (ges_text_is(name, types[index].name)) {
-            return has_properties(self, object, types[index].properties) ? (ges_form)types[index].form
-                                                                         : GES_FORM_NOTHING;
-        }
+    const ges_form_names *named = ges_form_named(string_of(self, token));
+    if (named == NULL) {
+        (void)require(self, false, token, "Expected the name of a kind of value.");
     }
-    (void)require(self, false, token, "Expected the name of a kind of value.");
-    return GES_FORM_NOTHING;
+    return named != NULL && has_properties(self, object, named->json_properties) ? (ges_form)named->form
+                                                                                 : GES_FORM_NOTHING;
 }
 
 static ges_value read_value(reader *self, node object, unsigned depth) {
     ges_form form = visit(self, object, depth) ? form_of(self, object) : GES_FORM_NOTHING;
     switch (form) {
-    case GES_FORM_NOTHING: return GES_NOTHING;
     case GES_FORM_LIST: return read_list(self, property(self, object, "items"), depth);
     case GES_FORM_MAP: return read_entries(self, GES_LITERAL(""), property(self, object, "entries"), depth);
     case GES_FORM_RECORD: return read_record(self, object, depth);
     case GES_FORM_VECTOR:
     case GES_FORM_POINT: return read_spatial(self, object, form);
     case GES_FORM_DICE: return read_dice(self, property(self, object, "rolls"));
-    case GES_FORM_INTEGER_RANGE: return read_range(self, object);
+    case GES_FORM_INTEGER_RANGE:
+    case GES_FORM_FLOAT_RANGE: return read_range(self, object);
     case GES_FORM_SERIES: return read_series(self, object);
     case GES_FORM_HANDLER: return read_handler(self, object);
-    default: return read_payload(self, object, form, depth);
+    case GES_FORM_BOOLEAN:
+    case GES_FORM_INTEGER:
+    case GES_FORM_FLOAT:
+    case GES_FORM_PERCENTAGE:
+    case GES_FORM_TEXT:
+    case GES_FORM_TAG:
+    case GES_FORM_MESSAGE: return read_payload(self, object, form, depth);
+    case GES_FORM_EXTERNAL:
+    case GES_FORM_OWNING_EXTERNAL:
+    case GES_FORM_NOTHING:
+    case GES_PRIVATE_FORMS: break;
     }
+    return GES_NOTHING;
 }
 
 /// The version comes first, since a later one may have other properties.

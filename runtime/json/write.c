@@ -213,7 +213,8 @@ static void put_value(writer *self, ges_value value, unsigned depth) {
         put(self, "{\"type\":\"Message\",\"value\":");
         put_message(self, value.as.object, depth + 1);
         break;
-    default: put(self, "{\"type\":\"Nothing\""); break;
+    case GES_FORM_NOTHING:
+    case GES_PRIVATE_FORMS: put(self, "{\"type\":\"Nothing\""); break;
     }
     put(self, "}");
 }

@@ -3,17 +3,11 @@
 #include "value/boundary.h"
 #include "value/external.h"
 
-const char *ges_kind_name(ges_kind kind) {
-    static const char names[][13] = {"Nothing", "Boolean", "Integer",      "Float",      "Percentage", "Text", "Tag",
-                                     "Vector",  "Point",   "IntegerRange", "FloatRange", "Series",     "Dice", "List",
-                                     "Map",     "Record",  "External",     "Handler",    "Message"};
-    return kind >= 0 && (size_t)kind < GES_COUNT_OF(names) ? names[kind] : NULL;
-}
-
 #define NAME(id, name, symbol) [GES_UNIT_##id] = {name},
 #define SYMBOL(id, name, symbol) [GES_UNIT_##id] = {symbol},
 
-const char *ges_unit_name(ges_unit unit) {
+    const char *
+    ges_unit_name(ges_unit unit) {
     static const char names[GES_UNIT_COUNT][24] = {GES_UNITS(NAME)};
     return ges_is_unit(unit) ? names[unit] : NULL;
 }
@@ -43,26 +37,7 @@ bool ges_unit_parse(ges_text text, ges_unit *unit) {
 }
 
 ges_kind ges_value_kind(ges_value value) {
-    static const uint8_t kinds[GES_FORM_SHAPE] = {[GES_FORM_BOOLEAN] = GES_KIND_BOOLEAN,
-                                                  [GES_FORM_INTEGER] = GES_KIND_INTEGER,
-                                                  [GES_FORM_FLOAT] = GES_KIND_FLOAT,
-                                                  [GES_FORM_PERCENTAGE] = GES_KIND_PERCENTAGE,
-                                                  [GES_FORM_SERIES] = GES_KIND_SERIES,
-                                                  [GES_FORM_EXTERNAL] = GES_KIND_EXTERNAL,
-                                                  [GES_FORM_TEXT] = GES_KIND_TEXT,
-                                                  [GES_FORM_TAG] = GES_KIND_TAG,
-                                                  [GES_FORM_VECTOR] = GES_KIND_VECTOR,
-                                                  [GES_FORM_POINT] = GES_KIND_POINT,
-                                                  [GES_FORM_INTEGER_RANGE] = GES_KIND_INTEGER_RANGE,
-                                                  [GES_FORM_FLOAT_RANGE] = GES_KIND_FLOAT_RANGE,
-                                                  [GES_FORM_DICE] = GES_KIND_DICE,
-                                                  [GES_FORM_LIST] = GES_KIND_LIST,
-                                                  [GES_FORM_MAP] = GES_KIND_MAP,
-                                                  [GES_FORM_RECORD] = GES_KIND_RECORD,
-                                                  [GES_FORM_OWNING_EXTERNAL] = GES_KIND_EXTERNAL,
-                                                  [GES_FORM_HANDLER] = GES_KIND_HANDLER,
-                                                  [GES_FORM_MESSAGE] = GES_KIND_MESSAGE};
-    return ges_form_of(value) < GES_FORM_SHAPE ? kinds[ges_form_of(value)] : GES_KIND_NOTHING;
+    return ges_facts_of(value)->kind;
 }
 
 ges_unit ges_value_unit(ges_value value) {

@@ -9,33 +9,9 @@
 #include "value/boundary.h"
 #include "value/external.h"
 
-typedef struct built_in_type {
-    char name[11];
-    uint8_t form;
-} built_in_type;
-
 bool ges_conversion_for(const ges_field *field, ges_conversion *conversion) {
-    static const built_in_type built_in_types[] = {{"Nothing", GES_FORM_NOTHING},
-                                                   {"Boolean", GES_FORM_BOOLEAN},
-                                                   {"Number", GES_FORM_INTEGER},
-                                                   {"Text", GES_FORM_TEXT},
-                                                   {"Percentage", GES_FORM_PERCENTAGE},
-                                                   {"Tag", GES_FORM_TAG},
-                                                   {"Vector", GES_FORM_VECTOR},
-                                                   {"Point", GES_FORM_POINT},
-                                                   {"Range", GES_FORM_INTEGER_RANGE},
-                                                   {"Series", GES_FORM_SERIES},
-                                                   {"Dice", GES_FORM_DICE},
-                                                   {"List", GES_FORM_LIST},
-                                                   {"Map", GES_FORM_MAP},
-                                                   {"Handler", GES_FORM_HANDLER},
-                                                   {"Message", GES_FORM_MESSAGE}};
-    ges_form form = GES_FORM_RECORD;
-    for (size_t index = 0; index < GES_COUNT_OF(built_in_types); index++) {
-        if (strcmp(field->type, built_in_types[index].name) == 0) {
-            form = (ges_form)built_in_types[index].form;
-        }
-    }
+    const ges_form_names *built_in = ges_form_named(ges_text_from(field->type));
+    ges_form form = built_in != NULL ? (ges_form)built_in->form : GES_FORM_RECORD;
     bool takes_unit = form == GES_FORM_INTEGER || form == GES_FORM_VECTOR || form == GES_FORM_POINT;
     if (takes_unit ? !ges_is_unit(field->unit) : field->unit != GES_UNIT_NONE) {
         return false;
@@ -78,7 +54,8 @@ static ges_value converted(ges_heap *heap, const ges_conversion *conversion, ges
     const ges_field *field = conversion->field;
     switch (conversion->form) {
     case GES_FORM_BOOLEAN: return ges_of_boolean(ges_truth_of(value) == GES_TRUTH_TRUE);
-    case GES_FORM_INTEGER: return to_number(heap, value, field->unit);
+    case GES_FORM_INTEGER:
+    case GES_FORM_FLOAT: return to_number(heap, value, field->unit);
     case GES_FORM_PERCENTAGE: return to_percentage(heap, value);
     case GES_FORM_TEXT: return ges_to_text(heap, value);
     case GES_FORM_TAG: {
@@ -91,15 +68,26 @@ static ges_value converted(ges_heap *heap, const ges_conversion *conversion, ges
         ges_unit unit = field->unit != GES_UNIT_NONE ? field->unit : ges_unit_of(value);
         return ges_is_spatial(value) ? relabelled(heap, value, GES_HEADER(conversion->form, unit)) : GES_NOTHING;
     }
-    case GES_FORM_INTEGER_RANGE: return ges_is_range(value) ? ges_hold(heap, value) : GES_NOTHING;
+    case GES_FORM_INTEGER_RANGE:
+    case GES_FORM_FLOAT_RANGE: return ges_is_range(value) ? ges_hold(heap, value) : GES_NOTHING;
     case GES_FORM_RECORD: {
         const char *name = ges_value_type_name(value);
         return name != NULL && strcmp(name, field->type) == 0 ? ges_hold(heap, value) : GES_NOTHING;
     }
-    default: break;
-    }
-    if (conversion->form == GES_FORM_MAP && ges_form_of(value) == GES_FORM_RECORD) {
-        return ges_map_retyped(heap, GES_NOTHING, ges_map_of(value));
+    case GES_FORM_MAP:
+        if (ges_form_of(value) == GES_FORM_RECORD) {
+            return ges_map_retyped(heap, GES_NOTHING, ges_map_of(value));
+        }
+        break;
+    case GES_FORM_NOTHING:
+    case GES_FORM_SERIES:
+    case GES_FORM_DICE:
+    case GES_FORM_LIST:
+    case GES_FORM_HANDLER:
+    case GES_FORM_MESSAGE:
+    case GES_FORM_EXTERNAL:
+    case GES_FORM_OWNING_EXTERNAL:
+    case GES_PRIVATE_FORMS: break;
     }
     return ges_form_of(value) == conversion->form ? ges_hold(heap, value) : GES_NOTHING;
 }

@@ -32,16 +32,16 @@ GES_LOCAL_INLINE bool belongs(const ges_heap *heap, const ges_object *object) {
 
 /// The bytes in use in an object without slots, or 0 if it cannot be copied as bytes.
 GES_LOCAL_INLINE size_t leaf_size(ges_value value) {
-    switch (ges_form_of(value)) {
-    case GES_FORM_TEXT:
-    case GES_FORM_TAG: return sizeof(ges_string) + ges_string_of(value)->length + 1;
-    case GES_FORM_VECTOR:
-    case GES_FORM_POINT: return sizeof(ges_spatial);
-    case GES_FORM_INTEGER_RANGE:
-    case GES_FORM_FLOAT_RANGE: return sizeof(ges_integer_range);
-    case GES_FORM_DICE: return offsetof(ges_dice, rolls) + ges_dice_of(value)->count * sizeof(int32_t);
-    default: return 0;
+    switch (ges_layout_of(value)) {
+    case GES_LAYOUT_STRING: return sizeof(ges_string) + ges_string_of(value)->length + 1;
+    case GES_LAYOUT_SPATIAL: return sizeof(ges_spatial);
+    case GES_LAYOUT_RANGE: return sizeof(ges_integer_range);
+    case GES_LAYOUT_DICE: return offsetof(ges_dice, rolls) + ges_dice_of(value)->count * sizeof(int32_t);
+    case GES_LAYOUT_LIST:
+    case GES_LAYOUT_MAP:
+    case GES_LAYOUTS_WITHOUT_ITEMS: break;
     }
+    return 0;
 }
 
 GES_LOCAL_INLINE ges_value copy_leaf(ges_heap *heap, ges_value value, size_t size) {
@@ -107,6 +107,7 @@ static ges_value copy_container(copying *self, ges_value value) {
         return GES_NOTHING;
     }
     copy->count = source->count;
+    // `extra` stays zero: a message's `is_plain` may always be.
     uint32_t total = fields + source->count;
     uint32_t done = 0;
     for (; done < total; done++) {
@@ -130,7 +131,7 @@ static ges_value copy_object(copying *self, ges_value value) {
     if (ges_has_parts(value)) {
         return copy_container(self, value);
     }
-    if (value.header == GES_FORM_SHAPE || value.header == GES_FORM_HANDLER) {
+    if (ges_layout_of(value) == GES_LAYOUT_NAMES) {
         return copy_names(self, value);
     }
     if (value.header == GES_FORM_OWNING_EXTERNAL) {
@@ -138,6 +139,7 @@ static ges_value copy_object(copying *self, ges_value value) {
     }
     // The interpreter's own objects never leave it.
     size_t size = leaf_size(value);
+    GES_ASSERT(size != 0 || ges_layout_of(value) == GES_LAYOUT_OPAQUE);
     return size != 0 ? copy_leaf(self->heap, value, size) : GES_NOTHING;
 }
 
@@ -152,6 +154,7 @@ static ges_value begin_copy(copying *self, ges_value value, bool may_recur) {
     if (may_recur && earlier == NULL && !ges_failed(heap)) {
         (void)ges_memo_put(heap, &self->copies, value.as.object, copy.as.object);
     }
+    // A map's header holds the serial of its shape, which is now another heap's.
     if (ges_is_map(copy) && !ges_is_nothing(ges_map_of(copy)->shape)) {
         return ges_of_map(ges_map_of(copy));
     }

@@ -56,40 +56,44 @@ GES_LOCAL_INLINE verdict glance(ges_value left, ges_value right) {
     // Numbers are canonical, so equal ones have equal bits.
     const ges_object *left_object = left.as.object;
     const ges_object *right_object = right.as.object;
-    switch (ges_form_of(left)) {
-    case GES_FORM_VECTOR:
-    case GES_FORM_POINT: return same_if(memcmp(left_object + 1, right_object + 1, 3 * sizeof(uint64_t)) == 0);
-    case GES_FORM_INTEGER_RANGE:
-    case GES_FORM_FLOAT_RANGE: return same_if(memcmp(left_object + 1, right_object + 1, 4 * sizeof(uint64_t)) == 0);
-    case GES_FORM_OWNING_EXTERNAL:
+    switch (ges_layout_of(left)) {
+    case GES_LAYOUT_SPATIAL: return same_if(memcmp(left_object + 1, right_object + 1, 3 * sizeof(uint64_t)) == 0);
+    case GES_LAYOUT_RANGE: return same_if(memcmp(left_object + 1, right_object + 1, 4 * sizeof(uint64_t)) == 0);
+    case GES_LAYOUT_BOX:
         return same_if(ges_type_of(left) == ges_type_of(right) && ges_payload_of(left) == ges_payload_of(right));
-    case GES_FORM_TEXT:
-    case GES_FORM_TAG: return undecided_if(ges_string_of(left)->length == ges_string_of(right)->length);
-    case GES_FORM_DICE: return undecided_if(ges_dice_of(left)->count == ges_dice_of(right)->count);
-    case GES_FORM_HANDLER:
-    case GES_FORM_SHAPE:
-    case GES_FORM_LIST:
-    case GES_FORM_MAP:
-    case GES_FORM_RECORD:
-    case GES_FORM_MESSAGE:
+    case GES_LAYOUT_STRING: return undecided_if(ges_string_of(left)->length == ges_string_of(right)->length);
+    case GES_LAYOUT_DICE: return undecided_if(ges_dice_of(left)->count == ges_dice_of(right)->count);
+    case GES_LAYOUT_NAMES:
+    case GES_LAYOUT_LIST:
+    case GES_LAYOUT_MAP:
+    case GES_LAYOUT_MESSAGE:
         return undecided_if(((const ges_container *)left.as.object)->count ==
                             ((const ges_container *)right.as.object)->count);
-    default: return DIFFERENT;
+    case GES_LAYOUT_WORD:
+    case GES_LAYOUT_OPAQUE: break;
     }
+    return DIFFERENT;
 }
 
 /// The bytes that decide for a text, tag, dice or signature. For a value with slots to compare, `data` is NULL.
 GES_LOCAL_INLINE ges_text content_of(ges_value value) {
-    switch (ges_form_of(value)) {
-    case GES_FORM_TEXT:
-    case GES_FORM_TAG: return ges_text_of(value);
-    case GES_FORM_HANDLER: return ges_text_of(((const ges_signature *)value.as.object)->id);
-    case GES_FORM_DICE:
-        return (ges_text){(const char *)ges_dice_of(value)->rolls, ges_dice_of(value)->count * sizeof(int32_t)};
-    default: return (ges_text){NULL, 0};
+    if (value.header == GES_FORM_HANDLER) {
+        return ges_text_of(((const ges_signature *)value.as.object)->id);
     }
+    switch (ges_layout_of(value)) {
+    case GES_LAYOUT_STRING: return ges_text_of(value);
+    case GES_LAYOUT_DICE:
+        return (ges_text){(const char *)ges_dice_of(value)->rolls, ges_dice_of(value)->count * sizeof(int32_t)};
+    case GES_LAYOUT_SPATIAL:
+    case GES_LAYOUT_RANGE:
+    case GES_LAYOUT_LIST:
+    case GES_LAYOUT_MAP:
+    case GES_LAYOUTS_WITHOUT_ITEMS: break;
+    }
+    return (ges_text){NULL, 0};
 }
 
+/// The object that stands for a class. Each look-up halves the path to it, as in any union-find.
 static const void *class_of(comparison *self, const void *object) {
     for (const void *parent; (parent = ges_memo_get(&self->classes, object)) != NULL;) {
         const void *grandparent = ges_memo_get(&self->classes, parent);
@@ -119,6 +123,7 @@ static verdict join(comparison *self, const ges_object *left, const ges_object *
 }
 
 static slot_pairs slots_of(const ges_container *left, const ges_container *right, unsigned skipped) {
+    GES_ASSERT((left->object.flags & right->object.flags & GES_OBJECT_CONTAINER) != 0 && left->count == right->count);
     unsigned fields = left->object.flags >> GES_OBJECT_FIELDS_SHIFT;
     return (slot_pairs){{left->slots + skipped}, {right->slots + skipped}, (uint64_t)left->count + fields - skipped};
 }

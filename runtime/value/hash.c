@@ -67,14 +67,15 @@ static uint64_t hash_value(hashing *self, ges_value value, unsigned depth) {
         }
         return ges_hash_word(hash, (uint64_t)dice->sum);
     }
-    case GES_FORM_HANDLER:
-    case GES_FORM_SHAPE: return ges_hash_word(hash, ((const ges_container *)value.as.object)->extra);
+    case GES_FORM_HANDLER: return ges_hash_word(hash, ((const ges_container *)value.as.object)->extra);
     case GES_FORM_LIST:
     case GES_FORM_MAP:
     case GES_FORM_RECORD:
     case GES_FORM_MESSAGE: return hash_slots(self, hash, value.as.object, depth);
-    default: return ges_hash_word(hash, 1);
+    case GES_FORM_NOTHING:
+    case GES_PRIVATE_FORMS: break;
     }
+    return ges_hash_word(hash, value.header == GES_FORM_SHAPE ? ((const ges_shape *)value.as.object)->hash : 1);
 }
 
 uint64_t ges_hash(ges_heap *heap, ges_value value) {

@@ -1,7 +1,7 @@
 // An open-addressed table, at most half full.
 #include "value/intern.h"
 
-#include "base/hash.h"
+#include "heap/pool.h"
 #include "value/make.h"
 
 enum {
@@ -40,14 +40,9 @@ static bool can_be_interned(ges_value value) {
     return ges_is_string(value) || value.header == GES_FORM_SHAPE || value.header == GES_FORM_HANDLER;
 }
 
-/// Where the search for a hash starts. The table's address keeps a script from choosing texts that crowd one place.
-static size_t home_of(const ges_heap *heap, uint32_t hash) {
-    return (size_t)ges_hash_word((uintptr_t)heap->interned, hash) & (heap->interned_capacity - 1);
-}
-
 /// The entry of an object's sort and hash, else the free one that it could take.
 static ges_container **entry_for(const ges_heap *heap, const ges_container *object, uint32_t hash) {
-    for (size_t index = home_of(heap, hash);; index = (index + 1) & (heap->interned_capacity - 1)) {
+    for (size_t index = ges_intern_home(heap, hash);; index = (index + 1) & (heap->interned_capacity - 1)) {
         ges_container **entry = &heap->interned[index];
         if (*entry == NULL || ((*entry)->extra == hash && sort_of(*entry) == sort_of(object))) {
             return entry;
@@ -130,28 +125,4 @@ bool ges_shape_is_small(const ges_shape *shape) {
         bytes += ges_string_of(shape->keys[index])->length;
     }
     return bytes <= SMALL_SHAPE_BYTES;
-}
-
-void ges_intern_forget(ges_heap *heap, ges_container *object) {
-    size_t mask = heap->interned_capacity - 1;
-    size_t gap = home_of(heap, object->extra);
-    while (heap->interned[gap] != object) {
-        gap = (gap + 1) & mask;
-    }
-    // A search stops at a free entry, so those that were placed past this one move back over it.
-    for (size_t distance = 1;; distance++) {
-        size_t index = (gap + distance) & mask;
-        ges_container *entry = heap->interned[index];
-        if (entry == NULL) {
-            break;
-        }
-        if (((index - home_of(heap, entry->extra)) & mask) >= distance) {
-            heap->interned[gap] = entry;
-            gap = index;
-            distance = 0;
-        }
-    }
-    heap->interned[gap] = NULL;
-    heap->interned_count--;
-    object->object.flags &= (uint8_t)~GES_OBJECT_INTERNED;
 }

@@ -15,7 +15,5 @@ ges_value ges_intern(ges_heap *heap, ges_value value);
 void *ges_intern_find(const ges_heap *heap, ges_value value);
 /// Whether a shape made at run time is worth interning: comparing it takes constant time.
 bool ges_shape_is_small(const ges_shape *shape);
-/// Takes a dying object out of the table.
-void ges_intern_forget(ges_heap *heap, ges_container *object);
 
 #endif

@@ -7,25 +7,6 @@
 #include "heap/heap.h"
 #include "value/scalar.h"
 
-void ges_drop_counted(ges_heap *heap, ges_value value);
-
-/// ges_retain and ges_release, for a heap of either sort.
-GES_FAST_INLINE ges_value ges_hold(const ges_heap *heap, ges_value value) {
-    return GES_UNLIKELY(heap->shared) ? ges_retain_any(value) : ges_retain(value);
-}
-
-GES_FAST_INLINE void ges_drop(ges_heap *heap, ges_value value) {
-    if (ges_is_counted(value)) {
-        ges_drop_counted(heap, value);
-    }
-}
-
-GES_FAST_INLINE void ges_hold_all(const ges_heap *heap, const ges_value *values, size_t count, ges_value *held) {
-    for (size_t index = 0; index < count; index++) {
-        held[index] = ges_hold(heap, values[index]);
-    }
-}
-
 /// A list, map, record or message: the values that nest.
 GES_INLINE bool ges_has_parts(ges_value value) {
     return value.header == GES_FORM_LIST || ges_is_map(value) || value.header == GES_FORM_MESSAGE;

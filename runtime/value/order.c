@@ -35,53 +35,9 @@ static int order_within_rank(ges_value left, ges_value right) {
     return order;
 }
 
-static int sort_rank(ges_value value) {
-    switch (ges_form_of(value)) {
-    case GES_FORM_NOTHING: return 0;
-    case GES_FORM_INTEGER:
-    case GES_FORM_FLOAT:
-    case GES_FORM_PERCENTAGE: return 1;
-    case GES_FORM_TEXT: return 2;
-    case GES_FORM_TAG: return 3;
-    case GES_FORM_VECTOR: return 4;
-    case GES_FORM_POINT: return 5;
-    case GES_FORM_BOOLEAN: return 6;
-    case GES_FORM_MESSAGE: return 9;
-    case GES_FORM_HANDLER: return 10;
-    case GES_FORM_LIST: return 11;
-    case GES_FORM_MAP: return 12;
-    case GES_FORM_DICE: return 13;
-    default: return 8;
-    }
-}
-
-/// The specification's ranks, with those that it subdivides spread out.
-static int selection_rank(ges_value value) {
-    switch (ges_form_of(value)) {
-    case GES_FORM_NOTHING: return 0;
-    case GES_FORM_BOOLEAN:
-    case GES_FORM_INTEGER:
-    case GES_FORM_FLOAT:
-    case GES_FORM_PERCENTAGE: return 10;
-    case GES_FORM_TAG: return 11;
-    case GES_FORM_DICE: return 12;
-    case GES_FORM_TEXT: return 20;
-    case GES_FORM_VECTOR: return 40;
-    case GES_FORM_POINT: return 50;
-    case GES_FORM_SERIES: return 70;
-    case GES_FORM_INTEGER_RANGE:
-    case GES_FORM_FLOAT_RANGE: return 80;
-    case GES_FORM_MESSAGE: return 90;
-    case GES_FORM_HANDLER: return 100;
-    case GES_FORM_LIST: return 110;
-    case GES_FORM_MAP: return 120;
-    default: return 121;
-    }
-}
-
 bool ges_sort_order(ges_value left, ges_value right, int *order) {
     bool numeric = ges_is_numeric(left) && ges_is_numeric(right);
-    *order = numeric ? 0 : GES_ORDER(sort_rank(left), sort_rank(right));
+    *order = numeric ? 0 : GES_ORDER(ges_facts_of(left)->sort_rank, ges_facts_of(right)->sort_rank);
     if (*order != 0) {
         return true;
     }
@@ -94,7 +50,7 @@ bool ges_sort_order(ges_value left, ges_value right, int *order) {
 
 int ges_selection_order(ges_value left, ges_value right) {
     bool numeric = ges_is_numeric(left) && ges_is_numeric(right);
-    int order = numeric ? 0 : GES_ORDER(selection_rank(left), selection_rank(right));
+    int order = numeric ? 0 : GES_ORDER(ges_facts_of(left)->selection_rank, ges_facts_of(right)->selection_rank);
     if (order == 0) {
         order = GES_ORDER(ges_unit_of(left), ges_unit_of(right));
     }

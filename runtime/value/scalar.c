@@ -1,6 +1,6 @@
-#include "value/make.h"
-
+// The truth, presence and length of every kind of value.
 #include "base/names.h"
+#include "value/make.h"
 
 extern inline ges_value ges_of_number(double real, ges_unit unit);
 extern inline ges_value ges_of_percentage(double ratio);
@@ -26,45 +26,50 @@ static ges_truth known(bool truth) {
 }
 
 ges_truth ges_truth_of(ges_value value) {
-    switch (ges_form_of(value)) {
-    case GES_FORM_BOOLEAN:
-    case GES_FORM_INTEGER: return known(value.as.integer != 0);
-    case GES_FORM_FLOAT:
-    case GES_FORM_PERCENTAGE: return known(value.as.real != 0);
-    case GES_FORM_TEXT: return known(spells_true(ges_text_of(value)));
-    case GES_FORM_TAG: return GES_TRUTH_FALSE;
-    case GES_FORM_VECTOR:
-    case GES_FORM_POINT: {
-        const double *xyz = ges_xyz_of(value);
-        return known(xyz[0] != 0 || xyz[1] != 0 || xyz[2] != 0);
+    switch (ges_layout_of(value)) {
+    case GES_LAYOUT_WORD:
+        if (ges_is_numeric(value)) {
+            return known(ges_is_exact(value) ? value.as.integer != 0 : value.as.real != 0);
+        }
+        break;
+    case GES_LAYOUT_STRING: return known(value.header == GES_FORM_TEXT && spells_true(ges_text_of(value)));
+    case GES_LAYOUT_SPATIAL:
+        return known(ges_xyz_of(value)[0] != 0 || ges_xyz_of(value)[1] != 0 || ges_xyz_of(value)[2] != 0);
+    case GES_LAYOUT_RANGE:
+    case GES_LAYOUT_DICE:
+    case GES_LAYOUT_LIST:
+    case GES_LAYOUT_MAP:
+    case GES_LAYOUT_MESSAGE:
+    case GES_LAYOUT_NAMES:
+    case GES_LAYOUT_BOX:
+    case GES_LAYOUT_OPAQUE: break;
     }
-    default: return GES_TRUTH_UNKNOWN;
-    }
+    return GES_TRUTH_UNKNOWN;
 }
 
 bool ges_has_value(ges_value value) {
-    switch (ges_form_of(value)) {
-    case GES_FORM_NOTHING: return false;
-    case GES_FORM_TEXT:
-    case GES_FORM_INTEGER_RANGE:
-    case GES_FORM_FLOAT_RANGE:
-    case GES_FORM_DICE:
-    case GES_FORM_LIST:
-    case GES_FORM_MAP: return ges_length_of(value) != 0;
-    default: return true;
+    switch (ges_layout_of(value)) {
+    // A record has a value even without fields.
+    case GES_LAYOUT_MAP: return ges_form_of(value) == GES_FORM_RECORD || ges_map_of(value)->count != 0;
+    case GES_LAYOUT_STRING: return value.header == GES_FORM_TAG || ges_string_of(value)->length != 0;
+    case GES_LAYOUT_RANGE:
+    case GES_LAYOUT_DICE:
+    case GES_LAYOUT_LIST: return ges_length_of(value) != 0;
+    case GES_LAYOUT_SPATIAL:
+    case GES_LAYOUTS_WITHOUT_ITEMS: break;
     }
+    return !ges_is_nothing(value);
 }
 
 int64_t ges_length_of(ges_value value) {
-    switch (ges_form_of(value)) {
-    case GES_FORM_TEXT:
-    case GES_FORM_TAG: return ges_string_of(value)->scalars;
-    case GES_FORM_INTEGER_RANGE:
-    case GES_FORM_FLOAT_RANGE: return ges_range_length(value);
-    case GES_FORM_DICE: return ges_dice_of(value)->count;
-    case GES_FORM_LIST: return ges_list_of(value)->count;
-    case GES_FORM_MAP:
-    case GES_FORM_RECORD: return ges_map_of(value)->count;
-    default: return 0;
+    switch (ges_layout_of(value)) {
+    case GES_LAYOUT_STRING: return ges_string_of(value)->scalars;
+    case GES_LAYOUT_RANGE: return ges_range_length(value);
+    case GES_LAYOUT_DICE: return ges_dice_of(value)->count;
+    case GES_LAYOUT_LIST: return ges_list_of(value)->count;
+    case GES_LAYOUT_MAP: return ges_map_of(value)->count;
+    case GES_LAYOUT_SPATIAL:
+    case GES_LAYOUTS_WITHOUT_ITEMS: break;
     }
+    return 0;
 }

@@ -187,7 +187,8 @@ static void begin_value(formatter *self, ges_value value) {
     case GES_FORM_MESSAGE: (void)open_parts(self, value, false); break;
     case GES_FORM_EXTERNAL:
     case GES_FORM_OWNING_EXTERNAL: open_external(self, value); break;
-    default: put(self, "nothing"); break;
+    case GES_FORM_NOTHING:
+    case GES_PRIVATE_FORMS: put(self, "nothing"); break;
     }
 }
 

@@ -71,6 +71,8 @@ typedef enum ges_saved_step {
     GES_SAVED_INTERNED_SHAPE = 25
 } ges_saved_step;
 
+#define GES_LAST_SAVED_STEP GES_SAVED_INTERNED_SHAPE
+
 GES_INLINE ges_standing ges_standing_of(const ges_registrant *registrant) {
     return registrant->attached        ? GES_STANDING_ATTACHED
            : registrant->captures != 0 ? GES_STANDING_DETACHED

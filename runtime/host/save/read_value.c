@@ -267,8 +267,10 @@ static ges_value run_step(ges_save_reader *reader, ges_saved_step step) {
     case GES_SAVED_SHAPE:
     case GES_SAVED_MAP:
     case GES_SAVED_MESSAGE: return load_container(reader, step);
-    default: return GES_NOTHING;
+    case GES_SAVED_END:
+    case GES_SAVED_NOTHING: break;
     }
+    return GES_NOTHING;
 }
 
 static bool reserve_one(ges_save_reader *reader, ges_values *values) {
@@ -281,12 +283,13 @@ static bool reserve_one(ges_save_reader *reader, ges_values *values) {
 ges_message *ges_load_message(ges_save_reader *reader) {
     ges_values *stack = &reader->stack;
     while (reserve_one(reader, stack) && reserve_one(reader, &reader->objects)) {
-        ges_saved_step step = (ges_saved_step)ges_load_count(reader, GES_SAVED_INTERNED_SHAPE);
+        ges_saved_step step = (ges_saved_step)ges_load_count(reader, GES_LAST_SAVED_STEP);
         if (step == GES_SAVED_END) {
             break;
         }
         ges_value value = run_step(reader, step);
         stack->items[stack->count++] = value;
+        // The stack borrows. Each object is owned once, by this list, however often it is repeated.
         if (step >= GES_SAVED_TEXT) {
             reader->objects.items[reader->objects.count++] = value;
         }

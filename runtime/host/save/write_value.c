@@ -43,12 +43,6 @@ static void save_step(ges_save_writer *writer, ges_saved_step step) {
     ges_save_fixed(writer, step, 1);
 }
 
-static void save_reals(ges_save_writer *writer, double first, double second, double third) {
-    ges_save_fixed(writer, ges_binary64_bits(first), 8);
-    ges_save_fixed(writer, ges_binary64_bits(second), 8);
-    ges_save_fixed(writer, ges_binary64_bits(third), 8);
-}
-
 static void refuse_external(ges_save_writer *writer, ges_value value, const char *reason) {
     char message[GES_MESSAGE_SIZE];
     const char *name = ges_value_type_name(value);
@@ -59,7 +53,14 @@ static void refuse_external(ges_save_writer *writer, ges_value value, const char
     ges_fail_with(writer->heap, &draft);
 }
 
-static void save_encoded(ges_save_writer *writer, ges_value value) {
+/// A codec encodes every external value. Without one, only a value that is just its payload can be saved.
+static void save_external(ges_save_writer *writer, ges_value value) {
+    if (writer->codec == NULL && !ges_is_counted(value)) {
+        save_step(writer, GES_SAVED_EXTERNAL);
+        ges_save_string(writer, ges_value_type_name(value));
+        ges_save_fixed(writer, ges_value_payload(value), 8);
+        return;
+    }
     if (writer->codec == NULL) {
         refuse_external(writer, value, "it owns its payload, and there is no codec");
         return;
@@ -84,31 +85,9 @@ static void save_word(ges_save_writer *writer, ges_saved_step step, ges_value va
     ges_save_fixed(writer, (uint64_t)value.as.integer, 8);
 }
 
-static void save_scalar(ges_save_writer *writer, ges_value value) {
-    switch (ges_form_of(value)) {
-    case GES_FORM_BOOLEAN: save_step(writer, value.as.integer != 0 ? GES_SAVED_TRUE : GES_SAVED_FALSE); break;
-    case GES_FORM_INTEGER: save_word(writer, GES_SAVED_INTEGER, value); break;
-    case GES_FORM_FLOAT: save_word(writer, GES_SAVED_FLOAT, value); break;
-    case GES_FORM_PERCENTAGE: save_word(writer, GES_SAVED_PERCENTAGE, value); break;
-    case GES_FORM_SERIES: save_word(writer, GES_SAVED_SERIES, value); break;
-    case GES_FORM_EXTERNAL:
-        save_step(writer, GES_SAVED_EXTERNAL);
-        ges_save_string(writer, ges_value_type_name(value));
-        ges_save_fixed(writer, ges_value_payload(value), 8);
-        break;
-    default: save_step(writer, GES_SAVED_NOTHING);
-    }
-}
-
-static void save_range(ges_save_writer *writer, ges_value value) {
-    if (value.header == GES_FORM_FLOAT_RANGE) {
-        const ges_float_range *range = value.as.object;
-        save_step(writer, GES_SAVED_FLOAT_RANGE);
-        save_reals(writer, range->from, range->to, range->step);
-        return;
-    }
-    const ges_integer_range *range = value.as.object;
-    save_step(writer, GES_SAVED_INTEGER_RANGE);
+/// Both forms of range have three words in the same places.
+static void save_range(ges_save_writer *writer, ges_saved_step step, const ges_integer_range *range) {
+    save_step(writer, step);
     ges_save_fixed(writer, (uint64_t)range->from, 8);
     ges_save_fixed(writer, (uint64_t)range->to, 8);
     ges_save_fixed(writer, (uint64_t)range->step, 8);
@@ -122,34 +101,60 @@ static void save_dice(ges_save_writer *writer, const ges_dice *dice) {
     }
 }
 
-/// What follows an object's parts.
-static void save_object(ges_save_writer *writer, ges_value value) {
-    ges_form form = ges_form_of(value);
-    // What is shared decides what the byte limit counts, but is no part of a value.
-    bool is_interned = !writer->hashing && ges_is_counted(value) &&
-                       (((const ges_object *)value.as.object)->flags & GES_OBJECT_INTERNED) != 0;
-    if (ges_is_string(value)) {
-        save_step(writer, is_interned ? GES_SAVED_INTERNED_TEXT : GES_SAVED_TEXT);
+static void save_coordinates(ges_save_writer *writer, const double *xyz) {
+    save_step(writer, GES_SAVED_COORDINATES);
+    for (int axis = 0; axis < 3; axis++) {
+        ges_save_fixed(writer, ges_binary64_bits(xyz[axis]), 8);
+    }
+}
+
+static void save_container(ges_save_writer *writer, ges_saved_step step, const ges_container *container) {
+    save_step(writer, step);
+    ges_save_count(writer, container->count);
+}
+
+/// What is shared decides what the byte limit counts, but is no part of a value, so a hash leaves it out.
+static bool is_saved_as_interned(const ges_save_writer *writer, const ges_object *object) {
+    return !writer->hashing && (object->flags & GES_OBJECT_INTERNED) != 0;
+}
+
+/// Writes the step that makes a value, once its parts are written.
+static void save_maker(ges_save_writer *writer, ges_value value) {
+    const void *object = value.as.object;
+    switch (ges_form_of(value)) {
+    case GES_FORM_BOOLEAN: save_step(writer, value.as.integer != 0 ? GES_SAVED_TRUE : GES_SAVED_FALSE); break;
+    case GES_FORM_INTEGER: save_word(writer, GES_SAVED_INTEGER, value); break;
+    case GES_FORM_FLOAT: save_word(writer, GES_SAVED_FLOAT, value); break;
+    case GES_FORM_PERCENTAGE: save_word(writer, GES_SAVED_PERCENTAGE, value); break;
+    case GES_FORM_SERIES: save_word(writer, GES_SAVED_SERIES, value); break;
+    case GES_FORM_EXTERNAL:
+    case GES_FORM_OWNING_EXTERNAL: save_external(writer, value); break;
+    case GES_FORM_TEXT:
+    case GES_FORM_TAG:
+        save_step(writer, is_saved_as_interned(writer, object) ? GES_SAVED_INTERNED_TEXT : GES_SAVED_TEXT);
         save_sized(writer, ges_text_of(value).data, ges_text_of(value).length);
-    } else if (ges_is_spatial(value)) {
-        save_step(writer, GES_SAVED_COORDINATES);
-        save_reals(writer, ges_xyz_of(value)[0], ges_xyz_of(value)[1], ges_xyz_of(value)[2]);
-    } else if (ges_is_range(value)) {
-        save_range(writer, value);
-    } else if (form == GES_FORM_DICE) {
-        save_dice(writer, ges_dice_of(value));
-    } else if (form == GES_FORM_HANDLER) {
+        break;
+    case GES_FORM_VECTOR:
+    case GES_FORM_POINT: save_coordinates(writer, ges_xyz_of(value)); break;
+    case GES_FORM_INTEGER_RANGE: save_range(writer, GES_SAVED_INTEGER_RANGE, object); break;
+    case GES_FORM_FLOAT_RANGE: save_range(writer, GES_SAVED_FLOAT_RANGE, object); break;
+    case GES_FORM_DICE: save_dice(writer, object); break;
+    case GES_FORM_HANDLER:
         save_step(writer, GES_SAVED_HANDLER);
-        ges_save_string(writer, ges_signature_id(value.as.object));
-    } else if (ges_is_external(value)) {
-        save_encoded(writer, value);
-    } else {
-        save_step(writer, form == GES_FORM_LIST      ? GES_SAVED_LIST
-                          : is_interned              ? GES_SAVED_INTERNED_SHAPE
-                          : form == GES_FORM_SHAPE   ? GES_SAVED_SHAPE
-                          : form == GES_FORM_MESSAGE ? GES_SAVED_MESSAGE
-                                                     : GES_SAVED_MAP);
-        ges_save_count(writer, ((const ges_container *)value.as.object)->count);
+        ges_save_string(writer, ges_signature_id(object));
+        break;
+    case GES_FORM_LIST: save_container(writer, GES_SAVED_LIST, object); break;
+    case GES_FORM_MAP:
+    case GES_FORM_RECORD: save_container(writer, GES_SAVED_MAP, object); break;
+    case GES_FORM_MESSAGE: save_container(writer, GES_SAVED_MESSAGE, object); break;
+    case GES_FORM_NOTHING:
+    case GES_PRIVATE_FORMS:
+        if (value.header == GES_FORM_SHAPE) {
+            save_container(writer, is_saved_as_interned(writer, object) ? GES_SAVED_INTERNED_SHAPE : GES_SAVED_SHAPE,
+                           object);
+        } else {
+            save_step(writer, GES_SAVED_NOTHING);
+        }
     }
 }
 
@@ -157,9 +162,10 @@ static bool may_recur(ges_value value) {
     return ges_is_counted(value) && ges_may_recur(value.as.object);
 }
 
-/// Writes an object whose parts are done, and remembers it if it may come again.
+/// Writes an object whose parts are done, and remembers it if it may come again. A save marks it by its number. A hash
+/// marks it by its own hash, which a repeat mixes in alike, so that the result does not depend on what is shared.
 static void finish_object(ges_save_writer *writer, ges_value value, uint64_t outer_hash) {
-    save_object(writer, value);
+    save_maker(writer, value);
     uint64_t mark = writer->hashing ? writer->hash : writer->object_count++;
     writer->hash = ges_hash_word(outer_hash, mark);
     uint64_t *place = may_recur(value) ? GES_STACK_PUSH(writer->heap, &writer->marks, uint64_t) : NULL;
@@ -198,10 +204,10 @@ static void begin_object(ges_save_writer *writer, ges_value value) {
 }
 
 static void begin_value(ges_save_writer *writer, ges_value value) {
-    bool is_object =
-        ges_is_counted(value) ? ges_form_of(value) <= GES_FORM_SHAPE : ges_is_external(value) && writer->codec != NULL;
+    bool is_object = ges_is_counted(value) ? ges_layout_of(value) != GES_LAYOUT_OPAQUE
+                                           : ges_is_external(value) && writer->codec != NULL;
     if (!is_object) {
-        save_scalar(writer, value);
+        save_maker(writer, value);
     } else if (!repeat_object(writer, value)) {
         begin_object(writer, value);
     }

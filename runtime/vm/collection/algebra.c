@@ -70,7 +70,7 @@ ges_value ges_intersect(ges_env *env, ges_value left, ges_value right) {
 
 /// A list or dice with one more item.
 static ges_value with_item(ges_env *env, ges_value source, ges_value item, bool in_front) {
-    if (ges_is_nothing(item) || ges_form_of(item) >= GES_FORM_SHAPE ||
+    if (ges_is_nothing(item) || GES_IS_PRIVATE_FORM(ges_form_of(item)) ||
         (source.header == GES_FORM_DICE && !ges_is_roll(item))) {
         return GES_NOTHING;
     }

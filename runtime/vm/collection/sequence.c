@@ -23,31 +23,30 @@ ges_value ges_iterable_of(ges_heap *heap, ges_value value) {
 }
 
 int64_t ges_end_of(ges_value source) {
-    switch (ges_form_of(source)) {
-    case GES_FORM_LIST: return ges_list_of(source)->count;
-    case GES_FORM_MAP:
-    case GES_FORM_RECORD: return ges_map_of(source)->count;
-    case GES_FORM_DICE: return ges_dice_of(source)->count;
-    case GES_FORM_INTEGER_RANGE:
-    case GES_FORM_FLOAT_RANGE: return ges_range_length(source);
-    case GES_FORM_TEXT:
-    case GES_FORM_TAG: return ges_string_of(source)->length;
-    case GES_FORM_VECTOR:
-    case GES_FORM_POINT: return 3;
-    default: return 0;
+    switch (ges_layout_of(source)) {
+    case GES_LAYOUT_LIST: return ges_list_of(source)->count;
+    case GES_LAYOUT_MAP: return ges_map_of(source)->count;
+    case GES_LAYOUT_DICE: return ges_dice_of(source)->count;
+    case GES_LAYOUT_RANGE: return ges_range_length(source);
+    case GES_LAYOUT_STRING: return ges_string_of(source)->length;
+    case GES_LAYOUT_SPATIAL: return 3;
+    case GES_LAYOUTS_WITHOUT_ITEMS: break;
     }
+    return 0;
 }
 
 ges_value ges_item_at(ges_value source, int64_t position) {
-    switch (ges_form_of(source)) {
-    case GES_FORM_LIST: return ges_list_of(source)->items[position];
-    case GES_FORM_MAP:
-    case GES_FORM_RECORD: return ges_map_of(source)->values[position];
-    case GES_FORM_DICE: return ges_of_integer(ges_dice_of(source)->rolls[position], GES_UNIT_NONE);
-    case GES_FORM_VECTOR:
-    case GES_FORM_POINT: return ges_of_number(ges_xyz_of(source)[position], ges_unit_of(source));
-    default: return ges_range_term(source, position);
+    switch (ges_layout_of(source)) {
+    case GES_LAYOUT_LIST: return ges_list_of(source)->items[position];
+    case GES_LAYOUT_MAP: return ges_map_of(source)->values[position];
+    case GES_LAYOUT_DICE: return ges_of_integer(ges_dice_of(source)->rolls[position], GES_UNIT_NONE);
+    case GES_LAYOUT_SPATIAL: return ges_of_number(ges_xyz_of(source)[position], ges_unit_of(source));
+    case GES_LAYOUT_RANGE:
+    case GES_LAYOUT_STRING:
+    case GES_LAYOUTS_WITHOUT_ITEMS: break;
     }
+    GES_ASSERT(ges_is_range(source));
+    return ges_range_term(source, position);
 }
 
 int64_t ges_position_after(ges_value source, int64_t position) {

@@ -15,7 +15,7 @@ GES_INLINE bool ges_is_sequence(ges_value value) {
 
 /// A reference for a collection to hold. An iterator or builder is mutable and could form a cycle, so it is Nothing.
 GES_INLINE ges_value ges_storable(ges_value value) {
-    return ges_form_of(value) < GES_FORM_SHAPE ? ges_retain(value) : GES_NOTHING;
+    return GES_IS_PRIVATE_FORM(ges_form_of(value)) ? GES_NOTHING : ges_retain(value);
 }
 
 /// ges_equal, with numbers inline.

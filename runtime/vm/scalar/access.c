@@ -7,17 +7,16 @@ ges_value ges_element_at(ges_heap *heap, ges_value sequence, int64_t index) {
     if (index < 0 || index >= (ges_is_spatial(sequence) ? 3 : ges_length_of(sequence))) {
         return GES_NOTHING;
     }
-    switch (ges_form_of(sequence)) {
-    case GES_FORM_LIST: return ges_retain(ges_list_of(sequence)->items[index]);
-    case GES_FORM_DICE: return ges_of_integer(ges_dice_of(sequence)->rolls[index], GES_UNIT_NONE);
-    case GES_FORM_TEXT:
-    case GES_FORM_TAG: return ges_string_scalar_at(heap, ges_string_of(sequence), index);
-    case GES_FORM_VECTOR:
-    case GES_FORM_POINT: return ges_component_of(sequence, (size_t)index);
-    case GES_FORM_INTEGER_RANGE:
-    case GES_FORM_FLOAT_RANGE: return ges_range_term(sequence, index);
-    default: return GES_NOTHING;
+    switch (ges_layout_of(sequence)) {
+    case GES_LAYOUT_LIST: return ges_retain(ges_list_of(sequence)->items[index]);
+    case GES_LAYOUT_DICE: return ges_of_integer(ges_dice_of(sequence)->rolls[index], GES_UNIT_NONE);
+    case GES_LAYOUT_STRING: return ges_string_scalar_at(heap, ges_string_of(sequence), index);
+    case GES_LAYOUT_SPATIAL: return ges_component_of(sequence, (size_t)index);
+    case GES_LAYOUT_RANGE: return ges_range_term(sequence, index);
+    case GES_LAYOUT_MAP:
+    case GES_LAYOUTS_WITHOUT_ITEMS: break;
     }
+    return GES_NOTHING;
 }
 
 bool ges_find_field(ges_heap *heap, ges_value object, ges_text name, ges_value *field) {
@@ -66,13 +65,12 @@ ges_value ges_member(ges_env *env, ges_value object, ges_value name) {
         (void)ges_find_field(env->heap, object, text, &field);
         return field;
     }
-    switch (ges_form_of(object)) {
-    case GES_FORM_VECTOR:
-    case GES_FORM_POINT: return ges_element_at(env->heap, object, ges_axis_named(text));
-    case GES_FORM_HANDLER: return handler_member(env->heap, object.as.object, text);
-    case GES_FORM_MESSAGE: return message_member(env->heap, object.as.object, text);
-    default: return GES_NOTHING;
+    if (ges_is_spatial(object)) {
+        return ges_element_at(env->heap, object, ges_axis_named(text));
     }
+    return object.header == GES_FORM_HANDLER   ? handler_member(env->heap, object.as.object, text)
+           : object.header == GES_FORM_MESSAGE ? message_member(env->heap, object.as.object, text)
+                                               : GES_NOTHING;
 }
 
 static ges_value property(ges_env *env, ges_value object, ges_value selector) {

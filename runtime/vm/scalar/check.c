@@ -6,26 +6,7 @@
 #include "vm/scalar/families.h"
 
 bool ges_has_type(ges_value value, unsigned type) {
-    ges_form form = ges_form_of(value);
-    switch (type) {
-    case GES_TYPE_NOTHING: return form == GES_FORM_NOTHING;
-    case GES_TYPE_BOOLEAN: return form == GES_FORM_BOOLEAN;
-    case GES_TYPE_INTEGER: return form == GES_FORM_INTEGER;
-    case GES_TYPE_FLOAT: return form == GES_FORM_FLOAT;
-    case GES_TYPE_PERCENTAGE: return form == GES_FORM_PERCENTAGE;
-    case GES_TYPE_TEXT: return form == GES_FORM_TEXT;
-    case GES_TYPE_TAG: return form == GES_FORM_TAG;
-    case GES_TYPE_VECTOR: return form == GES_FORM_VECTOR;
-    case GES_TYPE_POINT: return form == GES_FORM_POINT;
-    case GES_TYPE_RANGE: return ges_is_range(value);
-    case GES_TYPE_SERIES: return form == GES_FORM_SERIES;
-    case GES_TYPE_DICE: return form == GES_FORM_DICE;
-    case GES_TYPE_LIST: return form == GES_FORM_LIST;
-    case GES_TYPE_MAP: return ges_is_map(value) || ges_is_external(value);
-    case GES_TYPE_HANDLER: return form == GES_FORM_HANDLER;
-    case GES_TYPE_MESSAGE: return form == GES_FORM_MESSAGE;
-    default: return false;
-    }
+    return ges_facts_of(value)->type == (int)type;
 }
 
 bool ges_had_type(ges_value value, unsigned type) {

@@ -69,13 +69,11 @@ ges_value ges_cast_to_map(ges_heap *heap, ges_value value) {
         ges_release(heap, record);
         return map;
     }
-    switch (ges_form_of(value)) {
-    case GES_FORM_MAP: return ges_retain(value);
-    case GES_FORM_RECORD: return ges_map_retyped(heap, GES_NOTHING, ges_map_of(value));
-    case GES_FORM_VECTOR:
-    case GES_FORM_POINT: return map_of_components(heap, value);
-    default: return ges_map_from(heap, GES_NOTHING, NULL, NULL, 0);
+    if (ges_is_map(value)) {
+        return ges_form_of(value) == GES_FORM_MAP ? ges_retain(value)
+                                                  : ges_map_retyped(heap, GES_NOTHING, ges_map_of(value));
     }
+    return ges_is_spatial(value) ? map_of_components(heap, value) : ges_map_from(heap, GES_NOTHING, NULL, NULL, 0);
 }
 
 ges_value ges_cast_to_dice(ges_heap *heap, ges_value value) {

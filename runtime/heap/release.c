@@ -1,8 +1,6 @@
 // Counting references, and freeing graphs of any depth without recursion or extra memory.
 #include "base/atomic.h"
 #include "heap/pool.h"
-#include "value/intern.h"
-#include "value/make.h"
 
 extern inline ges_value ges_hold(const ges_heap *heap, ges_value value);
 extern inline void ges_drop(ges_heap *heap, ges_value value);
@@ -39,13 +37,40 @@ GES_LOCAL_INLINE void free_memory(ges_heap *heap, ges_object *object) {
     }
 }
 
+/// Takes a dying object out of the table of interned ones.
+static void forget_interned(ges_heap *heap, ges_container *object) {
+    size_t mask = heap->interned_capacity - 1;
+    size_t gap = ges_intern_home(heap, object->extra);
+    while (heap->interned[gap] != object) {
+        GES_ASSERT(heap->interned[gap] != NULL);
+        gap = (gap + 1) & mask;
+    }
+    // A search stops at a free entry, so those that were placed past this one move back over it.
+    for (size_t distance = 1;; distance++) {
+        size_t index = (gap + distance) & mask;
+        ges_container *entry = heap->interned[index];
+        if (entry == NULL) {
+            break;
+        }
+        if (((index - ges_intern_home(heap, entry->extra)) & mask) >= distance) {
+            heap->interned[gap] = entry;
+            gap = index;
+            distance = 0;
+        }
+    }
+    heap->interned[gap] = NULL;
+    heap->interned_count--;
+    object->object.flags &= (uint8_t)~GES_OBJECT_INTERNED;
+}
+
 static GES_NOINLINE void run_last_rites(ges_heap *heap, ges_object *object) {
     if ((object->flags & GES_OBJECT_INTERNED) != 0) {
-        ges_intern_forget(heap, (ges_container *)object);
+        forget_interned(heap, (ges_container *)object);
     }
     if ((object->flags & GES_OBJECT_FINALIZED) != 0) {
         ((ges_finalized *)object)->finalize((ges_finalized *)object);
     }
+    // Recycling gives every object's bytes back to the limit, and this one took none.
     if (heap != NULL && (object->flags & GES_OBJECT_UNCHARGED) != 0) {
         heap->room -= ges_capacity_of(object);
     }
