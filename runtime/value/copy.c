@@ -62,6 +62,19 @@ GES_LOCAL_INLINE ges_value begin_slot(copying *self, ges_value slot) {
     return ges_is_counted(slot) ? begin_copy(self, slot, ges_may_recur(slot.as.object)) : slot;
 }
 
+/// Interning may free the copies of texts in favour of the table's, so those are what a later part must be given.
+static ges_value intern_copy(copying *self, const ges_container *source, ges_value names) {
+    names = ges_intern(self->heap, names);
+    const ges_container *kept = names.as.object;
+    for (uint32_t index = 0; index < (kept->object.flags >> GES_OBJECT_FIELDS_SHIFT) + kept->count; index++) {
+        const void *original = source->slots[index].as.object;
+        if (ges_is_string(source->slots[index]) && ges_memo_get(&self->copies, original) != NULL) {
+            (void)ges_memo_put(self->heap, &self->copies, original, kept->slots[index].as.object);
+        }
+    }
+    return names;
+}
+
 /// Copies a shape or signature whole. Their slots are only texts and scalars.
 static ges_value copy_names(copying *self, ges_value value) {
     ges_heap *heap = self->heap;
@@ -94,7 +107,7 @@ static ges_value copy_names(copying *self, ges_value value) {
         memcpy(ges_shape_prefixes(names.as.object), ges_shape_prefixes(value.as.object), (size_t)prefix_bytes);
         ges_shape_stamp(heap, names.as.object);
     }
-    return interned ? ges_intern(heap, names) : names;
+    return interned ? intern_copy(self, source, names) : names;
 }
 
 /// Copies a list, map or message, and leaves the slots from the first with a nested container on to the stack.
