@@ -1,3 +1,4 @@
+// An arena is a list of chunks, of which one is being handed out.
 #include "base/arena.h"
 
 #include <string.h>

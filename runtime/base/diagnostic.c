@@ -1,3 +1,4 @@
+// Packing a diagnostic, with its strings and locations, into one allocation.
 #include "base/diagnostic.h"
 
 #include <string.h>

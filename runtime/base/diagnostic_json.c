@@ -1,3 +1,4 @@
+// Writing a diagnostic as a JSON object.
 #include "base/diagnostic_json.h"
 
 #include <stdio.h>

@@ -1,3 +1,4 @@
+// The width of a scalar on a terminal.
 #include "base/display.h"
 
 #include <utf8proc.h>

@@ -1,3 +1,4 @@
+// Seeding the random stream, from a number or from bytes of entropy.
 #include "base/generator.h"
 
 #define SPLITMIX_INCREMENT UINT64_C(0x9E3779B97F4A7C15)

@@ -1,3 +1,4 @@
+// Hashing words and bytes.
 #include "base/hash.h"
 
 #define XXH_INLINE_ALL

@@ -1,3 +1,4 @@
+// The default allocator, growing arrays, and filling in the size-prefixed structs.
 #include "base/memory.h"
 
 #include <stdlib.h>

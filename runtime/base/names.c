@@ -1,3 +1,4 @@
+// Comparing and trimming texts, and recognising names.
 #include "base/names.h"
 
 extern inline bool ges_text_equal(ges_text left, ges_text right);

@@ -1,3 +1,4 @@
+// Buffering output, and writing integers and JSON strings to it.
 #include "base/output.h"
 
 #include <string.h>

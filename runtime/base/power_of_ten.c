@@ -1,3 +1,4 @@
+// Finding a power of ten as a binary significand.
 #include "base/power_of_ten.h"
 
 #include "base/tables/powers_of_ten.h"

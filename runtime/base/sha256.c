@@ -1,3 +1,4 @@
+// The SHA-256 compression function and its padding.
 #include "base/sha256.h"
 
 #include <string.h>

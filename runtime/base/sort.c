@@ -1,3 +1,4 @@
+// Sorting pointers without extra memory.
 #include "base/sort.h"
 
 /// Puts an item at or below a vacant place of a heap whose top comes last.

@@ -1,3 +1,4 @@
+// A treap whose weights are hashes of the addresses, so that a node need not store one.
 #include "base/tree.h"
 
 #include "base/hash.h"

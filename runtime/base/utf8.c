@@ -1,3 +1,4 @@
+// Decoding, encoding and validating UTF-8.
 #include "base/utf8.h"
 
 #include <utf8proc.h>

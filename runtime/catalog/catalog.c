@@ -115,6 +115,7 @@ ges_status ges_catalog_create(const ges_catalog_definition *definition, const ge
         ges_arena_release(&made->arena);
         return status;
     }
+    // Only now, so that a failure has nothing to undo but the arena.
     for (size_t index = 0; index < definition->type_count; index++) {
         (void)ges_type_retain(definition->types[index]);
     }
@@ -124,6 +125,7 @@ ges_status ges_catalog_create(const ges_catalog_definition *definition, const ge
 
 const ges_catalog *ges_catalog_retain(const ges_catalog *catalog) {
     if (catalog != NULL) {
+        GES_ASSERT(ges_atomic_load(&catalog->references) != 0);
         ges_atomic_retain(&((ges_catalog *)catalog)->references);
     }
     return catalog;
@@ -165,6 +167,7 @@ const ges_extension *ges_catalog_find_extension(const ges_catalog *catalog, cons
     size_t count = catalog->definition.extension_count;
     ges_text text = ges_text_from(signature);
     const ges_key *key = ges_keys_find(catalog->signatures, count, text);
+    // An extension that was given without labels takes any.
     if (key == NULL) {
         key = ges_keys_find(catalog->signatures, count, ges_text_take(&text, '('));
     }

@@ -48,6 +48,7 @@ static void *allocate_or_reclaim(void *user, size_t size) {
     return block;
 }
 
+/// A diagnostic may outlive its host and is freed through the heap's allocator, so the struct stays until the last.
 static void let_go(ges_heap *heap) {
     if (ges_atomic_release(&heap->holds)) {
         ges_allocator source = heap->source;
@@ -78,6 +79,7 @@ void ges_heap_close(ges_heap *heap) {
     if (heap == NULL) {
         return;
     }
+    GES_ASSERT(ges_heap_used(heap) >= 0);
     heap->orphaned = true;
     if (ges_heap_used(heap) == 0) {
         free_heap(heap);

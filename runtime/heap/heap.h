@@ -123,6 +123,7 @@ GES_FAST_INLINE void ges_heap_meter(ges_heap *heap, bool metered, int64_t ceilin
 
 /// The same for a heap that is not metered, with `unmade` more bytes counted as in use until it stops.
 GES_INLINE void ges_heap_start_meter(ges_heap *heap, int64_t ceiling, int64_t unmade, int64_t work) {
+    GES_ASSERT(!heap->metered && heap->ceiling == GES_UNLIMITED);
     heap->room += ceiling - GES_UNLIMITED - unmade;
     heap->ceiling = ceiling;
     heap->work_left = work;
@@ -200,6 +201,7 @@ GES_INLINE void *ges_granules_reuse(ges_heap *heap, size_t granules, unsigned fl
         return NULL;
     }
     GES_UNPOISON(free_object, granules * 16);
+    GES_ASSERT(free_object->object.references == GES_FREE_MARK && free_object->object.size_class == granules - 1);
     heap->room = room;
     heap->free_objects[granules - 1] = free_object->next;
     free_object->object.references = 1;
@@ -225,6 +227,7 @@ void *ges_object_new_uncharged(ges_heap *heap, uint64_t size, unsigned flags);
 /// A container with room for `capacity` items and `data_bytes` after them, and a count of 0. Fill its named slots at
 /// once, and raise the count with the items, so that it can be released at any point.
 GES_FAST_INLINE void *ges_container_new(ges_heap *heap, unsigned fields, uint64_t capacity, uint64_t data_bytes) {
+    GES_ASSERT(fields < 1U << (8 - GES_OBJECT_FIELDS_SHIFT));
     uint64_t slots = fields + (capacity < GES_LARGEST_OBJECT_BYTES ? capacity : GES_LARGEST_OBJECT_BYTES);
     ges_container *container = ges_object_new(heap, sizeof(ges_container) + slots * sizeof(ges_value) + data_bytes,
                                               GES_CONTAINER_FLAGS(fields));
@@ -245,6 +248,7 @@ void ges_scratch_free(ges_heap *heap, void *scratch);
 
 /// Returns a dead local object's memory, once nothing else is to be done for it.
 GES_FAST_INLINE void ges_object_recycle(ges_heap *heap, ges_object *object) {
+    GES_ASSERT(object->references != GES_FREE_MARK && (object->flags & GES_OBJECT_SHARED) == 0);
     ges_free_object *free_object = (ges_free_object *)object;
     size_t size_class = object->size_class;
     heap->room += ges_capacity_of(object);
@@ -257,9 +261,14 @@ GES_FAST_INLINE void ges_object_recycle(ges_heap *heap, ges_object *object) {
 /// Frees a local object without references, and all that only it held, in constant stack.
 void ges_object_destroy(ges_heap *heap, ges_object *object);
 
+GES_INLINE bool ges_is_local_and_alive(const ges_object *object) {
+    return (object->flags & GES_OBJECT_SHARED) == 0 && object->references != 0 && object->references != GES_FREE_MARK;
+}
+
 /// Adds a reference to a local value and returns it.
 GES_INLINE ges_value ges_retain(ges_value value) {
     if (ges_is_counted(value)) {
+        GES_ASSERT(ges_is_local_and_alive(value.as.object));
         ((ges_object *)value.as.object)->references++;
     }
     return value;
@@ -267,6 +276,7 @@ GES_INLINE ges_value ges_retain(ges_value value) {
 
 /// Drops a reference to a value of this local heap.
 GES_FAST_INLINE void ges_release(ges_heap *heap, ges_value value) {
+    GES_ASSERT(!ges_is_counted(value) || ges_is_local_and_alive(value.as.object));
     if (GES_UNLIKELY(ges_is_counted(value)) && --((ges_object *)value.as.object)->references == 0) {
         ges_object_destroy(heap, value.as.object);
     }

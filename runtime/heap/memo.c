@@ -1,3 +1,4 @@
+// An open-addressed table, at most three quarters full. Nothing leaves it, so a free entry ends a search.
 #include "heap/memo.h"
 
 #include <string.h>
@@ -5,6 +6,7 @@
 #include "base/hash.h"
 
 static ges_memo_entry *entry_for(ges_memo_entry *entries, uint32_t capacity, uint64_t key) {
+    GES_ASSERT(key != 0 && (capacity & (capacity - 1)) == 0);
     uint32_t index = (uint32_t)ges_hash_word(0, key) & (capacity - 1);
     while (entries[index].key != key && entries[index].key != 0) {
         index = (index + 1) & (capacity - 1);

@@ -220,6 +220,7 @@ GES_INLINE ges_value ges_of_object(uint64_t header, const void *object) {
 }
 
 GES_INLINE ges_string *ges_string_of(ges_value value) {
+    GES_ASSERT(ges_is_string(value) || ges_is_nothing(value));
     return value.as.object;
 }
 
@@ -229,10 +230,12 @@ GES_INLINE ges_text ges_text_of(ges_value value) {
 }
 
 GES_INLINE double *ges_xyz_of(ges_value value) {
+    GES_ASSERT(ges_is_spatial(value) || ges_is_nothing(value));
     return ((ges_spatial *)value.as.object)->xyz;
 }
 
 GES_INLINE ges_dice *ges_dice_of(ges_value value) {
+    GES_ASSERT(value.header == GES_FORM_DICE || ges_is_nothing(value));
     return value.as.object;
 }
 
@@ -241,6 +244,7 @@ GES_INLINE ges_list *ges_list_of(ges_value value) {
 }
 
 GES_INLINE ges_map *ges_map_of(ges_value value) {
+    GES_ASSERT(ges_is_map(value) || ges_is_nothing(value));
     return value.as.object;
 }
 

@@ -13,7 +13,10 @@ enum {
     POOL_SLACK_BYTES = 1024 * 1024
 };
 
+/// Above the small sizes, the highest bit picks the doubling and the two below it the quarter. No more than a fifth of
+/// such an object is wasted.
 static unsigned class_for(uint64_t size) {
+    GES_ASSERT(size != 0 && size <= GES_LARGEST_OBJECT_BYTES);
     if (size <= GES_SMALL_OBJECT_BYTES) {
         return (unsigned)(size - 1) / 16;
     }
@@ -32,6 +35,7 @@ static ges_object *object_at(ges_block *block, uint32_t offset) {
 }
 
 static ges_object *cut_object(ges_block *block, uint32_t offset, unsigned size_class) {
+    GES_ASSERT(offset + ges_class_bytes(size_class) <= block->size && offset / sizeof(uint64_t) < UINT16_MAX);
     ges_object *object = object_at(block, offset);
     GES_UNPOISON(object, ges_class_bytes(size_class));
     object->size_class = (uint8_t)size_class;
@@ -120,6 +124,8 @@ static ges_block *add_block(ges_heap *heap, uint32_t size) {
     return block;
 }
 
+/// A large object gets a block of its own, which can be given back whole. Blocks for the others start small and double,
+/// so that an idle host stays small.
 static ges_block *block_with_room(ges_heap *heap, uint32_t bytes, uint32_t largest_block) {
     if (bytes > LARGEST_CARVED_BYTES) {
         return add_block(heap, bytes);
@@ -140,6 +146,7 @@ GES_LOCAL_INLINE ges_object *reuse(ges_heap *heap, unsigned size_class) {
     ges_free_object *free_object = heap->free_objects[size_class];
     if (free_object != NULL) {
         GES_UNPOISON(free_object, ges_class_bytes(size_class));
+        GES_ASSERT(free_object->object.references == GES_FREE_MARK && free_object->object.size_class == size_class);
         heap->free_objects[size_class] = free_object->next;
     }
     return (ges_object *)free_object;
@@ -242,6 +249,7 @@ void *ges_object_new_uncharged(ges_heap *heap, uint64_t size, unsigned flags) {
         ges_fail_bytes(heap);
         return NULL;
     }
+    GES_ASSERT(!heap->shared);
     return take_pooled(heap, class_for(size), flags | GES_OBJECT_UNCHARGED);
 }
 

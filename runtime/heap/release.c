@@ -100,6 +100,8 @@ GES_LOCAL_INLINE void release_slots(ges_heap *heap, const ges_value *first, cons
             continue;
         }
         ges_object *child = slot->as.object;
+        GES_ASSERT(heap != NULL ? ges_is_in_heap(child, heap) && ges_is_local_and_alive(child)
+                                : (child->flags & GES_OBJECT_SHARED) != 0);
         bool was_last = heap != NULL ? --child->references == 0 : ges_atomic_release(&child->references);
         if (was_last && retire(heap, child)) {
             push_dead(waiting, (ges_container *)child);
@@ -143,6 +145,7 @@ static GES_NOINLINE void destroy_local(ges_heap *heap, ges_object *object) {
 
 // A plain leaf takes less work than saving the machine registers that a container needs.
 void ges_object_destroy(ges_heap *heap, ges_object *object) {
+    GES_ASSERT(ges_is_in_heap(object, heap));
     if (object->flags == 0) {
         ges_object_recycle(heap, object);
     } else {

@@ -1,8 +1,10 @@
+// Moving a stack to larger scratch memory.
 #include "heap/stack.h"
 
 #include <string.h>
 
 bool ges_stack_grow(ges_heap *heap, ges_stack *stack, uint64_t extra, size_t item_size) {
+    GES_ASSERT(stack->count <= stack->capacity);
     uint64_t needed = stack->count + extra;
     uint64_t capacity = needed > (uint64_t)stack->capacity * 2 ? needed : (uint64_t)stack->capacity * 2;
     void *larger = ges_scratch_new(heap, capacity, item_size);

@@ -1,3 +1,4 @@
+// What happens when a portion of work runs out.
 #include "heap/work.h"
 
 static int64_t lesser(int64_t first, int64_t second) {
@@ -35,6 +36,7 @@ bool ges_charge_beyond_portion(ges_heap *heap, uint64_t units) {
 
 bool ges_work_renew(ges_heap *heap) {
     ges_work_settle(heap);
+    GES_ASSERT(heap->work_mark >= 0);
     heap->work_left = lesser(heap->work_mark, GES_WORK_PORTION);
     heap->work_reserve = heap->work_mark - heap->work_left;
     heap->overdrawn = false;

@@ -1,3 +1,4 @@
+// Parsing JSON text into tokens, and reporting the first problem of a document.
 #include "json/syntax.h"
 
 #include <stdio.h>
@@ -67,6 +68,7 @@ uint64_t ges_utf16_length(const char *bytes, size_t length) {
 }
 
 ges_text ges_json_text(const ges_json_document *document, const ges_json_token *token) {
+    GES_ASSERT(token->kind == GES_JSON_STRING || token->kind == GES_JSON_INTEGER);
     const char *bytes = token->escaped ? document->unescaped : document->source.data;
     return (ges_text){bytes + token->offset + (token->kind == GES_JSON_STRING), token->length};
 }
@@ -106,6 +108,7 @@ static bool take_mark(ges_json_document *self, char mark) {
 }
 
 static ges_json_token *token_at(const ges_json_document *self, uint32_t index) {
+    GES_ASSERT(index < self->tokens.count);
     return (ges_json_token *)self->tokens.items + index;
 }
 

@@ -1,3 +1,7 @@
+// Drawing numbers, and opening and closing scopes.
+//
+// A push that is refused cannot stop a native handler, which would go on to draw from the wrong stream. So the gate
+// closes: later pushes and pops are only counted, sends are rejected, and the boundary puts the stream back.
 #include "random/random.h"
 
 #include <string.h>
@@ -116,6 +120,7 @@ bool ges_random_push(ges_random *random) {
         refuse_push(random);
         return false;
     }
+    GES_ASSERT(random->depth < random->max_depth && random->depth < random->scope_capacity);
     random->scopes[random->depth++] = random->state;
     return true;
 }
@@ -142,11 +147,13 @@ bool ges_random_pop(ges_random *random) {
         random->underflowed = true;
         return false;
     }
+    GES_ASSERT(random->depth > random->floor);
     random->state = random->scopes[--random->depth];
     return true;
 }
 
 void ges_random_unwind(ges_random *random) {
+    GES_ASSERT(random->heap != NULL && random->depth >= random->floor);
     if (random->gated) {
         latch_refusal(random);
         random->state = random->gate;

@@ -54,6 +54,7 @@ GES_COLD void ges_random_unwind(ges_random *random);
 
 /// Ends a boundary.
 GES_INLINE void ges_random_leave(ges_random *random, ges_random_boundary boundary) {
+    GES_ASSERT(boundary.outer_floor <= random->floor);
     if (GES_UNLIKELY(random->depth != random->floor || random->gated || random->underflowed)) {
         ges_random_unwind(random);
     }

@@ -6,8 +6,7 @@
 #define NAME(id, name, symbol) [GES_UNIT_##id] = {name},
 #define SYMBOL(id, name, symbol) [GES_UNIT_##id] = {symbol},
 
-    const char *
-    ges_unit_name(ges_unit unit) {
+const char *ges_unit_name(ges_unit unit) {
     static const char names[GES_UNIT_COUNT][24] = {GES_UNITS(NAME)};
     return ges_is_unit(unit) ? names[unit] : NULL;
 }

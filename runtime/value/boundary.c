@@ -1,3 +1,4 @@
+// Refusing a public call, and lending a heap to one that only reads a value.
 #include "value/boundary.h"
 
 #include "value/external.h"

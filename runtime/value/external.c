@@ -109,6 +109,7 @@ GES_LOCAL_INLINE ges_value read_field(ges_heap *heap, ges_value external, size_t
     if (GES_UNLIKELY(type->definition.get_field == NULL)) {
         return GES_NOTHING;
     }
+    GES_ASSERT(field < type->definition.field_count);
     const ges_conversion *conversion = &type->field_conversions[field];
     ges_call call = {heap, NULL, type, GES_NOTHING, NULL};
     ges_status status;
@@ -150,6 +151,7 @@ static ges_value run_constructor(ges_heap *heap, const ges_type *type, ges_funct
 }
 
 ges_value ges_external_construct(ges_heap *heap, const ges_type *type, size_t constructor, const ges_value *arguments) {
+    GES_ASSERT(constructor < type->definition.constructor_count);
     const ges_constructor *chosen = &type->definition.constructors[constructor];
     ges_list *converted = ges_list_new(heap, chosen->parameter_count);
     for (size_t index = 0; index < chosen->parameter_count && !ges_failed(heap); index++) {

@@ -64,6 +64,8 @@ void *ges_intern_find(const ges_heap *heap, ges_value value) {
 }
 
 static void insert(ges_heap *heap, ges_container *object, uint32_t hash) {
+    // A string keeps its hash where a container has `extra`, so the table can read either alike.
+    GES_ASSERT(object->extra == hash && heap->interned_count < heap->interned_capacity);
     ges_container **entry = entry_for(heap, object, hash);
     if (*entry == NULL) {
         *entry = object;

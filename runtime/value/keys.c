@@ -1,3 +1,4 @@
+// A stable merge sort of keys, which is n log n whatever a script chooses, and a binary search.
 #include "value/keys.h"
 
 #include "base/binary64.h"

@@ -12,6 +12,7 @@ enum {
 };
 
 bool ges_list_resize(ges_heap *heap, ges_list **list, uint64_t capacity) {
+    GES_ASSERT((*list)->object.references == 1);
     ges_list *old = *list;
     ges_list *moved = ges_list_new(heap, capacity > old->count ? capacity : old->count);
     if (moved == NULL) {
@@ -87,6 +88,7 @@ ges_value ges_dice_finish(ges_heap *heap, ges_dice *dice) {
     if (dice == NULL) {
         return GES_NOTHING;
     }
+    GES_ASSERT(offsetof(ges_dice, rolls) + dice->count * sizeof(int32_t) <= ges_capacity_of(&dice->object));
     bool sorted = true;
     dice->sum = 0;
     for (uint32_t index = 0; index < dice->count; index++) {

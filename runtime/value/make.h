@@ -14,6 +14,7 @@ GES_INLINE bool ges_has_parts(ges_value value) {
 
 /// A string whose bytes the caller fills in.
 GES_FAST_INLINE ges_string *ges_string_new(ges_heap *heap, uint64_t length, uint64_t scalars) {
+    GES_ASSERT(scalars <= length);
     ges_string *string = ges_object_new(heap, sizeof(ges_string) + length + 1, 0);
     if (GES_LIKELY(string != NULL)) {
         string->length = (uint32_t)length;
@@ -86,6 +87,7 @@ GES_INLINE bool ges_list_is_loose(const ges_list *list) {
 
 /// Adds an owned item to a list with room for it.
 GES_FAST_INLINE void ges_list_put(ges_list *list, ges_value item) {
+    GES_ASSERT(list->count < ges_list_capacity(list));
     list->items[list->count++] = item;
 }
 
@@ -133,6 +135,7 @@ int32_t ges_map_find(const ges_map *map, const ges_string *key);
 
 /// A local map or record of a shape, with a count of 0. Put in one value for each key.
 GES_FAST_INLINE ges_map *ges_map_new(ges_heap *heap, ges_shape *shape) {
+    GES_ASSERT(!heap->shared);
     ges_map *map = ges_granules_new(heap, sizeof *map / 16 + shape->count, GES_CONTAINER_FLAGS(GES_MAP_FIELDS));
     if (GES_LIKELY(map != NULL)) {
         map->count = 0;
@@ -196,6 +199,7 @@ GES_FAST_INLINE ges_message *ges_message_new(ges_heap *heap, ges_signature *sign
 
 /// Ends the filling of a new message with borrowed arguments, whose headers have the bits of `headers` among them.
 GES_INLINE void ges_message_hold_arguments(ges_message *message, uint32_t count, uint64_t headers) {
+    GES_ASSERT(count == ges_signature_of(message)->count);
     message->count = count;
     message->is_plain = true;
     if (GES_UNLIKELY((headers & GES_FORM_COUNTED) != 0)) {

@@ -70,6 +70,7 @@ ges_value ges_signature_of_list(ges_heap *heap, ges_list *names) {
 }
 
 ges_value ges_message_from(ges_heap *heap, const ges_signature *signature, const ges_value *arguments, ges_value tags) {
+    GES_ASSERT(ges_is_nothing(tags) || (tags.header == GES_FORM_LIST && ges_list_of(tags)->count != 0));
     ges_message *message = ges_container_new(heap, GES_MESSAGE_FIELDS, signature->count, 0);
     if (message != NULL) {
         message->signature = ges_hold(heap, ges_of_object(GES_FORM_HANDLER, signature));

@@ -18,6 +18,7 @@ void ges_shape_stamp(ges_heap *heap, ges_shape *shape) {
 }
 
 static ges_shape *begin_shape(ges_heap *heap, ges_value type_name, uint64_t count) {
+    GES_ASSERT(ges_is_nothing(type_name) || ges_is_string(type_name));
     uint64_t bounded = count < GES_LARGEST_OBJECT_BYTES ? count : GES_LARGEST_OBJECT_BYTES;
     ges_shape *shape = ges_container_new(heap, GES_SHAPE_FIELDS, bounded, bounded * sizeof(uint64_t));
     if (shape != NULL) {
@@ -28,6 +29,8 @@ static ges_shape *begin_shape(ges_heap *heap, ges_value type_name, uint64_t coun
 }
 
 GES_LOCAL_INLINE void add_key(ges_heap *heap, ges_shape *shape, ges_value key) {
+    GES_ASSERT(ges_is_string(key));
+    GES_ASSERT(shape->count == 0 || ges_text_compare(ges_text_of(shape->keys[shape->count - 1]), ges_text_of(key)) < 0);
     key.header = GES_FORM_TEXT;
     shape->keys[shape->count++] = ges_hold(heap, key);
 }

@@ -1,3 +1,4 @@
+// Trimming, splitting and checking the names that an engine passes.
 #include "value/spelling.h"
 
 static ges_text without_mark(ges_text text, char mark) {

@@ -12,6 +12,7 @@ static uint32_t hash_of(const ges_string *string) {
 }
 
 ges_value ges_of_string(ges_heap *heap, ges_form form, ges_text text) {
+    GES_ASSERT(form == GES_FORM_TEXT || form == GES_FORM_TAG);
     ges_string *string = ges_string_new(heap, text.length, 0);
     if (string != NULL && text.length != 0) {
         memcpy(string->bytes, text.data, text.length);

@@ -4,6 +4,7 @@
 
 #include "fuzz.h"
 #include "support/counting_allocator.h"
+#include "support/heap_checker.h"
 #include "support/transcript.h"
 
 enum {
@@ -105,6 +106,9 @@ static void pump(run *self) {
         int64_t budget = ges_generator_integer(&self->random, 1, self->largest_budget);
         assert_ok(ges_host_execute_frame(self->host, budget, &result));
         assert_true(result.executed_opcodes <= (uint64_t)budget);
+        if ((frames & (frames - 1)) == 0) {
+            assert_heap_sound(self->host, ENGINE_HOLDS_NOTHING);
+        }
         transcript_note(&self->log, "state", (uint64_t)result.state);
         transcript_note(&self->log, "opcodes", result.executed_opcodes);
         limits += result.processed_messages >= 8;

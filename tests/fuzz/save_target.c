@@ -5,6 +5,7 @@
 #include "fuzz.h"
 #include "host/save/format.h"
 #include "support/counting_allocator.h"
+#include "support/heap_checker.h"
 #include "support/transcript.h"
 
 static const char *const SCRIPTS[] = {
@@ -63,6 +64,7 @@ static void open_world(world *self) {
 }
 
 static void close_world(world *self) {
+    assert_heap_sound(self->host, ENGINE_HOLDS_NOTHING);
     assert_ok(ges_host_destroy(self->host));
     ges_instance_release(self->second);
     ges_buffer_release(&self->log);
@@ -92,6 +94,7 @@ static void run_restored(world *self) {
     ges_buffer_release(&save);
     for (int frames = 0; frames < 3; frames++) {
         assert_ok(ges_host_execute_frame(self->host, 400, NULL));
+        assert_heap_sound(self->host, ENGINE_HOLDS_NOTHING);
         (void)ges_host_advance_clock(self->host, 1500000);
     }
     assert_ok(ges_instance_unload(self->second));

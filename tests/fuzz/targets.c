@@ -3,6 +3,7 @@
 
 #include "base/hash.h"
 #include "fuzz.h"
+#include "support/heap_checker.h"
 #include "support/transcript.h"
 
 static void assert_same_bytes(ges_buffer *first, ges_buffer *second) {
@@ -119,6 +120,7 @@ static void parse_in_script(ges_value text, int64_t budget) {
     // Small budgets pause inside record constructors, and some of those handlers are never resumed.
     for (int frames = 0; frames < 8; frames++) {
         assert_ok(ges_host_execute_frame(host, budget, NULL));
+        assert_heap_sound(host, ENGINE_HOLDS_NOTHING);
     }
     assert_ok(ges_host_destroy(host));
     ges_signature_release(signature);

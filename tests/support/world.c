@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "support/heap_checker.h"
+
 static void append(world *self, const char *text) {
     assert_true(ges_buffer_write(&self->log, text, strlen(text)));
 }
@@ -143,6 +145,9 @@ void world_open(world *self, const char *source) {
 }
 
 void world_close(world *self) {
+    if (self->host != NULL) {
+        assert_heap_sound(self->host, ENGINE_MAY_HOLD);
+    }
     assert_ok(ges_host_destroy(self->host));
     ges_catalog_release(self->catalog);
     ges_buffer_release(&self->log);
@@ -191,6 +196,10 @@ bool world_send(world *self, const char *signature) {
 
 ges_run_state world_run(world *self) {
     assert_ok(ges_host_run_to_completion(self->host, &self->result));
+    // A check costs as much as the heap is large, so a long test gets ever fewer.
+    if (++self->runs <= 16 || (self->runs & (self->runs - 1)) == 0) {
+        assert_heap_sound(self->host, ENGINE_MAY_HOLD);
+    }
     return self->result.state;
 }
 

@@ -22,6 +22,7 @@ typedef struct world {
     ges_run_result result;
     ges_buffer log;
     int live_blobs;
+    unsigned runs;
     ges_status (*hook)(struct world *self, ges_context *context);
     void *subject; ///< For the hook's use.
 } world;
@@ -44,7 +45,7 @@ void world_load(world *self, const char *source, int32_t priority, ges_instance 
 /// Sends `Name(...)` with integer arguments from 1 on, and `tag` if it is not NULL. True if it is accepted.
 bool world_send_tagged(world *self, const char *signature, const char *tag);
 bool world_send(world *self, const char *signature);
-/// Runs to completion.
+/// Runs to completion, and checks the heap.
 ges_run_state world_run(world *self);
 /// Advances the clock and runs to completion.
 ges_run_state world_wait(world *self, int64_t microseconds);

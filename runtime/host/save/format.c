@@ -1,3 +1,4 @@
+// What writing and restoring a save share: identities, the sequence's digest and when a host may do either.
 #include "host/save/format.h"
 
 #include "base/hash.h"

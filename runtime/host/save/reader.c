@@ -1,3 +1,4 @@
+// Reading the numbers, bytes and strings of a save within its bounds.
 #include "host/save/reader.h"
 
 #include <stdio.h>
@@ -25,6 +26,7 @@ bool ges_expect(ges_save_reader *reader, bool condition, const char *what) {
 }
 
 const uint8_t *ges_load_bytes(ges_save_reader *reader, size_t size) {
+    GES_ASSERT(reader->offset <= reader->end);
     if (!ges_expect(reader, size <= reader->end - reader->offset, "a length")) {
         return NULL;
     }
@@ -37,6 +39,7 @@ uint64_t ges_load_fixed(ges_save_reader *reader, size_t size) {
     return bytes != NULL ? ges_get_little(bytes, size) : 0;
 }
 
+// Seven bits a byte, lowest first. The tenth byte has room for only one.
 uint64_t ges_load_count(ges_save_reader *reader, uint64_t most) {
     uint64_t value = 0;
     uint64_t byte = 0x80;

@@ -166,6 +166,7 @@ static void commit_spans(ges_host *host, const ges_saved_registrant *saved) {
 static void commit_registrants(ges_restoration *self, ges_host *host) {
     host->router.epoch = self->last_epoch;
     host->router.stamp += GES_STAMP_STEP;
+    // Those that the save needs are captured meanwhile, or losing their old spans would retire them.
     for (size_t index = 0; index < self->registrant_count; index++) {
         if (self->registrants[index].standing != GES_STANDING_RETIRED) {
             self->registrants[index].ours->captures++;
@@ -195,6 +196,7 @@ static void commit_registrants(ges_restoration *self, ges_host *host) {
 
 /// Leaves the host's old state in `self`, to be released with the rest.
 static void commit(ges_restoration *self, ges_host *host) {
+    GES_ASSERT(!failed(self) && host->activity == GES_ACTIVITY_SEALED);
     commit_registrants(self, host);
     ges_queue_swap(&self->queue, &host->queue);
     GES_SWAP(ges_dispatch, self->dispatch, host->dispatch);

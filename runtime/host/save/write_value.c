@@ -12,6 +12,7 @@ void ges_save_bytes(ges_save_writer *writer, const void *bytes, size_t size) {
 }
 
 void ges_save_fixed(ges_save_writer *writer, uint64_t value, size_t size) {
+    GES_ASSERT(size <= sizeof value);
     if (writer->hashing) {
         writer->hash = ges_hash_word(writer->hash + 1, value);
         return;
