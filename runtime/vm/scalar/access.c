@@ -61,6 +61,7 @@ static ges_value message_member(ges_heap *heap, const ges_message *message, ges_
 ges_value ges_member(ges_env *env, ges_value object, ges_value name) {
     ges_text text = ges_text_of(name);
     if (ges_is_map(object) || ges_is_external(object)) {
+        // A missing field reads as Nothing, like one that holds it.
         ges_value field;
         (void)ges_find_field(env->heap, object, text, &field);
         return field;

@@ -42,6 +42,7 @@ GES_FAMILY(ges_check_operation) {
     return ges_of_boolean(check(instruction, operands[0]));
 }
 
+/// Types are told apart by name, so that a record from another program or from a save passes too.
 bool ges_is_custom_type(ges_heap *heap, ges_value value, ges_value type_name) {
     if (!ges_charge_name(heap, ges_text_of(type_name))) {
         return false;

@@ -8,6 +8,7 @@
 static ges_value list_of_scalars(ges_heap *heap, const ges_string *string) {
     ges_list *list =
         ges_charge(heap, (uint64_t)string->scalars * GES_OBJECT_WORK) ? ges_list_new(heap, string->scalars) : NULL;
+    // The NUL after the bytes is no continuation byte, so the last scalar ends like any other.
     const char *next = string->bytes;
     while (list != NULL && list->count < string->scalars && !ges_failed(heap)) {
         ges_text scalar = {next++, 1};
@@ -120,6 +121,7 @@ static ges_value spatial_of_collection(ges_heap *heap, ges_value source, ges_for
 }
 
 ges_value ges_cast_to_spatial(ges_heap *heap, ges_value value, ges_form form) {
+    GES_ASSERT(form == GES_FORM_VECTOR || form == GES_FORM_POINT);
     if (ges_is_spatial(value)) {
         return ges_retain(ges_of_object(GES_HEADER(form, ges_unit_of(value)), value.as.object));
     }
