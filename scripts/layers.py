@@ -23,6 +23,7 @@ RUNTIME = [
     "runtime/vm/collection runtime/vm/literal",
     "runtime/vm",
     "runtime/vm/fast",
+    "runtime/vm/driver",
     "runtime/host",
     "runtime/host/save",
 ]

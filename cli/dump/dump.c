@@ -28,8 +28,9 @@ int ges_cli_dump(const ges_cli_options *options) {
         return GES_CLI_FAILURE;
     }
     ges_buffer listing = GES_INIT(ges_buffer);
-    ges_status status =
-        ges_program_dump(program, options->addresses ? GES_DUMP_ADDRESSES : 0, ges_buffer_write, &listing);
+    ges_status status = options->steps ? ges_program_dump_steps(program, ges_buffer_write, &listing)
+                                       : ges_program_dump(program, options->addresses ? GES_DUMP_ADDRESSES : 0,
+                                                          ges_buffer_write, &listing);
     bool dumped = ges_cli_check(options, path, status, NULL) && deliver(options, ges_cli_contents(&listing));
     ges_buffer_release(&listing);
     ges_program_release(program);

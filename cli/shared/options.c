@@ -35,6 +35,7 @@ typedef enum option_id {
     MAX_CALL_DEPTH,
     PROFILE,
     ADDRESSES,
+    STEPS,
     CATALOG,
     COLOR,
     DIAGNOSTICS,
@@ -80,6 +81,7 @@ static const struct option {
     [MAX_CALL_DEPTH] = {"--max-call-depth", NULL, "N", LOADING, "Calls inside one another"},
     [PROFILE] = {"--profile", NULL, "FILE.md", GES_CLI_RUN, "Write the time by opcode, line and instruction"},
     [ADDRESSES] = {"--addresses", NULL, NULL, GES_CLI_DUMP, "Start each instruction with its address"},
+    [STEPS] = {"--steps", NULL, NULL, GES_CLI_DUMP, "List the steps that a host translates the program to"},
     [CATALOG] = {"--catalog", NULL, "FILE", COMPILING, "Check against an engine's types and extensions"},
     [COLOR] = {"--color", NULL, NULL, GES_CLI_RUN | GES_CLI_DUMP, "Use colour, unless NO_COLOR is set"},
     [DIAGNOSTICS] = {"--diagnostics", NULL, "text|json", EVERY_COMMAND, "The form of errors on stderr (text)"},
@@ -187,6 +189,7 @@ static bool apply(ges_cli_options *options, option_id id, const char *value) {
     case INTERACTIVE: options->interactive = true; break;
     case WATCH: options->watch = true; break;
     case ADDRESSES: options->addresses = true; break;
+    case STEPS: options->steps = true; break;
     case CATALOG: options->catalog = value; break;
     case COLOR: options->color = getenv("NO_COLOR") == NULL; break;
     case VERBOSE: options->verbose = true; break;
@@ -268,6 +271,7 @@ static bool check_combination(const ges_cli_options *options) {
         {options->interactive && options->profile != NULL, "--profile and --interactive cannot be combined."},
         {options->interactive && options->watch, "--watch and --interactive cannot be combined. Use :reload."},
         {options->inputs.count == 0 && !options->interactive, "No file was given. See this command's --help."},
+        {options->steps && options->addresses, "--steps and --addresses cannot be combined."},
         {options->command == GES_CLI_DUMP && options->inputs.count > 1, "dump takes one .gesb file."},
     };
     for (size_t i = 0; i < GES_CLI_COUNT(conflicts); i++) {

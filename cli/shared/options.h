@@ -46,6 +46,7 @@ typedef struct ges_cli_options {
     bool color;
     bool no_debug;
     bool addresses;
+    bool steps;
     bool interactive;
     bool watch;
     bool json_diagnostics;

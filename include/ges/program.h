@@ -100,6 +100,9 @@ enum {
 
 /// Writes the program as GESA, the language's assembler listing. Past GES_MAX_DUMP_BYTES it stops with GES_ERROR_LIMIT.
 GES_API ges_status ges_program_dump(const ges_program *program, uint32_t flags, ges_write_fn write, void *user);
+/// Writes the steps that a host would translate the program to. It is for people, and may change in any release. The
+/// program's imports need not exist. Fails with GES_ERROR_LINK if no host could load it, and is bounded like the above.
+GES_API ges_status ges_program_dump_steps(const ges_program *program, ges_write_fn write, void *user);
 
 /// A program's metadata and the sizes of its tables.
 typedef struct ges_program_info {

@@ -2,7 +2,6 @@
 #include "heap/work.h"
 #include "host/host.h"
 #include "value/walk.h"
-#include "vm/handler.h"
 
 /// Counts work against the frame's share, and has the pump pause before the next handler once that is spent.
 static void charge_frame(ges_host *host, uint64_t units) {

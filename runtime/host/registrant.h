@@ -4,7 +4,7 @@
 
 #include "base/link.h"
 #include "host/outcome.h"
-#include "vm/vm.h"
+#include "vm/driver/driver.h"
 
 /// One handler as messages find it.
 typedef struct ges_recipient {

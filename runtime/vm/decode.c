@@ -124,6 +124,9 @@ static ges_action decode_custom_cast(ges_linker *linker, ges_op *op) {
 static ges_action decode_external(ges_linker *linker, ges_op *op) {
     const ges_linked_constructor *linked =
         &linked_binding(linker, GES_BINDING_EXTERNAL_TYPE, op->instruction.x)->constructor;
+    if (linked->type == NULL) {
+        return GES_ACTION_CONSTRUCT_EXTERNAL; // The module is only to be listed.
+    }
     const ges_constructor *constructor = &linked->type->definition.constructors[linked->index];
     ges_index_list labels = ges_image_list(linker->image, op->instruction.y);
     bool fits = labels.count == constructor->parameter_count && labels.count == op->list_count;

@@ -62,7 +62,5 @@ ges_status ges_link_imports(ges_linker *linker, const ges_catalog *catalog, cons
 void ges_unlink_imports(ges_module *module);
 /// Decodes every reachable instruction into `module->ops`.
 void ges_link_code(ges_linker *linker);
-/// Finds each op's last uses and, if `fast`, translates the code for the fast path. False if memory runs out.
-bool ges_optimize_module(ges_module *module, bool fast);
 
 #endif

@@ -153,6 +153,15 @@ GES_INLINE bool ges_op_may_jump(const ges_op *op) {
     return op->action >= GES_ACTION_JUMP && op->action <= GES_ACTION_NEXT_COMPONENTS;
 }
 
+GES_INLINE bool ges_op_may_change_frame(const ges_op *op) {
+    return op->action >= GES_ACTION_CALL;
+}
+
+/// Whether an op writes `out` and then simply goes on, so that it could as well write another register.
+GES_INLINE bool ges_op_just_writes(const ges_op *op) {
+    return op->writes && !ges_op_may_jump(op) && !ges_op_may_change_frame(op);
+}
+
 GES_INLINE bool ges_op_falls_through(const ges_op *op) {
     return op->action != GES_ACTION_JUMP && op->action != GES_ACTION_RETURN;
 }

@@ -1,8 +1,29 @@
 // Whether a program fits its host, and which place in it is to blame if not.
 #include "vm/linker.h"
 
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "base/diagnostic.h"
+
 /// Bindings and instructions can share one long list of long names, so a small file can stand for far more than this.
 #define MOST_NAME_BYTES (UINT64_C(16) << 20)
+
+ges_status ges_link_error(ges_linker *linker, size_t address, const char *code, const char *symbol, const char *format,
+                          ...) {
+    char message[GES_MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    ges_diagnostic draft = ges_diagnostic_draft(GES_PHASE_LINK, code, message);
+    ges_location location = ges_location_draft();
+    (void)ges_program_locate(linker->module->program, address, &location);
+    draft.location = location.line != 0 ? &location : NULL;
+    draft.symbol = symbol;
+    draft.program_name = linker->image->strings[linker->image->module_name].data;
+    return ges_report(&linker->module->heap->allocator, linker->error, &draft, GES_ERROR_LINK);
+}
 
 static const ges_routine *routine_at(const ges_program *program, size_t address) {
     return &program->routines[ges_program_routine_at(program, address)];

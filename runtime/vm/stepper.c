@@ -1,5 +1,7 @@
+// Runs one instruction. Calls, returns, casts to records and `parse` change the frame here; perform.c does the rest.
 #include "vm/stepper.h"
 
+#include "base/assert.h"
 #include "heap/work.h"
 #include "vm/parse.h"
 #include "vm/perform.h"
@@ -107,6 +109,8 @@ static void return_to_caller(ges_vm *vm, const ges_op *op) {
 }
 
 bool ges_step_once(ges_vm *vm) {
+    GES_ASSERT(vm->step == NULL && ges_running_program(vm)->frames[vm->address].reachable);
+    GES_ASSERT(ges_frame_top(vm) <= vm->registers_used);
     const ges_op *op = current_op(vm);
     switch (op->action) {
     case GES_ACTION_CALL: ges_enter_routine(vm, op->link.callee.routine); break;

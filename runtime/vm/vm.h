@@ -1,4 +1,4 @@
-// What a host sees of the virtual machine: link a program, then run its handlers one at a time.
+// The state of the virtual machine, which a host owns and fills in. driver/driver.h links programs and runs them on it.
 #ifndef GES_VM_VM_H
 #define GES_VM_VM_H
 
@@ -46,6 +46,7 @@ typedef struct ges_vm {
     ges_env env;
     ges_context *context; ///< For extensions.
     bool plain_stepper;
+    bool skips_imports; ///< Links modules that can be listed but not run.
     /// Takes over a reference to a message. `delay` is in microseconds, or 0.
     /// Returns what a send expression gives the script. May latch a failure.
     bool (*send)(struct ges_vm *vm, ges_message *message, unsigned how, int64_t delay);
@@ -73,30 +74,11 @@ typedef struct ges_vm {
     /// instruction that overdrew its work.
     struct ges_step *step;
     int64_t step_cost;      ///< The budget to pay in advance for going on from there.
+    bool *kinds_run;        ///< For tests. If set, a checked build marks each kind of step that it runs.
     uint8_t key_hints[256]; ///< Where the fast path last found a key, by its address and its map's shape.
 } ges_vm;
 
 /// Frees the machine's stacks. No handler may be running.
 void ges_vm_close(ges_vm *vm);
-
-/// Checks a program's requirements against the limits, resolves its imports and translates its code. `catalog` and
-/// `registry` are optional. Fails with GES_ERROR_LINK or GES_ERROR_MEMORY. The heap must not be metered.
-ges_status ges_module_link(ges_vm *vm, const ges_program *program, const ges_catalog *catalog,
-                           const ges_registry *registry, ges_module **module, ges_diagnostic **error);
-/// Frees a module that is not running.
-void ges_module_free(ges_module *module);
-/// The handlers in the program's order, `initialization` and `undeliverable` included.
-const ges_script_handler *ges_module_handlers(const ges_module *module, size_t *count);
-/// Sets what the profiler's callbacks get while this module runs.
-void ges_module_set_collector(ges_module *module, void *collector);
-
-/// Runs the running handler (see handler.h), paying from `*budget`, and adds the instructions completed to `*executed`.
-/// Returns false if it is paused. Otherwise it has ended, with any failure latched on the heap, and waits for
-/// ges_vm_end.
-bool ges_vm_go_on(ges_vm *vm, int64_t *budget, uint64_t *executed);
-
-/// Where the running handler is, or where it failed: the instruction's address, then those of the calls that led there.
-/// Writes at most `capacity` and returns how many.
-size_t ges_vm_backtrace(const ges_vm *vm, uint32_t *addresses, size_t capacity);
 
 #endif

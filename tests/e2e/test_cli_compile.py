@@ -228,6 +228,13 @@ def test_dump(ges):
     assert "Main(args) {" not in ges("dump", ges.binary("a", HELLO, "--no-debug")).stdout
 
 
+def test_dump_steps(ges):
+    ges.binary("a", "on Go(a) { emit Out(a + 1, 'two\nlines\x1b') }")
+    lines = ges("dump", "--steps", "a.gesb").stdout.splitlines()
+    assert [line.split()[1] for line in lines[1:]] == ["ADD_K", "LOAD_COUNTED", "EMIT", "RETURN"]
+    assert lines[0] == "Go:" and lines[2].endswith(r'"two\u000alines\u001b"')
+
+
 def test_dump_in_color_is_the_same_text(ges):
     plain = ges("dump", ges.binary("a", HELLO)).stdout
     colored = ges("dump", "a.gesb", "--color").stdout

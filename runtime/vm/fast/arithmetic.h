@@ -33,7 +33,7 @@ GES_INLINE bool ges_integer_fits_chain(int64_t integer) {
 
 /// Not true of NaN or an infinity, which have rules of their own.
 GES_INLINE bool ges_real_fits_chain(double real) {
-    return ges_binary64_bits(real) << 1 < ges_binary64_bits((double)GES_CHAIN_BOUND) << 1;
+    return ges_is_within(real, (double)GES_CHAIN_BOUND);
 }
 
 /// Reads a number or percentage exactly. `header` is that of a percentage, or of a float with the unit that it must
@@ -54,7 +54,7 @@ GES_LOCAL_INLINE bool ges_add_to_total(ges_value *total, uint64_t header, double
         return false;
     }
     sum += term;
-    if (GES_LIKELY(islessgreater((double)(int64_t)sum, sum))) {
+    if (GES_LIKELY(ges_has_fraction(sum))) {
         total->header = header;
         total->as.real = sum;
     } else {
@@ -62,13 +62,6 @@ GES_LOCAL_INLINE bool ges_add_to_total(ges_value *total, uint64_t header, double
         total->as.integer = (int64_t)sum;
     }
     return true;
-}
-
-/// The step's rounding of a number that fits a chain.
-GES_INLINE int64_t ges_round_by(const ges_step *step, double real) {
-    int64_t whole = (int64_t)real;
-    double rest = real - (double)whole;
-    return whole + (rest > step->with.rounding.up_above) - (rest < step->with.rounding.down_below);
 }
 
 /// A list's item at an index from 0, or NULL.
@@ -87,11 +80,6 @@ GES_INLINE ges_unit ges_unit_in(const ges_value *value) {
     return (ges_unit)(value->header >> 8);
 }
 
-/// A number plus a percentage of itself.
-GES_INLINE double ges_changed_by(double base, double ratio) {
-    return base + base * ratio;
-}
-
 /// Rounds down, like the script's `div`. Never overflows, so it always succeeds.
 GES_INLINE bool ges_quotient_by_constant(const ges_step *step, int64_t dividend, int64_t *quotient) {
     uint64_t sign = dividend < 0 ? UINT64_MAX : 0;
@@ -107,37 +95,14 @@ GES_INLINE bool ges_modulo_by_constant(const ges_step *step, int64_t dividend, i
     return true;
 }
 
-GES_INLINE bool ges_absolute_exact(int64_t integer, int64_t *magnitude) {
-    *magnitude = (int64_t)(integer < 0 ? 0 - (uint64_t)integer : (uint64_t)integer);
-    return integer != INT64_MIN;
-}
-
-/// The script's `div`, if the divisor is positive.
-GES_INLINE bool ges_quotient_by_positive(int64_t dividend, int64_t divisor, int64_t *quotient) {
-    if (divisor <= 0) {
-        return false;
-    }
-    *quotient = dividend / divisor - (dividend % divisor < 0);
-    return true;
-}
-
-GES_INLINE bool ges_modulo_by_positive(int64_t dividend, int64_t divisor, int64_t *modulus) {
-    if (divisor <= 0) {
-        return false;
-    }
-    int64_t rest = dividend % divisor;
-    *modulus = rest < 0 ? rest + divisor : rest;
-    return true;
-}
-
 /// Orders two numbers of one unit as -1, 0 or 1. An integer beside a float counts as its nearest float.
 GES_LOCAL_INLINE int ges_order_numbers(const ges_value *left, const ges_value *right) {
     if (ges_are_both_exact(left, right)) {
-        return (left->as.integer > right->as.integer) - (left->as.integer < right->as.integer);
+        return GES_ORDER(left->as.integer, right->as.integer);
     }
     double left_real = ges_number_as_real(left);
     double right_real = ges_number_as_real(right);
-    return (left_real > right_real) - (left_real < right_real);
+    return GES_ORDER(left_real, right_real);
 }
 
 /// Whether `min` and `max` can go by ges_order_numbers. They tell an integer from the float that it rounds to.

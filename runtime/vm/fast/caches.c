@@ -1,3 +1,4 @@
+// Fills the caches in steps, when they meet a shape or type that they have not seen last.
 #include "vm/fast/caches.h"
 
 bool ges_cache_member(ges_step *step, ges_value object) {
@@ -6,7 +7,8 @@ bool ges_cache_member(ges_step *step, ges_value object) {
     int32_t slot =
         ges_is_map(object) && name->length < GES_FREE_NAME_BYTES ? ges_map_find(ges_map_of(object), name) : -1;
     if (slot >= 0) {
-        step->constant = (ges_value){object.header, {slot * (int64_t)sizeof(ges_value)}};
+        step->member.header = object.header;
+        step->member.offset = (size_t)slot * sizeof(ges_value);
     }
     return slot >= 0;
 }
@@ -18,14 +20,14 @@ static bool cache_field(ges_step *step, ges_value object) {
     if (fits) {
         step->with.external.header = object.header;
         step->with.external.serial = type->serial;
-        step->right = (uint16_t)field;
+        step->field = (uint16_t)field;
     }
     return fits;
 }
 
 ges_value ges_read_uncached_member(ges_vm *vm, ges_step *step, ges_value object) {
     if (ges_is_external(object) && cache_field(step, object)) {
-        return ges_external_field(vm->env.heap, object, step->right);
+        return ges_external_field(vm->env.heap, object, step->field);
     }
     if (ges_is_map(object) && ges_text_of(step->node->op.link.constant).length < GES_FREE_NAME_BYTES) {
         if (ges_cache_member(step, object)) {
@@ -41,7 +43,7 @@ bool ges_cache_custom_type(ges_heap *heap, ges_step *step, ges_value value) {
     ges_value name = ges_of_object(GES_FORM_TEXT, step->node->op.link.callee.type_name);
     bool matches = ges_string_of(name)->length < GES_FREE_NAME_BYTES && ges_is_custom_type(heap, value, name);
     if (matches && ges_is_map(value)) {
-        step->constant.header = value.header;
+        step->record_header = value.header;
     }
     return matches;
 }

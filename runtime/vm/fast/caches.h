@@ -7,13 +7,13 @@
 
 /// Remembers where maps of this one's shape keep the step's member. False if it is not a map with that member.
 bool ges_cache_member(ges_step *step, ges_value object);
-/// The step's member of a map whose header is the one in `constant`, where the payload is its offset in bytes.
+/// The step's member of a map whose header is `member.header`.
 GES_INLINE const ges_value *ges_cached_member(const ges_step *step, const ges_value *map) {
-    return (const ges_value *)(const void *)((const char *)ges_map_of(*map)->values + step->constant.as.integer);
+    return (const ges_value *)(const void *)((const char *)ges_map_of(*map)->values + step->member.offset);
 }
-/// Whether `right` is the step's member in a type, given that the step last read it from a value with the same header.
+/// Whether `field` is the step's member in a type, given that the step last read it from a value with the same header.
 GES_INLINE bool ges_has_cached_field(const ges_step *step, const ges_type *type) {
-    return step->with.external.serial == type->serial && step->right < type->definition.field_count;
+    return step->with.external.serial == type->serial && step->field < type->definition.field_count;
 }
 /// Reads the step's member of any value, and remembers where it was.
 ges_value ges_read_uncached_member(ges_vm *vm, ges_step *step, ges_value object);

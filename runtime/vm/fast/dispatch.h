@@ -9,11 +9,21 @@
 #define COMPUTED_GOTO 1
 #pragma GCC diagnostic ignored "-Wpedantic"
 #define STEP(name) step_##name
-#define DISPATCH() goto * step->code
+#define GO_TO_STEP() goto * step->code
 #else
 #define COMPUTED_GOTO 0
 #define STEP(name) case GES_STEP_##name
-#define DISPATCH() goto dispatch
+#define GO_TO_STEP() goto dispatch
+#endif
+
+#ifdef GES_CHECKED
+#define DISPATCH()                        \
+    if (vm->kinds_run != NULL) {          \
+        vm->kinds_run[step->kind] = true; \
+    }                                     \
+    GO_TO_STEP()
+#else
+#define DISPATCH() GO_TO_STEP()
 #endif
 
 /// Not a variable, which would take a machine register from those that every step needs.
@@ -122,13 +132,14 @@
         GO_ON();                                                                                    \
     } while (0)
 
-#define TAKE_EDGE(outcome)                                                              \
-    do {                                                                                \
-        fuel += step->with.edges[outcome].refund;                                       \
-        step = (ges_step *)(void *)((char *)step + step->with.edges[outcome].distance); \
-        if (GES_UNLIKELY(fuel < 0)) {                                                   \
-            goto out_of_fuel;                                                           \
-        }                                                                               \
+/// Only a loop's edge can leave the fuel negative, and it leads to an entry.
+#define TAKE_EDGE(outcome)                        \
+    do {                                          \
+        fuel += step->with.edges[outcome].refund; \
+        step = ges_edge_target(step, outcome);    \
+        if (GES_UNLIKELY(fuel < 0)) {             \
+            goto out_of_fuel;                     \
+        }                                         \
     } while (0)
 
 #define JUMP(outcome)       \
@@ -143,7 +154,7 @@
             if (GES_UNLIKELY(ges_is_counted(*OUT))) {              \
                 goto replace_by_outcome_##outcome;                 \
             }                                                      \
-            *OUT = ges_of_boolean(((outcome) ^ step->detail) & 1); \
+            *OUT = ges_of_boolean((outcome) != step->is_inverted); \
         }                                                          \
         JUMP(outcome);                                             \
     } while (0)
@@ -162,10 +173,12 @@
 
 // Operations on integers, as `compute(left, right, &result)`, which is false if there is no such result.
 #define EXACT_DIFFERENCE_FROM(first, second, result) ges_subtract_exact((second), (first), (result))
+#define QUOTIENT_BY_POSITIVE(dividend, divisor, result) ((divisor) > 0 && ges_div_exact(dividend, divisor, result))
+#define MODULO_BY_POSITIVE(dividend, divisor, result) ((divisor) > 0 && ges_mod_exact(dividend, divisor, result))
 #define QUOTIENT_BY_CONSTANT(dividend, divisor, result) ges_quotient_by_constant(step, (dividend), (result))
 #define MODULO_BY_CONSTANT(dividend, divisor, result) ges_modulo_by_constant(step, (dividend), (result))
-#define EXACT_LESSER(first, second, result) (*(result) = LESSER(first, second), true)
-#define EXACT_GREATER(first, second, result) (*(result) = GREATER(first, second), true)
+#define EXACT_LESSER(first, second, result) (*(result) = GES_LESSER(first, second), true)
+#define EXACT_GREATER(first, second, result) (*(result) = GES_GREATER(first, second), true)
 
 // Operations on reals. _FROM and _INTO are for the steps whose left operand is their op's second.
 #define SUM(first, second) ((first) + (second))
@@ -174,8 +187,6 @@
 #define PRODUCT(first, second) ((first) * (second))
 #define RATIO(first, second) ((first) / (second))
 #define RATIO_INTO(first, second) ((second) / ((first) + 0.0)) // A running value may be negative zero.
-#define LESSER(first, second) ((first) < (second) ? (first) : (second))
-#define GREATER(first, second) ((first) > (second) ? (first) : (second))
 
 #define PAY_FOR_ROUND()                           \
     if (GES_UNLIKELY(--vm->env.loops_left < 0)) { \

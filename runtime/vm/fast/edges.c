@@ -8,6 +8,7 @@ enum {
     MOST_KNOWN = 8
 };
 
+/// What a register would hold had the skipped nodes run. Unless it is `stored`, the register does not really hold it.
 typedef struct known_boolean {
     uint16_t reg;
     bool value;
@@ -114,6 +115,8 @@ ges_landing ges_follow_edge(const ges_translator *translator, size_t from, size_
         state.known[index] =
             (known_boolean){assumptions[index].reg, assumptions[index].value, assumptions[index].stored, true};
     }
+    // Landing where the edge itself leads is always possible, and each further node that allows it is better.
+    GES_ASSERT(count <= MOST_KNOWN && to < translator->count);
     int32_t paid = (int32_t)translator->drafts[from].node.cost_after;
     ges_landing landing = {0};
     bool decided = false;

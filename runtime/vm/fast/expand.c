@@ -19,9 +19,19 @@ static ges_callee *callee_of(const ges_translator *translator, const ges_routine
     return &translator->callees[routine - translator->module->program->routines];
 }
 
+void ges_need_routine(ges_translator *translator, const ges_routine *routine) {
+    ges_callee *callee = callee_of(translator, routine);
+    if (callee->is_analysed && !callee->needed) {
+        callee->needed = true;
+        translator->queue[translator->queued++] = routine;
+    }
+}
+
+/// Finds whether a routine can be inlined whole. A loop or a `parse` would need an entry inside it, which it cannot
+/// have.
 static const ges_callee *examine(ges_translator *translator, const ges_routine *routine) {
     ges_callee *callee = callee_of(translator, routine);
-    if (callee->examined || routine->call_depth >= DEEPEST_INLINED) {
+    if (callee->examined || !callee->is_analysed || routine->call_depth >= DEEPEST_INLINED) {
         return callee;
     }
     callee->examined = true;
@@ -134,9 +144,11 @@ static bool inline_call(ges_translator *translator, const placement *where, bool
     return site->arguments != NULL && expand_routine(translator, routine, &inner, true);
 }
 
+/// An inner call is always inlined, since the size that its caller was charged for includes it.
 static bool should_inline(ges_translator *translator, const ges_op *call, const placement *where) {
     uint32_t size = examine(translator, call->link.callee.routine)->inlined_size;
     if (where->site != NULL) {
+        GES_ASSERT(size != 0);
         return true;
     }
     if (size == 0 || size > translator->inlining_allowed) {
@@ -167,6 +179,7 @@ static bool inline_return(ges_translator *translator, const placement *where, bo
     return draft != NULL;
 }
 
+/// `jumps_in` counts the jumps to this instruction, and is NULL if no call is to be inlined.
 static bool expand_instruction(ges_translator *translator, const ges_routine *routine, const placement *where,
                                uint32_t address, const uint32_t *jumps_in) {
     const ges_op *op = &translator->module->ops[address];
@@ -190,13 +203,14 @@ static bool expand_instruction(ges_translator *translator, const ges_routine *ro
                                is_staged_in_line(translator, address, op->list_count, jumps_in));
     }
     if (op->link.callee.routine != NULL) {
-        callee_of(translator, op->link.callee.routine)->needed = true;
+        ges_need_routine(translator, op->link.callee.routine);
     }
     return true;
 }
 
 enum {
-    PRODUCT_LENGTH = 7
+    PRODUCT_LENGTH = 7, ///< Two checks with their jumps, Cartesian, a jump, and Multiply.
+    PRODUCT_COST = 3    ///< The first check, its jump, and Multiply.
 };
 
 static bool is_list_check(const ges_op *ops, uint16_t reg, int32_t jump) {
@@ -224,7 +238,8 @@ static bool expand_product(ges_translator *translator, const placement *where, u
         add_draft(translator, &translator->module->ops[address + PRODUCT_LENGTH - 1], address, where->site);
     if (draft != NULL) {
         place_registers(translator, where, &draft->node.op);
-        draft->node.cost = GES_CHOSEN_PRODUCT_COST;
+        draft->node.cost = PRODUCT_COST;
+        draft->node.is_product = true;
     }
     return draft != NULL;
 }
@@ -257,6 +272,7 @@ static bool expand_routine(ges_translator *translator, const ges_routine *routin
             nodes[++index] = SIZE_MAX;
         }
     }
+    // Jumps still count instructions, and must now count nodes.
     nodes[length] = translator->count;
     for (size_t index = 0; index < length; index++) {
         size_t node = nodes[index];
@@ -272,6 +288,7 @@ static bool expand_routine(ges_translator *translator, const ges_routine *routin
     return true;
 }
 
+/// Entries are where the stepper can hand back: the start, the heads of loops, and after whatever may leave.
 static void mark_blocks(ges_translator *translator) {
     ges_draft *drafts = translator->drafts;
     uint32_t cost = 0;
@@ -284,7 +301,7 @@ static void mark_blocks(ges_translator *translator) {
             drafts[index + (size_t)op->jump].starts_block = true;
             drafts[index + (size_t)op->jump].is_entry |= op->jump <= 0;
         }
-        bool may_exit = op->action >= GES_ACTION_CALL;
+        bool may_exit = ges_op_may_change_frame(op);
         if ((may_exit || ges_op_may_jump(op)) && index + 1 < translator->count) {
             drafts[index + 1].starts_block = true;
             drafts[index + 1].is_entry |= may_exit && ges_op_falls_through(op) && drafts[index].node.site == NULL;

@@ -1,6 +1,5 @@
 // Finds the formulas in each block that can run as chains. See step.h.
-#include "vm/fast/chains.h"
-#include "vm/fast/kinds.h"
+#include "vm/fast/translator.h"
 
 #if GES_HAS_CHAINS
 
@@ -22,9 +21,10 @@ typedef struct grouping {
 
 static unsigned types_at(const ges_draft *draft, ges_step_kind plain, ges_chain_place place, bool takes_held) {
     bool of_integers = (draft->folded < 0 || draft->constant.header == GES_FORM_INTEGER) &&
-                       ges_has_link(plain, GES_CHAIN_OF_INTEGERS, place, takes_held);
+                       ges_link_kind(plain, GES_CHAIN_OF_INTEGERS, place, takes_held) != GES_STEP_NOP;
     return (unsigned)of_integers << GES_CHAIN_OF_INTEGERS |
-           (unsigned)ges_has_link(plain, GES_CHAIN_OF_REALS, place, takes_held) << GES_CHAIN_OF_REALS;
+           (unsigned)(ges_link_kind(plain, GES_CHAIN_OF_REALS, place, takes_held) != GES_STEP_NOP)
+               << GES_CHAIN_OF_REALS;
 }
 
 /// Which operand of a node can be a value that the node is the last to read, or -1.
@@ -63,6 +63,7 @@ static void leave_open(const grouping *state, const formula *source) {
 static void try_holding(grouping *state, size_t reader, size_t previous, ges_step_kind plain) {
     ges_draft *draft = &state->translator->drafts[reader];
     formula *right = &state->open[state->count - 1];
+    GES_ASSERT(state->count > 1);
     formula *left = right - 1;
     unsigned types = left->types & right->types & types_at(draft, plain, GES_CHAIN_END, true);
     uint16_t reg = result_of(state, left);
@@ -96,6 +97,7 @@ static ges_step_kind kind_taking(const ges_translator *translator, size_t reader
     return ges_formula_kind(draft);
 }
 
+/// Makes a node the new end of the latest formula, if it alone reads that result and they share a type of chain.
 static bool try_extending(grouping *state, size_t reader) {
     ges_draft *drafts = state->translator->drafts;
     ges_draft *draft = &drafts[reader];

@@ -6,7 +6,7 @@ static ges_draft *writer_at(ges_draft *last) {
     while (last->node.op.action == GES_ACTION_NOP && !last->starts_block) {
         last--;
     }
-    return last->node.op.writes && last->node.op.action < GES_ACTION_JUMP ? last : NULL;
+    return ges_op_just_writes(&last->node.op) ? last : NULL;
 }
 
 /// An arm that ends in a move which may itself go is left alone, so that no two changes depend on each other.
@@ -18,6 +18,7 @@ static void visit_arm(ges_draft *join, ges_draft *writer, bool redirects) {
     }
 }
 
+/// Runs twice: first to strike out each join with an arm that cannot write for it, then to redirect the rest.
 static void visit_arms(const ges_translator *translator, bool redirects) {
     for (size_t index = 0; index < translator->count; index++) {
         ges_draft *draft = &translator->drafts[index];

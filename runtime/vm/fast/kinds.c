@@ -1,12 +1,19 @@
-#include "vm/fast/kinds.h"
-
-#include "vm/scalar/families.h"
+// Chooses the kind of step for an op, and fills in its payload.
+#include "vm/fast/translator.h"
 
 enum {
     LESS = 1,
     EQUAL = 2,
     GREATER = 4
 };
+
+unsigned ges_traits_of(const ges_step *step) {
+    static const uint16_t TRAITS[] = {
+#define GES_STEP(name, traits, integers, reals) [GES_STEP_##name] = (traits),
+#include "vm/fast/steps.def"
+    };
+    return TRAITS[step->plain];
+}
 
 ges_step ges_step_with_operands(const ges_draft *draft) {
     const ges_op *op = &draft->node.op;
@@ -55,32 +62,30 @@ bool ges_test_step(const ges_draft *draft, ges_step *step) {
     const ges_op *op = &draft->node.op;
     *step = ges_step_with_operands(draft);
     if (ges_is_comparison(op)) {
-        step->detail = is_inverted(orders_of(draft));
+        step->is_inverted = is_inverted(orders_of(draft));
         step->kind = (uint16_t)comparison_kind(draft);
     } else if (passes_truth_on(op) || ges_is_operation(op, GES_OP_NOT)) {
         step->kind = GES_STEP_TEST_TRUTH;
-        step->detail = !passes_truth_on(op);
+        step->is_inverted = !passes_truth_on(op);
     } else if (ges_logic_table(op) != 0) {
         step->kind = GES_STEP_TEST_LOGIC;
-        step->detail = (uint8_t)(ges_logic_table(op) << 1);
+        step->truth_table = ges_logic_table(op);
     } else {
         return false;
     }
     return true;
 }
 
-/// Each of these kinds has its _K form next.
-static ges_step_kind binary_kind(uint8_t opcode, bool swapped) {
-    switch (opcode) {
-    case GES_OP_ADD: return GES_STEP_ADD;
-    case GES_OP_SUBTRACT: return swapped ? GES_STEP_SUBTRACT_FROM : GES_STEP_SUBTRACT;
-    case GES_OP_MULTIPLY: return GES_STEP_MULTIPLY;
-    case GES_OP_DIVIDE: return swapped ? GES_STEP_DIVIDE_INTO : GES_STEP_DIVIDE;
-    case GES_OP_MODULO: return GES_STEP_MODULO;
-    case GES_OP_INTEGER_DIVIDE: return GES_STEP_QUOTIENT;
-    case GES_OP_MIN: return GES_STEP_MINIMUM;
-    case GES_OP_MAX: return GES_STEP_MAXIMUM;
-    default: return GES_STEP_NOP;
+/// The kind that steps.def lists for an opcode with these of the traits GES_USES_CONSTANT and GES_IS_SWAPPED, or NOP.
+static ges_step_kind listed_kind(uint8_t opcode, unsigned wanted) {
+    switch (wanted << 8 | opcode) {
+#define GES_STEP(name, traits, integers, reals)
+#define GES_STEP_FOR(opcode, name, traits, integers, reals)                        \
+    case ((traits) & (GES_USES_CONSTANT | GES_IS_SWAPPED)) << 8 | GES_OP_##opcode: \
+        return GES_STEP_##name;
+#include "vm/fast/steps.def"
+    // An operation that commutes needs no row for swapped operands.
+    default: return (wanted & GES_IS_SWAPPED) != 0 ? listed_kind(opcode, wanted ^ GES_IS_SWAPPED) : GES_STEP_NOP;
     }
 }
 
@@ -89,14 +94,9 @@ ges_step_kind ges_formula_kind(const ges_draft *draft) {
     if (op->action != GES_ACTION_OPERATE) {
         return op->action == GES_ACTION_MEMBER ? GES_STEP_MEMBER : GES_STEP_NOP;
     }
-    ges_step_kind binary = binary_kind(op->instruction.opcode, draft->swapped);
-    if (binary != GES_STEP_NOP) {
-        return draft->folded >= 0 ? binary + 1 : binary;
-    }
     ges_unit unit = GES_UNIT_NONE;
+    unsigned wanted = (draft->folded >= 0 ? GES_USES_CONSTANT : 0) | (draft->swapped ? GES_IS_SWAPPED : 0);
     switch (op->instruction.opcode) {
-    case GES_OP_NEGATE: return GES_STEP_NEGATE;
-    case GES_OP_ABS: return GES_STEP_ABSOLUTE;
     case GES_OP_FLOOR:
     case GES_OP_CEIL:
     case GES_OP_TRUNCATE:
@@ -107,25 +107,28 @@ ges_step_kind ges_formula_kind(const ges_draft *draft) {
                : draft->constant.header == GES_FORM_INTEGER ? GES_STEP_SQUARE
                                                             : GES_STEP_ROOT;
     case GES_OP_INDEX_ACCESS: return op->instruction.x != 0 ? GES_STEP_INDEX : GES_STEP_NOP;
-    case GES_OP_PROPERTY_ACCESS: return GES_STEP_PROPERTY;
     default:
         return ges_is_comparison(op)                                      ? comparison_kind(draft)
                : ges_real_function(op->instruction.opcode, &unit) != NULL ? GES_STEP_FUNCTION
-                                                                          : GES_STEP_NOP;
+                                                                          : listed_kind(op->instruction.opcode, wanted);
     }
 }
 
-static void set_rounding(ges_step *step, uint8_t opcode) {
-    const double just_below_half = 0x1.fffffffffffffp-2;
-    double bound = opcode == GES_OP_ROUND_HALF_UP ? just_below_half : opcode == GES_OP_ROUND_HALF_DOWN ? 0.5 : 1;
-    step->with.rounding.up_above = opcode == GES_OP_CEIL ? 0 : bound;
-    step->with.rounding.down_below = opcode == GES_OP_FLOOR ? 0 : -bound;
+static ges_rounding rounding_of(uint8_t opcode) {
+    switch (opcode) {
+    case GES_OP_FLOOR: return GES_ROUNDING_FLOOR;
+    case GES_OP_CEIL: return GES_ROUNDING_CEIL;
+    case GES_OP_ROUND_HALF_UP: return GES_ROUNDING_HALF_UP;
+    case GES_OP_ROUND_HALF_DOWN: return GES_ROUNDING_HALF_DOWN;
+    default: GES_ASSERT(opcode == GES_OP_TRUNCATE); return GES_ROUNDING_TRUNCATE;
+    }
 }
 
 /// For a divisor d of at least 2 and any n below 2^63, n / d is the high word of n * multiplier, shifted right.
 /// With l = ceil(log2 d), the multiplier is floor(2^(63 + l) / d) + 1 (Granlund and Montgomery, 1994).
 static void find_reciprocal(ges_step *step) {
     uint64_t divisor = (uint64_t)step->constant.as.integer;
+    GES_ASSERT(step->constant.header == GES_FORM_INTEGER && step->constant.as.integer >= 2);
     int bits = 64 - ges_leading_zeros(divisor - 1);
     uint64_t quotient = 0;
     uint64_t remainder = 1;
@@ -138,9 +141,10 @@ static void find_reciprocal(ges_step *step) {
     step->with.reciprocal.shift = (uint32_t)bits - 1;
 }
 
-/// A step that lets a value through if its header, with the `ignored` bits set, is that of `form`.
+/// A step that lets a value through if its header, with the `ignored` bits set, is `header`.
 static ges_step_kind pass(ges_step *step, uint64_t header, uint64_t ignored) {
-    step->constant = (ges_value){header | ignored, {(int64_t)ignored}};
+    step->pass.header = header | ignored;
+    step->pass.ignored = ignored;
     return GES_STEP_PASS;
 }
 
@@ -168,7 +172,7 @@ static ges_step_kind cast_kind(ges_step *step, uint16_t type) {
 
 /// Two or three components, from x on.
 static ges_step_kind spatial_kind(const ges_op *op, ges_step *step) {
-    step->detail = op->instruction.opcode == GES_OP_CREATE_VECTOR ? GES_FORM_VECTOR : GES_FORM_POINT;
+    step->form = op->instruction.opcode == GES_OP_CREATE_VECTOR ? GES_FORM_VECTOR : GES_FORM_POINT;
     return op->list_count >= 2 && op->instruction.x == 0 ? GES_STEP_MAKE_SPATIAL : GES_STEP_OPERATE_ON_MANY;
 }
 
@@ -176,38 +180,27 @@ static ges_step_kind operation_kind(const ges_draft *draft, ges_step *step) {
     const ges_op *op = &draft->node.op;
     const uint64_t integer_or_float = GES_FORM_INTEGER ^ GES_FORM_FLOAT;
     if (ges_is_comparison(op)) {
-        step->detail = orders_of(draft);
+        step->orders = orders_of(draft);
         return draft->folded >= 0 ? GES_STEP_COMPARE_K : GES_STEP_COMPARE;
     }
     if (ges_logic_table(op) != 0) {
-        step->detail = (uint8_t)ges_logic_table(op);
+        step->truth_table = ges_logic_table(op);
         return GES_STEP_LOGIC;
     }
     switch (op->instruction.opcode) {
     case GES_OP_NOT:
         step->right = step->left;
-        step->detail = 1;
+        step->truth_table = 1; // True only for two falses.
         return GES_STEP_LOGIC;
     case GES_OP_MOVE:
     case GES_OP_CAST_NUMERIC: return pass(step, GES_FORM_INTEGER, GES_HEADER(integer_or_float, UINT8_MAX));
-    case GES_OP_CAST_UNIT:
-        step->detail = op->instruction.unit_and_flags & GES_FLAG_UNIT_MASK;
-        return GES_STEP_CAST_UNIT;
+    case GES_OP_CAST_UNIT: step->unit = op->instruction.unit_and_flags & GES_FLAG_UNIT_MASK; return GES_STEP_CAST_UNIT;
     case GES_OP_CAST: return cast_kind(step, op->instruction.y);
     case GES_OP_CHECK_TYPE:
-        step->detail = (uint8_t)form_of_type(op->instruction.y);
-        return step->detail != GES_FORM_PRIVATE ? GES_STEP_CHECK : GES_STEP_OPERATE;
-    case GES_OP_DEFAULT: return GES_STEP_DEFAULT;
-    case GES_OP_REMAINDER: return GES_STEP_REMAINDER;
-    case GES_OP_CLAMP: return GES_STEP_CLAMP;
-    case GES_OP_DOT: return GES_STEP_DOT;
-    case GES_OP_CREATE_RANGE: return GES_STEP_MAKE_RANGE;
-    case GES_OP_COUNT: return GES_STEP_COUNT;
-    case GES_OP_CONTAINS: return GES_STEP_CONTAINS;
-    case GES_OP_LIST_BUILDER_ADD: return GES_STEP_LIST_ADD;
+        step->form = (uint8_t)form_of_type(op->instruction.y);
+        return step->form != GES_FORM_PRIVATE ? GES_STEP_CHECK : GES_STEP_OPERATE;
     case GES_OP_CREATE_VECTOR:
     case GES_OP_CREATE_POINT: return spatial_kind(op, step);
-    case GES_OP_CREATE_LIST: return GES_STEP_MAKE_LIST;
     default:
         return op->list_count == 0 && op->read_count <= 2 && op->instruction.opcode != GES_OP_UNION
                    ? GES_STEP_OPERATE
@@ -219,8 +212,8 @@ static ges_step_kind send_kind(const ges_op *op, ges_step *step) {
     if (op->instruction.opcode != GES_OP_EMIT_MESSAGE || op->list_count > GES_MOST_EMIT_ARGUMENTS) {
         return GES_STEP_SEND;
     }
-    step->constant = ges_of_object(GES_FORM_HANDLER, op->link.signature);
-    step->right = op->list_count;
+    step->signature = op->link.signature;
+    step->argument_count = op->list_count;
     for (unsigned index = 0; index < op->list_count; index++) {
         step->with.arguments[index] = ges_offset_of(op->list[index]);
     }
@@ -231,12 +224,12 @@ static void prepare_formula_step(const ges_op *op, ges_step_kind kind, ges_step 
     switch (kind) {
     case GES_STEP_MODULO_K:
     case GES_STEP_QUOTIENT_K: find_reciprocal(step); break;
-    case GES_STEP_ROUND: set_rounding(step, op->instruction.opcode); break;
-    case GES_STEP_INDEX: step->right = (uint16_t)(op->instruction.x - 1); break;
+    case GES_STEP_ROUND: step->with.rounding = rounding_of(op->instruction.opcode); break;
+    case GES_STEP_INDEX: step->index = (uint16_t)(op->instruction.x - 1); break;
     case GES_STEP_MEMBER:
         // No value that a script reads has this header, so the cache starts empty.
-        step->constant.header = step->with.external.header = GES_FORM_SHAPE;
-        step->detail = (uint8_t)ges_axis_named(ges_text_of(op->link.constant));
+        step->member.header = step->with.external.header = GES_FORM_SHAPE;
+        step->axis = (uint8_t)ges_axis_named(ges_text_of(op->link.constant));
         break;
     default: break;
     }
@@ -257,7 +250,7 @@ static ges_step_kind kind_of(const ges_draft *draft, ges_step *step) {
     case GES_ACTION_MOVE: return op->takes_first ? GES_STEP_MOVE : GES_STEP_COPY;
     case GES_ACTION_PREDICATE: return pass(step, GES_FORM_NOTHING, GES_FORM_BOOLEAN);
     case GES_ACTION_OPERATE: return operation_kind(draft, step);
-    case GES_ACTION_CAST_CUSTOM: step->constant.header = GES_FORM_SHAPE; return GES_STEP_PASS_CUSTOM;
+    case GES_ACTION_CAST_CUSTOM: step->record_header = GES_FORM_SHAPE; return GES_STEP_PASS_CUSTOM;
     case GES_ACTION_MAKE_MAP: return GES_STEP_MAKE_MAP;
     case GES_ACTION_EXTENSION: return GES_STEP_EXTENSION;
     case GES_ACTION_SEND: return send_kind(op, step);

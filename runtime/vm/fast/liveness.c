@@ -24,6 +24,7 @@ static bool take_out(uint64_t *set, unsigned reg) {
 static void step_back(const ges_draft *draft, uint64_t *set) {
     const ges_op *op = &draft->node.op;
     bool result_is_read = op->writes && take_out(set, op->out);
+    // A move that nobody reads will be pruned, so it must not keep its source alive.
     if (!result_is_read && (op->action == GES_ACTION_MOVE || op->action == GES_ACTION_PREDICATE)) {
         return;
     }
@@ -46,6 +47,7 @@ static void step_back(const ges_draft *draft, uint64_t *set) {
 /// Returns whether the head of a loop changed, which calls for another round.
 static bool sweep(ges_translator *translator) {
     size_t words = translator->words;
+    GES_ASSERT(words <= MOST_WORDS);
     bool changed = false;
     uint64_t set[MOST_WORDS] = {0};
     for (size_t index = translator->count; index-- > 0;) {

@@ -1,6 +1,5 @@
 // Chooses the routines to translate, and runs the passes over each.
 #include "vm/fast/translator.h"
-#include "vm/linker.h"
 
 /// Inlining may grow a module to a few times its size, so that loading stays linear.
 enum {
@@ -41,54 +40,26 @@ static void mark_last_uses(ges_translator *translator, const ges_routine *routin
     }
 }
 
+/// A routine that a pass gives up on gets no entries, and so runs on the stepper.
 static void translate(ges_translator *translator, const ges_routine *routine) {
     start_routine(translator, routine);
     if (!ges_expand(translator, true)) {
         return;
     }
+    ges_verify_drafts(translator);
     ges_propagate(translator);
     if (!ges_find_liveness(translator)) {
         return;
     }
+    ges_verify_drafts(translator);
     ges_prune(translator);
+    ges_verify_drafts(translator);
     ges_absorb_joining_moves(translator);
+    // Those two have moved writes, so what is live has changed.
     if (ges_find_liveness(translator)) {
+        ges_verify_drafts(translator);
         (void)ges_select_steps(translator);
     }
-}
-
-static void mark_needed(ges_translator *translator, uint32_t address) {
-    translator->callees[ges_program_routine_at(translator->module->program, address)].needed = true;
-}
-
-/// Handlers first, since they decide which other routines are still called. Then callers before their callees.
-static bool translate_needed(ges_translator *translator, ges_arena *arena, const bool *analysed) {
-    const ges_program *program = translator->module->program;
-    for (size_t index = 0; index < translator->module->handler_count; index++) {
-        mark_needed(translator, translator->module->handlers[index].entry);
-    }
-    // A counting sort by call depth, deepest first.
-    size_t count = program->routine_count;
-    uint32_t *starts = GES_ARENA_NEW(arena, uint32_t, count + 2);
-    uint32_t *order = GES_ARENA_NEW(arena, uint32_t, count);
-    if (arena->failed) {
-        return false;
-    }
-    for (size_t index = 0; index < count; index++) {
-        starts[count - program->routines[index].call_depth + 1]++;
-    }
-    for (size_t rank = 1; rank <= count; rank++) {
-        starts[rank] += starts[rank - 1];
-    }
-    for (size_t index = 0; index < count; index++) {
-        order[starts[count - program->routines[index].call_depth]++] = (uint32_t)index;
-    }
-    for (size_t rank = 0; rank < count && !translator->scratch.failed; rank++) {
-        if (translator->callees[order[rank]].needed && analysed[order[rank]]) {
-            translate(translator, &program->routines[order[rank]]);
-        }
-    }
-    return true;
 }
 
 bool ges_optimize_module(ges_module *module, bool fast) {
@@ -96,20 +67,25 @@ bool ges_optimize_module(ges_module *module, bool fast) {
     ges_arena arena = {.allocator = module->heap->allocator};
     ges_translator translator = {.module = module,
                                  .callees = GES_ARENA_NEW(&arena, ges_callee, program->routine_count),
+                                 .queue = GES_ARENA_NEW(&arena, const ges_routine *, program->routine_count),
                                  .inlining_allowed = program->image.instruction_count * INLINING_PER_INSTRUCTION +
                                                      INLINING_FOR_ANY_MODULE,
                                  .scratch = {.allocator = module->heap->allocator}};
-    bool *analysed = GES_ARENA_NEW(&arena, bool, program->routine_count);
-    bool succeeded = !arena.failed;
-    for (size_t index = 0; succeeded && index < program->routine_count; index++) {
-        analysed[index] = is_worth_analysing(module, &program->routines[index]);
-        translator.callees[index].examined = !analysed[index];
-        if (analysed[index]) {
+    for (size_t index = 0; !arena.failed && index < program->routine_count; index++) {
+        translator.callees[index].is_analysed = is_worth_analysing(module, &program->routines[index]);
+        if (translator.callees[index].is_analysed) {
             mark_last_uses(&translator, &program->routines[index]);
         }
     }
-    succeeded = succeeded && (!fast || translate_needed(&translator, &arena, analysed));
-    succeeded = succeeded && !translator.scratch.failed && !module->arena.failed;
+    // Translating a routine queues the callees that it did not inline. The others need no steps of their own.
+    for (size_t index = 0; fast && !arena.failed && index < module->handler_count; index++) {
+        ges_need_routine(&translator,
+                         &program->routines[ges_program_routine_at(program, module->handlers[index].entry)]);
+    }
+    for (size_t index = 0; index < translator.queued && !translator.scratch.failed; index++) {
+        translate(&translator, translator.queue[index]);
+    }
+    bool succeeded = !arena.failed && !translator.scratch.failed && !module->arena.failed;
     ges_arena_release(&translator.scratch);
     ges_arena_release(&arena);
     return succeeded;

@@ -1,9 +1,18 @@
 // The fast path's loop. A step does its common cases itself, and leaves the rest to ges_perform on its node.
+//
+// It is one function, in four included parts, so that `step`, `registers`, `fuel` and a chain's values stay in machine
+// registers. Every step ends in a macro of dispatch.h or jumps to a shared label. Those that several parts use:
+//
+//   operate, operate_on_many   run the op's operation on two operands, or on any number
+//   perform, perform_or_jump   run any op
+//   perform_binary             the same for `left` and `right`, of which one may be the step's constant
+//   leave                      let the stepper run this node
+//   failed                     end the handler, with the failure latched
+//
+// A step that calls out sets `vm->step` first, so that a limit or an error can name its place.
 #include "vm/collection/collection.h"
 #include "vm/fast/arithmetic.h"
 #include "vm/fast/caches.h"
-#include "vm/fast/calls.h"
-#include "vm/fast/chains.h"
 #include "vm/fast/dispatch.h"
 #include "vm/iterator.h"
 
@@ -14,8 +23,11 @@
 ges_fast_result ges_run_fast(ges_vm *vm, ges_step *step, int64_t fuel) {
     if (GES_UNLIKELY(vm == NULL)) {
 #if COMPUTED_GOTO
-#define LABEL(name) &&step_##name,
-        static const void *const labels[] = {GES_STEPS(LABEL)};
+        static const void *const labels[] = {
+#define GES_KIND(name) [GES_STEP_##name] = &&step_##name,
+#define GES_STEP GES_KINDS_OF_ROW
+#include "vm/fast/steps.def"
+            GES_LEARNT_KINDS};
         for (int64_t index = 0; index < fuel; index++) {
             step[index].code = labels[step[index].kind];
         }
@@ -43,12 +55,14 @@ ges_fast_result ges_run_fast(ges_vm *vm, ges_step *step, int64_t fuel) {
     const ges_fast_entry *entry;
 
     // clang-format off
-#if COMPUTED_GOTO
+    GES_ASSERT(fuel >= 0 && !ges_failed(HEAP));
     RESUME();
+#if COMPUTED_GOTO
     {
 #else
 dispatch:
     switch ((ges_step_kind)step->kind) {
+    case GES_STEP_KIND_COUNT:
 #endif
 #include "vm/fast/steps_flow.inc"
 #include "vm/fast/steps_arithmetic.inc"
@@ -123,11 +137,13 @@ dispatch:
     }
     // clang-format on
 
+    // Each way out gives back what was paid for instructions that have not run.
 leave:
     ges_leave_at(vm, step->node);
     return (ges_fast_result){fuel + step->node->cost_after + step->node->cost, false};
 
 out_of_fuel:
+    GES_ASSERT(vm->handler->module->entries[step->resume].step == step);
     vm->step = NULL;
     vm->address = step->resume;
     return (ges_fast_result){fuel + vm->handler->module->entries[step->resume].cost, false};
@@ -135,6 +151,8 @@ out_of_fuel:
 failed_or_overdrawn:
     if (ges_failed(HEAP)) {
     failed:
+        // An instruction that reaches a limit counts as completed, and one that faults does not.
+        GES_ASSERT(ges_failed(HEAP));
         vm->step = step;
         return (ges_fast_result){fuel + step->node->cost_after + (HEAP->failure.kind != GES_FAILURE_LIMIT), true};
     }

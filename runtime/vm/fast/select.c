@@ -1,6 +1,5 @@
 // Lays out a routine's steps, and joins them by their edges.
-#include "vm/fast/chains.h"
-#include "vm/fast/kinds.h"
+#include "vm/fast/translator.h"
 #include "vm/perform.h"
 
 /// While selecting, an edge's `distance` is the index of the node that it leads to.
@@ -9,8 +8,6 @@ typedef struct selection {
     ges_step *steps;
     size_t count;
     size_t capacity;
-    uint8_t *edge_counts;
-    size_t edge_capacity;
     const ges_node *node; ///< The lasting copy of the current node, made on first need.
 } selection;
 
@@ -27,7 +24,7 @@ bool ges_plan_test(const ges_translator *translator, size_t index, ges_step *ste
     bool decided = false;
     for (int outcome = 0; outcome < 2; outcome++) {
         const ges_op *op = &draft->node.op;
-        const ges_assumption known[] = {{op->out, outcome != (step->detail & 1), false}, {op->reads[0], outcome, true}};
+        const ges_assumption known[] = {{op->out, outcome != step->is_inverted, false}, {op->reads[0], outcome, true}};
         bool knows_operand = step->kind == GES_STEP_TEST_TRUTH && op->reads[0] != op->out;
         ges_landing landing = ges_follow_edge(translator, index, index + 1, known, knows_operand ? 2 : 1);
         step->with.edges[outcome] = edge_to(landing);
@@ -55,6 +52,7 @@ static const uint16_t *keep_list(ges_arena *arena, const uint16_t *list, size_t 
     return kept != NULL ? memcpy(kept, list, count * sizeof *list) : NULL;
 }
 
+/// Drafts are scratch, so a node that a step may fall back on is copied into the module.
 static const ges_node *keep_node(ges_arena *arena, const ges_node *node) {
     ges_node *kept = GES_ARENA_NEW(arena, ges_node, 1);
     if (kept != NULL) {
@@ -66,18 +64,15 @@ static const ges_node *keep_node(ges_arena *arena, const ges_node *node) {
     return kept;
 }
 
-static void add_step(selection *state, size_t index, ges_step step, uint8_t edge_count) {
+static void add_step(selection *state, size_t index, ges_step step) {
     ges_translator *translator = state->translator;
-    // Steps that cannot fail or fall back never look at their node.
-    bool needs_node = step.kind != GES_STEP_JUMP && (step.kind < GES_STEP_LOAD || step.kind > GES_STEP_MOVE);
-    if (state->node == NULL && needs_node) {
+    GES_ASSERT(step.kind <= UINT8_MAX);
+    step.plain = (uint8_t)step.kind;
+    if (state->node == NULL && (ges_traits_of(&step) & GES_IS_SURE) == 0) {
         state->node = keep_node(&translator->module->arena, &translator->drafts[index].node);
     }
-    if (GES_ARENA_RESERVE(&translator->scratch, state->steps, state->capacity, state->count + 1) &&
-        GES_ARENA_RESERVE(&translator->scratch, state->edge_counts, state->edge_capacity, state->count + 1)) {
+    if (GES_ARENA_RESERVE(&translator->scratch, state->steps, state->capacity, state->count + 1)) {
         step.node = state->node;
-        step.plain = (uint8_t)step.kind;
-        state->edge_counts[state->count] = edge_count;
         state->steps[state->count++] = step;
     }
 }
@@ -94,7 +89,7 @@ static ges_step_kind jump_kind(const ges_op *op) {
     }
 }
 
-/// The flag is `left`, the total `right` and the term `out`.
+/// Its edge leads past the addition, and gets back what the jump to that skips too.
 static void add_accumulation(selection *state, size_t index, size_t addition) {
     const ges_draft *drafts = state->translator->drafts;
     const ges_node *add = &drafts[addition].node;
@@ -104,9 +99,10 @@ static void add_accumulation(selection *state, size_t index, size_t addition) {
                      .out = ges_offset_of(add->op.reads[1])};
     step.with.edges[0] = edge_to(ges_follow_edge(state->translator, addition, addition + 1, NULL, 0));
     step.with.edges[0].refund += (int32_t)(drafts[index].node.cost_after - add->cost_after - add->cost);
-    add_step(state, index, step, 1);
+    add_step(state, index, step);
 }
 
+/// Puts the steps that may decide a jump quickly before the one that can decide it for any value.
 static void add_jump(selection *state, size_t index) {
     const ges_translator *translator = state->translator;
     const ges_op *op = &translator->drafts[index].node.op;
@@ -124,11 +120,11 @@ static void add_jump(selection *state, size_t index) {
             test.with.edges[outcome] =
                 edge_to(ges_follow_edge(translator, index, taken ? target : index + 1, &condition, 1));
         }
-        add_step(state, index, test, 2);
+        add_step(state, index, test);
     }
     step.kind = (uint16_t)jump_kind(op);
     step.with.edges[0] = edge_to(ges_follow_edge(translator, index, target, NULL, 0));
-    add_step(state, index, step, 1);
+    add_step(state, index, step);
 }
 
 static void add_node(selection *state, size_t index) {
@@ -138,9 +134,9 @@ static void add_node(selection *state, size_t index) {
         add_jump(state, index);
     } else if (draft->node.op.action != GES_ACTION_NOP) {
         if (ges_plan_test(state->translator, index, &test)) {
-            add_step(state, index, test, 2);
+            add_step(state, index, test);
         }
-        add_step(state, index, ges_plain_step(draft), 0);
+        add_step(state, index, ges_plain_step(draft));
     }
 }
 
@@ -152,7 +148,7 @@ static void lay_out(selection *state) {
         state->node = NULL;
         // A step can remember only one address to resume at.
         if (draft->is_entry && last_entry == state->count) {
-            add_step(state, index, (ges_step){.kind = GES_STEP_NOP}, 0);
+            add_step(state, index, (ges_step){.kind = GES_STEP_NOP});
         }
         last_entry = draft->is_entry ? state->count : last_entry;
         draft->step = (uint32_t)state->count;
@@ -160,15 +156,16 @@ static void lay_out(selection *state) {
     }
 }
 
+/// Turns edges from nodes into distances, now that the steps have their places, and publishes the entries.
 static void join(const selection *state, ges_step *steps) {
     const ges_translator *translator = state->translator;
     for (size_t index = 0; index < state->count; index++) {
         ges_step *step = &steps[index];
-        for (unsigned edge = 0; edge < state->edge_counts[index]; edge++) {
+        for (unsigned edge = 0; edge < ges_edge_count(step); edge++) {
             const ges_step *target = &steps[translator->drafts[step->with.edges[edge].distance].step];
             step->with.edges[edge].distance = (int32_t)((const char *)target - (const char *)step);
             if (step->kind == GES_STEP_JUMP && target->kind == GES_STEP_NEXT) {
-                step->kind = GES_STEP_JUMP_TO_NEXT;
+                step->kind = step->plain = GES_STEP_JUMP_TO_NEXT;
             }
         }
     }
@@ -185,6 +182,7 @@ static void join(const selection *state, ges_step *steps) {
                 (ges_fast_entry){&steps[draft->step], draft->node.cost_after + draft->node.cost};
         }
     }
+    ges_verify_steps(translator, steps, state->count);
     ges_thread_steps(steps, state->count);
 }
 
@@ -192,6 +190,7 @@ bool ges_select_steps(ges_translator *translator) {
     selection state = {.translator = translator};
 #if GES_HAS_CHAINS
     ges_form_chains(translator);
+    ges_verify_drafts(translator);
 #endif
     lay_out(&state);
     ges_step *steps = GES_ARENA_NEW(&translator->module->arena, ges_step, state.count);

@@ -14,6 +14,7 @@ static const ges_op *source_of(const propagation *state, uint16_t reg) {
     return time > state->block_start ? &state->drafts[time - 1].node.op : NULL;
 }
 
+/// The register that this one is a copy of, as long as nothing has written that one since. Otherwise itself.
 static uint16_t original_of(const propagation *state, uint16_t reg) {
     const ges_op *source = source_of(state, reg);
     bool is_copy = source != NULL && source->action == GES_ACTION_MOVE &&
@@ -45,6 +46,7 @@ static bool suits_a_step(const ges_op *op, int operand, ges_value constant) {
     }
 }
 
+/// Takes a constant that this block has loaded into the draft. If nothing else reads the load, pruning removes it.
 static void fold_constant(const propagation *state, ges_draft *draft) {
     ges_op *op = &draft->node.op;
     for (int index = op->read_count - 1; index >= 0 && draft->folded < 0; index--) {
@@ -101,6 +103,7 @@ static void remove_node(ges_draft *draft) {
     draft->node.op = (ges_op){.action = GES_ACTION_NOP};
 }
 
+/// Only ops that can neither fail nor cost work may go, since a limit must strike as it does on the stepper.
 static bool is_needless(const ges_translator *translator, size_t index) {
     const ges_op *op = &translator->drafts[index].node.op;
     switch (op->action) {
@@ -145,7 +148,7 @@ void ges_prune(ges_translator *translator) {
     }
     for (size_t index = 0; index < translator->count; index++) {
         const ges_op *op = &translator->drafts[index].node.op;
-        if (op->writes && op->action < GES_ACTION_JUMP) {
+        if (ges_op_just_writes(op)) {
             size_t last = index;
             do {
                 last = absorb_next(translator, index, last);

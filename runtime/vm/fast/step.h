@@ -7,7 +7,7 @@
 #ifndef GES_VM_FAST_STEP_H
 #define GES_VM_FAST_STEP_H
 
-#include "vm/handler.h"
+#include "base/assert.h"
 #include "vm/module.h"
 #include "vm/scalar/families.h"
 
@@ -19,10 +19,6 @@ typedef struct ges_site {
     uint32_t argument_count;
     const struct ges_site *caller;
 } ges_site;
-
-/// Compilers turn `a * b` into a choice between Cartesian and Multiply. A node of this cost is that whole choice, when
-/// `a` is not a list. Its address is the first check's, where the stepper takes over otherwise.
-#define GES_CHOSEN_PRODUCT_COST 3
 
 // A build for size does without chains, which take 15 KiB.
 #ifdef GES_NO_CHAINS
@@ -60,73 +56,77 @@ typedef struct ges_node {
     uint8_t place : 2;      ///< A ges_chain_place.
     uint8_t is_head : 1;    ///< The first of its chain.
     uint8_t takes_held : 1; ///< Its step's right operand is the value that was held last.
-    uint32_t cost_after;    ///< The original instructions after this one, to the routine's end.
+    /// Compilers turn `a * b` into a choice between Cartesian and Multiply. This node is that whole choice, when `a` is
+    /// not a list. Its address is the first check's, where the stepper takes over otherwise.
+    uint8_t is_product : 1;
+    uint32_t cost_after; ///< The original instructions after this one, to the routine's end.
     const ges_site *site;
 } ges_node;
 
-// A name that ends in _K has its right operand in `constant`. _FROM and _INTO have their op's operands exchanged.
-// A test decides a comparison and the jumps that hang on it in one step, or else does nothing and falls through to the
-// steps that do the same one by one. ACCUMULATE likewise stands for a jump and the addition that it leads to.
+/// Whether a node's result flows on to the next step of its chain, and is not stored.
+GES_INLINE bool ges_runs_on(const ges_node *node) {
+    return node->place == GES_CHAIN_BEGIN || node->place == GES_CHAIN_CONTINUE;
+}
+
+/// The traits of steps.def. A step that meets a case it does not cover also runs its node's op.
+enum {
+    GES_USES_OUT = 1 << 0,
+    GES_USES_LEFT = 1 << 1,
+    GES_USES_RIGHT = 1 << 2,
+    GES_USES_CONSTANT = 1 << 3,
+    GES_USES_OP = 1 << 4,    ///< Takes its operands as its node's op names them.
+    GES_IS_JUMP = 1 << 5,    ///< Has one edge.
+    GES_IS_TEST = 1 << 6,    ///< Has two edges, for false and for true.
+    GES_IS_FINAL = 1 << 7,   ///< Never goes on to the next step.
+    GES_IS_SURE = 1 << 8,    ///< Cannot fail or fall back, so it needs no node.
+    GES_IS_SWAPPED = 1 << 9, ///< Its left operand is its op's second.
+    GES_IS_UNARY = GES_USES_OUT | GES_USES_LEFT,
+    GES_IS_BINARY = GES_IS_UNARY | GES_USES_RIGHT,
+    GES_IS_BINARY_K = GES_IS_UNARY | GES_USES_CONSTANT
+};
+
+// The places that a step can take in a chain. In a HELD one, its right operand is the value that was held last.
 // clang-format off
-#define GES_PLAIN_STEPS(X)                                                                                             \
-    X(NOP) X(PERFORM) X(PERFORM_OR_JUMP) X(OPERATE) X(OPERATE_ON_MANY) X(EXIT) X(CALL) X(RETURN)                       \
-    X(LOAD) X(LOAD_COUNTED) X(COPY) X(MOVE) X(PASS) X(PASS_CUSTOM) X(CAST_UNIT)                                        \
-    X(JUMP) X(JUMP_TO_NEXT) X(JUMP_IF_NOTHING) X(ITERATE) X(NEXT) X(TEST_TRUTH) X(TEST_LOGIC)                          \
-    X(COMPARE) X(COMPARE_K) X(LOGIC) X(REMAINDER) X(CLAMP) X(DOT) X(CHECK) X(DEFAULT) X(COUNT) X(CONTAINS) X(LIST_ADD) \
-    X(MAKE_LIST) X(MAKE_MAP) X(MAKE_SPATIAL) X(MAKE_RANGE) X(EXTENSION) X(EMIT) X(SEND)                                \
-    /* The rest have forms for chains. */                                                                              \
-    X(ADD) X(ADD_K) X(SUBTRACT) X(SUBTRACT_K) X(SUBTRACT_FROM) X(SUBTRACT_FROM_K) X(MULTIPLY) X(MULTIPLY_K)            \
-    X(DIVIDE) X(DIVIDE_K) X(DIVIDE_INTO) X(DIVIDE_INTO_K) X(MODULO) X(MODULO_K) X(QUOTIENT) X(QUOTIENT_K)              \
-    X(MINIMUM) X(MINIMUM_K) X(MAXIMUM) X(MAXIMUM_K) X(NEGATE) X(ABSOLUTE) X(ROUND) X(SQUARE) X(ROOT) X(FUNCTION)       \
-    X(MEMBER) X(INDEX) X(PROPERTY) X(ACCUMULATE)                                                                       \
-    X(TEST_LESS) X(TEST_LESS_K) X(TEST_GREATER) X(TEST_GREATER_K) X(TEST_EQUAL) X(TEST_EQUAL_K)
+#define GES_LINKS_NONE(X, type, name)
+#define GES_LINKS_FIRST(X, type, name) X(type, name, BEGIN)
+#define GES_LINKS_LAST(X, type, name) X(type, name, END)
+#define GES_LINKS_FIRST_OR_LAST(X, type, name) X(type, name, BEGIN) X(type, name, END)
+#define GES_LINKS_ANYWHERE(X, type, name) X(type, name, BEGIN) X(type, name, CONTINUE) X(type, name, END)
+#define GES_LINKS_LAST_HOLDING(X, type, name) X(type, name, END) X(type, name, HELD_END)
+#define GES_LINKS_LATER_HOLDING(X, type, name) X(type, name, CONTINUE) X(type, name, HELD_CONTINUE) GES_LINKS_LAST_HOLDING(X, type, name)
+#define GES_LINKS_HOLDING(X, type, name) X(type, name, BEGIN) GES_LINKS_LATER_HOLDING(X, type, name)
 
-#define GES_LINKS(X, name) X(name##_BEGIN) X(name##_CONTINUE) X(name##_END)
-#define GES_HELD_LINKS(X, name) X(name##_HELD_CONTINUE) X(name##_HELD_END)
-
-#define GES_SHARED_LINKS(X, type)                                                                                      \
-    GES_LINKS(X, type##_ADD) GES_LINKS(X, type##_ADD_K) GES_HELD_LINKS(X, type##_ADD)                                  \
-    GES_LINKS(X, type##_SUBTRACT) GES_LINKS(X, type##_SUBTRACT_K)                                                      \
-    GES_LINKS(X, type##_SUBTRACT_FROM) GES_LINKS(X, type##_SUBTRACT_FROM_K) GES_HELD_LINKS(X, type##_SUBTRACT_FROM)    \
-    GES_LINKS(X, type##_MULTIPLY) GES_LINKS(X, type##_MULTIPLY_K) GES_HELD_LINKS(X, type##_MULTIPLY)                   \
-    GES_LINKS(X, type##_MINIMUM) GES_LINKS(X, type##_MINIMUM_K)                                                        \
-    GES_LINKS(X, type##_MAXIMUM) GES_LINKS(X, type##_MAXIMUM_K)                                                        \
-    GES_LINKS(X, type##_NEGATE) GES_LINKS(X, type##_ABSOLUTE) GES_LINKS(X, type##_SQUARE)                              \
-    X(type##_MEMBER_BEGIN) X(type##_INDEX_BEGIN) X(type##_PROPERTY_BEGIN) X(type##_ACCUMULATE_END)                     \
-    X(type##_TEST_LESS_END) X(type##_TEST_LESS_K_END) X(type##_TEST_LESS_HELD_END)                                     \
-    X(type##_TEST_GREATER_END) X(type##_TEST_GREATER_K_END) X(type##_TEST_GREATER_HELD_END)
-
-#define GES_INTEGER_LINKS(X)                                                                                           \
-    GES_SHARED_LINKS(X, INTEGER)                                                                                       \
-    GES_LINKS(X, INTEGER_MODULO) GES_LINKS(X, INTEGER_MODULO_K)                                                        \
-    GES_LINKS(X, INTEGER_QUOTIENT) GES_LINKS(X, INTEGER_QUOTIENT_K) X(INTEGER_PROPERTY_END)                            \
-    X(INTEGER_TEST_EQUAL_END) X(INTEGER_TEST_EQUAL_K_END) X(INTEGER_TEST_EQUAL_HELD_END)
-
-// _FRACTION is _K for a constant that is not whole, and _CHANGE adds or subtracts a percentage.
-#define GES_REAL_LINKS(X)                                                                                              \
-    GES_SHARED_LINKS(X, REAL)                                                                                          \
-    GES_LINKS(X, REAL_ADD_FRACTION) GES_LINKS(X, REAL_MULTIPLY_FRACTION) GES_LINKS(X, REAL_CHANGE)                     \
-    GES_LINKS(X, REAL_DIVIDE) GES_LINKS(X, REAL_DIVIDE_K)                                                              \
-    GES_LINKS(X, REAL_DIVIDE_INTO) GES_LINKS(X, REAL_DIVIDE_INTO_K) GES_HELD_LINKS(X, REAL_DIVIDE_INTO)                \
-    GES_LINKS(X, REAL_ROUND) GES_LINKS(X, REAL_ROOT) GES_LINKS(X, REAL_FUNCTION) X(REAL_AXIS_BEGIN)
-
+// To list every kind, define GES_KIND(name), include steps.def with GES_KINDS_OF_ROW, and add GES_LEARNT_KINDS.
+#define GES_LINK(type, name, place) GES_KIND(type##_##name##_##place)
+#define GES_KINDS_OF_ROW(name, traits, integers, reals) GES_KIND(name) GES_LINKS_OF_ROW(name, traits, integers, reals)
 #if GES_HAS_CHAINS
-/// LEARN heads a chain of reals that has not seen its operands' units yet.
-#define GES_STEPS(X) GES_PLAIN_STEPS(X) X(LEARN) GES_INTEGER_LINKS(X) GES_REAL_LINKS(X)
+#define GES_LINKS_OF_ROW(name, traits, integers, reals) GES_LINKS_##integers(GES_LINK, INTEGER, name) GES_LINKS_##reals(GES_LINK, REAL, name)
+/// LEARN heads a chain of reals that has not seen its operands' units yet. The others are what it may then choose:
+/// _FRACTION is _K for a constant that is not whole, CHANGE adds or subtracts a percentage, and AXIS is a vector's MEMBER.
+#define GES_LEARNT_KINDS GES_KIND(LEARN) GES_KIND(REAL_AXIS_BEGIN) GES_LINKS_ANYWHERE(GES_LINK, REAL, CHANGE) \
+    GES_LINKS_ANYWHERE(GES_LINK, REAL, ADD_FRACTION) GES_LINKS_ANYWHERE(GES_LINK, REAL, MULTIPLY_FRACTION)
 #else
-#define GES_STEPS(X) GES_PLAIN_STEPS(X)
+#define GES_LINKS_OF_ROW(name, traits, integers, reals)
+#define GES_LEARNT_KINDS
 #endif
 // clang-format on
 
+/// The rows come first, which keeps the tables by row small. NOP also stands for "no kind", and so fills their gaps.
 typedef enum ges_step_kind {
-#define GES_STEP_KIND(name) GES_STEP_##name,
-    GES_STEPS(GES_STEP_KIND)
-#undef GES_STEP_KIND
+#define GES_KIND(name) GES_STEP_##name,
+#define GES_STEP(name, traits, integers, reals) GES_KIND(name)
+#include "vm/fast/steps.def"
+#define GES_STEP GES_LINKS_OF_ROW
+#include "vm/fast/steps.def"
+    GES_LEARNT_KINDS GES_STEP_KIND_COUNT
+#undef GES_KIND
 } ges_step_kind;
+
+_Static_assert(GES_STEP_NOP == 0, "NOP must be the first row of steps.def");
 
 typedef struct ges_edge {
     int32_t distance; ///< In bytes.
-    int32_t refund;   ///< Negative for a loop.
+    int32_t refund;   ///< The budget that taking it gives back. Negative for a loop.
 } ges_edge;
 
 /// An `emit` with more is a SEND step.
@@ -135,23 +135,49 @@ typedef struct ges_edge {
 /// A test's `out` if nothing reads the comparison's result.
 #define GES_NO_OUTPUT UINT16_MAX
 
+/// One cache line on a 64-bit machine. steps.def says which fields of the unions each kind has.
 typedef struct ges_step {
     const void *code; ///< The kind's label, with computed goto.
     uint16_t out;     ///< Registers, as byte offsets.
     uint16_t left;
-    uint16_t right;
+    union {
+        uint16_t right;
+        uint16_t index; ///< From 0.
+        uint16_t field; ///< Of the external type in `with.external`.
+        uint16_t argument_count;
+    };
     /// In a chain of reals, the header of a float with the right unit: for what the step begins or ends with, and for
     /// its right operand.
     uint16_t own_header;
     uint16_t right_header;
     uint16_t kind;
-    uint8_t plain; ///< In a chain, the kind that it has outside one.
-    /// For a test, 1 if the result to store is the opposite of its outcome. For COMPARE, the results for less, equal
-    /// and greater from bit 0 up. For LOGIC, and shifted up by one for TEST_LOGIC, the results by `left * 2 + right`.
-    /// For MEMBER, the axis of that name. For CHECK and MAKE_SPATIAL, a form. For CAST_UNIT, the unit.
-    uint8_t detail;
-    uint16_t resume;    ///< At the head of a loop, its address.
-    ges_value constant; ///< In a chain of reals, a number's payload is a real whatever its header.
+    uint8_t plain; ///< The kind that it has outside a chain, which is its row of steps.def.
+    union {
+        bool is_inverted; ///< The result that a test stores is the opposite of its outcome.
+        uint8_t orders;   ///< A comparison's results for less, equal and greater, from bit 0 up.
+        uint8_t axis;     ///< What the member's name means for a vector or point. 3 or more if nothing.
+        uint8_t form;     ///< To check for, or to make.
+        uint8_t unit;
+    };
+    uint16_t resume; ///< At an entry, its address.
+    union {
+        ges_value constant; ///< Borrowed from the module.
+        struct {
+            uint64_t header; ///< Still the constant's own, so that the step can become plain again.
+            double value;
+        } real; ///< `constant` while in a chain of reals.
+        struct {
+            uint64_t header; ///< Of maps with the shape that the step last found its member in.
+            size_t offset;   ///< Of the member in their values, in bytes.
+        } member;
+        struct {
+            uint64_t header;  ///< What a value's header must be, once it has...
+            uint64_t ignored; ///< ...these bits set.
+        } pass;
+        uint64_t record_header; ///< Of the last record that had the type.
+        unsigned truth_table;   ///< The results for two booleans, by `left * 2 + right` from bit 0 up.
+        ges_signature *signature;
+    };
     union {
         ges_edge edges[2]; ///< By outcome. A plain jump has only the first.
         struct {
@@ -161,20 +187,57 @@ typedef struct ges_step {
         struct {
             uint64_t header;
             uint64_t serial;
-        } external; ///< Of external values whose field is `right`, or else of maps without the member.
-        struct {
-            double up_above; ///< What truncation may leave over, either way, before the result moves.
-            double down_below;
-        } rounding;
+        } external; ///< Of external values whose member is `field`, or else of maps without the member.
+        ges_rounding rounding;
         double addend; ///< The constant, negated for a subtraction.
         ges_real_fn function;
-        /// Registers. `right` counts them and `constant` is the signature.
-        uint16_t arguments[GES_MOST_EMIT_ARGUMENTS];
+        uint16_t arguments[GES_MOST_EMIT_ARGUMENTS]; ///< Registers, as byte offsets.
     } with;
-    const ges_node *node;
+    const ges_node *node; ///< May be NULL for a kind that GES_IS_SURE.
 } ges_step;
 
+/// The traits of a step's row.
+unsigned ges_traits_of(const ges_step *step);
+
+GES_INLINE unsigned ges_edge_count(const ges_step *step) {
+    return (ges_traits_of(step) & GES_IS_TEST) != 0 ? 2 : (ges_traits_of(step) & GES_IS_JUMP) != 0;
+}
+
+GES_INLINE ges_step *ges_edge_target(const ges_step *step, unsigned edge) {
+    return (ges_step *)(void *)((char *)step + step->with.edges[edge].distance);
+}
+
+/// Finds each op's last uses and, if `fast`, translates the code into steps. False if memory runs out.
+bool ges_optimize_module(ges_module *module, bool fast);
 /// Sets each step's `code` from its kind.
 void ges_thread_steps(ges_step *steps, size_t count);
+
+typedef struct ges_fast_result {
+    int64_t budget_left;
+    bool ended; ///< The handler has returned or failed. Otherwise it goes on at `vm->step`, or else `vm->address`.
+} ges_fast_result;
+
+/// Runs from a step, with `fuel` the budget that is left after paying in advance.
+ges_fast_result ges_run_fast(ges_vm *vm, ges_step *step, int64_t fuel);
+
+// What the loop leaves to calls.c.
+
+// These two do the stepper's work for a call or return, if the fast path can go on after it with `budget` left. They
+// return where, or else do nothing and return NULL.
+
+const ges_fast_entry *ges_call_fast(ges_vm *vm, const ges_node *call, int64_t budget);
+const ges_fast_entry *ges_return_fast(ges_vm *vm, const ges_node *ending, int64_t budget);
+
+/// Lets the stepper take over just before a node, with the frames of the calls that were inlined around it.
+void ges_leave_at(ges_vm *vm, const ges_node *node);
+
+// The kinds that make up chains, and how a chain adapts to the values that it meets: chains.c.
+
+/// The kind that does the work of `plain` at a place in a chain, or NOP.
+ges_step_kind ges_link_kind(unsigned plain, ges_chain_type type, ges_chain_place place, bool takes_held);
+/// Turns the plain steps from a head on into the quickest of `types`, which has a bit for each ges_chain_type.
+void ges_start_chain(ges_step *head, unsigned types);
+/// Adapts the chain around a step that has met a value it cannot handle, and returns its head, to start over from.
+GES_COLD ges_step *ges_adapt_chain(ges_step *step, const ges_value *registers);
 
 #endif

@@ -1,4 +1,7 @@
 // Steps that compute with numbers, vectors and points. Part of ges_run_fast.
+//
+// Each step does plain integers at once. For anything else it sets `left` and `right` and goes to its operation's label,
+// which all the forms of that operation share, and which ends in the general path.
 // clang-format off
 #define INTEGER_STEP(name, operand, compute, otherwise)                                                                \
     STEP(name):                                                                                                        \
@@ -23,9 +26,9 @@ INTEGER_STEP(SUBTRACT_FROM, RIGHT, EXACT_DIFFERENCE_FROM, subtract_from);
 INTEGER_STEP(SUBTRACT_FROM_K, CONSTANT, EXACT_DIFFERENCE_FROM, subtract_from);
 INTEGER_STEP(MULTIPLY, RIGHT, ges_multiply_exact, multiply);
 INTEGER_STEP(MULTIPLY_K, CONSTANT, ges_multiply_exact, multiply);
-INTEGER_STEP(MODULO, RIGHT, ges_modulo_by_positive, perform_binary);
+INTEGER_STEP(MODULO, RIGHT, MODULO_BY_POSITIVE, perform_binary);
 INTEGER_STEP(MODULO_K, CONSTANT, MODULO_BY_CONSTANT, perform_binary);
-INTEGER_STEP(QUOTIENT, RIGHT, ges_quotient_by_positive, perform_binary);
+INTEGER_STEP(QUOTIENT, RIGHT, QUOTIENT_BY_POSITIVE, perform_binary);
 INTEGER_STEP(QUOTIENT_K, CONSTANT, QUOTIENT_BY_CONSTANT, perform_binary);
 GENERAL_STEP(DIVIDE, LEFT, RIGHT, divide);
 GENERAL_STEP(DIVIDE_K, LEFT, CONSTANT, divide);
@@ -36,6 +39,7 @@ GENERAL_STEP(MINIMUM_K, LEFT, CONSTANT, minimum);
 GENERAL_STEP(MAXIMUM, LEFT, RIGHT, maximum);
 GENERAL_STEP(MAXIMUM_K, LEFT, CONSTANT, maximum);
 
+// Stores `real` with the unit of `real_header`, as an integer if it is whole.
 give_number:
     if (GES_UNLIKELY(!ges_real_fits_chain(real))) {
         GIVE(ges_of_number(real, (ges_unit)(real_header >> 8)));
@@ -45,7 +49,7 @@ give_fitting_number:
 #endif
     // Two stores keep compilers from selecting the form without a branch, which would make each result wait for it.
     integer = (int64_t)real;
-    if (GES_UNLIKELY(!islessgreater((double)integer, real))) {
+    if (GES_UNLIKELY(!ges_has_fraction(real))) {
         GIVE(((ges_value){real_header ^ 1, {integer}}));
     }
     GIVE(((ges_value){real_header, {.real = real}}));
@@ -75,7 +79,7 @@ add:
     }
     if (ges_is_number(*left) && right->header == GES_FORM_PERCENTAGE) {
     change:
-        GIVE_NUMBER(ges_changed_by(ges_number_as_real(left), right->as.real), left->header | 1);
+        GIVE_NUMBER(ges_add_percentage(ges_number_as_real(left), right->as.real), left->header | 1);
     }
     goto operate_on_many;
 subtract_from:
@@ -89,7 +93,7 @@ subtract:
         GIVE_NUMBER(ges_number_as_real(left) - ges_number_as_real(right), left->header | 1);
     }
     if (ges_is_number(*left) && right->header == GES_FORM_PERCENTAGE) {
-        GIVE_NUMBER(ges_changed_by(ges_number_as_real(left), -right->as.real), left->header | 1);
+        GIVE_NUMBER(ges_add_percentage(ges_number_as_real(left), -right->as.real), left->header | 1);
     }
     // Two points differ by a vector.
     if (ges_can_move(OP, left, right) ||
@@ -122,7 +126,7 @@ multiply:
             GIVE_SPATIAL(left->header, xyz[0] * factor, xyz[1] * factor, xyz[2] * factor);
         }
     }
-    if (step->node->cost == GES_CHOSEN_PRODUCT_COST && registers[OP->reads[0]].header == GES_FORM_LIST) {
+    if (step->node->is_product && registers[OP->reads[0]].header == GES_FORM_LIST) {
         goto leave;
     }
     goto perform_binary;
@@ -152,8 +156,9 @@ STEP(ACCUMULATE):
     }
     GO_ON();
 STEP(REMAINDER):
-    if (GES_LIKELY(ges_are_integers(LEFT, RIGHT) && RIGHT->as.integer > 0)) {
-        GIVE_INTEGER(LEFT->as.integer % RIGHT->as.integer);
+    if (GES_LIKELY(ges_are_integers(LEFT, RIGHT) && RIGHT->as.integer > 0 &&
+                   ges_rem_exact(LEFT->as.integer, RIGHT->as.integer, &integer))) {
+        GIVE_INTEGER(integer);
     }
     goto operate;
 // These two powers are one basic operation in ges_pow.
@@ -180,8 +185,7 @@ maximum:
 STEP(CLAMP):
     right = &registers[OP->reads[2]];
     if (ges_are_integers(LEFT, RIGHT) && IS_INTEGER(right) && RIGHT->as.integer <= right->as.integer) {
-        integer = GREATER(LEFT->as.integer, RIGHT->as.integer);
-        GIVE_INTEGER(LESSER(integer, right->as.integer));
+        GIVE_INTEGER(GES_CLAMPED(LEFT->as.integer, RIGHT->as.integer, right->as.integer));
     }
     left = LEFT;
     if (ges_are_like_numbers(left, RIGHT) && ges_are_like_numbers(left, right) && ges_order_numbers(RIGHT, right) <= 0) {
@@ -196,8 +200,8 @@ STEP(ABSOLUTE):
 STEP(NEGATE):
 negate:
     left = LEFT;
-    if (ges_form_of(*left) == GES_FORM_INTEGER && left->as.integer != INT64_MIN) {
-        GIVE(((ges_value){left->header, {-left->as.integer}}));
+    if (ges_form_of(*left) == GES_FORM_INTEGER && ges_negate_exact(left->as.integer, &integer)) {
+        GIVE(((ges_value){left->header, {integer}}));
     }
     // Of all floats, only 2^63 turns into an integer.
     if (ges_form_of(*left) == GES_FORM_FLOAT && GES_LIKELY(ges_real_fits_chain(left->as.real))) {
@@ -206,7 +210,7 @@ negate:
     goto operate;
 STEP(ROUND):
     if (ges_form_of(*LEFT) == GES_FORM_FLOAT && GES_LIKELY(ges_real_fits_chain(LEFT->as.real))) {
-        GIVE_INTEGER(ges_round_by(step, LEFT->as.real));
+        GIVE_INTEGER(ges_round(step->with.rounding, LEFT->as.real));
     }
     if (ges_form_of(*LEFT) == GES_FORM_INTEGER) {
         GIVE_INTEGER(LEFT->as.integer);
@@ -226,7 +230,7 @@ STEP(MAKE_SPATIAL): {
     const ges_value *y = &registers[OP->list[1]];
     const ges_value *z = OP->list_count == 3 ? &registers[OP->list[2]] : NULL;
     if (ges_are_like_numbers(x, y) && (z == NULL || ges_are_like_numbers(x, z))) {
-        GIVE_SPATIAL(GES_HEADER(step->detail, ges_unit_in(x)),
+        GIVE_SPATIAL(GES_HEADER(step->form, ges_unit_in(x)),
                      ges_number_as_real(x), ges_number_as_real(y), z != NULL ? ges_number_as_real(z) : 0);
     }
     goto operate_on_many;

@@ -30,17 +30,18 @@ adapt_chain:
     RESUME();
 
 // `succeeds` updates the running value.
-#define INTEGER_LINKS(name, succeeds)                                                                                  \
-    STEP(INTEGER_##name##_BEGIN):                                                                                      \
-        BEGIN_INTEGERS(LEFT);                                                                                          \
-        goto integer_##name;                                                                                           \
+#define INTEGER_LATER_LINKS(name, succeeds)                                                                            \
     STEP(INTEGER_##name##_CONTINUE):                                                                                   \
-    integer_##name:                                                                                                    \
         EXPECT(succeeds)                                                                                               \
         GO_ON_IN_CHAIN();                                                                                              \
     STEP(INTEGER_##name##_END):                                                                                        \
         EXPECT(succeeds)                                                                                               \
         GIVE_INTEGER(integers.running)
+#define INTEGER_LINKS(name, succeeds)                                                                                  \
+    STEP(INTEGER_##name##_BEGIN):                                                                                      \
+        BEGIN_INTEGERS(LEFT);                                                                                          \
+        goto integer_##name;                                                                                           \
+    integer_##name: INTEGER_LATER_LINKS(name, succeeds)
 
 #define COMPUTE(operation, operand) operation(integers.running, operand, &integers.running)
 #define INTEGER_LINKS_FROM_FRAME(name, operation)                                                                      \
@@ -61,18 +62,19 @@ adapt_chain:
 INTEGER_LINKS_AND_K(ADD, ges_add_exact);
 INTEGER_HELD_LINKS(ADD, ges_add_exact);
 INTEGER_LINKS_AND_K(SUBTRACT, ges_subtract_exact);
-INTEGER_LINKS_AND_K(SUBTRACT_FROM, EXACT_DIFFERENCE_FROM);
+INTEGER_LATER_LINKS(SUBTRACT_FROM, IS_INTEGER(RIGHT) && COMPUTE(EXACT_DIFFERENCE_FROM, RIGHT->as.integer));
+INTEGER_LINKS(SUBTRACT_FROM_K, COMPUTE(EXACT_DIFFERENCE_FROM, step->constant.as.integer));
 INTEGER_HELD_LINKS(SUBTRACT_FROM, EXACT_DIFFERENCE_FROM);
 INTEGER_LINKS_AND_K(MULTIPLY, ges_multiply_exact);
 INTEGER_HELD_LINKS(MULTIPLY, ges_multiply_exact);
 INTEGER_LINKS_AND_K(MINIMUM, EXACT_LESSER);
 INTEGER_LINKS_AND_K(MAXIMUM, EXACT_GREATER);
-INTEGER_LINKS_FROM_FRAME(MODULO, ges_modulo_by_positive);
+INTEGER_LINKS_FROM_FRAME(MODULO, MODULO_BY_POSITIVE);
 INTEGER_LINKS(MODULO_K, COMPUTE(MODULO_BY_CONSTANT, 0));
-INTEGER_LINKS_FROM_FRAME(QUOTIENT, ges_quotient_by_positive);
+INTEGER_LINKS_FROM_FRAME(QUOTIENT, QUOTIENT_BY_POSITIVE);
 INTEGER_LINKS(QUOTIENT_K, COMPUTE(QUOTIENT_BY_CONSTANT, 0));
-INTEGER_LINKS(NEGATE, COMPUTE(EXACT_DIFFERENCE_FROM, 0));
-INTEGER_LINKS(ABSOLUTE, ges_absolute_exact(integers.running, &integers.running));
+INTEGER_LINKS(NEGATE, ges_negate_exact(integers.running, &integers.running));
+INTEGER_LINKS(ABSOLUTE, ges_abs_exact(integers.running, &integers.running));
 INTEGER_LINKS(SQUARE, COMPUTE(ges_multiply_exact, integers.running));
 
 end_reals:
@@ -86,8 +88,9 @@ end_reals:
     STEP(REAL_##name##_BEGIN):                                                                                         \
         BEGIN_REALS(LEFT);                                                                                             \
         goto real_##name;                                                                                              \
+    real_##name: REAL_LATER_LINKS(name, is_ready, result, is_sure)
+#define REAL_LATER_LINKS(name, is_ready, result, is_sure)                                                              \
     STEP(REAL_##name##_CONTINUE):                                                                                      \
-    real_##name:                                                                                                       \
         EXPECT(is_ready)                                                                                               \
         reals.running = (result);                                                                                      \
         EXPECT(is_sure)                                                                                                \
@@ -101,7 +104,7 @@ end_reals:
 #define READ_RIGHT ges_read_real(RIGHT, step->right_header, &second_real)
 #define REAL_LINKS_AND_K(name, operation, is_sure, is_sure_with_constant)                                              \
     REAL_LINKS(name, READ_RIGHT, operation(reals.running, second_real), is_sure);                                      \
-    REAL_LINKS(name##_K, true, operation(reals.running, step->constant.as.real), is_sure_with_constant)
+    REAL_LINKS(name##_K, true, operation(reals.running, step->real.value), is_sure_with_constant)
 
 #define REAL_HELD_LINKS(name, operation)                                                                               \
     STEP(REAL_##name##_HELD_CONTINUE):                                                                                 \
@@ -116,23 +119,25 @@ end_reals:
 REAL_LINKS_AND_K(ADD, SUM, FITS, FITS);
 REAL_HELD_LINKS(ADD, SUM);
 REAL_LINKS_AND_K(SUBTRACT, DIFFERENCE, FITS, FITS);
-REAL_LINKS_AND_K(SUBTRACT_FROM, DIFFERENCE_FROM, FITS, FITS);
+REAL_LATER_LINKS(SUBTRACT_FROM, READ_RIGHT, second_real - reals.running, FITS);
+REAL_LINKS(SUBTRACT_FROM_K, true, step->real.value - reals.running, FITS);
 REAL_HELD_LINKS(SUBTRACT_FROM, DIFFERENCE_FROM);
 REAL_LINKS_AND_K(MULTIPLY, PRODUCT, FITS, FITS);
 REAL_HELD_LINKS(MULTIPLY, PRODUCT);
 REAL_LINKS_AND_K(DIVIDE, RATIO, !isnan(reals.running), true);
-REAL_LINKS_AND_K(DIVIDE_INTO, RATIO_INTO, !isnan(reals.running), true);
+REAL_LATER_LINKS(DIVIDE_INTO, READ_RIGHT, RATIO_INTO(reals.running, second_real), !isnan(reals.running));
+REAL_LINKS(DIVIDE_INTO_K, true, RATIO_INTO(reals.running, step->real.value), true);
 REAL_HELD_LINKS(DIVIDE_INTO, RATIO_INTO);
-REAL_LINKS_AND_K(MINIMUM, LESSER, true, true);
-REAL_LINKS_AND_K(MAXIMUM, GREATER, true, true);
+REAL_LINKS_AND_K(MINIMUM, GES_LESSER, true, true);
+REAL_LINKS_AND_K(MAXIMUM, GES_GREATER, true, true);
 REAL_LINKS(ADD_FRACTION, true, reals.running + step->with.addend, true);
-REAL_LINKS(MULTIPLY_FRACTION, true, reals.running * step->constant.as.real, true);
-REAL_LINKS(CHANGE, true, ges_changed_by(reals.running, step->with.addend), !isnan(reals.running));
+REAL_LINKS(MULTIPLY_FRACTION, true, reals.running * step->real.value, true);
+REAL_LINKS(CHANGE, true, ges_add_percentage(reals.running, step->with.addend), !isnan(reals.running));
 REAL_LINKS(NEGATE, true, -reals.running, true);
 REAL_LINKS(ABSOLUTE, true, fabs(reals.running), true);
 REAL_LINKS(SQUARE, true, reals.running * reals.running, FITS);
 REAL_LINKS(ROOT, reals.running >= 0, sqrt(reals.running), true);
-REAL_LINKS(ROUND, FITS, (double)ges_round_by(step, reals.running), true);
+REAL_LINKS(ROUND, FITS, (double)ges_round(step->with.rounding, reals.running), true);
 
 STEP(REAL_FUNCTION_BEGIN):
     BEGIN_REALS(LEFT);
@@ -164,13 +169,13 @@ STEP(REAL_FUNCTION_END):
         BEGIN_REALS(part);                                                                                             \
         GO_ON_IN_CHAIN()
 
-PART_LINKS(MEMBER, LEFT->header == step->constant.header, ges_cached_member(step, LEFT));
-PART_LINKS(INDEX, (left = ges_list_item(LEFT, step->right)) != NULL, left);
+PART_LINKS(MEMBER, LEFT->header == step->member.header, ges_cached_member(step, LEFT));
+PART_LINKS(INDEX, (left = ges_list_item(LEFT, step->index)) != NULL, left);
 PART_LINKS(PROPERTY, (left = ges_item_numbered(RIGHT, LEFT)) != NULL, left);
 STEP(REAL_AXIS_BEGIN):
     EXPECT(LEFT->header == step->right_header)
     HOLD(reals);
-    reals.running = ges_xyz_of(*LEFT)[step->detail];
+    reals.running = ges_xyz_of(*LEFT)[step->axis];
     GO_ON_IN_CHAIN();
 
 // Steps that only end a chain.
@@ -208,7 +213,7 @@ STEP(REAL_ACCUMULATE_END):
         EXPECT(READ_RIGHT)                                                                                             \
         DECIDE(reals.running relation second_real);                                                                    \
     STEP(REAL_##name##_K_END):                                                                                         \
-        DECIDE(reals.running relation step->constant.as.real);                                                         \
+        DECIDE(reals.running relation step->real.value);                                                         \
     STEP(REAL_##name##_HELD_END):                                                                                      \
         DECIDE(reals.running relation reals.held)
 

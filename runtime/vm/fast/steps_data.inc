@@ -1,7 +1,8 @@
 // Steps that read and make collections, and reach the engine. Part of ges_run_fast.
 // clang-format off
+// A step remembers one shape that has the member, and one external type or else one shape that lacks it.
 STEP(MEMBER):
-    if (GES_LIKELY(LEFT->header == step->constant.header)) {
+    if (GES_LIKELY(LEFT->header == step->member.header)) {
         GIVE_PART(ges_cached_member(step, LEFT));
     }
     if (LEFT->header == step->with.external.header) {
@@ -9,15 +10,15 @@ STEP(MEMBER):
             GIVE(GES_NOTHING);
         }
         if (GES_LIKELY(ges_has_cached_field(step, ges_type_of(*LEFT)))) {
-            GIVE_UNLESS_FAILED(ges_external_field(HEAP, *LEFT, step->right));
+            GIVE_UNLESS_FAILED(ges_external_field(HEAP, *LEFT, step->field));
         }
     }
-    if (ges_is_spatial(*LEFT) && step->detail < 3) {
-        GIVE_NUMBER(ges_xyz_of(*LEFT)[step->detail], GES_HEADER(GES_FORM_FLOAT, ges_unit_in(LEFT)));
+    if (ges_is_spatial(*LEFT) && step->axis < 3) {
+        GIVE_NUMBER(ges_xyz_of(*LEFT)[step->axis], GES_HEADER(GES_FORM_FLOAT, ges_unit_in(LEFT)));
     }
     GIVE_UNLESS_FAILED(ges_read_uncached_member(vm, step, *LEFT));
 STEP(CHECK):
-    GIVE(ges_of_boolean(ges_form_of(*LEFT) == step->detail));
+    GIVE(ges_of_boolean(ges_form_of(*LEFT) == step->form));
 STEP(DEFAULT):
     if (ges_is_nothing(*LEFT)) {
         GIVE_COPY(RIGHT);
@@ -27,7 +28,7 @@ STEP(DEFAULT):
     }
     goto operate;
 STEP(INDEX):
-    left = ges_list_item(LEFT, step->right);
+    left = ges_list_item(LEFT, step->index);
     if (GES_LIKELY(left != NULL)) {
         GIVE_COPY(left);
     }
@@ -43,8 +44,8 @@ STEP(PROPERTY):
     }
     goto operate;
 STEP(CAST_UNIT):
-    if (ges_is_number(*LEFT) && (step->detail == GES_UNIT_NONE || ges_is_plain_number(LEFT) || ges_unit_in(LEFT) == step->detail)) {
-        GIVE(((ges_value){GES_HEADER(ges_form_of(*LEFT), step->detail), LEFT->as}));
+    if (ges_is_number(*LEFT) && (step->unit == GES_UNIT_NONE || ges_is_plain_number(LEFT) || ges_unit_in(LEFT) == step->unit)) {
+        GIVE(((ges_value){GES_HEADER(ges_form_of(*LEFT), step->unit), LEFT->as}));
     }
     goto operate;
 STEP(MAKE_RANGE):
@@ -82,8 +83,8 @@ STEP(MAKE_LIST):
 STEP(EXTENSION):
     GIVE_UNLESS_FAILED(ges_perform_extension(vm, OP, registers));
 STEP(EMIT): {
-    size_t count = step->right;
-    ges_message *message = ges_message_with_room(HEAP, step->constant.as.object, count);
+    size_t count = step->argument_count;
+    ges_message *message = ges_message_with_room(HEAP, step->signature, count);
     if (GES_UNLIKELY(message == NULL)) {
         goto failed;
     }

@@ -2,6 +2,7 @@
 // clang-format off
 STEP(NOP):
     GO_ON();
+// GIVE comes here, after its store, with the object that was in the register.
 release_replaced:
     if (GES_UNLIKELY(--replaced->references == 0)) {
     destroy_replaced:
@@ -25,7 +26,7 @@ STEP(MOVE):
     *LEFT = GES_NOTHING;
     GIVE(given);
 STEP(PASS):
-    if (GES_UNLIKELY((LEFT->header | (uint64_t)step->constant.as.integer) != step->constant.header)) {
+    if (GES_UNLIKELY((LEFT->header | step->pass.ignored) != step->pass.header)) {
         goto perform;
     }
     if (step->out == step->left) {
@@ -33,7 +34,7 @@ STEP(PASS):
     }
     GIVE_COPY(LEFT);
 STEP(PASS_CUSTOM):
-    if (LEFT->header != step->constant.header && !ges_cache_custom_type(vm->env.heap, step, *LEFT)) {
+    if (LEFT->header != step->record_header && !ges_cache_custom_type(vm->env.heap, step, *LEFT)) {
         goto leave;
     }
     GIVE_COPY(LEFT);
@@ -45,11 +46,13 @@ STEP(JUMP_IF_NOTHING):
         JUMP(0);
     }
     GO_ON();
+// This jump leads to a NEXT, and saves the dispatch by doing its work.
 STEP(JUMP_TO_NEXT):
     TAKE_EDGE(0);
     ADVANCE();
 STEP(NEXT):
     ADVANCE();
+// The general path finds that no round is left, and reports the limit.
 out_of_rounds:
     vm->env.loops_left = 0;
     goto perform_or_jump;
@@ -73,14 +76,15 @@ STEP(TEST_TRUTH):
     GO_ON();
 STEP(TEST_LOGIC):
     if (GES_LIKELY(LEFT->header == GES_FORM_BOOLEAN && RIGHT->header == GES_FORM_BOOLEAN)) {
-        DECIDE(((step->detail >> (LEFT->as.integer * 2 + RIGHT->as.integer)) & 2) != 0);
+        DECIDE(((step->truth_table >> (LEFT->as.integer * 2 + RIGHT->as.integer)) & 1) != 0);
     }
     GO_ON();
+// CONCLUDE leaves it to these to release an object, which keeps a call out of every test.
 replace_by_outcome_0:
-    ges_store(HEAP, OUT, ges_of_boolean(step->detail & 1));
+    ges_store(HEAP, OUT, ges_of_boolean(step->is_inverted));
     JUMP(0);
 replace_by_outcome_1:
-    ges_store(HEAP, OUT, ges_of_boolean(~step->detail & 1));
+    ges_store(HEAP, OUT, ges_of_boolean(!step->is_inverted));
     JUMP(1);
 
 #define TEST_STEP(name, operand, relation, otherwise)                                                                  \
@@ -119,7 +123,7 @@ test_equal:
     GO_ON();
 STEP(LOGIC):
     if (GES_LIKELY(LEFT->header == GES_FORM_BOOLEAN && RIGHT->header == GES_FORM_BOOLEAN)) {
-        GIVE(ges_of_boolean((step->detail >> (LEFT->as.integer * 2 + RIGHT->as.integer)) & 1));
+        GIVE(ges_of_boolean((step->truth_table >> (LEFT->as.integer * 2 + RIGHT->as.integer)) & 1));
     }
     goto operate;
 STEP(COMPARE):
@@ -130,13 +134,13 @@ STEP(COMPARE_K):
 compare:
     left = LEFT;
     // Only for `=` and `<>` do less and greater give the same.
-    if (((step->detail ^ step->detail >> 2) & 1) != 0) {
+    if (((step->orders ^ step->orders >> 2) & 1) != 0) {
         if (ges_are_like_numbers(left, right)) {
-            GIVE(ges_of_boolean((step->detail >> (ges_order_numbers(left, right) + 1)) & 1));
+            GIVE(ges_of_boolean((step->orders >> (ges_order_numbers(left, right) + 1)) & 1));
         }
     } else if (ges_are_like_numbers(left, right)) {
-        GIVE(ges_of_boolean((step->detail >> ges_numbers_equal(left, right)) & 1));
+        GIVE(ges_of_boolean((step->orders >> ges_numbers_equal(left, right)) & 1));
     } else if (ges_are_short_strings(left, right)) {
-        GIVE(ges_of_boolean((step->detail >> ges_string_equal(ges_string_of(*left), ges_string_of(*right))) & 1));
+        GIVE(ges_of_boolean((step->orders >> ges_string_equal(ges_string_of(*left), ges_string_of(*right))) & 1));
     }
     goto perform_binary;

@@ -1,4 +1,8 @@
-// The passes that take one routine from ops to steps: expand, simplify, then select.
+// The passes that take one routine from ops to steps. optimize.c runs them in the order in which they are declared
+// here.
+//
+// They work on one array of drafts. Only expansion adds drafts. The later passes turn those that they remove into
+// no-ops which keep their cost, so jumps and the count of original instructions need no repair.
 #ifndef GES_VM_FAST_TRANSLATOR_H
 #define GES_VM_FAST_TRANSLATOR_H
 
@@ -24,14 +28,17 @@ typedef struct ges_draft {
 
 /// What is known of a routine as a callee.
 typedef struct ges_callee {
-    bool examined;
+    bool is_analysed;      ///< If not, it is too large and stays with the stepper.
+    bool examined;         ///< `inlined_size` is known.
     bool needed;           ///< Some call to it is not inlined.
     uint32_t inlined_size; ///< 0 if it cannot be inlined.
 } ges_callee;
 
 typedef struct ges_translator {
     ges_module *module;
-    ges_callee *callees;     ///< One for each routine.
+    ges_callee *callees;       ///< One for each routine.
+    const ges_routine **queue; ///< The routines that need steps of their own.
+    size_t queued;
     size_t inlining_allowed; ///< The nodes that inlining may still add to the module.
 
     // The rest is about the current routine, and lies in `scratch`.
@@ -44,6 +51,8 @@ typedef struct ges_translator {
     uint64_t *live; ///< For each node, the registers whose values it or a later one may read.
 } ges_translator;
 
+/// Asks for a routine to be translated, since some call to it is not inlined.
+void ges_need_routine(ges_translator *translator, const ges_routine *routine);
 /// Copies the routine's ops into `drafts`, with callees inlined if asked. False if memory runs out.
 bool ges_expand(ges_translator *translator, bool inline_calls);
 /// Fills `live` and each op's `takes_first`. False if memory runs out or the loops are too tangled to be worth it.
@@ -58,6 +67,31 @@ void ges_absorb_joining_moves(ges_translator *translator);
 void ges_form_chains(ges_translator *translator);
 /// Makes the steps and the module's entries for them. False if memory runs out.
 bool ges_select_steps(ges_translator *translator);
+
+// Checked builds run these between the passes.
+#ifdef GES_CHECKED
+void ges_verify_drafts(const ges_translator *translator);
+void ges_verify_steps(const ges_translator *translator, const ges_step *steps, size_t count);
+#else
+#define ges_verify_drafts(translator) (void)0
+#define ges_verify_steps(translator, steps, count) (void)0
+#endif
+
+// Which step does an op's work fastest: kinds.c.
+
+GES_INLINE uint16_t ges_offset_of(uint16_t reg) {
+    return (uint16_t)(reg * sizeof(ges_value));
+}
+
+/// The kind of an op's step, or of a comparison's test, if that may be part of a formula or steps.def lists it.
+/// Otherwise NOP.
+ges_step_kind ges_formula_kind(const ges_draft *draft);
+/// A step with the draft's registers and folded constant, and no kind yet.
+ges_step ges_step_with_operands(const ges_draft *draft);
+/// The step for an op that does not jump.
+ges_step ges_plain_step(const ges_draft *draft);
+/// The test for a comparison or logic op, without its edges. False if there is none.
+bool ges_test_step(const ges_draft *draft, ges_step *step);
 
 /// A boolean that a register is known to hold at the start of an edge.
 typedef struct ges_assumption {
@@ -115,8 +149,7 @@ GES_INLINE size_t ges_next_in_block(const ges_translator *translator, size_t nod
 
 /// Whether the stepper may take over just before a node. It then needs every register as the original code left it.
 GES_INLINE bool ges_may_leave_at(const ges_node *node) {
-    return (node->op.action >= GES_ACTION_CALL && node->op.action != GES_ACTION_RETURN) ||
-           node->cost == GES_CHOSEN_PRODUCT_COST;
+    return (ges_op_may_change_frame(&node->op) && node->op.action != GES_ACTION_RETURN) || node->is_product;
 }
 
 GES_INLINE bool ges_is_operation(const ges_op *op, uint8_t opcode) {

@@ -1,47 +1,23 @@
 // A module's life: linking a program step by step, and freeing the result.
 #include "heap/computing.h"
+#include "vm/driver/driver.h"
 #include "vm/linker.h"
-
-#include <stdarg.h>
-#include <stdio.h>
-
-#include "base/diagnostic.h"
-
-ges_status ges_link_error(ges_linker *linker, size_t address, const char *code, const char *symbol, const char *format,
-                          ...) {
-    char message[GES_MESSAGE_SIZE];
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
-    ges_diagnostic draft = ges_diagnostic_draft(GES_PHASE_LINK, code, message);
-    ges_location location = ges_location_draft();
-    (void)ges_program_locate(linker->module->program, address, &location);
-    draft.location = location.line != 0 ? &location : NULL;
-    draft.symbol = symbol;
-    draft.program_name = linker->image->strings[linker->image->module_name].data;
-    return ges_report(&linker->module->heap->allocator, linker->error, &draft, GES_ERROR_LINK);
-}
-
-static bool is_handler(const ges_binding *binding) {
-    return binding->kind == GES_BINDING_MESSAGE_HANDLER || binding->kind == GES_BINDING_MESSAGE_NAME_HANDLER;
-}
 
 static void link_handlers(ges_linker *linker) {
     ges_module *module = linker->module;
     const ges_image *image = linker->image;
     size_t count = 0;
     for (size_t index = 0; index < image->binding_count; index++) {
-        count += is_handler(&image->bindings[index]);
+        count += ges_is_handler_binding(&image->bindings[index]);
     }
     module->handlers = GES_ARENA_NEW(&module->arena, ges_script_handler, count);
     for (size_t index = 0; index < image->binding_count && !ges_linker_failed(linker); index++) {
         const ges_binding *binding = &image->bindings[index];
-        if (is_handler(binding) || binding->kind == GES_BINDING_OUTBOUND_MESSAGE) {
+        if (ges_is_handler_binding(binding) || binding->kind == GES_BINDING_OUTBOUND_MESSAGE) {
             module->bindings[index].signature =
                 ges_link_signature(linker, binding->name, ges_image_list(image, binding->arguments));
         }
-        if (is_handler(binding)) {
+        if (ges_is_handler_binding(binding)) {
             module->handlers[module->handler_count++] = (ges_script_handler){
                 .module = module,
                 .signature = module->bindings[index].signature,
@@ -113,7 +89,9 @@ static ges_status link_module(ges_linker *linker, ges_vm *vm, const ges_catalog 
         return status;
     }
     allocate_tables(linker);
-    status = ges_linker_failed(linker) ? GES_ERROR_MEMORY : ges_link_imports(linker, catalog, registry);
+    status = ges_linker_failed(linker) ? GES_ERROR_MEMORY
+             : vm->skips_imports       ? GES_OK
+                                       : ges_link_imports(linker, catalog, registry);
     if (status != GES_OK) {
         return status;
     }

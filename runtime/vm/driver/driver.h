@@ -1,16 +1,31 @@
-// Beginning and ending a handler. These are inline, since most handlers take less time than a few calls would.
-#ifndef GES_VM_HANDLER_H
-#define GES_VM_HANDLER_H
+// What a host sees of the virtual machine: link a program, then run its handlers one at a time. This folder is the only
+// code that knows both the stepper and the fast path.
+#ifndef GES_VM_DRIVER_DRIVER_H
+#define GES_VM_DRIVER_DRIVER_H
 
-#include "vm/vm.h"
+#include "vm/fast/step.h"
 
-typedef struct ges_fast_result {
-    int64_t budget_left;
-    bool ended; ///< The handler has returned or failed. Otherwise it goes on at `vm->step`, or else `vm->address`.
-} ges_fast_result;
+/// Checks a program's requirements against the limits, resolves its imports and translates its code. `catalog` and
+/// `registry` are optional. Fails with GES_ERROR_LINK or GES_ERROR_MEMORY. The heap must not be metered.
+ges_status ges_module_link(ges_vm *vm, const ges_program *program, const ges_catalog *catalog,
+                           const ges_registry *registry, ges_module **module, ges_diagnostic **error);
+/// Frees a module that is not running.
+void ges_module_free(ges_module *module);
+/// The handlers in the program's order, `initialization` and `undeliverable` included.
+const ges_script_handler *ges_module_handlers(const ges_module *module, size_t *count);
+/// Sets what the profiler's callbacks get while this module runs.
+void ges_module_set_collector(ges_module *module, void *collector);
 
-/// Runs from a step, with `fuel` the budget that is left after paying in advance.
-ges_fast_result ges_run_fast(ges_vm *vm, struct ges_step *step, int64_t fuel);
+/// Runs the running handler, paying from `*budget`, and adds the instructions completed to `*executed`.
+/// Returns false if it is paused. Otherwise it has ended, with any failure latched on the heap, and waits for
+/// ges_vm_end.
+bool ges_vm_go_on(ges_vm *vm, int64_t *budget, uint64_t *executed);
+
+/// Where the running handler is, or where it failed: the instruction's address, then those of the calls that led there.
+/// Writes at most `capacity` and returns how many.
+size_t ges_vm_backtrace(const ges_vm *vm, uint32_t *addresses, size_t capacity);
+
+// Beginning and ending a handler are inline, since most handlers take less time than a few calls would.
 
 /// Puts a handler's arguments, which are local and borrowed, where it will find them. One by name has only the message.
 GES_INLINE void ges_vm_pass(ges_vm *vm, const ges_value *arguments, size_t count) {
@@ -24,6 +39,7 @@ GES_INLINE void ges_vm_pass(ges_vm *vm, const ges_value *arguments, size_t count
 /// Makes a handler the running one and runs it as ges_vm_go_on does. The host passes the arguments and starts the
 /// heap's meter first.
 GES_INLINE bool ges_vm_begin(ges_vm *vm, const ges_script_handler *handler, int64_t *budget, uint64_t *executed) {
+    GES_ASSERT(vm->handler == NULL && vm->step == NULL && vm->depth == 0);
     vm->handler = handler;
     vm->registers_used = handler->registers;
     vm->env.loops_left = vm->loop_allowance;

@@ -1,0 +1,132 @@
+// A handler's run from its arguments to its end, shared out between the fast path and the stepper.
+#include "heap/computing.h"
+#include "heap/work.h"
+#include "vm/driver/driver.h"
+#include "vm/stepper.h"
+
+void ges_vm_release_registers(ges_vm *vm, ges_value *first) {
+    ges_heap *heap = vm->env.heap;
+    const ges_value *end = vm->registers + vm->registers_used;
+    for (ges_value *slot = first; slot < end; slot++) {
+        if (ges_is_counted(*slot)) {
+            ges_release(heap, ges_take(slot));
+        }
+    }
+}
+
+/// Steps once and pays for it. An instruction that reaches a limit counts as completed; one that faults does not.
+static bool step_and_pay(ges_vm *vm, int64_t *left) {
+    bool running = ges_step_once(vm);
+    *left -= !ges_failed(vm->env.heap) || vm->env.heap->failure.kind == GES_FAILURE_LIMIT;
+    return running;
+}
+
+/// Whether the frame has had its share of work, as far as the last instruction tells.
+GES_LOCAL_INLINE bool must_pause(ges_heap *heap) {
+    return GES_UNLIKELY(heap->overdrawn) && !ges_work_renew(heap);
+}
+
+static void announce(const ges_vm *vm, ges_profile_phase phase) {
+    if (vm->profiler->phase_starting != NULL) {
+        GES_CALL_ENGINE(vm->env.heap, vm->profiler->phase_starting(vm->handler->module->collector, phase));
+    }
+}
+
+/// The stepper alone, announcing the phases of upstream's loop in their order.
+static GES_NOINLINE bool run_profiled(ges_vm *vm, int64_t *left) {
+    const ges_profiler *profiler = vm->profiler;
+    void *collector = vm->handler->module->collector;
+    bool running = true;
+    for (;;) {
+        // A limit leaves the handler running until the check after this one.
+        announce(vm, GES_PROFILE_STATE_CHECK);
+        if (!running && !ges_failed(vm->env.heap)) {
+            break;
+        }
+        announce(vm, GES_PROFILE_BUDGET_CHECK);
+        if (!running) {
+            break;
+        }
+        announce(vm, GES_PROFILE_SLICE_CHECK);
+        if (must_pause(vm->env.heap) || *left == 0) {
+            break;
+        }
+        announce(vm, GES_PROFILE_FETCH);
+        if (profiler->instruction_starting != NULL) {
+            GES_CALL_ENGINE(vm->env.heap, profiler->instruction_starting(collector, vm->address));
+        }
+        int64_t before = *left;
+        running = step_and_pay(vm, left);
+        if (*left == before) {
+            break;
+        }
+        announce(vm, GES_PROFILE_ADVANCE);
+    }
+    if (profiler->slice_finished != NULL) {
+        GES_CALL_ENGINE(vm->env.heap, profiler->slice_finished(collector));
+    }
+    return running;
+}
+
+/// Takes the fast path wherever the budget can pay for it, and otherwise steps. True if the handler is still running.
+GES_LOCAL_INLINE bool run(ges_vm *vm, int64_t *left) {
+    const ges_fast_entry *entries = vm->handler->module->entries;
+    // The fast path may leave at an entry, and would leave there again unless the stepper does that instruction first.
+    bool tried_fast = false;
+    while (!must_pause(vm->env.heap)) {
+        // The stepper cannot take over in mid-routine. If the budget has shrunk since the pause, this overruns it.
+        bool goes_on = vm->step != NULL;
+        ges_fast_entry entry = goes_on ? (ges_fast_entry){vm->step, vm->step_cost} : entries[vm->address];
+        if (GES_UNLIKELY(goes_on) || (!tried_fast && entry.step != NULL && entry.cost <= *left)) {
+            int64_t paid = entry.cost > *left ? entry.cost : *left;
+            ges_fast_result result = ges_run_fast(vm, entry.step, paid - entry.cost);
+            *left -= paid - result.budget_left;
+            if (result.ended) {
+                return false;
+            }
+            tried_fast = true;
+        } else if (*left <= 0) {
+            return true;
+        } else if (step_and_pay(vm, left)) {
+            tried_fast = false;
+        } else {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool ges_vm_go_on(ges_vm *vm, int64_t *budget, uint64_t *executed) {
+    GES_ASSERT(vm->handler != NULL && *budget >= 0);
+    if (*budget == 0) {
+        return false;
+    }
+    bool is_limited = vm->steps_left < *budget;
+    int64_t slice = is_limited ? vm->steps_left : *budget;
+    int64_t left = slice;
+    bool running = GES_LIKELY(vm->profiler == NULL) ? run(vm, &left) : run_profiled(vm, &left);
+    *executed += (uint64_t)(slice - left);
+    *budget = *budget > slice - left ? *budget - (slice - left) : 0;
+    vm->steps_left -= slice - left;
+    if (running && is_limited && left == 0) {
+        ges_fail_limit(vm->env.heap, "MaxExecutionSteps", vm->env.limits->max_execution_steps);
+        return true;
+    }
+    return !running;
+}
+
+size_t ges_vm_backtrace(const ges_vm *vm, uint32_t *addresses, size_t capacity) {
+    size_t count = 0;
+    if (vm->handler == NULL || capacity == 0) {
+        return 0;
+    }
+    addresses[count++] = vm->step != NULL ? vm->step->node->address : vm->address;
+    for (const ges_site *site = vm->step != NULL ? vm->step->node->site : NULL; site != NULL && count < capacity;
+         site = site->caller) {
+        addresses[count++] = site->call_address;
+    }
+    for (uint32_t depth = vm->depth; depth > 0 && count < capacity; depth--) {
+        addresses[count++] = vm->frames[depth - 1].call_address;
+    }
+    return count;
+}
