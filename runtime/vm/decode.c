@@ -8,11 +8,15 @@
 
 static const ges_routine *routine_at(const ges_linker *linker, size_t address) {
     const ges_program *program = linker->module->program;
-    return &program->routines[ges_program_routine_at(program, address)];
+    size_t index = ges_program_routine_at(program, address);
+    GES_ASSERT(index < program->routine_count && program->routines[index].start == address);
+    return &program->routines[index];
 }
 
 static const ges_binding *binding_of(const ges_linker *linker, ges_binding_kind kind, uint16_t id) {
-    return ges_program_find_binding(linker->module->program, kind, id);
+    const ges_binding *binding = ges_program_find_binding(linker->module->program, kind, id);
+    GES_ASSERT(binding != NULL);
+    return binding;
 }
 
 static ges_linked_binding *linked_binding(const ges_linker *linker, ges_binding_kind kind, uint16_t id) {
