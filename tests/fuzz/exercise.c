@@ -177,6 +177,8 @@ static void check_round_trip(const ges_program *program) {
     assert_int_equal(first.length, second.length);
     assert_memory_equal(first.data, second.data, first.length);
     assert_ok(ges_program_dump(again, GES_DUMP_ADDRESSES, write_and_forget, NULL));
+    ges_status listed = ges_program_dump_steps(again, write_and_forget, NULL);
+    assert_true(listed == GES_OK || listed == GES_ERROR_LINK);
     ges_program_release(again);
     ges_buffer_release(&first);
     ges_buffer_release(&second);
