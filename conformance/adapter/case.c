@@ -59,6 +59,17 @@ bool ges_case_flag(const json_t *object, const char *key) {
     return json_is_true(json_object_get(object, key));
 }
 
+const char *ges_case_limit_name(const ges_case *test, const char *name) {
+    static const char *const renamed[][2] = {{"MaxProcessedEventsPerRun", "MaxProcessedMessagesPerRun"},
+                                             {"MaxQueuedMessagesPerRun", "MaxQueuedMessages"}};
+    for (size_t i = 0; i < GES_COUNT_OF(renamed); i++) {
+        if (strcmp(name, renamed[i][0]) == 0 || strcmp(name, renamed[i][1]) == 0) {
+            return renamed[i][test->variant->later];
+        }
+    }
+    return name;
+}
+
 static uint32_t debug_sections(const json_t *names) {
     if (!json_is_array(names)) {
         return GES_DEBUG_ALL;

@@ -11,6 +11,7 @@
 
 /// Other ways to run a scenario, none of which may change what it does.
 typedef struct ges_case_variant {
+    bool later; ///< Speaks protocol 0.6, which changes the form of the answers, and not what a scenario does.
     bool stepper;
     bool round_trip;
     bool save_restore;
@@ -45,6 +46,9 @@ const char *ges_case_field(const json_t *object, const char *key);
 bool ges_case_field_is(const json_t *object, const char *key, const char *expected);
 /// Whether a member is `true`.
 bool ges_case_flag(const json_t *object, const char *key);
+
+/// A limit's name in the chosen protocol, given its name in either.
+const char *ges_case_limit_name(const ges_case *test, const char *name);
 
 /// Compiles the sources of one program, or with a NULL id all of them. The compiler's errors are the caller's.
 ges_status ges_case_compile(ges_case *test, const char *program_id, const ges_catalog *catalog, uint64_t version,

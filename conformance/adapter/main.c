@@ -6,6 +6,7 @@
 #include "environment.h"
 
 static const char usage[] = "usage: ges-conformance-adapter [OPTION]... < request.json\n"
+                            "  --protocol P    speak upstream's protocol 0.4 (the default) or 0.6\n"
                             "  --describe      say what this implementation supports\n"
                             "  --measure       time the cases and count their allocations\n"
                             "  --stepper       run on the plain stepper instead of the fast path\n"
@@ -17,17 +18,18 @@ static const char usage[] = "usage: ges-conformance-adapter [OPTION]... < reques
 static const struct {
     const char *name;
     json_t *(*observe)(ges_case *test);
+    const char *later_capability; ///< Set for a kind that only protocol 0.6 has.
 } kinds[] = {
-    {"compileError", ges_observe_compile_error},
-    {"bytecodeSnapshot", ges_observe_snapshot},
-    {"bytecode", ges_observe_opcodes},
-    {"compileMetadata", ges_observe_metadata},
-    {"scriptApi", ges_observe_script},
-    {"loadError", ges_observe_load_error},
-    {"externalTypeApi", ges_observe_external_types},
-    {"valueApi", ges_observe_value},
-    {"messageApi", ges_observe_message},
-    {"programBinary", ges_observe_binary},
+    {"compileError", ges_observe_compile_error, NULL},
+    {"bytecodeSnapshot", ges_observe_snapshot, NULL},
+    {"bytecode", ges_observe_opcodes, NULL},
+    {"compileMetadata", ges_observe_metadata, NULL},
+    {"scriptApi", ges_observe_script, NULL},
+    {"loadError", ges_observe_load_error, NULL},
+    {"externalTypeApi", ges_observe_external_types, NULL},
+    {"valueApi", ges_observe_value, NULL},
+    {"messageApi", ges_observe_message, NULL},
+    {"programBinary", ges_observe_binary, NULL},
 };
 
 typedef struct options {
@@ -58,6 +60,13 @@ static bool read_options(int count, char **arguments, options *chosen) {
         }
         if (flag < GES_COUNT_OF(flags)) {
             *flags[flag].value = true;
+            continue;
+        }
+        if (strcmp(arguments[i], "--protocol") == 0 && i + 1 < count) {
+            chosen->variant.later = strcmp(arguments[++i], "0.6") == 0;
+            if (!chosen->variant.later && strcmp(arguments[i], "0.4") != 0) {
+                return refuse(usage);
+            }
             continue;
         }
         char *end = NULL;
@@ -127,6 +136,20 @@ static bool write_response(const json_t *response) {
     return written || refuse("the response could not be written");
 }
 
+/// Whether a request has a `handles` block, a handle, or a map entry whose key is one.
+static bool mentions_handles(json_t *form) {
+    bool found = json_object_get(form, "handles") != NULL || ges_case_field_is(form, "type", ":Handle") ||
+                 json_is_string(json_object_get(form, "handle"));
+    for (size_t i = 0; !found && i < json_array_size(form); i++) {
+        found = mentions_handles(json_array_get(form, i));
+    }
+    for (void *at = json_object_iter(form); !found && at != NULL; at = json_object_iter_next(form, at)) {
+        // The keys of `stepActions` are the case's own words.
+        found = strcmp(json_object_iter_key(at), "stepActions") != 0 && mentions_handles(json_object_iter_value(at));
+    }
+    return found;
+}
+
 static json_t *observe(ges_case *test, bool measure) {
     const char *kind = ges_case_field(test->request, "kind");
     // A performance case is a scenario, which may be run for its results alone.
@@ -138,6 +161,8 @@ static json_t *observe(ges_case *test, bool measure) {
     json_t *observation = NULL;
     if (index == GES_COUNT_OF(kinds)) {
         ges_case_fail(test, "unknown kind", kind);
+    } else if (test->variant->later && mentions_handles((json_t *)test->request)) {
+        ges_case_fail(test, "handles", "this implementation has none");
     } else if ((observation = measure ? ges_observe_measurement(test) : kinds[index].observe(test)) == NULL) {
         ges_case_fail(test, kind, "the observation could not be written down");
     }
@@ -172,10 +197,12 @@ static bool answer(const json_t *request, const options *chosen, json_t *respons
     return answered;
 }
 
-static bool describe(json_t *response) {
+static bool describe(bool later, json_t *response) {
     json_t *names = json_array();
     for (size_t i = 0; i < GES_COUNT_OF(kinds); i++) {
-        json_array_append_new(names, json_string(kinds[i].name));
+        if (later || kinds[i].later_capability == NULL) {
+            json_array_append_new(names, json_string(kinds[i].name));
+        }
     }
     return json_object_set_new(response, "supportedKinds", names) == 0 &&
            json_object_set_new(response, "performanceProfiles", json_pack("[s]", GES_PERFORMANCE_PROFILE)) == 0;
@@ -191,7 +218,13 @@ int main(int count, char **arguments) {
         json_pack("{si s{ss ss} s[ssssssssssss]}", "formatVersion", 1, "implementation", "id", "ges-c", "version",
                   ges_version(), "capabilities", "compiler", "program-binary", "host", "vm", "message-api", "value-api",
                   "external-types", "native-handlers", "publish-sink", "observer", "performance", "bytecode-snapshot");
-    bool done = request != NULL && (chosen.describe ? describe(response) : answer(request, &chosen, response)) &&
+    for (size_t i = 0; chosen.variant.later && i < GES_COUNT_OF(kinds); i++) {
+        if (kinds[i].later_capability != NULL) {
+            json_array_append_new(json_object_get(response, "capabilities"), json_string(kinds[i].later_capability));
+        }
+    }
+    bool done = request != NULL &&
+                (chosen.describe ? describe(chosen.variant.later, response) : answer(request, &chosen, response)) &&
                 write_response(response);
     json_decref(request);
     json_decref(response);

@@ -23,10 +23,17 @@ json_t *ges_recorder_end(ges_recorder *recorder) {
     return phase;
 }
 
+/// The ID of the send that the observer is being told of, or NULL in a protocol without them.
+static json_t *send_id(const ges_recorder *recorder) {
+    return recorder->test->variant->later ? ges_wire_integer(1) : NULL;
+}
+
 static void record_send(ges_recorder *recorder, const char *event, const ges_message *message, const char *key,
                         json_t *outcome) {
     json_t *form = ges_wire_message(recorder->test, message);
-    ges_recorder_log(recorder, "trace", json_pack("{ss sO so}", "event", event, "message", form, key, outcome));
+    ges_recorder_log(
+        recorder, "trace",
+        json_pack("{ss sO so so*}", "event", event, "message", form, key, outcome, "id", send_id(recorder)));
     ges_recorder_log(recorder, "local", form);
 }
 
@@ -52,8 +59,9 @@ static void record_dispatch(ges_recorder *recorder, const char *event, const ges
                             const char *signature_id) {
     if (recorder->phase != NULL) {
         ges_recorder_log(recorder, "trace",
-                         json_pack("{ss so ss}", "event", event, "message", ges_wire_message(recorder->test, message),
-                                   "signatureId", signature_id));
+                         json_pack("{ss so ss so*}", "event", event, "message",
+                                   ges_wire_message(recorder->test, message), "signatureId", signature_id, "id",
+                                   send_id(recorder)));
     }
 }
 
@@ -71,8 +79,9 @@ static void record_problem(ges_recorder *recorder, const char *event, const char
 }
 
 static void on_limit(void *user, const ges_limit_event *event) {
+    const char *name = ges_case_limit_name(((const ges_recorder *)user)->test, event->name);
     json_int_t limit = event->limit < INT32_MAX ? event->limit : INT32_MAX;
-    record_problem(user, "runtimeLimit", "runtimeLimits", json_pack("{ss sI}", "name", event->name, "limit", limit));
+    record_problem(user, "runtimeLimit", "runtimeLimits", json_pack("{ss sI}", "name", name, "limit", limit));
 }
 
 static void on_error(void *user, const ges_diagnostic *diagnostic) {

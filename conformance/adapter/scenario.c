@@ -28,6 +28,9 @@ static json_t *capture(ges_world *world) {
     json_object_set_new(phase, "programStarts", starts);
     json_object_set_new(phase, "idleDurationMicroseconds",
                         ges_host_idle_duration(world->host, &idle) ? ges_wire_integer(idle) : json_string("none"));
+    if (world->test->variant->later) {
+        json_object_set_new(phase, "pendingTimers", json_array());
+    }
     if (world->test->variant->counts) {
         json_object_set_new(phase, "executedOpcodes", json_integer((json_int_t)world->executed_opcodes));
     }
@@ -52,6 +55,9 @@ static json_t *observe_step(ges_world *world, const json_t *step) {
     json_object_set_new(phase, "accepted", json_boolean(accepted));
     json_object_set_new(phase, "paused", json_boolean(outcome.paused));
     json_object_set_new(phase, "waiting", json_boolean(outcome.waiting));
+    if (world->test->variant->later) {
+        json_object_set_new(phase, "rejection", json_null());
+    }
     return phase;
 }
 
@@ -68,7 +74,8 @@ static json_t *observe_host(ges_world *world) {
         const json_t *step = json_array_get(steps, i);
         json_object_set_new(phases, ges_case_field(step, "id"), observe_step(world, step));
     }
-    return json_pack("{so so}", "initialization", initialization, "steps", phases);
+    return json_pack("{so so so*}", "initialization", initialization, "steps", phases, "resolvedRefs",
+                     world->test->variant->later ? json_array() : NULL);
 }
 
 json_t *ges_world_observe(ges_case *test, const json_t *scenario, const ges_world_programs *programs) {
@@ -116,9 +123,9 @@ json_t *ges_observe_load_error(ges_case *test) {
         ges_status status = ges_host_load(host, program, 0, NULL, &error);
         ges_case_check(test, status == GES_ERROR_LINK ? GES_OK : status, "load");
     }
-    json_t *observation = error != NULL
-                              ? json_pack("{ss s[o]}", "status", "loadError", "diagnostics", ges_wire_diagnostic(error))
-                              : json_pack("{ss s[]}", "status", "loaded", "diagnostics");
+    json_t *errors = error != NULL && !test->variant->later ? json_pack("[o]", ges_wire_diagnostic(error))
+                                                            : ges_wire_diagnostics(error);
+    json_t *observation = json_pack("{ss so}", "status", error != NULL ? "loadError" : "loaded", "diagnostics", errors);
     ges_diagnostic_release(error);
     ges_host_destroy(host);
     ges_program_release(program);

@@ -312,7 +312,28 @@ static json_t *write_entries(ges_case *test, const char *type_name, ges_value va
     return json_pack("{ss+ so}", "type", ":", type_name, "entries", entries);
 }
 
+/// Whether protocol 0.4 can spell a value, leaving its items aside.
+static bool has_first_form(ges_value value) {
+    const char *type_name = ges_value_type_name(value);
+    return ges_value_kind(value) <= GES_KIND_MESSAGE && ges_value_unit(value) <= GES_UNIT_SECOND &&
+           (type_name == NULL || strchr(type_name, '_') == NULL);
+}
+
+/// A value that protocol 0.4 has no form for would abort the whole run. As a record of its text, it is one mismatch.
+static json_t *write_stand_in(ges_case *test, ges_value value) {
+    ges_buffer text = GES_INIT(ges_buffer);
+    ges_case_check(test, ges_value_write(value, ges_buffer_write, &text), "writing a value");
+    json_t *form = typed(
+        ":Later", "entries",
+        json_pack("[{ss so}]", "key", "text", "value", typed(":Text", "value", json_stringn(text.data, text.length))));
+    ges_buffer_release(&text);
+    return form;
+}
+
 json_t *ges_wire_value(ges_case *test, ges_value value) {
+    if (!test->variant->later && !has_first_form(value)) {
+        return write_stand_in(test, value);
+    }
     ges_kind kind = ges_value_kind(value);
     ges_unit unit = ges_value_unit(value);
     ges_text text = ges_value_text(value);

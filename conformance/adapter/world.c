@@ -56,12 +56,13 @@ void ges_world_release_programs(ges_world_programs *programs) {
 
 ges_limits ges_world_limits(ges_case *test, const json_t *overrides) {
     ges_limits limits = ges_portable_limits();
+    bool later = test->variant->later;
     const struct {
         const char *name;
         int32_t *value;
     } known[] = {
-        {"maxProcessedEventsPerRun", &limits.max_processed_events_per_run},
-        {"maxQueuedMessagesPerRun", &limits.max_queued_messages_per_run},
+        {later ? "maxProcessedMessagesPerRun" : "maxProcessedEventsPerRun", &limits.max_processed_events_per_run},
+        {later ? "maxQueuedMessages" : "maxQueuedMessagesPerRun", &limits.max_queued_messages_per_run},
         {"maxExecutionSteps", &limits.max_execution_steps},
         {"maxRegisterValues", &limits.max_register_values},
         {"maxLoopIterations", &limits.max_loop_iterations},
@@ -232,6 +233,9 @@ static ges_status handle_natively(void *user, ges_context *context, const ges_me
         fault.handler_name = json_string_value(json_object_get(reported, "handlerName"));
         return ges_context_fail_with(context, &fault);
     }
+    if (ges_case_flag(definition, "leakRandomScope")) {
+        ges_random_push(ges_context_random(context));
+    }
     apply_actions(native->world, "native", ges_case_field(definition, "id"), json_object_get(definition, "actions"));
     const json_t *emits = json_object_get(definition, "emit");
     for (size_t i = 0; i < json_array_size(emits); i++) {
@@ -325,6 +329,13 @@ static bool advance_clock(ges_world *world, const json_t *target) {
     return fits;
 }
 
+static bool start(ges_world *world) {
+    ges_run_result result = GES_INIT(ges_run_result);
+    ges_status status = ges_host_start(world->host, &result);
+    world->executed_opcodes += result.executed_opcodes;
+    return status != GES_ERROR_START && status != GES_ERROR_STATE && ges_case_check(world->test, status, "start");
+}
+
 /// Changes who receives messages, and gives the action's result. Without `link_error`, one fails the case.
 static bool act(ges_world *world, const char *operation, const char *target, ges_diagnostic **link_error) {
     size_t program = find_program(world->programs, target);
@@ -341,6 +352,9 @@ static bool act(ges_world *world, const char *operation, const char *target, ges
     if (strcmp(operation, "unsubscribeHandler") == 0 && native != NULL) {
         return ges_subscription_unsubscribe(native->subscription);
     }
+    if (strcmp(operation, "startHost") == 0) {
+        return start(world);
+    }
     return ges_case_fail(world->test, "unknown action or target", operation);
 }
 
@@ -355,9 +369,13 @@ static void apply_actions(ges_world *world, const char *kind, const char *id, co
         bool result = ges_case_field_is(action, "operation", "advanceMicroseconds")
                           ? advance_clock(world, json_object_get(action, "target"))
                           : act(world, ges_case_field(action, "operation"), ges_case_field(action, "target"), &error);
-        json_array_append_new(results, error != NULL
-                                           ? json_pack("{sn so}", "result", "error", ges_wire_diagnostic(error))
-                                           : json_pack("{sb sn}", "result", result, "error"));
+        json_t *outcome = json_pack("{so}", "result", error != NULL ? json_null() : json_boolean(result));
+        if (world->test->variant->later) {
+            json_object_set_new(outcome, "errors", ges_wire_diagnostics(error));
+        } else {
+            json_object_set_new(outcome, "error", error != NULL ? ges_wire_diagnostic(error) : json_null());
+        }
+        json_array_append_new(results, outcome);
         ges_diagnostic_release(error);
     }
     ges_recorder_log(&world->recorder, "actions", json_pack("{ss++ so}", "origin", kind, "/", id, "results", results));
@@ -419,11 +437,7 @@ static ges_run_state complete(ges_world *world) {
 }
 
 void ges_world_start(ges_world *world) {
-    ges_run_result result = GES_INIT(ges_run_result);
-    ges_status status = ges_host_start(world->host, &result);
-    world->executed_opcodes += result.executed_opcodes;
-    if (status != GES_ERROR_START && ges_case_check(world->test, status, "start") &&
-        !ges_case_field_is(world->scenario, "initializationPump", "start")) {
+    if (start(world) && !ges_case_field_is(world->scenario, "initializationPump", "start")) {
         complete(world);
     }
 }

@@ -6,19 +6,21 @@ from pathlib import Path
 from . import authored
 from .errors import Abort
 from .markdown import Section
+from .protocol import Protocol
 from .shapes import Object, all_distinct, require
 from .yaml_subset import load_mapping
 
 _SCENARIO_INPUTS = {"random", "publishSink", "hostCount", "deferredPrograms", "nativeHandlers", "stepActions"}
 _SCENARIO_EXPECTATIONS = {"initialization", "steps"}
 _SCENARIO_KINDS = ("scriptApi", "performance", "programBinary")
-_SOURCELESS_KINDS = ("messageApi", "valueApi", "externalTypeApi")
+_SOURCELESS_KINDS = ("messageApi", "valueApi", "externalTypeApi", "documentApi")
 # For each kind, the input and the expectation that it must have and that no other kind may have.
 _OWN_INPUT = {"messageApi": "messageApi", "valueApi": "valueApi", "externalTypeApi": "externalTypeApi",
-              "programBinary": "binaryFixture", "performance": "performance"}
+              "programBinary": "binaryFixture", "performance": "performance", "documentApi": "documentApi"}
 _OWN_EXPECTATION = {"compileError": "error", "loadError": "error", "bytecode": "opcodes", "compileMetadata": "metadata",
                     "messageApi": "message", "valueApi": "value", "externalTypeApi": "externalType",
-                    "programBinary": "binary", "performance": "performance"}
+                    "programBinary": "binary", "performance": "performance", "documentApi": "document"}
+_OWN_EXPECTATIONS = [*dict.fromkeys(_OWN_EXPECTATION.values()), "errors", "literal", "access"]
 
 
 @dataclass
@@ -32,6 +34,7 @@ class Case:
     sources: list[Object]
     steps: list[Object]
     dump: str | None
+    protocol: Protocol
 
     @property
     def id(self) -> str:
@@ -44,6 +47,14 @@ class Case:
     @property
     def has_scenario(self) -> bool:
         return self.kind in ("scriptApi", "performance") or bool(self.steps)
+
+    @property
+    def own_expectation(self) -> str | None:
+        """The key of the expect block that this kind of case, in the form that it has, is judged by."""
+        key = _OWN_EXPECTATION.get(self.kind)
+        if key == "error" and "errors" in self.expect:
+            return "errors"
+        return next((form for form in ("literal", "access") if form in self.inputs.get("valueApi", {})), key)
 
     @property
     def max_ulps(self) -> int | None:
@@ -62,8 +73,8 @@ class Case:
         return {origin: actions for origin, actions in lists.items() if actions}
 
 
-def _read_blocks(section: Section) -> tuple[Object, Object]:
-    shapes = {"case": authored.case_block, "expect": authored.expect_block}
+def _read_blocks(section: Section, protocol: Protocol) -> tuple[Object, Object]:
+    shapes = {"case": authored.case_block(protocol), "expect": authored.expect_block(protocol)}
     blocks: dict[str, Object] = {}
     for block in section.blocks["yaml"]:
         try:
@@ -103,9 +114,10 @@ def _sources(section: Section, suite_id: str, inputs: Object) -> list[Object]:
 
 
 def _check_fields_of_kind(case: Case) -> None:
-    for own, present in ((_OWN_INPUT, case.inputs), (_OWN_EXPECTATION, case.expect)):
-        for key in dict.fromkeys(own.values()):
-            if own.get(case.kind) == key:
+    for own, keys, present in ((_OWN_INPUT.get(case.kind), list(_OWN_INPUT.values()), case.inputs),
+                               (case.own_expectation, _OWN_EXPECTATIONS, case.expect)):
+        for key in keys:
+            if own == key:
                 require(key in present, f"a {case.kind} case needs {key}", "missingField")
             else:
                 require(key not in present, f"a {case.kind} case cannot have {key}", "unknownField")
@@ -115,8 +127,10 @@ def _check_fields_of_kind(case: Case) -> None:
         require(not strays, f"{', '.join(sorted(strays))}: only for a case that runs a host", "unknownField")
     require(case.kind == "loadError" or case.inputs.get("externalTypeRegistry", "environment") == "environment",
             "only a loadError case can replace the external type registry")
-    if "error" in case.expect:
-        require((case.expect["error"]["phase"] == "link") == (case.kind == "loadError"), "the phase must fit the kind")
+    require("warnings" not in case.expect or case.kind in ("bytecode", "compileMetadata"),
+            f"a {case.kind} case cannot have warnings", "unknownField")
+    for error in [case.expect["error"]] if "error" in case.expect else case.expect.get("errors", []):
+        require((error["phase"] == "link") == (case.kind == "loadError"), "the phase must fit the kind")
 
 
 def _check_cardinality(case: Case) -> None:
@@ -170,15 +184,16 @@ def _check_message_api(api: Object, expected: Object) -> None:
             "args may be a mapping only to expect invalidArgumentsShape")
 
 
-def read_case(section: Section, suite: Object, path: Path) -> Case:
+def read_case(section: Section, suite: Object, path: Path, protocol: Protocol) -> Case:
     try:
-        own, expect = _read_blocks(section)
+        own, expect = _read_blocks(section, protocol)
         inputs = _inherit(suite, own)
         dumps = section.blocks["gesa"]
         require(len(dumps) <= 1, "a test has at most one gesa block", "invalidCardinality")
         case = Case(suite["suiteId"], section.title, path, section.line, inputs, expect,
                     _sources(section, suite["suiteId"], inputs),
-                    [authored.step_row(cells) for cells in section.steps or []], dumps[0].text if dumps else None)
+                    [authored.step_row(cells) for cells in section.steps or []], dumps[0].text if dumps else None,
+                    protocol)
         _check_fields_of_kind(case)
         _check_cardinality(case)
         _check_references(case)

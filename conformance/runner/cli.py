@@ -6,12 +6,14 @@ import math
 import sys
 from pathlib import Path
 
-from . import corpus, execution, explain, names, report, requests
+from . import amendments, corpus, execution, explain, names, report, requests
 from .adapter import Adapter
 from .errors import Abort
+from .protocol import FIRST, LATER, PROTOCOLS
 from .shapes import Object
 
-OWN_SUITES = Path(__file__).resolve().parent.parent / "suites"
+_HOME = Path(__file__).resolve().parent.parent
+OWN_SUITES = {FIRST: _HOME / "suites", LATER: _HOME / "later-suites"}
 EXIT_ABORTED = 2
 
 
@@ -31,7 +33,11 @@ def _parser() -> argparse.ArgumentParser:
     def command(name: str, summary: str, kind: str = "all", judges: bool = False) -> argparse.ArgumentParser:
         sub = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         sub.add_argument("--corpus", action="append", type=Path, metavar="FILE|DIR",
-                         help="a suite file, or a folder of them; repeatable (default: conformance/suites)")
+                         help="a suite file, or a folder of them; repeatable (default: our own for the protocol)")
+        sub.add_argument("--protocol", choices=PROTOCOLS, default=FIRST.name,
+                         help=f"the form of the suites and of the adapter's answers (default: {FIRST.name})")
+        sub.add_argument("--replaced-by", action="append", type=Path, default=[], metavar="FILE|DIR",
+                         help=f"leave out the cases whose ids are in these suites of protocol {LATER.name}")
         sub.add_argument("--fixtures", type=Path, metavar="DIR",
                          help="where .gesb fixtures are (default: a 'fixtures' folder beside or above the suite)")
         sub.add_argument("--kind", choices=[*names.KINDS, "supported", "all"], metavar="KIND",
@@ -42,6 +48,8 @@ def _parser() -> argparse.ArgumentParser:
         sub.add_argument("--check-performance", action="store_true",
                          help="check the results of performance cases without measuring them")
         if judges:
+            sub.add_argument("--amendments", type=Path, metavar="FILE",
+                             help="a table of expected values to replace, such as conformance/amendments.tsv")
             sub.add_argument("--explain", choices=["full", "diff", "ids", "none"], default="full",
                              help="how much stderr says about a case that did not pass (default: full)")
         sub.set_defaults(default_kind=kind)
@@ -53,7 +61,8 @@ def _parser() -> argparse.ArgumentParser:
     verify = command("verify", "judge a saved response", kind="supported", judges=True)
     verify.add_argument("--observations", type=Path, required=True, metavar="FILE", help="the adapter's response")
     run = command("run", "run the selected cases and report", judges=True)
-    run.add_argument("--timeout", type=_seconds, default=60, metavar="S", help="for each process (default: 60)")
+    run.add_argument("--timeout", type=_seconds, metavar="S",
+                     help=f"for each process (default: 60, and in protocol {LATER.name} 0.1 more for each case)")
     run.add_argument("--performance-profile", action="append", default=[], metavar="P",
                      help="measure performance cases against this profile; repeatable")
     run.add_argument("--isolate", action="store_true",
@@ -95,12 +104,18 @@ def _suite_patterns(options: argparse.Namespace) -> list[str]:
 
 
 def _execute(options: argparse.Namespace) -> int:
-    suites = corpus.load(options.corpus or [OWN_SUITES], _suite_patterns(options))
+    protocol = PROTOCOLS[options.protocol]
+    suites = corpus.load(options.corpus or [OWN_SUITES[protocol]], _suite_patterns(options), protocol)
+    replaced = {case.id for case in corpus.load(options.replaced_by, _suite_patterns(options), LATER).cases}
+    suites.cases = [case for case in suites.cases if case.id not in replaced]
     kind = options.kind or ("all" if options.check_performance else options.default_kind)
     plan = execution.Plan(corpus.select(suites.cases, kind, options.case), options.fixtures, options.check_performance)
+    if options.command in ("run", "verify") and options.amendments:
+        plan.amended = amendments.load(options.amendments)
     if options.command == "run":
+        timeout = options.timeout or 60 + (0.1 * len(plan.cases) if protocol.is_later else 0)
         plan.profiles, plan.isolate = options.performance_profile, options.isolate
-        return _conclude(options, execution.run(plan, Adapter(options.adapter, options.timeout)), suites.documents)
+        return _conclude(options, execution.run(plan, Adapter(options.adapter, timeout)), suites.documents)
     if options.command == "verify":
         return _conclude(options, execution.verify(plan, options.observations.read_bytes()), suites.documents)
     if options.command == "requests":

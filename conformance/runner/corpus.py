@@ -9,6 +9,7 @@ from pathlib import Path
 from . import authored, markdown
 from .cases import Case, read_case
 from .errors import Abort
+from .protocol import FIRST, Protocol
 from .shapes import require
 from .yaml_subset import load_mapping
 
@@ -29,7 +30,7 @@ def _suite_files(roots: Sequence[Path]) -> list[Path]:
     return list(dict.fromkeys(file.resolve() for file in files))
 
 
-def load(roots: Sequence[Path], suite_patterns: Sequence[str] = ()) -> Corpus:
+def load(roots: Sequence[Path], suite_patterns: Sequence[str] = (), protocol: Protocol = FIRST) -> Corpus:
     """Reads every suite below `roots`. With `suite_patterns`, suites whose id matches none are left unread."""
     corpus = Corpus()
     suite_ids: set[str] = set()
@@ -37,14 +38,14 @@ def load(roots: Sequence[Path], suite_patterns: Sequence[str] = ()) -> Corpus:
         try:
             data = path.read_bytes()
             lines = markdown.decode_lines(data)
-            suite = authored.front_matter(load_mapping(markdown.front_matter(lines)))
+            suite = authored.front_matter(protocol)(load_mapping(markdown.front_matter(lines)))
             require(suite["suiteId"] not in suite_ids, f"a second suite {suite['suiteId']}", "duplicateId")
             suite_ids.add(suite["suiteId"])
             if suite_patterns and not any(fnmatchcase(suite["suiteId"], pattern) for pattern in suite_patterns):
                 continue
             cases: dict[str, Case] = {}
             for section in markdown.sections(lines):
-                case = read_case(section, suite, path)
+                case = read_case(section, suite, path, protocol)
                 require(cases.setdefault(case.id, case) is case, f"a second case {case.id}", "duplicateId")
         except Abort as error:
             raise error.at(path=str(path))

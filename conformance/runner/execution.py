@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 
-from . import performance, requests
+from . import amendments, performance, requests
 from .adapter import Adapter, identity_in, read_response
 from .cases import Case
 from .errors import Abort
@@ -14,6 +14,7 @@ from .verdict import Verdict
 
 _NOT_MEASURED = "conformance.runner.measurementNotPerformed"
 _ADAPTER_FAULT = "conformance.runner.executionError"
+_STALE_AMENDMENT = "conformance.runner.staleAmendment"
 
 
 @dataclass
@@ -25,6 +26,7 @@ class Plan:
     check_performance: bool = False  # Send performance cases as ordinary ones, for their results alone.
     profiles: list[str] = field(default_factory=list)
     isolate: bool = False
+    amended: list[amendments.Amendment] = field(default_factory=list)
 
     @property
     def ordinary(self) -> list[Case]:
@@ -32,6 +34,16 @@ class Plan:
 
     def request(self, cases: list[Case]) -> Object:
         return requests.envelope([requests.build(case, self.fixtures) for case in cases])
+
+    def judge(self, case: Case, response: Object) -> Verdict:
+        """Judges a case with its amendments. One that the case would pass without is stale, and fails it."""
+        own = [amendment for amendment in self.amended if amendment.case_id == case.id]
+        verdict = judge(amendments.apply(case, own) if own else case, response)
+        for amendment in own if verdict.status == "passed" else []:
+            others = [other for other in own if other is not amendment]
+            if judge(amendments.apply(case, others), response).status == "passed":
+                verdict.end("failed", _STALE_AMENDMENT, f"passes without the amendment of {amendment.path}")
+        return verdict
 
 
 @dataclass
@@ -52,19 +64,19 @@ def _outcome(plan: Plan, identity: Object, verdicts: list[Verdict]) -> Outcome:
 
 def verify(plan: Plan, saved: bytes) -> Outcome:
     response = read_response(saved, plan.request(plan.ordinary))
-    return _outcome(plan, identity_in(response), [judge(case, response) for case in plan.ordinary])
+    return _outcome(plan, identity_in(response), [plan.judge(case, response) for case in plan.ordinary])
 
 
-def _run_together(adapter: Adapter, cases: list[Case], request: Object) -> list[Verdict]:
+def _run_together(plan: Plan, adapter: Adapter, cases: list[Case], request: Object) -> list[Verdict]:
     response = adapter.ask(request)
-    return [judge(case, response) for case in cases]
+    return [plan.judge(case, response) for case in cases]
 
 
 def _run_suite_isolated(plan: Plan, adapter: Adapter, cases: list[Case]) -> list[Verdict]:
     """After a crash, a hang or a malformed answer, runs each case alone to find the ones to blame."""
     request = plan.request(cases)
     try:
-        return _run_together(adapter, cases, request)
+        return _run_together(plan, adapter, cases, request)
     except Abort as fault:
         if len(cases) == 1:
             note = "\n".join([fault.message, *(f"{key}: {value}" for key, value in fault.context.items() if value)])
@@ -77,7 +89,7 @@ def _run_suite_isolated(plan: Plan, adapter: Adapter, cases: list[Case]) -> list
 
 def _run_correctness(plan: Plan, adapter: Adapter, cases: list[Case]) -> list[Verdict]:
     if not plan.isolate:
-        return _run_together(adapter, cases, plan.request(cases)) if cases else []
+        return _run_together(plan, adapter, cases, plan.request(cases)) if cases else []
     return [verdict for _, suite in groupby(cases, lambda case: case.suite_id)
             for verdict in _run_suite_isolated(plan, adapter, list(suite))]
 

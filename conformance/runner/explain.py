@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterator
 from itertools import islice, zip_longest
 
+from . import names
 from .judge_scenario import event_matches
 from .shapes import Json, Object
 from .values import matches
@@ -13,7 +14,7 @@ from .verdict import Verdict
 MAX_SOURCE_LINES = 150
 MAX_ROWS = 25
 MAX_COLUMN_WIDTH = 56
-_UNIT_SYMBOLS = {":meter": "m", ":second": "s", ":degree": "°"}
+_UNIT_SYMBOLS = {f":{name}": symbol for name, symbol in (names.UNIT_SYMBOLS | names.LATER_UNIT_SYMBOLS).items()}
 
 Row = tuple[str, str, str]  # where, expected, actual
 
@@ -34,8 +35,8 @@ def _show_value(value: Object) -> str:
         parts = [f"{json.dumps(entry['key'], ensure_ascii=False)}: {show(entry['value'])}"
                  for entry in value["entries"]]
     else:
-        parts = [f"{show(value[key]) if key in ('rolls', 'message') else value[key]}{unit}"
-                 for key in ("value", "x", "y", "z", "from", "to", "step", "rolls", "message") if key in value]
+        parts = [f"{member if type(member) is str else show(member)}{unit}"
+                 for key, member in value.items() if key not in ("type", "unit")]
     return f"{name}({', '.join(parts)})"
 
 

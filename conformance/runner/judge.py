@@ -14,15 +14,19 @@ from .markdown import normalize_line_ends
 from .requests import requirements
 from .shapes import Json, Object
 from .values import matches
-from .verdict import Verdict, meets
+from .verdict import Verdict, all_meet, meets
 
 _EXECUTION_ERROR = "python.observation.executionError"
 
 
 def _expected_error(verdict: Verdict, seen: Object) -> None:
-    expected = verdict.case.expect["error"]
-    verdict.check(any(meets(expected, diagnostic) for diagnostic in verdict.diagnostics), "/error", expected,
-                  seen.get("diagnostics", []))
+    expect, actual = verdict.case.expect, verdict.diagnostics
+    if "errors" in expect:
+        verdict.check(all_meet(expect["errors"], actual), "/errors", expect["errors"], actual)
+    else:
+        candidates = actual[:1] if verdict.case.kind == "loadError" else actual
+        verdict.check(any(meets(expect["error"], diagnostic) for diagnostic in candidates), "/error", expect["error"],
+                      seen.get("diagnostics", []))
 
 
 def _dump(verdict: Verdict, seen: Object) -> None:
@@ -59,12 +63,30 @@ def _external_type(verdict: Verdict, seen: Object) -> None:
     verdict.check_equal("/externalType", verdict.case.expect["externalType"], seen["externalType"])
 
 
+def _check_values(verdict: Verdict, path: str, expected: Object, actual: Object) -> None:
+    """Partial comparison of members that may hold values."""
+    for key, wanted in expected.items():
+        verdict.check(matches(wanted, actual.get(key), verdict.case.max_ulps), f"{path}/{key}", wanted, actual.get(key))
+
+
 def _value(verdict: Verdict, seen: Object) -> None:
-    expected, actual = dict(verdict.case.expect["value"]), seen["value"]
-    normalized = expected.pop("normalized")
-    verdict.check(matches(normalized, actual["normalized"], verdict.case.max_ulps), "/value/normalized", normalized,
-                  actual["normalized"])
-    verdict.check_keys("/value", expected, actual)
+    form = str(verdict.case.own_expectation)
+    expected = verdict.case.expect[form]
+    if form == "literal":
+        expected = {key: expected.get(key) for key in ("value", "limit")}
+    _check_values(verdict, f"/{form}", expected, seen[form])
+
+
+def _document(verdict: Verdict, seen: Object) -> None:
+    expected, actual = verdict.case.expect["document"], seen["document"]
+    if "rejected" in expected or "rejected" in actual:
+        verdict.check_equal("/document", expected, actual)
+        return
+    for reading in (key for key in ("read", "reread") if key in actual):
+        _check_values(verdict, f"/document/{reading}", {key: expected.get(key) for key in ("error", "value", "schema")},
+                      actual[reading])
+    if verdict.mismatches and "printed" in actual:
+        verdict.notes.append(f"printed:\n{actual['printed']}")
 
 
 def _message(verdict: Verdict, seen: Object) -> None:
@@ -106,7 +128,7 @@ def _scenario(verdict: Verdict, seen: Object) -> None:
 _JUDGES: dict[str, Callable[[Verdict, Object], None]] = {
     "compileError": _expected_error, "loadError": _expected_error, "bytecodeSnapshot": _dump, "bytecode": _opcodes,
     "compileMetadata": _metadata, "externalTypeApi": _external_type, "valueApi": _value, "messageApi": _message,
-    "programBinary": _binary, "scriptApi": _scenario, "performance": _scenario,
+    "programBinary": _binary, "scriptApi": _scenario, "performance": _scenario, "documentApi": _document,
 }
 
 
@@ -141,4 +163,7 @@ def judge(case: Case, response: Object) -> Verdict:
     if seen["status"] == "compileError" and case.kind != "compileError":
         return verdict.end("error", _EXECUTION_ERROR, f"does not compile: {json.dumps(verdict.diagnostics)}")
     _JUDGES[case.kind](verdict, seen)
+    if "warnings" in case.expect:
+        expected, warnings = case.expect["warnings"], seen.get("warnings", [])
+        verdict.check(all_meet(expected, warnings), "/warnings", expected, warnings)
     return verdict

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from .shapes import Object
 from .values import matches
-from .verdict import Verdict, meets
+from .verdict import Verdict, all_meet, meets
 
-_SCALARS = ("accepted", "paused", "waiting", "hostReady", "idleDurationMicroseconds")
+_SCALARS = ("accepted", "paused", "waiting", "hostReady", "idleDurationMicroseconds", "pendingTimers")
 _PARTIAL_EVENTS = ("diagnostic", "runtimeLimit")
 
 
@@ -30,12 +30,16 @@ def _limits_match(expected: Object, actual: list[Object]) -> bool:
 def _judge_actions(verdict: Verdict, path: str, log: list[Object]) -> None:
     for position, entry in enumerate(log):
         for index, (action, outcome) in enumerate(zip(verdict.case.action_lists[entry["origin"]], entry["results"])):
-            place, error = f"{path}/{position}/results/{index}", outcome["error"]
-            if error:
-                verdict.diagnostics.append(error)
-            expected_error = action.get("expectError")
-            holds = meets(expected_error, error) if expected_error and error else expected_error == error
-            verdict.check(holds, f"{place}/error", expected_error, error)
+            place = f"{path}/{position}/results/{index}"
+            errors = outcome.get("errors", [outcome["error"]] if outcome.get("error") else [])
+            verdict.diagnostics += errors
+            if "expectErrors" in action:
+                verdict.check(all_meet(action["expectErrors"], errors), f"{place}/errors", action["expectErrors"],
+                              errors)
+            else:
+                expected, error = action.get("expectError"), next(iter(errors), None)
+                verdict.check(meets(expected, error) if expected and error else expected == error, f"{place}/error",
+                              expected, error)
             if "expectResult" in action:
                 verdict.check_equal(f"{place}/result", action["expectResult"], outcome["result"])
 
@@ -49,7 +53,7 @@ def _judge_phase(verdict: Verdict, path: str, expected: Object, actual: Object) 
     earlier = len(verdict.mismatches)
     for channel in ("local", "outbound"):
         compare(channel, lambda wanted, seen: matches(wanted, seen, max_ulps))
-    compare("diagnostics", lambda wanted, seen: _pairwise(wanted, seen, meets))
+    compare("diagnostics", all_meet)
     if "trace" in expected:
         compare("trace", lambda wanted, seen: _pairwise(wanted, seen, lambda a, b: event_matches(a, b, max_ulps)))
     if "runtimeLimits" in expected:

@@ -2,12 +2,14 @@
 
 KINDS = """
     compileError bytecodeSnapshot bytecode compileMetadata scriptApi loadError externalTypeApi valueApi messageApi
-    programBinary performance
+    programBinary performance documentApi
 """.split()
 
 CORE_CAPABILITIES = """
     compiler program-binary host vm message-api value-api external-types native-handlers publish-sink observer
 """.split()
+
+LATER_CAPABILITIES = ["document-api", "schema-api", "network-api"]
 
 OPTIONAL_CAPABILITIES = ["performance", "bytecode-snapshot"]
 
@@ -17,6 +19,29 @@ LIMITS = """
     maxProcessedEventsPerRun maxQueuedMessagesPerRun maxExecutionSteps maxRegisterValues maxLoopIterations maxCallDepth
     maxRandomScopeDepth maxRangeItems maxGeneratedCollectionItems maxDiceCount maxDiceSides
 """.split()
+
+RENAMED_LIMITS = {"maxProcessedEventsPerRun": "maxProcessedMessagesPerRun",
+                  "maxQueuedMessagesPerRun": "maxQueuedMessages"}
+
+LATER_LIMITS = ["maxValueDepth", "maxNamedTimers"]
+
+LITERAL_LIMITS = ["MaxLiteralInputScalars", "MaxLiteralDepth", "MaxLiteralItems", "MaxRangeItems"]
+
+UNIT_SYMBOLS = {"meter": "m", "second": "s", "degree": "°"}
+
+LATER_UNIT_SYMBOLS = dict(pair.split("=") for pair in """
+    meterPerSecond=m/s meterPerSecondSquared=m/s² kilogram=kg newton=N joule=J watt=W volt=V ampere=A hertz=Hz
+    squareMeter=m² cubicMeter=m³ wattPerSquareMeter=W/m² kelvin=K degreePerSecond=°/s decibel=dB wattPerKelvin=W/K
+    joulePerKelvin=J/K pascal=Pa kilogramPerCubicMeter=kg/m³ joulePerKilogram=J/kg joulePerKilogramKelvin=J/(kg·K)
+    newtonMeter=N·m kilogramSquareMeter=kg·m² degreePerSecondSquared=°/s² kilogramPerSecond=kg/s ohm=Ω coulomb=C
+""".split())
+
+DOCUMENT_ERRORS = """
+    invalidKey missingColon duplicateKey unquotedText unknownUnit invalidLiteral unknownType unexpectedToken
+    unclosedBracket unclosedText invalidSchemaHeader misplacedSchemaHeader limitExceeded invalidHandle
+""".split()
+
+ACCESS_PROBES = ["counting", "typed", "failing", "faulting", "ordered", "sparse"]
 
 COMPILER_PHASES = ["parse", "validate", "compile"]
 
@@ -62,3 +87,6 @@ OPCODES = """
     StageRegister StageTag StageText StageTrue StartsWith Subtract TakeFirst TakeHighest TakeLast TakeLowest
     TakePattern TakeRandom TakeWeighted Tan Term Truncate Union ValuesOfMap WrapDegree Xor Zip
 """.split()
+
+# Those of store reads are left out, with handles.
+LATER_OPCODES = ["EmitNamed", "PublishNamed", "CancelTimers"]

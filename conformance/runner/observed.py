@@ -4,21 +4,22 @@ import base64
 import binascii
 import math
 from collections.abc import Callable
+from functools import cache
 
 from . import common_shapes as common
-from . import names
+from . import names, values
 from .cases import Case
 from .numbers import binary64, idle_duration
+from .protocol import LATER, Protocol
 from .requests import is_json_mode
 from .shapes import Json, Object, Shape, all_distinct, anything, array, boolean, distinct_array, int32, integer
 from .shapes import invalid, nonempty, null, nullable, one_of, record, require, string, table, text, uint, variants
 from .shapes import where
-from .values import OBSERVED, OBSERVED_VERBATIM
 
 _IDENTITY = {
     "formatVersion": integer(1, 1),
     "implementation": record({"id": text, "version": text}),
-    "capabilities": distinct_array(one_of(*names.CORE_CAPABILITIES, *names.OPTIONAL_CAPABILITIES)),
+    "capabilities": distinct_array(one_of(*LATER.core_capabilities, *names.OPTIONAL_CAPABILITIES)),
 }
 _DESCRIPTION = {**_IDENTITY, "performanceProfiles": array(string)}
 
@@ -34,25 +35,40 @@ def description(value: Json) -> Json:
 # Scenarios
 
 _limit = record({"name": text, "limit": int32})
-_action_result = where(record({"result": nullable(boolean), "error": nullable(common.diagnostic("link"))}),
-                       lambda outcome: (outcome["result"] is None) != (outcome["error"] is None),
-                       "an action has either a result or an error")
-_PHASE = {
-    "local": array(OBSERVED.message),
-    "outbound": array(OBSERVED.message),
-    "diagnostics": array(common.diagnostic("runtime")),
-    "runtimeLimits": array(_limit),
-    "trace": common.trace(OBSERVED.message, _limit),
-    "hostReady": boolean,
-    "idleDurationMicroseconds": idle_duration,
-}
+_link_error = common.diagnostic("link")
+_empty = where(array(anything), lambda listed: not listed, "must be empty")
 _STEP_FLAGS = dict.fromkeys(("accepted", "paused", "waiting"), boolean)
-_action_log = array(record({"origin": string, "results": array(_action_result)}))
 
 
-def _actions(lists: dict[str, list[Object]], own_origin: str | None) -> Shape:
+@cache
+def _phase(protocol: Protocol) -> dict[str, Shape]:
+    message = values.observed(protocol.is_later).message
+    return {
+        "local": array(message),
+        "outbound": array(message),
+        "diagnostics": array(common.diagnostic("runtime")),
+        "runtimeLimits": array(_limit),
+        "trace": common.trace(protocol, message, _limit),
+        "hostReady": boolean,
+        "idleDurationMicroseconds": idle_duration,
+        **protocol.adds({"pendingTimers": common.pending_timers}),
+    }
+
+
+@cache
+def _action_log(protocol: Protocol) -> Shape:
+    key, errors = ("errors", array(_link_error)) if protocol.is_later else ("error", nullable(_link_error))
+    result = where(record({"result": nullable(boolean), key: errors}),
+                   lambda outcome: (outcome["result"] is None) == bool(outcome[key]),
+                   "an action has either a result or an error")
+    return array(record({"origin": string, "results": array(result)}))
+
+
+def _actions(case: Case, own_origin: str | None) -> Shape:
+    lists = case.action_lists
+
     def check(value: Json) -> Json:
-        log = _action_log(value)
+        log = _action_log(case.protocol)(value)
         origins = [entry["origin"] for entry in log]
         if own_origin in lists:
             require(origins[:1] == [own_origin], f"the log must start with {own_origin}")
@@ -66,18 +82,21 @@ def _actions(lists: dict[str, list[Object]], own_origin: str | None) -> Shape:
 
 
 def _runtime(case: Case) -> Shape:
-    lists = case.action_lists
-    phase = {**_PHASE, "programStarts": table(one_of(*case.program_ids, wanted="a program id"), common.start_state)}
-    steps = {step["id"]: record({**phase, **_STEP_FLAGS, "actions": _actions(lists, f"step/{step['id']}")})
+    phase = {**_phase(case.protocol),
+             "programStarts": table(one_of(*case.program_ids, wanted="a program id"), common.start_state)}
+    flags = _STEP_FLAGS | case.protocol.adds({"rejection": null})
+    steps = {step["id"]: record({**phase, **flags, "actions": _actions(case, f"step/{step['id']}")})
              for step in case.steps}
-    host = record({"initialization": record({**phase, "actions": _actions(lists, None)}), "steps": record(steps)})
+    phases = {"initialization": record({**phase, "actions": _actions(case, None)}), "steps": record(steps)}
+    references = case.protocol.adds({"resolvedRefs": _empty})
+    host = record(phases, references) if case.kind == "programBinary" else record(phases | references)
     count = case.inputs.get("hostCount", 1)
     return record({"hosts": where(array(host), lambda hosts: len(hosts) == count, f"there must be {count} hosts")})
 
 
 # Other kinds
 
-_compile_error = {"diagnostics": nonempty(array(common.diagnostic(*names.COMPILER_PHASES)))}
+_compiler_diagnostics = array(common.diagnostic(*names.COMPILER_PHASES))
 _metadata = record({
     "programResources": record(common.RESOURCES),
     "messageDefinitions": array(record({"name": string, **common.MESSAGE_DEFINITION})),
@@ -85,34 +104,59 @@ _metadata = record({
                               lambda rows: all_distinct((row["name"], row["signatureId"]) for row in rows),
                               "a handler is listed twice"),
 })
-_COMPILER_RESULTS: dict[str, dict[str, Shape]] = {
-    "compileError": {}, "bytecodeSnapshot": {"dump": string}, "bytecode": {"opcodes": common.opcode_counts},
-    "compileMetadata": {"metadata": _metadata},
-}
-_load_outcome = variants("status", {
-    "loaded": {"diagnostics": where(array(anything), lambda listed: not listed, "must be empty")},
-    "loadError": {"diagnostics": where(array(common.diagnostic("link")), lambda listed: len(listed) == 1,
-                                       "there must be exactly one diagnostic")},
-})
+_COMPILER_KINDS = ("compileError", "bytecodeSnapshot", "bytecode", "compileMetadata")
+
+
+def _compiled(case: Case, observation: Object) -> Shape:
+    results: dict[str, dict[str, Shape]] = {
+        "compileError": {}, "bytecodeSnapshot": {"dump": string}, "compileMetadata": {"metadata": _metadata},
+        "bytecode": {"opcodes": table(common.opcode(case.protocol), uint)},
+    }
+    fields = results[case.kind]
+    if fields and "warnings" in observation:
+        fields |= case.protocol.adds({"warnings": _compiler_diagnostics})
+    return variants("status", {"ok": fields, "compileError": {"diagnostics": nonempty(_compiler_diagnostics)}})
+
+
+def _load_outcome(protocol: Protocol) -> Shape:
+    errors = where(nonempty(array(_link_error)), lambda listed: protocol.is_later or len(listed) == 1,
+                   "there must be exactly one diagnostic")
+    return variants("status", {"loaded": {"diagnostics": _empty}, "loadError": {"diagnostics": errors}})
 
 
 def _error_or(error: Shape, fields: dict[str, Shape]) -> Shape:
     return lambda value: record({"error": error} if type(value) is dict and "error" in value else fields)(value)
 
 
-def _value(api: Object) -> Shape:
+def _value(protocol: Protocol, api: Object) -> Shape:
+    transport = values.observed(protocol.is_later, sort_entries=False)
+    if "literal" in api:
+        return where(record({"value": nullable(transport.value), "limit": nullable(common.literal_limit)}),
+                     lambda result: None in result.values(), "has a value or a limit, not both")
+    if "access" in api:
+        return record(common.access_facts(transport.value, transport.entries))
     equal = null if api["equalTo"] is None else boolean
-    return record({"normalized": OBSERVED_VERBATIM.value, **common.VALUE_FLAGS, "length": uint,
+    return record({"normalized": transport.value, **common.VALUE_FLAGS, "length": uint,
                    "customTypeName": nullable(string), "equal": equal, "equalHash": equal,
                    "notEqual": null if api["notEqualTo"] is None else boolean})
 
 
-def _message(api: Object) -> Shape:
+def _document(api: Object) -> Shape:
+    result = _error_or(common.document_error, {"value": values.observed(True, sort_entries=False).value,
+                                               "schema": common.document_schema})
+    fields = ({"read": result} if "text" in api else {}) | ({} if api["print"] is None else
+                                                            {"printed": string, "reread": result})
+    rejected = record({"rejected": where(boolean, bool, "must be true")})
+    return lambda value: (rejected if "value" in api and type(value) is dict and "rejected" in value
+                          else record(fields))(value)
+
+
+def _message(protocol: Protocol, api: Object) -> Shape:
     fields = dict(common.MESSAGE_FACTS)
     if is_json_mode(api):
         fields["json"] = string
     if not is_json_mode(api) or "compareConformanceMessage" in api:
-        fields["normalized"] = OBSERVED.message
+        fields["normalized"] = values.observed(protocol.is_later).message
     for key, extras in common.MESSAGE_EXTRAS.items():
         if key in api:
             fields |= extras
@@ -153,16 +197,18 @@ def _ok(fields: dict[str, Shape]) -> Shape:
 
 
 def _result(case: Case, observation: Object) -> Shape:
-    if case.kind in _COMPILER_RESULTS:
-        return variants("status", {"ok": _COMPILER_RESULTS[case.kind], "compileError": _compile_error})
+    if case.kind in _COMPILER_KINDS:
+        return _compiled(case, observation)
     if case.kind == "loadError":
-        return _load_outcome
+        return _load_outcome(case.protocol)
+    if case.kind == "documentApi":
+        return _ok({"document": _document(case.inputs["documentApi"])})
     if case.kind == "externalTypeApi":
         return _ok({"externalType": _error_or(one_of("duplicateTypeName"), {"typeCount": uint})})
     if case.kind == "valueApi":
-        return _ok({"value": _value(case.inputs["valueApi"])})
+        return _ok({str(case.own_expectation): _value(case.protocol, case.inputs["valueApi"])})
     if case.kind == "messageApi":
-        return _ok({"message": _message(case.inputs["messageApi"])})
+        return _ok({"message": _message(case.protocol, case.inputs["messageApi"])})
     if case.kind == "programBinary":
         return _ok(_program_binary(case, observation))
     return _ok({"runtime": _runtime(case)})

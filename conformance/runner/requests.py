@@ -11,7 +11,7 @@ from .errors import Abort
 from .shapes import Json, Object
 
 _OWN_CAPABILITY = {"messageApi": "message-api", "valueApi": "value-api", "externalTypeApi": "external-types",
-                   "programBinary": "program-binary"}
+                   "programBinary": "program-binary", "documentApi": "document-api"}
 
 
 def canonical_json(value: Json) -> bytes:
@@ -126,6 +126,6 @@ def build(case: Case, fixtures: Path | None = None) -> Object:
                           "externalTypeRegistry": case.inputs.get("externalTypeRegistry", "environment")}
     elif case.kind == "messageApi":
         request["api"] = _message_api(case.inputs["messageApi"])
-    elif case.kind in ("valueApi", "externalTypeApi"):
+    elif case.kind in ("valueApi", "externalTypeApi", "documentApi"):
         request["api"] = case.inputs[case.kind]
     return request

@@ -13,6 +13,10 @@ def meets(expected: Object, actual: Object) -> bool:
     return expected == {"any": True} or all(actual.get(key) == value for key, value in expected.items())
 
 
+def all_meet(expected: list[Object], actual: list[Object]) -> bool:
+    return len(expected) == len(actual) and all(map(meets, expected, actual))
+
+
 @dataclass
 class Verdict:
     case: Case

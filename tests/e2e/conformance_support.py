@@ -11,6 +11,8 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 CONFORMANCE = ROOT / "conformance"
 OWN_SUITES = CONFORMANCE / "suites"
+OWN_LATER_SUITES = CONFORMANCE / "later-suites"
+AMENDMENTS = CONFORMANCE / "amendments.tsv"
 ADAPTER = Path(os.environ.get("GES_BUILD_DIR", ROOT / "build")).resolve() / "bin" / "ges-conformance-adapter"
 UPSTREAM = Path(os.environ.get("GES_CORPUS", ROOT.parent / "shared" / "conformance")).resolve()
 # Generous, because sanitizers and emulators run the same tests.
@@ -31,11 +33,11 @@ def runner(*arguments):
     return subprocess.run([str(part) for part in command], capture_output=True, encoding="utf-8")
 
 
-def run_corpus(corpus, *options):
+def run_corpus(corpus, *options, protocol="0.4"):
     """Runs every case in one adapter process. Returns the report and the explanations of what did not pass."""
     def attempt(*more):
         return runner("run", "--corpus", corpus, "--check-performance", "--timeout", TIMEOUT_SECONDS, *options, *more,
-                      "--adapter", ADAPTER)
+                      "--protocol", protocol, "--adapter", ADAPTER, "--protocol", protocol)
 
     result = attempt()
     assert result.stdout, f"the run was aborted: {result.stderr}\ncase by case:\n{attempt('--isolate').stderr}"

@@ -7,7 +7,10 @@ import runpy
 
 import pytest
 
-from conformance_support import CONFORMANCE, OWN_SUITES, not_passed, run_corpus, runner, upstream
+from conformance_support import AMENDMENTS, CONFORMANCE, OWN_LATER_SUITES, OWN_SUITES, not_passed, run_corpus, runner
+from conformance_support import upstream
+from runner import amendments, corpus
+from runner.protocol import LATER
 
 MAX_DEVIATIONS = 15
 
@@ -22,22 +25,27 @@ def deviations():
     return dict(rows)
 
 
-def test_own_suites_pass():
-    report, explanations = run_corpus(OWN_SUITES)
+@pytest.mark.parametrize("suites, protocol", [(OWN_SUITES, "0.4"), (OWN_LATER_SUITES, "0.6")], ids=["0.4", "0.6"])
+def test_own_suites_pass(suites, protocol):
+    report, explanations = run_corpus(suites, protocol=protocol)
     assert not not_passed(report), explanations
 
 
-@pytest.mark.parametrize("part", ["suites", "advisory"])
-def test_upstream_cases_pass_but_for_the_known_deviations(part, deviations):
-    report, explanations = run_corpus(upstream(part))
+@pytest.mark.parametrize("part, protocol", [("suites", "0.4"), ("advisory", "0.4"), ("later/suites", "0.6")])
+def test_upstream_cases_pass_but_for_the_known_deviations(part, protocol, deviations):
+    replaced = ["--replaced-by", upstream("later/suites")] if protocol == "0.4" else []
+    report, explanations = run_corpus(upstream(part), "--amendments", AMENDMENTS, *replaced, protocol=protocol)
     listed = deviations.keys() & {case["id"] for case in report["cases"]}
     assert not not_passed(report) - listed, explanations
     assert not listed - not_passed(report), "these pass now; take them off known-deviations.tsv"
 
 
-def test_every_known_deviation_is_an_upstream_case(deviations):
-    listing = json.loads(runner("list", "--corpus", upstream("suites"), "--corpus", upstream("advisory")).stdout)
-    assert deviations.keys() <= {case["id"] for case in listing["cases"]}
+def test_every_known_deviation_and_amendment_is_of_an_upstream_case(deviations):
+    cases = corpus.load([upstream("suites"), upstream("advisory")]).cases
+    cases += corpus.load([upstream("later/suites")], protocol=LATER).cases
+    amended = {amendment.case_id for amendment in amendments.load(AMENDMENTS)}
+    assert deviations.keys() | amended <= {case.id for case in cases}
+    assert not deviations.keys() & amended
 
 
 def test_requests_are_those_of_the_upstream_runner():

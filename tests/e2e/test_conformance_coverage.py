@@ -7,9 +7,10 @@ import re
 
 import pytest
 
-from conformance_support import ADAPTER, OWN_SUITES, ROOT, TIMEOUT_SECONDS
+from conformance_support import ADAPTER, OWN_LATER_SUITES, OWN_SUITES, ROOT, TIMEOUT_SECONDS
 from runner import corpus, names, requests
 from runner.adapter import Adapter
+from runner.protocol import LATER
 
 # Each form of selector in the grammar. `N` stands for the name of a binding.
 SELECTORS = """
@@ -43,7 +44,7 @@ BEYOND_THE_PROTOCOL = {
 
 @pytest.fixture(scope="module")
 def cases():
-    return corpus.load([OWN_SUITES]).cases
+    return corpus.load([OWN_SUITES]).cases + corpus.load([OWN_LATER_SUITES], protocol=LATER).cases
 
 
 @pytest.fixture(scope="module")

@@ -2,25 +2,34 @@
 
 import pytest
 
-from conformance_support import ADAPTER, OWN_SUITES, TIMEOUT_SECONDS, upstream
+from conformance_support import ADAPTER, OWN_LATER_SUITES, OWN_SUITES, TIMEOUT_SECONDS, upstream
 from runner import corpus, requests
 from runner.adapter import Adapter
+from runner.protocol import FIRST, LATER
 
 
 class Scenarios:
-    def __init__(self, folders):
-        self.cases = [case for case in corpus.load(folders).cases if case.has_scenario]
+    def __init__(self, folders, protocol, replaced=()):
+        self.command = [str(ADAPTER), "--protocol", protocol.name, "--counts"]
+        self.cases = [case for case in corpus.load(folders, protocol=protocol).cases
+                      if case.has_scenario and case.id not in replaced]
         self.request = requests.envelope([requests.build(case) for case in self.cases])
         self.usual = self.observe()
         assert [name for name, seen in self.usual.items() if seen["status"] != "ok"] == []
 
     def observe(self, *options):
-        return Adapter([str(ADAPTER), "--counts", *options], TIMEOUT_SECONDS).ask(self.request)["observations"]
+        return Adapter([*self.command, *options], TIMEOUT_SECONDS).ask(self.request)["observations"]
 
 
-@pytest.fixture(scope="module", params=["own", "upstream"])
+@pytest.fixture(scope="module", params=["own", "own-later", "upstream", "upstream-later"])
 def scenarios(request):
-    return Scenarios([OWN_SUITES] if request.param == "own" else [upstream("suites"), upstream("advisory")])
+    if request.param.startswith("own"):
+        return Scenarios([OWN_SUITES], FIRST) if request.param == "own" else Scenarios([OWN_LATER_SUITES], LATER)
+    later = [upstream("later/suites")]
+    if request.param == "upstream-later":
+        return Scenarios(later, LATER)
+    replaced = {case.id for case in corpus.load(later, protocol=LATER).cases}
+    return Scenarios([upstream("suites"), upstream("advisory")], FIRST, replaced)
 
 
 def phases(observation):
@@ -42,7 +51,7 @@ def test_observations_and_opcode_counts_are_identical(scenarios, option):
 @pytest.mark.parametrize("opcodes", [1, 2, 3, 7])
 def test_small_frames_send_the_same_messages(scenarios, opcodes):
     def hits_the_limit_of_one_pump(observation):
-        return any(limit["name"] == "MaxProcessedEventsPerRun"
+        return any(limit["name"] in ("MaxProcessedEventsPerRun", "MaxProcessedMessagesPerRun")
                    for phase in phases(observation) for limit in phase["runtimeLimits"])
 
     varied = scenarios.observe("--frames", str(opcodes))
