@@ -42,8 +42,8 @@ static const char *const STATEMENTS[] = {
     "emit Out(list[:sum item => item], b when a > b otherwise a)",
     "for item in list { emit Out(item) }\nrandom with 1 { emit Out(a) }",
     "let x be asm {\n.register t\nMove t, a\nJumpIfNothing t, done\nAdd t, t, a\ndone:\nMove x, t\n}\nemit Out(x, a)",
-    "let x be asm {\n.register t\nLoadInteger x, 0\nParseLiteral t, a\nNop\nagain:\nAdd x, x, b\nLess t, x, a\n"
-    "JumpIfTrue t, again\n}\nemit Out(x)"};
+    ("let x be asm {\n.register t\nLoadInteger x, 0\nParseLiteral t, a\nNop\nagain:\nAdd x, x, b\nLess t, x, a\n"
+     "JumpIfTrue t, again\n}\nemit Out(x)")};
 // clang-format on
 
 static bool kinds_run[GES_STEP_KIND_COUNT];

@@ -50,8 +50,9 @@ static void put_operands(ges_output *output, const ges_step *step, unsigned trai
     put_number(output, traits & GES_USES_LEFT, " r", step->left / sizeof(ges_value));
     put_number(output, traits & GES_USES_RIGHT, " r", step->right / sizeof(ges_value));
     put_number(output, step->plain == GES_STEP_INDEX, " ", step->index + 1);
-    if ((traits & GES_USES_CONSTANT) != 0 || step->plain == GES_STEP_MEMBER) {
-        put_constant(output, (traits & GES_USES_CONSTANT) != 0 ? step->constant : step->node->op.link.constant);
+    bool has_name = step->node != NULL && step->plain == GES_STEP_MEMBER;
+    if (has_name || (traits & GES_USES_CONSTANT) != 0) {
+        put_constant(output, has_name ? step->node->op.link.constant : step->constant);
     }
 }
 
