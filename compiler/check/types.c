@@ -89,6 +89,23 @@ static ges_static_type arithmetic(const ges_ast *node, bool keeps_integers) {
     return type;
 }
 
+/// What a product or quotient may derive, beside its operands' units. No product of two units is a time, and only a
+/// divisor in another unit can give one.
+static unsigned derived_units(const ges_ast *node, bool divides) {
+    unsigned right = node->last->known.possible & MAY_UNIT;
+    bool derives = right != 0 && (divides || (node->first->known.possible & MAY_UNIT) != 0);
+    return (derives ? GES_MAY_OTHER_UNIT : 0U) | (divides && (right & GES_MAY_OTHER_UNIT) != 0 ? GES_MAY_SECONDS : 0U);
+}
+
+/// Rounding states a conversion, so its result can be a seed unless it is sure to have a unit.
+static ges_static_type rounded_type(ges_static_type operand) {
+    unsigned units = operand.possible & MAY_UNIT;
+    bool has_unit = units != 0 && ges_is_only(operand, MAY_UNIT | GES_MAY_NOTHING);
+    ges_static_type type = scalar((has_unit ? 0U : GES_MAY_INTEGER) | GES_MAY_NOTHING | units);
+    type.converted = units != 0 && !has_unit;
+    return type;
+}
+
 static ges_static_type operation_type(const ges_ast *node) {
     ges_static_type type;
     switch ((ges_result)ges_opcode_info_of(node->op)->result) {
@@ -99,7 +116,13 @@ static ges_static_type operation_type(const ges_ast *node) {
     case GES_RESULT_PRODUCT:
         type = arithmetic(node, true);
         type.may_be_list = node->first->known.may_be_list && node->last->known.may_be_list;
+        type.possible |= (uint16_t)derived_units(node, false);
         return type;
+    case GES_RESULT_QUOTIENT:
+        type = arithmetic(node, false);
+        type.possible |= (uint16_t)derived_units(node, true);
+        return type;
+    case GES_RESULT_ROUNDED: return rounded_type(node->first->known);
     case GES_RESULT_EXACT:
     case GES_RESULT_ABSOLUTE: return arithmetic(node, true);
     case GES_RESULT_REAL:
@@ -187,8 +210,11 @@ ges_static_type ges_item_type(const ges_ast *source) {
     if (source->kind != GES_AST_RANGE) {
         return ges_unknown_type();
     }
-    return scalar(ges_is_only(either_child(source), GES_MAY_INTEGER | GES_MAY_NOTHING) ? GES_MAY_INTEGER
-                                                                                       : MAY_PLAIN | MAY_UNIT);
+    ges_static_type bounds = either_child(source);
+    ges_static_type type =
+        scalar(ges_is_only(bounds, GES_MAY_INTEGER | GES_MAY_NOTHING) ? GES_MAY_INTEGER : MAY_PLAIN | MAY_UNIT);
+    type.converted = bounds.converted;
+    return type;
 }
 
 ges_static_type ges_infer_type(ges_compilation *c, const ges_ast *node) {

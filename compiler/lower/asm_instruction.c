@@ -165,10 +165,11 @@ static bool take_unit(line *in, uint32_t words) {
     }
     const ges_ast *tag = in->operands[--in->count];
     uint8_t written = optional ? in->operands[1]->literal.unit : GES_UNIT_NONE;
-    return require(in,
-                   is_literal_of(tag, GES_LITERAL_TAG) && ges_unit_named(tag->literal.text, &in->flags) &&
-                       (written == GES_UNIT_NONE || written == in->flags),
-                   "one unit: '#none', '#m', '#s' or '#degree'");
+    ges_unit unit = GES_UNIT_NONE;
+    bool known = is_literal_of(tag, GES_LITERAL_TAG) && ges_unit_parse(ges_text_from(tag->literal.text->text), &unit);
+    in->flags = (uint8_t)unit;
+    return require(in, known && (written == GES_UNIT_NONE || written == unit),
+                   "one unit, such as '#none', '#m' or '#meterPerSecond'");
 }
 
 /// Turns a final `#numeric`, unit or iterator mode into the instruction's flags.

@@ -7,6 +7,8 @@
 #include "base/number_text.h"
 
 #define TWO_TO_THE_63 9223372036854775808.0
+/// More than the tokens of any unit, and the bytes of its symbol.
+#define LONGEST_UNIT 16
 
 static const struct {
     const char *name;
@@ -32,7 +34,7 @@ static const struct {
 
 bool ges_unit_named(const ges_atom *name, uint8_t *unit) {
     ges_unit found = GES_UNIT_NONE;
-    bool known = ges_unit_parse((ges_text){name->text, name->length}, &found);
+    bool known = ges_find_quantity((ges_text){name->text, name->length}, &found);
     *unit = (uint8_t)found;
     return known;
 }
@@ -52,16 +54,65 @@ bool ges_at_type(const ges_token *token) {
     return token->kind == GES_TOKEN_COLON && token[1].kind == GES_TOKEN_UPPER_NAME && !token[1].after_space;
 }
 
+static ges_text source_text(const ges_parser *p, const ges_token *first, const ges_token *last) {
+    return (ges_text){p->c->sources[p->source].text + first->start, last->end - first->start};
+}
+
+/// The ohm's two signs are no tokens of the language.
+static bool is_unit_word(const ges_parser *p, const ges_token *token) {
+    ges_unit unit;
+    return token->is_word || token->kind == GES_TOKEN_UPPER_NAME || token->kind == GES_TOKEN_DEGREE_SIGN ||
+           (token->kind == GES_TOKEN_ILLEGAL && ges_find_quantity(source_text(p, token, token), &unit));
+}
+
+/// Takes one part of a unit, and gives it as its symbol would have it. The text is empty if no unit has such a part.
+static ges_text take_unit_part(const ges_parser *p, const ges_token **next) {
+    const ges_token *token = (*next)++;
+    ges_token_kind kind = token->kind;
+    if (kind == GES_TOKEN_CARET && (*next)->kind == GES_TOKEN_NUMBER) {
+        ges_text exponent = source_text(p, *next, *next);
+        ++*next;
+        kind = ges_text_is(exponent, "2") ? GES_TOKEN_SQUARE : ges_text_is(exponent, "3") ? GES_TOKEN_CUBE : kind;
+    }
+    switch (kind) {
+    case GES_TOKEN_STAR: return GES_LITERAL("\xC2\xB7");
+    case GES_TOKEN_DEG:
+    case GES_TOKEN_DEGREE: return ges_text_from(ges_token_spelling(GES_TOKEN_DEGREE_SIGN));
+    case GES_TOKEN_OPEN_PAREN:
+    case GES_TOKEN_CLOSE_PAREN:
+    case GES_TOKEN_SLASH:
+    case GES_TOKEN_CARET:
+    case GES_TOKEN_SQUARE:
+    case GES_TOKEN_CUBE: return ges_text_from(ges_token_spelling(kind));
+    default: return is_unit_word(p, token) ? source_text(p, token, token) : GES_LITERAL("");
+    }
+}
+
 /// Reads the `(unit)` of a quantity type if it is next. Anything else makes `:Quantity` the name of a record.
 static void parse_unit(ges_parser *p, ges_type_reference *type) {
-    const ges_token *unit = ges_peek(p, 1);
-    if (!ges_at(p, GES_TOKEN_OPEN_PAREN) || ges_peek(p, 2)->kind != GES_TOKEN_CLOSE_PAREN ||
-        !(unit->is_word || unit->kind == GES_TOKEN_DEGREE_SIGN)) {
+    const ges_token *first = p->token + 1;
+    if (!ges_at(p, GES_TOKEN_OPEN_PAREN) || !is_unit_word(p, first)) {
         return;
     }
-    p->token += 3;
-    type->name = unit->is_word ? unit->atom : ges_atom_of_string(p->c, ges_token_spelling(unit->kind));
-    type->form = ges_unit_named(type->name, &type->unit) ? GES_TYPE_FORM_QUANTITY : GES_TYPE_FORM_UNKNOWN_QUANTITY;
+    char symbol[LONGEST_UNIT];
+    size_t length = 0;
+    const ges_token *next = first;
+    for (int depth = 0; depth > 0 || next->kind != GES_TOKEN_CLOSE_PAREN;) {
+        depth += (next->kind == GES_TOKEN_OPEN_PAREN) - (next->kind == GES_TOKEN_CLOSE_PAREN);
+        ges_text part = take_unit_part(p, &next);
+        if (part.length == 0 || next - first > LONGEST_UNIT) {
+            return;
+        }
+        size_t kept = part.length < sizeof symbol - length ? part.length : sizeof symbol - length;
+        memcpy(symbol + length, part.data, kept);
+        length += kept;
+    }
+    p->token = next + 1;
+    ges_text written = source_text(p, first, next - 1);
+    ges_unit unit = GES_UNIT_NONE;
+    bool known = ges_find_quantity((ges_text){symbol, length}, &unit);
+    *type = (ges_type_reference){known ? GES_TYPE_FORM_QUANTITY : GES_TYPE_FORM_UNKNOWN_QUANTITY, (uint8_t)unit,
+                                 ges_atom_of(p->c, written.data, written.length)};
 }
 
 bool ges_parse_type(ges_parser *p, ges_type_reference *type) {

@@ -11,7 +11,7 @@ typedef struct ges_field {
     uint32_t struct_size;
     const char *name;
     const char *type; ///< A built-in type (`Number`, `Text`, `Vector`, ...) or a record or external type, without `:`.
-    ges_unit unit;    ///< For `Number`, `Vector` and `Point`. Without one, a vector or point keeps its own.
+    ges_unit unit;    ///< For `Number`, `Vector` and `Point`. Without one, a value keeps its own.
 } ges_field;
 
 /// One way for a script to write `:Type(...)`.

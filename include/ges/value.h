@@ -46,7 +46,34 @@ enum {
     GES_UNIT_NONE = 0,
     GES_UNIT_DEGREE = 1,
     GES_UNIT_METER = 2,
-    GES_UNIT_SECOND = 3
+    GES_UNIT_SECOND = 3,
+    GES_UNIT_METER_PER_SECOND = 4,
+    GES_UNIT_METER_PER_SECOND_SQUARED = 5,
+    GES_UNIT_KILOGRAM = 6,
+    GES_UNIT_NEWTON = 7,
+    GES_UNIT_JOULE = 8,
+    GES_UNIT_WATT = 9,
+    GES_UNIT_VOLT = 10,
+    GES_UNIT_AMPERE = 11,
+    GES_UNIT_HERTZ = 12,
+    GES_UNIT_SQUARE_METER = 13,
+    GES_UNIT_CUBIC_METER = 14,
+    GES_UNIT_WATT_PER_SQUARE_METER = 15,
+    GES_UNIT_KELVIN = 16,
+    GES_UNIT_DEGREE_PER_SECOND = 17,
+    GES_UNIT_DECIBEL = 18,
+    GES_UNIT_WATT_PER_KELVIN = 19,
+    GES_UNIT_JOULE_PER_KELVIN = 20,
+    GES_UNIT_PASCAL = 21,
+    GES_UNIT_KILOGRAM_PER_CUBIC_METER = 22,
+    GES_UNIT_JOULE_PER_KILOGRAM = 23,
+    GES_UNIT_JOULE_PER_KILOGRAM_KELVIN = 24,
+    GES_UNIT_NEWTON_METER = 25,
+    GES_UNIT_KILOGRAM_SQUARE_METER = 26,
+    GES_UNIT_DEGREE_PER_SECOND_SQUARED = 27,
+    GES_UNIT_KILOGRAM_PER_SECOND = 28,
+    GES_UNIT_OHM = 29,
+    GES_UNIT_COULOMB = 30
 };
 
 /// The built-in series.
@@ -58,11 +85,11 @@ enum {
 
 /// A kind as the language spells it (`Integer`, `List`), or NULL if there is no such kind.
 GES_API const char *ges_kind_name(ges_kind kind);
-/// A unit's name (`none`, `degree`, `meter`, `second`), or NULL if there is no such unit.
+/// A unit's name (`none`, `meter`, `meterPerSecond`), or NULL if there is no such unit.
 GES_API const char *ges_unit_name(ges_unit unit);
-/// A unit's suffix (empty, `°`, `m`, `s`), or NULL if there is no such unit.
+/// A unit's suffix (empty, `m`, `m/s²`), or NULL if there is no such unit.
 GES_API const char *ges_unit_suffix(ges_unit unit);
-/// Finds the unit with a name or suffix. Returns false if there is none.
+/// Finds the unit with a name or suffix, also in ASCII (`m/s^2`). False for any other text, such as the scaled `km`.
 GES_API bool ges_unit_parse(ges_text text, ges_unit *unit);
 
 /// Where values, signatures and messages are made. Every function that takes a heap accepts three sorts:

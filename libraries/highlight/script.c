@@ -158,7 +158,17 @@ static bool is_grouped_digit(char byte) {
 }
 
 /// Those of runtime/base/units.h, longest first.
-static const char *const suffixes[] = {"°", "%", "m", "s"};
+static const char *const suffixes[] = {
+    "kJ/(kg·K)", "J/(kg·K)", "kJ/(kg*K)", "J/(kg*K)", "deg/s^2", "kg·m²", "kW/m^2", "kW/m²", "kg*m^2", "kg/m^3",
+    "kg/m³",     "mW/m^2",   "mW/m²",     "°/s²",     "MJ/kg",   "W/m^2", "W/m²",   "deg/s", "kJ/kg",  "kN·m",
+    "m/s^2",     "m/s²",     "J/kg",      "MJ/K",     "MW/K",    "MΩ",    "N·m",    "cm^2",  "cm²",    "kJ/K",
+    "kN*m",      "kW/K",     "kg/s",      "km^2",     "km²",     "kΩ",    "mW/K",   "mΩ",    "°/s",    "J/K",
+    "MPa",       "MΩ",       "N*m",       "W/K",      "deg",     "hPa",   "kHz",    "kNm",   "kPa",    "kWh",
+    "kΩ",        "m/s",      "mAh",       "m^2",      "m^3",     "m²",    "m³",     "mΩ",    "ohm",    "Ω",
+    "/s",        "Ah",       "Hz",        "MJ",       "MW",      "Nm",    "Pa",     "Wh",    "cm",     "dB",
+    "kJ",        "kN",       "kV",        "kW",       "kg",      "km",    "mW",     "mm",    "ms",     "°",
+    "Ω",         "%",        "A",         "C",        "J",       "K",     "N",      "V",     "W",      "m",
+    "s",         "t"};
 
 /// Measures a number with its unit, or dice such as `2d6`.
 static size_t number_length(const ges_scanner *s) {

@@ -5,14 +5,12 @@
 #include <stddef.h>
 
 #include "base/binary64.h"
+#include "base/names.h"
 #include "base/power_of_ten.h"
 
 /// With an exponent outside these, any non-zero leading digits give zero or infinity.
 #define MIN_DECIMAL_EXPONENT (-343)
 #define MAX_DECIMAL_EXPONENT 308
-
-/// A midpoint has at most 768 significant digits, so later ones can only break a tie.
-#define MAX_EXACT_DIGITS 770
 
 /// Both sides of the comparison stay below 2^2700: about 10^770, or 2^54 * 5^1094.
 #define BIG_LIMBS 88
@@ -66,7 +64,7 @@ static int big_compare(const big_integer *left, const big_integer *right) {
 static bool rounds_up_exactly(const ges_long_decimal *decimal, ges_binary64_parts below) {
     big_integer digits = big_from(decimal->leading);
     int exponent = (int)decimal->exponent;
-    int room = MAX_EXACT_DIGITS - GES_LEADING_DIGITS;
+    int room = GES_EXACT_DIGITS - GES_LEADING_DIGITS;
     bool more = false;
     for (const char *at = decimal->rest; at < decimal->end && !more; at++) {
         uint32_t digit = (uint32_t)(*at - '0');
@@ -86,6 +84,40 @@ static bool rounds_up_exactly(const ges_long_decimal *decimal, ges_binary64_part
     big_scale(&midpoint, 2, -twos);
     int order = big_compare(&digits, &midpoint);
     return order > 0 || (order == 0 && (more || below.significand % 2 == 1));
+}
+
+void ges_scale_decimal(ges_long_decimal *decimal, unsigned factor, ges_scaled_digits digits) {
+    size_t count = 0;
+    for (const char *at = decimal->rest; at < decimal->end; at++) {
+        count += ges_is_digit(*at);
+    }
+    char *further = digits + 2;
+    char *end = further + (count < GES_EXACT_DIGITS ? count : GES_EXACT_DIGITS);
+    *end = '0';
+    // Long multiplication, from the last digit.
+    unsigned carry = 0;
+    for (const char *at = decimal->end; count > 0; at--) {
+        if (ges_is_digit(at[-1])) {
+            carry += (unsigned)(at[-1] - '0') * factor;
+            if (--count < GES_EXACT_DIGITS) {
+                further[count] = (char)('0' + carry % 10);
+            } else if (carry % 10 != 0) {
+                *end = '1';
+            }
+            carry /= 10;
+        }
+    }
+    carry += (unsigned)(decimal->leading % 100) * factor;
+    digits[0] = (char)('0' + carry / 10 % 10);
+    digits[1] = (char)('0' + carry % 10);
+    *decimal = (ges_long_decimal){decimal->leading / 100 * factor + carry / 100, decimal->exponent + 2, digits, end + 1,
+                                  false};
+    for (; decimal->leading < GES_FULL_LEADING_DIGITS && decimal->rest < decimal->end; decimal->exponent--) {
+        decimal->leading = decimal->leading * 10 + (unsigned)(*decimal->rest++ - '0');
+    }
+    for (const char *at = decimal->rest; at < decimal->end; at++) {
+        decimal->truncated |= *at != '0';
+    }
 }
 
 double ges_round_decimal(const ges_long_decimal *decimal) {

@@ -6,9 +6,6 @@
 #include "base/binary64.h"
 #include "base/decimal_rounding.h"
 
-/// Leading digits at or above this have no room for another.
-#define FULL_LEADING_DIGITS UINT64_C(1000000000000000000)
-
 /// A written exponent stops growing here, further than the digits of any text in memory could bring it back.
 #define EXPONENT_CEILING INT64_C(100000000000000000)
 
@@ -73,7 +70,7 @@ static int64_t scan_digits(scanner *scan) {
     int64_t count = 0;
     do {
         unsigned digit = (unsigned)(*scan->at++ - '0');
-        if (decimal->leading < FULL_LEADING_DIGITS) {
+        if (decimal->leading < GES_FULL_LEADING_DIGITS) {
             decimal->leading = decimal->leading * 10 + digit;
             decimal->rest = scan->at;
         } else {
@@ -124,21 +121,14 @@ static int64_t scan_exponent(scanner *scan) {
     return negative ? -exponent : exponent;
 }
 
-/// Takes any suffix, and scales the decimal by it.
-static void scan_suffix(scanner *scan, ges_scanned_number *number) {
+/// Takes any suffix and applies its power of ten. Returns the factor that remains.
+static unsigned scan_suffix(scanner *scan, ges_scanned_number *number) {
     ges_suffix suffix = ges_find_suffix((ges_text){scan->at, (size_t)(scan->end - scan->at)});
     scan->at += suffix.length;
     number->unit = suffix.unit;
     number->is_percentage = suffix.length != 0 && suffix.unit == GES_UNIT_NONE;
-    ges_long_decimal *decimal = &scan->decimal;
-    decimal->exponent += suffix.exponent;
-    if (suffix.factor != 1) {
-        // Digits that the product has no room for are dropped. A factor below 100 keeps at least 17.
-        for (; decimal->leading >= FULL_LEADING_DIGITS * 10 / suffix.factor; decimal->exponent++) {
-            decimal->leading /= 10;
-        }
-        *decimal = (ges_long_decimal){decimal->leading * suffix.factor, decimal->exponent, scan->at, scan->at, false};
-    }
+    scan->decimal.exponent += suffix.exponent;
+    return suffix.factor;
 }
 
 /// Gives the decimal's int64 if it is exactly one.
@@ -148,7 +138,7 @@ static bool exact_integer(const ges_long_decimal *decimal, bool negative, int64_
     for (; exponent < 0 && magnitude % 10 == 0; exponent++) {
         magnitude /= 10;
     }
-    for (; exponent > 0 && magnitude < FULL_LEADING_DIGITS; exponent--) {
+    for (; exponent > 0 && magnitude < GES_FULL_LEADING_DIGITS; exponent--) {
         magnitude *= 10;
     }
     if (decimal->truncated || exponent != 0 || magnitude > (uint64_t)INT64_MAX + negative) {
@@ -172,6 +162,14 @@ static void store_value(const ges_long_decimal *decimal, bool negative, ges_scan
     number->real = (double)number->integer;
 }
 
+/// Out of line, so that other numbers do without the room for its digits.
+static GES_NOINLINE void store_product(ges_long_decimal decimal, unsigned factor, bool negative,
+                                       ges_scanned_number *number) {
+    ges_scaled_digits digits;
+    ges_scale_decimal(&decimal, factor, digits);
+    store_value(&decimal, negative, number);
+}
+
 static ges_scanned_number invalid_number(void) {
     return (ges_scanned_number){.kind = GES_SCANNED_INVALID};
 }
@@ -190,16 +188,20 @@ static ges_scanned_number scan_token(const char *text, size_t length, bool comma
         int64_t places = accept_before_digit(&scan, '.') ? scan_digits(&scan) : 0;
         int64_t written = scan_exponent(&scan);
         scan.decimal.exponent += written - places;
-        scan_suffix(&scan, &number);
-        store_value(&scan.decimal, negative, &number);
+        unsigned factor = scan_suffix(&scan, &number);
+        if (factor == 1) {
+            store_value(&scan.decimal, negative, &number);
+        } else {
+            store_product(scan.decimal, factor, negative, &number);
+        }
     } else if (accept_word(&scan, "Infinity")) {
         number.kind = GES_SCANNED_FLOAT;
         number.real = ges_binary64_from_bits(GES_BINARY64_INFINITY | (negative ? GES_BINARY64_SIGN : 0));
-        scan_suffix(&scan, &number);
+        (void)scan_suffix(&scan, &number);
     } else if (scan.at == text && accept_word(&scan, "NaN")) {
         number.kind = GES_SCANNED_NAN;
         number.real = ges_binary64_from_bits(GES_BINARY64_NAN);
-        scan_suffix(&scan, &number);
+        (void)scan_suffix(&scan, &number);
     } else {
         return number;
     }

@@ -93,8 +93,9 @@ typedef enum ges_family {
 typedef enum ges_result {
     GES_RESULT_ANY, ///< Nothing is known, or there is no result.
     GES_RESULT_TRUTH,
-    GES_RESULT_WHOLE, ///< An integer without a unit.
-    GES_RESULT_PLAIN, ///< A number without a unit.
+    GES_RESULT_WHOLE,   ///< An integer without a unit.
+    GES_RESULT_ROUNDED, ///< An integer with its operand's unit.
+    GES_RESULT_PLAIN,   ///< A number without a unit.
     GES_RESULT_DEGREES,
     GES_RESULT_OBJECT,     ///< Neither a number, a boolean nor a list.
     GES_RESULT_COLLECTION, ///< The same, or a list.
@@ -104,7 +105,8 @@ typedef enum ges_result {
     GES_RESULT_LENGTH,     ///< As REAL, and a vector gives a number of any unit.
     GES_RESULT_ABSOLUTE,   ///< As EXACT, and a vector gives a number of any unit.
     GES_RESULT_SUM,        ///< As EXACT, or a list if either operand is one.
-    GES_RESULT_PRODUCT     ///< As EXACT, or a list if both operands are.
+    GES_RESULT_PRODUCT,    ///< As EXACT with any derived unit, or a list if both operands are.
+    GES_RESULT_QUOTIENT    ///< As REAL with any derived unit.
 } ges_result;
 
 /// An instruction's 16-bit words, in the order of ges_roles.

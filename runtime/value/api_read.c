@@ -25,14 +25,15 @@ const char *ges_unit_suffix(ges_unit unit) {
     } while (0)
 
 bool ges_unit_parse(ges_text text, ges_unit *unit) {
-    for (ges_unit candidate = 0; ges_is_array(text.data, text.length) && ges_is_unit(candidate); candidate++) {
-        if (ges_text_is(text, ges_unit_name(candidate)) || ges_text_is(text, ges_unit_suffix(candidate))) {
-            STORE(unit, candidate);
-            return true;
-        }
+    ges_unit found = GES_UNIT_NONE;
+    bool is_text = ges_is_array(text.data, text.length);
+    bool is_known = is_text && ges_find_quantity(text, &found);
+    for (ges_unit candidate = 0; is_text && !is_known && ges_is_unit(candidate); candidate++) {
+        is_known = ges_text_is(text, ges_unit_name(candidate));
+        found = is_known ? candidate : GES_UNIT_NONE;
     }
-    STORE(unit, GES_UNIT_NONE);
-    return false;
+    STORE(unit, found);
+    return is_known;
 }
 
 ges_kind ges_value_kind(ges_value value) {

@@ -26,14 +26,21 @@ bool ges_conversion_for(const ges_field *field, ges_conversion *conversion) {
     return true;
 }
 
-static ges_value to_number(ges_heap *heap, ges_value value, ges_unit unit) {
+/// A declared unit replaces the value's own, which is otherwise kept.
+static ges_unit unit_for(ges_unit declared, ges_unit own) {
+    return declared != GES_UNIT_NONE ? declared : own;
+}
+
+static ges_value to_number(ges_heap *heap, ges_value value, ges_unit declared) {
     if (ges_is_numeric(value)) {
+        ges_unit unit = unit_for(declared, ges_unit_of(value));
         return ges_is_exact(value) ? ges_of_integer(ges_exact_of(value), unit) : ges_of_number(value.as.real, unit);
     }
     if (value.header != GES_FORM_TEXT || !ges_charge(heap, ges_string_of(value)->length / 4)) {
         return GES_NOTHING;
     }
     ges_scanned_number number = ges_parse_number(ges_string_of(value)->bytes, ges_string_of(value)->length);
+    ges_unit unit = unit_for(declared, number.unit);
     if (number.kind == GES_SCANNED_INTEGER) {
         return ges_of_integer(number.integer, unit);
     }
@@ -65,7 +72,7 @@ static ges_value converted(ges_heap *heap, const ges_conversion *conversion, ges
     }
     case GES_FORM_VECTOR:
     case GES_FORM_POINT: {
-        ges_unit unit = field->unit != GES_UNIT_NONE ? field->unit : ges_unit_of(value);
+        ges_unit unit = unit_for(field->unit, ges_unit_of(value));
         return ges_is_spatial(value) ? relabelled(heap, value, GES_HEADER(conversion->form, unit)) : GES_NOTHING;
     }
     case GES_FORM_INTEGER_RANGE:

@@ -73,12 +73,14 @@ static void every_kind_has_its_views(void **state) {
 static void units_have_names_and_suffixes(void **state) {
     (void)state;
     ges_unit parsed;
-    for (ges_unit unit = GES_UNIT_NONE; unit <= GES_UNIT_SECOND; unit++) {
+    for (ges_unit unit = GES_UNIT_NONE; unit <= GES_UNIT_COULOMB; unit++) {
         assert_true(ges_unit_parse(ges_text_from(ges_unit_name(unit)), &parsed) && parsed == unit);
         assert_true(ges_unit_parse(ges_text_from(ges_unit_suffix(unit)), &parsed) && parsed == unit);
     }
+    assert_true(ges_unit_parse(ges_text_from("kg*m^2"), &parsed) && parsed == GES_UNIT_KILOGRAM_SQUARE_METER);
+    assert_false(ges_unit_parse(ges_text_from("km"), &parsed));
     assert_false(ges_unit_parse(ges_text_from("meters"), &parsed));
-    assert_null(ges_unit_name(4));
+    assert_null(ges_unit_name(GES_UNIT_COULOMB + 1));
     assert_null(ges_unit_suffix(-1));
 }
 

@@ -80,6 +80,38 @@ GES_INLINE ges_unit ges_unit_in(const ges_value *value) {
     return (ges_unit)(value->header >> 8);
 }
 
+/// Whether a number takes the percentage after it.
+GES_INLINE bool ges_is_number_and_percentage(const ges_value *number, const ges_value *percentage) {
+    return ges_is_number(*number) && percentage->header == GES_FORM_PERCENTAGE &&
+           ges_takes_percentages(ges_unit_in(number));
+}
+
+/// The header of a number or vector with another unit. False for a clash.
+GES_INLINE bool ges_header_in(const ges_value *value, ges_unit unit, uint64_t *header) {
+    *header = GES_HEADER(ges_form_of(*value), unit);
+    return unit != GES_UNIT_CLASH;
+}
+
+/// The header of a number or vector once a number has multiplied it. False if their units clash.
+GES_INLINE bool ges_header_of_product(const ges_value *left, const ges_value *right, uint64_t *header) {
+    *header = left->header;
+    return ges_is_plain_number(right) ||
+           ges_header_in(left, ges_unit_of_product(ges_unit_in(left), ges_unit_in(right)), header);
+}
+
+GES_INLINE bool ges_header_of_quotient(const ges_value *left, const ges_value *right, uint64_t *header) {
+    *header = left->header;
+    return ges_is_plain_number(right) ||
+           ges_header_in(left, ges_unit_of_quotient(ges_unit_in(left), ges_unit_in(right)), header);
+}
+
+/// Reads a number exactly, and gives the header of a float with the unit of its power. False if it has no such power.
+GES_INLINE bool ges_read_base(const ges_value *base, double exponent, double *real, uint64_t *header) {
+    ges_unit unit = ges_is_number(*base) ? ges_unit_of_power(ges_unit_in(base), exponent) : GES_UNIT_CLASH;
+    *header = GES_HEADER(GES_FORM_FLOAT, unit);
+    return unit != GES_UNIT_CLASH && ges_read_real(base, base->header | 1, real);
+}
+
 /// Rounds down, like the script's `div`. Never overflows, so it always succeeds.
 GES_INLINE bool ges_quotient_by_constant(const ges_step *step, int64_t dividend, int64_t *quotient) {
     uint64_t sign = dividend < 0 ? UINT64_MAX : 0;

@@ -104,6 +104,9 @@ static unsigned binary_header(const ges_step *step, unsigned left, unsigned righ
     if (right == UNFIT || (left == PERCENTAGE && (right == PERCENTAGE || opcode != GES_OP_MULTIPLY))) {
         return UNFIT;
     }
+    if ((left == PERCENTAGE || right == PERCENTAGE) && !ges_takes_percentages(unit_of(left) | unit_of(right))) {
+        return UNFIT;
+    }
     bool swapped = (ges_traits_of(step) & GES_IS_SWAPPED) != 0;
     ges_unit first = unit_of(swapped ? right : left);
     ges_unit second = unit_of(swapped ? left : right);
@@ -132,8 +135,8 @@ static unsigned result_header(ges_step *step, unsigned running, unsigned held, c
     case GES_STEP_PROPERTY: return running;
     case GES_STEP_NEGATE:
     case GES_STEP_ABSOLUTE:
+    case GES_STEP_ROUND:
     case GES_STEP_ACCUMULATE: return running != PERCENTAGE ? running : UNFIT;
-    case GES_STEP_ROUND: return running != PERCENTAGE ? PLAIN : UNFIT;
     case GES_STEP_SQUARE:
     case GES_STEP_ROOT:
         return running != PERCENTAGE ? header_with(ges_unit_of_power(unit, ges_real_of(step->constant))) : UNFIT;

@@ -60,7 +60,7 @@ add:
         }
         GIVE_NUMBER(ges_number_as_real(left) + ges_number_as_real(right), left->header | 1);
     }
-    if (right == CONSTANT && ges_is_number(*left) && right->header == GES_FORM_PERCENTAGE) {
+    if (right == CONSTANT && ges_is_number_and_percentage(left, right)) {
         goto change;
     }
     if (right == CONSTANT) {
@@ -77,7 +77,7 @@ add:
         const double *second = ges_xyz_of(*right);
         GIVE_SPATIAL(left->header, first[0] + second[0], first[1] + second[1], first[2] + second[2]);
     }
-    if (ges_is_number(*left) && right->header == GES_FORM_PERCENTAGE) {
+    if (ges_is_number_and_percentage(left, right)) {
     change:
         GIVE_NUMBER(ges_add_percentage(ges_number_as_real(left), right->as.real), left->header | 1);
     }
@@ -92,7 +92,7 @@ subtract:
         }
         GIVE_NUMBER(ges_number_as_real(left) - ges_number_as_real(right), left->header | 1);
     }
-    if (ges_is_number(*left) && right->header == GES_FORM_PERCENTAGE) {
+    if (ges_is_number_and_percentage(left, right)) {
         GIVE_NUMBER(ges_add_percentage(ges_number_as_real(left), -right->as.real), left->header | 1);
     }
     // Two points differ by a vector.
@@ -105,25 +105,26 @@ subtract:
     }
     goto perform_binary;
 multiply:
-    if (!ges_is_plain_number(right)) {
+    if (!ges_is_number(*right)) {
         const ges_value *other = left;
         left = right;
         right = other;
     }
-    if (ges_is_plain_number(right)) {
+    if (ges_is_number(*right)) {
         double factor = ges_number_as_real(right);
-        if (ges_is_number(*left)) {
+        uint64_t header;
+        if (ges_is_number(*left) && ges_header_of_product(left, right, &header)) {
             if (ges_are_both_exact(left, right) && ges_multiply_exact(left->as.integer, right->as.integer, &integer)) {
-                GIVE(((ges_value){left->header, {integer}}));
+                GIVE(((ges_value){header, {integer}}));
             }
-            GIVE_NUMBER(ges_number_as_real(left) * factor, left->header | 1);
+            GIVE_NUMBER(ges_number_as_real(left) * factor, header | 1);
         }
-        if (left->header == GES_FORM_PERCENTAGE) {
-            GIVE_NUMBER(left->as.real * factor, GES_FORM_FLOAT);
-        }
-        if (ges_can_scale(OP, left, factor)) {
+        if (ges_can_scale(OP, left, factor) && ges_header_of_product(left, right, &header)) {
             const double *xyz = ges_xyz_of(*left);
-            GIVE_SPATIAL(left->header, xyz[0] * factor, xyz[1] * factor, xyz[2] * factor);
+            GIVE_SPATIAL(header, xyz[0] * factor, xyz[1] * factor, xyz[2] * factor);
+        }
+        if (ges_is_number_and_percentage(right, left)) {
+            GIVE_NUMBER(left->as.real * factor, right->header | 1);
         }
     }
     if (step->node->is_product && registers[OP->reads[0]].header == GES_FORM_LIST) {
@@ -131,14 +132,15 @@ multiply:
     }
     goto perform_binary;
 divide:
-    if (ges_is_plain_number(right)) {
+    if (ges_is_number(*right)) {
         double divisor = ges_number_as_real(right);
-        if (ges_is_number(*left)) {
-            GIVE_NUMBER(ges_number_as_real(left) / divisor, left->header | 1);
+        uint64_t header;
+        if (ges_is_number(*left) && ges_header_of_quotient(left, right, &header)) {
+            GIVE_NUMBER(ges_number_as_real(left) / divisor, header | 1);
         }
-        if (ges_can_scale(OP, left, divisor) && divisor != 0) {
+        if (ges_can_scale(OP, left, divisor) && divisor != 0 && ges_header_of_quotient(left, right, &header)) {
             const double *xyz = ges_xyz_of(*left);
-            GIVE_SPATIAL(left->header, xyz[0] / divisor, xyz[1] / divisor, xyz[2] / divisor);
+            GIVE_SPATIAL(header, xyz[0] / divisor, xyz[1] / divisor, xyz[2] / divisor);
         }
     }
     goto perform_binary;
@@ -163,13 +165,13 @@ STEP(REMAINDER):
     goto operate;
 // These two powers are one basic operation in ges_pow.
 STEP(SQUARE):
-    if (ges_read_real(LEFT, GES_FORM_FLOAT, &real) && ges_real_fits_chain(real * real)) {
-        GIVE_NUMBER(real * real, GES_FORM_FLOAT);
+    if (ges_read_base(LEFT, 2, &real, &real_header) && ges_real_fits_chain(real * real)) {
+        GIVE_NUMBER(real * real, real_header);
     }
     goto perform_with_constant;
 STEP(ROOT):
-    if (ges_read_real(LEFT, GES_FORM_FLOAT, &real) && real >= 0) {
-        GIVE_NUMBER(sqrt(real), GES_FORM_FLOAT);
+    if (ges_read_base(LEFT, 0.5, &real, &real_header) && real >= 0) {
+        GIVE_NUMBER(sqrt(real), real_header);
     }
     goto perform_with_constant;
 minimum:
@@ -210,16 +212,16 @@ negate:
     goto operate;
 STEP(ROUND):
     if (ges_form_of(*LEFT) == GES_FORM_FLOAT && GES_LIKELY(ges_real_fits_chain(LEFT->as.real))) {
-        GIVE_INTEGER(ges_round(step->with.rounding, LEFT->as.real));
+        GIVE(((ges_value){LEFT->header ^ 1, {ges_round(step->with.rounding, LEFT->as.real)}}));
     }
     if (ges_form_of(*LEFT) == GES_FORM_INTEGER) {
-        GIVE_INTEGER(LEFT->as.integer);
+        GIVE(ges_copy_of(LEFT));
     }
     goto operate;
 STEP(FUNCTION):
     goto operate;
 STEP(DOT):
-    if (LEFT->header == GES_FORM_VECTOR && RIGHT->header == GES_FORM_VECTOR) {
+    if (LEFT->header == RIGHT->header && ges_is_spatial(*LEFT)) {
         const double *first = ges_xyz_of(*LEFT);
         const double *second = ges_xyz_of(*RIGHT);
         GIVE_NUMBER(ges_dot_product(first, second), GES_FORM_FLOAT);

@@ -10,6 +10,11 @@ static ges_value of_ratio(double ratio) {
     return isfinite(ratio) ? ges_of_percentage(ratio) : ges_of_number(ratio, GES_UNIT_NONE);
 }
 
+static bool refuses_percentage(ges_value left, ges_value right) {
+    return (ges_is_percentage(right) && !ges_takes_percentages(ges_unit_of(left))) ||
+           (ges_is_percentage(left) && !ges_takes_percentages(ges_unit_of(right)));
+}
+
 static bool both_exact(ges_value left, ges_value right) {
     return ges_is_exact(left) && ges_is_exact(right);
 }
@@ -128,7 +133,8 @@ static ges_value spatial_sum(ges_heap *heap, ges_value left, ges_value right, bo
 static ges_value scaled(ges_heap *heap, ges_value vector, ges_value scalar, bool divide) {
     ges_unit unit = divide ? ges_unit_of_quotient(ges_unit_of(vector), ges_unit_of(scalar))
                            : ges_unit_of_product(ges_unit_of(vector), ges_unit_of(scalar));
-    if (ges_form_of(vector) != GES_FORM_VECTOR || !ges_is_numeric(scalar) || unit == GES_UNIT_CLASH) {
+    if (ges_form_of(vector) != GES_FORM_VECTOR || !ges_is_numeric(scalar) || unit == GES_UNIT_CLASH ||
+        refuses_percentage(vector, scalar)) {
         return GES_NOTHING;
     }
     double by = ges_real_of(scalar);
@@ -225,5 +231,7 @@ GES_FAMILY(ges_arithmetic_operation) {
         overloaded(env, instruction->opcode, left, right, &result)) {
         return result;
     }
-    return ges_is_numeric(left) && ges_is_numeric(right) ? calculate(instruction->opcode, left, right) : GES_NOTHING;
+    return ges_is_numeric(left) && ges_is_numeric(right) && !refuses_percentage(left, right)
+               ? calculate(instruction->opcode, left, right)
+               : GES_NOTHING;
 }

@@ -11,7 +11,7 @@ typedef struct arguments {
 
 static ges_value make_quantity(ges_heap *heap, const arguments *given) {
     ges_unit unit;
-    return given->values[1].header == GES_FORM_TEXT && ges_unit_parse(ges_text_of(given->values[1]), &unit)
+    return given->values[1].header == GES_FORM_TEXT && ges_find_quantity(ges_text_of(given->values[1]), &unit)
                ? ges_cast_to_unit(ges_cast_to_number(heap, given->values[0]), unit)
                : GES_NOTHING;
 }

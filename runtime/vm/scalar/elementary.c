@@ -81,12 +81,10 @@ GES_FAMILY(ges_elementary_operation) {
     if (!ges_is_numeric(value)) {
         return GES_NOTHING;
     }
-    if (ges_family_of(opcode) == GES_FAMILY_ROUNDING) {
-        // Rounding drops any unit.
-        return ges_of_integer(ges_is_exact(value) ? ges_exact_of(value) : rounded(opcode, value.as.real),
-                              GES_UNIT_NONE);
-    }
     ges_unit unit = ges_unit_of(value);
+    if (ges_family_of(opcode) == GES_FAMILY_ROUNDING) {
+        return ges_of_integer(ges_is_exact(value) ? ges_exact_of(value) : rounded(opcode, value.as.real), unit);
+    }
     if (opcode == GES_OP_WRAP_DEGREE) {
         return unit == GES_UNIT_NONE || unit == GES_UNIT_DEGREE ? wrapped(value) : GES_NOTHING;
     }
