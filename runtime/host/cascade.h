@@ -15,18 +15,22 @@ typedef struct ges_cascade {
     int64_t length; ///< In messages.
 } ges_cascade;
 
+/// Makes a cascade of a new object of one granule. Accepts NULL.
+GES_INLINE ges_cascade *ges_cascade_of(ges_cascade *object) {
+    if (GES_LIKELY(object != NULL)) {
+        object->length = 0;
+    }
+    return object;
+}
+
 /// NULL after a latched failure.
 GES_INLINE ges_cascade *ges_cascade_new(ges_heap *heap) {
-    ges_cascade *cascade = ges_granules_new(heap, 1, 0);
-    if (GES_LIKELY(cascade != NULL)) {
-        cascade->length = 0;
-    }
-    return cascade;
+    return ges_cascade_of(ges_granules_new(heap, 1, 0));
 }
 
 /// Accepts NULL.
 GES_INLINE void ges_cascade_release(ges_heap *heap, ges_cascade *cascade) {
-    if (cascade != NULL && --cascade->object.references == 0) {
+    if (cascade != NULL && GES_UNLIKELY(--cascade->object.references == 0)) {
         ges_object_recycle(heap, &cascade->object);
     }
 }

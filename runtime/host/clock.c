@@ -19,6 +19,15 @@ int64_t ges_host_now(ges_host *host) {
     return now > 0 ? now : 0;
 }
 
+static bool uses_system_clock(const ges_host *host) {
+    return !host->manual_clock && host->clock.elapsed_microseconds == NULL;
+}
+
+int64_t ges_host_exact_idle_start(ges_host *host) {
+    host->exact_idle_starts -= uses_system_clock(host);
+    return ges_host_now(host);
+}
+
 /// A delayed publication goes out as it falls due, and takes a place in the ring only if something here wants it.
 static void release_due_publication(ges_host *host, ges_delivery *due) {
     ges_value message = ges_retain(ges_of_message(due->message));
@@ -45,7 +54,7 @@ void ges_host_promote(ges_host *host) {
     }
     // This runs between any two messages, so a deadline that is far off is not worth reading the exact time for.
     if (queue->timers.count == 0 ||
-        (ges_host_uses_system_clock(host) && ges_platform_recent_time() < next_deadline(host) - GES_RECENT_TIME_LAG)) {
+        (uses_system_clock(host) && ges_platform_recent_time() < next_deadline(host) - GES_RECENT_TIME_LAG)) {
         return;
     }
     for (int64_t now = ges_host_now(host); queue->timers.count != 0 && next_deadline(host) <= now;) {

@@ -1,3 +1,4 @@
+// Finding the next recipient of an initialization, and the place to go on from after a change.
 #include "host/dispatch.h"
 
 const ges_recipient *ges_dispatch_peek_initialization(ges_dispatch *dispatch) {

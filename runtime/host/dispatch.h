@@ -15,7 +15,7 @@ typedef struct ges_dispatch {
 
 /// Prepares to deliver a message from its first recipient.
 GES_INLINE void ges_dispatch_line_up(ges_dispatch *dispatch) {
-    if (dispatch->delivery.route->topic != NULL) {
+    if (dispatch->delivery.route->topic != NULL && !ges_route_is_lined_up(dispatch->delivery.route)) {
         ges_route_line_up(dispatch->delivery.route, dispatch->delivery.message);
     }
     dispatch->next = 0;

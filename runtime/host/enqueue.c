@@ -17,8 +17,9 @@ uint64_t ges_filter_work(const ges_message *message, const ges_topic *topic) {
     uint64_t size = topic->filter_sizes[1] +
                     (topic->filter_sizes[0] < MOST_NATIVE_TAGS ? topic->filter_sizes[0] : MOST_NATIVE_TAGS);
     uint64_t work = 0;
-    for (int64_t index = 0; index < ges_length_of(message->tags); index++) {
-        work += 1 + ges_string_of(ges_list_of(message->tags)->items[index])->length / 16;
+    const ges_list *tags = ges_list_of(message->tags);
+    for (uint32_t index = 0; index < tags->count; index++) {
+        work += 1 + ges_string_of(tags->items[index])->length / 16;
     }
     return (work | size) <= INT32_MAX ? work * size : GES_UNLIMITED;
 }

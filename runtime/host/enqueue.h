@@ -2,6 +2,7 @@
 #ifndef GES_HOST_ENQUEUE_H
 #define GES_HOST_ENQUEUE_H
 
+#include "base/assert.h"
 #include "host/host.h"
 
 typedef enum ges_admission {
@@ -36,24 +37,7 @@ ges_admission ges_host_schedule(ges_host *host, ges_message *message, ges_route 
 GES_INLINE uint64_t ges_host_owner_of_sends(const ges_host *host) {
     uint64_t owner = host->dispatch.delivery.owner;
     const ges_recipient *running = host->dispatch.running;
-    return GES_UNLIKELY(owner != 0) && (running == NULL || running->registrant->order != owner) ? 0 : owner;
-}
-
-/// Counts a message in the cascade of the one being delivered, and gives it a reference to that.
-GES_INLINE ges_admission ges_host_join_cascade(ges_host *host, ges_cascade **joined) {
-    ges_cascade *cascade = host->dispatch.delivery.cascade;
-    if (cascade == NULL) {
-        cascade = host->dispatch.delivery.cascade = ges_cascade_new(host->heap);
-        if (GES_UNLIKELY(cascade == NULL)) {
-            return GES_FAILED;
-        }
-    } else if (GES_UNLIKELY(cascade->length >= host->longest_cascade)) {
-        return GES_ENDLESS;
-    }
-    cascade->length++;
-    cascade->object.references++;
-    *joined = cascade;
-    return GES_ADMITTED;
+    return running != NULL && running->registrant->order == owner ? owner : 0;
 }
 
 /// Whether a message can join the ring without a look at the limits.
@@ -61,16 +45,24 @@ GES_INLINE bool ges_host_has_sure_place(const ges_host *host) {
     return host->queue.count < host->queue.sure_places && host->heap->room >= GES_PLACE_BYTES;
 }
 
-/// The end of ges_host_enqueue, for a message that is due at once and has its route and a place.
+/// The end of ges_host_enqueue, for a message that is due at once and has its route and a place. If it cascades, the
+/// current message has its cascade by now.
 GES_INLINE ges_admission ges_host_append(ges_host *host, ges_message *message, ges_route *route, ges_posting how) {
-    ges_cascade *cascade = NULL;
-    ges_admission answer = how.cascades ? ges_host_join_cascade(host, &cascade) : GES_ADMITTED;
-    if (GES_LIKELY(answer == GES_ADMITTED)) {
-        uint64_t owner = how.cascades ? ges_host_owner_of_sends(host) : 0;
-        *ges_queue_append(&host->queue, host->heap) =
-            (ges_delivery){message, ges_route_retain(route), cascade, owner, how.flags, how.stage};
+    ges_cascade *cascade = how.cascades ? host->dispatch.delivery.cascade : NULL;
+    if (how.cascades) {
+        GES_ASSERT(cascade != NULL);
+        if (GES_UNLIKELY(cascade->length >= host->longest_cascade)) {
+            return GES_ENDLESS;
+        }
+        cascade->length++;
+        cascade->object.references++;
     }
-    return answer;
+    ges_delivery *entry = ges_queue_append(&host->queue, host->heap);
+    *entry = (ges_delivery){message, ges_route_retain(route), cascade, 0, how.flags, how.stage};
+    if (how.cascades && GES_UNLIKELY(host->dispatch.delivery.owner != 0)) {
+        entry->owner = ges_host_owner_of_sends(host);
+    }
+    return GES_ADMITTED;
 }
 
 /// Queues a local message. If it is admitted, the queue has taken over the caller's reference.
@@ -93,6 +85,10 @@ GES_INLINE ges_admission ges_host_enqueue(ges_host *host, ges_message *message, 
     if (GES_UNLIKELY(is_timer || !ges_host_has_sure_place(host)) &&
         (answer = ges_host_make_place(host, is_timer)) != GES_ADMITTED) {
         return answer;
+    }
+    ges_cascade **cascade = &host->dispatch.delivery.cascade;
+    if (how.cascades && *cascade == NULL && (*cascade = ges_cascade_new(host->heap)) == NULL) {
+        return GES_FAILED;
     }
     return is_timer ? ges_host_schedule(host, message, route, how) : ges_host_append(host, message, route, how);
 }

@@ -45,7 +45,8 @@ struct ges_host {
     ges_outcome run; ///< Of the running or last pump.
     int64_t idle_since;
     uint32_t exact_idle_starts; ///< How many more idle phases start at the system's exact time.
-    ges_limit_event refusal;    ///< Has a name if a limit refused one of the engine's messages since the last pump.
+    bool manual_clock;
+    ges_limit_event refusal; ///< Has a name if a limit refused one of the engine's messages since the last pump.
 
     // The limits as the pump compares them, where "off" is a number that cannot be reached.
     size_t most_pending;
@@ -62,7 +63,6 @@ struct ges_host {
     ges_observer observer;
     ges_sink sink;
     ges_clock clock;
-    bool manual_clock;
     int64_t manual_time;
     ges_random random;
     ges_context context;
@@ -133,20 +133,18 @@ void ges_host_promote(ges_host *host);
 /// How long the idle phase has lasted. There must be one.
 int64_t ges_host_idle_span(const ges_host *host, int64_t now);
 
-GES_INLINE bool ges_host_uses_system_clock(const ges_host *host) {
-    return !host->manual_clock && host->clock.elapsed_microseconds == NULL;
-}
-
 /// How many idle phases start at the exact time, in a new host and after each look at the idle duration.
 #define GES_EXACT_IDLE_STARTS 1000
+
+/// The time for one of those. Only on the system's clock are they counted down, so that no other reaches 0.
+int64_t ges_host_exact_idle_start(ges_host *host);
 
 /// Starts an idle phase unless one is running. Most pumps end here, and the system's exact time costs as much as a
 /// short pump, so it is read the cheap way for an engine that shows no interest.
 GES_INLINE void ges_host_fall_idle(ges_host *host) {
-    if (host->idle_since == GES_NOT_IDLE) {
-        bool is_cheap = host->exact_idle_starts == 0 && ges_host_uses_system_clock(host);
-        host->exact_idle_starts -= host->exact_idle_starts != 0;
-        host->idle_since = is_cheap ? ges_platform_recent_time() : ges_host_now(host);
+    if (GES_LIKELY(host->idle_since == GES_NOT_IDLE)) {
+        host->idle_since =
+            GES_LIKELY(host->exact_idle_starts == 0) ? ges_platform_recent_time() : ges_host_exact_idle_start(host);
     }
 }
 
@@ -173,7 +171,7 @@ ges_publish_result ges_host_release_publication(ges_host *host, const ges_messag
 
 // enqueue.c
 
-/// The work of matching a message's tags against the filters of a topic, which may be NULL.
+/// The work of matching a tagged message against the filters of a topic, which may be NULL.
 uint64_t ges_filter_work(const ges_message *message, const ges_topic *topic);
 
 // report.c
@@ -195,9 +193,9 @@ GES_COLD void ges_host_renew_outcome(ges_host *host);
 
 // pump.c
 
-/// Runs the handlers of the current message for as long as `*budget` lasts and nothing stops the pump. True once none
+/// Runs the handlers of the current message for as long as the budget lasts and nothing stops the pump. True once none
 /// is left; the caller then ends the dispatch.
-bool ges_host_deliver(ges_host *host, int64_t *budget);
+bool ges_host_deliver(ges_host *host);
 /// Drops the paused handler, without a word to the observer.
 void ges_host_abandon_handler(ges_host *host);
 /// Releases the current message.
@@ -211,7 +209,7 @@ bool ges_instance_initialization(ges_instance *instance, ges_delivery *delivery)
 /// Marks the sends from now on as those of the current message, which is an initialization.
 void ges_host_begin_initialization(ges_host *host);
 /// ges_host_deliver for the initialization of a program loaded after the start, with its consequences.
-bool ges_host_initialize_late(ges_host *host, int64_t *budget);
+bool ges_host_initialize_late(ges_host *host);
 /// Runs an initialization whole, outside any pump, and leaves its outputs staged. True if it succeeded.
 bool ges_host_initialize_now(ges_host *host, const ges_delivery *delivery);
 /// Lets the staged outputs go.

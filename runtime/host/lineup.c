@@ -82,6 +82,14 @@ static bool takes(void *user, ges_tree_node *member) {
 }
 
 ges_recipient *ges_route_find(const ges_route *route, const ges_signature *signature, ges_value tags, uint64_t owner) {
+    if (route->topic != NULL && ges_route_is_lined_up(route)) {
+        for (size_t index = 0; index < route->topic->lineup_count; index++) {
+            if (ges_recipient_takes(route->topic->lineup[index], route, signature, tags, owner)) {
+                return route->topic->lineup[index];
+            }
+        }
+        return NULL;
+    }
     search self = {route, signature, tags, owner, NULL};
     ges_tree_node *found = route->topic != NULL ? visit_candidates(&self, takes, true) : NULL;
     return found != NULL ? recipient_at(found) : NULL;

@@ -1,3 +1,4 @@
+// Recording the errors and limits of a pump or an initialization, and which of them shows in its state.
 #include "host/outcome.h"
 
 #include <string.h>

@@ -51,12 +51,12 @@ GES_INLINE ges_run_result ges_outcome_result(const ges_outcome *outcome) {
                             outcome->counters.emitted,
                             outcome->counters.published,
                             outcome->error,
-                            outcome->limit.diagnostic != NULL ? &outcome->limit : NULL};
+                            GES_UNLIKELY(outcome->limit.diagnostic != NULL) ? &outcome->limit : NULL};
 }
 
 /// Fills a caller's result, which is absent or whole.
 GES_FAST_INLINE void ges_outcome_give(const ges_outcome *outcome, ges_run_result *result) {
-    if (result == NULL) {
+    if (GES_UNLIKELY(result == NULL)) {
         return;
     }
     if (GES_LIKELY(result->struct_size == sizeof *result)) {

@@ -1,3 +1,4 @@
+// The clock and the entropy of each system.
 #define _DEFAULT_SOURCE  // clock_gettime and getentropy
 #define _DARWIN_C_SOURCE // arc4random_buf
 #define _CRT_RAND_S      // rand_s

@@ -1,4 +1,9 @@
-// Delivering messages: each to all of its recipients, one handler at a time.
+// The pump: delivering messages, each to all of its recipients, one handler at a time.
+//
+// A typical handler is shorter than the bookkeeping around it. So the usual message, which has one recipient and does
+// not pause, takes a straight path through inline functions, and all that is rare is a call off that path. Nothing of a
+// pause is on the C stack: the message and the place among its recipients are in `dispatch`, and the handler in `vm`.
+#include "base/assert.h"
 #include "heap/work.h"
 #include "host/host.h"
 #include "value/walk.h"
@@ -11,8 +16,8 @@ static void charge_frame(ges_host *host, uint64_t units) {
 
 typedef void (*dispatch_callback)(void *user, const ges_message *message, const char *signature_id);
 
-GES_LOCAL_INLINE void observe(ges_host *host, dispatch_callback callback) {
-    if (GES_UNLIKELY(callback != NULL)) {
+static void observe(ges_host *host, dispatch_callback callback) {
+    if (callback != NULL) {
         host->activity = GES_ACTIVITY_SEALED;
         GES_CALL_ENGINE(host->heap, callback(host->observer.user, host->dispatch.delivery.message,
                                              host->dispatch.running->dispatch_id));
@@ -29,7 +34,7 @@ static GES_COLD void latch_native_failure(ges_host *host, ges_status status) {
         ges_diagnostic_release(fault);
     } else if (status == GES_ERROR_MEMORY) {
         ges_fail_memory(heap);
-    } else {
+    } else if (status != GES_OK) {
         ges_diagnostic draft = ges_diagnostic_draft(GES_PHASE_RUNTIME, GES_CODE_RUNTIME_NATIVE_HANDLER_FAILURE,
                                                     "A native handler failed.");
         draft.details = ges_status_message(status);
@@ -40,9 +45,11 @@ static GES_COLD void latch_native_failure(ges_host *host, ges_status status) {
 /// No random scope is open between handlers, so a handler's boundary is always the bottom of the stack.
 static const ges_random_boundary HANDLER_BOUNDARY = {0};
 
-/// Whether the handler that has just ended failed, or left the random stream as it must not.
-GES_LOCAL_INLINE bool went_wrong(const ges_host *host, const ges_heap *heap) {
-    return (host->random.depth | (uint32_t)heap->failure.kind) != 0 || host->random.gated || host->random.underflowed;
+/// Not zero if the handler that has just ended failed, or left the random stream as it must not. The causes are joined
+/// by their bits, so that one jump tests them all.
+GES_LOCAL_INLINE uint32_t went_wrong(const ges_host *host, const ges_heap *heap) {
+    return host->random.depth | (uint32_t)heap->failure.kind |
+           (uint32_t)(host->random.gated | host->random.underflowed);
 }
 
 static GES_COLD void report_wrong(ges_host *host) {
@@ -53,112 +60,130 @@ static GES_COLD void report_wrong(ges_host *host) {
 
 GES_LOCAL_INLINE void run_native(ges_host *host, const ges_recipient *recipient, const ges_message *message) {
     const ges_subscription *subscription = (const ges_subscription *)recipient->registrant;
-    host->activity = GES_ACTIVITY_NATIVE;
-    ges_status status;
     ges_heap *heap = host->heap;
+    ges_status status;
+    host->activity = GES_ACTIVITY_NATIVE;
     GES_CALL_ENGINE(heap, status = subscription->handle(subscription->user, &host->context, message));
     host->activity = GES_ACTIVITY_HOST;
-    if (GES_UNLIKELY(status != GES_OK || host->context.fault != NULL)) {
+    if (GES_UNLIKELY(((uint32_t)status | went_wrong(host, heap) | (uintptr_t)host->context.fault) != 0)) {
         latch_native_failure(host, status);
-    }
-    if (GES_UNLIKELY(went_wrong(host, heap))) {
         report_wrong(host);
     }
 }
 
-/// Has the frame pay for a handler that has ended, and for the registers that are to be cleared after it.
-static GES_NOINLINE void settle_handler(ges_host *host) {
-    ges_work_settle(host->heap);
-    ges_work_reset(host->heap, host->handler_work, host->first_portion);
-    charge_frame(host, ges_register_work(host->vm.registers_used));
+/// The limits apply only while a script runs, so that neither the host's own work nor a native handler can fail by
+/// them. `unmade` bytes count as in use meanwhile.
+GES_LOCAL_INLINE void enter_script(ges_host *host, uint32_t flags, int64_t unmade, int64_t work) {
+    GES_ASSERT(!host->heap->metered);
+    ges_heap_start_meter(host->heap, host->ceilings[flags & GES_DELIVERY_FROM_ENGINE], unmade, work);
+    host->activity = GES_ACTIVITY_SCRIPT;
 }
 
-/// Begins a script handler that has its arguments, or resumes the paused one. False if it pauses.
-/// `unmade` bytes count as in use meanwhile.
-GES_LOCAL_INLINE bool run_script(ges_host *host, const ges_script_handler *script, bool resumes, int64_t unmade,
-                                 int64_t *budget) {
+/// Settles the accounts of a script handler that has ended after `executed` instructions.
+GES_LOCAL_INLINE void end_script(ges_host *host, int64_t executed, int64_t unmade) {
     ges_heap *heap = host->heap;
-    ges_dispatch *dispatch = &host->dispatch;
-    uint64_t *executed = &host->run.counters.executed;
-    int64_t effort = (resumes ? dispatch->executed : 0) - (int64_t)*executed;
-    ges_heap_start_meter(heap, host->ceilings[dispatch->delivery.flags & GES_DELIVERY_FROM_ENGINE], unmade,
-                         resumes ? dispatch->work_left : host->first_portion);
-    host->activity = GES_ACTIVITY_SCRIPT;
-    bool ended = GES_UNLIKELY(resumes) ? ges_vm_go_on(&host->vm, budget, executed)
-                                       : ges_vm_begin(&host->vm, script, budget, executed);
+    int64_t work = host->handler_work - heap->work_left - heap->work_reserve;
     host->activity = GES_ACTIVITY_HOST;
-    heap = host->heap;
-    effort += (int64_t)*executed;
-    if (GES_UNLIKELY(!ended)) {
+    // A handler that did no work leaves the meter as the next one needs it.
+    if (GES_UNLIKELY(work != 0) || GES_UNLIKELY(host->vm.registers_used > GES_FREE_REGISTERS)) {
         ges_work_settle(heap);
-        dispatch->work_left = heap->work_left;
-        dispatch->executed = effort;
-        ges_heap_stop_meter(heap, unmade);
-        return false;
-    }
-    if (GES_UNLIKELY(heap->work_left + heap->work_reserve != host->handler_work ||
-                     host->vm.registers_used > GES_FREE_REGISTERS)) {
-        effort += host->handler_work - heap->work_left - heap->work_reserve;
-        settle_handler(host);
+        ges_work_reset(heap, host->handler_work, host->first_portion);
+        charge_frame(host, ges_register_work(host->vm.registers_used));
     }
     ges_heap_stop_meter(heap, unmade);
-    if (GES_UNLIKELY(effort >= GES_CASCADE_EFFORT) && dispatch->delivery.cascade != NULL) {
-        dispatch->delivery.cascade->length += effort / GES_CASCADE_EFFORT;
+    if (GES_UNLIKELY(executed + work >= GES_CASCADE_EFFORT) && host->dispatch.delivery.cascade != NULL) {
+        host->dispatch.delivery.cascade->length += (executed + work) / GES_CASCADE_EFFORT;
     }
-    if (GES_UNLIKELY(went_wrong(host, heap))) {
+    // The report names the handler's place, so the machine lets go of it only afterwards.
+    if (GES_UNLIKELY(went_wrong(host, heap) != 0)) {
         report_wrong(host);
     }
     ges_vm_end(&host->vm);
+}
+
+/// Goes on with the script handler that has been entered, `executed` instructions into it. False if it pauses.
+static GES_NOINLINE bool continue_script(ges_host *host, int64_t executed, int64_t unmade) {
+    uint64_t more = 0;
+    bool ended = ges_vm_go_on(&host->vm, &host->budget, &more);
+    host->run.counters.executed += more;
+    executed += (int64_t)more;
+    if (ended) {
+        end_script(host, executed, unmade);
+        return true;
+    }
+    host->activity = GES_ACTIVITY_HOST;
+    ges_work_settle(host->heap);
+    host->dispatch.work_left = host->heap->work_left;
+    host->dispatch.executed = executed;
+    ges_heap_stop_meter(host->heap, unmade);
+    return false;
+}
+
+/// Runs a script handler that has its arguments, for a delivery with these flags. False if it pauses.
+GES_LOCAL_INLINE bool run_script(ges_host *host, const ges_script_handler *script, uint32_t flags, int64_t unmade) {
+    GES_ASSERT(host->random.depth == 0);
+    int64_t executed;
+    enter_script(host, flags, unmade, host->first_portion);
+    bool ended = ges_vm_begin(&host->vm, script, host->budget, &executed);
+    host->budget -= executed;
+    host->run.counters.executed += (uint64_t)executed;
+    if (GES_UNLIKELY(!ended)) {
+        return continue_script(host, executed, unmade);
+    }
+    end_script(host, executed, unmade);
     return true;
 }
 
-/// Gives the current message to the running recipient, or resumes that. False if it pauses.
-GES_LOCAL_INLINE bool run_recipient(ges_host *host, const ges_recipient *recipient, bool resumes, int64_t *budget) {
-    const ges_message *message = host->dispatch.delivery.message;
+/// Gives the current message to a recipient, which stays the running one. False if it pauses.
+GES_LOCAL_INLINE bool run_recipient(ges_host *host, const ges_recipient *recipient, const ges_message *message,
+                                    bool may_be_by_name) {
+    const ges_script_handler *script = recipient->script;
     // The engine's handlers are the shorter, so a jump would cost them more.
-    if (GES_LIKELY(recipient->script == NULL)) {
+    if (GES_LIKELY(script == NULL)) {
         run_native(host, recipient, message);
         return true;
     }
-    if (!resumes) {
-        ges_value whole = ges_of_message(message);
-        ges_vm_pass(&host->vm, recipient->signature == NULL ? &whole : message->arguments,
-                    recipient->script->argument_count);
+    if (may_be_by_name && GES_UNLIKELY(script->by_name)) {
+        host->vm.registers[0] = ges_retain(ges_of_message(message));
+    } else {
+        ges_vm_pass(&host->vm, message->arguments, message->count);
     }
-    return run_script(host, recipient->script, resumes, 0, budget);
+    return run_script(host, script, host->dispatch.delivery.flags, 0);
 }
 
-/// The one loop over a message's recipients. `sole`, if known, is the only one, which spares the search for it.
-GES_LOCAL_INLINE bool deliver(ges_host *host, const ges_recipient *sole, int64_t *budget) {
+GES_LOCAL_INLINE void conclude_recipient(ges_host *host) {
+    if (GES_UNLIKELY(host->is_watched)) {
+        observe(host, host->observer.dispatch_completed);
+    }
+    host->dispatch.running = NULL;
+    // The search for recipients stops the frame only now, so that every frame gets one further.
+    charge_frame(host, 0);
+}
+
+GES_NOINLINE bool ges_host_deliver(ges_host *host) {
     ges_dispatch *dispatch = &host->dispatch;
-    do {
-        const ges_recipient *recipient = sole != NULL ? NULL : dispatch->running;
-        bool resumes = recipient != NULL;
-        if (GES_LIKELY(!resumes)) {
-            recipient = sole != NULL ? sole : ges_dispatch_peek(dispatch);
-            if (sole == NULL && (recipient == NULL || GES_UNLIKELY(host->stop))) {
-                charge_frame(host, 0);
-                return recipient == NULL;
-            }
-            dispatch->next = sole != NULL ? SIZE_MAX : dispatch->next + 1;
-            dispatch->running = recipient;
-            observe(host, sole != NULL ? NULL : host->observer.dispatch_started);
-        }
-        if (!run_recipient(host, recipient, resumes, budget)) {
+    GES_ASSERT(dispatch->delivery.message != NULL);
+    if (GES_UNLIKELY(dispatch->running != NULL)) {
+        enter_script(host, dispatch->delivery.flags, 0, dispatch->work_left);
+        if (!continue_script(host, dispatch->executed, 0)) {
             return false;
         }
-        observe(host, sole != NULL ? NULL : host->observer.dispatch_completed);
-        dispatch->running = NULL;
-        // The search for recipients stops the frame only now, so that every frame gets one further.
-        if (sole == NULL) {
-            charge_frame(host, 0);
+        conclude_recipient(host);
+    }
+    const ges_recipient *recipient;
+    while ((recipient = ges_dispatch_peek(dispatch)) != NULL && GES_LIKELY(!host->stop)) {
+        dispatch->next++;
+        dispatch->running = recipient;
+        if (GES_UNLIKELY(host->is_watched)) {
+            observe(host, host->observer.dispatch_started);
         }
-    } while (sole == NULL);
-    return true;
-}
-
-GES_NOINLINE bool ges_host_deliver(ges_host *host, int64_t *budget) {
-    return deliver(host, NULL, budget);
+        if (!run_recipient(host, recipient, dispatch->delivery.message, true)) {
+            return false;
+        }
+        conclude_recipient(host);
+    }
+    charge_frame(host, 0);
+    return recipient == NULL;
 }
 
 void ges_host_abandon_handler(ges_host *host) {
@@ -186,42 +211,55 @@ void ges_host_end_dispatch(ges_host *host) {
     }
 }
 
-static GES_NOINLINE void prepare_recipients(ges_host *host) {
+/// Delivers the current message from wherever it has got to, and ends its dispatch. False if it pauses.
+static bool finish_dispatch(ges_host *host) {
+    if (GES_UNLIKELY(host->dispatch.initializing != NULL)) {
+        return ges_host_initialize_late(host);
+    }
+    if (!ges_host_deliver(host)) {
+        return false;
+    }
+    end_dispatch(host);
+    return true;
+}
+
+/// Lines up the recipients of a message that has just become the current one, and goes on as finish_dispatch.
+static GES_NOINLINE bool dispatch_to_lineup(ges_host *host) {
     const ges_delivery *delivery = &host->dispatch.delivery;
     ges_dispatch_line_up(&host->dispatch);
     if (!ges_is_nothing(delivery->message->tags)) {
         // The sender paid for its tags too, but perhaps many frames ago.
         host->heap->frame_work -= (int64_t)ges_filter_work(delivery->message, delivery->route->topic);
     }
-    if ((delivery->flags & GES_DELIVERY_INITIALIZATION) != 0) {
+    if (GES_UNLIKELY((delivery->flags & GES_DELIVERY_INITIALIZATION) != 0)) {
         ges_host_begin_initialization(host);
-    } else if ((delivery->flags & GES_DELIVERY_ORPHAN) != 0) {
+    } else if (GES_UNLIKELY((delivery->flags & GES_DELIVERY_ORPHAN) != 0)) {
         ges_host_note_orphan(host);
         charge_frame(host, GES_REPORT_WORK);
     }
+    return finish_dispatch(host);
 }
 
-/// Makes the first queued message the current one. Gives its recipient if it has but one, unfiltered and unwatched.
-GES_LOCAL_INLINE const ges_recipient *begin_dispatch(ges_host *host) {
+/// Makes the first queued message the current one, delivers it and ends its dispatch. False if it pauses.
+GES_LOCAL_INLINE bool dispatch_next(ges_host *host) {
     ges_dispatch *dispatch = &host->dispatch;
-    dispatch->delivery = *ges_queue_take(&host->queue, host->heap);
+    GES_ASSERT(dispatch->delivery.message == NULL && dispatch->running == NULL && dispatch->initializing == NULL);
+    // These come from the entry, since reading them from its copy would have to wait for that.
+    const ges_delivery *entry = ges_queue_take(&host->queue, host->heap);
+    const ges_message *message = entry->message;
+    const ges_recipient *sole = entry->route->sole;
+    dispatch->delivery = *entry;
     dispatch->delivery.stage = 0;
-    const ges_recipient *sole = dispatch->delivery.route->sole;
     if (GES_UNLIKELY(sole == NULL)) {
-        prepare_recipients(host);
+        return dispatch_to_lineup(host);
     }
-    return sole;
-}
-
-/// Delivers the current message in any state, and ends its dispatch. False if it pauses.
-GES_LOCAL_INLINE bool finish_dispatch(ges_host *host, const ges_recipient *sole) {
-    int64_t *budget = &host->budget;
-    if (sole == NULL && GES_UNLIKELY(host->dispatch.initializing != NULL)) {
-        return ges_host_initialize_late(host, budget);
-    }
-    if (!(GES_LIKELY(sole != NULL) ? deliver(host, sole, budget) : ges_host_deliver(host, budget))) {
+    // If it pauses, ges_host_deliver takes over and finds nobody after it.
+    dispatch->next = SIZE_MAX;
+    dispatch->running = sole;
+    if (!run_recipient(host, sole, message, false)) {
         return false;
     }
+    dispatch->running = NULL;
     end_dispatch(host);
     return true;
 }
@@ -237,7 +275,7 @@ GES_LOCAL_INLINE void count_processed(ges_host *host) {
 GES_LOCAL_INLINE ges_run_state run_messages(ges_host *host) {
     ges_queue *queue = &host->queue;
     if (GES_UNLIKELY(host->dispatch.delivery.message != NULL)) {
-        if (!finish_dispatch(host, NULL)) {
+        if (!finish_dispatch(host)) {
             return GES_RUN_PAUSED;
         }
         count_processed(host);
@@ -246,8 +284,9 @@ GES_LOCAL_INLINE ges_run_state run_messages(ges_host *host) {
         if (GES_UNLIKELY(queue->aside_count != 0)) {
             ges_host_promote(host);
         }
+        // A pump that has run out of messages is not paused, whatever else would have stopped it.
         if (GES_UNLIKELY(queue->count == 0)) {
-            return queue->aside_count != 0 ? GES_RUN_WAITING : GES_RUN_COMPLETED;
+            return GES_UNLIKELY(queue->aside_count != 0) ? GES_RUN_WAITING : GES_RUN_COMPLETED;
         }
         if (GES_UNLIKELY(host->stop)) {
             return GES_RUN_PAUSED;
@@ -256,11 +295,15 @@ GES_LOCAL_INLINE ges_run_state run_messages(ges_host *host) {
             ges_host_report_processed_limit(host);
             return GES_RUN_PAUSED;
         }
-        if (!finish_dispatch(host, begin_dispatch(host))) {
+        if (!dispatch_next(host)) {
             return GES_RUN_PAUSED;
         }
         count_processed(host);
     }
+}
+
+GES_LOCAL_INLINE bool is_misused(const ges_host *host, const ges_run_result *result) {
+    return GES_UNLIKELY(host == NULL) || (GES_LIKELY(result != NULL) && GES_UNLIKELY(!GES_IS_WHOLE(result)));
 }
 
 GES_LOCAL_INLINE bool may_pump(const ges_host *host) {
@@ -268,13 +311,10 @@ GES_LOCAL_INLINE bool may_pump(const ges_host *host) {
 }
 
 GES_LOCAL_INLINE void begin_pump(ges_host *host, int64_t budget, bool stop) {
+    GES_ASSERT(may_pump(host) && !host->heap->metered);
     ges_computing_start(host->heap);
-    ges_outcome *run = &host->run;
-    run->state = GES_RUN_COMPLETED;
-    if (GES_UNLIKELY(run->has_problem)) {
-        ges_host_renew_outcome(host);
-    }
-    memset(&run->counters, 0, sizeof run->counters);
+    host->run.state = GES_RUN_COMPLETED;
+    host->run.counters = (ges_counters){0, 0, 0, 0};
     host->activity = GES_ACTIVITY_HOST;
     host->stop = stop;
     host->budget = budget;
@@ -294,8 +334,17 @@ GES_LOCAL_INLINE ges_status end_pump(ges_host *host, ges_run_state state, ges_ru
     return run->out_of_memory ? GES_ERROR_MEMORY : GES_OK;
 }
 
-static ges_status finish_pump(ges_host *host, ges_run_result *result) {
-    return end_pump(host, run_messages(host), result);
+/// The one copy of the loop. Its callers jump to it, so only here are machine registers saved.
+static GES_NOINLINE ges_status finish_pump(ges_host *host, ges_run_result *result) {
+    ges_run_state state = run_messages(host);
+    host->heap->frame_work = GES_UNLIMITED;
+    return end_pump(host, state, result);
+}
+
+/// The last pump's diagnostics were on loan to the engine until now.
+static GES_COLD ges_status renew_and_finish_pump(ges_host *host, ges_run_result *result) {
+    ges_host_renew_outcome(host);
+    return finish_pump(host, result);
 }
 
 static GES_COLD ges_status refuse_pump(ges_status status, ges_run_result *result) {
@@ -304,27 +353,24 @@ static GES_COLD ges_status refuse_pump(ges_status status, ges_run_result *result
 }
 
 GES_LOCAL_INLINE ges_status pump(ges_host *host, int64_t budget, bool stop, ges_run_result *result) {
-    if (GES_UNLIKELY(host == NULL || !GES_IS_ABSENT_OR_WHOLE(result))) {
+    if (is_misused(host, result)) {
         return GES_ERROR_ARGUMENT;
     }
     if (GES_UNLIKELY(!may_pump(host) || budget <= 0)) {
         return refuse_pump(budget <= 0 ? GES_ERROR_ARGUMENT : GES_ERROR_STATE, result);
     }
     begin_pump(host, budget, stop);
-    if (budget >= host->longest_paced_budget) {
-        return finish_pump(host, result);
+    if (budget < GES_UNLIMITED && budget < host->longest_paced_budget) {
+        host->heap->frame_work = GES_WORK_PORTION + budget * host->limits.max_frame_work_per_opcode;
     }
-    host->heap->frame_work = GES_WORK_PORTION + budget * host->limits.max_frame_work_per_opcode;
-    ges_status status = finish_pump(host, result);
-    host->heap->frame_work = GES_UNLIMITED;
-    return status;
+    return GES_UNLIKELY(host->run.has_problem) ? renew_and_finish_pump(host, result) : finish_pump(host, result);
 }
 
 /// The script handler that a message would reach next and alone, if it can run without the message being made.
 GES_LOCAL_INLINE const ges_recipient *direct_recipient(const ges_host *host, const ges_signature *signature,
                                                        const ges_value *arguments, size_t count) {
     // A host that is not ready is not idle either.
-    bool is_next = host->activity == GES_ACTIVITY_NONE && host->idle_since != GES_NOT_IDLE;
+    bool is_next = host->activity == GES_ACTIVITY_NONE && host->idle_since != GES_NOT_IDLE && !host->run.has_problem;
     return GES_LIKELY(is_next && ges_host_expects(host, signature, arguments, count))
                ? ((const ges_route *)signature->route.as.object)->script
                : NULL;
@@ -345,16 +391,16 @@ GES_LOCAL_INLINE void run_directly(ges_host *host, const ges_recipient *recipien
     dispatch->delivery.flags = GES_DELIVERY_FROM_ENGINE;
     dispatch->delivery.cascade = NULL;
     dispatch->delivery.owner = 0;
-    // The byte limit must strike where it would have with the message.
+    // The byte limit must strike where it would have with the message. Without a budget, the handler cannot pause.
     int64_t message_bytes = (int64_t)(sizeof(ges_message) + count * sizeof(ges_value));
-    (void)run_script(host, recipient->script, false, message_bytes, &host->budget);
+    (void)run_script(host, recipient->script, GES_DELIVERY_FROM_ENGINE, message_bytes);
     ges_cascade_release(host->heap, dispatch->delivery.cascade);
     dispatch->running = NULL;
 }
 
 ges_status ges_host_call(ges_host *host, const ges_signature *signature, const ges_value *arguments, size_t count,
                          ges_run_result *result) {
-    if (GES_UNLIKELY(host == NULL || !GES_IS_ABSENT_OR_WHOLE(result))) {
+    if (is_misused(host, result)) {
         return GES_ERROR_ARGUMENT;
     }
     const ges_recipient *recipient = direct_recipient(host, signature, arguments, count);
@@ -377,7 +423,8 @@ ges_status ges_host_call(ges_host *host, const ges_signature *signature, const g
         ges_release(host->heap, held[index]);
     }
     count_processed(host);
-    return ges_queue_pending(&host->queue) == 0 ? end_pump(host, GES_RUN_COMPLETED, result) : finish_pump(host, result);
+    return GES_LIKELY(ges_queue_pending(&host->queue) == 0) ? end_pump(host, GES_RUN_COMPLETED, result)
+                                                            : finish_pump(host, result);
 }
 
 ges_status ges_host_execute_frame(ges_host *host, int64_t opcode_budget, ges_run_result *result) {

@@ -1,3 +1,4 @@
+// Growing the queue, and moving its entries between the ring, the timers and the parked ones.
 #include "host/queue.h"
 
 extern inline void ges_delivery_release(ges_heap *heap, const ges_delivery *delivery);
@@ -25,8 +26,9 @@ static bool grow_ring(ges_queue *queue, const ges_allocator *allocator) {
     ges_deallocate(allocator, queue->ring, queue->capacity * sizeof *ring);
     queue->ring = ring;
     queue->capacity = capacity;
-    queue->mask = capacity - 1;
-    queue->head = 0;
+    queue->end = ring + capacity;
+    queue->first = ring;
+    queue->vacant = ring + queue->count;
     return true;
 }
 
@@ -119,9 +121,9 @@ bool ges_queue_park(ges_queue *queue, ges_heap *heap) {
 void ges_queue_unpark(ges_queue *queue, ges_heap *heap) {
     ges_schedule_sort(&queue->parked);
     while (queue->parked.count != 0) {
-        queue->head = (queue->head - 1) & queue->mask;
+        queue->first = ges_queue_at(queue, queue->capacity - 1);
         queue->count++;
-        queue->ring[queue->head] = dissolve(queue, heap, ges_schedule_at(&queue->parked, --queue->parked.count));
+        *queue->first = dissolve(queue, heap, ges_schedule_at(&queue->parked, --queue->parked.count));
         heap->room -= GES_DELIVERY_BYTES;
     }
 }
@@ -138,6 +140,7 @@ void ges_queue_filter_ring(ges_queue *queue, ges_heap *heap, ges_delivery_test i
             *ges_queue_at(queue, kept++) = *delivery;
         }
     }
+    queue->vacant = kept != queue->count ? ges_queue_at(queue, kept) : queue->vacant;
     queue->count = kept;
 }
 

@@ -6,6 +6,7 @@
 #ifndef GES_HOST_QUEUE_H
 #define GES_HOST_QUEUE_H
 
+#include "base/assert.h"
 #include "host/timer.h"
 
 /// What an entry counts against the byte limit, on every platform. A timer also reserves its place in the ring.
@@ -17,10 +18,11 @@ enum {
 /// The ring has room for what is aside too, so that becoming due cannot fail.
 typedef struct ges_queue {
     ges_delivery *ring;
-    size_t capacity;    ///< A power of two, or 0.
-    size_t mask;        ///< One less.
-    size_t sure_places; ///< So many entries fit the ring and the host's limit beside the timers.
-    size_t head;
+    ges_delivery *end;    ///< Of the ring.
+    ges_delivery *first;  ///< This and the next are pointers, since each message would wait for the sums on an index.
+    ges_delivery *vacant; ///< The place after the last entry.
+    size_t capacity;      ///< A power of two, or 0.
+    size_t sure_places;   ///< So many entries fit the ring and the host's limit beside the timers.
     size_t count;
     size_t aside_count; ///< Of the next two together.
     ges_schedule timers;
@@ -38,24 +40,30 @@ GES_INLINE size_t ges_queue_pending(const ges_queue *queue) {
 
 /// The entry at an index from the front.
 GES_INLINE ges_delivery *ges_queue_at(const ges_queue *queue, size_t index) {
-    return &queue->ring[(queue->head + index) & queue->mask];
+    return &queue->ring[((size_t)(queue->first - queue->ring) + index) & (queue->capacity - 1)];
+}
+
+/// Moves `first` or `vacant` on by one, and gives where it was.
+GES_INLINE ges_delivery *ges_queue_advance(const ges_queue *queue, ges_delivery **cursor) {
+    ges_delivery *place = *cursor;
+    *cursor = GES_LIKELY(place + 1 != queue->end) ? place + 1 : queue->ring;
+    return place;
 }
 
 /// The place for a new last entry, for which there must be room.
 GES_INLINE ges_delivery *ges_queue_append(ges_queue *queue, ges_heap *heap) {
-    ges_delivery *last = ges_queue_at(queue, queue->count);
+    GES_ASSERT(queue->count < queue->capacity && queue->vacant == ges_queue_at(queue, queue->count));
     queue->count++;
     heap->room -= GES_DELIVERY_BYTES;
-    return last;
+    return ges_queue_advance(queue, &queue->vacant);
 }
 
 /// Takes the first entry out. Its place stays readable until the next is added.
 GES_INLINE ges_delivery *ges_queue_take(ges_queue *queue, ges_heap *heap) {
-    ges_delivery *first = &queue->ring[queue->head];
-    queue->head = (queue->head + 1) & queue->mask;
+    GES_ASSERT(queue->count != 0);
     queue->count--;
     heap->room += GES_DELIVERY_BYTES;
-    return first;
+    return ges_queue_advance(queue, &queue->first);
 }
 
 // These make room for one more, or latch the lack of memory.

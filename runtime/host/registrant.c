@@ -1,3 +1,4 @@
+// The life of an instance or a subscription, from attaching to retiring, and its tag filters.
 #include "host/host.h"
 
 /// What a registrant and each of its handlers count against the byte limit, on every platform.
@@ -180,10 +181,6 @@ static bool passes(const ges_list *tags, const ges_list *filter, bool wanted) {
     return true;
 }
 
-bool ges_recipient_accepts(const ges_recipient *recipient, ges_value tags) {
-    if (ges_is_nothing(tags)) {
-        return recipient->required_tags == NULL;
-    }
-    return passes(ges_list_of(tags), recipient->required_tags, true) &&
-           passes(ges_list_of(tags), recipient->excluded_tags, false);
+bool ges_recipient_accepts_list(const ges_recipient *recipient, const ges_list *tags) {
+    return passes(tags, recipient->required_tags, true) && passes(tags, recipient->excluded_tags, false);
 }

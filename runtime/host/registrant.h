@@ -96,8 +96,13 @@ void ges_host_retire(ges_host *host);
 
 /// Sets a recipient's tag filters from lists or Nothing.
 void ges_recipient_filter(ges_recipient *recipient, ges_value required_tags, ges_value excluded_tags);
+bool ges_recipient_accepts_list(const ges_recipient *recipient, const ges_list *tags);
+
 /// Whether a message's tags pass a recipient's filters.
-bool ges_recipient_accepts(const ges_recipient *recipient, ges_value tags);
+GES_INLINE bool ges_recipient_accepts(const ges_recipient *recipient, ges_value tags) {
+    return ges_is_nothing(tags) ? recipient->required_tags == NULL
+                                : ges_recipient_accepts_list(recipient, ges_list_of(tags));
+}
 
 GES_INLINE ges_rank ges_rank_of(const ges_recipient *recipient) {
     const ges_registrant *registrant = recipient->registrant;

@@ -145,6 +145,12 @@ GES_INLINE ges_route *ges_route_at(ges_tree_node *node) {
     return node != NULL ? GES_OWNER_OF(ges_route, node, node) : NULL;
 }
 
+/// Whether the lineup of a route's topic has all of the route's handlers, and so serves any message.
+GES_INLINE bool ges_route_is_lined_up(const ges_route *route) {
+    const ges_topic *topic = route->topic;
+    return topic->lineup_epoch == ges_route_epoch(route) && topic->lineup_epoch != 0 && topic->lineup_hash == 0;
+}
+
 GES_INLINE ges_span *ges_span_at(ges_link *link) {
     return GES_OWNER_OF(ges_span, link, link);
 }

@@ -124,8 +124,9 @@ static GES_NOINLINE bool enqueue_emit(ges_host *host, ges_message *message) {
 bool ges_host_script_emit(ges_vm *vm, ges_message *message) {
     ges_host *host = (ges_host *)vm;
     const ges_signature *signature = ges_signature_of(message);
-    if (GES_UNLIKELY(!ges_host_hears(host, signature) || !ges_host_has_sure_place(host) ||
-                     host->dispatch.delivery.cascade == NULL)) {
+    ges_cascade **cascade = &host->dispatch.delivery.cascade;
+    if (GES_UNLIKELY(!ges_host_hears(host, signature) || !ges_host_has_sure_place(host)) ||
+        (*cascade == NULL && GES_UNLIKELY((*cascade = ges_cascade_of(ges_granules_reuse(host->heap, 1, 0))) == NULL))) {
         return enqueue_emit(host, message);
     }
     ges_posting how = {0, host->stage, true, GES_AT_ONCE};

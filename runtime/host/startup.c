@@ -55,18 +55,18 @@ static void add_counters(ges_counters *total, const ges_counters *after, const g
 }
 
 /// ges_host_deliver, with the work also counted for the instance.
-static bool initialize(ges_host *host, int64_t *budget) {
+static bool initialize(ges_host *host) {
     ges_outcome *start = &host->dispatch.initializing->start;
     ges_counters before = host->run.counters;
-    bool ended = ges_host_deliver(host, budget);
+    bool ended = ges_host_deliver(host);
     add_counters(&start->counters, &host->run.counters, &before);
     start->counters.processed = ended;
     return ended;
 }
 
-bool ges_host_initialize_late(ges_host *host, int64_t *budget) {
+bool ges_host_initialize_late(ges_host *host) {
     ges_instance *instance = host->dispatch.initializing;
-    if (!initialize(host, budget)) {
+    if (!initialize(host)) {
         return false;
     }
     if (instance->start.state == GES_RUN_PENDING) {
@@ -87,10 +87,10 @@ bool ges_host_initialize_now(ges_host *host, const ges_delivery *delivery) {
     host->dispatch = (ges_dispatch){.delivery = *delivery};
     ges_host_begin_initialization(host);
     ges_outcome *start = &host->dispatch.initializing->start;
-    int64_t budget = GES_UNLIMITED;
+    host->budget = GES_UNLIMITED;
     do {
         host->stop = false;
-    } while (!initialize(host, &budget));
+    } while (!initialize(host));
     if (start->state == GES_RUN_PENDING) {
         ges_outcome_take_notes(start, &host->allocator, &host->run);
     }

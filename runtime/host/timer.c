@@ -1,3 +1,4 @@
+// The binary heap that orders timers and parked messages.
 #include "host/timer.h"
 
 #include "base/sort.h"

@@ -20,9 +20,12 @@ ges_value ges_integer(int64_t value) {
 GES_LOCAL_INLINE ges_value number_in_any_mode(double real, ges_unit unit) {
     uint64_t bits = ges_binary64_bits(real);
     int exponent = (int)(bits << 1 >> (GES_BINARY64_FRACTION_BITS + 1)) - GES_BINARY64_BIAS;
-    bool is_whole = exponent >= 0 && exponent < 63 ? (bits << 12) << exponent == 0
-                                                   : bits << 1 == 0 || bits == ges_binary64_bits(-0x1p63);
-    if (is_whole) {
+    // Most numbers that an engine passes as reals are of a moderate size and have a fraction.
+    bool is_moderate = exponent >= 0 && exponent < 63;
+    if (GES_LIKELY(is_moderate) && GES_LIKELY((bits << 12) << exponent != 0)) {
+        return (ges_value){GES_HEADER(GES_FORM_FLOAT, unit), {(int64_t)bits}};
+    }
+    if (is_moderate || bits << 1 == 0 || bits == ges_binary64_bits(-0x1p63)) {
         // The volatile keeps the conversion from running ahead of the test: it may trap unless it is exact.
         volatile double whole = real;
         return ges_of_integer((int64_t)whole, unit);

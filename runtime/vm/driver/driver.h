@@ -27,7 +27,7 @@ size_t ges_vm_backtrace(const ges_vm *vm, uint32_t *addresses, size_t capacity);
 
 // Beginning and ending a handler are inline, since most handlers take less time than a few calls would.
 
-/// Puts a handler's arguments, which are local and borrowed, where it will find them. One by name has only the message.
+/// Puts a handler's arguments, which are local and borrowed, where it will find them.
 GES_INLINE void ges_vm_pass(ges_vm *vm, const ges_value *arguments, size_t count) {
     if (GES_UNLIKELY(!ges_copy_plain(vm->registers, arguments, count))) {
         for (size_t index = 0; index < count; index++) {
@@ -36,28 +36,26 @@ GES_INLINE void ges_vm_pass(ges_vm *vm, const ges_value *arguments, size_t count
     }
 }
 
-/// Makes a handler the running one and runs it as ges_vm_go_on does. The host passes the arguments and starts the
-/// heap's meter first.
-GES_INLINE bool ges_vm_begin(ges_vm *vm, const ges_script_handler *handler, int64_t *budget, uint64_t *executed) {
+/// Makes a handler the running one, and runs it as far as the fast path gets within `budget`. `*used` receives the
+/// instructions completed. False if ges_vm_go_on is needed. The host passes the arguments and starts the meter first.
+GES_INLINE bool ges_vm_begin(ges_vm *vm, const ges_script_handler *handler, int64_t budget, int64_t *used) {
     GES_ASSERT(vm->handler == NULL && vm->step == NULL && vm->depth == 0);
+    int64_t slice = budget < vm->step_allowance ? budget : vm->step_allowance;
+    int64_t fuel = slice - handler->fast.cost;
     vm->handler = handler;
     vm->registers_used = handler->registers;
     vm->env.loops_left = vm->loop_allowance;
-    int64_t slice = *budget < vm->step_allowance ? *budget : vm->step_allowance;
-    int64_t used = 0;
-    if (GES_LIKELY(handler->fast.cost <= slice)) {
-        ges_fast_result result = ges_run_fast(vm, handler->fast.step, slice - handler->fast.cost);
-        used = slice - result.budget_left;
-        *budget -= used;
-        *executed += (uint64_t)used;
-        if (GES_LIKELY(result.ended)) {
-            return true;
-        }
+    ges_fast_result result = {slice, false};
+    if (GES_LIKELY(fuel >= 0)) {
+        result = ges_run_fast(vm, handler->fast.step, fuel);
     } else {
         vm->address = handler->entry;
     }
-    vm->steps_left = vm->step_allowance - used;
-    return ges_vm_go_on(vm, budget, executed);
+    *used = slice - result.budget_left;
+    if (GES_UNLIKELY(!result.ended)) {
+        vm->steps_left = vm->step_allowance - *used;
+    }
+    return result.ended;
 }
 
 /// Releases the registers in use from `first` up.
