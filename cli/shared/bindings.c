@@ -52,7 +52,7 @@ bool ges_cli_handles_main(const ges_program *program) {
         bool takes_args = binding.kind == GES_BINDING_MESSAGE_NAME_HANDLER ||
                           (labels.count == 1 && string_is(program, labels.items[0], "args"));
         if (ges_cli_is_handler(&binding) && string_is(program, binding.name, "Main") && takes_args &&
-            list_at(program, binding.required_tags).count == 0) {
+            list_at(program, binding.required_tags).count == 0 && !binding.has_tag_alternatives) {
             return true;
         }
     }
@@ -68,6 +68,17 @@ static void put_strings(ges_buffer *buffer, const ges_program *program, size_t i
     }
 }
 
+static void put_alternatives(ges_buffer *buffer, const ges_program *program, const ges_binding *binding) {
+    ges_index_list groups = list_at(program, binding->has_tag_alternatives ? binding->tag_alternatives : GES_NO_INDEX);
+    for (size_t start = 0; start < groups.count; start += 1U + groups.items[start]) {
+        const char *lead = start == 0 && list_at(program, binding->required_tags).count == 0 ? " matching #" : ", #";
+        for (size_t i = 1; i <= groups.items[start]; i++) {
+            ges_cli_put(buffer, i == 1 ? lead : " | #");
+            ges_cli_put_escaped(buffer, string_at(program, groups.items[start + i]));
+        }
+    }
+}
+
 void ges_cli_put_binding(ges_buffer *buffer, const ges_program *program, const ges_binding *binding) {
     ges_cli_put_escaped(buffer, string_at(program, binding->name));
     if (binding->kind == GES_BINDING_MESSAGE_NAME_HANDLER) {
@@ -79,6 +90,7 @@ void ges_cli_put_binding(ges_buffer *buffer, const ges_program *program, const g
     }
     if (ges_cli_is_handler(binding)) {
         put_strings(buffer, program, binding->required_tags, " matching #", ", #");
+        put_alternatives(buffer, program, binding);
         put_strings(buffer, program, binding->excluded_tags, " without #", ", #");
     }
 }

@@ -40,14 +40,14 @@ static bool check_labels(ges_checker *k, const ges_ast *node, const char *code, 
         if (label == NULL) {
             continue;
         }
-        ges_require_plain_name(k, label, argument->span, kind, symbol);
         if (label->mark == mark) {
             repeated = true;
-            ges_about(ges_complain(k->c, code, argument->span,
-                                   "Expected each label of '" GES_NAME "' once but found '" GES_NAME "' again.",
-                                   symbol->text, label->text),
-                      kind, symbol->text);
+            ges_about_source(ges_complain(k->c, code, argument->span,
+                                          "Expected each label of '" GES_NAME "' once but found '" GES_NAME "' again.",
+                                          symbol->text, label->text),
+                             kind, symbol->text);
         }
+        ges_require_plain_name(k, label, argument->span, kind, symbol);
         label->mark = mark;
     }
     return repeated;
@@ -248,14 +248,14 @@ static void check_custom_constructor(ges_checker *k, ges_ast *node) {
         check_record_arguments(k, node, name->record);
     } else if (external != NULL) {
         check_external_arguments(k, node, external);
-    } else {
+    } else if (ges_require_type_name(k, node)) {
         bad_constructor(k, node, "a record or an external type", name->text)->hint =
             ges_near_name(k, name, GES_NAMES_TYPE);
     }
 }
 
 /// Whether the components are up to three positions, or labels that follow one another in x, y, z. Sets `immediate` to
-/// the first one's number.
+/// their GES_SPATIAL_*.
 static bool components_fit(ges_ast *node) {
     bool labelled = node->count > 0 && node->first->label != NULL;
     node->immediate = labelled ? node->first->label->text[0] - 'x' : 0;
@@ -264,12 +264,34 @@ static bool components_fit(ges_ast *node) {
     }
     static const char *const axes[] = {"x", "y", "z"};
     const char *const *axis = &axes[node->immediate];
+    node->immediate = labelled && node->immediate == 0 ? GES_SPATIAL_LABELLED_X : node->immediate;
     for (const ges_ast *argument = node->first; argument != NULL; argument = argument->next) {
         if (argument->label != NULL ? !labelled || !ges_atom_is(argument->label, *axis++) : labelled) {
             return false;
         }
     }
     return true;
+}
+
+/// Whether `true` or `false` is written as an argument. A constant with that value keeps its name, and is allowed.
+static bool has_boolean_literal(const ges_ast *node) {
+    for (const ges_ast *argument = node->first; argument != NULL; argument = argument->next) {
+        ges_literal_kind kind = argument->literal.kind;
+        if (argument->kind == GES_AST_LITERAL && argument->name == NULL &&
+            (kind == GES_LITERAL_TRUE || kind == GES_LITERAL_FALSE)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/// The forms of `:Message` that are more than a cast.
+static void check_message_data(ges_checker *k, const ges_ast *node) {
+    if (node->count != 2 || has_label(node)) {
+        bad_arguments(k, node, ":Message(message), or that with tags after ',' or 'with', and no labels,");
+    } else {
+        ges_check_tags(k, node->last);
+    }
 }
 
 static bool data_fits(const ges_ast *node, const data_form *form) {
@@ -299,7 +321,8 @@ static bool is_cast(const ges_ast *node) {
     if (node->first->label == NULL) {
         return form != GES_TYPE_FORM_SERIES;
     }
-    return ges_atom_is(node->first->label, "value") && form != GES_TYPE_FORM_VECTOR && form != GES_TYPE_FORM_POINT;
+    return ges_atom_is(node->first->label, "value") && form != GES_TYPE_FORM_VECTOR && form != GES_TYPE_FORM_POINT &&
+           form != GES_TYPE_FORM_MESSAGE;
 }
 
 void ges_check_constructor(ges_checker *k, ges_ast *node) {
@@ -312,11 +335,20 @@ void ges_check_constructor(ges_checker *k, ges_ast *node) {
         check_custom_constructor(k, node);
         return;
     }
+    bool spatial = form == GES_TYPE_FORM_VECTOR || form == GES_TYPE_FORM_POINT;
+    if (spatial && has_boolean_literal(node)) {
+        bad_arguments(k, node, "numbers as components, not 'true' or 'false',");
+        return;
+    }
     if (is_cast(node)) {
         node->kind = GES_AST_CAST;
         return;
     }
-    if (form == GES_TYPE_FORM_VECTOR || form == GES_TYPE_FORM_POINT) {
+    if (form == GES_TYPE_FORM_MESSAGE) {
+        check_message_data(k, node);
+        return;
+    }
+    if (spatial) {
         if (!components_fit(node)) {
             bad_arguments(
                 k, node, "up to three components, all by position or all labelled in the order x, y, z without a gap,");
@@ -331,7 +363,5 @@ void ges_check_constructor(ges_checker *k, ges_ast *node) {
             return;
         }
     }
-    if ((node->flags & GES_AST_TAGGED) == 0) {
-        bad_arguments(k, node, "one value to convert");
-    }
+    bad_arguments(k, node, "one value to convert");
 }

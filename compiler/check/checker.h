@@ -18,6 +18,7 @@ typedef struct ges_checker {
     ges_ir_routine *routine;
     ges_local *locals; ///< The newest first.
     uint32_t scope;
+    bool in_asm;
     uint32_t suggestions_left; ///< Each costs a pass over the known names, so only the first few errors get one.
 } ges_checker;
 
@@ -31,6 +32,9 @@ void ges_bind(ges_checker *k, ges_ast *binder);
 void ges_declare(ges_checker *k, ges_ast *binder);
 /// Checks any statement or expression, and sets what is known about its value.
 void ges_check_node(ges_checker *k, ges_ast *node);
+
+/// ges_about for a problem that its source has on its own.
+ges_problem *ges_about_source(ges_problem *problem, ges_symbol_kind kind, const char *symbol);
 
 /// Reports a name that has the `_1` suffix of a variable but names something else.
 void ges_require_plain_name(ges_checker *k, const ges_atom *name, ges_source_span span, ges_symbol_kind kind,
@@ -51,6 +55,13 @@ typedef enum ges_name_class {
 bool ges_may_suggest(ges_checker *k);
 /// The nearest name of those classes, or null.
 const ges_atom *ges_near_name(ges_checker *k, const ges_atom *written, unsigned classes);
+
+// Tags (tags.c).
+
+/// Reports each `nothing` in a tag, or in a LIST or GROUP of them. Constants are resolved already.
+void ges_check_tags(ges_checker *k, const ges_ast *node);
+/// Checks a handler's filter, and removes the alternatives that make no difference.
+void ges_check_filter(ges_checker *k, ges_ast *required, const ges_ast *excluded);
 
 // Calls and constructors (call.c). The arguments are checked already.
 

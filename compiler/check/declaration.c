@@ -1,4 +1,7 @@
 // Collects the unit's declarations, checks each, and puts the problems in the order that the language defines.
+#include <string.h>
+
+#include "base/sort.h"
 #include "check/check.h"
 #include "check/checker.h"
 #include "check/types.h"
@@ -134,10 +137,11 @@ static void note_calls(ges_compilation *c, ges_ir_routine *routine, const ges_as
     }
 }
 
-/// Checks the type of a parameter or a field. A parameter may name a type that only a message brings.
+/// Checks the type of a parameter, a field or a field's elements. A parameter may name a type that only a message
+/// brings.
 static void check_declared_type(ges_checker *k, ges_ast *node) {
     const ges_type_reference *type = &node->type;
-    bool unknown = type->form == GES_TYPE_FORM_CUSTOM && node->kind == GES_AST_FIELD && type->name->record == NULL &&
+    bool unknown = type->form == GES_TYPE_FORM_CUSTOM && node->kind != GES_AST_BINDER && type->name->record == NULL &&
                    ges_find_external_type(k->c, type->name) == NULL;
     ges_problem *problem = NULL;
     if (type->form == GES_TYPE_FORM_UNKNOWN_QUANTITY) {
@@ -158,10 +162,11 @@ static void bind_parameters(ges_checker *k, const ges_ast *declaration, const ch
     for (ges_ast *parameter = declaration->first->first; parameter != NULL; parameter = parameter->next) {
         ges_require_plain_name(k, parameter->label, parameter->span, kind, declaration->name);
         if (parameter->name->local != NULL) {
-            ges_about(ges_complain(k->c, repeat_code, parameter->span,
-                                   "Expected each parameter of '" GES_NAME "' once but found '" GES_NAME "' again.",
-                                   declaration->name->text, parameter->name->text),
-                      kind, declaration->name->text);
+            ges_about_source(ges_complain(k->c, repeat_code, parameter->span,
+                                          "Expected each parameter of '" GES_NAME "' once but found '" GES_NAME
+                                          "' again.",
+                                          declaration->name->text, parameter->name->text),
+                             kind, declaration->name->text);
         }
         check_declared_type(k, parameter);
         parameter->known = ges_cast_type(&parameter->type, ges_unknown_type());
@@ -174,6 +179,9 @@ static void check_record(ges_checker *k, const ges_ast *record) {
     for (ges_ast *field = record->first; field != NULL; field = field->next) {
         ges_require_plain_name(k, field->name, field->span, GES_SYMBOL_VARIABLE, field->name);
         check_declared_type(k, field);
+        if (field->first != NULL && field->first->kind == GES_AST_TYPE) {
+            check_declared_type(k, field->first);
+        }
         // A field is visible from the start, but has its type only once its turn has come.
         field->known = ges_unknown_type();
         if ((field->flags & GES_AST_COMPUTED) == 0) {
@@ -218,9 +226,10 @@ static void check_handler(ges_checker *k, const ges_ast *node) {
         rule = "Expected a plain 'on initialization' but found a parameter or a tag filter.";
     }
     if (rule != NULL) {
-        ges_about(ges_complain(k->c, GES_CODE_VALIDATE_INVALID_MESSAGE_CASE, node->span, "%s", rule),
-                  GES_SYMBOL_HANDLER, node->name->text);
+        ges_about_source(ges_complain(k->c, GES_CODE_VALIDATE_INVALID_MESSAGE_CASE, node->span, "%s", rule),
+                         GES_SYMBOL_HANDLER, node->name->text);
     }
+    ges_check_filter(k, ges_second(node), ges_third(node));
     bind_parameters(k, node, GES_CODE_VALIDATE_DUPLICATE_HANDLER_PARAMETER, GES_SYMBOL_HANDLER);
     for (ges_ast *statement = node->last->first; statement != NULL; statement = statement->next) {
         ges_check_node(k, statement);
@@ -245,16 +254,53 @@ static void check_routine(void *checker, ges_ir_routine *routine) {
 /// Routines are checked callees first, so each keeps its own problems until they can be put in order here.
 static void report_in_order(ges_compilation *c, const ges_unit_source *source) {
     static const ges_ast_kind order[] = {GES_AST_RECORD, GES_AST_PREDICATE, GES_AST_FUNCTION, GES_AST_HANDLER};
-    ges_problem_list shadowing = {NULL, NULL};
     for (size_t i = 0; i < GES_COUNT_OF(order); i++) {
         for (const ges_ast *node = source->declarations->first; node != NULL; node = node->next) {
             if (node->kind == order[i]) {
                 ges_problems_join(c->problems, &node->routine->problems);
-                ges_problems_join(&shadowing, &node->routine->shadowing);
             }
         }
     }
-    ges_problems_join(c->problems, &shadowing);
+}
+
+/// By position. At one position shadowing comes last, and the rest as they were found.
+static bool precedes(const void *left, const void *right) {
+    const ges_problem *first = left;
+    const ges_problem *second = right;
+    if (first->span.source != second->span.source) {
+        return first->span.source < second->span.source;
+    }
+    if (first->span.start != second->span.start) {
+        return first->span.start < second->span.start;
+    }
+    bool first_shadows = strcmp(first->code, GES_CODE_VALIDATE_SHADOWED_VARIABLE) == 0;
+    bool second_shadows = strcmp(second->code, GES_CODE_VALIDATE_SHADOWED_VARIABLE) == 0;
+    return first_shadows != second_shadows ? second_shadows : first->number < second->number;
+}
+
+static void put_source_problems_first(ges_compilation *c) {
+    void **own = c->reported.first != NULL ? ges_compilation_allocate(c, c->problem_count, sizeof *own) : NULL;
+    if (own == NULL) {
+        return;
+    }
+    size_t count = 0;
+    ges_problem_list rest = {NULL, NULL};
+    while (c->reported.first != NULL) {
+        ges_problem *problem = c->reported.first;
+        c->reported.first = problem->next;
+        problem->next = NULL;
+        if (problem->within_source) {
+            own[count++] = problem;
+        } else {
+            ges_problems_join(&rest, &(ges_problem_list){problem, problem});
+        }
+    }
+    c->reported.last = NULL;
+    ges_sort_pointers(own, count, precedes);
+    for (size_t i = 0; i < count; i++) {
+        ges_problems_join(&c->reported, &(ges_problem_list){own[i], own[i]});
+    }
+    ges_problems_join(&c->reported, &rest);
 }
 
 static void settle_module(ges_compilation *c) {
@@ -288,5 +334,6 @@ void ges_check(ges_compilation *c) {
     for (uint32_t i = 0; i < c->source_count; i++) {
         report_in_order(c, &c->sources[i]);
     }
+    put_source_problems_first(c);
     settle_module(c);
 }

@@ -81,16 +81,29 @@ static void check_asm(ges_checker *k, ges_ast *node) {
     for (ges_ast *temporary = ges_second(node)->first; temporary != NULL; temporary = temporary->next) {
         bind_asm_name(k, temporary);
     }
+    k->in_asm = true;
     check_from(k, ges_third(node));
+    k->in_asm = false;
     ges_scope_leave(k);
 }
 
 static void resolve_name(ges_checker *k, ges_ast *node) {
     if (node->name->local != NULL) {
         node->target = node->name->local->binder;
-    } else {
-        node->hint = ges_near_name(k, node->name, GES_NAMES_LOCAL);
+        return;
     }
+    node->hint = ges_near_name(k, node->name, GES_NAMES_LOCAL);
+    // Lowering reports an operand of `asm`, and a field that is computed too late.
+    if (k->in_asm || (k->routine->kind == GES_ROUTINE_RECORD &&
+                      ges_field_key(k->c, k->routine->declaration, node->name)->field != NULL)) {
+        return;
+    }
+    const char *format = node->name->callable != NULL ? "Expected a value but found the callable '" GES_NAME
+                                                        "' without its arguments in parentheses."
+                                                      : "Expected a declared, visible name but found '" GES_NAME "'.";
+    ges_problem *problem =
+        ges_complain(k->c, GES_CODE_VALIDATE_UNRESOLVED_VARIABLE, node->span, format, node->name->text);
+    ges_about_source(problem, GES_SYMBOL_VARIABLE, node->name->text)->hint = node->hint;
 }
 
 static void resolve_constant(ges_checker *k, ges_ast *node) {
@@ -128,6 +141,14 @@ static void check_keys(ges_checker *k, const ges_ast *node) {
     }
 }
 
+static void check_tag_clause(ges_checker *k, const ges_ast *send) {
+    const ges_ast *tags = send->first;
+    while (tags->kind != GES_AST_GROUP) {
+        tags = tags->next;
+    }
+    ges_check_tags(k, tags);
+}
+
 /// The rules of a node whose children share its scope, once they are checked.
 static void check_rules(ges_checker *k, ges_ast *node) {
     switch (node->kind) {
@@ -146,6 +167,7 @@ static void check_rules(ges_checker *k, ges_ast *node) {
     case GES_AST_TYPE_TEST: ges_require_type_name(k, node); break;
     case GES_AST_SEEDED: check_seed(k, node->first); break;
     case GES_AST_SEND:
+        check_tag_clause(k, node);
         if ((node->flags & GES_AST_DELAYED) != 0) {
             check_delay(k, node->first);
         }

@@ -26,26 +26,28 @@ void ges_bind(ges_checker *k, ges_ast *binder) {
     }
 }
 
+ges_problem *ges_about_source(ges_problem *problem, ges_symbol_kind kind, const char *symbol) {
+    problem->within_source = true;
+    return ges_about(problem, kind, symbol);
+}
+
 void ges_declare(ges_checker *k, ges_ast *binder) {
     ges_compilation *c = k->c;
     const ges_local *visible = binder->name->local;
     const char *name = binder->name->text;
     if (visible != NULL && visible->scope == k->scope) {
-        ges_about(ges_complain(c, GES_CODE_VALIDATE_DUPLICATE_VARIABLE, binder->span,
-                               "Expected a new name but found '" GES_NAME
-                               "', which this scope declares already; a binding "
-                               "never changes.",
-                               name),
-                  GES_SYMBOL_VARIABLE, name);
+        ges_about_source(ges_complain(c, GES_CODE_VALIDATE_DUPLICATE_VARIABLE, binder->span,
+                                      "Expected a new name but found '" GES_NAME
+                                      "', which this scope declares already; a binding "
+                                      "never changes.",
+                                      name),
+                         GES_SYMBOL_VARIABLE, name);
     } else if (visible != NULL) {
-        // The language reports these after all of a source's other problems.
-        c->problems = &k->routine->shadowing;
-        ges_about(ges_complain(c, GES_CODE_VALIDATE_SHADOWED_VARIABLE, binder->span,
-                               "Expected a new name but found '" GES_NAME
-                               "', which would hide a binding of an enclosing scope.",
-                               name),
-                  GES_SYMBOL_VARIABLE, name);
-        c->problems = &k->routine->problems;
+        ges_about_source(ges_complain(c, GES_CODE_VALIDATE_SHADOWED_VARIABLE, binder->span,
+                                      "Expected a new name but found '" GES_NAME
+                                      "', which would hide a binding of an enclosing scope.",
+                                      name),
+                         GES_SYMBOL_VARIABLE, name);
     }
     ges_bind(k, binder);
 }
@@ -53,11 +55,11 @@ void ges_declare(ges_checker *k, ges_ast *binder) {
 void ges_require_plain_name(ges_checker *k, const ges_atom *name, ges_source_span span, ges_symbol_kind kind,
                             const ges_atom *symbol) {
     if (name != NULL && strchr(name->text, '_') != NULL) {
-        ges_about(ges_complain(k->c, GES_CODE_VALIDATE_INVALID_IDENTIFIER_CASE, span,
-                               "Expected a name of letters and digits but found '" GES_NAME
-                               "'; only a variable may end in a suffix such as '_1'.",
-                               name->text),
-                  kind, symbol->text);
+        ges_about_source(ges_complain(k->c, GES_CODE_VALIDATE_INVALID_IDENTIFIER_CASE, span,
+                                      "Expected a name of letters and digits but found '" GES_NAME
+                                      "'; only a variable may end in a suffix such as '_1'.",
+                                      name->text),
+                         kind, symbol->text);
     }
 }
 
@@ -74,7 +76,8 @@ bool ges_require_type_name(ges_checker *k, const ges_ast *node) {
     }
     ges_about(ges_complain(k->c, GES_CODE_VALIDATE_INVALID_TYPE_CONSTRUCTOR, node->span,
                            "Expected a type but found ':%s'; %s.", type->name->text, advice),
-              GES_SYMBOL_TYPE, ges_type_symbol(type));
+              GES_SYMBOL_TYPE, ges_type_symbol(type))
+        ->within_source = type->form == GES_TYPE_FORM_CUSTOM;
     return false;
 }
 

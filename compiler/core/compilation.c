@@ -129,7 +129,8 @@ ges_problem *ges_complain(ges_compilation *c, const char *code, ges_source_span 
     va_start(arguments, format);
     (void)vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    *problem = (ges_problem){.code = code, .span = span, .message = ges_atom_of_string(c, message)->text};
+    *problem = (ges_problem){
+        .code = code, .span = span, .number = c->problem_count, .message = ges_atom_of_string(c, message)->text};
     ges_problems_join(c->problems, &(ges_problem_list){problem, problem});
     return problem;
 }

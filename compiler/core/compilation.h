@@ -59,6 +59,8 @@ typedef struct ges_problem {
     const char *symbol;
     ges_symbol_kind symbol_kind;
     const ges_atom *hint; ///< The near name for a misspelt one.
+    bool within_source;   ///< It breaks a rule that needs no other source, and those are listed first.
+    uint32_t number;      ///< In the order of finding.
     struct ges_problem *next;
 } ges_problem;
 
@@ -109,7 +111,6 @@ struct ges_ir_routine {
     ges_ast *first_positional; ///< A record's first `_` field, whose `target` is the next.
     ges_ast **inputs;          ///< A record's fields that are not computed, ending with null.
     ges_problem_list problems;
-    ges_problem_list shadowing;
 
     // Code.
     struct ges_ir_step *steps;

@@ -78,12 +78,25 @@ static uint16_t pool_labels(emitter *e, const ges_ast *parent) {
 static uint16_t pool_tags(emitter *e, const ges_ast *group) {
     uint32_t mark = ges_new_mark(e->c);
     for (const ges_ast *tag = group == NULL ? NULL : group->first; tag != NULL; tag = tag->next) {
-        if (tag->literal.text->mark != mark) {
+        if (tag->kind == GES_AST_LITERAL && tag->literal.text->mark != mark) {
             tag->literal.text->mark = mark;
             add_item(e, pool_string(e, tag->literal.text));
         }
     }
     return pool_list(e);
+}
+
+static void pool_alternatives(emitter *e, const ges_ast *required, ges_binding *binding) {
+    for (const ges_ast *entry = required->first; entry != NULL; entry = entry->next) {
+        if (entry->kind == GES_AST_GROUP) {
+            binding->has_tag_alternatives = true;
+            add_item(e, (uint16_t)entry->count);
+        }
+        for (const ges_ast *tag = entry->first; tag != NULL; tag = tag->next) {
+            add_item(e, pool_string(e, tag->literal.text));
+        }
+    }
+    binding->tag_alternatives = binding->has_tag_alternatives ? pool_list(e) : 0;
 }
 
 /// `labelled` holds the labels. `handler` is null for any other binding.
@@ -96,6 +109,9 @@ static ges_binding *add_binding(emitter *e, ges_binding_kind kind, uint32_t id, 
     binding->entry = GES_NO_INDEX;
     binding->arguments = pool_labels(e, labelled);
     binding->required_tags = pool_tags(e, handler == NULL ? NULL : ges_second(handler));
+    if (handler != NULL) {
+        pool_alternatives(e, ges_second(handler), binding);
+    }
     binding->excluded_tags = pool_tags(e, handler == NULL ? NULL : ges_third(handler));
     binding->name = pool_string(e, name);
     return binding;

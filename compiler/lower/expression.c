@@ -4,9 +4,7 @@
 static void report_unresolved(ges_lowering *l, const ges_ast *use) {
     const char *format = "Expected a visible binding or callable but found the unknown name '%s" GES_NAME "'.";
     bool constant = use->kind == GES_AST_CONSTANT_NAME;
-    if (use->kind == GES_AST_NAME && use->name->callable != NULL) {
-        format = "Expected a value but found the callable '%s" GES_NAME "' without its arguments in parentheses.";
-    } else if (use->kind != GES_AST_CALL) {
+    if (use->kind != GES_AST_CALL) {
         format = "Expected a declared, visible name but found '%s" GES_NAME "'.";
     }
     ges_problem *problem =

@@ -122,6 +122,11 @@ void ges_lower_pipeline(ges_lowering *l, ges_ast *node, ges_register *result);
 
 void ges_lower_statement(ges_lowering *l, ges_ast *node);
 
+// Records (record.c).
+
+/// The body of a record's constructor. Returns the register with the record.
+ges_register *ges_lower_record(ges_lowering *l, const ges_ast *record);
+
 // Registers (registers.c).
 
 /// Numbers a routine's steps and registers, and sets its `length` and `frame_size`. With `share_locals` a local

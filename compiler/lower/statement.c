@@ -74,46 +74,6 @@ static void lower_parameters(ges_lowering *l, const ges_ast *declaration) {
     }
 }
 
-static void lower_field(ges_lowering *l, ges_ast *field) {
-    if ((field->flags & GES_AST_COMPUTED) != 0) {
-        ges_register *local = ges_named_register(l, field, field->name);
-        ges_lower_cast(l, &field->type, local, ges_lower_value(l, field->last));
-    } else {
-        ges_lower_cast(l, &field->type, field->storage, field->storage);
-    }
-    if ((field->flags & GES_AST_CLAMPED) != 0) {
-        ges_register *minimum = ges_lower_value(l, field->first);
-        ges_register *maximum = ges_lower_value(l, ges_second(field));
-        ges_register *clamped = ges_compute(l, GES_OP_CLAMP, field->storage, minimum);
-        ges_put_read(l, maximum);
-        ges_lower_cast(l, &field->type, field->storage, clamped);
-    }
-}
-
-static ges_register *lower_constructor(ges_lowering *l, const ges_ast *record) {
-    for (ges_ast **input = l->routine->inputs; *input != NULL; input++) {
-        ges_named_register(l, *input, ges_label_of(l->c, *input));
-        l->routine->parameter_count++;
-    }
-    for (ges_ast *field = record->first; field != NULL; field = field->next) {
-        l->origin = field;
-        lower_field(l, field);
-    }
-    l->origin = record;
-    for (const ges_ast *field = record->first; field != NULL; field = field->next) {
-        ges_emit_with(l, GES_OP_STAGE_REGISTER, NULL, field->storage, NULL);
-    }
-    ges_register *fields = ges_compute(l, GES_OP_CREATE_MAP, NULL, NULL);
-    ges_begin_list(l);
-    for (const ges_ast *field = record->first; field != NULL; field = field->next) {
-        ges_put_text(l, field->name);
-    }
-    ges_end_list(l);
-    ges_register *value = ges_compute(l, GES_OP_CREATE_RECORD_VALUE, fields, NULL);
-    ges_put_text(l, record->name);
-    return value;
-}
-
 static void lower_routine(ges_lowering *l, ges_ir_routine *routine) {
     ges_ast *declaration = routine->declaration;
     *l = (ges_lowering){.c = l->c,
@@ -126,7 +86,7 @@ static void lower_routine(ges_lowering *l, ges_ir_routine *routine) {
     ges_put_number(l, 0);
     ges_register *result = NULL;
     if (routine->kind == GES_ROUTINE_RECORD) {
-        result = lower_constructor(l, declaration);
+        result = ges_lower_record(l, declaration);
     } else if (routine->kind == GES_ROUTINE_HANDLER) {
         lower_parameters(l, declaration);
         ges_lower_statement(l, declaration->last);

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#define MAX_LIST_BOUND INT64_C(999999999999)
+
 static const ges_token_kind declaration_words[] = {GES_TOKEN_MODULE,    GES_TOKEN_CONSTANT, GES_TOKEN_RECORD,
                                                    GES_TOKEN_PREDICATE, GES_TOKEN_FUNCTION, GES_TOKEN_ON,
                                                    GES_TOKEN_END};
@@ -11,7 +13,7 @@ static bool parse_module(ges_parser *p) {
     const ges_token *first = ++p->token;
     do {
         const ges_token *part = p->token;
-        if (!part->is_word || (part != first && part->after_space) ||
+        if (!part->is_word || part->is_quoted || (part != first && part->after_space) ||
             strspn(part->atom->text, "abcdefghijklmnopqrstuvwxyz0123456789") != part->atom->length) {
             ges_expected(p, "a module name of lowercase letters, digits and dots");
             return false;
@@ -50,6 +52,51 @@ static ges_ast *parse_constant(ges_parser *p) {
     return node;
 }
 
+/// Reads a word that goes on with a field. Before `: :Type` it is the name of the next one instead.
+static bool accept_field_word(ges_parser *p, ges_token_kind word) {
+    return !(ges_at_pair(p, word, GES_TOKEN_COLON) && p->token[2].kind == GES_TOKEN_COLON) && ges_accept(p, word);
+}
+
+/// The `(:Type)` after `:List`, and its bound.
+static ges_ast *parse_element_type(ges_parser *p) {
+    ges_phrase outer = ges_open(p);
+    ges_ast *element = ges_ast_new(p, GES_AST_TYPE, p->token->start);
+    if (element == NULL || !ges_parse_type(p, &element->type) ||
+        ges_close(p, outer, GES_TOKEN_CLOSE_PAREN, element) == NULL) {
+        return NULL;
+    }
+    bool exact = accept_field_word(p, GES_TOKEN_EXACTLY);
+    if (exact || accept_field_word(p, GES_TOKEN_MAX)) {
+        const ges_ast *bound = ges_parse_count(p, INT64_MAX);
+        if (bound == NULL) {
+            return NULL;
+        }
+        if (bound->literal.decimal || bound->literal.integer > MAX_LIST_BOUND) {
+            p->token--;
+            return ges_expected(p, "a whole number of at most 12 digits");
+        }
+        element->immediate = bound->literal.integer;
+        element->op = exact ? GES_OP_EQUAL : GES_OP_LESS_OR_EQUAL;
+    }
+    if (ges_at_pair(p, GES_TOKEN_CLAMPED, GES_TOKEN_BETWEEN)) {
+        return ges_expected(p, "'max' or 'exactly', since a list cannot be clamped,");
+    }
+    return element;
+}
+
+static ges_ast *append_default(ges_parser *p, ges_ast *field) {
+    bool fills = field->first != NULL && field->first->kind == GES_AST_TYPE && field->first->op == GES_OP_EQUAL;
+    if (fills && ges_at_pair(p, GES_TOKEN_OPEN_BRACKET, GES_TOKEN_CLOSE_BRACKET)) {
+        return ges_expected(p, "the element that fills a list of a fixed length");
+    }
+    field->flags |= GES_AST_DEFAULTED;
+    field = ges_ast_append(p, field, ges_parse_expression(p));
+    if (field != NULL && ges_at_pair(p, GES_TOKEN_COMPUTED, GES_TOKEN_BY)) {
+        return ges_expected(p, "the next field, since one with a default cannot be computed,");
+    }
+    return field;
+}
+
 static ges_ast *parse_field(ges_parser *p) {
     uint32_t start = p->token->start;
     bool positional = ges_accept(p, GES_TOKEN_UNDERSCORE);
@@ -62,11 +109,16 @@ static ges_ast *parse_field(ges_parser *p) {
     }
     field->span.end = p->token[-1].end;
     field->label = positional ? NULL : field->name;
-    if (ges_at_pair(p, GES_TOKEN_CLAMPED, GES_TOKEN_BETWEEN)) {
+    if (field->type.form == GES_TYPE_FORM_LIST && ges_at(p, GES_TOKEN_OPEN_PAREN)) {
+        field = ges_ast_append(p, field, parse_element_type(p));
+    } else if (ges_at_pair(p, GES_TOKEN_CLAMPED, GES_TOKEN_BETWEEN)) {
         p->token++;
         field->flags |= GES_AST_CLAMPED;
         field = ges_ast_append_after(p, field, GES_TOKEN_BETWEEN, ges_parse_and_operand);
         field = ges_ast_append_after(p, field, GES_TOKEN_AND, ges_parse_and_operand);
+    }
+    if (field != NULL && accept_field_word(p, GES_TOKEN_DEFAULT)) {
+        return append_default(p, field);
     }
     if (field == NULL || !ges_accept_pair(p, GES_TOKEN_COMPUTED, GES_TOKEN_BY)) {
         return field;
@@ -137,6 +189,16 @@ static ges_ast *parse_filter_tag(ges_parser *p) {
     return ges_at(p, GES_TOKEN_TAG) ? ges_parse_literal(p) : ges_expected(p, "a tag such as '#name'");
 }
 
+/// A tag, or a GROUP of alternatives. That is placed at its first `|`, where one after `without` is reported.
+static ges_ast *parse_filter_entry(ges_parser *p) {
+    ges_ast *tag = parse_filter_tag(p);
+    if (tag == NULL || !ges_accept(p, GES_TOKEN_BAR)) {
+        return tag;
+    }
+    ges_ast *group = ges_ast_append(p, ges_ast_new(p, GES_AST_GROUP, p->token[-1].start), tag);
+    return ges_ast_append_all(p, group, GES_TOKEN_BAR, parse_filter_tag);
+}
+
 /// `as name`, which is one parameter labelled `message` and typed `:Message`.
 static ges_ast *parse_message_parameter(ges_parser *p) {
     ges_ast *parameters = ges_ast_new(p, GES_AST_BINDERS, p->token->start);
@@ -165,7 +227,7 @@ static ges_ast *parse_handler(ges_parser *p) {
     node = ges_ast_append(p, node, ges_ast_new(p, GES_AST_GROUP, start));
     while (node != NULL && (ges_at(p, GES_TOKEN_MATCHING) || ges_at(p, GES_TOKEN_WITHOUT))) {
         ges_ast *tags = p->token++->kind == GES_TOKEN_MATCHING ? ges_second(node) : ges_third(node);
-        if (ges_ast_append_all(p, tags, GES_TOKEN_COMMA, parse_filter_tag) == NULL) {
+        if (ges_ast_append_all(p, tags, GES_TOKEN_COMMA, parse_filter_entry) == NULL) {
             return NULL;
         }
     }

@@ -110,11 +110,40 @@ static void read_plain_name(lexer *l, ges_token *token, ges_token_kind kind) {
     uint32_t start = l->at;
     skip_while(l, ges_is_alphanumeric);
     if (peek(l, 0) == '_') {
-        reject(l, token, "only a variable's name may contain '_'");
+        reject(l, token, "the name of a tag or constant has only letters and digits");
         return;
     }
     token->kind = kind;
     token->atom = ges_atom_of(l->c, l->text + start, l->at - start);
+}
+
+static void read_upper_name(lexer *l, ges_token *token) {
+    skip_while(l, is_word_part);
+    ges_text name = {l->text + token->start, l->at - token->start};
+    if (!ges_is_upper_name(name)) {
+        reject(l, token, "a capital letter must follow each '_', as in 'Door_Open'");
+        return;
+    }
+    token->kind = GES_TOKEN_UPPER_NAME;
+    token->atom = ges_atom_of(l->c, name.data, name.length);
+}
+
+static void read_quoted_name(lexer *l, ges_token *token) {
+    uint32_t start = ++l->at;
+    uint32_t end = start;
+    while (end < l->length && l->text[end] != '`' && !is_break(l->text[end])) {
+        end++;
+    }
+    bool closed = end < l->length && l->text[end] == '`';
+    l->at = closed ? end + 1 : start;
+    if (!closed || !ges_is_variable_name((ges_text){l->text + start, end - start})) {
+        token->kind = GES_TOKEN_ILLEGAL;
+        token->problem = closed ? "backticks hold one lowercase name" : "the name has no closing backtick";
+        return;
+    }
+    token->kind = GES_TOKEN_NAME;
+    token->atom = ges_atom_of(l->c, l->text + start, end - start);
+    token->is_word = token->is_quoted = true;
 }
 
 static void read_word(lexer *l, ges_token *token) {
@@ -209,7 +238,9 @@ static void read_token(lexer *l, ges_token *token) {
     if (ges_is_lower(ch)) {
         read_word(l, token);
     } else if (ges_is_upper(ch)) {
-        read_plain_name(l, token, GES_TOKEN_UPPER_NAME);
+        read_upper_name(l, token);
+    } else if (ch == '`') {
+        read_quoted_name(l, token);
     } else if (ges_is_digit(ch)) {
         read_number(l, token);
     } else if (ch == '\'' || ch == '"') {

@@ -148,9 +148,10 @@ static ges_ast *parse_message_data(ges_parser *p, ges_ast *node) {
     ges_phrase outer = ges_open(p);
     node = ges_ast_append(p, node, ges_parse_message(p));
     if (node != NULL && ges_accept(p, GES_TOKEN_WITH)) {
-        node->flags |= GES_AST_TAGGED;
         ges_ast *tags = ges_ast_new(p, GES_AST_LIST, p->token->start);
         node = ges_ast_append(p, node, ges_ast_append_all(p, tags, GES_TOKEN_COMMA, ges_parse_expression));
+    } else if (node != NULL && ges_accept(p, GES_TOKEN_COMMA)) {
+        node = ges_ast_append_all(p, node, GES_TOKEN_COMMA, parse_argument);
     }
     return ges_close(p, outer, GES_TOKEN_CLOSE_PAREN, node);
 }
@@ -158,7 +159,7 @@ static ges_ast *parse_message_data(ges_parser *p, ges_ast *node) {
 /// In `:Series(...)` the bare words `fibonacci` and `factorial` are texts.
 static ges_ast *parse_series_argument(ges_parser *p) {
     ges_ast *node = parse_argument(p);
-    if (node != NULL && node->kind == GES_AST_NAME &&
+    if (node != NULL && node->kind == GES_AST_NAME && !p->token[-1].is_quoted &&
         (node->name->word == GES_TOKEN_FIBONACCI || node->name->word == GES_TOKEN_FACTORIAL)) {
         node->kind = GES_AST_LITERAL;
         node->literal = (ges_literal){.kind = GES_LITERAL_TEXT, .text = node->name};
@@ -190,7 +191,8 @@ static ges_ast *parse_constructor(ges_parser *p) {
 
 bool ges_at_extension(const ges_token *token) {
     return token->kind == GES_TOKEN_COLON && token[1].is_word && !token[1].after_space &&
-           token[2].kind == GES_TOKEN_PERIOD && !token[2].after_space && token[3].is_word && !token[3].after_space;
+           token[2].kind == GES_TOKEN_PERIOD && !token[2].after_space && token[3].is_word && !token[3].after_space &&
+           !token[1].is_quoted && !token[3].is_quoted;
 }
 
 ges_ast *ges_parse_extension_name(ges_parser *p) {

@@ -33,7 +33,8 @@
     X(COMPUTED, "computed") X(CONTAINS, "contains") X(COUNT, "count") X(CROSS, "cross") X(DEGREE, "degree") \
     X(DESCENDING, "descending") X(DICE, "dice") X(DIFFERENCE, "difference") X(DISTANCE, "distance") \
     X(DISTINCT, "distinct") X(DOT, "dot") X(DOWN, "down") X(DRAW, "draw") X(DROP, "drop") X(ENDS, "ends") \
-    X(ENTRIES, "entries") X(EVEN, "even") X(FACTORIAL, "factorial") X(FIBONACCI, "fibonacci") X(FILTER, "filter") \
+    X(ENTRIES, "entries") X(EVEN, "even") X(EXACTLY, "exactly") \
+    X(FACTORIAL, "factorial") X(FIBONACCI, "fibonacci") X(FILTER, "filter") \
     X(FIRST, "first") X(FIVE, "five") X(FOLD, "fold") X(FOREACH, "foreach") X(FOUR, "four") \
     X(FRACTIONAL, "fractional") X(FROM, "from") X(FULL, "full") X(GROUP, "group") X(HALF, "half") \
     X(HIGHEST, "highest") X(HOUSE, "house") X(HYPOT, "hypot") X(INITIALIZATION, "initialization") \
@@ -89,6 +90,7 @@ _Static_assert(GES_TOKEN_KIND_COUNT <= UINT8_MAX + 1, "an atom keeps its word in
 typedef struct ges_token {
     ges_token_kind kind;
     bool is_word;     ///< Spelt as a lowercase word, rather than as a symbol that stands for one.
+    bool is_quoted;   ///< A word in backticks, which is a GES_TOKEN_NAME whatever it spells.
     bool after_space; ///< Anything at all separates it from the token before.
     bool after_break; ///< A line break separates it from the token before.
     uint32_t start;

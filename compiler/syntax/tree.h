@@ -70,10 +70,10 @@ typedef enum ges_ast_kind {
     // Declarations.
     GES_AST_CONSTANT,  ///< name, literal.
     GES_AST_RECORD,    ///< name. FIELD...
-    GES_AST_FIELD,     ///< name, label unless computed, type. [minimum, maximum] [computation]
+    GES_AST_FIELD,     ///< name, label unless computed, type. [TYPE | minimum, maximum] [default | computation]
     GES_AST_PREDICATE, ///< name. BINDERS, body
     GES_AST_FUNCTION,  ///< name. BINDERS, body
-    GES_AST_HANDLER,   ///< name. BINDERS, required GROUP, excluded GROUP, BLOCK
+    GES_AST_HANDLER,   ///< name. BINDERS, required GROUP of tags and GROUPs of alternatives, excluded GROUP, BLOCK
     GES_AST_BINDERS,   ///< BINDER...
     GES_AST_BINDER,    ///< name; label and type for a parameter.
     GES_AST_GROUP,     ///< Any children; it only holds them together.
@@ -88,7 +88,7 @@ typedef enum ges_ast_kind {
     GES_AST_ASM,         ///< exported BINDERS, temporary BINDERS, (INSTRUCTION | LABEL | SEND)...
     GES_AST_INSTRUCTION, ///< name. operand...
     GES_AST_LABEL,       ///< name.
-    GES_AST_TYPE,        ///< type.
+    GES_AST_TYPE, ///< type. For a list's elements also immediate, a bound or 0, and op, how a count must compare.
 
     // Expressions.
     GES_AST_LITERAL,         ///< literal.
@@ -159,7 +159,7 @@ enum {
     GES_AST_AS_PREDICATE = 1 << 8,  ///< EXTENSION: called through `is`.
     GES_AST_BAD_NAME = 1 << 9,      ///< ASM or one of its BINDERs: the name is taken, which lowering reports.
     GES_AST_UNMAPPED = 1 << 10,     ///< Its instructions get no place in the source map.
-    GES_AST_TAGGED = 1 << 11        ///< CONSTRUCTOR: `:Message(... with ...)`, whose second child lists the tags.
+    GES_AST_DEFAULTED = 1 << 11,    ///< FIELD.
 };
 
 struct ges_ast {

@@ -99,6 +99,14 @@ GES_API const char *ges_opcode_name(uint32_t opcode);
 GES_API ges_status ges_value_operate(ges_heap *heap, ges_instruction instruction, const ges_value *operands,
                                      size_t count, ges_value *result);
 
+/// How the components of CreateVector and CreatePoint start. Only a positional first one may be a vector or point.
+enum {
+    GES_SPATIAL_POSITIONAL = 0,
+    GES_SPATIAL_LABELLED_Y = 1,
+    GES_SPATIAL_LABELLED_Z = 2,
+    GES_SPATIAL_LABELLED_X = 3
+};
+
 GES_END_DECLARATIONS
 
 #endif

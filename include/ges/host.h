@@ -57,8 +57,8 @@ typedef struct ges_handler {
     const char *signature; ///< `Hit(target, amount)` for those labels, or a bare `Hit` for any, or `undeliverable`.
     ges_handler_fn handle;
     void *user;
-    ges_destroy_fn destroy; ///< Runs after unsubscribing, once the last captured message is delivered.
-    const char *const *required_tags;
+    ges_destroy_fn destroy;           ///< Runs after unsubscribing, once the last captured message is delivered.
+    const char *const *required_tags; ///< Each is a tag, or alternatives such as `#fire | #ice` of which one will do.
     size_t required_tag_count;
     const char *const *excluded_tags;
     size_t excluded_tag_count;

@@ -160,6 +160,8 @@ typedef struct ges_binding {
     uint16_t entry; ///< An address, or GES_NO_INDEX.
     uint16_t required_registers;
     uint16_t required_call_depth;
+    bool has_tag_alternatives;
+    uint16_t tag_alternatives; ///< If so, a list with each group's number of tags and then those strings.
 } ges_binding;
 
 /// What a debug symbol names.

@@ -38,7 +38,15 @@ bool ges_is_lower_name(ges_text name) {
 }
 
 bool ges_is_upper_name(ges_text name) {
-    return name.length != 0 && ges_is_upper(name.data[0]) && alphanumeric_length(name) == name.length;
+    bool starts_segment = true;
+    for (size_t index = 0; index < name.length; index++) {
+        char character = name.data[index];
+        if (starts_segment ? !ges_is_upper(character) : !ges_is_alphanumeric(character) && character != '_') {
+            return false;
+        }
+        starts_segment = character == '_';
+    }
+    return !starts_segment;
 }
 
 bool ges_is_variable_name(ges_text name) {

@@ -40,7 +40,7 @@ ges_text ges_text_trim(ges_text text);
 
 /// A tag, label, field, function or constant: `maxHp2`.
 bool ges_is_lower_name(ges_text name);
-/// A message or type: `Hit2`.
+/// A message or type: `Hit2`, or such segments joined as in `Door_Open`.
 bool ges_is_upper_name(ges_text name);
 /// A lower name with an optional number: `item_2`.
 bool ges_is_variable_name(ges_text name);

@@ -1,6 +1,8 @@
 // The life of an instance or a subscription, from attaching to retiring, and its tag filters.
 #include "host/host.h"
 
+#include "value/spelling.h"
+
 /// What a registrant and each of its handlers count against the byte limit, on every platform.
 enum {
     REGISTRANT_BYTES = 176,
@@ -160,6 +162,11 @@ void ges_recipient_filter(ges_recipient *recipient, ges_value required_tags, ges
     recipient->excluded_tags = filter_of(excluded_tags);
     recipient->filter_size = (recipient->required_tags != NULL ? recipient->required_tags->count : 0) +
                              (recipient->excluded_tags != NULL ? recipient->excluded_tags->count : 0);
+    for (uint32_t index = 0; index < ges_length_of(required_tags); index++) {
+        ges_value entry = ges_list_of(required_tags)->items[index];
+        // That is at least one for each alternative.
+        recipient->filter_size += entry.header == GES_FORM_TEXT ? ges_string_of(entry)->length / 2 : 0;
+    }
 }
 
 static bool has_tag(const ges_list *tags, ges_value tag) {
@@ -171,10 +178,25 @@ static bool has_tag(const ges_list *tags, ges_value tag) {
     return false;
 }
 
+/// Whether there is one of the tags that a text such as `a|b` names.
+static bool has_alternative(const ges_list *tags, ges_text group) {
+    while (group.data != NULL) {
+        ges_text name = ges_text_take(&group, '|');
+        for (uint32_t index = 0; index < tags->count; index++) {
+            if (ges_text_equal(ges_text_of(tags->items[index]), name)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 /// Whether the presence of each tag of a filter is as wanted.
 static bool passes(const ges_list *tags, const ges_list *filter, bool wanted) {
     for (uint32_t index = 0; filter != NULL && index < filter->count; index++) {
-        if (has_tag(tags, filter->items[index]) != wanted) {
+        ges_value entry = filter->items[index];
+        if ((entry.header == GES_FORM_TAG ? has_tag(tags, entry) : has_alternative(tags, ges_text_of(entry))) !=
+            wanted) {
             return false;
         }
     }

@@ -13,7 +13,7 @@ typedef struct ges_recipient {
     const char *dispatch_id;          ///< `Hit(target)`, or `Hit(*)` by name.
     const ges_signature *signature;   ///< NULL by name. Borrowed from the registrant, as are the tags.
     uint32_t filter_size;             ///< The number of required and excluded tags.
-    const ges_list *required_tags;    ///< NULL for none, as is the next.
+    const ges_list *required_tags;    ///< NULL for none, as is the next. A text `a|b` among them asks for either tag.
     const ges_list *excluded_tags;
     const ges_string *index_tag; ///< The required one that its topic files it under.
     struct ges_topic *topic;     ///< NULL for `initialization`.

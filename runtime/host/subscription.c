@@ -3,8 +3,32 @@
 
 #include "base/hash.h"
 #include "base/names.h"
+#include "value/spelling.h"
 
-static ges_status make_tags(ges_heap *heap, const char *const *names, size_t count, ges_value *tags) {
+/// Reads `#a | #b` as the text `a|b`.
+static ges_status make_alternatives(ges_heap *heap, const char *written, ges_value *group) {
+    char *joined = ges_scratch_new(heap, strlen(written) + 1, 1);
+    if (joined == NULL) {
+        return ges_heap_status(heap, NULL);
+    }
+    size_t length = 0;
+    bool valid = true;
+    for (ges_text rest = ges_text_from(written); valid && rest.data != NULL;) {
+        ges_text name;
+        valid = ges_normalize_tag(ges_text_take(&rest, '|'), &name) && name.length != 0;
+        if (valid) {
+            memcpy(joined + length, name.data, name.length);
+            length += name.length;
+            joined[length++] = '|';
+        }
+    }
+    ges_status status = valid ? ges_make_text(heap, joined, length - 1, group) : GES_ERROR_NAME;
+    ges_scratch_free(heap, joined);
+    return status;
+}
+
+static ges_status make_tags(ges_heap *heap, const char *const *names, size_t count, bool are_required,
+                            ges_value *tags) {
     if (count == 0) {
         return GES_OK;
     }
@@ -16,7 +40,8 @@ static ges_status make_tags(ges_heap *heap, const char *const *names, size_t cou
     ges_status status = GES_OK;
     for (size_t index = 0; index < count && status == GES_OK; index++) {
         ges_value tag = GES_NOTHING;
-        status = ges_make_tag(heap, names[index], &tag);
+        bool is_group = are_required && names[index] != NULL && strchr(names[index], '|') != NULL;
+        status = is_group ? make_alternatives(heap, names[index], &tag) : ges_make_tag(heap, names[index], &tag);
         ges_list_put(list, tag);
     }
     return status;
@@ -53,10 +78,12 @@ static ges_status fill(ges_host *host, ges_subscription *subscription, const ges
     ges_text key;
     ges_status status = read_signature(heap, handler->signature, &subscription->signature, &key);
     if (status == GES_OK) {
-        status = make_tags(heap, handler->required_tags, handler->required_tag_count, &subscription->required_tags);
+        status =
+            make_tags(heap, handler->required_tags, handler->required_tag_count, true, &subscription->required_tags);
     }
     if (status == GES_OK) {
-        status = make_tags(heap, handler->excluded_tags, handler->excluded_tag_count, &subscription->excluded_tags);
+        status =
+            make_tags(heap, handler->excluded_tags, handler->excluded_tag_count, false, &subscription->excluded_tags);
     }
     if (status != GES_OK) {
         return status;

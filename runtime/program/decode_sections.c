@@ -158,7 +158,11 @@ static void take_bindings(ges_decoder *decoder, ges_image *image) {
     for (size_t index = 0; has_entry(decoder, index, image->binding_count); index++) {
         ges_binding *binding = &bindings[index];
         binding->kind = take_u8(decoder);
-        take_reserved(decoder, 1);
+        uint8_t flags = take_u8(decoder);
+        if (flags > GES_BINDING_HAS_ALTERNATIVES) {
+            FAIL_AT(decoder, decoder->at - 1, INVALID_SECTION_FLAGS, "A binding has the unknown flags 0x%02X.", flags);
+        }
+        binding->has_tag_alternatives = flags != 0;
         binding->id = take_u16(decoder);
         binding->name = take_u16(decoder);
         binding->arguments = take_u16(decoder);
@@ -167,7 +171,11 @@ static void take_bindings(ges_decoder *decoder, ges_image *image) {
         binding->entry = take_u16(decoder);
         binding->required_registers = take_u16(decoder);
         binding->required_call_depth = take_u16(decoder);
-        take_reserved(decoder, 2);
+        if (binding->has_tag_alternatives) {
+            binding->tag_alternatives = take_u16(decoder);
+        } else {
+            take_reserved(decoder, 2);
+        }
     }
 }
 

@@ -103,6 +103,19 @@ static void put_tag_filter(ges_dumper *dumper, const char *keyword, uint16_t lis
     put_items(dumper, tags, "#", dumper->image->strings);
 }
 
+static void put_tag_groups(ges_dumper *dumper, const ges_binding *binding) {
+    const ges_image *image = dumper->image;
+    const char *lead = ges_image_list(image, binding->required_tags).count != 0 ? ", #" : " matching #";
+    ges_index_list group;
+    for (ges_index_list groups = ges_image_tag_groups(image, binding);
+         !dumper->output.failed && ges_take_tag_group(&groups, &group); lead = ", #") {
+        for (size_t index = 0; index < group.count; index++) {
+            put(dumper, index == 0 ? lead : " | #");
+            ges_dump_text(dumper, image->strings[group.items[index]]);
+        }
+    }
+}
+
 void ges_dump_signature(ges_dumper *dumper, const ges_binding *binding) {
     const ges_image *image = dumper->image;
     ges_dump_text(dumper, image->strings[binding->name]);
@@ -114,6 +127,7 @@ void ges_dump_signature(ges_dumper *dumper, const ges_binding *binding) {
         put(dumper, ")");
     }
     put_tag_filter(dumper, " matching ", binding->required_tags);
+    put_tag_groups(dumper, binding);
     put_tag_filter(dumper, " without ", binding->excluded_tags);
 }
 
@@ -199,6 +213,16 @@ static void put_tags(ges_dumper *dumper, const char *lead, uint16_t list) {
     }
 }
 
+static void put_alternatives(ges_dumper *dumper, const ges_binding *binding) {
+    const char *lead = " tagAlternatives=[";
+    ges_index_list group;
+    for (ges_index_list groups = ges_image_tag_groups(dumper->image, binding);
+         !dumper->output.failed && ges_take_tag_group(&groups, &group); lead = ", ") {
+        put_bracketed(dumper, lead, group, "", dumper->string_labels);
+    }
+    put(dumper, binding->has_tag_alternatives ? "]" : "");
+}
+
 static void put_binding(ges_dumper *dumper, size_t index) {
     const ges_binding *binding = &dumper->image->bindings[index];
     ges_dump_label(dumper, dumper->binding_labels[index]);
@@ -218,6 +242,7 @@ static void put_binding(ges_dumper *dumper, size_t index) {
         ges_dump_text(dumper, dumper->code_labels[binding->entry]);
     }
     put_tags(dumper, " requiredTags=", binding->required_tags);
+    put_alternatives(dumper, binding);
     put_tags(dumper, " excludedTags=", binding->excluded_tags);
     put(dumper, " // \"");
     ges_dump_signature(dumper, binding);

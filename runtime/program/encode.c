@@ -54,7 +54,8 @@ static void put_bindings(const ges_image *image, ges_output *output) {
     put_u32(output, image->binding_count);
     for (size_t index = 0; index < image->binding_count; index++) {
         const ges_binding *binding = &image->bindings[index];
-        put_u16(output, (uint8_t)binding->kind);
+        put_u16(output,
+                (uint8_t)binding->kind | (binding->has_tag_alternatives ? GES_BINDING_HAS_ALTERNATIVES << 8 : 0U));
         put_u16(output, binding->id);
         put_u16(output, binding->name);
         put_u16(output, binding->arguments);
@@ -63,7 +64,7 @@ static void put_bindings(const ges_image *image, ges_output *output) {
         put_u16(output, binding->entry);
         put_u16(output, binding->required_registers);
         put_u16(output, binding->required_call_depth);
-        put_u16(output, 0);
+        put_u16(output, binding->tag_alternatives);
     }
 }
 

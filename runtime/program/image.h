@@ -6,6 +6,9 @@
 #include "base/output.h"
 #include "ges/program.h"
 
+/// The one flag of a binding in a file.
+#define GES_BINDING_HAS_ALTERNATIVES 0x01U
+
 /// Borrows all that it points to. The `struct_size` of its entries means nothing here.
 typedef struct ges_image {
     uint16_t module_name; ///< A string.
@@ -62,6 +65,22 @@ void ges_image_hash(const ges_image *image, void (*put)(const ges_image *, ges_o
 /// A list by its index, where GES_NO_INDEX is the empty one.
 GES_FAST_INLINE ges_index_list ges_image_list(const ges_image *image, uint16_t index) {
     return index < image->list_count ? image->lists[index] : (ges_index_list){NULL, 0};
+}
+
+/// A binding's groups of tag alternatives, for ges_take_tag_group.
+static inline ges_index_list ges_image_tag_groups(const ges_image *image, const ges_binding *binding) {
+    return ges_image_list(image, binding->has_tag_alternatives ? binding->tag_alternatives : GES_NO_INDEX);
+}
+
+/// Takes the strings of the first of some groups. False if no whole one is left.
+static inline bool ges_take_tag_group(ges_index_list *groups, ges_index_list *group) {
+    if (groups->count == 0 || groups->items[0] >= groups->count) {
+        return false;
+    }
+    *group = (ges_index_list){groups->items + 1, groups->items[0]};
+    groups->items += 1 + group->count;
+    groups->count -= 1 + group->count;
+    return true;
 }
 
 #endif

@@ -91,6 +91,10 @@ static ges_instruction old_instruction(ges_instruction instruction) {
     }
     case GES_OP_HAS_PATTERN:
     case GES_OP_TAKE_PATTERN: instruction.payload += OLD_FIRST - GES_PATTERN_COUNT_ANY; break;
+    case GES_OP_CREATE_VECTOR:
+    case GES_OP_CREATE_POINT:
+        instruction.x = instruction.x == GES_SPATIAL_LABELLED_X ? GES_SPATIAL_POSITIONAL : instruction.x;
+        break;
     case GES_OP_CREATE_SERIES: instruction.y += OLD_FIRST - GES_SERIES_OPERAND_FIBONACCI; break;
     default: break;
     }

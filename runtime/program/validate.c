@@ -32,10 +32,9 @@ static bool is_extension_name(ges_text name) {
 
 static uint8_t fit_of(ges_text string) {
     if (ges_is_lower_name(string)) {
-        return GES_FITS_LOWER_NAME | GES_FITS_VARIABLE | GES_FITS_LABEL;
+        return GES_FITS_LOWER_NAME | GES_FITS_LABEL;
     }
     return (uint8_t)((ges_is_upper_name(string) ? GES_FITS_UPPER_NAME : 0) |
-                     (ges_is_variable_name(string) ? GES_FITS_VARIABLE : 0) |
                      (ges_text_is(string, "_") ? GES_FITS_LABEL : 0) |
                      (is_extension_name(string) ? GES_FITS_EXTENSION : 0));
 }
@@ -84,6 +83,28 @@ static void examine_names(const ges_validator *validator, ges_index_list list, u
     facts->is_shape = labelled && named;
 }
 
+static bool is_tag_group(const ges_validator *validator, ges_index_list group) {
+    bool varies = false;
+    for (size_t index = 0; index < group.count; index++) {
+        uint16_t tag = group.items[index];
+        if (tag >= validator->image->string_count || (validator->string_fit[tag] & GES_FITS_LOWER_NAME) == 0) {
+            return false;
+        }
+        varies |= validator->first_string[tag] != validator->first_string[group.items[0]];
+    }
+    return varies;
+}
+
+static bool is_tag_groups(const ges_validator *validator, ges_index_list groups) {
+    ges_index_list group;
+    do {
+        if (!ges_take_tag_group(&groups, &group) || !is_tag_group(validator, group)) {
+            return false;
+        }
+    } while (groups.count != 0);
+    return true;
+}
+
 static bool examine_lists(ges_validator *validator) {
     const ges_image *image = validator->image;
     ges_list_facts *facts = GES_ARENA_NEW(validator->scratch, ges_list_facts, image->list_count);
@@ -105,6 +126,7 @@ static bool examine_lists(ges_validator *validator) {
     }
     for (size_t index = 0; index < image->list_count; index++) {
         examine_numbers(image->lists[index], number_marks, (uint16_t)(index + 1), &facts[index]);
+        facts[index].is_tag_groups = is_tag_groups(validator, image->lists[index]);
         if (facts[index].bound <= image->string_count) {
             examine_names(validator, image->lists[index], name_marks, (uint16_t)(index + 1), &facts[index]);
         }

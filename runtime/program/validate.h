@@ -11,17 +11,17 @@
 enum {
     GES_FITS_LOWER_NAME = 1 << 0,
     GES_FITS_UPPER_NAME = 1 << 1,
-    GES_FITS_VARIABLE = 1 << 2,
-    GES_FITS_LABEL = 1 << 3, ///< A lower name or `_`.
-    GES_FITS_EXTENSION = 1 << 4
+    GES_FITS_LABEL = 1 << 2, ///< A lower name or `_`.
+    GES_FITS_EXTENSION = 1 << 3
 };
 
 typedef struct ges_list_facts {
-    uint32_t bound; ///< One more than the largest item.
-    bool distinct;  ///< No number appears twice.
-    uint8_t fit;    ///< The GES_FITS_* that all items share, if they are all strings.
-    bool is_labels; ///< A message's labels: only `_` repeats.
-    bool is_shape;  ///< A message's name, then its labels.
+    uint32_t bound;     ///< One more than the largest item.
+    bool distinct;      ///< No number appears twice.
+    uint8_t fit;        ///< The GES_FITS_* that all items share, if they are all strings.
+    bool is_labels;     ///< A message's labels: only `_` repeats.
+    bool is_shape;      ///< A message's name, then its labels.
+    bool is_tag_groups; ///< One or more groups of tag alternatives, each with two different tags or more.
 } ges_list_facts;
 
 typedef struct ges_validator {

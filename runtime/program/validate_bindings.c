@@ -8,20 +8,19 @@ typedef struct binding_rules {
     const char *noun;
     ges_binding_kind kind;
     uint8_t name_fit;
-    uint8_t argument_fit;
     bool is_message; ///< Its labels cannot repeat.
     bool has_code;
 } binding_rules;
 
 static const binding_rules all_rules[] = {
-    {"handler", GES_BINDING_MESSAGE_HANDLER, GES_FITS_UPPER_NAME, GES_FITS_LABEL, true, true},
-    {"handler", GES_BINDING_MESSAGE_NAME_HANDLER, GES_FITS_UPPER_NAME, GES_FITS_LABEL | GES_FITS_VARIABLE, false, true},
-    {"function", GES_BINDING_FUNCTION, GES_FITS_LOWER_NAME, GES_FITS_LABEL, false, true},
-    {"predicate", GES_BINDING_PREDICATE, GES_FITS_LOWER_NAME, GES_FITS_LABEL, false, true},
-    {"extension", GES_BINDING_EXTENSION_CALL, GES_FITS_EXTENSION, GES_FITS_LABEL, false, false},
-    {"message", GES_BINDING_OUTBOUND_MESSAGE, GES_FITS_UPPER_NAME, GES_FITS_LABEL, true, false},
-    {"record", GES_BINDING_RECORD, GES_FITS_UPPER_NAME, GES_FITS_LABEL, false, true},
-    {"external type", GES_BINDING_EXTERNAL_TYPE, GES_FITS_UPPER_NAME, GES_FITS_LABEL, false, false}};
+    {"handler", GES_BINDING_MESSAGE_HANDLER, GES_FITS_UPPER_NAME, true, true},
+    {"handler", GES_BINDING_MESSAGE_NAME_HANDLER, GES_FITS_UPPER_NAME, false, true},
+    {"function", GES_BINDING_FUNCTION, GES_FITS_LOWER_NAME, false, true},
+    {"predicate", GES_BINDING_PREDICATE, GES_FITS_LOWER_NAME, false, true},
+    {"extension", GES_BINDING_EXTENSION_CALL, GES_FITS_EXTENSION, false, false},
+    {"message", GES_BINDING_OUTBOUND_MESSAGE, GES_FITS_UPPER_NAME, true, false},
+    {"record", GES_BINDING_RECORD, GES_FITS_UPPER_NAME, false, true},
+    {"external type", GES_BINDING_EXTERNAL_TYPE, GES_FITS_UPPER_NAME, false, false}};
 
 static const binding_rules *rules_of(ges_binding_kind kind) {
     for (size_t index = 0; index < GES_COUNT_OF(all_rules); index++) {
@@ -64,6 +63,34 @@ static bool is_system_endpoint(const ges_image *image, const ges_binding *bindin
            ges_image_list(image, binding->arguments).count == 0;
 }
 
+static bool check_alternatives(ges_validator *validator, const ges_binding *binding) {
+    uint16_t list = binding->tag_alternatives;
+    if (!binding->has_tag_alternatives) {
+        return true;
+    }
+    if (list != GES_NO_INDEX && list >= validator->image->list_count) {
+        return GES_REFUSE(validator->refusal, INVALID_LIST_INDEX,
+                          "The tag alternatives of a binding are list %u, of only %zu.", list,
+                          validator->image->list_count);
+    }
+    return (ges_is_handler_binding(binding) && list != GES_NO_INDEX && validator->lists[list].is_tag_groups) ||
+           GES_REFUSE(validator->refusal, INVALID_PROGRAM,
+                      "Only a handler has tag alternatives, in groups of two different tags or more.");
+}
+
+/// The rules that only one kind has.
+static bool check_particulars(ges_validator *validator, const ges_binding *binding) {
+    const ges_image *image = validator->image;
+    ges_index_list labels = ges_image_list(image, binding->arguments);
+    if (binding->kind == GES_BINDING_MESSAGE_NAME_HANDLER &&
+        (labels.count != 1 || !ges_text_is(image->strings[labels.items[0]], "message"))) {
+        return GES_REFUSE(validator->refusal, INVALID_PROGRAM, "A handler by name has only the label 'message'.");
+    }
+    return binding->kind != GES_BINDING_RECORD || binding->id != GES_NO_INDEX ||
+           GES_REFUSE(validator->refusal, INVALID_PROGRAM, "The record '%.60s' has no id.",
+                      image->strings[binding->name].data);
+}
+
 static bool check_entry(ges_validator *validator, const ges_binding *binding, const binding_rules *rules) {
     const ges_image *image = validator->image;
     if (!rules->has_code) {
@@ -88,7 +115,7 @@ static bool check_binding(ges_validator *validator, const ges_binding *binding) 
         return GES_REFUSE(refusal, INVALID_STRING_INDEX, "A binding's name is string %u, of only %zu.", binding->name,
                           image->string_count);
     }
-    if (!check_names(validator, binding->arguments, rules->argument_fit, rules->noun, "labels") ||
+    if (!check_names(validator, binding->arguments, GES_FITS_LABEL, rules->noun, "labels") ||
         !check_names(validator, binding->required_tags, GES_FITS_LOWER_NAME, rules->noun, "required tags") ||
         !check_names(validator, binding->excluded_tags, GES_FITS_LOWER_NAME, rules->noun, "excluded tags")) {
         return false;
@@ -101,7 +128,8 @@ static bool check_binding(ges_validator *validator, const ges_binding *binding) 
         return GES_REFUSE(refusal, INVALID_PROGRAM, "The %s '%.60s' has a label twice.", rules->noun,
                           image->strings[binding->name].data);
     }
-    return check_entry(validator, binding, rules);
+    return check_alternatives(validator, binding) && check_particulars(validator, binding) &&
+           check_entry(validator, binding, rules);
 }
 
 /// Ids are unique within a kind, and a handler's only within its message's name. Also indexes the bindings by id.

@@ -48,7 +48,7 @@ static bool takes_staged(ges_validator *validator, size_t address, size_t staged
                                   staged);
     case GES_OP_CREATE_EXTERNAL_TYPE: return staged == validator->image->lists[instruction->y].count;
     case GES_OP_CREATE_VECTOR:
-    case GES_OP_CREATE_POINT: return instruction->x + staged <= 3;
+    case GES_OP_CREATE_POINT: return (instruction->x == GES_SPATIAL_LABELLED_X ? 0 : instruction->x) + staged <= 3;
     default: return true;
     }
 }

@@ -170,7 +170,8 @@ static bool check_particulars(ges_validator *validator, size_t address) {
         return ges_word_of(instruction, GES_WORD_A) <= 1 || REFUSE_OPERAND(validator, address, "has an unknown mode");
     case GES_OP_CREATE_VECTOR:
     case GES_OP_CREATE_POINT:
-        return instruction->x <= 2 || REFUSE_OPERAND(validator, address, "starts at a component past z");
+        return instruction->x <= GES_SPATIAL_LABELLED_X ||
+               REFUSE_OPERAND(validator, address, "has an unknown first component");
     case GES_OP_ITERATOR_CREATE:
     case GES_OP_ITERATOR_CREATE_OR_JUMP:
         return roles[GES_WORD_X] != GES_ROLE_READ_LIST || validator->image->lists[instruction->x].count >= 2 ||

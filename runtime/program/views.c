@@ -75,8 +75,14 @@ ges_status ges_program_list(const ges_program *program, size_t index, ges_index_
 }
 
 ges_status ges_program_binding(const ges_program *program, size_t index, ges_binding *binding) {
+    // The struct of release 0.1.0 ends before the tag alternatives.
+    if (binding == NULL || binding->struct_size < offsetof(ges_binding, has_tag_alternatives)) {
+        return GES_ERROR_ARGUMENT;
+    }
     const ges_image *image = image_of(program);
-    return fill_entry(image->bindings, image->binding_count, index, binding, sizeof *binding);
+    bool exists = index < image->binding_count;
+    return fill_entry(exists ? &image->bindings[index] : NULL, exists, 0, binding,
+                      binding->struct_size < sizeof *binding ? binding->struct_size : sizeof *binding);
 }
 
 ges_status ges_program_instruction(const ges_program *program, size_t address, ges_instruction *instruction) {

@@ -92,10 +92,10 @@ static bool add_tag(ges_heap *heap, ges_list **tags, ges_value value) {
         if (!ges_charge(heap, name.length / 4) || !ges_normalize_tag(name, &name)) {
             return false;
         }
-    } else if (ges_is_nothing(value) || ges_form_of(value) == GES_FORM_BOOLEAN) {
-        name = ges_text_from(ges_is_nothing(value) ? "nothing" : value.as.integer != 0 ? "true" : "false");
+    } else if (ges_form_of(value) == GES_FORM_BOOLEAN) {
+        name = ges_text_from(value.as.integer != 0 ? "true" : "false");
     } else {
-        // No other kind has a text form that starts with a small letter.
+        // Nothing is no tag, and no other kind has a text form that starts with a small letter.
         return false;
     }
     if (name.length == 0) {

@@ -77,6 +77,47 @@ ges_value ges_link_tags(ges_linker *linker, uint16_t list) {
     return linker->lists[list].tags;
 }
 
+/// The text `a|b`.
+static ges_value join_group(ges_linker *linker, ges_index_list group) {
+    const ges_text *strings = linker->image->strings;
+    uint64_t length = group.count - 1;
+    for (size_t index = 0; index < group.count; index++) {
+        length += strings[group.items[index]].length;
+    }
+    ges_string *text = ges_string_new(linker->module->heap, length, length);
+    for (size_t index = 0, at = 0; text != NULL && index < group.count; index++) {
+        ges_text name = strings[group.items[index]];
+        if (index != 0) {
+            text->bytes[at++] = '|';
+        }
+        memcpy(text->bytes + at, name.data, name.length);
+        at += name.length;
+    }
+    return ges_of_object(GES_FORM_TEXT, text);
+}
+
+ges_value ges_link_required_tags(ges_linker *linker, const ges_binding *binding) {
+    ges_heap *heap = linker->module->heap;
+    ges_value plain = ges_link_tags(linker, binding->required_tags);
+    ges_index_list groups = ges_image_tag_groups(linker->image, binding);
+    ges_index_list group;
+    size_t count = ges_length_of(plain);
+    for (ges_index_list rest = groups; ges_take_tag_group(&rest, &group);) {
+        count++;
+    }
+    ges_list *all = groups.count != 0 ? ges_list_new(heap, count) : NULL;
+    if (all == NULL) {
+        return plain;
+    }
+    while (all->count < ges_length_of(plain)) {
+        ges_list_put(all, ges_hold(heap, ges_list_of(plain)->items[all->count]));
+    }
+    while (ges_take_tag_group(&groups, &group)) {
+        ges_list_put(all, join_group(linker, group));
+    }
+    return ges_link_hold(linker, ges_of_list(all));
+}
+
 /// GES_NO_INDEX, the empty list, has the entry after the last.
 static ges_linked_list *linked_list(ges_linker *linker, uint16_t list) {
     return &linker->lists[list < linker->image->list_count ? list : linker->image->list_count];

@@ -42,6 +42,8 @@ ges_signature *ges_link_signature(ges_linker *linker, uint16_t name, ges_index_l
 ges_signature *ges_link_shape_list(ges_linker *linker, uint16_t list);
 /// A list of tag names as a list of tags, or Nothing if it is empty.
 ges_value ges_link_tags(ges_linker *linker, uint16_t list);
+/// The same for what a handler requires, with a text such as `a|b` for each group of alternatives.
+ges_value ges_link_required_tags(ges_linker *linker, const ges_binding *binding);
 /// The layout of a list of keys.
 ges_layout ges_link_layout(ges_linker *linker, uint16_t list);
 /// A map's shape with a record's type name, or NULL.

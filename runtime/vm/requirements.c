@@ -138,12 +138,22 @@ static ges_status check_instruction(ges_linker *linker, size_t address, bool *co
     return *total <= MOST_NAME_BYTES ? GES_OK : refuse_names(linker, address);
 }
 
+static void add_alternative_bytes(const ges_image *image, const ges_binding *binding, uint64_t *total) {
+    ges_index_list group;
+    for (ges_index_list groups = ges_image_tag_groups(image, binding); ges_take_tag_group(&groups, &group);) {
+        for (size_t index = 0; index < group.count; index++) {
+            *total += 1 + image->strings[group.items[index]].length;
+        }
+    }
+}
+
 static ges_status check_lists(ges_linker *linker) {
     const ges_image *image = linker->image;
     uint64_t total = 0;
     for (size_t index = 0; index < image->binding_count; index++) {
         const ges_binding *binding = &image->bindings[index];
         total += image->strings[binding->name].length;
+        add_alternative_bytes(image, binding, &total);
         if (!add_name_bytes(image, binding->arguments, &total) ||
             !add_name_bytes(image, binding->required_tags, &total) ||
             !add_name_bytes(image, binding->excluded_tags, &total)) {

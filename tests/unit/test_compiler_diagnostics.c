@@ -207,8 +207,8 @@ static void bad_meaning(void **state) {
         {"if x { let x be 1 }", "validate.shadowedVariable 2:8 [x]"},
         {"let a be [1][:fold v be 0, v => v]", "validate.duplicateVariable 2:28 [v]"},
         {"let a be [1][:select x => x]", "validate.shadowedVariable"},
-        {"let total be 1; emit Done(totla)", "compile.unresolvedSymbol 2:27 [totla] ~total"},
-        {"if x let a be 1\nemit Done(a)", "compile.unresolvedSymbol 3:11 [a] ~"},
+        {"let total be 1; emit Done(totla)", "validate.unresolvedVariable 2:27 [totla] ~total"},
+        {"if x let a be 1\nemit Done(a)", "validate.unresolvedVariable 3:11 [a] ~"},
         {"let a be $limti", "compile.unresolvedSymbol 2:10 [limti] ~limit"},
         {"let a be double", "without its arguments"},
         {"let a be duoble(1)", "validate.missingCallable 2:10 [duoble] ~double"},
@@ -369,7 +369,7 @@ static void validation_reports_everything_in_the_specified_order(void **state) {
 static void lowering_stops_at_its_first_problem(void **state) {
     (void)state;
     const ges_source source = named(NULL, "on A { emit B(c, d) }\non B { hypot() }");
-    assert_codes(&source, 1, "<source>:1:15 unresolvedSymbol; ");
+    assert_codes(&source, 1, "<source>:1:15 unresolvedVariable; ");
 }
 
 static void locations_ignore_the_kind_of_line_break_and_a_byte_order_mark(void **state) {

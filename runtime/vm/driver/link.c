@@ -22,7 +22,7 @@ static void link_handlers(ges_linker *linker) {
                 .module = module,
                 .signature = module->bindings[index].signature,
                 .by_name = binding->kind == GES_BINDING_MESSAGE_NAME_HANDLER,
-                .required_tags = ges_link_tags(linker, binding->required_tags),
+                .required_tags = ges_link_required_tags(linker, binding),
                 .excluded_tags = ges_link_tags(linker, binding->excluded_tags),
                 .entry = binding->entry,
                 .registers =

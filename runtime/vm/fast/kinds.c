@@ -173,7 +173,8 @@ static ges_step_kind cast_kind(ges_step *step, uint16_t type) {
 /// Two or three components, from x on.
 static ges_step_kind spatial_kind(const ges_op *op, ges_step *step) {
     step->form = op->instruction.opcode == GES_OP_CREATE_VECTOR ? GES_FORM_VECTOR : GES_FORM_POINT;
-    return op->list_count >= 2 && op->instruction.x == 0 ? GES_STEP_MAKE_SPATIAL : GES_STEP_OPERATE_ON_MANY;
+    bool from_x = op->instruction.x == GES_SPATIAL_POSITIONAL || op->instruction.x == GES_SPATIAL_LABELLED_X;
+    return op->list_count >= 2 && from_x ? GES_STEP_MAKE_SPATIAL : GES_STEP_OPERATE_ON_MANY;
 }
 
 static ges_step_kind operation_kind(const ges_draft *draft, ges_step *step) {

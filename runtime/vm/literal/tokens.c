@@ -25,7 +25,7 @@ bool ges_literal_accept(ges_literal_reader *reader, char character) {
 
 ges_text ges_literal_word(const char *start) {
     ges_text word = {start, 0};
-    while (ges_is_alphanumeric(start[word.length])) {
+    while (ges_is_alphanumeric(start[word.length]) || (start[word.length] == '_' && ges_is_upper(*start))) {
         word.length++;
     }
     return word;

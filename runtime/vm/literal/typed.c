@@ -37,7 +37,7 @@ static bool read_component(ges_literal_reader *reader, ges_list **parts) {
            ges_literal_keep(reader, parts, number);
 }
 
-/// Either no component has a label, or all have and in order.
+/// Either no component has a label, or all have, in order and without a gap.
 static ges_value spatial_of_parts(ges_heap *heap, ges_form form, const ges_list *parts) {
     ges_value components[3] = {GES_NOTHING};
     unsigned given = 0;
@@ -45,8 +45,8 @@ static ges_value spatial_of_parts(ges_heap *heap, ges_form form, const ges_list 
         int64_t labelled = parts->items[index].as.integer;
         unsigned axis = labelled >= 0 ? (unsigned)labelled : index / 2;
         GES_ASSERT(axis < 3);
-        // A bit at this axis or above means that it is repeated or out of order.
-        if ((labelled >= 0) != (parts->items[0].as.integer >= 0) || given >> axis != 0) {
+        int64_t first = parts->items[0].as.integer;
+        if (labelled != (first >= 0 ? first + index / 2 : first)) {
             return GES_NOTHING;
         }
         components[axis] = parts->items[index + 1];
@@ -113,13 +113,15 @@ static bool read_handler(ges_literal_reader *reader) {
     return plan_finished(reader, read_signature(reader, read_parameter)) && ges_literal_accept(reader, ')');
 }
 
-static bool read_tag(ges_literal_reader *reader, ges_list **tags) {
-    return ges_literal_keep(reader, tags, ges_literal_read_tag(reader));
+/// Any value is recognised here, and one that is no tag makes the message Nothing.
+static bool read_tag(ges_literal_reader *reader, ges_list **marks) {
+    return ges_literal_read_value(reader) && ges_literal_keep(reader, marks, ges_of_boolean(true));
 }
 
 /// Reads the tags after `with`, and plans `:Message(message, tags)`.
 static bool read_tag_clause(ges_literal_reader *reader) {
-    if (*reader->next == ')' || !plan_finished(reader, ges_literal_read_items(reader, ')', read_tag))) {
+    ges_value marks = *reader->next == ')' ? GES_NOTHING : ges_literal_read_items(reader, ')', read_tag);
+    if (ges_is_nothing(marks) || !ges_literal_plan(reader, GES_PLAN_LIST, ges_list_of(marks)->count, marks)) {
         return false;
     }
     ges_list *labels = ges_list_new(reader->heap, 3);

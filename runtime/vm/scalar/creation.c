@@ -19,16 +19,17 @@ ges_value ges_spatial_from(ges_heap *heap, ges_form form, const ges_value compon
                           xyz[2]);
 }
 
-/// `staged` are the components from `first_axis` on.
-static ges_value spatial(ges_heap *heap, ges_form form, size_t first_axis, const ges_value *staged, size_t count) {
+/// `start` is the axis of the first of the `staged` components, or GES_SPATIAL_LABELLED_X.
+static ges_value spatial(ges_heap *heap, ges_form form, size_t start, const ges_value *staged, size_t count) {
+    size_t first_axis = start == GES_SPATIAL_LABELLED_X ? 0 : start;
     if (first_axis > 2 || count > 3 - first_axis) {
         return GES_NOTHING;
     }
     // One argument is a cast, and `:Vector(v, z)` gives a flat position its height.
-    if (first_axis == 0 && count == 1) {
+    if (start == GES_SPATIAL_POSITIONAL && count == 1) {
         return ges_cast_to_spatial(heap, staged[0], form);
     }
-    if (first_axis == 0 && count == 2 && ges_is_spatial(staged[0])) {
+    if (start == GES_SPATIAL_POSITIONAL && count == 2 && ges_is_spatial(staged[0])) {
         ges_value lifted[3] = {ges_component_of(staged[0], 0), ges_component_of(staged[0], 1), staged[1]};
         return ges_spatial_from(heap, form, lifted, 7);
     }
