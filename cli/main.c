@@ -17,10 +17,20 @@ static const struct command {
 #undef GES_CLI_COMMAND
 };
 
-static int show_overview(void) {
+/// The rest of a command's name if it starts with this word, or NULL.
+static const char *after_word(const struct command *command, const char *word) {
+    size_t length = strcspn(command->name, " ");
+    bool matches = strlen(word) == length && memcmp(command->name, word, length) == 0;
+    return matches ? command->name + length + (command->name[length] == ' ') : NULL;
+}
+
+/// Lists the commands of a group, or with NULL all.
+static int show_overview(const char *group) {
     printf("Game Event Script " GES_LANGUAGE_VERSION "\n\nUsage: ges COMMAND [OPTION]... FILE...\n\nCommands:\n");
     for (size_t i = 0; i < GES_CLI_COUNT(commands); i++) {
-        printf("  %-9s %s\n", commands[i].name, commands[i].summary);
+        if (group == NULL || after_word(&commands[i], group) != NULL) {
+            printf("  %-16s %s\n", commands[i].name, commands[i].summary);
+        }
     }
     printf("\n'ges COMMAND --help' lists a command's options, and 'ges --version' gives the release.\n"
            "'ges run --interactive' opens the event console.\n");
@@ -47,26 +57,36 @@ static int refuse_command(const ges_cli_options *options, const char *word) {
     return GES_CLI_USAGE;
 }
 
+static bool asks_for_help(const char *word) {
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
+}
+
 static int dispatch(const ges_cli_list *words, ges_cli_options *options) {
     const char *first = words->count > 0 ? words->items[0] : "--help";
-    bool wants_help = strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0;
+    const char *second = words->count > 1 ? words->items[1] : "";
+    bool wants_help = asks_for_help(first);
     bool wants_version = strcmp(first, "--version") == 0;
     if ((wants_help || wants_version) && words->count > 1) {
         ges_cli_refuse(options, "Nothing can follow %s. For a command's help, use 'ges COMMAND --help'.", first);
         return GES_CLI_USAGE;
     }
     if (wants_help) {
-        return show_overview();
+        return show_overview(NULL);
     }
     if (wants_version) {
         printf("ges %s (Game Event Script " GES_LANGUAGE_VERSION ")\n", ges_version());
         return GES_CLI_SUCCESS;
     }
     for (const struct command *command = commands; command < commands + GES_CLI_COUNT(commands); command++) {
-        if (strcmp(first, command->name) != 0) {
+        const char *rest = after_word(command, first);
+        size_t used = rest != NULL && *rest != '\0' ? 2 : 1;
+        if (used == 2 && asks_for_help(second)) {
+            return show_overview(first);
+        }
+        if (rest == NULL || (used == 2 && strcmp(rest, second) != 0)) {
             continue;
         }
-        if (!ges_cli_read_options(command->id, words->items + 1, words->count - 1, options)) {
+        if (!ges_cli_read_options(command->id, words->items + used, words->count - used, options)) {
             return GES_CLI_USAGE;
         }
         return options->help ? show_help(command) : command->execute(options);

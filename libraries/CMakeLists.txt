@@ -1,2 +1,3 @@
 # The optional libraries, a line each: see ges_add_optional_library in cmake/Library.cmake.
 ges_add_optional_library(highlight "Syntax highlighting for Game Event Script")
+ges_add_optional_library(documents "Data files (.gesd) for Game Event Script" runtime)

@@ -10,7 +10,7 @@
 #include "platform/platform.h"
 #include "shared/report.h"
 
-bool ges_cli_read_file(const ges_cli_options *options, const char *path, size_t limit, ges_buffer *bytes) {
+bool ges_cli_read_start(const ges_cli_options *options, const char *path, size_t limit, ges_buffer *bytes) {
     if (ges_cli_inspect_file(path).kind == GES_CLI_DIRECTORY) {
         return ges_cli_fail(options, path, GES_CLI_CODE_IO, "This is a folder. Name its files, or use a wildcard.");
     }
@@ -25,8 +25,13 @@ bool ges_cli_read_file(const ges_cli_options *options, const char *path, size_t 
     if (file != NULL) {
         fclose(file);
     }
-    return whole && (bytes->length <= limit ||
-                     ges_cli_fail(options, path, GES_CLI_CODE_IO, "The file has more than %zu bytes.", limit));
+    return whole;
+}
+
+bool ges_cli_read_file(const ges_cli_options *options, const char *path, size_t limit, ges_buffer *bytes) {
+    return ges_cli_read_start(options, path, limit, bytes) &&
+           (bytes->length <= limit ||
+            ges_cli_fail(options, path, GES_CLI_CODE_IO, "The file has more than %zu bytes.", limit));
 }
 
 /// The wide encoding that a file's first bytes give away, by its mark or by the zeros beside ASCII; or NULL.

@@ -4,6 +4,8 @@
 
 #include "shared/options.h"
 
+/// Reads a file until it ends or more than `limit` bytes are read. The buffer needs releasing either way.
+bool ges_cli_read_start(const ges_cli_options *options, const char *path, size_t limit, ges_buffer *bytes);
 /// Reads a file of at most `limit` bytes. The buffer needs releasing either way.
 bool ges_cli_read_file(const ges_cli_options *options, const char *path, size_t limit, ges_buffer *bytes);
 /// Whether text, which has a NUL after it, is UTF-8. If not, the error says what it seems to be instead, and where.

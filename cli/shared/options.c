@@ -48,6 +48,8 @@ typedef enum option_id {
 enum {
     LOADING = GES_CLI_CHECK | GES_CLI_RUN,
     COMPILING = LOADING | GES_CLI_COMPILE,
+    LISTING = GES_CLI_DUMP | GES_CLI_FORMAT_DOCUMENT,
+    DOCUMENTS = GES_CLI_CHECK_DOCUMENTS | GES_CLI_FORMAT_DOCUMENT,
     EVERY_COMMAND = INT_MAX
 };
 
@@ -58,7 +60,7 @@ static const struct option {
     unsigned commands;
     const char *help;
 } table[OPTION_COUNT] = {
-    [OUTPUT] = {"--output", "-o", "FILE", GES_CLI_COMPILE | GES_CLI_DUMP, "Write this file, whole or not at all"},
+    [OUTPUT] = {"--output", "-o", "FILE", GES_CLI_COMPILE | LISTING, "Write this file, whole or not at all"},
     [NO_DEBUG] = {"--no-debug", NULL, NULL, GES_CLI_COMPILE, "Leave out symbols, the source map and the source"},
     [C_ARRAY] = {"--c-array", NULL, "NAME", GES_CLI_COMPILE, "Write C source that defines NAME[] and NAME_size"},
     [PROGRAM_VERSION] = {"--program-version", NULL, "N", GES_CLI_COMPILE, "Store the game's own version number"},
@@ -83,10 +85,10 @@ static const struct option {
     [ADDRESSES] = {"--addresses", NULL, NULL, GES_CLI_DUMP, "Start each instruction with its address"},
     [STEPS] = {"--steps", NULL, NULL, GES_CLI_DUMP, "List the steps that a host translates the program to"},
     [CATALOG] = {"--catalog", NULL, "FILE", COMPILING, "Check against an engine's types and extensions"},
-    [COLOR] = {"--color", NULL, NULL, GES_CLI_RUN | GES_CLI_DUMP, "Use colour, unless NO_COLOR is set"},
+    [COLOR] = {"--color", NULL, NULL, GES_CLI_RUN | LISTING, "Use colour, unless NO_COLOR is set"},
     [DIAGNOSTICS] = {"--diagnostics", NULL, "text|json", EVERY_COMMAND, "The form of errors on stderr (text)"},
     [VERBOSE] = {"--verbose", "-v", NULL, COMPILING, "Say more: the program's details, or every message"},
-    [QUIET] = {"--quiet", "-q", NULL, COMPILING, "Leave out the summary"},
+    [QUIET] = {"--quiet", "-q", NULL, COMPILING | DOCUMENTS, "Leave out the summary"},
     [HELP] = {"--help", "-h", NULL, EVERY_COMMAND, "Show this help"},
 };
 
@@ -273,6 +275,7 @@ static bool check_combination(const ges_cli_options *options) {
         {options->inputs.count == 0 && !options->interactive, "No file was given. See this command's --help."},
         {options->steps && options->addresses, "--steps and --addresses cannot be combined."},
         {options->command == GES_CLI_DUMP && options->inputs.count > 1, "dump takes one .gesb file."},
+        {options->command == GES_CLI_FORMAT_DOCUMENT && options->inputs.count > 1, "document format takes one file."},
     };
     for (size_t i = 0; i < GES_CLI_COUNT(conflicts); i++) {
         if (conflicts[i].applies) {

@@ -6,8 +6,8 @@ if(NOT GES_JANSSON_INCLUDE_DIR OR NOT GES_JANSSON_LIBRARY)
 endif()
 
 add_executable(ges-conformance-adapter api_cases.c binary_case.c case.c compiler_cases.c environment.c main.c measure.c
-                                       recorder.c scenario.c wire.c world.c)
+                                       document_case.c recorder.c scenario.c wire.c world.c)
 ges_target_options(ges-conformance-adapter)
 target_include_directories(ges-conformance-adapter PRIVATE ${GES_JANSSON_INCLUDE_DIR})
-target_link_libraries(ges-conformance-adapter PRIVATE ges::compiler ges::runtime ${GES_JANSSON_LIBRARY}
+target_link_libraries(ges-conformance-adapter PRIVATE ges::documents ges::compiler ges::runtime ${GES_JANSSON_LIBRARY}
                                                       ${GES_MATH_LIBRARY})

@@ -71,6 +71,7 @@ json_t *ges_observe_external_types(ges_case *test);
 json_t *ges_observe_value(ges_case *test);
 json_t *ges_observe_message(ges_case *test);
 json_t *ges_observe_binary(ges_case *test);
+json_t *ges_observe_document(ges_case *test);
 json_t *ges_observe_measurement(ges_case *test);
 
 /// The profile under which this adapter measures.

@@ -30,6 +30,7 @@ static const struct {
     {"valueApi", ges_observe_value, NULL},
     {"messageApi", ges_observe_message, NULL},
     {"programBinary", ges_observe_binary, NULL},
+    {"documentApi", ges_observe_document, "document-api"},
 };
 
 typedef struct options {

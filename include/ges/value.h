@@ -211,6 +211,12 @@ GES_API ges_status ges_value_write(ges_value value, ges_write_fn write, void *us
 /// The script's `parse`, without record constructors. Text that is no literal gives that text.
 /// Fails with GES_ERROR_LIMIT past the language's bounds on a literal.
 GES_API ges_status ges_value_parse(ges_heap *heap, const char *bytes, size_t length, ges_value *value);
+/// A built-in constructor such as `:Range(from: 1, to: 9)`, as `parse` runs it: `type` is `Range`, and an argument
+/// without a label has an empty one. Vectors and points have calls of their own. Arguments that do not suit the type
+/// give Nothing. Fails with GES_ERROR_NAME for another type, GES_ERROR_ARGUMENT if the labels do not fit, and
+/// GES_ERROR_LIMIT past the default limits.
+GES_API ges_status ges_value_construct(ges_heap *heap, ges_text type, const ges_text *labels,
+                                       const ges_value *arguments, size_t count, ges_value *value);
 
 GES_END_DECLARATIONS
 

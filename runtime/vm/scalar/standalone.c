@@ -1,6 +1,8 @@
-// The public functions that run an operation without a host: ges_value_operate and ges_value_parse.
+// The public functions that run an operation without a host.
+#include "base/names.h"
 #include "base/utf8.h"
 #include "heap/computing.h"
+#include "program/data_form.h"
 #include "vm/parse.h"
 
 /// A stand-in for a host with the default limits. Operations need a local heap, and the caller's may be shared.
@@ -91,12 +93,17 @@ static bool are_plain(const ges_value *values, size_t count) {
     return true;
 }
 
+static ges_list *adopt_all(ges_heap *heap, const ges_value *values, size_t count) {
+    ges_list *copies = ges_list_new(heap, count);
+    for (size_t index = 0; !ges_failed(heap) && index < count; index++) {
+        ges_list_put(copies, ges_adopt(heap, values[index]));
+    }
+    return copies;
+}
+
 static ges_value operate_on_copies(ges_env *env, ges_operation operation, const ges_instruction *instruction,
                                    const ges_value *operands, size_t count) {
-    ges_list *copies = ges_list_new(env->heap, count);
-    for (size_t index = 0; !ges_failed(env->heap) && index < count; index++) {
-        ges_list_put(copies, ges_adopt(env->heap, operands[index]));
-    }
+    ges_list *copies = adopt_all(env->heap, operands, count);
     ges_value made = ges_failed(env->heap) ? GES_NOTHING : operation(env, instruction, copies->items, count);
     ges_release(env->heap, ges_of_list(copies));
     return made;
@@ -143,4 +150,42 @@ ges_status ges_value_parse(ges_heap *heap, const char *bytes, size_t length, ges
     ges_value made = ges_parse_begin(&shop.env, NULL, text);
     ges_release(shop.env.heap, text);
     return close_workshop(&shop, made, value);
+}
+
+static ges_value construct_from_copies(ges_env *env, ges_text type, const ges_text *labels, const ges_value *arguments,
+                                       size_t count) {
+    ges_list *copies = adopt_all(env->heap, arguments, count);
+    ges_value made = ges_failed(env->heap) ? GES_NOTHING : ges_construct_data(env, type, labels, copies->items, count);
+    ges_release(env->heap, ges_of_list(copies));
+    return made;
+}
+
+static ges_status check_call(ges_text type, const ges_text *labels, size_t count, ges_text names[GES_DATA_ARGUMENTS]) {
+    if (type.data == NULL || !ges_is_data_form(type) || !ges_is_upper_name(type)) {
+        return GES_ERROR_NAME;
+    }
+    for (size_t index = 0; index < count && index < GES_DATA_ARGUMENTS; index++) {
+        names[index] = labels[index].data != NULL && labels[index].length != 0 ? labels[index] : GES_LITERAL("_");
+    }
+    ges_data_call call;
+    return ges_resolve_data_call(type, names, count, &call) ? GES_OK : GES_ERROR_ARGUMENT;
+}
+
+ges_status ges_value_construct(ges_heap *heap, ges_text type, const ges_text *labels, const ges_value *arguments,
+                               size_t count, ges_value *value) {
+    if (value == NULL) {
+        return GES_ERROR_ARGUMENT;
+    }
+    ges_text names[GES_DATA_ARGUMENTS];
+    ges_value kept = GES_NOTHING;
+    bool has_arrays = count == 0 || (labels != NULL && arguments != NULL);
+    ges_status status = has_arrays ? check_call(type, labels, count, names) : GES_ERROR_ARGUMENT;
+    if (status == GES_OK) {
+        workshop shop;
+        status = open_workshop(&shop, heap, !are_plain(arguments, count))
+                     ? close_workshop(&shop, construct_from_copies(&shop.env, type, names, arguments, count), &kept)
+                     : ges_heap_status(shop.target, NULL);
+    }
+    *value = kept;
+    return status;
 }
