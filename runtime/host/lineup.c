@@ -21,6 +21,9 @@ uint64_t ges_recipient_index_key(ges_recipient *recipient) {
     const ges_list *tags = recipient->index_tag == NULL ? recipient->required_tags : NULL;
     size_t fewest = SIZE_MAX;
     for (uint32_t index = 0; tags != NULL && index < tags->count && fewest != 0; index++) {
+        if (tags->items[index].header != GES_FORM_TAG) {
+            continue;
+        }
         const ges_string *tag = ges_string_of(tags->items[index]);
         uint64_t key = key_of(recipient->signature, tag);
         size_t count = 0;
