@@ -7,6 +7,7 @@ A page's blocks run in order in one empty folder. The kind after the fence says 
     sh         runs under `bash -e`
     cmake      builds as a CMakeLists.txt; one without project() comes after CMAKE_PRELUDE
     catalog    is read by `ges check`
+    gesd       is read by `ges document check`
     json       parses
     output     is all that the block before it prints, which makes a ges block run, with the seed 1
 
@@ -91,7 +92,8 @@ class Reader:
             return None
         has_main = re.search(r"^int main\(", block.text, re.MULTILINE)
         source = ("" if "#include" in block.text else PRELUDE) + block.text + ("" if has_main else EMPTY_MAIN)
-        libraries = self.run("pkg-config", "--cflags", "--libs", "ges-highlight", "ges-compiler").split()
+        libraries = self.run("pkg-config", "--cflags", "--libs", "ges-documents", "ges-highlight",
+                             "ges-compiler").split()
         self.run(*COMPILERS[block.kind], *WARNINGS, self.save(f"../block.{block.kind}", source), "-o", "../block",
                  *libraries)
         return self.run("../block", fails="fails" in block.marks) if has_main else None
@@ -110,6 +112,9 @@ class Reader:
 
     def try_catalog(self, block):
         self.run("ges", "check", self.save("../empty.ges", ""), "--catalog", self.save("../block.catalog", block.text))
+
+    def try_gesd(self, block):
+        self.run("ges", "document", "check", self.save("../block.gesd", block.text))
 
     def try_json(self, block):
         json.loads(block.text)

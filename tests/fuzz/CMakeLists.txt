@@ -1,5 +1,6 @@
 # The targets build with any compiler, so that the tests can replay their seeds and findings.
-add_library(ges-fuzz-targets STATIC EXCLUDE_FROM_ALL engine.c exercise.c mutator.c save_target.c seeds.c targets.c)
+add_library(ges-fuzz-targets STATIC EXCLUDE_FROM_ALL document_target.c engine.c exercise.c mutator.c save_target.c
+                                                     seeds.c targets.c)
 target_link_libraries(ges-fuzz-targets PUBLIC ges-test-support)
 ges_target_options(ges-fuzz-targets)
 
@@ -16,7 +17,7 @@ add_dependencies(ges-tests test_fuzz_targets)
 
 if(GES_BUILD_FUZZERS)
     ges_fuzz_program(ges-fuzz-seeds write_seeds.c)
-    foreach(target compiler reader parse json save)
+    foreach(target compiler reader parse json save document)
         ges_fuzz_program(ges-fuzz-${target} libfuzzer.c)
         target_compile_definitions(ges-fuzz-${target} PRIVATE FUZZ_TARGET=fuzz_${target}
                                                               $<$<STREQUAL:${target},reader>:FUZZ_MUTATES_PROGRAMS>)

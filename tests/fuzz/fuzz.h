@@ -19,6 +19,8 @@ void fuzz_parse(const uint8_t *data, size_t size);
 void fuzz_json(const uint8_t *data, size_t size);
 /// Restores a save, after repairing its size and checksum, and runs the host.
 void fuzz_save(const uint8_t *data, size_t size);
+/// Reads a document, and writes and reads it again.
+void fuzz_document(const uint8_t *data, size_t size);
 
 /// Writes a program, reads it back and dumps it. Then calls every handler on the fast path and on the plain stepper,
 /// which must agree. The seed chooses the limits, budgets and arguments.
@@ -34,6 +36,7 @@ typedef void (*take_seed_fn)(void *user, const char *target, const void *data, s
 void make_seeds(take_seed_fn take, void *user);
 /// Gives the seeds that come from one script.
 void make_seeds_from(ges_text script, take_seed_fn take, void *user);
+void make_document_seeds(take_seed_fn take, void *user);
 void make_save_seeds(take_seed_fn take, void *user);
 /// Appends a small file whose handler and functions have spare registers, for the mutator to fill with code.
 void write_blank_program(ges_buffer *file);

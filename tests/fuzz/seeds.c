@@ -122,5 +122,6 @@ void make_seeds(take_seed_fn take, void *user) {
     assert_ok(ges_catalog_write(engine_catalog(), ges_buffer_write, &seed));
     assert_true(ges_buffer_write(&seed, "extension nav.turn(from, _)\n", 28));
     give(&seed, "parse", take, user);
+    make_document_seeds(take, user);
     make_save_seeds(take, user);
 }
