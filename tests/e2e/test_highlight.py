@@ -23,7 +23,7 @@ KINDS = {
 TOKENS = (ROOT / "compiler/syntax/token.h").read_text()
 # Each word that has a meaning only in some phrase, in that phrase.
 PHRASES = """
-    on initialization; on undeliverable; emit after; matching; without; clamped; computed; asm { .register }
+    on initialization; on undeliverable; emit after; matching; without; clamped; computed; exactly; asm { .register }
     is numeric; is not integer; is fractional; has value; values of; starts with; ends with; at least; at most; between
     less than; or more; then; zip; from; step; random; roll dice; series fibonacci; series factorial; clamp; chance
     round half even; round half up; round half down; wrap degree; distance squared; length squared; angle between
@@ -98,6 +98,12 @@ def test_every_word_and_sign_of_the_lexer_is_highlighted():
     assert set(words + contextual) <= set(re.findall(r"\w+", " ".join(piece for piece, _, _ in spans)))
 
 
+def test_a_word_in_backticks_is_a_name():
+    spans = agreed_spans("emit Door_Open(`if`) `on")
+    assert [(piece, kind) for piece, kind, _ in spans if piece[0].isalpha() or len(piece) > 3] == [
+        ("emit", "Keyword"), ("Door_Open", "Message"), ("`if`", "Identifier"), ("on", "Keyword")]
+
+
 def grammar_rules(node):
     """Each pattern under a part of a grammar, with its scope."""
     if isinstance(node, dict):
@@ -167,7 +173,7 @@ def test_random_text(root):
     words = sorted(set(re.findall(r"[:.]?[A-Za-z][a-z0-9]*|[^\0-~]", json.dumps(GRAMMARS, ensure_ascii=False))))
     phrases = re.split("; |\n", PHRASES)[:-5]
     glue = [*"\n\n\n\r      \t'\"\\/:;.,#$@(){}[]|=-_%°019dmsrX\0\x85\u2028😀", "//", '// "', "''", "asm{", "unit:",
-            "r2", "let ", "module ", "function ", '\n.segment source "a\\"b"', '\n.region-end "a"', "\n.segment code",
+            "`", "`if`", "r2", "let ", "module ", "function ", '\n.segment source "a\\"b"', '\n.region-end "a"', "\n.segment code",
             '\n.source-line "a" 12 |', '\n.source-line "a" ', "\nAdd ", "\nAdd "]
     generator = random.Random(4)
     for _ in range(40):

@@ -98,7 +98,8 @@ static void tags_merge_in_order(void **state) {
 
 static void a_with_clause_flattens_lists(void **state) {
     (void)state;
-    static const char *const cases[][2] = {{"['b', [#a, [''], #b], true, nothing]", "[#b, #a, #true, #nothing]"},
+    static const char *const cases[][2] = {{"['b', [#a, [''], #b], true]", "[#b, #a, #true]"},
+                                           {"[#a, nothing]", NULL},
                                            {"[[], ' ']", "nothing"},
                                            {"[#a, ['Bad']]", NULL},
                                            {"1", NULL}};

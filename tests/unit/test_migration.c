@@ -3,7 +3,9 @@
 #include <string.h>
 
 #include "base/output.h"
+#include "program/migration.h"
 #include "program/opcode_table.h"
+#include "program/program.h"
 #include "support/files.h"
 #include "support/world.h"
 
@@ -173,6 +175,24 @@ static void migrates_to_what_the_compiler_writes(void **state) {
     assert_memory_equal(infos[0].content_hash, infos[1].content_hash, sizeof infos[0].content_hash);
 }
 
+/// The old file keeps its result, and a save that names it fits the script compiled again, which has the new one.
+static void knows_a_labelled_x_by_its_old_form(void **state) {
+    (void)state;
+    ges_program *programs[] = {program_in(read_fixture("components", "gesb")),
+                               compiled_again("components", NULL, NULL)};
+    uint8_t old_hash[32];
+    assert_true(ges_image_old_hash(&programs[1]->image, &programs[1]->arena.allocator, old_hash));
+    assert_memory_equal(old_hash, programs[0]->content_hash, sizeof old_hash);
+    for (size_t index = 0; index < 2; index++) {
+        world w;
+        open_with(&w, programs[index]);
+        assert_ok(ges_host_start(w.host, NULL));
+        world_run(&w);
+        assert_log(&w, index == 0 ? "3,2" : "nothing,2");
+        world_close(&w);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(runs_old_files_as_before),
@@ -181,6 +201,7 @@ int main(void) {
         cmocka_unit_test(refuses_old_saves_for_edited_scripts),
         cmocka_unit_test(writes_every_old_operand_with_a_shared_number),
         cmocka_unit_test(migrates_to_what_the_compiler_writes),
+        cmocka_unit_test(knows_a_labelled_x_by_its_old_form),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

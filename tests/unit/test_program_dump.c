@@ -62,6 +62,7 @@ static void lays_out_every_segment(void **state) {
                  "Add r1(a), r2, r0(value)\n" INDENT "ReturnVoid\n\n.region-end \"Code\"\n" RULE);
     program.image.has_source_archive = false;
     program.bindings[B_START].kind = GES_BINDING_MESSAGE_NAME_HANDLER;
+    program.strings[S_VALUE] = GES_LITERAL("message");
     assert_lists(&program, 0, ".source-line \"game.ges\" 1 |\nStart:\t\t\t\t // handler Start as message\n");
 }
 
