@@ -49,7 +49,7 @@ def test_the_compiler_is_not_linked(name):
 def test_player_reports_what_goes_wrong(ges):
     assert "absent.gesb" in example("player", ges / "absent.gesb", code=1).stderr
     assert "decode.invalidMagic" in example("player", ges / ges.write("empty.gesb", ""), code=1).stderr
-    program = ges / ges.binary("dice", "on Roll { emit Rolled(result: roll dice 2000d6) }")
+    program = ges / ges.binary("dice", "on Roll { emit Rolled(result: (from 1 to 1000000)[:sum]) }")
     assert "message.invalidJson" in example("player", program, "{", code=1).stderr
     roll = json.dumps({"version": 1, "message": product_message({"name": "Roll"})})
     assert re.search(r"dice\.ges\(1,\d+\): error runtime.limitReached", example("player", program, roll, code=1).stderr)

@@ -239,7 +239,7 @@ static void the_pools_give_back_what_other_sizes_left_unused(void **state) {
         assert_ok(ges_host_call(self.host, fill, (ges_value[]){ges_integer(size)}, 1, &result));
         assert_int_equal(result.state, GES_RUN_COMPLETED);
     }
-    assert_in_range(self.memory.peak_bytes, 5 * MEBIBYTE, 6 * MEBIBYTE + MEBIBYTE / 4);
+    assert_in_range(self.memory.peak_bytes, 3 * MEBIBYTE, 4 * MEBIBYTE + MEBIBYTE / 4);
     ges_signature_release(fill);
     ges_program_release(program);
     assert_ok(ges_host_destroy(self.host));

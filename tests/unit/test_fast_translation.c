@@ -33,7 +33,7 @@ static void check_listing(const char *script_path) {
         assert_true(file != NULL && fputs(listing.data, file) >= 0 && fclose(file) == 0);
     }
     ges_buffer expected = contents_of(path);
-    if (strcmp(listing.data, expected.data) != 0) {
+    if (expected.data == NULL || strcmp(listing.data, expected.data) != 0) {
         (void)fputs(listing.data, stderr);
         fail_msg("The steps above are not those of %s", path);
     }

@@ -73,9 +73,9 @@ static ges_value iterate_union(ges_env *env, const ges_value *sources, size_t co
         }
     }
     ges_value result = iterate_sources(env->heap, GES_ITERATOR_UNION, sources, count);
+    compound *iterator = result.as.object;
     // Dice that meet before any list merge in order. Their union takes the place of the last, and reading starts there.
-    for (size_t index = 1; index < count && !ges_failed(env->heap); index++) {
-        compound *iterator = result.as.object;
+    for (size_t index = 1; index < count && iterator != NULL && !ges_failed(env->heap); index++) {
         if (sources[index - 1].header != GES_FORM_DICE || sources[index].header != GES_FORM_DICE) {
             break;
         }
