@@ -16,8 +16,8 @@ static void charge_frame(ges_host *host, uint64_t units) {
 
 typedef void (*dispatch_callback)(void *user, const ges_message *message, const char *signature_id);
 
-static void observe(ges_host *host, dispatch_callback callback) {
-    if (callback != NULL) {
+GES_LOCAL_INLINE void observe(ges_host *host, dispatch_callback callback) {
+    if (GES_UNLIKELY(callback != NULL)) {
         host->activity = GES_ACTIVITY_SEALED;
         GES_CALL_ENGINE(host->heap, callback(host->observer.user, host->dispatch.delivery.message,
                                              host->dispatch.running->dispatch_id));
@@ -45,11 +45,9 @@ static GES_COLD void latch_native_failure(ges_host *host, ges_status status) {
 /// No random scope is open between handlers, so a handler's boundary is always the bottom of the stack.
 static const ges_random_boundary HANDLER_BOUNDARY = {0};
 
-/// Not zero if the handler that has just ended failed, or left the random stream as it must not. The causes are joined
-/// by their bits, so that one jump tests them all.
-GES_LOCAL_INLINE uint32_t went_wrong(const ges_host *host, const ges_heap *heap) {
-    return host->random.depth | (uint32_t)heap->failure.kind |
-           (uint32_t)(host->random.gated | host->random.underflowed);
+/// Whether the handler that has just ended failed, or left the random stream as it must not.
+GES_LOCAL_INLINE bool went_wrong(const ges_host *host, const ges_heap *heap) {
+    return (host->random.depth | (uint32_t)heap->failure.kind) != 0 || host->random.gated || host->random.underflowed;
 }
 
 static GES_COLD void report_wrong(ges_host *host) {
@@ -65,7 +63,7 @@ GES_LOCAL_INLINE void run_native(ges_host *host, const ges_recipient *recipient,
     host->activity = GES_ACTIVITY_NATIVE;
     GES_CALL_ENGINE(heap, status = subscription->handle(subscription->user, &host->context, message));
     host->activity = GES_ACTIVITY_HOST;
-    if (GES_UNLIKELY(((uint32_t)status | went_wrong(host, heap) | (uintptr_t)host->context.fault) != 0)) {
+    if (GES_UNLIKELY(status != GES_OK || host->context.fault != NULL || went_wrong(host, heap))) {
         latch_native_failure(host, status);
         report_wrong(host);
     }
@@ -95,7 +93,7 @@ GES_LOCAL_INLINE void end_script(ges_host *host, int64_t executed, int64_t unmad
         host->dispatch.delivery.cascade->length += (executed + work) / GES_CASCADE_EFFORT;
     }
     // The report names the handler's place, so the machine lets go of it only afterwards.
-    if (GES_UNLIKELY(went_wrong(host, heap) != 0)) {
+    if (GES_UNLIKELY(went_wrong(host, heap))) {
         report_wrong(host);
     }
     ges_vm_end(&host->vm);
@@ -152,9 +150,7 @@ GES_LOCAL_INLINE bool run_recipient(ges_host *host, const ges_recipient *recipie
 }
 
 GES_LOCAL_INLINE void conclude_recipient(ges_host *host) {
-    if (GES_UNLIKELY(host->is_watched)) {
-        observe(host, host->observer.dispatch_completed);
-    }
+    observe(host, host->observer.dispatch_completed);
     host->dispatch.running = NULL;
     // The search for recipients stops the frame only now, so that every frame gets one further.
     charge_frame(host, 0);
@@ -174,9 +170,7 @@ GES_NOINLINE bool ges_host_deliver(ges_host *host) {
     while ((recipient = ges_dispatch_peek(dispatch)) != NULL && GES_LIKELY(!host->stop)) {
         dispatch->next++;
         dispatch->running = recipient;
-        if (GES_UNLIKELY(host->is_watched)) {
-            observe(host, host->observer.dispatch_started);
-        }
+        observe(host, host->observer.dispatch_started);
         if (!run_recipient(host, recipient, dispatch->delivery.message, true)) {
             return false;
         }
@@ -212,7 +206,7 @@ void ges_host_end_dispatch(ges_host *host) {
 }
 
 /// Delivers the current message from wherever it has got to, and ends its dispatch. False if it pauses.
-static bool finish_dispatch(ges_host *host) {
+GES_LOCAL_INLINE bool finish_dispatch(ges_host *host) {
     if (GES_UNLIKELY(host->dispatch.initializing != NULL)) {
         return ges_host_initialize_late(host);
     }
