@@ -19,6 +19,8 @@ static const data_form data_forms[] = {
     {GES_TYPE_FORM_RANGE, 2, {"from", "to", "step"}, ":Range(from, to) or :Range(from, to, step)"},
     {GES_TYPE_FORM_SERIES, 1, {"kind", "offset"}, ":Series(kind) or :Series(kind, offset)"},
     {GES_TYPE_FORM_RECORD, 2, {"type", "fields"}, ":Record(type, fields)"},
+    {GES_TYPE_FORM_TEXT, 1, {"utf8"}, ":Text(value) or :Text(utf8: bytes)"},
+    {GES_TYPE_FORM_BYTES, 1, {"utf8"}, ":Bytes(value) or :Bytes(utf8: text)"},
 };
 
 static bool has_label(const ges_ast *node) {

@@ -172,9 +172,10 @@ static bool take_unit(line *in, uint32_t words) {
                    "one unit, such as '#none', '#m' or '#meterPerSecond'");
 }
 
-/// Turns a final `#numeric`, unit or iterator mode into the instruction's flags.
+/// Turns a final `#numeric`, `#strict`, unit or iterator mode into the instruction's flags.
 static bool take_flags(line *in, uint32_t words) {
     static const char *const numeric[] = {"numeric", NULL};
+    static const char *const strict[] = {"strict", NULL};
     static const char *const modes[] = {"normal",   "union",     "intersect", "difference",
                                         "lockstep", "cartesian", "entries",   NULL};
     unsigned traits = ges_opcode_info_of(in->op)->traits;
@@ -186,6 +187,9 @@ static bool take_flags(line *in, uint32_t words) {
     } else if ((traits & GES_TRAIT_NUMERIC) != 0 && in->count == words + 1) {
         in->flags = GES_FLAG_NUMERIC;
         return require(in, tag_among(in->operands[--in->count], numeric) == 0, "'#numeric' as the last operand");
+    } else if ((traits & GES_TRAIT_STRICT) != 0 && in->count == words + 1) {
+        in->flags = GES_FLAG_STRICT;
+        return require(in, tag_among(in->operands[--in->count], strict) == 0, "'#strict' as the last operand");
     } else if ((traits & GES_TRAIT_ITERATOR_MODE) != 0 && in->count == words + 1) {
         int mode = tag_among(in->operands[--in->count], modes);
         in->flags = (uint8_t)((mode < 0 ? 0 : mode) << GES_ITERATOR_MODE_SHIFT);

@@ -120,7 +120,7 @@ static void lower_open_product(ges_lowering *l, ges_register *result, ges_regist
 /// One instruction that reads the children in order.
 static void lower_plain(ges_lowering *l, ges_ast *node, ges_opcode_id op, ges_register *result) {
     ges_lower_children(l, node);
-    ges_emit_with(l, op, result, NULL, NULL);
+    ges_emit_with(l, op, result, NULL, NULL)->flags = (node->flags & GES_AST_STRICT) != 0 ? GES_FLAG_STRICT : 0;
     for (const ges_ast *child = node->first; child != NULL; child = child->next) {
         ges_put_read(l, child->storage);
     }

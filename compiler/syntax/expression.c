@@ -166,8 +166,13 @@ static ges_ast *parse_prefixed(ges_parser *p) {
     default: return parse_power(p);
     }
     uint32_t start = p->token++->start;
+    bool strict = op == GES_OP_PARSE_LITERAL && !p->token->after_break && ges_accept(p, GES_TOKEN_STRICT);
     ges_ast *operand = ges_parse_unary(p);
-    return ges_ast_operation(p, op, start, operand);
+    ges_ast *node = ges_ast_operation(p, op, start, operand);
+    if (node != NULL && strict) {
+        node->flags |= GES_AST_STRICT;
+    }
+    return node;
 }
 
 ges_ast *ges_parse_unary(ges_parser *p) {

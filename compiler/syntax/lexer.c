@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/names.h"
+#include "base/number_text.h"
 #include "base/units.h"
 #include "base/utf8.h"
 
@@ -169,8 +170,20 @@ static void skip_digits(lexer *l) {
     }
 }
 
+static void read_hexadecimal(lexer *l, ges_token *token) {
+    skip_while(l, is_word_part);
+    bool has_suffix = skip_string(l, "%") || skip_string(l, ges_token_spelling(GES_TOKEN_DEGREE_SIGN));
+    if (has_suffix || ges_parse_number(l->text + token->start, l->at - token->start).kind != GES_SCANNED_INTEGER) {
+        reject(l, token, "'0x' takes only hexadecimal digits, up to 0x7fff_ffff_ffff_ffff and without a unit");
+    }
+}
+
 static void read_number(lexer *l, ges_token *token) {
     token->kind = GES_TOKEN_NUMBER;
+    if (skip_string(l, "0x")) {
+        read_hexadecimal(l, token);
+        return;
+    }
     skip_digits(l);
     if (peek(l, 0) == '.' && ges_is_digit(peek(l, 1))) {
         l->at++;

@@ -28,6 +28,7 @@ static const struct {
     [GES_TYPE_FORM_TEXT] = {"Text", "text"},
     [GES_TYPE_FORM_LIST] = {"List", "list"},
     [GES_TYPE_FORM_MAP] = {"Map", "map"},
+    [GES_TYPE_FORM_BYTES] = {"Bytes", "bytes"},
     [GES_TYPE_FORM_DICE] = {"Dice", "dice"},
     [GES_TYPE_FORM_RECORD] = {"Record", "record"},
 };
@@ -208,13 +209,22 @@ ges_ast *ges_parse_literal(ges_parser *p) {
     return ges_implied_literal(p, read_literal(p, p->token++));
 }
 
+static bool at_whole_number(const ges_parser *p, int64_t minimum, int64_t maximum) {
+    if (!ges_at(p, GES_TOKEN_NUMBER)) {
+        return false;
+    }
+    ges_literal number = read_number(p, p->token);
+    return number.kind == GES_LITERAL_INTEGER && number.unit == GES_UNIT_NONE && number.integer >= minimum &&
+           number.integer <= maximum;
+}
+
+ges_ast *ges_parse_byte(ges_parser *p) {
+    return at_whole_number(p, 0, UINT8_MAX) ? ges_parse_literal(p) : ges_expected(p, "a whole number from 0 to 255");
+}
+
 ges_ast *ges_parse_count(ges_parser *p, int64_t maximum) {
-    if (ges_at(p, GES_TOKEN_NUMBER)) {
-        ges_literal count = read_number(p, p->token);
-        if (count.kind == GES_LITERAL_INTEGER && count.unit == GES_UNIT_NONE && count.integer > 0 &&
-            count.integer <= maximum) {
-            return ges_parse_literal(p);
-        }
+    if (at_whole_number(p, 1, maximum)) {
+        return ges_parse_literal(p);
     }
     return ges_expected(p, maximum == INT32_MAX ? "a whole number from 1 to 2147483647" : "a positive whole number");
 }

@@ -137,6 +137,7 @@ ges_ast *ges_parse_literal(ges_parser *p);
 ges_ast *ges_implied_literal(ges_parser *p, ges_literal literal);
 /// A literal whole number from 1 up to `maximum`.
 ges_ast *ges_parse_count(ges_parser *p, int64_t maximum);
+ges_ast *ges_parse_byte(ges_parser *p);
 
 // Members, lookups and selectors (selector.c).
 

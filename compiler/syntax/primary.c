@@ -133,14 +133,15 @@ static ges_ast *parse_roll(ges_parser *p) {
     return ges_parse_count(p, INT32_MAX);
 }
 
-/// `:Dice[1, 2]` is the cast of a list.
-static ges_ast *parse_dice_literal(ges_parser *p, ges_ast *node) {
-    ges_ast *rolls = ges_ast_append_bracketed(p, ges_ast_new(p, GES_AST_LIST, node->span.start), parse_roll);
-    if (rolls != NULL) {
-        rolls->depth--;
+/// `:Dice[1, 2]` and `:Bytes[1, 2]` are casts of a list.
+static ges_ast *parse_listed_numbers(ges_parser *p, ges_ast *node) {
+    ges_ast *numbers = ges_ast_append_bracketed(p, ges_ast_new(p, GES_AST_LIST, node->span.start),
+                                                node->type.form == GES_TYPE_FORM_DICE ? parse_roll : ges_parse_byte);
+    if (numbers != NULL) {
+        numbers->depth--;
     }
     node->kind = GES_AST_CAST;
-    return ges_ast_append(p, node, rolls);
+    return ges_ast_append(p, node, numbers);
 }
 
 /// The inside of `:Message(Name(...) with tags)`. The tags become a second argument.
@@ -177,8 +178,8 @@ static ges_ast *parse_constructor(ges_parser *p) {
     if (ges_at(p, GES_TOKEN_OPEN_BRACKET) && form == GES_TYPE_FORM_LIST) {
         return ges_parse_generator(p, node->span.start);
     }
-    if (ges_at(p, GES_TOKEN_OPEN_BRACKET) && form == GES_TYPE_FORM_DICE) {
-        return parse_dice_literal(p, node);
+    if (ges_at(p, GES_TOKEN_OPEN_BRACKET) && (form == GES_TYPE_FORM_DICE || form == GES_TYPE_FORM_BYTES)) {
+        return parse_listed_numbers(p, node);
     }
     if (!ges_at(p, GES_TOKEN_OPEN_PAREN)) {
         return ges_expected(p, "'(' and the constructor's arguments");

@@ -45,6 +45,7 @@
     X(REGISTER, "register") X(REVERSE, "reverse") X(ROLL, "roll") X(ROUND, "round") X(SELECT, "select") \
     X(SERIES, "series") X(SEVEN, "seven") X(SHUFFLE, "shuffle") X(SINGLE, "single") X(SIX, "six") X(SORT, "sort") \
     X(SPLIT, "split") X(SQUARED, "squared") X(STARTS, "starts") X(STEP, "step") X(STRAIGHT, "straight") \
+    X(STRICT, "strict") \
     X(SUM, "sum") X(TAKE, "take") X(TERM, "term") X(THAN, "than") X(THEN, "then") X(THREE, "three") \
     X(UNDELIVERABLE, "undeliverable") X(UNION, "union") X(UP, "up") X(VALUE, "value") X(VALUES, "values") \
     X(WEIGHTED, "weighted") X(WHERE, "where") X(WHITESPACE, "whitespace") X(WITHOUT, "without") X(WRAP, "wrap") \

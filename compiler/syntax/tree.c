@@ -27,7 +27,7 @@ unsigned ges_type_operand(ges_type_form form) {
         [GES_TYPE_FORM_MESSAGE] = GES_TYPE_MESSAGE, [GES_TYPE_FORM_HANDLER] = GES_TYPE_HANDLER,
         [GES_TYPE_FORM_TAG] = GES_TYPE_TAG,         [GES_TYPE_FORM_TEXT] = GES_TYPE_TEXT,
         [GES_TYPE_FORM_LIST] = GES_TYPE_LIST,       [GES_TYPE_FORM_MAP] = GES_TYPE_MAP,
-        [GES_TYPE_FORM_DICE] = GES_TYPE_DICE,
+        [GES_TYPE_FORM_DICE] = GES_TYPE_DICE,       [GES_TYPE_FORM_BYTES] = GES_TYPE_BYTES,
     };
     GES_ASSERT(form != GES_TYPE_FORM_ABSENT && (size_t)form < GES_COUNT_OF(operands));
     return operands[form];

@@ -44,6 +44,7 @@ typedef enum ges_type_form {
     GES_TYPE_FORM_TEXT,
     GES_TYPE_FORM_LIST,
     GES_TYPE_FORM_MAP,
+    GES_TYPE_FORM_BYTES,
     GES_TYPE_FORM_DICE,
     GES_TYPE_FORM_RECORD, ///< `:Record`, which constructs data but is no type.
     GES_TYPE_FORM_QUANTITY,
@@ -160,6 +161,7 @@ enum {
     GES_AST_BAD_NAME = 1 << 9,      ///< ASM or one of its BINDERs: the name is taken, which lowering reports.
     GES_AST_UNMAPPED = 1 << 10,     ///< Its instructions get no place in the source map.
     GES_AST_DEFAULTED = 1 << 11,    ///< FIELD.
+    GES_AST_STRICT = 1 << 12        ///< OPERATION: `parse strict`.
 };
 
 struct ges_ast {

@@ -59,8 +59,29 @@ static ges_value require_value(ges_case *test, const json_t *form, bool scribble
     return value;
 }
 
+static json_t *observe_literal(ges_case *test, const json_t *literal) {
+    const json_t *text = json_object_get(literal, "text");
+    ges_value value;
+    const char *limit_name;
+    int64_t limit;
+    ges_status status =
+        ges_value_parse_literal(NULL, (ges_text){json_string_value(text), json_string_length(text)},
+                                strcmp(ges_case_field(literal, "mode"), "strict") == 0, &value, &limit_name, &limit);
+    if (status != GES_ERROR_FORMAT && status != GES_ERROR_LIMIT) {
+        ges_case_check(test, status, "parsing a literal");
+    }
+    json_t *result =
+        json_pack("{so? so?}", "value", status == GES_OK ? ges_wire_value(test, value) : NULL, "limit",
+                  limit_name != NULL ? json_pack("{ss sI}", "name", limit_name, "limit", (json_int_t)limit) : NULL);
+    ges_value_release(value);
+    return json_pack("{ss so}", "status", "ok", "literal", result);
+}
+
 json_t *ges_observe_value(ges_case *test) {
     const json_t *api = json_object_get(test->request, "api");
+    if (given(api, "literal") != NULL) {
+        return observe_literal(test, given(api, "literal"));
+    }
     ges_value value = require_value(test, given(api, "value"), ges_case_flag(api, "mutateSourceAfterCreate"));
     json_t *result =
         json_pack("{so sb sb sb sb sb sI ss? sn sn sn}", "normalized", ges_wire_value(test, value), "isNumeric",

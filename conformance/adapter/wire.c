@@ -61,6 +61,17 @@ static ges_status read_dice(const json_t *forms, bool scribble, ges_value *value
     return status;
 }
 
+static ges_status read_bytes(const json_t *digits, ges_value *value) {
+    ges_value text;
+    ges_status status = ges_make_text(NULL, json_string_value(digits), json_string_length(digits), &text);
+    if (status == GES_OK) {
+        status =
+            ges_value_operate(NULL, (ges_instruction){.opcode = GES_OP_CAST, .y = GES_TYPE_BYTES}, &text, 1, value);
+    }
+    ges_value_release(text);
+    return status == GES_OK && ges_value_kind(*value) != GES_KIND_BYTES ? GES_ERROR_FORMAT : status;
+}
+
 typedef struct value_array {
     ges_value *items;
     size_t count;
@@ -184,6 +195,9 @@ ges_status ges_wire_read_value(const json_t *form, bool scribble, ges_value *val
     }
     if (is_type(form, ":Range.binary64") && read_three_reals(form, range_keys, reals) == GES_OK) {
         return ges_make_float_range(NULL, reals[0], reals[1], reals[2], value);
+    }
+    if (is_type(form, ":Bytes")) {
+        return read_bytes(json_object_get(form, "value"), value);
     }
     if (is_type(form, ":Dice")) {
         return read_dice(json_object_get(form, "rolls"), scribble, value);
@@ -319,6 +333,17 @@ static bool has_first_form(ges_value value) {
            (type_name == NULL || strchr(type_name, '_') == NULL);
 }
 
+static json_t *write_bytes(ges_value value) {
+    ges_buffer digits = GES_INIT(ges_buffer);
+    for (size_t i = 0; i < 2 * ges_value_length(value); i++) {
+        unsigned byte = ges_value_bytes(value)[i / 2];
+        ges_buffer_write(&digits, &"0123456789abcdef"[i % 2 == 0 ? byte >> 4 : byte & 15], 1);
+    }
+    json_t *form = typed(":Bytes", "value", json_stringn(digits.length != 0 ? digits.data : "", digits.length));
+    ges_buffer_release(&digits);
+    return form;
+}
+
 /// A value that protocol 0.4 has no form for would abort the whole run. As a record of its text, it is one mismatch.
 static json_t *write_stand_in(ges_case *test, ges_value value) {
     ges_buffer text = GES_INIT(ges_buffer);
@@ -365,6 +390,7 @@ json_t *ges_wire_value(ges_case *test, ges_value value) {
     case GES_KIND_FLOAT_RANGE:
         ges_value_float_range(value, reals);
         return write_three_reals(":Range.binary64", range_keys, reals);
+    case GES_KIND_BYTES: return write_bytes(value);
     case GES_KIND_DICE: return typed(":Dice", "rolls", write_items(test, value));
     case GES_KIND_LIST: return typed(":List", "items", write_items(test, value));
     case GES_KIND_MAP: return write_entries(test, "Map", value);

@@ -22,6 +22,7 @@ enum {
     GES_FLAG_PREDICATE = 0x20,  ///< Calls: the result becomes a boolean or Nothing.
     GES_FLAG_COMPONENTS = 0x20, ///< IteratorNext: `destination` is a list of registers.
     GES_FLAG_NUMERIC = 0x40,    ///< Arithmetic: only numeric operands count.
+    GES_FLAG_STRICT = 0x40,     ///< ParseLiteral: text that is no literal gives Nothing.
     GES_FLAG_WITH_TAGS = 0x40,  ///< Sends with a result: A is a list of tag registers.
     GES_FLAG_INDIRECT = 0x80,   ///< Sends with a result: X holds the message.
     GES_ITERATOR_MODE_SHIFT = 5 ///< Iterator creation: the top three bits are a GES_ITERATOR_* mode.
@@ -50,6 +51,7 @@ enum {
     GES_TYPE_VECTOR = 0x08,
     GES_TYPE_POINT = 0x09,
     GES_TYPE_RANGE = 0x0A,
+    GES_TYPE_BYTES = 0x0B,
     GES_TYPE_HANDLER = 0x10,
     GES_TYPE_MESSAGE = 0x11,
     GES_TYPE_LIST = 0x20,

@@ -37,7 +37,8 @@ enum {
     GES_KIND_RECORD = 15,
     GES_KIND_EXTERNAL = 16,
     GES_KIND_HANDLER = 17,
-    GES_KIND_MESSAGE = 18
+    GES_KIND_MESSAGE = 18,
+    GES_KIND_BYTES = 19
 };
 
 /// The unit of a number, vector or point. The numbers are those of the bytecode.
@@ -141,6 +142,8 @@ GES_API ges_status ges_make_integer_range(ges_heap *heap, int64_t from, int64_t 
 GES_API ges_status ges_make_float_range(ges_heap *heap, double from, double to, double step, ges_value *value);
 /// Dice from their positive rolls.
 GES_API ges_status ges_make_dice(ges_heap *heap, const int32_t *rolls, size_t count, ges_value *value);
+/// Bytes: binary data that scripts can index, slice and join.
+GES_API ges_status ges_make_bytes(ges_heap *heap, const void *bytes, size_t count, ges_value *value);
 /// A list.
 GES_API ges_status ges_make_list(ges_heap *heap, const ges_value *items, size_t count, ges_value *value);
 /// A map. Its entries are sorted by key, and of two with one key the later wins.
@@ -173,6 +176,8 @@ GES_API int64_t ges_value_integer(ges_value value);
 GES_API double ges_value_number(ges_value value);
 /// The content of a text, or the name of a tag.
 GES_API ges_text ges_value_text(ges_value value);
+/// The content of Bytes, of which there are ges_value_length.
+GES_API const uint8_t *ges_value_bytes(ges_value value);
 /// Reads the x, y and z of a vector or point.
 GES_API bool ges_value_coordinates(ges_value value, double xyz[3]);
 /// Reads the from, to and step of an integer range.
@@ -183,9 +188,9 @@ GES_API bool ges_value_float_range(ges_value value, double from_to_step[3]);
 GES_API bool ges_value_series(ges_value value, ges_series *series, int64_t *offset);
 /// The type name of a record or an external value.
 GES_API const char *ges_value_type_name(ges_value value);
-/// The number of items, entries, rolls, range terms or Unicode scalars, at most INT32_MAX.
+/// The number of items, entries, rolls, bytes, range terms or Unicode scalars, at most INT32_MAX.
 GES_API size_t ges_value_length(ges_value value);
-/// Reads the item of a list, the roll of dice or the value of a map or record at an index from 0. False past the end.
+/// Reads the item of a list, dice or Bytes, or the value of a map or record, at an index from 0. False past the end.
 GES_API bool ges_value_item(ges_value value, size_t index, ges_value *item);
 /// Reads the key of a map or record at an index from 0, in key order. False past the end.
 GES_API bool ges_value_key(ges_value value, size_t index, ges_text *key);
@@ -208,8 +213,12 @@ GES_API bool ges_value_compare(ges_value left, ges_value right, int32_t *order);
 
 /// Writes the script's `as :Text` form. Past GES_MAX_WRITTEN_TEXT bytes it stops with GES_ERROR_LIMIT.
 GES_API ges_status ges_value_write(ges_value value, ges_write_fn write, void *user);
-/// The script's `parse`, without record constructors. Text that is no literal gives that text.
-/// Fails with GES_ERROR_LIMIT past the language's bounds on a literal.
+/// The script's `parse`, without record constructors. Text that is no literal gives that text, or GES_ERROR_FORMAT if
+/// `strict`. Past the language's bounds on a literal, which include 10,000 items made from ranges, it fails with
+/// GES_ERROR_LIMIT and gives the bound's name, in static storage, and its value. Those two results are optional.
+GES_API ges_status ges_value_parse_literal(ges_heap *heap, ges_text text, bool strict, ges_value *value,
+                                           const char **limit_name, int64_t *limit);
+/// ges_value_parse_literal that is not strict.
 GES_API ges_status ges_value_parse(ges_heap *heap, const char *bytes, size_t length, ges_value *value);
 /// A built-in constructor such as `:Range(from: 1, to: 9)`, as `parse` runs it: `type` is `Range`, and an argument
 /// without a label has an empty one. Vectors and points have calls of their own. Arguments that do not suit the type

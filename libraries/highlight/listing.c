@@ -21,9 +21,11 @@ static const char source_line_scope[] = "meta.embedded.line.ges";
 /// Operands that are no labels: types, patterns, series, modes, flags and kinds of binding.
 static const ges_phrase_rule operand_rules[] = {
     {"none", &literal},
-    {"Nothing|Boolean|Integer|Float|Percentage|Text|Tag|Vector|Point|Range|Series|Dice|List|Map|Handler|Message|Custom|"
+    {"Nothing|Boolean|Integer|Float|Percentage|Text|Tag|Vector|Point|Range|Series|Dice|Bytes|List|Map|Handler|Message|"
+     "Custom|"
      "CountAny|CountFace|FullHouse|Straight|Fibonacci|Factorial|Union|Intersect|Difference|Lockstep|Cartesian|Entries|"
-     "Components|Numeric|NormalizeResultAsPredicate|WithTags|Indirect|MessageHandler|MessageNameHandler|Function|"
+     "Components|Numeric|Strict|NormalizeResultAsPredicate|WithTags|Indirect|MessageHandler|MessageNameHandler|"
+     "Function|"
      "Predicate|ExtensionCall|OutboundMessage|Record|ExternalType",
      &type},
     {NULL, NULL},

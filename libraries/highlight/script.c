@@ -38,6 +38,7 @@ static const ges_phrase_rule word_rules[] = {
     {"on whitespace", &keyword},
     {"is not numeric|integer|fractional", &word_operator},
     {"is numeric|integer|fractional", &word_operator},
+    {"parse strict", &word_operator},
     {"has value", &word_operator},
     {"values of", &word_operator},
     {"starts|ends with", &word_operator},
@@ -172,6 +173,9 @@ static const char *const suffixes[] = {
 
 /// Measures a number with its unit, or dice such as `2d6`.
 static size_t number_length(const ges_scanner *s) {
+    if (ges_scan_literal(s, 0, "0x") != 0) {
+        return ges_scan_word(s, 0);
+    }
     size_t end = ges_scan_while(s, 0, is_grouped_digit);
     char next = ges_scan_peek(s, end);
     if ((next == '.' || next == 'd') && ges_scan_is_digit(ges_scan_peek(s, end + 1))) {

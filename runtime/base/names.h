@@ -25,6 +25,15 @@ static inline bool ges_is_alphanumeric(char character) {
     return ges_is_lower(character) || ges_is_upper(character) || ges_is_digit(character);
 }
 
+/// The value of a hexadecimal digit in either case, or -1.
+static inline int ges_hex_digit(char character) {
+    if (ges_is_digit(character)) {
+        return character - '0';
+    }
+    int lower = character | ('a' - 'A');
+    return lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : -1;
+}
+
 GES_FAST_INLINE bool ges_text_equal(ges_text left, ges_text right) {
     return left.length == right.length && (left.length == 0 || memcmp(left.data, right.data, left.length) == 0);
 }

@@ -5,6 +5,7 @@
 
 #include "base/binary64.h"
 #include "base/decimal_rounding.h"
+#include "base/names.h"
 
 /// A written exponent stops growing here, further than the digits of any text in memory could bring it back.
 #define EXPONENT_CEILING INT64_C(100000000000000000)
@@ -174,6 +175,23 @@ static ges_scanned_number invalid_number(void) {
     return (ges_scanned_number){.kind = GES_SCANNED_INVALID};
 }
 
+/// Scans the digits after `0x`. They are an exact int64 or no number, and take no suffix.
+static ges_scanned_number scan_hexadecimal(scanner *scan, const char *start, bool negative) {
+    uint64_t magnitude = 0;
+    do {
+        if (ges_hex_digit(peek(scan, 0)) < 0 || magnitude >> 60 != 0) {
+            return invalid_number();
+        }
+        magnitude = magnitude << 4 | (unsigned)ges_hex_digit(*scan->at++);
+    } while (ges_hex_digit(peek(scan, 0)) >= 0 || accept_word(scan, "_"));
+    if (magnitude > (uint64_t)INT64_MAX + negative) {
+        return invalid_number();
+    }
+    int64_t integer = (int64_t)(negative ? 0 - magnitude : magnitude);
+    return (ges_scanned_number){
+        .kind = GES_SCANNED_INTEGER, .integer = integer, .real = (double)integer, .length = (size_t)(scan->at - start)};
+}
+
 static ges_scanned_number scan_token(const char *text, size_t length, bool commas) {
     ges_scanned_number number = invalid_number();
     if (length == 0) {
@@ -181,6 +199,9 @@ static ges_scanned_number scan_token(const char *text, size_t length, bool comma
     }
     scanner scan = {text, text + length, true, {0, 0, text, text, false}};
     bool negative = accept_sign(&scan);
+    if (accept_word(&scan, "0x")) {
+        return scan_hexadecimal(&scan, text, negative);
+    }
     if (is_digit(peek(&scan, 0))) {
         if (!scan_whole_part(&scan, commas)) {
             return number;

@@ -47,8 +47,9 @@ typedef struct ges_scanned_number {
 } ges_scanned_number;
 
 /// Reads all of `text` as `as :Number` does: optional spaces and tabs around one token with an optional sign, `_` or
-/// thousands commas, fraction, exponent and suffix, or `Infinity` or `NaN`. Source literals and JSON numbers are
-/// subsets of this grammar, so their readers find the token's end and call this for its value. Takes linear time.
+/// thousands commas, fraction, exponent and suffix, or `Infinity`, `NaN` or a signed `0x` integer. Source literals and
+/// JSON numbers are subsets of this grammar, so their readers find the token's end and call this for its value. Takes
+/// linear time.
 ges_scanned_number ges_parse_number(const char *text, size_t length);
 
 /// Reads the longest such token at the very start of `text`, as `parse` does: a comma ends it. The caller judges what

@@ -35,6 +35,7 @@ typedef enum ges_value_layout {
     GES_LAYOUT_SPATIAL,
     GES_LAYOUT_RANGE,
     GES_LAYOUT_DICE,
+    GES_LAYOUT_BYTES,
     GES_LAYOUT_LIST,
     GES_LAYOUT_MAP,
     GES_LAYOUT_MESSAGE,

@@ -85,6 +85,12 @@ typedef struct ges_dice {
     int32_t rolls[]; ///< Descending.
 } ges_dice;
 
+typedef struct ges_bytes {
+    ges_object object;
+    uint32_t count;
+    uint8_t data[];
+} ges_bytes;
+
 typedef struct ges_list {
     ges_object object;
     uint32_t count;
@@ -237,6 +243,18 @@ GES_INLINE double *ges_xyz_of(ges_value value) {
 GES_INLINE ges_dice *ges_dice_of(ges_value value) {
     GES_ASSERT(value.header == GES_FORM_DICE || ges_is_nothing(value));
     return value.as.object;
+}
+
+GES_INLINE ges_bytes *ges_bytes_of(ges_value value) {
+    GES_ASSERT(value.header == GES_FORM_BYTES || ges_is_nothing(value));
+    return value.as.object;
+}
+
+/// The content of a text, a tag or Bytes, which are all compared byte by byte.
+GES_INLINE ges_text ges_raw_bytes_of(ges_value value) {
+    return value.header == GES_FORM_BYTES
+               ? (ges_text){(const char *)ges_bytes_of(value)->data, ges_bytes_of(value)->count}
+               : ges_text_of(value);
 }
 
 GES_INLINE ges_list *ges_list_of(ges_value value) {

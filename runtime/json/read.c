@@ -9,6 +9,7 @@
 #include "value/boundary.h"
 #include "value/keys.h"
 #include "value/spelling.h"
+#include "json/base64.h"
 #include "json/syntax.h"
 
 typedef const ges_json_token *node;
@@ -185,6 +186,12 @@ static ges_value read_dice(reader *self, node rolls) {
     return ges_dice_finish(self->heap, dice);
 }
 
+static ges_value read_bytes(reader *self, node token) {
+    ges_value bytes = ges_bytes_of_base64(self->heap, string_of(self, token));
+    (void)require(self, !ges_is_nothing(bytes), token, "Expected padded standard Base64.");
+    return bytes;
+}
+
 static ges_value read_list(reader *self, node items, unsigned depth) {
     ges_list *list = ges_list_new(self->heap, length_of(self, items));
     for (node item = NULL; advance(self, items, &item);) {
@@ -356,6 +363,7 @@ static ges_value read_value(reader *self, node object, unsigned depth) {
     case GES_FORM_RECORD: return read_record(self, object, depth);
     case GES_FORM_VECTOR:
     case GES_FORM_POINT: return read_spatial(self, object, form);
+    case GES_FORM_BYTES: return read_bytes(self, property(self, object, "base64"));
     case GES_FORM_DICE: return read_dice(self, property(self, object, "rolls"));
     case GES_FORM_INTEGER_RANGE:
     case GES_FORM_FLOAT_RANGE: return read_range(self, object);

@@ -6,6 +6,7 @@
 #include "ges/json.h"
 #include "value/boundary.h"
 #include "value/external.h"
+#include "json/base64.h"
 #include "json/syntax.h"
 
 typedef struct writer {
@@ -202,6 +203,11 @@ static void put_value(writer *self, ges_value value, unsigned depth) {
     case GES_FORM_POINT: put_spatial(self, value); break;
     case GES_FORM_INTEGER_RANGE:
     case GES_FORM_FLOAT_RANGE: put_range(self, value); break;
+    case GES_FORM_BYTES:
+        put(self, "{\"base64\":\"");
+        ges_put_base64(&self->output, ges_bytes_of(value));
+        put(self, "\",\"type\":\"Bytes\"");
+        break;
     case GES_FORM_DICE: put_dice(self, ges_dice_of(value)); break;
     case GES_FORM_LIST: put_list(self, ges_list_of(value), depth); break;
     case GES_FORM_MAP:

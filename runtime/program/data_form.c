@@ -25,6 +25,7 @@ static const data_form forms[] = {
     {"list", GES_TYPE_LIST, 1, {""}},
     {"map", GES_TYPE_MAP, 1, {""}},
     {"dice", GES_TYPE_DICE, 1, {""}},
+    {"bytes", GES_TYPE_BYTES, 1, {""}},
     {"handler", GES_TYPE_HANDLER, 1, {""}},
 };
 
@@ -57,6 +58,10 @@ bool ges_resolve_data_call(ges_text name, const ges_text *labels, size_t count, 
     const data_form *form = find_form(name);
     if (form == NULL || count > GES_DATA_ARGUMENTS) {
         return false;
+    }
+    if (count == 1 && (form->type == GES_TYPE_TEXT || form->type == GES_TYPE_BYTES) && ges_text_is(labels[0], "utf8")) {
+        *call = (ges_data_call){.type = form->type};
+        return true;
     }
     unsigned filled = 0;
     for (size_t index = 0; index < count; index++) {

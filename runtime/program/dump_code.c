@@ -107,6 +107,8 @@ static void put_unit_and_flags(ges_output *output, const ges_instruction *instru
         ges_put_string(output, " output=Components");
     } else if (ges_has_trait(instruction, GES_TRAIT_NUMERIC)) {
         ges_put_string(output, " mode=Numeric");
+    } else if (ges_has_trait(instruction, GES_TRAIT_STRICT)) {
+        ges_put_string(output, " mode=Strict");
     } else if (flags == GES_FLAG_PREDICATE) {
         ges_put_string(output, " flags=NormalizeResultAsPredicate");
     } else if (flags == (GES_FLAG_WITH_TAGS | GES_FLAG_INDIRECT)) {

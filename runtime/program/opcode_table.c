@@ -68,6 +68,7 @@ static const named_kind kinds[] = {
     {GES_ROLE_TYPE_KIND, GES_TYPE_VECTOR, "Vector"},
     {GES_ROLE_TYPE_KIND, GES_TYPE_POINT, "Point"},
     {GES_ROLE_TYPE_KIND, GES_TYPE_RANGE, "Range"},
+    {GES_ROLE_TYPE_KIND, GES_TYPE_BYTES, "Bytes"},
     {GES_ROLE_TYPE_KIND, GES_TYPE_HANDLER, "Handler"},
     {GES_ROLE_TYPE_KIND, GES_TYPE_MESSAGE, "Message"},
     {GES_ROLE_TYPE_KIND, GES_TYPE_LIST, "List"},

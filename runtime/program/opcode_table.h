@@ -59,7 +59,8 @@ enum {
     GES_TRAIT_DELAYS = 1 << 13,     ///< A send whose last register is a delay.
     GES_TRAIT_NO_ASM = 1 << 14,     ///< Only the compiler may write it.
     GES_TRAIT_RESERVES = 1 << 15,   ///< Its unused words, flags and unit must be zero. Most opcodes ignore them.
-    GES_TRAIT_NO_UNIT = 1 << 16     ///< Refuses a unit, though it ignores unused words.
+    GES_TRAIT_NO_UNIT = 1 << 16,    ///< Refuses a unit, though it ignores unused words.
+    GES_TRAIT_STRICT = 1 << 17      ///< Takes GES_FLAG_STRICT.
 };
 
 typedef enum ges_family {

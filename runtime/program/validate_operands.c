@@ -25,6 +25,7 @@ static unsigned allowed_flags(const ges_instruction *instruction) {
     return (first_reserved_word(instruction) == GES_WORD_COUNT ? GES_FLAG_PREDICATE : 0) |
            ((traits & GES_TRAIT_COMPONENTS) != 0 ? GES_FLAG_COMPONENTS : 0) |
            ((traits & GES_TRAIT_NUMERIC) != 0 ? GES_FLAG_NUMERIC : 0) |
+           ((traits & GES_TRAIT_STRICT) != 0 ? GES_FLAG_STRICT : 0) |
            ((traits & GES_TRAIT_SEND) != 0 ? GES_FLAG_WITH_TAGS | GES_FLAG_INDIRECT : 0);
 }
 

@@ -144,6 +144,15 @@ ges_status ges_make_dice(ges_heap *heap, const int32_t *rolls, size_t count, ges
     return ges_hand_over(heap, ges_dice_finish(heap, dice), value);
 }
 
+ges_status ges_make_bytes(ges_heap *heap, const void *bytes, size_t count, ges_value *value) {
+    if (value == NULL || !ges_is_array(bytes, count)) {
+        return ges_refuse(value, GES_ERROR_ARGUMENT);
+    }
+    ges_heap storage;
+    heap = ges_heap_enter(heap, &storage);
+    return ges_hand_over(heap, ges_of_bytes(heap, bytes, count), value);
+}
+
 static ges_list *adopted_list(ges_heap *heap, const ges_value *items, size_t count) {
     ges_list *list = ges_list_new(heap, count);
     if (list != NULL && ges_adopt_all(heap, items, count, list->items)) {

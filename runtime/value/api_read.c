@@ -97,6 +97,10 @@ ges_text ges_value_text(ges_value value) {
     return ges_is_string(value) ? ges_text_of(value) : GES_LITERAL("");
 }
 
+const uint8_t *ges_value_bytes(ges_value value) {
+    return value.header == GES_FORM_BYTES ? ges_bytes_of(value)->data : NULL;
+}
+
 bool ges_value_coordinates(ges_value value, double xyz[3]) {
     for (int axis = 0; xyz != NULL && axis < 3; axis++) {
         xyz[axis] = ges_is_spatial(value) ? ges_xyz_of(value)[axis] : 0;
@@ -146,13 +150,16 @@ size_t ges_value_length(ges_value value) {
 }
 
 bool ges_value_item(ges_value value, size_t index, ges_value *item) {
-    bool has_items = value.header == GES_FORM_LIST || value.header == GES_FORM_DICE || ges_is_map(value);
+    bool has_items = value.header == GES_FORM_LIST || value.header == GES_FORM_DICE || value.header == GES_FORM_BYTES ||
+                     ges_is_map(value);
     if (!has_items || index >= (size_t)ges_length_of(value)) {
         STORE(item, GES_NOTHING);
         return false;
     }
     if (value.header == GES_FORM_DICE) {
         STORE(item, ges_of_integer(ges_dice_of(value)->rolls[index], GES_UNIT_NONE));
+    } else if (value.header == GES_FORM_BYTES) {
+        STORE(item, ges_of_integer(ges_bytes_of(value)->data[index], GES_UNIT_NONE));
     } else {
         STORE(item, ges_is_map(value) ? ges_map_of(value)->values[index] : ges_list_of(value)->items[index]);
     }

@@ -89,6 +89,7 @@ static ges_value converted(ges_heap *heap, const ges_conversion *conversion, ges
     case GES_FORM_NOTHING:
     case GES_FORM_SERIES:
     case GES_FORM_DICE:
+    case GES_FORM_BYTES:
     case GES_FORM_LIST:
     case GES_FORM_HANDLER:
     case GES_FORM_MESSAGE:

@@ -36,6 +36,7 @@ GES_LOCAL_INLINE size_t leaf_size(ges_value value) {
     case GES_LAYOUT_STRING: return sizeof(ges_string) + ges_string_of(value)->length + 1;
     case GES_LAYOUT_SPATIAL: return sizeof(ges_spatial);
     case GES_LAYOUT_RANGE: return sizeof(ges_integer_range);
+    case GES_LAYOUT_BYTES: return offsetof(ges_bytes, data) + ges_bytes_of(value)->count;
     case GES_LAYOUT_DICE: return offsetof(ges_dice, rolls) + ges_dice_of(value)->count * sizeof(int32_t);
     case GES_LAYOUT_LIST:
     case GES_LAYOUT_MAP:

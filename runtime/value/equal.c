@@ -62,6 +62,7 @@ GES_LOCAL_INLINE verdict glance(ges_value left, ges_value right) {
     case GES_LAYOUT_BOX:
         return same_if(ges_type_of(left) == ges_type_of(right) && ges_payload_of(left) == ges_payload_of(right));
     case GES_LAYOUT_STRING: return undecided_if(ges_string_of(left)->length == ges_string_of(right)->length);
+    case GES_LAYOUT_BYTES: return undecided_if(ges_bytes_of(left)->count == ges_bytes_of(right)->count);
     case GES_LAYOUT_DICE: return undecided_if(ges_dice_of(left)->count == ges_dice_of(right)->count);
     case GES_LAYOUT_NAMES:
     case GES_LAYOUT_LIST:
@@ -75,13 +76,14 @@ GES_LOCAL_INLINE verdict glance(ges_value left, ges_value right) {
     return DIFFERENT;
 }
 
-/// The bytes that decide for a text, tag, dice or signature. For a value with slots to compare, `data` is NULL.
+/// The bytes that decide for a text, tag, Bytes, dice or signature. For a value with slots to compare, `data` is NULL.
 GES_LOCAL_INLINE ges_text content_of(ges_value value) {
     if (value.header == GES_FORM_HANDLER) {
         return ges_text_of(((const ges_signature *)value.as.object)->id);
     }
     switch (ges_layout_of(value)) {
-    case GES_LAYOUT_STRING: return ges_text_of(value);
+    case GES_LAYOUT_STRING:
+    case GES_LAYOUT_BYTES: return ges_raw_bytes_of(value);
     case GES_LAYOUT_DICE:
         return (ges_text){(const char *)ges_dice_of(value)->rolls, ges_dice_of(value)->count * sizeof(int32_t)};
     case GES_LAYOUT_SPATIAL:

@@ -48,6 +48,9 @@ static uint64_t hash_value(hashing *self, ges_value value, unsigned depth) {
     case GES_FORM_TAG:
         self->bytes += ges_string_of(value)->length;
         return ges_hash_word(hash, ges_string_hash(ges_string_of(value)));
+    case GES_FORM_BYTES:
+        self->bytes += ges_bytes_of(value)->count;
+        return ges_hash_word(hash, ges_hash_bytes(ges_bytes_of(value)->data, ges_bytes_of(value)->count));
     case GES_FORM_VECTOR:
     case GES_FORM_POINT: return hash_reals(hash, ges_xyz_of(value)[0], ges_xyz_of(value)[1], ges_xyz_of(value)[2]);
     case GES_FORM_INTEGER_RANGE: {

@@ -70,6 +70,19 @@ ges_dice *ges_dice_new(ges_heap *heap, uint64_t capacity);
 /// Sorts and sums the rolls, and takes over the reference. NULL gives Nothing.
 ges_value ges_dice_finish(ges_heap *heap, ges_dice *dice);
 
+/// Bytes whose content the caller fills in.
+ges_bytes *ges_bytes_new(ges_heap *heap, uint64_t count);
+ges_value ges_of_bytes(ges_heap *heap, const void *data, size_t count);
+/// The script's `as :Bytes`, and its conversions to and from UTF-8. What they cannot convert gives Nothing.
+ges_value ges_to_bytes(ges_heap *heap, ges_value value);
+ges_value ges_encode_utf8(ges_heap *heap, ges_value string);
+ges_value ges_decode_utf8(ges_heap *heap, ges_value bytes);
+
+/// Whether Bytes may hold a value as one item.
+GES_INLINE bool ges_is_byte(ges_value value) {
+    return value.header == GES_FORM_INTEGER && (uint64_t)value.as.integer <= UINT8_MAX;
+}
+
 /// A list with room for `capacity` items and a count of 0.
 GES_FAST_INLINE ges_list *ges_list_new(ges_heap *heap, uint64_t capacity) {
     return ges_container_new(heap, 0, capacity, 0);

@@ -24,8 +24,8 @@ static int order_numeric(ges_value left, ges_value right) {
 
 /// For values of one rank and unit that are not both numeric.
 static int order_within_rank(ges_value left, ges_value right) {
-    if (ges_is_string(left)) {
-        int order = ges_text_compare(ges_text_of(left), ges_text_of(right));
+    if (ges_is_string(left) || left.header == GES_FORM_BYTES) {
+        int order = ges_text_compare(ges_raw_bytes_of(left), ges_raw_bytes_of(right));
         return GES_ORDER(order, 0);
     }
     int order = 0;

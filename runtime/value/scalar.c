@@ -37,6 +37,7 @@ ges_truth ges_truth_of(ges_value value) {
         return known(ges_xyz_of(value)[0] != 0 || ges_xyz_of(value)[1] != 0 || ges_xyz_of(value)[2] != 0);
     case GES_LAYOUT_RANGE:
     case GES_LAYOUT_DICE:
+    case GES_LAYOUT_BYTES:
     case GES_LAYOUT_LIST:
     case GES_LAYOUT_MAP:
     case GES_LAYOUT_MESSAGE:
@@ -54,6 +55,7 @@ bool ges_has_value(ges_value value) {
     case GES_LAYOUT_STRING: return value.header == GES_FORM_TAG || ges_string_of(value)->length != 0;
     case GES_LAYOUT_RANGE:
     case GES_LAYOUT_DICE:
+    case GES_LAYOUT_BYTES:
     case GES_LAYOUT_LIST: return ges_length_of(value) != 0;
     case GES_LAYOUT_SPATIAL:
     case GES_LAYOUTS_WITHOUT_ITEMS: break;
@@ -65,6 +67,7 @@ int64_t ges_length_of(ges_value value) {
     switch (ges_layout_of(value)) {
     case GES_LAYOUT_STRING: return ges_string_of(value)->scalars;
     case GES_LAYOUT_RANGE: return ges_range_length(value);
+    case GES_LAYOUT_BYTES: return ges_bytes_of(value)->count;
     case GES_LAYOUT_DICE: return ges_dice_of(value)->count;
     case GES_LAYOUT_LIST: return ges_list_of(value)->count;
     case GES_LAYOUT_MAP: return ges_map_of(value)->count;

@@ -113,6 +113,17 @@ static void put_dice(formatter *self, const ges_dice *dice) {
     put(self, "]");
 }
 
+static void put_bytes(formatter *self, const ges_bytes *bytes) {
+    static const char digits[] = "0123456789abcdef";
+    put(self, ":Bytes(\"");
+    uint32_t count = ges_charge(self->heap, bytes->count / 2) ? bytes->count : 0;
+    for (uint32_t index = 0; index < count && !self->output.failed; index++) {
+        const char pair[] = {digits[bytes->data[index] >> 4], digits[bytes->data[index] & 15]};
+        ges_put(&self->output, pair, sizeof pair);
+    }
+    put(self, "\")");
+}
+
 static void put_handler(formatter *self, const ges_signature *signature) {
     (void)ges_charge(self->heap, signature->count);
     put(self, ":Handler(");
@@ -179,6 +190,7 @@ static void begin_value(formatter *self, ges_value value) {
     case GES_FORM_POINT: put_spatial(self, value); break;
     case GES_FORM_INTEGER_RANGE:
     case GES_FORM_FLOAT_RANGE: put_range(self, value); break;
+    case GES_FORM_BYTES: put_bytes(self, ges_bytes_of(value)); break;
     case GES_FORM_DICE: put_dice(self, ges_dice_of(value)); break;
     case GES_FORM_HANDLER: put_handler(self, value.as.object); break;
     case GES_FORM_LIST:

@@ -1,4 +1,4 @@
-// Growing a text or list in place, when the only reference to it is about to die. One that outgrows its size
+// Growing a text, Bytes or a list in place, when the only reference to it is about to die. One that outgrows its size
 // class moves to the next. Classes widen geometrically, so that keeps a fold linear without any spare room.
 #include "vm/perform.h"
 
@@ -65,14 +65,32 @@ static ges_value append_items(ges_heap *heap, ges_value *left, const ges_value *
     return ges_of_list(list);
 }
 
+/// False if they must move to the next size class.
+static bool append_bytes(ges_heap *heap, ges_bytes *head, const ges_bytes *tail) {
+    if (offsetof(ges_bytes, data) + head->count + tail->count > ges_capacity_of(&head->object)) {
+        return false;
+    }
+    (void)ges_charge_bytes(heap, tail->count);
+    memcpy(head->data + head->count, tail->data, tail->count);
+    head->count += tail->count;
+    return true;
+}
+
 bool ges_append(ges_heap *heap, const ges_op *op, ges_value *left, const ges_value *right, ges_value *result) {
     bool adds = op->instruction.opcode == GES_OP_ADD;
     if (adds && ges_joins_text(op, left, right)) {
         *result = ges_append_text(heap, op, left, right);
         return true;
     }
-    if (left->header != GES_FORM_LIST || ges_op_has_flag(op, GES_FLAG_NUMERIC) || !may_change(op, left, right)) {
+    bool joins_bytes = adds && left->header == GES_FORM_BYTES && right->header == GES_FORM_BYTES;
+    if ((left->header != GES_FORM_LIST && !joins_bytes) || ges_op_has_flag(op, GES_FLAG_NUMERIC) ||
+        !may_change(op, left, right)) {
         return false;
+    }
+    if (joins_bytes) {
+        bool fits = append_bytes(heap, ges_bytes_of(*left), ges_bytes_of(*right));
+        *result = fits ? ges_take(left) : GES_NOTHING;
+        return fits;
     }
     if (adds && right->header != GES_FORM_TEXT && !ges_is_nothing(*right)) {
         *result = append_items(heap, left, right, 1);

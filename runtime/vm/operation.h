@@ -98,7 +98,7 @@ ges_value ges_as_predicate(ges_value value);
 
 // The collection rules of the arithmetic opcodes. Each returns false if the operands are not its business.
 
-/// `+` with a list or dice, once text is ruled out.
+/// `+` with a list or dice, or of two Bytes, once text is ruled out.
 bool ges_collection_add(ges_env *env, ges_value left, ges_value right, ges_value *result);
 /// `-` with a list, dice or map.
 bool ges_collection_subtract(ges_env *env, ges_value left, ges_value right, ges_value *result);

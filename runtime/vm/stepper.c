@@ -87,7 +87,9 @@ static void resume_parse(ges_vm *vm, ges_value constructed) {
 }
 
 static void begin_parse(ges_vm *vm, const ges_op *op) {
-    ges_value result = ges_parse_begin(&vm->env, ges_running_program(vm), vm->registers[vm->base + op->reads[0]]);
+    ges_value text = vm->registers[vm->base + op->reads[0]];
+    ges_value otherwise = ges_op_has_flag(op, GES_FLAG_STRICT) ? GES_NOTHING : text;
+    ges_value result = ges_parse_begin(&vm->env, ges_running_program(vm), text, otherwise);
     if (result.header != GES_FORM_PARSE) {
         complete(vm, result);
         return;

@@ -163,6 +163,8 @@ static bool is_sound(ges_value value) {
         return is_canonical(ges_xyz_of(value)[0]) && is_canonical(ges_xyz_of(value)[1]) &&
                is_canonical(ges_xyz_of(value)[2]);
     case GES_LAYOUT_RANGE: return ges_range_length(value) >= 0;
+    case GES_LAYOUT_BYTES:
+        return offsetof(ges_bytes, data) + ges_bytes_of(value)->count <= ges_capacity_of(value.as.object);
     case GES_LAYOUT_DICE: return is_sound_dice(ges_dice_of(value));
     case GES_LAYOUT_LIST: return ges_list_of(value)->count <= ges_list_capacity(ges_list_of(value));
     case GES_LAYOUT_MAP: return is_sound_map(value);

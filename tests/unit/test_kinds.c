@@ -29,6 +29,7 @@ static const sample samples[256] = {
     [GES_FORM_POINT] = {":Point(x: 1, y: 2, z: 4)", ":Point(x: 1, y: 2, z: 3)", 1, NULL},
     [GES_FORM_INTEGER_RANGE] = {":Range(from: 1, to: 9, step: 2)", ":Range(from: 1, to: 9, step: 4)", 0, NULL},
     [GES_FORM_FLOAT_RANGE] = {":Range(from: 0.5, to: 2, step: 0.25)", ":Range(from: 0.5, to: 2, step: 0.5)", 0, NULL},
+    [GES_FORM_BYTES] = {":Bytes(\"00ff10\")", ":Bytes(\"00ff11\")", 0, NULL},
     [GES_FORM_DICE] = {":Dice[6, 3, 1]", ":Dice[6, 2, 2]", 0, NULL},
     [GES_FORM_LIST] = {"[1, [\"a\"]]", "[1, [\"b\"]]", 0, NULL},
     [GES_FORM_MAP] = {"[a: 1, b: [2]]", "[a: 1, c: [2]]", 0, NULL},

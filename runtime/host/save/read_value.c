@@ -56,6 +56,12 @@ static ges_value load_text(ges_save_reader *reader) {
     return ges_of_string(reader->heap, GES_FORM_TEXT, text);
 }
 
+static ges_value load_binary(ges_save_reader *reader) {
+    size_t count = ges_load_length(reader);
+    const uint8_t *data = ges_load_bytes(reader, count);
+    return data != NULL ? ges_of_bytes(reader->heap, data, count) : GES_NOTHING;
+}
+
 static ges_value load_dice(ges_save_reader *reader) {
     size_t count = ges_load_length(reader);
     ges_dice *dice = ges_dice_new(reader->heap, count);
@@ -260,6 +266,7 @@ static ges_value run_step(ges_save_reader *reader, ges_saved_step step) {
     case GES_SAVED_COORDINATES: return load_triple(reader, GES_FORM_VECTOR);
     case GES_SAVED_INTEGER_RANGE: return load_triple(reader, GES_FORM_INTEGER_RANGE);
     case GES_SAVED_FLOAT_RANGE: return load_triple(reader, GES_FORM_FLOAT_RANGE);
+    case GES_SAVED_BYTES: return load_binary(reader);
     case GES_SAVED_DICE: return load_dice(reader);
     case GES_SAVED_HANDLER: return load_handler(reader);
     case GES_SAVED_ENCODED_EXTERNAL: return load_encoded_external(reader);

@@ -139,6 +139,10 @@ static void save_maker(ges_save_writer *writer, ges_value value) {
     case GES_FORM_POINT: save_coordinates(writer, ges_xyz_of(value)); break;
     case GES_FORM_INTEGER_RANGE: save_range(writer, GES_SAVED_INTEGER_RANGE, object); break;
     case GES_FORM_FLOAT_RANGE: save_range(writer, GES_SAVED_FLOAT_RANGE, object); break;
+    case GES_FORM_BYTES:
+        save_step(writer, GES_SAVED_BYTES);
+        save_sized(writer, ges_bytes_of(value)->data, ges_bytes_of(value)->count);
+        break;
     case GES_FORM_DICE: save_dice(writer, object); break;
     case GES_FORM_HANDLER:
         save_step(writer, GES_SAVED_HANDLER);

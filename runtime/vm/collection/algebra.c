@@ -1,4 +1,4 @@
-// The operators on lists and dice, which are multisets: `+`, `-`, `*`, `|` and `&`, and `:distinct`.
+// The operators on lists and dice, which are multisets: `+`, `-`, `*`, `|` and `&`, and `:distinct`. Also `+` of Bytes.
 #include "vm/collection/collection.h"
 #include "vm/collection/key_set.h"
 
@@ -106,7 +106,20 @@ static ges_value without_item(ges_env *env, ges_value source, ges_value item) {
     return result;
 }
 
+static ges_value joined_bytes(ges_heap *heap, const ges_bytes *front, const ges_bytes *back) {
+    ges_bytes *bytes = ges_bytes_new(heap, (uint64_t)front->count + back->count);
+    if (bytes != NULL) {
+        memcpy(bytes->data, front->data, front->count);
+        memcpy(bytes->data + front->count, back->data, back->count);
+    }
+    return ges_of_object(GES_FORM_BYTES, bytes);
+}
+
 bool ges_collection_add(ges_env *env, ges_value left, ges_value right, ges_value *result) {
+    if (left.header == GES_FORM_BYTES && right.header == GES_FORM_BYTES) {
+        *result = joined_bytes(env->heap, ges_bytes_of(left), ges_bytes_of(right));
+        return true;
+    }
     if (!ges_is_list_or_dice(left) && !ges_is_list_or_dice(right)) {
         return false;
     }

@@ -8,7 +8,7 @@ ges_value ges_count(ges_env *env, ges_value source) {
     int64_t count = 0;
     if (ges_is_string(source)) {
         count = ges_string_of(source)->scalars;
-    } else if (ges_is_sequence(source) || ges_is_map(source) || ges_is_spatial(source)) {
+    } else if (ges_is_sequence_or_bytes(source) || ges_is_map(source) || ges_is_spatial(source)) {
         count = ges_end_of(source);
     } else if (ges_is_external(source)) {
         count = (int64_t)ges_type_of(source)->definition.field_count;
@@ -78,13 +78,18 @@ ges_value ges_single(ges_env *env, ges_value source) {
 }
 
 ges_value ges_quantify(ges_env *env, ges_value source, bool all) {
+    if (source.header == GES_FORM_INTEGER_RANGE) {
+        // Zero is the only term that can be false.
+        bool has_zero = ges_range_contains(source, ges_of_integer(0, GES_UNIT_NONE));
+        return ges_of_boolean(all ? !has_zero : ges_range_length(source) > has_zero);
+    }
     ges_value items = ges_is_iterator(source) ? ges_retain(source) : ges_iterable_of(env->heap, source);
     if (ges_is_nothing(items)) {
         return ges_is_nothing(source) ? GES_NOTHING : ges_of_boolean(false);
     }
     bool answer = all;
     ges_value item;
-    for (ges_cursor cursor = {items, 0}; answer == all && ges_cursor_next(env, &cursor, &item);) {
+    for (ges_cursor cursor = {items, 0}; answer == all && ges_cursor_search(env, &cursor, &item);) {
         answer = ges_truth_of(item) == GES_TRUTH_TRUE;
         ges_release(env->heap, item);
     }

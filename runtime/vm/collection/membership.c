@@ -74,6 +74,11 @@ static bool holds(ges_env *env, ges_value container, ges_value needle) {
                ges_charge(heap, container.header == GES_FORM_FLOAT_RANGE ? 16 : 0) &&
                ges_range_contains(container, needle);
     }
+    if (container.header == GES_FORM_BYTES) {
+        const ges_bytes *bytes = ges_bytes_of(container);
+        return ges_is_byte(needle) && ges_charge_bytes(heap, bytes->count) &&
+               memchr(bytes->data, (int)needle.as.integer, bytes->count) != NULL;
+    }
     return has_item(env, container, needle);
 }
 
@@ -83,7 +88,7 @@ ges_value ges_contains(ges_env *env, ges_value needle, ges_value container) {
 
 static void add_all(ges_env *env, ges_key_set *set, ges_value source) {
     ges_value item;
-    for (ges_cursor cursor = {source, 0}; ges_cursor_next(env, &cursor, &item);) {
+    for (ges_cursor cursor = {source, 0}; ges_cursor_search(env, &cursor, &item);) {
         (void)ges_key_set_add(env->heap, set, item);
         ges_release(env->heap, item);
     }
@@ -92,14 +97,15 @@ static void add_all(ges_env *env, ges_key_set *set, ges_value source) {
 /// Looks for each needle in turn, in a set of the container's items if scanning them every time would be slow.
 static bool look_up_needles(ges_env *env, ges_value needles, ges_value container, bool all) {
     ges_key_set set = {GES_NOTHING, GES_NOTHING};
-    bool hashed = ges_is_list_or_dice(container) && ges_end_of(container) > GES_SCANNED_KEYS &&
+    bool hashed = (ges_is_list_or_dice(container) || container.header == GES_FORM_BYTES) &&
+                  ges_end_of(container) > GES_SCANNED_KEYS &&
                   (ges_is_iterator(needles) || ges_end_of(needles) > GES_SCANNED_KEYS);
     if (hashed) {
         add_all(env, &set, container);
     }
     bool answer = all;
     ges_value needle;
-    for (ges_cursor cursor = {needles, 0}; answer == all && ges_cursor_next(env, &cursor, &needle);) {
+    for (ges_cursor cursor = {needles, 0}; answer == all && ges_cursor_search(env, &cursor, &needle);) {
         answer = hashed ? ges_key_set_find(env->heap, &set, needle) >= 0 : holds(env, container, needle);
         ges_release(env->heap, needle);
     }
@@ -136,7 +142,7 @@ ges_value ges_contains_many(ges_env *env, ges_value needles, ges_value container
     if (ges_is_nothing(container)) {
         return GES_NOTHING;
     }
-    if (!ges_is_sequence(needles) && !ges_is_string(needles) && !ges_is_iterator(needles)) {
+    if (!ges_is_sequence_or_bytes(needles) && !ges_is_string(needles) && !ges_is_iterator(needles)) {
         return ges_of_boolean(all);
     }
     return ges_of_boolean(
@@ -151,6 +157,15 @@ ges_value ges_contains_value(ges_env *env, ges_value needle, ges_value container
     bool found = has_item(env, values, needle);
     ges_release(env->heap, values);
     return ges_of_boolean(found);
+}
+
+/// Whether the terms of an integer range are those at one end of another, which is at least as long.
+static bool shares_terms(ges_value whole, ges_value part, bool at_end) {
+    const ges_integer_range *outer = whole.as.object;
+    const ges_integer_range *inner = part.as.object;
+    return inner->length == 0 ||
+           (ges_range_term(whole, at_end ? outer->length - inner->length : 0).as.integer == inner->from &&
+            (inner->length == 1 || inner->step == outer->step));
 }
 
 ges_value ges_has_boundary(ges_env *env, ges_value whole, ges_value part, bool at_end) {
@@ -168,8 +183,12 @@ ges_value ges_has_boundary(ges_env *env, ges_value whole, ges_value part, bool a
         return ges_of_boolean(ges_charge_bytes(env->heap, (uint64_t)length) &&
                               memcmp(ges_text_of(whole).data + start, ges_text_of(part).data, (size_t)length) == 0);
     }
+    if (whole.header == GES_FORM_INTEGER_RANGE && part.header == GES_FORM_INTEGER_RANGE) {
+        return ges_of_boolean(shares_terms(whole, part, at_end));
+    }
+    bool loops = ges_is_range(whole) && ges_is_range(part);
     int64_t matched = 0;
-    while (matched < length && ges_charge_visit(env->heap) &&
+    while (matched < length && ges_charge_visit(env->heap) && (!loops || ges_charge_loop(env)) &&
            ges_same_item(env->heap, ges_item_at(whole, start + matched), ges_item_at(part, matched))) {
         matched++;
     }

@@ -18,7 +18,8 @@ ges_value ges_iterable_of(ges_heap *heap, ges_value value) {
     if (ges_is_external(value)) {
         return ges_external_to_record(heap, value);
     }
-    bool has_items = ges_is_sequence(value) || ges_is_map(value) || ges_is_string(value) || ges_is_spatial(value);
+    bool has_items =
+        ges_is_sequence_or_bytes(value) || ges_is_map(value) || ges_is_string(value) || ges_is_spatial(value);
     return has_items ? ges_retain(value) : GES_NOTHING;
 }
 
@@ -26,6 +27,7 @@ int64_t ges_end_of(ges_value source) {
     switch (ges_layout_of(source)) {
     case GES_LAYOUT_LIST: return ges_list_of(source)->count;
     case GES_LAYOUT_MAP: return ges_map_of(source)->count;
+    case GES_LAYOUT_BYTES: return ges_bytes_of(source)->count;
     case GES_LAYOUT_DICE: return ges_dice_of(source)->count;
     case GES_LAYOUT_RANGE: return ges_range_length(source);
     case GES_LAYOUT_STRING: return ges_string_of(source)->length;
@@ -39,6 +41,7 @@ ges_value ges_item_at(ges_value source, int64_t position) {
     switch (ges_layout_of(source)) {
     case GES_LAYOUT_LIST: return ges_list_of(source)->items[position];
     case GES_LAYOUT_MAP: return ges_map_of(source)->values[position];
+    case GES_LAYOUT_BYTES: return ges_of_integer(ges_bytes_of(source)->data[position], GES_UNIT_NONE);
     case GES_LAYOUT_DICE: return ges_of_integer(ges_dice_of(source)->rolls[position], GES_UNIT_NONE);
     case GES_LAYOUT_SPATIAL: return ges_of_number(ges_xyz_of(source)[position], ges_unit_of(source));
     case GES_LAYOUT_RANGE:
@@ -74,6 +77,10 @@ bool ges_cursor_next(ges_env *env, ges_cursor *cursor, ges_value *item) {
     *item = ges_read_at(env->heap, cursor->source, cursor->position);
     cursor->position = ges_position_after(cursor->source, cursor->position);
     return !ges_failed(env->heap);
+}
+
+bool ges_cursor_search(ges_env *env, ges_cursor *cursor, ges_value *item) {
+    return ges_cursor_next(env, cursor, item) && (!ges_is_range(cursor->source) || ges_charge_loop(env));
 }
 
 ges_value ges_items_of(ges_env *env, ges_value source) {

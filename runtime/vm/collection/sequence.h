@@ -8,9 +8,14 @@ GES_INLINE bool ges_is_list_or_dice(ges_value value) {
     return value.header == GES_FORM_LIST || value.header == GES_FORM_DICE;
 }
 
-/// What slices and boundary checks take: a list, dice or a range.
+/// What choices, orderings and boundary checks take: a list, dice or a range.
 GES_INLINE bool ges_is_sequence(ges_value value) {
     return ges_is_list_or_dice(value) || ges_is_range(value);
+}
+
+/// What can be sliced, and offered as candidates.
+GES_INLINE bool ges_is_sequence_or_bytes(ges_value value) {
+    return ges_is_sequence(value) || value.header == GES_FORM_BYTES;
 }
 
 /// A reference for a collection to hold. An iterator or builder is mutable and could form a cycle, so it is Nothing.
@@ -54,6 +59,9 @@ typedef struct ges_cursor {
 
 /// Gives the next owned item and pays for it. False at the end or after a failure.
 bool ges_cursor_next(ges_env *env, ges_cursor *cursor, ges_value *item);
+
+/// The same for a search that counts each term of a range as a loop iteration.
+bool ges_cursor_search(ges_env *env, ges_cursor *cursor, ges_value *item);
 
 /// A list of a collection's items, or of what an iterator has left. Ignores MaxRangeItems.
 ges_value ges_items_of(ges_env *env, ges_value source);

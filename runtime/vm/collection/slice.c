@@ -2,6 +2,8 @@
 #include "vm/collection/collection.h"
 #include "vm/collection/sort.h"
 
+#include <math.h>
+
 static bool descends(ges_value sequence) {
     switch (ges_form_of(sequence)) {
     case GES_FORM_INTEGER_RANGE: return ((const ges_integer_range *)sequence.as.object)->step < 0;
@@ -22,6 +24,26 @@ static ges_value range_between(ges_heap *heap, ges_value range, ges_value from, 
                : GES_NOTHING;
 }
 
+/// The value of the lowest bit that is set in a finite number, or infinity for zero.
+static double lowest_bit(double real) {
+    uint64_t bits = ges_binary64_bits(fabs(real));
+    if (bits == 0) {
+        return INFINITY;
+    }
+    return bits << 12 == 0 ? fabs(real) : fabs(real) - ges_binary64_from_bits(bits & (bits - 1));
+}
+
+/// Whether no term of a range is rounded or clamped, so that a range from any of them gives the same ones.
+static bool has_exact_terms(const ges_float_range *range) {
+    double from_bit = lowest_bit(range->from);
+    double step_bit = lowest_bit(range->step);
+    double bound = (from_bit < step_bit ? from_bit : step_bit) * 0x1p53;
+    double span = (double)(range->length - 1) * range->step;
+    double last = range->from + span;
+    return fabs(range->from) < bound && fabs(last) < bound && fabs(span) < bound &&
+           (range->step > 0 ? last <= range->to : last >= range->to);
+}
+
 static ges_value range_part(ges_env *env, ges_value range, int64_t start, int64_t count, bool reversed) {
     ges_heap *heap = env->heap;
     if (count == 0) {
@@ -31,10 +53,13 @@ static ges_value range_part(ges_env *env, ges_value range, int64_t start, int64_
     int64_t first = reversed ? start + count - 1 : start;
     ges_value part = range_between(heap, range, ges_range_term(range, first),
                                    ges_range_term(range, first + (count - 1) * stride), stride);
-    if (ges_is_range(part) && ges_range_length(part) == count) {
+    // A prefix of a float range is computed as before, rounding and all, unless it has become an integer range.
+    bool same_terms = range.header == GES_FORM_INTEGER_RANGE || has_exact_terms(range.as.object) ||
+                      (start == 0 && !reversed && (part.header == GES_FORM_FLOAT_RANGE || count == 1));
+    if (same_terms && ges_is_range(part) && ges_range_length(part) == count) {
         return part;
     }
-    // Rounding has gained or lost a term, so only a list can hold the right ones.
+    // Rounding would gain, lose or move a term, so only a list can hold the right ones.
     ges_release(heap, part);
     return ges_copy_items(heap, range, first, ges_may_expand_range(env, count) ? count : 0, stride);
 }
@@ -46,6 +71,9 @@ static ges_value part_of(ges_env *env, ges_value source, int64_t start, int64_t 
     }
     if (count == ges_end_of(source)) {
         return ges_retain(source);
+    }
+    if (source.header == GES_FORM_BYTES) {
+        return ges_of_bytes(env->heap, ges_bytes_of(source)->data + start, (size_t)count);
     }
     return ges_in_kind_of(env->heap, source, ges_copy_items(env->heap, source, start, count, 1));
 }
@@ -88,12 +116,12 @@ static ges_value slice(ges_env *env, ges_value source, ges_slice_end end, uint32
         ges_release(env->heap, items);
         return result;
     }
-    if (!ges_is_sequence(source)) {
+    bool by_value = end == GES_SLICE_HIGHEST || end == GES_SLICE_LOWEST;
+    if (!(by_value ? ges_is_sequence(source) : ges_is_sequence_or_bytes(source))) {
         return GES_NOTHING;
     }
     int64_t length = ges_end_of(source);
     uint32_t count = amount < length ? amount : (uint32_t)length;
-    bool by_value = end == GES_SLICE_HIGHEST || end == GES_SLICE_LOWEST;
     if (by_value && source.header == GES_FORM_LIST) {
         unsigned how = GES_SORT_SELECTION | (end == GES_SLICE_HIGHEST ? GES_SORT_DESCENDING : GES_SORT_ASCENDING);
         return (taking ? sorted_front : without_sorted_front)(env->heap, ges_list_of(source), count, how);

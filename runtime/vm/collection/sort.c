@@ -170,10 +170,10 @@ static void radix_sort(sorter *sort, int bits) {
 static bool overtakes(sorter *sort, ges_sort_entry later, ges_sort_entry earlier) {
     ges_value left = sort->keys[ges_sorted_index(later)];
     ges_value right = sort->keys[ges_sorted_index(earlier)];
-    uint32_t bytes = 0;
-    if (ges_is_string(left) && ges_is_string(right)) {
-        uint32_t other = ges_string_of(right)->length;
-        bytes = ges_string_of(left)->length < other ? ges_string_of(left)->length : other;
+    size_t bytes = 0;
+    if (left.header == GES_FORM_BYTES ? right.header == GES_FORM_BYTES : ges_is_string(left) && ges_is_string(right)) {
+        size_t other = ges_raw_bytes_of(right).length;
+        bytes = ges_raw_bytes_of(left).length < other ? ges_raw_bytes_of(left).length : other;
     }
     int order = 0;
     if (sort->stopped || !ges_charge(sort->heap, ges_reach_work(sort->count) + bytes / 16)) {

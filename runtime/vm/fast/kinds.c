@@ -157,6 +157,7 @@ static ges_form form_of_type(uint16_t type) {
     case GES_TYPE_TAG: return GES_FORM_TAG;
     case GES_TYPE_LIST: return GES_FORM_LIST;
     case GES_TYPE_SERIES: return GES_FORM_SERIES;
+    case GES_TYPE_BYTES: return GES_FORM_BYTES;
     case GES_TYPE_DICE: return GES_FORM_DICE;
     case GES_TYPE_MESSAGE: return GES_FORM_MESSAGE;
     case GES_TYPE_VECTOR: return GES_FORM_VECTOR;

@@ -2,20 +2,22 @@
 //
 // A record's constructor is script code, which can run out of budget in the middle. So the evaluation is an object and
 // not a C recursion: it hands each constructor to the interpreter, and is resumed with the result.
+#include "base/names.h"
 #include "vm/literal/plan.h"
 
 /// GES_FORM_PARSE.
 typedef struct evaluation {
     ges_object object;
-    uint32_t count; ///< Always 0: a container with three named slots.
+    uint32_t count; ///< Always 0: a container with four named slots.
     uint32_t next;  ///< The index in the plan of the next step.
     ges_value plan;
-    ges_value stack;   ///< A list that nothing else holds, with room for one value for each step.
-    ges_value waiting; ///< A boolean: a constructor has been asked for.
+    ges_value stack;    ///< A list that nothing else holds, with room for one value for each step.
+    ges_value waiting;  ///< A boolean: a constructor has been asked for.
+    ges_value expanded; ///< An integer: the items that lists have taken from ranges.
 } evaluation;
 
 enum {
-    EVALUATION_FIELDS = 3
+    EVALUATION_FIELDS = 4
 };
 
 static ges_text type_name_of(ges_value operand, uint32_t count) {
@@ -39,14 +41,32 @@ static ges_value constructor_arguments(ges_heap *heap, size_t parameter_count, c
     return ges_of_list(arguments);
 }
 
-static ges_value perform(ges_env *env, ges_plan_action action, ges_value operand, const ges_value *values,
-                         uint32_t count) {
+/// MaxRangeItems bounds all the ranges of one literal together, and here it stops the handler.
+static bool may_expand(ges_env *env, evaluation *run, ges_value range) {
+    int32_t limit = env->limits->max_range_items;
+    if (limit <= 0) {
+        return true;
+    }
+    if (ges_range_length(range) > limit - run->expanded.as.integer) {
+        ges_fail_limit(env->heap, "MaxRangeItems", limit);
+        return false;
+    }
+    run->expanded.as.integer += ges_range_length(range);
+    return true;
+}
+
+static ges_value perform(ges_env *env, evaluation *run, ges_plan_action action, ges_value operand,
+                         const ges_value *values, uint32_t count) {
     ges_text labels[GES_DATA_ARGUMENTS];
     switch (action) {
     case GES_PLAN_LIST: return ges_list_from(env->heap, values, count);
     case GES_PLAN_MAP: return ges_map_from(env->heap, GES_NOTHING, ges_list_of(operand)->items, values, count);
     case GES_PLAN_MESSAGE: return ges_message_from(env->heap, operand.as.object, values, GES_NOTHING);
     case GES_PLAN_DATA:
+        if (ges_text_is(type_name_of(operand, count), "List") && ges_is_range(values[0]) &&
+            !may_expand(env, run, values[0])) {
+            return GES_NOTHING;
+        }
         ges_plan_labels(ges_list_of(operand), count, labels);
         return ges_construct_data(env, type_name_of(operand, count), labels, values, count);
     default: return ges_retain(operand);
@@ -77,7 +97,7 @@ const ges_binding *ges_parse_resume(ges_env *env, const ges_program *program, ge
             made = constructor_arguments(env->heap, ges_image_list(&program->image, record->arguments).count,
                                          ges_list_of(operand), values, count);
         } else {
-            made = perform(env, action, operand, values, count);
+            made = perform(env, run, action, operand, values, count);
         }
         for (; count > 0; count--) {
             ges_release(env->heap, stack->items[--stack->count]);
@@ -116,18 +136,18 @@ static ges_value start_evaluation(ges_heap *heap, ges_value plan) {
     run->plan = ges_retain(plan);
     run->stack = stack;
     run->waiting = ges_of_boolean(false);
+    run->expanded = ges_of_integer(0, GES_UNIT_NONE);
     return ges_of_object(GES_FORM_PARSE, run);
 }
 
-ges_value ges_parse_begin(ges_env *env, const ges_program *program, ges_value text) {
+ges_value ges_parse_begin(ges_env *env, const ges_program *program, ges_value text, ges_value otherwise) {
     ges_heap *heap = env->heap;
     if (text.header != GES_FORM_TEXT) {
         return GES_NOTHING;
     }
     ges_value plan = ges_plan_literal(heap, program, text);
     if (ges_is_nothing(plan)) {
-        // A text that is no literal parses as itself.
-        return ges_failed(heap) ? GES_NOTHING : ges_retain(text);
+        return ges_failed(heap) ? GES_NOTHING : ges_retain(otherwise);
     }
     ges_value result = start_evaluation(heap, plan);
     if (!ges_is_nothing(result) && !runs_constructors(ges_list_of(plan))) {

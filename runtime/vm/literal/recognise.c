@@ -6,7 +6,6 @@
 #include "vm/scalar/families.h"
 
 enum {
-    MAX_INPUT_SCALARS = 1048576,
     MAX_DEPTH = 64,
     MAX_ITEMS = 65536,
     WORK_PER_ITEM = 4
@@ -121,7 +120,7 @@ bool ges_literal_read_value(ges_literal_reader *reader) {
 
 ges_value ges_plan_literal(ges_heap *heap, const ges_program *program, ges_value text) {
     const ges_string *string = ges_string_of(text);
-    if (!within(heap, string->scalars, "MaxLiteralInputScalars", MAX_INPUT_SCALARS) ||
+    if (!within(heap, string->scalars, "MaxLiteralInputScalars", GES_MAX_LITERAL_SCALARS) ||
         !ges_charge_reading(heap, text)) {
         return GES_NOTHING;
     }

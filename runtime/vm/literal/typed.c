@@ -1,4 +1,4 @@
-// Recognising the literals that name their type: dice, vectors, points, handlers, messages, data forms and records.
+// Recognising the literals that name their type: dice, Bytes, vectors, points, handlers, messages and the calls.
 #include "vm/literal/reader.h"
 #include "vm/scalar/families.h"
 
@@ -20,11 +20,18 @@ static bool read_roll(ges_literal_reader *reader, ges_list **rolls) {
            ges_literal_keep(reader, rolls, roll);
 }
 
-static bool read_dice(ges_literal_reader *reader) {
-    ges_value rolls = ges_literal_read_items(reader, ']', read_roll);
-    ges_value dice = ges_is_nothing(rolls) ? rolls : ges_cast_to_dice(reader->heap, rolls);
-    ges_release(reader->heap, rolls);
-    return plan_finished(reader, dice);
+static bool read_byte(ges_literal_reader *reader, ges_list **bytes) {
+    ges_value byte;
+    return ges_is_digit(*reader->next) && ges_literal_read_number(reader, &byte) && ges_is_byte(byte) &&
+           ges_literal_keep(reader, bytes, byte);
+}
+
+/// Reads the numbers in the brackets of dice or Bytes, which are the cast of their list.
+static bool read_numbers(ges_literal_reader *reader, bool are_rolls) {
+    ges_value list = ges_literal_read_items(reader, ']', are_rolls ? read_roll : read_byte);
+    ges_value cast = ges_is_nothing(list) ? list : (are_rolls ? ges_cast_to_dice : ges_to_bytes)(reader->heap, list);
+    ges_release(reader->heap, list);
+    return plan_finished(reader, cast);
 }
 
 /// Keeps the axis of a component's label, or -1 without one, and then its value.
@@ -209,8 +216,8 @@ static bool read_call(ges_literal_reader *reader, ges_text type) {
 bool ges_literal_read_typed(ges_literal_reader *reader) {
     ges_text type = ges_literal_word(reader->next + 1);
     ges_literal_advance(reader, 1 + type.length);
-    if (ges_text_is(type, "Dice") && ges_literal_accept(reader, '[')) {
-        return read_dice(reader);
+    if ((ges_text_is(type, "Dice") || ges_text_is(type, "Bytes")) && ges_literal_accept(reader, '[')) {
+        return read_numbers(reader, type.data[0] == 'D');
     }
     if (!ges_is_upper_name(type) || !ges_literal_accept(reader, '(')) {
         return false;

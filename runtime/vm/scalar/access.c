@@ -9,6 +9,7 @@ ges_value ges_element_at(ges_heap *heap, ges_value sequence, int64_t index) {
     }
     switch (ges_layout_of(sequence)) {
     case GES_LAYOUT_LIST: return ges_retain(ges_list_of(sequence)->items[index]);
+    case GES_LAYOUT_BYTES: return ges_of_integer(ges_bytes_of(sequence)->data[index], GES_UNIT_NONE);
     case GES_LAYOUT_DICE: return ges_of_integer(ges_dice_of(sequence)->rolls[index], GES_UNIT_NONE);
     case GES_LAYOUT_STRING: return ges_string_scalar_at(heap, ges_string_of(sequence), index);
     case GES_LAYOUT_SPATIAL: return ges_component_of(sequence, (size_t)index);

@@ -89,6 +89,7 @@ ges_value ges_cast(ges_env *env, ges_value value, unsigned type) {
     case GES_TYPE_TAG: return to_tag(heap, value);
     case GES_TYPE_VECTOR: return ges_cast_to_spatial(heap, value, GES_FORM_VECTOR);
     case GES_TYPE_POINT: return ges_cast_to_spatial(heap, value, GES_FORM_POINT);
+    case GES_TYPE_BYTES: return ges_to_bytes(heap, value);
     case GES_TYPE_DICE: return ges_cast_to_dice(heap, value);
     case GES_TYPE_LIST: return ges_cast_to_list(env, value);
     case GES_TYPE_MAP: return ges_cast_to_map(heap, value);

@@ -79,6 +79,8 @@ ges_value ges_construct_data(ges_env *env, ges_text type, const ges_text *labels
     }
     switch (call.type) {
     case GES_TYPE_FLOAT: return make_quantity(env->heap, &given);
+    case GES_TYPE_BYTES: return ges_encode_utf8(env->heap, operands[0]);
+    case GES_TYPE_TEXT: return ges_decode_utf8(env->heap, operands[0]);
     case GES_TYPE_RANGE: return make_range(env->heap, &given);
     case GES_TYPE_SERIES: return make_series(&given);
     case GES_TYPE_CUSTOM: return make_record(env->heap, &given);

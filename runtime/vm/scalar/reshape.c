@@ -34,7 +34,7 @@ ges_value ges_cast_to_list(ges_env *env, ges_value value) {
     int64_t length = 0;
     if (ges_is_spatial(value)) {
         length = 3;
-    } else if (value.header == GES_FORM_DICE ||
+    } else if (value.header == GES_FORM_DICE || value.header == GES_FORM_BYTES ||
                (ges_is_range(value) && ges_may_expand_range(env, ges_range_length(value)))) {
         length = ges_length_of(value);
     }

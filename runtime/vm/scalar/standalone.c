@@ -134,22 +134,56 @@ ges_status ges_value_operate(ges_heap *heap, ges_instruction instruction, const 
     return status;
 }
 
-ges_status ges_value_parse(ges_heap *heap, const char *bytes, size_t length, ges_value *value) {
+/// Gives what `parse` does, and tells whether the text was a literal.
+static bool parse_text(ges_env *env, ges_text text, ges_value *made) {
+    *made = GES_NOTHING;
+    // No scalar has more than four bytes, so such a text need not be copied or counted.
+    if (text.length > 4 * (size_t)GES_MAX_LITERAL_SCALARS) {
+        ges_fail_limit(env->heap, "MaxLiteralInputScalars", GES_MAX_LITERAL_SCALARS);
+        return false;
+    }
+    ges_value string = ges_of_string(env->heap, GES_FORM_TEXT, text);
+    *made = ges_parse_begin(env, NULL, string, string);
+    bool is_literal = made->header != GES_FORM_TEXT || made->as.object != string.as.object;
+    ges_release(env->heap, string);
+    return is_literal;
+}
+
+ges_status ges_value_parse_literal(ges_heap *heap, ges_text text, bool strict, ges_value *value,
+                                   const char **limit_name, int64_t *limit) {
+    ges_failure failure = {GES_FAILURE_NONE, NULL, 0, NULL};
+    ges_value kept = GES_NOTHING;
+    ges_status status = GES_ERROR_ARGUMENT;
+    if (value != NULL && (text.data != NULL || text.length == 0)) {
+        status = ges_utf8_is_valid(text.data, text.length) ? GES_OK : GES_ERROR_ENCODING;
+    }
+    if (status == GES_OK) {
+        workshop shop;
+        (void)open_workshop(&shop, heap, false);
+        shop.limits.max_range_items = ges_portable_limits().max_range_items;
+        ges_value made;
+        bool refused = !parse_text(&shop.env, text, &made) && strict;
+        failure = shop.env.heap->failure;
+        if (refused) {
+            ges_release(shop.env.heap, made);
+        }
+        status = close_workshop(&shop, refused ? GES_NOTHING : made, &kept);
+        status = status == GES_OK && refused ? GES_ERROR_FORMAT : status;
+    }
     if (value != NULL) {
-        *value = GES_NOTHING;
+        *value = kept;
     }
-    if (value == NULL || (bytes == NULL && length != 0)) {
-        return GES_ERROR_ARGUMENT;
+    if (limit_name != NULL) {
+        *limit_name = failure.limit_name;
     }
-    if (!ges_utf8_is_valid(bytes, length)) {
-        return GES_ERROR_ENCODING;
+    if (limit != NULL) {
+        *limit = failure.limit;
     }
-    workshop shop;
-    (void)open_workshop(&shop, heap, false);
-    ges_value text = ges_of_string(shop.env.heap, GES_FORM_TEXT, (ges_text){length != 0 ? bytes : "", length});
-    ges_value made = ges_parse_begin(&shop.env, NULL, text);
-    ges_release(shop.env.heap, text);
-    return close_workshop(&shop, made, value);
+    return status;
+}
+
+ges_status ges_value_parse(ges_heap *heap, const char *bytes, size_t length, ges_value *value) {
+    return ges_value_parse_literal(heap, (ges_text){bytes, length}, false, value, NULL, NULL);
 }
 
 static ges_value construct_from_copies(ges_env *env, ges_text type, const ges_text *labels, const ges_value *arguments,
