@@ -4,9 +4,15 @@
 #define ENTRY(left, right, result) [GES_UNIT_##left][GES_UNIT_##right] = (GES_UNIT_##result + 1),
 #define PRODUCTS(left, right, product) ENTRY(left, right, product) ENTRY(right, left, product)
 #define QUOTIENTS(left, right, product) ENTRY(product, left, right) ENTRY(product, right, left)
+#define KEEPS(id, name, symbol) ENTRY(NONE, id, id)
+#define CANCELS(id, name, symbol) ENTRY(id, id, NONE)
 
-const ges_derivations ges_unit_products = {GES_UNIT_PRODUCTS(PRODUCTS) ENTRY(METER, METER, SQUARE_METER)};
-const ges_derivations ges_unit_quotients = {GES_UNIT_PRODUCTS(QUOTIENTS) ENTRY(SQUARE_METER, METER, METER)};
+// clang-format off
+const ges_derivations ges_unit_products = {
+    GES_UNITS(KEEPS) GES_UNIT_PRODUCTS(PRODUCTS) ENTRY(METER, METER, SQUARE_METER)};
+const ges_derivations ges_unit_quotients = {
+    GES_UNITS(CANCELS) GES_UNIT_PRODUCTS(QUOTIENTS) ENTRY(SQUARE_METER, METER, METER)};
+// clang-format on
 
 typedef struct spelling {
     char text[GES_SUFFIX_SIZE];

@@ -144,11 +144,18 @@ bool ges_find_quantity(ges_text name, ges_unit *unit);
 /// What a rule gives for units that do not go together. The operation then gives Nothing.
 #define GES_UNIT_CLASH (-1)
 
-/// For each pair of units, one more than the unit that they derive, so that an empty place is a clash. A row has a
-/// place for each unit that bytecode can name.
-typedef uint8_t ges_derivations[GES_UNIT_COUNT][32];
+/// As many units as bytecode can name.
+#define GES_UNIT_ROOM 32
+
+/// For each pair of units, one more than the unit that they give, so that an empty place is a clash.
+typedef uint8_t ges_derivations[GES_UNIT_ROOM][GES_UNIT_ROOM];
 extern const ges_derivations ges_unit_products;
 extern const ges_derivations ges_unit_quotients;
+
+/// The tables leave out a right operand without a unit, which keeps that of the left.
+GES_INLINE ges_unit ges_derive_unit(const ges_derivations table, ges_unit left, ges_unit right) {
+    return table[left][right] - 1;
+}
 
 /// For `+`, `-`, `mod`, `rem`, `clamp` and the comparisons.
 GES_INLINE ges_unit ges_unit_of_sum(ges_unit left, ges_unit right) {
@@ -156,7 +163,7 @@ GES_INLINE ges_unit ges_unit_of_sum(ges_unit left, ges_unit right) {
 }
 
 GES_INLINE ges_unit ges_unit_of_product(ges_unit left, ges_unit right) {
-    return right == GES_UNIT_NONE ? left : left == GES_UNIT_NONE ? right : ges_unit_products[left][right] - 1;
+    return right == GES_UNIT_NONE ? left : ges_derive_unit(ges_unit_products, left, right);
 }
 
 /// For `div`, and for `/` after a percentage, which derive no unit.
@@ -165,7 +172,7 @@ GES_INLINE ges_unit ges_unit_of_ratio(ges_unit left, ges_unit right) {
 }
 
 GES_INLINE ges_unit ges_unit_of_quotient(ges_unit left, ges_unit right) {
-    return right == GES_UNIT_NONE ? left : left == right ? GES_UNIT_NONE : ges_unit_quotients[left][right] - 1;
+    return right == GES_UNIT_NONE ? left : ges_derive_unit(ges_unit_quotients, left, right);
 }
 
 /// For `^` and the roots. An exponent never has a unit itself.

@@ -32,6 +32,7 @@ typedef struct writer {
 static const char *const LITERALS[] = {
     "0", "1", "2", "7", "(-3)", "1000003", "9223372036854775807", "(-9223372036854775807)", "4611686018427387904",
     "9007199254740991", "(-9007199254740992)", "0.5", "2.25", "(-1.5)", "infinity", "3m", "2.5m", "4s", "25%", "true", "false", "nothing", "'a'", "'true'", "'12'",
+    "250ms", "1.5m/s", "4Hz", "9m^2", "6dB", "2kg", "1.5kWh", "'0.1mAh'", ":Vector(1m/s, 2m/s)",
     "''", "#guard", "#idle", ":Vector(1, 2, 3)", ":Vector(1m, 2m, 0.5m)", ":Point(4, 5, 6)", "[1, 2, 3]", "[]",
     "[hp: 3, id: 4]", "[armor: 1.5, hp: 9, id: 'x']", ":Dice[3, 1]"};
 
@@ -48,6 +49,7 @@ static const char *const NUMBERS[] = {
     "(random with 5 ($N + (random from 1 to 9)))", "dot($v, $v)", "(:test.echo($N))",
     "(1.5 - $N)", "(3 / $N)", "($N / $k)", "($N + 0.25)", "($v * 0.5 * $N)", "(sqrt($N))", "($N ^ 2)", "(1 / ($N * -0.5))",
     "($N rem $N)", "($N div $N)", "$v.x", "($v.mana default $N)", "($v default $k)", "($v / $N)", "($v - $v)",
+    "($N * 2m)", "(0.5s * $N)", "($N / 4s)", "($v * 3m/s * 0.25s)", "(sqrt($v * 2m * 3m))", "(floor($v * 1.5m) / 2Hz)",
     "$v[#hp when $B otherwise 'id']", "$v[$v]", "($N as :Quantity(none))", "distance($v, $N, $k, $v)",
     "$L[:fold @ be $k, % => $+$+($N when $B otherwise $v)$-$-]"};
 

@@ -178,7 +178,7 @@ static ges_status misuse_the_call(ges_call *call) {
         ges_call_fail(call, "game.a", NULL),       ges_call_fail_with(call, NULL),
         ges_call_fail(NULL, "game.a", "No call."), ges_call_return(NULL, ges_nothing()),
         ges_call_return_text(call, NULL, 1),       ges_call_return_tag(NULL, "a"),
-        ges_call_return_vector(call, 0, 0, 0, 9),  ges_call_return_external(call, NULL, 0)};
+        ges_call_return_vector(call, 0, 0, 0, 31), ges_call_return_external(call, NULL, 0)};
     for (size_t index = 0; index < GES_COUNT_OF(statuses); index++) {
         assert_int_equal(statuses[index], GES_ERROR_ARGUMENT);
     }

@@ -20,6 +20,7 @@ static const char *const CONSTANTS[] = {"0", "7", "(-8)", "9223372036854775807",
 
 /// How a script's `a` and `b` go through the values.
 typedef enum sweep {
+    ONCE,
     EACH_VALUE,
     EACH_PAIR,
     /// Each pair of plain numbers on a new host, whose chains of steps have seen only integers, or only floats.
@@ -33,7 +34,7 @@ enum {
 
 static void run(const ges_program *program, bool stepper, sweep how, ges_buffer *log) {
     ges_value values = value_written(VALUES);
-    size_t count = how >= AFTER_INTEGERS ? PLAIN_NUMBERS : ges_value_length(values);
+    size_t count = how == ONCE ? 1 : how >= AFTER_INTEGERS ? PLAIN_NUMBERS : ges_value_length(values);
     const ges_value primer[] = {ges_number(how == AFTER_FLOATS ? 0.5 : 4), ges_number(how == AFTER_FLOATS ? 1.25 : 2)};
     ges_host *host = NULL;
     ges_signature *go;
@@ -150,6 +151,33 @@ static void other_operations(void **state) {
                   EACH_VALUE);
 }
 
+/// A host is new for each pair, so that its chains learn these units.
+static void derived_units(void **state) {
+    (void)state;
+    static const char *const QUANTITIES[] = {"3",
+                                             "2.5m",
+                                             "4m",
+                                             "0.25s",
+                                             "2Hz",
+                                             "6dB",
+                                             "9m^2",
+                                             "3000000001m/s",
+                                             "50%",
+                                             ":Vector(1m/s, 2m/s)",
+                                             ":Vector(1dB, 2dB)"};
+    size_t count = GES_COUNT_OF(QUANTITIES);
+    for (size_t index = 0; index < count * count; index++) {
+        char body[500];
+        (void)snprintf(body, sizeof body,
+                       "let x be [%s][1]; let y be [%s][1]\n"
+                       "emit Out(x * y, x / y, x + y, x - y, x ^ 2, sqrt x, floor x, dot(x, y), x + 10%%, x * 10%%)\n"
+                       "emit Out(x * y / y, -x * y, -x / y, y / -x, -x + 10%%, -x * 10%%, (-x) ^ 2, sqrt(x * y), "
+                       "floor(x * y) * y)",
+                       QUANTITIES[index % count], QUANTITIES[index / count]);
+        compare_paths(body, ONCE);
+    }
+}
+
 /// More keys than the hints can number, some alike in their first eight bytes, in two maps that place them differently.
 static void looking_up_keys(void **state) {
     (void)state;
@@ -161,9 +189,12 @@ static void looking_up_keys(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(operators_on_two_registers), cmocka_unit_test(operators_whose_right_operand_was_just_computed),
-        cmocka_unit_test(operators_with_a_constant),  cmocka_unit_test(chains_of_two_operators),
-        cmocka_unit_test(other_operations),           cmocka_unit_test(looking_up_keys)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(operators_on_two_registers),
+                                       cmocka_unit_test(operators_whose_right_operand_was_just_computed),
+                                       cmocka_unit_test(operators_with_a_constant),
+                                       cmocka_unit_test(chains_of_two_operators),
+                                       cmocka_unit_test(other_operations),
+                                       cmocka_unit_test(derived_units),
+                                       cmocka_unit_test(looking_up_keys)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

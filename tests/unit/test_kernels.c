@@ -57,6 +57,39 @@ static void each_symbol_reads_back_as_its_unit(void **state) {
     assert_int_equal(ges_find_suffix(GES_LITERAL("mod")).length, 0);
     assert_int_equal(ges_find_suffix(GES_LITERAL("s_")).length, 0);
     assert_int_equal(ges_find_suffix(GES_LITERAL("%x")).length, 1);
+    assert_int_equal(ges_find_suffix(GES_LITERAL("m/speed")).length, 1);
+}
+
+/// Powers of the base units as the digits of one number, so that a product's is the sum of its factors'.
+static void derived_units_have_the_right_dimensions(void **state) {
+    (void)state;
+    enum {
+        M = 1,
+        S = 16,
+        KG = 16 * S,
+        A = 16 * KG,
+        K = 16 * A,
+        DEG = 16 * K,
+        DB = 16 * DEG,
+        J = KG + 2 * M - 2 * S,
+        W = J - S
+    };
+    static const int dimensions[GES_UNIT_COUNT] = {
+        0,          DEG,    M,          S,     M - S,      M - 2 * S,   KG,      J - M,     J,     W,     W - A,
+        A,          -S,     2 * M,      3 * M, W - 2 * M,  K,           DEG - S, DB,        W - K, J - K, J - 3 * M,
+        KG - 3 * M, J - KG, J - KG - K, J,     KG + 2 * M, DEG - 2 * S, KG - S,  W - 2 * A, A + S};
+    int derivations = 0;
+    for (ges_unit left = 0; left < GES_UNIT_COUNT; left++) {
+        for (ges_unit right = 1; right < GES_UNIT_COUNT; right++) {
+            ges_unit product = ges_unit_of_product(left, right);
+            ges_unit quotient = ges_unit_of_quotient(left, right);
+            assert_int_equal(product, ges_unit_of_product(right, left));
+            assert_true(product == GES_UNIT_CLASH || dimensions[product] == dimensions[left] + dimensions[right]);
+            assert_true(quotient == GES_UNIT_CLASH || dimensions[quotient] == dimensions[left] - dimensions[right]);
+            derivations += (left >= right && product != GES_UNIT_CLASH) + (left != right && quotient != GES_UNIT_CLASH);
+        }
+    }
+    assert_int_equal(derivations, 104); // The rows of the specification's table.
 }
 
 int main(void) {
@@ -64,6 +97,7 @@ int main(void) {
         cmocka_unit_test(division_floors_and_remainders_take_their_signs),
         cmocka_unit_test(roundings_agree_with_the_c_library_around_each_half),
         cmocka_unit_test(each_symbol_reads_back_as_its_unit),
+        cmocka_unit_test(derived_units_have_the_right_dimensions),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -61,7 +61,8 @@ static const row arithmetic[] = {
     {OP(MULTIPLY), LEAST ", -1", TWO_TO_63},
     {OP(MULTIPLY), "50%, 50%", "25%"},
     {OP(MULTIPLY), "50%, 3m", "1.5m"},
-    {OP(MULTIPLY), "2m, 2m", "nothing"},
+    {OP(MULTIPLY), "2m, 2m", "4m²"},
+    {OP(MULTIPLY), "2m, 2s", "nothing"},
     {OP(MULTIPLY), "[1], [2]", "[[1, 2]]"},
     {OP(MULTIPLY), "2s, :Vector(1, 2)", ":Vector(x: 2s, y: 4s, z: 0s)"},
     {OP(MULTIPLY), ":Vector(1), Infinity", "nothing"},
@@ -116,7 +117,7 @@ static const row magnitudes[] = {
     {OP(CLAMP), "0, 25%, 50%", "0.25"},
     {OP(CLAMP), "9007199254740993, 0, " GREATEST, "9007199254740993"},
     {OP(CLAMP), "1, 0m, 2m", "nothing"},
-    {OP(FLOOR), "-1.5°", "-2"},
+    {OP(FLOOR), "-1.5°", "-2°"},
     {OP(CEIL), "Infinity", GREATEST},
     {OP(TRUNCATE), "-1.9", "-1"},
     {OP(ROUND_HALF_EVEN), "-2.5", "-2"},
@@ -405,7 +406,7 @@ static void test_refuses_what_needs_a_host_or_is_malformed(void **state) {
         {OP(CREATE_SERIES), "", "nothing"},
         {{.opcode = GES_OP_HAS_PATTERN, .payload = GES_PATTERN_STRAIGHT + 1}, "[1]", "nothing"},
         {STRICT(SIN), "1", "nothing"},
-        {{.opcode = GES_OP_CAST_UNIT, .unit_and_flags = 9}, "1", "nothing"},
+        {{.opcode = GES_OP_CAST_UNIT, .unit_and_flags = 31}, "1", "nothing"},
     };
     counting_allocator counter;
     counting_allocator_start(&counter, 0);

@@ -15,7 +15,7 @@ static void numbers_are_canonical(void **state) {
     const ges_value absent[] = {ges_nothing(),
                                 ges_number(NAN),
                                 ges_percentage(NAN),
-                                ges_integer_in(1, 4),
+                                ges_integer_in(1, 31),
                                 ges_number_in(1.5, -1),
                                 ges_series_from(3, 0),
                                 ges_series_from(GES_SERIES_FIBONACCI, -1)};
@@ -134,7 +134,7 @@ static void factories_check_their_arguments(void **state) {
     const ges_status statuses[] = {ges_make_text(NULL, NULL, 1, &value),
                                    ges_make_text(NULL, "a", 1, NULL),
                                    ges_make_tag(NULL, NULL, &value),
-                                   ges_make_vector(NULL, 0, 0, 0, 9, &value),
+                                   ges_make_vector(NULL, 0, 0, 0, 31, &value),
                                    ges_make_point(NULL, 0, 0, 0, GES_UNIT_NONE, NULL),
                                    ges_make_integer_range(NULL, 0, 0, 0, NULL),
                                    ges_make_float_range(NULL, 0, 0, 0, NULL),

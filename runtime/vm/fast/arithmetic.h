@@ -86,27 +86,28 @@ GES_INLINE bool ges_is_number_and_percentage(const ges_value *number, const ges_
            ges_takes_percentages(ges_unit_in(number));
 }
 
-/// The header of a number or vector with another unit. False for a clash.
-GES_INLINE bool ges_header_in(const ges_value *value, ges_unit unit, uint64_t *header) {
-    *header = GES_HEADER(ges_form_of(*value), unit);
+/// The header that a number or vector has once `right` has multiplied or divided it. False if that is no number, or
+/// the units clash. For another kind of `left` the header means nothing.
+GES_INLINE bool ges_scaled_header(const ges_derivations table, const ges_value *left, const ges_value *right,
+                                  uint64_t *header) {
+    *header = left->header;
+    if (GES_LIKELY(ges_is_plain_number(right))) {
+        return true;
+    }
+    if (!ges_is_number(*right)) {
+        return false;
+    }
+    ges_unit unit = ges_derive_unit(table, (ges_unit)(*header >> 8 & (GES_UNIT_ROOM - 1)), ges_unit_in(right));
+    *header = GES_HEADER(ges_form_of(*left), unit);
     return unit != GES_UNIT_CLASH;
-}
-
-/// The header of a number or vector once a number has multiplied it. False if their units clash.
-GES_INLINE bool ges_header_of_product(const ges_value *left, const ges_value *right, uint64_t *header) {
-    *header = left->header;
-    return ges_is_plain_number(right) ||
-           ges_header_in(left, ges_unit_of_product(ges_unit_in(left), ges_unit_in(right)), header);
-}
-
-GES_INLINE bool ges_header_of_quotient(const ges_value *left, const ges_value *right, uint64_t *header) {
-    *header = left->header;
-    return ges_is_plain_number(right) ||
-           ges_header_in(left, ges_unit_of_quotient(ges_unit_in(left), ges_unit_in(right)), header);
 }
 
 /// Reads a number exactly, and gives the header of a float with the unit of its power. False if it has no such power.
 GES_INLINE bool ges_read_base(const ges_value *base, double exponent, double *real, uint64_t *header) {
+    *header = GES_FORM_FLOAT;
+    if (GES_LIKELY(ges_read_real(base, GES_FORM_FLOAT, real))) {
+        return true;
+    }
     ges_unit unit = ges_is_number(*base) ? ges_unit_of_power(ges_unit_in(base), exponent) : GES_UNIT_CLASH;
     *header = GES_HEADER(GES_FORM_FLOAT, unit);
     return unit != GES_UNIT_CLASH && ges_read_real(base, base->header | 1, real);

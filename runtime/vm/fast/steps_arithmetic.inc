@@ -105,23 +105,22 @@ subtract:
     }
     goto perform_binary;
 multiply:
-    if (!ges_is_number(*right)) {
+    if (!ges_is_plain_number(right) && ges_is_number(*left)) {
         const ges_value *other = left;
         left = right;
         right = other;
     }
-    if (ges_is_number(*right)) {
+    if (ges_scaled_header(ges_unit_products, left, right, &real_header)) {
         double factor = ges_number_as_real(right);
-        uint64_t header;
-        if (ges_is_number(*left) && ges_header_of_product(left, right, &header)) {
+        if (ges_is_number(*left)) {
             if (ges_are_both_exact(left, right) && ges_multiply_exact(left->as.integer, right->as.integer, &integer)) {
-                GIVE(((ges_value){header, {integer}}));
+                GIVE(((ges_value){real_header, {integer}}));
             }
-            GIVE_NUMBER(ges_number_as_real(left) * factor, header | 1);
+            GIVE_NUMBER(ges_number_as_real(left) * factor, real_header | 1);
         }
-        if (ges_can_scale(OP, left, factor) && ges_header_of_product(left, right, &header)) {
+        if (ges_can_scale(OP, left, factor)) {
             const double *xyz = ges_xyz_of(*left);
-            GIVE_SPATIAL(header, xyz[0] * factor, xyz[1] * factor, xyz[2] * factor);
+            GIVE_SPATIAL(real_header, xyz[0] * factor, xyz[1] * factor, xyz[2] * factor);
         }
         if (ges_is_number_and_percentage(right, left)) {
             GIVE_NUMBER(left->as.real * factor, right->header | 1);
@@ -132,15 +131,14 @@ multiply:
     }
     goto perform_binary;
 divide:
-    if (ges_is_number(*right)) {
+    if (ges_scaled_header(ges_unit_quotients, left, right, &real_header)) {
         double divisor = ges_number_as_real(right);
-        uint64_t header;
-        if (ges_is_number(*left) && ges_header_of_quotient(left, right, &header)) {
-            GIVE_NUMBER(ges_number_as_real(left) / divisor, header | 1);
+        if (ges_is_number(*left)) {
+            GIVE_NUMBER(ges_number_as_real(left) / divisor, real_header | 1);
         }
-        if (ges_can_scale(OP, left, divisor) && divisor != 0 && ges_header_of_quotient(left, right, &header)) {
+        if (ges_can_scale(OP, left, divisor) && divisor != 0) {
             const double *xyz = ges_xyz_of(*left);
-            GIVE_SPATIAL(header, xyz[0] / divisor, xyz[1] / divisor, xyz[2] / divisor);
+            GIVE_SPATIAL(real_header, xyz[0] / divisor, xyz[1] / divisor, xyz[2] / divisor);
         }
     }
     goto perform_binary;
