@@ -44,12 +44,12 @@ static bool check_labels(ges_checker *k, const ges_ast *node, const char *code, 
         }
         if (label->mark == mark) {
             repeated = true;
-            ges_about_source(ges_complain(k->c, code, argument->span,
+            ges_about_source(ges_complain(k->c, code, ges_labelled_span(argument),
                                           "Expected each label of '" GES_NAME "' once but found '" GES_NAME "' again.",
                                           symbol->text, label->text),
                              kind, symbol->text);
         }
-        ges_require_plain_name(k, label, argument->span, kind, symbol);
+        ges_require_plain_name(k, label, ges_labelled_span(argument), kind, symbol);
         label->mark = mark;
     }
     return repeated;
@@ -172,7 +172,7 @@ static ges_problem *bad_constructor(ges_checker *k, const ges_ast *node, const c
 }
 
 static ges_problem *bad_arguments(ges_checker *k, const ges_ast *node, const char *expected) {
-    bool quantity = node->type.form == GES_TYPE_FORM_QUANTITY || node->type.form == GES_TYPE_FORM_UNKNOWN_QUANTITY;
+    bool quantity = node->type.form == GES_TYPE_FORM_QUANTITY;
     const ges_atom *name = quantity ? ges_atom_of_string(k->c, "Quantity") : node->type.name;
     return bad_constructor(k, node, expected, ges_signature_atom(k->c, name, node)->text);
 }
@@ -335,6 +335,12 @@ void ges_check_constructor(ges_checker *k, ges_ast *node) {
     }
     if (form == GES_TYPE_FORM_CUSTOM) {
         check_custom_constructor(k, node);
+        return;
+    }
+    if (form == GES_TYPE_FORM_UNKNOWN_QUANTITY) {
+        ges_about(ges_complain(k->c, GES_CODE_VALIDATE_INVALID_TYPE_CONSTRUCTOR, node->span, GES_UNKNOWN_UNIT_MESSAGE,
+                               node->type.name->text),
+                  GES_SYMBOL_TYPE, symbol->text);
         return;
     }
     bool spatial = form == GES_TYPE_FORM_VECTOR || form == GES_TYPE_FORM_POINT;

@@ -28,8 +28,9 @@ void ges_scope_enter(ges_checker *k);
 void ges_scope_leave(ges_checker *k);
 /// Makes a binding visible, whatever its name hides.
 void ges_bind(ges_checker *k, ges_ast *binder);
-/// Makes a binding visible, and reports a name that is visible already.
-void ges_declare(ges_checker *k, ges_ast *binder);
+/// Makes a binding visible, and reports a name that is visible already. One of an outer scope is reported at the
+/// `construct` that binds it again.
+void ges_declare(ges_checker *k, ges_ast *binder, const ges_ast *construct);
 /// Checks any statement or expression, and sets what is known about its value.
 void ges_check_node(ges_checker *k, ges_ast *node);
 

@@ -185,7 +185,7 @@ static void check_record(ges_checker *k, const ges_ast *record) {
         // A field is visible from the start, but has its type only once its turn has come.
         field->known = ges_unknown_type();
         if ((field->flags & GES_AST_COMPUTED) == 0) {
-            ges_declare(k, field);
+            ges_declare(k, field, field);
         }
     }
     for (ges_ast *field = record->first; field != NULL; field = field->next) {
@@ -194,7 +194,7 @@ static void check_record(ges_checker *k, const ges_ast *record) {
             ges_check_node(k, part);
         }
         if ((field->flags & GES_AST_COMPUTED) != 0) {
-            ges_declare(k, field);
+            ges_declare(k, field, field);
         }
     }
 }

@@ -14,10 +14,10 @@ static void check_scoped(ges_checker *k, ges_ast *block) {
     ges_scope_leave(k);
 }
 
-static void declare_all(ges_checker *k, ges_ast *binders, ges_static_type item) {
+static void declare_all(ges_checker *k, const ges_ast *construct, ges_ast *binders, ges_static_type item) {
     for (ges_ast *binder = binders->first; binder != NULL; binder = binder->next) {
         binder->known = binders->count == 1 ? item : ges_unknown_type();
-        ges_declare(k, binder);
+        ges_declare(k, binder, construct);
     }
 }
 
@@ -26,7 +26,7 @@ static void check_let(ges_checker *k, ges_ast *node) {
     node->known = node->first->known;
     // The `let` reports a name that is taken, so its block need not.
     node->first->flags &= (uint16_t)~GES_AST_BAD_NAME;
-    ges_declare(k, node);
+    ges_declare(k, node, node);
 }
 
 static void check_if(ges_checker *k, ges_ast *node) {
@@ -46,7 +46,7 @@ static void check_if(ges_checker *k, ges_ast *node) {
 static void check_loop(ges_checker *k, ges_ast *node) {
     ges_check_node(k, node->first);
     ges_scope_enter(k);
-    declare_all(k, ges_second(node), ges_item_type(node->first));
+    declare_all(k, node, ges_second(node), ges_item_type(node->first));
     check_from(k, ges_third(node));
     ges_scope_leave(k);
 }
@@ -56,10 +56,10 @@ static void check_lambda(ges_checker *k, ges_ast *node) {
     ges_ast *binders = node->first;
     if (binders->kind == GES_AST_BINDER) {
         binders->known = ges_unknown_type();
-        ges_declare(k, binders);
+        ges_declare(k, binders, node);
         binders = binders->next;
     }
-    declare_all(k, binders, ges_unknown_type());
+    declare_all(k, node, binders, ges_unknown_type());
     check_from(k, binders->next);
     ges_scope_leave(k);
 }
@@ -137,7 +137,7 @@ static void check_delay(ges_checker *k, const ges_ast *delay) {
 
 static void check_keys(ges_checker *k, const ges_ast *node) {
     for (const ges_ast *entry = node->first; entry != NULL; entry = entry->next) {
-        ges_require_plain_name(k, entry->label, entry->span, GES_SYMBOL_VARIABLE, entry->label);
+        ges_require_plain_name(k, entry->label, ges_labelled_span(entry), GES_SYMBOL_VARIABLE, entry->label);
     }
 }
 

@@ -31,7 +31,7 @@ ges_problem *ges_about_source(ges_problem *problem, ges_symbol_kind kind, const 
     return ges_about(problem, kind, symbol);
 }
 
-void ges_declare(ges_checker *k, ges_ast *binder) {
+void ges_declare(ges_checker *k, ges_ast *binder, const ges_ast *construct) {
     ges_compilation *c = k->c;
     const ges_local *visible = binder->name->local;
     const char *name = binder->name->text;
@@ -43,7 +43,7 @@ void ges_declare(ges_checker *k, ges_ast *binder) {
                                       name),
                          GES_SYMBOL_VARIABLE, name);
     } else if (visible != NULL) {
-        ges_about_source(ges_complain(c, GES_CODE_VALIDATE_SHADOWED_VARIABLE, binder->span,
+        ges_about_source(ges_complain(c, GES_CODE_VALIDATE_SHADOWED_VARIABLE, construct->span,
                                       "Expected a new name but found '" GES_NAME
                                       "', which would hide a binding of an enclosing scope.",
                                       name),

@@ -17,10 +17,11 @@ ges_ast *ges_parse_labelled(ges_parser *p, ges_ast *(*parse)(ges_parser *)) {
     if (!ges_is_label_word(p->token)) {
         return ges_expected(p, "a lowercase name");
     }
-    ges_atom *label = p->token++->atom;
+    const ges_token *label = p->token++;
     ges_ast *value = ges_expect_token(p, GES_TOKEN_COLON) ? parse(p) : NULL;
     if (value != NULL) {
-        value->label = label;
+        value->label = label->atom;
+        value->label_start = label->start;
     }
     return value;
 }
@@ -182,7 +183,8 @@ static ges_ast *parse_constructor(ges_parser *p) {
         return parse_listed_numbers(p, node);
     }
     if (!ges_at(p, GES_TOKEN_OPEN_PAREN)) {
-        return ges_expected(p, "'(' and the constructor's arguments");
+        return ges_syntax_error(p, (ges_source_span){p->source, node->span.start, p->token[-1].end},
+                                "Expected a value but found a type without '(' and the constructor's arguments.");
     }
     if (form == GES_TYPE_FORM_MESSAGE && p->token[1].kind == GES_TOKEN_UPPER_NAME) {
         return parse_message_data(p, node);

@@ -174,7 +174,8 @@ struct ges_ast {
         uint8_t mode;     ///< An iterator mode.
         uint16_t pattern; ///< A pattern kind.
     };
-    uint32_t count; ///< Of children.
+    uint32_t count;       ///< Of children.
+    uint32_t label_start; ///< Where the label of an argument or entry is written. Otherwise 0.
     int64_t immediate;
     ges_source_span span;
     ges_atom *name;
@@ -200,6 +201,12 @@ static inline ges_ast *ges_second(const ges_ast *node) {
 
 static inline ges_ast *ges_third(const ges_ast *node) {
     return node->first->next->next;
+}
+
+/// An argument or entry together with its label.
+static inline ges_source_span ges_labelled_span(const ges_ast *node) {
+    return (ges_source_span){node->span.source, node->label_start != 0 ? node->label_start : node->span.start,
+                             node->span.end};
 }
 
 static inline bool ges_literal_is_numeric(const ges_literal *literal) {

@@ -60,7 +60,8 @@ static const ges_phrase_rule word_rules[] = {
     {"module|constant|record|function|predicate|on|let", &declaration},
     {"if|else|for|when|then|otherwise|emit|publish|after", &control},
     {"and|or|xor|not|in|is|as|has|empty|parse|default|div|mod|rem|zip", &word_operator},
-    {"be|of|with|from|to|step|between|where|by|random|matching|without|clamped|computed|ascending|descending|asm",
+    {"be|of|with|from|to|step|between|where|by|random|matching|without|clamped|computed|exactly|ascending|descending|"
+     "asm",
      &keyword},
     {"true|false|nothing", &literal},
     {"pi|e|tau|infinity", &maths_constant},
@@ -208,10 +209,17 @@ static bool scan_after_colon(ges_scanner *s) {
            (ges_scan_accept(s, name_after(s, first, '.'), &function) || ges_scan_rules(s, selector_rules));
 }
 
+/// Measures a name in backticks, which is never a keyword, or returns 0.
+static size_t quoted_name(const ges_scanner *s) {
+    size_t end = name_after(s, 0, '`');
+    return end != 0 && ges_scan_peek(s, end) == '`' ? end + 1 : 0;
+}
+
 static bool scan_sigil(ges_scanner *s) {
     switch (ges_scan_peek(s, 0)) {
     case ':': return scan_after_colon(s);
     case '#': return ges_scan_accept(s, name_after(s, 0, '#'), &tag);
+    case '`': return ges_scan_accept(s, quoted_name(s), &variable);
     case '$': return ges_scan_accept(s, name_after(s, 0, '$'), &constant);
     case '.':
         return ges_scan_is_lower(ges_scan_peek(s, 1)) && ges_scan_accept(s, 1, &punctuation) &&
