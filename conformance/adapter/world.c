@@ -57,6 +57,7 @@ void ges_world_release_programs(ges_world_programs *programs) {
 ges_limits ges_world_limits(ges_case *test, const json_t *overrides) {
     ges_limits limits = ges_portable_limits();
     bool later = test->variant->later;
+    int32_t depth = (int32_t)limits.max_value_depth;
     const struct {
         const char *name;
         int32_t *value;
@@ -72,6 +73,7 @@ ges_limits ges_world_limits(ges_case *test, const json_t *overrides) {
         {"maxGeneratedCollectionItems", &limits.max_generated_collection_items},
         {"maxDiceCount", &limits.max_dice_count},
         {"maxDiceSides", &limits.max_dice_sides},
+        {"maxValueDepth", &depth},
     };
     size_t used = 0;
     for (size_t i = 0; i < GES_COUNT_OF(known); i++) {
@@ -84,6 +86,7 @@ ges_limits ges_world_limits(ges_case *test, const json_t *overrides) {
     if (used != json_object_size(overrides)) {
         ges_case_fail(test, "limits", "one is unknown or not an integer");
     }
+    limits.max_value_depth = depth;
     return limits;
 }
 

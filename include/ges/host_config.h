@@ -33,6 +33,7 @@ typedef struct ges_limits {
     int64_t max_instruction_work; ///< Work inside one instruction: 5,000,000 units.
     /// A frame pauses once it has done this much work for each instruction of its budget: 16 units.
     int64_t max_frame_work_per_opcode;
+    int64_t max_value_depth; ///< Levels of the lists, maps, records and messages that a script makes: off.
 } ges_limits;
 
 /// Fills `struct_size` bytes with the defaults. C and C++ call ges_default_limits instead.

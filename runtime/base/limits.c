@@ -27,6 +27,7 @@ void ges_limits_init_portable(ges_limits *limits, size_t struct_size) {
                                         .max_generated_collection_items = 10000,
                                         .max_dice_count = 1000,
                                         .max_dice_sides = 1000000,
+                                        .max_value_depth = 64,
                                         .portable_reports = true};
     ges_fill_struct(limits, struct_size, &PORTABLE, sizeof PORTABLE);
 }

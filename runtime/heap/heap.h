@@ -61,8 +61,9 @@ struct ges_heap {
     ges_free_object *free_objects[GES_SIZE_CLASS_COUNT];
 
     bool shared;
-    bool metered;  ///< A handler is running, so the limits apply and failures stay latched for it.
-    bool orphaned; ///< Its owner is gone, and the last object's release frees it.
+    bool metered;         ///< A handler is running, so the limits apply and failures stay latched for it.
+    bool orphaned;        ///< Its owner is gone, and the last object's release frees it.
+    uint32_t depth_limit; ///< 0 for none. See value/depth.h.
     int64_t ceiling;
     int64_t byte_limit;       ///< 0 for none. What a stop reports, and what the pools are trimmed by.
     int64_t work_limit;       ///< 0 for none.

@@ -34,7 +34,7 @@ typedef struct ges_object {
 typedef struct ges_container {
     ges_object object;
     uint32_t count;
-    uint32_t extra; ///< For the owner's use. An interned object's hash.
+    uint32_t extra; ///< For the owner's use: an interned object's hash, or a value's depth (value/depth.h).
     ges_value slots[];
 } ges_container;
 
@@ -131,7 +131,7 @@ struct ges_signature {
 struct ges_message {
     ges_object object;
     uint32_t count;
-    uint32_t is_plain; ///< If not zero, it has no tags and no argument has an object. Zero promises nothing.
+    uint32_t is_plain; ///< If 1, it has no tags and no argument has an object. Other numbers promise nothing.
     ges_value signature;
     ges_value tags; ///< A non-empty list of distinct tags, or Nothing.
     ges_value arguments[];

@@ -37,7 +37,7 @@ GES_INLINE ges_delivery ges_delivery_capture(ges_message *message, ges_route *ro
 
 /// ges_release, with the usual end of a message inline: its last reference, no tags and no objects.
 GES_INLINE void ges_message_drop(ges_heap *heap, ges_message *message) {
-    if (GES_UNLIKELY(message->object.references != 1 || !message->is_plain)) {
+    if (GES_UNLIKELY(message->object.references != 1 || message->is_plain != 1)) {
         ges_release(heap, ges_of_message(message));
         return;
     }

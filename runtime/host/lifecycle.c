@@ -52,6 +52,9 @@ static void set_limits(ges_host *host, const ges_limits *given) {
     host->longest_paced_budget = pace > 0 ? GES_UNLIMITED / pace : 0;
     host->first_portion = ges_work_set_limits(host->heap, host->handler_work, instruction_work,
                                               pace > 0 || instruction_work != GES_UNLIMITED);
+    host->heap->depth_limit = (uint32_t)(limits->max_value_depth < 0           ? 0
+                                         : limits->max_value_depth < INT32_MAX ? limits->max_value_depth
+                                                                               : INT32_MAX);
     host->random.max_depth = (uint32_t)limits->max_random_scope_depth;
 
     // However scripts flood a host, they leave room for the engine's messages, and their timers room for the queue.

@@ -61,6 +61,7 @@ static ges_value append_items(ges_heap *heap, ges_value *left, const ges_value *
     uint64_t needed = (uint64_t)list->count + count;
     if (ges_charge(heap, count) && (needed <= ges_list_capacity(list) || ges_list_resize(heap, &list, needed))) {
         ges_list_put_all(list, items, count);
+        ges_parts_changed(heap, ges_of_list(list), list->count - count, count);
     }
     return ges_of_list(list);
 }

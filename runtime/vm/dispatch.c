@@ -31,7 +31,7 @@ GES_LOCAL_INLINE ges_value iterate(ges_env *env, const ges_instruction *instruct
     static ges_value function(ges_env *env, const ges_instruction *op, const ges_value *in, size_t count) { \
         ges_heap *heap = env->heap;                                                                         \
         (void)op, (void)in, (void)count;                                                                    \
-        return ges_unless_failed(heap, result);                                                             \
+        return ges_within_depth(heap, ges_unless_failed(heap, result));                                     \
     }
 #define GES_OPCODE(number, constant, name, family, result, traits, roles, how, what) DEFINE_##how(run_##constant, what)
 #include "ges/opcodes.def"

@@ -2,14 +2,15 @@
 // these same functions.
 //
 // An operation borrows its operands, which are local values of `env->heap`, and returns an owned result. It latches a
-// failure on the heap and then returns Nothing. Work that is not constant is paid for with ges_charge. Operands may be
-// of any form, internal ones included: the validator is not the only guard.
+// failure on the heap and then returns Nothing. Work that is not constant is paid for with ges_charge, and a container
+// made of other values goes through ges_within_depth. Operands may be of any form, internal ones included: the
+// validator is not the only guard.
 #ifndef GES_VM_OPERATION_H
 #define GES_VM_OPERATION_H
 
 #include "ges/host_config.h"
 #include "program/opcode_table.h"
-#include "value/make.h"
+#include "value/depth.h"
 #include "value/walk.h"
 
 /// What an operation may use of its host.

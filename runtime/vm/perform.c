@@ -50,7 +50,7 @@ ges_value ges_perform_list(ges_heap *heap, const ges_op *op, const ges_value *re
     for (size_t index = 0; index < count; index++) {
         list->items[index] = ges_storable(registers[op->list[index]]);
     }
-    return ges_of_list(list);
+    return ges_within_depth(heap, ges_of_list(list));
 }
 
 ges_value ges_perform_map(ges_heap *heap, const ges_op *op, const ges_value *registers) {
@@ -74,7 +74,7 @@ ges_value ges_perform_map(ges_heap *heap, const ges_op *op, const ges_value *reg
             (void)ges_retain(map->values[slot]);
         }
     }
-    return (ges_value){(uint64_t)layout.shape->map_header.as.integer, {.object = map}};
+    return ges_within_depth(heap, (ges_value){(uint64_t)layout.shape->map_header.as.integer, {.object = map}});
 }
 
 static ges_value make_record(ges_heap *heap, const ges_op *op, ges_value fields) {
@@ -200,9 +200,9 @@ bool ges_perform(ges_vm *vm, const ges_op *op, ges_value *registers) {
                                     gather(vm, op, registers));
         break;
     case GES_ACTION_MAKE_MAP: result = ges_perform_map(heap, op, registers); break;
-    case GES_ACTION_MAKE_RECORD: result = make_record(heap, op, *first); break;
+    case GES_ACTION_MAKE_RECORD: result = ges_within_depth(heap, make_record(heap, op, *first)); break;
     case GES_ACTION_MAKE_MESSAGE:
-        result = ges_of_object(GES_FORM_MESSAGE, ges_perform_message(heap, op, registers));
+        result = ges_within_depth(heap, ges_of_object(GES_FORM_MESSAGE, ges_perform_message(heap, op, registers)));
         break;
     case GES_ACTION_EXTENSION: result = ges_perform_extension(vm, op, registers); break;
     case GES_ACTION_CONSTRUCT_EXTERNAL: result = construct_external(vm, op, registers); break;

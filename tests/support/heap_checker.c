@@ -152,7 +152,7 @@ static bool is_sound_message(const ges_message *message) {
         is_plain &= !ges_is_counted(message->arguments[index]);
     }
     return message->signature.header == GES_FORM_HANDLER && message->count == ges_signature_of(message)->count &&
-           (is_plain || !message->is_plain) && (ges_is_nothing(message->tags) || ges_length_of(message->tags) != 0);
+           (is_plain || message->is_plain != 1) && (ges_is_nothing(message->tags) || ges_length_of(message->tags) != 0);
 }
 
 static bool is_sound(ges_value value) {

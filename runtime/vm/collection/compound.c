@@ -284,7 +284,8 @@ static bool next_entry(ges_env *env, compound *iterator, ges_value *item) {
     }
     const ges_map *map = ges_map_of(iterator->sources[0]);
     int64_t position = positions_of(iterator)[0];
-    *item = ges_pair_map(env->heap, iterator->entry_shape, ges_shape_of(map)->keys[position], map->values[position]);
+    *item = ges_within_depth(env->heap, ges_pair_map(env->heap, iterator->entry_shape,
+                                                     ges_shape_of(map)->keys[position], map->values[position]));
     leave_row(iterator);
     return true;
 }
@@ -297,6 +298,7 @@ static bool next_row_as_list(ges_env *env, compound *iterator, ges_value *item) 
         return false;
     }
     row->count = iterator->count;
+    *item = ges_within_depth(env->heap, *item);
     return true;
 }
 

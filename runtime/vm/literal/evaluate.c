@@ -97,7 +97,7 @@ const ges_binding *ges_parse_resume(ges_env *env, const ges_program *program, ge
             made = constructor_arguments(env->heap, ges_image_list(&program->image, record->arguments).count,
                                          ges_list_of(operand), values, count);
         } else {
-            made = perform(env, run, action, operand, values, count);
+            made = ges_within_depth(env->heap, perform(env, run, action, operand, values, count));
         }
         for (; count > 0; count--) {
             ges_release(env->heap, stack->items[--stack->count]);

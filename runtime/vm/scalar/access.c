@@ -51,7 +51,8 @@ static ges_value handler_member(ges_heap *heap, const ges_signature *signature, 
 static ges_value message_member(ges_heap *heap, const ges_message *message, ges_text name) {
     const ges_signature *signature = ges_signature_of(message);
     if (ges_text_is(name, "arguments")) {
-        return ges_map_from(heap, GES_NOTHING, signature->labels, message->arguments, message->count);
+        return ges_within_depth(heap,
+                                ges_map_from(heap, GES_NOTHING, signature->labels, message->arguments, message->count));
     }
     if (ges_text_is(name, "tags")) {
         return ges_is_nothing(message->tags) ? ges_of_list(ges_list_new(heap, 0)) : ges_retain(message->tags);

@@ -229,7 +229,7 @@ GES_FAMILY(ges_arithmetic_operation) {
     // Every other meaning needs an operand with an object, so two numbers skip them all.
     if ((ges_is_counted(left) || ges_is_counted(right)) && !ges_is_strict(instruction) &&
         overloaded(env, instruction->opcode, left, right, &result)) {
-        return result;
+        return ges_within_depth(env->heap, result);
     }
     return ges_is_numeric(left) && ges_is_numeric(right) && !refuses_percentage(left, right)
                ? calculate(instruction->opcode, left, right)

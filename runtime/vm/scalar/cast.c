@@ -92,7 +92,7 @@ ges_value ges_cast(ges_env *env, ges_value value, unsigned type) {
     case GES_TYPE_BYTES: return ges_to_bytes(heap, value);
     case GES_TYPE_DICE: return ges_cast_to_dice(heap, value);
     case GES_TYPE_LIST: return ges_cast_to_list(env, value);
-    case GES_TYPE_MAP: return ges_cast_to_map(heap, value);
+    case GES_TYPE_MAP: return ges_within_depth(heap, ges_cast_to_map(heap, value));
     default: return ges_has_type(value, type) ? ges_retain(value) : GES_NOTHING;
     }
 }

@@ -78,6 +78,6 @@ GES_FAMILY(ges_creation_operation) {
     case GES_OP_CREATE_RANGE: return ges_range_from(heap, operands[0], operands[1], ges_of_integer(1, GES_UNIT_NONE));
     case GES_OP_CREATE_RANGE_WITH_STEP: return ges_range_from(heap, operands[0], operands[1], operands[2]);
     case GES_OP_CREATE_SERIES: return series(instruction->y);
-    default: return bound(heap, operands[0], operands + 1, count - 1);
+    default: return ges_within_depth(heap, bound(heap, operands[0], operands + 1, count - 1));
     }
 }

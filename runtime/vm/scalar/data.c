@@ -83,8 +83,8 @@ ges_value ges_construct_data(ges_env *env, ges_text type, const ges_text *labels
     case GES_TYPE_TEXT: return ges_decode_utf8(env->heap, operands[0]);
     case GES_TYPE_RANGE: return make_range(env->heap, &given);
     case GES_TYPE_SERIES: return make_series(&given);
-    case GES_TYPE_CUSTOM: return make_record(env->heap, &given);
-    case GES_TYPE_MESSAGE: return make_tagged_message(env->heap, &given);
+    case GES_TYPE_CUSTOM: return ges_within_depth(env->heap, make_record(env->heap, &given));
+    case GES_TYPE_MESSAGE: return ges_within_depth(env->heap, make_tagged_message(env->heap, &given));
     default: return GES_NOTHING;
     }
 }
