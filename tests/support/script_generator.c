@@ -70,13 +70,16 @@ static const char *const VALUES[] = {
     "($v + $v)", "($V as :Text)", "($V as :Boolean)", "($V default $V)", ":Vector($N, $N, 1)",
     "$L[:fold @ be '', % => $+$+($v + $v)$-$-]", "($v * $V)", ":Point($v, $N)", "($v + $a)", "($a - $v)", "($a * $v)",
     "($v is :Text)", "($v is nothing)", "($v = $a)", "(not $v)", "($v as :Map)", "($v as :Vector)",
-    "($v | [hp: $V])", "($v when $B otherwise $V)"};
+    ":Vector(x: $v, y: $N)", ":Point(x: $v)", "($v | [hp: $V])", "($v when $B otherwise $V)"};
 
 static const char *const RECORDS[] = {":Unit(hp: $N, id: $V)", "($v as :Unit)", "([hp: $N] as :Unit)",
-                                      "(parse ':Unit(hp: 4, id: :Unit(hp: 2))')"};
+                                      "(parse ':Unit(hp: 4, id: :Unit(hp: 2))')",
+                                      ":Unit_Bag(slots: $L, `in`: $V)", ":Unit_Bag(slots: [$v], names: $L).slots",
+                                      "([names: $v] as :Unit_Bag)"};
 
 static const char *const STATEMENTS[] = {
     "let @ be $V$+\n", "let @ be $N$+\n", "emit Out($V)\n", "emit Out($N)\n", "emit Out($B) with #a\n",
+    "emit Tagged_Out($v) with #a, (#b when $B otherwise #c)\n", "let `@` be $V$+\n",
     "publish Out($v)\n", "emit after 1s Out($N)\n", "if $B {\n$S} else {\n$S}\n", "if $B {\n$S}\n",
     "if let @ be $V$+ {\n$S}$-\n", "for @ in $v$+ {\n$S}$-\n", "for @ from 1 to 4$+ {\n$S}$-\n",
     "for @, % in [[1, $V], [$N]]$+$+ {\n$S}$-$-\n", "random with 3 {\n$S}\n"};
@@ -155,6 +158,11 @@ void generate_script(uint64_t seed, ges_buffer *script) {
     writer out = {.script = script};
     ges_generator_seed(&out.random, (int64_t)seed);
     expand(&out, "record :Unit as { hp: :Number, id: :Text, armor: :Number computed by hp * 2 + 1 }\n", 0);
+    expand(&out,
+           "record :Unit_Bag as { `in`: :Number default $k, slots: :List(:Number) exactly 3 default `in`,\n"
+           "names: :List(:Text) max 2 default [$a] }\n"
+           "on Tagged_Out(_ value) matching #b | #d, #a | #c { emit Out(value) }\n",
+           0);
     for (; out.functions < FUNCTIONS; out.functions++) {
         out.has_record = out.functions > 0;
         if (out.functions < PREDICATES) {

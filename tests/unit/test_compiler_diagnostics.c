@@ -76,7 +76,10 @@ static void bad_tokens(void **state) {
     static const mistake cases[] = {
         {"let a_01 be 1", "2:5 [] ~ Expected a lowercase name but found 'a_01': '_' may only"},
         {"let _a be 1", "a name starts with a letter"},
-        {"emit Done_1", "only a variable's name"},
+        {"emit Done_1", "a capital letter must follow"},
+        {"emit Done with #a_1", "only letters and digits"},
+        {"let `a be 1", "no closing backtick"},
+        {"let `A` be 1", "one lowercase name"},
         {"emit Done with #Tag", "a lowercase letter must follow"},
         {"let a be 1__0", "between two digits"},
         {"let a be 5%x", "2:10 [] ~ Expected an expression but found '5%x'"},
@@ -218,8 +221,8 @@ static void bad_meaning(void **state) {
         {"let a be x is alvie", "validate.invalidPredicate 2:10 [alvie] ~alive"},
         {"let a be x is double", "found a function"},
         {"let a be is alive", "only other overloads"},
-        {"emit Done(a: 1, a: 2)", "validate.duplicatePublishArgument 2:20 [Done]"},
-        {"emit x(a: 1, a: 2)", "validate.duplicatePublishArgument 2:17 [x]"},
+        {"emit Done(a: 1, a: 2)", "validate.duplicatePublishArgument 2:17 [Done]"},
+        {"emit x(a: 1, a: 2)", "validate.duplicatePublishArgument 2:14 [x]"},
         {"let a be Done(b, b)", "validate.duplicateHandlerParameter 2:18 [Done]"},
         {"let a be [b_1: 1]", "validate.invalidIdentifierCase"},
         {"let a be x.b_1", "validate.invalidIdentifierCase"},
@@ -240,6 +243,9 @@ static void bad_meaning(void **state) {
         {"let a be :Range(to: 1)", "[range]"},
         {"let a be :Range(1, from: 2)", "[range]"},
         {"let a be :Number(1, 2, 3)", "[number]"},
+        {"let a be :Quantity(km)(1)", "validate.invalidTypeConstructor 2:10 [quantity]"},
+        {"let a be :Quantity(m)", "parse.syntax 2:10"},
+        {"let a be :Message(value: x)", "no labels"},
         {"let a be :Text()", "one value to convert"},
         {"let a be :Quantity(m)(1, 2)", "found ':Quantity(_,_)'"},
         {"let a be x is :Integer", "'is integer'"},
@@ -360,16 +366,16 @@ static void validation_reports_everything_in_the_specified_order(void **state) {
         named("b", "module b\non B { k() }\nconstant $c be 1\nconstant $c be 1")};
     assert_codes(
         sources, 2,
-        "b:4:1 duplicateConstant; a:4:1 duplicateFunction; a:6:16 invalidTypeConstructor; a:5:18 invalidPredicate; "
-        "a:3:17 missingCallable; a:2:27 missingCallable; a:2:15 shadowedVariable; b:2:8 missingCallable; ");
+        "a:2:11 shadowedVariable; b:4:1 duplicateConstant; a:4:1 duplicateFunction; a:6:16 invalidTypeConstructor; "
+        "a:5:18 invalidPredicate; a:3:17 missingCallable; a:2:27 missingCallable; b:2:8 missingCallable; ");
     const ges_source modules[] = {named("a", "module a"), named("b", ""), named("c", "module c")};
     assert_codes(modules, 3, "c:1:8 invalidIdentifierCase; ");
 }
 
 static void lowering_stops_at_its_first_problem(void **state) {
     (void)state;
-    const ges_source source = named(NULL, "on A { emit B(c, d) }\non B { hypot() }");
-    assert_codes(&source, 1, "<source>:1:15 unresolvedVariable; ");
+    const ges_source source = named(NULL, "on A { emit B($c, $d) }\non B { hypot() }");
+    assert_codes(&source, 1, "<source>:1:15 unresolvedSymbol; ");
 }
 
 static void locations_ignore_the_kind_of_line_break_and_a_byte_order_mark(void **state) {

@@ -17,7 +17,7 @@ static const char *const recognised[][2] = {
     {"['a', \"b:\"]", "[\"a\", \"b:\"]"},
     {"[:Dice [1, 6e0]]", "[:Dice[6, 1]]"},
     {":Dice([2, 3])", ":Dice[3, 2]"},
-    {":Point ( x : 1m, z: 3m )", ":Point(x: 1m, y: 0m, z: 3m)"},
+    {":Point ( y : 1m, z: 3m )", ":Point(x: 0m, y: 1m, z: 3m)"},
     {":Vector(50%, Infinity)", ":Vector(x: 0.5, y: Infinity, z: 0)"},
     {":Nothing()", "nothing"},
     {":Text(value: [1])", "\"[1]\""},
@@ -32,6 +32,7 @@ static const char *const recognised[][2] = {
     {":Record('Hit', [b: 1, a: 2])", ":Record(\"Hit\", [a: 2, b: 1])"},
     {":Record('hit', [:])", "nothing"},
     {":Handler(Hit(a, _, _))", ":Handler(Hit(a, _, _))"},
+    {":Message(Hit_Hard() with 'a', [#b])", ":Message(Hit_Hard() with #a, #b)"},
     {":Message(Hit(a: [1]) with #x, #y, #x)", ":Message(Hit(a: [1]) with #x, #y)"},
 };
 
@@ -72,7 +73,9 @@ static const char *const unrecognised[] = {
     ":Message(Hit)",
     ":Message(Hit(a: 1, a: 2))",
     ":Message(Hit() with)",
-    ":Message(Hit() with 'a')",
+    ":Message(Hit() with a)",
+    ":Point(x: 1, z: 3)",
+    ":Handler(Hit_(a))",
     ":Message(Hit() and #a)",
 };
 

@@ -72,6 +72,7 @@ static void checks_references(void **state) {
     REFUSES(INVALID_OPERAND, 0, WIDE_OP(HAS_PATTERN, 0, 1, 0, 2, 0x104));
     REFUSES(INVALID_OPERAND, 0, WIDE_OP(TAKE_PATTERN, 0, 1, 0, 2, GES_PATTERN_STRAIGHT + 1));
     REFUSES(INVALID_OPERAND, 0, OP(CREATE_VECTOR, 1, -1, 0));
+    REFUSES(INVALID_OPERAND, 0, OP(CREATE_POINT, 1, GES_SPATIAL_LABELLED_X + 1, 0));
     ACCEPTS(OP(CREATE_MAP, 1, L_PROSE, 0), OP(CREATE_MAP, 1, L_REPEATED, 0), OP(MEMBER_ACCESS, 1, S_PROSE, 0));
 }
 
@@ -248,6 +249,10 @@ static void checks_bindings(void **state) {
     REFUSES_AFTER(p.strings[S_EXTENSION] = GES_LITERAL("game."), INVALID_PROGRAM, BINDINGS, B_EXTENSION);
     REFUSES_AFTER(p.strings[S_START] = GES_LITERAL("initialization"), INVALID_PROGRAM, BINDINGS, B_START);
     REFUSES_AFTER(p.strings[S_START] = GES_LITERAL("undeliverable"), INVALID_PROGRAM, BINDINGS, B_START);
+    REFUSES_AFTER(p.strings[S_DONE] = GES_LITERAL("undeliverable"), INVALID_PROGRAM, BINDINGS, B_DONE);
+    REFUSES_AFTER(p.strings[S_VALUE] = GES_LITERAL("value_1"), INVALID_PROGRAM, BINDINGS, B_START);
+    REFUSES_AFTER(p.bindings[B_START].kind = GES_BINDING_MESSAGE_NAME_HANDLER, INVALID_PROGRAM, BINDINGS, B_START);
+    REFUSES_AFTER(p.bindings[B_ITEM].id = GES_NO_INDEX, INVALID_PROGRAM, BINDINGS, B_ITEM);
     REFUSES_AFTER(p.bindings[B_DONE].entry = AT_TWICE, INVALID_ENTRY_ADDRESS, BINDINGS, B_DONE);
     REFUSES_AFTER(p.bindings[B_ITEM].entry = GES_NO_INDEX, INVALID_ENTRY_ADDRESS, BINDINGS, B_ITEM);
     REFUSES_AFTER(p.code[AT_ITEM].x = UINT16_MAX, INVALID_ENTRY_ADDRESS, BINDINGS, B_ITEM);
@@ -267,8 +272,44 @@ static void checks_bindings(void **state) {
     ges_binding *fallback = copy_binding(&program, B_START, 0);
     fallback->kind = GES_BINDING_MESSAGE_NAME_HANDLER;
     fallback->name = S_RANGE;
-    fallback->arguments = GES_NO_INDEX;
+    program.strings[S_VALUE] = GES_LITERAL("message");
     ges_program_release(accepted(&program.image));
+}
+
+static void give_alternatives(sample *program, size_t binding, const uint16_t *items, size_t count) {
+    program->bindings[binding].has_tag_alternatives = true;
+    program->bindings[binding].tag_alternatives = (uint16_t)program->image.list_count;
+    program->lists[program->image.list_count++] = (ges_index_list){items, count};
+}
+
+static void checks_tag_alternatives(void **state) {
+    (void)state;
+    static const uint16_t sound[] = {2, S_VALUE, S_READY, 3, S_RANGE, S_TWICE, S_VALUE};
+    static const uint16_t flawed[][3] = {{0, 1, S_VALUE},       {1, S_VALUE, 0},      {3, S_VALUE, S_READY},
+                                         {2, S_VALUE, S_BLANK}, {2, S_VALUE, S_DONE}, {2, S_VALUE, S_VALUE_AGAIN},
+                                         {2, S_VALUE, 500}};
+    for (size_t index = 0; index < GES_COUNT_OF(flawed); index++) {
+        REFUSES_AFTER(give_alternatives(&p, B_START, flawed[index], 3), INVALID_PROGRAM, BINDINGS, B_START);
+    }
+    REFUSES_AFTER(give_alternatives(&p, B_START, sound, 0), INVALID_PROGRAM, BINDINGS, B_START);
+    REFUSES_AFTER(give_alternatives(&p, B_TWICE, sound, 3), INVALID_PROGRAM, BINDINGS, B_TWICE);
+    REFUSES_AFTER((give_alternatives(&p, B_START, sound, 3), p.bindings[B_START].tag_alternatives = GES_NO_INDEX),
+                  INVALID_PROGRAM, BINDINGS, B_START);
+    REFUSES_AFTER((give_alternatives(&p, B_START, sound, 3), p.image.list_count--), INVALID_LIST_INDEX, BINDINGS,
+                  B_START);
+
+    sample program;
+    sample_start_full(&program);
+    give_alternatives(&program, B_START, sound, GES_COUNT_OF(sound));
+    ges_program *read = accepted(&program.image);
+    ges_binding binding = GES_INIT(ges_binding);
+    assert_ok(ges_program_binding(read, B_START, &binding));
+    assert_true(binding.has_tag_alternatives && binding.tag_alternatives == SAMPLE_LISTS);
+    // A caller that was built with 0.1.0 has the shorter struct.
+    binding = (ges_binding){.struct_size = offsetof(ges_binding, has_tag_alternatives), .tag_alternatives = 77};
+    assert_ok(ges_program_binding(read, B_START, &binding));
+    assert_true(binding.required_call_depth == 2 && binding.tag_alternatives == 77);
+    ges_program_release(read);
 }
 
 static void checks_debug_sections(void **state) {
@@ -311,6 +352,7 @@ int main(void) {
         cmocka_unit_test(refuses_cycles_of_calls_and_casts),
         cmocka_unit_test(keeps_iterators_and_builders_in_their_roles),
         cmocka_unit_test(checks_bindings),
+        cmocka_unit_test(checks_tag_alternatives),
         cmocka_unit_test(checks_debug_sections),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
