@@ -48,7 +48,7 @@ typedef enum ges_type_form {
     GES_TYPE_FORM_DICE,
     GES_TYPE_FORM_RECORD, ///< `:Record`, which constructs data but is no type.
     GES_TYPE_FORM_QUANTITY,
-    GES_TYPE_FORM_UNKNOWN_QUANTITY, ///< `:Quantity` with a word that is no unit.
+    GES_TYPE_FORM_UNKNOWN_QUANTITY, ///< `:Quantity` with what is no unit.
     GES_TYPE_FORM_CUSTOM
 } ges_type_form;
 
@@ -222,7 +222,7 @@ static inline bool ges_is_integer_between(const ges_ast *node, int64_t minimum, 
 /// Puts a minus before a numeric literal.
 void ges_literal_negate(ges_literal *literal);
 
-#define GES_UNKNOWN_UNIT_MESSAGE "Expected the unit 'm', 's', 'degree' or 'none' but found '" GES_NAME "'."
+#define GES_UNKNOWN_UNIT_MESSAGE "Expected 'none' or an unscaled unit such as 'm/s' but found '" GES_NAME "'."
 
 /// Finds the unit that a word or `°` names.
 bool ges_unit_named(const ges_atom *name, uint8_t *unit);

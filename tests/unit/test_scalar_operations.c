@@ -94,7 +94,8 @@ static const row arithmetic[] = {
     {OP(POWER), "-8, 0.5", "nothing"},
     {OP(POWER), "3m, true", "3m"},
     {OP(POWER), "3m, 0", "1"},
-    {OP(POWER), "3m, 2", "nothing"},
+    {OP(POWER), "3m, 2", "9m²"},
+    {OP(POWER), "3s, 2", "nothing"},
     {OP(POWER), "3, 1m", "nothing"},
 };
 
