@@ -253,7 +253,7 @@ static ges_text any_text(ges_generator *generator, char bytes[32]) {
 }
 
 static ges_value any_value(ges_generator *generator, ges_value samples, int depth) {
-    ges_unit unit = (ges_unit)below(generator, 4);
+    ges_unit unit = (ges_unit)below(generator, GES_UNIT_COULOMB + 1);
     const double reals[] = {any_finite(generator), any_finite(generator), any_finite(generator)};
     int64_t integer = (int64_t)ges_generator_next(generator);
     char bytes[4][32];

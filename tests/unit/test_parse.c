@@ -202,7 +202,7 @@ static ges_text any_text(ges_generator *generator) {
 }
 
 static ges_value any_leaf(ges_generator *generator) {
-    ges_unit unit = (ges_unit)below(generator, 4);
+    ges_unit unit = (ges_unit)below(generator, GES_UNIT_COULOMB + 1);
     int64_t whole = (int64_t)ges_generator_next(generator);
     double reals[3];
     for (size_t index = 0; index < 3; index++) {
@@ -224,7 +224,7 @@ static ges_value any_leaf(ges_generator *generator) {
     case 9: assert_ok(ges_make_point(NULL, reals[0], 0, reals[2], unit, &value)); break;
     case 10: assert_ok(ges_make_integer_range(NULL, whole, whole / 3, unit - 1, &value)); break;
     case 11: assert_ok(ges_make_float_range(NULL, reals[0], reals[1], reals[2], &value)); break;
-    default: assert_ok(ges_make_dice(NULL, rolls, (size_t)unit, &value)); break;
+    default: assert_ok(ges_make_dice(NULL, rolls, (size_t)unit % 4, &value)); break;
     }
     return value;
 }
