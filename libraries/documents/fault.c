@@ -26,11 +26,7 @@ ges_document_fault ges_document_limit(ges_text place, const char *name, uint32_t
 }
 
 bool ges_document_check(ges_document_reader *reader, ges_status status) {
-    if (status == GES_ERROR_LIMIT) {
-        // Only raised limits let one literal grow past what the runtime parses.
-        reader->fault = ges_document_limit((ges_text){reader->next, 0}, "MaxLiteralInputScalars",
-                                           GES_DOCUMENT_MAX_SCALARS, "characters, or 65536 numbers, in one literal");
-    } else if (status != GES_OK) {
+    if (status != GES_OK) {
         reader->fault = (ges_document_fault){.status = status};
     }
     return status == GES_OK;

@@ -92,16 +92,9 @@ static void spell_parts(ges_document_reader *reader, const form *self) {
 
 static bool parse_spelling(ges_document_reader *reader, const form *self, const char *closing, const char *message,
                            ges_value *value) {
-    const ges_buffer *literal = &reader->spelling;
     spell(reader, ges_text_from(closing));
-    if (!ges_document_check(reader, literal->failed
-                                        ? GES_ERROR_MEMORY
-                                        : ges_value_parse(reader->heap, literal->data, literal->length, value))) {
-        return false;
-    }
-    // What is no literal parses as itself.
-    return (ges_value_kind(*value) != GES_KIND_TEXT && ges_value_kind(*value) != GES_KIND_NOTHING) ||
-           refuse(reader, self, message);
+    return ges_document_parse(reader, (ges_text){reader->spelling.data, reader->spelling.length}, value) ||
+           (reader->fault.status == GES_ERROR_FORMAT && refuse(reader, self, message));
 }
 
 /// Reads a form whose parts are plain numbers.
@@ -116,8 +109,8 @@ static bool read_numbers(ges_document_reader *reader, const form *self, ges_valu
     spell_parts(reader, self);
     return is_bracketed ? parse_spelling(reader, self, "]", "These items do not suit the type.", value)
                         : parse_spelling(reader, self, ")",
-                                         "Expected up to three numbers of one unit, all labelled x, y and z in that "
-                                         "order, or none.",
+                                         "Expected up to three numbers of one unit. Labels go on all or none, in the "
+                                         "order x, y, z and without a gap.",
                                          value);
 }
 

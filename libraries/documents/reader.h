@@ -1,7 +1,8 @@
 // The state of reading one document.
 //
 // The reader knows layout: entries, separators, comments and positions. What a number, unit, text or typed form means
-// is left to the runtime, through ges_value_parse and ges_value_construct. It recurses once for each level of nesting.
+// is left to the runtime, through ges_value_parse_literal and ges_value_construct. It recurses once for each level of
+// nesting.
 //
 // A function that returns false has recorded why in `fault`. One that gives a value gives an owned one, or Nothing.
 #ifndef GES_DOCUMENTS_READER_H
@@ -101,6 +102,8 @@ ges_text ges_document_read_name(ges_document_reader *reader);
 ges_text ges_document_read_word(ges_document_reader *reader);
 /// Whether a key and its colon are next.
 bool ges_document_at_key(const ges_document_reader *reader);
+/// Has the runtime parse a literal, which may be in `spelling`. If it is none, `fault` has only GES_ERROR_FORMAT.
+bool ges_document_parse(ges_document_reader *reader, ges_text literal, ges_value *value);
 bool ges_document_read_quoted(ges_document_reader *reader, ges_value *text);
 bool ges_document_read_scalar(ges_document_reader *reader, ges_value *value);
 

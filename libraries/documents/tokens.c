@@ -85,6 +85,20 @@ bool ges_document_at_key(const ges_document_reader *reader) {
     return length > 0 && peek(reader, length) == ':';
 }
 
+bool ges_document_parse(ges_document_reader *reader, ges_text literal, ges_value *value) {
+    const char *name = NULL;
+    int64_t limit = 0;
+    ges_status status = reader->spelling.failed
+                            ? GES_ERROR_MEMORY
+                            : ges_value_parse_literal(reader->heap, literal, true, value, &name, &limit);
+    if (status == GES_ERROR_LIMIT) {
+        // Only raised limits let one literal grow past the runtime's.
+        reader->fault = ges_document_limit((ges_text){reader->next, 0}, name, (uint32_t)limit, "parts in one literal");
+        return false;
+    }
+    return ges_document_check(reader, status);
+}
+
 static ges_text without_cr(ges_buffer *buffer, ges_text text) {
     buffer->length = 0;
     for (size_t index = 0; index < text.length; index++) {
@@ -106,9 +120,7 @@ bool ges_document_read_quoted(ges_document_reader *reader, ges_value *text) {
     if (reader->drops_cr && memchr(quoted.data, '\n', quoted.length) != NULL) {
         literal = without_cr(&reader->spelling, quoted);
     }
-    bool read = ges_document_check(reader, reader->spelling.failed
-                                               ? GES_ERROR_MEMORY
-                                               : ges_value_parse(reader->heap, literal.data, literal.length, text));
+    bool read = ges_document_parse(reader, literal, text);
     reader->next += quoted.length;
     return read;
 }
@@ -161,14 +173,8 @@ bool ges_document_read_scalar(ges_document_reader *reader, ges_value *value) {
     if (token.length == 0) {
         return ges_document_unexpected(reader, "Expected a value.");
     }
-    if (!ges_document_check(reader, ges_value_parse(reader->heap, token.data, token.length, value))) {
-        return false;
-    }
-    // What is no literal parses as itself.
-    if (ges_value_kind(*value) == GES_KIND_TEXT) {
-        ges_value_release(*value);
-        *value = ges_nothing();
-        return refuse_token(reader);
+    if (!ges_document_parse(reader, token, value)) {
+        return reader->fault.status == GES_ERROR_FORMAT && refuse_token(reader);
     }
     if (ges_value_kind(*value) == GES_KIND_NOTHING && !text_is(token, "nothing")) {
         return ges_document_fail_here(reader, GES_CODE_DOCUMENT_INVALID_LITERAL, "This number has no value.");

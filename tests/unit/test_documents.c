@@ -70,6 +70,7 @@ static void separators_and_forms_read(void **state) {
     assert_reads("a: :Range(from:\n1, to: 3,)", "[a: :Range(from: 1, to: 3, step: 1)]");
     assert_reads("a: :Message(\nGo(1, _: 2)\nwith #a\n#b,\n)", "[a: :Message(Go(1, 2) with #a, #b)]");
     assert_reads("a: :Text(4kJ/(kg\xC2\xB7K))", "[a: \"4000J/(kg\xC2\xB7K)\"]");
+    assert_reads("a: :Bytes[1\n0xff], b: :Bytes(utf8: 'x')", "[a: :Bytes(\"01ff\"), b: :Bytes(\"78\")]");
     ges_document document = read_with(ges_text_from("// 1\n:Schema('a.gess') // 2\na: [ // 3\n'//']"), NULL);
     assert_written(document.schema_file, "a.gess");
     assert_int_equal(document.comment_count, 3);
@@ -101,6 +102,9 @@ static void the_first_error_has_its_code_and_place(void **state) {
         {"a: :Text(:Range(1)), b: :Range(1)", "invalidLiteral 1:10"},
         {"a: :Range(1), b: :Boolean(x: 1)", "invalidLiteral 1:18"},
         {"a: :Range(1), a: 2", "duplicateKey 1:15"},
+        {"a: :Vector(NaN)", "invalidLiteral 1:12"},
+        {"a: :Bytes[256]", "invalidLiteral 1:4"},
+        {"a: :Handler(Go(1))", "invalidLiteral 1:4"},
         {"a: :Hit(5)", "unknownType 1:4"},
         {"a: [1 2]", "unexpectedToken 1:7"},
         {"a: [1)", "unexpectedToken 1:6"},
@@ -170,6 +174,13 @@ static void limits_are_exact(void **state) {
     ges_document document = read_with(ges_text_from(text.data), &options);
     assert_int_equal(ges_document_write(&document, NULL, refuse_output, NULL), GES_ERROR_LIMIT);
     ges_document_release(&document);
+
+    text.length = 0;
+    repeat(&text, "a: :Dice[", 1);
+    repeat(&text, "1,", GES_DOCUMENT_MAX_ITEMS + 1);
+    repeat(&text, "]", 1);
+    options.max_items++;
+    assert_int_equal(ges_document_read(NULL, text.data, text.length, &options, &document, NULL), GES_ERROR_LIMIT);
 
     text.length = 0;
     repeat(&text,
