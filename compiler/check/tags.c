@@ -33,7 +33,7 @@ static void simplify_group(ges_compilation *c, ges_ast *group) {
             link = &(*link)->next;
         }
     }
-    if (group->count == 1) {
+    if (group->first != NULL && group->first->next == NULL) {
         ges_ast *next = group->next;
         *group = *group->first;
         group->next = next;

@@ -93,7 +93,7 @@ static void lower_typed_list(ges_lowering *l, ges_ast *field, ges_register *valu
 }
 
 static void lower_field(ges_lowering *l, ges_ast *field) {
-    bool is_typed_list = field->first != NULL && field->first->kind == GES_AST_TYPE;
+    bool is_typed_list = field->count > 0 && field->first->kind == GES_AST_TYPE;
     ges_register *value = field->storage;
     ges_ast *fill = NULL;
     if ((field->flags & GES_AST_COMPUTED) != 0) {
