@@ -31,7 +31,7 @@ PHRASES = """
     five of; six of; seven of; weighted by; where; on whitespace; ascending; descending; :all :any :average :cartesian
     :choose :contains :count :difference :distinct :draw :drop :entries :filter :first :fold :foreach :group :highest
     :intersect :keys :last :lockstep :lowest :map :max :min :order :reduce :reverse :select :shuffle :single :sort
-    :split :sum :take :term :union
+    parse strict; :split :sum :take :term :union
 """
 AWKWARD_SCRIPT = """on Main(args) {
   emit ConsoleOut('two "\nlines', "back\\", ['\x1b[2J\a\u202e']) // \x1b]0;title\a

@@ -92,8 +92,14 @@ void make_seeds_from(ges_text script, take_seed_fn take, void *user) {
 }
 
 void make_seeds(take_seed_fn take, void *user) {
-    static const char *const LITERALS[] = {":Unit(hp: 4, id: :Unit(hp: 2))", ":Squad(:Unit(hp: 1), rest: [1, 2])",
-                                           "[a: [1, 2.5e3m], 'b c': \"d\"\"\"]", ":Message(Done(value: 1) with #a)"};
+    static const char *const LITERALS[] = {":Unit(hp: 4, id: :Unit(hp: 2))",
+                                           ":Squad(:Unit(hp: 1), rest: [1, 2])",
+                                           "[:Bytes[0xa0, 7], :Bytes('a0 B7'), -0x1_f]",
+                                           ":Text(utf8: :Bytes(utf8: #tag))",
+                                           ":List(:Range(1, 9))",
+
+                                           "[a: [1, 2.5e3m], 'b c': \"d\"\"\"]",
+                                           ":Message(Done(value: 1) with #a)"};
     ges_buffer seed = GES_INIT(ges_buffer);
     for (uint64_t index = 0; index < GENERATED_SCRIPTS; index++) {
         generate_script(index, &seed);

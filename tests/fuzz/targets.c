@@ -155,6 +155,9 @@ void fuzz_parse(const uint8_t *data, size_t size) {
     } else if (status != GES_ERROR_LIMIT) {
         assert_int_equal(status, GES_ERROR_ENCODING);
     }
+    ges_status strict = ges_value_parse_literal(NULL, (ges_text){text, size}, true, &value, NULL, NULL);
+    ges_value_release(value);
+    assert_int_equal(strict == GES_ERROR_FORMAT ? GES_OK : strict, status);
     if (ges_make_text(NULL, text, size, &value) == GES_OK) {
         parse_in_script(value, size % 2 == 0 ? 1000 : 1 + (int64_t)(size % 16));
         ges_value_release(value);

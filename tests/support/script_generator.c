@@ -34,7 +34,7 @@ static const char *const LITERALS[] = {
     "9007199254740991", "(-9007199254740992)", "0.5", "2.25", "(-1.5)", "infinity", "3m", "2.5m", "4s", "25%", "true", "false", "nothing", "'a'", "'true'", "'12'",
     "250ms", "1.5m/s", "4Hz", "9m^2", "6dB", "2kg", "1.5kWh", "'0.1mAh'", ":Vector(1m/s, 2m/s)",
     "''", "#guard", "#idle", ":Vector(1, 2, 3)", ":Vector(1m, 2m, 0.5m)", ":Point(4, 5, 6)", "[1, 2, 3]", "[]",
-    "[hp: 3, id: 4]", "[armor: 1.5, hp: 9, id: 'x']", ":Dice[3, 1]"};
+    "[hp: 3, id: 4]", "[armor: 1.5, hp: 9, id: 'x']", ":Dice[3, 1]", ":Bytes[7, 0xff]", "0x1f"};
 
 static const char *const INTEGERS[] = {"0", "1", "2", "3", "5", "7", "8", "64", "1000003", "4503599627370497", "9007199254740993", "9223372036854775807"};
 
@@ -70,6 +70,8 @@ static const char *const VALUES[] = {
     "($v + $v)", "($V as :Text)", "($V as :Boolean)", "($V default $V)", ":Vector($N, $N, 1)",
     "$L[:fold @ be '', % => $+$+($v + $v)$-$-]", "($v * $V)", ":Point($v, $N)", "($v + $a)", "($a - $v)", "($a * $v)",
     "($v is :Text)", "($v is nothing)", "($v = $a)", "(not $v)", "($v as :Map)", "($v as :Vector)",
+    "($L as :Bytes)", ":Bytes(utf8: $V as :Text)", ":Text(utf8: $v)", "$v[:drop first 1]", "(parse strict ($V as :Text))",
+    "$L[:fold @ be :Bytes[], % => $+$+($v + :Bytes('a0b7'))$-$-]",
     ":Vector(x: $v, y: $N)", ":Point(x: $v)", "($v | [hp: $V])", "($v when $B otherwise $V)"};
 
 static const char *const RECORDS[] = {":Unit(hp: $N, id: $V)", "($v as :Unit)", "([hp: $N] as :Unit)",

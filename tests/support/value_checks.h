@@ -15,7 +15,8 @@
     ":Point(x: 1, y: 2, z: -Infinity), :Range(from: 1, to: 9, step: 2), :Range(from: 0.5, to: 2, step: 0.25), " \
     ":Series(fibonacci, offset: 3), :Series(factorial, offset: 0), :Dice[6, 3, 1], [], [:], "                   \
     "[\"\": 1, \"a b\": [2], aVeryLongKey: false], :Record(\"Hit\", [amount: 3]), :Record(\"Miss\", [:]), "     \
-    ":Handler(Done(value, _)), :Message(Done(5, value: \"x\") with #a, #b), :Message(Tick())]"
+    ":Handler(Done(value, _)), :Message(Done(5, value: \"x\") with #a, #b), :Message(Tick()), "                 \
+    ":Bytes(\"\"), :Bytes(\"00a0ff7f\")]"
 
 static inline ges_value literal(ges_heap *heap, const char *text) {
     ges_value value;

@@ -66,8 +66,8 @@ static ges_value literal(fixture *test, ges_text source) {
     bool iterated = strncmp(source.data, "each ", 5) == 0;
     ges_value inner = iterated ? literal(test, (ges_text){source.data + 5, source.length - 5})
                                : ges_of_string(test->env.heap, GES_FORM_TEXT, source);
-    ges_value value =
-        iterated ? fixture_run(test, GES_OP_ITERATOR_CREATE, 0, &inner, 1) : ges_parse_begin(&test->env, NULL, inner);
+    ges_value value = iterated ? fixture_run(test, GES_OP_ITERATOR_CREATE, 0, &inner, 1)
+                               : ges_parse_begin(&test->env, NULL, inner, inner);
     assert_false(value.header == GES_FORM_TEXT && source.data[0] != '\'');
     ges_release(test->env.heap, inner);
     return value;

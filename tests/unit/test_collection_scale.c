@@ -253,10 +253,12 @@ static void test_endless_operations_run_out_of_work(void **state) {
     fixture test;
     ges_heap *heap = fixture_open(&test, NULL, 0);
     ges_value range = ges_of_integer_range(heap, 1, INT64_MAX, 1);
+    ges_value halves = ges_of_float_range(heap, 0.5, 1e18, 1);
     static const uint8_t on_ranges[] = {GES_OP_HAS_ALL, GES_OP_CONTAINS_ALL, GES_OP_STARTS_WITH};
     for (size_t index = 0; index < GES_COUNT_OF(on_ranges); index++) {
-        assert_int_equal(work_of(&test, on_ranges[index], 0, ges_retain(range), ges_retain(range), budget), -1);
+        assert_int_equal(work_of(&test, on_ranges[index], 0, ges_retain(halves), ges_retain(halves), budget), -1);
     }
+    ges_release(heap, halves);
     static const uint8_t on_iterators[] = {GES_OP_COUNT, GES_OP_LAST, GES_OP_TAKE_LAST, GES_OP_DISTINCT,
                                            GES_OP_SHUFFLE};
     for (size_t index = 0; index < GES_COUNT_OF(on_iterators); index++) {

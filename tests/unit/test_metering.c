@@ -290,7 +290,8 @@ static void test_large_jobs_give_their_answer_or_a_limit(void **state) {
         {"huge as :List", "^MaxMemoryBytes"},
         {"huge[:shuffle]", "^MaxMemoryBytes"},
         {"huge[:select i => i]", "^MaxExecutionSteps"},
-        {"huge starts with huge", "^MaxInstructionWork"},
+        {"huge starts with huge", "true"},
+        {"huge[:contains all huge]", "^MaxLoopIterations"},
         {"(from 1 to 4294967297 + zero) as :List", "^MaxMemoryBytes"},
     };
     for (size_t index = 0; index < GES_COUNT_OF(CASES); index++) {

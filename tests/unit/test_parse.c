@@ -310,8 +310,47 @@ static void test_survives_each_failed_allocation(void **state) {
     }
 }
 
+static void test_strict_mode_tells_a_literal_from_none(void **state) {
+    (void)state;
+    ges_value value;
+    const char *name = "";
+    int64_t limit = 1;
+    assert_int_equal(ges_value_parse_literal(NULL, ges_text_from("word"), true, &value, &name, &limit),
+                     GES_ERROR_FORMAT);
+    assert_int_equal(ges_value_kind(value), GES_KIND_NOTHING);
+    assert_null(name);
+    assert_int_equal(limit, 0);
+    assert_int_equal(ges_value_parse_literal(NULL, (ges_text){NULL, 0}, true, &value, NULL, NULL), GES_ERROR_FORMAT);
+    assert_ok(ges_value_parse_literal(NULL, ges_text_from("nothing"), true, &value, NULL, NULL));
+    assert_ok(ges_value_parse_literal(NULL, ges_text_from("'word'"), true, &value, NULL, NULL));
+    assert_literal(value, "\"word\"", "a quoted text");
+    ges_value_release(value);
+    assert_ok(ges_value_parse_literal(NULL, ges_text_from("-0x8000_0000_0000_0000"), true, &value, NULL, NULL));
+    assert_true(ges_value_integer(value) == INT64_MIN);
+}
+
+static void test_ranges_share_one_allowance(void **state) {
+    (void)state;
+    ges_value value;
+    const char *name;
+    int64_t limit;
+    assert_ok(ges_value_parse_literal(NULL, ges_text_from("[:List(:Range(1, 9999)), :List(:Range(1, 1))]"), true,
+                                      &value, NULL, NULL));
+    ges_value_release(value);
+    static const char *const too_many[] = {"[:List(:Range(1, 9999)), :List(:Range(1, 2))]",
+                                           "[:List(:Range(1, 1)), :List(:Range(1, 9223372036854775807))]"};
+    for (size_t index = 0; index < 2; index++) {
+        assert_int_equal(ges_value_parse_literal(NULL, ges_text_from(too_many[index]), false, &value, &name, &limit),
+                         GES_ERROR_LIMIT);
+        assert_string_equal(name, "MaxRangeItems");
+        assert_int_equal(limit, 10000);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_strict_mode_tells_a_literal_from_none),
+        cmocka_unit_test(test_ranges_share_one_allowance),
         cmocka_unit_test(test_recognises_literals),
         cmocka_unit_test(test_gives_other_text_back),
         cmocka_unit_test(test_checks_its_arguments),

@@ -79,7 +79,7 @@ static void checks_references(void **state) {
 static void knows_each_type_number(void **state) {
     (void)state;
     for (uint16_t type = 0; type <= 0x211; type++) {
-        bool known = (type <= 0x0A && type != 1) || type == 0x10 || type == 0x11 || (type >= 0x20 && type <= 0x27) ||
+        bool known = (type <= 0x0B && type != 1) || type == 0x10 || type == 0x11 || (type >= 0x20 && type <= 0x27) ||
                      type == 0x30 || type == 0x31 || type == 0xFF;
         bool is_old = type >= 0x100 && type <= 0x110;
         check_body(known || is_old ? GES_FORMAT_OK : GES_FORMAT_INVALID_OPERAND, 0, CODE(OP(CAST, 1, 0, type)));

@@ -100,7 +100,7 @@ static void repeated_work_on_a_large_value_is_paid_for(void **state) {
         {"numbers()", "0", "x as :Dice"},
         {"numbers()", "numbers()", "x zip y"},
         {"0", "0", "roll dice 1000d6"},
-        {":Range(1, 9223372036854775807)", ":Range(1, 9223372036854775806)", "x starts with y"},
+        {":Range(0.5, 9223372036854775807)", ":Range(0.5, 4000000000000000000)", "x starts with y"},
         {":Range(1, 9223372036854775807)", "0", "x[:contains all x]"},
         {":Range(1, 9000)", "0", "x as :List"},
         {"parse ':Series(fibonacci, offset: 1400)'", "0", "x[:take first 70]"},

@@ -53,6 +53,7 @@ static void every_kind_has_its_views(void **state) {
                  {":Range(0, 1, 0.5)", "FloatRange", 3, true, false, false},
                  {":Series(factorial)", "Series", 0, true, false, false},
                  {":Dice[2, 1]", "Dice", 2, true, true, false},
+                 {":Bytes[1, 0]", "Bytes", 2, true, false, false},
                  {"[]", "List", 0, false, false, false},
                  {"[a: 1]", "Map", 1, true, false, false},
                  {":Record('A', [a: 1])", "Record", 1, true, false, false},
@@ -67,7 +68,7 @@ static void every_kind_has_its_views(void **state) {
         assert_int_equal(ges_value_boolean(value), cases[index].truth);
         ges_value_release(value);
     }
-    assert_null(ges_kind_name(GES_KIND_MESSAGE + 1));
+    assert_null(ges_kind_name(GES_KIND_BYTES + 1));
 }
 
 static void units_have_names_and_suffixes(void **state) {
