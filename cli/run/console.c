@@ -177,6 +177,9 @@ static void trace(ges_cli_console *console, const char *event, const ges_message
         ges_cli_print(&line, "%s #%s", i == 0 ? " with" : ",", ges_message_tag(message, i));
     }
     ges_cli_print(&line, "%s%s", remark, detail);
+    if (ges_host_send_id(console->host) != 0) {
+        ges_cli_print(&line, " [id %llu]", (unsigned long long)ges_host_send_id(console->host));
+    }
     ges_buffer shown = GES_INIT(ges_buffer);
     ges_cli_put(&shown, is_yellow ? GES_CLI_YELLOW : "");
     ges_cli_put_escaped(&shown, ges_cli_contents(&line));
@@ -195,6 +198,36 @@ static void on_published(void *user, const ges_message *message, const ges_publi
 
 static void on_dispatch(void *user, const ges_message *message, const char *signature_id) {
     trace(user, "dispatch", message, " -> ", signature_id);
+}
+
+void ges_cli_put_timing(ges_buffer *line, const ges_timer_info *timer) {
+    // The system's clock has moved on a little since the send.
+    ges_cli_print(line, " in %.3fs", (double)timer->delay / 1e6);
+    if (ges_value_kind(timer->name) != GES_KIND_NOTHING) {
+        ges_cli_put(line, " named ");
+        put_traced_value(line, timer->name);
+    }
+    if (timer->period != 0) {
+        ges_cli_print(line, " every %gs", (double)timer->period / 1e6);
+    }
+}
+
+static void on_scheduled(void *user, const ges_timer_info *timer) {
+    ges_cli_console *console = user;
+    int64_t now = ges_cli_nanoseconds() / 1000;
+    if (timer->period == 0 && timer->delay > console->last_due - now) {
+        console->last_due = timer->delay < INT64_MAX - now ? now + timer->delay : INT64_MAX;
+    }
+    if (console->options->verbose) {
+        ges_buffer timing = GES_INIT(ges_buffer);
+        ges_cli_put_timing(&timing, timer);
+        trace(console, timer->publishes ? "schedule publish" : "schedule", timer->message, timing.data, "");
+        ges_buffer_release(&timing);
+    }
+}
+
+static void on_discarded(void *user, const ges_message *message) {
+    trace(user, "discard", message, "", "");
 }
 
 /// Reports a problem, unless this pump has had the same one in the same place: a loop can cause it in every round.
@@ -258,5 +291,7 @@ ges_observer ges_cli_console_observer(ges_cli_console *console) {
                           .message_published = traces ? on_published : NULL,
                           .dispatch_started = traces ? on_dispatch : NULL,
                           .limit_reached = on_limit,
-                          .runtime_error = on_error};
+                          .runtime_error = on_error,
+                          .message_scheduled = traces || console->options->interactive ? on_scheduled : NULL,
+                          .message_discarded = traces ? on_discarded : NULL};
 }

@@ -77,6 +77,19 @@ void ges_cli_put_handlers(ges_buffer *view, const ges_cli_session *session) {
     ges_buffer_release(&lines);
 }
 
+static void put_timer(void *view, const ges_timer_info *timer) {
+    ges_buffer timing = GES_INIT(ges_buffer);
+    ges_cli_put_timing(&timing, timer);
+    ges_cli_print_line(view, "  %s  %s %s%s", ges_cli_describe(ges_instance_program(timer->sender)).module_name,
+                       timer->publishes ? "publish" : "emit", ges_message_name(timer->message), timing.data);
+    ges_buffer_release(&timing);
+}
+
+void ges_cli_put_timers(ges_buffer *view, const ges_cli_session *session) {
+    ges_cli_put(view, "Named timers:\n");
+    ges_cli_check(session->options, NULL, ges_host_pending_timers(session->host, put_timer, view), NULL);
+}
+
 static void put_whole_lines(ges_buffer *view, const ges_cli_session *session, ges_text text,
                             ges_syntax_language language) {
     ges_cli_put_listing(view, text, language, stderr, session->options->color);

@@ -8,6 +8,7 @@
 bool ges_cli_select(const ges_cli_session *session, const char *selector, size_t *index);
 void ges_cli_put_programs(ges_buffer *view, const ges_cli_session *session);
 void ges_cli_put_handlers(ges_buffer *view, const ges_cli_session *session);
+void ges_cli_put_timers(ges_buffer *view, const ges_cli_session *session);
 void ges_cli_put_dump(ges_buffer *view, const ges_cli_session *session, size_t index);
 void ges_cli_put_source(ges_buffer *view, const ges_cli_session *session, size_t index);
 

@@ -91,6 +91,11 @@ static bool list_handlers(console_state *state) {
     return true;
 }
 
+static bool list_timers(console_state *state) {
+    ges_cli_put_timers(&state->view, state->session);
+    return true;
+}
+
 static void show_source(console_state *state, size_t index) {
     ges_cli_put_source(&state->view, state->session, index);
 }
@@ -125,6 +130,9 @@ static const struct command {
      list_programs, NULL, NULL},
     {"handler", "", "List the handlers that receive messages",
      "[signature] matches those labels in that order, and [name-only] any arguments.\n", list_handlers, NULL, NULL},
+    {"timers", "", "List the named timers of the loaded programs",
+     "Each input is a program that ends at once, and its repeating timers with it. Start those in a loaded one.\n",
+     list_timers, NULL, NULL},
     {"source", "PROGRAM", "Show the source stored in a program", SELECTING "No file is read again.\n", NULL, NULL,
      show_source},
     {"dump", "PROGRAM", "Show a program as GESA", SELECTING, NULL, NULL, show_dump},
@@ -136,8 +144,8 @@ static const struct command {
      "exit code returns to 0. If a program does not compile or link, nothing changes.\n",
      reload, NULL, NULL},
     {"help", "[COMMAND]", "Show this help, or more about a command", "", NULL, show_help, NULL},
-    {"quit", "", "Leave, dropping delayed messages", "The end of the input (Ctrl+D) waits for them instead.\n", quit,
-     NULL, NULL},
+    {"quit", "", "Leave, dropping delayed messages",
+     "The end of the input (Ctrl+D) waits for those that do not repeat.\n", quit, NULL, NULL},
 };
 
 static const struct command *find_command(const console_state *state, const char *name) {

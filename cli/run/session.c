@@ -93,6 +93,7 @@ bool ges_cli_session_add(ges_cli_session *session, char *const *files, size_t co
 
 void ges_cli_session_remove(ges_cli_session *session, size_t index) {
     ges_cli_unit *unit = &session->units[index];
+    ges_cli_console_begin_pump(&session->console, session->host);
     ges_instance_unload(unit->instance);
     release_unit(unit);
     memmove(unit, unit + 1, (--session->unit_count - index) * sizeof *unit);
@@ -113,6 +114,7 @@ bool ges_cli_session_rebuild(ges_cli_session *session) {
     }
     ges_host_destroy(built ? session->host : host);
     session->host = built ? host : session->host;
+    session->console.host = session->host;
     session->console.exit_code = built ? 0 : session->console.exit_code;
     free(instances);
     return built;
@@ -179,12 +181,27 @@ int64_t ges_cli_session_delay(const ges_cli_session *session) {
     return ges_host_next_message_delay(session->host, &microseconds) ? microseconds : GES_CLI_FOREVER;
 }
 
+static void count_repeating(void *count, const ges_timer_info *timer) {
+    *(uint64_t *)count += timer->period != 0;
+}
+
+/// Whether a console whose input has ended would now be waiting only for repeating timers, or for what they send.
+static bool only_repeats(const ges_cli_session *session, bool is_past_last_due) {
+    uint64_t count = 0;
+    return session->options->interactive && ges_host_pending_timers(session->host, count_repeating, &count) == GES_OK &&
+           count != 0 && (is_past_last_due || count == ges_host_pending_messages(session->host));
+}
+
 bool ges_cli_session_finish(ges_cli_session *session) {
-    while (!session->console.failed && !ges_host_is_idle(session->host) && !ges_cli_was_interrupted()) {
+    int64_t last_due = session->console.last_due;
+    int64_t last_pump = 0;
+    while (!session->console.failed && !ges_host_is_idle(session->host) && !ges_cli_was_interrupted() &&
+           !only_repeats(session, last_pump > last_due)) {
         int64_t delay = ges_cli_session_delay(session);
         if (delay > 0) {
             ges_cli_sleep(delay);
         }
+        last_pump = ges_cli_nanoseconds() / 1000;
         ges_cli_session_pump(session);
     }
     return !session->console.failed;

@@ -47,7 +47,8 @@ bool ges_cli_session_start(ges_cli_session *session);
 bool ges_cli_session_pump(ges_cli_session *session);
 /// Sends `Main(args)` and pumps.
 bool ges_cli_session_send_main(ges_cli_session *session);
-/// Waits for each delayed message and delivers it, until none is left or Ctrl+C is caught.
+/// Waits for each delayed message and delivers it, until none is left or Ctrl+C is caught. The event console does not
+/// wait for repeating timers.
 bool ges_cli_session_finish(ges_cli_session *session);
 
 /// The microseconds until a delayed message is due, or GES_CLI_FOREVER.

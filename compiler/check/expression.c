@@ -135,6 +135,40 @@ static void check_delay(ges_checker *k, const ges_ast *delay) {
     }
 }
 
+static bool is_string_form(ges_type_form form) {
+    return form == GES_TYPE_FORM_ABSENT || form == GES_TYPE_FORM_TEXT || form == GES_TYPE_FORM_TAG;
+}
+
+/// Whether what may be a text by its static type is written as something else.
+static bool is_other_object(const ges_ast *node) {
+    if (node->kind == GES_AST_NAME && node->target != NULL) {
+        node = node->target->kind == GES_AST_LET ? node->target->first : node->target;
+    }
+    switch (node->kind) {
+    case GES_AST_BINDER:
+    case GES_AST_CAST:
+    case GES_AST_CONSTRUCTOR: return !is_string_form(node->type.form);
+    case GES_AST_LIST:
+    case GES_AST_MAP:
+    case GES_AST_MESSAGE:
+    case GES_AST_HANDLER_LITERAL:
+    case GES_AST_RANGE:
+    case GES_AST_DICE_ROLL:
+    case GES_AST_SERIES:
+    case GES_AST_GENERATOR: return true;
+    default: return false;
+    }
+}
+
+static void check_timer_name(ges_checker *k, const ges_ast *name) {
+    if (!ges_is_only(name->known, GES_MAY_NOTHING) &&
+        ((name->known.possible & GES_MAY_OTHER) == 0 || is_other_object(name))) {
+        ges_about(ges_complain(k->c, GES_CODE_VALIDATE_INVALID_TYPE_CONSTRUCTOR, name->span,
+                               "Expected a text or a tag to name the timer but found a value that is never one."),
+                  GES_SYMBOL_TYPE, "Text");
+    }
+}
+
 static void check_keys(ges_checker *k, const ges_ast *node) {
     for (const ges_ast *entry = node->first; entry != NULL; entry = entry->next) {
         ges_require_plain_name(k, entry->label, ges_labelled_span(entry), GES_SYMBOL_VARIABLE, entry->label);
@@ -170,6 +204,9 @@ static void check_rules(ges_checker *k, ges_ast *node) {
         check_tag_clause(k, node);
         if ((node->flags & GES_AST_DELAYED) != 0) {
             check_delay(k, node->first);
+        }
+        if (ges_timer_name_of(node) != NULL) {
+            check_timer_name(k, ges_timer_name_of(node));
         }
         break;
     default: break;

@@ -236,6 +236,7 @@ ges_static_type ges_infer_type(ges_compilation *c, const ges_ast *node) {
     case GES_AST_BETWEEN:
     case GES_AST_TYPE_TEST:
     case GES_AST_PREDICATE_TEST:
+    case GES_AST_CANCEL:
     case GES_AST_SEND: return scalar(GES_MAY_TRUTH);
     case GES_AST_EXTENSION:
         return (node->flags & GES_AST_AS_PREDICATE) != 0 ? scalar(GES_MAY_TRUTH) : ges_unknown_type();

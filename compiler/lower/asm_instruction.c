@@ -81,17 +81,35 @@ static int tag_among(const ges_ast *node, const char *const *names) {
 
 // Sends.
 
-static bool require_sendable(const line *in, const ges_ast *message, const ges_ast *tags, const ges_ast *delay) {
+static bool require_sendable(const line *in, const ges_send *send) {
+    const ges_ast *message = send->message;
     return require(in, in->l->routine->kind == GES_ROUTINE_HANDLER, "no send outside a handler") &&
-           (delay == NULL || require_scalar(in, delay)) && (tags == NULL || require_scalars(in, tags)) &&
+           (send->delay == NULL || require_scalar(in, send->delay)) &&
+           (send->name == NULL || require_scalar(in, send->name)) &&
+           (send->tags == NULL || require_scalars(in, send->tags)) &&
            (message->kind == GES_AST_MESSAGE ? require_scalars(in, message) : require_scalar(in, message));
 }
 
 static void assemble_send_statement(ges_lowering *l, ges_ast *node) {
     const line in = {.l = l, .node = node};
-    bool delayed = (node->flags & GES_AST_DELAYED) != 0;
-    if (require_sendable(&in, node->last, delayed ? ges_second(node) : node->first, delayed ? node->first : NULL)) {
+    const ges_send send = ges_send_of(node);
+    if (require_sendable(&in, &send)) {
         ges_lower_send(l, node, NULL);
+    }
+}
+
+/// Here a tag is a mode, and never a timer's name.
+static void assemble_cancel(const line *in) {
+    static const char *const modes[] = {"named", "all", NULL};
+    if (!require(in, in->count == 2, "a result, and a timer's name or a mode")) {
+        return;
+    }
+    ges_ast *key = in->operands[1];
+    ges_register *result = writable(in, in->operands[0]);
+    int mode = tag_among(key, modes);
+    if (require(in, mode >= 0 || !is_literal_of(key, GES_LITERAL_TAG), "the mode '#named' or '#all'") &&
+        require_scalar(in, key)) {
+        ges_lower_cancel(in->l, mode >= 0 ? GES_CANCEL_NAMED + mode : GES_CANCEL_ONE, key, result);
     }
 }
 
@@ -99,18 +117,24 @@ static void assemble_send(const line *in) {
     const ges_opcode_info *info = ges_opcode_info_of(in->op);
     bool has_result = (info->traits & GES_TRAIT_SEND) != 0;
     bool delayed = (info->traits & GES_TRAIT_DELAYS) != 0;
-    uint32_t at = (uint32_t)has_result + delayed;
+    bool named = (info->traits & GES_TRAIT_NAMES) != 0;
+    uint32_t at = (uint32_t)has_result + delayed + named;
     bool tagged = has_result ? in->count == at + 2 : memchr(info->roles.of, GES_ROLE_TAG_LIST, GES_WORD_COUNT) != NULL;
     if (!require(in, in->count == at + 1 + tagged, "the operands that this send takes")) {
         return;
     }
-    ges_send send = {info->family == GES_FAMILY_PUBLISH, has_result ? writable(in, in->operands[0]) : NULL,
-                     delayed ? in->operands[1] : NULL, tagged ? in->operands[at + 1] : NULL, in->operands[at]};
+    ges_send send = {info->family == GES_FAMILY_PUBLISH,
+                     has_result ? writable(in, in->operands[0]) : NULL,
+                     delayed ? in->operands[1] : NULL,
+                     tagged ? in->operands[at + 1] : NULL,
+                     in->operands[at],
+                     named ? in->operands[2] : NULL,
+                     in->flags == GES_FLAG_REPEAT};
     bool direct = info->roles.of[GES_WORD_DESTINATION] == GES_ROLE_OUTBOUND;
     if (require(in, !tagged || send.tags->kind == GES_AST_LIST, "a list of tags") &&
         require(in, has_result || direct == (send.message->kind == GES_AST_MESSAGE),
                 direct ? "a message" : "a register with a message") &&
-        require_sendable(in, send.message, send.tags, send.delay)) {
+        require_sendable(in, &send)) {
         ges_lower_send_parts(in->l, &send);
     }
 }
@@ -379,6 +403,12 @@ static void assemble_direct(line *in) {
 }
 
 static bool find_opcode(line *in) {
+    bool publishes_every = ges_atom_is(in->node->name, "PublishNamedEvery");
+    if (publishes_every || ges_atom_is(in->node->name, "EmitNamedEvery")) {
+        in->op = publishes_every ? GES_OP_PUBLISH_NAMED : GES_OP_EMIT_NAMED;
+        in->flags = GES_FLAG_REPEAT;
+        return true;
+    }
     ges_suggestion suggestion = ges_suggestion_for(in->l->c, in->node->name);
     for (unsigned number = 0; number <= UINT8_MAX; number++) {
         const char *name = ges_name_of_opcode((ges_opcode_id)number);
@@ -414,6 +444,10 @@ static void assemble_instruction(ges_lowering *l, const ges_ast *node) {
     }
     if (ges_family_of(op) == GES_FAMILY_EMIT || ges_family_of(op) == GES_FAMILY_PUBLISH) {
         assemble_send(&in);
+        return;
+    }
+    if (op == GES_OP_CANCEL_TIMERS) {
+        assemble_cancel(&in);
         return;
     }
     for (size_t i = 0; i < GES_COUNT_OF(symbolic_forms); i++) {

@@ -142,11 +142,14 @@ static void emit_send_statement(ges_lowering *l, const ges_send *send, ges_regis
     }
 }
 
-static void emit_send_expression(ges_lowering *l, const ges_send *send, ges_register *indirect, ges_register *delay) {
-    static const ges_opcode_id ops[2][2] = {{GES_OP_EMIT_INSTANT, GES_OP_EMIT_AFTER},
-                                            {GES_OP_PUBLISH_INSTANT, GES_OP_PUBLISH_AFTER}};
-    ges_ir_step *step = ges_emit_with(l, ops[send->publish][delay != NULL], send->result, indirect, NULL);
-    step->flags = (uint8_t)((indirect != NULL ? GES_FLAG_INDIRECT : 0) | (send->tags != NULL ? GES_FLAG_WITH_TAGS : 0));
+static void emit_send_expression(ges_lowering *l, const ges_send *send, ges_register *indirect, ges_register *delay,
+                                 ges_register *name) {
+    static const ges_opcode_id ops[2][3] = {{GES_OP_EMIT_INSTANT, GES_OP_EMIT_AFTER, GES_OP_EMIT_NAMED},
+                                            {GES_OP_PUBLISH_INSTANT, GES_OP_PUBLISH_AFTER, GES_OP_PUBLISH_NAMED}};
+    ges_ir_step *step =
+        ges_emit_with(l, ops[send->publish][(delay != NULL) + (name != NULL)], send->result, indirect, NULL);
+    step->flags = (uint8_t)((indirect != NULL ? GES_FLAG_INDIRECT : 0) | (send->tags != NULL ? GES_FLAG_WITH_TAGS : 0) |
+                            (send->repeats ? GES_FLAG_REPEAT : 0));
     if (indirect == NULL) {
         ges_put_import(l, GES_IMPORT_MESSAGE, send->message->name, send->message);
         ges_put_values(l, send->message);
@@ -161,10 +164,14 @@ static void emit_send_expression(ges_lowering *l, const ges_send *send, ges_regi
     if (delay != NULL) {
         ges_put_read(l, delay);
     }
+    if (name != NULL) {
+        ges_put_read(l, name);
+    }
 }
 
 void ges_lower_send_parts(ges_lowering *l, const ges_send *send) {
     ges_register *delay = send->delay == NULL ? NULL : ges_lower_value(l, send->delay);
+    ges_register *name = send->name == NULL ? NULL : ges_lower_value(l, send->name);
     if (send->tags != NULL) {
         ges_lower_children(l, send->tags);
     }
@@ -177,14 +184,33 @@ void ges_lower_send_parts(ges_lowering *l, const ges_send *send) {
     if (send->result == NULL) {
         emit_send_statement(l, send, indirect);
     } else {
-        emit_send_expression(l, send, indirect, delay);
+        emit_send_expression(l, send, indirect, delay, name);
     }
 }
 
+ges_send ges_send_of(const ges_ast *node) {
+    ges_ast *tags = node->first;
+    while (tags->next != node->last) {
+        tags = tags->next;
+    }
+    return (ges_send){.publish = (node->flags & GES_AST_PUBLISH) != 0,
+                      .delay = (node->flags & GES_AST_DELAYED) != 0 ? node->first : NULL,
+                      .tags = tags->count > 0 ? tags : NULL,
+                      .message = node->last,
+                      .name = ges_timer_name_of(node),
+                      .repeats = node->immediate != 0};
+}
+
 void ges_lower_send(ges_lowering *l, ges_ast *node, ges_register *result) {
-    bool delayed = (node->flags & GES_AST_DELAYED) != 0;
-    ges_ast *tags = delayed ? ges_second(node) : node->first;
-    ges_send send = {(node->flags & GES_AST_PUBLISH) != 0, delayed && result == NULL ? ges_temporary(l) : result,
-                     delayed ? node->first : NULL, tags->count > 0 ? tags : NULL, node->last};
+    ges_send send = ges_send_of(node);
+    send.result = send.delay != NULL && result == NULL ? ges_temporary(l) : result;
     ges_lower_send_parts(l, &send);
+}
+
+void ges_lower_cancel(ges_lowering *l, int64_t mode, ges_ast *name, ges_register *result) {
+    ges_emit_with(l, GES_OP_CANCEL_TIMERS, result, mode == GES_CANCEL_ONE ? ges_lower_value(l, name) : NULL, NULL);
+    if (mode != GES_CANCEL_ONE) {
+        ges_put_number(l, 0);
+        ges_put_number(l, (uint64_t)mode);
+    }
 }

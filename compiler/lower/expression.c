@@ -252,6 +252,7 @@ static void lower_kind(ges_lowering *l, ges_ast *node, ges_register *result) {
         ges_emit_with(l, GES_OP_LOAD_HANDLER, result, NULL, NULL);
         ges_put_labels(l, node->name, node);
         break;
+    case GES_AST_CANCEL: ges_lower_cancel(l, node->immediate, node->first, result); break;
     case GES_AST_SEND: ges_lower_send(l, node, result); break;
     case GES_AST_RANGE:
         lower_plain(l, node, node->count == 2 ? GES_OP_CREATE_RANGE : GES_OP_CREATE_RANGE_WITH_STEP, result);

@@ -99,8 +99,14 @@ typedef struct ges_send {
     ges_ast *delay;
     ges_ast *tags; ///< Its children are the tags. Null without a tag clause.
     ges_ast *message;
+    ges_ast *name; ///< Of its timer, or null.
+    bool repeats;
 } ges_send;
 
+/// The parts of a SEND node, without a result.
+ges_send ges_send_of(const ges_ast *node);
+/// `mode` is a GES_CANCEL_*, of which only the first has a name.
+void ges_lower_cancel(ges_lowering *l, int64_t mode, ges_ast *name, ges_register *result);
 void ges_lower_send_parts(ges_lowering *l, const ges_send *send);
 /// `result` is null if it is not wanted.
 void ges_lower_send(ges_lowering *l, ges_ast *node, ges_register *result);

@@ -68,6 +68,7 @@ static bool continues_phrase(const ges_parser *p, const ges_token *word) {
     case GES_TOKEN_STEP:
     case GES_TOKEN_WHERE:
     case GES_TOKEN_BETWEEN:
+    case GES_TOKEN_NAMED:
     case GES_TOKEN_ZIP: return ges_starts_operand(p, word + 1);
     case GES_TOKEN_STARTS:
     case GES_TOKEN_ENDS: return word[1].kind == GES_TOKEN_WITH;

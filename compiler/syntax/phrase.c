@@ -195,6 +195,39 @@ static ges_ast *parse_dice_roll(ges_parser *p) {
     return node;
 }
 
+/// The message follows it directly.
+static ges_ast *parse_timer_name(ges_parser *p) {
+    bool outer = p->phrase.juxtaposed;
+    p->phrase.juxtaposed = true;
+    ges_ast *node = ges_parse_unary(p);
+    p->phrase.juxtaposed = outer;
+    return node;
+}
+
+/// `after delay`, with or without a name, or `every period` with one.
+static ges_ast *append_timing(ges_parser *p, ges_ast *send) {
+    bool repeats = ges_at(p, GES_TOKEN_EVERY);
+    send->flags |= GES_AST_DELAYED;
+    send->immediate = repeats ? GES_FLAG_REPEAT : 0;
+    send = ges_ast_append_after(p, send, p->token->kind, ges_parse_juxtaposed);
+    // Without a name after it, `named` is a binding that holds the message.
+    bool is_named = repeats || (ges_at(p, GES_TOKEN_NAMED) && ges_starts_operand(p, p->token + 1));
+    return send != NULL && is_named ? ges_ast_append_after(p, send, GES_TOKEN_NAMED, parse_timer_name) : send;
+}
+
+static ges_ast *parse_cancel(ges_parser *p) {
+    uint32_t start = p->token++->start;
+    int mode = ges_accept(p, GES_TOKEN_NAMED) ? GES_CANCEL_NAMED
+               : ges_accept(p, GES_TOKEN_ALL) ? GES_CANCEL_ALL
+                                              : GES_CANCEL_ONE;
+    ges_ast *node = ges_ast_new(p, GES_AST_CANCEL, start);
+    if (node == NULL) {
+        return NULL;
+    }
+    node->immediate = mode;
+    return mode == GES_CANCEL_ONE ? ges_ast_append(p, node, ges_parse_unary(p)) : node;
+}
+
 ges_ast *ges_parse_send(ges_parser *p, bool statement) {
     const ges_token *verb = p->token++;
     ges_ast *node = ges_ast_new(p, GES_AST_SEND, verb->start);
@@ -203,10 +236,9 @@ ges_ast *ges_parse_send(ges_parser *p, bool statement) {
         return NULL;
     }
     node->flags = verb->kind == GES_TOKEN_PUBLISH ? GES_AST_PUBLISH : 0;
-    if (ges_at(p, GES_TOKEN_AFTER) && ges_starts_operand(p, p->token + 1)) {
-        node->flags |= GES_AST_DELAYED;
+    if ((ges_at(p, GES_TOKEN_AFTER) || ges_at(p, GES_TOKEN_EVERY)) && ges_starts_operand(p, p->token + 1)) {
         statement = false;
-        if (ges_ast_append_after(p, node, GES_TOKEN_AFTER, ges_parse_juxtaposed) == NULL) {
+        if (append_timing(p, node) == NULL) {
             return NULL;
         }
     }
@@ -252,6 +284,7 @@ ges_ast *ges_parse_phrase(ges_parser *p, bool *found) {
     switch (p->token->kind) {
     case GES_TOKEN_EMIT:
     case GES_TOKEN_PUBLISH: return ges_parse_send(p, false);
+    case GES_TOKEN_CANCEL: return parse_cancel(p);
     case GES_TOKEN_ROLL:
         // A binding may be called `roll`, as long as it is read with a suffix.
         if (next->kind != GES_TOKEN_OPEN_BRACKET && next->kind != GES_TOKEN_PERIOD) {

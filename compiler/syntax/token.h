@@ -15,7 +15,7 @@
     X(FALSE, "false") X(FOR, "for") X(FUNCTION, "function") X(IF, "if") X(IN, "in") X(IS, "is") X(LET, "let") \
     X(MODULE, "module") X(NOT, "not") X(OF, "of") X(ON, "on") X(OR, "or") X(OTHERWISE, "otherwise") \
     X(PARSE, "parse") X(PREDICATE, "predicate") X(PUBLISH, "publish") X(RECORD, "record") X(TRUE, "true") \
-    X(WHEN, "when") X(XOR, "xor")
+    X(WHEN, "when") X(XOR, "xor") X(CANCEL, "cancel")
 
 // Words that cannot name a binding either, but may be a label, a field or a key. The literals and then the intrinsics
 // come last.
@@ -49,7 +49,7 @@
     X(SUM, "sum") X(TAKE, "take") X(TERM, "term") X(THAN, "than") X(THEN, "then") X(THREE, "three") \
     X(UNDELIVERABLE, "undeliverable") X(UNION, "union") X(UP, "up") X(VALUE, "value") X(VALUES, "values") \
     X(WEIGHTED, "weighted") X(WHERE, "where") X(WHITESPACE, "whitespace") X(WITHOUT, "without") X(WRAP, "wrap") \
-    X(ZIP, "zip")
+    X(ZIP, "zip") X(EVERY, "every") X(NAMED, "named")
 
 // A longer spelling comes before its prefixes.
 #define GES_PUNCTUATION(X) \

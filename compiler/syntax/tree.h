@@ -111,7 +111,8 @@ typedef enum ges_ast_kind {
     GES_AST_CONSTRUCTOR,     ///< type; immediate, an external constructor or first component. argument...
     GES_AST_MESSAGE,         ///< name. argument...
     GES_AST_HANDLER_LITERAL, ///< name. BINDER...
-    GES_AST_SEND,            ///< [delay] GROUP of tags, message
+    GES_AST_SEND,            ///< immediate, GES_FLAG_REPEAT or 0. [delay [name]] GROUP of tags, message
+    GES_AST_CANCEL,          ///< immediate, its mode. [name]
     GES_AST_RANGE,           ///< from, to, [step]
     GES_AST_RANDOM,          ///< from, to
     GES_AST_SEEDED,          ///< seed, value or BLOCK
@@ -207,6 +208,11 @@ static inline ges_ast *ges_third(const ges_ast *node) {
 static inline ges_source_span ges_labelled_span(const ges_ast *node) {
     return (ges_source_span){node->span.source, node->label_start != 0 ? node->label_start : node->span.start,
                              node->span.end};
+}
+
+/// A SEND's timer name, or null.
+static inline ges_ast *ges_timer_name_of(const ges_ast *send) {
+    return send->count == 4 ? ges_second(send) : NULL;
 }
 
 static inline bool ges_literal_is_numeric(const ges_literal *literal) {

@@ -25,7 +25,7 @@ json_t *ges_recorder_end(ges_recorder *recorder) {
 
 /// The ID of the send that the observer is being told of, or NULL in a protocol without them.
 static json_t *send_id(const ges_recorder *recorder) {
-    return recorder->test->variant->later ? ges_wire_integer(1) : NULL;
+    return recorder->test->variant->later ? ges_wire_integer((int64_t)ges_host_send_id(*recorder->host)) : NULL;
 }
 
 static void record_send(ges_recorder *recorder, const char *event, const ges_message *message, const char *key,
@@ -73,6 +73,41 @@ static void on_dispatch_completed(void *user, const ges_message *message, const 
     record_dispatch(user, "dispatchCompleted", message, signature_id);
 }
 
+json_t *ges_recorder_timer_name(ges_value name) {
+    ges_text text = ges_value_text(name);
+    ges_buffer quoted = GES_INIT(ges_buffer);
+    bool written = ges_buffer_write(&quoted, "'", 1);
+    for (size_t i = 0; i < text.length; i++) {
+        written = written && ges_buffer_write(&quoted, text.data + i, 1) &&
+                  ges_buffer_write(&quoted, "'", text.data[i] == '\'');
+    }
+    json_t *form = written && ges_buffer_write(&quoted, "'", 1) ? json_stringn(quoted.data, quoted.length) : NULL;
+    ges_buffer_release(&quoted);
+    return form;
+}
+
+static void on_scheduled(void *user, const ges_timer_info *timer) {
+    ges_recorder *recorder = user;
+    bool named = ges_value_kind(timer->name) != GES_KIND_NOTHING;
+    if (recorder->phase != NULL) {
+        ges_recorder_log(recorder, "trace",
+                         json_pack("{ss so so so sb so* so*}", "event", "scheduled", "message",
+                                   ges_wire_message(recorder->test, timer->message), "id", send_id(recorder),
+                                   "deadline", ges_wire_integer(timer->deadline), "publish", timer->publishes, "name",
+                                   named ? ges_recorder_timer_name(timer->name) : NULL, "period",
+                                   named ? ges_wire_integer(timer->period) : NULL));
+    }
+}
+
+static void on_discarded(void *user, const ges_message *message) {
+    (void)message;
+    ges_recorder_log(user, "trace", json_pack("{ss so}", "event", "discarded", "id", send_id(user)));
+}
+
+static void on_reset(void *user) {
+    ges_recorder_log(user, "trace", json_pack("{ss}", "event", "reset"));
+}
+
 static void record_problem(ges_recorder *recorder, const char *event, const char *log, json_t *form) {
     ges_recorder_log(recorder, "trace", json_pack("{ss sO}", "event", event, event, form));
     ges_recorder_log(recorder, log, form);
@@ -89,6 +124,7 @@ static void on_error(void *user, const ges_diagnostic *diagnostic) {
 }
 
 ges_observer ges_recorder_observer(ges_recorder *recorder) {
+    bool later = recorder->test->variant->later;
     return (ges_observer){.struct_size = sizeof(ges_observer),
                           .user = recorder,
                           .message_emitted = on_emitted,
@@ -96,7 +132,10 @@ ges_observer ges_recorder_observer(ges_recorder *recorder) {
                           .dispatch_started = on_dispatch_started,
                           .dispatch_completed = on_dispatch_completed,
                           .limit_reached = on_limit,
-                          .runtime_error = on_error};
+                          .runtime_error = on_error,
+                          .message_scheduled = later ? on_scheduled : NULL,
+                          .message_discarded = later ? on_discarded : NULL,
+                          .host_reset = later ? on_reset : NULL};
 }
 
 static ges_status on_outbound(void *user, const ges_message *message, bool *accepted) {

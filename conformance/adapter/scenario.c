@@ -14,6 +14,24 @@ static const char *start_state(const ges_instance *instance) {
     }
 }
 
+typedef struct timer_list {
+    const ges_world *world;
+    json_t *items;
+} timer_list;
+
+static void list_timer(void *user, const ges_timer_info *timer) {
+    const timer_list *list = user;
+    const ges_world_programs *programs = list->world->programs;
+    const char *program = NULL;
+    for (size_t i = 0; i < programs->count; i++) {
+        program = programs->items[i].program == ges_instance_program(timer->sender) ? programs->items[i].id : program;
+    }
+    json_array_append_new(
+        list->items, json_pack("{so so so ss ss sb}", "name", ges_recorder_timer_name(timer->name), "deadline",
+                               ges_wire_integer(timer->deadline), "period", ges_wire_integer(timer->period), "message",
+                               ges_message_name(timer->message), "program", program, "publish", timer->publishes));
+}
+
 /// Ends a phase with the state that the host is left in.
 static json_t *capture(ges_world *world) {
     json_t *phase = ges_recorder_end(&world->recorder);
@@ -29,7 +47,9 @@ static json_t *capture(ges_world *world) {
     json_object_set_new(phase, "idleDurationMicroseconds",
                         ges_host_idle_duration(world->host, &idle) ? ges_wire_integer(idle) : json_string("none"));
     if (world->test->variant->later) {
-        json_object_set_new(phase, "pendingTimers", json_array());
+        timer_list timers = {world, json_array()};
+        ges_case_check(world->test, ges_host_pending_timers(world->host, list_timer, &timers), "listing the timers");
+        json_object_set_new(phase, "pendingTimers", timers.items);
     }
     if (world->test->variant->counts) {
         json_object_set_new(phase, "executedOpcodes", json_integer((json_int_t)world->executed_opcodes));

@@ -58,6 +58,7 @@ ges_limits ges_world_limits(ges_case *test, const json_t *overrides) {
     ges_limits limits = ges_portable_limits();
     bool later = test->variant->later;
     int32_t depth = (int32_t)limits.max_value_depth;
+    int32_t names = (int32_t)limits.max_named_timers;
     const struct {
         const char *name;
         int32_t *value;
@@ -74,6 +75,7 @@ ges_limits ges_world_limits(ges_case *test, const json_t *overrides) {
         {"maxDiceCount", &limits.max_dice_count},
         {"maxDiceSides", &limits.max_dice_sides},
         {"maxValueDepth", &depth},
+        {"maxNamedTimers", &names},
     };
     size_t used = 0;
     for (size_t i = 0; i < GES_COUNT_OF(known); i++) {
@@ -83,6 +85,7 @@ ges_limits ges_world_limits(ges_case *test, const json_t *overrides) {
             used++;
         }
     }
+    limits.max_named_timers = names;
     if (used != json_object_size(overrides)) {
         ges_case_fail(test, "limits", "one is unknown or not an integer");
     }
@@ -161,7 +164,7 @@ bool ges_world_open(ges_world *world, ges_case *test, const json_t *scenario, co
     *world = (ges_world){.test = test,
                          .scenario = scenario,
                          .programs = programs,
-                         .recorder = {test, NULL, ges_case_field(scenario, "publishSink")},
+                         .recorder = {test, NULL, ges_case_field(scenario, "publishSink"), &world->host},
                          .observed = observed,
                          .instances = ges_case_allocate(test, programs->count, sizeof(ges_instance *)),
                          .natives = ges_case_allocate(test, json_array_size(handlers), sizeof(native_handler))};
@@ -354,6 +357,9 @@ static bool act(ges_world *world, const char *operation, const char *target, ges
     }
     if (strcmp(operation, "unsubscribeHandler") == 0 && native != NULL) {
         return ges_subscription_unsubscribe(native->subscription);
+    }
+    if (strcmp(operation, "resetHost") == 0) {
+        return ges_host_reset(world->host) == GES_OK;
     }
     if (strcmp(operation, "startHost") == 0) {
         return start(world);

@@ -21,11 +21,19 @@ enum {
     GES_FLAG_UNIT_MASK = 0x1F,
     GES_FLAG_PREDICATE = 0x20,  ///< Calls: the result becomes a boolean or Nothing.
     GES_FLAG_COMPONENTS = 0x20, ///< IteratorNext: `destination` is a list of registers.
+    GES_FLAG_REPEAT = 0x20,     ///< Named sends: `every`, not `after`.
     GES_FLAG_NUMERIC = 0x40,    ///< Arithmetic: only numeric operands count.
     GES_FLAG_STRICT = 0x40,     ///< ParseLiteral: text that is no literal gives Nothing.
     GES_FLAG_WITH_TAGS = 0x40,  ///< Sends with a result: A is a list of tag registers.
     GES_FLAG_INDIRECT = 0x80,   ///< Sends with a result: X holds the message.
     GES_ITERATOR_MODE_SHIFT = 5 ///< Iterator creation: the top three bits are a GES_ITERATOR_* mode.
+};
+
+/// Which of its instance's timers CancelTimers removes.
+enum {
+    GES_CANCEL_ONE = 0,
+    GES_CANCEL_NAMED = 1,
+    GES_CANCEL_ALL = 2
 };
 
 /// How an iterator combines its sources.

@@ -208,6 +208,7 @@ GES_API const char *ges_format_error_code(ges_format_error error);
 #define GES_CODE_RUNTIME_LIMIT_REACHED "runtime.limitReached"
 #define GES_CODE_RUNTIME_INVALID_DELAY "runtime.invalidDelay"
 #define GES_CODE_RUNTIME_INVALID_TAG "runtime.invalidTag"
+#define GES_CODE_RUNTIME_INVALID_TIMER_NAME "runtime.invalidTimerName"
 #define GES_CODE_RUNTIME_INITIALIZATION_CANCELLED "runtime.initializationCancelled"
 #define GES_CODE_RUNTIME_ORPHANED_MESSAGE "runtime.orphanedMessage"
 #define GES_CODE_CATALOG_INVALID "catalog.invalid"

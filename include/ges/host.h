@@ -1,8 +1,8 @@
 /// The host: load programs and subscribe, start, then send messages and pump.
 ///
 /// A host has no thread of its own and belongs to none: use it on one thread at a time. A native handler may send,
-/// load, subscribe, detach and unsubscribe. No callback may start, pump, save, restore or destroy the host that is
-/// calling it; those fail with GES_ERROR_STATE.
+/// load, subscribe, detach and unsubscribe. No callback may start, pump, reset, save, restore or destroy the host that
+/// is calling it; those fail with GES_ERROR_STATE.
 #ifndef GES_HOST_H
 #define GES_HOST_H
 
@@ -10,8 +10,6 @@
 
 GES_BEGIN_DECLARATIONS
 
-/// A handle to one load of a program. It stays safe to use after its host is gone.
-typedef struct ges_instance ges_instance;
 /// A handle to one native handler. It stays safe to use after its host is gone.
 typedef struct ges_subscription ges_subscription;
 
@@ -69,9 +67,13 @@ GES_API ges_status ges_host_subscribe(ges_host *host, const ges_handler *handler
 /// Subscribes for the life of the host, at priority 0 and for any tags.
 GES_API ges_status ges_host_on(ges_host *host, const char *signature, ges_handler_fn handle, void *user);
 
-/// Runs the initialization of every program loaded so far. If one fails, this gives GES_ERROR_START and the host never
-/// becomes ready. Calling it again repeats the answer. `result` is optional.
+/// Runs the initialization of every program loaded so far. If one fails, this gives GES_ERROR_START and the host is
+/// not ready until a reset. Calling it again repeats the answer. `result` is optional.
 GES_API ges_status ges_host_start(ges_host *host, ges_run_result *result);
+/// Drops all that is queued, delayed or paused, and has the attached programs wait for another ges_host_start. Native
+/// handlers, the clock and the random stream stay as they are. A failed start has detached its programs, so load those
+/// again. The results of earlier starts lose their pointers.
+GES_API ges_status ges_host_reset(ges_host *host);
 
 /// Queues a message for the handlers registered now. It is not accepted before a start, when nothing handles it, or
 /// when the queue or the memory is full, which the next pump's result reports too. A message in another host's heap,
@@ -109,6 +111,11 @@ GES_API bool ges_host_is_idle(const ges_host *host);
 GES_API bool ges_host_is_in_handler(const ges_host *host);
 /// The number of queued and delayed messages.
 GES_API uint64_t ges_host_pending_messages(const ges_host *host);
+/// Shows each named timer, by deadline and then in the order armed. Fails with GES_ERROR_STATE from an observer.
+GES_API ges_status ges_host_pending_timers(ges_host *host, ges_timer_fn visit, void *user);
+/// In an observer's callback about a message: the number of its send, from 1, which all its events share. 0 for an emit
+/// that queued nothing, and at any other time.
+GES_API uint64_t ges_host_send_id(const ges_host *host);
 /// Reads the time until the next delayed message is due. False if there is none.
 GES_API bool ges_host_next_message_delay(const ges_host *host, int64_t *microseconds);
 /// Reads how long a ready host has had no work. False if it has work. On Linux's system clock, the first reading
@@ -125,7 +132,8 @@ GES_API const ges_registry *ges_host_registry(const ges_host *host);
 /// The host's pools, to make arguments and results in. See ges_heap.
 GES_API ges_heap *ges_host_heap(ges_host *host);
 
-/// Stops new messages from reaching an instance. Those queued for it are still delivered. True the first time.
+/// Stops new messages from reaching an instance, and ends its repeating timers. Those queued for it are still
+/// delivered. True the first time.
 GES_API bool ges_instance_detach(ges_instance *instance);
 /// Detaches an instance, cancels what is queued or delayed for it and ends its paused handler, which frees it. The
 /// timers that it sent are taken back. Another sender's timer that is left without a recipient goes to `undeliverable`.
@@ -133,9 +141,9 @@ GES_API bool ges_instance_detach(ges_instance *instance);
 GES_API ges_status ges_instance_unload(ges_instance *instance);
 /// Restarts an attached instance with another program, at once or not at all. The new program is linked and initialized
 /// here. It takes the old one's place in the dispatch order and gets its pending messages, except those of the old
-/// one's own initialization and timers. One that nothing takes goes to `undeliverable`, or is the error of the pump
-/// that meets it. After GES_ERROR_LINK or GES_ERROR_START the old one runs on. Needs a ready host and no paused
-/// handler.
+/// one's own initialization and unnamed timers. Named timers run on, unless the initialization reuses their names. One
+/// that nothing takes goes to `undeliverable`, or is the error of the pump that meets it. After GES_ERROR_LINK or
+/// GES_ERROR_START the old one runs on. Needs a ready host and no paused handler.
 GES_API ges_status ges_instance_replace(ges_instance *instance, const ges_program *program, ges_diagnostic **error);
 /// Whether new messages reach the instance.
 GES_API bool ges_instance_is_attached(const ges_instance *instance);

@@ -33,7 +33,8 @@ typedef struct ges_limits {
     int64_t max_instruction_work; ///< Work inside one instruction: 5,000,000 units.
     /// A frame pauses once it has done this much work for each instruction of its budget: 16 units.
     int64_t max_frame_work_per_opcode;
-    int64_t max_value_depth; ///< Levels of the lists, maps, records and messages that a script makes: off.
+    int64_t max_value_depth;  ///< Levels of the lists, maps, records and messages that a script makes: off.
+    int64_t max_named_timers; ///< Of all instances together: off, since bytes bound them.
 } ges_limits;
 
 /// Fills `struct_size` bytes with the defaults. C and C++ call ges_default_limits instead.
@@ -65,7 +66,26 @@ typedef struct ges_limit_event {
     const ges_diagnostic *diagnostic;
 } ges_limit_event;
 
-/// Watches a host. Every callback is optional, and none may change the host.
+/// A handle to one load of a program. It stays safe to use after its host is gone.
+typedef struct ges_instance ges_instance;
+
+/// A delayed send or a named timer. Its times are microseconds, and all that it points to is borrowed.
+typedef struct ges_timer_info {
+    uint32_t struct_size;
+    bool publishes;
+    ges_value name;   ///< A text, or Nothing for a send without a name.
+    int64_t deadline; ///< Of its current firing, on the host's clock.
+    int64_t delay;    ///< From now until then, or 0 if that is past.
+    int64_t period;   ///< 0 unless it repeats.
+    const ges_message *message;
+    const ges_instance *sender;
+} ges_timer_info;
+
+/// Is shown one timer, and may not change the host.
+typedef void (*ges_timer_fn)(void *user, const ges_timer_info *timer);
+
+/// Watches a host. Every callback is optional, and none may change the host. Those that are about a message can ask
+/// ges_host_send_id which send it is, and cost every message a little time.
 typedef struct ges_observer {
     uint32_t struct_size;
     void *user;
@@ -76,6 +96,10 @@ typedef struct ges_observer {
     void (*limit_reached)(void *user, const ges_limit_event *event);
     void (*runtime_error)(void *user, const ges_diagnostic *diagnostic);
     ges_destroy_fn destroy;
+    ges_timer_fn message_scheduled; ///< A message begins to wait, as a repeating timer does after each firing.
+    /// A pending message is removed: cancelled, replaced, left without a recipient, or sent by a failed initialization.
+    void (*message_discarded)(void *user, const ges_message *message);
+    void (*host_reset)(void *user); ///< What a reset drops is not reported one by one.
 } ges_observer;
 
 /// Takes published messages out of a host.

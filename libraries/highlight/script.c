@@ -29,13 +29,15 @@ static const ges_scope module = {"entity.name.namespace.ges", GES_SYNTAX_MODULE,
 static const ges_scope label = {"entity.name.label.ges", GES_SYNTAX_LABEL, NULL};
 
 /// Words that no label or key can be, so that a colon after them starts a type or an extension.
-static const char reserved_words[] = "and|as|be|constant|else|emit|empty|false|for|function|if|in|is|let|module|not|of|"
-                                     "on|or|otherwise|parse|predicate|publish|record|true|when|xor";
+static const char reserved_words[] =
+    "and|as|be|cancel|constant|else|emit|empty|false|for|function|if|in|is|let|module|not|of|"
+    "on|or|otherwise|parse|predicate|publish|record|true|when|xor";
 
 /// Words that are common names, such as `value`, `count` and `first`, count only within their phrases.
 static const ges_phrase_rule word_rules[] = {
     {"on initialization|undeliverable", &declaration},
     {"on whitespace", &keyword},
+    {"cancel all", &control},
     {"is not numeric|integer|fractional", &word_operator},
     {"is numeric|integer|fractional", &word_operator},
     {"parse strict", &word_operator},
@@ -58,7 +60,7 @@ static const ges_phrase_rule word_rules[] = {
     {"min|max of", &intrinsic},
     {"series fibonacci|factorial", &intrinsic},
     {"module|constant|record|function|predicate|on|let", &declaration},
-    {"if|else|for|when|then|otherwise|emit|publish|after", &control},
+    {"if|else|for|when|then|otherwise|emit|publish|after|every|named|cancel", &control},
     {"and|or|xor|not|in|is|as|has|empty|parse|default|div|mod|rem|zip", &word_operator},
     {"be|of|with|from|to|step|between|where|by|random|matching|without|clamped|computed|exactly|ascending|descending|"
      "asm",

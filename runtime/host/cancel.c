@@ -4,20 +4,47 @@
 // needs another look only when that one goes. The keeper is picked at random, so a message with n recipients expects
 // log n such looks. Sending does none of this: messages get their first keeper here.
 #include "host/host.h"
+#include "host/named.h"
 
-static bool is_staged(void *user, ges_delivery *delivery) {
-    const ges_host *host = user;
-    return delivery->stage == host->stage;
+/// Tells the observer if a message is to be dropped.
+static bool announce(ges_host *host, const ges_delivery *delivery, bool is_dropped) {
+    if (is_dropped) {
+        ges_host_observe_discard(host, delivery);
+    }
+    return is_dropped;
+}
+
+/// Drops the staged publications, after the messages that `is_dropped` picks.
+static void end_stage(ges_host *host, ges_delivery_test is_dropped, void *user) {
+    ges_queue *queue = &host->queue;
+    ges_activity outer = ges_host_enter(host, GES_ACTIVITY_SEALED);
+    ges_queue_filter(queue, host->heap, is_dropped, user);
+    for (size_t index = 0; index < queue->publication_count; index++) {
+        // One that the queue took was announced with its entry there.
+        (void)announce(host, &queue->publications[index], (queue->publications[index].flags & GES_DELIVERY_TAKEN) == 0);
+    }
+    ges_queue_drop_publications(queue, host->heap);
+    host->stage = 0;
+    host->activity = outer;
+}
+
+static bool is_staged(void *host, ges_delivery *delivery) {
+    return announce(host, delivery, delivery->stage == ((const ges_host *)host)->stage);
 }
 
 void ges_host_discard_stage(ges_host *host) {
     if (host->stage != 0) {
-        ges_activity outer = ges_host_enter(host, GES_ACTIVITY_SEALED);
-        ges_queue_filter(&host->queue, host->heap, is_staged, host);
-        ges_queue_drop_publications(&host->queue, host->heap);
-        host->stage = 0;
-        host->activity = outer;
+        end_stage(host, is_staged, host);
     }
+}
+
+static bool is_pending(void *host, ges_delivery *delivery) {
+    return announce(host, delivery, true);
+}
+
+void ges_host_discard_all(ges_host *host) {
+    end_stage(host, is_pending, host);
+    ges_queue_close(&host->queue, host->heap);
 }
 
 typedef struct cancellation {
@@ -35,29 +62,29 @@ static ges_recipient *find_keeper(const cancellation *self, const ges_delivery *
     return ges_delivery_find_recipient(delivery);
 }
 
-static void reroute(ges_heap *heap, ges_delivery *delivery, ges_route *route) {
-    ges_route *old = delivery->route;
-    delivery->route = ges_route_retain(route);
-    ges_route_release(heap, old);
-}
-
 /// Decides about a message that has no recipient. True if it is to be dropped.
 static bool is_abandoned(const cancellation *self, ges_delivery *delivery, bool is_timer) {
     ges_host *host = self->host;
     if (delivery->route->topic == NULL) {
         return delivery->route->initialized != NULL;
     }
-    bool is_orphan = !ges_registrant_owns(&self->instance->registrant, delivery->owner) &&
+    const ges_named_timer *named = ges_named_timer_of(delivery);
+    if (named != NULL && named->period != 0) {
+        // Its turn must still come, since that is what arms it again.
+        ges_delivery_reroute(host->heap, delivery, host->router.nobody);
+        return false;
+    }
+    bool is_orphan = !ges_registrant_owns(&self->instance->registrant, ges_delivery_owner(delivery)) &&
                      (self->why == GES_PARTING_REPLACED || (self->why == GES_PARTING_UNLOADED && is_timer));
     ges_route *fallback = is_orphan ? ges_topic_route(host, host->router.fallback) : NULL;
     ges_heap_clear_failure(host->heap);
     const ges_message *message = delivery->message;
     if (fallback != NULL && ges_route_find(fallback, ges_signature_of(message), message->tags, 0) != NULL) {
-        reroute(host->heap, delivery, fallback);
+        ges_delivery_reroute(host->heap, delivery, fallback);
         return false;
     }
-    reroute(host->heap, delivery, host->router.nobody);
-    if ((delivery->flags & GES_DELIVERY_PUBLISH) != 0) {
+    ges_delivery_reroute(host->heap, delivery, host->router.nobody);
+    if ((delivery->flags & GES_DELIVERY_PUBLISH) != 0 && (named == NULL || named->timer.deadline >= 0)) {
         return false;
     }
     delivery->flags |= GES_DELIVERY_ORPHAN;
@@ -65,7 +92,14 @@ static bool is_abandoned(const cancellation *self, ges_delivery *delivery, bool 
 }
 
 static bool is_abandoned_in_ring(void *self, ges_delivery *delivery) {
-    return find_keeper(self, delivery) == NULL && is_abandoned(self, delivery, false);
+    return announce(((cancellation *)self)->host, delivery,
+                    find_keeper(self, delivery) == NULL && is_abandoned(self, delivery, false));
+}
+
+/// What a failed initialization sent and what was only for it go in one pass, so that the observer hears of them in
+/// order.
+static bool is_staged_or_abandoned(void *self, ges_delivery *delivery) {
+    return is_staged(((cancellation *)self)->host, delivery) || is_abandoned_in_ring(self, delivery);
 }
 
 /// Finds a keeper for each message that lacks one, and removes those without any from their schedules.
@@ -95,6 +129,7 @@ static void settle_removed(const cancellation *self, ges_schedule *schedule, siz
     for (size_t place = schedule->count; place < count; place++) {
         ges_timer *timer = ges_schedule_at(schedule, place);
         if (takes_back(self, timer) || is_abandoned(self, &timer->delivery, timer->deadline != GES_PARKED)) {
+            ges_host_observe_discard(self->host, &timer->delivery);
             ges_queue_drop_removed(queue, self->host->heap, timer);
             continue;
         }
@@ -144,11 +179,7 @@ static void end_paused_handler(ges_host *host, const ges_registrant *registrant)
     const ges_recipient *running = host->dispatch.running;
     if (running != NULL && running->registrant == registrant) {
         ges_host_abandon_handler(host);
-        if (host->observer.dispatch_completed != NULL) {
-            GES_CALL_ENGINE(host->heap,
-                            host->observer.dispatch_completed(host->observer.user, host->dispatch.delivery.message,
-                                                              running->dispatch_id));
-        }
+        ges_host_observe_dispatch(host, running, true);
     }
 }
 
@@ -162,8 +193,11 @@ void ges_host_cancel(ges_host *host, ges_instance *instance, ges_parting why, ge
     ges_rank resumption = next != NULL ? find_resumption(&self, next) : GES_LAST_RANK;
     (void)ges_registrant_detach(registrant);
     ges_outcome_cancel(&instance->start);
-    if (dispatch->initializing == instance) {
-        ges_host_discard_stage(host);
+    bool is_initializing = dispatch->initializing == instance;
+    if (is_initializing) {
+        if (why != GES_PARTING_FAILED) {
+            ges_host_discard_stage(host);
+        }
         resumption = GES_LAST_RANK;
     }
     end_paused_handler(host, registrant);
@@ -173,6 +207,12 @@ void ges_host_cancel(ges_host *host, ges_instance *instance, ges_parting why, ge
     for (size_t index = 0; index < registrant->recipient_count; index++) {
         was_addressed |= ges_recipient_erase(host, &registrant->recipients[index]);
     }
+    if (is_initializing && host->stage != 0) {
+        end_stage(host, is_staged_or_abandoned, &self);
+    }
+    if (heir == NULL) {
+        ges_host_release_names(host, registrant);
+    }
     if (dispatch->delivery.message != NULL) {
         ges_dispatch_seek(dispatch, resumption);
         if (dispatch->running == NULL && ges_dispatch_peek(dispatch) == NULL) {
@@ -180,5 +220,6 @@ void ges_host_cancel(ges_host *host, ges_instance *instance, ges_parting why, ge
         }
     }
     cancel_in_queue(&self, was_addressed);
+    ges_host_end_firing(host);
     host->activity = outer;
 }

@@ -1,5 +1,6 @@
 // Time: from the system, from the engine's callback, or advanced by hand.
 #include "host/host.h"
+#include "host/named.h"
 
 enum {
     PROMOTION_WORK = 16 ///< For taking a timer out of a heap that may be far larger than the caches.
@@ -28,6 +29,15 @@ int64_t ges_host_exact_idle_start(ges_host *host) {
     return ges_host_now(host);
 }
 
+bool ges_host_find_deadline(ges_host *host, int64_t delay, int64_t *deadline) {
+    bool fits = ges_add_exact(ges_host_now(host), delay, deadline);
+    if (!fits) {
+        ges_host_note_drop(&host->vm.env, GES_CODE_RUNTIME_INVALID_DELAY,
+                           "The message was not sent, because its delay ends past the end of the clock.");
+    }
+    return fits;
+}
+
 /// A delayed publication goes out as it falls due, and takes a place in the ring only if something here wants it.
 static void release_due_publication(ges_host *host, ges_delivery *due) {
     ges_value message = ges_retain(ges_of_message(due->message));
@@ -39,7 +49,7 @@ static void release_due_publication(ges_host *host, ges_delivery *due) {
     } else {
         ges_delivery_release(host->heap, due);
     }
-    (void)ges_host_release_publication(host, message.as.object, is_taken);
+    (void)ges_host_release_publication(host, message.as.object, is_taken, due->id);
     ges_release(host->heap, message);
 }
 
@@ -47,28 +57,68 @@ static int64_t next_deadline(const ges_host *host) {
     return ges_schedule_at(&host->queue.timers, 0)->deadline;
 }
 
-void ges_host_promote(ges_host *host) {
+static void promote_earliest(ges_host *host, int64_t now) {
     ges_queue *queue = &host->queue;
-    if (GES_UNLIKELY(queue->parked.count != 0)) {
-        ges_queue_unpark(queue, host->heap);
+    ges_named_timer *named = ges_named_timer_of(&ges_schedule_at(&queue->timers, 0)->delivery);
+    if (named != NULL) {
+        ges_host_fire(host, named, now);
+        return;
     }
+    ges_delivery due = ges_queue_take_timer(queue, host->heap);
+    if ((due.flags & GES_DELIVERY_PUBLISH) != 0) {
+        release_due_publication(host, &due);
+    } else {
+        *ges_queue_append(queue, host->heap) = due;
+    }
+}
+
+GES_LOCAL_INLINE void promote_due(ges_host *host, int64_t horizon) {
+    ges_queue *queue = &host->queue;
     // This runs between any two messages, so a deadline that is far off is not worth reading the exact time for.
     if (queue->timers.count == 0 ||
         (uses_system_clock(host) && ges_platform_recent_time() < next_deadline(host) - GES_RECENT_TIME_LAG)) {
         return;
     }
-    for (int64_t now = ges_host_now(host); queue->timers.count != 0 && next_deadline(host) <= now;) {
-        ges_delivery due = ges_queue_take_timer(queue, host->heap);
-        if ((due.flags & GES_DELIVERY_PUBLISH) != 0) {
-            release_due_publication(host, &due);
-        } else {
-            *ges_queue_append(queue, host->heap) = due;
-        }
+    for (int64_t now = ges_host_now(host);
+         queue->timers.count != 0 && next_deadline(host) <= (now < horizon ? now : horizon);) {
+        promote_earliest(host, now);
         // The frame ends here, so no handler's message gets ahead of the timers that are left.
         if ((host->heap->frame_work -= PROMOTION_WORK) < 0) {
             host->stop = true;
             return;
         }
+    }
+}
+
+static GES_NOINLINE void promote_with_names(ges_host *host) {
+    ges_queue *queue = &host->queue;
+    uint64_t processed = host->run.counters.processed;
+    host->horizon = processed > host->horizon_age ? host->horizon : INT64_MAX;
+    host->horizon_age = processed;
+    ges_host_end_firing(host);
+    promote_due(host, host->horizon);
+    for (ges_named_timer *first;
+         queue->count != 0 && (first = ges_named_timer_behind(ges_queue_at(queue, 0))) != NULL;) {
+        if (first->timer.deadline == GES_CANCELLED) {
+            (void)ges_queue_take(queue, host->heap);
+            ges_named_free(queue, host->heap, first);
+        } else if (!host->stop && processed != host->most_processed) {
+            ges_host_begin_firing(host, ges_queue_at(queue, 0));
+        } else {
+            return;
+        }
+    }
+}
+
+void ges_host_promote(ges_host *host) {
+    ges_queue *queue = &host->queue;
+    if (GES_UNLIKELY(queue->parked.count != 0)) {
+        ges_queue_unpark(queue, host->heap);
+    }
+    if ((queue->named_count | queue->cancelled_count) != 0) {
+        promote_with_names(host);
+    } else {
+        promote_due(host, INT64_MAX);
     }
 }
 

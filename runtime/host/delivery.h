@@ -10,6 +10,7 @@ enum {
     GES_DELIVERY_PUBLISH = 2,        ///< A delayed publication, which reaches the sink when it falls due.
     GES_DELIVERY_INITIALIZATION = 4, ///< Its route leads to one instance's initialization handlers.
     GES_DELIVERY_TAKEN = 8,          ///< A publication that the queue took as well.
+    GES_DELIVERY_NAMED = 64,         ///< A named timer's, or its stand-in. See named.h.
     GES_DELIVERY_ORPHAN = 32         ///< A replacement left it without a recipient, which is reported in its turn.
 };
 
@@ -23,6 +24,7 @@ typedef struct ges_delivery {
     uint64_t owner;
     uint32_t flags;
     uint32_t stage; ///< The initialization that sent it, whose failure discards it. Otherwise 0.
+    uint64_t id;    ///< Of its send. Only a host that is watched fills it in.
 } ges_delivery;
 
 GES_INLINE ges_value ges_of_message(const ges_message *message) {
@@ -32,7 +34,18 @@ GES_INLINE ges_value ges_of_message(const ges_message *message) {
 /// An entry with new references, and without a cascade or an owner.
 GES_INLINE ges_delivery ges_delivery_capture(ges_message *message, ges_route *route, uint32_t flags, uint32_t stage) {
     message->object.references++;
-    return (ges_delivery){message, ges_route_retain(route), NULL, 0, flags, stage};
+    return (ges_delivery){message, ges_route_retain(route), NULL, 0, flags, stage, 0};
+}
+
+GES_INLINE void ges_delivery_reroute(ges_heap *heap, ges_delivery *delivery, ges_route *route) {
+    ges_route *old = delivery->route;
+    delivery->route = ges_route_retain(route);
+    ges_route_release(heap, old);
+}
+
+/// The instance whose replacement drops a message, or 0. A named timer outlives that, since it cannot be armed twice.
+GES_INLINE uint64_t ges_delivery_owner(const ges_delivery *delivery) {
+    return (delivery->flags & GES_DELIVERY_NAMED) == 0 ? delivery->owner : 0;
 }
 
 /// ges_release, with the usual end of a message inline: its last reference, no tags and no objects.
@@ -57,7 +70,7 @@ GES_FAST_INLINE void ges_delivery_release(ges_heap *heap, const ges_delivery *de
 /// Some recipient that takes the message, or NULL.
 GES_INLINE ges_recipient *ges_delivery_find_recipient(const ges_delivery *delivery) {
     return ges_route_find(delivery->route, ges_signature_of(delivery->message), delivery->message->tags,
-                          delivery->owner);
+                          ges_delivery_owner(delivery));
 }
 
 #endif

@@ -56,17 +56,22 @@ ges_admission ges_host_address(ges_host *host, const ges_message *message, ges_r
     return falls_back ? GES_ADMITTED : GES_UNWANTED;
 }
 
-ges_admission ges_host_schedule(ges_host *host, ges_message *message, ges_route *route, ges_posting how) {
+static ges_admission schedule(ges_host *host, ges_message *message, ges_route *route, ges_posting how) {
     ges_registrant *sender = host->dispatch.running->registrant;
     ges_delivery *entry = ges_queue_schedule(&host->queue, host->heap, how.deadline, sender);
     if (entry == NULL) {
         return GES_FAILED;
     }
-    *entry = (ges_delivery){message, ges_route_retain(route), NULL, sender->order, how.flags, how.stage};
+    *entry = (ges_delivery){message,   ges_route_retain(route),   NULL, sender->order, how.flags,
+                            how.stage, ges_host_number_send(host)};
+    if (host->is_watched) {
+        ges_host_observe_schedule(host, entry, how.deadline, sender);
+    }
     return GES_ADMITTED;
 }
 
-ges_admission ges_host_make_place(ges_host *host, bool is_timer) {
+/// Makes room for one more message or timer, if the limits allow.
+static ges_admission make_place(ges_host *host, bool is_timer) {
     ges_heap *heap = host->heap;
     ges_queue *queue = &host->queue;
     if (ges_queue_pending(queue) >= host->most_pending) {
@@ -81,8 +86,22 @@ ges_admission ges_host_make_place(ges_host *host, bool is_timer) {
         return GES_FAILED;
     }
     size_t places = queue->capacity < host->most_pending ? queue->capacity : host->most_pending;
-    queue->sure_places = places - queue->aside_count;
+    size_t promised = ges_queue_claims(queue) - queue->count;
+    queue->sure_places = !host->is_watched && places > promised ? places - promised : 0;
     return GES_ADMITTED;
+}
+
+ges_admission ges_host_enqueue_with_care(ges_host *host, ges_message *message, ges_route *route, ges_posting how) {
+    bool is_timer = how.deadline != GES_AT_ONCE;
+    ges_admission answer = make_place(host, is_timer);
+    if (answer != GES_ADMITTED || is_timer) {
+        return answer != GES_ADMITTED ? answer : schedule(host, message, route, how);
+    }
+    answer = ges_host_join(host, message, route, how);
+    if (answer == GES_ADMITTED) {
+        ges_queue_at(&host->queue, host->queue.count - 1)->id = ges_host_number_send(host);
+    }
+    return answer;
 }
 
 void ges_host_report_refusal(ges_host *host, ges_admission answer, bool stops) {

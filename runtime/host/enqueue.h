@@ -27,11 +27,8 @@ typedef struct ges_posting {
 
 /// Finds the route that a message would capture, without retaining it. It is admitted, unwanted or has failed.
 ges_admission ges_host_address(ges_host *host, const ges_message *message, ges_route **route);
-/// Makes room for one more message or timer, if the limits allow.
-ges_admission ges_host_make_place(ges_host *host, bool is_timer);
-
-/// Makes a timer, for which there is a place, as the running handler's.
-ges_admission ges_host_schedule(ges_host *host, ges_message *message, ges_route *route, ges_posting how);
+/// The end of ges_host_enqueue for a timer, or a message without a sure place, as a watched host has none.
+ges_admission ges_host_enqueue_with_care(ges_host *host, ges_message *message, ges_route *route, ges_posting how);
 
 /// What a handler sends at once has the current message's owner, if the handler is that owner's.
 GES_INLINE uint64_t ges_host_owner_of_sends(const ges_host *host) {
@@ -58,39 +55,48 @@ GES_INLINE ges_admission ges_host_append(ges_host *host, ges_message *message, g
         cascade->object.references++;
     }
     ges_delivery *entry = ges_queue_append(&host->queue, host->heap);
-    *entry = (ges_delivery){message, ges_route_retain(route), cascade, 0, how.flags, how.stage};
+    // All but the ID, which a host that is not watched does not pay for.
+    entry->message = message;
+    entry->route = ges_route_retain(route);
+    entry->cascade = cascade;
+    entry->owner = 0;
+    entry->flags = how.flags;
+    entry->stage = how.stage;
     if (how.cascades && GES_UNLIKELY(host->dispatch.delivery.owner != 0)) {
         entry->owner = ges_host_owner_of_sends(host);
     }
     return GES_ADMITTED;
 }
 
-/// Queues a local message. If it is admitted, the queue has taken over the caller's reference.
+/// ges_host_append, for a current message that may not have its cascade yet.
+GES_INLINE ges_admission ges_host_join(ges_host *host, ges_message *message, ges_route *route, ges_posting how) {
+    ges_cascade **cascade = &host->dispatch.delivery.cascade;
+    if (how.cascades && *cascade == NULL && (*cascade = ges_cascade_new(host->heap)) == NULL) {
+        return GES_FAILED;
+    }
+    return ges_host_append(host, message, route, how);
+}
+
+/// Queues a local message. If it is admitted, the queue has taken over the caller's reference, and its ID
+/// is the last one given out.
 GES_INLINE ges_admission ges_host_enqueue(ges_host *host, ges_message *message, ges_posting how) {
     const ges_signature *signature = ges_signature_of(message);
     bool is_timer = how.deadline != GES_AT_ONCE;
-    ges_admission answer = GES_ADMITTED;
     ges_route *route;
     if (GES_LIKELY(ges_is_nothing(message->tags) && ges_host_hears(host, signature))) {
         route = signature->route.as.object;
     } else {
         ges_route *found;
-        answer = ges_host_address(host, message, &found);
+        ges_admission answer = ges_host_address(host, message, &found);
         // A delayed publication is kept for the sink even if nothing here wants it.
         if (answer == GES_FAILED || (answer == GES_UNWANTED && (how.flags & GES_DELIVERY_PUBLISH) == 0)) {
             return answer;
         }
         route = found;
     }
-    if (GES_UNLIKELY(is_timer || !ges_host_has_sure_place(host)) &&
-        (answer = ges_host_make_place(host, is_timer)) != GES_ADMITTED) {
-        return answer;
-    }
-    ges_cascade **cascade = &host->dispatch.delivery.cascade;
-    if (how.cascades && *cascade == NULL && (*cascade = ges_cascade_new(host->heap)) == NULL) {
-        return GES_FAILED;
-    }
-    return is_timer ? ges_host_schedule(host, message, route, how) : ges_host_append(host, message, route, how);
+    return GES_UNLIKELY(is_timer || !ges_host_has_sure_place(host))
+               ? ges_host_enqueue_with_care(host, message, route, how)
+               : ges_host_join(host, message, route, how);
 }
 
 /// Reports why a message was not queued, if it was for a limit. `stops` makes that end the running handler too.

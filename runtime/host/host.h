@@ -34,7 +34,7 @@ struct ges_host {
     bool ready;
     bool stop;            ///< The pump is to end after the current handler.
     bool limit_announced; ///< The observer already knows of the latched limit.
-    bool is_watched;      ///< The observer asks for each dispatch.
+    bool is_watched;      ///< The observer asks about messages, so each send has an ID.
     uint32_t stage;       ///< What marks the sends of the running initialization. Otherwise 0.
     uint32_t stages;      ///< The last mark given out.
     ges_dispatch dispatch;
@@ -60,6 +60,10 @@ struct ges_host {
     int64_t engine_ceiling; ///< The bytes that the engine's messages may fill, which no script can reach.
     int64_t guest_ceiling;  ///< The bytes that messages from another host may fill.
 
+    uint64_t sends;       ///< The last ID given out.
+    uint64_t observed_id; ///< Of the send that the observer is being told of, or 0.
+    int64_t horizon;      ///< The running pump promotes no timer with a later deadline.
+    uint64_t horizon_age; ///< How many messages that pump had processed at the last look. Fewer mean another pump.
     ges_observer observer;
     ges_sink sink;
     ges_clock clock;
@@ -114,7 +118,11 @@ GES_INLINE bool ges_host_expects(const ges_host *host, const ges_signature *sign
            count <= GES_SMALL_MESSAGE_ARGUMENTS && (GES_LIKELY(arguments != NULL) || count == 0);
 }
 
-/// Whether the start failed, which is final.
+GES_INLINE uint64_t ges_host_number_send(ges_host *host) {
+    return host->is_watched ? ++host->sends : 0;
+}
+
+/// Whether the start failed, which only a reset undoes.
 GES_INLINE bool ges_host_has_failed(const ges_host *host) {
     return !host->ready && host->start.state != GES_RUN_PENDING;
 }
@@ -128,7 +136,10 @@ void ges_host_tidy(ges_host *host);
 // clock.c
 
 int64_t ges_host_now(ges_host *host);
-/// Moves what is parked and the timers that are due into the ring, and publishes those that are for the sink.
+/// When a delay from now ends. False, and reported, if the clock ends first.
+bool ges_host_find_deadline(ges_host *host, int64_t delay, int64_t *deadline);
+/// The pump's step between two messages. Moves what is parked and the timers that are due into the ring, and publishes
+/// those that are for the sink. If the pump goes on, the first entry is then no stand-in.
 void ges_host_promote(ges_host *host);
 /// How long the idle phase has lasted. There must be one.
 int64_t ges_host_idle_span(const ges_host *host, int64_t now);
@@ -167,7 +178,37 @@ bool ges_host_script_send(ges_vm *vm, ges_message *message, unsigned how, int64_
 bool ges_host_script_emit(ges_vm *vm, ges_message *message);
 bool ges_host_script_emit_in_full(ges_vm *vm, ges_message *message);
 /// Offers a publication to the sink and tells the observer.
-ges_publish_result ges_host_release_publication(ges_host *host, const ges_message *message, bool local_accepted);
+ges_publish_result ges_host_release_publication(ges_host *host, const ges_message *message, bool local_accepted,
+                                                uint64_t id);
+
+// timing.c
+
+// The machine's `arm` and `cancel`.
+bool ges_host_script_arm(ges_vm *vm, ges_message *message, unsigned how, int64_t delay, ges_string *name);
+bool ges_host_script_cancel(ges_vm *vm, unsigned mode, const ges_string *name);
+/// Promotes a named timer that is due.
+void ges_host_fire(ges_host *host, struct ges_named_timer *named, int64_t now);
+/// Turns the stand-in that is about to be delivered into its timer's message.
+void ges_host_begin_firing(ges_host *host, ges_delivery *entry);
+/// Arms the repeating timer again whose message has been delivered, if there is one.
+void ges_host_end_firing(ges_host *host);
+/// Ends the repeating timers of an instance that has been detached, and releases its other names.
+void ges_host_release_names(ges_host *host, const ges_registrant *holder);
+/// Moves one instance's named timers to another, where they replace those of the same names.
+void ges_host_pass_names(ges_host *host, const ges_registrant *from, ges_registrant *to);
+
+// observe.c
+
+/// `delivery` is a timer's own.
+ges_timer_info ges_timer_info_of(const ges_delivery *delivery, int64_t deadline, int64_t now,
+                                 const ges_registrant *sender);
+void ges_host_observe_emit(ges_host *host, const ges_message *message, bool accepted, uint64_t id);
+void ges_host_observe_publish(ges_host *host, const ges_message *message, const ges_publish_result *result,
+                              uint64_t id);
+void ges_host_observe_schedule(ges_host *host, const ges_delivery *delivery, int64_t deadline,
+                               const ges_registrant *sender);
+void ges_host_observe_discard(ges_host *host, const ges_delivery *delivery);
+void ges_host_observe_dispatch(ges_host *host, const ges_recipient *recipient, bool has_ended);
 
 // enqueue.c
 
@@ -219,6 +260,8 @@ void ges_host_commit_stage(ges_host *host);
 
 /// Drops the staged outputs.
 void ges_host_discard_stage(ges_host *host);
+/// Drops all that is pending, as a failed start does.
+void ges_host_discard_all(ges_host *host);
 
 typedef enum ges_parting {
     GES_PARTING_FAILED,   ///< All that was only for it is dropped.

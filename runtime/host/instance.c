@@ -67,10 +67,11 @@ static void attach(ges_host *host, ges_instance *instance) {
     ges_registrant_attach(&instance->registrant);
 }
 
-static ges_status queue_initialization(ges_host *host, const ges_program *program, const ges_delivery *initialization,
+static ges_status queue_initialization(ges_host *host, const ges_program *program, ges_delivery *initialization,
                                        ges_diagnostic **error) {
     bool is_full = ges_queue_pending(&host->queue) >= host->most_pending;
     if (!is_full && ges_queue_reserve(&host->queue, host->heap)) {
+        initialization->id = ges_host_number_send(host);
         *ges_queue_append(&host->queue, host->heap) = *initialization;
         host->idle_since = GES_NOT_IDLE;
         return GES_OK;
@@ -175,6 +176,7 @@ static ges_status take_over(ges_host *host, ges_instance *old, ges_instance *fre
     int64_t idle_since = host->idle_since;
     fresh->registrant.order = old->registrant.order;
     initialization->owner = old->registrant.order;
+    initialization->id = initialization->message != NULL ? ges_host_number_send(host) : 0;
     (void)ges_registrant_detach(&old->registrant);
     attach(host, fresh);
     host->activity = GES_ACTIVITY_HOST;
@@ -182,6 +184,7 @@ static ges_status take_over(ges_host *host, ges_instance *old, ges_instance *fre
         fresh->start.state = GES_RUN_COMPLETED;
         ges_host_cancel(host, old, GES_PARTING_REPLACED, fresh);
         ges_link_move_all(&fresh->registrant.timers, &old->registrant.timers);
+        ges_host_pass_names(host, &fresh->registrant, &old->registrant);
         swap_contents(old, fresh);
         host->idle_since = ges_host_has_work(host) ? GES_NOT_IDLE : host->idle_since;
         ges_host_commit_stage(host);

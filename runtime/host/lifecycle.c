@@ -7,7 +7,8 @@
 static bool are_parts_valid(const ges_host_config *config) {
     const ges_limits *limits = config->limits;
     return (limits == NULL || limits->struct_size >= offsetof(ges_limits, max_cascade_messages)) &&
-           GES_IS_ABSENT_OR_WHOLE(config->registry) && GES_IS_ABSENT_OR_WHOLE(config->observer) &&
+           GES_IS_ABSENT_OR_WHOLE(config->registry) &&
+           (config->observer == NULL || config->observer->struct_size >= offsetof(ges_observer, message_scheduled)) &&
            GES_IS_ABSENT_OR_WHOLE(config->sink) && GES_IS_ABSENT_OR_WHOLE(config->clock) &&
            GES_IS_ABSENT_OR_WHOLE(config->profiler) && (config->sink == NULL || config->sink->publish != NULL) &&
            (config->clock == NULL || (config->clock->elapsed_microseconds != NULL && !config->manual_clock)) &&
@@ -67,6 +68,16 @@ static void set_limits(ges_host *host, const ges_limits *given) {
     host->guest_ceiling = bytes / 4;
 }
 
+static void set_observer(ges_host *host, const ges_observer *given) {
+    ges_observer *observer = &host->observer;
+    if (given != NULL) {
+        memcpy(observer, given, given->struct_size < sizeof *observer ? given->struct_size : sizeof *observer);
+    }
+    host->is_watched = observer->message_emitted != NULL || observer->message_published != NULL ||
+                       observer->dispatch_started != NULL || observer->dispatch_completed != NULL ||
+                       observer->message_scheduled != NULL || observer->message_discarded != NULL;
+}
+
 static void report_limit(ges_env *env, const char *name, int64_t limit) {
     ges_host_note_limit((ges_host *)env, name, limit);
 }
@@ -85,12 +96,12 @@ static void configure(ges_host *host, const ges_host_config *config) {
     set_limits(host, config->limits);
     ges_hooks_take(host->hooks, config);
     COPY_IF_PRESENT(host->registry, config->registry)
-    COPY_IF_PRESENT(host->observer, config->observer)
+    set_observer(host, config->observer);
     COPY_IF_PRESENT(host->sink, config->sink)
     COPY_IF_PRESENT(host->clock, config->clock)
     COPY_IF_PRESENT(host->profiler, config->profiler)
     host->catalog = config->catalog != NULL ? ges_catalog_retain(config->catalog) : NULL;
-    host->is_watched = host->observer.dispatch_started != NULL || host->observer.dispatch_completed != NULL;
+    host->horizon = INT64_MAX;
     host->manual_clock = config->manual_clock;
     host->idle_since = GES_NOT_IDLE;
     host->exact_idle_starts = GES_EXACT_IDLE_STARTS;
@@ -107,6 +118,8 @@ static void configure(ges_host *host, const ges_host_config *config) {
                  .plain_stepper = config->plain_stepper || config->profiler != NULL,
                  .send = ges_host_script_send,
                  .emit = host->observer.message_emitted == NULL ? ges_host_script_emit : ges_host_script_emit_in_full,
+                 .arm = ges_host_script_arm,
+                 .cancel = ges_host_script_cancel,
                  .report_error = report_error,
                  .profiler = config->profiler != NULL ? &host->profiler : NULL};
 }

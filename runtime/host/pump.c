@@ -14,17 +14,6 @@ static void charge_frame(ges_host *host, uint64_t units) {
     host->stop |= host->heap->frame_work < 0;
 }
 
-typedef void (*dispatch_callback)(void *user, const ges_message *message, const char *signature_id);
-
-GES_LOCAL_INLINE void observe(ges_host *host, dispatch_callback callback) {
-    if (GES_UNLIKELY(callback != NULL)) {
-        host->activity = GES_ACTIVITY_SEALED;
-        GES_CALL_ENGINE(host->heap, callback(host->observer.user, host->dispatch.delivery.message,
-                                             host->dispatch.running->dispatch_id));
-        host->activity = GES_ACTIVITY_HOST;
-    }
-}
-
 static GES_COLD void latch_native_failure(ges_host *host, ges_status status) {
     ges_heap *heap = host->heap;
     ges_diagnostic *fault = host->context.fault;
@@ -150,7 +139,9 @@ GES_LOCAL_INLINE bool run_recipient(ges_host *host, const ges_recipient *recipie
 }
 
 GES_LOCAL_INLINE void conclude_recipient(ges_host *host) {
-    observe(host, host->observer.dispatch_completed);
+    if (GES_UNLIKELY(host->is_watched)) {
+        ges_host_observe_dispatch(host, host->dispatch.running, true);
+    }
     host->dispatch.running = NULL;
     // The search for recipients stops the frame only now, so that every frame gets one further.
     charge_frame(host, 0);
@@ -170,7 +161,9 @@ GES_NOINLINE bool ges_host_deliver(ges_host *host) {
     while ((recipient = ges_dispatch_peek(dispatch)) != NULL && GES_LIKELY(!host->stop)) {
         dispatch->next++;
         dispatch->running = recipient;
-        observe(host, host->observer.dispatch_started);
+        if (GES_UNLIKELY(host->is_watched)) {
+            ges_host_observe_dispatch(host, recipient, false);
+        }
         if (!run_recipient(host, recipient, dispatch->delivery.message, true)) {
             return false;
         }
@@ -275,7 +268,7 @@ GES_LOCAL_INLINE ges_run_state run_messages(ges_host *host) {
         count_processed(host);
     }
     for (;;) {
-        if (GES_UNLIKELY(queue->aside_count != 0)) {
+        if (GES_UNLIKELY(queue->timer_objects != 0)) {
             ges_host_promote(host);
         }
         // A pump that has run out of messages is not paused, whatever else would have stopped it.

@@ -1,6 +1,8 @@
 // Growing the queue, and moving its entries between the ring, the timers and the parked ones.
 #include "host/queue.h"
 
+#include "host/named.h"
+
 extern inline void ges_delivery_release(ges_heap *heap, const ges_delivery *delivery);
 
 enum {
@@ -33,13 +35,14 @@ static bool grow_ring(ges_queue *queue, const ges_allocator *allocator) {
 }
 
 bool ges_queue_reserve(ges_queue *queue, ges_heap *heap) {
-    return ges_queue_pending(queue) < queue->capacity || latch_unless(grow_ring(queue, &heap->allocator), heap);
+    return ges_queue_claims(queue) < queue->capacity || latch_unless(grow_ring(queue, &heap->allocator), heap);
 }
 
+// Each named timer may come back to the schedule, and ges_named_list needs a place for each beyond that.
 bool ges_queue_reserve_timer(ges_queue *queue, ges_heap *heap) {
-    return ges_queue_reserve(queue, heap) && latch_unless(GES_RESERVE(&heap->allocator, queue->timers.timers,
-                                                                      queue->timers.capacity, queue->timers.count + 1),
-                                                          heap);
+    size_t needed = queue->timers.count + 1 + 2 * queue->named_count;
+    return ges_queue_reserve(queue, heap) &&
+           latch_unless(GES_RESERVE(&heap->allocator, queue->timers.timers, queue->timers.capacity, needed), heap);
 }
 
 bool ges_queue_reserve_publication(ges_queue *queue, ges_heap *heap) {
@@ -47,27 +50,42 @@ bool ges_queue_reserve_publication(ges_queue *queue, ges_heap *heap) {
     return latch_unless(GES_RESERVE(&heap->allocator, queue->publications, queue->publication_capacity, needed), heap);
 }
 
+void ges_queue_set_aside(ges_queue *queue, ges_schedule *schedule, ges_timer *timer, int64_t deadline) {
+    timer->deadline = deadline;
+    timer->order = queue->timers_made++;
+    timer->sent.place = NULL;
+    ges_link_push(&queue->unkept, &timer->kept);
+    ges_schedule_add(schedule, timer);
+    queue->aside_count++;
+    queue->sure_places -= queue->sure_places != 0;
+}
+
 static ges_timer *set_aside(ges_queue *queue, ges_heap *heap, ges_schedule *schedule, int64_t deadline) {
     ges_timer *timer = ges_granules_new(heap, GES_TIMER_BYTES / 16, 0);
     if (timer != NULL) {
-        timer->deadline = deadline;
-        timer->order = queue->timers_made++;
-        timer->sent.place = NULL;
-        ges_link_push(&queue->unkept, &timer->kept);
-        ges_schedule_add(schedule, timer);
-        queue->aside_count++;
-        queue->sure_places -= queue->sure_places != 0;
+        queue->timer_objects++;
+        ges_queue_set_aside(queue, schedule, timer, deadline);
     }
     return timer;
 }
 
-/// Frees a timer that has left its schedule, and gives its delivery.
-GES_LOCAL_INLINE ges_delivery dissolve(ges_queue *queue, ges_heap *heap, ges_timer *timer) {
-    ges_delivery delivery = timer->delivery;
+GES_LOCAL_INLINE void take_aside(ges_queue *queue, ges_heap *heap, ges_timer *timer) {
     ges_link_leave(&timer->sent);
     ges_link_leave(&timer->kept);
     queue->aside_count--;
-    heap->room += GES_DELIVERY_BYTES - (timer->deadline == GES_PARKED ? GES_TIMER_BYTES : 0);
+    heap->room += GES_DELIVERY_BYTES;
+}
+
+void ges_queue_take_aside(ges_queue *queue, ges_heap *heap, ges_timer *timer) {
+    take_aside(queue, heap, timer);
+}
+
+/// Frees a timer without a name that has left its schedule, and gives its delivery.
+GES_LOCAL_INLINE ges_delivery dissolve(ges_queue *queue, ges_heap *heap, ges_timer *timer) {
+    ges_delivery delivery = timer->delivery;
+    take_aside(queue, heap, timer);
+    queue->timer_objects--;
+    heap->room -= timer->deadline == GES_PARKED ? GES_TIMER_BYTES : 0;
     ges_object_recycle(heap, &timer->object);
     return delivery;
 }
@@ -96,6 +114,12 @@ ges_delivery ges_queue_take_timer(ges_queue *queue, ges_heap *heap) {
 }
 
 void ges_queue_drop_removed(ges_queue *queue, ges_heap *heap, ges_timer *timer) {
+    ges_named_timer *named = ges_named_timer_of(&timer->delivery);
+    if (named != NULL) {
+        ges_queue_take_aside(queue, heap, timer);
+        ges_named_free(queue, heap, named);
+        return;
+    }
     ges_delivery delivery = dissolve(queue, heap, timer);
     ges_delivery_release(heap, &delivery);
 }
@@ -106,7 +130,15 @@ bool ges_queue_park(ges_queue *queue, ges_heap *heap) {
     if (!GES_RESERVE(&heap->allocator, parked->timers, parked->capacity, parked->count + queue->count)) {
         return false;
     }
+    ges_queue_sweep(queue, heap);
     while (queue->count != 0) {
+        ges_named_timer *named = ges_named_timer_behind(ges_queue_at(queue, 0));
+        if (named != NULL) {
+            (void)ges_queue_take(queue, heap);
+            heap->room -= GES_DELIVERY_BYTES;
+            ges_queue_set_aside(queue, parked, &named->timer, GES_PARKED);
+            continue;
+        }
         ges_timer *timer = set_aside(queue, heap, parked, GES_PARKED);
         if (timer == NULL) {
             ges_heap_clear_failure(heap);
@@ -118,12 +150,21 @@ bool ges_queue_park(ges_queue *queue, ges_heap *heap) {
     return true;
 }
 
+static ges_delivery unparked(ges_queue *queue, ges_heap *heap, ges_timer *timer) {
+    ges_named_timer *named = ges_named_timer_of(&timer->delivery);
+    if (named == NULL) {
+        return dissolve(queue, heap, timer);
+    }
+    ges_queue_take_aside(queue, heap, timer);
+    return ges_stand_in_for(named);
+}
+
 void ges_queue_unpark(ges_queue *queue, ges_heap *heap) {
     ges_schedule_sort(&queue->parked);
     while (queue->parked.count != 0) {
         queue->first = ges_queue_at(queue, queue->capacity - 1);
         queue->count++;
-        *queue->first = dissolve(queue, heap, ges_schedule_at(&queue->parked, --queue->parked.count));
+        *queue->first = unparked(queue, heap, ges_schedule_at(&queue->parked, --queue->parked.count));
         heap->room -= GES_DELIVERY_BYTES;
     }
 }
@@ -133,7 +174,11 @@ void ges_queue_filter_ring(ges_queue *queue, ges_heap *heap, ges_delivery_test i
     size_t kept = 0;
     for (size_t index = 0; index < queue->count; index++) {
         ges_delivery *delivery = ges_queue_at(queue, index);
-        if (is_dropped(user, delivery)) {
+        ges_named_timer *named = ges_named_timer_behind(delivery);
+        if (named != NULL && (named->timer.deadline == GES_CANCELLED || is_dropped(user, &named->timer.delivery))) {
+            heap->room += GES_DELIVERY_BYTES;
+            ges_named_free(queue, heap, named);
+        } else if (named == NULL && is_dropped(user, delivery)) {
             heap->room += GES_DELIVERY_BYTES;
             ges_delivery_release(heap, delivery);
         } else {
@@ -144,10 +189,23 @@ void ges_queue_filter_ring(ges_queue *queue, ges_heap *heap, ges_delivery_test i
     queue->count = kept;
 }
 
+static bool never(void *user, ges_delivery *delivery) {
+    (void)user;
+    (void)delivery;
+    return false;
+}
+
+void ges_queue_sweep(ges_queue *queue, ges_heap *heap) {
+    if (queue->cancelled_count != 0) {
+        ges_queue_filter_ring(queue, heap, never, NULL);
+    }
+}
+
 void ges_queue_filter(ges_queue *queue, ges_heap *heap, ges_delivery_test is_dropped, void *user) {
     ges_queue_unpark(queue, heap);
     ges_queue_filter_ring(queue, heap, is_dropped, user);
     ges_schedule *timers = &queue->timers;
+    ges_schedule_sort(timers);
     size_t count = timers->count;
     timers->count = 0;
     for (size_t place = 0; place < count; place++) {
@@ -189,6 +247,9 @@ static bool always(void *user, ges_delivery *delivery) {
 
 void ges_queue_close(ges_queue *queue, ges_heap *heap) {
     ges_queue_filter(queue, heap, always, NULL);
+    if (queue->firing != NULL) {
+        ges_named_free(queue, heap, queue->firing);
+    }
     ges_queue_drop_publications(queue, heap);
     ges_deallocate(&heap->allocator, queue->ring, queue->capacity * sizeof *queue->ring);
     ges_deallocate(&heap->allocator, queue->timers.timers, queue->timers.capacity * sizeof(void *));

@@ -86,6 +86,7 @@ bool ges_registrant_withdraw(ges_registrant *registrant) {
     if (host == NULL || host->activity == GES_ACTIVITY_SEALED || !ges_registrant_detach(registrant)) {
         return false;
     }
+    ges_host_release_names(host, registrant);
     ges_host_tidy(host);
     return true;
 }

@@ -20,15 +20,8 @@ GES_LOCAL_INLINE ges_admission admit(ges_host *host, ges_message *message, unsig
     return answer;
 }
 
-static void observe_publish(ges_host *host, const ges_message *message, const ges_publish_result *result) {
-    if (host->observer.message_published != NULL) {
-        ges_activity outer = ges_host_enter(host, GES_ACTIVITY_SEALED);
-        GES_CALL_ENGINE(host->heap, host->observer.message_published(host->observer.user, message, result));
-        host->activity = outer;
-    }
-}
-
-ges_publish_result ges_host_release_publication(ges_host *host, const ges_message *message, bool local_accepted) {
+ges_publish_result ges_host_release_publication(ges_host *host, const ges_message *message, bool local_accepted,
+                                                uint64_t id) {
     ges_publish_result result = {.struct_size = sizeof result, .local_accepted = local_accepted};
     if (host->sink.publish != NULL) {
         bool accepted = true;
@@ -43,13 +36,14 @@ ges_publish_result ges_host_release_publication(ges_host *host, const ges_messag
         result.outbound_accepted = status == GES_OK && accepted;
     }
     result.any_accepted = local_accepted || result.outbound_accepted;
-    observe_publish(host, message, &result);
+    ges_host_observe_publish(host, message, &result, id);
     return result;
 }
 
-static void stage_publication(ges_host *host, ges_message *message, ges_publish_result *result) {
+static void stage_publication(ges_host *host, ges_message *message, ges_publish_result *result, uint64_t id) {
     ges_delivery staged = ges_delivery_capture(message, host->router.nobody,
                                                result->local_accepted ? GES_DELIVERY_TAKEN : 0, host->stage);
+    staged.id = id;
     ges_queue_stage_publication(&host->queue, host->heap, &staged);
     result->outbound_deferred = host->sink.publish != NULL;
     result->any_accepted = result->local_accepted || result->outbound_deferred;
@@ -76,17 +70,18 @@ bool ges_host_post(ges_host *host, ges_message *message, unsigned how, int64_t d
     }
     result->local_accepted = answer == GES_ADMITTED;
     ++*(publishes ? &host->run.counters.published : &host->run.counters.emitted);
-    if (!publishes && host->observer.message_emitted != NULL) {
-        ges_activity outer = ges_host_enter(host, GES_ACTIVITY_SEALED);
-        GES_CALL_ENGINE(host->heap,
-                        host->observer.message_emitted(host->observer.user, message, result->local_accepted));
-        host->activity = outer;
+    uint64_t id = result->local_accepted ? host->sends : 0;
+    if (!publishes && host->is_watched) {
+        ges_host_observe_emit(host, message, result->local_accepted, id);
     } else if (publishes_now && host->random.gated) {
-        observe_publish(host, message, result);
-    } else if (publishes_now && host->stage != 0) {
-        stage_publication(host, message, result);
+        ges_host_observe_publish(host, message, result, 0);
     } else if (publishes_now) {
-        *result = ges_host_release_publication(host, message, result->local_accepted);
+        id = result->local_accepted ? id : ges_host_number_send(host);
+        if (host->stage != 0) {
+            stage_publication(host, message, result, id);
+        } else {
+            *result = ges_host_release_publication(host, message, result->local_accepted, id);
+        }
     }
     return true;
 }
@@ -95,13 +90,8 @@ bool ges_host_script_send(ges_vm *vm, ges_message *message, unsigned how, int64_
     ges_host *host = (ges_host *)vm;
     ges_publish_result result;
     int64_t deadline = GES_AT_ONCE;
-    bool is_sent = false;
-    if (delay == 0 || ges_add_exact(ges_host_now(host), delay, &deadline)) {
-        is_sent = ges_host_post(host, message, how, deadline, &result);
-    } else {
-        ges_host_note_drop(&vm->env, GES_CODE_RUNTIME_INVALID_DELAY,
-                           "The message was not sent, because its delay ends past the end of the clock.");
-    }
+    bool is_sent = (delay == 0 || ges_host_find_deadline(host, delay, &deadline)) &&
+                   ges_host_post(host, message, how, deadline, &result);
     ges_release(host->heap, ges_of_message(message));
     return is_sent;
 }

@@ -42,7 +42,8 @@ void ges_host_commit_stage(ges_host *host) {
     host->stage = 0;
     for (size_t index = 0; index < queue->publication_count; index++) {
         const ges_delivery *staged = &queue->publications[index];
-        (void)ges_host_release_publication(host, staged->message, (staged->flags & GES_DELIVERY_TAKEN) != 0);
+        (void)ges_host_release_publication(host, staged->message, (staged->flags & GES_DELIVERY_TAKEN) != 0,
+                                           staged->id);
     }
     ges_queue_drop_publications(queue, host->heap);
 }
@@ -133,8 +134,7 @@ static void start_group(ges_host *host) {
     if (failure != NULL) {
         ges_outcome_share(&host->start, &host->allocator, failure);
         host->activity = GES_ACTIVITY_SEALED;
-        host->stage = 0;
-        ges_queue_close(&host->queue, host->heap);
+        ges_host_discard_all(host);
     } else {
         host->start.state = GES_RUN_COMPLETED;
         host->ready = true;

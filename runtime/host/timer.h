@@ -7,8 +7,13 @@
 /// What a ges_timer counts against the byte limit, on every platform.
 #define GES_TIMER_BYTES 112
 
-/// The deadline of a queued message that is only parked. See queue.h.
-#define GES_PARKED (-1)
+/// The deadlines of timers that are not delayed. Only a named one can have the last three.
+enum {
+    GES_PARKED = -1,   ///< A queued message that is only parked. See queue.h.
+    GES_QUEUED = -2,   ///< Its stand-in is in the ring.
+    GES_FIRING = -3,   ///< Its message is the current one.
+    GES_CANCELLED = -4 ///< It holds nothing, but its stand-in is still in the ring.
+};
 
 /// An object of the host's heap.
 typedef struct ges_timer {

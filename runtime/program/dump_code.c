@@ -89,6 +89,21 @@ static void put_operand(ges_dumper *dumper, size_t address, int role, uint16_t w
     }
 }
 
+static void put_send_flags(ges_output *output, unsigned flags) {
+    static const struct {
+        unsigned flag;
+        char name[9];
+    } known[] = {{GES_FLAG_REPEAT, "Repeat"}, {GES_FLAG_WITH_TAGS, "WithTags"}, {GES_FLAG_INDIRECT, "Indirect"}};
+    const char *lead = " flags=";
+    for (size_t index = 0; index < GES_COUNT_OF(known); index++) {
+        if ((flags & known[index].flag) != 0) {
+            ges_put_string(output, lead);
+            ges_put_string(output, known[index].name);
+            lead = ", ";
+        }
+    }
+}
+
 static void put_unit_and_flags(ges_output *output, const ges_instruction *instruction) {
     ges_unit unit = instruction->unit_and_flags & GES_FLAG_UNIT_MASK;
     unsigned flags = instruction->unit_and_flags & ~(unsigned)GES_FLAG_UNIT_MASK;
@@ -109,12 +124,10 @@ static void put_unit_and_flags(ges_output *output, const ges_instruction *instru
         ges_put_string(output, " mode=Numeric");
     } else if (ges_has_trait(instruction, GES_TRAIT_STRICT)) {
         ges_put_string(output, " mode=Strict");
-    } else if (flags == GES_FLAG_PREDICATE) {
-        ges_put_string(output, " flags=NormalizeResultAsPredicate");
-    } else if (flags == (GES_FLAG_WITH_TAGS | GES_FLAG_INDIRECT)) {
-        ges_put_string(output, " flags=WithTags, Indirect");
+    } else if (ges_has_trait(instruction, GES_TRAIT_SEND)) {
+        put_send_flags(output, flags);
     } else {
-        ges_put_string(output, flags == GES_FLAG_WITH_TAGS ? " flags=WithTags" : " flags=Indirect");
+        ges_put_string(output, " flags=NormalizeResultAsPredicate");
     }
 }
 

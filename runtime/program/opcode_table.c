@@ -123,6 +123,8 @@ ges_roles ges_roles_of(const ges_instruction *instruction) {
         roles.of[GES_WORD_B] = GES_ROLE_NONE;
     } else if (instruction->opcode == GES_OP_SPLIT_TEXT && word_a == 1) {
         roles.of[GES_WORD_Y] = GES_ROLE_NONE;
+    } else if (instruction->opcode == GES_OP_CANCEL_TIMERS && word_a != GES_CANCEL_ONE) {
+        roles.of[GES_WORD_X] = GES_ROLE_NONE;
     }
     return roles;
 }

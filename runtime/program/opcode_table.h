@@ -56,11 +56,12 @@ enum {
     /// another runtime may round them differently.
     GES_TRAIT_FOLDS = 1 << 11,
     GES_TRAIT_NEEDS_HOST = 1 << 12, ///< An operation that ges_value_operate cannot run.
-    GES_TRAIT_DELAYS = 1 << 13,     ///< A send whose last register is a delay.
+    GES_TRAIT_DELAYS = 1 << 13,     ///< A send with a delay in word B.
     GES_TRAIT_NO_ASM = 1 << 14,     ///< Only the compiler may write it.
     GES_TRAIT_RESERVES = 1 << 15,   ///< Its unused words, flags and unit must be zero. Most opcodes ignore them.
     GES_TRAIT_NO_UNIT = 1 << 16,    ///< Refuses a unit, though it ignores unused words.
-    GES_TRAIT_STRICT = 1 << 17      ///< Takes GES_FLAG_STRICT.
+    GES_TRAIT_STRICT = 1 << 17,     ///< Takes GES_FLAG_STRICT.
+    GES_TRAIT_NAMES = 1 << 18       ///< A delayed send with a name after its delay. Takes GES_FLAG_REPEAT.
 };
 
 typedef enum ges_family {
@@ -139,7 +140,7 @@ const ges_opcode_info *ges_opcode_info_of(uint8_t opcode);
 const char *ges_name_of_opcode(uint8_t opcode);
 /// The name of a type, pattern or series in an operand of that role. NULL for an undefined number.
 const char *ges_name_of_kind(int role, uint16_t number);
-/// The roles of one instruction's words, given its flags, iterator mode, pattern kind or split mode.
+/// The roles of one instruction's words, given its flags, iterator mode, pattern kind or other mode.
 ges_roles ges_roles_of(const ges_instruction *instruction);
 
 GES_FAST_INLINE uint16_t ges_word_of(const ges_instruction *instruction, int word) {

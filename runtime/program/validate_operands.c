@@ -26,6 +26,7 @@ static unsigned allowed_flags(const ges_instruction *instruction) {
            ((traits & GES_TRAIT_COMPONENTS) != 0 ? GES_FLAG_COMPONENTS : 0) |
            ((traits & GES_TRAIT_NUMERIC) != 0 ? GES_FLAG_NUMERIC : 0) |
            ((traits & GES_TRAIT_STRICT) != 0 ? GES_FLAG_STRICT : 0) |
+           ((traits & GES_TRAIT_NAMES) != 0 ? GES_FLAG_REPEAT : 0) |
            ((traits & GES_TRAIT_SEND) != 0 ? GES_FLAG_WITH_TAGS | GES_FLAG_INDIRECT : 0);
 }
 
@@ -167,6 +168,9 @@ static bool check_particulars(ges_validator *validator, size_t address) {
     const uint8_t *roles = validator->roles[address].of;
     switch (instruction->opcode) {
     case GES_OP_CONSTRUCT_DATA: return check_data_form(validator, address);
+    case GES_OP_CANCEL_TIMERS:
+        return ges_word_of(instruction, GES_WORD_A) <= GES_CANCEL_ALL ||
+               REFUSE_OPERAND(validator, address, "has an unknown mode");
     case GES_OP_SPLIT_TEXT:
         return ges_word_of(instruction, GES_WORD_A) <= 1 || REFUSE_OPERAND(validator, address, "has an unknown mode");
     case GES_OP_CREATE_VECTOR:

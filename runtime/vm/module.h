@@ -22,6 +22,7 @@ typedef enum ges_action {
     GES_ACTION_EXTENSION,
     GES_ACTION_CONSTRUCT_EXTERNAL,
     GES_ACTION_SEND, ///< `link.signature`, or NULL if the first of `reads` holds the message.
+    GES_ACTION_CANCEL,
     GES_ACTION_RANDOM_PUSH,
     GES_ACTION_RANDOM_POP,
     GES_ACTION_CLOSE, ///< Writes Nothing. Unlike a load it is never removed, since it frees the iterator.

@@ -207,6 +207,7 @@ bool ges_perform(ges_vm *vm, const ges_op *op, ges_value *registers) {
     case GES_ACTION_EXTENSION: result = ges_perform_extension(vm, op, registers); break;
     case GES_ACTION_CONSTRUCT_EXTERNAL: result = construct_external(vm, op, registers); break;
     case GES_ACTION_SEND: result = ges_of_boolean(ges_perform_send(vm, op, registers)); break;
+    case GES_ACTION_CANCEL: result = ges_of_boolean(ges_perform_cancel(vm, op, registers)); break;
     case GES_ACTION_RANDOM_PUSH: push_random(vm, op, registers); break;
     case GES_ACTION_RANDOM_POP: pop_random(vm); break;
     case GES_ACTION_JUMP: return true;

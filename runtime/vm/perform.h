@@ -54,6 +54,8 @@ GES_FAST_INLINE ges_message *ges_perform_message(ges_heap *heap, const ges_op *o
 
 /// Any send. Returns its result.
 bool ges_perform_send(ges_vm *vm, const ges_op *op, const ges_value *registers);
+/// Whether there was anything to cancel.
+bool ges_perform_cancel(ges_vm *vm, const ges_op *op, const ges_value *registers);
 
 /// Add or Union that grows a text or list in place if `*left` may be taken and nothing else holds it, which keeps a
 /// fold linear. Also the quick way to join text. Returns false, with nothing done, for operands it does not cover.

@@ -57,16 +57,48 @@ static ges_message *compose(ges_vm *vm, const ges_op *op, const ges_value *regis
     return message;
 }
 
+/// The timer's name that a text or tag stands for, or NULL.
+static ges_string *to_name(ges_value key) {
+    return key.header == GES_FORM_TEXT || key.header == GES_FORM_TAG ? ges_string_of(key) : NULL;
+}
+
+static GES_NOINLINE bool arm(ges_vm *vm, const ges_op *op, const ges_value *registers, unsigned how, int64_t delay) {
+    ges_string *name = to_name(registers[op->reads[op->read_count - 1]]);
+    bool repeats = ges_op_has_flag(op, GES_FLAG_REPEAT);
+    if (name == NULL) {
+        report_drop(vm, GES_CODE_RUNTIME_INVALID_TIMER_NAME,
+                    "The message was not sent, because the name of its timer is neither a text nor a tag.");
+        return false;
+    }
+    if (repeats && delay == 0) {
+        report_drop(vm, GES_CODE_RUNTIME_INVALID_DELAY, "The message was not sent, because its period is 0s.");
+        return false;
+    }
+    ges_message *message = compose(vm, op, registers);
+    return message != NULL && vm->arm(vm, message, how | (repeats ? GES_SEND_REPEAT : 0U), delay, name);
+}
+
+bool ges_perform_cancel(ges_vm *vm, const ges_op *op, const ges_value *registers) {
+    unsigned mode = ges_word_of(&op->instruction, GES_WORD_A);
+    const ges_string *name = mode == GES_CANCEL_ONE ? to_name(registers[op->reads[0]]) : NULL;
+    return (mode != GES_CANCEL_ONE || name != NULL) && vm->cancel(vm, mode, name);
+}
+
 bool ges_perform_send(ges_vm *vm, const ges_op *op, const ges_value *registers) {
     const ges_opcode_info *info = ges_opcode_info_of(op->instruction.opcode);
     GES_ASSERT(info->family == GES_FAMILY_EMIT || info->family == GES_FAMILY_PUBLISH);
+    bool is_named = (info->traits & GES_TRAIT_NAMES) != 0;
     int64_t delay = 0;
-    if ((info->traits & GES_TRAIT_DELAYS) != 0 && !to_microseconds(registers[op->reads[op->read_count - 1]], &delay)) {
+    if ((info->traits & GES_TRAIT_DELAYS) != 0 &&
+        !to_microseconds(registers[op->reads[op->read_count - 1 - is_named]], &delay)) {
         report_drop(vm, GES_CODE_RUNTIME_INVALID_DELAY,
                     "The message was not sent, because its delay is not a finite time of 0s or more.");
         return false;
     }
-    ges_message *message = compose(vm, op, registers);
     unsigned how = (info->family == GES_FAMILY_PUBLISH ? GES_SEND_PUBLISH : 0U) | (op->writes ? GES_SEND_RESULT : 0U);
+    if (is_named) {
+        return arm(vm, op, registers, how, delay);
+    }
+    ges_message *message = compose(vm, op, registers);
     return message != NULL && vm->send(vm, message, how, delay);
 }

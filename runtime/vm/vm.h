@@ -32,7 +32,8 @@ typedef struct ges_script_handler {
 /// How a message leaves a script.
 enum {
     GES_SEND_PUBLISH = 1,
-    GES_SEND_RESULT = 2 ///< From one of the four instructions with a result, which a full queue stops.
+    GES_SEND_RESULT = 2, ///< From an instruction with a result, which a full queue stops.
+    GES_SEND_REPEAT = 4  ///< A named timer whose delay is its period.
 };
 
 /// A call in progress below the running routine.
@@ -52,6 +53,10 @@ typedef struct ges_vm {
     bool (*send)(struct ges_vm *vm, ges_message *message, unsigned how, int64_t delay);
     /// The same for a plain `emit` without tags, which is most sends. False if it latched a failure.
     bool (*emit)(struct ges_vm *vm, ges_message *message);
+    /// As `send`, for a timer with a borrowed name.
+    bool (*arm)(struct ges_vm *vm, ges_message *message, unsigned how, int64_t delay, ges_string *name);
+    /// `mode` is a GES_CANCEL_*, of which only the first has a name. Returns whether there were any such timers.
+    bool (*cancel)(struct ges_vm *vm, unsigned mode, const ges_string *name);
     /// Tells the host of an error that does not end the handler.
     void (*report_error)(struct ges_vm *vm, const char *code, const char *message);
     const ges_profiler *profiler; ///< Optional.

@@ -147,6 +147,14 @@ def test_traces_are_yellow_in_the_console(ges):
     assert "\x1b[33memit A() [not queued]\x1b[0m\n" in result.stderr
 
 
+def test_the_end_of_the_input_waits_for_delayed_messages_but_not_for_repeating_timers(ges):
+    ges.write("a.ges", "module game\non initialization { emit every 1ms named #beat Beat() }\n"
+                       "on Beat { emit after 0.02s Echo() }\non Echo {}")
+    result = ges("run", "a.ges", "--interactive", stdin=":timers\nemit after 0.05s ConsoleOut('late')")
+    assert result.stdout == "late\n"
+    assert "  game  emit Beat in " in result.stderr and 'named "beat" every 0.001s' in result.stderr
+
+
 def test_history_and_editing(editor):
     editor.say("emit ConsoleOut('é', 6 * 7)\n")
     editor.expect("é42")

@@ -191,11 +191,19 @@ def test_printing_is_bounded(ges):
 def test_verbose_traces_messages(ges):
     ges.write("a.ges", "on Main(args) { emit Hit(who: 'é\"\t', 2m) with #a, #b; publish Gone() }\non Hit as message {}")
     assert ges("run", "a.ges", "--verbose", "--color").stderr.splitlines()[:-1] == [
-        "dispatch Main(args: []) -> Main(args)",
-        r'emit Hit(who: "é\"\t", 2m) with #a, #b',
-        "publish Gone() [not queued]",
-        r'dispatch Hit(who: "é\"\t", 2m) with #a, #b -> Hit(*)',
+        "dispatch Main(args: []) -> Main(args) [id 1]",
+        r'emit Hit(who: "é\"\t", 2m) with #a, #b [id 2]',
+        "publish Gone() [not queued] [id 3]",
+        r'dispatch Hit(who: "é\"\t", 2m) with #a, #b -> Hit(*) [id 2]',
     ]
+
+
+def test_a_repeating_timer_runs_until_it_is_cancelled(ges):
+    ges.write("a.ges", "on Main(args) { emit every 1ms named #beat Beat(); emit after 1000s named #end End() }\n"
+                       "on Beat { emit ConsoleOut(cancel named) }\non End {}")
+    result = ges("run", "a.ges", "--verbose")
+    assert result.stdout == "true\n"
+    assert 'named "beat" every 0.001s [id 2]' in result.stderr and "discard End() [id 3]" in result.stderr
 
 
 def test_color(ges):

@@ -24,6 +24,7 @@ TOKENS = (ROOT / "compiler/syntax/token.h").read_text()
 # Each word that has a meaning only in some phrase, in that phrase.
 PHRASES = """
     on initialization; on undeliverable; emit after; matching; without; clamped; computed; exactly; asm { .register }
+    emit every; named; cancel all
     is numeric; is not integer; is fractional; has value; values of; starts with; ends with; at least; at most; between
     less than; or more; then; zip; from; step; random; roll dice; series fibonacci; series factorial; clamp; chance
     round half even; round half up; round half down; wrap degree; distance squared; length squared; angle between

@@ -187,6 +187,7 @@ static uint8_t any_flags(editor *self, uint8_t opcode) {
     }
     return (uint8_t)((traits & GES_TRAIT_UNIT) != 0                                 ? below(self, 4)
                      : (traits & GES_TRAIT_ITERATOR_MODE) != 0                      ? below(self, 7) << 5
+                     : (traits & GES_TRAIT_NAMES) != 0                              ? below(self, 8) << 5
                      : (traits & GES_TRAIT_SEND) != 0                               ? below(self, 4) << 6
                      : (traits & GES_TRAIT_NUMERIC) != 0                            ? GES_FLAG_NUMERIC
                      : (traits & (GES_TRAIT_PREDICATE | GES_TRAIT_COMPONENTS)) != 0 ? GES_FLAG_PREDICATE

@@ -5,6 +5,7 @@
 
 #include "base/utf8.h"
 #include "host/host.h"
+#include "host/named.h"
 #include "value/intern.h"
 #include "value/keys.h"
 #include "value/make.h"
@@ -218,10 +219,23 @@ static void find_delivery(census *self, const ges_delivery *delivery) {
     }
 }
 
+static void find_named(census *self, const ges_named_timer *named) {
+    (void)find_reference(self, named);
+    if (named->timer.deadline == GES_CANCELLED) {
+        self->bytes -= GES_NAMED_TIMER_BYTES;
+        return;
+    }
+    find_delivery(self, &named->timer.delivery);
+    find_value(self, ges_of_object(GES_FORM_TEXT, named->name));
+    expect(self, named->holder != NULL ? named->holder->attached : named->period == 0, "a timer has lost its holder");
+}
+
 static void find_schedule(census *self, const ges_schedule *schedule) {
     for (size_t place = 0; place < schedule->count; place++) {
         const ges_timer *timer = ges_schedule_at(schedule, place);
-        if (find_reference(self, timer) != NULL) {
+        if (ges_named_timer_of(&timer->delivery) != NULL) {
+            find_named(self, ges_named_timer_of(&timer->delivery));
+        } else if (find_reference(self, timer) != NULL) {
             expect(self, timer->place == place, "a timer does not know its place");
             find_delivery(self, &timer->delivery);
             // A parked message costs only what it did in the ring.
@@ -232,7 +246,15 @@ static void find_schedule(census *self, const ges_schedule *schedule) {
 
 static void find_queue(census *self, const ges_queue *queue) {
     for (size_t index = 0; index < queue->count; index++) {
-        find_delivery(self, ges_queue_at(queue, index));
+        const ges_delivery *queued = ges_queue_at(queue, index);
+        if (ges_named_timer_behind(queued) != NULL) {
+            find_named(self, ges_named_timer_behind(queued));
+        } else {
+            find_delivery(self, queued);
+        }
+    }
+    if (queue->firing != NULL) {
+        find_named(self, queue->firing);
     }
     for (size_t index = 0; index < queue->publication_count; index++) {
         find_delivery(self, &queue->publications[index]);

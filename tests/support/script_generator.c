@@ -84,7 +84,9 @@ static const char *const STATEMENTS[] = {
     "emit Tagged_Out($v) with #a, (#b when $B otherwise #c)\n", "let `@` be $V$+\n",
     "publish Out($v)\n", "emit after 1s Out($N)\n", "if $B {\n$S} else {\n$S}\n", "if $B {\n$S}\n",
     "if let @ be $V$+ {\n$S}$-\n", "for @ in $v$+ {\n$S}$-\n", "for @ from 1 to 4$+ {\n$S}$-\n",
-    "for @, % in [[1, $V], [$N]]$+$+ {\n$S}$-$-\n", "random with 3 {\n$S}\n"};
+    "for @, % in [[1, $V], [$N]]$+$+ {\n$S}$-$-\n", "random with 3 {\n$S}\n",
+    "emit after 1s named #a Out($V)\n", "publish every 2s named ($v as :Text) Out($N)\n", "emit Out(cancel #a, cancel $v)\n",
+    "if $B { emit Out(cancel named, cancel all) }\n"};
 
 // clang-format on
 

@@ -31,6 +31,11 @@ enum {
     EVERY_ARGUMENT = -2
 };
 
+static void ignore_timer(void *user, const ges_timer_info *timer) {
+    (void)user;
+    (void)timer;
+}
+
 /// A sound argument of every type. The value, message and signature lie in the host's pools.
 typedef struct kit {
     world engine; ///< First, since the observer gets its address.
@@ -273,6 +278,7 @@ static void call_from(kit *k, place where) {
     }
     assert_null(k->subject);
     if (where != AFTER_HOST) {
+        assert_ok(ges_host_start(k->engine.host, NULL)); // The call may have been a reset.
         (void)world_run(&k->engine);
         k->engine.log.length = 0;
         assert_true(world_send(&k->engine, "Out(_)"));

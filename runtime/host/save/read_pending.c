@@ -1,5 +1,6 @@
 // Reading the pending messages, and which handlers each reaches. Generation n of a topic becomes the nth epoch after
 // the host's. A recipient checks a message's signature for itself, so no route can give a handler the wrong arguments.
+#include "host/named.h"
 #include "host/save/restoration.h"
 
 static bool failed(const ges_restoration *self) {
@@ -133,6 +134,8 @@ static bool load_addressed(ges_restoration *self, ges_delivery *delivery, ges_re
     message->object.references++;
     *owner =
         owner_number >= GES_SAVED_FIRST_OWNER ? self->registrants[owner_number - GES_SAVED_FIRST_OWNER].ours : NULL;
+    self->owner_may_hold = *owner != NULL && (*owner)->is_instance &&
+                           self->registrants[owner_number - GES_SAVED_FIRST_OWNER].standing == GES_STANDING_ATTACHED;
     *delivery = (ges_delivery){.message = message, .route = route, .owner = *owner != NULL ? (*owner)->order : 0};
     delivery->owner = owner_number == GES_SAVED_UNKNOWN_OWNER ? GES_UNKNOWN_OWNER : delivery->owner;
     return true;
@@ -145,6 +148,8 @@ static bool load_delivery(ges_restoration *self, uint32_t allowed, ges_delivery 
     allowed |= self->dispatch.initializing != NULL ? GES_SAVED_STAGED : 0;
     ges_cascade *cascade = self->version != 1 ? load_cascade(self) : NULL;
     *owner = NULL;
+    allowed &= (flags & GES_DELIVERY_NAMED) != 0 ? ~(uint32_t)(GES_DELIVERY_INITIALIZATION | GES_DELIVERY_FROM_ENGINE)
+                                                 : UINT32_MAX;
     if (!ges_expect(&self->reader, (flags & ~allowed) == 0, "a delivery's flags")) {
         return false;
     }
@@ -158,11 +163,57 @@ static bool load_delivery(ges_restoration *self, uint32_t allowed, ges_delivery 
     } else {
         return false;
     }
+    // A host that was not watched gave out no IDs.
+    uint64_t id = self->version != 1 ? ges_load_count(&self->reader, self->sends) : 0;
+    delivery->id = !self->reader.host->is_watched ? 0 : id != 0 ? id : ++self->sends;
     delivery->cascade = cascade;
     if (cascade != NULL) {
         cascade->object.references++;
     }
     return true;
+}
+
+static int64_t load_deadline(ges_restoration *self) {
+    int64_t delay = (int64_t)ges_load_count(&self->reader, INT64_MAX);
+    if (delay != 0 || self->version == 1) {
+        return delay < INT64_MAX - self->now ? self->now + delay : INT64_MAX;
+    }
+    int64_t lateness = (int64_t)ges_load_count(&self->reader, INT64_MAX);
+    return lateness < self->now ? self->now - lateness : 0;
+}
+
+/// Reads what follows a named timer's delivery, which this takes over. NULL after a failure.
+static ges_named_timer *load_named(ges_restoration *self, const ges_delivery *delivery, ges_registrant *sender) {
+    ges_save_reader *reader = &self->reader;
+    ges_string *name = ges_load_object(reader, GES_FORM_TEXT, "a timer's name");
+    bool is_held = ges_load_count(reader, 1) != 0;
+    int64_t period = (int64_t)ges_load_count(reader, is_held ? INT64_MAX : 0);
+    bool may_hold =
+        name != NULL && self->owner_may_hold && ges_named_find(&self->queue, reader->heap, sender, name) == NULL;
+    if (!ges_expect(reader, (may_hold || !is_held) && (period == 0 || delivery->cascade == NULL), "a timer's name")) {
+        ges_delivery_release(reader->heap, delivery);
+        return NULL;
+    }
+    ges_named_timer *named = ges_named_new(&self->queue, reader->heap, delivery, name, period);
+    if (named != NULL && is_held) {
+        ges_named_assign(&self->queue, named, sender);
+    }
+    return named;
+}
+
+static void load_firing(ges_restoration *self) {
+    ges_delivery delivery;
+    ges_registrant *sender;
+    if (ges_load_count(&self->reader, 1) == 0 ||
+        !load_delivery(self, GES_DELIVERY_NAMED | GES_DELIVERY_PUBLISH, &delivery, &sender)) {
+        return;
+    }
+    ges_named_timer *named = self->queue.firing = load_named(self, &delivery, sender);
+    if (named != NULL) {
+        named->timer.deadline = GES_FIRING;
+        named->deadline = load_deadline(self);
+        (void)ges_expect(&self->reader, named->period != 0 && self->dispatch.initializing == NULL, "a repeating timer");
+    }
 }
 
 static ges_rank load_progress(ges_restoration *self) {
@@ -182,22 +233,33 @@ static void load_dispatch(ges_restoration *self) {
         self->dispatch.delivery = delivery;
         self->dispatch.initializing = delivery.route->initialized;
         self->resumption = self->version == 1 ? ges_load_listed_progress(self) : load_progress(self);
+        if (self->version != 1) {
+            load_firing(self);
+        }
     }
 }
 
-static void load_ring(ges_restoration *self) {
+static void load_entry(ges_restoration *self) {
     ges_heap *heap = self->reader.heap;
-    uint32_t allowed = GES_DELIVERY_FROM_ENGINE | GES_DELIVERY_INITIALIZATION |
-                       (self->version == 1 ? GES_DELIVERY_PUBLISH : GES_DELIVERY_ORPHAN);
-    for (size_t left = ges_load_length(&self->reader); left != 0 && !failed(self); left--) {
-        ges_delivery delivery;
-        ges_registrant *owner;
-        if (ges_queue_reserve(&self->queue, heap) && load_delivery(self, allowed, &delivery, &owner)) {
-            *ges_queue_append(&self->queue, heap) = delivery;
-            if ((delivery.flags & GES_DELIVERY_PUBLISH) != 0) {
-                ges_split_publication(self);
-            }
+    uint32_t allowed = GES_DELIVERY_FROM_ENGINE | GES_DELIVERY_INITIALIZATION | GES_DELIVERY_PUBLISH |
+                       (self->version != 1 ? GES_DELIVERY_ORPHAN | GES_DELIVERY_NAMED : 0);
+    ges_delivery delivery;
+    ges_registrant *owner;
+    if (!ges_queue_reserve(&self->queue, heap) || !load_delivery(self, allowed, &delivery, &owner)) {
+        return;
+    }
+    if ((delivery.flags & GES_DELIVERY_NAMED) != 0) {
+        ges_named_timer *named = load_named(self, &delivery, owner);
+        if (named != NULL) {
+            named->deadline = load_deadline(self);
+            *ges_queue_append(&self->queue, heap) = ges_stand_in_for(named);
         }
+        return;
+    }
+    *ges_queue_append(&self->queue, heap) = delivery;
+    if ((delivery.flags & GES_DELIVERY_PUBLISH) != 0 &&
+        ges_expect(&self->reader, self->version == 1, "a delivery's flags")) {
+        ges_split_publication(self);
     }
 }
 
@@ -205,14 +267,21 @@ static void load_timer(ges_restoration *self) {
     ges_heap *heap = self->reader.heap;
     ges_delivery delivery;
     ges_registrant *sender;
-    int64_t delay = (int64_t)ges_load_count(&self->reader, INT64_MAX);
-    uint32_t allowed = GES_DELIVERY_PUBLISH | (self->version != 1 ? GES_DELIVERY_TAKEN | GES_DELIVERY_ORPHAN : 0);
+    int64_t deadline = load_deadline(self);
+    uint32_t allowed =
+        GES_DELIVERY_PUBLISH | (self->version != 1 ? GES_DELIVERY_TAKEN | GES_DELIVERY_ORPHAN | GES_DELIVERY_NAMED : 0);
     if (!ges_queue_reserve_timer(&self->queue, heap) || !load_delivery(self, allowed, &delivery, &sender)) {
         return;
     }
+    if ((delivery.flags & GES_DELIVERY_NAMED) != 0) {
+        ges_named_timer *named = load_named(self, &delivery, sender);
+        if (named != NULL) {
+            ges_named_schedule(&self->queue, heap, named, deadline, sender);
+        }
+        return;
+    }
     delivery.owner = self->version == 1 ? GES_UNKNOWN_OWNER : delivery.owner;
-    ges_delivery *entry =
-        ges_queue_schedule(&self->queue, heap, delay < INT64_MAX - self->now ? self->now + delay : INT64_MAX, sender);
+    ges_delivery *entry = ges_queue_schedule(&self->queue, heap, deadline, sender);
     if (entry != NULL) {
         *entry = delivery;
     } else {
@@ -238,8 +307,11 @@ void ges_load_pending(ges_restoration *self) {
             load_handlers(self, &self->registrants[index]);
         }
     }
+    self->sends = self->version != 1 ? ges_load_count(&self->reader, GES_UNLIMITED) : 0;
     load_dispatch(self);
-    load_ring(self);
+    for (size_t left = ges_load_length(&self->reader); left != 0 && !failed(self); left--) {
+        load_entry(self);
+    }
     for (size_t left = ges_load_length(&self->reader); left != 0 && !failed(self); left--) {
         load_timer(self);
     }

@@ -287,7 +287,7 @@ static bool reserve_one(ges_save_reader *reader, ges_values *values) {
     return !ges_failed(reader->heap);
 }
 
-ges_message *ges_load_message(ges_save_reader *reader) {
+void *ges_load_object(ges_save_reader *reader, unsigned form, const char *what) {
     ges_values *stack = &reader->stack;
     while (reserve_one(reader, stack) && reserve_one(reader, &reader->objects)) {
         ges_saved_step step = (ges_saved_step)ges_load_count(reader, GES_LAST_SAVED_STEP);
@@ -301,7 +301,11 @@ ges_message *ges_load_message(ges_save_reader *reader) {
             reader->objects.items[reader->objects.count++] = value;
         }
     }
-    bool is_message = stack->count == 1 && stack->items[0].header == GES_FORM_MESSAGE;
+    bool fits = stack->count == 1 && stack->items[0].header == form;
     stack->count = 0;
-    return ges_expect(reader, is_message, "a message") && is_message ? stack->items[0].as.object : NULL;
+    return ges_expect(reader, fits, what) && fits ? stack->items[0].as.object : NULL;
+}
+
+ges_message *ges_load_message(ges_save_reader *reader) {
+    return ges_load_object(reader, GES_FORM_MESSAGE, "a message");
 }

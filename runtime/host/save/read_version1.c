@@ -188,6 +188,7 @@ void ges_split_publication(ges_restoration *self) {
         queued->flags &= ~(uint32_t)GES_DELIVERY_PUBLISH;
         *timer = ges_delivery_capture(queued->message, self->reader.host->router.nobody, GES_DELIVERY_PUBLISH | taken,
                                       queued->stage);
+        timer->id = queued->id;
     }
 }
 

@@ -49,7 +49,8 @@ size_t ges_load_length(ges_save_reader *reader);
 const uint8_t *ges_load_bytes(ges_save_reader *reader, size_t size);
 /// Borrowed from the save. NULL if it is absent.
 const char *ges_load_string(ges_save_reader *reader);
-/// Borrowed from the reader, or NULL.
+/// The object of a value that must have this form. Borrowed from the reader, or NULL.
+void *ges_load_object(ges_save_reader *reader, unsigned form, const char *what);
 ges_message *ges_load_message(ges_save_reader *reader);
 void ges_save_reader_close(ges_save_reader *reader);
 

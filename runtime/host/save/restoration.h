@@ -24,11 +24,13 @@ typedef struct ges_restoration {
     uint32_t version;
     int64_t now;
     int64_t idle_span;
+    uint64_t sends;
     ges_random_state random;
     ges_counters start_counters;
     ges_saved_registrant *registrants;
     size_t registrant_count;
     uint64_t last_epoch; ///< Later than every route, and no earlier than any span begins.
+    bool owner_may_hold; ///< The last delivery's owner is an attached instance, which can hold a timer's name.
     ges_dispatch dispatch;
     ges_rank resumption; ///< Of the current message.
     ges_queue queue;

@@ -203,6 +203,7 @@ static void commit(ges_restoration *self, ges_host *host) {
     if (host->dispatch.delivery.message != NULL) {
         ges_dispatch_seek(&host->dispatch, self->resumption);
     }
+    host->sends = self->sends;
     host->stages = GES_RESTORED_STAGE;
     host->stage = host->dispatch.initializing != NULL ? GES_RESTORED_STAGE : 0;
     host->manual_time = host->manual_clock ? self->now : 0;

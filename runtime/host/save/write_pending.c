@@ -3,6 +3,7 @@
 // Epochs tell of a host's whole past, so they are not written. Each topic's routes are numbered from 1 instead, and
 // share a *generation* unless some living handler's span begins or ends between them. Hosts in one state therefore
 // write the same numbers.
+#include "host/named.h"
 #include "host/save/writer.h"
 
 /// The first route from an epoch on that some message has, or NULL.
@@ -105,6 +106,7 @@ void ges_save_handlers(ges_save_writer *writer, const ges_host *host) {
 typedef struct pending_writer {
     ges_save_writer *writer;
     const ges_host *host;
+    int64_t now;
     ges_memo cascades; ///< From one that is shared to the number that repeats it.
     size_t cascade_count;
 } pending_writer;
@@ -141,6 +143,29 @@ static void save_cascade(pending_writer *self, const ges_cascade *cascade) {
     }
 }
 
+/// The IDs and a past deadline are for the engine to read, and never decide what a script does.
+static void save_unhashed(const pending_writer *self, uint64_t number) {
+    if (!self->writer->hashing) {
+        ges_save_count(self->writer, number);
+    }
+}
+
+static void save_deadline(const pending_writer *self, int64_t deadline) {
+    ges_save_count(self->writer, deadline > self->now ? (uint64_t)(deadline - self->now) : 0);
+    if (deadline <= self->now) {
+        save_unhashed(self, (uint64_t)(self->now - deadline));
+    }
+}
+
+static void save_name(const pending_writer *self, const ges_named_timer *named) {
+    ges_save_value(self->writer, ges_of_object(GES_FORM_TEXT, named->name));
+    ges_save_fixed(self->writer, named->holder != NULL, 1);
+    ges_save_count(self->writer, (uint64_t)named->period);
+    if (named->timer.deadline < 0) {
+        save_deadline(self, named->deadline);
+    }
+}
+
 static void save_delivery(pending_writer *self, const ges_delivery *delivery) {
     ges_save_writer *writer = self->writer;
     const ges_host *host = self->host;
@@ -154,7 +179,11 @@ static void save_delivery(pending_writer *self, const ges_delivery *delivery) {
         ges_save_count(writer, owner_number(writer, delivery->owner));
         ges_save_count(writer,
                        route->topic != NULL ? route->generation * 2 + (route->topic == host->router.fallback) : 0);
-        ges_save_message(writer, delivery->message);
+        ges_save_value(writer, ges_of_message(delivery->message));
+    }
+    save_unhashed(self, host->is_watched ? delivery->id : 0);
+    if (ges_named_timer_of(delivery) != NULL && !ges_failed(writer->heap)) {
+        save_name(self, ges_named_timer_of(delivery));
     }
 }
 
@@ -166,24 +195,33 @@ static void save_dispatch(pending_writer *self) {
         const ges_recipient *next = ges_dispatch_peek(&dispatch);
         ges_save_count(self->writer, next != NULL ? next->registrant->position + 1 : 0);
         ges_save_count(self->writer, next != NULL ? ges_rank_of(next).index : 0);
+        const ges_named_timer *firing = self->host->queue.firing;
+        ges_save_fixed(self->writer, firing != NULL, 1);
+        if (firing != NULL) {
+            save_delivery(self, &firing->timer.delivery);
+        }
     }
 }
 
 void ges_save_pending(ges_save_writer *writer, ges_host *host, int64_t now) {
     ges_queue *queue = &host->queue;
-    pending_writer self = {.writer = writer, .host = host};
+    pending_writer self = {.writer = writer, .host = host, .now = now};
     ges_memo_begin(&self.cascades);
+    save_unhashed(&self, host->sends);
     save_dispatch(&self);
     ges_queue_unpark(queue, host->heap);
+    ges_queue_sweep(queue, host->heap);
     ges_save_count(writer, queue->count);
     for (size_t index = 0; index < queue->count; index++) {
-        save_delivery(&self, ges_queue_at(queue, index));
+        const ges_delivery *entry = ges_queue_at(queue, index);
+        const ges_named_timer *named = ges_named_timer_behind(entry);
+        save_delivery(&self, named != NULL ? &named->timer.delivery : entry);
     }
     ges_schedule_sort(&queue->timers);
     ges_save_count(writer, queue->timers.count);
     for (size_t index = 0; index < queue->timers.count; index++) {
         const ges_timer *timer = ges_schedule_at(&queue->timers, index);
-        ges_save_count(writer, timer->deadline > now ? (uint64_t)(timer->deadline - now) : 0);
+        save_deadline(&self, timer->deadline);
         save_delivery(&self, &timer->delivery);
     }
     ges_save_count(writer, queue->publication_count);

@@ -225,8 +225,8 @@ static void begin_value(ges_save_writer *writer, ges_value value) {
     }
 }
 
-void ges_save_message(ges_save_writer *writer, const ges_message *message) {
-    begin_value(writer, ges_of_message(message));
+void ges_save_value(ges_save_writer *writer, ges_value value) {
+    begin_value(writer, value);
     while (writer->frames.count != 0 && !ges_failed(writer->heap)) {
         ges_save_frame *frame = GES_STACK_TOP(&writer->frames, ges_save_frame);
         const ges_container *container = frame->container.as.object;

@@ -38,7 +38,7 @@ void ges_save_count(ges_save_writer *writer, uint64_t value);
 void ges_save_bytes(ges_save_writer *writer, const void *bytes, size_t size);
 /// A C string, or NULL.
 void ges_save_string(ges_save_writer *writer, const char *string);
-void ges_save_message(ges_save_writer *writer, const ges_message *message);
+void ges_save_value(ges_save_writer *writer, ges_value value);
 
 // write_pending.c
 
