@@ -58,6 +58,7 @@ struct ges_heap {
     int64_t work_left; ///< Of the current portion. A unit is roughly one value visited, or 16 bytes touched.
     ges_failure failure;
     uint32_t overdrawn; ///< Not zero once the running instruction has used up the portion. See work.h.
+    uint32_t holds;     ///< On an opened heap's own memory: the owner's, and one for each block of `allocator`.
     ges_free_object *free_objects[GES_SIZE_CLASS_COUNT];
 
     bool shared;
@@ -77,7 +78,6 @@ struct ges_heap {
     /// when `source` refuses. Its blocks may outlive the heap, and be freed on any thread.
     ges_allocator allocator;
     ges_allocator source;
-    uint32_t holds; ///< On an opened heap's own memory: the owner's, and one for each block of `allocator`.
 
     struct ges_block *blocks;
     struct ges_block *carving; ///< The block that new small objects are cut from.
