@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "ges/geometry.h"
 #include "platform/platform.h"
 #include "shared/bindings.h"
 #include "shared/build.h"
@@ -37,7 +38,12 @@ static bool create_host(ges_cli_session *session, ges_host **host) {
     config.limits = &options->limits;
     config.observer = &observer;
     config.profiler = session->profile != NULL ? &profiler : NULL;
-    return ges_cli_check(options, NULL, ges_host_create(&config, host), NULL) &&
+    ges_catalog *catalog = NULL;
+    ges_status status = ges_geometry_catalog(NULL, NULL, &catalog);
+    config.catalog = catalog;
+    status = status == GES_OK ? ges_host_create(&config, host) : status;
+    ges_catalog_release(catalog);
+    return ges_cli_check(options, NULL, status, NULL) &&
            ges_cli_check(options, NULL, ges_cli_console_subscribe(&session->console, *host), NULL);
 }
 

@@ -2,7 +2,9 @@
 #include "shared/build.h"
 
 #include <stdlib.h>
+#include <string.h>
 
+#include "ges/geometry.h"
 #include "shared/files.h"
 #include "shared/paths.h"
 #include "shared/report.h"
@@ -40,14 +42,44 @@ static ges_program *compile_under_logical_names(const ges_cli_options *options, 
     return program;
 }
 
+static ges_status compile_as_asked(const ges_cli_options *options, const ges_source *sources, size_t count,
+                                   const ges_compile_options *settings, ges_program **program,
+                                   ges_diagnostic **errors) {
+    *errors = NULL;
+    if (options->source_root == NULL) {
+        return ges_compile(sources, count, settings, program, errors);
+    }
+    *program = compile_under_logical_names(options, sources, count, settings);
+    if (*program != NULL) {
+        return GES_OK;
+    }
+    // Errors always name the paths as they were given, which an editor can open, so a failure is compiled again.
+    ges_status status = ges_compile(sources, count, settings, program, errors);
+    ges_program_release(*program);
+    *program = NULL;
+    return status != GES_OK ? status : GES_ERROR_COMPILE;
+}
+
 static void report_failure(const ges_cli_options *options, ges_status status, ges_diagnostic *errors) {
     if (status == GES_ERROR_ENCODING && errors == NULL) {
         ges_cli_fail(options, NULL, GES_CLI_CODE_ENCODING, "The path of a source file is not UTF-8. Rename it.");
     } else if (status == GES_ERROR_LIMIT && errors == NULL) {
         ges_cli_fail(options, NULL, GES_CLI_CODE_IO, "The sources have more than %d bytes.", GES_MAX_SOURCE_BYTES);
     } else {
-        ges_cli_check(options, NULL, status == GES_OK ? GES_ERROR_COMPILE : status, errors);
+        ges_cli_check(options, NULL, status, errors);
     }
+}
+
+/// Whether a compilation failed over a record that has the name of a geometry type.
+static bool redefines_geometry(const ges_diagnostic *errors) {
+    for (const ges_diagnostic *error = errors; error != NULL; error = error->next) {
+        if (strcmp(error->code, GES_CODE_VALIDATE_DUPLICATE_TYPE) == 0 && error->symbol != NULL &&
+            (strcmp(error->symbol, "Box") == 0 || strcmp(error->symbol, "Poly") == 0 ||
+             strcmp(error->symbol, "Disc") == 0)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static ges_program *compile(const ges_cli_options *options, const ges_source *sources, size_t count) {
@@ -55,23 +87,26 @@ static ges_program *compile(const ges_cli_options *options, const ges_source *so
     if (options->catalog != NULL && !read_catalog(options, &catalog)) {
         return NULL;
     }
+    // An engine's catalog or a script that takes one of the geometry library's names goes without the library.
+    const ges_catalog_definition open = {.struct_size = sizeof open, .open_extensions = true};
+    ges_catalog *with_geometry = NULL;
+    (void)ges_geometry_catalog(catalog != NULL ? ges_catalog_describe(catalog) : &open, NULL, &with_geometry);
     ges_compile_options settings = ges_default_compile_options();
     settings.debug_info = options->no_debug ? GES_DEBUG_NONE : GES_DEBUG_ALL;
     settings.program_version = options->program_version;
-    settings.catalog = catalog;
-    // A program stores the names that its errors would show, so with a source root a failure is compiled again.
-    ges_program *program =
-        options->source_root != NULL ? compile_under_logical_names(options, sources, count, &settings) : NULL;
-    if (program == NULL) {
-        // Errors always name the paths as they were given, which an editor can open.
-        ges_diagnostic *errors = NULL;
-        ges_status status = ges_compile(sources, count, &settings, &program, &errors);
-        if (status != GES_OK || options->source_root != NULL) {
-            report_failure(options, status, errors);
-            ges_program_release(program);
-            program = NULL;
-        }
+    settings.catalog = with_geometry != NULL ? with_geometry : catalog;
+    ges_diagnostic *errors = NULL;
+    ges_program *program = NULL;
+    ges_status status = compile_as_asked(options, sources, count, &settings, &program, &errors);
+    if (redefines_geometry(errors)) {
+        ges_diagnostic_release(errors);
+        settings.catalog = catalog;
+        status = compile_as_asked(options, sources, count, &settings, &program, &errors);
     }
+    if (status != GES_OK) {
+        report_failure(options, status, errors);
+    }
+    ges_catalog_release(with_geometry);
     ges_catalog_release(catalog);
     return program;
 }

@@ -79,6 +79,9 @@ static json_t *observe_literal(ges_case *test, const json_t *literal) {
 
 json_t *ges_observe_value(ges_case *test) {
     const json_t *api = json_object_get(test->request, "api");
+    if (given(api, "access") != NULL) {
+        return ges_observe_access(test);
+    }
     if (given(api, "literal") != NULL) {
         return observe_literal(test, given(api, "literal"));
     }

@@ -69,6 +69,7 @@ json_t *ges_observe_script(ges_case *test);
 json_t *ges_observe_load_error(ges_case *test);
 json_t *ges_observe_external_types(ges_case *test);
 json_t *ges_observe_value(ges_case *test);
+json_t *ges_observe_access(ges_case *test);
 json_t *ges_observe_message(ges_case *test);
 json_t *ges_observe_binary(ges_case *test);
 json_t *ges_observe_document(ges_case *test);

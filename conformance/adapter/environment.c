@@ -4,6 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "ges/geometry.h"
+#include "wire.h"
+
 // Extensions. A status that no ges_call_fail declared is an unexpected failure.
 
 static double number_or_nan(ges_value value) {
@@ -160,7 +163,13 @@ static bool provides(const test_extension *extension, const ges_import *import) 
 }
 
 static bool find_extension(void *user, const ges_import *import, ges_extension *extension) {
-    (void)user;
+    // The geometry functions stay, even where a host is not given the catalog.
+    const ges_extension *listed = ges_catalog_find_extension(((const ges_environment *)user)->catalog, import->id);
+    if (listed != NULL) {
+        extension->call = listed->call;
+        extension->user = listed->user;
+        return true;
+    }
     for (size_t i = 0; i < GES_COUNT_OF(test_extensions); i++) {
         if (provides(&test_extensions[i], import)) {
             extension->call = call_extension;
@@ -171,10 +180,19 @@ static bool find_extension(void *user, const ges_import *import, ges_extension *
     return false;
 }
 
-// External types. A payload points to the list of the constructor's arguments.
+// External types. A payload points to one of these.
+
+typedef struct test_object {
+    ges_value arguments; ///< The constructor's, as a list.
+    int64_t reads;
+} test_object;
+
+static test_object *object_of(uint64_t payload) {
+    return (test_object *)(uintptr_t)payload;
+}
 
 static ges_value *stored_list(uint64_t payload) {
-    return (ges_value *)(uintptr_t)payload;
+    return &object_of(payload)->arguments;
 }
 
 static ges_value stored(uint64_t payload, size_t index) {
@@ -186,17 +204,17 @@ static ges_value stored(uint64_t payload, size_t index) {
 static void release_stored(void *user, uint64_t payload) {
     (void)user;
     ges_value_release(*stored_list(payload));
-    free(stored_list(payload));
+    free(object_of(payload));
 }
 
 /// Answers with an external value that takes over `list`.
-static ges_status return_stored(ges_call *call, const ges_type *type, ges_value list) {
-    ges_value *payload = malloc(sizeof *payload);
+static ges_status return_stored(ges_call *call, const ges_type *type, ges_value list, int64_t reads) {
+    test_object *payload = malloc(sizeof *payload);
     if (payload == NULL) {
         ges_value_release(list);
         return GES_ERROR_MEMORY;
     }
-    *payload = list;
+    *payload = (test_object){list, reads};
     ges_status status = ges_call_return_external(call, type, (uintptr_t)payload);
     if (status != GES_OK) {
         release_stored(NULL, (uintptr_t)payload);
@@ -208,7 +226,7 @@ static ges_status construct(void *user, ges_call *call, const ges_value *argumen
     (void)user;
     ges_value list;
     ges_status status = ges_make_list(ges_call_heap(call), arguments, count, &list);
-    return status == GES_OK ? return_stored(call, ges_call_type(call), list) : status;
+    return status == GES_OK ? return_stored(call, ges_call_type(call), list, 0) : status;
 }
 
 static ges_status get_aim_field(void *user, ges_call *call, uint64_t payload, size_t field) {
@@ -272,10 +290,31 @@ static ges_status get_stored_field(void *user, ges_call *call, uint64_t payload,
     return ges_call_return(call, stored(payload, field));
 }
 
+static ges_status get_read_probe_field(void *user, ges_call *call, uint64_t payload, size_t field) {
+    switch (field) {
+    case 1: return ges_call_return(call, ges_integer(++object_of(payload)->reads));
+    case 2: return ges_value_boolean(stored(payload, 0)) ? GES_ERROR_STATE : ges_call_return(call, ges_integer(0));
+    default: return get_stored_field(user, call, payload, field);
+    }
+}
+
+/// Each answer differs from the field's declared type on purpose.
+static ges_status get_declared_probe_field(void *user, ges_call *call, uint64_t payload, size_t field) {
+    switch (field) {
+    case 1: return ges_call_return(call, ges_integer(3));
+    case 2: return ges_call_return_vector(call, 1, 2, 3, GES_UNIT_SECOND);
+    case 3: return ges_call_return(call, ges_number(0.5));
+    case 4: return ges_call_return_tag(call, "gun");
+    case 5: return ges_call_return_text(call, "turret", strlen("turret"));
+    case 6: return ges_call_return(call, ges_integer(1));
+    default: return get_stored_field(user, call, payload, field);
+    }
+}
+
 /// A type whose one constructor takes its first fields.
 typedef struct test_type {
     const char *name;
-    ges_field fields[5];
+    ges_field fields[7];
     size_t field_count;
     size_t parameter_count;
     ges_function_fn construct;
@@ -306,6 +345,31 @@ static const test_type test_types[] = {
      2,
      construct,
      get_spatial_field},
+    {"ReadProbe",
+     {FIELD("failOther", "Boolean", NONE), FIELD("count", "Number", NONE), FIELD("other", "Number", NONE)},
+     3,
+     1,
+     construct,
+     get_read_probe_field},
+    {"OptionalProbe",
+     {FIELD("mount", "Tag", NONE), FIELD("label", "Text", NONE), FIELD("armed", "Boolean", NONE),
+      FIELD("share", "Percentage", NONE), FIELD("power", "Number", WATT), FIELD("stall", "Tag", NONE)},
+     6,
+     5,
+     construct,
+     get_stored_field},
+    {"DeclaredProbe",
+     {FIELD("name", "Text", NONE), FIELD("power", "Number", WATT), FIELD("heading", "Vector", METER),
+      FIELD("ratio", "Percentage", NONE), FIELD("label", "Text", NONE), FIELD("kind", "Tag", NONE),
+      FIELD("ready", "Boolean", NONE)},
+     7,
+     1,
+     construct,
+     get_declared_probe_field},
+};
+
+enum {
+    FIRST_PROTOCOL_TYPES = 3
 };
 
 static const test_type mismatch_type = {"Mismatch",      {FIELD("value", "Number", NONE)}, 1, 1, construct,
@@ -333,18 +397,24 @@ static const ges_type *find_mismatch(void *user, const ges_import *import, size_
 
 static ges_status encode_external(void *user, ges_value value, ges_write_fn write, void *write_user) {
     (void)user;
-    return ges_value_write_json(*stored_list(ges_value_payload(value)), write, write_user, NULL);
+    const test_object *object = object_of(ges_value_payload(value));
+    return write(write_user, &object->reads, sizeof object->reads)
+               ? ges_value_write_json(object->arguments, write, write_user, NULL)
+               : GES_ERROR_WRITE;
 }
 
 static ges_status decode_external(void *user, ges_call *call, const char *type_name, const void *bytes, size_t size) {
     const ges_environment *environment = user;
     ges_value list;
-    ges_status status = ges_value_read_json(ges_call_heap(call), bytes, size, &list, NULL);
-    return status == GES_OK ? return_stored(call, ges_catalog_find_type(environment->catalog, type_name), list)
+    int64_t reads = 0;
+    memcpy(&reads, bytes, sizeof reads);
+    ges_status status =
+        ges_value_read_json(ges_call_heap(call), (const char *)bytes + sizeof reads, size - sizeof reads, &list, NULL);
+    return status == GES_OK ? return_stored(call, ges_catalog_find_type(environment->catalog, type_name), list, reads)
                             : status;
 }
 
-ges_status ges_environment_open(ges_environment *environment) {
+ges_status ges_environment_open(ges_environment *environment, bool later) {
     *environment = (ges_environment){
         .extensions = {sizeof(ges_registry), environment, find_extension, NULL, NULL},
         .mismatched = {sizeof(ges_registry), environment, find_extension, find_mismatch, NULL},
@@ -358,9 +428,10 @@ ges_status ges_environment_open(ges_environment *environment) {
     if (status == GES_OK) {
         ges_catalog_definition definition = GES_INIT(ges_catalog_definition);
         definition.types = (const ges_type *const *)types;
-        definition.type_count = GES_COUNT_OF(types);
+        definition.type_count = later ? GES_COUNT_OF(types) : FIRST_PROTOCOL_TYPES;
         definition.open_extensions = true;
-        status = ges_catalog_create(&definition, NULL, &environment->catalog);
+        status = (later ? ges_geometry_catalog : ges_catalog_create)(&definition, NULL, &environment->catalog);
+        ges_wire_use_catalog(environment->catalog);
     }
     for (size_t i = 0; i < GES_COUNT_OF(types); i++) {
         ges_type_release(types[i]);

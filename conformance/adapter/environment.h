@@ -12,8 +12,8 @@ typedef struct ges_environment {
     ges_external_codec codec;
 } ges_environment;
 
-/// Builds the environment in place. It needs closing even after a failure.
-ges_status ges_environment_open(ges_environment *environment);
+/// Builds the environment of protocol 0.4 or the later one in place. It needs closing even after a failure.
+ges_status ges_environment_open(ges_environment *environment, bool later);
 void ges_environment_close(ges_environment *environment);
 
 #endif

@@ -186,7 +186,8 @@ static bool answer(const json_t *request, const options *chosen, json_t *respons
     json_object_set(response, "requestDigest", json_object_get(request, "requestDigest"));
     json_object_set_new(response, "observations", observations);
     ges_environment environment;
-    bool answered = ges_environment_open(&environment) == GES_OK || refuse("the environment could not be built");
+    bool answered = ges_environment_open(&environment, chosen->variant.later) == GES_OK ||
+                    refuse("the environment could not be built");
     for (size_t i = 0; answered && i < json_array_size(cases); i++) {
         ges_case test = {json_array_get(cases, i), &chosen->variant, &environment, NULL, NULL};
         const char *id = ges_case_field(test.request, "id");

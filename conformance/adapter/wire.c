@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "ges/geometry.h"
+
 // The adapter never calls setlocale, so the C library reads and writes numbers as the protocol spells them.
 
 ges_status ges_wire_read_integer(const json_t *string, int64_t *integer) {
@@ -137,12 +139,56 @@ static bool is_type(const json_t *form, const char *type) {
     return ges_case_field_is(form, "type", type);
 }
 
+static const ges_catalog *figure_catalog;
+
+void ges_wire_use_catalog(const ges_catalog *catalog) {
+    figure_catalog = catalog;
+}
+
+static bool read_xyz(const json_t *form, ges_xyz *point) {
+    double reals[3] = {0};
+    bool valid = read_three_reals(form, coordinate_keys, reals) == GES_OK;
+    *point = (ges_xyz){reals[0], reals[1], reals[2]};
+    return valid;
+}
+
+static ges_status read_figure(const json_t *form, ges_unit unit, ges_value *value) {
+    const json_t *outline = json_object_get(form, "points");
+    ges_xyz *points = calloc(json_array_size(outline) + 2, sizeof *points);
+    if (points == NULL) {
+        return GES_ERROR_MEMORY;
+    }
+    ges_figure figure;
+    bool valid = true;
+    if (is_type(form, ":Box")) {
+        valid = read_xyz(json_object_get(form, "lower"), &points[0]) &&
+                read_xyz(json_object_get(form, "upper"), &points[1]);
+        figure = ges_box(points[0], points[1]);
+    } else if (is_type(form, ":Disc")) {
+        double radius = 0;
+        valid = read_xyz(json_object_get(form, "center"), &points[0]) &&
+                ges_wire_read_real(json_object_get(form, "radius"), &radius) == GES_OK;
+        figure = ges_disc(points[0], radius);
+    } else {
+        for (size_t i = 0; valid && i < json_array_size(outline); i++) {
+            valid = read_xyz(json_array_get(outline, i), &points[i]);
+        }
+        figure = ges_poly(points, json_array_size(outline));
+    }
+    ges_status status = valid ? ges_make_figure(NULL, figure_catalog, &figure, unit, value) : GES_ERROR_FORMAT;
+    free(points);
+    return status;
+}
+
 /// Reads the kinds that can have a unit, or gives GES_ERROR_FORMAT.
 static ges_status read_measure(const json_t *form, ges_value *value) {
     const char *unit_name = ges_case_field(form, "unit");
     ges_unit unit = GES_UNIT_NONE;
     if (*unit_name != '\0' && !ges_unit_parse(ges_text_from(unit_name + (*unit_name == ':')), &unit)) {
         return GES_ERROR_FORMAT;
+    }
+    if (is_type(form, ":Box") || is_type(form, ":Poly") || is_type(form, ":Disc")) {
+        return read_figure(form, unit, value);
     }
     const json_t *content = json_object_get(form, "value");
     int64_t integer = 0;
@@ -326,6 +372,27 @@ static json_t *write_entries(ges_case *test, const char *type_name, ges_value va
     return json_pack("{ss+ so}", "type", ":", type_name, "entries", entries);
 }
 
+static json_t *write_point(ges_xyz point) {
+    return write_three_reals(":Point", coordinate_keys, (const double[]){point.x, point.y, point.z});
+}
+
+static json_t *write_figure(const ges_figure *figure) {
+    if (figure->kind == GES_FIGURE_BOX) {
+        return json_pack("{ss so so}", "type", ":Box", "lower", write_point(figure->lower), "upper",
+                         write_point(figure->upper));
+    }
+    if (figure->kind == GES_FIGURE_DISC) {
+        return json_pack("{ss so so}", "type", ":Disc", "center", write_point(figure->center), "radius",
+                         ges_wire_real(figure->radius));
+    }
+    json_t *points = json_array();
+    ges_xyz point;
+    for (size_t i = 0; ges_figure_point(figure, i, &point); i++) {
+        json_array_append_new(points, write_point(point));
+    }
+    return typed(":Poly", "points", points);
+}
+
 /// Whether protocol 0.4 can spell a value, leaving its items aside.
 static bool has_first_form(ges_value value) {
     const char *type_name = ges_value_type_name(value);
@@ -362,6 +429,10 @@ json_t *ges_wire_value(ges_case *test, ges_value value) {
     ges_kind kind = ges_value_kind(value);
     ges_unit unit = ges_value_unit(value);
     ges_text text = ges_value_text(value);
+    ges_figure figure;
+    if (kind == GES_KIND_EXTERNAL && ges_value_figure(value, &figure, &unit)) {
+        return with_unit(write_figure(&figure), unit);
+    }
     double reals[3];
     int64_t bounds[3];
     switch (kind) {

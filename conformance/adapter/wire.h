@@ -6,6 +6,8 @@
 
 #include "case.h"
 
+/// Sets where the readers find the types of figures. The catalog is borrowed.
+void ges_wire_use_catalog(const ges_catalog *catalog);
 /// Reads an Int64 from its decimal string.
 ges_status ges_wire_read_integer(const json_t *string, int64_t *integer);
 /// Reads a binary64 from its string.

@@ -13,7 +13,7 @@ from pathlib import Path
 from . import authored
 from .cases import Case
 from .errors import Abort
-from .shapes import Json, require
+from .shapes import Json, Object, require
 from .yaml_subset import load_mapping
 
 _COLUMNS = ["case", "path", "value", "evidence"]
@@ -53,11 +53,11 @@ def _place(parent: Json, part: str) -> str | int:
 
 def apply(case: Case, amendments: list[Amendment]) -> Case:
     """The case with these amendments of its own."""
-    expect = copy.deepcopy(case.expect) | {"gesBlock": "expect", "dump": case.dump and case.dump.split("\n")}
+    expect: Object = copy.deepcopy(case.expect) | {"gesBlock": "expect", "dump": case.dump and case.dump.split("\n")}
     try:
         for amendment in amendments:
             *route, last = amendment.path.removeprefix("/").split("/")
-            parent = expect
+            parent: Json = expect
             for part in route:
                 require(type(parent) is not dict or part in parent, f"there is no {part!r}", "unknownReference")
                 parent = parent[_place(parent, part)]

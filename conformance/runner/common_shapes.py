@@ -57,7 +57,7 @@ def trace(protocol: Protocol, message: Shape, limit: Shape) -> Shape:
     send = {"message": message, **protocol.adds({"id": duration})}
     dispatch = {"message": message, "signatureId": string, **protocol.adds({"id": _send_id})}
     scheduled = {"message": message, "id": _send_id, "deadline": duration, "publish": boolean}
-    events = {
+    events: dict[str, dict[str, Shape]] = {
         "emit": {**send, "accepted": boolean},
         "publish": {**send, "result": _publish_result},
         "dispatchStarted": dispatch,

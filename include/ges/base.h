@@ -89,6 +89,10 @@ enum {
 /// A short English description of a status, in static storage.
 GES_API const char *ges_status_message(ges_status status);
 
+/// Runs `work` in the floating-point mode that scripts compute in: rounding to nearest, with subnormals and without
+/// traps. The thread then has its own mode again. For an extension whose bits must not depend on the engine's mode.
+GES_API void ges_in_standard_mode(void (*work)(void *user), void *user);
+
 /// Borrowed UTF-8, which may hold NUL. Text that the library returns also has a NUL after its end.
 typedef struct ges_text {
     const char *data;

@@ -60,6 +60,11 @@ GES_API const char *ges_type_constructor_id(const ges_type *type, size_t index);
 GES_API ges_value ges_external(const ges_type *type, uint64_t payload);
 /// A value of any external type. Once this succeeds, the type's `release_payload` runs exactly once for it.
 GES_API ges_status ges_make_external(ges_heap *heap, const ges_type *type, uint64_t payload, ges_value *value);
+/// A value that stores its fields, for a type with neither `get_field` nor `release_payload`. `items` are the fields in
+/// order, then any that only ges_value_item reads; there is at least one. Such values are equal if their items are,
+/// count against the byte limit, and are saved without a codec. Keep the type until they are gone.
+GES_API ges_status ges_make_stored_external(ges_heap *heap, const ges_type *type, const ges_value *items, size_t count,
+                                            ges_value *value);
 /// Sets a call's result to an external value, as ges_make_external would make it.
 GES_API ges_status ges_call_return_external(ges_call *call, const ges_type *type, uint64_t payload);
 /// The type that a running constructor or getter belongs to. NULL for an extension function.
@@ -68,6 +73,10 @@ GES_API const ges_type *ges_call_type(ges_call *call);
 GES_API const ges_type *ges_value_type(ges_value value);
 /// The payload of an external value, or 0.
 GES_API uint64_t ges_value_payload(ges_value value);
+/// Reads one field of an external value, by its index in the type, as a script does. Release the result.
+/// Fails with GES_ERROR_FAULT if the getter does.
+GES_API ges_status ges_value_field(ges_heap *heap, ges_value value, size_t field, ges_value *result,
+                                   ges_diagnostic **error);
 
 /// A function that scripts call as `:nav.turn(from: a, to: b)`.
 typedef struct ges_extension {

@@ -1,6 +1,7 @@
 // The functions of <ges/base.h>.
 #include <string.h>
 
+#include "base/float_mode.h"
 #include "base/memory.h"
 
 uint32_t ges_abi_version(void) {
@@ -9,6 +10,14 @@ uint32_t ges_abi_version(void) {
 
 const char *ges_version(void) {
     return GES_VERSION;
+}
+
+void ges_in_standard_mode(void (*work)(void *user), void *user) {
+    // Volatile, so that not even a link-time optimiser can move the arithmetic across the switch.
+    void (*volatile opaque)(void *user) = work;
+    if (work != NULL) {
+        GES_IN_STANDARD_MODE(opaque(user));
+    }
 }
 
 const char *ges_status_message(ges_status status) {

@@ -25,7 +25,7 @@ typedef enum ges_form {
     case GES_FORM_DISTINCT_BUILDER: case GES_FORM_GROUP_BUILDER: case GES_FORM_ORDER_BUILDER
 /// For a switch over layouts: those whose values have nothing to count, index or loop over.
 #define GES_LAYOUTS_WITHOUT_ITEMS GES_LAYOUT_WORD: case GES_LAYOUT_MESSAGE: case GES_LAYOUT_NAMES: \
-    case GES_LAYOUT_BOX: case GES_LAYOUT_OPAQUE
+    case GES_LAYOUT_BOX: case GES_LAYOUT_FIELDS: case GES_LAYOUT_OPAQUE
 // clang-format on
 
 /// How a value is stored. The structs are in object.h.
@@ -39,9 +39,10 @@ typedef enum ges_value_layout {
     GES_LAYOUT_LIST,
     GES_LAYOUT_MAP,
     GES_LAYOUT_MESSAGE,
-    GES_LAYOUT_NAMES, ///< A shape or signature: a container of texts, with its hash in `extra`.
-    GES_LAYOUT_BOX,   ///< A ges_external_box.
-    GES_LAYOUT_OPAQUE ///< The interpreter's own, which never leaves it.
+    GES_LAYOUT_NAMES,  ///< A shape or signature: a container of texts, with its hash in `extra`.
+    GES_LAYOUT_BOX,    ///< A ges_external_box.
+    GES_LAYOUT_FIELDS, ///< A ges_list that scripts read only by its type's field names.
+    GES_LAYOUT_OPAQUE  ///< The interpreter's own, which never leaves it.
 } ges_value_layout;
 
 /// What running code asks about a form. The names lie apart, so that these stay in a few cache lines.

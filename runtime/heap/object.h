@@ -205,7 +205,8 @@ GES_INLINE bool ges_is_map(ges_value value) {
 }
 
 GES_INLINE bool ges_is_external(ges_value value) {
-    return ges_form_of(value) == GES_FORM_EXTERNAL || ges_form_of(value) == GES_FORM_OWNING_EXTERNAL;
+    return ges_form_of(value) == GES_FORM_EXTERNAL || ges_form_of(value) == GES_FORM_OWNING_EXTERNAL ||
+           ges_form_of(value) == GES_FORM_STORED_EXTERNAL;
 }
 
 GES_INLINE bool ges_is_iterator(ges_value value) {

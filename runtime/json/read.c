@@ -377,6 +377,7 @@ static ges_value read_value(reader *self, node object, unsigned depth) {
     case GES_FORM_TAG:
     case GES_FORM_MESSAGE: return read_payload(self, object, form, depth);
     case GES_FORM_EXTERNAL:
+    case GES_FORM_STORED_EXTERNAL:
     case GES_FORM_OWNING_EXTERNAL:
     case GES_FORM_NOTHING:
     case GES_PRIVATE_FORMS: break;

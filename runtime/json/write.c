@@ -213,6 +213,7 @@ static void put_value(writer *self, ges_value value, unsigned depth) {
     case GES_FORM_MAP:
     case GES_FORM_RECORD: put_entries(self, ges_map_of(value), depth); break;
     case GES_FORM_EXTERNAL:
+    case GES_FORM_STORED_EXTERNAL:
     case GES_FORM_OWNING_EXTERNAL: put_external(self, value, depth); break;
     case GES_FORM_HANDLER: put_handler(self, value.as.object); break;
     case GES_FORM_MESSAGE:

@@ -150,6 +150,9 @@ size_t ges_value_length(ges_value value) {
 }
 
 bool ges_value_item(ges_value value, size_t index, ges_value *item) {
+    if (ges_form_of(value) == GES_FORM_STORED_EXTERNAL) {
+        value.header = GES_FORM_LIST;
+    }
     bool has_items = value.header == GES_FORM_LIST || value.header == GES_FORM_DICE || value.header == GES_FORM_BYTES ||
                      ges_is_map(value);
     if (!has_items || index >= (size_t)ges_length_of(value)) {

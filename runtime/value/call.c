@@ -69,6 +69,14 @@ ges_status ges_call_return_external(ges_call *call, const ges_type *type, uint64
     return status == GES_OK ? set_result(call, external) : status;
 }
 
+ges_status ges_call_charge(ges_call *call, uint64_t units) {
+    if (call == NULL) {
+        return GES_ERROR_ARGUMENT;
+    }
+    ges_heap *heap = call->heap;
+    return !heap->metered || ges_charge(heap, units < GES_UNLIMITED ? units : GES_UNLIMITED) ? GES_OK : GES_ERROR_LIMIT;
+}
+
 static bool is_engine_code(const char *code) {
     if (code == NULL) {
         return false;

@@ -94,6 +94,7 @@ static ges_value converted(ges_heap *heap, const ges_conversion *conversion, ges
     case GES_FORM_HANDLER:
     case GES_FORM_MESSAGE:
     case GES_FORM_EXTERNAL:
+    case GES_FORM_STORED_EXTERNAL:
     case GES_FORM_OWNING_EXTERNAL:
     case GES_PRIVATE_FORMS: break;
     }

@@ -20,6 +20,11 @@ typedef struct descent {
     ges_object *storage; ///< Holds the levels once they outgrow the C stack.
 } descent;
 
+/// An external value has no depth, whatever it stores.
+static bool nests(ges_value value) {
+    return ges_has_parts(value) && !ges_is_external(value);
+}
+
 /// Zero if unknown. It lies above the lowest bit of `extra`, which a message's `is_plain` uses.
 static uint32_t remembered(const ges_container *container) {
     return container->extra >> 1;
@@ -66,7 +71,7 @@ static void measure(ges_heap *heap, level start, uint32_t end) {
         uint32_t count = path.count == 1 ? end : top->container->count;
         uint32_t room = heap->depth_limit - path.count;
         for (; top->next < count; top->next++) {
-            if (ges_has_parts(parts[top->next])) {
+            if (nests(parts[top->next])) {
                 uint32_t depth = remembered(parts[top->next].as.object);
                 if (depth == 0 || depth > room) {
                     break;
@@ -88,7 +93,7 @@ static void measure(ges_heap *heap, level start, uint32_t end) {
 
 ges_value ges_measure_made(ges_heap *heap, ges_value result) {
     ges_container *container = result.as.object;
-    if (!ges_has_parts(result) || container->object.references != 1) {
+    if (!nests(result) || container->object.references != 1) {
         return result;
     }
     measure(heap, (level){container, 0, 0}, container->count);

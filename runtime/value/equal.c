@@ -65,6 +65,7 @@ GES_LOCAL_INLINE verdict glance(ges_value left, ges_value right) {
     case GES_LAYOUT_BYTES: return undecided_if(ges_bytes_of(left)->count == ges_bytes_of(right)->count);
     case GES_LAYOUT_DICE: return undecided_if(ges_dice_of(left)->count == ges_dice_of(right)->count);
     case GES_LAYOUT_NAMES:
+    case GES_LAYOUT_FIELDS:
     case GES_LAYOUT_LIST:
     case GES_LAYOUT_MAP:
     case GES_LAYOUT_MESSAGE:

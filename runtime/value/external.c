@@ -96,6 +96,21 @@ ges_status ges_make_external(ges_heap *heap, const ges_type *type, uint64_t payl
     return ges_hand_over(heap, make_owning(heap, type, payload), value);
 }
 
+bool ges_type_can_store(const ges_type *type, size_t count) {
+    return type != NULL && type->definition.get_field == NULL && type->definition.release_payload == NULL &&
+           count >= type->definition.field_count && count != 0;
+}
+
+ges_status ges_make_stored_external(ges_heap *heap, const ges_type *type, const ges_value *items, size_t count,
+                                    ges_value *value) {
+    if (value == NULL || !ges_type_can_store(type, count)) {
+        return ges_refuse(value, GES_ERROR_ARGUMENT);
+    }
+    ges_status status = ges_make_list(heap, items, count, value);
+    *value = ges_of_stored_external(type, *value);
+    return status;
+}
+
 const ges_type *ges_value_type(ges_value value) {
     return ges_is_external(value) ? ges_type_of(value) : NULL;
 }
@@ -120,6 +135,10 @@ GES_LOCAL_INLINE ges_value read_field(ges_heap *heap, ges_value external, size_t
 }
 
 static GES_NOINLINE ges_value read_any_field(ges_heap *heap, ges_value external, size_t field) {
+    if (ges_form_of(external) == GES_FORM_STORED_EXTERNAL) {
+        ges_value item = ges_copy_into(heap, ges_list_of(external)->items[field]);
+        return ges_convert(heap, &ges_type_of(external)->field_conversions[field], item);
+    }
     return read_field(heap, external, field);
 }
 
@@ -129,6 +148,24 @@ ges_value ges_external_field(ges_heap *heap, ges_value external, size_t field) {
         return read_any_field(heap, external, field);
     }
     return read_field(heap, external, field);
+}
+
+ges_status ges_value_field(ges_heap *heap, ges_value value, size_t field, ges_value *result, ges_diagnostic **error) {
+    if (error != NULL) {
+        *error = NULL;
+    }
+    if (result == NULL || !ges_is_external(value) || field >= ges_type_of(value)->definition.field_count) {
+        return ges_refuse(result, GES_ERROR_ARGUMENT);
+    }
+    ges_heap storage;
+    heap = ges_heap_enter(heap, &storage);
+    ges_value made;
+    GES_COMPUTE(heap, made = ges_external_field(heap, value, field));
+    if (heap->failure.kind == GES_FAILURE_FAULT) {
+        ges_drop(heap, made);
+        return ges_refuse(result, ges_heap_status(heap, error));
+    }
+    return ges_hand_over(heap, made, result);
 }
 
 ges_value ges_external_to_record(ges_heap *heap, ges_value external) {

@@ -54,14 +54,25 @@ GES_INLINE ges_external_owner *ges_owner_of(ges_value owning) {
     return ((const ges_external_box *)owning.as.object)->owner;
 }
 
-/// The type of an external value of either form.
+/// The type of an external value of any form.
 GES_INLINE const ges_type *ges_type_of(ges_value external) {
-    return ges_is_counted(external) ? ges_owner_of(external)->type
-                                    : (const ges_type *)(uintptr_t)(external.header & ~(uint64_t)0xFF);
+    return external.header == GES_FORM_OWNING_EXTERNAL
+               ? ges_owner_of(external)->type
+               : (const ges_type *)(uintptr_t)(external.header & ~(uint64_t)0xFF);
 }
 
 GES_INLINE uint64_t ges_payload_of(ges_value external) {
-    return ges_is_counted(external) ? ges_owner_of(external)->payload : (uint64_t)external.as.integer;
+    return !ges_is_counted(external)                     ? (uint64_t)external.as.integer
+           : external.header == GES_FORM_OWNING_EXTERNAL ? ges_owner_of(external)->payload
+                                                         : 0;
+}
+
+/// Whether a type's values may store `count` items. Its callbacks must not expect a payload.
+bool ges_type_can_store(const ges_type *type, size_t count);
+
+/// Turns an owned list that nothing else holds into a value of such a type. Nothing stays Nothing.
+GES_INLINE ges_value ges_of_stored_external(const ges_type *type, ges_value list) {
+    return ges_of_object((uint64_t)(uintptr_t)type | GES_FORM_STORED_EXTERNAL, list.as.object);
 }
 
 /// Another box, in `heap`, for the owner of an owning external value.

@@ -44,6 +44,7 @@ static uint64_t hash_value(hashing *self, ges_value value, unsigned depth) {
     case GES_FORM_EXTERNAL: return ges_hash_word(ges_type_of(value)->serial, ges_payload_of(value));
     // Its payload is likely to be an address.
     case GES_FORM_OWNING_EXTERNAL: return ges_type_of(value)->serial;
+    case GES_FORM_STORED_EXTERNAL: return hash_slots(self, ges_type_of(value)->serial, value.as.object, depth);
     case GES_FORM_TEXT:
     case GES_FORM_TAG:
         self->bytes += ges_string_of(value)->length;

@@ -7,9 +7,10 @@
 #include "heap/heap.h"
 #include "value/scalar.h"
 
-/// A list, map, record or message: the values that nest.
+/// A list, map, record, message or stored external value: the values that nest.
 GES_INLINE bool ges_has_parts(ges_value value) {
-    return value.header == GES_FORM_LIST || ges_is_map(value) || value.header == GES_FORM_MESSAGE;
+    return value.header == GES_FORM_LIST || ges_is_map(value) || value.header == GES_FORM_MESSAGE ||
+           ges_form_of(value) == GES_FORM_STORED_EXTERNAL;
 }
 
 /// A string whose bytes the caller fills in.

@@ -43,6 +43,7 @@ ges_truth ges_truth_of(ges_value value) {
     case GES_LAYOUT_MESSAGE:
     case GES_LAYOUT_NAMES:
     case GES_LAYOUT_BOX:
+    case GES_LAYOUT_FIELDS:
     case GES_LAYOUT_OPAQUE: break;
     }
     return GES_TRUTH_UNKNOWN;

@@ -198,6 +198,7 @@ static void begin_value(formatter *self, ges_value value) {
     case GES_FORM_RECORD:
     case GES_FORM_MESSAGE: (void)open_parts(self, value, false); break;
     case GES_FORM_EXTERNAL:
+    case GES_FORM_STORED_EXTERNAL:
     case GES_FORM_OWNING_EXTERNAL: open_external(self, value); break;
     case GES_FORM_NOTHING:
     case GES_PRIVATE_FORMS: put(self, "nothing"); break;

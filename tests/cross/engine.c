@@ -1,6 +1,7 @@
 #include <inttypes.h>
 
 #include "cross/check.h"
+#include "ges/geometry.h"
 
 static ges_status get_id(void *user, ges_call *call, uint64_t payload, size_t field) {
     (void)user;
@@ -67,7 +68,7 @@ ges_catalog *make_catalog(void) {
     const ges_catalog_definition definition = {sizeof definition, (const ges_type *const *)types, 2,
                                                extensions,        GES_COUNT_OF(extensions),       true};
     ges_catalog *catalog;
-    REQUIRE(ges_catalog_create(&definition, NULL, &catalog) == GES_OK);
+    REQUIRE(ges_geometry_catalog(&definition, NULL, &catalog) == GES_OK);
     ges_type_release(types[0]);
     ges_type_release(types[1]);
     return catalog;

@@ -2,19 +2,20 @@
 #include <string.h>
 
 #include "fuzz.h"
+#include "ges/geometry.h"
 
-static size_t live_boxes;
+static size_t live_crates;
 
 static ges_status return_external(ges_call *call, const ges_type *type, uint64_t payload) {
     ges_status status = ges_call_return_external(call, type, payload);
-    live_boxes += status == GES_OK && ges_type_describe(type)->release_payload != NULL;
+    live_crates += status == GES_OK && ges_type_describe(type)->release_payload != NULL;
     return status;
 }
 
-static void release_box(void *user, uint64_t payload) {
+static void release_crate(void *user, uint64_t payload) {
     (void)user;
     (void)payload;
-    assert_int_not_equal(live_boxes--, 0);
+    assert_int_not_equal(live_crates--, 0);
 }
 
 static ges_status construct(void *user, ges_call *call, const ges_value *arguments, size_t count) {
@@ -37,20 +38,20 @@ const ges_catalog *engine_catalog(void) {
         ges_type_definition type = {sizeof type, "Aim", fields, 2, &constructor, 1, .get_field = read_field};
         ges_type *types[2];
         assert_ok(ges_type_create(&type, NULL, &types[0]));
-        type.name = "Box";
-        type.release_payload = release_box;
+        type.name = "Crate";
+        type.release_payload = release_crate;
         type.field_count = constructor.parameter_count = 1;
         assert_ok(ges_type_create(&type, NULL, &types[1]));
         const ges_catalog_definition definition = {sizeof definition, (const ges_type *const *)types, 2, NULL, 0, true};
-        assert_ok(ges_catalog_create(&definition, NULL, &catalog));
+        assert_ok(ges_geometry_catalog(&definition, NULL, &catalog));
         ges_type_release(types[0]);
         ges_type_release(types[1]);
     }
     return catalog;
 }
 
-size_t engine_boxes(void) {
-    return live_boxes;
+size_t engine_crates(void) {
+    return live_crates;
 }
 
 static ges_status give_first(void *user, ges_call *call, const ges_value *arguments, size_t count) {

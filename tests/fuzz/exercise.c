@@ -163,7 +163,7 @@ static run run_on(const ges_program *program, uint64_t seed, bool stepper) {
     }
     assert_ok(ges_host_destroy(self.host));
     assert_int_equal(memory.live_bytes, 0);
-    assert_int_equal(engine_boxes(), 0);
+    assert_int_equal(engine_crates(), 0);
     return self;
 }
 

@@ -43,15 +43,16 @@ void write_blank_program(ges_buffer *file);
 
 // The engine that scripts run in.
 
-/// The types `:Aim(range, bearing)`, which takes no memory, and `:Box(range)`, which owns its payload.
+/// The types `:Aim(range, bearing)`, which takes no memory, and `:Crate(range)`, which owns its payload, beside the
+/// geometry library.
 const ges_catalog *engine_catalog(void);
 /// A configuration with small limits, in which every extension exists. Each gives its first argument, and fails on 3.
 ges_host_config engine_config(ges_limits *limits);
 /// Compiles a script that must be valid, without debug sections.
 ges_program *engine_program(const char *script);
 const ges_external_codec *engine_codec(void);
-/// The number of `:Box` values alive.
-size_t engine_boxes(void);
+/// The number of `:Crate` values alive.
+size_t engine_crates(void);
 /// Borrowed values of every kind. The first ENGINE_INTEGERS are plain integers, and the first ENGINE_NUMBERS plain
 /// numbers.
 const ges_value *engine_values(size_t *count);

@@ -12,7 +12,8 @@ static const char *const SCRIPTS[] = {
     "module first\n"
     "on initialization { emit after 9s Late(value: 1) }\n"
     "on Hold(value) { emit after 1s Use(value: value, both: [value, value]) with #held\n"
-    "  publish after 2s Late(value: :Box(range: random from 1 to 9)) }\n"
+    "  emit after 3s Late(value: [:Disc(radius: 2m), :Poly(points: [:Point(0, 0), :Point(2, 0), :Point(1, 3)])])\n"
+    "  publish after 2s Late(value: :Crate(range: random from 1 to 9)) }\n"
     "on Use(value, both) { emit Out(value as :Text, value = both[1], value[:count], value[1], value.hp, both[:sort "
     "ascending],\n"
     "  both[:distinct], value[:take first 2], value[:last], value + value, value as :List, value as :Map, -value)\n"
@@ -69,7 +70,7 @@ static void close_world(world *self) {
     ges_instance_release(self->second);
     ges_buffer_release(&self->log);
     assert_int_equal(self->memory.live_bytes, 0);
-    assert_int_equal(engine_boxes(), 0);
+    assert_int_equal(engine_crates(), 0);
 }
 
 static uint64_t hash_of(const world *self) {

@@ -9,6 +9,16 @@ enum {
     GROWN_PROGRAMS = 24
 };
 
+static const char GEOMETRY[] =
+    "function ask(_ a, _ b, _ c) be [:geometry.contains(a, c), :geometry.intersects(a, b), :geometry.bounds(a),\n"
+    "  :geometry.union(a, b), :geometry.inset(a, by: c.x), :geometry.size(a), :geometry.center(a),\n"
+    "  :geometry.centroid(a), :geometry.nearest(a, c), :geometry.area(a), :geometry.distance(a, c), a = b]\n"
+    "on Go(_ a, _ b, _ c) { let all be [:Box(lower: a, upper: b), :Box(center: a, size: c), :Poly(points: a),\n"
+    "  :Poly(points: [a, b, c]), :Disc(center: a, radius: b), :Disc(radius: c), a]\n"
+    "  for f in all { emit Out(f, ask(f, all[4], c), ask(all[1], f, b)) } }\n"
+    "on Start() { emit Go(:Point(0, 0), :Point(4, 0.5), :Point(1, 3))\n"
+    "  emit Go(:Point(0m, 1m), 2m, :Point(1m, 3m)) }";
+
 static ges_program *compile(ges_text script, uint32_t debug_info) {
     const ges_source source = {sizeof source, "seed.ges", script};
     ges_compile_options options = ges_default_compile_options();
@@ -106,6 +116,7 @@ void make_seeds(take_seed_fn take, void *user) {
         make_seeds_from((ges_text){seed.data, seed.length}, take, user);
         ges_buffer_release(&seed);
     }
+    make_seeds_from(ges_text_from(GEOMETRY), take, user);
     for (uint64_t index = 0; index < GROWN_PROGRAMS; index++) {
         uint8_t file[4096];
         write_blank_program(&seed);

@@ -172,6 +172,7 @@ static bool is_sound(ges_value value) {
     case GES_LAYOUT_MESSAGE: return is_sound_message(value.as.object);
     case GES_LAYOUT_NAMES: return value.header != GES_FORM_SHAPE || is_sound_shape(value.as.object);
     case GES_LAYOUT_BOX: return (((const ges_object *)value.as.object)->flags & GES_OBJECT_FINALIZED) != 0;
+    case GES_LAYOUT_FIELDS: return ges_list_of(value)->count >= ges_type_describe(ges_value_type(value))->field_count;
     case GES_LAYOUT_OPAQUE: break;
     }
     return true;

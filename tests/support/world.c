@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "ges/geometry.h"
 #include "support/heap_checker.h"
 
 static void append(world *self, const char *text) {
@@ -98,7 +99,7 @@ static void make_catalog(world *self) {
                                         {sizeof *extensions, "test.blob(_)", call_blob, self, NULL}};
     const ges_catalog_definition definition = {
         sizeof definition, (const ges_type *const *)types, 2, extensions, 4, false};
-    assert_ok(ges_catalog_create(&definition, NULL, &self->catalog));
+    assert_ok(ges_geometry_catalog(&definition, NULL, &self->catalog));
     ges_type_release(types[0]);
     ges_type_release(types[1]);
 }

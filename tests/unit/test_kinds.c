@@ -35,6 +35,7 @@ static const sample samples[256] = {
     [GES_FORM_MAP] = {"[a: 1, b: [2]]", "[a: 1, c: [2]]", 0, NULL},
     [GES_FORM_RECORD] = {":Record(\"Hit\", [amount: 3])", ":Record(\"Cut\", [amount: 3])", 0, NULL},
     [GES_FORM_OWNING_EXTERNAL] = {":Record(\"Blob\", [id: 1])", NULL, 0, "Blob"},
+    [GES_FORM_STORED_EXTERNAL] = {":Record(\"Poly\", [points: [1]])", "[2]", 0, "Poly"},
     [GES_FORM_HANDLER] = {":Handler(Done(value, _))", ":Handler(Done(_, value))", 0, NULL},
     [GES_FORM_MESSAGE] = {":Message(Done(5) with #a)", ":Message(Done(5) with #b)", 0, NULL},
 };
@@ -59,6 +60,13 @@ static ges_value make(world *w, const sample *given, bool other) {
         return literal(NULL, other ? given->other : given->text);
     }
     ges_value value;
+    if (given->other != NULL) {
+        ges_value field = literal(NULL, other ? given->other : "[1]");
+        assert_ok(
+            ges_make_stored_external(NULL, ges_catalog_find_type(w->catalog, given->external_type), &field, 1, &value));
+        ges_value_release(field);
+        return value;
+    }
     assert_ok(ges_make_external(NULL, ges_catalog_find_type(w->catalog, given->external_type), 1U + other, &value));
     w->live_blobs += ges_is_counted(value);
     return value;

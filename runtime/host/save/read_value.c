@@ -240,6 +240,19 @@ static ges_value load_container(ges_save_reader *reader, ges_saved_step step) {
     }
 }
 
+static ges_value load_stored_external(ges_save_reader *reader) {
+    ges_value list = load_container(reader, GES_SAVED_LIST);
+    const char *name = load_type_name(reader);
+    const ges_type *type = ges_catalog_find_type(reader->host->catalog, name);
+    if (ges_type_can_store(type, (size_t)ges_length_of(list))) {
+        return ges_of_stored_external(type, list);
+    }
+    ges_release(reader->heap, list);
+    ges_refuse_save(reader, GES_CODE_SAVE_EXTERNAL_VALUE,
+                    "The host's catalog has no type '%.200s' whose values store these fields.", name);
+    return GES_NOTHING;
+}
+
 static ges_value load_repeat(ges_save_reader *reader) {
     uint64_t number = ges_load_count(reader, UINT64_MAX);
     return ges_expect(reader, number < reader->objects.count, "a repeated value") ? reader->objects.items[number]
@@ -270,6 +283,7 @@ static ges_value run_step(ges_save_reader *reader, ges_saved_step step) {
     case GES_SAVED_DICE: return load_dice(reader);
     case GES_SAVED_HANDLER: return load_handler(reader);
     case GES_SAVED_ENCODED_EXTERNAL: return load_encoded_external(reader);
+    case GES_SAVED_STORED_EXTERNAL: return load_stored_external(reader);
     case GES_SAVED_LIST:
     case GES_SAVED_SHAPE:
     case GES_SAVED_MAP:

@@ -130,6 +130,10 @@ static void save_maker(ges_save_writer *writer, ges_value value) {
     case GES_FORM_SERIES: save_word(writer, GES_SAVED_SERIES, value); break;
     case GES_FORM_EXTERNAL:
     case GES_FORM_OWNING_EXTERNAL: save_external(writer, value); break;
+    case GES_FORM_STORED_EXTERNAL:
+        save_container(writer, GES_SAVED_STORED_EXTERNAL, object);
+        ges_save_string(writer, ges_value_type_name(value));
+        break;
     case GES_FORM_TEXT:
     case GES_FORM_TAG:
         save_step(writer, is_saved_as_interned(writer, object) ? GES_SAVED_INTERNED_TEXT : GES_SAVED_TEXT);
