@@ -69,6 +69,8 @@ static bool arm(ges_host *host, ges_message *message, unsigned how, int64_t dela
     if (ges_failed(host->heap) || (is_kept && !may_arm(host, old))) {
         return false;
     }
+    // The pump looks after its horizon only while there are named timers.
+    host->horizon = host->queue.named_count != 0 ? host->horizon : INT64_MAX;
     ges_named_timer *named = NULL;
     if (is_kept) {
         ges_delivery delivery = ges_delivery_capture(message, route, publishes ? GES_DELIVERY_PUBLISH : 0, host->stage);

@@ -78,7 +78,7 @@ def test_every_opcode_is_in_a_script_that_runs(scripts):
              for case in plain]
     observations = Adapter([str(ADAPTER)], TIMEOUT_SECONDS).ask(requests.envelope(asked))["observations"]
     used = {name for seen in observations.values() for name, count in seen["opcodes"].items() if count}
-    assert set(names.OPCODES) - used == {"CreateExternalType"}
+    assert {*names.OPCODES, *names.LATER_OPCODES} - used == {"CreateExternalType"}
     assert any(":Aim(" in source["text"] for case in scripts for source in case.sources)
 
 
@@ -93,7 +93,7 @@ def test_every_limit_is_reached(cases, expected_codes):
                for limit in step.get("runtimeLimits", {}).get("include", [])}
     reached |= {limit for limit, code in LIMITS_CHECKED_AT_LOAD.items() if code in expected_codes}
     spelled = {name[0].lower() + name[1:] for name in reached - set(FIXED_LIMITS)}
-    assert {names.RENAMED_LIMITS.get(name, name) for name in spelled} == set(LATER.limits) - {"maxNamedTimers"}
+    assert {names.RENAMED_LIMITS.get(name, name) for name in spelled} == set(LATER.limits)
     assert reached >= set(FIXED_LIMITS)
 
 

@@ -20,7 +20,8 @@ static const char *const SCRIPTS[] = {
     "  for item in value[:take first 3] { emit Out(item) }\n"
     "  emit value }",
     "module second\n"
-    "on initialization { emit Late(value: 2) }\n"
+    "on initialization { emit Late(value: 2); emit every 3s named #beat Late(value: 3)\n"
+    "  publish after 0s named 'soon' Late(value: 4) }\n"
     "on Late as message { emit Out(message) }\n"
     "on undeliverable as message { let seen be message }"};
 

@@ -5,8 +5,8 @@
 
 enum {
     SLOTS = 5,
-    PROGRAM_COUNT = 7,
-    SEQUENCES = 60,
+    PROGRAM_COUNT = 11,
+    SEQUENCES = 150,
     CALLS = 300
 };
 
@@ -17,7 +17,14 @@ static const char *const SOURCES[PROGRAM_COUNT] = {
     "on A as m without #t { random with 4 { emit Out(random 1 to 99); emit C with #t } } on A { :test.fail() }",
     "on undeliverable as m { emit Out(m.name, random 1 to 99) } on B matching #t { :test.hook(); emit Lost }",
     "on initialization { emit C; for i from 1 to 99 { } } on A { }",
-    "on C { for i from 1 to 99 { } } on C { emit Out(:test.unit(7).id); emit after 1s Lost }"};
+    "on C { for i from 1 to 99 { } } on C { emit Out(:test.unit(7).id); emit after 1s Lost }",
+    "on initialization { emit every 1s named #a A; publish every 0.5s named #b B } on C { emit Out(cancel #a) }",
+    "on initialization { emit after 0s named #a C; emit after 1s named #b B } on B { emit Out(cancel named) } on B { "
+    "emit every 1s named #a C }",
+    "on A { for i from 1 to 4 { publish after 0s named ('n' + random 1 to 5) C } } on C { emit Out(cancel ('n' + "
+    "random 1 to 5)) }",
+    "on initialization { emit every 1s named #a B; emit after 1s A } on B { :test.hook(); emit Out(cancel all) } on C "
+    "{ emit every 1s named #a B with #t }"};
 static const char *const MESSAGES[] = {"A()", "B()", "C()", "A(x)"};
 
 typedef struct player {
@@ -38,7 +45,7 @@ static ges_status meddle(world *w, ges_context *context) {
 
 static int make_call(player *self, ges_generator choices, ges_program *const *programs) {
     world *w = &self->w;
-    int64_t call = ges_generator_integer(&choices, 0, 15);
+    int64_t call = ges_generator_integer(&choices, 0, 16);
     int64_t slot = ges_generator_integer(&choices, 0, SLOTS - 1);
     const ges_program *program = programs[ges_generator_integer(&choices, 0, PROGRAM_COUNT - 1)];
     ges_handler handler = {.struct_size = sizeof handler,
@@ -62,10 +69,11 @@ static int make_call(player *self, ges_generator choices, ges_program *const *pr
     case 6:
     case 7: return world_send_tagged(w, MESSAGES[slot % 4], call == 5 ? "t" : NULL);
     case 8: return ges_host_advance_clock(w->host, 700000);
-    case 9: return world_run(w);
+    case 9: return ges_host_is_ready(w->host) ? world_run(w) : 0;
     case 10:
     case 11:
     case 12: return ges_host_finish_handler(w->host, NULL);
+    case 13: return slot == 0 && ges_host_reset(w->host) == GES_OK ? ges_host_start(w->host, NULL) : 0;
     default: return ges_host_execute_frame(w->host, slot * 2 + 1, NULL);
     }
 }
@@ -92,12 +100,14 @@ static void play(int64_t seed, ges_program *const *programs) {
         assert_int_equal(make_call(&players[0], choices, programs), make_call(&players[1], choices, programs));
         assert_log(&players[0].w, players[1].w.log.length != 0 ? players[1].w.log.data : "");
         players[1].w.log.length = 0;
-        if (!ges_host_is_in_handler(players[0].w.host)) {
+        if (ges_host_is_ready(players[0].w.host) && !ges_host_is_in_handler(players[0].w.host)) {
             uint64_t hashes[2];
             save_and_restore(&players[0].w);
             assert_ok(ges_host_state_hash(players[0].w.host, NULL, &hashes[0]));
             assert_ok(ges_host_state_hash(players[1].w.host, NULL, &hashes[1]));
             assert_int_equal(hashes[0], hashes[1]);
+            assert_int_equal(ges_host_pending_messages(players[0].w.host),
+                             ges_host_pending_messages(players[1].w.host));
         }
     }
     for (player *each = players; each != players + 2; each++) {

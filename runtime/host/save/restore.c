@@ -209,7 +209,8 @@ static void commit(ges_restoration *self, ges_host *host) {
     host->manual_time = host->manual_clock ? self->now : 0;
     host->idle_since = ges_host_has_work(host) ? GES_NOT_IDLE : self->now - self->idle_span;
     host->random.state = self->random;
-    host->start = (ges_outcome){.state = GES_RUN_COMPLETED, .counters = self->start_counters};
+    ges_outcome_clear(&host->start);
+    host->start.counters = self->start_counters;
     host->ready = true;
 }
 
