@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21...3.25)
-project(ges VERSION 0.1.0 DESCRIPTION "Game Event Script for C" LANGUAGES C)
+project(ges VERSION 0.2.0 DESCRIPTION "Game Event Script for C" LANGUAGES C)
 
 option(GES_BUILD_COMPILER "Build the compiler library" ON)
 option(GES_BUILD_CLI "Build the ges command (needs the compiler)" ON)

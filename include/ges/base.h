@@ -57,9 +57,9 @@ GES_BEGIN_DECLARATIONS
 /// The version of the binary interface in these headers. It grows when a release adds to the interface.
 #define GES_ABI_VERSION 1
 /// The release of this library.
-#define GES_VERSION "0.1.0"
+#define GES_VERSION "0.2.0"
 /// The release of the language that it implements.
-#define GES_LANGUAGE_VERSION "0.4.0"
+#define GES_LANGUAGE_VERSION "0.6.0"
 
 /// The GES_ABI_VERSION of the linked library. A program works with its own version and every later one.
 GES_API uint32_t ges_abi_version(void);

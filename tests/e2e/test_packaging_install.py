@@ -23,7 +23,7 @@ def pkg_config(kind, *arguments):
 @every_kind
 def test_an_installation_holds_the_product_and_nothing_of_the_tests(kind):
     prefix = installed(kind)
-    suffixes = [".so", ".so.0", ".so.0.1.0"] if kind == "shared" else [".a"]
+    suffixes = [".so", ".so.0", ".so.0.2.0"] if kind == "shared" else [".a"]
     libraries = {f"libges-{name}{suffix}" for name in LIBRARIES for suffix in suffixes}
     assert {path.name for path in prefix.glob("lib/lib*")} == libraries | ({"libges-utf8proc.a"} if kind == "bare"
                                                                            else set())
