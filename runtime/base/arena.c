@@ -6,7 +6,7 @@
 #include "base/poison.h"
 
 enum {
-    FIRST_CHUNK_BYTES = 1024,
+    FIRST_CHUNK_BYTES = 896,
     LARGEST_CHUNK_BYTES = 64 * 1024
 };
 

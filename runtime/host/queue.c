@@ -6,7 +6,7 @@
 extern inline void ges_delivery_release(ges_heap *heap, const ges_delivery *delivery);
 
 enum {
-    FIRST_RING_CAPACITY = 8
+    FIRST_RING_CAPACITY = 16
 };
 
 static bool latch_unless(bool reserved, ges_heap *heap) {

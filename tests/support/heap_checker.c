@@ -49,7 +49,7 @@ static int by_address(const void *left, const void *right) {
 
 static entry *entry_of(const census *self, const void *object) {
     const entry key = {.object = object};
-    return bsearch(&key, self->entries, self->count, sizeof key, by_address);
+    return self->entries != NULL ? bsearch(&key, self->entries, self->count, sizeof key, by_address) : NULL;
 }
 
 static bool is_free(const entry *each) {
@@ -84,7 +84,9 @@ static void list_objects(census *self) {
                "a block's objects do not fill it");
     }
     expect(self, reserved == self->heap->reserved_bytes, "the reserved bytes are not those of the blocks");
-    qsort(self->entries, self->count, sizeof(entry), by_address);
+    if (self->entries != NULL) {
+        qsort(self->entries, self->count, sizeof(entry), by_address);
+    }
 }
 
 /// A `size_class` of -1 is for the gaps, which may have any.
@@ -181,7 +183,7 @@ static bool is_sound(ges_value value) {
 /// Counts a reference. NULL if it leads to no living object of this heap.
 static entry *find_reference(census *self, const void *object) {
     entry *target = entry_of(self, object);
-    if (!expect(self, target != NULL && !is_free(target), "a reference leads to no living object")) {
+    if (!expect(self, target != NULL && !is_free(target), "a reference leads to no living object") || target == NULL) {
         return NULL;
     }
     target->found++;
