@@ -78,7 +78,7 @@ static ges_catalog *make_catalog(engine *self) {
                                 .get_field = get_field};
     require(ges_type_create(&type, NULL, &self->entity_type) == GES_OK, "the entity type");
     const ges_type *types[] = {self->entity_type};
-    ges_catalog_definition definition = {sizeof definition, types, 1, EXTENSIONS, 2, false};
+    ges_catalog_definition definition = {sizeof definition, types, 1, EXTENSIONS, 2, false, NULL, 0};
     ges_catalog *catalog;
     require(ges_catalog_create(&definition, NULL, &catalog) == GES_OK, "the catalog");
     return catalog;

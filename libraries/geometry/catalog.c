@@ -4,18 +4,23 @@
 #include "geometry.h"
 
 // X(topic, signature)
-#define FUNCTIONS(X)                  \
-    X(CONTAINS, "contains(_, _)")     \
-    X(INTERSECTS, "intersects(_, _)") \
-    X(BOUNDS, "bounds(_)")            \
-    X(UNION, "union(_, _)")           \
-    X(INSET, "inset(_, by)")          \
-    X(SIZE, "size(_)")                \
-    X(CENTER, "center(_)")            \
-    X(CENTROID, "centroid(_)")        \
-    X(NEAREST, "nearest(_, _)")       \
-    X(AREA, "area(_)")                \
-    X(DISTANCE, "distance(_, _)")
+#define FUNCTIONS(X)                                               \
+    X(CONTAINS, "contains(_: Map same, _: Point same): Boolean")   \
+    X(INTERSECTS, "intersects(_: Map same, _: Map same): Boolean") \
+    X(BOUNDS, "bounds(_: Map same): Box same")                     \
+    X(UNION, "union(_: Box same, _: Box same): Box same")          \
+    X(INSET, "inset(_: Map same, by: Number same): Map same")      \
+    X(SIZE, "size(_: Box same): Vector same")                      \
+    X(CENTER, "center(_: Map same): Point same")                   \
+    X(CENTROID, "centroid(_: Poly same): Point same")              \
+    X(NEAREST, "nearest(_: Map same, _: Point same): Point same")  \
+    X(AREA, "area(_: Map same): Number")                           \
+    X(DISTANCE, "distance(_: Map same, _: Point same): Number same")
+
+static const char *const field_declarations[] = {
+    "field Box.lower: Point same",   "field Box.upper: Point same",           "field Box.center: Point same",
+    "field Box.size: Vector same",   "field Poly.points: List of Point same", "field Disc.center: Point same",
+    "field Disc.radius: Number same"};
 
 typedef struct request {
     ges_figure_topic topic;
@@ -87,6 +92,7 @@ static const ges_extension functions[] = {FUNCTIONS(EXTENSION)};
 
 enum {
     FUNCTION_COUNT = sizeof functions / sizeof functions[0],
+    FIELD_COUNT = sizeof field_declarations / sizeof field_declarations[0],
     TYPE_COUNT = GES_FIGURE_DISC
 };
 
@@ -101,6 +107,7 @@ static ges_status join(ges_type *const *types, ges_catalog_definition all, const
                        ges_catalog **catalog) {
     ges_buffer type_table = {.struct_size = sizeof(ges_buffer), .allocator = allocator};
     ges_buffer extension_table = type_table;
+    ges_buffer declaration_table = type_table;
     ges_buffer_write(&type_table, (const void *)all.types, all.type_count * sizeof(ges_type *));
     ges_buffer_write(&type_table, (const void *)types, TYPE_COUNT * sizeof(ges_type *));
     for (size_t index = 0; index < all.extension_count + FUNCTION_COUNT; index++) {
@@ -114,20 +121,35 @@ static ges_status join(ges_type *const *types, ges_catalog_definition all, const
         }
         ges_buffer_write(&extension_table, &extension, sizeof extension);
     }
+    for (size_t index = 0; index < all.declaration_count + FIELD_COUNT; index++) {
+        ges_declaration declaration = GES_INIT(ges_declaration);
+        if (index < all.declaration_count) {
+            size_t stride = all.declarations->struct_size;
+            copy_struct(&declaration, sizeof declaration, (const char *)all.declarations + index * stride, stride);
+        } else {
+            declaration.text = field_declarations[index - all.declaration_count];
+        }
+        ges_buffer_write(&declaration_table, &declaration, sizeof declaration);
+    }
+    all.declarations = (const void *)declaration_table.data;
+    all.declaration_count += FIELD_COUNT;
     all.types = (const ges_type *const *)(void *)type_table.data;
     all.type_count += TYPE_COUNT;
     all.extensions = (const void *)extension_table.data;
     all.extension_count += FUNCTION_COUNT;
-    ges_status status =
-        type_table.failed || extension_table.failed ? GES_ERROR_MEMORY : ges_catalog_create(&all, allocator, catalog);
+    ges_status status = type_table.failed || extension_table.failed || declaration_table.failed
+                            ? GES_ERROR_MEMORY
+                            : ges_catalog_create(&all, allocator, catalog);
     ges_buffer_release(&type_table);
     ges_buffer_release(&extension_table);
+    ges_buffer_release(&declaration_table);
     return status;
 }
 
 /// Whether a definition has all that the first release's had, and the arrays that it counts.
 static bool is_whole(const ges_catalog_definition *own) {
     return own->struct_size > offsetof(ges_catalog_definition, open_extensions) &&
+           (own->struct_size < sizeof *own || own->declaration_count == 0 || own->declarations != NULL) &&
            (own->type_count == 0 || own->types != NULL) &&
            (own->extension_count == 0 ||
             (own->extensions != NULL && own->extensions->struct_size > offsetof(ges_extension, destroy)));

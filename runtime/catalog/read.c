@@ -3,6 +3,7 @@
 // Each piece is a view into the text, so its address is enough to locate an error.
 #include "base/diagnostic.h"
 #include "base/utf8.h"
+#include "catalog/declaration.h"
 #include "value/boundary.h"
 #include "value/external.h"
 #include "value/keys.h"
@@ -26,13 +27,17 @@ typedef struct catalog_reader {
     const char *message;
     ges_text culprit;
 
-    bool has_header;
+    int version; ///< 0 before the header.
+    uint32_t line;
+    const char *line_start;
     bool open_extensions;
     bool in_type; ///< The last of `type_names` is still collecting its lines.
     pieces fields;
     pieces constructors;
     pieces type_names;
-    pieces extensions;
+    pieces declared_names; ///< Where each of `declarations` is.
+    ges_declaration *declarations;
+    size_t declaration_capacity;
     const ges_type **types;
     size_t type_count;
     size_t type_capacity;
@@ -56,19 +61,6 @@ static void add_piece(catalog_reader *self, pieces *list, ges_text piece) {
     if (GES_ARENA_RESERVE(&self->arena, list->items, list->capacity, list->count + 1)) {
         list->items[list->count++] = piece;
     }
-}
-
-static bool ends_word(char character) {
-    return character == ' ' || character == '\t' || character == '(';
-}
-
-static ges_text take_word(ges_text *rest) {
-    ges_text word = {rest->data, 0};
-    while (word.length < rest->length && !ends_word(word.data[word.length])) {
-        word.length++;
-    }
-    *rest = ges_text_trim((ges_text){word.data + word.length, rest->length - word.length});
-    return word;
 }
 
 /// Sorts names, and reports the place of one that repeats. `names` may differ from `places` by its spelling.
@@ -95,14 +87,12 @@ static ges_text read_field(catalog_reader *self, ges_text rest, ges_field *field
     if (!require(self, ges_is_lower_name(name), name, "Expected a field name such as 'maxHp'.") || rest.data == NULL) {
         return name;
     }
-    rest = ges_text_trim(rest);
-    ges_text spelling = take_word(&rest);
-    ges_text type;
-    (void)require(self, ges_normalize_type_name(spelling, &type), spelling, "Expected a type such as 'Number'.");
-    field->type = ges_arena_text(&self->arena, type.data, type.length);
-    ges_conversion conversion;
-    if (require(self, ges_unit_parse(rest, &field->unit), rest, "Expected a unit such as 'meter' or 'second'.")) {
-        (void)require(self, ges_conversion_for(field, &conversion), rest, "Only Number, Vector and Point have a unit.");
+    ges_declared_part part = {0};
+    ges_flaw flaw = {NULL, name};
+    bool parsed = ges_parse_part_type(&self->arena, rest, &part, &flaw);
+    if (require(self, parsed, flaw.culprit, flaw.message)) {
+        field->type = part.list_depth != 0 ? "List" : part.type;
+        field->unit = part.list_depth != 0 ? GES_UNIT_NONE : part.unit;
     }
     return name;
 }
@@ -142,8 +132,7 @@ static void finish_type(catalog_reader *self) {
     }
     ges_field *fields = GES_ARENA_NEW(&self->arena, ges_field, self->fields.count);
     for (size_t index = 0; index < self->fields.count && going(self); index++) {
-        ges_text name = self->fields.items[index] = read_field(self, self->fields.items[index], &fields[index]);
-        (void)require(self, fields[index].type != NULL, name, "Expected ':' and a type after the field's name.");
+        self->fields.items[index] = read_field(self, self->fields.items[index], &fields[index]);
     }
     const ges_key *names = index_names(self, self->fields.items, &self->fields, "This field appears twice.");
     ges_constructor *constructors = GES_ARENA_NEW(&self->arena, ges_constructor, self->constructors.count);
@@ -170,40 +159,88 @@ static void finish_type(catalog_reader *self) {
 }
 
 static void read_header(catalog_reader *self, ges_text word, ges_text version) {
-    self->has_header = true;
+    self->version = ges_text_is(version, "1") ? 1 : 2;
     bool is_number = version.length != 0;
     for (size_t index = 0; index < version.length; index++) {
         is_number &= ges_is_digit(version.data[index]);
     }
-    if (require(self, ges_text_is(word, "ges-catalog") && is_number, word, "A catalog starts with 'ges-catalog 1'.") &&
-        !require(self, ges_text_is(version, "1"), version,
-                 "This release reads only version 1 of the catalog format.")) {
+    if (require(self, ges_text_is(word, "ges-catalog") && is_number, word, "A catalog starts with 'ges-catalog 2'.") &&
+        !require(self, self->version == 1 || ges_text_is(version, "2"), version,
+                 "This release reads only versions 1 and 2 of the catalog format.")) {
         self->code = GES_CODE_CATALOG_UNSUPPORTED_VERSION;
     }
 }
 
-static void read_line(catalog_reader *self, ges_text rest) {
-    ges_text word = take_word(&rest);
+/// Notes a line's declaration. A field's names its type too, and is free of flaws.
+static void declare(catalog_reader *self, ges_declaration_kind kind, ges_text rest) {
+    ges_text word = ges_text_from(ges_declaration_word(kind));
+    ges_text owner = kind == GES_DECLARATION_FIELD ? self->type_names.items[self->type_count] : GES_LITERAL("");
+    const ges_text parts[] = {word, GES_LITERAL(" "), owner, {".", owner.length != 0}, rest};
+    char *text = GES_ARENA_NEW(&self->arena, char, word.length + owner.length + rest.length + sizeof " .");
+    size_t count = self->declared_names.count;
+    if (!going(self) || !GES_ARENA_RESERVE(&self->arena, self->declarations, self->declaration_capacity, count + 1)) {
+        return;
+    }
+    size_t length = 0;
+    for (size_t index = 0; index < GES_COUNT_OF(parts); index++) {
+        memcpy(text + length, parts[index].data, parts[index].length);
+        length += parts[index].length;
+    }
+    ges_declaration *declaration = &self->declarations[count];
+    *declaration = (ges_declaration){.struct_size = sizeof *declaration,
+                                     .kind = kind,
+                                     .text = text,
+                                     .line = self->line,
+                                     .column = 1 + (uint32_t)(rest.data - self->line_start)};
+    ges_flaw flaw = {NULL, rest};
+    ges_text spelling = kind == GES_DECLARATION_FIELD ? ges_text_from(text + word.length) : rest;
+    bool parsed = ges_parse_declaration(&self->arena, spelling, declaration, &flaw);
+    if (require(self, parsed, kind == GES_DECLARATION_FIELD ? rest : flaw.culprit, flaw.message) &&
+        require(self, self->version >= 2 || !ges_needs_version_2(declaration), rest,
+                "This line needs 'ges-catalog 2' at the start of the catalog.")) {
+        add_piece(self, &self->declared_names, rest);
+    }
+}
+
+static void read_member(catalog_reader *self, ges_text word, ges_text rest) {
     bool is_field = ges_text_is(word, "field");
-    if (!self->has_header) {
+    if (require(self, self->in_type, word, "Fields and constructors belong below a 'type' line.") && is_field) {
+        ges_field field;
+        ges_text name = read_field(self, rest, &field);
+        if (require(self, field.type != NULL, name, "Expected ':' and a type after the field's name.")) {
+            declare(self, GES_DECLARATION_FIELD, rest);
+        }
+    }
+    add_piece(self, is_field ? &self->fields : &self->constructors, rest);
+}
+
+static void read_line(catalog_reader *self, ges_text rest) {
+    ges_text word = ges_take_word(&rest);
+    if (self->version == 0) {
         read_header(self, word, rest);
-    } else if (is_field || ges_text_is(word, "constructor")) {
-        (void)require(self, self->in_type, word, "Fields and constructors belong below a 'type' line.");
-        add_piece(self, is_field ? &self->fields : &self->constructors, rest);
-    } else if (ges_text_is(word, "type")) {
-        finish_type(self);
+        return;
+    }
+    if (ges_text_is(word, "field") || ges_text_is(word, "constructor")) {
+        read_member(self, word, rest);
+        return;
+    }
+    finish_type(self);
+    if (ges_text_is(word, "type")) {
         ges_text name;
         (void)require(self, ges_normalize_type_name(rest, &name), rest, "Expected a type name such as 'Unit'.");
         add_piece(self, &self->type_names, name);
+        declare(self, GES_DECLARATION_TYPE, name);
         self->in_type = true;
+    } else if (ges_text_is(word, "extension") && ges_text_is(rest, "*")) {
+        self->open_extensions = true;
     } else {
-        finish_type(self);
-        (void)require(self, ges_text_is(word, "extension"), word,
-                      "Expected 'type', 'field', 'constructor' or 'extension'.");
-        if (ges_text_is(rest, "*")) {
-            self->open_extensions = true;
-        } else {
-            add_piece(self, &self->extensions, rest);
+        ges_declaration_kind kind = GES_DECLARATION_EXTENSION;
+        while (kind <= GES_DECLARATION_COMMAND && !ges_text_is(word, ges_declaration_word(kind))) {
+            kind++;
+        }
+        if (require(self, kind <= GES_DECLARATION_COMMAND, word,
+                    "Expected 'type', 'field', 'constructor', 'extension', 'event' or 'command'.")) {
+            declare(self, kind, rest);
         }
     }
 }
@@ -241,32 +278,52 @@ static void read_lines(catalog_reader *self) {
     (void)require(self, valid == rest.length, (ges_text){rest.data + valid, 0},
                   "This byte is not valid UTF-8; save the catalog as UTF-8.");
     while (rest.length != 0 && going(self)) {
+        self->line++;
+        self->line_start = rest.data;
         ges_text line = without_comment(take_line(&rest));
         if (line.length != 0) {
             read_line(self, line);
         }
     }
-    if (!self->has_header) {
+    if (self->version == 0) {
         read_header(self, start, start);
     }
     finish_type(self);
 }
 
-static void make_catalog(catalog_reader *self, ges_catalog **catalog) {
-    (void)index_names(self, self->type_names.items, &self->type_names, "This type appears twice.");
-    size_t count = self->extensions.count;
-    ges_extension *extensions = GES_ARENA_NEW(&self->arena, ges_extension, count);
-    ges_text *signatures = GES_ARENA_NEW(&self->arena, ges_text, count);
-    for (size_t index = 0; index < count && going(self); index++) {
-        ges_text spelling = self->extensions.items[index];
-        extensions[index].struct_size = sizeof *extensions;
-        ges_status status = ges_canonical_extension(&self->arena, spelling, &extensions[index].signature);
-        (void)require(self, status == GES_OK, spelling, "Expected a signature such as 'nav.turn(from, to)'.");
-        signatures[index] = ges_text_from(extensions[index].signature);
+static void refuse_repeats(catalog_reader *self, ges_declaration_kind kind, const char *message) {
+    pieces places = {NULL, 0, 0};
+    pieces signatures = {NULL, 0, 0};
+    for (size_t index = 0; index < self->declared_names.count; index++) {
+        if (self->declarations[index].kind == kind) {
+            add_piece(self, &places, self->declared_names.items[index]);
+            add_piece(self, &signatures, ges_text_from(self->declarations[index].signature));
+        }
     }
-    (void)index_names(self, signatures, &self->extensions, "This extension appears twice.");
-    ges_catalog_definition definition = {sizeof definition, self->types, self->type_count,
-                                         extensions,        count,       self->open_extensions};
+    (void)index_names(self, signatures.items, &places, message);
+}
+
+static void make_catalog(catalog_reader *self, ges_catalog **catalog) {
+    refuse_repeats(self, GES_DECLARATION_TYPE, "This type appears twice.");
+    refuse_repeats(self, GES_DECLARATION_EXTENSION, "This extension appears twice.");
+    refuse_repeats(self, GES_DECLARATION_EVENT, "This event appears twice.");
+    refuse_repeats(self, GES_DECLARATION_COMMAND, "This command appears twice.");
+    ges_extension *extensions = GES_ARENA_NEW(&self->arena, ges_extension, self->declared_names.count);
+    size_t count = 0;
+    for (size_t index = 0; index < self->declared_names.count && going(self); index++) {
+        if (self->declarations[index].kind == GES_DECLARATION_EXTENSION) {
+            extensions[count++] =
+                (ges_extension){.struct_size = sizeof *extensions, .signature = self->declarations[index].signature};
+        }
+    }
+    const ges_catalog_definition definition = {.struct_size = sizeof definition,
+                                               .types = self->types,
+                                               .type_count = self->type_count,
+                                               .extensions = extensions,
+                                               .extension_count = count,
+                                               .open_extensions = self->open_extensions,
+                                               .declarations = self->declarations,
+                                               .declaration_count = self->declared_names.count};
     if (going(self)) {
         self->status = ges_catalog_create(&definition, &self->arena.allocator, catalog);
     }

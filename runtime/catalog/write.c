@@ -1,15 +1,26 @@
 // Writing a catalog's text form. See docs/catalog.md.
 #include "base/names.h"
 #include "base/output.h"
+#include "catalog/declaration.h"
 #include "value/external.h"
 
-static void put_type(ges_output *output, const ges_field *field) {
-    ges_put_string(output, ": ");
-    ges_put_string(output, field->type);
-    if (field->unit != GES_UNIT_NONE) {
-        ges_put_char(output, ' ');
-        ges_put_string(output, ges_unit_name(field->unit));
+static void put_part_type(ges_output *output, const ges_declared_part *part) {
+    if (part == NULL || part->type == NULL) {
+        return;
     }
+    ges_put_string(output, ": ");
+    for (uint32_t depth = 0; depth < part->list_depth; depth++) {
+        ges_put_string(output, "List of ");
+    }
+    ges_put_string(output, part->type);
+    if (part->unit != GES_UNIT_NONE || part->same_unit) {
+        ges_put_char(output, ' ');
+        ges_put_string(output, part->same_unit ? "same" : ges_unit_name(part->unit));
+    }
+}
+
+static void put_type(ges_output *output, const ges_field *field) {
+    put_part_type(output, &(ges_declared_part){.type = field->type, .unit = field->unit});
 }
 
 static void put_constructor(ges_output *output, const ges_type *type, const ges_constructor *constructor) {
@@ -26,15 +37,21 @@ static void put_constructor(ges_output *output, const ges_type *type, const ges_
     ges_put_string(output, ")\n");
 }
 
-static void put_definition(ges_output *output, const ges_type *type) {
+static void put_definition(ges_output *output, const ges_catalog *catalog, const ges_type *type) {
     const ges_type_definition *definition = &type->definition;
     ges_put_string(output, "\ntype ");
     ges_put_string(output, definition->name);
     ges_put_char(output, '\n');
     for (size_t index = 0; index < definition->field_count; index++) {
+        const ges_declaration *declared =
+            ges_find_declaration(catalog, GES_DECLARATION_FIELD, ges_text_from(type->field_conversions[index].symbol));
         ges_put_string(output, "    field ");
         ges_put_string(output, definition->fields[index].name);
-        put_type(output, &definition->fields[index]);
+        if (declared != NULL) {
+            put_part_type(output, declared->result);
+        } else {
+            put_type(output, &definition->fields[index]);
+        }
         ges_put_char(output, '\n');
     }
     for (size_t index = 0; index < definition->constructor_count; index++) {
@@ -42,7 +59,44 @@ static void put_definition(ges_output *output, const ges_type *type) {
     }
 }
 
-static void put_extension(ges_output *output, const char *signature) {
+static void put_declaration(ges_output *output, const ges_declaration *declaration) {
+    bool has_labels = strchr(declaration->signature, '(') != NULL;
+    ges_put_string(output, ges_declaration_word(declaration->kind));
+    ges_put_char(output, ' ');
+    ges_put_string(output, declaration->name);
+    ges_put_string(output, has_labels ? "(" : "");
+    for (size_t index = 0; index < declaration->parameter_count; index++) {
+        ges_put_string(output, index != 0 ? ", " : "");
+        ges_put_string(output, declaration->parameters[index].name);
+        put_part_type(output, &declaration->parameters[index]);
+    }
+    ges_put_string(output, has_labels ? ")" : "");
+    put_part_type(output, declaration->result);
+    for (size_t index = 0; index < declaration->tag_count; index++) {
+        ges_put_string(output, index != 0 ? ", #" : " with #");
+        ges_put_string(output, declaration->tags[index].name);
+    }
+    ges_put_char(output, '\n');
+}
+
+static void put_messages(ges_output *output, const ges_catalog_definition *definition, ges_declaration_kind kind) {
+    const char *gap = "\n";
+    for (size_t index = 0; index < definition->declaration_count; index++) {
+        if (definition->declarations[index].kind == kind) {
+            ges_put_string(output, gap);
+            put_declaration(output, &definition->declarations[index]);
+            gap = "";
+        }
+    }
+}
+
+static void put_extension(ges_output *output, const ges_catalog *catalog, const char *signature) {
+    const ges_declaration *declared =
+        ges_find_declaration(catalog, GES_DECLARATION_EXTENSION, ges_text_from(signature));
+    if (declared != NULL) {
+        put_declaration(output, declared);
+        return;
+    }
     ges_put_string(output, "extension ");
     for (; *signature != '\0'; signature++) {
         ges_put_char(output, *signature);
@@ -58,14 +112,20 @@ ges_status ges_catalog_write(const ges_catalog *catalog, ges_write_fn write, voi
     const ges_catalog_definition *definition = ges_catalog_describe(catalog);
     ges_output output;
     ges_output_begin(&output, write, user);
-    ges_put_string(&output, "ges-catalog 1\n");
+    bool needs_version_2 = false;
+    for (size_t index = 0; index < definition->declaration_count; index++) {
+        needs_version_2 |= ges_needs_version_2(&definition->declarations[index]);
+    }
+    ges_put_string(&output, needs_version_2 ? "ges-catalog 2\n" : "ges-catalog 1\n");
     for (size_t index = 0; index < definition->type_count; index++) {
-        put_definition(&output, definition->types[index]);
+        put_definition(&output, catalog, definition->types[index]);
     }
     ges_put_string(&output, definition->extension_count != 0 || definition->open_extensions ? "\n" : "");
     for (size_t index = 0; index < definition->extension_count; index++) {
-        put_extension(&output, definition->extensions[index].signature);
+        put_extension(&output, catalog, definition->extensions[index].signature);
     }
     ges_put_string(&output, definition->open_extensions ? "extension *\n" : "");
+    put_messages(&output, definition, GES_DECLARATION_EVENT);
+    put_messages(&output, definition, GES_DECLARATION_COMMAND);
     return ges_output_end(&output);
 }

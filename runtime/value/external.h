@@ -100,8 +100,6 @@ const ges_catalog *ges_catalog_retain(const ges_catalog *catalog);
 /// Sorted keys for `count` names that lie `stride` bytes apart. Sets GES_OK, GES_ERROR_DUPLICATE or GES_ERROR_MEMORY.
 const struct ges_key *ges_index_names(ges_arena *arena, const char *const *names, size_t stride, size_t count,
                                       ges_status *status);
-/// Checks an extension's signature and copies it without its spaces.
-ges_status ges_canonical_extension(ges_arena *arena, ges_text spelling, const char **signature);
 
 /// Fills in all but the symbol. False if the field's type cannot have its unit.
 bool ges_conversion_for(const ges_field *field, ges_conversion *conversion);

@@ -65,8 +65,8 @@ ges_catalog *make_catalog(void) {
     const ges_extension extensions[] = {{sizeof *extensions, "test.fail", fail, NULL, NULL},
                                         {sizeof *extensions, "test.toJson(_)", to_json, NULL, NULL},
                                         {sizeof *extensions, "test.fromJson(_)", from_json, NULL, NULL}};
-    const ges_catalog_definition definition = {sizeof definition, (const ges_type *const *)types, 2,
-                                               extensions,        GES_COUNT_OF(extensions),       true};
+    const ges_catalog_definition definition = {
+        sizeof definition, (const ges_type *const *)types, 2, extensions, GES_COUNT_OF(extensions), true, NULL, 0};
     ges_catalog *catalog;
     REQUIRE(ges_geometry_catalog(&definition, NULL, &catalog) == GES_OK);
     ges_type_release(types[0]);

@@ -211,7 +211,7 @@ def test_a_catalog_lets_an_engines_script_compile_and_catches_misspellings(ges):
 
 @pytest.mark.parametrize("content, start", [
     ("ges-catalog 1\ntyp Aim\n", "c(2,1): error catalog.invalid"),
-    ("ges-catalog 2\n", "c(1,13): error catalog.unsupportedVersion"),
+    ("ges-catalog 3\n", "c(1,13): error catalog.unsupportedVersion"),
     (CATALOG.encode("utf-16"), "c(1,1): error cli.invalidEncoding"),
 ])
 def test_a_bad_catalog_is_located(ges, content, start):

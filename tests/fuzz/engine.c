@@ -42,7 +42,8 @@ const ges_catalog *engine_catalog(void) {
         type.release_payload = release_crate;
         type.field_count = constructor.parameter_count = 1;
         assert_ok(ges_type_create(&type, NULL, &types[1]));
-        const ges_catalog_definition definition = {sizeof definition, (const ges_type *const *)types, 2, NULL, 0, true};
+        const ges_catalog_definition definition = {
+            sizeof definition, (const ges_type *const *)types, 2, NULL, 0, true, NULL, 0};
         assert_ok(ges_geometry_catalog(&definition, NULL, &catalog));
         ges_type_release(types[0]);
         ges_type_release(types[1]);

@@ -139,6 +139,10 @@ void make_seeds(take_seed_fn take, void *user) {
     assert_ok(ges_catalog_write(engine_catalog(), ges_buffer_write, &seed));
     assert_true(ges_buffer_write(&seed, "extension nav.turn(from, _)\n", 28));
     give(&seed, "parse", take, user);
+    static const char typed_catalog[] = "ges-catalog 2\ntype A\nfield b: List of Point same\nconstructor(b)\n"
+                                        "extension c.d(e: Number meter, _): List of A\n"
+                                        "event F(g: A, _) with #h, #i\ncommand J(k: Text)\n";
+    take(user, "parse", typed_catalog, sizeof typed_catalog - 1);
     make_document_seeds(take, user);
     make_save_seeds(take, user);
 }

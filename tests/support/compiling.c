@@ -45,7 +45,7 @@ ges_catalog *compiling_catalog(void) {
                                         {sizeof(ges_extension), "test.first(a, b)", .call = return_first},
                                         {sizeof(ges_extension), "test.count", .call = return_count}};
     const ges_catalog_definition definition = {
-        sizeof definition, (const ges_type *const *)types, 2, extensions, 3, false};
+        sizeof definition, (const ges_type *const *)types, 2, extensions, 3, false, NULL, 0};
     ges_catalog *catalog = NULL;
     assert_ok(ges_catalog_create(&definition, NULL, &catalog));
     ges_type_release(types[0]);

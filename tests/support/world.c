@@ -98,7 +98,7 @@ static void make_catalog(world *self) {
                                         {sizeof *extensions, "test.unit(_)", call_unit, self, NULL},
                                         {sizeof *extensions, "test.blob(_)", call_blob, self, NULL}};
     const ges_catalog_definition definition = {
-        sizeof definition, (const ges_type *const *)types, 2, extensions, 4, false};
+        sizeof definition, (const ges_type *const *)types, 2, extensions, 4, false, NULL, 0};
     assert_ok(ges_geometry_catalog(&definition, NULL, &self->catalog));
     ges_type_release(types[0]);
     ges_type_release(types[1]);

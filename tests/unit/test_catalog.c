@@ -4,6 +4,7 @@
 #include "support/value_checks.h"
 
 #define HEADER "ges-catalog 1\n"
+#define TYPED "ges-catalog 2\n"
 
 static const char canonical[] = HEADER "\ntype Aim\n"
                                        "    field bearing: Number degree\n"
@@ -20,6 +21,16 @@ static const char canonical[] = HEADER "\ntype Aim\n"
                                        "extension math.floor(_)\n"
                                        "extension log.write\n"
                                        "extension *\n";
+
+static const char typed[] = TYPED "\ntype Ring\n"
+                                  "    field radius: Number same\n"
+                                  "    field marks: List of List of Point meter\n"
+                                  "\nextension world.near(at: Point meter, _): List of Ring\n"
+                                  "extension log.write: Boolean\n"
+                                  "extension clock.now()\n"
+                                  "\nevent Hit(ring: Ring, _: Number second) with #fire, #ice\n"
+                                  "event Tick()\n"
+                                  "\ncommand Hit(ring, _)\n";
 
 static void assert_rewritten(const char *text, size_t length, const char *expected) {
     ges_catalog *catalog;
@@ -80,7 +91,22 @@ static void errors_have_a_place(void **state) {
                  {HEADER "type A\nfield a: Text\nconstructor(a)\nconstructor(a: Tag)", 5, 12, "constructor appears"},
                  {HEADER "extension a", 2, 11, "signature"},
                  {HEADER "extension a.b(c)\nextension a.b( c )", 3, 11, "extension appears twice"},
-                 {"ges-catalog 2\nanything", 1, 13, "only version 1"}};
+                 {HEADER "event A", 2, 7, "needs 'ges-catalog 2'"},
+                 {HEADER "extension a.b(c: Tag)", 2, 11, "needs 'ges-catalog 2'"},
+                 {HEADER "type A\nfield a: List of A", 3, 7, "needs 'ges-catalog 2'"},
+                 {TYPED "event a", 2, 7, "such as 'Hit'"},
+                 {TYPED "event A(b", 2, 8, "Expected ')'"},
+                 {TYPED "event A(b, b)", 2, 12, "parameter appears twice"},
+                 {TYPED "event A(B)", 2, 9, "label"},
+                 {TYPED "event A(b: List of)", 2, 19, "Expected a type"},
+                 {TYPED "event A(b: Tag meter)", 2, 16, "Only Number"},
+                 {TYPED "event A #b", 2, 9, "'with'"},
+                 {TYPED "event A with #b, c", 2, 18, "a tag"},
+                 {TYPED "event A\nevent A()", 3, 7, "event appears twice"},
+                 {TYPED "command A: Text", 2, 10, "end of the line"},
+                 {TYPED "command A(b)\ncommand A(b: Tag)", 3, 9, "command appears twice"},
+                 {TYPED "extension a.b() Text", 2, 17, "Expected ':'"},
+                 {"ges-catalog 3\nanything", 1, 13, "only versions 1 and 2"}};
     for (size_t index = 0; index < GES_COUNT_OF(cases); index++) {
         ges_catalog *catalog;
         ges_diagnostic *error;
@@ -123,6 +149,77 @@ static void lookups_prefer_the_exact_signature(void **state) {
     ges_catalog_release(catalog);
 }
 
+static void declarations_keep_their_types_and_places(void **state) {
+    (void)state;
+    assert_rewritten(typed, strlen(typed), typed);
+    ges_catalog *read;
+    ges_catalog *copy;
+    assert_ok(ges_catalog_read(typed, strlen(typed), NULL, NULL, &read, NULL));
+    assert_ok(ges_catalog_create(ges_catalog_describe(read), NULL, &copy));
+    ges_catalog_release(read);
+    const ges_catalog_definition *definition = ges_catalog_describe(copy);
+    assert_int_equal(definition->declaration_count, 9);
+    assert_string_equal(ges_type_describe(definition->types[0])->fields[1].type, "List");
+    const ges_declaration *marks = &definition->declarations[2];
+    assert_string_equal(marks->name, "Ring.marks");
+    assert_true(marks->line == 5 && marks->column == 11 && marks->result->list_depth == 2);
+    const ges_declaration *hit = &definition->declarations[6];
+    assert_string_equal(hit->signature, "Hit(ring,_)");
+    assert_true(hit->kind == GES_DECLARATION_EVENT && hit->line == 11 && hit->column == 7);
+    assert_true(hit->parameters[1].column == 23 && hit->parameters[1].unit == GES_UNIT_SECOND);
+    assert_string_equal(hit->tags[1].name, "ice");
+    ges_catalog_release(copy);
+}
+
+static void an_engine_declares_all_of_it(void **state) {
+    (void)state;
+    static const struct {
+        const char *text;
+        ges_status status;
+    } cases[] = {{" command  Hit( ring,_ )", GES_OK},
+                 {"event Tick()", GES_ERROR_DUPLICATE},
+                 {"extension log.write: Text", GES_ERROR_DUPLICATE},
+                 {"extension log.read", GES_ERROR_ARGUMENT},
+                 {"field Ring.width: Number", GES_ERROR_ARGUMENT},
+                 {"field Ring.radius: Text", GES_ERROR_ARGUMENT},
+                 {"type Disc", GES_ERROR_ARGUMENT},
+                 {NULL, GES_ERROR_ARGUMENT},
+                 {"order Hit", GES_ERROR_NAME},
+                 {"field Ring.radius", GES_ERROR_NAME}};
+    const ges_field fields[] = {{sizeof *fields, "radius", "Number", 0}, {sizeof *fields, "marks", "List", 0}};
+    const ges_type_definition ring = {.struct_size = sizeof ring, .name = "Ring", .fields = fields, .field_count = 2};
+    ges_type *type;
+    assert_ok(ges_type_create(&ring, NULL, &type));
+    const ges_extension extensions[] = {{sizeof *extensions, .signature = "world.near(at:Point m, _):List of :Ring"},
+                                        {sizeof *extensions, .signature = "log.write : Boolean"},
+                                        {sizeof *extensions, .signature = "clock.now()"}};
+    for (size_t index = 0; index < GES_COUNT_OF(cases); index++) {
+        const ges_declaration lines[] = {{sizeof *lines, .text = "field Ring.radius: Number same"},
+                                         {sizeof *lines, .text = "field Ring.marks: List of List of Point meter"},
+                                         {sizeof *lines, .text = "event Hit(ring: Ring, _: Number s) with #fire, #ice"},
+                                         {sizeof *lines, .text = "event Tick"},
+                                         {sizeof *lines, .text = cases[index].text}};
+        ges_catalog_definition definition = {
+            sizeof definition, (const ges_type *const *)&type, 1, extensions, 3, false, lines, 5};
+        ges_catalog *catalog;
+        assert_int_equal(ges_catalog_create(&definition, NULL, &catalog), cases[index].status);
+        if (catalog != NULL) {
+            ges_buffer written = GES_INIT(ges_buffer);
+            assert_ok(ges_catalog_write(catalog, ges_buffer_write, &written));
+            assert_string_equal(written.data, typed);
+            assert_non_null(ges_catalog_find_extension(catalog, "world.near(at,_)"));
+            ges_buffer_release(&written);
+            ges_catalog_release(catalog);
+        }
+        // An engine that was built against release 0.1.0 has no declarations, whatever lies behind its struct.
+        definition.struct_size = offsetof(ges_catalog_definition, declarations);
+        assert_ok(ges_catalog_create(&definition, NULL, &catalog));
+        assert_int_equal(ges_catalog_describe(catalog)->declaration_count, 2);
+        ges_catalog_release(catalog);
+    }
+    ges_type_release(type);
+}
+
 static void count_call(void *user) {
     ++*(int *)user;
 }
@@ -143,7 +240,8 @@ static void hooks_run_only_for_a_catalog_that_was_made(void **state) {
             uint64_t addition;
         } table[] = {{{sizeof table[0], "a.b()", NULL, &destroyed, count_call}, 0},
                      {{sizeof table[0], cases[index].signature, NULL, &destroyed, count_call}, 0}};
-        const ges_catalog_definition definition = {sizeof definition, NULL, 0, &table[0].extension, 2, false};
+        const ges_catalog_definition definition = {
+            .struct_size = sizeof definition, .extensions = &table[0].extension, .extension_count = 2};
         ges_catalog *catalog;
         assert_int_equal(ges_catalog_create(&definition, NULL, &catalog), cases[index].status);
         assert_int_equal(destroyed, 0);
@@ -160,24 +258,32 @@ static ges_status read_catalog(ges_heap *heap, void *user) {
     return status;
 }
 
-static void reading_survives_damage_and_running_out(void **state) {
-    (void)state;
-    ges_buffer text = GES_INIT(ges_buffer);
-    ges_buffer_write(&text, canonical, strlen(canonical));
-    for (size_t index = 0; index < text.length; index++) {
-        for (const char *damage = "\n(:,\xFF"; *damage != '\0'; damage++) {
+static void damage_each_byte(ges_buffer *text) {
+    for (size_t index = 0; index < text->length; index++) {
+        char original = text->data[index];
+        for (const char *damage = "\n():,\xFF"; *damage != '\0'; damage++) {
             ges_catalog *catalog;
             ges_diagnostic *error;
-            text.data[index] = *damage;
-            ges_status status = ges_catalog_read(text.data, text.length, NULL, NULL, &catalog, &error);
+            text->data[index] = *damage;
+            ges_status status = ges_catalog_read(text->data, text->length, NULL, NULL, &catalog, &error);
             assert_true(status == GES_OK || (status == GES_ERROR_FORMAT && error->location->line != 0));
             ges_diagnostic_release(error);
             ges_catalog_release(catalog);
         }
-        text.data[index] = canonical[index];
+        text->data[index] = original;
     }
+}
+
+static void reading_survives_damage_and_running_out(void **state) {
+    (void)state;
+    ges_buffer text = GES_INIT(ges_buffer);
+    ges_buffer_write(&text, canonical, strlen(canonical));
+    damage_each_byte(&text);
+    text.length = 0;
+    ges_buffer_write(&text, typed, strlen(typed));
+    damage_each_byte(&text);
     // Memory comes in chunks, so longer and longer names move the end of one to each request in turn.
-    static const char rest[] = ": Text\nconstructor()\nextension a.b(c)\n";
+    static const char rest[] = ": Text\nconstructor()\nextension a.b(c): Tag\nevent A(b) with #c\n";
     ges_buffer_write(&text, "type Long\nfield a", 17);
     for (size_t stem = text.length; stem < sizeof canonical + 2000; stem += 8) {
         text.length = stem;
@@ -193,6 +299,8 @@ int main(void) {
                                        cmocka_unit_test(layout_and_line_ends_do_not_matter),
                                        cmocka_unit_test(errors_have_a_place),
                                        cmocka_unit_test(lookups_prefer_the_exact_signature),
+                                       cmocka_unit_test(declarations_keep_their_types_and_places),
+                                       cmocka_unit_test(an_engine_declares_all_of_it),
                                        cmocka_unit_test(hooks_run_only_for_a_catalog_that_was_made),
                                        cmocka_unit_test(reading_survives_damage_and_running_out)};
     return cmocka_run_group_tests(tests, NULL, NULL);

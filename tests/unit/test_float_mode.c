@@ -138,7 +138,7 @@ static ges_catalog *make_catalog(engine *self) {
     assert_ok(ges_type_create(&thing, NULL, &self->type));
     const ges_type *types[] = {self->type};
     ges_extension extension = {sizeof extension, "game.same(_)", same, self, NULL};
-    ges_catalog_definition definition = {sizeof definition, types, 1, &extension, 1, false};
+    ges_catalog_definition definition = {sizeof definition, types, 1, &extension, 1, false, NULL, 0};
     ges_catalog *catalog;
     assert_ok(ges_catalog_create(&definition, NULL, &catalog));
     return catalog;

@@ -71,8 +71,8 @@ static void a_constructor_of_another_type_gives_nothing_and_an_error(void **stat
     assert_ok(ges_type_create(&thing, NULL, &type));
     const ges_type *types[] = {type};
     ges_catalog *catalog;
-    assert_ok(ges_catalog_create(&(ges_catalog_definition){sizeof(ges_catalog_definition), types, 1, NULL, 0, false},
-                                 NULL, &catalog));
+    assert_ok(ges_catalog_create(
+        &(ges_catalog_definition){sizeof(ges_catalog_definition), types, 1, NULL, 0, false, NULL, 0}, NULL, &catalog));
     ges_compile_options options = ges_default_compile_options();
     options.catalog = catalog;
     const ges_source source = {sizeof source, "a.ges", ges_text_from("on Go { emit Made(:Thing(size: 1)) }")};

@@ -113,8 +113,8 @@ static void a_constructor_gets_its_arguments_in_its_own_order(void **unused) {
     ges_program *program;
     assert_ok(ges_type_create(&definition, NULL, &state.type));
     const ges_type *types[] = {state.type};
-    assert_ok(ges_catalog_create(&(ges_catalog_definition){sizeof(ges_catalog_definition), types, 1, NULL, 0, false},
-                                 NULL, &catalog));
+    assert_ok(ges_catalog_create(
+        &(ges_catalog_definition){sizeof(ges_catalog_definition), types, 1, NULL, 0, false, NULL, 0}, NULL, &catalog));
     ges_compile_options options = ges_default_compile_options();
     options.catalog = catalog;
     ges_source source = {
