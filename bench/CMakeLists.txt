@@ -6,6 +6,10 @@ add_executable(ges-bench-embed embed_ges.c engine.c measure.c)
 ges_target_options(ges-bench-embed)
 target_link_libraries(ges-bench-embed PRIVATE ges::compiler ges::runtime)
 
+add_executable(ges-bench-rollback rollback.c engine.c measure.c)
+ges_target_options(ges-bench-rollback)
+target_link_libraries(ges-bench-rollback PRIVATE ges::compiler ges::runtime)
+
 # Static like ours, so that neither pays for calls through a shared library.
 function(ges_add_lua_benchmark name module)
     find_library(GES_${module}_ARCHIVE lib${ARGN}.a HINTS ${${module}_LIBRARY_DIRS} REQUIRED)

@@ -217,6 +217,7 @@ def main() -> None:
     memory = report_frames(build)
     report_loading(build, runs)
     report_scaling(build, runs)
+    print("\n### Rollback\n\n" + output_of([str(build / "bin/ges-bench-rollback")]), end="")
     report_memory(build, memory)
     print("\n### Maths functions against the C library's\n\n```text", flush=True)
     subprocess.run([str(build / "bin/ges-bench-maths")], check=False)

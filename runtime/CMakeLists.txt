@@ -33,7 +33,7 @@ if(NOT MSVC)
         vm/fast/chains.c vm/fast/edges.c vm/fast/expand.c vm/fast/grouping.c vm/fast/joins.c
         vm/fast/kinds.c vm/fast/optimize.c vm/fast/select.c vm/fast/simplify.c vm/literal/typed.c vm/scalar/families.c
         vm/scalar/standalone.c host/cancel.c host/span.c host/instance.c host/lifecycle.c host/outcome.c host/registrant.c
-        host/report.c host/startup.c host/subscription.c host/topic.c host/save/*.c)
+        host/report.c host/startup.c host/subscription.c host/topic.c host/save/*.c host/snapshot/roster.c)
     file(GLOB hottest_sources vm/fast/run.c host/pump.c)
 
     set(for_size)

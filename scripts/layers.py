@@ -25,7 +25,7 @@ RUNTIME = [
     "runtime/vm/fast",
     "runtime/vm/driver",
     "runtime/host",
-    "runtime/host/save",
+    "runtime/host/save runtime/host/snapshot",
 ]
 COMPILER = [
     "runtime/base",

@@ -57,6 +57,7 @@ endforeach()
 target_sources(test_allocation PRIVATE ../bench/engine.c ../bench/measure.c)
 target_include_directories(test_allocation PRIVATE ${PROJECT_SOURCE_DIR}/bench)
 target_link_options(test_compiler_memory PRIVATE LINKER:--wrap=ges_arena_array)
+target_link_options(test_block PRIVATE LINKER:--wrap=malloc)
 
 # Single-byte locales, since only in those do the C library's character functions differ. Without them the test skips.
 find_program(GES_LOCALEDEF localedef)

@@ -16,6 +16,7 @@
 #include "ges/program.h"
 #include "ges/random.h"
 #include "ges/save.h"
+#include "ges/snapshot.h"
 #include "ges/value.h"
 
 #endif

@@ -123,6 +123,8 @@ GES_API bool ges_host_next_message_delay(const ges_host *host, int64_t *microsec
 GES_API bool ges_host_idle_duration(const ges_host *host, int64_t *microseconds);
 /// The bytes that count against `max_memory_bytes` now: values, pending messages, instances and subscriptions.
 GES_API uint64_t ges_host_memory_used(const ges_host *host);
+/// The high-water mark of a host in a fixed block: a block of this size would have served it so far. 0 for other hosts.
+GES_API size_t ges_host_block_peak(const ges_host *host);
 /// The host's limits.
 GES_API const ges_limits *ges_host_limits(const ges_host *host);
 /// The host's catalog, or NULL.

@@ -1,4 +1,4 @@
-// Reference counts that threads share. C11's <stdatomic.h> is optional, and MSVC lacks it.
+// Reference counts and lists that threads share. C11's <stdatomic.h> is optional, and MSVC lacks it.
 #ifndef GES_BASE_ATOMIC_H
 #define GES_BASE_ATOMIC_H
 
@@ -26,6 +26,24 @@ GES_INLINE bool ges_atomic_release(uint32_t *count) {
     return _InterlockedDecrement((volatile long *)count) == 0;
 #else
     return __atomic_sub_fetch(count, 1, __ATOMIC_ACQ_REL) == 0;
+#endif
+}
+
+/// Stores a number and returns the one before it.
+GES_INLINE uint32_t ges_atomic_exchange(uint32_t *word, uint32_t number) {
+#ifdef _MSC_VER
+    return (uint32_t)_InterlockedExchange((volatile long *)word, (long)number);
+#else
+    return __atomic_exchange_n(word, number, __ATOMIC_ACQUIRE);
+#endif
+}
+
+/// Stores a number if the word is still as expected.
+GES_INLINE bool ges_atomic_replace(uint32_t *word, uint32_t expected, uint32_t number) {
+#ifdef _MSC_VER
+    return (uint32_t)_InterlockedCompareExchange((volatile long *)word, (long)number, (long)expected) == expected;
+#else
+    return __atomic_compare_exchange_n(word, &expected, number, false, __ATOMIC_RELEASE, __ATOMIC_RELAXED);
 #endif
 }
 // NOLINTEND(readability-non-const-parameter)

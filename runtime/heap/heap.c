@@ -1,6 +1,8 @@
 // A heap's life, and its latched failure.
 #include "base/atomic.h"
 #include "base/diagnostic.h"
+#include "base/region.h"
+#include "heap/pin.h"
 #include "heap/pool.h"
 
 extern inline bool ges_charge(ges_heap *heap, uint64_t units);
@@ -48,6 +50,22 @@ static void *allocate_or_reclaim(void *user, size_t size) {
     return block;
 }
 
+static void *allocate_for_report(void *user, size_t size) {
+    ges_heap *heap = user;
+    void *block = ges_region_take_reserve(&heap->source, size);
+    if (block == NULL) {
+        return allocate_or_reclaim(heap, size);
+    }
+    ges_atomic_retain(&heap->holds);
+    return block;
+}
+
+ges_allocator ges_allocator_for_reports(const ges_allocator *allocator) {
+    ges_allocator chosen = *allocator;
+    chosen.allocate = chosen.allocate == allocate_or_reclaim ? allocate_for_report : chosen.allocate;
+    return chosen;
+}
+
 /// A diagnostic may outlive its host and is freed through the heap's allocator, so the struct stays until the last.
 static void let_go(ges_heap *heap) {
     if (ges_atomic_release(&heap->holds)) {
@@ -78,6 +96,9 @@ static void free_heap(ges_heap *heap) {
 void ges_heap_close(ges_heap *heap) {
     if (heap == NULL) {
         return;
+    }
+    if (heap->pins != NULL) {
+        ges_pins_close(heap);
     }
     GES_ASSERT(ges_heap_used(heap) >= 0);
     heap->orphaned = true;
@@ -150,7 +171,8 @@ void ges_fail_bytes(ges_heap *heap) {
 
 void ges_fail_with(ges_heap *heap, const ges_diagnostic *draft) {
     if (!ges_failed(heap)) {
-        heap->failure.fault = ges_diagnostic_copy(&heap->allocator, draft);
+        ges_allocator allocator = ges_allocator_for_reports(&heap->allocator);
+        heap->failure.fault = ges_diagnostic_copy(&allocator, draft);
         heap->failure.kind = heap->failure.fault != NULL ? GES_FAILURE_FAULT : GES_FAILURE_MEMORY;
     }
 }

@@ -88,6 +88,7 @@ struct ges_heap {
     ges_container **interned; ///< See value/intern.h.
     size_t interned_capacity;
     size_t interned_count;
+    struct ges_pins *pins; ///< NULL while there is no snapshot. See pin.h.
 };
 
 /// A local heap on a resolved allocator, or NULL.
@@ -106,6 +107,9 @@ ges_heap *ges_heap_resolve(ges_heap *heap, ges_heap *storage);
 ges_heap *ges_heap_of(const ges_object *object);
 /// The allocator behind a value, or malloc and free if it has no object.
 ges_allocator ges_allocator_of(ges_value value);
+/// For copying a failure's diagnostic: an opened heap's allocator that may also use the reserve of a fixed block. Any
+/// other stays as it is.
+ges_allocator ges_allocator_for_reports(const ges_allocator *allocator);
 
 /// Unmetered budgets are this large, so that they cannot run out or overflow.
 #define GES_UNLIMITED (INT64_MAX / 2)

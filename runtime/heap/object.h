@@ -16,9 +16,10 @@
 enum {
     GES_OBJECT_SHARED = 1 << 0,    ///< From a thread-safe heap: counted atomically, and never changed once handed out.
     GES_OBJECT_CONTAINER = 1 << 1, ///< Is a ges_container.
-    GES_OBJECT_FINALIZED = 1 << 2, ///< Is a ges_finalized.
+    GES_OBJECT_PINNED = 1 << 2,    ///< A snapshot may hold it. See pin.h.
     GES_OBJECT_INTERNED = 1 << 3,  ///< Is in its heap's table. See intern.h.
     GES_OBJECT_UNCHARGED = 1 << 4, ///< A cache that does not count against the byte limit.
+    GES_OBJECT_FINALIZED = 1 << 5, ///< Unless it is a container: it is a ges_finalized.
     GES_OBJECT_FIELDS_SHIFT = 5    ///< The top three bits count a container's named slots.
 };
 
@@ -46,6 +47,10 @@ typedef struct ges_finalized {
     ges_object object;
     void (*finalize)(struct ges_finalized *self);
 } ges_finalized;
+
+GES_INLINE bool ges_is_finalized(const ges_object *object) {
+    return (object->flags & (GES_OBJECT_FINALIZED | GES_OBJECT_CONTAINER)) == GES_OBJECT_FINALIZED;
+}
 
 /// A text or tag. A NUL follows the bytes, so the first byte can always be read.
 typedef struct ges_string {

@@ -36,6 +36,9 @@ GES_INLINE size_t ges_intern_home(const ges_heap *heap, uint32_t hash) {
     return (size_t)ges_hash_word((uintptr_t)heap->interned, hash) & (heap->interned_capacity - 1);
 }
 
+/// Takes a dying object out of that table.
+void ges_forget_interned(ges_heap *heap, ges_container *object);
+
 /// Gives back the blocks with no object in use, after the allocator has refused. False if there were none.
 bool ges_pools_reclaim(ges_heap *heap);
 

@@ -1,5 +1,6 @@
 // Counting references, and freeing graphs of any depth without recursion or extra memory.
 #include "base/atomic.h"
+#include "heap/pin.h"
 #include "heap/pool.h"
 
 extern inline ges_value ges_hold(const ges_heap *heap, ges_value value);
@@ -37,8 +38,7 @@ GES_LOCAL_INLINE void free_memory(ges_heap *heap, ges_object *object) {
     }
 }
 
-/// Takes a dying object out of the table of interned ones.
-static void forget_interned(ges_heap *heap, ges_container *object) {
+void ges_forget_interned(ges_heap *heap, ges_container *object) {
     size_t mask = heap->interned_capacity - 1;
     size_t gap = ges_intern_home(heap, object->extra);
     while (heap->interned[gap] != object) {
@@ -63,28 +63,33 @@ static void forget_interned(ges_heap *heap, ges_container *object) {
     object->object.flags &= (uint8_t)~GES_OBJECT_INTERNED;
 }
 
-static GES_NOINLINE void run_last_rites(ges_heap *heap, ges_object *object) {
-    if ((object->flags & GES_OBJECT_INTERNED) != 0) {
-        forget_interned(heap, (ges_container *)object);
+/// False if the object stays, as a ghost.
+static GES_NOINLINE bool run_last_rites(ges_heap *heap, ges_object *object) {
+    if ((object->flags & GES_OBJECT_PINNED) != 0 && ges_bury(heap, object)) {
+        return false;
     }
-    if ((object->flags & GES_OBJECT_FINALIZED) != 0) {
+    if ((object->flags & GES_OBJECT_INTERNED) != 0) {
+        ges_forget_interned(heap, (ges_container *)object);
+    }
+    if (ges_is_finalized(object)) {
         ((ges_finalized *)object)->finalize((ges_finalized *)object);
     }
     // Recycling gives every object's bytes back to the limit, and this one took none.
     if (heap != NULL && (object->flags & GES_OBJECT_UNCHARGED) != 0) {
         heap->room -= ges_capacity_of(object);
     }
+    return true;
 }
 
 /// Frees a dead leaf and returns false, or returns true for a container whose slots are still to release.
 GES_LOCAL_INLINE bool retire(ges_heap *heap, ges_object *object) {
-    if (GES_UNLIKELY((object->flags & (GES_OBJECT_INTERNED | GES_OBJECT_FINALIZED | GES_OBJECT_UNCHARGED)) != 0)) {
-        run_last_rites(heap, object);
-    }
     if ((object->flags & GES_OBJECT_CONTAINER) != 0) {
-        return true;
+        return GES_LIKELY((object->flags & (GES_OBJECT_INTERNED | GES_OBJECT_PINNED | GES_OBJECT_UNCHARGED)) == 0) ||
+               run_last_rites(heap, object);
     }
-    free_memory(heap, object);
+    if (GES_LIKELY(object->flags <= GES_OBJECT_SHARED) || run_last_rites(heap, object)) {
+        free_memory(heap, object);
+    }
     return false;
 }
 

@@ -1,6 +1,7 @@
 // Building and destroying a host, and what an engine may read of it.
 #include "host/host.h"
 
+#include "base/region.h"
 #include "heap/work.h"
 #include "value/external.h"
 
@@ -17,7 +18,7 @@ static bool are_parts_valid(const ges_host_config *config) {
 }
 
 static bool is_valid(const ges_host_config *config) {
-    if (!GES_IS_WHOLE(config) || !are_parts_valid(config)) {
+    if (config->struct_size < offsetof(ges_host_config, block) || !are_parts_valid(config)) {
         return false;
     }
     bool needs_platform = !config->has_seed || (!config->manual_clock && config->clock == NULL);
@@ -137,6 +138,16 @@ static void free_host(ges_host *host) {
     ges_deallocate(&allocator, host, sizeof *host);
 }
 
+static ges_status choose_allocator(const ges_host_config *config, ges_allocator *allocator) {
+    if (!GES_IS_WHOLE(config) || (config->block == NULL && config->block_size == 0)) {
+        return ges_allocator_resolve(config->allocator, allocator) ? GES_OK : GES_ERROR_ARGUMENT;
+    }
+    if (config->block == NULL) {
+        return GES_ERROR_ARGUMENT;
+    }
+    return ges_region_open(config->block, config->block_size, allocator) ? GES_OK : GES_ERROR_MEMORY;
+}
+
 ges_status ges_host_create(const ges_host_config *config, ges_host **host) {
     const ges_host_config defaults = GES_INIT(ges_host_config);
     ges_allocator allocator;
@@ -145,13 +156,13 @@ ges_status ges_host_create(const ges_host_config *config, ges_host **host) {
     }
     *host = NULL;
     config = config != NULL ? config : &defaults;
-    if (!is_valid(config) || !ges_allocator_resolve(config->allocator, &allocator)) {
-        return GES_ERROR_ARGUMENT;
+    ges_status status = !is_valid(config)             ? GES_ERROR_ARGUMENT
+                        : ges_hooks_are_taken(config) ? GES_ERROR_DUPLICATE
+                                                      : choose_allocator(config, &allocator);
+    if (status != GES_OK) {
+        return status;
     }
     ges_heap *heap = ges_heap_open(&allocator);
-    if (ges_hooks_are_taken(config)) {
-        return GES_ERROR_DUPLICATE;
-    }
     ges_host *made = heap != NULL ? ges_allocate_array(&heap->allocator, 1, sizeof *made) : NULL;
     if (made == NULL) {
         ges_heap_close(heap);
@@ -226,6 +237,10 @@ uint64_t ges_host_pending_messages(const ges_host *host) {
 
 uint64_t ges_host_memory_used(const ges_host *host) {
     return host != NULL && host->heap != NULL ? (uint64_t)ges_heap_used(host->heap) : 0;
+}
+
+size_t ges_host_block_peak(const ges_host *host) {
+    return host != NULL && host->heap != NULL ? ges_region_peak(&host->heap->source) : 0;
 }
 
 const ges_limits *ges_host_limits(const ges_host *host) {

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "heap/heap.h"
+
 extern inline void ges_outcome_give(const ges_outcome *outcome, ges_run_result *result);
 
 enum {
@@ -41,7 +43,8 @@ static bool is_fixed(const ges_diagnostic *diagnostic) {
 }
 
 static const ges_diagnostic *keep(const ges_allocator *allocator, const ges_diagnostic *draft, int stand_in) {
-    const ges_diagnostic *copy = is_fixed(draft) ? draft : ges_diagnostic_copy(allocator, draft);
+    ges_allocator for_reports = ges_allocator_for_reports(allocator);
+    const ges_diagnostic *copy = is_fixed(draft) ? draft : ges_diagnostic_copy(&for_reports, draft);
     return copy != NULL ? copy : &FIXED_DIAGNOSTICS[stand_in];
 }
 

@@ -50,6 +50,16 @@ bool ges_queue_reserve_publication(ges_queue *queue, ges_heap *heap) {
     return latch_unless(GES_RESERVE(&heap->allocator, queue->publications, queue->publication_capacity, needed), heap);
 }
 
+bool ges_queue_reserve_all(ges_queue *queue, ges_heap *heap, size_t entries, size_t timers, size_t publications) {
+    const ges_allocator *allocator = &heap->allocator;
+    bool reserved = GES_RESERVE(allocator, queue->timers.timers, queue->timers.capacity, timers) &&
+                    GES_RESERVE(allocator, queue->publications, queue->publication_capacity, publications);
+    while (reserved && queue->capacity < entries) {
+        reserved = grow_ring(queue, allocator);
+    }
+    return latch_unless(reserved, heap);
+}
+
 void ges_queue_set_aside(ges_queue *queue, ges_schedule *schedule, ges_timer *timer, int64_t deadline) {
     timer->deadline = deadline;
     timer->order = queue->timers_made++;

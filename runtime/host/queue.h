@@ -81,6 +81,8 @@ GES_INLINE ges_delivery *ges_queue_take(ges_queue *queue, ges_heap *heap) {
 bool ges_queue_reserve(ges_queue *queue, ges_heap *heap);
 bool ges_queue_reserve_timer(ges_queue *queue, ges_heap *heap);
 bool ges_queue_reserve_publication(ges_queue *queue, ges_heap *heap);
+/// The same for so many places in all: in the ring, in the schedule and among the publications.
+bool ges_queue_reserve_all(ges_queue *queue, ges_heap *heap, size_t entries, size_t timers, size_t publications);
 
 /// Adds a timer to a schedule that has room.
 void ges_queue_set_aside(ges_queue *queue, ges_schedule *schedule, ges_timer *timer, int64_t deadline);

@@ -23,7 +23,7 @@ typedef struct ges_route {
     const ges_recipient *script; ///< The same, if it is a script's.
     struct ges_topic *topic;     ///< NULL for the empty route and for an initialization's.
     ges_instance *initialized;   ///< Captured: the instance whose initialization handlers it leads to, or NULL.
-    uint64_t generation;         ///< Its number in the save that is being written.
+    uint64_t generation;         ///< Its number in the save or snapshot being written.
     ges_tree_node node;          ///< Its major key is its epoch.
 } ges_route;
 

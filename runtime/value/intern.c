@@ -1,6 +1,7 @@
 // An open-addressed table, at most half full.
 #include "value/intern.h"
 
+#include "heap/pin.h"
 #include "heap/pool.h"
 #include "value/make.h"
 
@@ -108,6 +109,9 @@ ges_value ges_intern(ges_heap *heap, ges_value value) {
     }
     if (!ges_is_string(value)) {
         ges_container *names = value.as.object;
+        if ((names->object.flags & GES_OBJECT_PINNED) != 0) {
+            return value;
+        }
         for (uint32_t index = 0; index < sort_of(names) + names->count; index++) {
             names->slots[index] = ges_intern(heap, names->slots[index]);
         }
@@ -116,6 +120,18 @@ ges_value ges_intern(ges_heap *heap, ges_value value) {
         insert(heap, value.as.object, hash_of(value));
     }
     return value;
+}
+
+void ges_intern_revived(ges_heap *heap) {
+    while (heap->pins->revived != NULL) {
+        ges_container *object =
+            (ges_container *)GES_OWNER_OF(ges_pin, link, ges_link_pop(&heap->pins->revived))->object;
+        if (heap->interned_count < heap->interned_capacity / 2 || grow(heap)) {
+            insert(heap, object, object->extra);
+        }
+    }
+    // Being left out only costs bytes.
+    ges_heap_clear_failure(heap);
 }
 
 bool ges_shape_is_small(const ges_shape *shape) {

@@ -13,6 +13,8 @@
 ges_value ges_intern(ges_heap *heap, ges_value value);
 /// The table's object equal to a text, tag, shape or Handler value of any heap, borrowed, or NULL.
 void *ges_intern_find(const ges_heap *heap, ges_value value);
+/// Puts back what was in the table when it became a ghost, and has been revived since. See heap/pin.h.
+void ges_intern_revived(ges_heap *heap);
 /// Whether a shape made at run time is worth interning: comparing it takes constant time.
 bool ges_shape_is_small(const ges_shape *shape);
 

@@ -3,13 +3,14 @@
 #include "vm/perform.h"
 
 #include "base/number_text.h"
+#include "heap/pin.h"
 #include "vm/collection/sequence.h"
 
 /// `right` may be `*left` itself, which must then stay as it is.
-GES_LOCAL_INLINE bool may_change(const ges_op *op, const ges_value *left, const ges_value *right) {
+GES_LOCAL_INLINE bool may_change(ges_heap *heap, const ges_op *op, ges_value *left, const ges_value *right) {
     const ges_object *object = left->as.object;
     return op->takes_first && object->references == 1 && (object->flags & GES_OBJECT_INTERNED) == 0 &&
-           !(ges_is_counted(*right) && right->as.object == object);
+           !(ges_is_counted(*right) && right->as.object == object) && ges_make_changeable(heap, left);
 }
 
 static ges_value join(ges_heap *heap, bool in_place, ges_value *left, ges_text tail, uint32_t tail_scalars) {
@@ -50,7 +51,7 @@ static GES_NOINLINE ges_value join_converted(ges_heap *heap, bool in_place, ges_
 }
 
 ges_value ges_append_text(ges_heap *heap, const ges_op *add, ges_value *left, const ges_value *right) {
-    bool in_place = may_change(add, left, right);
+    bool in_place = may_change(heap, add, left, right);
     return right->header == GES_FORM_TEXT
                ? join(heap, in_place, left, ges_text_of(*right), ges_string_of(*right)->scalars)
                : join_converted(heap, in_place, left, *right);
@@ -85,7 +86,7 @@ bool ges_append(ges_heap *heap, const ges_op *op, ges_value *left, const ges_val
     }
     bool joins_bytes = adds && left->header == GES_FORM_BYTES && right->header == GES_FORM_BYTES;
     if ((left->header != GES_FORM_LIST && !joins_bytes) || ges_op_has_flag(op, GES_FLAG_NUMERIC) ||
-        !may_change(op, left, right)) {
+        !may_change(heap, op, left, right)) {
         return false;
     }
     if (joins_bytes) {

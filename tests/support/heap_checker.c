@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/utf8.h"
+#include "heap/pin.h"
 #include "host/host.h"
 #include "host/named.h"
 #include "value/intern.h"
@@ -54,6 +55,10 @@ static entry *entry_of(const census *self, const void *object) {
 
 static bool is_free(const entry *each) {
     return each->header.references == GES_FREE_MARK;
+}
+
+static bool is_ghost(const entry *each) {
+    return each->header.references == 0 && (each->header.flags & GES_OBJECT_PINNED) != 0;
 }
 
 static void list_objects(census *self) {
@@ -173,7 +178,7 @@ static bool is_sound(ges_value value) {
     case GES_LAYOUT_MAP: return is_sound_map(value);
     case GES_LAYOUT_MESSAGE: return is_sound_message(value.as.object);
     case GES_LAYOUT_NAMES: return value.header != GES_FORM_SHAPE || is_sound_shape(value.as.object);
-    case GES_LAYOUT_BOX: return (((const ges_object *)value.as.object)->flags & GES_OBJECT_FINALIZED) != 0;
+    case GES_LAYOUT_BOX: return ges_is_finalized(value.as.object);
     case GES_LAYOUT_FIELDS: return ges_list_of(value)->count >= ges_type_describe(ges_value_type(value))->field_count;
     case GES_LAYOUT_OPAQUE: break;
     }
@@ -183,7 +188,9 @@ static bool is_sound(ges_value value) {
 /// Counts a reference. NULL if it leads to no living object of this heap.
 static entry *find_reference(census *self, const void *object) {
     entry *target = entry_of(self, object);
-    if (!expect(self, target != NULL && !is_free(target), "a reference leads to no living object") || target == NULL) {
+    if (!expect(self, target != NULL && !is_free(target) && !is_ghost(target),
+                "a reference leads to no living object") ||
+        target == NULL) {
         return NULL;
     }
     target->found++;
@@ -321,9 +328,42 @@ static void check_interned(census *self, size_t flagged) {
            "the table's count is wrong");
 }
 
+static bool is_pinned(const census *self, const void *object) {
+    const entry *listed = entry_of(self, object);
+    return listed != NULL && !is_free(listed) && (listed->header.flags & GES_OBJECT_PINNED) != 0;
+}
+
+/// Each pinned object has a pin and only pinned parts, and each ghost waits in a moment that may need it.
+static void check_pins(census *self) {
+    const ges_pins *pins = self->heap->pins;
+    size_t pinned = 0;
+    for (const entry *each = self->entries; each != self->entries + self->count; each++) {
+        if (is_free(each) || (each->header.flags & GES_OBJECT_PINNED) == 0) {
+            continue;
+        }
+        pinned++;
+        const ges_container *container = (const ges_container *)each->object;
+        bool has_slots = (each->header.flags & GES_OBJECT_CONTAINER) != 0;
+        for (size_t left = has_slots ? (each->header.flags >> GES_OBJECT_FIELDS_SHIFT) + container->count : 0;
+             left-- != 0;) {
+            expect(self, !ges_is_counted(container->slots[left]) || is_pinned(self, container->slots[left].as.object),
+                   "a pinned object has a part that is not");
+        }
+    }
+    expect(self, pinned == (pins != NULL ? pins->count : 0), "the pins are not those of the pinned objects");
+    for (const ges_moment *moment = pins != NULL ? pins->newest : NULL; moment != NULL; moment = moment->older) {
+        for (ges_link *link = moment->ghosts; link != NULL; link = link->next) {
+            const ges_pin *pin = GES_OWNER_OF(ges_pin, link, link);
+            entry *ghost = entry_of(self, pin->object);
+            expect(self, ghost != NULL && is_ghost(ghost) && ghost->found++ == 0 && pin->birth <= moment->serial,
+                   "a moment keeps what it should not");
+        }
+    }
+}
+
 static void check_count(census *self, const entry *each, engine_references engine) {
-    if (is_free(each)) {
-        expect(self, each->found == 1, "a free object is in no list");
+    if (is_free(each) || is_ghost(each)) {
+        expect(self, each->found == 1, is_free(each) ? "a free object is in no list" : "a ghost is in no list");
         return;
     }
     expect(self, each->header.references >= each->found && each->header.references != 0, "a count is too low");
@@ -343,10 +383,11 @@ const char *heap_fault(const ges_host *host, engine_references engine) {
     }
     check_free_list(&self, heap->gaps, -1);
     find_roots(&self, host);
+    check_pins(&self);
     size_t interned = 0;
     for (const entry *each = self.entries; each != self.entries + self.count; each++) {
         interned += !is_free(each) && (each->header.flags & GES_OBJECT_INTERNED) != 0;
-        if (!is_free(each) && (each->header.flags & GES_OBJECT_CONTAINER) != 0) {
+        if (!is_free(each) && !is_ghost(each) && (each->header.flags & GES_OBJECT_CONTAINER) != 0) {
             find_slots(&self, (const ges_container *)each->object);
         }
     }

@@ -53,6 +53,7 @@ typedef struct kit {
     ges_message *message;
     ges_value value;
     ges_random *random;
+    ges_snapshot *snapshot;
     ges_call *call;
     ges_context *context;
     const ges_type *type;
@@ -94,6 +95,7 @@ typedef struct kit {
         ges_program *program;
         ges_random *random;
         ges_signature *signature;
+        ges_snapshot *snapshot;
         ges_subscription *subscription;
         ges_type *type;
         ges_value value;
@@ -126,6 +128,12 @@ static ges_status ignore(void *user, ges_context *context, const ges_message *me
     (void)context;
     (void)message;
     return GES_OK;
+}
+
+static ges_snapshot *give_up_snapshot(kit *k) {
+    ges_snapshot *snapshot = k->snapshot;
+    k->snapshot = NULL;
+    return snapshot;
 }
 
 #define POINTER(position, pointer) (spoils(k, position, ABSENT) ? NULL : (pointer))
@@ -221,6 +229,7 @@ static void open_kit(kit *k, const common *shared) {
     assert_ok(ges_value_parse(k->heap, "[a: ['b']]", 10, &k->value));
     assert_ok(ges_signature_parse(k->heap, "Go(value)", &k->signature));
     assert_ok(ges_message_create(k->heap, k->signature, &k->value, 1, &k->message));
+    assert_ok(ges_host_snapshot(k->engine.host, &k->snapshot));
 
     k->allocator = k->engine.memory.allocator;
     k->random_config = (ges_random_config){sizeof(ges_random_config), .has_seed = true};
@@ -257,6 +266,8 @@ static void close_kit(kit *k) {
     ges_message_release(k->message);
     ges_value_release(k->value);
     ges_random_release(k->random);
+    ges_snapshot_release(k->snapshot);
+    ges_snapshot_release(k->made.snapshot);
     ges_buffer_release(&k->file);
     ges_buffer_release(&k->output);
     world_close(&k->engine);
