@@ -9,7 +9,6 @@
 #include "emit/emit.h"
 #include "lower/lower.h"
 #include "optimize/optimize.h"
-#include "program/migration.h"
 #include "report.h"
 #include "syntax/token.h"
 #include "syntax/tree.h"
@@ -118,18 +117,6 @@ static void run_phases(ges_compilation *c, const ges_source *sources, size_t cou
     }
 }
 
-/// Release 0.1.0 kept the first attempt, so its saves know the program by that. False if it could not compile it.
-static bool spell_old_hash(ges_compilation *c, const ges_compile_options *options, char *text) {
-    ges_image image = {.program_version = options->program_version};
-    if (!ges_compilation_failed(c)) {
-        ges_build_image(c, &image);
-    }
-    if (!ges_compilation_failed(c)) {
-        c->out_of_memory = !ges_spell_old_hash(&image, &c->arena.allocator, text);
-    }
-    return !ges_compilation_failed(c);
-}
-
 static ges_status finish(ges_compilation *c, const ges_compile_options *options, ges_program **program,
                          ges_diagnostic **errors) {
     if (!ges_compilation_failed(c)) {
@@ -169,14 +156,11 @@ ges_status ges_compile(const ges_source *sources, size_t count, const ges_compil
     ges_compilation c;
     ges_compilation_begin(&c, &allocator, options->catalog);
     run_phases(&c, sources, count);
-    char old_hash[GES_OLD_HASH_LENGTH + 1];
-    bool has_old_hash = c.crowded && spell_old_hash(&c, options, old_hash);
     if (c.crowded && !c.out_of_memory) {
         // The phases change the tree, so the second attempt starts from the source.
         ges_compilation_end(&c);
         ges_compilation_begin(&c, &allocator, options->catalog);
         c.frugal = true;
-        c.old_hash = has_old_hash ? old_hash : NULL;
         run_phases(&c, sources, count);
     }
     status = finish(&c, options, program, errors);

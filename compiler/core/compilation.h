@@ -149,7 +149,6 @@ typedef struct ges_compilation {
     // is compiled a second time, frugally: large literals are built in pieces, and locals share registers.
     bool crowded; ///< A routine needs more than GES_PORTABLE_REGISTERS.
     bool frugal;
-    const char *old_hash; ///< If set, the first string: see program/migration.h.
 
     ges_atom **atoms; ///< Open addressing; the capacity is a power of two.
     size_t atom_capacity;

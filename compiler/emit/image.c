@@ -256,10 +256,6 @@ void ges_build_image(ges_compilation *c, ges_image *image) {
     }
     image->bindings = e.bindings;
     image->code = code;
-    GES_ASSERT(image->string_count == 0);
-    if (c->old_hash != NULL) {
-        pool_string(&e, ges_atom_of_string(c, c->old_hash));
-    }
     emit_bindings(&e);
     emit_code(&e, code);
     ges_buffer_release(&e.items);
