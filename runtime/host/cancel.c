@@ -69,6 +69,10 @@ static bool is_abandoned(const cancellation *self, ges_delivery *delivery, bool 
         return delivery->route->initialized != NULL;
     }
     const ges_named_timer *named = ges_named_timer_of(delivery);
+    if (self->why == GES_PARTING_RELOADED) {
+        ges_host_orphan(host, delivery);
+        return false;
+    }
     if (named != NULL && named->period != 0) {
         // Its turn must still come, since that is what arms it again.
         ges_delivery_reroute(host->heap, delivery, host->router.nobody);
@@ -81,6 +85,7 @@ static bool is_abandoned(const cancellation *self, ges_delivery *delivery, bool 
     const ges_message *message = delivery->message;
     if (fallback != NULL && ges_route_find(fallback, ges_signature_of(message), message->tags, 0) != NULL) {
         ges_delivery_reroute(host->heap, delivery, fallback);
+        delivery->flags |= self->why == GES_PARTING_REPLACED ? GES_DELIVERY_ORPHAN : 0;
         return false;
     }
     ges_delivery_reroute(host->heap, delivery, host->router.nobody);
@@ -117,7 +122,7 @@ static void find_keepers(const cancellation *self, ges_queue *queue) {
 
 /// Whether the instance sent a timer. A program that failed to replace another has its number, but not its list.
 static bool takes_back(const cancellation *self, const ges_timer *timer) {
-    return self->why != GES_PARTING_REPLACED && timer->deadline != GES_PARKED && timer->sent.place == NULL &&
+    return self->why < GES_PARTING_REPLACED && timer->deadline != GES_PARKED && timer->sent.place == NULL &&
            timer->delivery.owner == self->instance->registrant.order;
 }
 
@@ -146,7 +151,7 @@ static void cancel_in_queue(cancellation *self, bool was_addressed) {
     bool is_parked = !was_addressed || ges_queue_park(queue, self->host->heap);
     size_t parked_count = queue->parked.count;
     size_t timer_count = queue->timers.count;
-    while (self->why != GES_PARTING_REPLACED && registrant->timers != NULL) {
+    while (self->why < GES_PARTING_REPLACED && registrant->timers != NULL) {
         ges_timer *timer = GES_OWNER_OF(ges_timer, sent, ges_link_pop(&registrant->timers));
         ges_link_leave(&timer->kept);
         ges_schedule_remove(&queue->timers, timer);
@@ -164,15 +169,32 @@ static void cancel_in_queue(cancellation *self, bool was_addressed) {
     }
 }
 
-/// Where the current message is to go on. An heir begins with its first handler, unless the old program has begun.
-static ges_rank find_resumption(const cancellation *self, const ges_recipient *next) {
-    ges_dispatch probe = self->host->dispatch;
-    ges_rank rank = ges_rank_of(next);
-    if (next->registrant == &self->instance->registrant && probe.delivery.route->topic != NULL) {
-        ges_dispatch_seek(&probe, (ges_rank){rank.priority, rank.order, 0});
-        rank.index = ges_dispatch_peek(&probe) == next ? 0 : rank.index;
+/// Where the current message is to go on: at a rank, and past as many of an heir's handlers as have had it already.
+typedef struct resumption {
+    ges_rank rank;
+    size_t served;
+} resumption;
+
+static resumption find_resumption(const cancellation *self) {
+    ges_dispatch *dispatch = &self->host->dispatch;
+    const ges_recipient *next = dispatch->delivery.message != NULL ? ges_dispatch_peek(dispatch) : NULL;
+    resumption found = {next != NULL ? ges_rank_of(next) : GES_LAST_RANK, 0};
+    if (next != NULL && next->registrant == &self->instance->registrant && dispatch->delivery.route->topic != NULL) {
+        ges_dispatch probe = *dispatch;
+        found.rank.index = 0;
+        for (ges_dispatch_seek(&probe, found.rank); ges_dispatch_peek(&probe) != next; probe.next++) {
+            found.served++;
+        }
     }
-    return rank;
+    return found;
+}
+
+static void resume(ges_dispatch *dispatch, resumption from) {
+    ges_dispatch_seek(dispatch, from.rank);
+    for (const ges_recipient *next; from.served-- != 0 && (next = ges_dispatch_peek(dispatch)) != NULL &&
+                                    next->registrant->order == from.rank.order;) {
+        dispatch->next++;
+    }
 }
 
 static void end_paused_handler(ges_host *host, const ges_registrant *registrant) {
@@ -189,8 +211,7 @@ void ges_host_cancel(ges_host *host, ges_instance *instance, ges_parting why, ge
     ges_dispatch *dispatch = &host->dispatch;
     ges_activity outer = ges_host_enter(host, GES_ACTIVITY_SEALED);
     bool was_addressed = instance->start.state == GES_RUN_PENDING;
-    const ges_recipient *next = dispatch->delivery.message != NULL ? ges_dispatch_peek(dispatch) : NULL;
-    ges_rank resumption = next != NULL ? find_resumption(&self, next) : GES_LAST_RANK;
+    resumption from = find_resumption(&self);
     (void)ges_registrant_detach(registrant);
     ges_outcome_cancel(&instance->start);
     bool is_initializing = dispatch->initializing == instance;
@@ -198,7 +219,7 @@ void ges_host_cancel(ges_host *host, ges_instance *instance, ges_parting why, ge
         if (why != GES_PARTING_FAILED) {
             ges_host_discard_stage(host);
         }
-        resumption = GES_LAST_RANK;
+        from.rank = GES_LAST_RANK;
     }
     end_paused_handler(host, registrant);
     if (heir != NULL) {
@@ -214,7 +235,7 @@ void ges_host_cancel(ges_host *host, ges_instance *instance, ges_parting why, ge
         ges_host_release_names(host, registrant);
     }
     if (dispatch->delivery.message != NULL) {
-        ges_dispatch_seek(dispatch, resumption);
+        resume(dispatch, from);
         if (dispatch->running == NULL && ges_dispatch_peek(dispatch) == NULL) {
             ges_host_end_dispatch(host);
         }

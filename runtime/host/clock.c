@@ -38,13 +38,14 @@ bool ges_host_find_deadline(ges_host *host, int64_t delay, int64_t *deadline) {
     return fits;
 }
 
-/// A delayed publication goes out as it falls due, and takes a place in the ring only if something here wants it.
+/// A delayed publication goes out as it falls due, and takes a place in the ring only if something here wants it,
+/// or to be reported as an orphan.
 static void release_due_publication(ges_host *host, ges_delivery *due) {
     ges_value message = ges_retain(ges_of_message(due->message));
     bool is_wanted = ges_delivery_find_recipient(due) != NULL;
     bool is_taken = is_wanted || (due->flags & GES_DELIVERY_TAKEN) != 0;
-    if (is_wanted) {
-        due->flags = 0;
+    if (is_wanted || (due->flags & GES_DELIVERY_ORPHAN) != 0) {
+        due->flags &= GES_DELIVERY_ORPHAN;
         *ges_queue_append(&host->queue, host->heap) = *due;
     } else {
         ges_delivery_release(host->heap, due);

@@ -11,7 +11,8 @@ enum {
     GES_DELIVERY_INITIALIZATION = 4, ///< Its route leads to one instance's initialization handlers.
     GES_DELIVERY_TAKEN = 8,          ///< A publication that the queue took as well.
     GES_DELIVERY_NAMED = 64,         ///< A named timer's, or its stand-in. See named.h.
-    GES_DELIVERY_ORPHAN = 32         ///< A replacement left it without a recipient, which is reported in its turn.
+    GES_DELIVERY_ORPHAN = 32,        ///< A patch has taken its recipients away. See orphan.c.
+    GES_DELIVERY_HEARD = 128         ///< Only during a patch: a repeating timer that had a recipient before it.
 };
 
 /// It owns a reference to all that it points to.

@@ -19,6 +19,8 @@ typedef enum ges_activity {
     GES_ACTIVITY_SEALED  ///< An observer, a clock, a codec, or anything while the host's state is in flux.
 } ges_activity;
 
+#define GES_INITIALIZATION_ID "initialization()"
+
 /// The idle time of a host that has work, or is not ready.
 #define GES_NOT_IDLE INT64_MIN
 
@@ -46,6 +48,7 @@ struct ges_host {
     int64_t idle_since;
     uint32_t exact_idle_starts; ///< How many more idle phases start at the system's exact time.
     bool manual_clock;
+    bool was_exact;          ///< The last restore found the programs and handlers of its save.
     ges_limit_event refusal; ///< Has a name if a limit refused one of the engine's messages since the last pump.
 
     // The limits as the pump compares them, where "off" is a number that cannot be reached.
@@ -222,7 +225,7 @@ uint64_t ges_filter_work(const ges_message *message, const ges_topic *topic);
 // These three record what went wrong without ending a handler, and tell the observer.
 GES_COLD void ges_host_note_limit(ges_host *host, const char *name, int64_t limit);
 GES_COLD void ges_host_note_error(ges_host *host, const char *code, const char *message);
-/// Reports the current message, which a replacement left without a recipient.
+/// Reports the current message, which is an orphan that nothing takes.
 GES_COLD void ges_host_note_orphan(ges_host *host);
 /// The machine's `report_drop`.
 GES_COLD void ges_host_note_drop(ges_env *env, const char *code, const char *message);
@@ -256,6 +259,24 @@ bool ges_host_initialize_now(ges_host *host, const ges_delivery *delivery);
 /// Lets the staged outputs go.
 void ges_host_commit_stage(ges_host *host);
 
+// span.c
+
+/// Gives a prepared instance what it needs to succeed another too. False without memory.
+bool ges_registrant_prepare_heir(ges_registrant *heir, const ges_registrant *old);
+/// Has a freshly attached instance's handlers ignore what it owns of the earlier messages.
+void ges_registrant_restart(ges_registrant *heir);
+
+// orphan.c
+
+/// Makes an orphan of a message in the host's queue that has no recipient.
+void ges_host_orphan(ges_host *host, ges_delivery *delivery);
+/// Does so for each such message.
+void ges_host_find_orphans(ges_host *host);
+/// Whether a delivery is a waiting repeating timer's, and a handler other than `undeliverable` would take it now.
+bool ges_host_is_heard_repeating(const ges_host *host, const ges_delivery *delivery);
+/// Called before a reload and after it, makes orphans of the repeating timers that lost their recipients meanwhile.
+void ges_host_review_repeating(ges_host *host, bool is_after);
+
 // cancel.c
 
 /// Drops the staged outputs.
@@ -266,10 +287,11 @@ void ges_host_discard_all(ges_host *host);
 typedef enum ges_parting {
     GES_PARTING_FAILED,   ///< All that was only for it is dropped.
     GES_PARTING_UNLOADED, ///< So are the timers that it sent, but those of others go to `undeliverable`.
-    GES_PARTING_REPLACED  ///< Only its own work is dropped. The rest goes to its heir, or is reported.
+    GES_PARTING_REPLACED, ///< Only its own work is dropped. The rest goes to its heir, or is an orphan.
+    GES_PARTING_RELOADED  ///< The same, but nothing is dropped.
 } ges_parting;
 
-/// Detaches an instance and takes it out of every pending message. `heir` is attached, or NULL unless it is replaced.
+/// Detaches an instance and takes it out of every pending message. `heir` is attached, or NULL if it has none.
 void ges_host_cancel(ges_host *host, ges_instance *instance, ges_parting why, ges_instance *heir);
 
 #endif

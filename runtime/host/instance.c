@@ -1,7 +1,8 @@
-// Loading, unloading and replacing programs.
+// Loading, unloading, reloading and replacing programs.
 #include "host/host.h"
 
 #include "base/names.h"
+#include "ges/save.h"
 
 /// What linking an instruction counts against the byte limit, on every platform.
 enum {
@@ -14,7 +15,7 @@ static bool register_handlers(ges_host *host, ges_instance *instance, const ges_
         ges_recipient *recipient = &instance->registrant.recipients[index];
         ges_text key = ges_text_of(handler->by_name ? handler->signature->name : handler->signature->id);
         recipient->script = handler;
-        if (ges_text_is(key, "initialization()")) {
+        if (ges_text_is(key, GES_INITIALIZATION_ID)) {
             recipient->dispatch_id = key.data;
         } else if (ges_topic_join(host, recipient, ges_text_of(handler->signature->name),
                                   handler->by_name ? NULL : handler->signature)) {
@@ -169,9 +170,19 @@ static void swap_contents(ges_instance *first, ges_instance *second) {
     claim_recipients(&second->registrant);
 }
 
+static void discard(ges_host *host, const ges_delivery *initialization) {
+    if (initialization->message != NULL) {
+        ges_delivery_release(host->heap, initialization);
+    }
+}
+
 /// Lets `fresh` initialize in the place of `old`, and keeps whichever is to go on in `old`. Both are captured.
 static ges_status take_over(ges_host *host, ges_instance *old, ges_instance *fresh, ges_delivery *initialization,
                             ges_diagnostic **error) {
+    if (!ges_registrant_prepare(&old->registrant)) {
+        discard(host, initialization);
+        return GES_ERROR_MEMORY;
+    }
     ges_random_state random = host->random.state;
     int64_t idle_since = host->idle_since;
     fresh->registrant.order = old->registrant.order;
@@ -179,6 +190,7 @@ static ges_status take_over(ges_host *host, ges_instance *old, ges_instance *fre
     initialization->id = initialization->message != NULL ? ges_host_number_send(host) : 0;
     (void)ges_registrant_detach(&old->registrant);
     attach(host, fresh);
+    ges_registrant_restart(&fresh->registrant);
     host->activity = GES_ACTIVITY_HOST;
     if (initialization->message == NULL || ges_host_initialize_now(host, initialization)) {
         fresh->start.state = GES_RUN_COMPLETED;
@@ -199,7 +211,45 @@ static ges_status take_over(ges_host *host, ges_instance *old, ges_instance *fre
                       fresh->start.out_of_memory ? GES_ERROR_MEMORY : GES_ERROR_START);
 }
 
-ges_status ges_instance_replace(ges_instance *instance, const ges_program *program, ges_diagnostic **error) {
+/// The route of an instance's initialization, which is in the queue.
+static ges_route *find_initialization(ges_host *host, const ges_instance *instance) {
+    ges_queue_unpark(&host->queue, host->heap);
+    for (size_t index = 0;; index++) {
+        const ges_delivery *entry = ges_queue_at(&host->queue, index);
+        if ((entry->flags & GES_DELIVERY_INITIALIZATION) != 0 && entry->route->initialized == instance) {
+            return entry->route;
+        }
+    }
+}
+
+/// Has `fresh` go on where `old` is, and keeps it in `old`. An initialization that has yet to run keeps its turn.
+static void carry_on(ges_host *host, ges_instance *old, ges_instance *fresh, bool has_initialization) {
+    bool is_pending = old->start.state == GES_RUN_PENDING;
+    ges_route *waiting = is_pending && has_initialization ? find_initialization(host, old) : NULL;
+    if (waiting != NULL) {
+        waiting->initialized = fresh;
+        fresh->registrant.captures++;
+        old->registrant.captures--;
+    }
+    if (!is_pending) {
+        GES_SWAP(ges_outcome, old->start, fresh->start);
+        old->start.state = GES_RUN_COMPLETED;
+    } else if (waiting == NULL) {
+        fresh->start.state = GES_RUN_COMPLETED;
+    }
+    fresh->registrant.order = old->registrant.order;
+    ges_host_review_repeating(host, false);
+    (void)ges_registrant_detach(&old->registrant);
+    attach(host, fresh);
+    ges_host_cancel(host, old, GES_PARTING_RELOADED, fresh);
+    swap_contents(old, fresh);
+    ges_host_review_repeating(host, true);
+    if (waiting != NULL) {
+        waiting->initialized = old;
+    }
+}
+
+static ges_status swap(ges_instance *instance, const ges_program *program, bool restarts, ges_diagnostic **error) {
     if (error != NULL) {
         *error = NULL;
     }
@@ -217,13 +267,14 @@ ges_status ges_instance_replace(ges_instance *instance, const ges_program *progr
     status = link_instance(host, program, instance->registrant.priority, &fresh, &initialization, error);
     if (status == GES_OK) {
         instance->registrant.captures++;
-        if (ges_registrant_prepare(&instance->registrant)) {
+        if (!ges_registrant_prepare_heir(&fresh->registrant, &instance->registrant)) {
+            discard(host, &initialization);
+            status = GES_ERROR_MEMORY;
+        } else if (restarts) {
             GES_COMPUTE(host->heap, status = take_over(host, instance, fresh, &initialization, error));
         } else {
-            status = GES_ERROR_MEMORY;
-            if (initialization.message != NULL) {
-                ges_delivery_release(host->heap, &initialization);
-            }
+            discard(host, &initialization);
+            carry_on(host, instance, fresh, initialization.message != NULL);
         }
         ges_registrant_uncapture(&instance->registrant);
         ges_registrant_uncapture(&fresh->registrant);
@@ -231,6 +282,14 @@ ges_status ges_instance_replace(ges_instance *instance, const ges_program *progr
     host->activity = GES_ACTIVITY_NONE;
     ges_host_tidy(host);
     return status;
+}
+
+ges_status ges_instance_reload(ges_instance *instance, const ges_program *program, ges_diagnostic **error) {
+    return swap(instance, program, false, error);
+}
+
+ges_status ges_instance_replace(ges_instance *instance, const ges_program *program, ges_diagnostic **error) {
+    return swap(instance, program, true, error);
 }
 
 bool ges_instance_detach(ges_instance *instance) {

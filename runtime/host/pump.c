@@ -220,7 +220,7 @@ static GES_NOINLINE bool dispatch_to_lineup(ges_host *host) {
     }
     if (GES_UNLIKELY((delivery->flags & GES_DELIVERY_INITIALIZATION) != 0)) {
         ges_host_begin_initialization(host);
-    } else if (GES_UNLIKELY((delivery->flags & GES_DELIVERY_ORPHAN) != 0)) {
+    } else if (GES_UNLIKELY((delivery->flags & GES_DELIVERY_ORPHAN) != 0) && delivery->route->topic == NULL) {
         ges_host_note_orphan(host);
         charge_frame(host, GES_REPORT_WORK);
     }

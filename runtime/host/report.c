@@ -110,9 +110,10 @@ void ges_host_note_error(ges_host *host, const char *code, const char *message) 
 
 void ges_host_note_orphan(ges_host *host) {
     char message[GES_MESSAGE_SIZE];
-    (void)snprintf(message, sizeof message,
-                   "The message %.200s was sent to a program whose replacement does not take it.",
-                   ges_text_of(ges_signature_of(host->dispatch.delivery.message)->id).data);
+    (void)snprintf(
+        message, sizeof message,
+        "The message %.200s was not delivered: the handler that it was sent to has since been changed or removed.",
+        ges_text_of(ges_signature_of(host->dispatch.delivery.message)->id).data);
     ges_host_note_error(host, GES_CODE_RUNTIME_ORPHANED_MESSAGE, message);
 }
 

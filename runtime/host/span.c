@@ -104,17 +104,18 @@ bool ges_recipient_erase(ges_host *host, ges_recipient *recipient) {
     return had_spans;
 }
 
-/// Without memory for an earlier span, its messages are left without this recipient, and are reported as orphans.
+/// Uses the heir's `unused_spans`.
 static void inherit_spans(ges_host *host, ges_recipient *heir, const ges_recipient *old) {
     ges_span *latest = ges_span_at(heir->spans);
     ges_link *inherited = NULL;
     take_out(latest);
-    heir->restart = ges_span_from(latest);
+    heir->restart = heir->restart != 0 ? heir->restart : old->restart;
     for (ges_link *link = old->spans; link != NULL; link = link->next) {
-        const ges_span *span = ges_span_at(link);
-        (void)ges_span_new(host->heap, &inherited, heir, ges_span_from(span), ges_span_until(span));
+        ges_span *copy = ges_span_at(ges_link_pop(&heir->unused_spans));
+        copy->member.key.minor = ges_span_from(ges_span_at(link));
+        copy->member.reach = ges_span_until(ges_span_at(link));
+        ges_link_push(&inherited, &copy->link);
     }
-    ges_heap_clear_failure(host->heap);
     while (inherited != NULL) {
         ges_span_enter(host, ges_span_at(ges_link_pop(&inherited)));
     }
@@ -131,6 +132,27 @@ static void name_predecessors(const ges_registrant *old, bool is_named) {
     }
 }
 
+bool ges_registrant_prepare_heir(ges_registrant *heir, const ges_registrant *old) {
+    ges_heap *heap = heir->host->heap;
+    name_predecessors(old, true);
+    for (size_t index = 0; index < heir->recipient_count; index++) {
+        ges_recipient *recipient = &heir->recipients[index];
+        const ges_recipient *predecessor = recipient->topic != NULL ? recipient->topic->predecessor : NULL;
+        for (const ges_link *link = predecessor != NULL ? predecessor->spans : NULL; link != NULL; link = link->next) {
+            (void)ges_span_new(heap, &recipient->unused_spans, recipient, 0, GES_STILL_ATTACHED);
+        }
+    }
+    name_predecessors(old, false);
+    return ges_heap_status(heap, NULL) == GES_OK;
+}
+
+void ges_registrant_restart(ges_registrant *heir) {
+    for (size_t index = 0; index < heir->recipient_count; index++) {
+        ges_recipient *recipient = &heir->recipients[index];
+        recipient->restart = recipient->spans != NULL ? ges_span_from(ges_span_at(recipient->spans)) : 0;
+    }
+}
+
 void ges_registrant_succeed(ges_registrant *heir, const ges_registrant *old) {
     name_predecessors(old, true);
     for (size_t index = 0; index < heir->recipient_count; index++) {
@@ -138,6 +160,7 @@ void ges_registrant_succeed(ges_registrant *heir, const ges_registrant *old) {
         if (recipient->topic != NULL && recipient->topic->predecessor != NULL) {
             inherit_spans(heir->host, recipient, recipient->topic->predecessor);
         }
+        ges_spans_free(heir->host->heap, &recipient->unused_spans);
     }
     name_predecessors(old, false);
 }

@@ -211,7 +211,8 @@ void ges_host_fire(ges_host *host, ges_named_timer *named, int64_t now) {
     bool is_wanted = repeats ? address(host, delivery) : !publishes || ges_delivery_find_recipient(delivery) != NULL;
     ges_schedule_remove(&queue->timers, &named->timer);
     ges_queue_take_aside(queue, host->heap, &named->timer);
-    if (is_wanted) {
+    bool is_orphan = (delivery->flags & GES_DELIVERY_ORPHAN) != 0;
+    if (is_wanted || is_orphan) {
         *ges_queue_append(queue, host->heap) = ges_stand_in_for(named);
     } else {
         named->timer.deadline = GES_FIRING;
@@ -227,7 +228,7 @@ void ges_host_fire(ges_host *host, ges_named_timer *named, int64_t now) {
     } else if (repeats && is_wanted) {
         host->run.counters.emitted++;
         ges_host_observe_emit(host, delivery->message, true, delivery->id);
-    } else if (repeats) {
+    } else if (repeats && !is_orphan) {
         ges_host_observe_discard(host, delivery);
     }
     if (queue->firing != NULL) {
@@ -243,6 +244,7 @@ void ges_host_begin_firing(ges_host *host, ges_delivery *entry) {
     kept->message->object.references++;
     kept->route = ges_route_retain(host->router.nobody);
     kept->cascade = NULL;
+    kept->flags &= ~(uint32_t)GES_DELIVERY_ORPHAN;
     named->timer.deadline = GES_FIRING;
     if (named->period == 0) {
         ges_named_free(&host->queue, host->heap, named);

@@ -3,7 +3,6 @@
 
 #include "base/utf8.h"
 #include "program/decode.h"
-#include "program/migration.h"
 
 /// The fewest bytes that an entry takes.
 enum {
@@ -190,9 +189,6 @@ static void take_code(ges_decoder *decoder, ges_image *image) {
         code[address].x = take_u16(decoder);
         code[address].y = take_u16(decoder);
         code[address].payload = take_number(decoder, 8);
-    }
-    if (!decoder->failed) {
-        ges_migrate_code(code, image->instruction_count);
     }
 }
 

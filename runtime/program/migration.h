@@ -17,19 +17,4 @@ GES_INLINE bool ges_has_old_meaning(const ges_instruction *instruction) {
 /// Gives the instructions of 0.1.0 today's numbers, one for one, so that addresses and instruction counts stay.
 void ges_migrate_code(ges_instruction *code, size_t count);
 
-/// The content hash that 0.1.0 gave a program, whether it was migrated or compiled again from the same source. False if
-/// memory runs out.
-bool ges_image_old_hash(const ges_image *image, const ges_allocator *allocator, uint8_t hash[32]);
-
-/// Where its code cannot be traced back, the compiler makes the old hash the program's first string: this, then the
-/// hash in hexadecimal. Unlike an optional section, a string survives every reader.
-#define GES_OLD_HASH_PREFIX "0.1.0:"
-
-enum {
-    GES_OLD_HASH_LENGTH = sizeof GES_OLD_HASH_PREFIX - 1 + 64
-};
-
-/// That string for an image, with a NUL. False if memory runs out.
-bool ges_spell_old_hash(const ges_image *image, const ges_allocator *allocator, char text[GES_OLD_HASH_LENGTH + 1]);
-
 #endif

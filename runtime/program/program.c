@@ -5,6 +5,7 @@
 
 #include "base/atomic.h"
 #include "program/decode.h"
+#include "program/migration.h"
 #include "program/validate.h"
 
 #define MEBIBYTE (UINT64_C(1) << 20)
@@ -52,7 +53,13 @@ ges_status ges_program_read(const void *bytes, size_t size, const ges_read_optio
                            .arena = &arena,
                            .scratch = &scratch,
                            .refusal = &refusal};
-    if (ges_decode_file(&decoder) && ges_validate(&draft, &arena, &scratch, &refusal)) {
+    bool is_decoded = ges_decode_file(&decoder);
+    if (is_decoded) {
+        // The hash is of the file as it came, which is what the saves of its own release hold.
+        ges_image_hash(&draft.image, ges_image_put_required_sections, draft.content_hash);
+        ges_migrate_code((ges_instruction *)draft.image.code, draft.image.instruction_count);
+    }
+    if (is_decoded && ges_validate(&draft, &arena, &scratch, &refusal)) {
         *program = GES_ARENA_NEW(&arena, ges_program, 1);
     }
     ges_arena_release(&scratch);
@@ -60,7 +67,6 @@ ges_status ges_program_read(const void *bytes, size_t size, const ges_read_optio
         ges_arena_release(&arena);
         return ges_report_refusal(&refusal, &arena.allocator, error);
     }
-    ges_image_hash(&draft.image, ges_image_put_required_sections, draft.content_hash);
     draft.arena = arena;
     **program = draft;
     return GES_OK;

@@ -3,9 +3,7 @@
 #include <string.h>
 
 #include "base/output.h"
-#include "program/migration.h"
 #include "program/opcode_table.h"
-#include "program/program.h"
 #include "support/files.h"
 #include "support/world.h"
 
@@ -73,11 +71,14 @@ static void assert_goes_on_alike(world *w, const char *name) {
     world_close(w);
 }
 
-static void assert_restores(const char *name, ges_program *program) {
+/// Gives whether the match was exact.
+static bool assert_restores(const char *name, ges_program *program) {
     world w;
     open_with(&w, program);
     assert_ok(restore(&w, name, NULL));
+    bool was_exact = ges_host_restore_was_exact(w.host);
     assert_goes_on_alike(&w, name);
+    return was_exact;
 }
 
 static void runs_old_files_as_before(void **state) {
@@ -95,7 +96,7 @@ static void restores_old_saves_with_old_files_and_their_rewritten_copies(void **
     for (size_t index = 0; index < GES_COUNT_OF(fixtures); index++) {
         ges_program *program = program_in(read_fixture(fixtures[index], "gesb"));
         assert_restores(fixtures[index], program_in(file_of(program)));
-        assert_restores(fixtures[index], program);
+        assert_true(assert_restores(fixtures[index], program));
     }
 }
 
@@ -105,10 +106,10 @@ static void restores_old_saves_with_scripts_compiled_again(void **state) {
     assert_restores("anonymous", compiled_again("anonymous", NULL, NULL));
     ges_program *crowded = compiled_again("crowded", NULL, NULL);
     assert_restores("crowded", program_in(file_of(crowded)));
-    assert_restores("crowded", crowded);
+    assert_false(assert_restores("crowded", crowded));
 }
 
-static void refuses_old_saves_for_edited_scripts(void **state) {
+static void restores_old_saves_with_edited_scripts(void **state) {
     (void)state;
     static const char *const edits[][3] = {{"operands", "'all'", "'any'"},
                                            {"operands", "is :Dice", "is :List"},
@@ -117,9 +118,25 @@ static void refuses_old_saves_for_edited_scripts(void **state) {
                                            {"anonymous", "matching #first", "matching #other"}};
     for (size_t index = 0; index < GES_COUNT_OF(edits); index++) {
         world w;
-        ges_diagnostic *error;
         open_with(&w, compiled_again(edits[index][0], edits[index][1], edits[index][2]));
-        assert_int_equal(restore(&w, edits[index][0], &error), GES_ERROR_FORMAT);
+        assert_ok(restore(&w, edits[index][0], NULL));
+        assert_false(ges_host_restore_was_exact(w.host));
+        uint64_t pending = ges_host_pending_messages(w.host);
+        assert_int_equal(world_run(&w), GES_RUN_WAITING);
+        assert_int_equal(ges_host_pending_messages(w.host), pending);
+        world_wait(&w, 1000000);
+        assert_int_not_equal(w.log.length, 0);
+        world_close(&w);
+    }
+}
+
+static void refuses_old_saves_for_other_games(void **state) {
+    (void)state;
+    for (size_t index = 0; index < GES_COUNT_OF(fixtures); index++) {
+        world w;
+        ges_diagnostic *error;
+        open_with(&w, world_compile("on initialization { emit Unrelated } on Unrelated { }"));
+        assert_int_equal(restore(&w, fixtures[index], &error), GES_ERROR_FORMAT);
         assert_string_equal(error->code, GES_CODE_SAVE_MISMATCH);
         ges_diagnostic_release(error);
         world_close(&w);
@@ -166,7 +183,9 @@ static void writes_every_old_operand_with_a_shared_number(void **state) {
 
 static void migrates_to_what_the_compiler_writes(void **state) {
     (void)state;
-    ges_program *programs[] = {program_in(read_fixture("operands", "gesb")), compiled_again("operands", NULL, NULL)};
+    ges_program *old = program_in(read_fixture("operands", "gesb"));
+    ges_program *programs[] = {program_in(file_of(old)), compiled_again("operands", NULL, NULL)};
+    ges_program_release(old);
     ges_program_info infos[] = {GES_INIT(ges_program_info), GES_INIT(ges_program_info)};
     for (size_t index = 0; index < 2; index++) {
         assert_ok(ges_program_describe(programs[index], &infos[index]));
@@ -175,14 +194,11 @@ static void migrates_to_what_the_compiler_writes(void **state) {
     assert_memory_equal(infos[0].content_hash, infos[1].content_hash, sizeof infos[0].content_hash);
 }
 
-/// The old file keeps its result, and a save that names it fits the script compiled again, which has the new one.
+/// The old file keeps its result, and the script compiled again has the new one.
 static void knows_a_labelled_x_by_its_old_form(void **state) {
     (void)state;
     ges_program *programs[] = {program_in(read_fixture("components", "gesb")),
                                compiled_again("components", NULL, NULL)};
-    uint8_t old_hash[32];
-    assert_true(ges_image_old_hash(&programs[1]->image, &programs[1]->arena.allocator, old_hash));
-    assert_memory_equal(old_hash, programs[0]->content_hash, sizeof old_hash);
     for (size_t index = 0; index < 2; index++) {
         world w;
         open_with(&w, programs[index]);
@@ -198,7 +214,8 @@ int main(void) {
         cmocka_unit_test(runs_old_files_as_before),
         cmocka_unit_test(restores_old_saves_with_old_files_and_their_rewritten_copies),
         cmocka_unit_test(restores_old_saves_with_scripts_compiled_again),
-        cmocka_unit_test(refuses_old_saves_for_edited_scripts),
+        cmocka_unit_test(restores_old_saves_with_edited_scripts),
+        cmocka_unit_test(refuses_old_saves_for_other_games),
         cmocka_unit_test(writes_every_old_operand_with_a_shared_number),
         cmocka_unit_test(migrates_to_what_the_compiler_writes),
         cmocka_unit_test(knows_a_labelled_x_by_its_old_form),

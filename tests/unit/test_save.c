@@ -231,7 +231,7 @@ static void rolls_a_host_back(void **state) {
     world_close(&w);
 }
 
-static void refuses_a_host_with_other_programs_or_handlers(void **state) {
+static void tells_that_programs_or_handlers_differ(void **state) {
     (void)state;
     ges_handler handler = {.struct_size = sizeof handler,
                            .signature = "Go",
@@ -248,9 +248,9 @@ static void refuses_a_host_with_other_programs_or_handlers(void **state) {
         }
         if (flaw == 0) {
             bytes = save(&w, NULL);
-        } else {
-            assert_refused(&w, bytes.data, bytes.length, GES_CODE_SAVE_MISMATCH);
         }
+        assert_ok(ges_host_restore(w.host, bytes.data, bytes.length, NULL, NULL));
+        assert_int_equal(ges_host_restore_was_exact(w.host), flaw == 0);
         world_close(&w);
     }
     ges_buffer_release(&bytes);
@@ -553,7 +553,7 @@ int main(void) {
         cmocka_unit_test(opens_the_save_of_version_1),
         cmocka_unit_test(opens_the_routes_of_version_1),
         cmocka_unit_test(rolls_a_host_back),
-        cmocka_unit_test(refuses_a_host_with_other_programs_or_handlers),
+        cmocka_unit_test(tells_that_programs_or_handlers_differ),
         cmocka_unit_test(pairs_twins_when_one_has_retired),
         cmocka_unit_test(unsubscribes_what_the_saved_host_had_unsubscribed),
         cmocka_unit_test(keeps_sharing_in_the_save_but_not_in_the_hash),

@@ -83,8 +83,9 @@ GES_INLINE ges_standing ges_standing_of(const ges_registrant *registrant) {
 
 /// What a save knows a registrant by, beside its priority.
 typedef struct ges_identity {
-    const char *name; ///< A program's module or a native handler's dispatch id, for error messages.
+    const char *name; ///< A program's module, or a native handler's dispatch id.
     uint8_t digest[32];
+    uint64_t source; ///< A hash of the name of a program's first source, or 0 if that is unknown.
 } ges_identity;
 
 /// The bytes of a digest: a program's content hash, or a subscription's digest.

@@ -1,156 +1,236 @@
-// Pairing a save's registrants with a host's.
-//
-// All that are alive in the save must be alive in the host, and all that are attached to the host must be in the save,
-// in the same order. Either side may have more that are past receiving messages.
+// Pairing a save's registrants with a host's, in passes from the surest sign to the weakest. Each pass groups those
+// that are left into *twins*, which it cannot tell apart, and pairs those in the order of their registration.
+#include "host/save/match.h"
+
 #include "base/sort.h"
-#include "host/save/reader.h"
-#include "program/migration.h"
 
-/// A registrant of the save or of the host, among those that nothing but their order tells apart.
-typedef struct twin {
-    ges_identity identity;
-    bool is_instance;
-    int32_t priority;
-    size_t count; ///< Of it and its later twins, those that must find a partner.
-} twin;
+#define ORDER(left, right) ((left) < (right) ? -1 : (left) > (right))
 
-typedef struct matcher {
-    ges_save_reader *reader;
-    const ges_saved_registrant *first;
-    size_t saved_count;
-    twin *twins; ///< The save's, then the host's at their `position`. NULL until they are needed.
-    size_t twin_count;
-    const ges_program *hashed; ///< The last one asked about, so that no instance's is hashed twice.
-    uint8_t old_hash[32];
-} matcher;
-
-static bool is_needed(const ges_saved_registrant *saved) {
-    return saved->standing != GES_STANDING_RETIRED;
+static int compare_digests(const ges_candidate *left, const ges_candidate *right) {
+    return left->is_instance != right->is_instance
+               ? ORDER(left->is_instance, right->is_instance)
+               : memcmp(left->identity.digest, right->identity.digest, sizeof left->identity.digest);
 }
 
-/// Whether a registrant has a digest, and the kind and priority of a saved one.
-static bool is_known_by(const ges_registrant *ours, const ges_saved_registrant *saved, const uint8_t *digest) {
-    if (saved->is_instance != ours->is_instance || saved->priority != ours->priority) {
-        return false;
-    }
-    ges_identity identity = ges_identity_of(ours);
-    return memcmp(identity.digest, digest, ges_digest_size(saved->is_instance)) == 0;
+static int compare_registrations(const ges_candidate *left, const ges_candidate *right) {
+    return left->priority != right->priority ? ORDER(left->priority, right->priority) : compare_digests(left, right);
 }
 
-/// Whether a save of release 0.1.0 means this instance, whose program had other bytes then.
-static bool was_same(matcher *self, const ges_saved_registrant *saved, const ges_registrant *ours) {
-    if (!saved->is_instance || !ours->is_instance || saved->priority != ours->priority) {
-        return false;
-    }
-    const ges_program *program = ((const ges_instance *)ours)->program;
-    if (program != self->hashed &&
-        !ges_image_old_hash(&program->image, &self->reader->host->allocator, self->old_hash)) {
-        ges_fail_memory(self->reader->heap);
-        return false;
-    }
-    self->hashed = program;
-    return memcmp(self->old_hash, saved->digest, sizeof self->old_hash) == 0;
+static int compare_modules(const ges_candidate *left, const ges_candidate *right) {
+    return left->is_instance && right->is_instance ? strcmp(left->identity.name, right->identity.name)
+                                                   : compare_digests(left, right);
 }
 
-static int compare_twins(const twin *left, const twin *right) {
-    if (left->is_instance != right->is_instance || left->priority != right->priority) {
-        return (left->is_instance != right->is_instance ? right->is_instance : left->priority < right->priority) ? -1
-                                                                                                                 : 1;
-    }
-    return memcmp(left->identity.digest, right->identity.digest, sizeof left->identity.digest);
+static int compare_sources(const ges_candidate *left, const ges_candidate *right) {
+    return ORDER(left->identity.source, right->identity.source);
 }
 
-static bool precedes(const void *first, const void *second) {
-    int order = compare_twins(first, second);
-    return order != 0 ? order < 0 : (const twin *)first < (const twin *)second;
+static int compare_files(const ges_candidate *left, const ges_candidate *right) {
+    return left->identity.source != right->identity.source ? compare_sources(left, right)
+                                                           : compare_modules(left, right);
 }
 
-/// Adds to each count those of the later twins.
-static void sum_twins(twin *twins, size_t count, void **sorted) {
-    for (size_t index = 0; index < count; index++) {
-        sorted[index] = &twins[index];
-    }
-    ges_sort_pointers(sorted, count, precedes);
-    for (size_t index = count; index > 1; index--) {
-        const twin *later = sorted[index - 1];
-        twin *earlier = sorted[index - 2];
-        earlier->count += compare_twins(earlier, later) == 0 ? later->count : 0;
-    }
-}
+typedef struct grouping {
+    int (*compare)(const ges_candidate *left, const ges_candidate *right);
+    bool (*precedes)(const void *first, const void *second);
+} grouping;
 
-static bool count_twins(matcher *self) {
-    const ges_host *host = self->reader->host;
-    self->twin_count = self->saved_count;
-    for (ges_registrant *each = host->first_registrant; each != NULL; each = each->next) {
-        each->position = self->twin_count++;
+#define GROUPING(name, compare)                                                                       \
+    static bool precedes_##name(const void *first, const void *second) {                              \
+        int order = compare(first, second);                                                           \
+        return order != 0 ? order < 0 : (const ges_candidate *)first < (const ges_candidate *)second; \
+    }                                                                                                 \
+    static const grouping name = {compare, precedes_##name}
+
+GROUPING(by_digest, compare_digests);
+GROUPING(by_registration, compare_registrations);
+GROUPING(by_module, compare_modules);
+GROUPING(by_source, compare_sources);
+GROUPING(by_file, compare_files);
+
+typedef void (*twins_fn)(ges_matcher *self, ges_candidate *theirs, ges_candidate *ours);
+
+/// Visits the twins of each group among those without a partner, or among all. Either side may have none.
+static void group(ges_matcher *self, const grouping *by, bool takes_all, twins_fn visit) {
+    size_t left = 0;
+    for (size_t index = 0; index < self->count; index++) {
+        ges_candidate *each = &self->candidates[index];
+        each->is_first = false;
+        self->sorted[left] = each;
+        left += takes_all || each->partner == NULL;
     }
-    void **sorted = ges_allocate_array(&host->allocator, self->twin_count, sizeof *sorted);
-    self->twins = sorted != NULL ? ges_allocate_array(&host->allocator, self->twin_count, sizeof(twin)) : NULL;
-    if (self->twins != NULL) {
-        for (size_t index = 0; index < self->saved_count; index++) {
-            const ges_saved_registrant *saved = &self->first[index];
-            self->twins[index] = (twin){{NULL, {0}}, saved->is_instance, saved->priority, is_needed(saved)};
-            memcpy(self->twins[index].identity.digest, saved->digest, ges_digest_size(saved->is_instance));
+    ges_sort_pointers(self->sorted, left, by->precedes);
+    while (left != 0) {
+        ges_candidate *first[2] = {NULL, NULL};
+        const ges_candidate *last = self->sorted[left - 1];
+        for (; left != 0 && by->compare(self->sorted[left - 1], last) == 0; left--) {
+            ges_candidate *twin = self->sorted[left - 1];
+            twin->next_twin = first[twin->ours != NULL];
+            first[twin->ours != NULL] = twin;
         }
-        for (const ges_registrant *each = host->first_registrant; each != NULL; each = each->next) {
-            self->twins[each->position] =
-                (twin){ges_identity_of(each), each->is_instance, each->priority, each->attached};
+        visit(self, first[0], first[1]);
+    }
+}
+
+static size_t count_needed(const ges_candidate *twin) {
+    size_t count = 0;
+    for (; twin != NULL; twin = twin->next_twin) {
+        count += twin->is_needed;
+    }
+    return count;
+}
+
+static void mark_first(ges_matcher *self, ges_candidate *theirs, ges_candidate *ours) {
+    (void)self;
+    if (theirs != NULL) {
+        theirs->is_first = true;
+    }
+    if (ours != NULL) {
+        ours->is_first = true;
+    }
+}
+
+// One that could go without a partner must not take that of a twin which cannot.
+void ges_pair_twins(ges_matcher *self, ges_candidate *theirs, ges_candidate *ours) {
+    size_t their_needs = count_needed(theirs);
+    size_t our_needs = count_needed(ours);
+    while (theirs != NULL && ours != NULL && ges_charge(self->reader->heap, 1)) {
+        // An edit gives a program that failed to start another try.
+        bool is_mended = theirs->saved->start.error != NULL && compare_digests(theirs, ours) != 0;
+        bool passes_ours =
+            theirs->is_needed && !ours->is_needed && (ours->ours->captures == 0 || our_needs >= their_needs);
+        bool passes_theirs = is_mended || (!theirs->is_needed && ours->is_needed && their_needs >= our_needs);
+        if (!passes_ours && !passes_theirs) {
+            theirs->partner = ours;
+            ours->partner = theirs;
+            self->has_common_program |= theirs->is_instance;
         }
-        sum_twins(self->twins, self->saved_count, sorted);
-        sum_twins(self->twins + self->saved_count, self->twin_count - self->saved_count, sorted);
-    } else {
-        ges_fail_memory(host->heap);
-    }
-    ges_deallocate(&host->allocator, sorted, self->twin_count * sizeof *sorted);
-    return self->twins != NULL;
-}
-
-/// How many more twins of a pair are attached to the host than are alive in the save, from that pair on.
-static ptrdiff_t surplus_of_twins(matcher *self, const ges_saved_registrant *saved, const ges_registrant *ours) {
-    if (self->twins == NULL && !count_twins(self)) {
-        return 0;
-    }
-    return (ptrdiff_t)self->twins[ours->position].count - (ptrdiff_t)self->twins[saved - self->first].count;
-}
-
-/// One that could go without a partner must not take that of a twin which cannot.
-static bool should_pair(matcher *self, const ges_saved_registrant *saved, const ges_registrant *ours) {
-    if ((is_needed(saved) && ours->captures == 0) ||
-        !(is_known_by(ours, saved, saved->digest) || was_same(self, saved, ours))) {
-        return false;
-    }
-    if (is_needed(saved) == ours->attached) {
-        return true;
-    }
-    ptrdiff_t surplus = surplus_of_twins(self, saved, ours);
-    return ours->attached ? surplus > 0 : surplus < 0;
-}
-
-void ges_match_registrants(ges_save_reader *reader, ges_saved_registrant *saved, size_t count) {
-    matcher self = {.reader = reader, .first = saved, .saved_count = count};
-    ges_registrant *ours = reader->host->first_registrant;
-    for (ges_saved_registrant *theirs = saved; theirs != saved + count && !ges_failed(reader->heap);) {
-        if (ours != NULL && should_pair(&self, theirs, ours)) {
-            ours->holds++;
-            (theirs++)->ours = ours;
-            ours = ours->next;
-        } else if (!is_needed(theirs)) {
-            theirs++;
-        } else if (ours != NULL && !ours->attached) {
-            ours = ours->next;
-        } else {
-            ges_refuse_save(reader, GES_CODE_SAVE_MISMATCH,
-                            theirs->is_instance
-                                ? "The host lacks the save's program '%.200s', in that version, order and priority."
-                                : "The host lacks the save's handler '%.200s', with those tags, order and priority.",
-                            theirs->name);
+        if (!passes_ours) {
+            their_needs -= theirs->is_needed;
+            theirs->is_first = false;
+            theirs = theirs->next_twin;
+        }
+        if (!passes_theirs) {
+            our_needs -= ours->is_needed;
+            ours->is_first = false;
+            ours = ours->next_twin;
         }
     }
-    ges_deallocate(&reader->host->allocator, self.twins, self.twin_count * sizeof *self.twins);
-    for (; ours != NULL; ours = ours->next) {
-        if (ours->attached) {
-            ges_refuse_save(reader, GES_CODE_SAVE_MISMATCH, "The save lacks the host's program or handler '%.200s'.",
-                            ges_identity_of(ours).name);
+    mark_first(self, theirs, ours);
+}
+
+/// Where only some instances of a program were edited, they pair in order with the rest of their module.
+static void pair_unless_split(ges_matcher *self, ges_candidate *theirs, ges_candidate *ours) {
+    if (theirs != NULL && (!theirs->is_instance || count_needed(theirs) == count_needed(ours))) {
+        ges_pair_twins(self, theirs, ours);
+    }
+}
+
+static bool has_one_digest(const ges_candidate *twin) {
+    while (twin != NULL && twin->next_twin != NULL && compare_digests(twin, twin->next_twin) == 0) {
+        twin = twin->next_twin;
+    }
+    return twin == NULL || twin->next_twin == NULL;
+}
+
+/// A source's name says nothing if the engine gives it to several programs.
+static void forget_shared_source(ges_matcher *self, ges_candidate *theirs, ges_candidate *ours) {
+    (void)self;
+    if (!has_one_digest(theirs) || !has_one_digest(ours)) {
+        for (; theirs != NULL; theirs = theirs->next_twin) {
+            theirs->identity.source = 0;
+        }
+        for (; ours != NULL; ours = ours->next_twin) {
+            ours->identity.source = 0;
         }
     }
+}
+
+static void pair_if_sourced(ges_matcher *self, ges_candidate *theirs, ges_candidate *ours) {
+    if (theirs != NULL && theirs->identity.source != 0) {
+        ges_pair_twins(self, theirs, ours);
+    }
+}
+
+/// Whether all that need a partner have one, and those that are alive in the save are in the same order.
+static bool is_complete(const ges_matcher *self) {
+    const ges_candidate *last = self->candidates;
+    for (const ges_candidate *each = self->candidates; each != self->candidates + self->count; each++) {
+        bool is_ordered = each->is_needed && each->saved != NULL;
+        if (each->is_needed && (each->partner == NULL || (is_ordered && each->partner < last))) {
+            return false;
+        }
+        last = is_ordered ? each->partner : last;
+    }
+    return true;
+}
+
+static void pair_patched(ges_matcher *self) {
+    bool has_program = false;
+    self->has_common_program = false;
+    for (ges_candidate *each = self->candidates; each != self->candidates + self->count; each++) {
+        each->partner = NULL;
+        if (each->saved != NULL && each->is_instance) {
+            has_program |= each->is_needed;
+            ges_sort_saved_handlers(self->reader, each->saved);
+        }
+    }
+    group(self, &by_source, true, forget_shared_source);
+    group(self, &by_registration, false, pair_unless_split);
+    group(self, &by_digest, false, pair_unless_split);
+    group(self, &by_file, false, pair_if_sourced);
+    group(self, &by_module, false, ges_pair_twins);
+    group(self, &by_digest, false, mark_first);
+    ges_pair_by_likeness(self);
+    if (has_program && !self->has_common_program) {
+        ges_refuse_save(self->reader, GES_CODE_SAVE_MISMATCH, "The save is of another game: %s.",
+                        "the host has none of its programs");
+    }
+}
+
+static void list_candidates(ges_matcher *self, ges_saved_registrant *saved) {
+    ges_candidate *next = self->candidates;
+    for (ges_saved_registrant *each = saved; each != saved + self->saved_count; each++) {
+        *next++ = (ges_candidate){.saved = each,
+                                  .is_instance = each->is_instance,
+                                  .is_needed = each->standing != GES_STANDING_RETIRED,
+                                  .priority = each->priority,
+                                  .identity = each->identity};
+    }
+    for (ges_registrant *each = self->reader->host->first_registrant; each != NULL; each = each->next) {
+        *next++ = (ges_candidate){.ours = each,
+                                  .is_instance = each->is_instance,
+                                  .is_needed = each->attached,
+                                  .priority = each->priority,
+                                  .identity = ges_identity_of(each)};
+    }
+}
+
+bool ges_match_registrants(ges_save_reader *reader, ges_saved_registrant *saved, size_t count, bool knows_handlers) {
+    const ges_allocator *allocator = &reader->host->allocator;
+    ges_matcher self = {.reader = reader, .knows_handlers = knows_handlers, .saved_count = count, .count = count};
+    for (const ges_registrant *each = reader->host->first_registrant; each != NULL; each = each->next) {
+        self.count++;
+    }
+    self.candidates = ges_load_array(reader, self.count, sizeof *self.candidates);
+    self.sorted = ges_load_array(reader, self.count, sizeof *self.sorted);
+    bool is_exact = false;
+    if (self.candidates != NULL && self.sorted != NULL) {
+        list_candidates(&self, saved);
+        group(&self, &by_registration, false, ges_pair_twins);
+        is_exact = is_complete(&self);
+        if (!is_exact) {
+            pair_patched(&self);
+        }
+        for (const ges_candidate *each = self.candidates; each != self.candidates + count; each++) {
+            if (each->partner != NULL) {
+                each->saved->ours = each->partner->ours;
+                each->saved->ours->holds++;
+                each->saved->is_unchanged = compare_digests(each, each->partner) == 0;
+            }
+        }
+    }
+    ges_deallocate(allocator, self.candidates, self.count * sizeof *self.candidates);
+    ges_deallocate(allocator, self.sorted, self.count * sizeof *self.sorted);
+    return is_exact;
 }

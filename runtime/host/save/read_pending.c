@@ -1,5 +1,5 @@
-// Reading the pending messages, and which handlers each reaches. Generation n of a topic becomes the nth epoch after
-// the host's. A recipient checks a message's signature for itself, so no route can give a handler the wrong arguments.
+// Reading the pending messages. A recipient checks a message's signature for itself, so no route can give a handler the
+// wrong arguments.
 #include "host/named.h"
 #include "host/save/restoration.h"
 
@@ -7,71 +7,9 @@ static bool failed(const ges_restoration *self) {
     return ges_failed(self->reader.heap);
 }
 
-static ges_saved_registrant *living_at(ges_restoration *self, uint64_t position) {
-    bool is_living = position < self->registrant_count && self->registrants[position].standing != GES_STANDING_RETIRED;
+ges_saved_registrant *ges_living_at(ges_restoration *self, uint64_t position) {
+    bool is_living = position < self->saved_count && self->registrants[position].standing != GES_STANDING_RETIRED;
     return ges_expect(&self->reader, is_living, "a recipient") ? &self->registrants[position] : NULL;
-}
-
-ges_saved_registrant *ges_load_living(ges_restoration *self) {
-    return living_at(self, ges_load_count(&self->reader, UINT64_MAX));
-}
-
-static uint64_t epoch_of(ges_restoration *self, uint64_t generation) {
-    uint64_t epoch = self->reader.host->router.epoch + generation;
-    self->last_epoch = epoch >= self->last_epoch ? epoch + 1 : self->last_epoch;
-    return epoch;
-}
-
-/// Each generation but the last has a message, so there are fewer than the save has bytes.
-static uint64_t load_generation(ges_restoration *self) {
-    return ges_load_count(&self->reader, self->reader.end);
-}
-
-/// The registrant's digest has vouched for them.
-static void skip_names(ges_save_reader *reader) {
-    (void)ges_expect(reader, ges_load_string(reader) != NULL, "a handler");
-    for (size_t filter = 0; filter < 2; filter++) {
-        for (size_t left = ges_load_length(reader); left != 0; left--) {
-            (void)ges_expect(reader, ges_load_string(reader) != NULL, "a handler");
-        }
-    }
-}
-
-static void load_spans(ges_restoration *self, ges_recipient *recipient, bool is_attached) {
-    ges_save_reader *reader = &self->reader;
-    ges_link *earliest_first = NULL;
-    size_t count = ges_load_length(reader);
-    (void)ges_expect(reader, recipient->topic != NULL ? count != 0 || !is_attached : count == 0, "a handler's span");
-    uint64_t later = UINT64_MAX;
-    for (size_t index = 0; index < count && !failed(self); index++) {
-        uint64_t from = load_generation(self);
-        uint64_t until = load_generation(self);
-        bool is_open = is_attached && index == 0;
-        if (ges_expect(reader, from != 0 && (is_open ? until == 0 : from < until && until <= later),
-                       "a handler's span")) {
-            (void)ges_span_new(reader->heap, &earliest_first, recipient, epoch_of(self, from),
-                               is_open ? GES_STILL_ATTACHED : epoch_of(self, until));
-        }
-        later = from;
-    }
-    ges_link_move_all(&earliest_first, &recipient->unused_spans);
-}
-
-static void load_handlers(ges_restoration *self, ges_saved_registrant *saved) {
-    ges_save_reader *reader = &self->reader;
-    size_t count = saved->ours->recipient_count;
-    (void)ges_expect(reader, ges_load_count(reader, UINT64_MAX) == count, "a program's number of handlers");
-    for (size_t index = 0; index < count && !failed(self); index++) {
-        skip_names(reader);
-        load_spans(self, &saved->ours->recipients[index], saved->standing == GES_STANDING_ATTACHED);
-        uint64_t restart = load_generation(self);
-        if (restart > 1 && saved->restarts == NULL &&
-            (saved->restarts = ges_allocate_array(&reader->host->allocator, count, sizeof(uint64_t))) == NULL) {
-            ges_fail_memory(reader->heap);
-        } else if (restart > 1) {
-            saved->restarts[index] = epoch_of(self, restart);
-        }
-    }
 }
 
 /// Borrowed, or NULL.
@@ -93,18 +31,23 @@ static ges_cascade *load_cascade(ges_restoration *self) {
     return cascade;
 }
 
+/// Leaves the message NULL if a patch has taken the program or its initialization away.
 static bool load_initialization(ges_restoration *self, ges_delivery *delivery) {
-    ges_saved_registrant *saved = ges_load_living(self);
+    ges_saved_registrant *saved = ges_living_at(self, ges_load_count(&self->reader, UINT64_MAX));
     if (saved == NULL || !ges_expect(&self->reader, saved->start.state == GES_RUN_PENDING && !saved->has_initialization,
                                      "an initialization")) {
         return false;
     }
     saved->has_initialization = true;
-    return ges_instance_initialization((ges_instance *)saved->ours, delivery) &&
-           ges_expect(&self->reader, delivery->message != NULL, "an initialization");
+    *delivery = (ges_delivery){0};
+    if (saved->ours != NULL && !ges_instance_initialization((ges_instance *)saved->ours, delivery)) {
+        return false;
+    }
+    saved->start.state = delivery->message != NULL ? GES_RUN_PENDING : GES_RUN_COMPLETED;
+    return delivery->message != NULL || ges_expect(&self->reader, !saved->is_unchanged, "an initialization");
 }
 
-/// Owned, or NULL after a failure.
+/// Owned. NULL if nothing handles the message's name any more, or after a failure.
 static ges_route *find_route(ges_restoration *self, uint64_t number, const ges_message *message) {
     ges_host *host = self->reader.host;
     if (number == 0) {
@@ -113,43 +56,52 @@ static ges_route *find_route(ges_restoration *self, uint64_t number, const ges_m
     ges_text name = ges_text_of(ges_signature_of(message)->name);
     (void)ges_charge_bytes(host->heap, name.length);
     ges_topic *topic = number % 2 != 0 ? host->router.fallback : ges_topic_find(host, name);
-    if (!ges_expect(&self->reader, topic != NULL && number / 2 != 0, "a message's route") || topic == NULL) {
+    if (!ges_expect(&self->reader, (topic != NULL || !self->is_exact) && number / 2 != 0, "a message's route") ||
+        topic == NULL) {
         return NULL;
     }
-    uint64_t epoch = epoch_of(self, number / 2);
+    uint64_t epoch = ges_epoch_of(self, number / 2);
     ges_route *known = ges_route_at(ges_tree_from(topic->routes, epoch));
     return known != NULL && ges_route_epoch(known) == epoch ? ges_route_retain(known)
                                                             : ges_route_new(host->heap, topic, epoch);
 }
 
-static bool load_addressed(ges_restoration *self, ges_delivery *delivery, ges_registrant **owner) {
+static ges_registrant *owner_of_last(const ges_restoration *self) {
+    return self->owner != NULL ? self->owner->ours : NULL;
+}
+
+static bool load_addressed(ges_restoration *self, ges_delivery *delivery) {
     ges_save_reader *reader = &self->reader;
-    uint64_t owner_number = ges_load_count(reader, GES_SAVED_UNKNOWN_OWNER + (uint64_t)self->registrant_count);
+    uint64_t owner_number = ges_load_count(reader, GES_SAVED_UNKNOWN_OWNER + (uint64_t)self->saved_count);
     uint64_t route_number = ges_load_count(reader, (uint64_t)reader->end * 2);
     ges_message *message = ges_load_message(reader);
-    ges_route *route = message != NULL ? find_route(self, route_number, message) : NULL;
-    if (route == NULL) {
+    if (message == NULL) {
         return false;
     }
+    ges_route *route = find_route(self, route_number, message);
+    self->owner =
+        owner_number >= GES_SAVED_FIRST_OWNER ? &self->registrants[owner_number - GES_SAVED_FIRST_OWNER] : NULL;
+    const ges_registrant *owner = owner_of_last(self);
     message->object.references++;
-    *owner =
-        owner_number >= GES_SAVED_FIRST_OWNER ? self->registrants[owner_number - GES_SAVED_FIRST_OWNER].ours : NULL;
-    self->owner_may_hold = *owner != NULL && (*owner)->is_instance &&
-                           self->registrants[owner_number - GES_SAVED_FIRST_OWNER].standing == GES_STANDING_ATTACHED;
-    *delivery = (ges_delivery){.message = message, .route = route, .owner = *owner != NULL ? (*owner)->order : 0};
-    delivery->owner = owner_number == GES_SAVED_UNKNOWN_OWNER ? GES_UNKNOWN_OWNER : delivery->owner;
+    *delivery = (ges_delivery){.message = message,
+                               .route = route != NULL ? route : ges_route_retain(reader->host->router.nobody),
+                               .owner = owner_number == GES_SAVED_UNKNOWN_OWNER ? GES_UNKNOWN_OWNER
+                                        : owner != NULL                         ? owner->order
+                                                                                : 0,
+                               .flags = route != NULL ? 0 : GES_DELIVERY_ORPHAN};
     return true;
 }
 
-/// Reads an owned delivery with no flags but those allowed, and finds its owner if the host has it. False, with
-/// nothing owned, after a failure.
-static bool load_delivery(ges_restoration *self, uint32_t allowed, ges_delivery *delivery, ges_registrant **owner) {
+/// Reads an owned delivery with no flags but those allowed. False, with nothing owned, after a failure and for an
+/// initialization that is no more.
+static bool load_delivery(ges_restoration *self, uint32_t allowed, ges_delivery *delivery) {
     uint32_t flags = (uint32_t)ges_load_fixed(&self->reader, 1);
-    allowed |= self->dispatch.initializing != NULL ? GES_SAVED_STAGED : 0;
     ges_cascade *cascade = self->version != 1 ? load_cascade(self) : NULL;
-    *owner = NULL;
-    allowed &= (flags & GES_DELIVERY_NAMED) != 0 ? ~(uint32_t)(GES_DELIVERY_INITIALIZATION | GES_DELIVERY_FROM_ENGINE)
-                                                 : UINT32_MAX;
+    self->owner = NULL;
+    allowed |= self->has_stage ? GES_SAVED_STAGED : 0;
+    allowed &= self->version == 1 ? ~(uint32_t)(GES_DELIVERY_ORPHAN | GES_DELIVERY_NAMED | GES_DELIVERY_HEARD)
+               : (flags & GES_DELIVERY_NAMED) != 0 ? ~(uint32_t)(GES_DELIVERY_INITIALIZATION | GES_DELIVERY_FROM_ENGINE)
+                                                   : ~(uint32_t)GES_DELIVERY_HEARD;
     if (!ges_expect(&self->reader, (flags & ~allowed) == 0, "a delivery's flags")) {
         return false;
     }
@@ -157,14 +109,18 @@ static bool load_delivery(ges_restoration *self, uint32_t allowed, ges_delivery 
         if (!load_initialization(self, delivery)) {
             return false;
         }
-    } else if (self->version == 1 ? ges_load_listed_delivery(self, delivery) : load_addressed(self, delivery, owner)) {
-        delivery->flags = flags & ~(uint32_t)GES_SAVED_STAGED;
-        delivery->stage = (flags & GES_SAVED_STAGED) != 0 ? GES_RESTORED_STAGE : 0;
+    } else if (self->version == 1 ? ges_load_listed_delivery(self, delivery) : load_addressed(self, delivery)) {
+        delivery->flags |= flags & ~(uint32_t)(GES_SAVED_STAGED | (self->is_exact ? GES_DELIVERY_HEARD : 0));
+        delivery->stage =
+            (flags & GES_SAVED_STAGED) != 0 && self->dispatch.initializing != NULL ? GES_RESTORED_STAGE : 0;
     } else {
         return false;
     }
     // A host that was not watched gave out no IDs.
     uint64_t id = self->version != 1 ? ges_load_count(&self->reader, self->sends) : 0;
+    if (delivery->message == NULL) {
+        return false;
+    }
     delivery->id = !self->reader.host->is_watched ? 0 : id != 0 ? id : ++self->sends;
     delivery->cascade = cascade;
     if (cascade != NULL) {
@@ -182,19 +138,23 @@ static int64_t load_deadline(ges_restoration *self) {
     return lateness < self->now ? self->now - lateness : 0;
 }
 
-/// Reads what follows a named timer's delivery, which this takes over. NULL after a failure.
-static ges_named_timer *load_named(ges_restoration *self, const ges_delivery *delivery, ges_registrant *sender) {
+/// Reads what follows a named timer's delivery, which this takes over. NULL after a failure. Nothing could end the
+/// repeating timer of a program that is gone, so that fires just once more.
+static ges_named_timer *load_named(ges_restoration *self, const ges_delivery *delivery, bool must_repeat) {
     ges_save_reader *reader = &self->reader;
+    ges_registrant *sender = owner_of_last(self);
     ges_string *name = ges_load_object(reader, GES_FORM_TEXT, "a timer's name");
     bool is_held = ges_load_count(reader, 1) != 0;
     int64_t period = (int64_t)ges_load_count(reader, is_held ? INT64_MAX : 0);
-    bool may_hold =
-        name != NULL && self->owner_may_hold && ges_named_find(&self->queue, reader->heap, sender, name) == NULL;
-    if (!ges_expect(reader, (may_hold || !is_held) && (period == 0 || delivery->cascade == NULL), "a timer's name")) {
+    bool may_hold = name != NULL && self->owner != NULL && self->owner->is_instance &&
+                    self->owner->standing == GES_STANDING_ATTACHED &&
+                    (sender == NULL || ges_named_find(&self->queue, reader->heap, sender, name) == NULL);
+    if (!ges_expect(reader, (may_hold || !is_held) && (period == 0 ? !must_repeat : delivery->cascade == NULL),
+                    "a timer's name")) {
         ges_delivery_release(reader->heap, delivery);
         return NULL;
     }
-    ges_named_timer *named = ges_named_new(&self->queue, reader->heap, delivery, name, period);
+    ges_named_timer *named = ges_named_new(&self->queue, reader->heap, delivery, name, sender != NULL ? period : 0);
     if (named != NULL && is_held) {
         ges_named_assign(&self->queue, named, sender);
     }
@@ -202,54 +162,55 @@ static ges_named_timer *load_named(ges_restoration *self, const ges_delivery *de
 }
 
 static void load_firing(ges_restoration *self) {
+    uint32_t allowed = GES_DELIVERY_NAMED | GES_DELIVERY_PUBLISH | GES_DELIVERY_ORPHAN | GES_DELIVERY_HEARD;
     ges_delivery delivery;
-    ges_registrant *sender;
-    if (ges_load_count(&self->reader, 1) == 0 ||
-        !load_delivery(self, GES_DELIVERY_NAMED | GES_DELIVERY_PUBLISH, &delivery, &sender)) {
+    if (ges_load_count(&self->reader, 1) == 0 || !ges_expect(&self->reader, !self->has_stage, "a repeating timer") ||
+        !load_delivery(self, allowed, &delivery)) {
         return;
     }
-    ges_named_timer *named = self->queue.firing = load_named(self, &delivery, sender);
+    ges_named_timer *named = self->queue.firing = load_named(self, &delivery, true);
     if (named != NULL) {
         named->timer.deadline = GES_FIRING;
         named->deadline = load_deadline(self);
-        (void)ges_expect(&self->reader, named->period != 0 && self->dispatch.initializing == NULL, "a repeating timer");
+        if (named->period == 0) {
+            ges_named_free(&self->queue, self->reader.heap, named);
+        }
     }
 }
 
-static ges_rank load_progress(ges_restoration *self) {
-    uint64_t number = ges_load_count(&self->reader, UINT64_MAX);
-    const ges_saved_registrant *saved = number != 0 ? living_at(self, number - 1) : NULL;
-    uint64_t index = ges_load_count(&self->reader, UINT64_MAX);
-    return saved != NULL && ges_expect(&self->reader, index < saved->ours->recipient_count, "a recipient")
-               ? ges_rank_of(&saved->ours->recipients[index])
-               : GES_LAST_RANK;
-}
-
 static void load_dispatch(ges_restoration *self) {
+    ges_save_reader *reader = &self->reader;
+    if (ges_load_count(reader, 1) == 0) {
+        return;
+    }
+    size_t flags_offset = reader->offset;
     ges_delivery delivery;
-    ges_registrant *owner;
-    if (ges_load_count(&self->reader, 1) != 0 &&
-        load_delivery(self, GES_DELIVERY_FROM_ENGINE | GES_DELIVERY_INITIALIZATION, &delivery, &owner)) {
+    if (load_delivery(self, GES_DELIVERY_FROM_ENGINE | GES_DELIVERY_INITIALIZATION | GES_DELIVERY_ORPHAN, &delivery)) {
         self->dispatch.delivery = delivery;
         self->dispatch.initializing = delivery.route->initialized;
-        self->resumption = self->version == 1 ? ges_load_listed_progress(self) : load_progress(self);
-        if (self->version != 1) {
-            load_firing(self);
-        }
+    }
+    if (failed(self)) {
+        return;
+    }
+    self->has_stage = (reader->bytes[flags_offset] & GES_DELIVERY_INITIALIZATION) != 0;
+    if (self->version == 1) {
+        ges_load_listed_progress(self);
+    } else {
+        ges_load_progress(self);
+        load_firing(self);
     }
 }
 
 static void load_entry(ges_restoration *self) {
     ges_heap *heap = self->reader.heap;
     uint32_t allowed = GES_DELIVERY_FROM_ENGINE | GES_DELIVERY_INITIALIZATION | GES_DELIVERY_PUBLISH |
-                       (self->version != 1 ? GES_DELIVERY_ORPHAN | GES_DELIVERY_NAMED : 0);
+                       GES_DELIVERY_ORPHAN | GES_DELIVERY_NAMED;
     ges_delivery delivery;
-    ges_registrant *owner;
-    if (!ges_queue_reserve(&self->queue, heap) || !load_delivery(self, allowed, &delivery, &owner)) {
+    if (!ges_queue_reserve(&self->queue, heap) || !load_delivery(self, allowed, &delivery)) {
         return;
     }
     if ((delivery.flags & GES_DELIVERY_NAMED) != 0) {
-        ges_named_timer *named = load_named(self, &delivery, owner);
+        ges_named_timer *named = load_named(self, &delivery, false);
         if (named != NULL) {
             named->deadline = load_deadline(self);
             *ges_queue_append(&self->queue, heap) = ges_stand_in_for(named);
@@ -263,51 +224,59 @@ static void load_entry(ges_restoration *self) {
     }
 }
 
+/// Takes over a delivery for which there is room.
+static void schedule(ges_restoration *self, const ges_delivery *delivery, int64_t deadline, ges_registrant *sender) {
+    ges_delivery *entry = ges_queue_schedule(&self->queue, self->reader.heap, deadline, sender);
+    if (entry != NULL) {
+        *entry = *delivery;
+    } else {
+        ges_delivery_release(self->reader.heap, delivery);
+    }
+}
+
 static void load_timer(ges_restoration *self) {
     ges_heap *heap = self->reader.heap;
     ges_delivery delivery;
-    ges_registrant *sender;
     int64_t deadline = load_deadline(self);
-    uint32_t allowed =
-        GES_DELIVERY_PUBLISH | (self->version != 1 ? GES_DELIVERY_TAKEN | GES_DELIVERY_ORPHAN | GES_DELIVERY_NAMED : 0);
-    if (!ges_queue_reserve_timer(&self->queue, heap) || !load_delivery(self, allowed, &delivery, &sender)) {
+    uint32_t allowed = GES_DELIVERY_PUBLISH | GES_DELIVERY_ORPHAN | GES_DELIVERY_NAMED | GES_DELIVERY_HEARD |
+                       (self->version != 1 ? GES_DELIVERY_TAKEN : 0);
+    if (!ges_queue_reserve_timer(&self->queue, heap) || !load_delivery(self, allowed, &delivery)) {
         return;
     }
+    ges_registrant *sender = owner_of_last(self);
     if ((delivery.flags & GES_DELIVERY_NAMED) != 0) {
-        ges_named_timer *named = load_named(self, &delivery, sender);
+        ges_named_timer *named = load_named(self, &delivery, false);
         if (named != NULL) {
             ges_named_schedule(&self->queue, heap, named, deadline, sender);
         }
         return;
     }
     delivery.owner = self->version == 1 ? GES_UNKNOWN_OWNER : delivery.owner;
-    ges_delivery *entry = ges_queue_schedule(&self->queue, heap, deadline, sender);
-    if (entry != NULL) {
-        *entry = delivery;
-    } else {
-        ges_delivery_release(heap, &delivery);
-    }
+    schedule(self, &delivery, deadline, sender);
 }
 
+/// If a patch has taken the initialization away, nothing can fail any more, and its publications are due.
 static void load_publication(ges_restoration *self) {
-    ges_save_reader *reader = &self->reader;
+    ges_queue *queue = &self->queue;
+    ges_heap *heap = self->reader.heap;
+    bool is_staged = self->dispatch.initializing != NULL;
     ges_delivery delivery;
-    ges_registrant *owner;
-    if (ges_expect(reader, self->dispatch.initializing != NULL, "a staged publication") &&
-        ges_queue_reserve_publication(&self->queue, reader->heap) &&
-        load_delivery(self, GES_DELIVERY_TAKEN, &delivery, &owner)) {
-        ges_queue_stage_publication(&self->queue, reader->heap, &delivery);
-        (void)ges_expect(reader, delivery.route->topic == NULL, "a staged publication");
+    if (!ges_expect(&self->reader, self->has_stage, "a staged publication") ||
+        !(is_staged ? ges_queue_reserve_publication(queue, heap) : ges_queue_reserve_timer(queue, heap)) ||
+        !load_delivery(self, GES_DELIVERY_TAKEN, &delivery)) {
+        return;
+    }
+    (void)ges_expect(&self->reader, delivery.route->topic == NULL && (delivery.flags & GES_DELIVERY_ORPHAN) == 0,
+                     "a staged publication");
+    if (is_staged) {
+        ges_queue_stage_publication(queue, heap, &delivery);
+    } else {
+        delivery.flags |= GES_DELIVERY_PUBLISH;
+        schedule(self, &delivery, self->now, NULL);
     }
 }
 
 void ges_load_pending(ges_restoration *self) {
-    for (size_t index = 0; index < self->registrant_count && self->version != 1 && !failed(self); index++) {
-        if (self->registrants[index].standing != GES_STANDING_RETIRED) {
-            load_handlers(self, &self->registrants[index]);
-        }
-    }
-    self->sends = self->version != 1 ? ges_load_count(&self->reader, GES_UNLIMITED) : 0;
     load_dispatch(self);
     for (size_t left = ges_load_length(&self->reader); left != 0 && !failed(self); left--) {
         load_entry(self);
@@ -318,28 +287,15 @@ void ges_load_pending(ges_restoration *self) {
     for (size_t left = ges_load_length(&self->reader); left != 0 && !failed(self); left--) {
         load_publication(self);
     }
-    if (self->version == 1 && !failed(self)) {
-        ges_open_listed_spans(self);
-    }
-}
-
-void ges_pending_reader_close(ges_restoration *self) {
-    ges_heap *heap = self->reader.heap;
-    const ges_allocator *allocator = &self->reader.host->allocator;
-    for (size_t index = 0; index < self->cascade_count; index++) {
-        ges_cascade_release(heap, self->cascades[index]);
-    }
-    ges_deallocate(allocator, self->cascades, self->cascade_capacity * sizeof(ges_cascade *));
-    for (size_t index = 0; index < self->list_count; index++) {
-        ges_deallocate(allocator, self->lists[index].recipients, self->lists[index].capacity * sizeof(ges_recipient *));
-    }
-    ges_deallocate(allocator, self->lists, self->list_capacity * sizeof *self->lists);
-    for (size_t position = 0; position < self->registrant_count; position++) {
-        const ges_saved_registrant *saved = &self->registrants[position];
-        size_t count = saved->ours != NULL ? saved->ours->recipient_count : 0;
-        for (size_t index = 0; index < count; index++) {
-            ges_spans_free(heap, &saved->ours->recipients[index].unused_spans);
+    bool has_all_spans = self->version != 1 && self->is_exact;
+    for (size_t index = 0; index < self->registrant_count && !has_all_spans && !failed(self); index++) {
+        if (ges_lives_on(&self->registrants[index]) && self->registrants[index].standing == GES_STANDING_ATTACHED) {
+            ges_open_spans(self, &self->registrants[index]);
         }
-        ges_deallocate(allocator, saved->restarts, count * sizeof *saved->restarts);
+    }
+    // Version 1 counts an initialization's handlers, where version 2 names the next.
+    if (!failed(self) && self->dispatch.delivery.message != NULL &&
+        (!self->is_exact || (self->version == 1 && self->has_stage))) {
+        ges_resume_patched(self);
     }
 }

@@ -67,6 +67,14 @@ const char *ges_load_string(ges_save_reader *reader) {
                : NULL;
 }
 
+void *ges_load_array(ges_save_reader *reader, size_t count, size_t item_size) {
+    void *array = !ges_failed(reader->heap) ? ges_allocate_array(&reader->host->allocator, count, item_size) : NULL;
+    if (array == NULL) {
+        ges_fail_memory(reader->heap);
+    }
+    return array;
+}
+
 void ges_save_reader_close(ges_save_reader *reader) {
     const ges_allocator *allocator = &reader->host->allocator;
     for (size_t index = reader->objects.count; index-- != 0;) {

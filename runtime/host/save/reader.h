@@ -22,19 +22,6 @@ typedef struct ges_save_reader {
     ges_values stack;   ///< Borrowed from `objects`.
 } ges_save_reader;
 
-/// A registrant as the save lists it.
-typedef struct ges_saved_registrant {
-    bool is_instance;
-    ges_standing standing;
-    int32_t priority;
-    const char *name;
-    const uint8_t *digest;
-    ges_outcome start;
-    bool has_initialization; ///< Its delivery has been read.
-    uint64_t *restarts;      ///< For each of its recipients, or NULL if all are 0.
-    ges_registrant *ours;    ///< Held. NULL for a retired one that the host lacks.
-} ges_saved_registrant;
-
 /// Latches a `save.*` error. `format` takes the name, if it takes anything.
 GES_COLD void ges_refuse_save(ges_save_reader *reader, const char *code, const char *format, const char *name);
 /// Refuses the save as damaged unless a condition holds. False after any failure.
@@ -49,12 +36,11 @@ size_t ges_load_length(ges_save_reader *reader);
 const uint8_t *ges_load_bytes(ges_save_reader *reader, size_t size);
 /// Borrowed from the save. NULL if it is absent.
 const char *ges_load_string(ges_save_reader *reader);
+/// A zeroed array from the host's allocator, or NULL after a latched failure.
+void *ges_load_array(ges_save_reader *reader, size_t count, size_t item_size);
 /// The object of a value that must have this form. Borrowed from the reader, or NULL.
 void *ges_load_object(ges_save_reader *reader, unsigned form, const char *what);
 ges_message *ges_load_message(ges_save_reader *reader);
 void ges_save_reader_close(ges_save_reader *reader);
-
-/// Finds each saved registrant among the host's, in order.
-void ges_match_registrants(ges_save_reader *reader, ges_saved_registrant *saved, size_t count);
 
 #endif

@@ -104,31 +104,83 @@ static void load_start(ges_save_reader *reader, ges_saved_registrant *saved) {
     }
 }
 
+static void load_registrant(ges_restoration *self, ges_saved_registrant *saved) {
+    ges_save_reader *reader = &self->reader;
+    saved->is_instance = ges_load_count(reader, 1) != 0;
+    saved->standing = (ges_standing)ges_load_count(reader, GES_STANDING_ATTACHED);
+    saved->priority = (int32_t)(uint32_t)ges_load_fixed(reader, 4);
+    saved->identity.name = ges_load_string(reader);
+    const uint8_t *digest = ges_load_bytes(reader, ges_digest_size(saved->is_instance));
+    if (ges_expect(reader, saved->identity.name != NULL, "a program or handler")) {
+        memcpy(saved->identity.digest, digest, ges_digest_size(saved->is_instance));
+    }
+    if (saved->is_instance) {
+        saved->identity.source = self->version != 1 ? ges_load_fixed(reader, 8) : 0;
+        load_start(reader, saved);
+    }
+}
+
+/// Reads them, and all that the save tells of their handlers.
 static void load_registrants(ges_restoration *self) {
     enum {
         LEAST_BYTES = 16
     };
     ges_save_reader *reader = &self->reader;
     size_t count = (size_t)ges_load_count(reader, (reader->end - reader->offset) / LEAST_BYTES);
-    self->registrants = ges_allocate_array(&reader->host->allocator, count, sizeof *self->registrants);
-    if (self->registrants == NULL) {
-        ges_fail_memory(reader->heap);
-        return;
+    self->registrant_capacity = count;
+    for (ges_registrant *each = reader->host->first_registrant; each != NULL; each = each->next) {
+        each->position = SIZE_MAX;
+        self->registrant_capacity++;
     }
-    self->registrant_count = count;
-    for (ges_saved_registrant *saved = self->registrants; saved != self->registrants + count; saved++) {
-        saved->is_instance = ges_load_count(reader, 1) != 0;
-        saved->standing = (ges_standing)ges_load_count(reader, GES_STANDING_ATTACHED);
-        saved->priority = (int32_t)(uint32_t)ges_load_fixed(reader, 4);
-        saved->name = ges_load_string(reader);
-        saved->digest = ges_load_bytes(reader, ges_digest_size(saved->is_instance));
-        (void)ges_expect(reader, saved->name != NULL, "a program or handler");
-        if (saved->is_instance) {
-            load_start(reader, saved);
+    self->registrants = ges_load_array(reader, self->registrant_capacity, sizeof *self->registrants);
+    self->saved_count = self->registrant_count = self->registrants != NULL ? count : 0;
+    for (size_t index = 0; index < self->saved_count; index++) {
+        load_registrant(self, &self->registrants[index]);
+    }
+    for (size_t index = 0; index < self->saved_count && self->version != 1; index++) {
+        if (self->registrants[index].standing != GES_STANDING_RETIRED) {
+            ges_load_handlers(self, &self->registrants[index]);
         }
     }
-    if (!failed(self)) {
-        ges_match_registrants(reader, self->registrants, count);
+    if (self->version == 1) {
+        ges_survey_listed_messages(self);
+    }
+}
+
+/// Lists an attached registrant that the save does not know. A program initializes before any queued message is
+/// delivered, since an orphan may be sent on to it.
+static void add_newcomer(ges_restoration *self, ges_registrant *ours) {
+    ges_heap *heap = self->reader.heap;
+    ges_saved_registrant *added = &self->registrants[self->registrant_count++];
+    *added = (ges_saved_registrant){.is_instance = ours->is_instance, .standing = GES_STANDING_ATTACHED, .ours = ours};
+    ours->holds++;
+    ges_delivery initialization;
+    if (ours->is_instance && ges_queue_reserve(&self->queue, heap) &&
+        ges_instance_initialization((ges_instance *)ours, &initialization) && initialization.message != NULL) {
+        added->start.state = GES_RUN_PENDING;
+        added->has_initialization = true;
+        initialization.id = self->reader.host->is_watched ? ++self->sends : 0;
+        *ges_queue_append(&self->queue, heap) = initialization;
+    }
+}
+
+static void match(ges_restoration *self) {
+    ges_save_reader *reader = &self->reader;
+    self->is_exact = ges_match_registrants(reader, self->registrants, self->saved_count, self->version != 1);
+    for (size_t index = 0; index < self->saved_count && !failed(self); index++) {
+        ges_saved_registrant *saved = &self->registrants[index];
+        if (saved->ours != NULL) {
+            saved->ours->position = index;
+        }
+        if (ges_lives_on(saved) && self->version != 1) {
+            ges_inherit_saved_spans(self, saved);
+        }
+    }
+    ges_check_lists(self);
+    for (ges_registrant *each = reader->host->first_registrant; each != NULL && !failed(self); each = each->next) {
+        if (each->attached && each->position == SIZE_MAX) {
+            add_newcomer(self, each);
+        }
     }
 }
 
@@ -138,6 +190,10 @@ static void load_state(ges_restoration *self) {
     load_random(self);
     load_counters(reader, &self->start_counters);
     load_registrants(self);
+    self->sends = self->version != 1 ? ges_load_count(reader, GES_UNLIMITED) : 0;
+    if (!failed(self)) {
+        match(self);
+    }
     ges_load_pending(self);
     for (size_t index = 0; index < self->registrant_count; index++) {
         const ges_saved_registrant *saved = &self->registrants[index];
@@ -168,7 +224,7 @@ static void commit_registrants(ges_restoration *self, ges_host *host) {
     host->router.stamp += GES_STAMP_STEP;
     // Those that the save needs are captured meanwhile, or losing their old spans would retire them.
     for (size_t index = 0; index < self->registrant_count; index++) {
-        if (self->registrants[index].standing != GES_STANDING_RETIRED) {
+        if (ges_lives_on(&self->registrants[index])) {
             self->registrants[index].ours->captures++;
         }
     }
@@ -184,7 +240,7 @@ static void commit_registrants(ges_restoration *self, ges_host *host) {
     }
     for (size_t index = 0; index < self->registrant_count; index++) {
         ges_saved_registrant *saved = &self->registrants[index];
-        if (saved->standing != GES_STANDING_RETIRED) {
+        if (ges_lives_on(saved)) {
             commit_spans(host, saved);
             ges_registrant_uncapture(saved->ours);
         }
@@ -212,6 +268,22 @@ static void commit(ges_restoration *self, ges_host *host) {
     ges_outcome_clear(&host->start);
     host->start.counters = self->start_counters;
     host->ready = true;
+    host->was_exact = self->is_exact;
+    if (!self->is_exact) {
+        ges_host_find_orphans(host);
+    }
+}
+
+static void release_registrant(ges_host *host, ges_saved_registrant *saved) {
+    size_t count = saved->ours != NULL ? saved->ours->recipient_count : 0;
+    for (size_t index = 0; index < count; index++) {
+        ges_spans_free(host->heap, &saved->ours->recipients[index].unused_spans);
+    }
+    ges_deallocate(&host->allocator, saved->restarts, count * sizeof *saved->restarts);
+    ges_deallocate(&host->allocator, saved->handlers, saved->handler_capacity * sizeof *saved->handlers);
+    ges_deallocate(&host->allocator, saved->by_id, saved->handler_count * sizeof *saved->by_id);
+    ges_outcome_clear(&saved->start);
+    ges_registrant_release(saved->ours);
 }
 
 static void release(ges_restoration *self, ges_host *host) {
@@ -219,12 +291,15 @@ static void release(ges_restoration *self, ges_host *host) {
         ges_delivery_release(host->heap, &self->dispatch.delivery);
     }
     ges_queue_close(&self->queue, host->heap);
-    ges_pending_reader_close(self);
-    for (size_t index = 0; index < self->registrant_count; index++) {
-        ges_outcome_clear(&self->registrants[index].start);
-        ges_registrant_release(self->registrants[index].ours);
+    for (size_t index = 0; index < self->cascade_count; index++) {
+        ges_cascade_release(host->heap, self->cascades[index]);
     }
-    ges_deallocate(&host->allocator, self->registrants, self->registrant_count * sizeof *self->registrants);
+    ges_deallocate(&host->allocator, self->cascades, self->cascade_capacity * sizeof(ges_cascade *));
+    ges_lists_close(self);
+    for (size_t index = 0; index < self->registrant_count; index++) {
+        release_registrant(host, &self->registrants[index]);
+    }
+    ges_deallocate(&host->allocator, self->registrants, self->registrant_capacity * sizeof *self->registrants);
     ges_save_reader_close(&self->reader);
 }
 
@@ -253,7 +328,8 @@ ges_status ges_host_restore(ges_host *host, const void *bytes, size_t size, cons
     host->activity = GES_ACTIVITY_SEALED;
     ges_restoration self = {.reader = {.host = host, .heap = host->heap, .codec = codec, .bytes = bytes},
                             .now = ges_host_now(host),
-                            .last_epoch = host->router.epoch + 1};
+                            .last_epoch = host->router.epoch + 2,
+                            .resumption = GES_LAST_RANK};
     check_frame(&self, size);
     if (!failed(&self)) {
         ges_heap_meter(host->heap, false, GES_UNLIMITED, SPARE_WORK + (int64_t)size * WORK_FOR_EACH_BYTE);
@@ -268,4 +344,8 @@ ges_status ges_host_restore(ges_host *host, const void *bytes, size_t size, cons
     host->activity = GES_ACTIVITY_NONE;
     ges_host_tidy(host);
     return status;
+}
+
+bool ges_host_restore_was_exact(const ges_host *host) {
+    return host != NULL && host->was_exact;
 }

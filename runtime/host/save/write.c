@@ -55,6 +55,7 @@ static void save_registrant(ges_save_writer *writer, const ges_registrant *regis
     ges_save_string(writer, !writer->hashing ? identity.name : NULL);
     ges_save_bytes(writer, identity.digest, ges_digest_size(registrant->is_instance));
     if (registrant->is_instance) {
+        ges_save_fixed(writer, !writer->hashing ? identity.source : 0, 8);
         save_start(writer, &((const ges_instance *)registrant)->start);
     }
 }

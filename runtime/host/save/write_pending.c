@@ -59,19 +59,10 @@ static void number_routes(ges_topic *topic) {
     }
 }
 
-static void save_tags(ges_save_writer *writer, const ges_list *tags) {
-    ges_save_count(writer, tags != NULL ? tags->count : 0);
-    for (uint32_t index = 0; tags != NULL && index < tags->count; index++) {
-        ges_save_string(writer, ges_text_of(tags->items[index]).data);
-    }
-}
-
 static void save_handler(ges_save_writer *writer, const ges_recipient *recipient) {
-    // The registrant's digest already stands for these.
+    // The registrant's digest already stands for it.
     if (!writer->hashing) {
         ges_save_string(writer, recipient->dispatch_id);
-        save_tags(writer, recipient->required_tags);
-        save_tags(writer, recipient->excluded_tags);
     }
     const ges_topic *topic = recipient->topic;
     size_t count = 0;
@@ -171,7 +162,10 @@ static void save_delivery(pending_writer *self, const ges_delivery *delivery) {
     const ges_host *host = self->host;
     const ges_route *route = delivery->route;
     bool is_staged = host->stage != 0 && delivery->stage == host->stage;
-    ges_save_fixed(writer, delivery->flags | (is_staged ? GES_SAVED_STAGED : 0), 1);
+    bool is_heard =
+        (delivery->flags & GES_DELIVERY_NAMED) != 0 && !writer->hashing && ges_host_is_heard_repeating(host, delivery);
+    ges_save_fixed(writer, delivery->flags | (is_staged ? GES_SAVED_STAGED : 0) | (is_heard ? GES_DELIVERY_HEARD : 0),
+                   1);
     save_cascade(self, delivery->cascade);
     if (route->initialized != NULL) {
         ges_save_count(writer, route->initialized->registrant.position);

@@ -1,0 +1,73 @@
+// Pairing the registrants of a save with those of a host, whose scripts may have been patched since.
+#ifndef GES_HOST_SAVE_MATCH_H
+#define GES_HOST_SAVE_MATCH_H
+
+#include "host/save/reader.h"
+
+/// A handler as the save lists it.
+typedef struct ges_saved_handler {
+    const char *id; ///< `Hit(target)`, or `Hit(*)` by name.
+    size_t spans;   ///< Where they are in a save of version 2.
+} ges_saved_handler;
+
+/// A registrant as the save lists it, or one of the host's that the save does not know.
+typedef struct ges_saved_registrant {
+    bool is_instance;
+    ges_standing standing;
+    int32_t priority;
+    ges_identity identity;
+    ges_outcome start;
+    ges_saved_handler *handlers; ///< In its program's order. Version 1 reveals only those that have messages pending.
+    size_t handler_count;
+    size_t handler_capacity;
+    void **by_id; ///< Its handlers, sorted. NULL if the match is exact.
+
+    ges_registrant *ours;    ///< Held. NULL if the host lacks it.
+    bool is_unchanged;       ///< Ours has the same digest, and so the same handlers.
+    bool has_initialization; ///< Its delivery has been read.
+    uint64_t *restarts;      ///< For each of our recipients, or NULL if all are 0.
+    size_t served[2]; ///< How many of its handlers have had the current message: by its signature, and by its name.
+} ges_saved_registrant;
+
+/// A registrant of either side while it seeks a partner.
+typedef struct ges_candidate {
+    ges_saved_registrant *saved; ///< Exactly one of these two is set.
+    ges_registrant *ours;
+    bool is_instance;
+    bool is_needed; ///< A match that leaves it out is not exact: it is alive in the save, or attached to the host.
+    bool is_first;  ///< Of the twins that are left on its side.
+    int32_t priority;
+    ges_identity identity;
+    struct ges_candidate *partner;
+    struct ges_candidate *next_twin; ///< The next on its side that the last grouping could not tell from it.
+} ges_candidate;
+
+typedef struct ges_matcher {
+    ges_save_reader *reader;
+    bool knows_handlers;       ///< The save lists all of them.
+    bool has_common_program;   ///< So it is a save of this game.
+    ges_candidate *candidates; ///< The save's and then the host's, each in the order of registration.
+    size_t saved_count;
+    size_t count;
+    void **sorted;
+} ges_matcher;
+
+// match.c
+
+/// Gives each saved registrant its partner, if it has one, and refuses another game's save. True if the match is exact.
+bool ges_match_registrants(ges_save_reader *reader, ges_saved_registrant *saved, size_t count, bool knows_handlers);
+/// Pairs two lists of twins in order, as far as they go.
+void ges_pair_twins(ges_matcher *self, ges_candidate *theirs, ges_candidate *ours);
+
+// likeness.c
+
+/// Whether a module's name is one that the compiler made up from the content.
+bool ges_is_anonymous(const char *module);
+/// Fills in `by_id`, or latches the lack of memory.
+void ges_sort_saved_handlers(ges_save_reader *reader, ges_saved_registrant *saved);
+/// The first of a registrant's sorted handlers whose id starts with a text, or NULL.
+const ges_saved_handler *ges_find_saved_handler(const ges_saved_registrant *saved, ges_text start);
+/// Pairs the programs without a module name that are left. Twins must have been grouped by their digests.
+void ges_pair_by_likeness(ges_matcher *self);
+
+#endif
