@@ -174,8 +174,8 @@ def test_random_text(root):
     words = sorted(set(re.findall(r"[:.]?[A-Za-z][a-z0-9]*|[^\0-~]", json.dumps(GRAMMARS, ensure_ascii=False))))
     phrases = re.split("; |\n", PHRASES)[:-5]
     glue = [*"\n\n\n\r      \t'\"\\/:;.,#$@(){}[]|=-_%°019dmsrX\0\x85\u2028😀", "//", '// "', "''", "asm{", "unit:",
-            "`", "`if`", "r2", "let ", "module ", "function ", '\n.segment source "a\\"b"', '\n.region-end "a"', "\n.segment code",
-            '\n.source-line "a" 12 |', '\n.source-line "a" ', "\nAdd ", "\nAdd "]
+            "`", "`if`", "r2", "let ", "module ", "function ", '\n.segment source "a\\"b"', '\n.region-end "a"',
+            "\n.segment code", '\n.source-line "a" 12 |', '\n.source-line "a" ', "\nAdd ", "\nAdd "]
     generator = random.Random(4)
     for _ in range(40):
         pools = generator.choices([glue, words, phrases], [12, 3, 1], k=250)

@@ -70,7 +70,8 @@ static void check_program(const char *text, const ges_program *program, const ge
 static bool check_case(const char *text) {
     char name[128];
     ges_buffer file = GES_INIT(ges_buffer);
-    if (*value_of(text, "  relativePath: ", name) == '\0') {
+    // 0xE1 has since become an opcode. The conformance runner checks that case, as amended.
+    if (*value_of(text, "  relativePath: ", name) == '\0' || strstr(name, "reserved-opcode-e1") != NULL) {
         return false;
     }
     name[strcspn(name + 1, "\"") + 1] = '\0';
