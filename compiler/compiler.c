@@ -1,78 +1,22 @@
-// The public entry points, which run the phases in order: syntax, check, optimize, lower and emit.
+// The public entry points, which run the phases in order: syntax, derive, check, optimize, lower and emit.
 #include <string.h>
 
 #include "base/float_mode.h"
-#include "base/hash.h"
 #include "base/names.h"
-#include "base/utf8.h"
 #include "check/check.h"
+#include "derive/derive.h"
 #include "emit/emit.h"
 #include "lower/lower.h"
 #include "optimize/optimize.h"
 #include "report.h"
-#include "syntax/token.h"
-#include "syntax/tree.h"
+#include "sources.h"
 
 #define COMPILER_ID "ges.compiler.c"
-#define UNNAMED_SOURCE "<source>"
-
-enum {
-    BYTES_PER_SOURCE_BYTE = 48, ///< What compiling code without comments takes.
-    MOST_EXPECTED_SOURCE_BYTES = 512 * 1024
-};
 
 void ges_compile_options_init(ges_compile_options *options, size_t struct_size) {
     const ges_compile_options defaults = {.struct_size = sizeof defaults, .debug_info = GES_DEBUG_ALL};
     if (options != NULL) {
         ges_fill_struct(options, struct_size, &defaults, sizeof defaults);
-    }
-}
-
-static ges_status check_sources(const ges_source *sources, size_t count) {
-    if (count > 0 && !GES_IS_WHOLE(sources)) {
-        return GES_ERROR_ARGUMENT;
-    }
-    if (count > GES_MAX_SOURCE_BYTES) {
-        return GES_ERROR_LIMIT;
-    }
-    size_t room = GES_MAX_SOURCE_BYTES;
-    for (size_t i = 0; i < count; i++) {
-        const ges_source *source = GES_ELEMENT(ges_source, sources, i);
-        if (source->text.data == NULL && source->text.length > 0) {
-            return GES_ERROR_ARGUMENT;
-        }
-        if (source->name != NULL && !ges_utf8_is_valid(source->name, strlen(source->name))) {
-            return GES_ERROR_ENCODING;
-        }
-        if (source->text.length > room) {
-            return GES_ERROR_LIMIT;
-        }
-        room -= source->text.length;
-    }
-    return GES_OK;
-}
-
-static void parse_sources(ges_compilation *c, const ges_source *sources, size_t count) {
-    size_t length = 0;
-    for (size_t i = 0; i < count; i++) {
-        ges_text text = GES_ELEMENT(ges_source, sources, i)->text;
-        length += text.length;
-        c->hash_seed = ges_hash_word(c->hash_seed, ges_hash_bytes(text.data != NULL ? text.data : "", text.length));
-    }
-    c->arena.expected =
-        (length < MOST_EXPECTED_SOURCE_BYTES ? length : MOST_EXPECTED_SOURCE_BYTES) * BYTES_PER_SOURCE_BYTE;
-    c->sources = ges_compilation_allocate(c, count, sizeof *c->sources);
-    ges_declare_words(c);
-    for (uint32_t i = 0; i < count && !ges_compilation_failed(c); i++) {
-        const ges_source *given = GES_ELEMENT(ges_source, sources, i);
-        ges_text text = given->text.data != NULL ? given->text : GES_LITERAL("");
-        size_t mark = ges_utf8_bom_length(text.data, text.length);
-        c->sources[i] =
-            (ges_unit_source){.name = given->name != NULL && given->name[0] != '\0' ? given->name : UNNAMED_SOURCE,
-                              .text = text.data + mark,
-                              .length = (uint32_t)(text.length - mark)};
-        c->source_count++;
-        ges_parse_source(c, i);
     }
 }
 
@@ -109,9 +53,26 @@ static void emit_program(ges_compilation *c, const ges_compile_options *options,
     }
 }
 
+/// Parses and checks every source, whatever errors there are. The syntax errors come first.
+static void read_sources(ges_compilation *c, const ges_source *sources, size_t count) {
+    ges_take_sources(c, sources, count);
+    for (uint32_t i = 0; i < c->source_count && !(c->portable && c->broken); i++) {
+        ges_derive_source(c, i);
+        c->broken = c->reported.first != NULL;
+    }
+    if (c->out_of_memory || (c->portable && c->broken)) {
+        return;
+    }
+    ges_problem_list problems = {NULL, NULL};
+    ges_problems_join(&problems, &c->reported);
+    ges_check(c);
+    ges_problems_join(&problems, &c->reported);
+    c->reported = problems;
+}
+
 static void run_phases(ges_compilation *c, const ges_source *sources, size_t count) {
-    static void (*const phases[])(ges_compilation *) = {ges_check, ges_fold_constants, ges_lower, ges_lay_out_routines};
-    parse_sources(c, sources, count);
+    static void (*const phases[])(ges_compilation *) = {ges_fold_constants, ges_lower, ges_lay_out_routines};
+    read_sources(c, sources, count);
     for (size_t i = 0; i < GES_COUNT_OF(phases) && !ges_compilation_failed(c); i++) {
         phases[i](c);
     }
@@ -139,14 +100,20 @@ ges_status ges_compile(const ges_source *sources, size_t count, const ges_compil
     if (errors != NULL) {
         *errors = NULL;
     }
-    const ges_compile_options defaults = ges_default_compile_options();
-    options = options != NULL ? options : &defaults;
+    ges_compile_options filled = ges_default_compile_options();
+    if (options != NULL) {
+        if (options->struct_size < offsetof(ges_compile_options, portable_diagnostics)) {
+            return GES_ERROR_ARGUMENT;
+        }
+        memcpy(&filled, options, options->struct_size < sizeof filled ? options->struct_size : sizeof filled);
+    }
+    options = &filled;
     ges_allocator allocator;
-    if (program == NULL || !GES_IS_WHOLE(options) || options->debug_info > GES_DEBUG_ALL ||
+    if (program == NULL || options->debug_info > GES_DEBUG_ALL ||
         !ges_allocator_resolve(options->allocator, &allocator)) {
         return GES_ERROR_ARGUMENT;
     }
-    ges_status status = check_sources(sources, count);
+    ges_status status = ges_accept_sources(sources, count);
     if (status != GES_OK) {
         return status;
     }
@@ -155,6 +122,7 @@ ges_status ges_compile(const ges_source *sources, size_t count, const ges_compil
     ges_float_take(&mode);
     ges_compilation c;
     ges_compilation_begin(&c, &allocator, options->catalog);
+    c.portable = options->portable_diagnostics;
     run_phases(&c, sources, count);
     if (c.crowded && !c.out_of_memory) {
         // The phases change the tree, so the second attempt starts from the source.

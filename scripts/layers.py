@@ -32,6 +32,7 @@ COMPILER = [
     "runtime/program",
     "compiler/core",
     "compiler/syntax",
+    "compiler/derive",
     "compiler/check",
     "compiler/optimize",
     "compiler/lower",

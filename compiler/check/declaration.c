@@ -116,6 +116,7 @@ static void collect_declarations(ges_compilation *c) {
             case GES_AST_CONSTANT: collect_constant(c, node, groups); break;
             case GES_AST_RECORD: collect_record(c, node, groups); break;
             case GES_AST_HANDLER: add_routine(c, node, GES_ROUTINE_HANDLER); break;
+            case GES_AST_ERROR: break;
             default: collect_callable(c, node, groups); break;
             }
         }
@@ -142,7 +143,7 @@ static void note_calls(ges_compilation *c, ges_ir_routine *routine, const ges_as
 static void check_declared_type(ges_checker *k, ges_ast *node) {
     const ges_type_reference *type = &node->type;
     bool unknown = type->form == GES_TYPE_FORM_CUSTOM && node->kind != GES_AST_BINDER && type->name->record == NULL &&
-                   ges_find_external_type(k->c, type->name) == NULL;
+                   !type->name->doubtful && ges_find_external_type(k->c, type->name) == NULL;
     ges_problem *problem = NULL;
     if (type->form == GES_TYPE_FORM_UNKNOWN_QUANTITY) {
         problem = ges_complain(k->c, GES_CODE_VALIDATE_INVALID_TYPE_CONSTRUCTOR, node->span, GES_UNKNOWN_UNIT_MESSAGE,
@@ -207,7 +208,7 @@ static void check_callable(ges_checker *k, ges_ast *node) {
     ges_check_node(k, body);
     if (node->kind == GES_AST_FUNCTION) {
         node->known = body->known;
-    } else if (body->kind != GES_AST_ASM && !ges_is_only(body->known, GES_MAY_TRUTH)) {
+    } else if (body->kind != GES_AST_ASM && !body->known.doubtful && !ges_is_only(body->known, GES_MAY_TRUTH)) {
         ges_about(ges_complain(k->c, GES_CODE_VALIDATE_INVALID_PREDICATE, body->span,
                                "Expected the predicate '" GES_NAME
                                "' to give a boolean or nothing but found a value that may be "

@@ -117,7 +117,7 @@ static void resolve_constant(ges_checker *k, ges_ast *node) {
 }
 
 static void check_seed(ges_checker *k, const ges_ast *seed) {
-    if (!ges_is_seed(seed->known)) {
+    if (!seed->known.doubtful && !ges_is_seed(seed->known)) {
         ges_about(
             ges_complain(k->c, GES_CODE_VALIDATE_INVALID_TYPE_CONSTRUCTOR, seed->span,
                          "Expected a seed that is an integer without a unit but found a value that may be something "
@@ -127,7 +127,8 @@ static void check_seed(ges_checker *k, const ges_ast *seed) {
 }
 
 static void check_delay(ges_checker *k, const ges_ast *delay) {
-    if ((delay->known.possible & GES_MAY_SECONDS) == 0 && !ges_is_only(delay->known, GES_MAY_NOTHING)) {
+    if (!delay->known.doubtful && (delay->known.possible & GES_MAY_SECONDS) == 0 &&
+        !ges_is_only(delay->known, GES_MAY_NOTHING)) {
         ges_about(
             ges_complain(k->c, GES_CODE_VALIDATE_INVALID_TYPE_CONSTRUCTOR, delay->span,
                          "Expected a delay in seconds, such as '0.5s', but found a value that never has that unit."),
@@ -161,7 +162,7 @@ static bool is_other_object(const ges_ast *node) {
 }
 
 static void check_timer_name(ges_checker *k, const ges_ast *name) {
-    if (!ges_is_only(name->known, GES_MAY_NOTHING) &&
+    if (!name->known.doubtful && !ges_is_only(name->known, GES_MAY_NOTHING) &&
         ((name->known.possible & GES_MAY_OTHER) == 0 || is_other_object(name))) {
         ges_about(ges_complain(k->c, GES_CODE_VALIDATE_INVALID_TYPE_CONSTRUCTOR, name->span,
                                "Expected a text or a tag to name the timer but found a value that is never one."),
@@ -213,7 +214,43 @@ static void check_rules(ges_checker *k, ges_ast *node) {
     }
 }
 
+/// Resolves the names in what a syntax error left, for tools, and reports nothing.
+static void check_error(ges_checker *k, ges_ast *node) {
+    k->c->muted++;
+    ges_scope_enter(k);
+    for (ges_ast *part = node->first; part != NULL; part = part->next) {
+        ges_check_node(k, part);
+        if (part->kind == GES_AST_BINDER) {
+            ges_bind(k, part);
+        }
+    }
+    ges_scope_leave(k);
+    k->c->muted--;
+}
+
+/// Whether text with a syntax error may have been meant to declare what a node names.
+static bool names_doubtful(const ges_ast *node) {
+    switch (node->kind) {
+    case GES_AST_NAME: return (node->flags & GES_AST_DOUBTFUL) != 0 && node->name->local == NULL;
+    case GES_AST_CALL:
+        return node->name->doubtful || ((node->flags & GES_AST_DOUBTFUL) != 0 && node->name->callable == NULL);
+    case GES_AST_CONSTANT_NAME:
+    case GES_AST_PREDICATE_TEST: return node->name->doubtful;
+    case GES_AST_CONSTRUCTOR: return node->type.form == GES_TYPE_FORM_CUSTOM && node->type.name->doubtful;
+    default: return false;
+    }
+}
+
+static bool depends_on_doubt(const ges_ast *node) {
+    bool doubtful = node->kind == GES_AST_ERROR || (node->target != NULL && node->target->known.doubtful);
+    for (const ges_ast *child = node->first; child != NULL; child = child->next) {
+        doubtful |= child->known.doubtful;
+    }
+    return doubtful;
+}
+
 void ges_check_node(ges_checker *k, ges_ast *node) {
+    bool doubtful = k->c->broken && names_doubtful(node);
     ges_arena_read_ahead(node);
     switch (node->kind) {
     case GES_AST_LET: check_let(k, node); return;
@@ -223,10 +260,14 @@ void ges_check_node(ges_checker *k, ges_ast *node) {
     case GES_AST_GENERATOR: check_loop(k, node); break;
     case GES_AST_LAMBDA: check_lambda(k, node); break;
     case GES_AST_ASM: check_asm(k, node); break;
+    case GES_AST_ERROR: check_error(k, node); break;
     default:
         check_from(k, node->first);
+        k->c->muted += doubtful;
         check_rules(k, node);
+        k->c->muted -= doubtful;
         break;
     }
     node->known = ges_infer_type(k->c, node);
+    node->known.doubtful |= doubtful || (k->c->broken && depends_on_doubt(node));
 }

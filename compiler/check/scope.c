@@ -107,7 +107,7 @@ static void consider_catalog(ges_compilation *c, ges_suggestion *suggestion, uns
 
 /// A search reads every declaration, so a source full of mistakes gets only so many.
 bool ges_may_suggest(ges_checker *k) {
-    bool allowed = k->suggestions_left > 0;
+    bool allowed = k->suggestions_left > 0 && k->c->muted == 0;
     k->suggestions_left -= allowed;
     return allowed;
 }

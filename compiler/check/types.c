@@ -22,7 +22,7 @@ ges_static_type ges_unknown_type(void) {
 static ges_static_type either(ges_static_type a, ges_static_type b) {
     bool converted = (a.converted || b.converted) && ges_is_seed(a) && ges_is_seed(b);
     return (ges_static_type){(uint16_t)(a.possible | b.possible), converted, a.may_be_list || b.may_be_list,
-                             a.shape == b.shape ? a.shape : NULL};
+                             a.doubtful || b.doubtful, a.shape == b.shape ? a.shape : NULL};
 }
 
 static unsigned unit_kinds(uint8_t unit, unsigned without_unit) {
@@ -60,7 +60,10 @@ ges_static_type ges_cast_type(const ges_type_reference *type, ges_static_type so
         result.converted = true;
         break;
     case GES_TYPE_FORM_HANDLER: result.shape = source.shape; break;
-    case GES_TYPE_FORM_CUSTOM: result.shape = type->name->record; break;
+    case GES_TYPE_FORM_CUSTOM:
+        result.shape = type->name->record;
+        result.doubtful = type->name->doubtful;
+        break;
     default: break;
     }
     return result;
@@ -214,6 +217,7 @@ ges_static_type ges_item_type(const ges_ast *source) {
     ges_static_type type =
         scalar(ges_is_only(bounds, GES_MAY_INTEGER | GES_MAY_NOTHING) ? GES_MAY_INTEGER : MAY_PLAIN | MAY_UNIT);
     type.converted = bounds.converted;
+    type.doubtful = bounds.doubtful;
     return type;
 }
 

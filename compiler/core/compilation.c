@@ -118,8 +118,8 @@ ges_atom *ges_scratch_atom(ges_compilation *c) {
 }
 
 ges_problem *ges_complain(ges_compilation *c, const char *code, ges_source_span span, const char *format, ...) {
-    ges_problem *problem =
-        c->problem_count < GES_MAX_COMPILE_DIAGNOSTICS ? ges_compilation_allocate(c, 1, sizeof *problem) : NULL;
+    bool wanted = c->muted == 0 && c->problem_count < GES_MAX_COMPILE_DIAGNOSTICS;
+    ges_problem *problem = wanted ? ges_compilation_allocate(c, 1, sizeof *problem) : NULL;
     if (problem == NULL) {
         return &c->spare_problem;
     }

@@ -34,6 +34,7 @@ typedef struct ges_atom {
     uint32_t length;
     uint32_t hash;
     uint8_t word;  ///< The ges_token_kind of a word of the language, or zero.
+    bool doubtful; ///< Text with a syntax error may have been meant to declare it.
     uint32_t mark; ///< The last search for duplicates that met it.
 
     ges_local *local;
@@ -76,6 +77,8 @@ typedef struct ges_unit_source {
     ges_atom *module;
     ges_source_span module_span;
     ges_ast *declarations;
+    ges_source_span *comments; ///< In order, each from its `//` up to the line break.
+    uint32_t comment_count;
 } ges_unit_source;
 
 typedef struct ges_call_edge {
@@ -144,6 +147,8 @@ typedef struct ges_compilation {
     ges_arena arena;
     ges_buffer scratch;
     bool out_of_memory;
+    bool portable; ///< As upstream does, stop at the first source with a syntax error.
+    bool broken;   ///< A source has a syntax error, so the tree has ERROR nodes and is only checked.
 
     // The reference compiler's code is kept for every program that a host with the portable limits can load. Any other
     // is compiled a second time, frugally: large literals are built in pieces, and locals share registers.
@@ -172,6 +177,7 @@ typedef struct ges_compilation {
     } imports[GES_IMPORT_KIND_COUNT];
 
     uint32_t problem_count;
+    uint32_t muted; ///< While it is positive, problems are dropped: they may only follow from a syntax error.
     uint32_t compared_letters; ///< Spent on suggestions.
     ges_problem_list reported;
     ges_problem_list *problems; ///< Where reports go: `reported`, or a list that joins it later.

@@ -14,6 +14,8 @@ typedef struct lexer {
     const char *text;
     uint32_t length;
     uint32_t at;
+    uint32_t source;
+    size_t comment_capacity;
 } lexer;
 
 #define SPELLING(name, spelling) [GES_TOKEN_##name] = (spelling),
@@ -81,6 +83,19 @@ static bool skip_string(lexer *l, const char *string) {
     return true;
 }
 
+static void read_comment(lexer *l) {
+    ges_unit_source *source = &l->c->sources[l->source];
+    uint32_t start = l->at;
+    while (l->at < l->length && !is_break(l->text[l->at])) {
+        l->at++;
+    }
+    if (GES_ARENA_RESERVE(&l->c->arena, source->comments, l->comment_capacity, source->comment_count + 1)) {
+        source->comments[source->comment_count++] = (ges_source_span){l->source, start, l->at};
+    } else {
+        l->c->out_of_memory = true;
+    }
+}
+
 /// Skips spaces, line breaks and comments, and tells whether there was a line break.
 static bool skip_trivia(lexer *l) {
     bool line_break = false;
@@ -90,9 +105,7 @@ static bool skip_trivia(lexer *l) {
             line_break |= is_break(ch);
             l->at++;
         } else if (ch == '/' && peek(l, 1) == '/') {
-            while (l->at < l->length && !is_break(l->text[l->at])) {
-                l->at++;
-            }
+            read_comment(l);
         } else {
             return line_break;
         }
@@ -289,11 +302,13 @@ static bool check_encoding(const lexer *l, uint32_t source) {
 }
 
 bool ges_tokenize(ges_compilation *c, uint32_t source, ges_buffer *tokens) {
-    lexer l = {c, c->sources[source].text, c->sources[source].length, 0};
-    if (!check_encoding(&l, source)) {
-        return false;
+    lexer l = {c, c->sources[source].text, c->sources[source].length, 0, source, 0};
+    bool readable = check_encoding(&l, source);
+    ges_token token = {GES_TOKEN_ILLEGAL, .end = l.length};
+    if (!readable) {
+        ges_buffer_write(tokens, &token, sizeof token);
+        l.at = l.length;
     }
-    ges_token token;
     do {
         uint32_t previous_end = l.at;
         token = (ges_token){.kind = GES_TOKEN_END, .after_break = skip_trivia(&l)};
@@ -313,5 +328,5 @@ bool ges_tokenize(ges_compilation *c, uint32_t source, ges_buffer *tokens) {
         ges_buffer_write(tokens, &token, sizeof token);
         c->out_of_memory |= tokens->failed || c->scratch.failed;
     } while (token.kind != GES_TOKEN_END && !c->out_of_memory);
-    return !c->out_of_memory;
+    return readable;
 }

@@ -55,15 +55,11 @@ bool ges_at_type(const ges_token *token) {
     return token->kind == GES_TOKEN_COLON && token[1].kind == GES_TOKEN_UPPER_NAME && !token[1].after_space;
 }
 
-static ges_text source_text(const ges_parser *p, const ges_token *first, const ges_token *last) {
-    return (ges_text){p->c->sources[p->source].text + first->start, last->end - first->start};
-}
-
 /// The ohm's two signs are no tokens of the language.
 static bool is_unit_word(const ges_parser *p, const ges_token *token) {
     ges_unit unit;
     return token->is_word || token->kind == GES_TOKEN_UPPER_NAME || token->kind == GES_TOKEN_DEGREE_SIGN ||
-           (token->kind == GES_TOKEN_ILLEGAL && ges_find_quantity(source_text(p, token, token), &unit));
+           (token->kind == GES_TOKEN_ILLEGAL && ges_find_quantity(ges_tokens_text(p, token, token), &unit));
 }
 
 /// Takes one part of a unit, and gives it as its symbol would have it. The text is empty if no unit has such a part.
@@ -71,7 +67,7 @@ static ges_text take_unit_part(const ges_parser *p, const ges_token **next) {
     const ges_token *token = (*next)++;
     ges_token_kind kind = token->kind;
     if (kind == GES_TOKEN_CARET && (*next)->kind == GES_TOKEN_NUMBER) {
-        ges_text exponent = source_text(p, *next, *next);
+        ges_text exponent = ges_tokens_text(p, *next, *next);
         ++*next;
         kind = ges_text_is(exponent, "2") ? GES_TOKEN_SQUARE : ges_text_is(exponent, "3") ? GES_TOKEN_CUBE : kind;
     }
@@ -85,12 +81,12 @@ static ges_text take_unit_part(const ges_parser *p, const ges_token **next) {
     case GES_TOKEN_CARET:
     case GES_TOKEN_SQUARE:
     case GES_TOKEN_CUBE: return ges_text_from(ges_token_spelling(kind));
-    default: return is_unit_word(p, token) ? source_text(p, token, token) : GES_LITERAL("");
+    default: return is_unit_word(p, token) ? ges_tokens_text(p, token, token) : GES_LITERAL("");
     }
 }
 
 /// Reads the `(unit)` of a quantity type if it is next. Anything else makes `:Quantity` the name of a record.
-static void parse_unit(ges_parser *p, ges_type_reference *type) {
+static void parse_unit(ges_parser *p, ges_cst *type) {
     const ges_token *first = p->token + 1;
     if (!ges_at(p, GES_TOKEN_OPEN_PAREN) || !is_unit_word(p, first)) {
         return;
@@ -109,35 +105,35 @@ static void parse_unit(ges_parser *p, ges_type_reference *type) {
         length += kept;
     }
     p->token = next + 1;
-    ges_text written = source_text(p, first, next - 1);
     ges_unit unit = GES_UNIT_NONE;
     bool known = ges_find_quantity((ges_text){symbol, length}, &unit);
-    *type = (ges_type_reference){known ? GES_TYPE_FORM_QUANTITY : GES_TYPE_FORM_UNKNOWN_QUANTITY, (uint8_t)unit,
-                                 ges_atom_of(p->c, written.data, written.length)};
+    type->form = known ? GES_TYPE_FORM_QUANTITY : GES_TYPE_FORM_UNKNOWN_QUANTITY;
+    type->unit = (uint8_t)unit;
 }
 
-bool ges_parse_type(ges_parser *p, ges_type_reference *type) {
+bool ges_parse_type(ges_parser *p) {
     if (!ges_at_type(p->token)) {
-        ges_expected(p, "a type such as ':Number'");
-        return false;
+        return ges_expected(p, "a type such as ':Number'");
     }
-    ges_atom *name = p->token[1].atom;
+    const ges_atom *name = p->token[1].atom;
     if (ges_atom_is(name, "Numeric")) {
-        ges_syntax_error(p, (ges_source_span){p->source, p->token->start, p->token[1].end},
-                         "Expected a type but found ':Numeric'; write 'as :Number' or 'is numeric'.");
+        ges_complain(p->c, GES_CODE_PARSE_SYNTAX, ges_tokens_span(p, p->token, p->token + 1),
+                     "Expected a type but found ':Numeric'; write 'as :Number' or 'is numeric'.");
         return false;
     }
-    p->token += 2;
-    *type = (ges_type_reference){GES_TYPE_FORM_CUSTOM, GES_UNIT_NONE, name};
+    ges_cst *type = ges_cst_begin(p, GES_NODE_TYPE);
+    p->token++;
+    ges_take_name(p);
+    type->form = GES_TYPE_FORM_CUSTOM;
     for (int form = GES_TYPE_FORM_NOTHING; form <= GES_TYPE_FORM_RECORD; form++) {
-        if (ges_atom_is(name, built_in_types[form].name)) {
-            type->form = (ges_type_form)form;
+        if (name->text[0] == built_in_types[form].name[0] && ges_atom_is(name, built_in_types[form].name)) {
+            type->form = (uint8_t)form;
         }
     }
     if (ges_atom_is(name, "Quantity")) {
         parse_unit(p, type);
     }
-    return true;
+    return ges_cst_end(p);
 }
 
 static ges_literal read_number(const ges_parser *p, const ges_token *token) {
@@ -159,7 +155,7 @@ static ges_literal math_constant(double value) {
     return (ges_literal){.kind = GES_LITERAL_FLOAT, .decimal = true, .real = value};
 }
 
-static ges_literal read_literal(const ges_parser *p, const ges_token *token) {
+ges_literal ges_read_literal(const ges_parser *p, const ges_token *token) {
     switch (token->kind) {
     case GES_TOKEN_NUMBER: return read_number(p, token);
     case GES_TOKEN_TEXT: return (ges_literal){.kind = GES_LITERAL_TEXT, .text = token->atom};
@@ -194,22 +190,12 @@ bool ges_starts_literal(const ges_token *token) {
            kind == GES_TOKEN_FALSE || (kind >= GES_TOKEN_NOTHING && kind <= GES_TOKEN_INFINITY);
 }
 
-ges_ast *ges_implied_literal(ges_parser *p, ges_literal literal) {
-    ges_ast *node = ges_ast_new(p, GES_AST_LITERAL, p->token[-1].start);
-    if (node != NULL) {
-        node->literal = literal;
-    }
-    return node;
+bool ges_parse_literal(ges_parser *p) {
+    return ges_starts_literal(p->token) ? ges_take_node(p, GES_NODE_LITERAL, 1)
+                                        : ges_expected(p, "a number, a text, a tag, 'true', 'false' or 'nothing'");
 }
 
-ges_ast *ges_parse_literal(ges_parser *p) {
-    if (!ges_starts_literal(p->token)) {
-        return ges_expected(p, "a number, a text, a tag, 'true', 'false' or 'nothing'");
-    }
-    return ges_implied_literal(p, read_literal(p, p->token++));
-}
-
-static bool at_whole_number(const ges_parser *p, int64_t minimum, int64_t maximum) {
+bool ges_at_whole_number(const ges_parser *p, int64_t minimum, int64_t maximum) {
     if (!ges_at(p, GES_TOKEN_NUMBER)) {
         return false;
     }
@@ -218,12 +204,8 @@ static bool at_whole_number(const ges_parser *p, int64_t minimum, int64_t maximu
            number.integer <= maximum;
 }
 
-ges_ast *ges_parse_byte(ges_parser *p) {
-    return at_whole_number(p, 0, UINT8_MAX) ? ges_parse_literal(p) : ges_expected(p, "a whole number from 0 to 255");
-}
-
-ges_ast *ges_parse_count(ges_parser *p, int64_t maximum) {
-    if (at_whole_number(p, 1, maximum)) {
+bool ges_parse_count(ges_parser *p, int64_t maximum) {
+    if (ges_at_whole_number(p, 1, maximum)) {
         return ges_parse_literal(p);
     }
     return ges_expected(p, maximum == INT32_MAX ? "a whole number from 1 to 2147483647" : "a positive whole number");

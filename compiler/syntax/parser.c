@@ -1,4 +1,4 @@
-// The parser's tools: reading tokens, reporting errors and building nodes.
+// The parser's tools: reading tokens and sequences, and reporting errors.
 #include "syntax/parser.h"
 
 #include <stdio.h>
@@ -16,22 +16,6 @@ const ges_token *ges_peek(const ges_parser *p, int ahead) {
     return token;
 }
 
-bool ges_at(const ges_parser *p, ges_token_kind kind) {
-    return p->token->kind == kind;
-}
-
-/// The last token is GES_TOKEN_END, so there is always one after a token that matched.
-bool ges_at_pair(const ges_parser *p, ges_token_kind first, ges_token_kind second) {
-    GES_ASSERT(first != GES_TOKEN_END);
-    return p->token[0].kind == first && p->token[1].kind == second;
-}
-
-bool ges_accept(ges_parser *p, ges_token_kind kind) {
-    bool found = ges_at(p, kind);
-    p->token += found;
-    return found;
-}
-
 bool ges_accept_pair(ges_parser *p, ges_token_kind first, ges_token_kind second) {
     bool found = ges_at_pair(p, first, second);
     p->token += found ? 2 : 0;
@@ -44,8 +28,7 @@ bool ges_expect_token(ges_parser *p, ges_token_kind kind) {
     }
     char wanted[24];
     (void)snprintf(wanted, sizeof wanted, "'%s'", ges_token_spelling(kind));
-    ges_expected(p, wanted);
-    return false;
+    return ges_expected(p, wanted);
 }
 
 bool ges_starts_line(const ges_parser *p, const ges_token *token) {
@@ -67,30 +50,22 @@ ges_phrase ges_open(ges_parser *p) {
     return outer;
 }
 
-ges_ast *ges_close(ges_parser *p, ges_phrase outer, ges_token_kind bracket, ges_ast *node) {
-    if (node == NULL || !ges_expect_token(p, bracket)) {
-        return NULL;
-    }
+bool ges_close(ges_parser *p, ges_phrase outer, ges_token_kind bracket) {
     p->phrase = outer;
-    node->span.end = p->token[-1].end;
-    return node;
+    return ges_expect_token(p, bracket);
 }
 
-ges_source_span ges_token_span(const ges_parser *p, const ges_token *token) {
-    return (ges_source_span){p->source, token->start, token->end};
+bool ges_syntax_error(ges_parser *p, const ges_token *first, const char *message) {
+    ges_complain(p->c, GES_CODE_PARSE_SYNTAX, ges_tokens_span(p, first, p->token - 1), "%s", message);
+    return false;
 }
 
-ges_ast *ges_syntax_error(ges_parser *p, ges_source_span span, const char *message) {
-    ges_complain(p->c, GES_CODE_PARSE_SYNTAX, span, "%s", message);
-    return NULL;
-}
-
-ges_ast *ges_too_deep(ges_parser *p, ges_source_span span, const char *what) {
+bool ges_too_deep(ges_parser *p, ges_source_span span, const char *what) {
     ges_complain(p->c, GES_CODE_PARSE_SOURCE_NESTING_EXCEEDED, span,
                  "Expected at most %d levels of nested %s but found more; split this into smaller parts.",
                  GES_MAX_NESTING, what);
     p->stopped = true;
-    return NULL;
+    return false;
 }
 
 /// Describes a token for a message, in a way that stays on one line and shows invisible characters.
@@ -149,109 +124,63 @@ static const char *advice_on_habit(const ges_parser *p) {
     return NULL;
 }
 
-ges_ast *ges_expected_word(ges_parser *p, const char *wanted, const ges_token_kind *words) {
+bool ges_expected_word(ges_parser *p, const char *wanted, const ges_token_kind *words) {
     char found[SHOWN_TOKEN_BYTES + 24];
     describe(p, p->token, found, sizeof found);
-    ges_source_span span = ges_token_span(p, p->token);
+    ges_source_span span = ges_tokens_span(p, p->token, p->token);
     const char *advice = ges_at(p, GES_TOKEN_ILLEGAL) ? p->token->problem : advice_on_habit(p);
     if (advice != NULL) {
         ges_complain(p->c, GES_CODE_PARSE_SYNTAX, span, "Expected %s but found %s: %s.", wanted, found, advice);
-        return NULL;
+        return false;
     }
     ges_problem *problem = ges_complain(p->c, GES_CODE_PARSE_SYNTAX, span, "Expected %s but found %s.", wanted, found);
     if (words != NULL) {
         problem->hint = ges_nearest_word(p, p->token, words);
     }
-    return NULL;
+    return false;
 }
 
-ges_ast *ges_expected(ges_parser *p, const char *wanted) {
+bool ges_expected(ges_parser *p, const char *wanted) {
     return ges_expected_word(p, wanted, NULL);
 }
 
-/// Whether the language counts a node of this kind as a level of expression nesting.
-static bool adds_level(ges_ast_kind kind) {
-    return kind >= GES_AST_LITERAL && kind != GES_AST_LAMBDA;
+bool ges_parse_after(ges_parser *p, ges_token_kind word, ges_reader *parse) {
+    return ges_expect_token(p, word) && parse(p) && ges_cst_fits(p);
 }
 
-ges_ast *ges_ast_new(ges_parser *p, ges_ast_kind kind, uint32_t start) {
-    ges_ast *node = ges_compilation_allocate(p->c, 1, sizeof *node);
-    if (node != NULL) {
-        node->kind = kind;
-        node->depth = adds_level(kind);
-        node->span = (ges_source_span){p->source, start, p->token[-1].end};
-    }
-    return node;
+bool ges_parse_clause(ges_parser *p, ges_token_kind word, ges_reader *parse) {
+    ges_cst_begin(p, GES_NODE_CLAUSE);
+    return ges_parse_after(p, word, parse) && ges_cst_end(p);
 }
 
-ges_ast *ges_ast_named(ges_parser *p, ges_ast_kind kind, uint32_t start) {
-    ges_atom *name = p->token++->atom;
-    ges_ast *node = ges_ast_new(p, kind, start);
-    if (node != NULL) {
-        node->name = name;
-    }
-    return node;
-}
-
-ges_ast *ges_ast_operation(ges_parser *p, ges_opcode_id op, uint32_t start, ges_ast *operand) {
-    ges_ast *node = ges_ast_append(p, ges_ast_new(p, GES_AST_OPERATION, start), operand);
-    if (node != NULL) {
-        node->op = op;
-    }
-    return node;
-}
-
-ges_ast *ges_ast_append(ges_parser *p, ges_ast *node, ges_ast *child) {
-    if (node == NULL || child == NULL) {
-        return NULL;
-    }
-    GES_ASSERT(child != node && child != node->last);
-    *(node->last != NULL ? &node->last->next : &node->first) = child;
-    node->last = child;
-    node->count++;
-    node->span.end = p->token[-1].end;
-
-    // Statements and the message of a send statement leave the expressions inside them their whole limit.
-    bool resets = node->kind == GES_AST_BLOCK || (node->flags & GES_AST_NO_RESULT) != 0 || child->kind == GES_AST_BLOCK;
-    int depth = child->depth + adds_level(node->kind);
-    if (!resets && depth > node->depth) {
-        node->depth = (uint8_t)depth;
-    }
-    return node->depth > GES_MAX_NESTING ? ges_too_deep(p, node->span, "expressions") : node;
-}
-
-ges_ast *ges_ast_append_after(ges_parser *p, ges_ast *node, ges_token_kind separator, ges_ast *(*parse)(ges_parser *)) {
-    return node != NULL && ges_expect_token(p, separator) ? ges_ast_append(p, node, parse(p)) : NULL;
-}
-
-ges_ast *ges_ast_append_all(ges_parser *p, ges_ast *node, ges_token_kind separator, ges_ast *(*parse)(ges_parser *)) {
-    while (node != NULL) {
-        node = ges_ast_append(p, node, parse(p));
-        if (node == NULL || !(separator == GES_TOKEN_AND ? ges_accept_and(p) : ges_accept(p, separator))) {
-            break;
+bool ges_parse_all(ges_parser *p, ges_token_kind separator, ges_reader *parse) {
+    do {
+        if (!parse(p) || !ges_cst_fits(p)) {
+            return false;
         }
-    }
-    return node;
+    } while (separator == GES_TOKEN_AND ? ges_accept_and(p) : ges_accept(p, separator));
+    return true;
 }
 
-ges_ast *ges_ast_append_bracketed(ges_parser *p, ges_ast *node, ges_ast *(*parse)(ges_parser *)) {
+bool ges_parse_bracketed(ges_parser *p, ges_reader *parse) {
     bool round = ges_at(p, GES_TOKEN_OPEN_PAREN);
     ges_token_kind closing = round ? GES_TOKEN_CLOSE_PAREN : GES_TOKEN_CLOSE_BRACKET;
     ges_phrase outer = ges_open(p);
-    if (!ges_at(p, closing)) {
-        node = ges_ast_append_all(p, node, GES_TOKEN_COMMA, parse);
-        if (node != NULL && !ges_at(p, closing)) {
-            return ges_expected(p, round ? "',' or ')'" : "',' or ']'");
-        }
+    if (!ges_at(p, closing) && !ges_parse_all(p, GES_TOKEN_COMMA, parse)) {
+        return false;
     }
-    return ges_close(p, outer, closing, node);
+    return ges_at(p, closing) ? ges_close(p, outer, closing) : ges_expected(p, round ? "',' or ')'" : "',' or ']'");
 }
 
-ges_ast *ges_parse_binder(ges_parser *p) {
-    return ges_is_name(p->token) ? ges_ast_named(p, GES_AST_BINDER, p->token->start)
-                                 : ges_expected(p, "a lowercase name");
+bool ges_parse_binder(ges_parser *p) {
+    if (!ges_is_name(p->token)) {
+        return ges_expected(p, "a lowercase name");
+    }
+    ges_cst_begin(p, GES_NODE_BINDER);
+    ges_take_name(p);
+    return ges_cst_end(p);
 }
 
-ges_ast *ges_parse_binders(ges_parser *p) {
-    return ges_ast_append_all(p, ges_ast_new(p, GES_AST_BINDERS, p->token->start), GES_TOKEN_COMMA, ges_parse_binder);
+bool ges_parse_binders(ges_parser *p) {
+    return ges_parse_all(p, GES_TOKEN_COMMA, ges_parse_binder);
 }

@@ -78,180 +78,154 @@ static const ges_token *after_words(const ges_parser *p, const ges_token_kind wo
     return token;
 }
 
-static ges_ast *parse_unary_intrinsic(ges_parser *p, const unary_intrinsic *intrinsic, const ges_token *operand) {
-    uint32_t start = p->token->start;
+static bool parse_unary_intrinsic(ges_parser *p, const unary_intrinsic *intrinsic, const ges_token *operand) {
+    ges_cst *node = ges_cst_begin(p, GES_NODE_INTRINSIC);
+    node->op = intrinsic->op;
     p->token = operand;
     // As in a call, parentheses end the operand and are no level of their own: `floor(x) ^ 2` squares the floor.
-    bool call = ges_at(p, GES_TOKEN_OPEN_PAREN);
-    ges_ast *value = call ? ges_parse_primary(p) : ges_parse_unary(p);
-    if (call && value != NULL && (value->flags & GES_AST_PARENTHESIZED) != 0) {
-        value->depth--;
+    if (!(ges_at(p, GES_TOKEN_OPEN_PAREN) ? ges_parse_primary(p) : ges_parse_unary(p))) {
+        return false;
     }
-    ges_ast *node = ges_ast_operation(p, intrinsic->op, start, value);
-    if (intrinsic->op != GES_OP_POWER) {
-        return node;
-    }
-    double exponent = intrinsic->words[0] == GES_TOKEN_SQRT ? 0.5 : 1.0 / 3.0;
-    return ges_ast_append(p, node, ges_implied_literal(p, (ges_literal){.kind = GES_LITERAL_FLOAT, .real = exponent}));
+    node->levels = node->last->kind != GES_NODE_PARENTHESES;
+    return ges_cst_end(p);
 }
 
-/// A wrong arity leaves the opcode Nop, and the usage as the name for lowering to report.
-static ges_ast *parse_navigation(ges_parser *p, const navigation_intrinsic *intrinsic, const ges_token *arguments) {
-    uint32_t start = p->token->start;
+/// A wrong arity leaves the opcode Nop, for lowering to report.
+static bool parse_navigation(ges_parser *p, size_t row, const ges_token *arguments) {
+    ges_cst *node = ges_cst_begin(p, GES_NODE_BUILT_IN_CALL);
     p->token = arguments;
-    ges_ast *node = ges_ast_append_bracketed(p, ges_ast_new(p, GES_AST_OPERATION, start), ges_parse_expression);
-    if (node != NULL) {
-        node->op = node->count <= MAX_NAVIGATION_ARITY ? intrinsic->ops[node->count] : GES_OP_NOP;
-        node->name = ges_atom_of_string(p->c, intrinsic->usage);
+    if (!ges_parse_bracketed(p, ges_parse_expression)) {
+        return false;
     }
-    return node;
+    size_t arity = 0;
+    for (const ges_cst *argument = node->first; argument != NULL; argument = argument->next) {
+        arity++;
+    }
+    node->form = (uint8_t)row;
+    node->op = arity <= MAX_NAVIGATION_ARITY ? navigation_intrinsics[row].ops[arity] : GES_OP_NOP;
+    return ges_cst_end(p);
 }
 
-static ges_ast *parse_clamp(ges_parser *p) {
-    uint32_t start = p->token++->start;
-    ges_ast *value = ges_parse_unary(p);
-    ges_ast *node = ges_ast_operation(p, GES_OP_CLAMP, start, value);
-    node = ges_ast_append_after(p, node, GES_TOKEN_BETWEEN, ges_parse_and_operand);
-    return ges_ast_append_after(p, node, GES_TOKEN_AND, ges_parse_and_operand);
+const char *ges_built_in_usage(const ges_cst *call) {
+    return navigation_intrinsics[call->form].usage;
 }
 
-static ges_ast *parse_extremum(ges_parser *p) {
-    const ges_token *word = p->token;
+static bool parse_clamp(ges_parser *p) {
+    ges_cst_begin(p, GES_NODE_INTRINSIC)->op = GES_OP_CLAMP;
+    return ges_parse_after(p, GES_TOKEN_CLAMP, ges_parse_unary) &&
+           ges_parse_after(p, GES_TOKEN_BETWEEN, ges_parse_and_operand) &&
+           ges_parse_after(p, GES_TOKEN_AND, ges_parse_and_operand) && ges_cst_end(p);
+}
+
+static bool parse_extremum(ges_parser *p) {
+    ges_cst_begin(p, GES_NODE_EXTREMUM)->op = ges_at(p, GES_TOKEN_MIN) ? GES_OP_MIN : GES_OP_MAX;
     p->token += 2;
-    ges_ast *node = ges_ast_new(p, GES_AST_EXTREMUM, word->start);
-    if (node != NULL) {
-        node->op = word->kind == GES_TOKEN_MIN ? GES_OP_MIN : GES_OP_MAX;
-    }
-    return ges_ast_append_all(p, node, GES_TOKEN_AND, ges_parse_and_operand);
+    return ges_parse_all(p, GES_TOKEN_AND, ges_parse_and_operand) && ges_cst_end(p);
 }
 
-static ges_ast *parse_series(ges_parser *p) {
-    const ges_token *word = p->token;
-    p->token += 2;
-    ges_ast *node = ges_ast_new(p, GES_AST_SERIES, word->start);
-    if (node != NULL) {
-        node->immediate =
-            word[1].kind == GES_TOKEN_FIBONACCI ? GES_SERIES_OPERAND_FIBONACCI : GES_SERIES_OPERAND_FACTORIAL;
+bool ges_parse_range(ges_parser *p) {
+    ges_cst_begin(p, GES_NODE_RANGE);
+    if (!ges_parse_after(p, GES_TOKEN_FROM, ges_parse_expression) ||
+        !ges_parse_after(p, GES_TOKEN_TO, ges_parse_expression)) {
+        return false;
     }
-    return node;
+    bool steps = ges_at(p, GES_TOKEN_STEP) && (!ges_starts_line(p, p->token) || ges_starts_operand(p, p->token + 1));
+    return (!steps || ges_parse_after(p, GES_TOKEN_STEP, ges_parse_expression)) && ges_cst_end(p);
 }
 
-ges_ast *ges_parse_range(ges_parser *p) {
-    ges_ast *node = ges_ast_new(p, GES_AST_RANGE, p->token->start);
-    node = ges_ast_append_after(p, node, GES_TOKEN_FROM, ges_parse_expression);
-    node = ges_ast_append_after(p, node, GES_TOKEN_TO, ges_parse_expression);
-    if (ges_at(p, GES_TOKEN_STEP) && (!ges_starts_line(p, p->token) || ges_starts_operand(p, p->token + 1))) {
-        node = ges_ast_append_after(p, node, GES_TOKEN_STEP, ges_parse_expression);
+static bool parse_random(ges_parser *p) {
+    bool seeded = p->token[1].kind == GES_TOKEN_WITH;
+    ges_cst_begin(p, seeded ? GES_NODE_SEEDED : GES_NODE_RANDOM);
+    p->token += seeded || p->token[1].kind == GES_TOKEN_FROM ? 2 : 1;
+    if (seeded) {
+        return ges_parse_juxtaposed(p, ges_parse_expression) && ges_parse_expression(p) && ges_cst_end(p);
     }
-    return node;
+    return ges_parse_sum(p) && ges_parse_after(p, GES_TOKEN_TO, ges_parse_sum) && ges_cst_end(p);
 }
 
-static ges_ast *parse_random(ges_parser *p) {
-    uint32_t start = p->token++->start;
-    if (ges_at(p, GES_TOKEN_WITH)) {
-        ges_ast *node =
-            ges_ast_append_after(p, ges_ast_new(p, GES_AST_SEEDED, start), GES_TOKEN_WITH, ges_parse_juxtaposed);
-        return node == NULL ? NULL : ges_ast_append(p, node, ges_parse_expression(p));
+int64_t ges_read_sides(const ges_token *token) {
+    const ges_atom *word = ges_is_name(token) ? token->atom : NULL;
+    if (word == NULL || word->text[0] != 'd' || strspn(word->text + 1, "0123456789") != word->length - 1) {
+        return 0;
     }
-    ges_accept(p, GES_TOKEN_FROM);
-    ges_ast *lower = ges_parse_sum(p);
-    ges_ast *node = ges_ast_append(p, ges_ast_new(p, GES_AST_RANDOM, start), lower);
-    return ges_ast_append_after(p, node, GES_TOKEN_TO, ges_parse_sum);
+    ges_scanned_number sides = ges_parse_number(word->text + 1, word->length - 1);
+    return sides.kind == GES_SCANNED_INTEGER && sides.integer <= INT32_MAX ? sides.integer : 0;
 }
 
 /// The `d6` of `3d6`, which the lexer reads as one word, or `d 6`.
-static ges_ast *parse_sides(ges_parser *p) {
-    const ges_atom *word = ges_is_name(p->token) ? p->token->atom : NULL;
-    if (word != NULL && strcmp(word->text, "d") == 0) {
+static bool parse_sides(ges_parser *p) {
+    if (ges_is_name(p->token) && ges_atom_is(p->token->atom, "d")) {
         p->token++;
         return ges_parse_count(p, INT32_MAX);
     }
-    if (word != NULL && word->text[0] == 'd' && strspn(word->text + 1, "0123456789") == word->length - 1) {
-        ges_scanned_number sides = ges_parse_number(word->text + 1, word->length - 1);
-        if (sides.kind == GES_SCANNED_INTEGER && sides.integer > 0 && sides.integer <= INT32_MAX) {
-            p->token++;
-            return ges_implied_literal(p, (ges_literal){.kind = GES_LITERAL_INTEGER, .integer = sides.integer});
-        }
+    if (ges_read_sides(p->token) == 0) {
+        return ges_expected(p, "'d' and a positive number of sides, as in '3d6',");
     }
-    return ges_expected(p, "'d' and a positive number of sides, as in '3d6',");
+    p->token++;
+    return true;
 }
 
-static ges_ast *parse_dice_roll(ges_parser *p) {
-    uint32_t start = p->token->start;
-    if (!ges_accept_pair(p, GES_TOKEN_ROLL, GES_TOKEN_DICE)) {
+static bool parse_dice_roll(ges_parser *p) {
+    if (!ges_at_pair(p, GES_TOKEN_ROLL, GES_TOKEN_DICE)) {
         return ges_expected(p, "an expression, such as 'roll dice 3d6',");
     }
+    // The roll and its numbers are one level.
+    ges_cst_begin(p, GES_NODE_DICE_ROLL)->levels = 0;
+    p->token += 2;
     if (ges_starts_line(p, p->token)) {
         uint32_t end = p->token[-1].end;
-        return ges_syntax_error(p, (ges_source_span){p->source, end, end},
-                                "Expected dice such as '3d6' but found the end of the line.");
+        ges_complain(p->c, GES_CODE_PARSE_SYNTAX, (ges_source_span){p->source, end, end},
+                     "Expected dice such as '3d6' but found the end of the line.");
+        return false;
     }
-    ges_ast *count = ges_parse_count(p, INT32_MAX);
-    ges_ast *sides = count == NULL ? NULL : parse_sides(p);
-    ges_ast *node = ges_ast_append(p, ges_ast_append(p, ges_ast_new(p, GES_AST_DICE_ROLL, start), count), sides);
-    if (node != NULL) {
-        node->depth = 1;
-    }
-    return node;
+    return ges_parse_count(p, INT32_MAX) && parse_sides(p) && ges_cst_end(p);
 }
 
-/// The message follows it directly.
-static ges_ast *parse_timer_name(ges_parser *p) {
-    bool outer = p->phrase.juxtaposed;
-    p->phrase.juxtaposed = true;
-    ges_ast *node = ges_parse_unary(p);
-    p->phrase.juxtaposed = outer;
-    return node;
+static bool parse_delay(ges_parser *p) {
+    return ges_parse_juxtaposed(p, ges_parse_expression);
+}
+
+static bool parse_timer_name(ges_parser *p) {
+    return ges_parse_juxtaposed(p, ges_parse_unary);
 }
 
 /// `after delay`, with or without a name, or `every period` with one.
-static ges_ast *append_timing(ges_parser *p, ges_ast *send) {
+static bool parse_timing(ges_parser *p) {
     bool repeats = ges_at(p, GES_TOKEN_EVERY);
-    send->flags |= GES_AST_DELAYED;
-    send->immediate = repeats ? GES_FLAG_REPEAT : 0;
-    send = ges_ast_append_after(p, send, p->token->kind, ges_parse_juxtaposed);
+    if (!ges_parse_clause(p, p->token->kind, parse_delay)) {
+        return false;
+    }
     // Without a name after it, `named` is a binding that holds the message.
     bool is_named = repeats || (ges_at(p, GES_TOKEN_NAMED) && ges_starts_operand(p, p->token + 1));
-    return send != NULL && is_named ? ges_ast_append_after(p, send, GES_TOKEN_NAMED, parse_timer_name) : send;
+    return !is_named || ges_parse_clause(p, GES_TOKEN_NAMED, parse_timer_name);
 }
 
-static ges_ast *parse_cancel(ges_parser *p) {
-    uint32_t start = p->token++->start;
-    int mode = ges_accept(p, GES_TOKEN_NAMED) ? GES_CANCEL_NAMED
-               : ges_accept(p, GES_TOKEN_ALL) ? GES_CANCEL_ALL
-                                              : GES_CANCEL_ONE;
-    ges_ast *node = ges_ast_new(p, GES_AST_CANCEL, start);
-    if (node == NULL) {
-        return NULL;
-    }
-    node->immediate = mode;
-    return mode == GES_CANCEL_ONE ? ges_ast_append(p, node, ges_parse_unary(p)) : node;
+static bool parse_cancel(ges_parser *p) {
+    ges_cst_begin(p, GES_NODE_CANCEL);
+    p->token++;
+    return (ges_accept(p, GES_TOKEN_NAMED) || ges_accept(p, GES_TOKEN_ALL) || ges_parse_unary(p)) && ges_cst_end(p);
 }
 
-ges_ast *ges_parse_send(ges_parser *p, bool statement) {
-    const ges_token *verb = p->token++;
-    ges_ast *node = ges_ast_new(p, GES_AST_SEND, verb->start);
-    ges_ast *tags = ges_ast_new(p, GES_AST_GROUP, verb->start);
-    if (node == NULL || tags == NULL) {
-        return NULL;
+bool ges_parse_send(ges_parser *p, bool statement) {
+    ges_cst *node = ges_cst_begin(p, GES_NODE_SEND);
+    p->token++;
+    bool timed = (ges_at(p, GES_TOKEN_AFTER) || ges_at(p, GES_TOKEN_EVERY)) && ges_starts_operand(p, p->token + 1);
+    node->levels = timed || !statement;
+    ges_reader *parse_operand = node->levels == 0 ? ges_parse_expression : ges_parse_unary;
+    if ((timed && !parse_timing(p)) || !(ges_at(p, GES_TOKEN_UPPER_NAME) ? ges_parse_message(p) : parse_operand(p))) {
+        return false;
     }
-    node->flags = verb->kind == GES_TOKEN_PUBLISH ? GES_AST_PUBLISH : 0;
-    if ((ges_at(p, GES_TOKEN_AFTER) || ges_at(p, GES_TOKEN_EVERY)) && ges_starts_operand(p, p->token + 1)) {
-        statement = false;
-        if (append_timing(p, node) == NULL) {
-            return NULL;
+    if (ges_at(p, GES_TOKEN_WITH)) {
+        ges_cst_begin(p, GES_NODE_CLAUSE);
+        p->token++;
+        if (!ges_parse_all(p, GES_TOKEN_COMMA, parse_operand) || !ges_cst_end(p)) {
+            return false;
         }
     }
-    node->flags |= statement ? GES_AST_NO_RESULT : 0;
-    ges_ast *(*parse_operand)(ges_parser *) = statement ? ges_parse_expression : ges_parse_unary;
-    ges_ast *message = ges_at(p, GES_TOKEN_UPPER_NAME) ? ges_parse_message(p) : parse_operand(p);
-    if (message != NULL && ges_accept(p, GES_TOKEN_WITH)) {
-        tags = ges_ast_append_all(p, tags, GES_TOKEN_COMMA, parse_operand);
-    }
-    return message == NULL ? NULL : ges_ast_append(p, ges_ast_append(p, node, tags), message);
+    return ges_cst_end(p);
 }
 
-static ges_ast *parse_intrinsic(ges_parser *p, bool *found) {
+static bool parse_intrinsic(ges_parser *p, bool *found) {
     for (size_t i = 0; i < GES_COUNT_OF(unary_intrinsics); i++) {
         const ges_token *operand = after_words(p, unary_intrinsics[i].words);
         if (operand != NULL && (!ges_at(p, GES_TOKEN_CHANCE) || ges_starts_bare_argument(p, operand))) {
@@ -261,11 +235,11 @@ static ges_ast *parse_intrinsic(ges_parser *p, bool *found) {
     for (size_t i = 0; i < GES_COUNT_OF(navigation_intrinsics); i++) {
         const ges_token *arguments = after_words(p, navigation_intrinsics[i].words);
         if (arguments != NULL && arguments->kind == GES_TOKEN_OPEN_PAREN && !ges_starts_line(p, arguments)) {
-            return ges_parse_suffixes(p, parse_navigation(p, &navigation_intrinsics[i], arguments));
+            return parse_navigation(p, i, arguments) && ges_parse_suffixes(p);
         }
     }
     *found = false;
-    return NULL;
+    return false;
 }
 
 bool ges_is_phrase_word(const ges_token *token) {
@@ -278,7 +252,7 @@ bool ges_is_phrase_word(const ges_token *token) {
            token->kind == GES_TOKEN_RANDOM || token->kind == GES_TOKEN_ROLL;
 }
 
-ges_ast *ges_parse_phrase(ges_parser *p, bool *found) {
+bool ges_parse_phrase(ges_parser *p, bool *found) {
     const ges_token *next = ges_peek(p, 1);
     *found = true;
     switch (p->token->kind) {
@@ -288,7 +262,7 @@ ges_ast *ges_parse_phrase(ges_parser *p, bool *found) {
     case GES_TOKEN_ROLL:
         // A binding may be called `roll`, as long as it is read with a suffix.
         if (next->kind != GES_TOKEN_OPEN_BRACKET && next->kind != GES_TOKEN_PERIOD) {
-            return ges_parse_suffixes(p, parse_dice_roll(p));
+            return parse_dice_roll(p) && ges_parse_suffixes(p);
         }
         break;
     case GES_TOKEN_CLAMP:
@@ -314,7 +288,7 @@ ges_ast *ges_parse_phrase(ges_parser *p, bool *found) {
         break;
     case GES_TOKEN_SERIES:
         if (next->kind == GES_TOKEN_FIBONACCI || next->kind == GES_TOKEN_FACTORIAL) {
-            return ges_parse_suffixes(p, parse_series(p));
+            return ges_take_node(p, GES_NODE_SERIES, 2) && ges_parse_suffixes(p);
         }
         break;
     default:
@@ -324,5 +298,5 @@ ges_ast *ges_parse_phrase(ges_parser *p, bool *found) {
         break;
     }
     *found = false;
-    return NULL;
+    return false;
 }

@@ -13,20 +13,16 @@ static bool at_label(const ges_token *token) {
            (!token[1].after_space || token[2].after_space);
 }
 
-ges_ast *ges_parse_labelled(ges_parser *p, ges_ast *(*parse)(ges_parser *)) {
+bool ges_parse_labelled(ges_parser *p, ges_reader *parse) {
     if (!ges_is_label_word(p->token)) {
         return ges_expected(p, "a lowercase name");
     }
-    const ges_token *label = p->token++;
-    ges_ast *value = ges_expect_token(p, GES_TOKEN_COLON) ? parse(p) : NULL;
-    if (value != NULL) {
-        value->label = label->atom;
-        value->label_start = label->start;
-    }
-    return value;
+    ges_cst_begin(p, GES_NODE_LABELLED);
+    ges_take_name(p);
+    return ges_parse_after(p, GES_TOKEN_COLON, parse) && ges_cst_end(p);
 }
 
-static ges_ast *parse_argument(ges_parser *p) {
+static bool parse_argument(ges_parser *p) {
     if (p->token->is_word && !ges_is_label_word(p->token) && p->token[1].kind == GES_TOKEN_COLON &&
         p->token[2].after_space) {
         return ges_expected(p, "a label");
@@ -34,49 +30,40 @@ static ges_ast *parse_argument(ges_parser *p) {
     return at_label(p->token) ? ges_parse_labelled(p, ges_parse_expression) : ges_parse_expression(p);
 }
 
-static ges_ast *parse_entry_value(ges_parser *p) {
-    if (ges_at(p, GES_TOKEN_COMMA) || ges_at(p, GES_TOKEN_CLOSE_BRACKET)) {
-        return ges_implied_literal(p, (ges_literal){.kind = GES_LITERAL_TRUE});
-    }
-    return ges_parse_expression(p);
+/// A value that is left out is still a level.
+static bool parse_entry_value(ges_parser *p) {
+    bool absent = ges_at(p, GES_TOKEN_COMMA) || ges_at(p, GES_TOKEN_CLOSE_BRACKET);
+    p->open->levels = absent;
+    return absent || ges_parse_expression(p);
 }
 
-static ges_ast *parse_entry(ges_parser *p) {
+static bool parse_entry(ges_parser *p) {
     return ges_parse_labelled(p, parse_entry_value);
 }
 
-static ges_ast *parse_collection(ges_parser *p) {
+static bool parse_collection(ges_parser *p) {
     const ges_token *bracket = p->token;
     if (bracket[1].kind == GES_TOKEN_COLON && bracket[2].kind == GES_TOKEN_CLOSE_BRACKET) {
-        p->token += 3;
-        return ges_ast_new(p, GES_AST_MAP, bracket->start);
+        return ges_take_node(p, GES_NODE_MAP, 3);
     }
     if (ges_at_combined_source(bracket)) {
         return ges_parse_combined_source(p);
     }
     bool map = at_label(bracket + 1);
-    ges_ast *node = ges_ast_new(p, map ? GES_AST_MAP : GES_AST_LIST, bracket->start);
-    return ges_ast_append_bracketed(p, node, map ? parse_entry : ges_parse_expression);
+    ges_cst_begin(p, map ? GES_NODE_MAP : GES_NODE_LIST);
+    return ges_parse_bracketed(p, map ? parse_entry : ges_parse_expression) && ges_cst_end(p);
 }
 
-static ges_ast *parse_parenthesized(ges_parser *p) {
-    uint32_t start = p->token->start;
+static bool parse_parenthesized(ges_parser *p) {
+    ges_cst_begin(p, GES_NODE_PARENTHESES);
     ges_phrase outer = ges_open(p);
-    ges_ast *node = ges_parse_expression(p);
-    if (node == NULL || !ges_expect_token(p, GES_TOKEN_CLOSE_PAREN)) {
-        return NULL;
-    }
-    p->phrase = outer;
-    node->flags |= GES_AST_PARENTHESIZED;
-    if (++node->depth > GES_MAX_NESTING) {
-        return ges_too_deep(p, (ges_source_span){p->source, start, p->token[-1].end}, "expressions");
-    }
-    return node;
+    return ges_parse_expression(p) && ges_close(p, outer, GES_TOKEN_CLOSE_PAREN) && ges_cst_end(p);
 }
 
-ges_ast *ges_parse_message(ges_parser *p) {
-    ges_ast *node = ges_ast_named(p, GES_AST_MESSAGE, p->token->start);
-    return at_arguments(p) ? ges_ast_append_bracketed(p, node, parse_argument) : node;
+bool ges_parse_message(ges_parser *p) {
+    ges_cst_begin(p, GES_NODE_MESSAGE);
+    ges_take_name(p);
+    return (!at_arguments(p) || ges_parse_bracketed(p, parse_argument)) && ges_cst_end(p);
 }
 
 /// Whether the parenthesis `open` holds only `name`, `_ name` and `_`, which make a handler rather than a message.
@@ -94,102 +81,84 @@ static bool holds_only_parameters(const ges_token *open) {
     return true;
 }
 
-static ges_ast *parse_handler_parameter(ges_parser *p) {
-    uint32_t start = p->token->start;
+static bool parse_handler_parameter(ges_parser *p) {
+    ges_cst_begin(p, GES_NODE_PARAMETER);
     bool positional = ges_accept(p, GES_TOKEN_UNDERSCORE);
-    if (positional && !ges_is_name(p->token)) {
-        return ges_ast_new(p, GES_AST_BINDER, start);
+    if (ges_is_name(p->token)) {
+        ges_take_name(p);
+    } else if (!positional) {
+        return ges_expected(p, "a lowercase name");
     }
-    ges_ast *node = ges_parse_binder(p);
-    if (node != NULL && !positional) {
-        node->label = node->name;
-    }
-    return node;
+    return ges_cst_end(p);
 }
 
-static ges_ast *parse_uppercase_call(ges_parser *p) {
+static bool parse_uppercase_call(ges_parser *p) {
     if (p->token[1].kind != GES_TOKEN_OPEN_PAREN || ges_starts_line(p, p->token + 1)) {
         return ges_expected(p, "an expression, such as a lowercase name or a message with parentheses,");
     }
-    if (holds_only_parameters(p->token + 1)) {
-        ges_ast *handler = ges_ast_named(p, GES_AST_HANDLER_LITERAL, p->token->start);
-        return ges_ast_append_bracketed(p, handler, parse_handler_parameter);
+    bool handler = holds_only_parameters(p->token + 1);
+    const ges_cst *node = ges_cst_begin(p, handler ? GES_NODE_HANDLER_VALUE : GES_NODE_MESSAGE);
+    ges_take_name(p);
+    if (!ges_parse_bracketed(p, handler ? parse_handler_parameter : parse_argument)) {
+        return false;
     }
-    ges_ast *node = ges_ast_named(p, GES_AST_MESSAGE, p->token->start);
-    node = ges_ast_append_bracketed(p, node, parse_argument);
-    if (node == NULL) {
-        return NULL;
+    const ges_cst *labelled = node->first;
+    while (labelled != NULL && labelled->kind != GES_NODE_LABELLED) {
+        labelled = labelled->next;
     }
-    for (const ges_ast *argument = node->first; argument != NULL; argument = argument->next) {
-        if (argument->label != NULL) {
-            return node;
-        }
+    if (handler || labelled != NULL) {
+        return ges_cst_end(p);
     }
-    return ges_syntax_error(p, node->span,
+    return ges_syntax_error(p, node->start,
                             "Expected parameter names for a handler value, or a labelled argument for a message value, "
                             "but found only unlabelled arguments.");
 }
 
-static ges_ast *parse_roll(ges_parser *p) {
+static bool parse_roll(ges_parser *p) {
     return ges_parse_count(p, INT32_MAX);
 }
 
-/// `:Dice[1, 2]` and `:Bytes[1, 2]` are casts of a list.
-static ges_ast *parse_listed_numbers(ges_parser *p, ges_ast *node) {
-    ges_ast *numbers = ges_ast_append_bracketed(p, ges_ast_new(p, GES_AST_LIST, node->span.start),
-                                                node->type.form == GES_TYPE_FORM_DICE ? parse_roll : ges_parse_byte);
-    if (numbers != NULL) {
-        numbers->depth--;
-    }
-    node->kind = GES_AST_CAST;
-    return ges_ast_append(p, node, numbers);
+static bool parse_byte(ges_parser *p) {
+    return ges_at_whole_number(p, 0, UINT8_MAX) ? ges_parse_literal(p)
+                                                : ges_expected(p, "a whole number from 0 to 255");
 }
 
-/// The inside of `:Message(Name(...) with tags)`. The tags become a second argument.
-static ges_ast *parse_message_data(ges_parser *p, ges_ast *node) {
+/// The tags are a level, like the list that they stand for.
+static bool parse_message_tags(ges_parser *p) {
+    p->open->levels = 1;
+    return ges_parse_all(p, GES_TOKEN_COMMA, ges_parse_expression);
+}
+
+/// The parentheses of `:Message(Name(...) with tags)`.
+static bool parse_message_data(ges_parser *p) {
     ges_phrase outer = ges_open(p);
-    node = ges_ast_append(p, node, ges_parse_message(p));
-    if (node != NULL && ges_accept(p, GES_TOKEN_WITH)) {
-        ges_ast *tags = ges_ast_new(p, GES_AST_LIST, p->token->start);
-        node = ges_ast_append(p, node, ges_ast_append_all(p, tags, GES_TOKEN_COMMA, ges_parse_expression));
-    } else if (node != NULL && ges_accept(p, GES_TOKEN_COMMA)) {
-        node = ges_ast_append_all(p, node, GES_TOKEN_COMMA, parse_argument);
+    bool parsed = ges_parse_message(p);
+    if (parsed && ges_at(p, GES_TOKEN_WITH)) {
+        parsed = ges_parse_clause(p, GES_TOKEN_WITH, parse_message_tags);
+    } else if (parsed && ges_accept(p, GES_TOKEN_COMMA)) {
+        parsed = ges_parse_all(p, GES_TOKEN_COMMA, parse_argument);
     }
-    return ges_close(p, outer, GES_TOKEN_CLOSE_PAREN, node);
+    return parsed && ges_close(p, outer, GES_TOKEN_CLOSE_PAREN);
 }
 
-/// In `:Series(...)` the bare words `fibonacci` and `factorial` are texts.
-static ges_ast *parse_series_argument(ges_parser *p) {
-    ges_ast *node = parse_argument(p);
-    if (node != NULL && node->kind == GES_AST_NAME && !p->token[-1].is_quoted &&
-        (node->name->word == GES_TOKEN_FIBONACCI || node->name->word == GES_TOKEN_FACTORIAL)) {
-        node->kind = GES_AST_LITERAL;
-        node->literal = (ges_literal){.kind = GES_LITERAL_TEXT, .text = node->name};
-        node->name = NULL;
-    }
-    return node;
-}
-
-static ges_ast *parse_constructor(ges_parser *p) {
-    ges_ast *node = ges_ast_new(p, GES_AST_CONSTRUCTOR, p->token->start);
-    if (node == NULL || !ges_parse_type(p, &node->type)) {
-        return NULL;
-    }
-    ges_type_form form = node->type.form;
+/// What follows the type of a constructor.
+static bool parse_constructed(ges_parser *p, ges_cst *node) {
+    ges_type_form form = (ges_type_form)node->last->form;
     if (ges_at(p, GES_TOKEN_OPEN_BRACKET) && form == GES_TYPE_FORM_LIST) {
-        return ges_parse_generator(p, node->span.start);
+        node->kind = GES_NODE_GENERATOR;
+        return ges_parse_generator(p);
     }
     if (ges_at(p, GES_TOKEN_OPEN_BRACKET) && (form == GES_TYPE_FORM_DICE || form == GES_TYPE_FORM_BYTES)) {
-        return parse_listed_numbers(p, node);
+        return ges_parse_bracketed(p, form == GES_TYPE_FORM_DICE ? parse_roll : parse_byte);
     }
     if (!ges_at(p, GES_TOKEN_OPEN_PAREN)) {
-        return ges_syntax_error(p, (ges_source_span){p->source, node->span.start, p->token[-1].end},
+        return ges_syntax_error(p, node->start,
                                 "Expected a value but found a type without '(' and the constructor's arguments.");
     }
     if (form == GES_TYPE_FORM_MESSAGE && p->token[1].kind == GES_TOKEN_UPPER_NAME) {
-        return parse_message_data(p, node);
+        return parse_message_data(p);
     }
-    return ges_ast_append_bracketed(p, node, form == GES_TYPE_FORM_SERIES ? parse_series_argument : parse_argument);
+    return ges_parse_bracketed(p, parse_argument);
 }
 
 bool ges_at_extension(const ges_token *token) {
@@ -198,64 +167,63 @@ bool ges_at_extension(const ges_token *token) {
            !token[1].is_quoted && !token[3].is_quoted;
 }
 
-ges_ast *ges_parse_extension_name(ges_parser *p) {
-    const ges_token *colon = p->token;
-    if (colon[1].kind == GES_TOKEN_INTEGER) {
-        return ges_syntax_error(p, (ges_source_span){p->source, colon->start, colon[3].end},
-                                "Expected an extension but found the reserved namespace 'integer'; write an intrinsic "
-                                "such as 'floor value'.");
+bool ges_parse_extension_name(ges_parser *p) {
+    if (p->token[1].kind != GES_TOKEN_INTEGER) {
+        return ges_take_node(p, GES_NODE_EXTENSION_NAME, 4);
     }
-    p->token += 4;
-    ges_ast *node = ges_ast_new(p, GES_AST_EXTENSION, colon->start);
-    if (node != NULL) {
-        node->name = ges_atom_of(p->c, p->c->sources[p->source].text + colon->end, colon[3].end - colon->end);
-    }
-    return node;
+    ges_complain(p->c, GES_CODE_PARSE_SYNTAX, ges_tokens_span(p, p->token, p->token + 3),
+                 "Expected an extension but found the reserved namespace 'integer'; write an intrinsic such as 'floor "
+                 "value'.");
+    return false;
 }
 
-static ges_ast *parse_extension_call(ges_parser *p) {
-    ges_ast *node = ges_parse_extension_name(p);
-    if (node == NULL) {
-        return NULL;
+static bool parse_extension_call(ges_parser *p) {
+    ges_cst_begin(p, GES_NODE_EXTENSION);
+    if (!ges_parse_extension_name(p)) {
+        return false;
     }
     if (ges_at(p, GES_TOKEN_OPEN_PAREN) && !ges_starts_line(p, p->token)) {
-        return ges_parse_suffixes(p, ges_ast_append_bracketed(p, node, parse_argument));
+        return ges_parse_bracketed(p, parse_argument) && ges_cst_end(p) && ges_parse_suffixes(p);
     }
     if (ges_accept(p, GES_TOKEN_OF)) {
-        return ges_ast_append_all(p, node, GES_TOKEN_AND, ges_parse_and_operand);
+        return ges_parse_all(p, GES_TOKEN_AND, ges_parse_and_operand) && ges_cst_end(p);
     }
     if (!at_label(p->token)) {
-        return ges_starts_bare_argument(p, p->token) ? ges_ast_append(p, node, ges_parse_unary(p)) : node;
+        return (!ges_starts_bare_argument(p, p->token) || ges_parse_unary(p)) && ges_cst_end(p);
     }
-    while (node != NULL && at_label(p->token) && !ges_starts_line(p, p->token)) {
-        node = ges_ast_append(p, node, ges_parse_labelled(p, ges_parse_expression));
+    while (at_label(p->token) && !ges_starts_line(p, p->token)) {
+        if (!ges_parse_labelled(p, ges_parse_expression)) {
+            return false;
+        }
     }
-    return node;
+    return ges_cst_end(p);
 }
 
 /// `is ready` and `is not ready`.
-static ges_ast *parse_nullary_test(ges_parser *p) {
-    uint32_t start = p->token++->start;
-    bool negated = ges_accept(p, GES_TOKEN_NOT);
+static bool parse_nullary_test(ges_parser *p) {
+    ges_cst *node = ges_cst_begin(p, GES_NODE_TEST);
+    p->token++;
+    node->levels = ges_accept(p, GES_TOKEN_NOT) ? 2 : 1;
     if (!ges_is_name(p->token)) {
         return ges_expected(p, "the name of a predicate");
     }
-    ges_ast *node = ges_ast_named(p, GES_AST_PREDICATE_TEST, start);
-    return negated ? ges_ast_operation(p, GES_OP_NOT, start, node) : node;
+    ges_take_name(p);
+    return ges_cst_end(p);
 }
 
-static ges_ast *parse_name(ges_parser *p) {
-    ges_ast *node = ges_ast_named(p, GES_AST_NAME, p->token->start);
-    if (node == NULL || !at_arguments(p)) {
-        return node;
+static bool parse_name(ges_parser *p) {
+    ges_cst *node = ges_cst_begin(p, GES_NODE_REFERENCE);
+    ges_take_name(p);
+    if (node->name->kind == GES_TOKEN_CONSTANT_NAME || !at_arguments(p)) {
+        return ges_cst_end(p);
     }
-    node->kind = GES_AST_CALL;
-    return ges_ast_append_bracketed(p, node, parse_argument);
+    node->kind = GES_NODE_CALL;
+    return ges_parse_bracketed(p, parse_argument) && ges_cst_end(p);
 }
 
-static ges_ast *parse_operand(ges_parser *p) {
+static bool parse_operand(ges_parser *p) {
     switch (p->token->kind) {
-    case GES_TOKEN_CONSTANT_NAME: return ges_ast_named(p, GES_AST_CONSTANT_NAME, p->token->start);
+    case GES_TOKEN_CONSTANT_NAME: return parse_name(p);
     case GES_TOKEN_UPPER_NAME: return parse_uppercase_call(p);
     case GES_TOKEN_OPEN_PAREN: return parse_parenthesized(p);
     case GES_TOKEN_OPEN_BRACKET: return parse_collection(p);
@@ -269,16 +237,13 @@ static ges_ast *parse_operand(ges_parser *p) {
         return ges_parse_literal(p);
     }
     if (ges_at_type(p->token)) {
-        return parse_constructor(p);
+        ges_cst *node = ges_cst_begin(p, GES_NODE_CONSTRUCTOR);
+        return ges_parse_type(p) && parse_constructed(p, node) && ges_cst_end(p);
     }
     return ges_expected(p, ges_at(p, GES_TOKEN_COLON) ? "an expression, such as ':Type(...)' or ':namespace.function',"
                                                       : "an expression");
 }
 
-ges_ast *ges_parse_primary(ges_parser *p) {
-    if (ges_at_extension(p->token)) {
-        return parse_extension_call(p);
-    }
-    uint32_t start = p->token->start;
-    return ges_parse_suffixes_from(p, start, parse_operand(p));
+bool ges_parse_primary(ges_parser *p) {
+    return ges_at_extension(p->token) ? parse_extension_call(p) : parse_operand(p) && ges_parse_suffixes(p);
 }

@@ -108,8 +108,8 @@ void ges_declare_words(ges_compilation *c);
 /// How a word or a piece of punctuation is written.
 const char *ges_token_spelling(ges_token_kind kind);
 
-/// Appends the tokens of `source`, the last being GES_TOKEN_END, to `tokens`. Returns false if memory ran out or the
-/// source is not UTF-8, which it reports.
+/// Appends the tokens of `source`, the last being GES_TOKEN_END, to `tokens`. Notes its comments. Returns false if
+/// the source is not UTF-8, which it reports and makes one illegal token.
 bool ges_tokenize(ges_compilation *c, uint32_t source, ges_buffer *tokens);
 
 #endif

@@ -1,5 +1,6 @@
-// The syntax tree. Every construct is one node type with a list of children, so that a pass handles only the kinds it
-// cares about. The parser enforces the language's nesting limits, so passes may recurse over it.
+// The tree that the compiler works on, which derive/ makes from what was written. Every construct is one node type with
+// a list of children, so that a pass handles only the kinds it cares about. The parser enforces the language's nesting
+// limits, so passes may recurse over it.
 #ifndef GES_COMPILER_TREE_H
 #define GES_COMPILER_TREE_H
 
@@ -63,6 +64,7 @@ typedef struct ges_static_type {
     uint16_t possible;
     bool converted;       ///< It comes from `as :Number`, at most through integer arithmetic.
     bool may_be_list;     ///< Never wrongly false, unlike `possible`, which trusts a record's declared field types.
+    bool doubtful;        ///< It depends on text with a syntax error, so the rest may be wrong.
     const ges_ast *shape; ///< The record declaration or handler literal that it is known to come from.
 } ges_static_type;
 
@@ -122,7 +124,11 @@ typedef enum ges_ast_kind {
     GES_AST_COMBINED,        ///< mode. source...
     GES_AST_GENERATOR,       ///< source, BINDERS, [condition], projection
     GES_AST_SELECTOR,        ///< selector. source, then what the selector takes.
-    GES_AST_LAMBDA           ///< [accumulator BINDER] BINDERS, body...
+    GES_AST_LAMBDA,          ///< [accumulator BINDER] BINDERS, body...
+
+    /// A declaration, a statement or a value with a syntax error. The BINDERs, statements and expressions that are
+    /// sound in it, except in a declaration.
+    GES_AST_ERROR
 } ges_ast_kind;
 
 /// The selectors that need a loop, at least after `:filter` or `:select`. The others are OPERATION nodes.
@@ -162,13 +168,13 @@ enum {
     GES_AST_BAD_NAME = 1 << 9,      ///< ASM or one of its BINDERs: the name is taken, which lowering reports.
     GES_AST_UNMAPPED = 1 << 10,     ///< Its instructions get no place in the source map.
     GES_AST_DEFAULTED = 1 << 11,    ///< FIELD.
-    GES_AST_STRICT = 1 << 12        ///< OPERATION: `parse strict`.
+    GES_AST_STRICT = 1 << 12,       ///< OPERATION: `parse strict`.
+    GES_AST_DOUBTFUL = 1 << 13 ///< NAME or CALL: an earlier, broken statement may have been meant to bind the name.
 };
 
 struct ges_ast {
     ges_ast_kind kind;
     uint16_t flags;
-    uint8_t depth; ///< The expression nesting, as the language counts it.
     ges_opcode_id op;
     union {
         ges_selector selector;
@@ -246,8 +252,5 @@ unsigned ges_type_operand(ges_type_form form);
 ges_atom *ges_signature_atom(ges_compilation *c, const ges_atom *name, const ges_ast *list);
 /// The label of an argument or parameter, which is `_` for a position.
 ges_atom *ges_label_of(ges_compilation *c, const ges_ast *node);
-
-/// Parses a source into its `declarations` and `module`, reporting every syntax error.
-void ges_parse_source(ges_compilation *c, uint32_t source);
 
 #endif

@@ -119,6 +119,7 @@ ges_status ges_case_compile(ges_case *test, const char *program_id, const ges_ca
     options.debug_info = debug_sections(json_object_get(settings, "debugInfo"));
     options.program_version = version;
     options.catalog = catalog;
+    options.portable_diagnostics = true;
     options.allocator = test->allocator;
     ges_status status = ges_compile(sources, count, &options, program, errors);
     free(sources);

@@ -38,6 +38,9 @@ typedef struct ges_compile_options {
     uint64_t program_version;   ///< The application's own number; 0 for none.
     const ges_catalog *catalog; ///< Optional. The engine's types and extensions.
     const ges_allocator *allocator;
+    /// Reports exactly what upstream's compilers do: the first source with a syntax error ends the compilation. By
+    /// default every source is parsed and checked, and what only follows from a syntax error is left out.
+    bool portable_diagnostics;
 } ges_compile_options;
 
 /// Fills `struct_size` bytes with the defaults. C and C++ call ges_default_compile_options instead.
@@ -50,7 +53,7 @@ static inline ges_compile_options ges_default_compile_options(void) {
 }
 
 /// Compiles any number of sources as one program. `options` is optional. The same input always gives the same bytes.
-/// Errors in the source give GES_ERROR_COMPILE and every diagnostic of the phase that failed.
+/// Errors in the source give GES_ERROR_COMPILE and their diagnostics, the syntax errors first.
 GES_API ges_status ges_compile(const ges_source *sources, size_t count, const ges_compile_options *options,
                                ges_program **program, ges_diagnostic **errors);
 /// Compiles one C string with the default options.

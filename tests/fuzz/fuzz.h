@@ -10,7 +10,7 @@
 
 typedef void (*fuzz_target)(const uint8_t *data, size_t size);
 
-/// Compiles sources, which form feeds separate, and exercises the program.
+/// Checks that the syntax tree keeps the bytes. Compiles sources, which form feeds separate, and exercises the program.
 void fuzz_compiler(const uint8_t *data, size_t size);
 /// Reads a `.gesb` file and exercises the program.
 void fuzz_reader(const uint8_t *data, size_t size);

@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "fuzz.h"
 #include "support/heap_checker.h"
+#include "support/syntax_checks.h"
 #include "support/transcript.h"
 
 static void assert_same_bytes(ges_buffer *first, ges_buffer *second) {
@@ -14,6 +15,7 @@ static void assert_same_bytes(ges_buffer *first, ges_buffer *second) {
 }
 
 void fuzz_compiler(const uint8_t *data, size_t size) {
+    assert_lossless((ges_text){(const char *)data, size});
     ges_source sources[3];
     size_t count = 0;
     for (size_t start = 0, end = 0; end <= size; end++) {
@@ -25,6 +27,7 @@ void fuzz_compiler(const uint8_t *data, size_t size) {
     uint64_t seed = ges_hash_bytes(data, size);
     ges_compile_options options = ges_default_compile_options();
     options.catalog = engine_catalog();
+    options.portable_diagnostics = seed % 4 == 0;
     options.debug_info = (uint32_t)(seed >> 32) & GES_DEBUG_ALL;
     ges_program *program;
     ges_diagnostic *errors;

@@ -335,7 +335,9 @@ static void bad_assembly(void **state) {
 static void assert_codes(const ges_source *sources, size_t count, const char *expected) {
     ges_program *program = NULL;
     ges_diagnostic *errors = NULL;
-    assert_int_equal(ges_compile(sources, count, NULL, &program, &errors), GES_ERROR_COMPILE);
+    ges_compile_options options = ges_default_compile_options();
+    options.portable_diagnostics = true;
+    assert_int_equal(ges_compile(sources, count, &options, &program, &errors), GES_ERROR_COMPILE);
     char actual[1024] = "";
     for (const ges_diagnostic *error = errors; error != NULL; error = error->next) {
         size_t used = strlen(actual);
