@@ -111,9 +111,9 @@ def scripts() -> Iterator[Script]:
 
 def all_jobs() -> bytes:
     jobs = [job("maths", "maths"), *(script.checks() for script in scripts())]
-    for save in sorted(ROOT.glob("tests/fixtures/saves/*.save")):
-        name = f"fixtures/{save.stem}"
-        jobs += [job("read", name, save.with_suffix(".gesb").read_bytes()), job("open", name, save.read_bytes())]
+    for program in sorted(ROOT.glob("tests/fixtures/saves/*.gesb")):
+        name = f"fixtures/{program.stem}"
+        jobs += [job("read", name, program.read_bytes()), job("open", name, program.with_suffix(".save").read_bytes())]
     return b"".join(jobs)
 
 

@@ -43,13 +43,37 @@ static void play_half(engine *game, const subject *topic, bool notes_memory) {
     }
 }
 
+static void add_mod(const engine *game) {
+    ges_program *mod;
+    REQUIRE(ges_compile_string("mod.ges",
+                               "module mod\non initialization { emit Out(random 1 to 1000) }\n"
+                               "on undeliverable as lost { emit Out(lost) }",
+                               &mod, NULL) == GES_OK);
+    REQUIRE(ges_host_load(game->host, mod, 1, NULL, NULL) == GES_OK);
+    ges_program_release(mod);
+}
+
+static bool note_orphan(void *transcript, const ges_timer_info *orphan, ges_message **successor) {
+    (void)successor;
+    note(transcript, "orphan in %" PRId64 ": ", orphan->delay);
+    REQUIRE(ges_value_write(ges_message_value(orphan->message), ges_buffer_write, transcript) == GES_OK);
+    return false;
+}
+
 /// Gives the transcript of the second half.
-static ges_buffer resume(const subject *topic, ges_text save, bool has_codec) {
+static ges_buffer resume(const subject *topic, ges_text save, bool has_codec, bool has_mod) {
     engine game;
     ges_external_codec codec = engine_codec(topic);
     REQUIRE(engine_open(&game, topic, NULL, true));
+    if (has_mod) {
+        add_mod(&game);
+    }
     REQUIRE(ges_host_restore(game.host, save.data, save.length, has_codec ? &codec : NULL, NULL) == GES_OK);
+    REQUIRE(!has_mod || !ges_host_restore_was_exact(game.host));
     game.transcript.length = 0;
+    if (!ges_host_restore_was_exact(game.host)) {
+        REQUIRE(ges_host_orphans(game.host, note_orphan, &game.transcript) == GES_OK);
+    }
     play_half(&game, topic, false);
     ges_buffer transcript = game.transcript;
     game.transcript = (ges_buffer)GES_INIT(ges_buffer);
@@ -58,7 +82,7 @@ static ges_buffer resume(const subject *topic, ges_text save, bool has_codec) {
 }
 
 void check_resume(const subject *topic, ges_text save, bool has_codec) {
-    ges_buffer transcript = resume(topic, save, has_codec);
+    ges_buffer transcript = resume(topic, save, has_codec, false);
     report(topic, "continuation", &transcript);
 }
 
@@ -79,10 +103,12 @@ static void save_and_continue(engine *game, const subject *topic) {
     REQUIRE(ges_host_save(game->host, &codec, ges_buffer_write, &save, NULL) == GES_OK);
     print_save(topic, &save);
     play_half(game, topic, false);
-    ges_buffer restored = resume(topic, (ges_text){save.data, save.length}, true);
+    ges_buffer restored = resume(topic, (ges_text){save.data, save.length}, true, false);
     compare(topic, "after a restore", &game->transcript, &restored);
     report(topic, "continuation", &game->transcript);
     ges_buffer_release(&restored);
+    ges_buffer patched = resume(topic, (ges_text){save.data, save.length}, true, true);
+    report(topic, "patched", &patched);
     ges_buffer_release(&save);
 }
 
