@@ -141,6 +141,10 @@ GES_API bool ges_instance_detach(ges_instance *instance);
 /// timers that it sent are taken back. Another sender's timer that is left without a recipient goes to `undeliverable`.
 /// Fails with GES_ERROR_STATE from a callback.
 GES_API ges_status ges_instance_unload(ges_instance *instance);
+/// Swaps an attached instance's program while the game runs on, at once or not at all, and without its initialization.
+/// Pending messages and timers keep their places and deadlines. They go to the new handlers, or become orphans (see
+/// ges_host_orphans). After GES_ERROR_LINK the old program runs on. Needs a ready host and no paused handler.
+GES_API ges_status ges_instance_reload(ges_instance *instance, const ges_program *program, ges_diagnostic **error);
 /// Restarts an attached instance with another program, at once or not at all. The new program is linked and initialized
 /// here. It takes the old one's place in the dispatch order and gets its pending messages, except those of the old
 /// one's own initialization and unnamed timers. Named timers run on, unless the initialization reuses their names. One

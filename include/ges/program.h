@@ -112,7 +112,7 @@ typedef struct ges_program_info {
     uint64_t program_version;
     uint32_t required_registers;
     uint32_t required_call_depth;
-    uint8_t content_hash[32]; ///< The SHA-256 of the five required sections: what a save knows the program by.
+    uint8_t content_hash[32]; ///< The SHA-256 of the five required sections. A save tells an edited program by it.
     size_t string_count;
     size_t list_count;
     size_t binding_count;

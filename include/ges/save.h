@@ -39,11 +39,6 @@ GES_API ges_status ges_host_restore(ges_host *host, const void *bytes, size_t si
 /// then is the host sure to go on as the one that saved, as lockstep needs.
 GES_API bool ges_host_restore_was_exact(const ges_host *host);
 
-/// Swaps an attached instance's program while the game runs on, at once or not at all, and without its initialization.
-/// Pending messages and timers keep their places and deadlines. They go to the new handlers, or become orphans. After
-/// GES_ERROR_LINK the old program runs on. Needs a ready host and no paused handler. ges_instance_replace restarts one.
-GES_API ges_status ges_instance_reload(ges_instance *instance, const ges_program *program, ges_diagnostic **error);
-
 /// Is shown an orphan, with the time that it has left, and its name and sender if it is a named timer. Returns false to
 /// leave it, and true to take it. The message that it then stores in `successor`, which the host releases, goes to
 /// today's handlers in the orphan's place, with its deadline, name and period. Without one the orphan is dropped. It

@@ -80,8 +80,7 @@ static size_t count_needed(const ges_candidate *twin) {
     return count;
 }
 
-static void mark_first(ges_matcher *self, ges_candidate *theirs, ges_candidate *ours) {
-    (void)self;
+static void mark_first(ges_candidate *theirs, ges_candidate *ours) {
     if (theirs != NULL) {
         theirs->is_first = true;
     }
@@ -116,7 +115,7 @@ void ges_pair_twins(ges_matcher *self, ges_candidate *theirs, ges_candidate *our
             ours = ours->next_twin;
         }
     }
-    mark_first(self, theirs, ours);
+    mark_first(theirs, ours);
 }
 
 /// Where only some instances of a program were edited, they pair in order with the rest of their module.
@@ -152,6 +151,23 @@ static void pair_if_sourced(ges_matcher *self, ges_candidate *theirs, ges_candid
     }
 }
 
+static ges_candidate *without_retired(ges_candidate *twins) {
+    for (ges_candidate **link = &twins; *link != NULL;) {
+        if ((*link)->saved != NULL ? (*link)->is_needed : (*link)->ours->captures != 0) {
+            link = &(*link)->next_twin;
+        } else {
+            *link = (*link)->next_twin;
+        }
+    }
+    return twins;
+}
+
+/// A retired program has no handlers to be recognised by.
+static void mark_first_living(ges_matcher *self, ges_candidate *theirs, ges_candidate *ours) {
+    (void)self;
+    mark_first(without_retired(theirs), without_retired(ours));
+}
+
 /// Whether all that need a partner have one, and those that are alive in the save are in the same order.
 static bool is_complete(const ges_matcher *self) {
     const ges_candidate *last = self->candidates;
@@ -180,7 +196,7 @@ static void pair_patched(ges_matcher *self) {
     group(self, &by_digest, false, pair_unless_split);
     group(self, &by_file, false, pair_if_sourced);
     group(self, &by_module, false, ges_pair_twins);
-    group(self, &by_digest, false, mark_first);
+    group(self, &by_digest, false, mark_first_living);
     ges_pair_by_likeness(self);
     if (has_program && !self->has_common_program) {
         ges_refuse_save(self->reader, GES_CODE_SAVE_MISMATCH, "The save is of another game: %s.",
