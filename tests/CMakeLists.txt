@@ -70,3 +70,4 @@ if(GES_LOCALEDEF AND EXISTS /usr/share/i18n/locales/tr_TR AND NOT CMAKE_CROSSCOM
     target_sources(test_locale PRIVATE ${locales}/tr_TR.ISO-8859-9/LC_CTYPE)
     set_tests_properties(test_locale PROPERTIES ENVIRONMENT LOCPATH=${locales} FAIL_REGULAR_EXPRESSION Skipped)
 endif()
+target_link_libraries(test_unicode PRIVATE ges-utf8proc)

@@ -16,7 +16,7 @@ GES_INLINE bool ges_is_unsafe_to_display(uint32_t scalar) {
     return is_control || sets_direction || scalar == 0x2028 || scalar == 0x2029 || scalar == 0x200B || scalar == 0xFEFF;
 }
 
-/// The cells that a scalar takes: 0, 1 or 2. Only programs that call this link the tables behind it.
+/// The cells that a scalar takes: 0, 1 or 2.
 size_t ges_display_width(uint32_t scalar);
 
 #endif

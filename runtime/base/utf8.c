@@ -1,20 +1,33 @@
-// Decoding, encoding and validating UTF-8.
+// Decoding, encoding and validating UTF-8. A library's decoder would bring its Unicode tables into every game.
 #include "base/utf8.h"
-
-#include <utf8proc.h>
 
 extern inline bool ges_looks_like_utf16(const char *bytes, size_t length);
 
+static size_t size_of(uint32_t scalar) {
+    return scalar < 0x80 ? 1 : scalar < 0x800 ? 2 : scalar < 0x10000 ? 3 : 4;
+}
+
 size_t ges_utf8_decode(const char *bytes, size_t length, uint32_t *scalar) {
-    utf8proc_int32_t decoded = 0;
-    utf8proc_ssize_t size =
-        utf8proc_iterate((const utf8proc_uint8_t *)bytes, (utf8proc_ssize_t)(length < 4 ? length : 4), &decoded);
-    *scalar = (uint32_t)decoded;
-    return size > 0 ? (size_t)size : 0;
+    uint32_t first = length != 0 ? (unsigned char)bytes[0] : UINT8_MAX;
+    size_t size = first < 0x80 ? 1 : first < 0xC0 ? 0 : first < 0xE0 ? 2 : first < 0xF0 ? 3 : first < 0xF8 ? 4 : 0;
+    uint32_t decoded = size == 1 ? first : first & (0x7FU >> size);
+    bool is_valid = size != 0 && size <= length;
+    for (size_t index = 1; is_valid && index < size; index++) {
+        is_valid = ges_utf8_is_continuation(bytes[index]);
+        decoded = decoded << 6 | ((unsigned char)bytes[index] & 0x3FU);
+    }
+    is_valid = is_valid && size_of(decoded) == size && decoded <= 0x10FFFF && (decoded < 0xD800 || decoded > 0xDFFF);
+    *scalar = is_valid ? decoded : UINT32_MAX;
+    return is_valid ? size : 0;
 }
 
 size_t ges_utf8_encode(uint32_t scalar, char *out) {
-    return (size_t)utf8proc_encode_char((utf8proc_int32_t)scalar, (utf8proc_uint8_t *)out);
+    size_t size = size_of(scalar);
+    for (size_t index = size - 1; index != 0; index--, scalar >>= 6) {
+        out[index] = (char)(0x80 | (scalar & 0x3F));
+    }
+    out[0] = (char)(uint8_t)(size == 1 ? scalar : 0xFF00U >> size | scalar);
+    return size;
 }
 
 size_t ges_utf8_valid_length(const char *bytes, size_t length) {
