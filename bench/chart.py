@@ -4,7 +4,7 @@ import math
 from xml.sax.saxutils import escape
 
 COLOURS = ("#1f6fb2", "#b9b9b9", "#7d7d7d", "#e0a030")
-WIDTH, HEIGHT = 820, 340
+WIDTH, HEIGHT = 1480, 340
 LEFT, RIGHT, TOP, BOTTOM = 44, 12, 64, 34
 
 
@@ -36,7 +36,7 @@ def draw(series: list[str], groups: dict[str, list[float]]) -> str:
         for index, speed in enumerate(speeds):
             x = LEFT + pitch * position + bar * (index + 0.5)
             parts += [box(x, floor - speed * scale, bar - 2, speed * scale, COLOURS[index]),
-                      label(x + bar / 2 - 1, floor - speed * scale - 4, f"{speed:.1f}", size=10)]
+                      label(x + bar / 2 - 1, floor - speed * scale - 4, f"{speed:.1f}", size=9)]
     head = (f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{HEIGHT}" '
             'font-family="sans-serif" fill="#222222">')
     return "\n".join([head, *parts, "</svg>"]) + "\n"

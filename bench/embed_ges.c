@@ -41,21 +41,38 @@ static void deallocate(void *user, void *block, size_t size) {
 typedef struct loading {
     char *source;
     ges_buffer file;
+    ges_program *program;
+    ges_host *first; ///< Has the program loaded.
 } loading;
 
 static void compile(void *state) {
     ges_program_release(compile_or_exit(((loading *)state)->source));
 }
 
-static void load(void *state) {
-    const ges_buffer *file = &((loading *)state)->file;
+static ges_program *program_in(const ges_buffer *file) {
     ges_program *program = NULL;
+    require(ges_program_read(file->data, file->length, NULL, &program, NULL) == GES_OK, "reading");
+    return program;
+}
+
+static ges_host *host_with(const ges_program *program) {
     ges_host *host = NULL;
-    require(ges_program_read(file->data, file->length, NULL, &program, NULL) == GES_OK &&
-                ges_host_create(NULL, &host) == GES_OK && ges_host_load(host, program, 0, NULL, NULL) == GES_OK,
-            "loading");
-    ges_host_destroy(host);
+    require(ges_host_create(NULL, &host) == GES_OK && ges_host_load(host, program, 0, NULL, NULL) == GES_OK, "loading");
+    return host;
+}
+
+static void only_read(void *state) {
+    ges_program_release(program_in(&((loading *)state)->file));
+}
+
+static void load(void *state) {
+    ges_program *program = program_in(&((loading *)state)->file);
+    ges_host_destroy(host_with(program));
     ges_program_release(program);
+}
+
+static void load_again(void *state) {
+    ges_host_destroy(host_with(((loading *)state)->program));
 }
 
 static void create(void *state) {
@@ -66,10 +83,10 @@ static void create(void *state) {
 }
 
 static loading loading_of(size_t lines) {
-    loading self = {repeat_source(TEN_LINES, lines / 10), GES_INIT(ges_buffer)};
-    ges_program *program = compile_or_exit(self.source);
-    require(ges_program_write(program, ges_buffer_write, &self.file) == GES_OK, "writing");
-    ges_program_release(program);
+    loading self = {repeat_source(TEN_LINES, lines / 10), GES_INIT(ges_buffer), NULL, NULL};
+    self.program = compile_or_exit(self.source);
+    self.first = host_with(self.program);
+    require(ges_program_write(self.program, ges_buffer_write, &self.file) == GES_OK, "writing");
     return self;
 }
 
@@ -79,9 +96,15 @@ static void serve_loading(void) {
                                     {"compile-10000", compile, &sizes[1]},
                                     {"load-1000", load, &sizes[0]},
                                     {"load-10000", load, &sizes[1]},
+                                    {"read-1000", only_read, &sizes[0]},
+                                    {"read-10000", only_read, &sizes[1]},
+                                    {"again-1000", load_again, &sizes[0]},
+                                    {"again-10000", load_again, &sizes[1]},
                                     {"create", create, NULL}};
     SERVE(benchmarks, &game, 0);
     for (size_t index = 0; index < 2; index++) {
+        ges_host_destroy(sizes[index].first);
+        ges_program_release(sizes[index].program);
         ges_buffer_release(&sizes[index].file);
         free(sizes[index].source);
     }

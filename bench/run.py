@@ -15,8 +15,10 @@ from pathlib import Path
 import chart
 from turns import Answer, Row, Server, compare
 
-WORKLOADS = ("arith", "records", "vectors", "events", "rules", "text")
-OTHER_PROGRAMS = ("targets", "grid", "formulas", "lookups", "loops", "updates")
+# Kinds of game logic. The other workloads each stress one thing.
+GAME_LOGIC = ("arith", "records", "vectors", "events", "rules", "text",
+              "dialogue", "life", "damage", "nbody", "mandelbrot", "inventory")
+GROWTH_SIZE = 20000
 PEERS = ("Lua 5.4", "LuaJIT, JIT off", "LuaJIT, JIT on")
 FOLDER = Path(__file__).resolve().parent
 CALLS_PER_BATCH = 1000
@@ -90,15 +92,39 @@ def print_speeds(title: str, rows: dict[str, Row]) -> None:
 
 
 def report_workloads(build: Path, runs: int, chart_path: Path) -> None:
-    rows = {name: time_workload(build, name, runs) for name in WORKLOADS}
-    against_best = [min(row[1], row[2]) / row[0] for row in rows.values()]
+    # One without a Lua program is a variant of another, for the tests.
+    names = sorted(path.stem for path in (FOLDER / "workloads").glob("*.lua"))
+    rows = {name: time_workload(build, name, runs) for name in names}
+    against_best = {name: min(row[1], row[2]) / row[0] for name, row in rows.items()}
+    worst = min(against_best, key=lambda name: against_best[name])
     rows["geometric mean"] = [statistics.geometric_mean(column) for column in zip(*rows.values())]
     print_speeds("Workloads", rows)
-    print(f"\nAgainst the faster interpreter: {min(against_best):.2f}× at least, "
-          f"{statistics.geometric_mean(against_best):.2f}× in the geometric mean.")
-    print_speeds("Other programs", {name: time_workload(build, name, runs) for name in OTHER_PROGRAMS})
+    print(f"\nAgainst the faster interpreter: {statistics.geometric_mean(against_best.values()):.2f}× in the geometric "
+          f"mean of all {len(names)} workloads, and {against_best[worst]:.2f}× at worst (`{worst}`). "
+          f"The {len(GAME_LOGIC)} kinds of game logic among them average "
+          f"{statistics.geometric_mean(against_best[name] for name in GAME_LOGIC):.2f}×.")
     relative = {name: [row[1] / value for value in row] for name, row in rows.items()}
     chart_path.write_text(chart.draw(["GES", *PEERS], relative), encoding="utf-8")
+
+
+def print_factors(title: str, head: list[str], rows: dict[str, Row]) -> None:
+    print_table(title, ["", *head, "factor"], [[name, duration(first), duration(second), f"{second / first:.2f}"]
+                                               for name, (first, second) in rows.items()])
+
+
+def report_growth(build: Path, runs: int) -> None:
+    def time_job(script: Path, size: int) -> float:
+        start = time.perf_counter_ns()
+        output_of([str(build / "bin/ges"), "run", "--quiet", "--max-steps", "100000000", "--max-work", "0", str(script),
+                   "--arg", str(size)])
+        return time.perf_counter_ns() - start
+
+    def turn(script: Path) -> Row:
+        return [time_job(script, GROWTH_SIZE), time_job(script, GROWTH_SIZE * 10)]
+
+    print_factors("Growth", [f"n = {GROWTH_SIZE:,}", f"n = {GROWTH_SIZE * 10:,}"],
+                  {script.stem: compare(functools.partial(turn, script), runs)
+                   for script in sorted((FOLDER / "growth").glob("*.ges"))})
 
 
 def report_calls(build: Path, runs: int) -> None:
@@ -149,18 +175,19 @@ def runtime_size(build: Path, *roots: str) -> int:
         binary = Path(folder) / "runtime"
         keep = ["-Wl,--gc-sections", *(f"-Wl,-u,{root}" for root in roots)] if roots else ["-Wl,--whole-archive"]
         subprocess.run(["cc", "-nostartfiles", "-Wl,-e,ges_version", *keep, str(build / "lib/libges-runtime.a"),
-                        "-Wl,--no-whole-archive", "-lutf8proc", "-lm", "-o", str(binary)], check=True)
+                        "-Wl,--no-whole-archive", "-lm", "-o", str(binary)], check=True)
         return code_and_constants(binary)
 
 
 def report_memory(build: Path, in_frames: dict[str, Row]) -> None:
     lua = Path(output_of(["cc", "-print-file-name=liblua5.4.so"]).strip())
-    game = runtime_size(build, "ges_program_read", "ges_host_create", "ges_host_load", "ges_host_on", "ges_host_start",
-                        "ges_signature_parse", "ges_host_send", "ges_host_execute_frame", "ges_host_destroy")
+    game = ("ges_program_read", "ges_host_create", "ges_host_load", "ges_host_on", "ges_host_start",
+            "ges_signature_parse", "ges_host_send", "ges_host_execute_frame", "ges_host_destroy")
     rows: dict[str, Row] = {
         **in_frames,
         "code and constants, whole library": [runtime_size(build), code_and_constants(lua)],
-        "code and constants needed to load and run": [game],
+        "code and constants needed to load and run": [runtime_size(build, *game)],
+        "the same, printing diagnostics": [runtime_size(build, *game, "ges_diagnostic_write")],
     }
     print_table("Memory and size", ["", "GES", PEERS[0]],
                 [[name, *(f"{size / 1024:,.0f} KiB" for size in sizes), ""][:3] for name, sizes in rows.items()])
@@ -175,6 +202,13 @@ def time_pair(server: Server, turns: int, *requests: tuple[str, int]) -> Row:
         return [statistics.mean(answer.times) for answer in answers]
 
     return compare(turn, turns)
+
+
+def load_twice(loader: Server, lines: int) -> Row:
+    """A load of a program that another host has, and one of a program that was only read."""
+    again, first, read = (statistics.mean(loader.ask(f"{name}-{lines}", 10000 // lines).times)
+                          for name in ("again", "load", "read"))
+    return [again, first - read]
 
 
 def report_scaling(build: Path, runs: int) -> None:
@@ -194,9 +228,10 @@ def report_scaling(build: Path, runs: int) -> None:
             "dispatch beside 1,000 more handlers": dispatch("dispatch-handlers"),
             "dispatch beside 100,000 timers": dispatch("dispatch-timers"),
         }
-        print_table("Scaling", ["", "before", "after", "factor"],
-                    [[name, duration(small), duration(large), f"{large / small:.2f}"]
-                     for name, (small, large) in rows.items()])
+        print_factors("Scaling", ["before", "after"], rows)
+        print_factors("Loading one program into several hosts", ["a second host", "the first host"],
+                      {f"{lines:,} lines": compare(functools.partial(load_twice, loader, lines), runs * 3)
+                       for lines in (1000, 10000)})
         print_table(f"A host with 1,000 pending messages (a save of {server.ask('save', 1).check / 1024:.0f} KiB)",
                     ["", "GES"], [[name, duration(statistics.median(server.ask(name, 300).times))]
                                   for name in ("save", "restore", "hash")])
@@ -213,6 +248,7 @@ def main() -> None:
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     print("A figure such as 2.00× means that GES is twice as fast.")
     report_workloads(build, runs, arguments.chart or build / "performance.svg")
+    report_growth(build, runs)
     report_calls(build, runs)
     memory = report_frames(build)
     report_loading(build, runs)
