@@ -29,7 +29,7 @@ if(NOT MSVC)
     file(GLOB cold_sources CONFIGURE_DEPENDS
         base/api.c base/arena.c base/decimal_rounding.c base/diagnostic*.c base/display.c program/*.c
         value/api_message.c catalog/*.c heap/heap.c json/*.c vm/constants.c vm/decode.c
-        vm/imports.c vm/driver/dump.c vm/driver/link.c vm/requirements.c
+        vm/fuse.c vm/imports.c vm/driver/dump.c vm/driver/link.c vm/requirements.c
         vm/fast/chains.c vm/fast/edges.c vm/fast/expand.c vm/fast/grouping.c vm/fast/joins.c
         vm/fast/kinds.c vm/fast/optimize.c vm/fast/select.c vm/fast/simplify.c vm/literal/typed.c vm/scalar/families.c
         vm/scalar/standalone.c host/cancel.c host/span.c host/instance.c host/lifecycle.c host/outcome.c host/registrant.c

@@ -71,6 +71,7 @@ struct ges_heap {
     int64_t instruction_work; ///< What an instruction may overdraw.
     int64_t work_reserve;     ///< The handler's work beyond `work_left`.
     int64_t work_mark;        ///< All that the handler had left when the frame last paid for it.
+    uint64_t work_epoch;      ///< Changes after each handler that has done work.
     int64_t frame_work;       ///< What is left of the frame's share. The frame pauses once it is negative.
     ges_computing computing;
     uint64_t shape_serial;
@@ -191,6 +192,16 @@ GES_INLINE uint32_t ges_class_bytes(unsigned size_class) {
 /// The bytes that an object may use. Growing within them is free.
 GES_INLINE uint32_t ges_capacity_of(const ges_object *object) {
     return ges_class_bytes(object->size_class);
+}
+
+/// What an object counts against the byte limit. The only uncharged container with a map's slots is a table.
+GES_INLINE int64_t ges_charged_bytes(const ges_object *object) {
+    if ((object->flags & GES_OBJECT_UNCHARGED) == 0) {
+        return ges_capacity_of(object);
+    }
+    bool is_table =
+        (object->flags & GES_OBJECT_CONTAINER) != 0 && object->flags >> GES_OBJECT_FIELDS_SHIFT == GES_MAP_FIELDS;
+    return is_table ? ges_table_bytes(((const ges_container *)object)->count) : 0;
 }
 
 void *ges_object_new_slowly(ges_heap *heap, uint64_t size, unsigned flags);

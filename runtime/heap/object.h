@@ -108,8 +108,15 @@ typedef struct ges_shape {
     ges_object object;
     uint32_t count;
     uint32_t hash;
-    ges_value type_name;  ///< A text, or Nothing for a map.
-    ges_value map_header; ///< An integer: the header of this shape's values. A heap never repeats one.
+    union {
+        ges_value type_name; ///< A text, or Nothing for a map.
+        struct {
+            uint64_t no_name;
+            uint32_t capacity;
+            uint32_t mask; ///< One less than the number of buckets.
+        } table;           ///< For the keys of a table (value/table.h).
+    };
+    ges_value map_header; ///< An integer: the header of this shape's values. Only tables have the same.
     ges_value keys[];     ///< Texts, ascending and unique.
 } ges_shape;
 
@@ -150,6 +157,15 @@ enum {
     GES_MESSAGE_FIELDS = 2
 };
 
+/// The header of every table. No shape has it, so no cache of members may.
+#define GES_TABLE_HEADER (GES_FORM_MAP | 1 << 8)
+#define GES_TABLE_ENTRY_BYTES 64
+
+/// What a table counts against the byte limit. Its objects are uncharged, since their size depends on its past.
+GES_INLINE int64_t ges_table_bytes(uint32_t count) {
+    return ((int64_t)count + 3) * GES_TABLE_ENTRY_BYTES;
+}
+
 #define GES_NOTHING ((ges_value){0, {0}})
 #define GES_HEADER(form, unit) ((uint64_t)(form) | (uint64_t)(unit) << 8)
 
@@ -179,6 +195,12 @@ GES_INLINE bool ges_copy_plain(ges_value *copies, const ges_value *values, size_
         copies[index].as = values[index].as;
     }
     return (headers & GES_FORM_COUNTED) == 0;
+}
+
+/// Whether a counted value may be changed in place as it is.
+GES_INLINE bool ges_is_unique(ges_value value) {
+    const ges_object *object = value.as.object;
+    return object->references == 1 && (object->flags & GES_OBJECT_PINNED) == 0;
 }
 
 GES_INLINE bool ges_is_nothing(ges_value value) {

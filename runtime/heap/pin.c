@@ -23,10 +23,6 @@ static ges_object *part_at(const ges_object *object, size_t index) {
     return ges_is_counted(slot) ? slot.as.object : NULL;
 }
 
-static int64_t charged_bytes(const ges_object *object) {
-    return (object->flags & GES_OBJECT_UNCHARGED) == 0 ? ges_capacity_of(object) : 0;
-}
-
 static ges_pin *pop(ges_link **list) {
     return GES_OWNER_OF(ges_pin, link, ges_link_pop(list));
 }
@@ -140,7 +136,7 @@ bool ges_bury(ges_heap *heap, ges_object *object) {
         pin = pop(&dying);
         ges_link_push(&pins->newest->ghosts, &pin->link);
         object = pin->object;
-        heap->room += charged_bytes(object);
+        heap->room += ges_charged_bytes(object);
         pin->was_interned = (object->flags & GES_OBJECT_INTERNED) != 0;
         if (pin->was_interned) {
             ges_forget_interned(heap, (ges_container *)object);
@@ -169,7 +165,7 @@ void ges_revive(ges_heap *heap, ges_object *ghost) {
     exhume(pins, ghost, &rising);
     while (rising != NULL) {
         ges_pin *pin = pop(&rising);
-        heap->room -= charged_bytes(pin->object);
+        heap->room -= ges_charged_bytes(pin->object);
         if (pin->was_interned) {
             ges_link_push(&pins->revived, &pin->link);
         }
@@ -191,7 +187,7 @@ bool ges_replace_pinned(ges_heap *heap, ges_value *value) {
     }
     memcpy(copy + 1, pinned + 1, ges_capacity_of(pinned) - sizeof *copy);
     copy->flags = pinned->flags & (uint8_t)~GES_OBJECT_PINNED;
-    heap->room -= charged_bytes(copy);
+    heap->room -= ges_charged_bytes(copy);
     for (size_t index = slot_count(copy); index-- != 0;) {
         (void)ges_retain(((ges_container *)copy)->slots[index]);
     }

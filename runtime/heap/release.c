@@ -74,9 +74,9 @@ static GES_NOINLINE bool run_last_rites(ges_heap *heap, ges_object *object) {
     if (ges_is_finalized(object)) {
         ((ges_finalized *)object)->finalize((ges_finalized *)object);
     }
-    // Recycling gives every object's bytes back to the limit, and this one took none.
+    // Recycling gives every object's bytes back to the limit, and this one took none, or others.
     if (heap != NULL && (object->flags & GES_OBJECT_UNCHARGED) != 0) {
-        heap->room -= ges_capacity_of(object);
+        heap->room += ges_charged_bytes(object) - ges_capacity_of(object);
     }
     return true;
 }

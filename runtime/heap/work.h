@@ -35,6 +35,7 @@ bool ges_work_renew(ges_heap *heap);
 /// Readies the heap for the next handler, whose meter will start with `first_portion`.
 GES_INLINE void ges_work_reset(ges_heap *heap, int64_t handler_work, int64_t first_portion) {
     heap->overdrawn = false;
+    heap->work_epoch++;
     heap->work_mark = handler_work;
     heap->work_reserve = handler_work - first_portion;
 }

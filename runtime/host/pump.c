@@ -4,6 +4,7 @@
 // not pause, takes a straight path through inline functions, and all that is rare is a call off that path. Nothing of a
 // pause is on the C stack: the message and the place among its recipients are in `dispatch`, and the handler in `vm`.
 #include "base/assert.h"
+#include "heap/pin.h"
 #include "heap/work.h"
 #include "host/host.h"
 #include "value/walk.h"
@@ -121,6 +122,25 @@ GES_LOCAL_INLINE bool run_script(ges_host *host, const ges_script_handler *scrip
     return true;
 }
 
+/// Has the current message let go of its arguments if nothing will read it again, so that its recipient owns them.
+static GES_NOINLINE void hand_over_arguments(ges_host *host) {
+    ges_dispatch *dispatch = &host->dispatch;
+    ges_value whole = ges_of_message(dispatch->delivery.message);
+    if (host->observer.dispatch_completed != NULL ||
+        (dispatch->next != SIZE_MAX && ges_dispatch_peek(dispatch) != NULL) ||
+        !ges_make_changeable(host->heap, &whole)) {
+        return;
+    }
+    ges_message *message = dispatch->delivery.message = whole.as.object;
+    for (uint32_t index = 0; index < message->count; index++) {
+        if (ges_is_counted(message->arguments[index])) {
+            ((ges_object *)message->arguments[index].as.object)->references--;
+            message->arguments[index] = GES_NOTHING;
+        }
+    }
+    message->is_plain = ges_is_nothing(message->tags);
+}
+
 /// Gives the current message to a recipient, which stays the running one. False if it pauses.
 GES_LOCAL_INLINE bool run_recipient(ges_host *host, const ges_recipient *recipient, const ges_message *message,
                                     bool may_be_by_name) {
@@ -134,6 +154,9 @@ GES_LOCAL_INLINE bool run_recipient(ges_host *host, const ges_recipient *recipie
         host->vm.registers[0] = ges_retain(ges_of_message(message));
     } else {
         ges_vm_pass(&host->vm, message->arguments, message->count);
+        if (GES_UNLIKELY(message->is_plain != 1) && message->object.references == 1) {
+            hand_over_arguments(host);
+        }
     }
     return run_script(host, script, host->dispatch.delivery.flags, 0);
 }

@@ -6,6 +6,7 @@
 #include "ges/json.h"
 #include "value/boundary.h"
 #include "value/external.h"
+#include "value/table.h"
 #include "json/base64.h"
 #include "json/syntax.h"
 
@@ -211,7 +212,10 @@ static void put_value(writer *self, ges_value value, unsigned depth) {
     case GES_FORM_DICE: put_dice(self, ges_dice_of(value)); break;
     case GES_FORM_LIST: put_list(self, ges_list_of(value), depth); break;
     case GES_FORM_MAP:
-    case GES_FORM_RECORD: put_entries(self, ges_map_of(value), depth); break;
+    case GES_FORM_RECORD:
+        ges_sort_entries(value);
+        put_entries(self, ges_map_of(value), depth);
+        break;
     case GES_FORM_EXTERNAL:
     case GES_FORM_STORED_EXTERNAL:
     case GES_FORM_OWNING_EXTERNAL: put_external(self, value, depth); break;

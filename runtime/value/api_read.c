@@ -2,6 +2,7 @@
 #include "base/names.h"
 #include "value/boundary.h"
 #include "value/external.h"
+#include "value/table.h"
 
 #define NAME(id, name, symbol) [GES_UNIT_##id] = {name},
 #define SYMBOL(id, name, symbol) [GES_UNIT_##id] = {symbol},
@@ -164,12 +165,14 @@ bool ges_value_item(ges_value value, size_t index, ges_value *item) {
     } else if (value.header == GES_FORM_BYTES) {
         STORE(item, ges_of_integer(ges_bytes_of(value)->data[index], GES_UNIT_NONE));
     } else {
+        ges_sort_entries(value);
         STORE(item, ges_is_map(value) ? ges_map_of(value)->values[index] : ges_list_of(value)->items[index]);
     }
     return true;
 }
 
 bool ges_value_key(ges_value value, size_t index, ges_text *key) {
+    ges_sort_entries(value);
     bool exists = ges_is_map(value) && index < ges_map_of(value)->count;
     STORE(key, exists ? ges_text_of(ges_shape_of(ges_map_of(value))->keys[index]) : GES_LITERAL(""));
     return exists;

@@ -7,6 +7,7 @@
 #include "value/external.h"
 #include "value/intern.h"
 #include "value/make.h"
+#include "value/table.h"
 #include "value/walk.h"
 
 enum {
@@ -33,7 +34,7 @@ GES_LOCAL_INLINE bool belongs(const ges_heap *heap, const ges_object *object) {
 /// The bytes in use in an object without slots, or 0 if it cannot be copied as bytes.
 GES_LOCAL_INLINE size_t leaf_size(ges_value value) {
     switch (ges_layout_of(value)) {
-    case GES_LAYOUT_STRING: return sizeof(ges_string) + ges_string_of(value)->length + 1;
+    case GES_LAYOUT_STRING: return (size_t)ges_string_size(ges_string_of(value)->length, ges_string_of(value)->scalars);
     case GES_LAYOUT_SPATIAL: return sizeof(ges_spatial);
     case GES_LAYOUT_RANGE: return sizeof(ges_integer_range);
     case GES_LAYOUT_BYTES: return offsetof(ges_bytes, data) + ges_bytes_of(value)->count;
@@ -53,6 +54,9 @@ GES_LOCAL_INLINE ges_value copy_leaf(ges_heap *heap, ges_value value, size_t siz
     ges_object *copy = ges_object_new(heap, size, 0);
     if (GES_LIKELY(copy != NULL)) {
         memcpy(copy + 1, (const ges_object *)value.as.object + 1, size - sizeof *copy);
+        if (ges_is_string(value) && ges_needs_marks(ges_string_of(value)->length, ges_string_of(value)->scalars)) {
+            *ges_mark_count_of((ges_string *)copy) = 0;
+        }
     }
     return ges_of_object(value.header, copy);
 }
@@ -95,7 +99,8 @@ static ges_value copy_names(copying *self, ges_value value) {
     const ges_value *route = is_shape ? NULL : &((const ges_signature *)value.as.object)->route;
     for (uint32_t index = 0; index < fields + source->count; index++) {
         const ges_value *slot = &source->slots[index];
-        copy->slots[index] = slot == route || ges_failed(heap) ? GES_NOTHING : begin_slot(self, *slot);
+        copy->slots[index] =
+            slot == route || ges_is_nothing(*slot) || ges_failed(heap) ? GES_NOTHING : begin_slot(self, *slot);
     }
     copy->count = source->count;
     copy->extra = source->extra;
@@ -105,7 +110,11 @@ static ges_value copy_names(copying *self, ges_value value) {
         return GES_NOTHING;
     }
     if (is_shape) {
-        memcpy(ges_shape_prefixes(names.as.object), ges_shape_prefixes(value.as.object), (size_t)prefix_bytes);
+        // The source may be a table's keys, whose copy is an ordinary shape.
+        for (uint32_t index = 0; index < copy->count; index++) {
+            ges_shape *shape = names.as.object;
+            ges_shape_prefixes(shape)[index] = ges_string_prefix(ges_string_of(shape->keys[index]));
+        }
         ges_shape_stamp(heap, names.as.object);
     }
     return interned ? intern_copy(self, source, names) : names;
@@ -116,7 +125,7 @@ static ges_value copy_container(copying *self, ges_value value) {
     ges_heap *heap = self->heap;
     const ges_container *source = value.as.object;
     unsigned fields = source->object.flags >> GES_OBJECT_FIELDS_SHIFT;
-    ges_container *copy = ges_container_new(heap, fields, source->count, 0);
+    ges_container *copy = ges_order_entries(heap, value) ? ges_container_new(heap, fields, source->count, 0) : NULL;
     if (copy == NULL) {
         return GES_NOTHING;
     }

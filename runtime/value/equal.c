@@ -8,6 +8,7 @@
 #include "heap/stack.h"
 #include "value/external.h"
 #include "value/make.h"
+#include "value/table.h"
 #include "value/walk.h"
 
 enum {
@@ -147,7 +148,7 @@ static verdict look_into(comparison *self, ges_value left, ges_value right, slot
     }
     if (left.header != GES_FORM_SHAPE) {
         *slots = slots_of(left.as.object, right.as.object, 0);
-        return UNDECIDED;
+        return undecided_if(ges_order_entries(self->heap, left) && ges_order_entries(self->heap, right));
     }
     // A shape's other named slot is its serial, which is no part of its content.
     const ges_shape *left_shape = left.as.object;

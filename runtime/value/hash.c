@@ -2,6 +2,7 @@
 #include "base/hash.h"
 #include "value/external.h"
 #include "value/make.h"
+#include "value/table.h"
 #include "value/walk.h"
 
 enum {
@@ -10,6 +11,7 @@ enum {
 };
 
 typedef struct hashing {
+    ges_heap *heap;
     uint32_t values_left;
     uint64_t bytes;
 } hashing;
@@ -75,7 +77,8 @@ static uint64_t hash_value(hashing *self, ges_value value, unsigned depth) {
     case GES_FORM_LIST:
     case GES_FORM_MAP:
     case GES_FORM_RECORD:
-    case GES_FORM_MESSAGE: return hash_slots(self, hash, value.as.object, depth);
+    case GES_FORM_MESSAGE:
+        return ges_order_entries(self->heap, value) ? hash_slots(self, hash, value.as.object, depth) : 0;
     case GES_FORM_NOTHING:
     case GES_PRIVATE_FORMS: break;
     }
@@ -83,7 +86,7 @@ static uint64_t hash_value(hashing *self, ges_value value, unsigned depth) {
 }
 
 uint64_t ges_hash(ges_heap *heap, ges_value value) {
-    hashing self = {HASHED_VALUES, 0};
+    hashing self = {heap, HASHED_VALUES, 0};
     uint64_t hash = hash_value(&self, value, 0);
     if (heap != NULL) {
         // Texts are paid for even if they remember their hash, which depends on their history.

@@ -2,6 +2,8 @@
 #ifndef GES_VALUE_KEYS_H
 #define GES_VALUE_KEYS_H
 
+#include <string.h>
+
 #include "base/names.h"
 #include "heap/heap.h"
 
@@ -35,6 +37,20 @@ GES_INLINE uint64_t ges_string_prefix(const ges_string *string) {
                     (uint64_t)bytes[3] << 32 | (uint64_t)bytes[4] << 24 | (uint64_t)bytes[5] << 16 |
                     (uint64_t)bytes[6] << 8 | (uint64_t)bytes[7];
     return string->length < GES_PREFIX_BYTES ? word & ~(UINT64_MAX >> (8 * string->length)) : word;
+}
+
+/// Whether two strings are equal and no longer than a prefix.
+GES_INLINE bool ges_are_same_word(const ges_string *left, const ges_string *right) {
+    // The first bytes of a mask that begins within these are set, whatever the byte order.
+    static const uint8_t MASKS[2 * GES_PREFIX_BYTES] = {255, 255, 255, 255, 255, 255, 255, 255};
+    if (left->length != right->length || left->length > GES_PREFIX_BYTES) {
+        return false;
+    }
+    uint64_t words[3];
+    memcpy(&words[0], left->bytes, sizeof *words);
+    memcpy(&words[1], right->bytes, sizeof *words);
+    memcpy(&words[2], MASKS + GES_PREFIX_BYTES - left->length, sizeof *words);
+    return ((words[0] ^ words[1]) & words[2]) == 0;
 }
 
 /// The order of two texts with the same prefix: negative, zero or positive.

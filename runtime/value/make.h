@@ -13,24 +13,46 @@ GES_INLINE bool ges_has_parts(ges_value value) {
            ges_form_of(value) == GES_FORM_STORED_EXTERNAL;
 }
 
+/// A long text that is not ASCII ends in room for marks: where each GES_MARKED_SCALARS'th scalar lies. They are made
+/// when first needed, and run backwards from the word that counts them, which is the last of the object.
+#define GES_MARKED_SCALARS 64U
+
+GES_INLINE bool ges_needs_marks(uint64_t length, uint64_t scalars) {
+    return scalars > GES_MARKED_SCALARS && scalars != length;
+}
+
+GES_INLINE uint32_t *ges_mark_count_of(const ges_string *string) {
+    return (uint32_t *)(void *)((char *)string + ges_capacity_of(&string->object)) - 1;
+}
+
+GES_INLINE uint64_t ges_string_size(uint64_t length, uint64_t scalars) {
+    return sizeof(ges_string) + length + 1 +
+           (GES_UNLIKELY(ges_needs_marks(length, scalars)) ? (scalars / GES_MARKED_SCALARS + 1) * sizeof(uint32_t) : 0);
+}
+
 /// A string whose bytes the caller fills in.
 GES_FAST_INLINE ges_string *ges_string_new(ges_heap *heap, uint64_t length, uint64_t scalars) {
     GES_ASSERT(scalars <= length);
-    ges_string *string = ges_object_new(heap, sizeof(ges_string) + length + 1, 0);
+    ges_string *string = ges_object_new(heap, ges_string_size(length, scalars), 0);
     if (GES_LIKELY(string != NULL)) {
         string->length = (uint32_t)length;
         string->hash = 0;
         string->scalars = (uint32_t)scalars;
         string->bytes[length] = '\0';
+        if (GES_UNLIKELY(ges_needs_marks(length, scalars))) {
+            *ges_mark_count_of(string) = 0;
+        }
     }
     return string;
 }
 
 /// A text or tag from valid UTF-8.
 ges_value ges_of_string(ges_heap *heap, ges_form form, ges_text text);
-/// The hash of a string's bytes, never zero. A local string remembers it.
+/// Never zero.
+uint32_t ges_text_hash(ges_text text);
+/// The same for a string, which remembers it if it is local.
 uint32_t ges_string_hash(const ges_string *string);
-/// The one-scalar text at an index from 0, or Nothing. Pays for the walk through text that is not ASCII.
+/// The one-scalar text at an index from 0, or Nothing, in constant time. The string is local.
 ges_value ges_string_scalar_at(ges_heap *heap, const ges_string *string, int64_t index);
 
 GES_FAST_INLINE bool ges_string_equal(const ges_string *left, const ges_string *right) {
@@ -138,11 +160,15 @@ ges_value ges_shape_from(ges_heap *heap, ges_value type_name, const ges_value *k
 /// Gives a new shape the header of its values.
 void ges_shape_stamp(ges_heap *heap, ges_shape *shape);
 
+/// What a shape with these keys, in this order, has as its `hash`.
+uint32_t ges_shape_hash(const ges_shape *shape);
+
+/// A table's keys have none.
 GES_INLINE uint64_t *ges_shape_prefixes(const ges_shape *shape) {
     return (uint64_t *)(void *)(shape->keys + shape->count);
 }
 
-/// The index of a key, or -1. A binary search, so no choice of keys slows it.
+/// The index of a key, or -1. No choice of keys slows it.
 int32_t ges_shape_find(const ges_shape *shape, ges_text key);
 /// The same, sooner.
 int32_t ges_map_find(const ges_map *map, const ges_string *key);
@@ -171,7 +197,7 @@ ges_value ges_map_from(ges_heap *heap, ges_value type_name, const ges_value *key
 /// The same from two lists, which it releases. They may be incomplete or NULL after a failure. An empty name is a map.
 ges_value ges_map_of_lists(ges_heap *heap, ges_text type_name, ges_list *keys, ges_list *values);
 /// A map or record with the entries of another and this type name, which is Nothing for a map.
-ges_value ges_map_retyped(ges_heap *heap, ges_value type_name, const ges_map *map);
+ges_value ges_map_retyped(ges_heap *heap, ges_value type_name, ges_map *map);
 
 /// An interned Handler value from a name and labels that are valid already. All are texts of this heap.
 ges_value ges_signature_from(ges_heap *heap, ges_value name, const ges_value *labels, size_t count);

@@ -3,6 +3,7 @@
 #include "value/intern.h"
 #include "value/keys.h"
 #include "value/make.h"
+#include "value/table.h"
 
 extern inline ges_map *ges_map_new(ges_heap *heap, ges_shape *shape);
 
@@ -35,15 +36,21 @@ GES_LOCAL_INLINE void add_key(ges_heap *heap, ges_shape *shape, ges_value key) {
     shape->keys[shape->count++] = ges_hold(heap, key);
 }
 
-static ges_value finish_shape(ges_shape *shape) {
-    uint64_t *prefixes = ges_shape_prefixes(shape);
+uint32_t ges_shape_hash(const ges_shape *shape) {
     uint64_t hash = ges_is_nothing(shape->type_name) ? 0 : ges_string_hash(ges_string_of(shape->type_name));
     for (uint32_t index = 0; index < shape->count; index++) {
         const ges_string *key = ges_string_of(shape->keys[index]);
-        prefixes[index] = ges_string_prefix(key);
-        hash += ges_hash_word(key->length <= GES_PREFIX_BYTES ? key->length : ges_string_hash(key), prefixes[index]);
+        hash +=
+            ges_hash_word(key->length <= GES_PREFIX_BYTES ? key->length : ges_string_hash(key), ges_string_prefix(key));
     }
-    shape->hash = (uint32_t)hash;
+    return (uint32_t)hash;
+}
+
+static ges_value finish_shape(ges_shape *shape) {
+    for (uint32_t index = 0; index < shape->count; index++) {
+        ges_shape_prefixes(shape)[index] = ges_string_prefix(ges_string_of(shape->keys[index]));
+    }
+    shape->hash = ges_shape_hash(shape);
     return ges_of_object(GES_FORM_SHAPE, shape);
 }
 
@@ -113,11 +120,15 @@ GES_LOCAL_INLINE int32_t find(const ges_shape *shape, uint64_t prefix, ges_text 
 }
 
 int32_t ges_shape_find(const ges_shape *shape, ges_text key) {
-    return find(shape, ges_text_prefix(key), key);
+    return ges_is_hashed(shape) ? ges_table_search(shape, key, ges_text_hash(key))
+                                : find(shape, ges_text_prefix(key), key);
 }
 
 int32_t ges_map_find(const ges_map *map, const ges_string *key) {
-    return find(ges_shape_of(map), ges_string_prefix(key), (ges_text){key->bytes, key->length});
+    const ges_shape *shape = ges_shape_of(map);
+    ges_text text = {key->bytes, key->length};
+    return ges_is_hashed(shape) ? ges_table_search(shape, text, key->hash != 0 ? key->hash : ges_string_hash(key))
+                                : find(shape, ges_string_prefix(key), text);
 }
 
 /// A map that takes over an owned shape, with its values still to be put in. Nothing gives NULL.
@@ -164,7 +175,10 @@ ges_value ges_map_of_lists(ges_heap *heap, ges_text type_name, ges_list *keys, g
     return map;
 }
 
-ges_value ges_map_retyped(ges_heap *heap, ges_value type_name, const ges_map *map) {
+ges_value ges_map_retyped(ges_heap *heap, ges_value type_name, ges_map *map) {
+    if (!ges_order_entries(heap, ges_of_map(map))) {
+        return GES_NOTHING;
+    }
     ges_map *retyped = begin_map(heap, ges_shape_from_sorted(heap, type_name, ges_shape_of(map)->keys, map->count));
     if (retyped != NULL) {
         ges_hold_all(heap, map->values, map->count, retyped->values);

@@ -6,18 +6,17 @@
 extern inline ges_string *ges_string_new(ges_heap *heap, uint64_t length, uint64_t scalars);
 extern inline bool ges_string_equal(const ges_string *left, const ges_string *right);
 
-static uint32_t hash_of(const ges_string *string) {
-    uint32_t hash = (uint32_t)ges_hash_bytes(string->bytes, string->length);
+uint32_t ges_text_hash(ges_text text) {
+    uint32_t hash = (uint32_t)ges_hash_bytes(text.data, text.length);
     return hash != 0 ? hash : 1;
 }
 
 ges_value ges_of_string(ges_heap *heap, ges_form form, ges_text text) {
     GES_ASSERT(form == GES_FORM_TEXT || form == GES_FORM_TAG);
-    ges_string *string = ges_string_new(heap, text.length, 0);
+    ges_string *string = ges_string_new(heap, text.length, ges_utf8_count(text.data, text.length));
     if (string != NULL && text.length != 0) {
         memcpy(string->bytes, text.data, text.length);
-        string->scalars = (uint32_t)ges_utf8_count(text.data, text.length);
-        string->hash = heap->shared ? hash_of(string) : 0;
+        string->hash = heap->shared ? ges_text_hash(text) : 0;
     }
     return ges_of_object(form, string);
 }
@@ -26,33 +25,47 @@ uint32_t ges_string_hash(const ges_string *string) {
     if (string->hash != 0) {
         return string->hash;
     }
-    uint32_t hash = hash_of(string);
+    uint32_t hash = ges_text_hash((ges_text){string->bytes, string->length});
     if ((string->object.flags & GES_OBJECT_SHARED) == 0) {
         ((ges_string *)string)->hash = hash;
     }
     return hash;
 }
 
-static size_t after_scalar(const ges_string *string, size_t offset) {
-    do {
+/// The offset of the scalar that lies `count` after the one at `offset`, or of the end.
+static uint32_t skip_scalars(const ges_string *string, uint32_t offset, uint32_t count) {
+    const uint64_t ones = UINT64_MAX / UINT8_MAX;
+    // A word holds at most eight scalars' first bytes, and what follows the last of them may be in the next word.
+    for (; count >= sizeof(uint64_t); offset += sizeof(uint64_t)) {
+        uint64_t word;
+        memcpy(&word, string->bytes + offset, sizeof word);
+        count -= (uint32_t)((((~word >> 7 | word >> 6) & ones) * ones) >> 56);
+    }
+    while (ges_utf8_is_continuation(string->bytes[offset]) || count-- != 0) {
         offset++;
-    } while (ges_utf8_is_continuation(string->bytes[offset]));
+    }
     return offset;
+}
+
+/// The offset of the scalar `number` times GES_MARKED_SCALARS. Whoever made the text has paid for one pass over it.
+static uint32_t mark_at(const ges_string *string, uint32_t number) {
+    GES_ASSERT((string->object.flags & GES_OBJECT_SHARED) == 0);
+    uint32_t *made = ges_mark_count_of(string);
+    for (; *made < number; ++*made) {
+        *(made - *made - 1) = skip_scalars(string, *made != 0 ? *(made - *made) : 0, GES_MARKED_SCALARS);
+    }
+    return *(made - number);
 }
 
 ges_value ges_string_scalar_at(ges_heap *heap, const ges_string *string, int64_t index) {
     if (index < 0 || index >= string->scalars) {
         return GES_NOTHING;
     }
-    size_t start = (size_t)index;
+    uint32_t start = (uint32_t)index;
     if (string->scalars != string->length) {
-        // Decoding goes a byte at a time, so it costs more than copying does.
-        if (!ges_charge(heap, (uint64_t)index / 4)) {
-            return GES_NOTHING;
-        }
-        for (start = 0; index != 0; index--) {
-            start = after_scalar(string, start);
-        }
+        uint32_t number = start / GES_MARKED_SCALARS;
+        start = skip_scalars(string, number != 0 ? mark_at(string, number) : 0, start % GES_MARKED_SCALARS);
     }
-    return ges_of_string(heap, GES_FORM_TEXT, (ges_text){string->bytes + start, after_scalar(string, start) - start});
+    return ges_of_string(heap, GES_FORM_TEXT,
+                         (ges_text){string->bytes + start, skip_scalars(string, start, 1) - start});
 }

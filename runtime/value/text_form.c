@@ -8,6 +8,7 @@
 #include "heap/stack.h"
 #include "value/boundary.h"
 #include "value/external.h"
+#include "value/table.h"
 
 enum {
     FLOAT_WORK = 4,
@@ -138,7 +139,8 @@ static void put_handler(formatter *self, const ges_signature *signature) {
 
 /// Writes all that comes before the first part, and leaves the parts to the caller.
 static bool open_parts(formatter *self, ges_value value, bool is_snapshot) {
-    open_value *frame = GES_STACK_PUSH(self->heap, &self->open, open_value);
+    open_value *frame =
+        ges_order_entries(self->heap, value) ? GES_STACK_PUSH(self->heap, &self->open, open_value) : NULL;
     if (frame == NULL) {
         return false;
     }

@@ -4,7 +4,7 @@
 
 #include "base/number_text.h"
 #include "heap/pin.h"
-#include "vm/collection/sequence.h"
+#include "vm/collection/collection.h"
 
 /// `right` may be `*left` itself, which must then stay as it is.
 GES_LOCAL_INLINE bool may_change(ges_heap *heap, const ges_op *op, ges_value *left, const ges_value *right) {
@@ -17,11 +17,15 @@ static ges_value join(ges_heap *heap, bool in_place, ges_value *left, ges_text t
     const ges_string *head = ges_string_of(*left);
     uint64_t length = (uint64_t)head->length + tail.length;
     ges_string *joined = ges_string_of(*left);
-    if (in_place && sizeof *head + length < ges_capacity_of(&head->object)) {
+    uint64_t scalars = (uint64_t)head->scalars + tail_scalars;
+    if (in_place && ges_string_size(length, scalars) <= ges_capacity_of(&head->object)) {
+        if (ges_needs_marks(length, scalars) && !ges_needs_marks(head->length, head->scalars)) {
+            *ges_mark_count_of(head) = 0;
+        }
         (void)ges_charge_bytes(heap, tail.length);
         (void)ges_take(left);
     } else {
-        joined = ges_string_new(heap, length, head->scalars);
+        joined = ges_string_new(heap, length, scalars);
         if (joined == NULL) {
             return GES_NOTHING;
         }
@@ -30,7 +34,7 @@ static ges_value join(ges_heap *heap, bool in_place, ges_value *left, ges_text t
     memcpy(joined->bytes + head->length, tail.data, tail.length);
     joined->bytes[length] = '\0';
     joined->length = (uint32_t)length;
-    joined->scalars += tail_scalars;
+    joined->scalars = (uint32_t)scalars;
     joined->hash = 0;
     return ges_of_object(GES_FORM_TEXT, joined);
 }
@@ -80,6 +84,11 @@ static bool append_bytes(ges_heap *heap, ges_bytes *head, const ges_bytes *tail)
 
 bool ges_append(ges_heap *heap, const ges_op *op, ges_value *left, const ges_value *right, ges_value *result) {
     bool adds = op->instruction.opcode == GES_OP_ADD;
+    bool unites = op->instruction.opcode == GES_OP_UNION;
+    if (ges_form_of(*left) == GES_FORM_MAP && !adds && ges_op_may_reuse(op) && left != right) {
+        *result = ges_combine_map(heap, unites ? GES_ITERATOR_UNION : GES_ITERATOR_DIFFERENCE, ges_take(left), *right);
+        return true;
+    }
     if (adds && ges_joins_text(op, left, right)) {
         *result = ges_append_text(heap, op, left, right);
         return true;
@@ -98,7 +107,7 @@ bool ges_append(ges_heap *heap, const ges_op *op, ges_value *left, const ges_val
         *result = append_items(heap, left, right, 1);
         return true;
     }
-    if (!adds && right->header == GES_FORM_LIST) {
+    if (unites && right->header == GES_FORM_LIST) {
         *result = append_items(heap, left, ges_list_of(*right)->items, ges_list_of(*right)->count);
         return true;
     }

@@ -17,6 +17,9 @@ typedef enum ges_action {
     GES_ACTION_CHECK_CUSTOM, ///< `link.constant` is the type's name.
     GES_ACTION_CONSTRUCT_DATA,
     GES_ACTION_MAKE_MAP,
+    GES_ACTION_UPDATE,    ///< The map in `reads[0]`, with the keys of `link.layout` set to `list`.
+    GES_ACTION_SET_KEY,   ///< The map in `reads[0]`, with the key in `reads[1]` set to `reads[2]`.
+    GES_ACTION_ONLY_ITEM, ///< A move that pays for a round of the loop that it stands for.
     GES_ACTION_MAKE_RECORD,
     GES_ACTION_MAKE_MESSAGE, ///< `link.signature`.
     GES_ACTION_EXTENSION,
@@ -61,7 +64,8 @@ typedef struct ges_linked_constructor {
 } ges_linked_constructor;
 
 enum {
-    GES_MOST_READS = 6
+    GES_MOST_READS = 6,
+    GES_MOST_SHARERS = 4
 };
 
 /// Registers are relative to the frame. An op reads `reads`, `list` and `tags`, and then writes `out` and `outputs`.
@@ -71,6 +75,11 @@ typedef struct ges_op {
     uint8_t read_count;
     bool writes;
     bool takes_first; ///< Nothing reads the value of `reads[0]` afterwards, so the op may move or change it.
+    /// Nothing reads the member or item again through this container, so the op may move it out. For a member that
+    /// also holds through the registers in `list`, which may have the same container.
+    bool takes_part;
+    bool lists_parent;    ///< The first of that `list` is the map that the container has just been read from.
+    int16_t displacement; ///< From a no-op to the instruction that it stands for.
     uint16_t out;
     uint16_t reads[GES_MOST_READS];
     uint16_t list_count;
@@ -78,7 +87,10 @@ typedef struct ges_op {
     uint16_t output_count;
     int32_t jump; ///< The distance to the target, in ops.
     const uint16_t *list;
-    const uint16_t *tags;
+    union {
+        const uint16_t *tags;
+        uint64_t dead; ///< Without tags: those of the first registers that neither this op nor a later one reads.
+    };
     const uint16_t *outputs;
     union {
         ges_value constant; ///< Borrowed from the module.
@@ -165,6 +177,18 @@ GES_INLINE bool ges_op_just_writes(const ges_op *op) {
 
 GES_INLINE bool ges_op_falls_through(const ges_op *op) {
     return op->action != GES_ACTION_JUMP && op->action != GES_ACTION_RETURN;
+}
+
+/// Which of `reads` an op changes or takes a part of.
+GES_INLINE unsigned ges_subject_of(const ges_op *op) {
+    return op->instruction.opcode == GES_OP_PROPERTY_ACCESS;
+}
+
+/// Whether an op does better if nothing else holds its subject.
+GES_INLINE bool ges_op_may_reuse(const ges_op *op) {
+    uint8_t opcode = op->instruction.opcode;
+    return op->takes_part || (op->takes_first && (op->instruction.unit_and_flags & GES_FLAG_NUMERIC) == 0 &&
+                              (opcode == GES_OP_UNION || opcode == GES_OP_ADD || opcode == GES_OP_SUBTRACT));
 }
 
 GES_INLINE bool ges_op_has_flag(const ges_op *op, unsigned flag) {

@@ -6,6 +6,7 @@
 #include "base/assert.h"
 #include "base/diagnostic.h"
 #include "random/random.h"
+#include "value/table.h"
 #include "vm/collection/sequence.h"
 #include "vm/iterator.h"
 
@@ -31,11 +32,17 @@ GES_LOCAL_INLINE size_t gather(ges_vm *vm, const ges_op *op, const ges_value *re
 ges_value ges_perform_operation(ges_vm *vm, const ges_op *op, ges_value *registers) {
     uint8_t opcode = op->instruction.opcode;
     ges_value result;
-    if (GES_UNLIKELY(opcode == GES_OP_ADD || opcode == GES_OP_UNION) &&
+    if (GES_UNLIKELY(opcode == GES_OP_ADD || opcode == GES_OP_UNION || opcode == GES_OP_SUBTRACT) &&
         ges_append(vm->env.heap, op, &registers[op->reads[0]], &registers[op->reads[1]], &result)) {
         return result;
     }
     GES_ASSERT(op->link.operation != NULL && op->link.operation == ges_operation_of(opcode));
+    if (GES_UNLIKELY(op->takes_part)) {
+        const ges_value operands[] = {registers[op->reads[0]], registers[op->reads[1]]};
+        return ges_take_part(vm->env.heap, op, registers, &result)
+                   ? result
+                   : op->link.operation(&vm->env, &op->instruction, operands, GES_COUNT_OF(operands));
+    }
     size_t count = gather(vm, op, registers);
     return op->link.operation(&vm->env, &op->instruction, vm->operands, count);
 }
@@ -81,8 +88,8 @@ static ges_value make_record(ges_heap *heap, const ges_op *op, ges_value fields)
     if (!ges_is_map(fields)) {
         return GES_NOTHING;
     }
-    const ges_map *source = ges_map_of(fields);
-    if (!ges_record_fits(op, ges_shape_of(source))) {
+    ges_map *source = ges_map_of(fields);
+    if (!ges_order_entries(heap, fields) || !ges_record_fits(op, ges_shape_of(source))) {
         return ges_map_retyped(heap, ges_of_object(GES_FORM_TEXT, op->link.record.type_name), source);
     }
     ges_map *record = ges_map_new(heap, op->link.record.shape);
@@ -191,7 +198,11 @@ bool ges_perform(ges_vm *vm, const ges_op *op, ges_value *registers) {
     case GES_ACTION_MOVE: result = op->takes_first ? ges_take(first) : ges_retain(*first); break;
     case GES_ACTION_PREDICATE: result = ges_as_predicate(*first); break;
     case GES_ACTION_OPERATE: result = ges_perform_operation(vm, op, registers); break;
-    case GES_ACTION_MEMBER: result = ges_member(&vm->env, *first, op->link.constant); break;
+    case GES_ACTION_MEMBER:
+        if (!op->takes_part || !ges_take_part(heap, op, registers, &result)) {
+            result = ges_member(&vm->env, *first, op->link.constant);
+        }
+        break;
     case GES_ACTION_CHECK_CUSTOM:
         result = ges_of_boolean(ges_is_custom_type(vm->env.heap, *first, op->link.constant));
         break;
@@ -200,6 +211,9 @@ bool ges_perform(ges_vm *vm, const ges_op *op, ges_value *registers) {
                                     gather(vm, op, registers));
         break;
     case GES_ACTION_MAKE_MAP: result = ges_perform_map(heap, op, registers); break;
+    case GES_ACTION_UPDATE: result = ges_perform_update(vm, op, registers); break;
+    case GES_ACTION_SET_KEY: result = ges_perform_set_key(vm, op, registers); break;
+    case GES_ACTION_ONLY_ITEM: result = ges_charge_loop(&vm->env) ? ges_storable(*first) : GES_NOTHING; break;
     case GES_ACTION_MAKE_RECORD: result = ges_within_depth(heap, make_record(heap, op, *first)); break;
     case GES_ACTION_MAKE_MESSAGE:
         result = ges_within_depth(heap, ges_of_object(GES_FORM_MESSAGE, ges_perform_message(heap, op, registers)));
@@ -219,6 +233,9 @@ bool ges_perform(ges_vm *vm, const ges_op *op, ges_value *registers) {
     case GES_ACTION_NEXT:
         jumps = !ges_iterator_next(&vm->env, *first, &result);
         result = jumps ? GES_NOTHING : result;
+        if (op->takes_part) {
+            ges_take_item(heap, *first, result);
+        }
         break;
     case GES_ACTION_NEXT_COMPONENTS: return !next_components(vm, op, registers);
     default: break;

@@ -57,8 +57,20 @@ bool ges_perform_send(ges_vm *vm, const ges_op *op, const ges_value *registers);
 /// Whether there was anything to cancel.
 bool ges_perform_cancel(ges_vm *vm, const ges_op *op, const ges_value *registers);
 
-/// Add or Union that grows a text or list in place if `*left` may be taken and nothing else holds it, which keeps a
-/// fold linear. Also the quick way to join text. Returns false, with nothing done, for operands it does not cover.
+// These see to what ownership.h has found.
+
+ges_value ges_perform_update(ges_vm *vm, const ges_op *op, ges_value *registers);
+ges_value ges_perform_set_key(ges_vm *vm, const ges_op *op, ges_value *registers);
+/// Reads a map's member for an op that `takes_part`. False, with nothing done, for other operands.
+bool ges_take_part(ges_heap *heap, const ges_op *op, ges_value *registers, ges_value *part);
+/// Follows an advance of an op that `takes_part`, and has a list that only its iterator holds let go of the item.
+void ges_take_item(ges_heap *heap, ges_value iterator, ges_value item);
+/// Lets go of the objects in some of the first 64 registers.
+void ges_empty_registers(ges_heap *heap, ges_value *registers, uint64_t mask);
+
+/// Add, Subtract or Union that changes a text, list or map in place if `*left` may be taken and nothing else holds it,
+/// which keeps a fold linear. Also the quick way to join text. Returns false, with nothing done, for operands it does
+/// not cover.
 bool ges_append(ges_heap *heap, const ges_op *op, ges_value *left, const ges_value *right, ges_value *result);
 
 /// Whether an Add has operands for ges_append_text.

@@ -114,6 +114,11 @@ bool ges_step_once(ges_vm *vm) {
     GES_ASSERT(vm->step == NULL && ges_running_program(vm)->frames[vm->address].reachable);
     GES_ASSERT(ges_frame_top(vm) <= vm->registers_used);
     const ges_op *op = current_op(vm);
+    // What a dead register still holds would otherwise look shared.
+    if (op->action == GES_ACTION_CALL ||
+        (ges_op_may_reuse(op) && ges_is_counted(vm->registers[vm->base + op->reads[ges_subject_of(op)]]))) {
+        ges_empty_registers(vm->env.heap, vm->registers + vm->base, op->dead);
+    }
     switch (op->action) {
     case GES_ACTION_CALL: ges_enter_routine(vm, op->link.callee.routine); break;
     case GES_ACTION_CAST_CUSTOM: cast_custom(vm, op); break;

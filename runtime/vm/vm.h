@@ -78,9 +78,8 @@ typedef struct ges_vm {
     /// The fast path's place, while it is inside a call that can report a limit, or where it goes on after an
     /// instruction that overdrew its work.
     struct ges_step *step;
-    int64_t step_cost;      ///< The budget to pay in advance for going on from there.
-    bool *kinds_run;        ///< For tests. If set, a checked build marks each kind of step that it runs.
-    uint8_t key_hints[256]; ///< Where the fast path last found a key, by its address and its map's shape.
+    int64_t step_cost; ///< The budget to pay in advance for going on from there.
+    bool *kinds_run;   ///< For tests. If set, a checked build marks each kind of step that it runs.
 } ges_vm;
 
 /// Frees the machine's stacks. No handler may be running.

@@ -10,6 +10,7 @@
 #include "value/intern.h"
 #include "value/keys.h"
 #include "value/make.h"
+#include "value/table.h"
 #include "vm/module.h"
 
 typedef struct entry {
@@ -119,7 +120,9 @@ static bool is_sound_word(ges_value value) {
 }
 
 static bool is_sound_string(const ges_string *string) {
-    if (sizeof *string + string->length >= ges_capacity_of(&string->object)) {
+    if (ges_string_size(string->length, string->scalars) > ges_capacity_of(&string->object) ||
+        (ges_needs_marks(string->length, string->scalars) &&
+         *ges_mark_count_of(string) > string->scalars / GES_MARKED_SCALARS)) {
         return false;
     }
     uint32_t hash = (uint32_t)ges_hash_bytes(string->bytes, string->length);
@@ -138,7 +141,23 @@ static bool is_sound_dice(const ges_dice *dice) {
     return descends && sum == dice->sum;
 }
 
+static bool is_sound_table(const ges_shape *keys) {
+    const ges_table_index *index = ges_index_of(keys);
+    bool sound = keys->count <= keys->table.capacity && (!index->is_sorted || keys->hash == ges_shape_hash(keys));
+    uint64_t bytes = 0;
+    for (uint32_t slot = 0; sound && slot < keys->count; slot++) {
+        ges_text key = ges_text_of(keys->keys[slot]);
+        bytes += key.length;
+        sound = keys->keys[slot].header == GES_FORM_TEXT && ges_shape_find(keys, key) == (int32_t)slot &&
+                (slot == 0 || !index->is_sorted || ges_text_compare(ges_text_of(keys->keys[slot - 1]), key) < 0);
+    }
+    return sound && bytes == index->key_bytes && keys->object.references == 1;
+}
+
 static bool is_sound_shape(const ges_shape *shape) {
+    if (ges_is_hashed(shape)) {
+        return is_sound_table(shape);
+    }
     bool sound = true;
     for (uint32_t index = 0; sound && index < shape->count; index++) {
         ges_value key = shape->keys[index];
@@ -368,9 +387,9 @@ static void check_count(census *self, const entry *each, engine_references engin
     }
     expect(self, each->header.references >= each->found && each->header.references != 0, "a count is too low");
     // Routes and spans are the router's own business.
-    if ((each->header.flags & GES_OBJECT_UNCHARGED) == 0) {
+    if (ges_charged_bytes(each->object) != 0) {
         expect(self, engine == ENGINE_MAY_HOLD || each->header.references == each->found, "a count is too high");
-        self->bytes += ges_capacity_of(&each->header);
+        self->bytes += ges_charged_bytes(each->object);
     }
 }
 

@@ -21,11 +21,13 @@ typedef struct writer {
     unsigned functions; ///< Those that may be called from here.
     unsigned predicates;
     bool has_record;
+    unsigned map;
 } writer;
 
 // In a template, each of these letters after `$` stands for a random piece:
 //   N a mostly numeric expression    B a condition    V any expression    L a list    v a variable    k an integer
 //   f a function    p a predicate    + a new variable    - ends its scope    S a statement    a a literal
+//   M a map    U a change to the map `$m`, the variable that `$=` has last marked    K a key    m that variable
 // `@` names the variable that `+` will bring into scope next, and `%` the one after it.
 
 // clang-format off
@@ -72,7 +74,28 @@ static const char *const VALUES[] = {
     "($v is :Text)", "($v is nothing)", "($v = $a)", "(not $v)", "($v as :Map)", "($v as :Vector)",
     "($L as :Bytes)", ":Bytes(utf8: $V as :Text)", ":Text(utf8: $v)", "$v[:drop first 1]", "(parse strict ($V as :Text))",
     "$L[:fold @ be :Bytes[], % => $+$+($v + :Bytes('a0b7'))$-$-]",
-    ":Vector(x: $v, y: $N)", ":Point(x: $v)", "($v | [hp: $V])", "($v when $B otherwise $V)"};
+    ":Vector(x: $v, y: $N)", ":Point(x: $v)", "($v | [hp: $V])", "$M", "$M", "($v when $B otherwise $V)"};
+
+static const char *const MAPS[] = {
+    "[:]", "[hp: $N, log: [$v], bag: [log: [$k], name: 'n' + $k]]", "[$K, $K, 'log'][:map @ by @ => $+[$v]$-]",
+    "[bag: [log: ['x' + $v], bag: [log: [$k + $v]]], log: 't' + $v]", "$L[:group by @ => $+$K$-]", "($v as :Map)",
+    "[1, 2, 3][:fold @ be $M, % => $+$=$+$U$-$-]", "$L[:fold @ be $M, % => $+$=$+$U$-$-]",
+    "[$M, $M][:select @ => $+$=$U$-][:last]", "($M | $M)", "($M - $K)", "($M & $M)"};
+
+static const char *const KEYS[] = {"'log'", "#bag", "'hp'", "$v", "('k' + $k)", "''", "$N"};
+
+static const char *const UPDATES[] = {
+    "($m | [hp: $N])", "($m | [log: $m.log | [$v]])", "($m | [log: $m.log + $v, hp: $m.log[:count]])",
+    "[log: $m.log + $k, bag: $m.bag, hp: $m.hp]", "[hp: $m.log + $k, log: $m.log, bag: $m.bag]",
+    "($m | [bag: $m.bag | [log: $m.bag.log + $v]])", "($m | [bag: $m.bag | [hp: $m.bag.log + $v]])",
+    "[bag: [log: $m.bag.log | [$v], name: $m.bag.name], log: $m.log]", "[log: $m.bag.log + $k, bag: $m.bag]",
+    "($m | [bag: $m.bag | [bag: $m.bag.bag | [log: $m.bag.bag.log + $k]]])", "($m | [$K][:map @ by @ => $+$V$-])",
+    "($m | [$K][:map @ by @ => $+($m[@] default []) | [$v]$-])", "($m | [$K][:map @ by $+$K => $m[@] + $k$-])",
+    "($m | ['log' + ''][:map @ by @ => $+$m[@] + $v$-])", "($m | [$K][:map @ by @ => $+$m$-])", "($m - $K)",
+    "($m - [$K, 'hp'])", "($m | [$K])", "($U when $B otherwise $m)", "($U when $B otherwise $U)", "($U | [id: $m])",
+    "($m | [log: ($m.log + $k) when $B otherwise $m.log])", "($m | [log: $f($m.log, $v)])", "($U - $K)",
+    "($m | [hp: $L[:fold @ be $m.log, % => $+$+(@ + $m.log[:count])$-$-]])", "($m | [hp: $m[:keys], id: $m[:first]])",
+    "($m | [log: $m.log[:select @ => $+@ + $k$-]])"};
 
 static const char *const RECORDS[] = {":Unit(hp: $N, id: $V)", "($v as :Unit)", "([hp: $N] as :Unit)",
                                       "(parse ':Unit(hp: 4, id: :Unit(hp: 2))')",
@@ -82,6 +105,7 @@ static const char *const RECORDS[] = {":Unit(hp: $N, id: $V)", "($v as :Unit)", 
 static const char *const STATEMENTS[] = {
     "let @ be $V$+\n", "let @ be $N$+\n", "emit Out($V)\n", "emit Out($N)\n", "emit Out($B) with #a\n",
     "emit Tagged_Out($v) with #a, (#b when $B otherwise #c)\n", "let `@` be $V$+\n",
+    "emit Out($M)\n", "let @ be $M$+$=\nemit Out($U)\n", "let @ be $M$+$=\nemit Out($U, $m)\n", "emit Change($M, 2)\n",
     "publish Out($v)\n", "emit after 1s Out($N)\n", "if $B {\n$S} else {\n$S}\n", "if $B {\n$S}\n",
     "if let @ be $V$+ {\n$S}$-\n", "for @ in $v$+ {\n$S}$-\n", "for @ from 1 to 4$+ {\n$S}$-\n",
     "for @, % in [[1, $V], [$N]]$+$+ {\n$S}$-$-\n", "random with 3 {\n$S}\n",
@@ -109,6 +133,14 @@ static bool is_available(const writer *out, const char *template) {
 }
 
 static void put_expression(writer *out, char sort, int depth) {
+    if (strchr("MUK", sort) != NULL) {
+        const char *change;
+        do {
+            change = sort == 'K' ? PICK(out, KEYS) : sort == 'U' ? PICK(out, UPDATES) : PICK(out, MAPS);
+        } while (!is_available(out, change) || (depth <= 0 && (strstr(change, "$M") || strstr(change, "$U"))));
+        expand(out, change, depth - 1);
+        return;
+    }
     if (depth <= 0 || (sort != 'B' && sort != 'L' && pick(out, 5) == 0)) {
         expand(out, sort == 'B' ? "($v < $k)" : sort == 'L' ? "[2, $v]" : pick(out, 4) != 0 ? "$v" : "$k", 0);
         return;
@@ -136,6 +168,7 @@ static void expand(writer *out, const char *template, int depth) {
     // Pieces between a variable's name and its scope may declare others, so the template's own are set aside first.
     unsigned declared = out->next_variable;
     unsigned first = declared;
+    unsigned outer_map = out->map;
     out->next_variable += 2;
     for (const char *next = template; *next != '\0'; next++) {
         if (*next == '@' || (*next == '%' && next[1] == ' ')) {
@@ -147,6 +180,8 @@ static void expand(writer *out, const char *template, int depth) {
             case '+': out->variables[out->variable_count++] = declared++; break;
             case '-': out->variable_count--; break;
             case 'v': put_name(out, 'x', out->variables[pick(out, out->variable_count)]); break;
+            case '=': out->map = out->variables[out->variable_count - 1]; break;
+            case 'm': put_name(out, 'x', out->map); break;
             case 'f': put_name(out, 'f', pick(out, out->functions)); break;
             case 'p': put_name(out, 'p', pick(out, out->predicates)); break;
             case 'k': expand(out, PICK(out, INTEGERS), 0); break;
@@ -156,6 +191,7 @@ static void expand(writer *out, const char *template, int depth) {
             }
         }
     }
+    out->map = outer_map;
 }
 
 void generate_script(uint64_t seed, ges_buffer *script) {
@@ -182,6 +218,7 @@ void generate_script(uint64_t seed, ges_buffer *script) {
         int depth = 1 + (int)pick(&out, 3); // Drawn first: C leaves the order of arguments open.
         expand(&out, PICK(&out, FORMS), depth);
     }
+    expand(&out, "on Change(_ @, _ % ) { $+$=$+if % > 0 { emit Change($U, % - 1) } else { emit Out(@) }$-$- }\n", 2);
     // Integers come first, so that the other kinds meet steps that have settled on them.
     expand(&out, "on Start {\nemit Go(5, 3)\nemit Go(-8, [hp: 7, id: 2])\n", 0);
     for (int count = 0; count < 6; count++) {

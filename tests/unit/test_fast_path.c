@@ -7,16 +7,19 @@
 #include "base/generator.h"
 #include "ges/compiler.h"
 #include "ges/ges.h"
+#include "host/host.h"
 #include "support/check.h"
 #include "support/counting_allocator.h"
 #include "support/script_generator.h"
 #include "support/seeded.h"
 #include "support/transcript.h"
+#include "vm/module.h"
 
 typedef struct trial {
     ges_limits limits;
     int64_t largest_budget;
     uint64_t seed;
+    bool stepper_copies;
 } trial;
 
 /// Fails for one value, so that faults strike in the middle of inlined code.
@@ -25,6 +28,16 @@ static ges_status echo(void *user, ges_call *call, const ges_value *arguments, s
     (void)count;
     return ges_value_integer(arguments[0]) == 3 ? ges_call_fail(call, "test.three", "Three.")
                                                 : ges_call_return(call, arguments[0]);
+}
+
+/// Leaves a stepper that copies whatever it changes, and so cannot share a mistake about ownership with the fast path.
+static void forget_ownership(const ges_module *module) {
+    for (size_t address = 0; address < module->program->image.instruction_count; address++) {
+        ges_op *op = &module->ops[address];
+        op->list_count = op->takes_part ? 0 : op->list_count;
+        op->takes_first = op->takes_part = false;
+        op->dead = op->tag_count != 0 ? op->dead : 0;
+    }
 }
 
 static void run(const ges_program *program, const ges_catalog *catalog, const trial *conditions, bool stepper,
@@ -41,7 +54,12 @@ static void run(const ges_program *program, const ges_catalog *catalog, const tr
     ges_host *host;
     ges_signature *start;
     assert_ok(ges_host_create(&config, &host));
-    assert_ok(ges_host_load(host, program, 0, NULL, NULL));
+    ges_instance *instance;
+    assert_ok(ges_host_load(host, program, 0, &instance, NULL));
+    if (stepper && conditions->stepper_copies) {
+        forget_ownership(instance->module);
+    }
+    ges_instance_release(instance);
     assert_ok(ges_host_start(host, NULL));
     assert_ok(ges_signature_parse(NULL, "Start()", &start));
     assert_ok(ges_host_send(host, start, NULL, 0, NULL));
@@ -49,7 +67,8 @@ static void run(const ges_program *program, const ges_catalog *catalog, const tr
     ges_generator budgets;
     ges_generator_seed(&budgets, (int64_t)conditions->seed);
     ges_run_result result = GES_INIT(ges_run_result);
-    while (!ges_host_is_idle(host)) {
+    // A repeating timer never lets the host become idle.
+    while (!ges_host_is_idle(host) && result.state != GES_RUN_WAITING) {
         assert_ok(
             ges_host_execute_frame(host, ges_generator_integer(&budgets, 1, conditions->largest_budget), &result));
         transcript_note(log, "state", (uint64_t)result.state);
@@ -64,7 +83,7 @@ static trial trial_for(uint64_t seed, int round) {
     static const int64_t BUDGETS[] = {1000000, 600, 3000, 150};
     ges_generator random;
     ges_generator_seed(&random, (int64_t)(seed * 4 + (uint64_t)round));
-    trial conditions = {ges_default_limits(), BUDGETS[round], seed};
+    trial conditions = {ges_default_limits(), BUDGETS[round], seed, round != 1};
     if (round >= 2) {
         conditions.limits.max_execution_steps = (int32_t)ges_generator_integer(&random, 30, 2000);
         conditions.limits.max_loop_iterations = (int32_t)ges_generator_integer(&random, 1, 60);

@@ -36,6 +36,9 @@ static const char *const RECIPES[] = {
     "parse('[id: 1, hp: [2, 3], other: Made(x: 1)]')", "parse(':Message(Other(value: 1) with #one)')",
     "[id: n, hp: 'constant'][:keys]", "('a b constant ' + n)[:split on ' ']", "Keep(a: a, b: n)", "Keep(a: n, b: 1).name",
     "Keep(a: n, b: 1).arguments", "Keep(a: n, b: 1).signature", "roll dice 30d6", ":Vector(n, 2, 3) as :Map",
+    "(from 1 to n)[:fold m be [:], i => m | ['k' + i][:map k by k => a]]", "a | ['k' + n][:map k by k => [n]]",
+    "(from 1 to n)[:fold m be (from 1 to 90)[:map i by 'k' + i => i], i => m - ('k' + i)]", "a - ('k' + n)",
+    "a | [log: (a.log default []) | [n]]", "(from 1 to n)[:fold t be '', i => t + 'äöü']",
     "[a, b, a]", "a", "[id: a] | ['k' + n]", "((from 1 to n) as :List) - [2, 3]"};
 // clang-format on
 

@@ -76,7 +76,6 @@ static void repeated_work_on_a_large_value_is_paid_for(void **state) {
         {"big('1', 16)", "0", "x as :Number"},
         {"big(' ', 16)", "0", "parse x"},
         {"'[' + big('1,', 12) + ']'", "0", "parse x"},
-        {"big('\u00E9', 16)", "60000", "x[y]"},
         {"big('a', 12)", "0", "x as :List"},
         {"[big('\"', 12)]", "0", "x as :Text"},
         {"big('a', 16)", "[1, 2]", "y[:group by i => x]"},

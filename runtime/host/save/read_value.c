@@ -5,6 +5,7 @@
 #include "value/external.h"
 #include "value/intern.h"
 #include "value/keys.h"
+#include "value/table.h"
 
 static double load_real(ges_save_reader *reader) {
     return ges_binary64_from_bits(ges_load_fixed(reader, 8));
@@ -199,6 +200,14 @@ static ges_value make_map(ges_save_reader *reader, const ges_value *parts, size_
     return ges_of_map(map);
 }
 
+static ges_value make_table(ges_save_reader *reader, const ges_value *parts, size_t count) {
+    ges_value map = make_map(reader, parts, count);
+    ges_value table =
+        ges_expect(reader, ges_form_of(map) == GES_FORM_MAP, "a map") ? ges_table_from(reader->heap, map) : GES_NOTHING;
+    ges_release(reader->heap, map);
+    return table;
+}
+
 static bool are_tags(ges_heap *heap, ges_value tags) {
     if (tags.header != GES_FORM_LIST) {
         return ges_is_nothing(tags);
@@ -236,6 +245,7 @@ static ges_value load_container(ges_save_reader *reader, ges_saved_step step) {
     case GES_SAVED_LIST: return ges_list_from(reader->heap, parts, count);
     case GES_SAVED_SHAPE: return make_shape(reader, parts, count);
     case GES_SAVED_MAP: return make_map(reader, parts, count);
+    case GES_SAVED_COMPUTED_MAP: return make_table(reader, parts, count);
     default: return make_message(reader, parts, count);
     }
 }
@@ -287,6 +297,7 @@ static ges_value run_step(ges_save_reader *reader, ges_saved_step step) {
     case GES_SAVED_LIST:
     case GES_SAVED_SHAPE:
     case GES_SAVED_MAP:
+    case GES_SAVED_COMPUTED_MAP:
     case GES_SAVED_MESSAGE: return load_container(reader, step);
     case GES_SAVED_END:
     case GES_SAVED_NOTHING: break;

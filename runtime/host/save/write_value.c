@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "host/save/writer.h"
+#include "value/table.h"
 
 void ges_save_bytes(ges_save_writer *writer, const void *bytes, size_t size) {
     if (writer->hashing) {
@@ -154,7 +155,10 @@ static void save_maker(ges_save_writer *writer, ges_value value) {
         break;
     case GES_FORM_LIST: save_container(writer, GES_SAVED_LIST, object); break;
     case GES_FORM_MAP:
-    case GES_FORM_RECORD: save_container(writer, GES_SAVED_MAP, object); break;
+    case GES_FORM_RECORD:
+        save_container(writer, ges_is_table(value) && !writer->hashing ? GES_SAVED_COMPUTED_MAP : GES_SAVED_MAP,
+                       object);
+        break;
     case GES_FORM_MESSAGE: save_container(writer, GES_SAVED_MESSAGE, object); break;
     case GES_FORM_NOTHING:
     case GES_PRIVATE_FORMS:
@@ -206,6 +210,7 @@ static void begin_object(ges_save_writer *writer, ges_value value) {
         finish_object(writer, value, outer_hash);
         return;
     }
+    ges_sort_entries(value);
     ges_save_frame *frame = GES_STACK_PUSH(writer->heap, &writer->frames, ges_save_frame);
     if (frame != NULL) {
         *frame = (ges_save_frame){value, outer_hash, 0};

@@ -54,7 +54,7 @@ static ges_value combine_items(ges_env *env, unsigned mode, ges_value left, ges_
 
 static ges_value combine(ges_env *env, unsigned mode, ges_value left, ges_value right) {
     if (ges_form_of(left) == GES_FORM_MAP) {
-        return ges_combine_map(env->heap, mode, left, right);
+        return ges_combine_map(env->heap, mode, ges_retain(left), right);
     }
     return ges_is_list_or_dice(left) && ges_is_list_or_dice(right) ? combine_items(env, mode, left, right)
                                                                    : GES_NOTHING;

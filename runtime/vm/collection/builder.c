@@ -1,5 +1,6 @@
 // The five builders. Finishing one hands its contents over and leaves it empty, and a builder of the wrong form is
 // ignored.
+#include "value/table.h"
 #include "vm/collection/collection.h"
 #include "vm/collection/key_set.h"
 #include "vm/collection/sort.h"
@@ -46,12 +47,11 @@ typedef struct keyed_builder {
     uint32_t count;    ///< Always 0: a container with three named slots.
     uint32_t last_key; ///< One more than the number of the key last looked up in `set`, or 0 if it is not indexed.
     ges_key_set set;
-    ges_value values; ///< A draft. A group builder's values are drafts too.
+    ges_value values; ///< A draft. A group builder's values are drafts too. A map builder has a table, and no set.
 } keyed_builder;
 
 enum {
-    /// The sort that ends a map builder also drops repeated keys, so up to here it collects without hashing.
-    UNINDEXED_MAP_PAIRS = 1023
+    FIRST_ENTRIES = 7
 };
 
 ges_value ges_keyed_builder_new(ges_heap *heap, ges_form form) {
@@ -105,60 +105,30 @@ static ges_value key_text(ges_heap *heap, ges_value key) {
     return ges_is_string(key) ? ges_retain(ges_of_object(GES_FORM_TEXT, key.as.object)) : ges_to_text(heap, key);
 }
 
-static bool assign(ges_env *env, keyed_builder *builder, ges_value text, ges_value value) {
-    ges_value *slot = slot_for(env, builder, text);
-    if (slot != NULL) {
-        ges_value replaced = *slot;
-        *slot = ges_storable(value);
-        ges_release(env->heap, replaced);
-    }
-    return slot != NULL;
-}
-
-/// Enters the pairs collected so far again, each key once.
-static void index_pairs(ges_env *env, keyed_builder *builder) {
-    ges_value keys = hand_over(&builder->set.keys);
-    ges_value values = hand_over(&builder->values);
-    for (uint32_t index = 0; index < ges_draft_count(keys) && assign(env, builder, ges_list_of(keys)->items[index],
-                                                                     ges_list_of(values)->items[index]);) {
-        index++;
-    }
-    ges_release(env->heap, keys);
-    ges_release(env->heap, values);
-}
-
-static GES_NOINLINE ges_value add_entry(ges_env *env, const ges_value *operands) {
+ges_value ges_map_builder_add(ges_env *env, const ges_instruction *op, const ges_value *operands, size_t count) {
+    (void)op, (void)count;
     ges_value key = operands[1];
     if (operands[0].header != GES_FORM_MAP_BUILDER || ges_is_nothing(key) ||
         (ges_is_string(key) && ges_string_of(key)->length == 0)) {
         return GES_NOTHING;
     }
-    // The limit counts distinct keys, so they must be known before it can be passed.
-    keyed_builder *builder = operands[0].as.object;
-    uint32_t count = ges_draft_count(builder->values);
-    int32_t limit = env->limits->max_generated_collection_items;
-    if (builder->last_key == 0 && (count == UNINDEXED_MAP_PAIRS || (limit > 0 && count == (uint32_t)limit))) {
-        index_pairs(env, builder);
+    ges_heap *heap = env->heap;
+    ges_value *table = &((keyed_builder *)operands[0].as.object)->values;
+    ges_value text = key_text(heap, key);
+    *table = ges_is_nothing(*table) ? ges_table_new(heap, FIRST_ENTRIES) : *table;
+    if (!ges_failed(heap) && ges_charge_name(heap, ges_text_of(text))) {
+        ges_value *place = ges_map_lookup(*table, ges_string_of(text));
+        if (place == NULL && ges_may_generate(env, (uint64_t)ges_map_of(*table)->count + 1)) {
+            place = ges_table_add(heap, table, text);
+        }
+        if (place != NULL) {
+            ges_value replaced = *place;
+            *place = ges_storable(operands[2]);
+            ges_release(heap, replaced);
+        }
     }
-    ges_value text = key_text(env->heap, key);
-    if (!ges_failed(env->heap) && builder->last_key != 0) {
-        (void)assign(env, builder, text, operands[2]);
-    } else if (!ges_failed(env->heap)) {
-        (void)collect(env, builder, text, &operands[2]);
-    }
-    ges_release(env->heap, text);
+    ges_release(heap, text);
     return GES_NOTHING;
-}
-
-ges_value ges_map_builder_add(ges_env *env, const ges_instruction *op, const ges_value *operands, size_t count) {
-    (void)op, (void)count;
-    keyed_builder *builder = operands[0].as.object;
-    if (operands[0].header == GES_FORM_MAP_BUILDER && builder->last_key == 0 && ges_is_string(operands[1]) &&
-        ges_string_of(operands[1])->length != 0 &&
-        collect_quickly(builder, (ges_value){GES_FORM_TEXT, operands[1].as}, operands[2])) {
-        return GES_NOTHING;
-    }
-    return add_entry(env, operands);
 }
 
 ges_value ges_distinct_builder_add(ges_env *env, const ges_instruction *op, const ges_value *operands, size_t count) {
@@ -233,19 +203,28 @@ static ges_value ordered(ges_heap *heap, const ges_list *keys, ges_list *values,
     return ges_of_list(list);
 }
 
+static ges_value grouped(ges_heap *heap, const ges_list *keys, ges_list *groups) {
+    ges_value table = ges_table_new(heap, keys->count);
+    for (uint32_t index = 0; index < keys->count && !ges_failed(heap); index++) {
+        ges_value *place = ges_table_add(heap, &table, keys->items[index]);
+        if (place != NULL) {
+            *place = ges_draft_finish(heap, hand_over(&groups->items[index]));
+        }
+    }
+    return table;
+}
+
 static ges_value contents_of(ges_heap *heap, keyed_builder *builder, ges_form form, bool descending) {
     bool makes_map = form == GES_FORM_MAP_BUILDER || form == GES_FORM_GROUP_BUILDER;
     if (ges_is_nothing(builder->values) || form == GES_FORM_DISTINCT_BUILDER) {
-        return makes_map ? ges_map_from(heap, GES_NOTHING, NULL, NULL, 0)
-                         : ges_draft_finish(heap, hand_over(&builder->values));
+        return makes_map ? ges_table_new(heap, 0) : ges_draft_finish(heap, hand_over(&builder->values));
+    }
+    if (form == GES_FORM_MAP_BUILDER) {
+        return hand_over(&builder->values);
     }
     const ges_list *keys = ges_list_of(builder->set.keys);
     ges_list *values = ges_list_of(builder->values);
-    for (uint32_t index = 0; form == GES_FORM_GROUP_BUILDER && index < values->count; index++) {
-        values->items[index] = ges_draft_finish(heap, values->items[index]);
-    }
-    return makes_map ? ges_map_from(heap, GES_NOTHING, keys->items, values->items, keys->count)
-                     : ordered(heap, keys, values, descending);
+    return makes_map ? grouped(heap, keys, values) : ordered(heap, keys, values, descending);
 }
 
 ges_value ges_keyed_builder_finish(ges_heap *heap, ges_value builder, ges_form form, bool descending) {

@@ -66,8 +66,10 @@ typedef struct ges_key_span {
 /// The keys that the right operand of a map's `|`, `&` or `-` names. False if it is not valid for `mode`, which is
 /// GES_ITERATOR_UNION, GES_ITERATOR_INTERSECT or GES_ITERATOR_DIFFERENCE.
 bool ges_operand_keys(ges_heap *heap, unsigned mode, const ges_value *operand, ges_key_span *span);
-/// `|`, `&` or `-` with a plain map on the left.
-ges_value ges_combine_map(ges_heap *heap, unsigned mode, ges_value left, ges_value right);
+/// A map with a shape: the entries of one, with these set. Neither is a table.
+ges_value ges_merge_shapes(ges_heap *heap, const ges_map *map, const ges_shape *keys, const ges_value *values);
+/// Likewise the entries that these keys name, or else the others.
+ges_value ges_select_entries(ges_heap *heap, const ges_map *map, ges_key_span span, bool keep_named);
 /// The index of a text or tag among a map's keys, or -1. Pays for the search.
 int32_t ges_find_key(ges_heap *heap, const ges_map *map, ges_value key);
 /// The shape of a map's entries, and one entry.
@@ -76,6 +78,15 @@ ges_value ges_pair_map(ges_heap *heap, ges_value shape, ges_value first, ges_val
 /// KeysOfMap, ValuesOfMap or EntriesOfMap.
 ges_value ges_project_map(ges_heap *heap, uint8_t opcode, ges_value source);
 ges_value ges_zip(ges_heap *heap, ges_value left, ges_value right);
+
+// update.c. These take over a plain map, change it in place if they can, and see to MaxValueDepth.
+
+/// `|`, `&` or `-`.
+ges_value ges_combine_map(ges_heap *heap, unsigned mode, ges_value left, ges_value right);
+/// Sets one text or tag, as a computed key.
+ges_value ges_map_with(ges_heap *heap, ges_value map, ges_value key, ges_value value);
+/// Sets each of a shape's keys.
+ges_value ges_map_updated(ges_heap *heap, ges_value map, const ges_shape *keys, const ges_value *values);
 
 // iterator.c and compound.c
 

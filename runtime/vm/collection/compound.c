@@ -3,6 +3,7 @@
 //
 // The language counts every slot that an intersection or difference searches as a loop iteration, so these search one
 // slot at a time where the operators hash.
+#include "value/table.h"
 #include "vm/collection/collection.h"
 
 /// GES_FORM_OTHER_ITERATOR. After the sources lies an int64 position for each. An intersection or difference keeps only
@@ -134,7 +135,7 @@ static ges_value combine_map_counted(ges_env *env, unsigned mode, ges_value left
         }
     }
     ges_key_span span;
-    if (!ges_operand_keys(heap, mode, &right, &span)) {
+    if (!ges_operand_keys(heap, mode, &right, &span) || !ges_order_entries(heap, left)) {
         return GES_NOTHING;
     }
     const ges_shape *shape = ges_shape_of(ges_map_of(left));
@@ -143,7 +144,7 @@ static ges_value combine_map_counted(ges_env *env, unsigned mode, ges_value left
                 search_keys(env, span, ges_string_of(shape->keys[index])) == (mode == GES_ITERATOR_INTERSECT);
         (void)ges_may_generate(env, kept);
     }
-    ges_value result = ges_failed(heap) ? GES_NOTHING : ges_combine_map(heap, mode, left, right);
+    ges_value result = ges_failed(heap) ? GES_NOTHING : ges_combine_map(heap, mode, ges_retain(left), right);
     (void)ges_may_generate(env, (uint64_t)ges_end_of(result));
     return ges_unless_failed(heap, result);
 }

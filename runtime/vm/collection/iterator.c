@@ -78,10 +78,10 @@ static bool next_taken_apart(ges_env *env, ges_value iterator, ges_value *compon
     if (!ges_iterator_next(env, iterator, &item)) {
         return false;
     }
-    if (ges_is_external(item)) {
-        ges_value external = item;
-        item = ges_iterable_of(env->heap, external);
-        ges_release(env->heap, external);
+    if (ges_is_external(item) || ges_is_map(item)) {
+        ges_value keyed = item;
+        item = ges_iterable_of(env->heap, keyed);
+        ges_release(env->heap, keyed);
     }
     bool composite = item.header == GES_FORM_LIST || ges_is_map(item);
     size_t available = composite ? (size_t)ges_end_of(item) : 1;

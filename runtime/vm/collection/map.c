@@ -1,6 +1,7 @@
-// Operations that combine, take apart or make maps.
+// Operations that reshape, take apart or make maps.
 #include "base/names.h"
 #include "value/intern.h"
+#include "value/table.h"
 #include "vm/collection/collection.h"
 
 static const ges_value *keys_of(const ges_map *map) {
@@ -16,7 +17,7 @@ int32_t ges_find_key(ges_heap *heap, const ges_map *map, ges_value key) {
 bool ges_operand_keys(ges_heap *heap, unsigned mode, const ges_value *operand, ges_key_span *span) {
     if (ges_form_of(*operand) == GES_FORM_MAP) {
         *span = (ges_key_span){keys_of(ges_map_of(*operand)), ges_map_of(*operand)->count};
-        return true;
+        return ges_order_entries(heap, *operand);
     }
     if (operand->header != GES_FORM_LIST) {
         *span = (ges_key_span){operand, 1};
@@ -70,80 +71,32 @@ static ges_value close_entries(ges_heap *heap, entries *sorted, ges_value known)
     return ges_of_map(map);
 }
 
-enum {
-    MOST_UPDATED_KEYS = 8
-};
-
-/// The usual merge: a few new values for keys that the map has. False, with nothing made, for any other.
-static bool update(ges_heap *heap, const ges_map *map, const ges_map *changes, ges_value *result) {
-    int32_t slots[MOST_UPDATED_KEYS];
-    for (uint32_t index = 0; index < changes->count; index++) {
-        if (index == MOST_UPDATED_KEYS || (slots[index] = ges_find_key(heap, map, keys_of(changes)[index])) < 0) {
-            return false;
-        }
-    }
-    ges_map *updated = ges_map_new(heap, ges_shape_of(map));
-    if (updated != NULL) {
-        ges_hold_all(heap, map->values, map->count, updated->values);
-        updated->count = map->count;
-        for (uint32_t index = 0; index < changes->count; index++) {
-            ges_release(heap, updated->values[slots[index]]);
-            updated->values[slots[index]] = ges_retain(changes->values[index]);
-        }
-    }
-    *result = ges_of_map(updated);
-    return true;
-}
-
-/// All entries of both maps. Where they share a key, the winner's value stays.
-static ges_value merged(ges_heap *heap, const ges_map *loser, const ges_map *winner) {
-    ges_value updated;
-    if (update(heap, loser, winner, &updated)) {
-        return updated;
-    }
+ges_value ges_merge_shapes(ges_heap *heap, const ges_map *map, const ges_shape *keys, const ges_value *values) {
     entries sorted;
-    if (!open_entries(heap, &sorted, (uint64_t)loser->count + winner->count)) {
+    if (!open_entries(heap, &sorted, (uint64_t)map->count + keys->count)) {
         return GES_NOTHING;
     }
-    for (uint32_t lost = 0, won = 0; (lost < loser->count || won < winner->count) && !ges_failed(heap);) {
-        int order = lost < loser->count ? -1 : 1;
-        if (lost < loser->count && won < winner->count) {
-            ges_text left = ges_text_of(keys_of(loser)[lost]);
-            ges_text right = ges_text_of(keys_of(winner)[won]);
+    for (uint32_t lost = 0, won = 0; (lost < map->count || won < keys->count) && !ges_failed(heap);) {
+        int order = lost < map->count ? -1 : 1;
+        if (lost < map->count && won < keys->count) {
+            ges_text left = ges_text_of(keys_of(map)[lost]);
+            ges_text right = ges_text_of(keys->keys[won]);
             (void)ges_charge_bytes(heap, left.length < right.length ? left.length : right.length);
             order = ges_text_compare(left, right);
         }
         if (order < 0) {
-            put_entry(&sorted, keys_of(loser)[lost], loser->values[lost]);
+            put_entry(&sorted, keys_of(map)[lost], map->values[lost]);
         } else {
-            put_entry(&sorted, keys_of(winner)[won], winner->values[won]);
+            put_entry(&sorted, keys->keys[won], values[won]);
         }
         lost += order <= 0;
         won += order >= 0;
     }
-    // An update that adds no key keeps its shape, and with it every cached member access.
-    const ges_map *same_keys = sorted.count == loser->count ? loser : sorted.count == winner->count ? winner : NULL;
-    return close_entries(heap, &sorted, same_keys != NULL ? same_keys->shape : GES_NOTHING);
+    return close_entries(heap, &sorted,
+                         sorted.count == keys->count ? ges_of_object(GES_FORM_SHAPE, keys) : GES_NOTHING);
 }
 
-/// A map with `true` for each of these keys that it lacks.
-static ges_value with_flags(ges_heap *heap, const ges_map *map, ges_key_span span) {
-    ges_value *trues = ges_scratch_new(heap, span.count, sizeof *trues);
-    if (trues == NULL) {
-        return GES_NOTHING;
-    }
-    for (uint32_t index = 0; index < span.count; index++) {
-        trues[index] = ges_of_boolean(true);
-    }
-    ges_value flags = ges_map_from(heap, GES_NOTHING, span.keys, trues, span.count);
-    ges_scratch_free(heap, trues);
-    ges_value result = ges_is_nothing(flags) ? GES_NOTHING : merged(heap, ges_map_of(flags), map);
-    ges_release(heap, flags);
-    return result;
-}
-
-/// The entries that these keys name, or else the others.
-static ges_value selected(ges_heap *heap, const ges_map *map, ges_key_span span, bool keep_named) {
+ges_value ges_select_entries(ges_heap *heap, const ges_map *map, ges_key_span span, bool keep_named) {
     uint8_t *named = ges_scratch_new(heap, map->count, 1);
     entries sorted;
     ges_value result = GES_NOTHING;
@@ -164,18 +117,6 @@ static ges_value selected(ges_heap *heap, const ges_map *map, ges_key_span span,
     }
     ges_scratch_free(heap, named);
     return result;
-}
-
-ges_value ges_combine_map(ges_heap *heap, unsigned mode, ges_value left, ges_value right) {
-    ges_key_span span;
-    if (!ges_operand_keys(heap, mode, &right, &span)) {
-        return GES_NOTHING;
-    }
-    if (mode != GES_ITERATOR_UNION) {
-        return selected(heap, ges_map_of(left), span, mode == GES_ITERATOR_INTERSECT);
-    }
-    return right.header == GES_FORM_LIST ? with_flags(heap, ges_map_of(left), span)
-                                         : merged(heap, ges_map_of(left), ges_map_of(right));
 }
 
 /// The shape of two keys in ascending order.

@@ -2,6 +2,7 @@
 
 #include "base/utf8.h"
 #include "value/external.h"
+#include "value/table.h"
 
 extern inline bool ges_may_generate(ges_env *env, uint64_t count);
 extern inline bool ges_charge_loop(ges_env *env);
@@ -20,7 +21,7 @@ ges_value ges_iterable_of(ges_heap *heap, ges_value value) {
     }
     bool has_items =
         ges_is_sequence_or_bytes(value) || ges_is_map(value) || ges_is_string(value) || ges_is_spatial(value);
-    return has_items ? ges_retain(value) : GES_NOTHING;
+    return has_items && ges_order_entries(heap, value) ? ges_retain(value) : GES_NOTHING;
 }
 
 int64_t ges_end_of(ges_value source) {

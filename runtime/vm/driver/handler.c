@@ -120,7 +120,8 @@ size_t ges_vm_backtrace(const ges_vm *vm, uint32_t *addresses, size_t capacity) 
     if (vm->handler == NULL || capacity == 0) {
         return 0;
     }
-    addresses[count++] = vm->step != NULL ? vm->step->node->address : vm->address;
+    addresses[count++] = vm->step != NULL ? vm->step->node->address
+                                          : vm->address + (uint32_t)vm->handler->module->ops[vm->address].displacement;
     for (const ges_site *site = vm->step != NULL ? vm->step->node->site : NULL; site != NULL && count < capacity;
          site = site->caller) {
         addresses[count++] = site->call_address;

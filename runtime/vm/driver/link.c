@@ -2,6 +2,7 @@
 #include "heap/computing.h"
 #include "vm/driver/driver.h"
 #include "vm/linker.h"
+#include "vm/ownership.h"
 
 static void link_handlers(ges_linker *linker) {
     ges_module *module = linker->module;
@@ -97,7 +98,9 @@ static ges_status link_module(ges_linker *linker, ges_vm *vm, const ges_catalog 
     }
     link_handlers(linker);
     ges_link_code(linker);
-    bool linked = !ges_linker_failed(linker) && ges_optimize_module(linker->module, has_fast_path(vm)) &&
+    bool linked = !ges_linker_failed(linker) &&
+                  ges_find_ownership(linker->module, has_fast_path(vm) && vm->env.heap->depth_limit == 0) &&
+                  ges_optimize_module(linker->module, has_fast_path(vm)) &&
                   ges_vm_reserve(vm, linker->image->required_registers, linker->image->required_call_depth) &&
                   GES_RESERVE(&vm->env.heap->allocator, vm->operands, vm->operand_capacity, linker->most_operands);
     if (linked) {

@@ -4,8 +4,9 @@
 bool ges_cache_member(ges_step *step, ges_value object) {
     const ges_string *name = ges_string_of(step->node->op.link.constant);
     // Looking for a long name is work to pay for, which the general path does.
-    int32_t slot =
-        ges_is_map(object) && name->length < GES_FREE_NAME_BYTES ? ges_map_find(ges_map_of(object), name) : -1;
+    int32_t slot = ges_is_map(object) && !ges_is_table(object) && name->length < GES_FREE_NAME_BYTES
+                       ? ges_map_find(ges_map_of(object), name)
+                       : -1;
     if (slot >= 0) {
         step->member.header = object.header;
         step->member.offset = (size_t)slot * sizeof(ges_value);
@@ -29,7 +30,8 @@ ges_value ges_read_uncached_member(ges_vm *vm, ges_step *step, ges_value object)
     if (ges_is_external(object) && cache_field(step, object)) {
         return ges_external_field(vm->env.heap, object, step->field);
     }
-    if (ges_is_map(object) && ges_text_of(step->node->op.link.constant).length < GES_FREE_NAME_BYTES) {
+    if (ges_is_map(object) && !ges_is_table(object) &&
+        ges_text_of(step->node->op.link.constant).length < GES_FREE_NAME_BYTES) {
         if (ges_cache_member(step, object)) {
             return ges_retain(*ges_cached_member(step, &object));
         }

@@ -55,6 +55,11 @@ static ges_draft *add_draft(ges_translator *translator, const ges_op *op, uint32
     }
     ges_draft *draft = &translator->drafts[translator->count++];
     *draft = (ges_draft){.node = {.op = *op, .address = (uint16_t)address, .cost = 1, .site = site}, .folded = -1};
+    // Later passes let registers stand in for their copies, and a part must not be taken from under those.
+    if (op->takes_part) {
+        draft->node.op.takes_part = false;
+        draft->node.op.list_count = 0;
+    }
     return draft;
 }
 

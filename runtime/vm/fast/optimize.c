@@ -30,16 +30,6 @@ static void start_routine(ges_translator *translator, const ges_routine *routine
     translator->live = NULL;
 }
 
-/// The stepper needs these too, or a fold that builds a list would be quadratic whenever it runs there.
-static void mark_last_uses(ges_translator *translator, const ges_routine *routine) {
-    start_routine(translator, routine);
-    if (ges_expand(translator, false) && ges_find_liveness(translator)) {
-        for (size_t index = 0; index < translator->count; index++) {
-            translator->module->ops[routine->start + index].takes_first = translator->drafts[index].node.op.takes_first;
-        }
-    }
-}
-
 /// A routine that a pass gives up on gets no entries, and so runs on the stepper.
 static void translate(ges_translator *translator, const ges_routine *routine) {
     start_routine(translator, routine);
@@ -73,9 +63,6 @@ bool ges_optimize_module(ges_module *module, bool fast) {
                                  .scratch = {.allocator = module->heap->allocator}};
     for (size_t index = 0; !arena.failed && index < program->routine_count; index++) {
         translator.callees[index].is_analysed = is_worth_analysing(module, &program->routines[index]);
-        if (translator.callees[index].is_analysed) {
-            mark_last_uses(&translator, &program->routines[index]);
-        }
     }
     // Translating a routine queues the callees that it did not inline. The others need no steps of their own.
     for (size_t index = 0; fast && !arena.failed && index < module->handler_count; index++) {

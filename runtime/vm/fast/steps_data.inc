@@ -39,8 +39,8 @@ STEP(PROPERTY):
         GIVE_COPY(left);
     }
     if (ges_is_map(*RIGHT) && ges_is_string(*LEFT) && ges_string_of(*LEFT)->length < GES_FREE_NAME_BYTES) {
-        integer = ges_find_hinted(vm, ges_map_of(*RIGHT), ges_string_of(*LEFT));
-        GIVE_COPY(integer >= 0 ? &ges_map_of(*RIGHT)->values[integer] : &GES_NOTHING);
+        left = ges_map_lookup(*RIGHT, ges_string_of(*LEFT));
+        GIVE_COPY(left != NULL ? left : &GES_NOTHING);
     }
     goto operate;
 STEP(CAST_UNIT):

@@ -1,0 +1,86 @@
+// Tables: the maps whose keys a script computes or changes. Their keys are hashed, and belong to them alone.
+//
+// A table is laid out like any map, except that its entries lie in no particular order until it is sorted. Whoever
+// reads a map by position sorts it first. Only local heaps have tables, so no shared value ever changes.
+//
+// A table's order and spare room depend on its past, which a save forgets. So its bytes are counted by its entries,
+// and what it charges for work follows from its content alone.
+#ifndef GES_VALUE_TABLE_H
+#define GES_VALUE_TABLE_H
+
+#include "heap/pin.h"
+#include "value/keys.h"
+#include "value/make.h"
+
+/// Lies after the room for a table's keys. A link is 0 for none, twice a slot plus one, or twice a fork's number.
+typedef struct ges_table_index {
+    uint64_t key_bytes;
+    uint64_t paid_in;   ///< The heap's `work_epoch` when a handler last paid for the order of these keys, or 0.
+    uint32_t is_sorted; ///< If not, the shape's hash is stale too.
+    uint32_t forks_made;
+    uint32_t free_fork; ///< A link. Free forks are chained by their first child.
+    uint32_t buckets[]; ///< Links. The forks follow, and then a byte for each entry that may be out of order.
+} ges_table_index;
+
+GES_INLINE bool ges_is_table(ges_value value) {
+    return value.header == GES_TABLE_HEADER;
+}
+
+GES_INLINE bool ges_is_hashed(const ges_shape *shape) {
+    return shape->map_header.as.integer == GES_TABLE_HEADER;
+}
+
+GES_INLINE ges_table_index *ges_index_of(const ges_shape *keys) {
+    return (ges_table_index *)(void *)(keys->keys + keys->table.capacity);
+}
+
+/// The slot of a key with this ges_text_hash, or -1. No choice of keys makes it take more steps than the key has bits.
+int32_t ges_table_search(const ges_shape *keys, ges_text key, uint32_t hash);
+
+/// The value of a key in any map or record, or NULL. It charges no work.
+GES_INLINE ges_value *ges_map_lookup(ges_value map, const ges_string *key) {
+    ges_map *entries = ges_map_of(map);
+    if (GES_LIKELY(ges_is_table(map))) {
+        const ges_shape *keys = ges_shape_of(entries);
+        uint32_t link = ges_index_of(keys)->buckets[key->hash & keys->table.mask];
+        const ges_string *there = GES_LIKELY((link & 1) != 0) ? keys->keys[link / 2].as.object : NULL;
+        if (GES_LIKELY(there == key || (there != NULL && ges_are_same_word(there, key)))) {
+            return &entries->values[link / 2];
+        }
+    }
+    int32_t slot = ges_map_find(entries, key);
+    return slot >= 0 ? &entries->values[slot] : NULL;
+}
+
+/// ges_make_changeable for any container. A table's keys move with its values, so they must be its own too.
+GES_INLINE bool ges_unpin(ges_heap *heap, ges_value *container) {
+    return ges_make_changeable(heap, container) &&
+           (!ges_is_table(*container) || ges_make_changeable(heap, &ges_map_of(*container)->shape));
+}
+
+/// An empty table that takes `capacity` entries without moving.
+ges_value ges_table_new(ges_heap *heap, uint64_t capacity);
+/// A table with the entries of a map of this heap.
+ges_value ges_table_from(ges_heap *heap, ges_value map);
+/// Gives a table that nothing else holds a text or tag that it lacks, with the value Nothing. Returns where that value
+/// is, or NULL after a failure.
+ges_value *ges_table_add(ges_heap *heap, ges_value *table, ges_value key);
+/// Takes an entry out of a table that nothing else holds.
+void ges_table_remove(ges_heap *heap, ges_value *table, uint32_t slot);
+
+void ges_table_sort(ges_map *table);
+bool ges_table_pay_and_sort(ges_heap *heap, ges_map *table);
+
+/// Lets any value be read by position, for code that is not charged. It needs no memory, and so cannot fail.
+GES_INLINE void ges_sort_entries(ges_value value) {
+    if (GES_UNLIKELY(ges_is_table(value))) {
+        ges_table_sort(ges_map_of(value));
+    }
+}
+
+/// The same at a heap's expense. False, with nothing sorted, once the handler must stop.
+GES_INLINE bool ges_order_entries(ges_heap *heap, ges_value value) {
+    return GES_LIKELY(!ges_is_table(value)) || ges_table_pay_and_sort(heap, ges_map_of(value));
+}
+
+#endif

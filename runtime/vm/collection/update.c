@@ -1,0 +1,159 @@
+// Setting and removing a map's keys: in place if nothing else holds the map, and otherwise in a copy.
+#include "value/table.h"
+#include "vm/collection/collection.h"
+
+enum {
+    MOST_RESHAPED_KEYS = 32, ///< Up to here, a map that gains or loses keys by literals gets another shape.
+    MOST_SCANNED_KEYS = 8
+};
+
+static GES_NOINLINE bool copy(ges_heap *heap, ges_value *map, bool as_table) {
+    ges_value original = *map;
+    if (as_table) {
+        *map = ges_table_from(heap, original);
+    } else {
+        const ges_map *source = ges_map_of(original);
+        ges_map *made = ges_map_new(heap, ges_shape_of(source));
+        if (made != NULL) {
+            ges_hold_all(heap, source->values, source->count, made->values);
+            made->count = source->count;
+        }
+        *map = ges_of_map(made);
+    }
+    ges_release(heap, original);
+    return !ges_is_nothing(*map);
+}
+
+/// Makes an owned map one that may be changed, with its entries in the same slots.
+GES_LOCAL_INLINE bool own(ges_heap *heap, ges_value *map, bool as_table) {
+    if (GES_LIKELY(ges_is_unique(*map) && as_table == ges_is_table(*map))) {
+        return true;
+    }
+    return ges_map_of(*map)->object.references == 1 && as_table == ges_is_table(*map) ? ges_unpin(heap, map)
+                                                                                      : copy(heap, map, as_table);
+}
+
+/// The place of a key's value, or NULL. Pays for a long key, and is then NULL after a failure too.
+GES_LOCAL_INLINE ges_value *find(ges_heap *heap, ges_value map, ges_value key) {
+    if (!ges_charge_name(heap, ges_text_of(key))) {
+        return NULL;
+    }
+    // The keys of literals are interned.
+    ges_map *entries = ges_map_of(map);
+    for (uint32_t slot = ges_is_table(map) || entries->count > MOST_SCANNED_KEYS ? 0 : entries->count; slot-- != 0;) {
+        if (ges_shape_of(entries)->keys[slot].as.object == key.as.object) {
+            return &entries->values[slot];
+        }
+    }
+    return ges_map_lookup(map, ges_string_of(key));
+}
+
+GES_LOCAL_INLINE bool set(ges_heap *heap, ges_value *map, ges_value key, ges_value value) {
+    ges_value *place = find(heap, *map, key);
+    if (GES_UNLIKELY(place == NULL || !ges_is_unique(*map))) {
+        ptrdiff_t slot = place != NULL ? place - ges_map_of(*map)->values : -1;
+        if (ges_failed(heap) || !own(heap, map, slot < 0 || ges_is_table(*map))) {
+            return false;
+        }
+        place = slot >= 0 ? &ges_map_of(*map)->values[slot] : ges_table_add(heap, map, key);
+        if (place == NULL) {
+            return false;
+        }
+    }
+    ges_value replaced = *place;
+    *place = ges_storable(value);
+    ges_release(heap, replaced);
+    return true;
+}
+
+/// Reports the values of these keys to MaxValueDepth, once all are in, and gives the map or Nothing.
+static ges_value finish(ges_heap *heap, ges_value map, const ges_value *keys, uint32_t count) {
+    if (GES_UNLIKELY(heap->depth_limit != 0) && !ges_failed(heap)) {
+        ges_parts_changed(heap, map, 0, 0);
+        for (uint32_t index = 0; index < count && !ges_failed(heap); index++) {
+            const ges_value *place = ges_map_lookup(map, ges_string_of(keys[index]));
+            ges_parts_changed(heap, map, (uint32_t)(place - ges_map_of(map)->values), 1);
+        }
+    }
+    return ges_unless_failed(heap, map);
+}
+
+ges_value ges_map_with(ges_heap *heap, ges_value map, ges_value key, ges_value value) {
+    return set(heap, &map, key, value) && GES_LIKELY(heap->depth_limit == 0) ? map : finish(heap, map, &key, 1);
+}
+
+static bool has_all(ges_heap *heap, ges_value map, ges_key_span span) {
+    uint32_t found = 0;
+    while (found < span.count && find(heap, map, span.keys[found]) != NULL) {
+        found++;
+    }
+    return found == span.count;
+}
+
+ges_value ges_map_updated(ges_heap *heap, ges_value map, const ges_shape *keys, const ges_value *values) {
+    ges_key_span span = {keys->keys, keys->count};
+    if (!ges_is_table(map) && !ges_is_hashed(keys) && ges_map_of(map)->count + span.count <= MOST_RESHAPED_KEYS &&
+        !has_all(heap, map, span)) {
+        ges_value merged = ges_within_depth(heap, ges_merge_shapes(heap, ges_map_of(map), keys, values));
+        ges_release(heap, map);
+        return ges_unless_failed(heap, merged);
+    }
+    bool is_going = span.count != 0 ? ges_charge(heap, span.count - 1) : own(heap, &map, ges_is_table(map));
+    for (uint32_t index = 0; is_going && index < span.count; index++) {
+        is_going = set(heap, &map, span.keys[index], values[index]);
+    }
+    return finish(heap, map, span.keys, span.count);
+}
+
+/// Gives `true` to each of these keys that the map lacks.
+static ges_value with_flags(ges_heap *heap, ges_value map, ges_key_span span) {
+    bool is_going = own(heap, &map, ges_is_table(map));
+    for (uint32_t index = 0; is_going && index < span.count; index++) {
+        is_going = find(heap, map, span.keys[index]) != NULL || set(heap, &map, span.keys[index], ges_of_boolean(true));
+    }
+    return finish(heap, map, NULL, 0);
+}
+
+static ges_value without(ges_heap *heap, ges_value map, ges_key_span span) {
+    bool is_going = own(heap, &map, true);
+    for (uint32_t index = 0; is_going && index < span.count; index++) {
+        const ges_value *place = find(heap, map, span.keys[index]);
+        if (place != NULL) {
+            ges_table_remove(heap, &map, (uint32_t)(place - ges_map_of(map)->values));
+        }
+        is_going = !ges_failed(heap);
+    }
+    return finish(heap, map, NULL, 0);
+}
+
+/// The entries of a table that these keys name.
+static ges_value only(ges_heap *heap, ges_value table, ges_key_span span) {
+    ges_value kept = ges_table_new(heap, 0);
+    for (uint32_t index = 0; index < span.count && ges_charge_visit(heap); index++) {
+        const ges_value *place = find(heap, table, span.keys[index]);
+        if (place != NULL) {
+            (void)set(heap, &kept, span.keys[index], *place);
+        }
+    }
+    return kept;
+}
+
+ges_value ges_combine_map(ges_heap *heap, unsigned mode, ges_value left, ges_value right) {
+    ges_key_span span;
+    ges_value result = GES_NOTHING;
+    if (!ges_operand_keys(heap, mode, &right, &span)) {
+        result = GES_NOTHING;
+    } else if (mode == GES_ITERATOR_UNION) {
+        return right.header == GES_FORM_LIST
+                   ? with_flags(heap, left, span)
+                   : ges_map_updated(heap, left, ges_shape_of(ges_map_of(right)), ges_map_of(right)->values);
+    } else if (mode == GES_ITERATOR_INTERSECT) {
+        result = ges_is_table(left) ? only(heap, left, span) : ges_select_entries(heap, ges_map_of(left), span, true);
+    } else if (ges_is_table(left) || ges_map_of(left)->count > MOST_RESHAPED_KEYS) {
+        return without(heap, left, span);
+    } else {
+        result = ges_select_entries(heap, ges_map_of(left), span, false);
+    }
+    ges_release(heap, left);
+    return ges_within_depth(heap, ges_unless_failed(heap, result));
+}
