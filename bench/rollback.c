@@ -15,8 +15,10 @@ enum {
 
 /// Each unit is a timer that carries a map, and fires every one to three seconds.
 static const char GAME[] =
-    "on Spawn(count) { for n from 1 to count { emit after (random from 0.1s to 3s) Step(unit: [id: n, hp: 80]) } }\n"
-    "on Step(unit) { emit after (random from 1s to 3s) Step(unit: [id: unit.id, hp: unit.hp + 1]) }\n";
+    "on Spawn(count) { for n from 1 to count { emit after (random from 0.1s to 3s) Walk(unit: [id: n, hp: 80]) } }\n"
+    "on Walk(unit) { emit after (random from 1s to 3s) Aim(unit: [id: unit.id, hp: unit.hp + 1]) }\n"
+    "on Aim(unit) { emit after (random from 1s to 3s) Fire(unit: unit, power: 3) }\n"
+    "on Fire(unit, power) { emit after (random from 1s to 3s) Walk(unit: [id: unit.id, hp: unit.hp - power]) }\n";
 
 static size_t allocator_calls;
 

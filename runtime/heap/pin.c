@@ -27,8 +27,10 @@ static ges_pin *pop(ges_link **list) {
     return GES_OWNER_OF(ges_pin, link, ges_link_pop(list));
 }
 
+/// Neighbours tend to die together, so they get neighbouring buckets.
 static ges_pin **bucket_of(const ges_pins *pins, const ges_object *object) {
-    return &pins->buckets[(size_t)ges_hash_word(0, (uintptr_t)object) & (pins->bucket_count - 1)];
+    uintptr_t granule = (uintptr_t)object / 16;
+    return &pins->buckets[(size_t)(ges_hash_word(0, granule / 64) + granule) & (pins->bucket_count - 1)];
 }
 
 /// What points to a pinned object's pin.
@@ -71,8 +73,9 @@ static bool grow(ges_heap *heap, ges_pins *pins) {
 /// Pins one object without its parts, and lists its pin.
 static bool add(ges_heap *heap, ges_object *object, ges_link **list) {
     ges_pins *pins = heap->pins;
-    ges_pin *pin =
-        pins->count < pins->bucket_count || grow(heap, pins) ? ges_object_new_uncharged(heap, sizeof *pin, 0) : NULL;
+    ges_pin *pin = pins->count < pins->bucket_count / 2 || grow(heap, pins)
+                       ? ges_object_new_uncharged(heap, sizeof *pin, 0)
+                       : NULL;
     if (pin == NULL) {
         return false;
     }
