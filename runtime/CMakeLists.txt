@@ -34,6 +34,8 @@ if(NOT MSVC)
         vm/fast/kinds.c vm/fast/optimize.c vm/fast/select.c vm/fast/simplify.c vm/literal/typed.c vm/scalar/families.c
         vm/scalar/standalone.c host/cancel.c host/span.c host/instance.c host/lifecycle.c host/outcome.c host/registrant.c
         host/report.c host/startup.c host/subscription.c host/topic.c host/save/*.c host/snapshot/roster.c)
+    # Lockstep hashes the state every few frames.
+    list(FILTER cold_sources EXCLUDE REGEX "/save/write_value\\.c$")
     file(GLOB hottest_sources vm/fast/run.c host/pump.c)
 
     set(for_size)

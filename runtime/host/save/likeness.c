@@ -120,22 +120,27 @@ static likeness likeness_of(const ges_matcher *self, const ges_identity *theirs,
 /// The first of the host's programs that are most like a saved one, if they are at least so alike.
 static ges_candidate *find_most_alike(const ges_matcher *self, const ges_candidate *theirs, likeness least) {
     ges_heap *heap = self->reader->heap;
-    size_t saved_count =
-        ges_charge(heap, self->count + theirs->saved->handler_count) ? count_handlers(self, theirs->saved) : 0;
-    size_t best_score = (size_t)least * (FULL_SHARE + 1);
+    bool needs_source = least == SOURCE_AGREES || least == SAME_SOURCE;
+    if ((needs_source && theirs->identity.source == 0) ||
+        !ges_charge(heap, self->count / 64 + theirs->saved->handler_count)) {
+        return NULL;
+    }
+    size_t saved_count = count_handlers(self, theirs->saved);
     ges_candidate *best = NULL;
-    for (size_t index = self->count; index-- != self->saved_count && !ges_failed(heap);) {
+    size_t best_share = 0;
+    for (size_t index = self->saved_count; index < self->count && best_share != FULL_SHARE; index++) {
         ges_candidate *ours = &self->candidates[index];
-        if (!ours->is_first || !ours->is_instance || !ges_charge(heap, ours->ours->recipient_count)) {
+        if (!ours->is_first || !ours->is_instance ||
+            (needs_source && ours->identity.source != theirs->identity.source) ||
+            !ges_charge(heap, 1 + ours->ours->recipient_count)) {
             continue;
         }
         overlap handlers = overlap_of(self, theirs->saved, saved_count, ours->ours);
         size_t all = handlers.theirs + (self->knows_handlers ? handlers.ours - handlers.common : 0);
         size_t share = all != 0 ? (size_t)((uint64_t)handlers.common * FULL_SHARE / all) : 0;
-        size_t score =
-            (size_t)likeness_of(self, &theirs->identity, &ours->identity, handlers, share) * (FULL_SHARE + 1) + share;
-        if (score >= best_score) {
-            best_score = score;
+        if (likeness_of(self, &theirs->identity, &ours->identity, handlers, share) >= least &&
+            (best == NULL || share > best_share)) {
+            best_share = share;
             best = ours;
         }
     }

@@ -181,6 +181,21 @@ static bool is_complete(const ges_matcher *self) {
     return true;
 }
 
+/// The usual case, which needs no sorting: the host was built just as the one that saved.
+static bool pair_alike(ges_matcher *self) {
+    ges_candidate *ours = self->candidates + self->saved_count;
+    bool is_alike = self->count == 2 * self->saved_count;
+    for (size_t index = 0; is_alike && index < self->saved_count; index++) {
+        is_alike = self->candidates[index].is_needed == ours[index].is_needed &&
+                   compare_registrations(&self->candidates[index], &ours[index]) == 0;
+    }
+    for (size_t index = 0; is_alike && index < self->saved_count; index++) {
+        self->candidates[index].partner = &ours[index];
+        ours[index].partner = &self->candidates[index];
+    }
+    return is_alike;
+}
+
 static void pair_patched(ges_matcher *self) {
     bool has_program = false;
     self->has_common_program = false;
@@ -233,7 +248,9 @@ bool ges_match_registrants(ges_save_reader *reader, ges_saved_registrant *saved,
     bool is_exact = false;
     if (self.candidates != NULL && self.sorted != NULL) {
         list_candidates(&self, saved);
-        group(&self, &by_registration, false, ges_pair_twins);
+        if (!pair_alike(&self)) {
+            group(&self, &by_registration, false, ges_pair_twins);
+        }
         is_exact = is_complete(&self);
         if (!is_exact) {
             pair_patched(&self);

@@ -305,8 +305,11 @@ static ges_value run_step(ges_save_reader *reader, ges_saved_step step) {
     return GES_NOTHING;
 }
 
-static bool reserve_one(ges_save_reader *reader, ges_values *values) {
-    if (!GES_RESERVE(&reader->host->allocator, values->items, values->capacity, values->count + 1)) {
+/// Makes room for what one step may add. False after any failure.
+static bool reserve_step(ges_save_reader *reader) {
+    const ges_allocator *allocator = &reader->host->allocator;
+    if (!GES_RESERVE(allocator, reader->stack.items, reader->stack.capacity, reader->stack.count + 1) ||
+        !GES_RESERVE(allocator, reader->objects.items, reader->objects.capacity, reader->objects.count + 1)) {
         ges_fail_memory(reader->heap);
     }
     return !ges_failed(reader->heap);
@@ -314,7 +317,7 @@ static bool reserve_one(ges_save_reader *reader, ges_values *values) {
 
 void *ges_load_object(ges_save_reader *reader, unsigned form, const char *what) {
     ges_values *stack = &reader->stack;
-    while (reserve_one(reader, stack) && reserve_one(reader, &reader->objects)) {
+    while (reserve_step(reader)) {
         ges_saved_step step = (ges_saved_step)ges_load_count(reader, GES_LAST_SAVED_STEP);
         if (step == GES_SAVED_END) {
             break;

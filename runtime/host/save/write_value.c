@@ -12,22 +12,33 @@ void ges_save_bytes(ges_save_writer *writer, const void *bytes, size_t size) {
     }
 }
 
+static GES_NOINLINE void write_fixed(ges_save_writer *writer, uint64_t value, size_t size) {
+    ges_buffer *buffer = &writer->bytes;
+    uint8_t bytes[sizeof value];
+    bool has_room = size < buffer->capacity - buffer->length;
+    uint8_t *place = has_room ? (uint8_t *)buffer->data + buffer->length : bytes;
+    for (size_t index = 0; index < size; index++, value >>= 8) {
+        place[index] = (uint8_t)value;
+    }
+    if (has_room) {
+        buffer->length += size;
+    } else {
+        ges_save_bytes(writer, bytes, size);
+    }
+}
+
 void ges_save_fixed(ges_save_writer *writer, uint64_t value, size_t size) {
     GES_ASSERT(size <= sizeof value);
     if (writer->hashing) {
         writer->hash = ges_hash_word(writer->hash + 1, value);
-        return;
+    } else {
+        write_fixed(writer, value, size);
     }
-    uint8_t bytes[sizeof value];
-    for (size_t index = 0; index < sizeof bytes; index++) {
-        bytes[index] = (uint8_t)(value >> (8 * index));
-    }
-    ges_save_bytes(writer, bytes, size);
 }
 
 void ges_save_count(ges_save_writer *writer, uint64_t value) {
     for (; value >= 0x80 && !writer->hashing; value >>= 7) {
-        ges_save_fixed(writer, value | 0x80, 1);
+        write_fixed(writer, value | 0x80, 1);
     }
     ges_save_fixed(writer, value, 1);
 }
