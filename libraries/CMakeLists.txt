@@ -5,3 +5,4 @@ ges_add_optional_library(geometry "Boxes, polygons and discs for Game Event Scri
 if(TARGET ges-geometry)
     target_link_libraries(ges-geometry PRIVATE ${GES_MATH_LIBRARY})
 endif()
+ges_add_optional_library(state "Lasting state for the scripts of Game Event Script" runtime)

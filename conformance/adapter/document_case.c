@@ -8,9 +8,9 @@ static json_t *describe_error(const ges_diagnostic *error) {
     static const struct {
         const char *name;
         int value;
-    } limits[] = {{"MaxLiteralInputScalars", GES_DOCUMENT_MAX_SCALARS},
+    } limits[] = {{"MaxLiteralInputScalars", GES_DOCUMENT_PORTABLE_SCALARS},
                   {"MaxLiteralDepth", GES_DOCUMENT_MAX_DEPTH},
-                  {"MaxLiteralItems", GES_DOCUMENT_MAX_ITEMS},
+                  {"MaxLiteralItems", GES_DOCUMENT_PORTABLE_ITEMS},
                   {"MaxRangeItems", GES_DOCUMENT_MAX_RANGE_ITEMS}};
     json_t *form = json_pack("{ss sI sI}", "code", error->code + strlen("document."), "line",
                              (json_int_t)error->location->line, "column", (json_int_t)error->location->column);
@@ -58,13 +58,12 @@ static bool build(ges_case *test, const json_t *api, ges_document *document) {
 }
 
 static ges_document_options read_options(const json_t *print) {
-    ges_document_options options = ges_default_document_options();
+    ges_document_options options = ges_portable_document_options();
     const json_t *indentation = json_object_get(print, "indentation");
     const json_t *width = json_object_get(print, "lineWidth");
     options.indentation = indentation != NULL ? (uint32_t)json_integer_value(indentation) : options.indentation;
     options.line_width = width != NULL ? (uint32_t)json_integer_value(width) : options.line_width;
     options.prefixed_units = !json_is_false(json_object_get(print, "prefixedUnits"));
-    options.keep_crlf = true;
     return options;
 }
 

@@ -38,6 +38,8 @@ GES_API ges_status ges_call_return_tag(ges_call *call, const char *name);
 GES_API ges_status ges_call_return_vector(ges_call *call, double x, double y, double z, ges_unit unit);
 /// Sets the result to a point.
 GES_API ges_status ges_call_return_point(ges_call *call, double x, double y, double z, ges_unit unit);
+/// The result that is set so far, borrowed. For a function that calls another and goes on with its answer.
+GES_API ges_value ges_call_result(ges_call *call);
 /// Pays for work that grows with a script's input, before doing it. A unit is roughly one value visited. Gives
 /// GES_ERROR_LIMIT, for the callback to return, once the handler may do no more. Free while no handler runs.
 GES_API ges_status ges_call_charge(ges_call *call, uint64_t units);

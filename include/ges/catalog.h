@@ -68,6 +68,8 @@ typedef struct ges_catalog_definition {
 /// one or type, and GES_ERROR_ARGUMENT for the declaration of a type, field or extension that the tables lack.
 GES_API ges_status ges_catalog_create(const ges_catalog_definition *definition, const ges_allocator *allocator,
                                       ges_catalog **catalog);
+/// Adds a count to a catalog, for the caller to release. Accepts NULL.
+GES_API ges_catalog *ges_catalog_keep(const ges_catalog *catalog);
 /// Releases a catalog.
 GES_API void ges_catalog_release(ges_catalog *catalog);
 /// The catalog's content in its original order, with signatures in canonical form and their types among the

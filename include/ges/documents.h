@@ -16,14 +16,18 @@ typedef struct ges_document {
     size_t comment_count;  ///< How many comments the text had. They are not kept.
 } ges_document;
 
-// The language's limits. A diagnostic with GES_CODE_DOCUMENT_LIMIT_EXCEEDED has the name as its symbol.
+// The limits. A diagnostic with GES_CODE_DOCUMENT_LIMIT_EXCEEDED has the name as its symbol.
 
-/// `MaxLiteralInputScalars`.
-#define GES_DOCUMENT_MAX_SCALARS 1048576
+/// `MaxLiteralInputScalars` by default.
+#define GES_DOCUMENT_MAX_SCALARS 33554432
+/// The same in upstream.
+#define GES_DOCUMENT_PORTABLE_SCALARS 1048576
 /// `MaxLiteralDepth`.
 #define GES_DOCUMENT_MAX_DEPTH 64
-/// `MaxLiteralItems`.
-#define GES_DOCUMENT_MAX_ITEMS 65536
+/// `MaxLiteralItems` by default.
+#define GES_DOCUMENT_MAX_ITEMS 2097152
+/// The same in upstream.
+#define GES_DOCUMENT_PORTABLE_ITEMS 65536
 /// `MaxRangeItems`.
 #define GES_DOCUMENT_MAX_RANGE_ITEMS 10000
 
@@ -32,8 +36,8 @@ typedef struct ges_document_options {
     uint32_t struct_size;
     const ges_allocator *allocator; ///< For working memory and the diagnostic. Optional.
     const char *source_name;        ///< For the diagnostic. Optional.
-    uint32_t max_scalars;           ///< Of the text. Other implementations refuse more than the default.
-    uint32_t max_items;             ///< Entries, items and arguments in all. Likewise.
+    uint32_t max_scalars;           ///< Of the text.
+    uint32_t max_items;             ///< Entries, items and arguments in all.
     uint32_t indentation;           ///< Writing: spaces for each level, at most 100.
     uint32_t line_width;            ///< Writing: a list or map that would pass it gets a line for each item.
     bool prefixed_units;            ///< Writing: `21.4kN` rather than `21400N`, where that is exact.
@@ -42,7 +46,7 @@ typedef struct ges_document_options {
     bool keep_crlf;
 } ges_document_options;
 
-/// The language's limits, two spaces, 100 columns and prefixed units.
+/// Limits that suit a game's tables, two spaces, 100 columns and prefixed units.
 static inline ges_document_options ges_default_document_options(void) {
     ges_document_options options = GES_INIT(ges_document_options);
     options.max_scalars = GES_DOCUMENT_MAX_SCALARS;
@@ -50,6 +54,15 @@ static inline ges_document_options ges_default_document_options(void) {
     options.indentation = 2;
     options.line_width = 100;
     options.prefixed_units = true;
+    return options;
+}
+
+/// The same with upstream's limits and line breaks, for files that another implementation must read alike.
+static inline ges_document_options ges_portable_document_options(void) {
+    ges_document_options options = ges_default_document_options();
+    options.max_scalars = GES_DOCUMENT_PORTABLE_SCALARS;
+    options.max_items = GES_DOCUMENT_PORTABLE_ITEMS;
+    options.keep_crlf = true;
     return options;
 }
 

@@ -11,6 +11,7 @@
 #include "ges/external.h"
 #include "ges/host.h"
 #include "ges/host_config.h"
+#include "ges/host_state.h"
 #include "ges/json.h"
 #include "ges/message.h"
 #include "ges/program.h"

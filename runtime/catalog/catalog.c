@@ -198,12 +198,12 @@ ges_status ges_catalog_create(const ges_catalog_definition *definition, const ge
     return GES_OK;
 }
 
-const ges_catalog *ges_catalog_retain(const ges_catalog *catalog) {
+ges_catalog *ges_catalog_keep(const ges_catalog *catalog) {
     if (catalog != NULL) {
         GES_ASSERT(ges_atomic_load(&catalog->references) != 0);
         ges_atomic_retain(&((ges_catalog *)catalog)->references);
     }
-    return catalog;
+    return (ges_catalog *)catalog;
 }
 
 void ges_catalog_release(ges_catalog *catalog) {

@@ -82,6 +82,9 @@ struct ges_host {
     const ges_catalog *catalog;
     ges_registry registry; ///< Its `struct_size` is 0 if there is none, as for the other callbacks.
     ges_profiler profiler;
+    ges_value state;        ///< A trie, as is the next. See trie.h.
+    ges_value mounts;       ///< Read-only data.
+    uint64_t mounts_digest; ///< What that adds to the state hash, or 0 until it is known.
     ges_hook hooks[GES_HOOK_COUNT];
     ges_allocator allocator;
 };
@@ -244,6 +247,11 @@ bool ges_host_deliver(ges_host *host);
 void ges_host_abandon_handler(ges_host *host);
 /// Releases the current message.
 void ges_host_end_dispatch(ges_host *host);
+
+// state.c
+
+/// Takes over a trie as the state, and then releases the old one, which may run the engine's hooks.
+void ges_host_set_state(ges_host *host, ges_value state);
 
 // startup.c
 

@@ -186,6 +186,7 @@ static ges_status take_over(ges_host *host, ges_instance *old, ges_instance *fre
     ges_random_state random = host->random.state;
     int64_t idle_since = host->idle_since;
     fresh->registrant.order = old->registrant.order;
+    fresh->part = ges_retain(old->part);
     initialization->owner = old->registrant.order;
     initialization->id = initialization->message != NULL ? ges_host_number_send(host) : 0;
     (void)ges_registrant_detach(&old->registrant);
@@ -238,6 +239,7 @@ static void carry_on(ges_host *host, ges_instance *old, ges_instance *fresh, boo
         fresh->start.state = GES_RUN_COMPLETED;
     }
     fresh->registrant.order = old->registrant.order;
+    fresh->part = ges_retain(old->part);
     ges_host_review_repeating(host, false);
     (void)ges_registrant_detach(&old->registrant);
     attach(host, fresh);

@@ -101,7 +101,7 @@ static void configure(ges_host *host, const ges_host_config *config) {
     COPY_IF_PRESENT(host->sink, config->sink)
     COPY_IF_PRESENT(host->clock, config->clock)
     COPY_IF_PRESENT(host->profiler, config->profiler)
-    host->catalog = config->catalog != NULL ? ges_catalog_retain(config->catalog) : NULL;
+    host->catalog = ges_catalog_keep(config->catalog);
     host->horizon = INT64_MAX;
     host->manual_clock = config->manual_clock;
     host->idle_since = GES_NOT_IDLE;
@@ -200,6 +200,10 @@ ges_status ges_host_destroy(ges_host *host) {
     for (ges_registrant *registrant = host->first_registrant; registrant != NULL; registrant = registrant->next) {
         registrant->host = NULL;
     }
+    ges_host_set_state(host, GES_NOTHING);
+    ges_value mounts = host->mounts;
+    host->mounts = GES_NOTHING;
+    ges_release(host->heap, mounts);
     ges_vm_close(&host->vm);
     ges_outcome_clear(&host->run);
     ges_outcome_clear(&host->start);

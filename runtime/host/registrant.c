@@ -140,6 +140,8 @@ static void retire(ges_host *host, ges_registrant *registrant) {
     if (registrant->is_instance) {
         ges_module_free(((ges_instance *)registrant)->module);
         ((ges_instance *)registrant)->module = NULL;
+        ges_release(host->heap, ((ges_instance *)registrant)->part);
+        ((ges_instance *)registrant)->part = GES_NOTHING;
     } else {
         retire_subscription(host->heap, (ges_subscription *)registrant);
     }

@@ -49,6 +49,7 @@ struct ges_instance {
     ges_program *program;
     ges_module *module;
     ges_outcome start;
+    ges_value part; ///< A text: the part of the state that it is confined to. Otherwise Nothing.
 };
 
 struct ges_subscription {

@@ -1,4 +1,4 @@
-// Resetting: all that is pending goes, and the attached programs wait for another start.
+// Resetting: all that is pending goes, as does the state, and the attached programs wait for another start.
 #include "host/host.h"
 
 /// False after a latched failure.
@@ -40,6 +40,7 @@ static void start_over(ges_host *host, ges_queue *queue) {
     host->stage = 0;
     host->idle_since = GES_NOT_IDLE;
     host->refusal.name = NULL;
+    ges_host_set_state(host, GES_NOTHING);
 }
 
 ges_status ges_host_reset(ges_host *host) {

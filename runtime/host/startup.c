@@ -84,6 +84,7 @@ bool ges_host_initialize_now(ges_host *host, const ges_delivery *delivery) {
     // The last pump's result is still on loan, and its message may be waiting between two handlers.
     ges_outcome run = host->run;
     ges_dispatch dispatch = host->dispatch;
+    ges_value earlier_state = ges_retain(host->state);
     host->run = (ges_outcome){0};
     host->dispatch = (ges_dispatch){.delivery = *delivery};
     ges_host_begin_initialization(host);
@@ -94,6 +95,9 @@ bool ges_host_initialize_now(ges_host *host, const ges_delivery *delivery) {
     } while (!initialize(host));
     if (start->state == GES_RUN_PENDING) {
         ges_outcome_take_notes(start, &host->allocator, &host->run);
+        ges_release(host->heap, earlier_state);
+    } else {
+        ges_host_set_state(host, earlier_state);
     }
     ges_host_end_dispatch(host);
     ges_outcome_clear(&host->run);

@@ -145,6 +145,10 @@ void ges_call_failed(ges_call *call, ges_status status, const char *unexpected_c
     ges_fail_with(heap, &draft);
 }
 
+ges_value ges_call_result(ges_call *call) {
+    return call != NULL ? call->result : GES_NOTHING;
+}
+
 ges_heap *ges_call_heap(ges_call *call) {
     return call != NULL ? call->heap : NULL;
 }

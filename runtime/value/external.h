@@ -95,7 +95,6 @@ GES_INLINE ges_value ges_call_finish(ges_call *call, ges_status status, const ch
 ges_status ges_fault_to_diagnostic(const ges_allocator *allocator, const ges_fault *fault, ges_diagnostic **diagnostic);
 
 const ges_type *ges_type_retain(const ges_type *type);
-const ges_catalog *ges_catalog_retain(const ges_catalog *catalog);
 
 /// Sorted keys for `count` names that lie `stride` bytes apart. Sets GES_OK, GES_ERROR_DUPLICATE or GES_ERROR_MEMORY.
 const struct ges_key *ges_index_names(ges_arena *arena, const char *const *names, size_t stride, size_t count,

@@ -12,4 +12,4 @@ add_executable(ges-cross-check engine.c limits.c main.c maths.c play.c transcrip
                                ${root}/tests/support/script_generator.c)
 ges_target_options(ges-cross-check)
 target_include_directories(ges-cross-check PRIVATE ${root}/runtime ${root}/tests)
-target_link_libraries(ges-cross-check PRIVATE ges-geometry ges-compiler ges-runtime $<$<NOT:$<BOOL:${WIN32}>>:m>)
+target_link_libraries(ges-cross-check PRIVATE ges-geometry ges-state ges-compiler ges-runtime $<$<NOT:$<BOOL:${WIN32}>>:m>)

@@ -2,6 +2,7 @@
 
 #include "cross/check.h"
 #include "ges/geometry.h"
+#include "ges/state.h"
 
 static ges_status get_id(void *user, ges_call *call, uint64_t payload, size_t field) {
     (void)user;
@@ -67,8 +68,11 @@ ges_catalog *make_catalog(void) {
                                         {sizeof *extensions, "test.fromJson(_)", from_json, NULL, NULL}};
     const ges_catalog_definition definition = {
         sizeof definition, (const ges_type *const *)types, 2, extensions, GES_COUNT_OF(extensions), true, NULL, 0};
+    ges_catalog *own;
     ges_catalog *catalog;
-    REQUIRE(ges_geometry_catalog(&definition, NULL, &catalog) == GES_OK);
+    REQUIRE(ges_geometry_catalog(&definition, NULL, &own) == GES_OK);
+    REQUIRE(ges_state_catalog(own, NULL, &catalog) == GES_OK);
+    ges_catalog_release(own);
     ges_type_release(types[0]);
     ges_type_release(types[1]);
     return catalog;

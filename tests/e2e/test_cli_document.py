@@ -33,8 +33,8 @@ def test_format_is_the_same_however_the_file_was_saved(ges, text):
 
 @pytest.mark.parametrize("content, code", [
     (DRIVE.encode("utf-16"), "cli.invalidEncoding"), (DRIVE.encode("cp1252"), "cli.invalidEncoding"),
-    (b" " * 1048577, "document.limitExceeded"), ("ä".encode() * 3000000, "document.limitExceeded"),
-], ids=["utf-16", "cp1252", "long", "huge"])
+    (b" " * (2 ** 25 + 1), "document.limitExceeded"),
+], ids=["utf-16", "cp1252", "long"])
 def test_an_unfit_file_is_refused_with_the_cause(ges, content, code):
     assert error_codes(ges("document", "check", ges.write("a.gesd", content), code=1)) == [code]
 
@@ -50,7 +50,7 @@ def test_format_never_replaces_its_input(ges):
 def test_format_replaces_an_output_whole_or_not_at_all(ges):
     ges.write("out.gesd", "old")
     ges("document", "format", ges.write("bad.gesd", "a: ["), "-o", "out.gesd", code=1)
-    growing = ges.write("growing.gesd", "a: :List('" + "x" * 70000 + "')")
+    growing = ges.write("growing.gesd", "a: :List('" + "x" * 2 ** 21 + "')")
     assert error_codes(ges("document", "format", growing, "-o", "out.gesd", code=1)) == ["document.limitExceeded"]
     assert (ges / "out.gesd").read_bytes() == b"old"
     ges("document", "format", ges.write("a.gesd", DRIVE), "-o", "out.gesd")

@@ -3,6 +3,7 @@
 
 #include "fuzz.h"
 #include "ges/geometry.h"
+#include "ges/state.h"
 
 static size_t live_crates;
 
@@ -44,7 +45,10 @@ const ges_catalog *engine_catalog(void) {
         assert_ok(ges_type_create(&type, NULL, &types[1]));
         const ges_catalog_definition definition = {
             sizeof definition, (const ges_type *const *)types, 2, NULL, 0, true, NULL, 0};
-        assert_ok(ges_geometry_catalog(&definition, NULL, &catalog));
+        ges_catalog *own;
+        assert_ok(ges_geometry_catalog(&definition, NULL, &own));
+        assert_ok(ges_state_catalog(own, NULL, &catalog));
+        ges_catalog_release(own);
         ges_type_release(types[0]);
         ges_type_release(types[1]);
     }

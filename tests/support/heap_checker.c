@@ -311,6 +311,8 @@ static void find_registrant(census *self, const ges_registrant *registrant) {
 
 static void find_roots(census *self, const ges_host *host) {
     find_queue(self, &host->queue);
+    find_value(self, host->state);
+    find_value(self, host->mounts);
     if (host->dispatch.delivery.message != NULL) {
         find_delivery(self, &host->dispatch.delivery);
     }
@@ -322,6 +324,7 @@ static void find_roots(census *self, const ges_host *host) {
     }
     for (const ges_registrant *each = host->first_registrant; each != NULL; each = each->next) {
         find_registrant(self, each);
+        find_value(self, each->is_instance ? ((const ges_instance *)each)->part : GES_NOTHING);
     }
 }
 

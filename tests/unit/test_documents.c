@@ -36,7 +36,8 @@ static void assert_refused(const char *text, const char *expected) {
     ges_document document = GES_INIT(ges_document);
     ges_diagnostic *error;
     char actual[100];
-    ges_status status = ges_document_read(NULL, text, strlen(text), NULL, &document, &error);
+    ges_document_options options = ges_portable_document_options();
+    ges_status status = ges_document_read(NULL, text, strlen(text), &options, &document, &error);
     assert_non_null(error);
     snprintf(actual, sizeof actual, "%s %u:%u",
              status == GES_ERROR_LIMIT ? error->symbol : error->code + strlen("document."),
@@ -166,20 +167,21 @@ static void limits_are_exact(void **state) {
 
     text.length = 0;
     repeat(&text, "a: [\n", 1);
-    repeat(&text, "[]\n", GES_DOCUMENT_MAX_ITEMS - 1);
+    repeat(&text, "[]\n", GES_DOCUMENT_PORTABLE_ITEMS - 1);
     assert_refused(text.data, "unclosedBracket 1:4");
     assert_refused(repeat(&text, "[]]", 1), "MaxLiteralItems 65537:1");
-    ges_document_options options = ges_default_document_options();
+    ges_document_options options = ges_portable_document_options();
     options.max_items++;
     ges_document document = read_with(ges_text_from(text.data), &options);
-    assert_int_equal(ges_document_write(&document, NULL, refuse_output, NULL), GES_ERROR_LIMIT);
+    options.max_items--;
+    assert_int_equal(ges_document_write(&document, &options, refuse_output, NULL), GES_ERROR_LIMIT);
     ges_document_release(&document);
 
     text.length = 0;
     repeat(&text, "a: :Dice[", 1);
-    repeat(&text, "1,", GES_DOCUMENT_MAX_ITEMS + 1);
+    repeat(&text, "1,", GES_DOCUMENT_PORTABLE_ITEMS + 1);
     repeat(&text, "]", 1);
-    options.max_items++;
+    options.max_items += 2;
     assert_int_equal(ges_document_read(NULL, text.data, text.length, &options, &document, NULL), GES_ERROR_LIMIT);
 
     text.length = 0;
@@ -187,7 +189,7 @@ static void limits_are_exact(void **state) {
            "\xEF\xBB\xBF"
            "a: '",
            1);
-    repeat(&text, "\xC3\xA4", GES_DOCUMENT_MAX_SCALARS - 5);
+    repeat(&text, "\xC3\xA4", GES_DOCUMENT_PORTABLE_SCALARS - 5);
     document = read_with(ges_text_from(repeat(&text, "'", 1)), NULL);
     ges_document_release(&document);
     assert_refused(repeat(&text, " ", 1), "MaxLiteralInputScalars 1:1");

@@ -71,10 +71,11 @@ typedef enum ges_saved_step {
     GES_SAVED_INTERNED_SHAPE = 25,
     GES_SAVED_BYTES = 26,
     GES_SAVED_STORED_EXTERNAL = 27,
-    GES_SAVED_COMPUTED_MAP = 28
+    GES_SAVED_COMPUTED_MAP = 28,
+    GES_SAVED_MOUNTED = 29
 } ges_saved_step;
 
-#define GES_LAST_SAVED_STEP GES_SAVED_COMPUTED_MAP
+#define GES_LAST_SAVED_STEP GES_SAVED_MOUNTED
 
 GES_INLINE ges_standing ges_standing_of(const ges_registrant *registrant) {
     return registrant->attached        ? GES_STANDING_ATTACHED

@@ -1,6 +1,6 @@
 // Reading messages. Every value is made by the code that makes a script's, and must come out as the save had it.
 #include "base/utf8.h"
-#include "host/save/reader.h"
+#include "host/save/state.h"
 #include "value/boundary.h"
 #include "value/external.h"
 #include "value/intern.h"
@@ -269,6 +269,11 @@ static ges_value load_repeat(ges_save_reader *reader) {
                                                                                   : GES_NOTHING;
 }
 
+static ges_value load_mounted(ges_save_reader *reader) {
+    const ges_value *value = pop(reader, 1, 0);
+    return value != NULL ? ges_load_mounted(reader, *value) : GES_NOTHING;
+}
+
 /// The result is owned exactly if the step makes an object.
 static ges_value run_step(ges_save_reader *reader, ges_saved_step step) {
     switch (step) {
@@ -294,6 +299,7 @@ static ges_value run_step(ges_save_reader *reader, ges_saved_step step) {
     case GES_SAVED_HANDLER: return load_handler(reader);
     case GES_SAVED_ENCODED_EXTERNAL: return load_encoded_external(reader);
     case GES_SAVED_STORED_EXTERNAL: return load_stored_external(reader);
+    case GES_SAVED_MOUNTED: return load_mounted(reader);
     case GES_SAVED_LIST:
     case GES_SAVED_SHAPE:
     case GES_SAVED_MAP:
@@ -315,7 +321,7 @@ static bool reserve_step(ges_save_reader *reader) {
     return !ges_failed(reader->heap);
 }
 
-void *ges_load_object(ges_save_reader *reader, unsigned form, const char *what) {
+ges_value ges_load_value(ges_save_reader *reader) {
     ges_values *stack = &reader->stack;
     while (reserve_step(reader)) {
         ges_saved_step step = (ges_saved_step)ges_load_count(reader, GES_LAST_SAVED_STEP);
@@ -329,9 +335,14 @@ void *ges_load_object(ges_save_reader *reader, unsigned form, const char *what) 
             reader->objects.items[reader->objects.count++] = value;
         }
     }
-    bool fits = stack->count == 1 && stack->items[0].header == form;
+    ges_value value = stack->count == 1 && !ges_failed(reader->heap) ? stack->items[0] : GES_NOTHING;
     stack->count = 0;
-    return ges_expect(reader, fits, what) && fits ? stack->items[0].as.object : NULL;
+    return value;
+}
+
+void *ges_load_object(ges_save_reader *reader, unsigned form, const char *what) {
+    ges_value value = ges_load_value(reader);
+    return ges_expect(reader, value.header == form, what) ? value.as.object : NULL;
 }
 
 ges_message *ges_load_message(ges_save_reader *reader) {

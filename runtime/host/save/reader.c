@@ -80,6 +80,7 @@ void ges_save_reader_close(ges_save_reader *reader) {
     for (size_t index = reader->objects.count; index-- != 0;) {
         ges_release(reader->heap, reader->objects.items[index]);
     }
+    ges_stack_end(reader->heap, &reader->mounted);
     ges_deallocate(allocator, reader->objects.items, reader->objects.capacity * sizeof(ges_value));
     ges_deallocate(allocator, reader->stack.items, reader->stack.capacity * sizeof(ges_value));
 }

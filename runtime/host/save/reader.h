@@ -2,6 +2,7 @@
 #ifndef GES_HOST_SAVE_READER_H
 #define GES_HOST_SAVE_READER_H
 
+#include "heap/stack.h"
 #include "host/save/format.h"
 
 typedef struct ges_values {
@@ -20,6 +21,8 @@ typedef struct ges_save_reader {
     bool refused;       ///< The latched fault is about the save, and not the codec's own.
     ges_values objects; ///< Owned: all that have been read, by their number.
     ges_values stack;   ///< Borrowed from `objects`.
+    ges_stack mounted;  ///< Of ges_value: the objects of the mounted data, once a step has needed them.
+    ges_value first_mounted[4];
 } ges_save_reader;
 
 /// Latches a `save.*` error. `format` takes the name, if it takes anything.
@@ -38,6 +41,8 @@ const uint8_t *ges_load_bytes(ges_save_reader *reader, size_t size);
 const char *ges_load_string(ges_save_reader *reader);
 /// A zeroed array from the host's allocator, or NULL after a latched failure.
 void *ges_load_array(ges_save_reader *reader, size_t count, size_t item_size);
+/// Borrowed from the reader. Nothing after a failure.
+ges_value ges_load_value(ges_save_reader *reader);
 /// The object of a value that must have this form. Borrowed from the reader, or NULL.
 void *ges_load_object(ges_save_reader *reader, unsigned form, const char *what);
 ges_message *ges_load_message(ges_save_reader *reader);

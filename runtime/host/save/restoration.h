@@ -52,6 +52,7 @@ typedef struct ges_restoration {
     ges_dispatch dispatch;
     ges_rank resumption; ///< Of the current message.
     ges_queue queue;
+    ges_value state;
     ges_cascade **cascades; ///< Owned, by their number.
     size_t cascade_count;
     size_t cascade_capacity;

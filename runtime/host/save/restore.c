@@ -3,6 +3,7 @@
 #include "base/names.h"
 #include "base/output.h"
 #include "host/save/restoration.h"
+#include "host/save/state.h"
 
 enum {
     /// Checking a save may take this much work for each byte, and a fixed amount more. See ges_heap.
@@ -195,6 +196,7 @@ static void load_state(ges_restoration *self) {
         match(self);
     }
     ges_load_pending(self);
+    self->state = self->version > 1 ? ges_load_state_map(reader) : GES_NOTHING;
     for (size_t index = 0; index < self->registrant_count; index++) {
         const ges_saved_registrant *saved = &self->registrants[index];
         (void)ges_expect(reader, saved->start.state != GES_RUN_PENDING || saved->has_initialization,
@@ -259,6 +261,7 @@ static void commit(ges_restoration *self, ges_host *host) {
     if (host->dispatch.delivery.message != NULL) {
         ges_dispatch_seek(&host->dispatch, self->resumption);
     }
+    GES_SWAP(ges_value, self->state, host->state);
     host->sends = self->sends;
     host->stages = GES_RESTORED_STAGE;
     host->stage = host->dispatch.initializing != NULL ? GES_RESTORED_STAGE : 0;
@@ -291,6 +294,7 @@ static void release(ges_restoration *self, ges_host *host) {
         ges_delivery_release(host->heap, &self->dispatch.delivery);
     }
     ges_queue_close(&self->queue, host->heap);
+    ges_release(host->heap, self->state);
     for (size_t index = 0; index < self->cascade_count; index++) {
         ges_cascade_release(host->heap, self->cascades[index]);
     }

@@ -1,5 +1,5 @@
 // Writing a host's state, as a save or as a hash.
-#include "host/save/writer.h"
+#include "host/save/state.h"
 
 static void save_counters(ges_save_writer *writer, const ges_counters *counters) {
     ges_save_count(writer, counters->executed);
@@ -86,6 +86,7 @@ static void save_state(ges_save_writer *writer, ges_host *host) {
     writer->frames = GES_STACK_IN(first_frames);
     writer->encoded = (ges_buffer){.struct_size = sizeof(ges_buffer), .allocator = &host->allocator};
     ges_memo_begin(&writer->seen);
+    ges_save_find_mounted(writer, host);
     int64_t now = ges_host_now(host);
     save_clock(writer, host, now);
     save_random(writer, &host->random);
@@ -93,10 +94,12 @@ static void save_state(ges_save_writer *writer, ges_host *host) {
     save_registrants(writer, host);
     ges_save_handlers(writer, host);
     ges_save_pending(writer, host, now);
+    ges_save_state_map(writer, host);
     if (writer->registrants != NULL) {
         ges_scratch_free(host->heap, writer->registrants);
     }
     ges_memo_end(host->heap, &writer->seen);
+    ges_memo_end(host->heap, &writer->mounted);
     ges_stack_end(host->heap, &writer->marks);
     ges_stack_end(host->heap, &writer->frames);
     writer->marks = writer->frames = (ges_stack){NULL, 0, 0, NULL};

@@ -190,6 +190,12 @@ static bool may_recur(ges_value value) {
 /// marks it by its own hash, which a repeat mixes in alike, so that the result does not depend on what is shared.
 static void finish_object(ges_save_writer *writer, ges_value value, uint64_t outer_hash) {
     save_maker(writer, value);
+    uintptr_t mounted = may_recur(value) ? (uintptr_t)ges_memo_get(&writer->mounted, value.as.object) : 0;
+    if (mounted != 0 && !is_saved_as_interned(writer, value.as.object)) {
+        save_step(writer, GES_SAVED_MOUNTED);
+        ges_save_count(writer, mounted - 1);
+        writer->object_count++;
+    }
     uint64_t mark = writer->hashing ? writer->hash : writer->object_count++;
     writer->hash = ges_hash_word(outer_hash, mark);
     uint64_t *place = may_recur(value) ? GES_STACK_PUSH(writer->heap, &writer->marks, uint64_t) : NULL;

@@ -22,6 +22,7 @@ typedef struct ges_save_writer {
     ges_memo seen;   ///< From an object to its place in `marks`, from 1.
     ges_stack marks; ///< Of uint64_t: an object's number in the save, or its hash.
     ges_stack frames;
+    ges_memo mounted; ///< From an object of the mounted data to its place there, from 1. See state.h.
 } ges_save_writer;
 
 /// A container whose slots are being written.

@@ -435,6 +435,10 @@ static void commit(rewinding *self) {
     host->stage = snapshot->stage;
     host->stages = snapshot->stages;
     rewrite_queue(self);
+    if (!ges_is_nothing(snapshot->state)) {
+        ges_retain_pinned(self->heap, snapshot->state.as.object);
+    }
+    ges_host_set_state(host, snapshot->state);
     ges_intern_revived(self->heap);
     rewind_starts(self);
     if (self->is_patched) {

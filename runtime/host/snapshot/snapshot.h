@@ -114,6 +114,7 @@ struct ges_snapshot {
     uint64_t timers_made;
     uint32_t stage;
     uint32_t stages;
+    ges_value state; ///< Pinned.
     ges_random_state random;
     ges_counters start_counters;
 };

@@ -125,7 +125,9 @@ static bool record_host(ges_snapshot *self, ges_host *host) {
     self->stages = host->stages;
     self->random = host->random.state;
     self->start_counters = host->start.counters;
-    return ges_roster_take(self, host) && record_deliveries(self, host);
+    self->state = host->state;
+    return (ges_is_nothing(self->state) || ges_pin_object(host->heap, self->state.as.object)) &&
+           ges_roster_take(self, host) && record_deliveries(self, host);
 }
 
 ges_status ges_host_snapshot(ges_host *host, ges_snapshot **snapshot) {
