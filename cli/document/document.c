@@ -6,29 +6,13 @@
 #include "shared/paths.h"
 #include "shared/report.h"
 
-/// With more bytes than this, a file has too many characters whatever they are, and the rest need not be read.
-#define MAX_FILE_BYTES (4 * (size_t)GES_DOCUMENT_MAX_SCALARS + 8)
-
-static bool read_document(const ges_cli_options *options, const char *path, ges_document *document) {
-    ges_buffer text = GES_INIT(ges_buffer);
-    bool read = ges_cli_read_start(options, path, MAX_FILE_BYTES, &text) &&
-                (text.length > MAX_FILE_BYTES || ges_cli_check_encoding(options, path, ges_cli_contents(&text)));
-    if (read) {
-        ges_diagnostic *error;
-        ges_status status = ges_document_read(NULL, text.data, text.length, NULL, document, &error);
-        read = ges_cli_check(options, path, status, error);
-    }
-    ges_buffer_release(&text);
-    return read;
-}
-
 int ges_cli_check_documents(const ges_cli_options *options) {
     ges_cli_list files = {0};
     int code = ges_cli_expand(options, &options->inputs, &files);
     size_t count = code == GES_CLI_SUCCESS ? files.count : 0;
     for (size_t i = 0; i < count; i++) {
         ges_document document = GES_INIT(ges_document);
-        if (!read_document(options, files.items[i], &document)) {
+        if (!ges_cli_read_document(options, files.items[i], &document)) {
             code = GES_CLI_FAILURE;
         }
         ges_document_release(&document);
@@ -80,7 +64,7 @@ int ges_cli_format_document(const ges_cli_options *options) {
         return GES_CLI_USAGE;
     }
     ges_document document = GES_INIT(ges_document);
-    bool done = read_document(options, path, &document) && format(options, path, &document);
+    bool done = ges_cli_read_document(options, path, &document) && format(options, path, &document);
     ges_document_release(&document);
     return done ? GES_CLI_SUCCESS : GES_CLI_FAILURE;
 }

@@ -46,7 +46,7 @@ static bool load(console_state *state, char *path) {
         return ges_cli_fail(session->options, NULL, GES_CLI_CODE_CONSOLE_INPUT,
                             ":load takes one path, either bare or wholly in quotes.");
     }
-    if (!ges_cli_session_add(session, &path, 1)) {
+    if (!ges_cli_session_add(session, &path, 1, false)) {
         return false;
     }
     if (ges_cli_session_pump(session)) {

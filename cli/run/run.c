@@ -53,11 +53,12 @@ static bool load(ges_cli_session *session, const run_files *files) {
     // Sources make one program, and each binary its own.
     size_t group = count_binaries(&files->programs) > 0 ? 1 : files->programs.count;
     for (size_t i = 0; i < files->programs.count; i += group) {
-        if (!ges_cli_session_add(session, files->programs.items + i, group)) {
+        if (!ges_cli_session_add(session, files->programs.items + i, group, false)) {
             return false;
         }
     }
-    if (files->scenario.count > 0 && !ges_cli_session_add(session, files->scenario.items, files->scenario.count)) {
+    if (files->scenario.count > 0 &&
+        !ges_cli_session_add(session, files->scenario.items, files->scenario.count, true)) {
         return false;
     }
     return !sends_main(options) || options->watch || ges_cli_session_count_mains(session) > 0 ||

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "ges/geometry.h"
 #include "platform/platform.h"
 #include "shared/bindings.h"
 #include "shared/build.h"
@@ -20,8 +19,12 @@ uint64_t ges_cli_unit_stamp(const ges_cli_unit *unit) {
     return stamp;
 }
 
-ges_program *ges_cli_unit_build(const ges_cli_options *options, ges_cli_unit *unit) {
+ges_program *ges_cli_unit_build(const ges_cli_session *session, ges_cli_unit *unit) {
+    const ges_cli_options *options = session->options;
     unit->stamp = ges_cli_unit_stamp(unit);
+    if (unit->is_scenario) {
+        return ges_cli_engine_compile(session->engine, &unit->files);
+    }
     bool is_binary = unit->files.count == 1 && ges_cli_is_binary(unit->files.items[0]);
     return is_binary ? ges_cli_read_program(options, unit->files.items[0])
                      : ges_cli_compile_files(options, &unit->files);
@@ -38,12 +41,7 @@ static bool create_host(ges_cli_session *session, ges_host **host) {
     config.limits = &options->limits;
     config.observer = &observer;
     config.profiler = session->profile != NULL ? &profiler : NULL;
-    ges_catalog *catalog = NULL;
-    ges_status status = ges_geometry_catalog(NULL, NULL, &catalog);
-    config.catalog = catalog;
-    status = status == GES_OK ? ges_host_create(&config, host) : status;
-    ges_catalog_release(catalog);
-    return ges_cli_check(options, NULL, status, NULL) &&
+    return ges_cli_engine_create_host(session->engine, &config, host) &&
            ges_cli_check(options, NULL, ges_cli_console_subscribe(&session->console, *host), NULL);
 }
 
@@ -51,7 +49,8 @@ bool ges_cli_session_open(ges_cli_session *session, const ges_cli_options *optio
     *session = (ges_cli_session){.options = options,
                                  .console = ges_cli_console_open(options),
                                  .profile = options->profile != NULL ? ges_cli_profile_create() : NULL};
-    return create_host(session, &session->host);
+    session->engine = ges_cli_engine_open(options);
+    return session->engine != NULL && create_host(session, &session->host);
 }
 
 static void release_unit(ges_cli_unit *unit) {
@@ -65,28 +64,29 @@ void ges_cli_session_close(ges_cli_session *session) {
         release_unit(&session->units[i]);
     }
     free(session->units);
+    ges_cli_engine_close(session->engine);
     ges_cli_profile_release(session->profile);
     ges_cli_console_close(&session->console);
 }
 
-static ges_instance *load(const ges_cli_options *options, ges_host *host, ges_cli_unit *unit) {
-    ges_program *program = ges_cli_unit_build(options, unit);
+static ges_instance *load(const ges_cli_session *session, ges_host *host, ges_cli_unit *unit) {
+    ges_program *program = ges_cli_unit_build(session, unit);
     ges_instance *instance = NULL;
     if (program != NULL) {
         ges_diagnostic *error = NULL;
         ges_status status = ges_host_load(host, program, 0, &instance, &error);
-        ges_cli_check(options, unit->files.count == 1 ? unit->files.items[0] : NULL, status, error);
+        ges_cli_check(session->options, unit->files.count == 1 ? unit->files.items[0] : NULL, status, error);
     }
     ges_program_release(program);
     return instance;
 }
 
-bool ges_cli_session_add(ges_cli_session *session, char *const *files, size_t count) {
-    ges_cli_unit unit = {0};
+bool ges_cli_session_add(ges_cli_session *session, char *const *files, size_t count, bool is_scenario) {
+    ges_cli_unit unit = {.is_scenario = is_scenario};
     for (size_t i = 0; i < count; i++) {
         ges_cli_list_add(&unit.files, ges_cli_copy(files[i]));
     }
-    unit.instance = load(session->options, session->host, &unit);
+    unit.instance = load(session, session->host, &unit);
     if (unit.instance == NULL) {
         release_unit(&unit);
         return false;
@@ -110,7 +110,7 @@ bool ges_cli_session_rebuild(ges_cli_session *session) {
     ges_instance **instances = ges_cli_zeroed(session->unit_count, sizeof(ges_instance *));
     bool built = create_host(session, &host);
     for (size_t i = 0; built && i < session->unit_count; i++) {
-        instances[i] = load(session->options, host, &session->units[i]);
+        instances[i] = load(session, host, &session->units[i]);
         built = instances[i] != NULL;
     }
     for (size_t i = 0; i < session->unit_count; i++) {

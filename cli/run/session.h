@@ -4,12 +4,14 @@
 
 #include "run/console.h"
 #include "run/profile.h"
+#include "shared/engine.h"
 
 /// One loaded program: a `.gesb` file, or sources compiled together.
 typedef struct ges_cli_unit {
     unsigned long id; ///< Never used twice in a session.
     ges_cli_list files;
-    uint64_t stamp; ///< The ges_cli_unit_stamp from just before the files were last read.
+    bool is_scenario; ///< Its functions are the stand-ins.
+    uint64_t stamp;   ///< The ges_cli_unit_stamp from just before the files were last read.
     ges_instance *instance;
 } ges_cli_unit;
 
@@ -17,6 +19,7 @@ typedef struct ges_cli_session {
     const ges_cli_options *options;
     ges_cli_console console;
     ges_cli_profile *profile; ///< Optional.
+    ges_cli_engine *engine;
     ges_host *host;
     ges_cli_unit *units;
     size_t unit_count;
@@ -27,13 +30,13 @@ typedef struct ges_cli_session {
 /// A number that changes when one of a unit's files does.
 uint64_t ges_cli_unit_stamp(const ges_cli_unit *unit);
 /// Compiles or reads a unit's files as they are now. NULL after a failure.
-ges_program *ges_cli_unit_build(const ges_cli_options *options, ges_cli_unit *unit);
+ges_program *ges_cli_unit_build(const ges_cli_session *session, ges_cli_unit *unit);
 
 /// Builds an empty host in place. The session needs closing even after a failure.
 bool ges_cli_session_open(ges_cli_session *session, const ges_cli_options *options);
 void ges_cli_session_close(ges_cli_session *session);
 /// Loads files as one more program.
-bool ges_cli_session_add(ges_cli_session *session, char *const *files, size_t count);
+bool ges_cli_session_add(ges_cli_session *session, char *const *files, size_t count, bool is_scenario);
 /// Unloads a program, with whatever is queued for it.
 void ges_cli_session_remove(ges_cli_session *session, size_t index);
 /// Reads every program again into a fresh host, which has yet to start. After a failure the old host stays.

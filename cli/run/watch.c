@@ -26,7 +26,7 @@ static bool replace(ges_cli_session *session, ges_cli_unit *unit, const ges_prog
 
 /// Gives whether Main is due again: the old program's timers are gone, and no other program would start a second set.
 static bool reload(ges_cli_session *session, ges_cli_unit *unit) {
-    ges_program *program = ges_cli_unit_build(session->options, unit);
+    ges_program *program = ges_cli_unit_build(session, unit);
     bool replaced = program != NULL && replace(session, unit, program);
     ges_cli_note(session->options, replaced ? "Reloaded %s." : "The earlier %s stays loaded.",
                  ges_cli_describe(ges_instance_program(unit->instance)).module_name);

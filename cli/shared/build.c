@@ -5,6 +5,8 @@
 #include <string.h>
 
 #include "ges/geometry.h"
+#include "ges/state.h"
+#include "shared/entities.h"
 #include "shared/files.h"
 #include "shared/paths.h"
 #include "shared/report.h"
@@ -13,7 +15,7 @@ bool ges_cli_is_binary(const char *path) {
     return ges_cli_has_extension(path, ".gesb");
 }
 
-static bool read_catalog(const ges_cli_options *options, ges_catalog **catalog) {
+bool ges_cli_read_catalog(const ges_cli_options *options, ges_catalog **catalog) {
     ges_buffer text = GES_INIT(ges_buffer);
     bool valid = ges_cli_read_text(options, options->catalog, &text);
     if (valid) {
@@ -70,63 +72,95 @@ static void report_failure(const ges_cli_options *options, ges_status status, ge
     }
 }
 
+bool ges_cli_is_geometry_type(const char *name) {
+    return strcmp(name, "Box") == 0 || strcmp(name, "Poly") == 0 || strcmp(name, "Disc") == 0;
+}
+
 /// Whether a compilation failed over a record that has the name of a geometry type.
 static bool redefines_geometry(const ges_diagnostic *errors) {
     for (const ges_diagnostic *error = errors; error != NULL; error = error->next) {
         if (strcmp(error->code, GES_CODE_VALIDATE_DUPLICATE_TYPE) == 0 && error->symbol != NULL &&
-            (strcmp(error->symbol, "Box") == 0 || strcmp(error->symbol, "Poly") == 0 ||
-             strcmp(error->symbol, "Disc") == 0)) {
+            ges_cli_is_geometry_type(error->symbol)) {
             return true;
         }
     }
     return false;
 }
 
+/// Adds what the command offers to an engine's catalog, which is optional. Where a name is taken, the engine's stays.
+static ges_catalog *extend(const ges_cli_options *options, const ges_catalog *engine, bool with_geometry) {
+    const ges_catalog_definition open = {.struct_size = sizeof open, .open_extensions = true};
+    ges_catalog_definition own = engine != NULL ? *ges_catalog_describe(engine) : open;
+    ges_extension *extensions = ges_cli_zeroed(own.extension_count + GES_CLI_ENTITY_FUNCTIONS, sizeof *extensions);
+    for (size_t i = 0; i < own.extension_count; i++) {
+        extensions[i] = own.extensions[i];
+    }
+    own.extensions = extensions;
+    // What ships to an engine cannot use the stand-ins' functions.
+    if (options->command != GES_CLI_COMPILE) {
+        ges_cli_entity_functions(NULL, extensions + own.extension_count);
+        own.extension_count += GES_CLI_ENTITY_FUNCTIONS;
+    }
+    ges_catalog *base = NULL;
+    if (!with_geometry || ges_geometry_catalog(&own, NULL, &base) != GES_OK) {
+        (void)ges_catalog_create(&own, NULL, &base);
+    }
+    ges_catalog *extended = NULL;
+    (void)ges_state_catalog(base != NULL ? base : engine, NULL, &extended);
+    ges_catalog_release(base);
+    free(extensions);
+    return extended;
+}
+
 static ges_program *compile(const ges_cli_options *options, const ges_source *sources, size_t count) {
     ges_catalog *catalog = NULL;
-    if (options->catalog != NULL && !read_catalog(options, &catalog)) {
+    if (options->catalog != NULL && !ges_cli_read_catalog(options, &catalog)) {
         return NULL;
     }
-    // An engine's catalog or a script that takes one of the geometry library's names goes without the library.
-    const ges_catalog_definition open = {.struct_size = sizeof open, .open_extensions = true};
-    ges_catalog *with_geometry = NULL;
-    (void)ges_geometry_catalog(catalog != NULL ? ges_catalog_describe(catalog) : &open, NULL, &with_geometry);
+    ges_catalog *extended = extend(options, catalog, true);
     ges_compile_options settings = ges_default_compile_options();
     settings.debug_info = options->no_debug ? GES_DEBUG_NONE : GES_DEBUG_ALL;
     settings.program_version = options->program_version;
-    settings.catalog = with_geometry != NULL ? with_geometry : catalog;
+    settings.catalog = extended;
     ges_diagnostic *errors = NULL;
     ges_program *program = NULL;
     ges_status status = compile_as_asked(options, sources, count, &settings, &program, &errors);
     if (redefines_geometry(errors)) {
         ges_diagnostic_release(errors);
-        settings.catalog = catalog;
+        ges_catalog_release(extended);
+        extended = extend(options, catalog, false);
+        settings.catalog = extended;
         status = compile_as_asked(options, sources, count, &settings, &program, &errors);
     }
     if (status != GES_OK) {
         report_failure(options, status, errors);
     }
-    ges_catalog_release(with_geometry);
+    ges_catalog_release(extended);
     ges_catalog_release(catalog);
     return program;
 }
 
-ges_program *ges_cli_compile_files(const ges_cli_options *options, const ges_cli_list *files) {
+ges_program *ges_cli_compile_with(const ges_cli_options *options, const ges_cli_list *files, const char *generated) {
     ges_buffer *texts = ges_cli_zeroed(files->count, sizeof *texts);
-    ges_source *sources = ges_cli_zeroed(files->count, sizeof *sources);
+    ges_source *sources = ges_cli_zeroed(files->count + 1, sizeof *sources);
     bool readable = true;
     for (size_t i = 0; i < files->count; i++) {
         texts[i].struct_size = sizeof *texts;
         readable = ges_cli_read_text(options, files->items[i], &texts[i]) && readable;
         sources[i] = (ges_source){sizeof(ges_source), files->items[i], ges_cli_contents(&texts[i])};
     }
-    ges_program *program = readable ? compile(options, sources, files->count) : NULL;
+    sources[files->count] = (ges_source){sizeof(ges_source), "<generated>", ges_text_from(generated)};
+    ges_program *program = readable ? compile(options, sources, files->count + (generated != NULL)) : NULL;
     for (size_t i = 0; i < files->count; i++) {
         ges_buffer_release(&texts[i]);
     }
     free(texts);
     free(sources);
     return program;
+}
+
+ges_program *ges_cli_compile_files(const ges_cli_options *options, const ges_cli_list *files) {
+    return ges_cli_compile_with(options, files, NULL);
 }
 
 ges_program *ges_cli_compile_text(const ges_cli_options *options, const char *name, ges_text text) {

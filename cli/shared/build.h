@@ -7,8 +7,14 @@
 
 /// Whether a path names a compiled program rather than source.
 bool ges_cli_is_binary(const char *path);
+/// Whether the geometry library has a type of this name.
+bool ges_cli_is_geometry_type(const char *name);
+/// Reads the file of `--catalog`.
+bool ges_cli_read_catalog(const ges_cli_options *options, ges_catalog **catalog);
 /// Compiles source files together, with the options' catalog.
 ges_program *ges_cli_compile_files(const ges_cli_options *options, const ges_cli_list *files);
+/// The same with one more source, of the command's own.
+ges_program *ges_cli_compile_with(const ges_cli_options *options, const ges_cli_list *files, const char *generated);
 /// Compiles one text in the same way.
 ges_program *ges_cli_compile_text(const ges_cli_options *options, const char *name, ges_text text);
 /// Reads and validates a `.gesb` file.

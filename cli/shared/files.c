@@ -123,6 +123,22 @@ static bool write_and_rename(const char *path, ges_text bytes) {
     return written;
 }
 
+/// With more bytes than this, a file has too many characters whatever they are, and the rest need not be read.
+#define MAX_DOCUMENT_BYTES (4 * (size_t)GES_DOCUMENT_MAX_SCALARS + 8)
+
+bool ges_cli_read_document(const ges_cli_options *options, const char *path, ges_document *document) {
+    ges_buffer text = GES_INIT(ges_buffer);
+    bool read = ges_cli_read_start(options, path, MAX_DOCUMENT_BYTES, &text) &&
+                (text.length > MAX_DOCUMENT_BYTES || ges_cli_check_encoding(options, path, ges_cli_contents(&text)));
+    if (read) {
+        ges_diagnostic *error;
+        ges_status status = ges_document_read(NULL, text.data, text.length, NULL, document, &error);
+        read = ges_cli_check(options, path, status, error);
+    }
+    ges_buffer_release(&text);
+    return read;
+}
+
 bool ges_cli_write_file(const ges_cli_options *options, const char *path, ges_text bytes) {
     bool is_device = ges_cli_inspect_file(path).kind == GES_CLI_DEVICE;
     return (is_device ? write_in_place(path, bytes) : write_and_rename(path, bytes)) ||

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "ges/host_state.h"
 #include "shared/paths.h"
 #include "shared/report.h"
 
@@ -20,6 +21,7 @@ typedef enum option_id {
     ARG,
     ARGS,
     SCENARIO,
+    DATA,
     INTERACTIVE,
     WATCH,
     SEED,
@@ -68,6 +70,7 @@ static const struct option {
     [ARG] = {"--arg", NULL, "TEXT", GES_CLI_RUN, "Add one text to Main's args, even if it starts with -"},
     [ARGS] = {"--args", NULL, "TEXT...", GES_CLI_RUN, "Add texts to Main's args, up to the next option"},
     [SCENARIO] = {"--scenario", NULL, "FILE", GES_CLI_RUN, "Load this source last, instead of sending Main"},
+    [DATA] = {"--data", NULL, "NAME=FILE.gesd", GES_CLI_RUN, "Mount a document for :state.get(NAME)"},
     [INTERACTIVE] = {"--interactive", NULL, NULL, GES_CLI_RUN, "Open the event console instead of sending Main"},
     [WATCH] = {"--watch", NULL, NULL, GES_CLI_RUN, "Keep running, and replace a program when it changes"},
     [SEED] = {"--seed", NULL, "N", GES_CLI_RUN, "Seed the random numbers"},
@@ -182,6 +185,22 @@ static bool is_c_name(const char *name) {
     return name[strspn(name, characters)] == '\0' && strspn(name, "0123456789") == 0;
 }
 
+static bool read_data(ges_cli_options *options, const char *text) {
+    size_t length = strcspn(text, "=");
+    if (length == 0 || length > GES_MAX_STATE_KEY_BYTES || text[length] == '\0' || text[length + 1] == '\0') {
+        return ges_cli_refuse(options, "--data needs a name and a file, as in items=items.gesd, not '%s'.", text);
+    }
+    ges_cli_list *names = &options->data_names;
+    ges_cli_list_add(names, ges_cli_format("%.*s", (int)length, text));
+    ges_cli_list_add(&options->data_files, ges_cli_copy(text + length + 1));
+    for (size_t i = 0; i + 1 < names->count; i++) {
+        if (strcmp(names->items[i], names->items[names->count - 1]) == 0) {
+            return ges_cli_refuse(options, "--data has the name '%s' twice.", names->items[i]);
+        }
+    }
+    return true;
+}
+
 static bool apply(ges_cli_options *options, option_id id, const char *value) {
     switch (id) {
     case OUTPUT: options->output = value; break;
@@ -197,6 +216,7 @@ static bool apply(ges_cli_options *options, option_id id, const char *value) {
     case VERBOSE: options->verbose = true; break;
     case QUIET: options->quiet = true; break;
     case HELP: options->help = true; break;
+    case DATA: return read_data(options, value);
     case PROGRAM_VERSION: return read_version(options, value);
     case SEED: options->has_seed = true; return read_integer(options, id, value, INT64_MIN, INT64_MAX, &options->seed);
     case C_ARRAY:
@@ -249,7 +269,7 @@ static bool read_option(ges_cli_options *options, char *const *words, size_t cou
     if (*at == count || (id != ARG && looks_like_option(words[*at])) || (!is_text && words[*at][0] == '\0')) {
         return ges_cli_refuse(options, "%s needs a value: %s %s.", word, word, table[id].value);
     }
-    if (given[id] != NULL && !is_text && id != SCENARIO) {
+    if (given[id] != NULL && !is_text && id != SCENARIO && id != DATA) {
         return ges_cli_refuse(options, "%s can be given only once.", table[id].name);
     }
     given[id] = words[*at];
@@ -267,7 +287,6 @@ static bool check_combination(const ges_cli_options *options) {
         const char *message;
     } conflicts[] = {
         {options->quiet && options->verbose, "--quiet and --verbose cannot be combined."},
-        {has_scenario && options->interactive, "--scenario and --interactive cannot be combined."},
         {options->has_main_arguments && (has_scenario || options->interactive),
          "Main is not sent with --scenario or --interactive, so it can have no arguments."},
         {options->interactive && options->profile != NULL, "--profile and --interactive cannot be combined."},
@@ -307,4 +326,6 @@ void ges_cli_release_options(ges_cli_options *options) {
     ges_cli_list_release(&options->inputs);
     ges_cli_list_release(&options->scenarios);
     ges_cli_list_release(&options->main_arguments);
+    ges_cli_list_release(&options->data_names);
+    ges_cli_list_release(&options->data_files);
 }

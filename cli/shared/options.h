@@ -30,6 +30,8 @@ typedef struct ges_cli_options {
     ges_cli_list inputs;
     ges_cli_list scenarios;
     ges_cli_list main_arguments;
+    ges_cli_list data_names;
+    ges_cli_list data_files; ///< One for each name.
     const char *output;
     const char *catalog;
     const char *source_root;

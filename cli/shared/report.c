@@ -99,6 +99,16 @@ bool ges_cli_refuse(const ges_cli_options *options, const char *format, ...) {
     return false;
 }
 
+ges_status ges_cli_fail_call(ges_call *call, const char *code, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *message = ges_cli_format_list(format, arguments);
+    va_end(arguments);
+    ges_status status = ges_call_fail(call, code, message);
+    free(message);
+    return status;
+}
+
 bool ges_cli_check(const ges_cli_options *options, const char *path, ges_status status, ges_diagnostic *diagnostics) {
     if (status != GES_OK && diagnostics != NULL) {
         ges_cli_report(options, path, diagnostics);

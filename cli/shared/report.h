@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "ges/call.h"
 #include "shared/options.h"
 
 #define GES_CLI_CODE_USAGE "cli.usage"
@@ -13,6 +14,8 @@
 #define GES_CLI_CODE_ERROR_CODE "cli.errorCodeArgument"
 #define GES_CLI_CODE_LIMIT "cli.runtimeLimit"
 #define GES_CLI_CODE_CONSOLE_INPUT "cli.interactiveInput"
+#define GES_CLI_CODE_MISSING_STAND_IN "cli.missingStandIn"
+#define GES_CLI_CODE_STAND_IN "cli.standInFailed"
 #define GES_CLI_CODE_MEMORY "cli.outOfMemory"
 #define GES_CLI_CODE_FAILED "cli.failed"
 
@@ -39,6 +42,9 @@ bool ges_cli_fail_at(const ges_cli_options *options, const ges_location *locatio
                      const char *message);
 /// A usage error.
 bool ges_cli_refuse(const ges_cli_options *options, const char *format, ...) GES_CLI_PRINTF(2, 3);
+
+/// ges_call_fail with a format.
+ges_status ges_cli_fail_call(ges_call *call, const char *code, const char *format, ...) GES_CLI_PRINTF(3, 4);
 
 /// Whether a library call succeeded. If not, reports its diagnostics or else its status. Releases the diagnostics.
 bool ges_cli_check(const ges_cli_options *options, const char *path, ges_status status, ges_diagnostic *diagnostics);

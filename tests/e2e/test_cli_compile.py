@@ -55,7 +55,7 @@ def test_the_manuals_have_every_option_and_console_command(ges, page):
     "run a.ges --seed x", "run a.ges --seed 1.5", "run a.ges --seed 9223372036854775808",
     "run a.ges --max-messages 0", "run a.ges --max-steps -1", "run a.ges --max-steps 2147483648",
     "run a.ges --max-memory -1", "run a.ges --max-work 1k", "run a.ges --scenario a.gesb",
-    "run a.ges --scenario b.ges --interactive", "run a.ges --scenario b.ges --arg x", "run --interactive --",
+    "run a.ges --data a=b.gesd --data a=c.gesd", "run a.ges --scenario b.ges --arg x", "run --interactive --",
     "run --interactive --profile p.md", "run a.ges --interactive --watch", "run a.ges --profile p.txt",
     "run a.md --profile a.md", "run a.ges --scenario a.md --profile a.md",
 ])
