@@ -70,9 +70,9 @@ GES_API ges_status ges_host_on(ges_host *host, const char *signature, ges_handle
 /// Runs the initialization of every program loaded so far. If one fails, this gives GES_ERROR_START and the host is
 /// not ready until a reset. Calling it again repeats the answer. `result` is optional.
 GES_API ges_status ges_host_start(ges_host *host, ges_run_result *result);
-/// Drops all that is queued, delayed or paused, and has the attached programs wait for another ges_host_start. Native
-/// handlers, the clock and the random stream stay as they are. A failed start has detached its programs, so load those
-/// again. The results of earlier starts lose their pointers.
+/// Drops all that is queued, delayed or paused, empties the state map, and has the attached programs wait for another
+/// ges_host_start. Native handlers, mounted data, the clock and the random stream stay as they are. A failed start has
+/// detached its programs, so load those again. The results of earlier starts lose their pointers.
 GES_API ges_status ges_host_reset(ges_host *host);
 
 /// Queues a message for the handlers registered now. It is not accepted before a start, when nothing handles it, or

@@ -13,6 +13,7 @@ static const char *const SCRIPTS[] = {
     "on initialization { emit after 9s Late(value: 1) }\n"
     "on Hold(value) { emit after 1s Use(value: value, both: [value, value]) with #held\n"
     "  emit after 3s Late(value: [:Disc(radius: 2m), :Poly(points: [:Point(0, 0), :Point(2, 0), :Point(1, 3)])])\n"
+    "  :state.set('held', value); :state.set('he', [value, :state.get('data')]); :state.add(7, 1)\n"
     "  publish after 2s Late(value: :Crate(range: random from 1 to 9)) }\n"
     "on Use(value, both) { emit Out(value as :Text, value = both[1], value[:count], value[1], value.hp, both[:sort "
     "ascending],\n"
@@ -72,6 +73,11 @@ static void open_world(world *self, const int *edition) {
     config.random_sequence = SEQUENCE;
     config.random_sequence_count = GES_COUNT_OF(SEQUENCE);
     assert_ok(ges_host_create(&config, &self->host));
+    static const char DATA[] = "[at: :Point(1m, 2m), kinds: [#a, 'b']]";
+    ges_value data;
+    assert_ok(ges_value_parse(NULL, DATA, sizeof DATA - 1, &data));
+    assert_ok(ges_host_mount(self->host, ges_text_from("data"), data));
+    ges_value_release(data);
     assert_ok(ges_host_load(self->host, program_at(*edition++), 1, NULL, NULL));
     assert_ok(ges_host_on(self->host, "Use", draw, NULL));
     for (; *edition >= 0; edition++) {

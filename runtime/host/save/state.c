@@ -5,13 +5,17 @@
 #include "base/utf8.h"
 #include "ges/host_state.h"
 #include "host/trie.h"
-#include "value/make.h"
+#include "value/table.h"
 #include "value/walk.h"
 
 /// Adds an object to a list, and gives it its place from 1 in `places` if it may come again.
 static void meet(ges_heap *heap, ges_value value, ges_stack *objects, ges_memo *places) {
-    bool may_recur = ges_is_counted(value) && ges_may_recur(value.as.object);
-    if (!ges_is_counted(value) || (may_recur && ges_memo_get(places, value.as.object) != NULL)) {
+    // A table's keys are its alone, so no save may put them into another map.
+    if (!ges_is_counted(value) || (value.header == GES_FORM_SHAPE && ges_is_hashed(value.as.object))) {
+        return;
+    }
+    bool may_recur = ges_may_recur(value.as.object);
+    if (may_recur && ges_memo_get(places, value.as.object) != NULL) {
         return;
     }
     ges_value *last = GES_STACK_PUSH(heap, objects, ges_value);
@@ -32,6 +36,7 @@ static void list_mounted(const ges_host *host, ges_stack *objects, ges_memo *pla
     for (uint32_t next = 0; next < objects->count && !ges_failed(host->heap); next++) {
         ges_value value = ((const ges_value *)objects->items)[next];
         if (ges_has_parts(value) || value.header == GES_FORM_SHAPE) {
+            ges_sort_entries(value);
             const ges_container *container = value.as.object;
             uint32_t count = (container->object.flags >> GES_OBJECT_FIELDS_SHIFT) + container->count;
             for (uint32_t index = 0; index < count; index++) {
