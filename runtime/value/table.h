@@ -37,6 +37,8 @@ GES_INLINE ges_table_index *ges_index_of(const ges_shape *keys) {
 /// The slot of a key with this ges_text_hash, or -1. No choice of keys makes it take more steps than the key has bits.
 int32_t ges_table_search(const ges_shape *keys, ges_text key, uint32_t hash);
 
+ges_value *ges_map_search(ges_value map, const ges_string *key);
+
 /// The value of a key in any map or record, or NULL. It charges no work.
 GES_INLINE ges_value *ges_map_lookup(ges_value map, const ges_string *key) {
     ges_map *entries = ges_map_of(map);
@@ -48,8 +50,7 @@ GES_INLINE ges_value *ges_map_lookup(ges_value map, const ges_string *key) {
             return &entries->values[link / 2];
         }
     }
-    int32_t slot = ges_map_find(entries, key);
-    return slot >= 0 ? &entries->values[slot] : NULL;
+    return ges_map_search(map, key);
 }
 
 /// ges_make_changeable for any container. A table's keys move with its values, so they must be its own too.

@@ -49,6 +49,24 @@ int32_t ges_table_search(const ges_shape *keys, ges_text key, uint32_t hash) {
                : -1;
 }
 
+ges_value *ges_map_search(ges_value map, const ges_string *key) {
+    ges_map *entries = ges_map_of(map);
+    const ges_shape *keys = ges_shape_of(entries);
+    if (GES_LIKELY(ges_is_table(map) && key->hash != 0)) {
+        uint32_t link = ges_index_of(keys)->buckets[key->hash & keys->table.mask];
+        uint32_t slot = link != 0 ? nearest(keys, link, (ges_text){key->bytes, key->length}) : 0;
+        const ges_string *there = link != 0 ? ges_string_of(keys->keys[slot]) : NULL;
+        if (there == NULL || there->hash != key->hash) {
+            return NULL;
+        }
+        if (there == key || ges_are_same_word(there, key)) {
+            return &entries->values[slot];
+        }
+    }
+    int32_t slot = ges_map_find(entries, key);
+    return slot >= 0 ? &entries->values[slot] : NULL;
+}
+
 static GES_NOINLINE void enter_beside_others(ges_shape *keys, uint32_t *link, uint32_t slot) {
     ges_text key = ges_text_of(keys->keys[slot]);
     ges_text other = ges_text_of(keys->keys[nearest(keys, *link, key)]);

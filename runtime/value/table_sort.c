@@ -29,15 +29,23 @@ static void sort(const ges_value *keys, uint32_t *slots, uint32_t count, uint32_
     }
 }
 
-/// Gives each place the value from the slot that `order` names for it.
-static void permute(ges_value *values, const uint32_t *order, uint32_t count, uint8_t *is_placed) {
-    memset(is_placed, 0, count);
+/// Gives each place the entry from the slot that `order` names for it, and uses that up.
+static void permute(ges_value *keys, ges_value *values, uint32_t *order, uint32_t count) {
     for (uint32_t start = 0; start < count; start++) {
-        ges_value first = values[start];
-        for (uint32_t place = start; !is_placed[place]; place = order[place]) {
-            is_placed[place] = true;
-            values[place] = order[place] == start ? first : values[order[place]];
+        if (order[start] == start) {
+            continue;
         }
+        ges_value key = keys[start];
+        ges_value value = values[start];
+        uint32_t place = start;
+        for (uint32_t from; (from = order[place]) != start; place = from) {
+            keys[place] = keys[from];
+            values[place] = values[from];
+            order[place] = place;
+        }
+        keys[place] = key;
+        values[place] = value;
+        order[place] = place;
     }
 }
 
@@ -58,8 +66,7 @@ void ges_table_sort(ges_map *table) {
     }
     sort(keys->keys, order + settled, count - settled, order + count);
     merge(keys->keys, order, settled, count, order + count);
-    permute(keys->keys, order, count, strays);
-    permute(table->values, order, count, strays);
+    permute(keys->keys, table->values, order, count);
     memset(strays, 0, count);
     ges_index_rebuild(keys);
     keys->hash = ges_shape_hash(keys);

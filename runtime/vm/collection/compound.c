@@ -284,10 +284,10 @@ static bool next_entry(ges_env *env, compound *iterator, ges_value *item) {
         iterator->entry_shape = ges_entry_shape(env->heap);
     }
     const ges_map *map = ges_map_of(iterator->sources[0]);
-    int64_t position = positions_of(iterator)[0];
+    int64_t position = positions_of(iterator)[0]++;
+    iterator->current.as.integer = position + 1 == map->count;
     *item = ges_within_depth(env->heap, ges_pair_map(env->heap, iterator->entry_shape,
                                                      ges_shape_of(map)->keys[position], map->values[position]));
-    leave_row(iterator);
     return true;
 }
 

@@ -15,8 +15,11 @@ static GES_NOINLINE bool copy(ges_heap *heap, ges_value *map, bool as_table) {
         const ges_map *source = ges_map_of(original);
         ges_map *made = ges_map_new(heap, ges_shape_of(source));
         if (made != NULL) {
-            ges_hold_all(heap, source->values, source->count, made->values);
             made->count = source->count;
+            for (uint32_t slot = ges_copy_plain(made->values, source->values, made->count) ? 0 : made->count;
+                 slot-- != 0;) {
+                (void)ges_retain(made->values[slot]);
+            }
         }
         *map = ges_of_map(made);
     }
@@ -82,27 +85,50 @@ ges_value ges_map_with(ges_heap *heap, ges_value map, ges_value key, ges_value v
     return set(heap, &map, key, value) && GES_LIKELY(heap->depth_limit == 0) ? map : finish(heap, map, &key, 1);
 }
 
-static bool has_all(ges_heap *heap, ges_value map, ges_key_span span) {
-    uint32_t found = 0;
-    while (found < span.count && find(heap, map, span.keys[found]) != NULL) {
-        found++;
+/// Finds the slots of a shape's keys in a map with few keys. False if it lacks one.
+GES_LOCAL_INLINE bool find_all(ges_heap *heap, ges_value map, const ges_shape *keys, uint8_t *slots) {
+    for (uint32_t index = 0; index < keys->count; index++) {
+        const ges_value *place = find(heap, map, keys->keys[index]);
+        if (place == NULL) {
+            return false;
+        }
+        slots[index] = (uint8_t)(place - ges_map_of(map)->values);
     }
-    return found == span.count;
+    return true;
+}
+
+static GES_NOINLINE ges_value reshaped(ges_heap *heap, ges_value map, const ges_shape *keys, const ges_value *values) {
+    ges_value merged = ges_within_depth(heap, ges_merge_shapes(heap, ges_map_of(map), keys, values));
+    ges_release(heap, map);
+    return ges_unless_failed(heap, merged);
+}
+
+static GES_NOINLINE ges_value set_each(ges_heap *heap, ges_value map, const ges_shape *keys, const ges_value *values) {
+    bool is_going = keys->count != 0 ? ges_charge(heap, keys->count - 1) : own(heap, &map, ges_is_table(map));
+    for (uint32_t index = 0; is_going && index < keys->count; index++) {
+        is_going = set(heap, &map, keys->keys[index], values[index]);
+    }
+    return finish(heap, map, keys->keys, keys->count);
 }
 
 ges_value ges_map_updated(ges_heap *heap, ges_value map, const ges_shape *keys, const ges_value *values) {
-    ges_key_span span = {keys->keys, keys->count};
-    if (!ges_is_table(map) && !ges_is_hashed(keys) && ges_map_of(map)->count + span.count <= MOST_RESHAPED_KEYS &&
-        !has_all(heap, map, span)) {
-        ges_value merged = ges_within_depth(heap, ges_merge_shapes(heap, ges_map_of(map), keys, values));
-        ges_release(heap, map);
-        return ges_unless_failed(heap, merged);
+    if (ges_is_table(map) || ges_is_hashed(keys) || ges_map_of(map)->count + keys->count > MOST_RESHAPED_KEYS) {
+        return set_each(heap, map, keys, values);
     }
-    bool is_going = span.count != 0 ? ges_charge(heap, span.count - 1) : own(heap, &map, ges_is_table(map));
-    for (uint32_t index = 0; is_going && index < span.count; index++) {
-        is_going = set(heap, &map, span.keys[index], values[index]);
+    uint8_t slots[MOST_RESHAPED_KEYS];
+    if (GES_UNLIKELY(!find_all(heap, map, keys, slots))) {
+        return reshaped(heap, map, keys, values);
     }
-    return finish(heap, map, span.keys, span.count);
+    if (GES_UNLIKELY(!own(heap, &map, false))) {
+        return ges_unless_failed(heap, map);
+    }
+    for (uint32_t index = 0; index < keys->count; index++) {
+        ges_value *place = &ges_map_of(map)->values[slots[index]];
+        ges_value replaced = *place;
+        *place = ges_storable(values[index]);
+        ges_release(heap, replaced);
+    }
+    return GES_LIKELY(heap->depth_limit == 0) ? map : finish(heap, map, keys->keys, keys->count);
 }
 
 /// Gives `true` to each of these keys that the map lacks.
