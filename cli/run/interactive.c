@@ -81,6 +81,20 @@ static bool reload(console_state *state) {
     return true;
 }
 
+static bool patch(console_state *state) {
+    ges_cli_session *session = state->session;
+    bool is_whole = true;
+    for (ges_cli_unit *unit = session->units; unit != session->units + session->unit_count; unit++) {
+        ges_program *program = ges_cli_unit_build(session, unit);
+        bool is_patched = program != NULL && ges_cli_session_patch(session, unit, program);
+        ges_cli_note(session->options, is_patched ? "Patched %lu: %s" : "The earlier %lu stays loaded: %s", unit->id,
+                     module_of(unit));
+        ges_program_release(program);
+        is_whole = is_whole && is_patched;
+    }
+    return is_whole;
+}
+
 static bool list_programs(console_state *state) {
     ges_cli_put_programs(&state->view, state->session);
     return true;
@@ -139,6 +153,10 @@ static const struct command {
     {"unload", "PROGRAM", "Remove a program, and the messages waiting for it", SELECTING, NULL, NULL, unload},
     {"unloadAll", "", "Remove every program", "The console's handlers, the random stream and the exit code stay.\n",
      unload_all, NULL, NULL},
+    {"patch", "", "Read every program again, and keep the game running",
+     "Nothing initializes again, and waiting messages and timers go to the new handlers. A program that does not\n"
+     "compile or link stays as it was.\n",
+     patch, NULL, NULL},
     {"reload", "", "Read every program again, into a fresh host",
      "Programs keep their ids and initialize again. Waiting messages are dropped, a --seed starts over and the\n"
      "exit code returns to 0. If a program does not compile or link, nothing changes.\n",

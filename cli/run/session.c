@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "ges/save.h"
 #include "platform/platform.h"
 #include "shared/bindings.h"
 #include "shared/build.h"
@@ -103,6 +104,41 @@ void ges_cli_session_remove(ges_cli_session *session, size_t index) {
     ges_instance_unload(unit->instance);
     release_unit(unit);
     memmove(unit, unit + 1, (--session->unit_count - index) * sizeof *unit);
+}
+
+typedef struct orphans {
+    uint64_t count;
+    char first[128];
+} orphans;
+
+static bool drop_orphan(void *user, const ges_timer_info *orphan, ges_message **successor) {
+    (void)successor;
+    orphans *dropped = user;
+    if (dropped->count++ == 0) {
+        (void)snprintf(dropped->first, sizeof dropped->first, "%s",
+                       ges_signature_id(ges_message_signature(orphan->message)));
+    }
+    return true;
+}
+
+bool ges_cli_session_patch(ges_cli_session *session, const ges_cli_unit *unit, const ges_program *program) {
+    ges_diagnostic *error = NULL;
+    ges_status status = ges_instance_reload(unit->instance, program, &error);
+    if (!ges_cli_check(session->options, unit->files.count == 1 ? unit->files.items[0] : NULL, status, error)) {
+        return false;
+    }
+    for (size_t i = 0; i < session->unit_count; i++) {
+        if (ges_cli_handles_undeliverable(ges_instance_program(session->units[i].instance))) {
+            return true;
+        }
+    }
+    // Their error would stop the game over a handler that its author has just renamed.
+    orphans dropped = {0};
+    if (ges_host_orphans(session->host, drop_orphan, &dropped) == GES_OK && dropped.count != 0) {
+        ges_cli_note(session->options, "Dropped %llu waiting message%s that nothing handles now, starting with %s.",
+                     (unsigned long long)dropped.count, ges_cli_plural(dropped.count), dropped.first);
+    }
+    return true;
 }
 
 bool ges_cli_session_rebuild(ges_cli_session *session) {

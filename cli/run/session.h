@@ -39,6 +39,8 @@ void ges_cli_session_close(ges_cli_session *session);
 bool ges_cli_session_add(ges_cli_session *session, char *const *files, size_t count, bool is_scenario);
 /// Unloads a program, with whatever is queued for it.
 void ges_cli_session_remove(ges_cli_session *session, size_t index);
+/// Swaps a unit's program while the game runs on. Orphans are dropped with a note, unless a script would hear of them.
+bool ges_cli_session_patch(ges_cli_session *session, const ges_cli_unit *unit, const ges_program *program);
 /// Reads every program again into a fresh host, which has yet to start. After a failure the old host stays.
 bool ges_cli_session_rebuild(ges_cli_session *session);
 
@@ -61,7 +63,7 @@ size_t ges_cli_session_count_mains(const ges_cli_session *session);
 
 /// Runs the event console on a started session. False if an input was refused or a script failed.
 bool ges_cli_interact(ges_cli_session *session);
-/// Runs a started session, replacing programs as their files change, until Ctrl+C or until output fails.
+/// Runs a started session, reloading programs as their files change, until Ctrl+C or until output fails.
 void ges_cli_watch(ges_cli_session *session);
 
 #endif

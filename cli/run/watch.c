@@ -8,7 +8,7 @@
 
 #define POLL_MICROSECONDS 100000
 
-static bool replace(ges_cli_session *session, ges_cli_unit *unit, const ges_program *program) {
+static bool restart(ges_cli_session *session, ges_cli_unit *unit, const ges_program *program) {
     ges_cli_console *console = &session->console;
     bool was_stopped = console->failed;
     console->failed = false;
@@ -24,14 +24,21 @@ static bool replace(ges_cli_session *session, ges_cli_unit *unit, const ges_prog
     return status == GES_OK;
 }
 
-/// Gives whether Main is due again: the old program's timers are gone, and no other program would start a second set.
+/// A game that is running goes on with the new code. One that has ended or failed, or that the edit leaves with nothing
+/// to do, starts again. Gives whether Main is then due: no other program would start a second set of timers.
 static bool reload(ges_cli_session *session, ges_cli_unit *unit) {
     ges_program *program = ges_cli_unit_build(session, unit);
-    bool replaced = program != NULL && replace(session, unit, program);
-    ges_cli_note(session->options, replaced ? "Reloaded %s." : "The earlier %s stays loaded.",
+    bool is_running = !session->console.failed && !ges_host_is_idle(session->host);
+    bool is_swapped = program != NULL && (!is_running || ges_cli_session_patch(session, unit, program));
+    bool restarts = is_swapped && (!is_running || ges_host_is_idle(session->host));
+    is_swapped = restarts ? restart(session, unit, program) : is_swapped;
+    // A restart that follows a patch may fail, and then the new code stays.
+    ges_cli_note(session->options,
+                 is_swapped || ges_instance_program(unit->instance) == program ? "Reloaded %s."
+                                                                               : "The earlier %s stays loaded.",
                  ges_cli_describe(ges_instance_program(unit->instance)).module_name);
-    bool wants_main = replaced && session->options->scenarios.count == 0 && ges_cli_handles_main(program) &&
-                      ges_cli_session_count_mains(session) == 1;
+    bool wants_main = restarts && is_swapped && session->options->scenarios.count == 0 &&
+                      ges_cli_handles_main(program) && ges_cli_session_count_mains(session) == 1;
     ges_program_release(program);
     return wants_main;
 }

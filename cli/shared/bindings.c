@@ -59,6 +59,16 @@ bool ges_cli_handles_main(const ges_program *program) {
     return false;
 }
 
+bool ges_cli_handles_undeliverable(const ges_program *program) {
+    ges_binding binding = GES_INIT(ges_binding);
+    for (size_t i = 0; ges_program_binding(program, i, &binding) == GES_OK; i++) {
+        if (ges_cli_is_handler(&binding) && string_is(program, binding.name, "undeliverable")) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void put_strings(ges_buffer *buffer, const ges_program *program, size_t index, const char *before_first,
                         const char *between) {
     ges_index_list list = list_at(program, index);

@@ -12,6 +12,7 @@ bool ges_cli_is_subscriber(const ges_program *program, const ges_binding *bindin
 size_t ges_cli_count_handlers(const ges_program *program, bool with_initialization);
 /// Whether an untagged `Main(args)` reaches one of a program's handlers.
 bool ges_cli_handles_main(const ges_program *program);
+bool ges_cli_handles_undeliverable(const ges_program *program);
 /// Writes a binding as `Hit(damage)`; a handler also gets how it matches, and its tags.
 void ges_cli_put_binding(ges_buffer *buffer, const ges_program *program, const ges_binding *binding);
 

@@ -72,7 +72,7 @@ static const struct option {
     [SCENARIO] = {"--scenario", NULL, "FILE", GES_CLI_RUN, "Load this source last, instead of sending Main"},
     [DATA] = {"--data", NULL, "NAME=FILE.gesd", GES_CLI_RUN, "Mount a document for :state.get(NAME)"},
     [INTERACTIVE] = {"--interactive", NULL, NULL, GES_CLI_RUN, "Open the event console instead of sending Main"},
-    [WATCH] = {"--watch", NULL, NULL, GES_CLI_RUN, "Keep running, and replace a program when it changes"},
+    [WATCH] = {"--watch", NULL, NULL, GES_CLI_RUN, "Keep running, and reload a program when it changes"},
     [SEED] = {"--seed", NULL, "N", GES_CLI_RUN, "Seed the random numbers"},
     [PORTABLE] = {"--portable", NULL, NULL, LOADING, "Start from upstream's limits instead of the defaults"},
     [MAX_MESSAGES] = {"--max-messages", NULL, "N", GES_CLI_RUN, "Messages in one pump"},

@@ -2,7 +2,6 @@
 #include "host/host.h"
 
 #include "base/names.h"
-#include "ges/save.h"
 
 /// What linking an instruction counts against the byte limit, on every platform.
 enum {

@@ -128,6 +128,20 @@ def test_reload_reads_the_files_again_or_changes_nothing(ges):
         assert talk.exit_code() == 1
 
 
+def test_patch_keeps_the_timers_and_does_not_initialize(ges):
+    game = GAME + "on Arm { emit after 3600s named #fuse Hit(damage: 1) with #enemy }"
+    with Conversation(ges, "run", "--interactive", ges.write("game.ges", game)) as talk:
+        talk.say(f"emit Arm\n{HIT}\n")
+        talk.expect("hit 3\n")
+        ges.write("game.ges", "on")
+        talk.say(f":patch\n{HIT}\n")
+        assert "The earlier 1 stays loaded: game.combat\n" in talk.expect("hit 3\n")
+        ges.write("game.ges", game.replace("hit ", "ouch "))
+        talk.say(f":patch\n{HIT}\n:timers\n:quit\n")
+        assert talk.expect("fuse").startswith("Patched 1: game.combat\nouch 3\n")
+        assert talk.exit_code() == 1
+
+
 def test_the_end_of_input_waits_for_delayed_messages_and_quit_does_not(ges):
     assert console(ges, ["emit after 0.02s ConsoleOut(1)"]).stdout == "1\n"
     assert console(ges, ["emit after 3600s ConsoleOut(1)", ":quit", "emit ConsoleOut(2)"]).stdout == ""

@@ -275,28 +275,47 @@ def save(ges, name, text):
 
 
 @pytest.mark.parametrize("start", ["initialization", "Main(args)"])
-def test_watching_leaves_one_timer_from_the_newest_version(ges, start):
+def test_watching_keeps_one_timer_counting_through_each_version(ges, start):
     with Conversation(ges, "run", "--watch", ges.write("a.ges", ticker(0, start))) as talk:
-        talk.expect("v0 2\n")
+        shown = talk.expect("v0 2\n") + "v0 2\n"
         for version in range(1, 4):
             save(ges, "a.ges", ticker(version, start))
-            talk.expect("Reloaded ticker.\n")
-            assert talk.expect(f"v{version} 4\n") == f"v{version} 1\nv{version} 2\nv{version} 3\n"
+            shown += talk.expect("Reloaded ticker.\n") + talk.expect(f"v{version} ")
+            shown += f"v{version} " + talk.expect("\n") + "\n"
+        counts = [int(line.split()[1]) for line in shown.splitlines() if line.startswith("v")]
+        assert counts == list(range(1, len(counts) + 1))
         talk.process.send_signal(signal.SIGINT)
         assert talk.exit_code() == 130
+
+
+@pytest.mark.parametrize("start", ["initialization", "Main(args)"])
+def test_watching_starts_a_game_again_that_an_edit_has_ended(ges, start):
+    with Conversation(ges, "run", "--watch", ges.write("a.ges", ticker(0, start))) as talk:
+        talk.expect("v0 2\n")
+        save(ges, "a.ges", ticker(1, start).replace("Tick", "Tock"))
+        assert "Dropped 1 waiting message that nothing handles now, starting with Tick(count).\n" in talk.expect("v1 1\n")
+        save(ges, "a.ges", "on undeliverable as lost { emit ConsoleOut('lost ', lost.name) }")
+        assert "Dropped" not in talk.expect("lost Tock\n")
+        save(ges, "a.ges", ticker(2, start))
+        talk.expect("v2 1\n")
 
 
 def test_watching_keeps_the_earlier_program_until_a_good_one_is_saved(ges):
     with Conversation(ges, "run", "--watch", ges.write("a.ges", ticker(0))) as talk:
         talk.expect("v0 1\n")
-        for source, code in [("on", "parse.syntax"), ("on Go() { emit A(:nav.turn(1)) }", "link.missingExtension"),
-                             ("on initialization { for i from 1 to 999 { for j from 1 to 999 { let k be j } } }",
-                              "cli.runtimeLimit")]:
+        for source, code in [("on", "parse.syntax"), ("on Go() { emit A(:nav.turn(1)) }", "link.missingExtension")]:
             save(ges, "a.ges", source)
             assert talk.expect("The earlier ticker stays loaded.\n").count(f"error {code}") == 1
             talk.expect("v0 ")
         save(ges, "a.ges", ticker(1))
-        talk.expect("v1 2\n")
+        talk.expect("v1 ")
+
+
+def test_watching_keeps_the_earlier_program_if_a_restart_fails(ges):
+    with Conversation(ges, "run", "--watch", ges.write("a.ges", HELLO)) as talk:
+        talk.expect("Watching")
+        save(ges, "a.ges", "on initialization { for i from 1 to 999 { for j from 1 to 999 { let k be j } } }")
+        assert talk.expect("The earlier hello stays loaded.\n").count("error cli.runtimeLimit") == 1
 
 
 def test_watching_and_scenarios_skip_hidden_files(ges):
@@ -307,7 +326,7 @@ def test_watching_and_scenarios_skip_hidden_files(ges):
     with Conversation(ges, "run", "--watch", "*.ges", "--scenario", "s/*.ges") as talk:
         talk.expect("v0 1\n")
         save(ges, "a.ges", ticker(1))
-        assert "error" not in talk.expect("v1 1\n")
+        assert "error" not in talk.expect("v1 ")
 
 
 def test_watching_outlives_a_script_that_fails(ges):
@@ -320,7 +339,7 @@ def test_watching_outlives_a_script_that_fails(ges):
 def test_watching_replaces_only_the_binary_that_changed(ges):
     with Conversation(ges, "run", "--watch", ges.binary("a", ticker(0, "Main(args)")), ges.binary("b", HELLO)) as talk:
         talk.expect("v0 2\n")
-        ges.binary("b", HELLO + "on initialization { emit after 0.1s ConsoleOut('new') }")
+        ges.binary("b", HELLO + "on Tick(count) { emit ConsoleOut('new') }")
         talk.expect("Reloaded hello.\n")
         assert "v0 1\n" not in talk.expect("new\n")
         talk.expect("v0 ")

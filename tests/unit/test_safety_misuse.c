@@ -31,6 +31,11 @@ enum {
     EVERY_ARGUMENT = -2
 };
 
+static bool leave_orphan(void *user, const ges_timer_info *orphan, ges_message **successor) {
+    (void)user, (void)orphan, (void)successor;
+    return false;
+}
+
 static void ignore_timer(void *user, const ges_timer_info *timer) {
     (void)user;
     (void)timer;

@@ -194,6 +194,33 @@ static void opens_the_save_of_version_1(void **state) {
     ges_buffer_release(&expected);
 }
 
+static void opens_the_save_of_version_2(void **state) {
+    (void)state;
+    ges_buffer file = read_fixture(FIXTURES "version2.gesb");
+    ges_buffer bytes = read_fixture(FIXTURES "version2.save");
+    ges_buffer expected = read_fixture(FIXTURES "version2.expected");
+    ges_program *program;
+    ges_value score;
+    world w;
+    world_open(&w, NULL);
+    assert_ok(ges_program_read(file.data, file.length, NULL, &program, NULL));
+    assert_ok(ges_host_load(w.host, program, 0, NULL, NULL));
+    world_load(&w, "on Tick(count) { emit Out('mod', count) }", 0, NULL);
+    assert_ok(ges_host_restore(w.host, bytes.data, bytes.length, NULL, NULL));
+    assert_ok(ges_host_read_state(w.host, NULL, ges_text_from("score"), &score));
+    assert_int_equal(ges_value_integer(score), 5350);
+    for (int step = 0; step < 8; step++) {
+        world_wait(&w, SECOND / 2);
+    }
+    assert_true(ges_host_is_idle(w.host) && ges_buffer_write(&w.log, "\n", 1));
+    assert_log(&w, expected.data);
+    world_close(&w);
+    ges_program_release(program);
+    ges_buffer_release(&file);
+    ges_buffer_release(&bytes);
+    ges_buffer_release(&expected);
+}
+
 static void rolls_a_host_back(void **state) {
     (void)state;
     const double sequence[] = {1, 2, 3};
@@ -552,6 +579,7 @@ int main(void) {
         cmocka_unit_test(goes_on_alike_from_between_any_two_handlers),
         cmocka_unit_test(opens_the_save_of_version_1),
         cmocka_unit_test(opens_the_routes_of_version_1),
+        cmocka_unit_test(opens_the_save_of_version_2),
         cmocka_unit_test(rolls_a_host_back),
         cmocka_unit_test(tells_that_programs_or_handlers_differ),
         cmocka_unit_test(pairs_twins_when_one_has_retired),

@@ -39,8 +39,8 @@ uint64_t ges_load_fixed(ges_save_reader *reader, size_t size) {
     return bytes != NULL ? ges_get_little(bytes, size) : 0;
 }
 
-// Seven bits a byte, lowest first. The tenth byte has room for only one.
-uint64_t ges_load_count(ges_save_reader *reader, uint64_t most) {
+/// Seven bits a byte, lowest first. The tenth byte has room for only one.
+static GES_NOINLINE uint64_t load_long_count(ges_save_reader *reader, uint64_t most) {
     uint64_t value = 0;
     uint64_t byte = 0x80;
     unsigned shift = 0;
@@ -49,6 +49,16 @@ uint64_t ges_load_count(ges_save_reader *reader, uint64_t most) {
         value |= (byte & 0x7F) << shift;
     }
     return ges_expect(reader, (shift < 64 || byte <= 1) && value <= most, "a count") ? value : 0;
+}
+
+// Most of a save is counts of one byte.
+uint64_t ges_load_count(ges_save_reader *reader, uint64_t most) {
+    uint8_t byte = reader->offset < reader->end && !ges_failed(reader->heap) ? reader->bytes[reader->offset] : 0x80;
+    if (byte >= 0x80 || byte > most) {
+        return load_long_count(reader, most);
+    }
+    reader->offset++;
+    return byte;
 }
 
 size_t ges_load_length(ges_save_reader *reader) {
