@@ -127,7 +127,8 @@ static void save_cascade(pending_writer *self, const ges_cascade *cascade) {
         return;
     }
     ges_save_count(self->writer, GES_SAVED_NEW);
-    ges_save_count(self->writer, (uint64_t)cascade->length);
+    // Its length includes work, which is no part of the game and differs between the interpreters.
+    ges_save_count(self->writer, self->writer->hashing ? 0 : (uint64_t)cascade->length);
     number = GES_SAVED_FIRST + self->cascade_count++;
     if (is_shared) {
         (void)ges_memo_put(self->writer->heap, &self->cascades, cascade, (const void *)number);
