@@ -99,7 +99,8 @@ def test_the_console_has_the_stand_ins_and_reloads_with_new_entities(ges):
 
 def test_watching_takes_up_an_edited_stand_in(ges):
     scenario = "module scenario\nfunction logWrite() be '{}'\n"
-    ges.write("rules.ges", "on initialization { emit every 20ms named #tick Tick() }\non Tick { emit ConsoleOut(:log.write()) }")
+    ges.write("rules.ges", "on initialization { emit every 20ms named #tick Tick() }\n"
+              "on Tick { emit ConsoleOut(:log.write()) }")
     ges.write("scenario.ges", scenario.format("first"))
     with Conversation(ges, "run", "rules.ges", "--catalog", ges.write("game.catalog", CATALOG),
                       "--scenario", "scenario.ges", "--watch") as talk:
@@ -118,11 +119,13 @@ def test_a_catalog_that_lists_geometry_gets_the_library(ges):
 def test_the_tower_defence_runs_unchanged(ges):
     game = shared("tower-defence")
     ges.write("scenario.ges", """
-        function worldWithin(at, radius) be :standIn.all("Creep")[:filter c where c.alive and distance(c.pos, at) <= radius]
+        function worldWithin(at, radius) be
+            :standIn.all("Creep")[:filter c where c.alive and distance(c.pos, at) <= radius]
         on initialization { emit Built(tower: :standIn.create("Tower", [pos: :Point(50m, 50m), range: 9m, power: 30])) }
         on Spawn(kind, at, hp) { :standIn.create("Creep", [alive: true, hp: hp, pos: at, kind: kind]) }
         on Damage(creep, amount) {
-            if :standIn.change(creep, [hp: creep.hp - amount, alive: creep.hp > amount]).hp <= 0 emit Died(kind: creep.kind)
+            :standIn.change(creep, [hp: creep.hp - amount, alive: creep.hp > amount])
+            if not creep.alive emit Died(kind: creep.kind)
         }
         on Looted(item) { emit ConsoleOut("score ", :state.get("score")) }""")
     with Conversation(ges, "run", str(game / "scripts/*.ges"), "--catalog", str(game / "typed.catalog"),
