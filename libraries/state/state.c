@@ -151,29 +151,29 @@ static void release_catalog(void *catalog) {
     ges_catalog_release(catalog);
 }
 
-/// Copies the engine's extensions and puts ours among them. Gives one of ours, or NULL if the engine has them all.
-static ges_extension *fill_table(const ges_catalog *own, const ges_catalog_definition *known, ges_buffer *table) {
+/// Copies the engine's extensions and puts ours among them. Gives the index of one of ours, or SIZE_MAX for none.
+static size_t fill_table(const ges_catalog *own, const ges_catalog_definition *known, ges_buffer *table) {
+    size_t ours = SIZE_MAX;
     for (size_t index = 0; index < known->extension_count; index++) {
         ges_extension extension = known->extensions[index];
         extension.destroy = NULL; // That stays the business of `own`.
+        for (const struct function *each = functions; each != functions + FUNCTION_COUNT; each++) {
+            if (extension.call == NULL && strcmp(extension.signature, each->id) == 0) {
+                extension.call = each->call;
+                ours = index;
+            }
+        }
         (void)ges_buffer_write(table, &extension, sizeof extension);
     }
-    size_t ours = SIZE_MAX;
-    for (const struct function *each = functions; each != functions + FUNCTION_COUNT && !table->failed; each++) {
+    for (const struct function *each = functions; each != functions + FUNCTION_COUNT; each++) {
         const ges_extension *listed = ges_catalog_find_extension(own, each->id);
-        ges_extension extension = {sizeof extension, each->signature, each->call, NULL, NULL};
-        if (listed != NULL && listed->call != NULL) {
-            continue;
-        }
-        if (listed != NULL && strcmp(listed->signature, each->id) == 0) {
-            ours = (size_t)(listed - known->extensions);
-            ((ges_extension *)(void *)table->data)[ours].call = each->call;
-        } else {
+        if (listed == NULL || (listed->call == NULL && strcmp(listed->signature, each->id) != 0)) {
+            ges_extension extension = {sizeof extension, each->signature, each->call, NULL, NULL};
             ours = table->length / sizeof extension;
             (void)ges_buffer_write(table, &extension, sizeof extension);
         }
     }
-    return ours != SIZE_MAX && !table->failed ? (ges_extension *)(void *)table->data + ours : NULL;
+    return ours;
 }
 
 ges_status ges_state_catalog(const ges_catalog *own, const ges_allocator *allocator, ges_catalog **catalog) {
@@ -183,10 +183,11 @@ ges_status ges_state_catalog(const ges_catalog *own, const ges_allocator *alloca
     ges_catalog_definition all = GES_INIT(ges_catalog_definition);
     all = own != NULL ? *ges_catalog_describe(own) : all;
     ges_buffer table = {.struct_size = sizeof table, .allocator = allocator};
-    ges_extension *ours = fill_table(own, &all, &table);
+    size_t index = fill_table(own, &all, &table);
     ges_status status = table.failed ? GES_ERROR_MEMORY : GES_OK;
     *catalog = status == GES_OK ? ges_catalog_keep(own) : NULL;
-    if (ours != NULL) {
+    if (status == GES_OK && table.data != NULL && index != SIZE_MAX) {
+        ges_extension *ours = (ges_extension *)(void *)table.data + index;
         // The new catalog keeps the engine's alive, and with it whatever its callbacks use.
         ges_catalog *kept = *catalog;
         ours->user = kept;
