@@ -12,6 +12,7 @@
 #include "ges/host.h"
 #include "ges/host_config.h"
 #include "ges/host_state.h"
+#include "ges/inspect.h"
 #include "ges/json.h"
 #include "ges/message.h"
 #include "ges/program.h"

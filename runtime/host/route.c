@@ -46,14 +46,17 @@ static const ges_recipient *sole_recipient(const ges_host *host, const ges_topic
     return only->signature != NULL && only->filter_size == 0 ? only : NULL;
 }
 
+void ges_route_offer_direct_call(const ges_host *host, ges_route *route) {
+    route->script = route->sole != NULL && route->sole->script != NULL && host->vm.inspect == NULL ? route->sole : NULL;
+}
+
 ges_route *ges_topic_route(ges_host *host, ges_topic *topic) {
     if (topic == NULL || topic->attached_count == 0) {
         return host->router.nobody;
     }
     if (topic->route == NULL && (topic->route = ges_route_new(host->heap, topic, host->router.epoch)) != NULL) {
-        const ges_recipient *sole = sole_recipient(host, topic);
-        topic->route->sole = sole;
-        topic->route->script = sole != NULL && sole->script != NULL ? sole : NULL;
+        topic->route->sole = sole_recipient(host, topic);
+        ges_route_offer_direct_call(host, topic->route);
     }
     return topic->route;
 }

@@ -118,6 +118,8 @@ ges_route *ges_route_new(ges_heap *heap, ges_topic *topic, uint64_t epoch);
 void ges_route_destroy(ges_heap *heap, ges_route *route);
 /// The borrowed route for new messages of a topic, which may be NULL. NULL after a latched failure.
 ges_route *ges_topic_route(ges_host *host, ges_topic *topic);
+/// Sets `script` from `sole`. A direct call makes no message and cannot pause, so an inspected host has none.
+void ges_route_offer_direct_call(const ges_host *host, ges_route *route);
 /// Begins a new epoch, so that later messages of a topic get another route.
 void ges_topic_change(ges_host *host, ges_topic *topic);
 /// Finds the route of a local signature and caches it there. NULL after a latched failure.

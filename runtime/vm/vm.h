@@ -2,6 +2,7 @@
 #ifndef GES_VM_VM_H
 #define GES_VM_VM_H
 
+#include "ges/inspect.h"
 #include "program/program.h"
 #include "vm/operation.h"
 
@@ -75,11 +76,18 @@ typedef struct ges_vm {
     int64_t steps_left;
     int64_t step_allowance; ///< For each handler, as is the next.
     int64_t loop_allowance;
+    int64_t fast_allowance; ///< What a handler may begin on the fast path with.
     /// The fast path's place, while it is inside a call that can report a limit, or where it goes on after an
     /// instruction that overdrew its work.
     struct ges_step *step;
     int64_t step_cost; ///< The budget to pay in advance for going on from there.
     bool *kinds_run;   ///< For tests. If set, a checked build marks each kind of step that it runs.
+
+    /// Asks the inspector about the next instruction. NULL without one.
+    ges_verdict (*inspect)(struct ges_vm *vm, bool is_start);
+    ges_inspector_fn inspector;
+    void *inspector_user;
+    bool is_at_start; ///< The inspector has yet to let the handler's first instruction run.
 } ges_vm;
 
 /// Frees the machine's stacks. No handler may be running.

@@ -25,6 +25,11 @@ bool ges_vm_go_on(ges_vm *vm, int64_t *budget, uint64_t *executed);
 /// Writes at most `capacity` and returns how many.
 size_t ges_vm_backtrace(const ges_vm *vm, uint32_t *addresses, size_t capacity);
 
+/// Shuts an inspected machine's handlers out of the fast path by their allowance, so that no other has to check.
+GES_INLINE void ges_vm_allow_fast_path(ges_vm *vm) {
+    vm->fast_allowance = vm->inspect == NULL ? vm->step_allowance : -1;
+}
+
 // Beginning and ending a handler are inline, since most handlers take less time than a few calls would.
 
 /// Puts a handler's arguments, which are local and borrowed, where it will find them.
@@ -40,7 +45,7 @@ GES_INLINE void ges_vm_pass(ges_vm *vm, const ges_value *arguments, size_t count
 /// instructions completed. False if ges_vm_go_on is needed. The host passes the arguments and starts the meter first.
 GES_INLINE bool ges_vm_begin(ges_vm *vm, const ges_script_handler *handler, int64_t budget, int64_t *used) {
     GES_ASSERT(vm->handler == NULL && vm->step == NULL && vm->depth == 0);
-    int64_t slice = budget < vm->step_allowance ? budget : vm->step_allowance;
+    int64_t slice = budget < vm->fast_allowance ? budget : vm->fast_allowance;
     int64_t fuel = slice - handler->fast.cost;
     vm->handler = handler;
     vm->registers_used = handler->registers;

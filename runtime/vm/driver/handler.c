@@ -2,6 +2,7 @@
 #include "heap/computing.h"
 #include "heap/work.h"
 #include "vm/driver/driver.h"
+#include "vm/perform.h"
 #include "vm/stepper.h"
 
 void ges_vm_release_registers(ges_vm *vm, ges_value *first) {
@@ -14,9 +15,26 @@ void ges_vm_release_registers(ges_vm *vm, ges_value *first) {
     }
 }
 
+/// ges_step_once, without moving, changing or dropping a value that a register holds.
+static GES_COLD bool step_keeping(ges_vm *vm) {
+    ges_op op = vm->handler->module->ops[vm->address];
+    if (op.action == GES_ACTION_CALL) {
+        ges_enter_routine(vm, op.link.callee.routine);
+        return true;
+    }
+    if (ges_op_may_change_frame(&op)) {
+        return ges_step_once(vm);
+    }
+    op.list_count = op.takes_part ? 0 : op.list_count;
+    op.takes_first = op.takes_part = false;
+    bool jumps = ges_perform(vm, &op, vm->registers + vm->base);
+    vm->address += ges_failed(vm->env.heap) ? 0 : jumps ? (uint32_t)op.jump : 1;
+    return !ges_failed(vm->env.heap);
+}
+
 /// Steps once and pays for it. An instruction that reaches a limit counts as completed; one that faults does not.
-static bool step_and_pay(ges_vm *vm, int64_t *left) {
-    bool running = ges_step_once(vm);
+GES_LOCAL_INLINE bool step_and_pay(ges_vm *vm, int64_t *left, bool keeps) {
+    bool running = keeps ? step_keeping(vm) : ges_step_once(vm);
     *left -= !ges_failed(vm->env.heap) || vm->env.heap->failure.kind == GES_FAILURE_LIMIT;
     return running;
 }
@@ -27,17 +45,18 @@ GES_LOCAL_INLINE bool must_pause(ges_heap *heap) {
 }
 
 static void announce(const ges_vm *vm, ges_profile_phase phase) {
-    if (vm->profiler->phase_starting != NULL) {
+    if (vm->profiler != NULL && vm->profiler->phase_starting != NULL) {
         GES_CALL_ENGINE(vm->env.heap, vm->profiler->phase_starting(vm->handler->module->collector, phase));
     }
 }
 
-/// The stepper alone, announcing the phases of upstream's loop in their order.
-static GES_NOINLINE bool run_profiled(ges_vm *vm, int64_t *left) {
+/// The stepper alone, asking any inspector, and announcing to any profiler the phases of upstream's loop in their
+/// order.
+static GES_NOINLINE bool run_watched(ges_vm *vm, int64_t *left) {
     const ges_profiler *profiler = vm->profiler;
     void *collector = vm->handler->module->collector;
     bool running = true;
-    for (;;) {
+    for (bool is_start = vm->steps_left == vm->step_allowance;; is_start = false) {
         // A limit leaves the handler running until the check after this one.
         announce(vm, GES_PROFILE_STATE_CHECK);
         if (!running && !ges_failed(vm->env.heap)) {
@@ -51,18 +70,22 @@ static GES_NOINLINE bool run_profiled(ges_vm *vm, int64_t *left) {
         if (must_pause(vm->env.heap) || *left == 0) {
             break;
         }
+        ges_verdict verdict = vm->inspect != NULL ? vm->inspect(vm, is_start) : GES_VERDICT_RUN;
+        if (verdict == GES_VERDICT_STOP) {
+            break;
+        }
         announce(vm, GES_PROFILE_FETCH);
-        if (profiler->instruction_starting != NULL) {
+        if (profiler != NULL && profiler->instruction_starting != NULL) {
             GES_CALL_ENGINE(vm->env.heap, profiler->instruction_starting(collector, vm->address));
         }
         int64_t before = *left;
-        running = step_and_pay(vm, left);
+        running = step_and_pay(vm, left, verdict == GES_VERDICT_RUN_AND_KEEP);
         if (*left == before) {
             break;
         }
         announce(vm, GES_PROFILE_ADVANCE);
     }
-    if (profiler->slice_finished != NULL) {
+    if (profiler != NULL && profiler->slice_finished != NULL) {
         GES_CALL_ENGINE(vm->env.heap, profiler->slice_finished(collector));
     }
     return running;
@@ -87,7 +110,7 @@ GES_LOCAL_INLINE bool run(ges_vm *vm, int64_t *left) {
             tried_fast = true;
         } else if (*left <= 0) {
             return true;
-        } else if (step_and_pay(vm, left)) {
+        } else if (step_and_pay(vm, left, false)) {
             tried_fast = false;
         } else {
             return false;
@@ -104,7 +127,8 @@ bool ges_vm_go_on(ges_vm *vm, int64_t *budget, uint64_t *executed) {
     bool is_limited = vm->steps_left < *budget;
     int64_t slice = is_limited ? vm->steps_left : *budget;
     int64_t left = slice;
-    bool running = GES_LIKELY(vm->profiler == NULL) ? run(vm, &left) : run_profiled(vm, &left);
+    bool is_watched = vm->profiler != NULL || (vm->inspect != NULL && vm->step == NULL);
+    bool running = GES_LIKELY(!is_watched) ? run(vm, &left) : run_watched(vm, &left);
     *executed += (uint64_t)(slice - left);
     *budget = *budget > slice - left ? *budget - (slice - left) : 0;
     vm->steps_left -= slice - left;

@@ -67,6 +67,7 @@ static void prepare_handlers(ges_module *module, ges_vm *vm) {
     }
     vm->step_allowance = allowance(vm->env.limits->max_execution_steps);
     vm->loop_allowance = allowance(vm->env.limits->max_loop_iterations);
+    ges_vm_allow_fast_path(vm);
 }
 
 static bool has_fast_path(const ges_vm *vm) {
