@@ -1,14 +1,25 @@
 option(GES_USE_LIBEDIT "Give the event console line editing and history, if libedit is installed" ON)
+option(GES_USE_JANSSON "Build the editor protocols into the command, if Jansson is installed" ON)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 # These depend on the system, and are chosen below.
 list(FILTER sources EXCLUDE REGEX "/cli/(platform/[^/]+|run/line_editor\\.c)$")
+set(has_jansson FALSE)
+if(GES_USE_JANSSON AND TARGET ges-jansson AND NOT CMAKE_CROSSCOMPILING)
+    set(has_jansson TRUE)
+else()
+    message(STATUS "Without Jansson, the command has no language server or debugger")
+    list(FILTER sources EXCLUDE REGEX "/cli/((lsp|debug)/[^/]+|shared/protocol\\.c)$")
+endif()
 get_property(optional_libraries GLOBAL PROPERTY GES_OPTIONAL_LIBRARIES)
 
 add_executable(ges ${sources})
 ges_target_options(ges)
 target_include_directories(ges PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(ges PRIVATE ${optional_libraries} ges::compiler ges::runtime ges-utf8proc)
+if(has_jansson)
+    target_link_libraries(ges PRIVATE ges-jansson)
+endif()
 
 if(WIN32)
     target_sources(ges PRIVATE platform/windows.c)

@@ -84,3 +84,13 @@ else()
     endif()
 endif()
 set_target_properties(ges-utf8proc PROPERTIES EXPORT_NAME utf8proc)
+
+# Only tools use Jansson, and they do without it.
+find_path(GES_JANSSON_INCLUDE_DIR jansson.h)
+find_library(GES_JANSSON_LIBRARY jansson)
+if(GES_JANSSON_INCLUDE_DIR AND GES_JANSSON_LIBRARY)
+    add_library(ges-jansson INTERFACE)
+    target_include_directories(ges-jansson SYSTEM INTERFACE ${GES_JANSSON_INCLUDE_DIR})
+    target_link_libraries(ges-jansson INTERFACE ${GES_JANSSON_LIBRARY})
+    target_compile_definitions(ges-jansson INTERFACE GES_HAVE_JANSSON)
+endif()
