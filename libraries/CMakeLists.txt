@@ -1,5 +1,10 @@
 # The optional libraries, a line each: see ges_add_optional_library in cmake/Library.cmake.
 ges_add_optional_library(highlight "Syntax highlighting for Game Event Script")
+if(GES_BUILD_COMPILER)
+    ges_add_optional_library(format "The formatter for Game Event Script" compiler)
+else()
+    set_property(GLOBAL APPEND PROPERTY GES_LIBRARIES_LEFT_OUT format)
+endif()
 ges_add_optional_library(documents "Data files (.gesd) for Game Event Script" runtime)
 ges_add_optional_library(geometry "Boxes, polygons and discs for Game Event Script" runtime)
 if(TARGET ges-geometry)

@@ -40,6 +40,8 @@ typedef struct ges_cli_file_info {
 /// Follows symbolic links.
 ges_cli_file_info ges_cli_inspect_file(const char *path);
 FILE *ges_cli_open_file(const char *path, const char *mode);
+/// Gives a new file the permissions of the one that it is to replace, if there is one, and if allowed its owner.
+bool ges_cli_copy_permissions(const char *from, FILE *to);
 void ges_cli_remove_file(const char *path);
 /// Renames a file over another in one step.
 bool ges_cli_replace_file(const char *from, const char *to);

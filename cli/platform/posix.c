@@ -46,6 +46,20 @@ FILE *ges_cli_open_file(const char *path, const char *mode) {
     return fopen(path, mode);
 }
 
+bool ges_cli_copy_permissions(const char *from, FILE *to) {
+    struct stat status;
+    if (stat(from, &status) != 0) {
+        return true;
+    }
+    // Only a privileged user may give a file away, but the group may still be one of ours.
+    bool has_group =
+        fchown(fileno(to), status.st_uid, status.st_gid) == 0 || fchown(fileno(to), (uid_t)-1, status.st_gid) == 0;
+    mode_t mode = status.st_mode & (S_IRWXU | S_IRWXG | S_IRWXO);
+    // Another group gets no more than everyone had. Some file systems have no permissions to set.
+    mode = has_group ? mode : mode & (mode_t)(S_IRWXU | S_IRWXO | (mode & S_IRWXO) << 3);
+    return fchmod(fileno(to), mode) == 0 || errno == EPERM || errno == ENOTSUP;
+}
+
 void ges_cli_remove_file(const char *path) {
     remove(path);
 }

@@ -114,6 +114,13 @@ FILE *ges_cli_open_file(const char *path, const char *mode) {
     return file;
 }
 
+/// A file inherits its permissions from its folder.
+bool ges_cli_copy_permissions(const char *from, FILE *to) {
+    (void)from;
+    (void)to;
+    return true;
+}
+
 void ges_cli_remove_file(const char *path) {
     wchar_t *wide = widen(path);
     _wremove(wide);

@@ -99,12 +99,14 @@ static void make_parents(const char *path) {
     free(prefix);
 }
 
-static bool write_in_place(const char *path, ges_text bytes) {
+/// `replaced` is optional, and names the file whose place this one is to take.
+static bool write_in_place(const char *path, const char *replaced, ges_text bytes) {
     FILE *file = ges_cli_open_file(path, "wb");
     if (file == NULL) {
         return false;
     }
-    bool written = fwrite(bytes.data, 1, bytes.length, file) == bytes.length;
+    bool written = (replaced == NULL || ges_cli_copy_permissions(replaced, file)) &&
+                   fwrite(bytes.data, 1, bytes.length, file) == bytes.length;
     return fclose(file) == 0 && written;
 }
 
@@ -112,7 +114,7 @@ static bool write_and_rename(const char *path, ges_text bytes) {
     make_parents(path);
     char *target = ges_cli_link_target(path);
     char *temporary = ges_cli_format("%s.%lu.tmp", target, ges_cli_process_id());
-    bool written = write_in_place(temporary, bytes) && ges_cli_replace_file(temporary, target);
+    bool written = write_in_place(temporary, target, bytes) && ges_cli_replace_file(temporary, target);
     int reason = errno;
     if (!written) {
         ges_cli_remove_file(temporary);
@@ -141,6 +143,6 @@ bool ges_cli_read_document(const ges_cli_options *options, const char *path, ges
 
 bool ges_cli_write_file(const ges_cli_options *options, const char *path, ges_text bytes) {
     bool is_device = ges_cli_inspect_file(path).kind == GES_CLI_DEVICE;
-    return (is_device ? write_in_place(path, bytes) : write_and_rename(path, bytes)) ||
+    return (is_device ? write_in_place(path, NULL, bytes) : write_and_rename(path, bytes)) ||
            ges_cli_fail(options, path, GES_CLI_CODE_IO, "Cannot write the file: %s.", strerror(errno));
 }

@@ -17,7 +17,7 @@ add_dependencies(ges-tests test_fuzz_targets)
 
 if(GES_BUILD_FUZZERS)
     ges_fuzz_program(ges-fuzz-seeds write_seeds.c)
-    foreach(target compiler reader parse json save document)
+    foreach(target compiler format reader parse json save document)
         ges_fuzz_program(ges-fuzz-${target} libfuzzer.c)
         target_compile_definitions(ges-fuzz-${target} PRIVATE FUZZ_TARGET=fuzz_${target}
                                                               $<$<STREQUAL:${target},reader>:FUZZ_MUTATES_PROGRAMS>)

@@ -10,8 +10,10 @@
 
 typedef void (*fuzz_target)(const uint8_t *data, size_t size);
 
-/// Checks that the syntax tree keeps the bytes. Compiles sources, which form feeds separate, and exercises the program.
+/// Compiles sources, which form feeds separate, and exercises the program.
 void fuzz_compiler(const uint8_t *data, size_t size);
+/// Checks that the syntax tree keeps the bytes, and that formatting keeps the meaning and the comments.
+void fuzz_format(const uint8_t *data, size_t size);
 /// Reads a `.gesb` file and exercises the program.
 void fuzz_reader(const uint8_t *data, size_t size);
 /// Parses a literal, through the API and in a script with records. Also reads the text as a catalog.

@@ -91,6 +91,7 @@ static void make_output_seeds(const ges_program *program, take_seed_fn take, voi
 
 void make_seeds_from(ges_text script, take_seed_fn take, void *user) {
     take(user, "compiler", script.data, script.length);
+    take(user, "format", script.data, script.length);
     ges_program *program = compile(script, script.length < 300 ? GES_DEBUG_ALL : GES_DEBUG_NONE);
     if (program != NULL) {
         ges_buffer file = GES_INIT(ges_buffer);

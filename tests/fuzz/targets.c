@@ -3,6 +3,7 @@
 
 #include "base/hash.h"
 #include "fuzz.h"
+#include "support/format_checks.h"
 #include "support/heap_checker.h"
 #include "support/syntax_checks.h"
 #include "support/transcript.h"
@@ -15,7 +16,6 @@ static void assert_same_bytes(ges_buffer *first, ges_buffer *second) {
 }
 
 void fuzz_compiler(const uint8_t *data, size_t size) {
-    assert_lossless((ges_text){(const char *)data, size});
     ges_source sources[3];
     size_t count = 0;
     for (size_t start = 0, end = 0; end <= size; end++) {
@@ -44,6 +44,12 @@ void fuzz_compiler(const uint8_t *data, size_t size) {
     } else {
         ges_diagnostic_release(errors);
     }
+}
+
+void fuzz_format(const uint8_t *data, size_t size) {
+    const ges_text text = {(const char *)data, size};
+    assert_lossless(text);
+    assert_formats_faithfully(text, (uint32_t)(ges_hash_bytes(data, size) % 130), engine_catalog());
 }
 
 void fuzz_reader(const uint8_t *data, size_t size) {

@@ -265,7 +265,7 @@ static void bad_meaning(void **state) {
         {"random with 1.5 {}", "[Number]"},
         {"for i from 0.5 to 2 random with i {}", "[Number]"},
         {"emit after $limit Done", "validate.invalidTypeConstructor 2:12"},
-        {"emit after (floor 1s) Done", "a delay in seconds"},
+        {"emit after (floor 1m) Done", "a delay in seconds"},
         {"emit after 1m + 2m Done", "a delay in seconds"},
         {"emit after :Gauge(1).now > 1 Done", "a delay in seconds"},
     };
