@@ -27,7 +27,7 @@ static GES_NOINLINE void write_fixed(ges_save_writer *writer, uint64_t value, si
     }
 }
 
-void ges_save_fixed(ges_save_writer *writer, uint64_t value, size_t size) {
+GES_LOCAL_INLINE void save_fixed(ges_save_writer *writer, uint64_t value, size_t size) {
     GES_ASSERT(size <= sizeof value);
     if (writer->hashing) {
         writer->hash = ges_hash_word(writer->hash + 1, value);
@@ -36,11 +36,15 @@ void ges_save_fixed(ges_save_writer *writer, uint64_t value, size_t size) {
     }
 }
 
+void ges_save_fixed(ges_save_writer *writer, uint64_t value, size_t size) {
+    save_fixed(writer, value, size);
+}
+
 void ges_save_count(ges_save_writer *writer, uint64_t value) {
     for (; value >= 0x80 && !writer->hashing; value >>= 7) {
         write_fixed(writer, value | 0x80, 1);
     }
-    ges_save_fixed(writer, value, 1);
+    save_fixed(writer, value, 1);
 }
 
 static void save_sized(ges_save_writer *writer, const void *bytes, size_t size) {
@@ -94,8 +98,8 @@ static void save_external(ges_save_writer *writer, ges_value value) {
 
 /// The second byte of the header is a number's unit, or which series it is.
 static void save_word(ges_save_writer *writer, ges_saved_step step, ges_value value) {
-    ges_save_fixed(writer, step | (value.header & 0xFF00), 2);
-    ges_save_fixed(writer, (uint64_t)value.as.integer, 8);
+    save_fixed(writer, step | (value.header & 0xFF00), 2);
+    save_fixed(writer, (uint64_t)value.as.integer, 8);
 }
 
 /// Both forms of range have three words in the same places.
@@ -182,7 +186,7 @@ static void save_maker(ges_save_writer *writer, ges_value value) {
     }
 }
 
-static bool may_recur(ges_value value) {
+GES_LOCAL_INLINE bool may_recur(ges_value value) {
     return ges_is_counted(value) && ges_may_recur(value.as.object);
 }
 
@@ -190,7 +194,8 @@ static bool may_recur(ges_value value) {
 /// marks it by its own hash, which a repeat mixes in alike, so that the result does not depend on what is shared.
 static void finish_object(ges_save_writer *writer, ges_value value, uint64_t outer_hash) {
     save_maker(writer, value);
-    uintptr_t mounted = may_recur(value) ? (uintptr_t)ges_memo_get(&writer->mounted, value.as.object) : 0;
+    bool is_marked = may_recur(value);
+    uintptr_t mounted = is_marked ? (uintptr_t)ges_memo_get(&writer->mounted, value.as.object) : 0;
     if (mounted != 0 && !is_saved_as_interned(writer, value.as.object)) {
         save_step(writer, GES_SAVED_MOUNTED);
         ges_save_count(writer, mounted - 1);
@@ -198,7 +203,7 @@ static void finish_object(ges_save_writer *writer, ges_value value, uint64_t out
     }
     uint64_t mark = writer->hashing ? writer->hash : writer->object_count++;
     writer->hash = ges_hash_word(outer_hash, mark);
-    uint64_t *place = may_recur(value) ? GES_STACK_PUSH(writer->heap, &writer->marks, uint64_t) : NULL;
+    uint64_t *place = is_marked ? GES_STACK_PUSH(writer->heap, &writer->marks, uint64_t) : NULL;
     if (place != NULL) {
         *place = mark;
         (void)ges_memo_put(writer->heap, &writer->seen, value.as.object, (void *)(uintptr_t)writer->marks.count);
@@ -239,7 +244,9 @@ static void begin_value(ges_save_writer *writer, ges_value value) {
                                            : ges_is_external(value) && writer->codec != NULL;
     if (!is_object) {
         save_maker(writer, value);
-    } else if (!repeat_object(writer, value)) {
+        return;
+    }
+    if (!repeat_object(writer, value)) {
         begin_object(writer, value);
     }
     // A cast shares its object, so one may be both text and tag, or both vector and point in any units.
