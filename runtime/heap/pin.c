@@ -214,8 +214,7 @@ bool ges_moment_begin(ges_heap *heap, ges_moment *moment) {
 }
 
 // The books are in order before any hook runs, since one may release values or snapshots.
-void ges_moment_end(ges_moment *moment) {
-    ges_heap *heap = moment->heap;
+void ges_moment_end(ges_heap *heap, ges_moment *moment) {
     ges_moment *older = moment->older;
     *(moment->newer != NULL ? &moment->newer->older : &heap->pins->newest) = older;
     if (older != NULL) {
@@ -245,7 +244,7 @@ void ges_moment_end(ges_moment *moment) {
 
 void ges_pins_close(ges_heap *heap) {
     while (heap->pins != NULL && heap->pins->newest != NULL) {
-        ges_moment_end(heap->pins->newest);
+        ges_moment_end(heap, heap->pins->newest);
     }
     ges_pins *pins = heap->pins;
     if (pins == NULL) {

@@ -42,7 +42,7 @@ typedef struct ges_pins {
 /// only a heap without moments can have.
 bool ges_moment_begin(ges_heap *heap, ges_moment *moment);
 /// Frees the ghosts that only this moment needed, which may run the engine's hooks.
-void ges_moment_end(ges_moment *moment);
+void ges_moment_end(ges_heap *heap, ges_moment *moment);
 /// Ends all moments and unpins everything.
 void ges_pins_close(ges_heap *heap);
 

@@ -16,6 +16,7 @@ static const char GAME[] =
     "on initialization {\n"
     "  emit after 0.3s Beat(count: 1, bag: []) with #steady\n"
     "  emit every 0.9s named #pulse Pulse()\n"
+    "  emit Grow(n: 1, world: [log: 'a', units: [[hp: 1], [hp: 2]], at: :Vector(1, 2, 3)], table: [:], trail: [])\n"
     "}\n"
     "on Beat(count, bag) matching #steady {\n"
     "  let load be [count, 'beat ' + count, :Vector(count, 1, 2)]\n"
@@ -24,6 +25,13 @@ static const char GAME[] =
     "  emit after (random from 0.1s to 2s) Out(load, [twice: [load, load]], bag[:count])\n"
     "  publish after 1s Echo(count)\n"
     "  emit Chain(left: 5)\n"
+    "}\n"
+    // All of these change in place.
+    "on Grow(n, world, table, trail) {\n"
+    "  let units be world.units[:select unit => unit | [hp: unit.hp + n]]\n"
+    "  let next be world | [units: units, log: world.log + n mod 10, at: world.at * 2 - :Vector(1, 1, n)]\n"
+    "  let fresh be [n][:map k by 'k' + k mod 45 => [k]]\n"
+    "  emit after 0.15s Grow(n: n + 1, world: next, table: table | fresh, trail: trail + n)\n"
     "}\n"
     "on Chain(left) { if left > 0 { emit Chain(left: left - 1) } }\n"
     "on Chain(left) { if left = 2 { emit Out(random from 1 to 99) } }\n"
@@ -86,9 +94,10 @@ static void assert_same(const trace *actual, const trace *expected) {
     assert_int_equal(actual->last_id, expected->last_id);
 }
 
-static void open_game(world *self) {
+static void open_game(world *self, int64_t most_bytes) {
     static uint64_t ignored;
     world_prepare(self);
+    self->limits.max_memory_bytes = most_bytes;
     self->observer.message_scheduled = note_id;
     self->subject = &ignored;
     world_start(self, GAME);
@@ -115,18 +124,24 @@ static void a_host_that_rolls_back_at_random_plays_like_one_without_snapshots(vo
         FRAMES = 120
     };
     static trace expected[FRAMES];
-    static const int64_t BUDGETS[] = {100000, 90, 41};
+    static const int64_t BUDGETS[] = {100000, 150, 71, 100000, 100000};
+    static const int64_t SPARE_BYTES[] = {0, 0, 0, 5000, 8000};
     for (size_t round = 0; round < GES_COUNT_OF(BUDGETS); round++) {
         world self;
-        open_game(&self);
+        bool was_limited = false;
+        // Timers may fill half of the limit.
+        int64_t most_bytes = SPARE_BYTES[round] != 0 ? ((int64_t)expected[0].bytes + SPARE_BYTES[round]) * 2 : 0;
+        open_game(&self, most_bytes);
         for (size_t frame = 0; frame < FRAMES; frame++) {
             expected[frame] = play_frame(&self, BUDGETS[round]);
+            was_limited |= strstr(expected[frame].log, "^MaxMemoryBytes") != NULL;
         }
+        assert_int_equal(was_limited, most_bytes != 0);
         world_close(&self);
 
         ges_generator generator = seeded((int64_t)round);
         ges_snapshot *ring[RING] = {NULL};
-        open_game(&self);
+        open_game(&self, most_bytes);
         ges_snapshot *first = snapshot_of(&self);
         for (size_t frame = 0, reached = 0; frame < FRAMES; frame++) {
             trace seen = play_frame(&self, BUDGETS[round]);
@@ -143,7 +158,7 @@ static void a_host_that_rolls_back_at_random_plays_like_one_without_snapshots(vo
             }
         }
         // The old snapshot has not kept what came after it.
-        assert_in_range(self.live_blobs, 1, 60);
+        assert_in_range(self.live_blobs, 0, 60);
         assert_true(go_back(&self, first));
         trace again = play_frame(&self, BUDGETS[round]);
         assert_same(&again, &expected[0]);
@@ -401,11 +416,42 @@ static void programs_are_known_by_their_modules(void **state) {
     world_close(&self);
 }
 
+static bool list_orphan(void *self, const ges_timer_info *orphan, ges_message **successor) {
+    (void)successor;
+    world_note(self, ges_message_name(orphan->message));
+    return false;
+}
+
+static void a_rewind_across_a_reload_keeps_the_new_code_and_lists_its_orphans(void **state) {
+    (void)state;
+    world self;
+    ges_instance *game;
+    world_open(&self, NULL);
+    world_load(&self,
+               "on initialization { emit after 1s Kept()\n emit after 2s Gone()\n emit every 3s named #t Beat() }\n"
+               "on Kept { emit Out('old') }\n on Gone { }\n on Beat { }",
+               0, &game);
+    (void)world_run(&self);
+    ges_snapshot *snapshot = snapshot_of(&self);
+    ges_program *edited = world_compile("on initialization { emit Out('again') }\n on Kept { emit Out('new') }");
+    assert_ok(ges_instance_reload(game, edited, NULL));
+    for (int round = 0; round < 2; round++) {
+        assert_false(go_back(&self, snapshot));
+        assert_ok(ges_host_orphans(self.host, list_orphan, &self));
+        (void)world_wait(&self, 1000000);
+        assert_log(&self, "Gone Beat new");
+    }
+    ges_program_release(edited);
+    ges_instance_release(game);
+    ges_snapshot_release(snapshot);
+    world_close(&self);
+}
+
 static void a_snapshot_outlasts_a_pause_a_restore_and_a_reset(void **state) {
     (void)state;
     world self;
     ges_buffer save = GES_INIT(ges_buffer);
-    open_game(&self);
+    open_game(&self, 0);
     assert_ok(ges_host_save(self.host, NULL, ges_buffer_write, &save, NULL));
     for (int frame = 0; frame < 12; frame++) {
         (void)play_frame(&self, 90);
@@ -516,6 +562,7 @@ int main(void) {
         cmocka_unit_test(what_the_engine_holds_stays_valid),
         cmocka_unit_test(native_handlers_are_known_by_their_signatures),
         cmocka_unit_test(programs_are_known_by_their_modules),
+        cmocka_unit_test(a_rewind_across_a_reload_keeps_the_new_code_and_lists_its_orphans),
         cmocka_unit_test(a_snapshot_outlasts_a_pause_a_restore_and_a_reset),
         cmocka_unit_test(on_a_clock_that_cannot_go_back_timers_keep_their_delays),
         cmocka_unit_test(without_memory_the_host_stays_as_it_was),

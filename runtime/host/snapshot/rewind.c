@@ -1,5 +1,5 @@
 // Rewinding: all that could fail is made first, and then the queue is rewritten where it lies.
-#include "host/enqueue.h"
+#include "heap/memo.h"
 #include "host/named.h"
 #include "host/snapshot/snapshot.h"
 #include "value/intern.h"
@@ -28,8 +28,10 @@ typedef struct rewinding {
     int64_t shift;                 ///< How far a clock that cannot go back has moved.
     ges_free_object *spare_timers; ///< Objects that are in use, but only as links of this list. So are the next.
     ges_free_object *spare_named;
-    exchange *exchanges; ///< Scratch memory, with room for every place.
+    exchange *exchanges; ///< Scratch memory, with room for all.
     ges_queue newcomers; ///< The initializations of the programs that the snapshot does not know.
+    exchange *next_exchange;
+    ges_memo leaving; ///< From each delayed named timer to itself, or to NULL if it stays.
     const ges_past_name *next_name;
     known_owner owners[KNOWN_OWNERS];
 } rewinding;
@@ -82,17 +84,35 @@ static ges_route *find_route(const rewinding *self, const ges_past_route *past) 
                                                                   : ges_route_new(self->heap, topic, past->epoch);
 }
 
+/// Finds the named timers that can stay where they are in the tree of names, which saves most of the time that one
+/// takes. Returns their number.
+static size_t find_staying(rewinding *self) {
+    const ges_snapshot *snapshot = self->snapshot;
+    size_t count = 0;
+    for (size_t index = 0; index < snapshot->names.count; index++) {
+        ges_past_name *past = &snapshot->names.items[index];
+        ges_named_timer *named = past->address != NULL ? ges_memo_get(&self->leaving, past->address) : NULL;
+        bool stays = named != NULL && named->name == past->name && named->holder != NULL &&
+                     named->holder->order == past->holder && !self->is_patched;
+        past->today = stays && ges_memo_put(self->heap, &self->leaving, named, NULL) ? named : NULL;
+        count += stays;
+    }
+    return count;
+}
+
 static void make_room(rewinding *self) {
     const ges_snapshot *snapshot = self->snapshot;
     ges_queue *queue = &self->host->queue;
     size_t unnamed = queue->timers.count;
-    for (size_t place = 0; queue->named_count != 0 && place < queue->timers.count; place++) {
-        unnamed -= ges_named_timer_of(&ges_schedule_at(&queue->timers, place)->delivery) != NULL;
+    for (size_t place = 0; queue->named_count != 0 && place < queue->timers.count && !ges_failed(self->heap); place++) {
+        ges_named_timer *named = ges_named_timer_of(&ges_schedule_at(&queue->timers, place)->delivery);
+        unnamed -= named != NULL && ges_memo_put(self->heap, &self->leaving, named, named);
     }
+    size_t staying = find_staying(self);
+    size_t places = unnamed > snapshot->timer_count ? unnamed : snapshot->timer_count;
     make_spares(self->heap, &self->spare_timers, unnamed, snapshot->unnamed_timer_count, GES_TIMER_BYTES);
-    make_spares(self->heap, &self->spare_named, 0, snapshot->names.count, GES_NAMED_TIMER_BYTES);
-    self->exchanges = ges_scratch_new(self->heap, unnamed > snapshot->timer_count ? unnamed : snapshot->timer_count,
-                                      sizeof(exchange));
+    make_spares(self->heap, &self->spare_named, staying, snapshot->names.count, GES_NAMED_TIMER_BYTES);
+    self->next_exchange = self->exchanges = ges_scratch_new(self->heap, places + staying, sizeof(exchange));
     (void)ges_queue_reserve_all(queue, self->heap, snapshot->deliveries.count + self->newcomers.count,
                                 snapshot->timer_count + 2 * snapshot->names.count, snapshot->publication_count);
 }
@@ -138,6 +158,7 @@ static void release(rewinding *self) {
         ges_cascade_release(self->heap, snapshot->cascades.items[index].today);
     }
     ges_scratch_free(self->heap, self->exchanges);
+    ges_memo_end(self->heap, &self->leaving);
     free_spares(self->heap, &self->spare_timers);
     free_spares(self->heap, &self->spare_named);
     if (self->is_patched) {
@@ -176,27 +197,39 @@ GES_LOCAL_INLINE ges_registrant *fill(rewinding *self, ges_delivery *delivery, c
     return owner->registrant;
 }
 
-GES_LOCAL_INLINE int64_t deadline_of(const rewinding *self, const ges_past_delivery *past) {
-    return past->deadline < INT64_MAX - self->shift ? past->deadline + self->shift : INT64_MAX;
+GES_LOCAL_INLINE int64_t deadline_of(const ges_past_delivery *past, int64_t shift) {
+    return past->deadline < INT64_MAX - shift ? past->deadline + shift : INT64_MAX;
+}
+
+GES_LOCAL_INLINE void list_exchange(rewinding *self, ges_message *coming, ges_message *going) {
+    *self->next_exchange++ = (exchange){coming, going}; // NOLINT(clang-analyzer-core.NullDereference): see make_room.
 }
 
 /// A timer that is nowhere yet. Nothing could end one that repeats without a holder, so that fires once more.
 static ges_named_timer *make_named(rewinding *self, const ges_past_delivery *past, ges_registrant **owner) {
     ges_queue *queue = &self->host->queue;
     const ges_past_name *name = self->next_name++;
-    ges_named_timer *named = take_spare(&self->spare_named);
-    *named = (ges_named_timer){.timer = {.object = named->timer.object},
-                               .name = name->name,
-                               .deadline = deadline_of(self, past),
-                               .order = past->order};
+    ges_named_timer *named = name->today;
+    if (named != NULL) {
+        ges_route_release(self->heap, named->timer.delivery.route);
+        ges_cascade_release(self->heap, named->timer.delivery.cascade);
+        list_exchange(self, NULL, named->timer.delivery.message);
+    } else {
+        named = take_spare(&self->spare_named);
+        *named = (ges_named_timer){.timer = {.object = named->timer.object}, .name = name->name};
+        queue->named_count++;
+        queue->timer_objects++;
+    }
+    named->deadline = deadline_of(past, self->shift);
+    named->order = past->order;
     *owner = fill(self, &named->timer.delivery, past);
-    queue->named_count++;
-    queue->timer_objects++;
-    if (name->is_held && *owner != NULL && (*owner)->attached) {
-        named->period = name->period;
+    if (named->holder == NULL && name->holder != 0 && *owner != NULL && (*owner)->attached) {
         ges_named_assign(queue, named, *owner);
-    } else if (name->period != 0 && named->timer.delivery.route->topic == NULL) {
-        named->timer.delivery.flags |= GES_DELIVERY_ORPHAN;
+    }
+    named->period = named->holder != NULL ? name->period : 0;
+    bool is_cut_short = named->period != name->period && named->timer.delivery.route->topic == NULL;
+    if (self->is_patched && (name->is_heard || is_cut_short)) {
+        named->timer.delivery.flags |= GES_DELIVERY_HEARD;
     }
     return named;
 }
@@ -207,8 +240,10 @@ static bool always(void *user, ges_delivery *delivery) {
     return true;
 }
 
-/// Releases all but the unnamed timers, which stay in the schedule in no order, and without keepers.
-static void clear_queue(ges_host *host) {
+/// Releases all but the named timers that stay, which are then nowhere, and the unnamed ones. Those are left in the
+/// schedule in no order, and without keepers.
+static void clear_queue(rewinding *self) {
+    ges_host *host = self->host;
     ges_queue *queue = &host->queue;
     ges_host_abandon_handler(host);
     ges_host_end_dispatch(host);
@@ -218,14 +253,15 @@ static void clear_queue(ges_host *host) {
     if (queue->firing != NULL) {
         ges_named_free(queue, host->heap, queue->firing);
     }
-    queue->names = NULL;
-    queue->name_count = 0;
     for (size_t place = queue->timers.count; queue->named_count != 0 && place-- != 0;) {
         ges_named_timer *named = ges_named_timer_of(&ges_schedule_at(&queue->timers, place)->delivery);
-        if (named != NULL) {
-            named->holder = NULL;
-            queue->timers.timers[place] = queue->timers.timers[--queue->timers.count];
-            ges_queue_drop_removed(queue, host->heap, &named->timer);
+        if (named == NULL) {
+            continue;
+        }
+        queue->timers.timers[place] = queue->timers.timers[--queue->timers.count];
+        ges_queue_take_aside(queue, host->heap, &named->timer);
+        if (ges_memo_get(&self->leaving, named) != NULL) {
+            ges_named_free(queue, host->heap, named);
         }
     }
     for (ges_registrant *each = host->first_registrant; each != NULL; each = each->next) {
@@ -235,11 +271,11 @@ static void clear_queue(ges_host *host) {
     }
 }
 
-/// Whether a timer differs from a past one in no more than its message and its plain numbers.
-GES_LOCAL_INLINE bool is_alike(const rewinding *self, const ges_timer *timer, const ges_past_delivery *past) {
-    const ges_delivery *delivery = &timer->delivery;
-    return delivery->route == self->snapshot->routes.items[past->route].today && delivery->route->topic != NULL &&
-           delivery->owner == past->owner && delivery->flags == past->flags && !self->is_patched;
+/// Whether an unnamed timer can become a past one and stay in its lists. One without a topic may be in none for
+/// keepers.
+GES_LOCAL_INLINE bool is_alike(const ges_timer *timer, const ges_past_delivery *past) {
+    return timer->delivery.owner == past->owner && (past->flags & GES_DELIVERY_NAMED) == 0 &&
+           timer->delivery.route->topic != NULL;
 }
 
 /// Makes a spare of an unnamed timer, and gives its message.
@@ -271,40 +307,62 @@ static ges_timer *make_timer(rewinding *self, const ges_past_delivery *past) {
     return timer;
 }
 
-/// Gives each place of the schedule its past content, in the object that lies there if it can. Most places are as they
-/// were, and their messages are not even looked at. Returns the end of the exchanges for the others.
-static exchange *rewrite_timers(rewinding *self, const ges_past_delivery *past) {
+GES_LOCAL_INLINE void put_in_place(ges_timer *timer, const ges_past_delivery *past, size_t place, int64_t shift) {
+    timer->deadline = deadline_of(past, shift);
+    timer->order = past->order;
+    timer->place = place;
+}
+
+/// Rewrites timers from a place on for as long as they are like their past ones, and returns where it stopped. Most are
+/// just as they were, and their messages are not even looked at.
+static size_t rewrite_alike(rewinding *self, const ges_past_delivery *past, size_t place, size_t end) {
+    void *const *timers = self->host->queue.timers.timers;
+    const ges_past_route *routes = self->snapshot->routes.items;
+    exchange *next = self->next_exchange;
+    ges_heap *heap = self->heap;
+    int64_t shift = self->shift;
+    for (; place < end && is_alike(timers[place], &past[place]); place++) {
+        ges_timer *timer = timers[place];
+        if (place + GES_LOOK_AHEAD < end) {
+            ges_prefetch_timer(timers[place + GES_LOOK_AHEAD]);
+        }
+        // Writing each is quicker than a branch that cannot be predicted.
+        *next = (exchange){past[place].message, timer->delivery.message}; // NOLINT(clang-analyzer-core.NullDereference)
+        next += next->coming != next->going;
+        timer->delivery.message = past[place].message;
+        ges_delivery_reroute(heap, &timer->delivery, routes[past[place].route].today);
+        timer->delivery.flags = past[place].flags;
+        timer->delivery.id = past[place].id;
+        timer->delivery.stage = past[place].stage;
+        put_in_place(timer, &past[place], place, shift);
+    }
+    self->next_exchange = next;
+    return place;
+}
+
+/// Gives each place of the schedule its past content, in the object that lies there if it can.
+static void rewrite_timers(rewinding *self, const ges_past_delivery *past) {
     ges_queue *queue = &self->host->queue;
     void **timers = queue->timers.timers;
     size_t old_count = queue->timers.count;
     size_t count = self->snapshot->timer_count;
-    exchange *next = self->exchanges;
+    size_t comparable = self->is_patched ? 0 : old_count < count ? old_count : count;
     for (size_t place = count; place < old_count; place++) {
-        *next++ = (exchange){NULL, empty_timer(self, timers[place])};
+        list_exchange(self, NULL, empty_timer(self, timers[place]));
     }
-    for (size_t place = 0; place < count; place++, past++) {
-        if (place + GES_LOOK_AHEAD < old_count) {
-            ges_prefetch_timer(timers[place + GES_LOOK_AHEAD]);
+    size_t place = 0;
+    while (place < count) {
+        place = rewrite_alike(self, past, place, comparable);
+        if (place < count) {
+            list_exchange(self, past[place].message, place < old_count ? empty_timer(self, timers[place]) : NULL);
+            timers[place] = make_timer(self, &past[place]);
+            put_in_place(timers[place], &past[place], place, self->shift);
+            place++;
         }
-        ges_timer *timer = timers[place];
-        if (GES_LIKELY(place < old_count && is_alike(self, timer, past))) {
-            *next = (exchange){past->message, timer->delivery.message};
-            next += past->message != timer->delivery.message;
-            timer->delivery.message = past->message;
-            timer->delivery.id = past->id;
-            timer->delivery.stage = past->stage;
-        } else {
-            *next++ = (exchange){past->message, place < old_count ? empty_timer(self, timer) : NULL};
-            timers[place] = timer = make_timer(self, past);
-        }
-        timer->deadline = deadline_of(self, past);
-        timer->order = past->order;
-        timer->place = place;
     }
     queue->timers.count = queue->aside_count = count;
     queue->timer_objects = queue->timer_objects - old_count + self->snapshot->unnamed_timer_count;
     self->heap->room += ((int64_t)old_count - (int64_t)count) * GES_DELIVERY_BYTES;
-    return next;
 }
 
 /// All come before any goes, so that a message which has only moved does not die in between.
@@ -334,9 +392,11 @@ static void rewrite_queue(rewinding *self) {
         ges_retain_pinned(self->heap, &past[index].message->object);
     }
     for (size_t index = 0; index < snapshot->names.count; index++) {
-        ges_retain_pinned(self->heap, &snapshot->names.items[index].name->object);
+        if (snapshot->names.items[index].today == NULL) {
+            ges_retain_pinned(self->heap, &snapshot->names.items[index].name->object);
+        }
     }
-    clear_queue(host);
+    clear_queue(self);
     ges_registrant *owner;
     ges_delivery delivery;
     if (snapshot->has_current) {
@@ -359,7 +419,8 @@ static void rewrite_queue(rewinding *self) {
         (void)fill(self, &delivery, past);
         ges_queue_stage_publication(queue, self->heap, &delivery);
     }
-    exchange_messages(self->heap, self->exchanges, rewrite_timers(self, past));
+    rewrite_timers(self, past);
+    exchange_messages(self->heap, self->exchanges, self->next_exchange);
     queue->timers_made = snapshot->timers_made;
     queue->sure_places = 0;
 }
@@ -385,28 +446,9 @@ static void rewind_starts(const rewinding *self) {
     }
 }
 
-/// Sends a message whose recipients have all gone to `undeliverable`, or has it reported in its turn. True if it is to
-/// be dropped, as only an initialization is.
-static bool settle_orphan(void *user, ges_delivery *delivery) {
-    ges_host *host = user;
-    if ((delivery->flags & GES_DELIVERY_INITIALIZATION) != 0) {
-        return delivery->route->initialized == NULL;
-    }
-    const ges_named_timer *named = ges_named_timer_of(delivery);
-    if (delivery->route->topic != NULL ? ges_delivery_find_recipient(delivery) != NULL
-                                       : (delivery->flags & GES_DELIVERY_ORPHAN) == 0) {
-        return false;
-    }
-    const ges_message *message = delivery->message;
-    ges_route *fallback = ges_topic_route(host, host->router.fallback);
-    ges_heap_clear_failure(host->heap);
-    bool falls_back = fallback != NULL && ges_route_find(fallback, ges_signature_of(message), message->tags, 0) != NULL;
-    ges_delivery_reroute(host->heap, delivery, falls_back ? fallback : host->router.nobody);
-    // The sink still gets a publication, and a repeating timer finds its recipients each time that it falls due.
-    bool is_lost = !falls_back && (delivery->flags & GES_DELIVERY_PUBLISH) == 0 &&
-                   (named == NULL || named->period == 0 || named->timer.deadline < 0);
-    delivery->flags = (delivery->flags & ~(uint32_t)GES_DELIVERY_ORPHAN) | (is_lost ? GES_DELIVERY_ORPHAN : 0);
-    return false;
+static bool initializes_nobody(void *user, ges_delivery *delivery) {
+    (void)user;
+    return (delivery->flags & GES_DELIVERY_INITIALIZATION) != 0 && delivery->route->initialized == NULL;
 }
 
 static void follow_patch(rewinding *self) {
@@ -415,7 +457,8 @@ static void follow_patch(rewinding *self) {
     if (host->dispatch.initializing == NULL) {
         ges_host_discard_stage(host);
     }
-    ges_queue_filter(&host->queue, self->heap, settle_orphan, host);
+    ges_queue_filter(&host->queue, self->heap, initializes_nobody, NULL);
+    ges_host_find_orphans(host);
     while (self->newcomers.count != 0) {
         ges_delivery initialization = *ges_queue_take(&self->newcomers, self->heap);
         initialization.id = ges_host_number_send(host);
@@ -477,6 +520,7 @@ ges_status ges_host_rewind(ges_host *host, const ges_snapshot *snapshot, bool *e
     }
     host->activity = GES_ACTIVITY_SEALED;
     rewinding self = {.host = host, .heap = host->heap, .snapshot = snapshot};
+    ges_memo_begin(&self.leaving);
     hold_registrants(host, true);
     prepare(&self);
     ges_status status = ges_heap_status(host->heap, NULL);

@@ -35,9 +35,12 @@ typedef struct ges_past_delivery {
 
 /// What a named timer has besides.
 typedef struct ges_past_name {
+    const void *address;           ///< Of its timer if that was delayed, and otherwise NULL. It may have gone.
+    struct ges_named_timer *today; ///< While the snapshot is rewound to: that timer if it has the name still, or NULL.
+    uint64_t holder;               ///< The order of its owner while that can cancel it, and otherwise 0.
     ges_string *name;
     int64_t period;
-    bool is_held; ///< By its owner.
+    bool is_heard; ///< It waits to repeat, and has recipients.
 } ges_past_name;
 
 typedef struct ges_past_route {

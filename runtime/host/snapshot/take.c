@@ -45,11 +45,22 @@ GES_LOCAL_INLINE bool record(ges_snapshot *self, ges_past_delivery *past, const 
     return delivery->cascade == NULL || (past->cascade = number_cascade(self, delivery->cascade)) != 0;
 }
 
+static bool is_heard(const ges_host *host, const ges_named_timer *named) {
+    const ges_message *message = named->timer.delivery.message;
+    return named->period != 0 && named->timer.deadline != GES_QUEUED &&
+           ((ges_is_nothing(message->tags) && ges_host_hears(host, ges_signature_of(message))) ||
+            ges_host_is_heard_repeating(host, &named->timer.delivery));
+}
+
 static bool record_named(ges_snapshot *self, ges_past_delivery *past, const ges_named_timer *named) {
     if (!GES_SNAPSHOT_RESERVE(self, names, 1) || !ges_pin_object(self->moment.heap, &named->name->object)) {
         return false;
     }
-    self->names.items[self->names.count++] = (ges_past_name){named->name, named->period, named->holder != NULL};
+    self->names.items[self->names.count++] = (ges_past_name){.address = named->timer.deadline >= 0 ? named : NULL,
+                                                             .holder = named->holder != NULL ? named->holder->order : 0,
+                                                             .name = named->name,
+                                                             .period = named->period,
+                                                             .is_heard = is_heard(self->host, named)};
     past->deadline = named->deadline;
     past->order = named->order;
     return record(self, past, &named->timer.delivery);
@@ -92,13 +103,13 @@ static bool record_deliveries(ges_snapshot *self, ges_host *host) {
     self->publication_count = queue->publication_count;
     self->timer_count = queue->timers.count;
     bool is_whole = GES_SNAPSHOT_RESERVE(self, deliveries, 2 + ges_queue_pending(queue) + queue->publication_count);
-    if (is_whole && self->has_current) {
+    if (is_whole && host->dispatch.delivery.message != NULL) {
         ges_dispatch dispatch = host->dispatch;
         const ges_recipient *next = ges_dispatch_peek(&dispatch);
         self->resumption = next != NULL ? ges_rank_of(next) : GES_LAST_RANK;
         is_whole = record_entry(self, &dispatch.delivery);
     }
-    if (is_whole && self->has_firing) {
+    if (is_whole && queue->firing != NULL) {
         is_whole = record_named(self, &self->deliveries.items[self->deliveries.count++], queue->firing);
     }
     for (size_t index = 0; is_whole && index < queue->count; index++) {
@@ -145,7 +156,7 @@ ges_status ges_host_snapshot(ges_host *host, ges_snapshot **snapshot) {
     self->host = host;
     self->allocator = host->allocator;
     if (self->moment.heap != NULL) {
-        ges_moment_end(&self->moment);
+        ges_moment_end(host->heap, &self->moment);
     }
     bool is_whole = ges_moment_begin(host->heap, &self->moment) && record_host(self, host);
     ges_status status = ges_heap_status(host->heap, NULL);
@@ -166,7 +177,7 @@ void ges_snapshot_release(ges_snapshot *snapshot) {
     ges_heap *heap = snapshot->moment.heap;
     if (heap != NULL) {
         ges_activity outer = ges_host_enter(snapshot->host, GES_ACTIVITY_SEALED);
-        ges_moment_end(&snapshot->moment);
+        ges_moment_end(heap, &snapshot->moment);
         if (heap->pins != NULL && heap->pins->newest == NULL) {
             ges_pins_close(heap);
         }

@@ -166,14 +166,17 @@ GES_INLINE bool ges_are_short_strings(const ges_value *left, const ges_value *ri
 
 /// Stores a vector or point, in the object that the register holds if nothing else does. False if memory ran out.
 GES_LOCAL_INLINE bool ges_store_spatial(ges_heap *heap, ges_value *out, uint64_t header, double x, double y, double z) {
-    if (ges_is_spatial(*out) && ((ges_object *)out->as.object)->references == 1 &&
-        ((ges_object *)out->as.object)->flags == 0 && x == x && y == y && z == z) {
-        double *xyz = ges_xyz_of(*out);
-        xyz[0] = ges_without_negative_zero(x);
-        xyz[1] = ges_without_negative_zero(y);
-        xyz[2] = ges_without_negative_zero(z);
-        out->header = header;
-        return true;
+    if (ges_is_spatial(*out) && ((ges_object *)out->as.object)->references == 1 && x == x && y == y && z == z) {
+        if (GES_LIKELY(((ges_object *)out->as.object)->flags == 0)) {
+            double *xyz = ges_xyz_of(*out);
+            xyz[0] = ges_without_negative_zero(x);
+            xyz[1] = ges_without_negative_zero(y);
+            xyz[2] = ges_without_negative_zero(z);
+            out->header = header;
+            return true;
+        }
+        // A pinned one gives its bytes back first, so that no more are needed than without a snapshot.
+        ges_store(heap, out, GES_NOTHING);
     }
     ges_store(heap, out, ges_of_spatial(heap, header, x, y, z));
     return !ges_failed(heap);
