@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "engine.h"
+#include "ges/analysis.h"
 
 static const char TEN_LINES[] = "function bonus@(_ level) be level * 3 + @\n"
                                 "on Hit@(unit, amount) {\n"
@@ -47,6 +48,14 @@ typedef struct loading {
 
 static void compile(void *state) {
     ges_program_release(compile_or_exit(((loading *)state)->source));
+}
+
+static void check(void *state) {
+    const ges_source source = {sizeof source, "bench.ges", ges_text_from(((loading *)state)->source)};
+    ges_analysis *analysis = NULL;
+    require(ges_analyze(&source, 1, NULL, &analysis) == GES_OK && ges_analysis_diagnostics(analysis) == NULL,
+            "checking");
+    ges_analysis_release(analysis);
 }
 
 static ges_program *program_in(const ges_buffer *file) {
@@ -94,6 +103,8 @@ static void serve_loading(void) {
     loading sizes[] = {loading_of(1000), loading_of(10000)};
     const benchmark benchmarks[] = {{"compile-1000", compile, &sizes[0]},
                                     {"compile-10000", compile, &sizes[1]},
+                                    {"check-1000", check, &sizes[0]},
+                                    {"check-10000", check, &sizes[1]},
                                     {"load-1000", load, &sizes[0]},
                                     {"load-10000", load, &sizes[1]},
                                     {"read-1000", only_read, &sizes[0]},

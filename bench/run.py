@@ -222,6 +222,9 @@ def report_scaling(build: Path, runs: int) -> None:
 
         rows = {
             "compiling ten times the source": tenfold(loader, "compile", 1000),
+            "checking ten times the source": tenfold(loader, "check", 1000),
+            "checking 10,000 lines instead of compiling them":
+                time_pair(loader, runs * 10, ("compile-10000", 1), ("check-10000", 1)),
             "loading ten times the source": tenfold(loader, "load", 1000),
             "folding a list ten times as long": tenfold(server, "list", 500),
             "folding a text ten times as long": tenfold(server, "text", 500),

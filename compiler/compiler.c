@@ -4,6 +4,7 @@
 #include "base/float_mode.h"
 #include "base/names.h"
 #include "check/check.h"
+#include "compile.h"
 #include "derive/derive.h"
 #include "emit/emit.h"
 #include "lower/lower.h"
@@ -70,9 +71,12 @@ static void read_sources(ges_compilation *c, const ges_source *sources, size_t c
     c->reported = problems;
 }
 
-static void run_phases(ges_compilation *c, const ges_source *sources, size_t count) {
+static void run_phases(ges_compilation *c, const ges_source *sources, size_t count, ges_check_observer observer) {
     static void (*const phases[])(ges_compilation *) = {ges_fold_constants, ges_lower, ges_lay_out_routines};
     read_sources(c, sources, count);
+    if (observer.observe != NULL && !c->out_of_memory) {
+        observer.observe(observer.user, c);
+    }
     for (size_t i = 0; i < GES_COUNT_OF(phases) && !ges_compilation_failed(c); i++) {
         phases[i](c);
     }
@@ -92,25 +96,21 @@ static ges_status finish(ges_compilation *c, const ges_compile_options *options,
     return errors == NULL ? GES_ERROR_COMPILE : ges_export_problems(c, errors);
 }
 
-ges_status ges_compile(const ges_source *sources, size_t count, const ges_compile_options *options,
-                       ges_program **program, ges_diagnostic **errors) {
-    if (program != NULL) {
-        *program = NULL;
-    }
-    if (errors != NULL) {
-        *errors = NULL;
-    }
-    ges_compile_options filled = ges_default_compile_options();
-    if (options != NULL) {
-        if (options->struct_size < offsetof(ges_compile_options, portable_diagnostics)) {
-            return GES_ERROR_ARGUMENT;
+bool ges_read_compile_options(const ges_compile_options *given, ges_compile_options *options) {
+    *options = ges_default_compile_options();
+    if (given != NULL) {
+        if (given->struct_size < offsetof(ges_compile_options, portable_diagnostics)) {
+            return false;
         }
-        memcpy(&filled, options, options->struct_size < sizeof filled ? options->struct_size : sizeof filled);
+        memcpy(options, given, given->struct_size < sizeof *options ? given->struct_size : sizeof *options);
     }
-    options = &filled;
+    return options->debug_info <= GES_DEBUG_ALL;
+}
+
+ges_status ges_compile_observed(const ges_source *sources, size_t count, const ges_compile_options *options,
+                                ges_check_observer observer, ges_program **program, ges_diagnostic **errors) {
     ges_allocator allocator;
-    if (program == NULL || options->debug_info > GES_DEBUG_ALL ||
-        !ges_allocator_resolve(options->allocator, &allocator)) {
+    if (!ges_allocator_resolve(options->allocator, &allocator)) {
         return GES_ERROR_ARGUMENT;
     }
     ges_status status = ges_accept_sources(sources, count);
@@ -123,18 +123,33 @@ ges_status ges_compile(const ges_source *sources, size_t count, const ges_compil
     ges_compilation c;
     ges_compilation_begin(&c, &allocator, options->catalog);
     c.portable = options->portable_diagnostics;
-    run_phases(&c, sources, count);
+    run_phases(&c, sources, count, observer);
     if (c.crowded && !c.out_of_memory) {
         // The phases change the tree, so the second attempt starts from the source.
         ges_compilation_end(&c);
         ges_compilation_begin(&c, &allocator, options->catalog);
         c.frugal = true;
-        run_phases(&c, sources, count);
+        run_phases(&c, sources, count, (ges_check_observer){NULL, NULL});
     }
     status = finish(&c, options, program, errors);
     ges_compilation_end(&c);
     ges_float_give(&mode);
     return status;
+}
+
+ges_status ges_compile(const ges_source *sources, size_t count, const ges_compile_options *options,
+                       ges_program **program, ges_diagnostic **errors) {
+    if (program != NULL) {
+        *program = NULL;
+    }
+    if (errors != NULL) {
+        *errors = NULL;
+    }
+    ges_compile_options filled;
+    if (program == NULL || !ges_read_compile_options(options, &filled)) {
+        return GES_ERROR_ARGUMENT;
+    }
+    return ges_compile_observed(sources, count, &filled, (ges_check_observer){NULL, NULL}, program, errors);
 }
 
 ges_status ges_compile_string(const char *name, const char *text, ges_program **program, ges_diagnostic **errors) {

@@ -39,6 +39,14 @@ ges_status ges_accept_sources(const ges_source *sources, size_t count) {
     return GES_OK;
 }
 
+ges_unit_source ges_unit_source_of(const ges_source *given) {
+    ges_text text = given->text.data != NULL ? given->text : GES_LITERAL("");
+    size_t mark = ges_utf8_bom_length(text.data, text.length);
+    return (ges_unit_source){.name = given->name != NULL && given->name[0] != '\0' ? given->name : UNNAMED_SOURCE,
+                             .text = text.data + mark,
+                             .length = (uint32_t)(text.length - mark)};
+}
+
 void ges_take_sources(ges_compilation *c, const ges_source *sources, size_t count) {
     size_t length = 0;
     for (size_t i = 0; i < count; i++) {
@@ -51,13 +59,7 @@ void ges_take_sources(ges_compilation *c, const ges_source *sources, size_t coun
     c->sources = ges_compilation_allocate(c, count, sizeof *c->sources);
     ges_declare_words(c);
     for (uint32_t i = 0; i < count && !c->out_of_memory; i++) {
-        const ges_source *given = GES_ELEMENT(ges_source, sources, i);
-        ges_text text = given->text.data != NULL ? given->text : GES_LITERAL("");
-        size_t mark = ges_utf8_bom_length(text.data, text.length);
-        c->sources[i] =
-            (ges_unit_source){.name = given->name != NULL && given->name[0] != '\0' ? given->name : UNNAMED_SOURCE,
-                              .text = text.data + mark,
-                              .length = (uint32_t)(text.length - mark)};
+        c->sources[i] = ges_unit_source_of(GES_ELEMENT(ges_source, sources, i));
         c->source_count++;
     }
 }

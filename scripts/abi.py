@@ -13,8 +13,9 @@ from typing import Any, Iterator
 
 ROOT = Path(__file__).resolve().parent.parent
 INCLUDE = ROOT / "include"
-# The libraries beside the runtime have one header each, of their own name. The compiler also has syntax.h.
+# The libraries beside the runtime have one header each, of their own name. The compiler also has two more.
 OTHER_LIBRARIES = ["compiler", *sorted(path.name for path in (ROOT / "libraries").iterdir() if path.is_dir())]
+TOOL_HEADERS = ["analysis", "syntax"]
 NOT_CONSTANTS = {"GES_API", "GES_BEGIN_DECLARATIONS", "GES_END_DECLARATIONS", "GES_VERSION"}
 
 Node = dict[str, Any]
@@ -64,9 +65,9 @@ def describe(node: Node, library: str) -> Iterator[str]:
 
 def main() -> None:
     headers = sorted(path.stem for path in INCLUDE.glob("ges/*.h"))
-    libraries = {"runtime": [header for header in headers if header not in [*OTHER_LIBRARIES, "syntax"]]}
+    libraries = {"runtime": [header for header in headers if header not in [*OTHER_LIBRARIES, *TOOL_HEADERS]]}
     libraries |= {name: [name] for name in OTHER_LIBRARIES if name in headers}
-    libraries["compiler"].append("syntax")
+    libraries["compiler"] += TOOL_HEADERS
     source, seen, statements = "", 0, []
     for library, own_headers in libraries.items():
         source += "".join(f"#include <ges/{header}.h>\n" for header in own_headers)

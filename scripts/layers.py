@@ -34,7 +34,7 @@ COMPILER = [
     "compiler/syntax",
     "compiler/derive",
     "compiler/check",
-    "compiler/optimize",
+    "compiler/optimize compiler/analysis",
     "compiler/lower",
     "compiler/emit",
     "compiler",

@@ -6,6 +6,7 @@
 
 #include "ges/geometry.h"
 #include "ges/state.h"
+#include "shared/analyze.h"
 #include "shared/entities.h"
 #include "shared/files.h"
 #include "shared/paths.h"
@@ -29,37 +30,34 @@ bool ges_cli_read_catalog(const ges_cli_options *options, ges_catalog **catalog)
 }
 
 /// Compiles under names relative to the source root, and stays silent about errors.
-static ges_program *compile_under_logical_names(const ges_cli_options *options, const ges_source *sources, size_t count,
-                                                const ges_compile_options *settings) {
+static ges_status compile_under_logical_names(const ges_cli_options *options, const ges_source *sources, size_t count,
+                                              const ges_compile_options *settings, ges_program **program) {
     ges_source *renamed = ges_cli_zeroed(count, sizeof *renamed);
     ges_cli_list names = {0};
     for (size_t i = 0; i < count; i++) {
         ges_cli_list_add(&names, ges_cli_relative_path(sources[i].name, options->source_root));
         renamed[i] = (ges_source){sizeof(ges_source), names.items[i], sources[i].text};
     }
-    ges_program *program = NULL;
-    ges_compile(renamed, count, settings, &program, NULL);
+    ges_status status = ges_compile(renamed, count, settings, program, NULL);
     ges_cli_list_release(&names);
     free(renamed);
-    return program;
+    return status;
 }
 
+/// Diagnostics always name the paths as they were given, which an editor can open. So with a source root, the program
+/// is compiled again under the names that it stores.
 static ges_status compile_as_asked(const ges_cli_options *options, const ges_source *sources, size_t count,
-                                   const ges_compile_options *settings, ges_program **program,
-                                   ges_diagnostic **errors) {
-    *errors = NULL;
-    if (options->source_root == NULL) {
-        return ges_compile(sources, count, settings, program, errors);
+                                   const ges_cli_sources *others, const ges_compile_options *settings,
+                                   ges_program **program, ges_diagnostic **diagnostics) {
+    *diagnostics = NULL;
+    ges_status status = (options->command & (GES_CLI_CHECK | GES_CLI_COMPILE)) != 0
+                            ? ges_cli_analyze(options, sources, count, others, settings, program, diagnostics)
+                            : ges_compile(sources, count, settings, program, diagnostics);
+    if (status == GES_OK && options->source_root != NULL) {
+        ges_program_release(*program);
+        status = compile_under_logical_names(options, sources, count, settings, program);
     }
-    *program = compile_under_logical_names(options, sources, count, settings);
-    if (*program != NULL) {
-        return GES_OK;
-    }
-    // Errors always name the paths as they were given, which an editor can open, so a failure is compiled again.
-    ges_status status = ges_compile(sources, count, settings, program, errors);
-    ges_program_release(*program);
-    *program = NULL;
-    return status != GES_OK ? status : GES_ERROR_COMPILE;
+    return status;
 }
 
 static void report_failure(const ges_cli_options *options, ges_status status, ges_diagnostic *errors) {
@@ -112,7 +110,8 @@ static ges_catalog *extend(const ges_cli_options *options, const ges_catalog *en
     return extended;
 }
 
-static ges_program *compile(const ges_cli_options *options, const ges_source *sources, size_t count) {
+static ges_program *compile(const ges_cli_options *options, const ges_source *sources, size_t count,
+                            const ges_cli_sources *others) {
     ges_catalog *catalog = NULL;
     if (options->catalog != NULL && !ges_cli_read_catalog(options, &catalog)) {
         return NULL;
@@ -124,16 +123,19 @@ static ges_program *compile(const ges_cli_options *options, const ges_source *so
     settings.catalog = extended;
     ges_diagnostic *errors = NULL;
     ges_program *program = NULL;
-    ges_status status = compile_as_asked(options, sources, count, &settings, &program, &errors);
+    ges_status status = compile_as_asked(options, sources, count, others, &settings, &program, &errors);
     if (redefines_geometry(errors)) {
         ges_diagnostic_release(errors);
         ges_catalog_release(extended);
         extended = extend(options, catalog, false);
         settings.catalog = extended;
-        status = compile_as_asked(options, sources, count, &settings, &program, &errors);
+        status = compile_as_asked(options, sources, count, others, &settings, &program, &errors);
     }
     if (status != GES_OK) {
         report_failure(options, status, errors);
+    } else {
+        ges_cli_report(options, NULL, errors);
+        ges_diagnostic_release(errors);
     }
     ges_catalog_release(extended);
     ges_catalog_release(catalog);
@@ -141,21 +143,18 @@ static ges_program *compile(const ges_cli_options *options, const ges_source *so
 }
 
 ges_program *ges_cli_compile_with(const ges_cli_options *options, const ges_cli_list *files, const char *generated) {
-    ges_buffer *texts = ges_cli_zeroed(files->count, sizeof *texts);
-    ges_source *sources = ges_cli_zeroed(files->count + 1, sizeof *sources);
-    bool readable = true;
-    for (size_t i = 0; i < files->count; i++) {
-        texts[i].struct_size = sizeof *texts;
-        readable = ges_cli_read_text(options, files->items[i], &texts[i]) && readable;
-        sources[i] = (ges_source){sizeof(ges_source), files->items[i], ges_cli_contents(&texts[i])};
-    }
-    sources[files->count] = (ges_source){sizeof(ges_source), "<generated>", ges_text_from(generated)};
-    ges_program *program = readable ? compile(options, sources, files->count + (generated != NULL)) : NULL;
-    for (size_t i = 0; i < files->count; i++) {
-        ges_buffer_release(&texts[i]);
-    }
-    free(texts);
-    free(sources);
+    ges_cli_list other_files = {0};
+    ges_cli_sources sources;
+    ges_cli_sources others;
+    bool readable = ges_cli_read_sources(options, files, &sources);
+    readable = ges_cli_expand(options, &options->others, &other_files) == GES_CLI_SUCCESS && readable;
+    readable = ges_cli_read_sources(options, &other_files, &others) && readable;
+    sources.items[files->count] = (ges_source){sizeof(ges_source), "<generated>", ges_text_from(generated)};
+    ges_program *program =
+        readable ? compile(options, sources.items, files->count + (generated != NULL), &others) : NULL;
+    ges_cli_release_sources(&others);
+    ges_cli_release_sources(&sources);
+    ges_cli_list_release(&other_files);
     return program;
 }
 
@@ -165,7 +164,8 @@ ges_program *ges_cli_compile_files(const ges_cli_options *options, const ges_cli
 
 ges_program *ges_cli_compile_text(const ges_cli_options *options, const char *name, ges_text text) {
     ges_source source = {sizeof source, name, text};
-    return ges_cli_check_encoding(options, name, text) ? compile(options, &source, 1) : NULL;
+    return ges_cli_check_encoding(options, name, text) ? compile(options, &source, 1, &(ges_cli_sources){NULL, NULL, 0})
+                                                       : NULL;
 }
 
 ges_program *ges_cli_read_program(const ges_cli_options *options, const char *path) {

@@ -39,6 +39,8 @@ typedef enum option_id {
     ADDRESSES,
     STEPS,
     CATALOG,
+    WITH,
+    DENY_WARNINGS,
     COLOR,
     DIAGNOSTICS,
     VERBOSE,
@@ -88,6 +90,8 @@ static const struct option {
     [ADDRESSES] = {"--addresses", NULL, NULL, GES_CLI_DUMP, "Start each instruction with its address"},
     [STEPS] = {"--steps", NULL, NULL, GES_CLI_DUMP, "List the steps that a host translates the program to"},
     [CATALOG] = {"--catalog", NULL, "FILE", COMPILING, "Check against an engine's types and extensions"},
+    [WITH] = {"--with", NULL, "FILE", GES_CLI_CHECK | GES_CLI_COMPILE, "Know the messages of another program's source"},
+    [DENY_WARNINGS] = {"--deny-warnings", NULL, NULL, GES_CLI_CHECK | GES_CLI_COMPILE, "Treat warnings as errors"},
     [COLOR] = {"--color", NULL, NULL, GES_CLI_RUN | LISTING, "Use colour, unless NO_COLOR is set"},
     [DIAGNOSTICS] = {"--diagnostics", NULL, "text|json", EVERY_COMMAND, "The form of errors on stderr (text)"},
     [VERBOSE] = {"--verbose", "-v", NULL, COMPILING, "Say more: the program's details, or every message"},
@@ -212,6 +216,8 @@ static bool apply(ges_cli_options *options, option_id id, const char *value) {
     case ADDRESSES: options->addresses = true; break;
     case STEPS: options->steps = true; break;
     case CATALOG: options->catalog = value; break;
+    case WITH: ges_cli_list_add(&options->others, ges_cli_copy(value)); break;
+    case DENY_WARNINGS: options->deny_warnings = true; break;
     case COLOR: options->color = getenv("NO_COLOR") == NULL; break;
     case VERBOSE: options->verbose = true; break;
     case QUIET: options->quiet = true; break;
@@ -269,7 +275,7 @@ static bool read_option(ges_cli_options *options, char *const *words, size_t cou
     if (*at == count || (id != ARG && looks_like_option(words[*at])) || (!is_text && words[*at][0] == '\0')) {
         return ges_cli_refuse(options, "%s needs a value: %s %s.", word, word, table[id].value);
     }
-    if (given[id] != NULL && !is_text && id != SCENARIO && id != DATA) {
+    if (given[id] != NULL && !is_text && id != WITH && id != SCENARIO && id != DATA) {
         return ges_cli_refuse(options, "%s can be given only once.", table[id].name);
     }
     given[id] = words[*at];
@@ -324,6 +330,7 @@ bool ges_cli_read_options(ges_cli_command command, char *const *words, size_t co
 
 void ges_cli_release_options(ges_cli_options *options) {
     ges_cli_list_release(&options->inputs);
+    ges_cli_list_release(&options->others);
     ges_cli_list_release(&options->scenarios);
     ges_cli_list_release(&options->main_arguments);
     ges_cli_list_release(&options->data_names);

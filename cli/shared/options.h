@@ -28,6 +28,7 @@ typedef enum ges_cli_command {
 typedef struct ges_cli_options {
     ges_cli_command command;
     ges_cli_list inputs;
+    ges_cli_list others; ///< The sources of the game's other programs.
     ges_cli_list scenarios;
     ges_cli_list main_arguments;
     ges_cli_list data_names;
@@ -47,6 +48,7 @@ typedef struct ges_cli_options {
     bool verbose;
     bool color;
     bool no_debug;
+    bool deny_warnings;
     bool addresses;
     bool steps;
     bool interactive;

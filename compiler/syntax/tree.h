@@ -183,6 +183,7 @@ struct ges_ast {
     };
     uint32_t count;       ///< Of children.
     uint32_t label_start; ///< Where the label of an argument or entry is written. Otherwise 0.
+    uint32_t note;        ///< For the analysis alone.
     int64_t immediate;
     ges_source_span span;
     ges_atom *name;

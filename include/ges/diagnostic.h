@@ -14,7 +14,8 @@ enum {
     GES_PHASE_COMPILE = 3,
     GES_PHASE_DECODE = 4,
     GES_PHASE_LINK = 5,
-    GES_PHASE_RUNTIME = 6
+    GES_PHASE_RUNTIME = 6,
+    GES_PHASE_ANALYSIS = 7
 };
 
 /// What a diagnostic's symbol names.
@@ -90,7 +91,7 @@ typedef struct ges_location {
     const struct ges_location *caller; ///< At run time: the call that led here.
 } ges_location;
 
-/// One error. The library makes these and they never change. An absent string is NULL, an absent number -1.
+/// One error or warning. The library makes these and they never change. An absent string is NULL, an absent number -1.
 typedef struct ges_diagnostic {
     uint32_t struct_size;
     ges_phase phase;
@@ -108,6 +109,7 @@ typedef struct ges_diagnostic {
     int64_t section_type;              ///< Which section of a `.gesb` file.
     int64_t entry_index;               ///< Which entry of that section.
     const struct ges_diagnostic *next; ///< The next error from the same call.
+    bool is_warning;                   ///< Only ges_analyze gives warnings.
 } ges_diagnostic;
 
 /// Copies a borrowed diagnostic and those after it.
@@ -219,6 +221,22 @@ GES_API const char *ges_format_error_code(ges_format_error error);
 #define GES_CODE_SAVE_UNSUPPORTED_VERSION "save.unsupportedVersion"
 #define GES_CODE_SAVE_MISMATCH "save.mismatch"
 #define GES_CODE_SAVE_EXTERNAL_VALUE "save.externalValue"
+
+// The warnings of ges_analyze.
+#define GES_CODE_ANALYSIS_UNKNOWN_FIELD "analysis.unknownField"
+#define GES_CODE_ANALYSIS_UNKNOWN_TYPE "analysis.unknownType"
+#define GES_CODE_ANALYSIS_UNKNOWN_TAG "analysis.unknownTag"
+#define GES_CODE_ANALYSIS_UNKNOWN_TIMER "analysis.unknownTimer"
+#define GES_CODE_ANALYSIS_UNKNOWN_KEY "analysis.unknownKey"
+#define GES_CODE_ANALYSIS_UNHANDLED_MESSAGE "analysis.unhandledMessage"
+#define GES_CODE_ANALYSIS_UNREACHED_HANDLER "analysis.unreachedHandler"
+#define GES_CODE_ANALYSIS_WRONG_LABELS "analysis.wrongLabels"
+#define GES_CODE_ANALYSIS_WRONG_ARGUMENT "analysis.wrongArgument"
+#define GES_CODE_ANALYSIS_ALWAYS_NOTHING "analysis.alwaysNothing"
+#define GES_CODE_ANALYSIS_CONSTANT_COMPARISON "analysis.constantComparison"
+#define GES_CODE_ANALYSIS_NOT_A_CONDITION "analysis.notACondition"
+#define GES_CODE_ANALYSIS_NO_EFFECT "analysis.noEffect"
+#define GES_CODE_ANALYSIS_ENDLESS_EXCHANGE "analysis.endlessExchange"
 
 GES_END_DECLARATIONS
 

@@ -116,11 +116,14 @@ ges_status ges_diagnostic_keep(const ges_diagnostic *diagnostic, const ges_alloc
     if (kept != NULL) {
         *kept = NULL;
     }
-    if (kept == NULL || !GES_IS_WHOLE(diagnostic) || !ges_allocator_resolve(allocator, &resolved)) {
+    if (kept == NULL || !ges_is_diagnostic(diagnostic) || !ges_allocator_resolve(allocator, &resolved)) {
         return GES_ERROR_ARGUMENT;
     }
     for (ges_diagnostic *last = NULL; diagnostic != NULL; diagnostic = diagnostic->next) {
-        ges_diagnostic *copy = ges_diagnostic_copy(&resolved, diagnostic);
+        ges_diagnostic draft = {.is_warning = GES_IS_WHOLE(diagnostic) && diagnostic->is_warning};
+        memcpy(&draft, diagnostic, offsetof(ges_diagnostic, is_warning));
+        draft.struct_size = sizeof draft;
+        ges_diagnostic *copy = ges_diagnostic_copy(&resolved, &draft);
         if (copy == NULL) {
             ges_diagnostic_release(*kept);
             *kept = NULL;

@@ -18,6 +18,15 @@ ges_diagnostic *ges_diagnostic_copy(const ges_allocator *allocator, const ges_di
 ges_status ges_report(const ges_allocator *allocator, ges_diagnostic **error, const ges_diagnostic *draft,
                       ges_status status);
 
+/// Whether a caller's diagnostic has all that one of release 0.1.0 had.
+GES_INLINE bool ges_is_diagnostic(const ges_diagnostic *diagnostic) {
+    return diagnostic != NULL && diagnostic->struct_size >= offsetof(ges_diagnostic, is_warning);
+}
+
+GES_INLINE const char *ges_severity_of(const ges_diagnostic *diagnostic) {
+    return GES_IS_WHOLE(diagnostic) && diagnostic->is_warning ? "warning" : "error";
+}
+
 /// A diagnostic holds no line or name of more bytes, since one script can cause thousands that would each repeat it.
 #define GES_LONGEST_QUOTE 1024
 

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/diagnostic.h"
 #include "base/display.h"
 #include "base/utf8.h"
 
@@ -87,7 +88,7 @@ static void put_locations(json_object *object, const ges_location *location) {
 
 void ges_put_diagnostic_json(ges_output *output, const ges_diagnostic *diagnostic) {
     json_object object = open_object(output);
-    put_string(&object, "severity", "error");
+    put_string(&object, "severity", ges_severity_of(diagnostic));
     put_string(&object, "phase", ges_phase_name(diagnostic->phase));
     put_string(&object, "code", diagnostic->code);
     put_string(&object, "message", diagnostic->message);

@@ -6,7 +6,7 @@ static const char *name_at(const char *const *names, size_t count, int32_t index
 }
 
 const char *ges_phase_name(ges_phase phase) {
-    static const char *const names[] = {NULL, "parse", "validate", "compile", "decode", "link", "runtime"};
+    static const char *const names[] = {NULL, "parse", "validate", "compile", "decode", "link", "runtime", "analysis"};
     return name_at(names, GES_COUNT_OF(names), phase);
 }
 

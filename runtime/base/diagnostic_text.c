@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/diagnostic.h"
 #include "base/diagnostic_json.h"
 #include "base/display.h"
 #include "base/memory.h"
@@ -15,12 +16,14 @@ enum {
 
 #define BOLD "\x1B[1m"
 #define RED "\x1B[1;31m"
+#define YELLOW "\x1B[1;33m"
 #define CYAN "\x1B[36m"
 #define PLAIN "\x1B[0m"
 
 typedef struct printer {
     ges_output output;
     bool colored;
+    const char *accent; ///< The colour of the diagnostic's severity.
 } printer;
 
 /// The columns of a line, counted from 0, that are shown and that are marked.
@@ -106,8 +109,9 @@ static void put_first_line(printer *out, const ges_diagnostic *diagnostic) {
         put_place(out, diagnostic->location);
         put(out, ": ");
     }
-    put_style(out, RED);
-    put(out, "error");
+    out->accent = ges_severity_of(diagnostic)[0] == 'w' ? YELLOW : RED;
+    put_style(out, out->accent);
+    put(out, ges_severity_of(diagnostic));
     put_escaped(out, " ", diagnostic->code);
     put_style(out, PLAIN);
     put_escaped(out, ": ", diagnostic->message);
@@ -176,7 +180,7 @@ static void put_excerpt(printer *out, const ges_location *location) {
     put(out, text.length != 0 ? "...\n" : "\n");
     put_gutter(out, location->line, true);
     put_repeated(out, ' ', cells_before);
-    put_style(out, RED);
+    put_style(out, out->accent);
     put(out, "^");
     put_repeated(out, '~', cells_marked != 0 ? cells_marked - 1 : 0);
     put_style(out, PLAIN);
@@ -277,7 +281,7 @@ static void put_diagnostic(printer *out, const ges_diagnostic *diagnostic, uint3
 
 ges_status ges_diagnostic_write(const ges_diagnostic *diagnostic, uint32_t flags, ges_write_fn write, void *user) {
     const uint32_t known = GES_DIAGNOSTIC_BRIEF | GES_DIAGNOSTIC_COLOR | GES_DIAGNOSTIC_JSON | GES_DIAGNOSTIC_SINGLE;
-    if (!GES_IS_WHOLE(diagnostic) || write == NULL || (flags & ~known) != 0) {
+    if (!ges_is_diagnostic(diagnostic) || write == NULL || (flags & ~known) != 0) {
         return GES_ERROR_ARGUMENT;
     }
     printer out = {.colored = (flags & GES_DIAGNOSTIC_COLOR) != 0};

@@ -1,6 +1,7 @@
 // Fails each of the compiler's requests for memory in turn. Most go to an arena and never reach the allocator, so the
 // linker routes those through this file as well.
 #include "base/arena.h"
+#include "ges/analysis.h"
 #include "support/check.h"
 #include "support/compiling.h"
 #include "support/counting_allocator.h"
@@ -16,6 +17,30 @@ void *__wrap_ges_arena_array(ges_arena *arena, size_t count, size_t item_size) {
         return NULL;
     }
     return __real_ges_arena_array(arena, count, item_size);
+}
+
+static void fail_each_request_of_analysis(const ges_source *source) {
+    static const char typed[] = "ges-catalog 2\ntype Aim\nfield range: Number same\nfield bearing: Number meter\n"
+                                "constructor(range, bearing)\nextension test.echo(_: Aim): List of Aim\n"
+                                "event A(x) with #a\ncommand B(y: Text)\n";
+    counting_allocator_start(&counter, 0);
+    ges_catalog *catalog;
+    assert_ok(ges_catalog_read(typed, sizeof typed - 1, NULL, NULL, &catalog, NULL));
+    size_t attempt = 0;
+    do {
+        counting_allocator_start(&counter, ++attempt);
+        ges_compile_options settings = ges_default_compile_options();
+        settings.allocator = &counter.allocator;
+        settings.catalog = catalog;
+        const ges_source other = {sizeof other, "b", ges_text_from("on C { emit A(x: 1) with #b }")};
+        const ges_analysis_options options = {sizeof options, false, true, &settings, &other, 1};
+        ges_analysis *analysis;
+        ges_status status = ges_analyze(source, 1, &options, &analysis);
+        assert_int_equal(status, counter.failed ? GES_ERROR_MEMORY : GES_OK);
+        ges_analysis_release(analysis);
+        assert_int_equal(counter.live_bytes, 0);
+    } while (counter.failed);
+    ges_catalog_release(catalog);
 }
 
 static void fail_each_request(const char *text, ges_status outcome) {
@@ -40,6 +65,7 @@ static void fail_each_request(const char *text, ges_status outcome) {
     } while (counter.failed);
     assert_in_range(attempt, 100, SIZE_MAX);
     ges_catalog_release(catalog);
+    fail_each_request_of_analysis(&source);
 }
 
 static void any_allocation_may_fail(void **state) {

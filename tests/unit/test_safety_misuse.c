@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/attributes.h"
+#include "ges/analysis.h"
 #include "support/files.h"
 #include "support/world.h"
 
@@ -91,6 +92,7 @@ typedef struct kit {
     ges_value borrowed;
     ges_buffer output;
     struct {
+        ges_analysis *analysis;
         ges_catalog *catalog;
         ges_diagnostic *diagnostic;
         ges_heap *heap;
@@ -253,6 +255,7 @@ static void open_kit(kit *k, const common *shared) {
 }
 
 static void close_kit(kit *k) {
+    ges_analysis_release(k->made.analysis);
     ges_catalog_release(k->made.catalog);
     ges_diagnostic_release(k->made.diagnostic);
     ges_heap_release(k->made.heap);
