@@ -7,9 +7,8 @@
 #include "platform/platform.h"
 #include "shared/color.h"
 #include "shared/report.h"
+#include "shared/values.h"
 
-/// A trace is for reading, and a small value that shares its parts can stand for gigabytes.
-#define LONGEST_TRACED_VALUE 4096
 /// So many errors and limits end a pump. With the memory full, each of a million waiting handlers would fail in turn.
 #define MOST_PROBLEMS 1000
 
@@ -25,23 +24,6 @@ void ges_cli_console_close(ges_cli_console *console) {
     ges_buffer_release(&console->line);
     ges_buffer_release(&console->form);
     ges_cli_list_release(&console->shown);
-}
-
-typedef struct bounded_text {
-    ges_buffer *buffer;
-    size_t room;
-} bounded_text;
-
-/// Writes what there is room for, up to a whole character, and fails if that is not all.
-static bool write_bounded(void *user, const void *bytes, size_t length) {
-    bounded_text *text = user;
-    size_t taken = length < text->room ? length : text->room;
-    while (taken > 0 && taken < length && (((const unsigned char *)bytes)[taken] & 0xC0) == 0x80) {
-        taken--;
-    }
-    ges_cli_put_text(text->buffer, (ges_text){bytes, taken});
-    text->room -= taken;
-    return taken == length;
 }
 
 static bool is_number(ges_value value) {
@@ -76,14 +58,14 @@ static void stop(ges_cli_console *console, ges_context *context) {
 /// Prints a message's values as one line, or nothing if the line would be too long.
 static ges_status print_line(ges_cli_console *console, ges_context *context, const ges_message *message, FILE *stream) {
     bool is_red = console->options->color && stream == stderr;
-    bounded_text form = {&console->form, GES_MAX_WRITTEN_TEXT};
+    ges_cli_bounded form = {&console->form, GES_MAX_WRITTEN_TEXT};
     console->line.length = 0;
     ges_cli_put(&console->line, is_red ? GES_CLI_RED : "");
     ges_status status = GES_OK;
     for (size_t i = 0; i < ges_message_count(message) && status == GES_OK; i++) {
         ges_value value = ges_message_argument(message, i);
         console->form.length = 0;
-        status = ges_value_write(value, write_bounded, &form);
+        status = ges_value_write(value, ges_cli_write_bounded, &form);
         if (status == GES_OK) {
             put_printed(console, value, ges_cli_contents(&console->form), stream);
         }
@@ -146,36 +128,12 @@ const char *ges_cli_console_handler(size_t index) {
     return index < GES_CLI_COUNT(handlers) ? handlers[index].name : NULL;
 }
 
-static void put_traced_value(ges_buffer *line, ges_value value) {
-    ges_buffer form = GES_INIT(ges_buffer);
-    bounded_text bounded = {&form, LONGEST_TRACED_VALUE};
-    bool is_whole = ges_value_write(value, write_bounded, &bounded) == GES_OK;
-    if (ges_value_kind(value) == GES_KIND_TEXT) {
-        ges_cli_put_quoted(line, ges_cli_contents(&form));
-    } else {
-        ges_cli_put_text(line, ges_cli_contents(&form));
-    }
-    ges_cli_put(line, is_whole ? "" : "...");
-    ges_buffer_release(&form);
-}
-
 static void trace(ges_cli_console *console, const char *event, const ges_message *message, const char *remark,
                   const char *detail) {
     bool is_yellow = console->options->color && console->options->interactive;
     ges_buffer line = GES_INIT(ges_buffer);
-    ges_cli_print(&line, "%s %s(", event, ges_message_name(message));
-    for (size_t i = 0; i < ges_message_count(message); i++) {
-        const char *label = ges_signature_label(ges_message_signature(message), i);
-        ges_cli_put(&line, i > 0 ? ", " : "");
-        if (strcmp(label, "_") != 0) {
-            ges_cli_print(&line, "%s: ", label);
-        }
-        put_traced_value(&line, ges_message_argument(message, i));
-    }
-    ges_cli_put(&line, ")");
-    for (size_t i = 0; i < ges_message_tag_count(message); i++) {
-        ges_cli_print(&line, "%s #%s", i == 0 ? " with" : ",", ges_message_tag(message, i));
-    }
+    ges_cli_print(&line, "%s ", event);
+    ges_cli_put_message(&line, message);
     ges_cli_print(&line, "%s%s", remark, detail);
     if (ges_host_send_id(console->host) != 0) {
         ges_cli_print(&line, " [id %llu]", (unsigned long long)ges_host_send_id(console->host));
@@ -205,7 +163,7 @@ void ges_cli_put_timing(ges_buffer *line, const ges_timer_info *timer) {
     ges_cli_print(line, " in %.3fs", (double)timer->delay / 1e6);
     if (ges_value_kind(timer->name) != GES_KIND_NOTHING) {
         ges_cli_put(line, " named ");
-        put_traced_value(line, timer->name);
+        ges_cli_put_value(line, timer->name, true);
     }
     if (timer->period != 0) {
         ges_cli_print(line, " every %gs", (double)timer->period / 1e6);

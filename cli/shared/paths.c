@@ -194,7 +194,7 @@ int ges_cli_expand(const ges_cli_options *options, const ges_cli_list *patterns,
     return code;
 }
 
-static bool is_same_file(const char *left, const char *right) {
+bool ges_cli_is_same_file(const char *left, const char *right) {
     ges_cli_file_info first = ges_cli_inspect_file(left);
     ges_cli_file_info second = ges_cli_inspect_file(right);
     char *first_path = normalize(left);
@@ -208,9 +208,9 @@ static bool is_same_file(const char *left, const char *right) {
 }
 
 bool ges_cli_check_output(const ges_cli_options *options, const char *output, const ges_cli_list *inputs) {
-    bool clashes = options->catalog != NULL && is_same_file(output, options->catalog);
+    bool clashes = options->catalog != NULL && ges_cli_is_same_file(output, options->catalog);
     for (size_t i = 0; i < inputs->count && !clashes; i++) {
-        clashes = is_same_file(output, inputs->items[i]);
+        clashes = ges_cli_is_same_file(output, inputs->items[i]);
     }
     return !clashes || ges_cli_refuse(options, "The output '%s' is also an input.", output);
 }

@@ -12,6 +12,8 @@ char *ges_cli_with_extension(const char *path, const char *extension);
 char *ges_cli_relative_path(const char *path, const char *folder);
 /// Expands wildcards in file names and drops repeats. Gives an exit code; the files need releasing either way.
 int ges_cli_expand(const ges_cli_options *options, const ges_cli_list *patterns, ges_cli_list *files);
+/// Whether two paths lead to one file, which need not exist.
+bool ges_cli_is_same_file(const char *left, const char *right);
 /// Whether an output is none of the inputs and not the catalog. If it is, that is reported as a usage error.
 bool ges_cli_check_output(const ges_cli_options *options, const char *output, const ges_cli_list *inputs);
 

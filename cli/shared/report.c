@@ -62,15 +62,19 @@ void ges_cli_report(const ges_cli_options *options, const char *path, const ges_
     }
 }
 
+ges_diagnostic ges_cli_diagnostic(const ges_location *location, const char *code, const char *message) {
+    return (ges_diagnostic){.struct_size = sizeof(ges_diagnostic),
+                            .code = code,
+                            .message = message,
+                            .location = location,
+                            .byte_offset = -1,
+                            .section_type = -1,
+                            .entry_index = -1};
+}
+
 bool ges_cli_fail_at(const ges_cli_options *options, const ges_location *location, const char *code,
                      const char *message) {
-    ges_diagnostic diagnostic = {.struct_size = sizeof diagnostic,
-                                 .code = code,
-                                 .message = message,
-                                 .location = location,
-                                 .byte_offset = -1,
-                                 .section_type = -1,
-                                 .entry_index = -1};
+    ges_diagnostic diagnostic = ges_cli_diagnostic(location, code, message);
     ges_cli_report(options, NULL, &diagnostic);
     return false;
 }

@@ -31,6 +31,8 @@ void ges_cli_note(const ges_cli_options *options, const char *format, ...) GES_C
 
 /// A location that is only a file, or with NULL nothing.
 ges_location ges_cli_file_location(const char *path);
+/// An error of the command's own, which borrows its parts.
+ges_diagnostic ges_cli_diagnostic(const ges_location *location, const char *code, const char *message);
 /// Reports diagnostics. Those without a place of their own are said to be in `path`, which is optional.
 void ges_cli_report(const ges_cli_options *options, const char *path, const ges_diagnostic *diagnostics);
 

@@ -87,16 +87,22 @@ static ges_status on_answer(void *backstage, ges_context *context, const ges_mes
     return ges_call_return(((ges_cli_backstage *)backstage)->caller, ges_message_argument(message, 0));
 }
 
-/// The scenario comes in by a reload, so that its initialization does not run a second time.
-static ges_status open_backstage(ges_cli_backstage *backstage, ges_diagnostic **error) {
+ges_status ges_cli_start_uninitialized(ges_host *host, const ges_program *program, ges_instance **instance,
+                                       ges_diagnostic **error) {
     ges_program *empty = NULL;
+    ges_status status = ges_compile_string(NULL, "", &empty, NULL);
+    status = status == GES_OK ? ges_host_load(host, empty, 0, instance, NULL) : status;
+    status = status == GES_OK ? ges_host_start(host, NULL) : status;
+    ges_program_release(empty);
+    return status == GES_OK ? ges_instance_reload(*instance, program, error) : status;
+}
+
+static ges_status open_backstage(ges_cli_backstage *backstage, ges_diagnostic **error) {
     ges_status status = backstage->create_host(backstage->user, &backstage->host);
     status = status == GES_OK ? ges_host_on(backstage->host, ANSWER, on_answer, backstage) : status;
-    status = status == GES_OK ? ges_compile_string(NULL, "", &empty, NULL) : status;
-    status = status == GES_OK ? ges_host_load(backstage->host, empty, 0, &backstage->instance, NULL) : status;
-    status = status == GES_OK ? ges_host_start(backstage->host, NULL) : status;
-    ges_program_release(empty);
-    return status == GES_OK ? ges_instance_reload(backstage->instance, backstage->stand_ins->program, error) : status;
+    return status == GES_OK ? ges_cli_start_uninitialized(backstage->host, backstage->stand_ins->program,
+                                                          &backstage->instance, error)
+                            : status;
 }
 
 static ges_status pass_on(ges_call *call, const char *id, const ges_diagnostic *problem) {

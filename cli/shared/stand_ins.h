@@ -33,6 +33,9 @@ void ges_cli_stand_ins_release(ges_cli_stand_ins *stand_ins);
 /// The index of a function, or their count.
 size_t ges_cli_find_stand_in(const ges_cli_stand_ins *stand_ins, const char *id);
 
+/// Starts an empty host with a program whose initialization has run in another. It comes in by a reload.
+ges_status ges_cli_start_uninitialized(ges_host *host, const ges_program *program, ges_instance **instance,
+                                       ges_diagnostic **error);
 /// Answers a call with the function at an index, or fails it with what went wrong there.
 ges_status ges_cli_run_stand_in(ges_cli_backstage *backstage, size_t index, ges_call *call, const ges_value *arguments,
                                 size_t count);

@@ -12,7 +12,7 @@ enum {
     TAB_WIDTH = 4
 };
 
-static _Noreturn void run_out_of_memory(void) {
+_Noreturn void ges_cli_run_out_of_memory(void) {
     fputs("error cli.outOfMemory: The command ran out of memory.\n", stderr);
     exit(EXIT_FAILURE);
 }
@@ -20,7 +20,7 @@ static _Noreturn void run_out_of_memory(void) {
 void *ges_cli_resize(void *block, size_t count, size_t size) {
     void *resized = count < SIZE_MAX / size ? realloc(block, count > 0 ? count * size : 1) : NULL;
     if (resized == NULL) {
-        run_out_of_memory();
+        ges_cli_run_out_of_memory();
     }
     return resized;
 }
@@ -70,7 +70,7 @@ void ges_cli_list_release(ges_cli_list *list) {
 
 void ges_cli_put_text(ges_buffer *buffer, ges_text text) {
     if (text.length > 0 && !ges_buffer_write(buffer, text.data, text.length)) {
-        run_out_of_memory();
+        ges_cli_run_out_of_memory();
     }
 }
 

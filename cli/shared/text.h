@@ -17,6 +17,8 @@
 #define GES_CLI_PRINTF(format_at, first)
 #endif
 
+/// Ends the command.
+_Noreturn void ges_cli_run_out_of_memory(void);
 /// Resizes an array, or makes one from NULL. The result is never NULL.
 void *ges_cli_resize(void *block, size_t count, size_t size);
 /// A zeroed array.
