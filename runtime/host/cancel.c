@@ -139,7 +139,7 @@ static void settle_removed(const cancellation *self, ges_schedule *schedule, siz
             continue;
         }
         ges_schedule_add(schedule, timer);
-        if (timer->delivery.route->topic != NULL) {
+        if (timer->delivery.route->topic != NULL && timer->kept.place == NULL) {
             ges_link_push(&queue->unkept, &timer->kept);
         }
     }

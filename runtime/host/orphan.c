@@ -10,10 +10,10 @@ static ges_timer *timer_of(const ges_queue *queue, ges_delivery *delivery) {
     return !is_in_ring ? GES_OWNER_OF(ges_timer, delivery, delivery) : NULL;
 }
 
-/// Leaves it without a keeper, as the one that it had is not in the new route. See cancel.c.
+/// Has it wait for a keeper, as any that it had is not in the new route. See cancel.c.
 static void reroute(ges_host *host, ges_delivery *delivery, ges_route *route) {
     ges_timer *timer = timer_of(&host->queue, delivery);
-    if (timer != NULL && timer->kept.place != NULL) {
+    if (timer != NULL && timer->deadline >= GES_PARKED) {
         ges_link_leave(&timer->kept);
         ges_link_push(&host->queue.unkept, &timer->kept);
     }
