@@ -1,4 +1,4 @@
-# Compiles scripts during a build.
+# Compiles scripts during a build, and has CTest test them.
 #
 #   ges_add_program(<name> SOURCES <script>... [OUTPUT <file>] [<option>...])
 #     Adds the target <name>, built by default, which writes <name>.gesb into the current build folder.
@@ -13,6 +13,11 @@
 #   SOURCE_ROOT <folder>      Scripts are named relative to it. The default is the current source folder.
 #   PROGRAM_VERSION <number>  The application's own number.
 #   NO_DEBUG                  Leaves out symbols, the source map and the source.
+#
+#   ges_add_tests(<name> [PROJECT <file>] [SOURCES <script>...] [TESTS <script or folder>...] [CATALOG <file>]
+#                 [OPTIONS <flag>...])
+#     Adds the CTest test <name>, which runs `ges test` in the current source folder. Without SOURCES that reads the
+#     project file.
 #
 # GES_EXECUTABLE names the `ges` to run. Without it, that is the target ges::ges, or when there is none or it was built
 # for another machine, the `ges` on PATH.
@@ -33,14 +38,19 @@ function(_ges_find_command result)
     set(${result} "${GES_EXECUTABLE}" PARENT_SCOPE)
 endfunction()
 
-# Parses the calling function's arguments into arg_*. `keyword` is the one that only it takes.
-macro(_ges_parse_arguments keyword)
-    cmake_parse_arguments(PARSE_ARGV 1 arg NO_DEBUG "${keyword};CATALOG;SOURCE_ROOT;PROGRAM_VERSION" SOURCES)
+macro(_ges_check_arguments)
     if(DEFINED arg_UNPARSED_ARGUMENTS)
         message(FATAL_ERROR "${CMAKE_CURRENT_FUNCTION}: unknown arguments: ${arg_UNPARSED_ARGUMENTS}")
     elseif(DEFINED arg_KEYWORDS_MISSING_VALUES)
         message(FATAL_ERROR "${CMAKE_CURRENT_FUNCTION}: a value must follow ${arg_KEYWORDS_MISSING_VALUES}")
-    elseif(NOT DEFINED arg_SOURCES)
+    endif()
+endmacro()
+
+# Parses the calling function's arguments into arg_*. `keyword` is the one that only it takes.
+macro(_ges_parse_arguments keyword)
+    cmake_parse_arguments(PARSE_ARGV 1 arg NO_DEBUG "${keyword};CATALOG;SOURCE_ROOT;PROGRAM_VERSION" SOURCES)
+    _ges_check_arguments()
+    if(NOT DEFINED arg_SOURCES)
         message(FATAL_ERROR "${CMAKE_CURRENT_FUNCTION}: SOURCES must name at least one script")
     endif()
 endmacro()
@@ -141,4 +151,20 @@ extern const size_t @arg_NAME@_size;
     set_source_files_properties("${output}" TARGET_DIRECTORY ${target} PROPERTIES GENERATED TRUE)
     target_sources(${target} PRIVATE "${output}")
     target_include_directories(${target} PRIVATE "${folder}")
+endfunction()
+
+function(ges_add_tests name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "PROJECT;CATALOG" "SOURCES;TESTS;OPTIONS")
+    _ges_check_arguments()
+    _ges_find_command(command)
+    set(flags ${arg_OPTIONS})
+    if(DEFINED arg_PROJECT)
+        list(APPEND flags --project "${arg_PROJECT}")
+    endif()
+    if(DEFINED arg_CATALOG)
+        list(APPEND flags --catalog "${arg_CATALOG}")
+    endif()
+    # The command expands wildcards and searches folders, so a new test needs no new configuration.
+    add_test(NAME ${name} COMMAND "${command}" test ${flags} -- ${arg_SOURCES} ${arg_TESTS}
+             WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
 endfunction()

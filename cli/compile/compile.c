@@ -8,6 +8,7 @@
 #include "shared/build.h"
 #include "shared/files.h"
 #include "shared/paths.h"
+#include "shared/project.h"
 #include "shared/report.h"
 
 enum {
@@ -138,7 +139,51 @@ static char *choose_output(const ges_cli_options *options, const ges_cli_list *f
     return output;
 }
 
+static void add_sources(ges_cli_list *list, const ges_cli_list *files) {
+    for (size_t i = 0; i < files->count && !ges_cli_is_binary(files->items[i]); i++) {
+        ges_cli_list_add(list, ges_cli_copy(files->items[i]));
+    }
+}
+
+/// Checks files as one program among the project's. `own` is their place there, unless they are a test script's.
+static bool check_member(const ges_cli_options *options, const ges_cli_project *project, const ges_cli_list *files,
+                         const ges_cli_list *own) {
+    ges_cli_options among = ges_cli_project_options(options, project);
+    among.others = (ges_cli_list){0};
+    add_sources(&among.others, &options->others);
+    for (size_t i = 0; i < project->program_count; i++) {
+        if (&project->programs[i] != own) {
+            add_sources(&among.others, &project->programs[i]);
+        }
+    }
+    bool passed = build(&among, files, NULL, ges_cli_nanoseconds());
+    ges_cli_list_release(&among.others);
+    return passed;
+}
+
+static int check_project(const ges_cli_options *options) {
+    ges_cli_project project;
+    int code = ges_cli_open_project(options, &project);
+    bool is_read = code == GES_CLI_SUCCESS;
+    for (size_t i = 0; is_read && i < project.program_count; i++) {
+        const ges_cli_list *files = &project.programs[i];
+        if (!ges_cli_is_binary(files->items[0]) && !check_member(options, &project, files, files)) {
+            code = GES_CLI_FAILURE;
+        }
+    }
+    for (size_t i = 0; is_read && i < project.tests.count; i++) {
+        ges_cli_list files = ges_cli_test_sources(&project, i);
+        code = check_member(options, &project, &files, NULL) ? code : GES_CLI_FAILURE;
+        ges_cli_list_release(&files);
+    }
+    ges_cli_release_project(&project);
+    return code;
+}
+
 int ges_cli_compile(const ges_cli_options *options) {
+    if (options->inputs.count == 0) {
+        return check_project(options);
+    }
     int64_t start = ges_cli_nanoseconds();
     ges_cli_list files = {0};
     char *output = NULL;

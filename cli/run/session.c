@@ -42,14 +42,19 @@ static bool create_host(ges_cli_session *session, ges_host **host) {
     config.limits = &options->limits;
     config.observer = &observer;
     config.profiler = session->profile != NULL ? &profiler : NULL;
-    return ges_cli_engine_create_host(session->engine, &config, host) &&
-           ges_cli_check(options, NULL, ges_cli_console_subscribe(&session->console, *host), NULL);
+    config.plain_stepper = session->tracer != NULL;
+    if (!ges_cli_engine_create_host(session->engine, &config, host)) {
+        return false;
+    }
+    ges_cli_tracer_attach(session->tracer, *host);
+    return ges_cli_check(options, NULL, ges_cli_console_subscribe(&session->console, *host), NULL);
 }
 
 bool ges_cli_session_open(ges_cli_session *session, const ges_cli_options *options) {
     *session = (ges_cli_session){.options = options,
                                  .console = ges_cli_console_open(options),
-                                 .profile = options->profile != NULL ? ges_cli_profile_create() : NULL};
+                                 .profile = options->profile != NULL ? ges_cli_profile_create() : NULL,
+                                 .tracer = ges_cli_tracer_create(options)};
     session->engine = ges_cli_engine_open(options);
     return session->engine != NULL && create_host(session, &session->host);
 }
@@ -67,6 +72,7 @@ void ges_cli_session_close(ges_cli_session *session) {
     free(session->units);
     ges_cli_engine_close(session->engine);
     ges_cli_profile_release(session->profile);
+    ges_cli_tracer_release(session->tracer);
     ges_cli_console_close(&session->console);
 }
 

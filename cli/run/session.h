@@ -5,6 +5,7 @@
 #include "run/console.h"
 #include "run/profile.h"
 #include "shared/engine.h"
+#include "shared/nothing.h"
 
 /// One loaded program: a `.gesb` file, or sources compiled together.
 typedef struct ges_cli_unit {
@@ -20,6 +21,7 @@ typedef struct ges_cli_session {
     ges_cli_console console;
     ges_cli_profile *profile; ///< Optional.
     ges_cli_engine *engine;
+    ges_cli_tracer *tracer; ///< Optional.
     ges_host *host;
     ges_cli_unit *units;
     size_t unit_count;

@@ -10,6 +10,7 @@
 #include "shared/entities.h"
 #include "shared/files.h"
 #include "shared/paths.h"
+#include "shared/project.h"
 #include "shared/report.h"
 
 bool ges_cli_is_binary(const char *path) {
@@ -85,11 +86,27 @@ static bool redefines_geometry(const ges_diagnostic *errors) {
     return false;
 }
 
+static const char *const test_functions[] = {
+#define GES_CLI_TEST_FUNCTION(function, signature) signature,
+#include "shared/test_functions.def"
+#undef GES_CLI_TEST_FUNCTION
+};
+
+static bool has_test_script(const ges_source *sources, size_t count) {
+    bool found = false;
+    for (size_t i = 0; i < count && !found; i++) {
+        found = ges_cli_is_test_script(sources[i].name);
+    }
+    return found;
+}
+
 /// Adds what the command offers to an engine's catalog, which is optional. Where a name is taken, the engine's stays.
-static ges_catalog *extend(const ges_cli_options *options, const ges_catalog *engine, bool with_geometry) {
+static ges_catalog *extend(const ges_cli_options *options, const ges_catalog *engine, bool with_geometry,
+                           bool is_test) {
     const ges_catalog_definition open = {.struct_size = sizeof open, .open_extensions = true};
     ges_catalog_definition own = engine != NULL ? *ges_catalog_describe(engine) : open;
-    ges_extension *extensions = ges_cli_zeroed(own.extension_count + GES_CLI_ENTITY_FUNCTIONS, sizeof *extensions);
+    ges_extension *extensions = ges_cli_zeroed(
+        own.extension_count + GES_CLI_ENTITY_FUNCTIONS + GES_CLI_COUNT(test_functions), sizeof *extensions);
     for (size_t i = 0; i < own.extension_count; i++) {
         extensions[i] = own.extensions[i];
     }
@@ -98,6 +115,10 @@ static ges_catalog *extend(const ges_cli_options *options, const ges_catalog *en
     if (options->command != GES_CLI_COMPILE) {
         ges_cli_entity_functions(NULL, extensions + own.extension_count);
         own.extension_count += GES_CLI_ENTITY_FUNCTIONS;
+    }
+    for (size_t i = 0; is_test && i < GES_CLI_COUNT(test_functions); i++) {
+        extensions[own.extension_count++] =
+            (ges_extension){.struct_size = sizeof *extensions, .signature = test_functions[i]};
     }
     ges_catalog *base = NULL;
     if (!with_geometry || ges_geometry_catalog(&own, NULL, &base) != GES_OK) {
@@ -116,7 +137,7 @@ static ges_program *compile(const ges_cli_options *options, const ges_source *so
     if (options->catalog != NULL && !ges_cli_read_catalog(options, &catalog)) {
         return NULL;
     }
-    ges_catalog *extended = extend(options, catalog, true);
+    ges_catalog *extended = extend(options, catalog, true, has_test_script(sources, count));
     ges_compile_options settings = ges_default_compile_options();
     settings.debug_info = options->no_debug ? GES_DEBUG_NONE : GES_DEBUG_ALL;
     settings.program_version = options->program_version;
@@ -127,7 +148,7 @@ static ges_program *compile(const ges_cli_options *options, const ges_source *so
     if (redefines_geometry(errors)) {
         ges_diagnostic_release(errors);
         ges_catalog_release(extended);
-        extended = extend(options, catalog, false);
+        extended = extend(options, catalog, false, has_test_script(sources, count));
         settings.catalog = extended;
         status = compile_as_asked(options, sources, count, others, &settings, &program, &errors);
     }

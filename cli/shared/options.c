@@ -36,6 +36,12 @@ typedef enum option_id {
     MAX_REGISTERS,
     MAX_CALL_DEPTH,
     PROFILE,
+    TRACE_NOTHING,
+    PROJECT,
+    FILTER,
+    JUNIT,
+    COVERAGE,
+    LCOV,
     ADDRESSES,
     STEPS,
     CATALOG,
@@ -50,7 +56,8 @@ typedef enum option_id {
 } option_id;
 
 enum {
-    LOADING = GES_CLI_CHECK | GES_CLI_RUN,
+    RUNNING = GES_CLI_RUN | GES_CLI_TEST,
+    LOADING = GES_CLI_CHECK | RUNNING,
     COMPILING = LOADING | GES_CLI_COMPILE,
     LISTING = GES_CLI_DUMP | GES_CLI_FORMAT_DOCUMENT,
     DOCUMENTS = GES_CLI_CHECK_DOCUMENTS | GES_CLI_FORMAT_DOCUMENT,
@@ -71,22 +78,28 @@ static const struct option {
     [SOURCE_ROOT] = {"--source-root", NULL, "DIR", GES_CLI_COMPILE, "Store source names relative to this folder"},
     [ARG] = {"--arg", NULL, "TEXT", GES_CLI_RUN, "Add one text to Main's args, even if it starts with -"},
     [ARGS] = {"--args", NULL, "TEXT...", GES_CLI_RUN, "Add texts to Main's args, up to the next option"},
-    [SCENARIO] = {"--scenario", NULL, "FILE", GES_CLI_RUN, "Load this source last, instead of sending Main"},
-    [DATA] = {"--data", NULL, "NAME=FILE.gesd", GES_CLI_RUN, "Mount a document for :state.get(NAME)"},
+    [SCENARIO] = {"--scenario", NULL, "FILE", RUNNING, "Load this source last: instead of Main, or with each test"},
+    [DATA] = {"--data", NULL, "NAME=FILE.gesd", RUNNING, "Mount a document for :state.get(NAME)"},
     [INTERACTIVE] = {"--interactive", NULL, NULL, GES_CLI_RUN, "Open the event console instead of sending Main"},
     [WATCH] = {"--watch", NULL, NULL, GES_CLI_RUN, "Keep running, and reload a program when it changes"},
-    [SEED] = {"--seed", NULL, "N", GES_CLI_RUN, "Seed the random numbers"},
+    [SEED] = {"--seed", NULL, "N", RUNNING, "Seed the random numbers"},
     [PORTABLE] = {"--portable", NULL, NULL, LOADING, "Start from upstream's limits instead of the defaults"},
-    [MAX_MESSAGES] = {"--max-messages", NULL, "N", GES_CLI_RUN, "Messages in one pump"},
-    [MAX_CASCADE] = {"--max-cascade", NULL, "N", GES_CLI_RUN, "Messages that one event leads to without a delay"},
-    [MAX_STEPS] = {"--max-steps", NULL, "N", GES_CLI_RUN, "Instructions in one handler"},
-    [MAX_LOOPS] = {"--max-loops", NULL, "N", GES_CLI_RUN, "Rounds of loops in one handler"},
-    [MAX_MEMORY] = {"--max-memory", NULL, "BYTES", GES_CLI_RUN, "Values and queued messages"},
-    [MAX_WORK] = {"--max-work", NULL, "N", GES_CLI_RUN, "Work inside one handler's instructions"},
-    [MAX_INSTRUCTION_WORK] = {"--max-op-work", NULL, "N", GES_CLI_RUN, "Work inside one instruction"},
+    [MAX_MESSAGES] = {"--max-messages", NULL, "N", RUNNING, "Messages in one pump"},
+    [MAX_CASCADE] = {"--max-cascade", NULL, "N", RUNNING, "Messages that one event leads to without a delay"},
+    [MAX_STEPS] = {"--max-steps", NULL, "N", RUNNING, "Instructions in one handler"},
+    [MAX_LOOPS] = {"--max-loops", NULL, "N", RUNNING, "Rounds of loops in one handler"},
+    [MAX_MEMORY] = {"--max-memory", NULL, "BYTES", RUNNING, "Values and queued messages"},
+    [MAX_WORK] = {"--max-work", NULL, "N", RUNNING, "Work inside one handler's instructions"},
+    [MAX_INSTRUCTION_WORK] = {"--max-op-work", NULL, "N", RUNNING, "Work inside one instruction"},
     [MAX_REGISTERS] = {"--max-registers", NULL, "N", LOADING, "Values that a handler and its calls hold at once"},
     [MAX_CALL_DEPTH] = {"--max-call-depth", NULL, "N", LOADING, "Calls inside one another"},
     [PROFILE] = {"--profile", NULL, "FILE.md", GES_CLI_RUN, "Write the time by opcode, line and instruction"},
+    [TRACE_NOTHING] = {"--trace-nothing", NULL, NULL, RUNNING, "Show where a nothing arose that reaches a message"},
+    [PROJECT] = {"--project", NULL, "FILE", GES_CLI_CHECK | GES_CLI_TEST, "Read this project file, not the nearest"},
+    [FILTER] = {"--filter", NULL, "TEXT", GES_CLI_TEST, "Run only the tests with this in their names"},
+    [JUNIT] = {"--junit", NULL, "FILE", GES_CLI_TEST, "Write the results as JUnit XML"},
+    [COVERAGE] = {"--coverage", NULL, NULL, GES_CLI_TEST, "Show which lines of the game no test has run"},
+    [LCOV] = {"--lcov", NULL, "FILE", GES_CLI_TEST, "Write how often each line ran, in LCOV's format"},
     [ADDRESSES] = {"--addresses", NULL, NULL, GES_CLI_DUMP, "Start each instruction with its address"},
     [STEPS] = {"--steps", NULL, NULL, GES_CLI_DUMP, "List the steps that a host translates the program to"},
     [CATALOG] = {"--catalog", NULL, "FILE", COMPILING, "Check against an engine's types and extensions"},
@@ -94,7 +107,7 @@ static const struct option {
     [DENY_WARNINGS] = {"--deny-warnings", NULL, NULL, GES_CLI_CHECK | GES_CLI_COMPILE, "Treat warnings as errors"},
     [COLOR] = {"--color", NULL, NULL, GES_CLI_RUN | LISTING, "Use colour, unless NO_COLOR is set"},
     [DIAGNOSTICS] = {"--diagnostics", NULL, "text|json", EVERY_COMMAND, "The form of errors on stderr (text)"},
-    [VERBOSE] = {"--verbose", "-v", NULL, COMPILING, "Say more: the program's details, or every message"},
+    [VERBOSE] = {"--verbose", "-v", NULL, COMPILING, "Say more: the program's details, every message or every test"},
     [QUIET] = {"--quiet", "-q", NULL, COMPILING | DOCUMENTS, "Leave out the summary"},
     [HELP] = {"--help", "-h", NULL, EVERY_COMMAND, "Show this help"},
 };
@@ -213,6 +226,12 @@ static bool apply(ges_cli_options *options, option_id id, const char *value) {
     case SCENARIO: ges_cli_list_add(&options->scenarios, ges_cli_copy(value)); break;
     case INTERACTIVE: options->interactive = true; break;
     case WATCH: options->watch = true; break;
+    case TRACE_NOTHING: options->trace_nothing = true; break;
+    case PROJECT: options->project = value; break;
+    case FILTER: options->filter = value; break;
+    case JUNIT: options->junit = value; break;
+    case COVERAGE: options->coverage = true; break;
+    case LCOV: options->lcov = value; break;
     case ADDRESSES: options->addresses = true; break;
     case STEPS: options->steps = true; break;
     case CATALOG: options->catalog = value; break;
@@ -297,7 +316,11 @@ static bool check_combination(const ges_cli_options *options) {
          "Main is not sent with --scenario or --interactive, so it can have no arguments."},
         {options->interactive && options->profile != NULL, "--profile and --interactive cannot be combined."},
         {options->interactive && options->watch, "--watch and --interactive cannot be combined. Use :reload."},
-        {options->inputs.count == 0 && !options->interactive, "No file was given. See this command's --help."},
+        {options->command == GES_CLI_CHECK && options->project != NULL && options->inputs.count > 0,
+         "--project names the sources, so none can be given beside it."},
+        {options->inputs.count == 0 && !options->interactive &&
+             (options->command & (GES_CLI_CHECK | GES_CLI_TEST)) == 0,
+         "No file was given. See this command's --help."},
         {options->steps && options->addresses, "--steps and --addresses cannot be combined."},
         {options->command == GES_CLI_DUMP && options->inputs.count > 1, "dump takes one .gesb file."},
         {options->command == GES_CLI_FORMAT_DOCUMENT && options->inputs.count > 1, "document format takes one file."},

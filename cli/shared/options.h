@@ -38,6 +38,10 @@ typedef struct ges_cli_options {
     const char *source_root;
     const char *c_array;
     const char *profile;
+    const char *project;
+    const char *filter;
+    const char *junit;
+    const char *lcov;
     ges_limits limits;
     int64_t seed;
     uint64_t program_version;
@@ -53,6 +57,8 @@ typedef struct ges_cli_options {
     bool steps;
     bool interactive;
     bool watch;
+    bool coverage;
+    bool trace_nothing;
     bool json_diagnostics;
 } ges_cli_options;
 

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 
 import pytest
 
@@ -119,3 +120,17 @@ def test_a_cross_build_runs_the_command_on_path_and_not_the_packages(tmp_path):
 ])
 def test_a_wrong_call_says_what_is_wrong(call, complaint, tmp_path):
     assert complaint in Project(tmp_path, call).configure(succeeds=False)
+
+
+def test_ctest_runs_the_scripts_tests(tmp_path):
+    project = Project(tmp_path / "my game", "enable_testing()\nges_add_tests(rules SOURCES scripts/*.ges TESTS checks "
+                                            "CATALOG game.catalog OPTIONS --junit ${CMAKE_BINARY_DIR}/rules.xml)")
+    test = 'function navTurn(_ by) be by\non TestTurn { emit Main(args: []); :expect.sent(Turn(by: %d)) }'
+    project.write("checks/good.test.ges", test % 2)
+    project.configure()
+    ctest = ["ctest", "--test-dir", project / "build", "--no-tests=error", "--output-on-failure"]
+    run(*ctest)
+    assert 'tests="1" failures="0"' in (project / "build/rules.xml").read_text()
+    project.write("checks/bad.test.ges", test % 3)
+    failed = subprocess.run(ctest, capture_output=True, encoding="utf-8")
+    assert failed.returncode != 0 and "Expected Turn(by: 3), but got Turn(by: 2)." in failed.stdout
