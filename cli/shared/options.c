@@ -42,6 +42,8 @@ typedef enum option_id {
     JUNIT,
     COVERAGE,
     LCOV,
+    CHECK,
+    WIDTH,
     ADDRESSES,
     STEPS,
     CATALOG,
@@ -95,11 +97,14 @@ static const struct option {
     [MAX_CALL_DEPTH] = {"--max-call-depth", NULL, "N", LOADING, "Calls inside one another"},
     [PROFILE] = {"--profile", NULL, "FILE.md", GES_CLI_RUN, "Write the time by opcode, line and instruction"},
     [TRACE_NOTHING] = {"--trace-nothing", NULL, NULL, RUNNING, "Show where a nothing arose that reaches a message"},
-    [PROJECT] = {"--project", NULL, "FILE", GES_CLI_CHECK | GES_CLI_TEST, "Read this project file, not the nearest"},
+    [PROJECT] = {"--project", NULL, "FILE", GES_CLI_CHECK | GES_CLI_TEST | GES_CLI_FORMAT,
+                 "Read this project file, not the nearest"},
     [FILTER] = {"--filter", NULL, "TEXT", GES_CLI_TEST, "Run only the tests with this in their names"},
     [JUNIT] = {"--junit", NULL, "FILE", GES_CLI_TEST, "Write the results as JUnit XML"},
     [COVERAGE] = {"--coverage", NULL, NULL, GES_CLI_TEST, "Show which lines of the game no test has run"},
     [LCOV] = {"--lcov", NULL, "FILE", GES_CLI_TEST, "Write how often each line ran, in LCOV's format"},
+    [CHECK] = {"--check", NULL, NULL, GES_CLI_FORMAT, "Write nothing, and fail if a script would change"},
+    [WIDTH] = {"--width", NULL, "N", GES_CLI_FORMAT, "The longest line (120)"},
     [ADDRESSES] = {"--addresses", NULL, NULL, GES_CLI_DUMP, "Start each instruction with its address"},
     [STEPS] = {"--steps", NULL, NULL, GES_CLI_DUMP, "List the steps that a host translates the program to"},
     [CATALOG] = {"--catalog", NULL, "FILE", COMPILING, "Check against an engine's types and extensions"},
@@ -108,7 +113,7 @@ static const struct option {
     [COLOR] = {"--color", NULL, NULL, GES_CLI_RUN | LISTING, "Use colour, unless NO_COLOR is set"},
     [DIAGNOSTICS] = {"--diagnostics", NULL, "text|json", EVERY_COMMAND, "The form of errors on stderr (text)"},
     [VERBOSE] = {"--verbose", "-v", NULL, COMPILING, "Say more: the program's details, every message or every test"},
-    [QUIET] = {"--quiet", "-q", NULL, COMPILING | DOCUMENTS, "Leave out the summary"},
+    [QUIET] = {"--quiet", "-q", NULL, GES_CLI_FORMAT | COMPILING | DOCUMENTS, "Leave out the summary"},
     [HELP] = {"--help", "-h", NULL, EVERY_COMMAND, "Show this help"},
 };
 
@@ -232,6 +237,8 @@ static bool apply(ges_cli_options *options, option_id id, const char *value) {
     case JUNIT: options->junit = value; break;
     case COVERAGE: options->coverage = true; break;
     case LCOV: options->lcov = value; break;
+    case CHECK: options->check = true; break;
+    case WIDTH: return read_integer(options, id, value, 20, 1000, &options->width);
     case ADDRESSES: options->addresses = true; break;
     case STEPS: options->steps = true; break;
     case CATALOG: options->catalog = value; break;
@@ -316,10 +323,10 @@ static bool check_combination(const ges_cli_options *options) {
          "Main is not sent with --scenario or --interactive, so it can have no arguments."},
         {options->interactive && options->profile != NULL, "--profile and --interactive cannot be combined."},
         {options->interactive && options->watch, "--watch and --interactive cannot be combined. Use :reload."},
-        {options->command == GES_CLI_CHECK && options->project != NULL && options->inputs.count > 0,
+        {options->command != GES_CLI_TEST && options->project != NULL && options->inputs.count > 0,
          "--project names the sources, so none can be given beside it."},
         {options->inputs.count == 0 && !options->interactive &&
-             (options->command & (GES_CLI_CHECK | GES_CLI_TEST)) == 0,
+             (options->command & (GES_CLI_CHECK | GES_CLI_TEST | GES_CLI_FORMAT)) == 0,
          "No file was given. See this command's --help."},
         {options->steps && options->addresses, "--steps and --addresses cannot be combined."},
         {options->command == GES_CLI_DUMP && options->inputs.count > 1, "dump takes one .gesb file."},

@@ -44,6 +44,7 @@ typedef struct ges_cli_options {
     const char *lcov;
     ges_limits limits;
     int64_t seed;
+    int64_t width; ///< Zero for the default.
     uint64_t program_version;
     bool has_seed;
     bool has_main_arguments; ///< One of their forms was used, perhaps with no value.
@@ -55,6 +56,7 @@ typedef struct ges_cli_options {
     bool deny_warnings;
     bool addresses;
     bool steps;
+    bool check;
     bool interactive;
     bool watch;
     bool coverage;

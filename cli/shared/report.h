@@ -16,6 +16,7 @@
 #define GES_CLI_CODE_CONSOLE_INPUT "cli.interactiveInput"
 #define GES_CLI_CODE_MISSING_STAND_IN "cli.missingStandIn"
 #define GES_CLI_CODE_STAND_IN "cli.standInFailed"
+#define GES_CLI_CODE_UNFORMATTED "cli.unformatted"
 #define GES_CLI_CODE_MEMORY "cli.outOfMemory"
 #define GES_CLI_CODE_FAILED "cli.failed"
 

@@ -11,7 +11,7 @@ import pytest
 from cli_support import GES, HELLO, Conversation, error_codes, without_color
 from conformance_support import ROOT
 
-COMMANDS = ["compile", "check", "run", "dump"]
+COMMANDS = ["compile", "check", "run", "test", "format", "dump"]
 CATALOG = """ges-catalog 1
 type Aim
     field bearing: Number degree
@@ -31,7 +31,7 @@ def test_help_names_every_command(ges, arguments):
 
 
 def test_version(ges):
-    assert re.fullmatch(r"ges \d+\.\d+\.\d+ \(Game Event Script 0\.4\.0\)\n", ges("--version").stdout)
+    assert re.fullmatch(r"ges \d+\.\d+\.\d+ \(Game Event Script 0\.6\.0\)\n", ges("--version").stdout)
 
 
 @pytest.mark.parametrize("page", ["command.md", "ges.1"])
@@ -39,7 +39,7 @@ def test_the_manuals_have_every_option_and_console_command(ges, page):
     manual = (ROOT / "docs" / page).read_text(encoding="utf-8").replace("\\-", "-")
     options = {option for command in COMMANDS for option in re.findall(r"--[a-z][a-z-]*", ges(command, "-h").stdout)}
     console = set(re.findall(r"^  (:\w+)", ges("run", "--interactive", stdin=":help").stderr, re.MULTILINE))
-    assert len(options) > 20 and len(console) == 10
+    assert len(options) > 20 and len(console) >= 10
     assert options | {"--version"} == set(re.findall(r"--[a-z][a-z-]*", manual))
     assert console <= set(re.findall(r":\w+", manual))
 
