@@ -110,7 +110,7 @@ static void inherit_spans(ges_host *host, ges_recipient *heir, const ges_recipie
     ges_link *inherited = NULL;
     take_out(latest);
     heir->restart = heir->restart != 0 ? heir->restart : old->restart;
-    for (ges_link *link = old->spans; link != NULL; link = link->next) {
+    for (ges_link *link = old->spans; link != NULL && heir->unused_spans != NULL; link = link->next) {
         ges_span *copy = ges_span_at(ges_link_pop(&heir->unused_spans));
         copy->member.key.minor = ges_span_from(ges_span_at(link));
         copy->member.reach = ges_span_until(ges_span_at(link));

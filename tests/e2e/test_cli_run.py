@@ -293,7 +293,8 @@ def test_watching_starts_a_game_again_that_an_edit_has_ended(ges, start):
     with Conversation(ges, "run", "--watch", ges.write("a.ges", ticker(0, start))) as talk:
         talk.expect("v0 2\n")
         save(ges, "a.ges", ticker(1, start).replace("Tick", "Tock"))
-        assert "Dropped 1 waiting message that nothing handles now, starting with Tick(count).\n" in talk.expect("v1 1\n")
+        notes = talk.expect("v1 1\n")
+        assert "Dropped 1 waiting message that nothing handles now, starting with Tick(count).\n" in notes
         save(ges, "a.ges", "on undeliverable as lost { emit ConsoleOut('lost ', lost.name) }")
         assert "Dropped" not in talk.expect("lost Tock\n")
         save(ges, "a.ges", ticker(2, start))

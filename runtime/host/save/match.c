@@ -153,7 +153,7 @@ static void pair_if_sourced(ges_matcher *self, ges_candidate *theirs, ges_candid
 
 static ges_candidate *without_retired(ges_candidate *twins) {
     for (ges_candidate **link = &twins; *link != NULL;) {
-        if ((*link)->saved != NULL ? (*link)->is_needed : (*link)->ours->captures != 0) {
+        if ((*link)->ours != NULL ? (*link)->ours->captures != 0 : (*link)->is_needed) {
             link = &(*link)->next_twin;
         } else {
             *link = (*link)->next_twin;

@@ -220,8 +220,9 @@ void ges_load_listed_progress(ges_restoration *self) {
         }
     }
     for (size_t side = 0; side < 2; side++) {
-        for (size_t place = 0; place < passed[side]; place++) {
-            size_t *served = &list_of(self, side)->handlers[place].registrant->served[side];
+        const ges_listed_route *list = list_of(self, side);
+        for (size_t place = 0; place < passed[side] && place < list->count; place++) {
+            size_t *served = &list->handlers[place].registrant->served[side];
             *served += *served != SIZE_MAX;
         }
     }

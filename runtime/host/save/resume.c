@@ -25,7 +25,7 @@ void ges_load_progress(ges_restoration *self) {
         return;
     }
     for (ges_saved_registrant *each = self->registrants; each != self->registrants + self->saved_count; each++) {
-        if (each == next) {
+        if (next != NULL && each == next) {
             count_served(self, each, (size_t)index);
         } else if (next == NULL || each->priority > next->priority ||
                    (each->priority == next->priority && each < next)) {
