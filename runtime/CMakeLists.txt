@@ -31,9 +31,15 @@ if(NOT MSVC)
         value/api_message.c catalog/*.c heap/heap.c json/*.c vm/constants.c vm/decode.c
         vm/fuse.c vm/imports.c vm/driver/dump.c vm/driver/link.c vm/requirements.c
         vm/fast/chains.c vm/fast/edges.c vm/fast/expand.c vm/fast/grouping.c vm/fast/joins.c
-        vm/fast/kinds.c vm/fast/optimize.c vm/fast/select.c vm/fast/simplify.c vm/literal/typed.c vm/scalar/families.c
+        vm/fast/kinds.c vm/fast/optimize.c vm/fast/select.c vm/fast/simplify.c vm/scalar/families.c
         vm/scalar/standalone.c host/cancel.c host/span.c host/instance.c host/lifecycle.c host/outcome.c host/registrant.c
         host/report.c host/startup.c host/subscription.c host/topic.c host/save/*.c host/snapshot/roster.c)
+    # So is what a frame does seldom, which keeps the part that a game links within 350 KiB.
+    file(GLOB seldom_sources CONFIGURE_DEPENDS
+        base/number_parse.c base/units.c value/bytes.c value/convert.c value/depth.c vm/flow.c vm/ownership.c
+        vm/literal/*.c vm/collection/choice.c vm/collection/pattern.c vm/collection/slice.c vm/scalar/data.c
+        vm/scalar/reshape.c host/hooks.c host/named.c host/observe.c host/orphan.c host/reset.c)
+    list(APPEND cold_sources ${seldom_sources})
     # Lockstep hashes the state every few frames.
     list(FILTER cold_sources EXCLUDE REGEX "/save/write_value\\.c$")
     file(GLOB hottest_sources vm/fast/run.c host/pump.c)
