@@ -5,6 +5,7 @@
 
 #include "base/attributes.h"
 #include "ges/analysis.h"
+#include "ges/syntax.h"
 #include "support/files.h"
 #include "support/world.h"
 
@@ -104,6 +105,7 @@ typedef struct kit {
         ges_signature *signature;
         ges_snapshot *snapshot;
         ges_subscription *subscription;
+        ges_syntax_tree *syntax_tree;
         ges_type *type;
         ges_value value;
     } made;
@@ -266,6 +268,7 @@ static void close_kit(kit *k) {
     ges_random_release(k->made.random);
     ges_signature_release(k->made.signature);
     ges_subscription_release(k->made.subscription);
+    ges_syntax_release(k->made.syntax_tree);
     ges_type_release(k->made.type);
     ges_value_release(k->made.value);
     ges_instance_release(k->instance);
@@ -355,6 +358,8 @@ static void the_list_has_every_function(void **state) {
     assert_true(read_whole_file(GES_SOURCE_DIR "/tests/unit/api_calls.def", &list));
     assert_true(read_whole_file(GES_SOURCE_DIR "/include/ges/ges.h", &umbrella));
     assert_true(read_whole_file(GES_SOURCE_DIR "/include/ges/compiler.h", &headers));
+    assert_true(read_whole_file(GES_SOURCE_DIR "/include/ges/syntax.h", &headers));
+    assert_true(read_whole_file(GES_SOURCE_DIR "/include/ges/analysis.h", &headers));
     for (const char *name = umbrella.data; (name = strstr(name, "#include \"ges/")) != NULL; name++) {
         char path[1024];
         name += strlen("#include \"");
