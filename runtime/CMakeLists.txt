@@ -1,8 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 ges_add_library(runtime "Runs Game Event Script programs" ${sources})
 target_link_libraries(ges-runtime PRIVATE $<BUILD_INTERFACE:ges-xxhash> ges-utf8proc ${GES_MATH_LIBRARY})
-target_compile_definitions(ges-runtime PRIVATE GES_BUILDING_RUNTIME $<$<CONFIG:MinSizeRel>:GES_NO_CHAINS>
-                                               $<$<NOT:$<BOOL:${GES_COMPUTED_GOTO}>>:GES_NO_COMPUTED_GOTO>)
+target_compile_definitions(ges-runtime PRIVATE GES_BUILDING_RUNTIME $<$<NOT:$<BOOL:${GES_COMPUTED_GOTO}>>:GES_NO_COMPUTED_GOTO>)
 
 if(NOT MSVC)
     # Objects are read through more than one struct type. Values move as two words, and copying one through a vector
@@ -30,8 +29,8 @@ if(NOT MSVC)
         base/api.c base/arena.c base/decimal_rounding.c base/diagnostic*.c base/display.c program/*.c
         value/api_message.c catalog/*.c heap/heap.c json/*.c vm/constants.c vm/decode.c
         vm/fuse.c vm/imports.c vm/driver/dump.c vm/driver/link.c vm/requirements.c
-        vm/fast/chains.c vm/fast/edges.c vm/fast/expand.c vm/fast/grouping.c vm/fast/joins.c
-        vm/fast/kinds.c vm/fast/optimize.c vm/fast/select.c vm/fast/simplify.c vm/scalar/families.c
+        vm/plan/*.c vm/fast/lower.c
+        vm/scalar/families.c
         vm/scalar/standalone.c host/cancel.c host/span.c host/instance.c host/lifecycle.c host/outcome.c host/registrant.c
         host/report.c host/startup.c host/subscription.c host/topic.c host/save/*.c host/snapshot/roster.c)
     # So is what a frame does seldom, which keeps the part that a game links within 350 KiB.

@@ -22,6 +22,7 @@ RUNTIME = [
     "runtime/vm/scalar",
     "runtime/vm/collection runtime/vm/literal",
     "runtime/vm",
+    "runtime/vm/plan",
     "runtime/vm/fast",
     "runtime/vm/driver",
     "runtime/host",

@@ -11,8 +11,7 @@ file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(ges-test-support STATIC EXCLUDE_FROM_ALL ${support_sources})
 ges_target_options(ges-test-support)
 target_include_directories(ges-test-support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/runtime)
-target_compile_definitions(ges-test-support PUBLIC GES_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-                                                   $<$<CONFIG:MinSizeRel>:GES_NO_CHAINS>)
+target_compile_definitions(ges-test-support PUBLIC GES_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 get_property(optional_libraries GLOBAL PROPERTY GES_OPTIONAL_LIBRARIES)
 target_link_libraries(ges-test-support PUBLIC ${optional_libraries} $<TARGET_NAME_IF_EXISTS:ges-compiler> ges-runtime
                                               ${GES_CMOCKA_LIBRARY} Threads::Threads m)

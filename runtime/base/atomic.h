@@ -3,6 +3,7 @@
 #define GES_BASE_ATOMIC_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #include "base/attributes.h"
@@ -47,6 +48,25 @@ GES_INLINE bool ges_atomic_replace(uint32_t *word, uint32_t expected, uint32_t n
 #endif
 }
 // NOLINTEND(readability-non-const-parameter)
+
+/// Sets a pointer that is still NULL. False if another thread was first.
+GES_INLINE bool ges_atomic_publish(void **place, void *pointer) {
+#ifdef _MSC_VER
+    return _InterlockedCompareExchangePointer(place, pointer, NULL) == NULL;
+#else
+    void *expected = NULL;
+    return __atomic_compare_exchange_n(place, &expected, pointer, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
+#endif
+}
+
+/// Reads such a pointer, and sees all that was written before it was published.
+GES_INLINE void *ges_atomic_fetch(void **place) {
+#ifdef _MSC_VER
+    return _InterlockedCompareExchangePointer(place, NULL, NULL);
+#else
+    return __atomic_load_n(place, __ATOMIC_ACQUIRE);
+#endif
+}
 
 GES_INLINE uint32_t ges_atomic_load(const uint32_t *count) {
 #ifdef _MSC_VER

@@ -82,6 +82,9 @@ ges_program *ges_program_keep(const ges_program *program) {
 
 void ges_program_release(ges_program *program) {
     if (program != NULL && ges_atomic_release(&program->references)) {
+        if (program->plan != NULL) {
+            ges_arena_release(program->plan);
+        }
         ges_arena arena = program->arena;
         ges_arena_release(&arena);
     }

@@ -38,6 +38,9 @@ struct ges_program {
     size_t routine_count;
     const ges_frame_state *frames; ///< One for each instruction.
 
+    /// Atomic. NULL until a host has loaded the program, and then its plan, which starts with the arena that holds it.
+    void *plan;
+
     // Private to this folder.
     const uint32_t *bindings_by_id;  ///< Every binding, ordered by kind and id.
     const uint32_t *records_by_name; ///< The record bindings, ordered by name.

@@ -124,12 +124,15 @@ typedef union ges_linked_binding {
     ges_linked_constructor constructor;
 } ges_linked_binding;
 
+typedef struct ges_plan ges_plan;
+
 struct ges_module {
     ges_arena arena; ///< Holds the module and its tables.
     ges_heap *heap;
     ges_program *program;
-    ges_op *ops;             ///< One for each instruction.
-    ges_fast_entry *entries; ///< Likewise.
+    ges_op *ops;            ///< One for each instruction.
+    const ges_plan *plan;   ///< NULL if only the stepper is to run.
+    struct ges_step *steps; ///< One for each of the plan's actions.
     ges_linked_binding *bindings;
     ges_script_handler *handlers;
     size_t handler_count;

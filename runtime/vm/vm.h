@@ -9,7 +9,7 @@
 /// A program linked for one host.
 typedef struct ges_module ges_module;
 
-/// Where the fast path can take over from the stepper.
+/// Where the fast path begins a handler.
 typedef struct ges_fast_entry {
     struct ges_step *step; ///< NULL if it cannot.
     int64_t cost;          ///< The budget to pay in advance.
@@ -42,6 +42,9 @@ typedef struct ges_frame {
     uint32_t call_address;
     uint32_t base; ///< The caller's first register.
 } ges_frame;
+
+/// The values that lie below the first register, for the fast path's slots.
+#define GES_CELLS_BELOW 256
 
 /// The host fills in the first group and zeroes the rest. All of a paused handler is in here.
 typedef struct ges_vm {
@@ -82,6 +85,12 @@ typedef struct ges_vm {
     struct ges_step *step;
     int64_t step_cost; ///< The budget to pay in advance for going on from there.
     bool *kinds_run;   ///< For tests. If set, a checked build marks each kind of step that it runs.
+
+    /// Unless `step` is set, the crossing by which the fast path has yet to hand its values to the stepper, or NULL.
+    const struct ges_crossing *exit;
+    uint32_t slot_cells;  ///< Those of the routine that was last entered.
+    bool is_falling_back; ///< It runs in its general version, and will try the typed one again...
+    int64_t patience;     ///< ...after this many instructions.
 
     /// Asks the inspector about the next instruction. NULL without one.
     ges_verdict (*inspect)(struct ges_vm *vm, bool is_start);

@@ -14,23 +14,28 @@
 #endif
 
 static const char *const NAMES[] = {
-#define GES_KIND(name) [GES_STEP_##name] = #name,
-#define GES_STEP GES_KINDS_OF_ROW
+#define GES_STEP(name) #name,
 #include "vm/fast/steps.def"
-    GES_LEARNT_KINDS};
+};
 
 // clang-format off
-/// `$` is the operand through which a formula may run on.
+/// `$` and `#` are the operands.
 static const char *const OPERATIONS[] = {
-    "$ + b", "$ + 2", "$ + 0.5", "$ + 10%", "$ - b", "$ - 2", "b - $", "2 - $", "$ * b", "$ * 2", "$ * 0.5",
-    "$ / b", "$ / 2", "b / $", "2 / $", "$ mod b", "$ mod 3", "$ div b", "$ div 3",
-    "(b + 1) + $", "(b + 1) - $", "(b + 1) * $", "(b + 1) / $",
-    "min of $ and b", "min of $ and 3", "max of $ and b", "max of $ and 3",
-    "-$", "abs $", "$ ^ 2", "sqrt $", "floor $", "sin $", "list[$]", "list[:sum item => item + $]",
-    "[hp: $].hp", "[$][1]", ":Vector($, b).x", "[$][list[:count] - 2]",
-    "1 when $ < b otherwise 2", "1 when $ < 9 otherwise 2", "1 when b + 1 > $ otherwise 2",
-    "1 when $ > b otherwise 2", "1 when $ > 9 otherwise 2", "1 when b + 1 < $ otherwise 2",
-    "1 when $ = b otherwise 2", "1 when $ = 9 otherwise 2", "1 when b + 1 = $ otherwise 2"};
+    "$ + #", "$ + 2", "$ + 0.5", "$ + 10%", "$ - #", "$ - 2", "2 - $", "$ * #", "$ * 2", "$ * 0.5", "$ / #", "$ / 2",
+    "$ mod #", "$ mod 3", "$ div #", "$ div 3", "$ rem #", "$ rem 3", "$ ^ 3",
+    "min of $ and #", "min of $ and 3", "max of $ and #", "max of $ and 3", "clamp $ between 0 and #",
+    "-$", "abs $", "$ ^ 2", "sqrt $", "floor $", "round half even $", "sin $", "list[$]", "list[$] + 1", "[hp: $].hp",
+    "[1, 2][$] + [0.5][$] + [3][1] + [0.5][1] + [:Vector(1, 2)][$].x + [:Vector(1, 2)][1].x", "list[1]", "list[:count]",
+    "(:Vector($, #) * # + :Vector(1, #, $) / # - :Vector(#, $) * 2 / 3).x", "dot(:Vector($, #), :Vector(1, 2))",
+    "list[$] default 0", "$ when $ < # otherwise 2", "$ < 9", "$ > #", "$ > 9", "$ = #", "$ = 9"};
+
+/// Boxed, then unboxed as integers and as reals: read from their slots, and straight from the step before.
+static const char *const OPERANDS[][3] = {
+    {"a", "b", "[%s]"},
+    {"i", "j", ":Range(1, 3)[:select j => :Range(0, 2)[:select i => [j + 1, %s]]]"},
+    {"(i + 1)", "j", ":Range(1, 3)[:select j => :Range(0, 2)[:select i => %s]]"},
+    {"x", "y", "[1.5, 2][:select y => [y * 0.5, 1][:select x => [x + y, %s]]]"},
+    {"(x + 1)", "y", "[1.5, 2][:select y => [y * 0.5, 1][:select x => [x + y, %s]]]"}};
 
 static const char *const STATEMENTS[] = {
     "emit Out(a < b, a < 2, (a < b) xor (b < 3), a is :Text, a rem b, clamp a between 0 and b, a default b)",
@@ -39,6 +44,16 @@ static const char *const STATEMENTS[] = {
     "emit Out(total(list), :Hit(amount: a) as :Hit, list[:sum], list[:fold all be [], item => all + item])",
     "let first be list[1]\nlet one be list[:count] - 2\nemit Out(first, list[one] + 1, [a][one] + 1)",
     "if (a < b) xor (b < 3) { publish Out(a) }\nif list[2] { emit Out(a) }",
+    "let units be [[hp: 1, mass: 0.5, at: :Vector(1, 2), tag: #a], [hp: a, mass: 2, at: :Vector(2, 2)] | [tag: #b]]\n"
+    "emit Out(units[:sum u => u.hp + u.mass * u.at.x when u.tag = #a otherwise 0], units[:min u => u.mass])",
+    "let units be [[hp: 1, tag: #a], [hp: 2, tag: #b]]\nemit Out(units[:sum u => u.hp], units[:min u => u.hp].hp)",
+    "emit Out(:Range(1, 5)[:fold s be [i: 0, r: 0.5, v: :Vector(1, 2), t: #a, u: #b], n =>\n"
+    "[i: n, r: s.r + s.i, v: :Vector(n, s.r) when n > 2 otherwise s.v, t: s.u, u: s.t]], [x: 1][:sum])",
+    "emit Out(:Range(1, 4)[:fold p be [l: list, m: [1]], n => [l: p.m, m: p.l]], :Range(1, list[:count])[:sum])",
+    "let rows be [[1, 2], [3]]\nlet hits be [:Hit(amount: 1), [amount: 2]]\n"
+    "emit Out(rows[:sum row => row[1] + row[row[:count]]], [0.5, 1][:select x => [x + 1, rows[x]]], hits[:select h => h as :Hit])",
+    "emit Out(list[:select item => [n: item]][:select unit => unit | [n: a]], [x: 1] | [a][:map k by k => a])",
+    "let units be [[hp: 1, up: [hp: 2], down: [hp: 3]]]\nemit Out(units[:sum u => (u.up when u.hp > a otherwise u.down).hp + u.up.hp])",
     "emit Out(list[:sum item => item], b when a > b otherwise a)",
     "for item in list { emit Out(item) }\nrandom with 1 { emit Out(a) }",
     "let x be asm {\n.register t\nMove t, a\nJumpIfNothing t, done\nAdd t, t, a\ndone:\nMove x, t\n}\nemit Out(x, a)",
@@ -48,7 +63,6 @@ static const char *const STATEMENTS[] = {
 
 static bool kinds_run[GES_STEP_KIND_COUNT];
 
-/// Chains settle on integers, then on reals, and fall apart at Nothing.
 static void run(const ges_program *program, bool stepper, ges_buffer *log) {
     ges_value rounds =
         value_written("[[1, 2, [1, 2, 3]], [7, 2, [1, 2, 3]], [1.5, 2.25, [0.5, 1, 2]], [nothing, 1, [1]]]");
@@ -100,13 +114,16 @@ static void compare_paths(const char *body) {
     ges_program_release(program);
 }
 
-/// Alone, and at the beginning, the end and the middle of a chain.
 static void compare_in_each_place(const char *operation) {
-    const char *gap = strchr(operation, '$');
-    char body[512];
-    for (int place = 0; place < 4; place++) {
-        (void)snprintf(body, sizeof body, "emit Out((%.*s%s%s)%s)", (int)(gap - operation), operation,
-                       place < 2 ? "a" : "(a + 1)", gap + 1, place % 2 == 0 ? "" : " + 1");
+    for (size_t place = 0; place < GES_COUNT_OF(OPERANDS); place++) {
+        const char *gap = strstr(OPERANDS[place][2], "%s");
+        char body[512];
+        int length = snprintf(body, sizeof body, "emit Out(%.*s(", (int)(gap - OPERANDS[place][2]), OPERANDS[place][2]);
+        for (const char *next = operation; *next != '\0'; next++) {
+            const char *piece = *next == '$' || *next == '#' ? OPERANDS[place][*next == '#'] : (char[]){*next, '\0'};
+            length += snprintf(body + length, sizeof body - (size_t)length, "%s", piece);
+        }
+        (void)snprintf(body + length, sizeof body - (size_t)length, ")%s)", gap + 2);
         compare_paths(body);
     }
 }

@@ -143,8 +143,8 @@ static void a_constant_may_reuse_the_register_of_an_unused_result(void **state) 
                      "emit Out(y) }");
 }
 
-/// Each handler first sees floats, which makes its chains real, and then values that such a chain must not round.
-static void chains_of_reals_keep_integers_exact(void **state) {
+/// The floats make each formula one of reals, which must not round the values that follow.
+static void formulas_of_reals_keep_integers_exact(void **state) {
     (void)state;
     static const char *const FORMULAS[] = {"x * y + 1",
                                            "x + y - 2",
@@ -173,8 +173,8 @@ static void chains_of_reals_keep_integers_exact(void **state) {
         for (size_t pair = 0; pair < GES_COUNT_OF(PAIRS); pair++) {
             char script[256];
             snprintf(script, sizeof script,
-                     "on Start { emit Go(0.5, 1.25)\nemit Go(%s) }\non Go(_ x, _ y) { emit Out(%s) }", PAIRS[pair],
-                     FORMULAS[formula]);
+                     "on Start { emit Go(0.5, 1.25)\nemit Go(%s) }\non Go(_ x, _ y) { emit Out([1][:select n => %s]) }",
+                     PAIRS[pair], FORMULAS[formula]);
             compare_paths(0, script);
         }
     }
@@ -183,6 +183,6 @@ static void chains_of_reals_keep_integers_exact(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(random_scripts_behave_alike_on_both_paths),
                                        cmocka_unit_test(a_constant_may_reuse_the_register_of_an_unused_result),
-                                       cmocka_unit_test(chains_of_reals_keep_integers_exact)};
+                                       cmocka_unit_test(formulas_of_reals_keep_integers_exact)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

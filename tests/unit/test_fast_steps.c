@@ -6,7 +6,6 @@
 #include "support/notation.h"
 #include "support/transcript.h"
 
-/// Small integers come first, since a chain of integer steps gives up for good at its first other value.
 static const char VALUES[] =
     "[0, 1, -1, 2, 7, -8, 94906267, 9007199254740991, 9007199254740993,"
     " 9223372036854775807, -9223372036854775808, 9223372036854775808.0,"
@@ -23,7 +22,7 @@ typedef enum sweep {
     ONCE,
     EACH_VALUE,
     EACH_PAIR,
-    /// Each pair of plain numbers on a new host, whose chains of steps have seen only integers, or only floats.
+    /// Each pair of plain numbers on a new host.
     AFTER_INTEGERS,
     AFTER_FLOATS
 } sweep;
@@ -108,7 +107,7 @@ static void operators_with_a_constant(void **state) {
     }
 }
 
-static void chains_of_two_operators(void **state) {
+static void formulas_of_two_operators(void **state) {
     (void)state;
     static const char *const SIGNS[] = {"+", "-", "*", "/", "<", ">="};
     for (size_t index = 0; index < 4 * GES_COUNT_OF(SIGNS); index++) {
@@ -151,7 +150,7 @@ static void other_operations(void **state) {
                   EACH_VALUE);
 }
 
-/// A host is new for each pair, so that its chains learn these units.
+/// A host is new for each pair.
 static void derived_units(void **state) {
     (void)state;
     static const char *const QUANTITIES[] = {"3",
@@ -192,7 +191,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(operators_on_two_registers),
                                        cmocka_unit_test(operators_whose_right_operand_was_just_computed),
                                        cmocka_unit_test(operators_with_a_constant),
-                                       cmocka_unit_test(chains_of_two_operators),
+                                       cmocka_unit_test(formulas_of_two_operators),
                                        cmocka_unit_test(other_operations),
                                        cmocka_unit_test(derived_units),
                                        cmocka_unit_test(looking_up_keys)};

@@ -8,7 +8,6 @@
 #include "support/compiling.h"
 #include "support/counting_allocator.h"
 #include "support/seeded.h"
-#include "vm/fast/step.h"
 
 static ges_buffer contents_of(const char *path) {
     ges_buffer contents = GES_INIT(ges_buffer);
@@ -45,10 +44,6 @@ static void check_listing(const char *script_path) {
 
 static void scripts_become_their_recorded_steps(void **state) {
     (void)state;
-    if (!GES_HAS_CHAINS) {
-        print_message("The recorded steps have chains, and a build for size has none.\n");
-        skip();
-    }
     glob_t scripts;
     assert_int_equal(glob(GES_SOURCE_DIR "/tests/steps/*.ges", 0, NULL, &scripts), 0);
     for (size_t index = 0; index < scripts.gl_pathc; index++) {

@@ -55,10 +55,13 @@ GES_INLINE bool ges_vm_begin(ges_vm *vm, const ges_script_handler *handler, int6
         result = ges_run_fast(vm, handler->fast.step, fuel);
     } else {
         vm->address = handler->entry;
+        vm->exit = NULL;
     }
     *used = slice - result.budget_left;
     if (GES_UNLIKELY(!result.ended)) {
         vm->steps_left = vm->step_allowance - *used;
+        vm->is_falling_back = false;
+        vm->patience = 0;
     }
     return result.ended;
 }

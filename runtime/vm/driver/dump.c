@@ -1,13 +1,19 @@
-// ges_program_dump_steps: links a program without a host, and lists the steps that it becomes. Nothing else refers to
-// this file, so a game that does not call it links none of it.
+// ges_program_dump_steps: links a program without a host, and lists its plan. Nothing else refers to this file, so a
+// game that does not call it links none of it.
 #include "base/output.h"
+#include "base/units.h"
 #include "vm/driver/driver.h"
 
-static const char *const NAMES[] = {
-#define GES_KIND(name) [GES_STEP_##name] = #name,
-#define GES_STEP GES_KINDS_OF_ROW
-#include "vm/fast/steps.def"
-    GES_LEARNT_KINDS};
+static const char *const KINDS[] = {
+#define GES_PLAN_KIND(name, ends) #name,
+#include "vm/plan/kinds.def"
+};
+
+static const char *const TYPES[] = {"", ".integer", ".real", ".vector", ".counter", ".cursor"};
+
+static const char *const SYMBOLS[] = {
+#define ROW(id, name, symbol) symbol,
+    GES_UNITS(ROW)};
 
 static bool put_bytes(void *output, const void *bytes, size_t length) {
     ges_put(output, bytes, length);
@@ -33,51 +39,60 @@ static void put_constant(ges_output *output, ges_value value) {
     }
 }
 
-static void put_op(ges_output *output, const ges_op *op) {
-    put_number(output, op->writes, " r", op->out);
-    ges_put_string(output, op->writes ? " = " : " ");
-    ges_put_string(output, ges_name_of_opcode(op->instruction.opcode));
-    for (unsigned index = 0; index < op->read_count + op->list_count; index++) {
-        put_number(output, true, " r", index < op->read_count ? op->reads[index] : op->list[index - op->read_count]);
+static void put_cell(ges_output *output, const ges_module *module, const ges_plan_action *action, uint16_t cell) {
+    if (cell == GES_CONSTANT_CELL || cell == GES_SPARE_SLOT) {
+        ges_value constant = ges_constant_in(module, action->constant);
+        put_constant(output,
+                     constant.header == GES_FORM_FLOAT ? ges_of_number(constant.as.real, GES_UNIT_NONE) : constant);
+    } else if (cell < GES_FIRST_REGISTER) {
+        put_number(output, true, " s", cell / 2);
+    } else {
+        put_number(output, cell != GES_NO_CELL, " r", cell - GES_FIRST_REGISTER);
     }
 }
 
-static void put_operands(ges_output *output, const ges_step *step, unsigned traits) {
-    bool stores = (traits & GES_USES_OUT) != 0 && step->out != GES_NO_OUTPUT;
-    bool runs_on = step->node != NULL && ges_runs_on(step->node);
-    put_number(output, stores && !runs_on, " r", step->out / sizeof(ges_value));
-    ges_put_string(output, !stores ? "" : runs_on ? " _ =" : " =");
-    put_number(output, traits & GES_USES_LEFT, " r", step->left / sizeof(ges_value));
-    put_number(output, traits & GES_USES_RIGHT, " r", step->right / sizeof(ges_value));
-    put_number(output, step->plain == GES_STEP_INDEX, " ", step->index + 1);
-    bool has_name = step->node != NULL && step->plain == GES_STEP_MEMBER;
-    if (has_name || (traits & GES_USES_CONSTANT) != 0) {
-        put_constant(output, has_name ? step->node->op.link.constant : step->constant);
-    }
-}
-
-/// A routine does not record how many steps it has, so this goes on for as long as some step leads further.
-static void put_steps(ges_output *output, const ges_step *steps) {
-    for (const ges_step *step = steps, *furthest = steps; step <= furthest && !output->failed; step++) {
-        unsigned traits = ges_traits_of(step);
-        put_number(output, true, "  ", step - steps);
-        // A head that has no link for integers is LEARN, which says nothing of its work.
-        bool learns = strcmp(NAMES[step->kind], "LEARN") == 0;
-        ges_put_string(output, learns ? " LEARN " : " ");
-        ges_put_string(output, NAMES[learns ? step->plain : step->kind]);
-        (traits & GES_USES_OP) != 0 ? put_op(output, &step->node->op) : put_operands(output, step, traits);
-        for (unsigned edge = 0; edge < ges_edge_count(step); edge++) {
-            const ges_step *target = ges_edge_target(step, edge);
-            put_number(output, true,
-                       (traits & GES_IS_TEST) == 0 ? " -> "
-                       : edge == 0                 ? " no-> "
-                                                   : " yes-> ",
-                       target - steps);
-            furthest = target > furthest ? target : furthest;
+static void put_operands(ges_output *output, const ges_module *module, const ges_plan_action *action) {
+    const ges_op *op = &module->ops[action->op];
+    if (action->operands != GES_PLAN_NONE) {
+        ges_put_char(output, ' ');
+        ges_put_string(output, ges_name_of_opcode(op->instruction.opcode));
+        ges_put_string(output, action->takes_first || action->takes_part ? " taking" : "");
+        for (unsigned index = 0; index < (unsigned)op->read_count + op->list_count + op->tag_count; index++) {
+            put_cell(output, module, action, module->plan->cells[action->operands + index]);
         }
-        furthest += step == furthest && (traits & GES_IS_FINAL) == 0;
-        ges_put_char(output, '\n');
+    } else {
+        put_cell(output, module, action, action->left);
+        put_cell(output, module, action, action->right);
+        put_cell(output, module, action, action->third);
     }
+    if (action->kind == GES_DO_MEMBER || (action->kind == GES_DO_PERFORM && action->op_action == GES_ACTION_MEMBER)) {
+        put_constant(output, op->link.constant);
+    }
+}
+
+static void put_action(ges_output *output, const ges_module *module, const ges_plan_routine *routine, uint32_t index) {
+    const ges_plan_action *action = &module->plan->actions[index];
+    put_number(output, true, action->entry != GES_PLAN_NONE ? "> " : "  ", index - routine->first_action);
+    ges_put_char(output, ' ');
+    ges_put_string(output, KINDS[action->kind]);
+    ges_put_string(output, TYPES[action->type]);
+    if (action->header >> 8 != GES_UNIT_NONE && action->type != GES_AS_VALUE) {
+        ges_put_char(output, ' ');
+        ges_put_string(output, SYMBOLS[action->header >> 8]);
+    }
+    put_cell(output, module, action, action->out);
+    ges_put_string(output, action->out != GES_NO_CELL ? " =" : "");
+    put_operands(output, module, action);
+    for (unsigned edge = 0; edge < action->edge_count; edge++) {
+        put_number(output, true, edge == 0 ? " -> " : ", ", action->edges[edge].target - routine->first_action);
+    }
+    const ges_crossing *exit = action->exit != GES_PLAN_NONE ? &module->plan->crossings[action->exit] : NULL;
+    if (exit != NULL && exit->next != GES_PLAN_NONE) {
+        put_number(output, true, " else ", module->plan->crossings[exit->next].action - routine->first_action);
+    } else if (exit != NULL && action->kind != GES_DO_RETURN) {
+        put_number(output, true, " else @", exit->address);
+    }
+    ges_put_char(output, '\n');
 }
 
 ges_status ges_program_dump_steps(const ges_program *program, ges_write_fn write, void *user) {
@@ -96,11 +111,12 @@ ges_status ges_program_dump_steps(const ges_program *program, ges_write_fn write
     for (size_t index = 0; status == GES_OK && index < program->routine_count; index++) {
         const ges_routine *routine = &program->routines[index];
         const ges_binding *binding = routine->binding >= 0 ? &program->image.bindings[routine->binding] : NULL;
-        const ges_step *steps = module->entries[routine->start].step;
+        const ges_plan_routine *planned = &module->plan->routines[index];
         ges_put_string(&output, binding != NULL ? program->image.strings[binding->name].data : "(unnamed)");
-        ges_put_string(&output, steps != NULL ? ":\n" : ": no steps\n");
-        if (steps != NULL) {
-            put_steps(&output, steps);
+        ges_put_string(&output, planned->entry != GES_PLAN_NONE ? ":\n" : ": no steps\n");
+        for (uint32_t at = planned->first_action; at < planned->end_action && !output.failed; at++) {
+            ges_put_string(&output, at == planned->first_fallback ? "  general:\n" : "");
+            put_action(&output, module, planned, at);
         }
     }
     ges_module_free(module);

@@ -2,6 +2,7 @@
 #include "heap/computing.h"
 #include "heap/work.h"
 #include "vm/driver/driver.h"
+#include "vm/driver/handover.h"
 #include "vm/perform.h"
 #include "vm/stepper.h"
 
@@ -93,30 +94,30 @@ static GES_NOINLINE bool run_watched(ges_vm *vm, int64_t *left) {
 
 /// Takes the fast path wherever the budget can pay for it, and otherwise steps. True if the handler is still running.
 GES_LOCAL_INLINE bool run(ges_vm *vm, int64_t *left) {
-    const ges_fast_entry *entries = vm->handler->module->entries;
     // The fast path may leave at an entry, and would leave there again unless the stepper does that instruction first.
-    bool tried_fast = false;
-    while (!must_pause(vm->env.heap)) {
-        // The stepper cannot take over in mid-routine. If the budget has shrunk since the pause, this overruns it.
-        bool goes_on = vm->step != NULL;
-        ges_fast_entry entry = goes_on ? (ges_fast_entry){vm->step, vm->step_cost} : entries[vm->address];
-        if (GES_UNLIKELY(goes_on) || (!tried_fast && entry.step != NULL && entry.cost <= *left)) {
-            int64_t paid = entry.cost > *left ? entry.cost : *left;
-            ges_fast_result result = ges_run_fast(vm, entry.step, paid - entry.cost);
-            *left -= paid - result.budget_left;
-            if (result.ended) {
+    bool must_step = false;
+    for (;;) {
+        if (vm->step == NULL && vm->exit != NULL) {
+            must_step = ges_take_exit(vm, *left);
+            if (ges_failed(vm->env.heap)) {
                 return false;
             }
-            tried_fast = true;
+        }
+        if (must_pause(vm->env.heap)) {
+            return true;
+        }
+        if (vm->step != NULL || (!must_step && vm->inspect == NULL && ges_find_entry(vm, *left))) {
+            if (ges_resume_fast(vm, left)) {
+                return false;
+            }
         } else if (*left <= 0) {
             return true;
         } else if (step_and_pay(vm, left, false)) {
-            tried_fast = false;
+            must_step = false;
         } else {
             return false;
         }
     }
-    return true;
 }
 
 bool ges_vm_go_on(ges_vm *vm, int64_t *budget, uint64_t *executed) {
@@ -127,7 +128,7 @@ bool ges_vm_go_on(ges_vm *vm, int64_t *budget, uint64_t *executed) {
     bool is_limited = vm->steps_left < *budget;
     int64_t slice = is_limited ? vm->steps_left : *budget;
     int64_t left = slice;
-    bool is_watched = vm->profiler != NULL || (vm->inspect != NULL && vm->step == NULL);
+    bool is_watched = vm->profiler != NULL || (vm->inspect != NULL && vm->step == NULL && vm->exit == NULL);
     bool running = GES_LIKELY(!is_watched) ? run(vm, &left) : run_watched(vm, &left);
     *executed += (uint64_t)(slice - left);
     *budget = *budget > slice - left ? *budget - (slice - left) : 0;
@@ -144,11 +145,13 @@ size_t ges_vm_backtrace(const ges_vm *vm, uint32_t *addresses, size_t capacity) 
     if (vm->handler == NULL || capacity == 0) {
         return 0;
     }
-    addresses[count++] = vm->step != NULL ? vm->step->node->address
-                                          : vm->address + (uint32_t)vm->handler->module->ops[vm->address].displacement;
-    for (const ges_site *site = vm->step != NULL ? vm->step->node->site : NULL; site != NULL && count < capacity;
-         site = site->caller) {
-        addresses[count++] = site->call_address;
+    const ges_module *module = vm->handler->module;
+    const ges_plan_action *action = vm->step != NULL ? ges_action_of(module, vm->step) : NULL;
+    uint32_t address = action != NULL ? action->address : vm->address;
+    addresses[count++] = address + (uint32_t)module->ops[address].displacement;
+    for (uint32_t site = action != NULL ? action->site : GES_PLAN_NONE; site != GES_PLAN_NONE && count < capacity;
+         site = module->plan->sites[site].caller) {
+        addresses[count++] = module->plan->sites[site].call_address;
     }
     for (uint32_t depth = vm->depth; depth > 0 && count < capacity; depth--) {
         addresses[count++] = vm->frames[depth - 1].call_address;

@@ -36,7 +36,6 @@ static void allocate_tables(ges_linker *linker) {
     ges_module *module = linker->module;
     const ges_program *program = module->program;
     module->ops = GES_ARENA_NEW(&module->arena, ges_op, program->image.instruction_count);
-    module->entries = GES_ARENA_NEW(&module->arena, ges_fast_entry, program->image.instruction_count);
     module->bindings = GES_ARENA_NEW(&module->arena, ges_linked_binding, program->image.binding_count);
     linker->strings = GES_ARENA_NEW(&linker->scratch, ges_value, program->image.string_count);
     linker->lists = GES_ARENA_NEW(&linker->scratch, ges_linked_list, program->image.list_count + 1);
@@ -62,8 +61,15 @@ static void prepare_handlers(ges_module *module, ges_vm *vm) {
     for (size_t index = 0; index < module->handler_count; index++) {
         ges_script_handler *handler = &module->handlers[index];
         handler->argument_count = handler->by_name ? 1 : handler->signature->count;
-        handler->fast = module->entries[handler->entry];
-        handler->fast.cost = handler->fast.step != NULL ? handler->fast.cost : GES_NO_FAST_ENTRY;
+        const ges_plan *plan = module->plan;
+        const ges_plan_routine *routine =
+            plan != NULL ? &plan->routines[ges_program_routine_at(module->program, handler->entry)] : NULL;
+        handler->fast.cost = GES_NO_FAST_ENTRY;
+        if (routine != NULL && routine->entry != GES_PLAN_NONE) {
+            const ges_crossing *entry = &plan->crossings[routine->entry];
+            handler->fast = (ges_fast_entry){&module->steps[entry->action], entry->credit};
+            handler->registers = routine->registers;
+        }
     }
     vm->step_allowance = allowance(vm->env.limits->max_execution_steps);
     vm->loop_allowance = allowance(vm->env.limits->max_loop_iterations);
@@ -84,6 +90,17 @@ static size_t expected_bytes(const ges_vm *vm, const ges_program *program) {
     return count >= LARGE_MODULE_INSTRUCTIONS && has_fast_path(vm) ? count * BYTES_PER_INSTRUCTION : 0;
 }
 
+static bool translate(ges_module *module) {
+    module->plan = ges_plan_for(module);
+    return module->plan != NULL && ges_lower_plan(module);
+}
+
+/// Entering and leaving a plan takes three times its registers, above any frame.
+static size_t registers_needed(const ges_module *module) {
+    return module->program->image.required_registers +
+           (module->plan != NULL ? 3 * (size_t)module->plan->most_registers : 0);
+}
+
 static ges_status link_module(ges_linker *linker, ges_vm *vm, const ges_catalog *catalog,
                               const ges_registry *registry) {
     ges_status status = ges_check_requirements(linker, vm);
@@ -101,8 +118,8 @@ static ges_status link_module(ges_linker *linker, ges_vm *vm, const ges_catalog 
     ges_link_code(linker);
     bool linked = !ges_linker_failed(linker) &&
                   ges_find_ownership(linker->module, has_fast_path(vm) && vm->env.heap->depth_limit == 0) &&
-                  ges_optimize_module(linker->module, has_fast_path(vm)) &&
-                  ges_vm_reserve(vm, linker->image->required_registers, linker->image->required_call_depth) &&
+                  (!has_fast_path(vm) || translate(linker->module)) &&
+                  ges_vm_reserve(vm, registers_needed(linker->module), linker->image->required_call_depth) &&
                   GES_RESERVE(&vm->env.heap->allocator, vm->operands, vm->operand_capacity, linker->most_operands);
     if (linked) {
         prepare_handlers(linker->module, vm);
@@ -145,6 +162,7 @@ void ges_module_free(ges_module *module) {
     }
     ges_deallocate(&module->arena.allocator, module->held, module->held_capacity * sizeof *module->held);
     ges_unlink_imports(module);
+    ges_plan_release(module);
     ges_program_release(module->program);
     ges_arena_release(&module->arena);
 }

@@ -24,44 +24,30 @@ GES_INLINE bool ges_are_both_exact(const ges_value *left, const ges_value *right
     return ((left->header | right->header) & 1) == 0;
 }
 
-/// Below this, reals hold every integer, so a chain of them gives what exact integer arithmetic would.
-#define GES_CHAIN_BOUND (INT64_C(1) << 53)
-
-GES_INLINE bool ges_integer_fits_chain(int64_t integer) {
-    return (uint64_t)integer + GES_CHAIN_BOUND < 2 * GES_CHAIN_BOUND;
+GES_INLINE bool ges_integer_is_bounded(int64_t integer) {
+    return (uint64_t)integer + (uint64_t)GES_REAL_BOUND < 2 * (uint64_t)GES_REAL_BOUND;
 }
 
 /// Not true of NaN or an infinity, which have rules of their own.
-GES_INLINE bool ges_real_fits_chain(double real) {
-    return ges_is_within(real, (double)GES_CHAIN_BOUND);
+GES_INLINE bool ges_is_bounded(double real) {
+    return ges_is_within(real, GES_REAL_BOUND);
 }
 
-/// Reads a number or percentage exactly. `header` is that of a percentage, or of a float with the unit that it must
-/// have. False for anything else, and for an integer too large.
+/// The script's `=` on two unboxed numbers.
+GES_LOCAL_INLINE bool ges_reals_equal(double left, double right) {
+    return left == right ||
+           (ges_nearly_equal(left, right) && !(ges_binary64_is_int64(left) && ges_binary64_is_int64(right)));
+}
+
+/// Reads a number exactly. `header` is that of a float with the unit that it must have. False for anything else, and
+/// for an integer too large.
 GES_INLINE bool ges_read_real(const ges_value *value, uint64_t header, double *real) {
     if (GES_LIKELY(value->header == header)) {
         *real = value->as.real;
         return true;
     }
     *real = (double)value->as.integer;
-    return (value->header | 1) == header && ges_integer_fits_chain(value->as.integer);
-}
-
-/// Adds to a number in place. `header` is that of a float with the term's unit. False, with no change, if it cannot.
-GES_LOCAL_INLINE bool ges_add_to_total(ges_value *total, uint64_t header, double term) {
-    double sum;
-    if (!ges_read_real(total, header, &sum) || !ges_real_fits_chain(sum + term)) {
-        return false;
-    }
-    sum += term;
-    if (GES_LIKELY(ges_has_fraction(sum))) {
-        total->header = header;
-        total->as.real = sum;
-    } else {
-        total->header = header ^ 1;
-        total->as.integer = (int64_t)sum;
-    }
-    return true;
+    return (value->header | 1) == header && ges_integer_is_bounded(value->as.integer);
 }
 
 /// A list's item at an index from 0, or NULL.
@@ -102,30 +88,21 @@ GES_INLINE bool ges_scaled_header(const ges_derivations table, const ges_value *
     return unit != GES_UNIT_CLASH;
 }
 
-/// Reads a number exactly, and gives the header of a float with the unit of its power. False if it has no such power.
-GES_INLINE bool ges_read_base(const ges_value *base, double exponent, double *real, uint64_t *header) {
-    *header = GES_FORM_FLOAT;
-    if (GES_LIKELY(ges_read_real(base, GES_FORM_FLOAT, real))) {
-        return true;
-    }
-    ges_unit unit = ges_is_number(*base) ? ges_unit_of_power(ges_unit_in(base), exponent) : GES_UNIT_CLASH;
-    *header = GES_HEADER(GES_FORM_FLOAT, unit);
-    return unit != GES_UNIT_CLASH && ges_read_real(base, base->header | 1, real);
-}
-
-/// Rounds down, like the script's `div`. Never overflows, so it always succeeds.
-GES_INLINE bool ges_quotient_by_constant(const ges_step *step, int64_t dividend, int64_t *quotient) {
+/// Rounds down, like the script's `div`.
+GES_INLINE int64_t ges_quotient_by_constant(const ges_step *step, int64_t dividend) {
     uint64_t sign = dividend < 0 ? UINT64_MAX : 0;
     uint64_t high = ges_multiply_wide((uint64_t)dividend ^ sign, step->with.reciprocal.multiplier, 0).high;
-    *quotient = (int64_t)((high >> step->with.reciprocal.shift) ^ sign);
-    return true;
+    return (int64_t)((high >> step->with.reciprocal.shift) ^ sign);
 }
 
-GES_INLINE bool ges_modulo_by_constant(const ges_step *step, int64_t dividend, int64_t *modulus) {
-    int64_t quotient;
-    (void)ges_quotient_by_constant(step, dividend, &quotient);
-    *modulus = (int64_t)((uint64_t)dividend - (uint64_t)quotient * (uint64_t)step->constant.as.integer);
-    return true;
+GES_INLINE int64_t ges_modulo_by_constant(const ges_step *step, int64_t dividend) {
+    uint64_t quotient = (uint64_t)ges_quotient_by_constant(step, dividend);
+    return (int64_t)((uint64_t)dividend - quotient * (uint64_t)step->constant.as.integer);
+}
+
+GES_INLINE int64_t ges_remainder_by_constant(const ges_step *step, int64_t dividend) {
+    int64_t modulus = ges_modulo_by_constant(step, dividend);
+    return dividend < 0 && modulus != 0 ? modulus - step->constant.as.integer : modulus;
 }
 
 /// Orders two numbers of one unit as -1, 0 or 1. An integer beside a float counts as its nearest float.

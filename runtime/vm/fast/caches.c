@@ -2,7 +2,7 @@
 #include "vm/fast/caches.h"
 
 bool ges_cache_member(ges_step *step, ges_value object) {
-    const ges_string *name = ges_string_of(step->node->op.link.constant);
+    const ges_string *name = ges_string_of(step->op->link.constant);
     // Looking for a long name is work to pay for, which the general path does.
     int32_t slot = ges_is_map(object) && !ges_is_table(object) && name->length < GES_FREE_NAME_BYTES
                        ? ges_map_find(ges_map_of(object), name)
@@ -14,9 +14,18 @@ bool ges_cache_member(ges_step *step, ges_value object) {
     return slot >= 0;
 }
 
+const ges_value ges_missing_part = {GES_FORM_NOTHING, {0}};
+
+const ges_value *ges_find_uncached_member(ges_step *step, ges_value map) {
+    const ges_value *member = ges_cache_member(step, map) ? ges_cached_member(step, &map)
+                              : ges_is_table(map)         ? ges_map_lookup(map, ges_string_of(step->op->link.constant))
+                                                          : NULL;
+    return member != NULL ? member : &ges_missing_part;
+}
+
 static bool cache_field(ges_step *step, ges_value object) {
     const ges_type *type = ges_type_of(object);
-    int32_t field = ges_type_find_field(type, ges_text_of(step->node->op.link.constant));
+    int32_t field = ges_type_find_field(type, ges_text_of(step->op->link.constant));
     bool fits = field >= 0 && field <= UINT16_MAX;
     if (fits) {
         step->with.external.header = object.header;
@@ -31,18 +40,18 @@ ges_value ges_read_uncached_member(ges_vm *vm, ges_step *step, ges_value object)
         return ges_external_field(vm->env.heap, object, step->field);
     }
     if (ges_is_map(object) && !ges_is_table(object) &&
-        ges_text_of(step->node->op.link.constant).length < GES_FREE_NAME_BYTES) {
+        ges_text_of(step->op->link.constant).length < GES_FREE_NAME_BYTES) {
         if (ges_cache_member(step, object)) {
             return ges_retain(*ges_cached_member(step, &object));
         }
         step->with.external.header = object.header;
         return GES_NOTHING;
     }
-    return ges_member(&vm->env, object, step->node->op.link.constant);
+    return ges_member(&vm->env, object, step->op->link.constant);
 }
 
 bool ges_cache_custom_type(ges_heap *heap, ges_step *step, ges_value value) {
-    ges_value name = ges_of_object(GES_FORM_TEXT, step->node->op.link.callee.type_name);
+    ges_value name = ges_of_object(GES_FORM_TEXT, step->op->link.callee.type_name);
     bool matches = ges_string_of(name)->length < GES_FREE_NAME_BYTES && ges_is_custom_type(heap, value, name);
     if (matches && ges_is_map(value)) {
         step->record_header = value.header;

@@ -11,6 +11,10 @@ bool ges_cache_member(ges_step *step, ges_value object);
 GES_INLINE const ges_value *ges_cached_member(const ges_step *step, const ges_value *map) {
     return (const ges_value *)(const void *)((const char *)ges_map_of(*map)->values + step->member.offset);
 }
+/// The Nothing that is read in place of a missing member or item.
+extern const ges_value ges_missing_part;
+/// The step's member of any map or record, borrowed. Remembers where it was.
+const ges_value *ges_find_uncached_member(ges_step *step, ges_value map);
 /// Whether `field` is the step's member in a type, given that the step last read it from a value with the same header.
 GES_INLINE bool ges_has_cached_field(const ges_step *step, const ges_type *type) {
     return step->with.external.serial == type->serial && step->field < type->definition.field_count;

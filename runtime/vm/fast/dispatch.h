@@ -28,34 +28,36 @@
 
 /// Not a variable, which would take a machine register from those that every step needs.
 #define HEAP (vm->env.heap)
-#define REGISTER(offset) ((ges_value *)(void *)((char *)registers + (offset)))
-#define LEFT REGISTER(step->left)
-#define RIGHT REGISTER(step->right)
+#define CELL(offset) ((ges_value *)(void *)((char *)cells + (offset)))
+#define SLOT(operand) ((ges_slot *)(void *)((char *)cells + step->operand))
+#define LEFT CELL(step->left)
+#define RIGHT CELL(step->right)
+#define OUT CELL(step->out)
 #define CONSTANT (&step->constant)
-#define OP (&step->node->op)
+#define OP (step->op)
+#define ACTION ges_action_of(vm->handler->module, step)
 
-#define OUT REGISTER(step->out)
-
-// Outside a chain its variables hold nothing. Telling the compiler so lets it keep them in machine registers that calls
-// overwrite, which on x86-64 are the only ones for reals.
-#if GES_HAS_CHAINS && defined(__GNUC__) && (defined(__x86_64__) || defined(__aarch64__))
+// Most steps leave nothing in `integer` and `real`. Telling the compiler so lets it keep them in machine registers that
+// calls overwrite, which on x86-64 are the only ones for reals.
+#if defined(__GNUC__) && (defined(__x86_64__) || defined(__aarch64__))
 #ifdef __x86_64__
-#define ANY_REAL "=x"
+#define FORGET_real() __asm__ volatile("" : "=x"(real))
 #else
-#define ANY_REAL "=w"
+#define FORGET_real() __asm__ volatile("" : "=w"(real))
 #endif
-#define FORGET_INTEGERS() __asm__ volatile("" : "=r"(integers.running), "=r"(integers.held), "=r"(integers.held_before))
-#define FORGET_REALS() __asm__ volatile("" : ANY_REAL(reals.running), ANY_REAL(reals.held), ANY_REAL(reals.held_before))
+#define FORGET_integer() __asm__ volatile("" : "=r"(integer))
 #else
-#define FORGET_INTEGERS() (void)0
-#define FORGET_REALS() (void)0
+#define FORGET_integer() (void)0
+#define FORGET_real() (void)0
 #endif
+#define KEEP_ONLY_integer() FORGET_real()
+#define KEEP_ONLY_real() FORGET_integer()
 
-#define RESUME()           \
-    do {                   \
-        FORGET_INTEGERS(); \
-        FORGET_REALS();    \
-        DISPATCH();        \
+#define RESUME()          \
+    do {                  \
+        FORGET_integer(); \
+        FORGET_real();    \
+        DISPATCH();       \
     } while (0)
 
 #define GO_ON()   \
@@ -124,101 +126,90 @@
         goto give_unless_failed;  \
     } while (0)
 
-#define GIVE_SPATIAL(header, x, y, z)                                                               \
-    do {                                                                                            \
-        if (GES_UNLIKELY(!ges_store_spatial(HEAP, REGISTER(step->out), (header), (x), (y), (z)))) { \
-            goto failed;                                                                            \
-        }                                                                                           \
-        GO_ON();                                                                                    \
+#define GIVE_SPATIAL(header, x, y, z)                                               \
+    do {                                                                            \
+        if (GES_UNLIKELY(!ges_store_spatial(HEAP, OUT, (header), (x), (y), (z)))) { \
+            goto failed;                                                            \
+        }                                                                           \
+        GO_ON();                                                                    \
     } while (0)
+
+#define GUARD(condition)              \
+    if (GES_UNLIKELY(!(condition))) { \
+        goto leave;                   \
+    }
+
+/// Ends a step with the result that is in `integer` or in `real`.
+#define GIVE_UNBOXED(type)      \
+    do {                        \
+        SLOT(out)->type = type; \
+        step++;                 \
+        KEEP_ONLY_##type();     \
+        DISPATCH();             \
+    } while (0)
+
+#define GIVE_COMPONENTS(x, y, z)                     \
+    do {                                             \
+        const double components[] = {(x), (y), (z)}; \
+        double *target = SLOT(out)->xyz;             \
+        target[0] = components[0];                   \
+        target[1] = components[1];                   \
+        target[2] = components[2];                   \
+        GO_ON();                                     \
+    } while (0)
+
+// These end a step with a boxed value, borrowed or unboxed into its slot.
+#define LEND_VALUE(source)          \
+    do {                            \
+        *OUT = ges_copy_of(source); \
+        GO_ON();                    \
+    } while (0)
+#define LEND_INTEGER(source)                    \
+    GUARD((source)->header == GES_FORM_INTEGER) \
+    integer = (source)->as.integer;             \
+    GIVE_UNBOXED(integer)
+#define LEND_REAL(source)                               \
+    GUARD(ges_read_real((source), step->header, &real)) \
+    GIVE_UNBOXED(real)
+#define LEND_VECTOR(source)                 \
+    GUARD((source)->header == step->header) \
+    GIVE_COMPONENTS(ges_xyz_of(*(source))[0], ges_xyz_of(*(source))[1], ges_xyz_of(*(source))[2])
 
 /// Only a loop's edge can leave the fuel negative, and it leads to an entry.
-#define TAKE_EDGE(outcome)                        \
-    do {                                          \
-        fuel += step->with.edges[outcome].refund; \
-        step = ges_edge_target(step, outcome);    \
-        if (GES_UNLIKELY(fuel < 0)) {             \
-            goto out_of_fuel;                     \
-        }                                         \
+#define FOLLOW(refund, target)        \
+    do {                              \
+        fuel += (refund);             \
+        step = (target);              \
+        if (GES_UNLIKELY(fuel < 0)) { \
+            goto out_of_fuel;         \
+        }                             \
     } while (0)
 
-#define JUMP(outcome)       \
-    do {                    \
-        TAKE_EDGE(outcome); \
-        RESUME();           \
-    } while (0)
+#define TAKE_EDGE(edge) \
+    FOLLOW(step->with.edges[edge].refund, (ges_step *)(void *)((char *)step + step->with.edges[edge].distance))
+#define TAKE_PLANNED_EDGE(edge) \
+    FOLLOW(ACTION->edges[edge].refund, vm->handler->module->steps + ACTION->edges[edge].target)
 
-#define CONCLUDE(outcome)                                          \
-    do {                                                           \
-        if (step->out != GES_NO_OUTPUT) {                          \
-            if (GES_UNLIKELY(ges_is_counted(*OUT))) {              \
-                goto replace_by_outcome_##outcome;                 \
-            }                                                      \
-            *OUT = ges_of_boolean((outcome) != step->is_inverted); \
-        }                                                          \
-        JUMP(outcome);                                             \
+#define JUMP(edge)       \
+    do {                 \
+        TAKE_EDGE(edge); \
+        RESUME();        \
     } while (0)
 
 /// Ends a test. Each outcome has its own dispatch, for the processor to predict on its own.
 #define DECIDE(condition) \
     do {                  \
         if (condition) {  \
-            CONCLUDE(1);  \
+            JUMP(1);      \
         }                 \
-        CONCLUDE(0);      \
+        JUMP(0);          \
     } while (0)
 
 #define IS_INTEGER(value) ((value)->header == GES_FORM_INTEGER)
-#define IS_TRUE(value) ((value)->header == GES_FORM_BOOLEAN && (value)->as.integer != 0)
-
-// Operations on integers, as `compute(left, right, &result)`, which is false if there is no such result.
-#define EXACT_DIFFERENCE_FROM(first, second, result) ges_subtract_exact((second), (first), (result))
-#define QUOTIENT_BY_POSITIVE(dividend, divisor, result) ((divisor) > 0 && ges_div_exact(dividend, divisor, result))
-#define MODULO_BY_POSITIVE(dividend, divisor, result) ((divisor) > 0 && ges_mod_exact(dividend, divisor, result))
-#define QUOTIENT_BY_CONSTANT(dividend, divisor, result) ges_quotient_by_constant(step, (dividend), (result))
-#define MODULO_BY_CONSTANT(dividend, divisor, result) ges_modulo_by_constant(step, (dividend), (result))
-#define EXACT_LESSER(first, second, result) (*(result) = GES_LESSER(first, second), true)
-#define EXACT_GREATER(first, second, result) (*(result) = GES_GREATER(first, second), true)
-
-// Operations on reals. _FROM and _INTO are for the steps whose left operand is their op's second.
-#define SUM(first, second) ((first) + (second))
-#define DIFFERENCE(first, second) ((first) - (second))
-#define DIFFERENCE_FROM(first, second) ((second) - (first))
-#define PRODUCT(first, second) ((first) * (second))
-#define RATIO(first, second) ((first) / (second))
-#define RATIO_INTO(first, second) ((second) / ((first) + 0.0)) // A running value may be negative zero.
 
 #define PAY_FOR_ROUND()                           \
     if (GES_UNLIKELY(--vm->env.loops_left < 0)) { \
         goto out_of_rounds;                       \
     }
-
-/// Advances one of the two simple iterators, and leaves the loop limit to the general path.
-#define ADVANCE()                                                    \
-    do {                                                             \
-        left = LEFT;                                                 \
-        if (left->header == GES_FORM_RANGE_ITERATOR) {               \
-            ges_range_iterator *range = left->as.object;             \
-            if (GES_UNLIKELY(range->left == 0)) {                    \
-                goto exhausted;                                      \
-            }                                                        \
-            PAY_FOR_ROUND()                                          \
-            range->left--;                                           \
-            integer = (int64_t)range->next;                          \
-            range->next += range->step;                              \
-            GIVE_INTEGER(integer);                                   \
-        }                                                            \
-        if (GES_UNLIKELY(left->header != GES_FORM_ARRAY_ITERATOR)) { \
-            goto perform_or_jump;                                    \
-        }                                                            \
-        ges_array_iterator *array = left->as.object;                 \
-        left = array->next.at;                                       \
-        if (GES_UNLIKELY(left == array->end.at)) {                   \
-            goto exhausted;                                          \
-        }                                                            \
-        PAY_FOR_ROUND()                                              \
-        array->next.at = left + 1;                                   \
-        GIVE_PART(left);                                             \
-    } while (0)
 
 #endif

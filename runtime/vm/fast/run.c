@@ -1,12 +1,12 @@
-// The fast path's loop. A step does its common cases itself, and leaves the rest to ges_perform on its node.
+// The fast path's loop.
 //
-// It is one function, in four included parts, so that `step`, `registers`, `fuel` and a chain's values stay in machine
-// registers. Every step ends in a macro of dispatch.h or jumps to a shared label. Those that several parts use:
+// It is one function, in four included parts, so that `step`, `cells`, `fuel` and the last number computed stay in
+// machine registers. Every step ends in a macro of dispatch.h or jumps to a shared label. Those that several parts use:
 //
 //   operate, operate_on_many   run the op's operation on two operands, or on any number
 //   perform, perform_or_jump   run any op
 //   perform_binary             the same for `left` and `right`, of which one may be the step's constant
-//   leave                      let the stepper run this node
+//   leave                      take the action's exit
 //   failed                     end the handler, with the failure latched
 //
 // A step that calls out sets `vm->step` first, so that a limit or an error can name its place.
@@ -24,35 +24,24 @@ ges_fast_result ges_run_fast(ges_vm *vm, ges_step *step, int64_t fuel) {
     if (GES_UNLIKELY(vm == NULL)) {
 #if COMPUTED_GOTO
         static const void *const labels[] = {
-#define GES_KIND(name) [GES_STEP_##name] = &&step_##name,
-#define GES_STEP GES_KINDS_OF_ROW
+#define GES_STEP(name) &&step_##name,
 #include "vm/fast/steps.def"
-            GES_LEARNT_KINDS};
+        };
         for (int64_t index = 0; index < fuel; index++) {
             step[index].code = labels[step[index].kind];
         }
 #endif
         return (ges_fast_result){0, true};
     }
-    ges_value *registers = vm->registers + vm->base;
-#if GES_HAS_CHAINS
-    struct {
-        int64_t running, held, held_before;
-    } integers = {0};
-    struct {
-        double running, held, held_before;
-    } reals = {0};
-#endif
-    // What steps hand to the labels that they share.
-    int64_t integer;
-    double real;
-    double second_real;
+    ges_value *cells = vm->registers + vm->base - GES_FIRST_REGISTER;
+    // What steps hand to the next, and to the labels that they share.
+    int64_t integer = 0;
+    double real = 0;
     uint64_t real_header;
     ges_value given;
     ges_object *replaced;
     const ges_value *left;
     const ges_value *right;
-    const ges_fast_entry *entry;
 
     // clang-format off
     GES_ASSERT(fuel >= 0 && !ges_failed(HEAP));
@@ -67,9 +56,7 @@ dispatch:
 #include "vm/fast/steps_flow.inc"
 #include "vm/fast/steps_arithmetic.inc"
 #include "vm/fast/steps_data.inc"
-#if GES_HAS_CHAINS
-#include "vm/fast/steps_chains.inc"
-#endif
+#include "vm/fast/steps_typed.inc"
 
     STEP(OPERATE):
     operate: {
@@ -82,7 +69,7 @@ dispatch:
     STEP(OPERATE_ON_MANY):
     operate_on_many:
         vm->step = step;
-        given = ges_perform_operation(vm, OP, registers);
+        given = ges_perform_operation(vm, OP, cells);
     give_if_written:
         if (GES_LIKELY(OP->writes)) {
             goto give_unless_failed;
@@ -92,46 +79,37 @@ dispatch:
         if (right != CONSTANT && left != CONSTANT) {
             goto operate_on_many;
         }
-    perform_with_constant:
-        // The op still names the register whose load was folded away.
-        ges_store(HEAP, RIGHT, ges_retain(step->constant));
+        goto operate_with_constant;
+    operate_with_constant: STEP(OPERATE_K):
+        *RIGHT = step->constant;
         goto operate_on_many;
     STEP(PERFORM):
     perform:
         vm->step = step;
-        (void)ges_perform(vm, OP, registers);
+        (void)ges_perform(vm, OP, cells);
         GO_ON_UNLESS_FAILED();
     STEP(PERFORM_OR_JUMP):
     perform_or_jump:
         vm->step = step;
-        if (ges_perform(vm, OP, registers) && !ges_failed(HEAP)) {
-            // The step that it leads to may have no node to ask.
-            vm->step_cost = (int64_t)step->node->cost_after - step->with.edges[0].refund;
-            TAKE_EDGE(0);
-            if (GES_UNLIKELY(HEAP->overdrawn)) {
-                goto suspend;
-            }
-            RESUME();
+        if (!ges_perform(vm, OP, cells)) {
+            GO_ON_UNLESS_FAILED();
         }
-        GO_ON_UNLESS_FAILED();
+        integer = 0;
+    take_edge_unless_failed:
+        if (ges_failed(HEAP)) {
+            goto failed;
+        }
+        vm->step_cost = (int64_t)ACTION->credit - ACTION->edges[integer].refund;
+        TAKE_PLANNED_EDGE(integer);
+        if (GES_UNLIKELY(HEAP->overdrawn)) {
+            goto suspend;
+        }
+        RESUME();
 
     STEP(RETURN):
-        if (GES_LIKELY(vm->depth == 0)) {
-            vm->step = step;
-            return (ges_fast_result){fuel + step->node->cost_after, true};
-        }
-        entry = ges_return_fast(vm, step->node, fuel + step->node->cost_after);
-        goto change_routine;
-    STEP(CALL):
-        entry = ges_call_fast(vm, step->node, fuel + step->node->cost_after);
-    change_routine:
-        if (GES_UNLIKELY(entry == NULL)) {
-            goto leave;
-        }
-        fuel += step->node->cost_after - entry->cost;
-        step = entry->step;
-        registers = vm->registers + vm->base;
-        RESUME();
+        GUARD(vm->depth == 0)
+        vm->step = step;
+        return (ges_fast_result){fuel + step->credit, true};
     STEP(EXIT):
         goto leave;
     }
@@ -139,14 +117,14 @@ dispatch:
 
     // Each way out gives back what was paid for instructions that have not run.
 leave:
-    ges_leave_at(vm, step->node);
-    return (ges_fast_result){fuel + step->node->cost_after + step->node->cost, false};
+    vm->exit = &vm->handler->module->plan->crossings[ACTION->exit];
+    vm->step = NULL;
+    return (ges_fast_result){fuel + vm->exit->credit, false};
 
 out_of_fuel:
-    GES_ASSERT(vm->handler->module->entries[step->resume].step == step);
+    vm->exit = &vm->handler->module->plan->crossings[ACTION->entry];
     vm->step = NULL;
-    vm->address = step->resume;
-    return (ges_fast_result){fuel + vm->handler->module->entries[step->resume].cost, false};
+    return (ges_fast_result){fuel + vm->exit->credit, false};
 
 failed_or_overdrawn:
     if (ges_failed(HEAP)) {
@@ -154,11 +132,12 @@ failed_or_overdrawn:
         // An instruction that reaches a limit counts as completed, and one that faults does not.
         GES_ASSERT(ges_failed(HEAP));
         vm->step = step;
-        return (ges_fast_result){fuel + step->node->cost_after + (HEAP->failure.kind != GES_FAILURE_LIMIT), true};
+        return (ges_fast_result){fuel + ACTION->credit + (HEAP->failure.kind != GES_FAILURE_LIMIT), true};
     }
-    vm->step_cost = step->node->cost_after;
+    vm->step_cost = ACTION->credit;
     step++;
 suspend:
+    vm->exit = NULL;
     vm->step = step;
     return (ges_fast_result){fuel + vm->step_cost, false};
 }

@@ -1,7 +1,7 @@
-// Steps that compute with numbers, vectors and points. Part of ges_run_fast.
+// Steps that compute with boxed numbers, vectors and points. Part of ges_run_fast.
 //
-// Each step does plain integers at once. For anything else it sets `left` and `right` and goes to its operation's label,
-// which all the forms of that operation share, and which ends in the general path.
+// Each sets `left` and `right`, does plain integers at once, and for anything else goes to its operation's label, which
+// ends in the general path.
 // clang-format off
 #define INTEGER_STEP(name, operand, compute, otherwise)                                                                \
     STEP(name):                                                                                                        \
@@ -11,42 +11,28 @@
             GIVE_INTEGER(integer);                                                                                     \
         }                                                                                                              \
         goto otherwise
+#define INTEGER_STEPS(name, compute, otherwise)                                                                        \
+    INTEGER_STEP(name, RIGHT, compute, otherwise);                                                                     \
+    INTEGER_STEP(name##_K, CONSTANT, compute, otherwise)
 
-#define GENERAL_STEP(name, first, second, label)                                                                       \
-    STEP(name):                                                                                                        \
-        left = (first);                                                                                                \
-        right = (second);                                                                                              \
-        goto label
+#define MODULO_BY_POSITIVE(dividend, divisor, result) ((divisor) > 0 && ges_mod_exact(dividend, divisor, result))
+#define EXACT_LESSER(first, second, result) (*(result) = GES_LESSER(first, second), true)
+#define EXACT_GREATER(first, second, result) (*(result) = GES_GREATER(first, second), true)
+#define NEVER_EXACT(first, second, result) false
 
-INTEGER_STEP(ADD, RIGHT, ges_add_exact, add);
-INTEGER_STEP(ADD_K, CONSTANT, ges_add_exact, add);
-INTEGER_STEP(SUBTRACT, RIGHT, ges_subtract_exact, subtract);
-INTEGER_STEP(SUBTRACT_K, CONSTANT, ges_subtract_exact, subtract);
-INTEGER_STEP(SUBTRACT_FROM, RIGHT, EXACT_DIFFERENCE_FROM, subtract_from);
-INTEGER_STEP(SUBTRACT_FROM_K, CONSTANT, EXACT_DIFFERENCE_FROM, subtract_from);
-INTEGER_STEP(MULTIPLY, RIGHT, ges_multiply_exact, multiply);
-INTEGER_STEP(MULTIPLY_K, CONSTANT, ges_multiply_exact, multiply);
-INTEGER_STEP(MODULO, RIGHT, MODULO_BY_POSITIVE, perform_binary);
-INTEGER_STEP(MODULO_K, CONSTANT, MODULO_BY_CONSTANT, perform_binary);
-INTEGER_STEP(QUOTIENT, RIGHT, QUOTIENT_BY_POSITIVE, perform_binary);
-INTEGER_STEP(QUOTIENT_K, CONSTANT, QUOTIENT_BY_CONSTANT, perform_binary);
-GENERAL_STEP(DIVIDE, LEFT, RIGHT, divide);
-GENERAL_STEP(DIVIDE_K, LEFT, CONSTANT, divide);
-GENERAL_STEP(DIVIDE_INTO, RIGHT, LEFT, divide);
-GENERAL_STEP(DIVIDE_INTO_K, CONSTANT, LEFT, divide);
-GENERAL_STEP(MINIMUM, LEFT, RIGHT, minimum);
-GENERAL_STEP(MINIMUM_K, LEFT, CONSTANT, minimum);
-GENERAL_STEP(MAXIMUM, LEFT, RIGHT, maximum);
-GENERAL_STEP(MAXIMUM_K, LEFT, CONSTANT, maximum);
+INTEGER_STEPS(ADD, ges_add_exact, add);
+INTEGER_STEPS(SUBTRACT, ges_subtract_exact, subtract);
+INTEGER_STEPS(MULTIPLY, ges_multiply_exact, multiply);
+INTEGER_STEPS(DIVIDE, NEVER_EXACT, divide);
+INTEGER_STEPS(MODULO, MODULO_BY_POSITIVE, modulo);
+INTEGER_STEPS(MINIMUM, EXACT_LESSER, minimum);
+INTEGER_STEPS(MAXIMUM, EXACT_GREATER, maximum);
 
 // Stores `real` with the unit of `real_header`, as an integer if it is whole.
 give_number:
-    if (GES_UNLIKELY(!ges_real_fits_chain(real))) {
+    if (GES_UNLIKELY(!ges_is_bounded(real))) {
         GIVE(ges_of_number(real, (ges_unit)(real_header >> 8)));
     }
-#if GES_HAS_CHAINS
-give_fitting_number:
-#endif
     // Two stores keep compilers from selecting the form without a branch, which would make each result wait for it.
     integer = (int64_t)real;
     if (GES_UNLIKELY(!ges_has_fraction(real))) {
@@ -60,15 +46,6 @@ add:
         }
         GIVE_NUMBER(ges_number_as_real(left) + ges_number_as_real(right), left->header | 1);
     }
-    if (right == CONSTANT && ges_is_number_and_percentage(left, right)) {
-        goto change;
-    }
-    if (right == CONSTANT) {
-        goto perform_binary;
-    }
-    // The step may have exchanged the operands, which only numbers allow.
-    left = &registers[OP->reads[0]];
-    right = &registers[OP->reads[1]];
     if (ges_joins_text(OP, left, right)) {
         GIVE_UNLESS_FAILED(ges_append_text(HEAP, OP, (ges_value *)left, right));
     }
@@ -78,13 +55,9 @@ add:
         GIVE_SPATIAL(left->header, first[0] + second[0], first[1] + second[1], first[2] + second[2]);
     }
     if (ges_is_number_and_percentage(left, right)) {
-    change:
         GIVE_NUMBER(ges_add_percentage(ges_number_as_real(left), right->as.real), left->header | 1);
     }
-    goto operate_on_many;
-subtract_from:
-    left = right;
-    right = LEFT;
+    goto perform_binary;
 subtract:
     if (ges_are_like_numbers(left, right)) {
         if (ges_are_both_exact(left, right) && ges_subtract_exact(left->as.integer, right->as.integer, &integer)) {
@@ -126,9 +99,7 @@ multiply:
             GIVE_NUMBER(left->as.real * factor, right->header | 1);
         }
     }
-    if (step->node->is_product && registers[OP->reads[0]].header == GES_FORM_LIST) {
-        goto leave;
-    }
+    GUARD(!step->has_exit || LEFT->header != GES_FORM_LIST)
     goto perform_binary;
 divide:
     if (ges_scaled_header(ges_unit_quotients, left, right, &real_header)) {
@@ -142,36 +113,11 @@ divide:
         }
     }
     goto perform_binary;
-STEP(ACCUMULATE):
-    if (GES_LIKELY(IS_TRUE(LEFT))) {
-        ges_value *total = RIGHT;
-        if (ges_are_integers(total, OUT) && ges_add_exact(total->as.integer, OUT->as.integer, &integer)) {
-            total->as.integer = integer;
-            JUMP(0);
-        }
-        if (ges_is_number(*total) && ges_read_real(OUT, total->header | 1, &second_real) &&
-            ges_add_to_total(total, total->header | 1, second_real)) {
-            JUMP(0);
-        }
+modulo:
+    if (ges_are_like_numbers(left, right) && !ges_are_both_exact(left, right)) {
+        GIVE_NUMBER(ges_mod_real(ges_number_as_real(left), ges_number_as_real(right)), left->header | 1);
     }
-    GO_ON();
-STEP(REMAINDER):
-    if (GES_LIKELY(ges_are_integers(LEFT, RIGHT) && RIGHT->as.integer > 0 &&
-                   ges_rem_exact(LEFT->as.integer, RIGHT->as.integer, &integer))) {
-        GIVE_INTEGER(integer);
-    }
-    goto operate;
-// These two powers are one basic operation in ges_pow.
-STEP(SQUARE):
-    if (ges_read_base(LEFT, 2, &real, &real_header) && ges_real_fits_chain(real * real)) {
-        GIVE_NUMBER(real * real, real_header);
-    }
-    goto perform_with_constant;
-STEP(ROOT):
-    if (ges_read_base(LEFT, 0.5, &real, &real_header) && real >= 0) {
-        GIVE_NUMBER(sqrt(real), real_header);
-    }
-    goto perform_with_constant;
+    goto perform_binary;
 minimum:
     if (ges_rank_as_ordered(left, right)) {
         GIVE(ges_copy_of(ges_order_numbers(left, right) <= 0 ? left : right));
@@ -183,7 +129,7 @@ maximum:
     }
     goto perform_binary;
 STEP(CLAMP):
-    right = &registers[OP->reads[2]];
+    right = &cells[OP->reads[2]];
     if (ges_are_integers(LEFT, RIGHT) && IS_INTEGER(right) && RIGHT->as.integer <= right->as.integer) {
         GIVE_INTEGER(GES_CLAMPED(LEFT->as.integer, RIGHT->as.integer, right->as.integer));
     }
@@ -192,46 +138,46 @@ STEP(CLAMP):
         GIVE(ges_copy_of(ges_order_numbers(left, RIGHT) < 0 ? RIGHT : ges_order_numbers(left, right) > 0 ? right : left));
     }
     goto operate_on_many;
-STEP(ABSOLUTE):
-    if (ges_is_number(*LEFT) && LEFT->as.integer >= 0) { // A float's sign is the same bit.
-        GIVE(ges_copy_of(LEFT));
-    }
-    goto negate;
-STEP(NEGATE):
-negate:
-    left = LEFT;
-    if (ges_form_of(*left) == GES_FORM_INTEGER && ges_negate_exact(left->as.integer, &integer)) {
-        GIVE(((ges_value){left->header, {integer}}));
-    }
-    // Of all floats, only 2^63 turns into an integer.
-    if (ges_form_of(*left) == GES_FORM_FLOAT && GES_LIKELY(ges_real_fits_chain(left->as.real))) {
-        GIVE(((ges_value){left->header, {.real = -left->as.real}}));
-    }
-    goto operate;
-STEP(ROUND):
-    if (ges_form_of(*LEFT) == GES_FORM_FLOAT && GES_LIKELY(ges_real_fits_chain(LEFT->as.real))) {
+STEP(ROUND_BOXED):
+    if (ges_form_of(*LEFT) == GES_FORM_FLOAT && GES_LIKELY(ges_is_bounded(LEFT->as.real))) {
         GIVE(((ges_value){LEFT->header ^ 1, {ges_round(step->with.rounding, LEFT->as.real)}}));
     }
     if (ges_form_of(*LEFT) == GES_FORM_INTEGER) {
         GIVE(ges_copy_of(LEFT));
     }
     goto operate;
-STEP(FUNCTION):
-    goto operate;
-STEP(DOT):
-    if (LEFT->header == RIGHT->header && ges_is_spatial(*LEFT)) {
-        const double *first = ges_xyz_of(*LEFT);
-        const double *second = ges_xyz_of(*RIGHT);
-        GIVE_NUMBER(ges_dot_product(first, second), GES_FORM_FLOAT);
-    }
-    goto operate;
 STEP(MAKE_SPATIAL): {
-    const ges_value *x = &registers[OP->list[0]];
-    const ges_value *y = &registers[OP->list[1]];
-    const ges_value *z = OP->list_count == 3 ? &registers[OP->list[2]] : NULL;
+    const ges_value *x = &cells[OP->list[0]];
+    const ges_value *y = &cells[OP->list[1]];
+    const ges_value *z = OP->list_count == 3 ? &cells[OP->list[2]] : NULL;
     if (ges_are_like_numbers(x, y) && (z == NULL || ges_are_like_numbers(x, z))) {
         GIVE_SPATIAL(GES_HEADER(step->form, ges_unit_in(x)),
                      ges_number_as_real(x), ges_number_as_real(y), z != NULL ? ges_number_as_real(z) : 0);
     }
     goto operate_on_many;
 }
+
+STEP(COMPARE_K):
+    right = CONSTANT;
+    goto compare;
+STEP(COMPARE):
+    right = RIGHT;
+compare:
+    left = LEFT;
+    if (GES_LIKELY(ges_are_integers(left, right))) {
+        DECIDE((step->orders >> (GES_ORDER(left->as.integer, right->as.integer) + 1) & 1) != 0);
+    }
+    // Only for `=` and `<>` do less and greater give the same.
+    if (((step->orders ^ step->orders >> 2) & 1) != 0) {
+        if (ges_are_like_numbers(left, right)) {
+            DECIDE((step->orders >> (ges_order_numbers(left, right) + 1) & 1) != 0);
+        }
+    } else if (ges_are_short_strings(left, right)) {
+        DECIDE((step->orders >> ges_string_equal(ges_string_of(*left), ges_string_of(*right)) & 1) != 0);
+    } else if (ges_are_like_numbers(left, right)) {
+        DECIDE((step->orders >> ges_numbers_equal(left, right) & 1) != 0);
+    }
+    vm->step = step;
+    given = ges_comparison_operation(&vm->env, &OP->instruction, (const ges_value[]){*left, *right}, 2);
+    integer = ges_is_nothing(given) ? 2 : given.as.integer;
+    goto take_edge_unless_failed;

@@ -27,12 +27,6 @@ STEP(DEFAULT):
         GIVE(ges_copy_of(LEFT));
     }
     goto operate;
-STEP(INDEX):
-    left = ges_list_item(LEFT, step->index);
-    if (GES_LIKELY(left != NULL)) {
-        GIVE_COPY(left);
-    }
-    goto perform;
 STEP(PROPERTY):
     left = ges_item_numbered(RIGHT, LEFT);
     if (left != NULL) {
@@ -43,16 +37,6 @@ STEP(PROPERTY):
         GIVE_COPY(left != NULL ? left : &GES_NOTHING);
     }
     goto operate;
-STEP(CAST_UNIT):
-    if (ges_is_number(*LEFT) && (step->unit == GES_UNIT_NONE || ges_is_plain_number(LEFT) || ges_unit_in(LEFT) == step->unit)) {
-        GIVE(((ges_value){GES_HEADER(ges_form_of(*LEFT), step->unit), LEFT->as}));
-    }
-    goto operate;
-STEP(MAKE_RANGE):
-    if (GES_LIKELY(ges_are_integers(LEFT, RIGHT))) {
-        GIVE_UNLESS_FAILED(ges_of_integer_range(HEAP, LEFT->as.integer, RIGHT->as.integer, 1));
-    }
-    goto operate;
 STEP(COUNT):
     if (LEFT->header == GES_FORM_LIST) {
         GIVE_INTEGER(ges_list_of(*LEFT)->count);
@@ -61,12 +45,38 @@ STEP(COUNT):
         GIVE_INTEGER(ges_string_of(*LEFT)->scalars);
     }
     goto operate;
-STEP(CONTAINS):
-    if (RIGHT->header == GES_FORM_LIST) {
-        const ges_list *list = ges_list_of(*RIGHT);
-        GIVE_UNLESS_FAILED(ges_of_boolean(ges_find_item(HEAP, list->items, list->count, *LEFT) >= 0));
+STEP(NEXT):
+    left = LEFT;
+    if (left->header == GES_FORM_RANGE_ITERATOR) {
+        ges_range_iterator *range = left->as.object;
+        if (GES_UNLIKELY(range->left == 0)) {
+            JUMP(0);
+        }
+        PAY_FOR_ROUND()
+        range->left--;
+        integer = (int64_t)range->next;
+        range->next += range->step;
+        GIVE_INTEGER(integer);
     }
-    goto operate;
+    if (left->header == GES_FORM_ARRAY_ITERATOR) {
+        ges_array_iterator *array = left->as.object;
+        left = array->next.at;
+        if (GES_UNLIKELY(left == array->end.at)) {
+            JUMP(0);
+        }
+        PAY_FOR_ROUND()
+        array->next.at = left + 1;
+        GIVE_PART(left);
+    }
+    goto perform_or_jump;
+STEP(PASS):
+    if (GES_UNLIKELY((LEFT->header | step->pass.ignored) != step->pass.header)) {
+        goto perform;
+    }
+    GIVE_COPY(LEFT);
+STEP(PASS_CUSTOM):
+    GUARD(LEFT->header == step->record_header || ges_cache_custom_type(HEAP, step, *LEFT))
+    GIVE_COPY(LEFT);
 STEP(LIST_ADD):
     if (GES_LIKELY(LEFT->header == GES_FORM_LIST_BUILDER)) {
         const ges_list_builder *builder = LEFT->as.object;
@@ -77,11 +87,15 @@ STEP(LIST_ADD):
     }
     goto operate;
 STEP(MAKE_MAP):
-    GIVE_UNLESS_FAILED(ges_perform_map(HEAP, OP, registers));
+    GIVE_UNLESS_FAILED(ges_perform_map(HEAP, OP, cells));
 STEP(MAKE_LIST):
-    GIVE_UNLESS_FAILED(ges_perform_list(HEAP, OP, registers));
+    GIVE_UNLESS_FAILED(ges_perform_list(HEAP, OP, cells));
+STEP(UPDATE):
+    GIVE_UNLESS_FAILED(ges_perform_update(vm, OP, cells));
+STEP(SET_KEY):
+    GIVE_UNLESS_FAILED(ges_perform_set_key(vm, OP, cells));
 STEP(EXTENSION):
-    GIVE_UNLESS_FAILED(ges_perform_extension(vm, OP, registers));
+    GIVE_UNLESS_FAILED(ges_perform_extension(vm, OP, cells));
 STEP(EMIT): {
     size_t count = step->argument_count;
     ges_message *message = ges_message_with_room(HEAP, step->signature, count);
@@ -90,7 +104,7 @@ STEP(EMIT): {
     }
     uint64_t headers = 0;
     for (size_t index = count; index-- != 0;) {
-        ges_value argument = ges_copy_of(REGISTER(step->with.arguments[index]));
+        ges_value argument = ges_copy_of(CELL(step->with.arguments[index]));
         message->arguments[index] = argument;
         headers |= argument.header;
     }
@@ -106,9 +120,9 @@ STEP(EMIT): {
 }
 STEP(SEND): {
     vm->step = step;
-    bool accepted = ges_perform_send(vm, OP, registers);
+    bool accepted = ges_perform_send(vm, OP, cells);
     if (OP->writes) {
-        ges_store(HEAP, REGISTER(step->out), ges_of_boolean(accepted));
+        ges_store(HEAP, OUT, ges_of_boolean(accepted));
     }
     GO_ON_UNLESS_FAILED();
 }

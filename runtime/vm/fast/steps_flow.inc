@@ -1,7 +1,5 @@
-// Steps that move values, jump, iterate and decide. Part of ges_run_fast.
+// Steps that jump, iterate, move values and change their types. Part of ges_run_fast.
 // clang-format off
-STEP(NOP):
-    GO_ON();
 // GIVE comes here, after its store, with the object that was in the register.
 release_replaced:
     if (GES_UNLIKELY(--replaced->references == 0)) {
@@ -15,132 +13,144 @@ give_unless_failed:
         goto failed_or_overdrawn;
     }
     GIVE(given);
-STEP(LOAD):
-    GIVE(step->constant);
-STEP(LOAD_COUNTED):
-    GIVE_COPY(CONSTANT);
+
+STEP(JUMP):
+    JUMP(0);
+STEP(TRUTH):
+    if (GES_LIKELY(LEFT->header == GES_FORM_BOOLEAN)) {
+        DECIDE(LEFT->as.integer != 0);
+    }
+    if (ges_truth_of(*LEFT) == GES_TRUTH_UNKNOWN) {
+        TAKE_PLANNED_EDGE(2);
+        RESUME();
+    }
+    DECIDE(ges_truth_of(*LEFT) == GES_TRUTH_TRUE);
+STEP(IS_NOTHING):
+    DECIDE(ges_is_nothing(*LEFT));
+
+STEP(COUNT_UP_K):
+    integer = step->constant.as.integer;
+    goto count_up;
+STEP(COUNT_UP):
+    integer = SLOT(right)->integer;
+count_up:
+    GUARD(ges_subtract_exact(integer, SLOT(left)->integer, &integer) && integer != INT64_MAX)
+    GUARD(!step->is_limited || vm->env.limits->max_range_items <= 0 || integer < vm->env.limits->max_range_items)
+    SLOT(out)->counter.next = (uint64_t)SLOT(left)->integer;
+    SLOT(out)->counter.left = integer < 0 ? 0 : integer + 1;
+    GO_ON();
+STEP(OPEN): {
+    GUARD(LEFT->header == GES_FORM_LIST)
+    ges_list *list = ges_list_of(*LEFT);
+    SLOT(out)->cursor.next = list->items;
+    SLOT(out)->cursor.end = list->items + list->count;
+    GO_ON();
+}
+
+#define COUNT_ON()                                                                                                     \
+    if (GES_UNLIKELY(SLOT(left)->counter.left == 0)) {                                                                 \
+        JUMP(0);                                                                                                       \
+    }                                                                                                                  \
+    PAY_FOR_ROUND()                                                                                                    \
+    SLOT(left)->counter.left--;                                                                                        \
+    integer = (int64_t)SLOT(left)->counter.next++;                                                                     \
+    GIVE_UNBOXED(integer)
+
+#define FIND_NEXT_ITEM()                                                                                               \
+    left = SLOT(left)->cursor.next;                                                                                    \
+    if (GES_UNLIKELY(left == SLOT(left)->cursor.end)) {                                                                \
+        JUMP(0);                                                                                                       \
+    }                                                                                                                  \
+    PAY_FOR_ROUND()                                                                                                    \
+    SLOT(left)->cursor.next = (ges_value *)left + 1
+
+STEP(JUMP_TO_COUNT):
+    TAKE_EDGE(0);
+    COUNT_ON();
+STEP(NEXT_COUNT):
+    COUNT_ON();
+STEP(JUMP_TO_ITEM):
+    TAKE_EDGE(0);
+    FIND_NEXT_ITEM();
+    LEND_VALUE(left);
+STEP(NEXT_ITEM):
+    FIND_NEXT_ITEM();
+    LEND_VALUE(left);
+STEP(TAKE_ITEM):
+    FIND_NEXT_ITEM();
+    if (ges_is_unique(*RIGHT)) {
+        GIVE(ges_take((ges_value *)left));
+    }
+    GIVE_COPY(left);
+out_of_rounds:
+    vm->env.loops_left = 0;
+    (void)ges_charge_loop(&vm->env);
+    goto failed;
+
+STEP(SET_K):
+    LEND_VALUE(CONSTANT);
+STEP(SET_VALUE):
+    LEND_VALUE(LEFT);
+STEP(SET_INTEGER):
+STEP(SET_REAL):
+    SLOT(out)->integer = SLOT(left)->integer;
+    GO_ON();
+STEP(SET_VECTOR):
+    GIVE_COMPONENTS(SLOT(left)->xyz[0], SLOT(left)->xyz[1], SLOT(left)->xyz[2]);
 STEP(COPY):
     GIVE_COPY(LEFT);
+STEP(COPY_K):
+    GIVE_COPY(CONSTANT);
 STEP(MOVE):
     given = ges_copy_of(LEFT);
     *LEFT = GES_NOTHING;
     GIVE(given);
-STEP(PASS):
-    if (GES_UNLIKELY((LEFT->header | step->pass.ignored) != step->pass.header)) {
-        goto perform;
-    }
-    if (step->out == step->left) {
-        GO_ON();
-    }
-    GIVE_COPY(LEFT);
-STEP(PASS_CUSTOM):
-    if (LEFT->header != step->record_header && !ges_cache_custom_type(vm->env.heap, step, *LEFT)) {
-        goto leave;
-    }
-    GIVE_COPY(LEFT);
 
-STEP(JUMP):
-    JUMP(0);
-STEP(JUMP_IF_NOTHING):
-    if (ges_is_nothing(*LEFT)) {
-        JUMP(0);
-    }
-    GO_ON();
-// This jump leads to a NEXT, and saves the dispatch by doing its work.
-STEP(JUMP_TO_NEXT):
-    TAKE_EDGE(0);
-    ADVANCE();
-STEP(NEXT):
-    ADVANCE();
-// The general path finds that no round is left, and reports the limit.
-out_of_rounds:
-    vm->env.loops_left = 0;
-    goto perform_or_jump;
-exhausted:
-    ges_store(HEAP, REGISTER(step->out), GES_NOTHING);
-    JUMP(0);
-STEP(ITERATE):
-    if (LEFT->header == GES_FORM_LIST) {
-        GIVE_UNLESS_FAILED(ges_iterate_slots(HEAP, *LEFT, 0));
-    }
-    if (LEFT->header == GES_FORM_INTEGER_RANGE) {
-        const ges_integer_range *range = LEFT->as.object;
-        GIVE_UNLESS_FAILED(ges_iterate_integers(HEAP, range->from, range->step, range->length));
-    }
-    goto perform_or_jump;
+STEP(BOX_INTEGER):
+    GIVE_INTEGER(SLOT(left)->integer);
+STEP(BOX_REAL):
+    GIVE_NUMBER(SLOT(left)->real, step->header);
+STEP(BOX_VECTOR):
+    GIVE_SPATIAL(step->header, SLOT(left)->xyz[0], SLOT(left)->xyz[1], SLOT(left)->xyz[2]);
+STEP(UNBOX_INTEGER):
+    LEND_INTEGER(LEFT);
+STEP(UNBOX_REAL):
+    LEND_REAL(LEFT);
+STEP(UNBOX_VECTOR):
+    LEND_VECTOR(LEFT);
 
-STEP(TEST_TRUTH):
-    if (GES_LIKELY(LEFT->header == GES_FORM_BOOLEAN)) {
-        DECIDE(LEFT->as.integer != 0);
-    }
-    GO_ON();
-STEP(TEST_LOGIC):
-    if (GES_LIKELY(LEFT->header == GES_FORM_BOOLEAN && RIGHT->header == GES_FORM_BOOLEAN)) {
-        DECIDE(((step->truth_table >> (LEFT->as.integer * 2 + RIGHT->as.integer)) & 1) != 0);
-    }
-    GO_ON();
-// CONCLUDE leaves it to these to release an object, which keeps a call out of every test.
-replace_by_outcome_0:
-    ges_store(HEAP, OUT, ges_of_boolean(step->is_inverted));
-    JUMP(0);
-replace_by_outcome_1:
-    ges_store(HEAP, OUT, ges_of_boolean(!step->is_inverted));
-    JUMP(1);
+#define PART_STEPS(name, find)                                                                                         \
+    STEP(name##_VALUE):                                                                                                \
+        find;                                                                                                          \
+        LEND_VALUE(left);                                                                                              \
+    STEP(name##_INTEGER):                                                                                              \
+        find;                                                                                                          \
+        LEND_INTEGER(left);                                                                                            \
+    STEP(name##_REAL):                                                                                                 \
+        find;                                                                                                          \
+        LEND_REAL(left);                                                                                               \
+    STEP(name##_VECTOR):                                                                                               \
+        find;                                                                                                          \
+        LEND_VECTOR(left)
 
-#define TEST_STEP(name, operand, relation, otherwise)                                                                  \
-    STEP(name):                                                                                                        \
-        left = LEFT;                                                                                                   \
-        right = (operand);                                                                                             \
-        if (GES_LIKELY(ges_are_integers(left, right))) {                                                               \
-            DECIDE(left->as.integer relation right->as.integer);                                                       \
-        }                                                                                                              \
-        goto otherwise
+#define FIND_MEMBER()                                                                                                  \
+    if (GES_LIKELY(LEFT->header == step->member.header)) {                                                             \
+        left = ges_cached_member(step, LEFT);                                                                          \
+    } else {                                                                                                           \
+        GUARD(ges_is_map(*LEFT))                                                                                       \
+        left = ges_find_uncached_member(step, *LEFT);                                                                  \
+    }                                                                                                                  \
+    (void)0
 
-TEST_STEP(TEST_LESS, RIGHT, <, test_less);
-TEST_STEP(TEST_LESS_K, CONSTANT, <, test_less);
-TEST_STEP(TEST_GREATER, RIGHT, >, test_greater);
-TEST_STEP(TEST_GREATER_K, CONSTANT, >, test_greater);
-TEST_STEP(TEST_EQUAL, RIGHT, ==, test_equal);
-TEST_STEP(TEST_EQUAL_K, CONSTANT, ==, test_equal);
-test_greater: {
-    const ges_value *other = left;
-    left = right;
-    right = other;
-}
-test_less:
-    if (ges_are_like_numbers(left, right)) {
-        DECIDE(ges_are_both_exact(left, right) ? left->as.integer < right->as.integer
-                                               : ges_number_as_real(left) < ges_number_as_real(right));
-    }
-    GO_ON();
-test_equal:
-    if (ges_are_short_strings(left, right)) {
-        DECIDE(ges_string_equal(ges_string_of(*left), ges_string_of(*right)));
-    }
-    if (ges_are_like_numbers(left, right)) {
-        DECIDE(ges_numbers_equal(left, right));
-    }
-    GO_ON();
-STEP(LOGIC):
-    if (GES_LIKELY(LEFT->header == GES_FORM_BOOLEAN && RIGHT->header == GES_FORM_BOOLEAN)) {
-        GIVE(ges_of_boolean((step->truth_table >> (LEFT->as.integer * 2 + RIGHT->as.integer)) & 1));
-    }
-    goto operate;
-STEP(COMPARE):
-    right = RIGHT;
-    goto compare;
-STEP(COMPARE_K):
-    right = CONSTANT;
-compare:
-    left = LEFT;
-    // Only for `=` and `<>` do less and greater give the same.
-    if (((step->orders ^ step->orders >> 2) & 1) != 0) {
-        if (ges_are_like_numbers(left, right)) {
-            GIVE(ges_of_boolean((step->orders >> (ges_order_numbers(left, right) + 1)) & 1));
-        }
-    } else if (ges_are_like_numbers(left, right)) {
-        GIVE(ges_of_boolean((step->orders >> ges_numbers_equal(left, right)) & 1));
-    } else if (ges_are_short_strings(left, right)) {
-        GIVE(ges_of_boolean((step->orders >> ges_string_equal(ges_string_of(*left), ges_string_of(*right))) & 1));
-    }
-    goto perform_binary;
+#define FIND_ITEM(number)                                                                                              \
+    GUARD(LEFT->header == GES_FORM_LIST)                                                                               \
+    left = GES_LIKELY((uint64_t)(number) - 1 < ges_list_of(*LEFT)->count) ? &ges_list_of(*LEFT)->items[(number) - 1]   \
+                                                                          : &ges_missing_part
+
+PART_STEPS(MEMBER, FIND_MEMBER());
+PART_STEPS(ITEM, FIND_ITEM(SLOT(right)->integer));
+PART_STEPS(ITEM_K, FIND_ITEM(step->constant.as.integer));
+STEP(LIST_LENGTH):
+    GUARD(LEFT->header == GES_FORM_LIST)
+    integer = ges_list_of(*LEFT)->count;
+    GIVE_UNBOXED(integer);

@@ -1,5 +1,5 @@
-// Random formulas on the fast path against the plain stepper. Each host first sees ordinary numbers, on which its
-// chains settle, and then one awkward value. GES_FORMULAS sets how many formulas to try.
+// Random formulas on the fast path against the plain stepper. Each host first sees ordinary numbers, and then
+// one awkward value, which fails a guard. GES_FORMULAS sets how many formulas to try.
 #include <stdio.h>
 #include <string.h>
 

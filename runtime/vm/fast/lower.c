@@ -1,0 +1,324 @@
+// Chooses the step for each action of a plan, and fills in its payload from the module.
+#include "vm/fast/step.h"
+
+enum {
+    ON = 1, ///< From a kind to its variants: see steps.def.
+    WITH_CONSTANT = 2,
+    LESS = 1,
+    EQUAL = 2,
+    GREATER = 4
+};
+
+static uint16_t offset_of(uint16_t cell) {
+    return cell < GES_CONSTANT_CELL ? (uint16_t)(cell * sizeof(ges_value)) : GES_SPARE_SLOT;
+}
+
+static ges_rounding rounding_of(uint8_t opcode) {
+    switch (opcode) {
+    case GES_OP_FLOOR: return GES_ROUNDING_FLOOR;
+    case GES_OP_CEIL: return GES_ROUNDING_CEIL;
+    case GES_OP_ROUND_HALF_UP: return GES_ROUNDING_HALF_UP;
+    case GES_OP_ROUND_HALF_DOWN: return GES_ROUNDING_HALF_DOWN;
+    default: return GES_ROUNDING_TRUNCATE;
+    }
+}
+
+/// For a divisor d of at least 2 and any n below 2^63, n / d is the high word of n * multiplier, shifted right.
+/// With l = ceil(log2 d), the multiplier is floor(2^(63 + l) / d) + 1 (Granlund and Montgomery, 1994).
+static void find_reciprocal(ges_step *step) {
+    uint64_t divisor = (uint64_t)step->constant.as.integer;
+    GES_ASSERT(step->constant.as.integer >= 2);
+    int bits = 64 - ges_leading_zeros(divisor - 1);
+    uint64_t quotient = 0;
+    uint64_t remainder = 1;
+    for (int bit = 0; bit < 63 + bits; bit++) {
+        remainder *= 2;
+        quotient = quotient * 2 + (remainder >= divisor);
+        remainder -= remainder >= divisor ? divisor : 0;
+    }
+    step->with.reciprocal.multiplier = quotient + 1;
+    step->with.reciprocal.shift = (uint32_t)bits - 1;
+}
+
+static uint8_t orders_of(uint8_t opcode) {
+    switch (opcode) {
+    case GES_OP_EQUAL: return EQUAL;
+    case GES_OP_NOT_EQUAL: return LESS | GREATER;
+    case GES_OP_LESS: return LESS;
+    case GES_OP_GREATER: return GREATER;
+    case GES_OP_LESS_OR_EQUAL: return LESS | EQUAL;
+    default: return GREATER | EQUAL;
+    }
+}
+
+/// A step that lets a value through if its header, with the `ignored` bits set, is `header`.
+static unsigned pass(ges_step *step, uint64_t header, uint64_t ignored) {
+    step->pass.header = header | ignored;
+    step->pass.ignored = ignored;
+    return GES_STEP_PASS;
+}
+
+/// The form of a type that has only one, or GES_FORM_PRIVATE.
+static ges_form form_of_type(uint16_t type) {
+    switch (type) {
+    case GES_TYPE_NOTHING: return GES_FORM_NOTHING;
+    case GES_TYPE_BOOLEAN: return GES_FORM_BOOLEAN;
+    case GES_TYPE_TEXT: return GES_FORM_TEXT;
+    case GES_TYPE_TAG: return GES_FORM_TAG;
+    case GES_TYPE_LIST: return GES_FORM_LIST;
+    case GES_TYPE_SERIES: return GES_FORM_SERIES;
+    case GES_TYPE_BYTES: return GES_FORM_BYTES;
+    case GES_TYPE_DICE: return GES_FORM_DICE;
+    case GES_TYPE_MESSAGE: return GES_FORM_MESSAGE;
+    case GES_TYPE_VECTOR: return GES_FORM_VECTOR;
+    case GES_TYPE_POINT: return GES_FORM_POINT;
+    default: return GES_FORM_PRIVATE;
+    }
+}
+
+/// Two or three components, from x on.
+static unsigned spatial_kind(const ges_op *op, ges_step *step) {
+    step->form = op->instruction.opcode == GES_OP_CREATE_VECTOR ? GES_FORM_VECTOR : GES_FORM_POINT;
+    bool from_x = op->instruction.x == GES_SPATIAL_POSITIONAL || op->instruction.x == GES_SPATIAL_LABELLED_X;
+    return op->list_count >= 2 && from_x ? GES_STEP_MAKE_SPATIAL : GES_STEP_OPERATE_ON_MANY;
+}
+
+static unsigned operation_kind(const ges_op *op, bool has_constant, ges_step *step) {
+    const uint64_t integer_or_float = GES_FORM_INTEGER ^ GES_FORM_FLOAT;
+    ges_form form = form_of_type(op->instruction.y);
+    switch (op->instruction.opcode) {
+    case GES_OP_ADD: return GES_STEP_ADD + (unsigned)has_constant;
+    case GES_OP_SUBTRACT: return GES_STEP_SUBTRACT + (unsigned)has_constant;
+    case GES_OP_MULTIPLY: return GES_STEP_MULTIPLY + (unsigned)has_constant;
+    case GES_OP_DIVIDE: return GES_STEP_DIVIDE + (unsigned)has_constant;
+    case GES_OP_MODULO: return GES_STEP_MODULO + (unsigned)has_constant;
+    case GES_OP_MIN: return GES_STEP_MINIMUM + (unsigned)has_constant;
+    case GES_OP_MAX: return GES_STEP_MAXIMUM + (unsigned)has_constant;
+    case GES_OP_CLAMP: return GES_STEP_CLAMP;
+    case GES_OP_FLOOR:
+    case GES_OP_CEIL:
+    case GES_OP_TRUNCATE:
+    case GES_OP_ROUND_HALF_UP:
+    case GES_OP_ROUND_HALF_DOWN: step->with.rounding = rounding_of(op->instruction.opcode); return GES_STEP_ROUND_BOXED;
+    case GES_OP_MOVE:
+    case GES_OP_CAST_NUMERIC: return pass(step, GES_FORM_INTEGER, GES_HEADER(integer_or_float, UINT8_MAX));
+    case GES_OP_CAST: return form != GES_FORM_PRIVATE ? pass(step, form, ~UINT64_C(0xFF)) : GES_STEP_OPERATE;
+    case GES_OP_CHECK_TYPE:
+        step->form = (uint8_t)form;
+        return form != GES_FORM_PRIVATE ? GES_STEP_CHECK : GES_STEP_OPERATE;
+    case GES_OP_DEFAULT: return GES_STEP_DEFAULT;
+    case GES_OP_PROPERTY_ACCESS: return op->takes_part ? GES_STEP_OPERATE_ON_MANY : GES_STEP_PROPERTY;
+    case GES_OP_COUNT: return GES_STEP_COUNT;
+    case GES_OP_LIST_BUILDER_ADD: return GES_STEP_LIST_ADD;
+    case GES_OP_CREATE_LIST: return GES_STEP_MAKE_LIST;
+    case GES_OP_CREATE_VECTOR:
+    case GES_OP_CREATE_POINT: return spatial_kind(op, step);
+    case GES_OP_UNION: return GES_STEP_OPERATE_ON_MANY;
+    default:
+        return has_constant                                 ? GES_STEP_OPERATE_K
+               : op->list_count == 0 && op->read_count <= 2 ? GES_STEP_OPERATE
+                                                            : GES_STEP_OPERATE_ON_MANY;
+    }
+}
+
+static unsigned send_kind(const ges_op *op, ges_step *step) {
+    if (op->instruction.opcode != GES_OP_EMIT_MESSAGE || op->list_count > GES_MOST_EMIT_ARGUMENTS) {
+        return GES_STEP_SEND;
+    }
+    step->signature = op->link.signature;
+    step->argument_count = op->list_count;
+    for (unsigned index = 0; index < op->list_count; index++) {
+        step->with.arguments[index] = offset_of(op->list[index]);
+    }
+    return GES_STEP_EMIT;
+}
+
+static unsigned performing_kind(const ges_plan_action *action, ges_step *step) {
+    const ges_op *op = step->op;
+    switch (op->action) {
+    case GES_ACTION_OPERATE:
+        step->has_exit = action->exit != GES_PLAN_NONE;
+        return operation_kind(op, action->right == GES_CONSTANT_CELL, step);
+    case GES_ACTION_MEMBER:
+        // No value that a script reads has this header, so the cache starts empty.
+        step->member.header = step->with.external.header = GES_FORM_SHAPE;
+        step->axis = (uint8_t)ges_axis_named(ges_text_of(op->link.constant));
+        return op->takes_part ? GES_STEP_PERFORM : GES_STEP_MEMBER;
+    case GES_ACTION_PREDICATE: return pass(step, GES_FORM_NOTHING, GES_FORM_BOOLEAN);
+    case GES_ACTION_CAST_CUSTOM: step->record_header = GES_FORM_SHAPE; return GES_STEP_PASS_CUSTOM;
+    case GES_ACTION_MAKE_MAP: return GES_STEP_MAKE_MAP;
+    case GES_ACTION_UPDATE: return GES_STEP_UPDATE;
+    case GES_ACTION_SET_KEY: return GES_STEP_SET_KEY;
+    case GES_ACTION_EXTENSION: return GES_STEP_EXTENSION;
+    case GES_ACTION_SEND: return send_kind(op, step);
+    case GES_ACTION_NEXT: return op->takes_part ? GES_STEP_PERFORM_OR_JUMP : GES_STEP_NEXT;
+    default: return action->edge_count != 0 ? GES_STEP_PERFORM_OR_JUMP : GES_STEP_PERFORM;
+    }
+}
+
+static void renumber(const ges_module *module, const ges_plan_action *action, ges_op *op) {
+    const uint16_t *cells = module->plan->cells + action->operands;
+    *op = module->ops[action->op];
+    op->action = action->op_action;
+    op->takes_first = action->takes_first;
+    op->takes_part = action->takes_part;
+    op->writes = action->out != GES_NO_CELL;
+    op->out = op->writes ? action->out : GES_SPARE_SLOT;
+    for (unsigned index = 0; index < op->read_count; index++) {
+        op->reads[index] = *cells++;
+    }
+    op->list = cells;
+    op->tags = cells + op->list_count;
+    op->outputs = op->tags + op->tag_count;
+    // What is listed with a read matters only for taking its part.
+    op->list_count = module->ops[action->op].takes_part && !op->takes_part ? 0 : op->list_count;
+    if (action->record != GES_PLAN_NONE) {
+        op->link.layout.shape = module->ops[action->record].link.record.shape;
+    }
+}
+
+/// Whether the step before one leaves this cell's INTEGER or REAL in a machine register.
+static bool is_at_hand(const ges_plan_action *action, uint16_t cell) {
+    return !action->is_target && action[-1].out == cell && action[-1].kind != GES_DO_SET;
+}
+
+static unsigned number_kind(const ges_plan_action *action, ges_step *step, unsigned of_integers, unsigned of_reals) {
+    bool commutes = action->kind == GES_DO_ADD || action->kind == GES_DO_MULTIPLY || action->kind == GES_DO_MINIMUM ||
+                    action->kind == GES_DO_MAXIMUM || action->kind == GES_DO_EQUAL;
+    bool swaps = commutes && action->right != GES_CONSTANT_CELL && is_at_hand(action, action->right);
+    if (swaps) {
+        step->left = offset_of(action->right);
+        step->right = offset_of(action->left);
+    }
+    return (action->type == GES_AS_INTEGER ? of_integers : of_reals) +
+           (swaps || is_at_hand(action, action->left) ? ON : 0U) +
+           (action->right == GES_CONSTANT_CELL ? WITH_CONSTANT : 0U);
+}
+
+#define NUMBER_KIND(name) number_kind(action, step, GES_STEP_INTEGER_##name, GES_STEP_REAL_##name)
+
+static unsigned unary_kind(const ges_plan_action *action, unsigned kind) {
+    return kind + (is_at_hand(action, action->left) ? ON : 0U);
+}
+
+static unsigned arithmetic_kind(const ges_plan_action *action, ges_step *step) {
+    unsigned has_constant = action->right == GES_CONSTANT_CELL;
+    bool is_vector = action->type == GES_AS_VECTOR;
+    bool is_sure = action->exit == GES_PLAN_NONE;
+    if (action->type == GES_AS_INTEGER && has_constant &&
+        (action->kind == GES_DO_QUOTIENT || action->kind == GES_DO_MODULO || action->kind == GES_DO_REMAINDER)) {
+        find_reciprocal(step);
+    }
+    switch (action->kind) {
+    case GES_DO_ADD:
+        return is_vector ? GES_STEP_VECTOR_ADD
+               : is_sure ? unary_kind(action, GES_STEP_REAL_ADD_FRACTION)
+                         : NUMBER_KIND(ADD);
+    case GES_DO_SUBTRACT:
+        if (is_sure) {
+            step->constant.as.real = -step->constant.as.real;
+            return unary_kind(action, GES_STEP_REAL_ADD_FRACTION);
+        }
+        return is_vector ? GES_STEP_VECTOR_SUBTRACT : NUMBER_KIND(SUBTRACT);
+    case GES_DO_MULTIPLY:
+        return is_vector ? GES_STEP_VECTOR_MULTIPLY + has_constant
+               : is_sure ? unary_kind(action, GES_STEP_REAL_MULTIPLY_FRACTION)
+                         : NUMBER_KIND(MULTIPLY);
+    case GES_DO_DIVIDE:
+        return is_vector ? GES_STEP_VECTOR_DIVIDE + has_constant : number_kind(action, step, 0, GES_STEP_REAL_DIVIDE);
+    case GES_DO_QUOTIENT: return NUMBER_KIND(QUOTIENT);
+    case GES_DO_MODULO: return NUMBER_KIND(MODULO);
+    case GES_DO_REMAINDER: return NUMBER_KIND(REMAINDER);
+    case GES_DO_MINIMUM: return NUMBER_KIND(MINIMUM);
+    case GES_DO_MAXIMUM: return NUMBER_KIND(MAXIMUM);
+    case GES_DO_ABSOLUTE: return NUMBER_KIND(ABSOLUTE);
+    case GES_DO_LESS: return NUMBER_KIND(LESS);
+    case GES_DO_GREATER: return NUMBER_KIND(GREATER);
+    default: GES_ASSERT(action->kind == GES_DO_EQUAL); return NUMBER_KIND(EQUAL);
+    }
+}
+
+static unsigned jump_kind(const ges_plan_action *target) {
+    return target->kind != GES_DO_NEXT || target->takes_part ? GES_STEP_JUMP
+           : target->type == GES_AS_COUNTER                  ? GES_STEP_JUMP_TO_COUNT
+                                                             : GES_STEP_JUMP_TO_ITEM;
+}
+
+static unsigned kind_of(const ges_module *module, const ges_plan_action *action, ges_step *step) {
+    uint8_t opcode = step->op->instruction.opcode;
+    unsigned has_constant = action->left == GES_CONSTANT_CELL || action->right == GES_CONSTANT_CELL;
+    switch (action->kind) {
+    case GES_DO_JUMP: return jump_kind(&module->plan->actions[action->edges[0].target]);
+    case GES_DO_EXIT: return GES_STEP_EXIT;
+    case GES_DO_RETURN: step->credit = action->credit; return GES_STEP_RETURN;
+    case GES_DO_SET:
+        if (has_constant && action->type != GES_AS_VALUE) {
+            // An unboxed number lies at the start of its slot.
+            step->constant.header = (uint64_t)step->constant.as.integer;
+        }
+        return has_constant ? GES_STEP_SET_K : GES_STEP_SET_VALUE + (unsigned)action->type;
+    case GES_DO_COPY: return GES_STEP_COPY + has_constant;
+    case GES_DO_MOVE: return GES_STEP_MOVE;
+    case GES_DO_BOX: return GES_STEP_BOX_INTEGER + (unsigned)action->type - GES_AS_INTEGER;
+    case GES_DO_UNBOX: return GES_STEP_UNBOX_INTEGER + (unsigned)action->type - GES_AS_INTEGER;
+    case GES_DO_CONVERT:
+        return unary_kind(action, action->type == GES_AS_REAL ? GES_STEP_TO_REAL : GES_STEP_TO_INTEGER);
+    case GES_DO_PERFORM: return performing_kind(action, step);
+    case GES_DO_COMPARE: step->orders = orders_of(opcode); return GES_STEP_COMPARE + has_constant;
+    case GES_DO_TRUTH: return GES_STEP_TRUTH;
+    case GES_DO_IS_NOTHING: return GES_STEP_IS_NOTHING;
+    case GES_DO_MEMBER: step->member.header = GES_FORM_SHAPE; return GES_STEP_MEMBER_VALUE + (unsigned)action->type;
+    case GES_DO_ITEM: return (has_constant ? GES_STEP_ITEM_K_VALUE : GES_STEP_ITEM_VALUE) + (unsigned)action->type;
+    case GES_DO_COUNT: return GES_STEP_LIST_LENGTH;
+    case GES_DO_COUNT_UP:
+        step->is_limited = opcode == GES_OP_CREATE_RANGE_ITERATOR || opcode == GES_OP_CREATE_RANGE_ITERATOR_SHORT;
+        return GES_STEP_COUNT_UP + has_constant;
+    case GES_DO_OPEN: return GES_STEP_OPEN;
+    case GES_DO_NEXT:
+        return action->type == GES_AS_COUNTER ? GES_STEP_NEXT_COUNT
+               : action->takes_part           ? GES_STEP_TAKE_ITEM
+                                              : GES_STEP_NEXT_ITEM;
+    case GES_DO_ROOT: return unary_kind(action, GES_STEP_ROOT);
+    case GES_DO_FUNCTION:
+        step->with.function = ges_real_function(opcode, &(ges_unit){(ges_unit)(action->header >> 8)});
+        return unary_kind(action, GES_STEP_FUNCTION);
+    case GES_DO_ROUND:
+        step->with.rounding = rounding_of(opcode);
+        return unary_kind(action, opcode == GES_OP_ROUND_HALF_EVEN ? GES_STEP_ROUND_HALF_EVEN : GES_STEP_ROUND);
+    case GES_DO_VECTOR: step->form = action->third != GES_NO_CELL; return GES_STEP_VECTOR;
+    case GES_DO_AXIS: step->axis = (uint8_t)action->constant.as.integer; return GES_STEP_AXIS;
+    case GES_DO_DOT: return GES_STEP_VECTOR_DOT;
+    default: return arithmetic_kind(action, step);
+    }
+}
+
+bool ges_lower_plan(ges_module *module) {
+    const ges_plan *plan = module->plan;
+    ges_op *ops = GES_ARENA_NEW(&module->arena, ges_op, plan->op_count);
+    module->steps = GES_ARENA_NEW(&module->arena, ges_step, plan->action_count);
+    if (module->arena.failed) {
+        return false;
+    }
+    for (size_t index = 0; index < plan->action_count; index++) {
+        const ges_plan_action *action = &plan->actions[index];
+        ges_step *step = &module->steps[index];
+        step->out = offset_of(action->out);
+        step->left = offset_of(action->left);
+        step->right = offset_of(action->right);
+        step->third = offset_of(action->third);
+        step->header = action->header;
+        step->constant = ges_constant_in(module, action->constant);
+        for (unsigned edge = 0; edge < action->edge_count && edge < GES_COUNT_OF(step->with.edges); edge++) {
+            int64_t steps = (int64_t)action->edges[edge].target - (int64_t)index;
+            step->with.edges[edge] = (ges_edge){(int32_t)(steps * (int64_t)sizeof *step), action->edges[edge].refund};
+        }
+        step->op = &module->ops[action->op];
+        if (action->operands != GES_PLAN_NONE) {
+            renumber(module, action, ops);
+            step->op = ops++;
+        }
+        step->kind = (uint16_t)kind_of(module, action, step);
+    }
+    ges_thread_steps(module->steps, plan->action_count);
+    return true;
+}

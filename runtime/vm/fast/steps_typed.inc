@@ -1,0 +1,124 @@
+// Steps that compute with unboxed integers, reals and vectors. Part of ges_run_fast.
+//
+// Each leaves a number in `integer` or `real` as well as in its slot, and the next step may pick it up from there.
+// clang-format off
+#define UNARY_STEPS(name, type, work)                                                                                  \
+    STEP(name):                                                                                                        \
+        type = SLOT(left)->type;                                                                                       \
+        goto on_##name;                                                                                                \
+    on_##name: STEP(name##_ON):                                                                                        \
+        work
+
+// `work` is a macro that takes the right operand.
+#define BINARY_STEPS(name, type, work)                                                                                 \
+    UNARY_STEPS(name, type, work(SLOT(right)->type));                                                                  \
+    UNARY_STEPS(name##_K, type, work(step->constant.as.type))
+
+#define EXACT(condition)                                                                                               \
+    GUARD(condition)                                                                                                   \
+    GIVE_UNBOXED(integer)
+#define SURE(type, result)                                                                                             \
+    type = (result);                                                                                                   \
+    GIVE_UNBOXED(type)
+#define BOUNDED(result)                                                                                                \
+    real = (result);                                                                                                   \
+    GUARD(ges_is_bounded(real))                                                                                        \
+    GIVE_UNBOXED(real)
+#define OF_BOUNDED(work)                                                                                               \
+    GUARD(ges_is_bounded(real))                                                                                        \
+    work
+
+#define DO_INTEGER_ADD(right) EXACT(ges_add_exact(integer, right, &integer))
+BINARY_STEPS(INTEGER_ADD, integer, DO_INTEGER_ADD);
+#define DO_INTEGER_SUBTRACT(right) EXACT(ges_subtract_exact(integer, right, &integer))
+BINARY_STEPS(INTEGER_SUBTRACT, integer, DO_INTEGER_SUBTRACT);
+#define DO_INTEGER_MULTIPLY(right) EXACT(ges_multiply_exact(integer, right, &integer))
+BINARY_STEPS(INTEGER_MULTIPLY, integer, DO_INTEGER_MULTIPLY);
+#define DIVISOR (SLOT(right)->integer)
+UNARY_STEPS(INTEGER_QUOTIENT, integer, EXACT(DIVISOR > 0 && ges_div_exact(integer, DIVISOR, &integer)));
+UNARY_STEPS(INTEGER_MODULO, integer, EXACT(DIVISOR > 0 && ges_mod_exact(integer, DIVISOR, &integer)));
+UNARY_STEPS(INTEGER_REMAINDER, integer, EXACT(DIVISOR > 0 && ges_rem_exact(integer, DIVISOR, &integer)));
+UNARY_STEPS(INTEGER_QUOTIENT_K, integer, SURE(integer, ges_quotient_by_constant(step, integer)));
+UNARY_STEPS(INTEGER_MODULO_K, integer, SURE(integer, ges_modulo_by_constant(step, integer)));
+UNARY_STEPS(INTEGER_REMAINDER_K, integer, SURE(integer, ges_remainder_by_constant(step, integer)));
+#define DO_INTEGER_MINIMUM(right) SURE(integer, GES_LESSER(integer, right))
+BINARY_STEPS(INTEGER_MINIMUM, integer, DO_INTEGER_MINIMUM);
+#define DO_INTEGER_MAXIMUM(right) SURE(integer, GES_GREATER(integer, right))
+BINARY_STEPS(INTEGER_MAXIMUM, integer, DO_INTEGER_MAXIMUM);
+UNARY_STEPS(INTEGER_ABSOLUTE, integer, EXACT(ges_abs_exact(integer, &integer)));
+#define DO_INTEGER_LESS(right) DECIDE(integer < (right))
+BINARY_STEPS(INTEGER_LESS, integer, DO_INTEGER_LESS);
+#define DO_INTEGER_GREATER(right) DECIDE(integer > (right))
+BINARY_STEPS(INTEGER_GREATER, integer, DO_INTEGER_GREATER);
+#define DO_INTEGER_EQUAL(right) DECIDE(integer == (right))
+BINARY_STEPS(INTEGER_EQUAL, integer, DO_INTEGER_EQUAL);
+
+UNARY_STEPS(TO_REAL, integer, GUARD(ges_integer_is_bounded(integer)) SURE(real, (double)integer));
+UNARY_STEPS(TO_INTEGER, real, GUARD(ges_is_bounded(real) && !ges_has_fraction(real)) SURE(integer, (int64_t)real));
+
+#define DO_REAL_ADD(right) BOUNDED(real + (right))
+BINARY_STEPS(REAL_ADD, real, DO_REAL_ADD);
+#define DO_REAL_SUBTRACT(right) BOUNDED(real - (right))
+BINARY_STEPS(REAL_SUBTRACT, real, DO_REAL_SUBTRACT);
+#define DO_REAL_MULTIPLY(right) BOUNDED(real * (right))
+BINARY_STEPS(REAL_MULTIPLY, real, DO_REAL_MULTIPLY);
+#define DO_REAL_DIVIDE(right) BOUNDED(real / (right))
+BINARY_STEPS(REAL_DIVIDE, real, DO_REAL_DIVIDE);
+UNARY_STEPS(REAL_ADD_FRACTION, real, SURE(real, real + step->constant.as.real));
+UNARY_STEPS(REAL_MULTIPLY_FRACTION, real, SURE(real, real * step->constant.as.real));
+#define DO_REAL_QUOTIENT(right) OF_BOUNDED(BOUNDED(ges_div_real(real, right)))
+BINARY_STEPS(REAL_QUOTIENT, real, DO_REAL_QUOTIENT);
+#define DO_REAL_MODULO(right) OF_BOUNDED(BOUNDED(ges_mod_real(real, right)))
+BINARY_STEPS(REAL_MODULO, real, DO_REAL_MODULO);
+#define DO_REAL_REMAINDER(right) OF_BOUNDED(BOUNDED(ges_rem_real(real, right)))
+BINARY_STEPS(REAL_REMAINDER, real, DO_REAL_REMAINDER);
+#define DO_REAL_MINIMUM(right) SURE(real, GES_LESSER(real, right))
+BINARY_STEPS(REAL_MINIMUM, real, DO_REAL_MINIMUM);
+#define DO_REAL_MAXIMUM(right) SURE(real, GES_GREATER(real, right))
+BINARY_STEPS(REAL_MAXIMUM, real, DO_REAL_MAXIMUM);
+UNARY_STEPS(REAL_ABSOLUTE, real, SURE(real, fabs(real)));
+#define DO_REAL_LESS(right) DECIDE(real < (right))
+BINARY_STEPS(REAL_LESS, real, DO_REAL_LESS);
+#define DO_REAL_GREATER(right) DECIDE(real > (right))
+BINARY_STEPS(REAL_GREATER, real, DO_REAL_GREATER);
+#define DO_REAL_EQUAL(right) DECIDE(ges_reals_equal(real, right))
+BINARY_STEPS(REAL_EQUAL, real, DO_REAL_EQUAL);
+UNARY_STEPS(ROOT, real, BOUNDED(sqrt(real)));
+UNARY_STEPS(FUNCTION, real, BOUNDED(step->with.function(ges_without_negative_zero(real))));
+UNARY_STEPS(ROUND, real, OF_BOUNDED(SURE(integer, ges_round(step->with.rounding, real))));
+UNARY_STEPS(ROUND_HALF_EVEN, real, OF_BOUNDED(SURE(integer, ges_round_half_even(real))));
+
+STEP(VECTOR):
+    GIVE_COMPONENTS(SLOT(left)->real, SLOT(right)->real, step->form != 0 ? SLOT(third)->real : 0);
+STEP(AXIS):
+    SURE(real, SLOT(left)->xyz[step->axis]);
+STEP(VECTOR_DOT):
+    BOUNDED(ges_dot_product(SLOT(left)->xyz, SLOT(right)->xyz));
+
+// An infinite component or NaN makes the sum so too.
+#define GIVE_FINITE(operator, x, y, z)                                                                                 \
+    do {                                                                                                               \
+        const double *xyz = SLOT(left)->xyz;                                                                           \
+        const double results[] = {xyz[0] operator(x), xyz[1] operator(y), xyz[2] operator(z)};                         \
+        GUARD(ges_is_within(results[0] + results[1] + results[2], INFINITY))                                           \
+        GIVE_COMPONENTS(results[0], results[1], results[2]);                                                           \
+    } while (0)
+
+STEP(VECTOR_ADD):
+    GIVE_FINITE(+, SLOT(right)->xyz[0], SLOT(right)->xyz[1], SLOT(right)->xyz[2]);
+STEP(VECTOR_SUBTRACT):
+    GIVE_FINITE(-, SLOT(right)->xyz[0], SLOT(right)->xyz[1], SLOT(right)->xyz[2]);
+STEP(VECTOR_MULTIPLY):
+    real = SLOT(right)->real;
+    GIVE_FINITE(*, real, real, real);
+STEP(VECTOR_MULTIPLY_K):
+    real = step->constant.as.real;
+    GIVE_FINITE(*, real, real, real);
+STEP(VECTOR_DIVIDE_K):
+    real = step->constant.as.real;
+    goto divide_vector;
+STEP(VECTOR_DIVIDE):
+    real = SLOT(right)->real;
+divide_vector:
+    GUARD(ges_is_within(real, INFINITY))
+    GIVE_FINITE(/, real, real, real);

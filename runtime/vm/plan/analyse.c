@@ -1,0 +1,149 @@
+// What can be read off a routine's nodes: its loops, the budget to pay in advance, the registers that may still be
+// read, and what each result is used for.
+#include "base/binary64.h"
+#include "vm/plan/planner.h"
+
+enum {
+    MOST_ROUNDS = 48, ///< Compiled code settles in about as many rounds as its loops are deep.
+    LEAST_HASH_MODULUS = 4096
+};
+
+unsigned ges_next_live(const ges_planner *planner, const uint64_t *set, unsigned reg) {
+    for (; reg / 64 < planner->words; reg = (reg | 63) + 1) {
+        uint64_t rest = set[reg / 64] >> (reg % 64);
+        if (rest != 0) {
+            return reg + 63 - (unsigned)ges_leading_zeros(rest & (0 - rest));
+        }
+    }
+    return GES_NO_CELL;
+}
+
+/// Returns whether the register was in the set.
+static bool take_out(uint64_t *set, unsigned reg) {
+    bool was_there = ges_has_bit(set, reg);
+    set[reg / 64] &= ~(UINT64_C(1) << (reg % 64));
+    return was_there;
+}
+
+static void add_all(uint64_t *set, unsigned base, const uint16_t *registers, unsigned count) {
+    for (unsigned index = 0; index < count; index++) {
+        ges_add_bit(set, base + registers[index]);
+    }
+}
+
+/// Turns the registers live after a node into those live before it.
+static void step_back(const ges_plan_node *node, uint64_t *set) {
+    const ges_op *op = node->op;
+    bool result_is_read = node->out != GES_NO_CELL && take_out(set, node->out);
+    if (node->action == GES_ACTION_NOP || (node->action == GES_ACTION_MOVE && !result_is_read)) {
+        return;
+    }
+    for (unsigned index = 0; index < op->output_count; index++) {
+        (void)take_out(set, node->base + op->outputs[index]);
+    }
+    add_all(set, node->base, op->reads, op->read_count);
+    add_all(set, node->base, op->list, op->list_count);
+    add_all(set, node->base, op->tags, op->tag_count);
+    if (node->action == GES_ACTION_CLOSE) {
+        ges_add_bit(set, node->out);
+    }
+}
+
+/// Returns whether the head of a loop changed, which calls for another round.
+static bool sweep(ges_planner *planner) {
+    size_t words = planner->words;
+    bool changed = false;
+    uint64_t set[GES_REGISTER_WORDS] = {0};
+    for (size_t index = planner->nodes.count; index-- > 0;) {
+        const ges_plan_node *node = &planner->nodes.items[index];
+        for (size_t word = 0; word < words; word++) {
+            set[word] = (node->next != GES_PLAN_NONE ? planner->live[node->next * words + word] : 0) |
+                        (node->target != GES_PLAN_NONE ? planner->live[node->target * words + word] : 0);
+        }
+        step_back(node, set);
+        for (size_t word = 0; word < words; word++) {
+            changed |= node->loop_end != 0 && planner->live[index * words + word] != set[word];
+            planner->live[index * words + word] = set[word];
+        }
+    }
+    return changed;
+}
+
+static void find_loops_and_credits(ges_planner *planner) {
+    ges_plan_node *nodes = planner->nodes.items;
+    for (uint32_t index = (uint32_t)planner->nodes.count; index-- > 0;) {
+        ges_plan_node *node = &nodes[index];
+        int32_t onward = node->next != GES_PLAN_NONE ? nodes[node->next].credit : 0;
+        if (node->target <= index) {
+            nodes[node->target].loop_end = nodes[node->target].loop_end != 0 ? nodes[node->target].loop_end : index + 1;
+        } else if (node->target != GES_PLAN_NONE && nodes[node->target].credit > onward) {
+            onward = nodes[node->target].credit;
+        }
+        node->credit = node->cost + onward;
+    }
+}
+
+/// A large modulus makes a hash or a random number, whose products need all 64 bits.
+static bool follows_large_modulus(const ges_planner *planner, const ges_plan_node *node) {
+    const ges_op *before = node != planner->nodes.items ? node[-1].op : node->op;
+    return before->action == GES_ACTION_CONSTANT && before->out == node->op->reads[1] &&
+           before->link.constant.header == GES_FORM_INTEGER && before->link.constant.as.integer >= LEAST_HASH_MODULUS;
+}
+
+static ges_use use_of_operand(const ges_planner *planner, const ges_plan_node *node, unsigned operand) {
+    switch (node->action == GES_ACTION_MOVE ? GES_OP_MOVE : ges_opcode_at(node)) {
+    case GES_OP_MOVE:
+    case GES_OP_ADD:
+    case GES_OP_SUBTRACT:
+    case GES_OP_MULTIPLY: return (ges_use)node->use;
+    case GES_OP_DIVIDE: return node->use == GES_USE_SPATIAL ? GES_USE_SPATIAL : GES_USE_ANY;
+    case GES_OP_MODULO:
+    case GES_OP_REMAINDER: return follows_large_modulus(planner, node) ? GES_USE_INTEGER : (ges_use)node->use;
+    case GES_OP_PROPERTY_ACCESS: return operand == 0 ? GES_USE_INTEGER : GES_USE_ANY;
+    case GES_OP_DOT:
+    case GES_OP_CROSS:
+    case GES_OP_DISTANCE:
+    case GES_OP_DISTANCE_SQUARED:
+    case GES_OP_LENGTH_SQUARED:
+    case GES_OP_NORMALIZE: return GES_USE_SPATIAL;
+    default: return GES_USE_ANY;
+    }
+}
+
+/// This ignores jumps, since it only informs guesses.
+static void find_uses(ges_planner *planner, uint8_t *uses, uint8_t *depths) {
+    for (size_t index = planner->nodes.count; index-- > 0;) {
+        ges_plan_node *node = &planner->nodes.items[index];
+        if (node->out == GES_NO_CELL) {
+            continue;
+        }
+        node->use = uses[node->out];
+        node->formula_depth = depths[node->out];
+        uses[node->out] = depths[node->out] = 0;
+        bool computes =
+            node->action == GES_ACTION_OPERATE && ges_family_of(ges_opcode_at(node)) == GES_FAMILY_ARITHMETIC;
+        unsigned depth = computes || node->action == GES_ACTION_MOVE ? (node->formula_depth + computes) % 256U : 0;
+        for (unsigned operand = 0; operand < node->op->read_count; operand++) {
+            unsigned reg = node->base + node->op->reads[operand];
+            uses[reg] = uses[reg] != GES_USE_ANY ? uses[reg] : (uint8_t)use_of_operand(planner, node, operand);
+            depths[reg] = depth > depths[reg] ? (uint8_t)depth : depths[reg];
+        }
+    }
+}
+
+bool ges_analyse_nodes(ges_planner *planner) {
+    planner->words = (planner->register_count + 63) / 64;
+    planner->live = GES_ARENA_NEW(&planner->scratch, uint64_t, planner->nodes.count * planner->words);
+    uint8_t *uses = GES_ARENA_NEW(&planner->scratch, uint8_t, 2 * (size_t)planner->register_count);
+    if (planner->scratch.failed) {
+        return false;
+    }
+    find_loops_and_credits(planner);
+    find_uses(planner, uses, uses + planner->register_count);
+    for (int round = 0; sweep(planner); round++) {
+        if (round == MOST_ROUNDS) {
+            return false;
+        }
+    }
+    return true;
+}

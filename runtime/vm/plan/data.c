@@ -1,0 +1,269 @@
+// Plans the reading of members and items without counting references, and keeps maps, ranges and iterators from being
+// made while nothing needs their objects.
+#include "vm/plan/planner.h"
+#include "vm/scalar/families.h"
+
+enum {
+    FURTHEST_LOOP = 32 ///< From the making of an iterator to its loop, in nodes.
+};
+
+static ges_known *operand(ges_planner *planner, unsigned index) {
+    return ges_held_in(planner, planner->node->op->reads[index]);
+}
+
+static ges_known *integer_constant(ges_planner *planner, int64_t integer) {
+    return ges_new_constant(planner, ges_of_integer(integer, GES_UNIT_NONE), GES_PLAN_NONE);
+}
+
+static ges_draft *draft_guard(ges_planner *planner, ges_plan_kind kind, ges_plan_type type, ges_known *left) {
+    uint32_t exit = ges_exit_for_guard(planner);
+    ges_draft *draft = ges_draft_action(planner, kind, type);
+    draft->action.exit = exit;
+    draft->action.left = ges_read_cell(left);
+    return draft;
+}
+
+static ges_known *give_part(ges_planner *planner, ges_draft *draft, ges_known *whole) {
+    ges_known *part = ges_new_known(planner, GES_AS_VALUE, 0);
+    part->owner = whole->is_owned ? whole : whole->owner;
+    part->guess = planner->guesses.results[ges_op_address(planner)];
+    return ges_give(planner, draft, part);
+}
+
+static bool is_boxed(const ges_known *value) {
+    return value->type == GES_AS_VALUE || value->type == GES_AS_CONSTANT;
+}
+
+static ges_known *field_named(ges_planner *planner, const ges_known *map, ges_text name) {
+    const ges_image *image = &planner->module->program->image;
+    ges_index_list keys = ges_image_list(image, planner->module->ops[map->op].instruction.x);
+    for (unsigned index = 0; index < keys.count; index++) {
+        ges_text key = image->strings[keys.items[index]];
+        if (key.length == name.length && memcmp(key.data, name.data, key.length) == 0) {
+            return ges_field_of(planner, map, index);
+        }
+    }
+    return &planner->truths[GES_NOTHING_EDGE];
+}
+
+static ges_known *plan_member(ges_planner *planner) {
+    const ges_op *op = planner->node->op;
+    ges_known *object = operand(planner, 0);
+    ges_text name = ges_text_of(op->link.constant);
+    ges_guess guess = ges_header_expected(planner, object);
+    if (name.length >= GES_FREE_NAME_BYTES) {
+        return NULL;
+    }
+    if (ges_field_count(planner, object) != 0) {
+        return field_named(planner, object, name);
+    }
+    ges_known *member = ges_recall(planner->state, object, op->instruction.x);
+    if (member != NULL || !(ges_is_unboxed(object) ? ges_has_spare_slots(planner) : ges_is_worth_guessing(planner))) {
+        return member;
+    }
+    if (ges_guesses_spatial(guess) && ges_axis_named(name) >= 0) {
+        return ges_plan_typed(planner, GES_DO_AXIS, ges_guess_of_item(guess), ges_unboxed(planner, object, guess),
+                              integer_constant(planner, ges_axis_named(name)));
+    }
+    // What the engine sends may be an external value, whose fields must be asked for each time.
+    if (object->type != GES_AS_VALUE || ges_collection_in(guess) != GES_IN_MAP) {
+        return NULL;
+    }
+    member = give_part(planner, draft_guard(planner, GES_DO_MEMBER, GES_AS_VALUE, object), object);
+    ges_remember(planner, (ges_fact){object, member, op->instruction.x, ges_op_address(planner)});
+    return member;
+}
+
+static bool may_be_list(ges_planner *planner, const ges_known *value) {
+    ges_guess guess = ges_header_expected(planner, value);
+    return is_boxed(value) && (ges_collection_in(guess) == GES_IN_LIST || guess == GES_GUESS_OPEN);
+}
+
+static ges_known *plan_item(ges_planner *planner, ges_known *list, ges_known *index) {
+    ges_guess key = ges_header_expected(planner, index);
+    bool is_list = ges_collection_in(ges_header_expected(planner, list)) == GES_IN_LIST;
+    if (!may_be_list(planner, list) || !((key | 1) == GES_FORM_FLOAT || (key == GES_GUESS_OPEN && is_list)) ||
+        !ges_is_worth_guessing(planner)) {
+        return NULL;
+    }
+    index = ges_unboxed(planner, index, GES_FORM_INTEGER);
+    list = ges_in_cell(planner, list, GES_AS_VALUE);
+    ges_draft *draft = draft_guard(planner, GES_DO_ITEM, GES_AS_VALUE, list);
+    draft->action.right = ges_read_operand(draft, index, GES_AS_INTEGER);
+    return give_part(planner, draft, list);
+}
+
+static ges_known *plan_count(ges_planner *planner) {
+    ges_known *list = operand(planner, 0);
+    if (list->type != GES_AS_VALUE || ges_collection_in(list->guess) != GES_IN_LIST ||
+        !ges_is_worth_guessing(planner)) {
+        return NULL;
+    }
+    return ges_give(planner, draft_guard(planner, GES_DO_COUNT, GES_AS_INTEGER, list),
+                    ges_new_known(planner, GES_AS_INTEGER, GES_FORM_INTEGER));
+}
+
+static ges_known *defer_map(ges_planner *planner) {
+    const ges_op *op = planner->node->op;
+    // MaxValueDepth strikes where a map is made.
+    if (planner->module->heap->depth_limit != 0 || op->list_count == 0 || op->list_count > GES_MOST_UNMADE_FIELDS ||
+        op->link.layout.shape->count != op->list_count) {
+        return NULL;
+    }
+    ges_known *map = ges_new_whole(planner, GES_AS_MAP, op->list_count);
+    map->op = ges_op_address(planner);
+    for (unsigned index = 0; index < map->count; index++) {
+        ges_known *field = ges_held_in(planner, op->list[index]);
+        map->parts[index] = ges_is_unboxed(field) ? field : ges_boxed(planner, field);
+    }
+    return map;
+}
+
+static ges_known *plan_record(ges_planner *planner) {
+    ges_known *fields = operand(planner, 0);
+    const ges_op *op = planner->node->op;
+    if (fields->type == GES_AS_MAP && ges_record_fits(op, planner->module->ops[fields->op].link.layout.shape)) {
+        ges_known *record = ges_new_whole(planner, GES_AS_MAP, fields->count);
+        record->parts = fields->parts;
+        record->op = fields->op;
+        record->record = ges_op_address(planner);
+        return record;
+    }
+    // A map that has only just been made, and that nothing else will see, can as well be made as the record.
+    ges_plan_action *writer = fields->epoch == planner->epoch ? &fields->writer->action : NULL;
+    if (writer == NULL || planner->module->heap->depth_limit != 0 || writer->kind != GES_DO_PERFORM ||
+        writer->op_action != GES_ACTION_MAKE_MAP || writer->op + 1 != ges_op_address(planner) ||
+        !ges_record_fits(op, planner->module->ops[writer->op].link.layout.shape) ||
+        (op->out != op->reads[0] &&
+         ges_has_bit(ges_live_at(planner, planner->node + 1), planner->node->base + op->reads[0]))) {
+        return NULL;
+    }
+    writer->record = ges_op_address(planner);
+    return fields;
+}
+
+static bool may_be_whole(ges_planner *planner, const ges_known *bound) {
+    ges_guess guess = ges_header_expected(planner, bound);
+    return guess == GES_FORM_INTEGER || guess == GES_GUESS_OPEN ||
+           (guess == GES_FORM_FLOAT && bound->type != GES_AS_CONSTANT);
+}
+
+static ges_known *defer_range(ges_planner *planner) {
+    if (!may_be_whole(planner, operand(planner, 0)) || !may_be_whole(planner, operand(planner, 1)) ||
+        !ges_has_spare_slots(planner)) {
+        return NULL;
+    }
+    ges_known *range = ges_new_whole(planner, GES_AS_RANGE, 2);
+    range->op = ges_op_address(planner);
+    for (unsigned index = 0; index < range->count; index++) {
+        range->parts[index] = ges_unboxed(planner, operand(planner, index), GES_FORM_INTEGER);
+    }
+    return range;
+}
+
+/// Whether the iterator that the node makes is next read by a loop.
+static bool feeds_loop(const ges_planner *planner) {
+    const ges_plan_node *end = planner->nodes.items + planner->nodes.count;
+    for (const ges_plan_node *node = planner->node + 1; node < end && node < planner->node + FURTHEST_LOOP; node++) {
+        for (unsigned index = 0; index < node->op->read_count; index++) {
+            if (node->base + node->op->reads[index] == planner->node->out) {
+                return node->action == GES_ACTION_NEXT;
+            }
+        }
+    }
+    return false;
+}
+
+static ges_known *count_up(ges_planner *planner, const ges_known *range) {
+    if (range == NULL || range->count == 0) {
+        return NULL;
+    }
+    ges_known *from = ges_in_cell(planner, range->parts[0], GES_AS_INTEGER);
+    ges_draft *draft = draft_guard(planner, GES_DO_COUNT_UP, GES_AS_COUNTER, from);
+    draft->action.right = ges_read_operand(draft, range->parts[1], GES_AS_INTEGER);
+    return ges_give(planner, draft, ges_new_known(planner, GES_AS_COUNTER, GES_GUESS_OTHER));
+}
+
+static ges_known *plan_iterator(ges_planner *planner) {
+    const ges_op *op = planner->node->op;
+    if (!feeds_loop(planner) || !ges_has_spare_slots(planner)) {
+        return NULL;
+    }
+    if (op->instruction.opcode == GES_OP_CREATE_RANGE_ITERATOR) {
+        return count_up(planner, defer_range(planner));
+    }
+    if (op->instruction.opcode == GES_OP_CREATE_RANGE_ITERATOR_SHORT) {
+        ges_known *bounds[] = {integer_constant(planner, (int16_t)op->instruction.x),
+                               integer_constant(planner, (int16_t)op->instruction.y)};
+        bool is_simple = ges_word_of(&op->instruction, GES_WORD_A) == 1;
+        return is_simple ? count_up(planner, &(ges_known){.count = 2, .parts = bounds}) : NULL;
+    }
+    ges_known *source = op->instruction.unit_and_flags == GES_ITERATOR_NORMAL ? operand(planner, 0) : NULL;
+    if (source == NULL || !may_be_list(planner, source)) {
+        return source != NULL && source->type == GES_AS_RANGE ? count_up(planner, source) : NULL;
+    }
+    ges_known *cursor = ges_new_whole(planner, GES_AS_CURSOR, 1);
+    cursor->parts[0] = ges_in_cell(planner, source, GES_AS_VALUE);
+    return ges_give(planner, draft_guard(planner, GES_DO_OPEN, GES_AS_CURSOR, cursor->parts[0]), cursor);
+}
+
+static ges_known *plan_next(ges_planner *planner) {
+    ges_known *iterator = operand(planner, 0);
+    if (iterator->type != GES_AS_COUNTER && iterator->type != GES_AS_CURSOR) {
+        return NULL;
+    }
+    ges_draft *draft = ges_draft_action(planner, GES_DO_NEXT, (ges_plan_type)iterator->type);
+    draft->action.left = iterator->cell;
+    ges_go_to(planner, ges_branch_off(planner, draft, 0), &planner->truths[GES_NOTHING_EDGE], planner->node->target);
+    planner->state->exit = GES_PLAN_NONE;
+    if (iterator->count == 0) {
+        return ges_give(planner, draft, ges_new_known(planner, GES_AS_INTEGER, GES_FORM_INTEGER));
+    }
+    ges_known *item = give_part(planner, draft, iterator->parts[0]);
+    // A function's own guess covers all its callers, and this list's only the one at hand.
+    ges_guess guess = iterator->parts[0]->guess;
+    item->guess = ges_collection_in(guess) == GES_IN_LIST ? ges_guess_of_item(guess) : item->guess;
+    return item;
+}
+
+static ges_known *plan_operation(ges_planner *planner) {
+    const ges_op *op = planner->node->op;
+    switch (op->instruction.opcode) {
+    case GES_OP_INDEX_ACCESS:
+        return plan_item(planner, operand(planner, 0), integer_constant(planner, op->instruction.x));
+    case GES_OP_PROPERTY_ACCESS: return plan_item(planner, operand(planner, 1), operand(planner, 0));
+    case GES_OP_COUNT: return plan_count(planner);
+    case GES_OP_CREATE_RANGE: return defer_range(planner);
+    case GES_OP_CREATE_RANGE_ITERATOR:
+    case GES_OP_CREATE_RANGE_ITERATOR_SHORT:
+    case GES_OP_ITERATOR_CREATE:
+    case GES_OP_ITERATOR_CREATE_OR_JUMP: return plan_iterator(planner);
+    default: return NULL;
+    }
+}
+
+static ges_known *plan_cast(ges_planner *planner) {
+    ges_known *value = operand(planner, 0);
+    bool is_record = value->type == GES_AS_MAP && value->record != GES_PLAN_NONE;
+    return is_record && planner->module->ops[value->record].instruction.y == planner->node->op->instruction.y ? value
+                                                                                                              : NULL;
+}
+
+bool ges_plan_data(ges_planner *planner) {
+    ges_known *result = NULL;
+    switch (planner->is_typed || planner->node->action == GES_ACTION_MAKE_RECORD ? planner->node->action
+                                                                                 : GES_ACTION_NOP) {
+    case GES_ACTION_MEMBER: result = plan_member(planner); break;
+    case GES_ACTION_MAKE_MAP: result = defer_map(planner); break;
+    case GES_ACTION_MAKE_RECORD: result = plan_record(planner); break;
+    case GES_ACTION_CAST_CUSTOM: result = plan_cast(planner); break;
+    case GES_ACTION_NEXT: result = plan_next(planner); break;
+    case GES_ACTION_OPERATE:
+    case GES_ACTION_OPERATE_OR_JUMP: result = plan_operation(planner); break;
+    default: break;
+    }
+    if (result != NULL) {
+        ges_go_to(planner, planner->state, result, planner->node->next);
+    }
+    return result != NULL;
+}

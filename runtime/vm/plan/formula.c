@@ -1,0 +1,227 @@
+// Plans arithmetic on unboxed numbers and vectors. Units are worked out here, so no action computes one.
+#include "base/units.h"
+#include "vm/plan/planner.h"
+#include "vm/scalar/families.h"
+
+enum {
+    SHORTEST_GUESSED_FORMULA = 3
+};
+
+bool ges_is_worth_guessing(ges_planner *planner) {
+    return planner->is_typed && (planner->loop != NULL || planner->node->formula_depth >= SHORTEST_GUESSED_FORMULA) &&
+           ges_has_spare_slots(planner);
+}
+
+static bool is_ready(ges_planner *planner, ges_known *const *operands, size_t count) {
+    return ges_is_worth_guessing(planner) ||
+           ((ges_is_unboxed(operands[0]) || ges_is_unboxed(operands[count - 1])) && ges_has_spare_slots(planner));
+}
+
+/// What a value from outside the program probably is, by the other operand and by the use of the result.
+static ges_guess beside(const ges_planner *planner, ges_guess other, bool is_right) {
+    const ges_plan_node *node = planner->node;
+    uint8_t opcode = ges_opcode_at(node);
+    bool scales = opcode == GES_OP_MULTIPLY || opcode == GES_OP_DIVIDE;
+    if (ges_guesses_spatial(other)) {
+        return scales                             ? GES_FORM_FLOAT
+               : is_right && opcode == GES_OP_ADD ? (ges_guess)GES_HEADER(GES_FORM_VECTOR, ges_unit_guessed(other))
+                                                  : GES_GUESS_OTHER;
+    }
+    bool is_whole = node->use == GES_USE_INTEGER ||
+                    (opcode != GES_OP_DIVIDE && planner->guesses.results[ges_op_address(planner)] == GES_FORM_INTEGER);
+    if (is_whole && (other == GES_FORM_INTEGER || other == GES_GUESS_OPEN) && opcode != GES_OP_DIVIDE) {
+        return GES_FORM_INTEGER;
+    }
+    // Anything can be added or be equal, and a comparison of boxed values is quick already.
+    bool is_unclear =
+        other == GES_GUESS_OPEN && (opcode == GES_OP_ADD || ges_family_of(opcode) != GES_FAMILY_ARITHMETIC);
+    if (is_unclear || node->use == GES_USE_SPATIAL) {
+        return GES_GUESS_OTHER;
+    }
+    return ges_guesses_number(other) && !scales ? other | 1 : GES_FORM_FLOAT;
+}
+
+bool ges_choose_headers(ges_planner *planner, ges_known *const *operands, ges_guess *headers) {
+    const ges_guess expected[] = {ges_header_expected(planner, operands[0]), ges_header_expected(planner, operands[1])};
+    for (int index = 0; index < 2; index++) {
+        headers[index] = expected[index] != GES_GUESS_OPEN ? expected[index] : beside(planner, expected[!index], index);
+        bool is_percentage = headers[index] == GES_FORM_PERCENTAGE && operands[index]->type == GES_AS_CONSTANT;
+        if (!ges_guesses_number(headers[index]) && !ges_guesses_spatial(headers[index]) && !is_percentage) {
+            return false;
+        }
+    }
+    return is_ready(planner, operands, 2);
+}
+
+/// Whether an action's result needs no check. A constant that is not whole cannot make a rounded integer of it.
+static bool is_sure(ges_plan_kind kind, ges_plan_type type, const ges_known *right) {
+    ges_value constant = right != NULL && right->type == GES_AS_CONSTANT ? right->constant : GES_NOTHING;
+    bool is_fraction = ges_form_of(constant) == GES_FORM_FLOAT && isfinite(constant.as.real);
+    switch (kind) {
+    case GES_DO_MINIMUM:
+    case GES_DO_MAXIMUM:
+    case GES_DO_AXIS: return true;
+    case GES_DO_ABSOLUTE: return type == GES_AS_REAL;
+    case GES_DO_ADD:
+    case GES_DO_SUBTRACT:
+    case GES_DO_MULTIPLY: return type == GES_AS_REAL && is_fraction;
+    case GES_DO_QUOTIENT:
+    case GES_DO_MODULO:
+    case GES_DO_REMAINDER: return type == GES_AS_INTEGER && ges_is_number(constant);
+    default: return false;
+    }
+}
+
+ges_known *ges_plan_typed(ges_planner *planner, ges_plan_kind kind, ges_guess header, ges_known *left,
+                          ges_known *right) {
+    ges_plan_type type = ges_type_for(header);
+    bool commutes = kind == GES_DO_ADD || kind == GES_DO_MULTIPLY || kind == GES_DO_MINIMUM || kind == GES_DO_MAXIMUM;
+    if (commutes && left->type == GES_AS_CONSTANT && right->type != GES_AS_CONSTANT) {
+        return ges_plan_typed(planner, kind, header, right, left);
+    }
+    left = ges_in_cell(planner, left, kind == GES_DO_ROUND ? GES_AS_REAL : type);
+    bool divides = kind == GES_DO_QUOTIENT || kind == GES_DO_MODULO || kind == GES_DO_REMAINDER;
+    if (divides && type == GES_AS_INTEGER && right->constant.as.integer < 2) {
+        right = ges_in_cell(planner, right, type);
+    }
+    uint32_t exit = is_sure(kind, type, right) ? GES_PLAN_NONE : ges_exit_for_guard(planner);
+    ges_draft *draft = ges_draft_action(planner, kind, type);
+    draft->action.exit = exit;
+    draft->action.header = left->header;
+    draft->action.left = ges_read_cell(left);
+    if (right != NULL) {
+        bool is_whole = type == GES_AS_INTEGER || kind == GES_DO_AXIS;
+        draft->action.right = ges_read_operand(draft, right, is_whole ? GES_AS_INTEGER : GES_AS_REAL);
+    }
+    return ges_give(planner, draft, ges_new_known(planner, type, header));
+}
+
+static ges_known *integer_constant(ges_planner *planner, int64_t integer) {
+    return ges_new_constant(planner, ges_of_integer(integer, GES_UNIT_NONE), GES_PLAN_NONE);
+}
+
+static ges_known *plan_binary(ges_planner *planner, ges_plan_kind kind, ges_known **operands) {
+    ges_guess headers[2];
+    if (!ges_choose_headers(planner, operands, headers)) {
+        return NULL;
+    }
+    ges_guess header = ges_guess_of_arithmetic(ges_opcode_at(planner->node), headers[0], headers[1]);
+    if (header == GES_GUESS_OTHER || (ges_guesses_spatial(header) && ges_is_strict(&planner->node->op->instruction))) {
+        return NULL;
+    }
+    for (int index = 0; index < 2; index++) {
+        bool is_real = ges_guesses_number(headers[index]) && header != GES_FORM_INTEGER;
+        if (headers[index] != GES_FORM_PERCENTAGE) {
+            operands[index] = ges_unboxed(planner, operands[index], headers[index] | is_real);
+        }
+    }
+    if (headers[1] == GES_FORM_PERCENTAGE && kind != GES_DO_MULTIPLY) {
+        // The script computes this in reals whatever the part is, which within bounds is what whole numbers give too.
+        operands[1] = ges_plan_typed(planner, GES_DO_MULTIPLY, header, operands[0], operands[1]);
+    }
+    bool swaps = ges_guesses_spatial(headers[1]) && !ges_guesses_spatial(headers[0]);
+    return ges_plan_typed(planner, kind, header, operands[swaps], operands[!swaps]);
+}
+
+static ges_known *plan_power(ges_planner *planner, ges_known *base, ges_guess header, const ges_known *exponent) {
+    bool is_plain = exponent->type == GES_AS_CONSTANT && (exponent->constant.header | 1) == GES_FORM_FLOAT;
+    double power = is_plain ? ges_real_of(exponent->constant) : 0;
+    ges_unit unit = ges_unit_of_power(ges_unit_guessed(header), power);
+    if ((power != 2 && power != 0.5) || unit == GES_UNIT_CLASH) {
+        return NULL;
+    }
+    header |= power != 2;
+    base = ges_unboxed(planner, base, header);
+    return ges_plan_typed(planner, power == 2 ? GES_DO_MULTIPLY : GES_DO_ROOT,
+                          (ges_guess)GES_HEADER(header & 0xFF, unit), base, power == 2 ? base : NULL);
+}
+
+static ges_known *plan_clamp(ges_planner *planner, ges_known *value, ges_guess header) {
+    ges_known *low = ges_held_in(planner, planner->node->op->reads[1]);
+    ges_known *high = ges_held_in(planner, planner->node->op->reads[2]);
+    header = ges_join_guesses(header,
+                              ges_join_guesses(ges_header_expected(planner, low), ges_header_expected(planner, high)));
+    if (!ges_guesses_number(header)) {
+        return NULL;
+    }
+    value = ges_unboxed(planner, value, header);
+    low = ges_unboxed(planner, low, header);
+    high = ges_unboxed(planner, high, header);
+    if (low->type != GES_AS_CONSTANT || high->type != GES_AS_CONSTANT ||
+        ges_numeric_order(low->constant, high->constant) > 0) {
+        ges_known *lesser = ges_plan_typed(planner, GES_DO_MINIMUM, header, low, high);
+        high = ges_plan_typed(planner, GES_DO_MAXIMUM, header, low, high);
+        low = lesser;
+    }
+    return ges_plan_typed(planner, GES_DO_MINIMUM, header, ges_plan_typed(planner, GES_DO_MAXIMUM, header, value, low),
+                          high);
+}
+
+/// The same number with another unit.
+static ges_known *with_header(ges_planner *planner, ges_known *number, ges_guess header) {
+    number = ges_unboxed(planner, number, number->guess | 1);
+    return ges_plan_typed(planner, GES_DO_MULTIPLY, header, number, integer_constant(planner, 1));
+}
+
+static ges_known *plan_unary(ges_planner *planner, ges_known *value, ges_guess header) {
+    const ges_op *op = planner->node->op;
+    ges_unit unit = ges_unit_guessed(header);
+    switch (op->instruction.opcode) {
+    case GES_OP_MOVE:
+    case GES_OP_CAST_NUMERIC: return ges_unboxed(planner, value, header);
+    case GES_OP_DEFAULT: return ges_is_unboxed(value) ? value : NULL;
+    case GES_OP_POWER: return plan_power(planner, value, header, ges_held_in(planner, op->reads[1]));
+    case GES_OP_CLAMP: return plan_clamp(planner, value, header);
+    case GES_OP_ABS: return ges_plan_typed(planner, GES_DO_ABSOLUTE, header, ges_unboxed(planner, value, header), NULL);
+    case GES_OP_NEGATE:
+        value = ges_unboxed(planner, value, header);
+        return ges_plan_typed(planner, GES_DO_MULTIPLY, header, value, integer_constant(planner, -1));
+    case GES_OP_CAST_UNIT: {
+        ges_unit wanted = op->instruction.unit_and_flags & GES_FLAG_UNIT_MASK;
+        if (!ges_is_unboxed(value) || (unit != wanted && unit != GES_UNIT_NONE && wanted != GES_UNIT_NONE)) {
+            return NULL;
+        }
+        return unit == wanted ? value : with_header(planner, value, (ges_guess)GES_HEADER(GES_FORM_FLOAT, wanted));
+    }
+    default: break;
+    }
+    if (ges_family_of(op->instruction.opcode) == GES_FAMILY_ROUNDING) {
+        value = ges_unboxed(planner, value, header);
+        value =
+            header == GES_FORM_INTEGER ? value : ges_plan_typed(planner, GES_DO_ROUND, GES_FORM_INTEGER, value, NULL);
+        return unit == GES_UNIT_NONE ? value : with_header(planner, value, header);
+    }
+    if (ges_real_function(op->instruction.opcode, &unit) == NULL) {
+        return NULL;
+    }
+    value = ges_unboxed(planner, value, header | 1);
+    return ges_plan_typed(planner, GES_DO_FUNCTION, (ges_guess)GES_HEADER(GES_FORM_FLOAT, unit), value, NULL);
+}
+
+ges_known *ges_plan_formula(ges_planner *planner) {
+    const ges_op *op = planner->node->op;
+    ges_known *result = ges_plan_geometry(planner);
+    if (result != NULL || op->read_count == 0) {
+        return result;
+    }
+    ges_known *operands[] = {ges_held_in(planner, op->reads[0]), ges_held_in(planner, op->reads[op->read_count > 1])};
+    switch (op->instruction.opcode) {
+    case GES_OP_ADD: return plan_binary(planner, GES_DO_ADD, operands);
+    case GES_OP_SUBTRACT: return plan_binary(planner, GES_DO_SUBTRACT, operands);
+    case GES_OP_MULTIPLY: return plan_binary(planner, GES_DO_MULTIPLY, operands);
+    case GES_OP_DIVIDE: return plan_binary(planner, GES_DO_DIVIDE, operands);
+    case GES_OP_INTEGER_DIVIDE: return plan_binary(planner, GES_DO_QUOTIENT, operands);
+    case GES_OP_MODULO: return plan_binary(planner, GES_DO_MODULO, operands);
+    case GES_OP_REMAINDER: return plan_binary(planner, GES_DO_REMAINDER, operands);
+    case GES_OP_MIN: return plan_binary(planner, GES_DO_MINIMUM, operands);
+    case GES_OP_MAX: return plan_binary(planner, GES_DO_MAXIMUM, operands);
+    default: break;
+    }
+    ges_guess header = ges_header_expected(planner, operands[0]);
+    // These are as often given a text or a vector.
+    bool takes_others = op->instruction.opcode == GES_OP_CAST_NUMERIC || op->instruction.opcode == GES_OP_NEGATE ||
+                        op->instruction.opcode == GES_OP_ABS;
+    header = header == GES_GUESS_OPEN && !takes_others ? GES_FORM_FLOAT : header;
+    return ges_guesses_number(header) && is_ready(planner, operands, 1) ? plan_unary(planner, operands[0], header)
+                                                                        : NULL;
+}

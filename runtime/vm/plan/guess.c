@@ -1,0 +1,416 @@
+// Guesses the kind and unit of every value from the program alone. All members of one name share a guess, as do the
+// arguments of one function or message.
+#include "base/units.h"
+#include "vm/plan/planner.h"
+
+enum {
+    MOST_ROUNDS = 6,
+    MOST_PROBES = 8
+};
+
+typedef struct receiver {
+    const ges_signature *signature;
+    ges_guess *arguments;
+} receiver;
+
+typedef struct guesser {
+    const ges_module *module;
+    const bool *is_plannable;
+    ges_guesses found;
+    ges_guess *members; ///< By string.
+    ges_guess *returns; ///< By routine.
+    receiver *receivers;
+    size_t receiver_mask;
+    bool changed;
+    ges_guess registers[GES_MOST_PLANNED_REGISTERS + 1];
+    bool is_unread[GES_MOST_PLANNED_REGISTERS + 1];
+} guesser;
+
+static ges_guess inside(ges_guessed_collection collection, ges_guess item) {
+    return (item & UINT16_MAX) | (item >> 16 << 2 | collection) << 16;
+}
+
+ges_guess ges_guess_of_item(ges_guess collection) {
+    if (ges_collection_in(collection) != GES_IN_NOTHING) {
+        return (collection & UINT16_MAX) | collection >> 18 << 16;
+    }
+    return ges_guesses_spatial(collection) ? GES_HEADER(GES_FORM_FLOAT, ges_unit_guessed(collection))
+           : collection == GES_GUESS_NONE  ? GES_GUESS_NONE
+                                           : GES_GUESS_OPEN;
+}
+
+ges_guess ges_join_guesses(ges_guess first, ges_guess second) {
+    if (first == second || first == GES_GUESS_NONE || second == GES_GUESS_NONE) {
+        return first | second;
+    }
+    if (first == GES_GUESS_OPEN || second == GES_GUESS_OPEN) {
+        ges_guess known = first == GES_GUESS_OPEN ? second : first;
+        return known == GES_FORM_INTEGER ? GES_FORM_FLOAT : known;
+    }
+    if (ges_collection_in(first) != GES_IN_NOTHING && ges_collection_in(first) == ges_collection_in(second)) {
+        return inside(ges_collection_in(first), ges_join_guesses(ges_guess_of_item(first), ges_guess_of_item(second)));
+    }
+    return ges_guesses_number(first) && (first ^ second) == 1 ? first | 1 : GES_GUESS_OTHER;
+}
+
+ges_guess ges_guess_of_constant(ges_value constant) {
+    if (ges_is_number(constant)) {
+        return (ges_guess)constant.header | (ges_unit_of(constant) != GES_UNIT_NONE);
+    }
+    bool is_followed = ges_is_spatial(constant) || ges_is_nothing(constant) || constant.header == GES_FORM_PERCENTAGE;
+    return is_followed ? (ges_guess)constant.header : GES_GUESS_OTHER;
+}
+
+static ges_guess with_unit(ges_form form, ges_unit unit) {
+    return unit != GES_UNIT_CLASH ? (ges_guess)GES_HEADER(form, unit) : GES_GUESS_OTHER;
+}
+
+static ges_guess of_spatial_arithmetic(uint8_t opcode, ges_guess left, ges_guess right) {
+    ges_unit first = ges_unit_guessed(left);
+    ges_unit second = ges_unit_guessed(right);
+    bool scales = (uint8_t)left == GES_FORM_VECTOR && ges_guesses_number(right);
+    bool moves = ges_guesses_spatial(left) && right == GES_HEADER(GES_FORM_VECTOR, first);
+    switch (opcode) {
+    case GES_OP_ADD: return moves ? left : GES_GUESS_OTHER;
+    case GES_OP_SUBTRACT: return moves ? left : left == right ? with_unit(GES_FORM_VECTOR, first) : GES_GUESS_OTHER;
+    case GES_OP_MULTIPLY:
+        return ges_guesses_number(left) ? of_spatial_arithmetic(opcode, right, left)
+               : scales                 ? with_unit(GES_FORM_VECTOR, ges_unit_of_product(first, second))
+                                        : GES_GUESS_OTHER;
+    case GES_OP_DIVIDE:
+        return scales ? with_unit(GES_FORM_VECTOR, ges_unit_of_quotient(first, second)) : GES_GUESS_OTHER;
+    default: return GES_GUESS_OTHER;
+    }
+}
+
+ges_guess ges_guess_of_arithmetic(uint8_t opcode, ges_guess left, ges_guess right) {
+    if (left > UINT16_MAX || right > UINT16_MAX) {
+        return GES_GUESS_OTHER;
+    }
+    if (ges_guesses_spatial(left) || ges_guesses_spatial(right)) {
+        return of_spatial_arithmetic(opcode, left, right);
+    }
+    if (left == GES_FORM_PERCENTAGE && opcode == GES_OP_MULTIPLY && ges_guesses_number(right)) {
+        return ges_guess_of_arithmetic(opcode, right, left);
+    }
+    ges_unit first = ges_unit_guessed(left);
+    ges_unit second = ges_unit_guessed(right);
+    if (right == GES_FORM_PERCENTAGE && ges_guesses_number(left) && ges_takes_percentages(first) &&
+        (opcode == GES_OP_MULTIPLY || opcode == GES_OP_ADD || opcode == GES_OP_SUBTRACT)) {
+        return left | 1;
+    }
+    if (!ges_guesses_number(left) || !ges_guesses_number(right)) {
+        return GES_GUESS_OTHER;
+    }
+    if (left == GES_FORM_INTEGER && right == GES_FORM_INTEGER && opcode != GES_OP_DIVIDE) {
+        return GES_FORM_INTEGER;
+    }
+    return with_unit(GES_FORM_FLOAT, opcode == GES_OP_MULTIPLY         ? ges_unit_of_product(first, second)
+                                     : opcode == GES_OP_DIVIDE         ? ges_unit_of_quotient(first, second)
+                                     : opcode == GES_OP_INTEGER_DIVIDE ? ges_unit_of_ratio(first, second)
+                                                                       : ges_unit_of_sum(first, second));
+}
+
+static void widen(guesser *self, ges_guess *guess, ges_guess seen) {
+    ges_guess joined = ges_join_guesses(*guess, seen);
+    self->changed |= joined != *guess;
+    *guess = joined;
+}
+
+static ges_guess read_register(guesser *self, unsigned reg) {
+    self->is_unread[reg] = false;
+    return self->registers[reg];
+}
+
+/// The arms of a choice write one register in turn, with no read in between.
+static void write_register(guesser *self, unsigned reg, ges_guess guess) {
+    self->registers[reg] = self->is_unread[reg] ? ges_join_guesses(self->registers[reg], guess) : guess;
+    self->is_unread[reg] = true;
+}
+
+/// Its place, or a free one. NULL if the search takes too long.
+static receiver *find_receiver(const guesser *self, const ges_signature *signature) {
+    for (size_t probe = 0; signature != NULL && probe < MOST_PROBES; probe++) {
+        receiver *found = &self->receivers[(signature->hash + probe) & self->receiver_mask];
+        if (found->signature == NULL || found->signature == signature) {
+            return found;
+        }
+    }
+    return NULL;
+}
+
+static ges_guess *arguments_sent_by(const guesser *self, const ges_op *op) {
+    const receiver *found = op->action == GES_ACTION_SEND ? find_receiver(self, op->link.signature) : NULL;
+    return found != NULL && found->signature != NULL && found->signature->count == op->list_count ? found->arguments
+                                                                                                  : NULL;
+}
+
+static ges_index_list keys_of(const guesser *self, const ges_op *op) {
+    return ges_image_list(&self->module->program->image,
+                          op->instruction.opcode == GES_OP_CREATE_MAP ? op->instruction.x : GES_NO_INDEX);
+}
+
+/// A literal's items are read where they were staged, since one of constants has no operands left.
+static ges_guess of_literal(guesser *self, const ges_op *op) {
+    ges_frame_state frame = self->module->program->frames[op - self->module->ops];
+    ges_index_list keys = keys_of(self, op);
+    ges_guess item = GES_GUESS_NONE;
+    for (unsigned index = 0; index < frame.staged; index++) {
+        ges_guess staged = read_register(self, frame.length + index);
+        item = ges_join_guesses(item, staged);
+        if (index < keys.count) {
+            widen(self, &self->members[keys.items[index]], staged);
+        }
+    }
+    bool is_measured = ges_guesses_number(item) || item == GES_GUESS_OPEN;
+    switch (op->instruction.opcode) {
+    case GES_OP_CREATE_MAP: return inside(GES_IN_MAP, item);
+    case GES_OP_CREATE_LIST: return inside(GES_IN_LIST, item);
+    default:
+        return !is_measured
+                   ? (item == GES_GUESS_NONE ? item : GES_GUESS_OTHER)
+                   : with_unit(op->instruction.opcode == GES_OP_CREATE_VECTOR ? GES_FORM_VECTOR : GES_FORM_POINT,
+                               ges_unit_guessed(item));
+    }
+}
+
+/// The keys are those of the literal before it, which is not made.
+static ges_guess of_update(guesser *self, const ges_op *op, ges_guess map) {
+    const ges_image *image = &self->module->program->image;
+    ges_index_list keys = ges_image_list(image, image->code[op - self->module->ops - 1].x);
+    for (unsigned index = 0; index < op->list_count; index++) {
+        widen(self, &self->members[keys.items[index]], self->registers[op->list[index]]);
+        map = ges_join_guesses(map, inside(GES_IN_MAP, self->registers[op->list[index]]));
+    }
+    return map;
+}
+
+static ges_guess of_arithmetic(uint8_t opcode, ges_guess left, ges_guess right) {
+    if (ges_collection_in(left) == GES_IN_LIST && opcode == GES_OP_ADD) {
+        return ges_join_guesses(left, inside(GES_IN_LIST, right));
+    }
+    if (ges_collection_in(left) != GES_IN_NOTHING || left == GES_GUESS_OTHER) {
+        return left;
+    }
+    if (left == GES_GUESS_NONE || right == GES_GUESS_NONE) {
+        return GES_GUESS_NONE;
+    }
+    if (left == GES_GUESS_OPEN || right == GES_GUESS_OPEN) {
+        // A factor does not show what it scales.
+        bool scales = opcode == GES_OP_MULTIPLY || opcode == GES_OP_DIVIDE;
+        ges_guess known = ges_join_guesses(left, right);
+        return scales && ges_guesses_number(known) ? GES_GUESS_OPEN : known;
+    }
+    return ges_guess_of_arithmetic(opcode, left, right);
+}
+
+static ges_guess of_operation(guesser *self, const ges_op *op, ges_guess first, ges_guess second) {
+    uint8_t opcode = op->instruction.opcode;
+    ges_guess number = ges_guesses_number(first) || first == GES_GUESS_NONE ? first : GES_FORM_FLOAT;
+    switch (opcode) {
+    case GES_OP_POWER: return number == GES_GUESS_NONE || second == GES_FORM_INTEGER ? number & 0xFF : GES_FORM_FLOAT;
+    case GES_OP_CAST_NUMERIC: return number;
+    case GES_OP_CAST_UNIT:
+        return with_unit(ges_guesses_spatial(first) ? (ges_form)(uint8_t)first : GES_FORM_FLOAT,
+                         op->instruction.unit_and_flags & GES_FLAG_UNIT_MASK);
+    case GES_OP_CAST:
+        return op->instruction.y == GES_TYPE_LIST   ? inside(GES_IN_LIST, ges_guess_of_item(first))
+               : op->instruction.y == GES_TYPE_TEXT ? GES_GUESS_OTHER
+                                                    : first;
+    case GES_OP_ABS:
+    case GES_OP_DISTANCE: return ges_guesses_spatial(first) ? ges_guess_of_item(first) : number;
+    case GES_OP_MOVE:
+    case GES_OP_NEGATE:
+    case GES_OP_CROSS: return first;
+    case GES_OP_NORMALIZE:
+    case GES_OP_NORMALIZE_2D:
+    case GES_OP_NORMALIZE_3D: return GES_FORM_VECTOR;
+    case GES_OP_CLAMP: return ges_join_guesses(ges_join_guesses(first, second), self->registers[op->reads[2]]);
+    case GES_OP_RANDOM_TAKE:
+    case GES_OP_DEFAULT:
+    case GES_OP_UNION: return ges_join_guesses(first, second);
+    case GES_OP_COUNT: return GES_FORM_INTEGER;
+    case GES_OP_PROPERTY_ACCESS: return ges_guess_of_item(second);
+    case GES_OP_INDEX_ACCESS:
+    case GES_OP_FIRST:
+    case GES_OP_LAST:
+    case GES_OP_SINGLE:
+    case GES_OP_ONE_RANDOM: return ges_guess_of_item(first);
+    case GES_OP_CREATE_RANGE_ITERATOR_SHORT:
+    case GES_OP_CREATE_RANGE:
+    case GES_OP_CREATE_RANGE_ITERATOR: return inside(GES_IN_SEQUENCE, GES_FORM_INTEGER);
+    case GES_OP_CREATE_RANGE_WITH_STEP:
+    case GES_OP_CREATE_RANGE_ITERATOR_WITH_STEP:
+        return inside(GES_IN_SEQUENCE, ges_join_guesses(first, self->registers[op->reads[2]]));
+    case GES_OP_ITERATOR_CREATE:
+    case GES_OP_ITERATOR_CREATE_OR_JUMP:
+        return inside(GES_IN_SEQUENCE, op->read_count != 0 ? ges_guess_of_item(first) : GES_GUESS_OPEN);
+    case GES_OP_SPLIT_TEXT:
+    case GES_OP_KEYS_OF_MAP: return inside(GES_IN_LIST, GES_GUESS_OTHER);
+    case GES_OP_ENTRIES_OF_MAP:
+    case GES_OP_ZIP: return inside(GES_IN_LIST, inside(GES_IN_MAP, GES_GUESS_OPEN));
+    case GES_OP_CARTESIAN: return GES_GUESS_NONE; // Nearly always the arm of a product that is not taken.
+    case GES_OP_MAP_BUILDER_FINISH: return inside(GES_IN_MAP, first);
+    case GES_OP_GROUP_BUILDER_FINISH: return inside(GES_IN_MAP, inside(GES_IN_LIST, first));
+    default: break;
+    }
+    switch (ges_family_of(opcode)) {
+    case GES_FAMILY_ARITHMETIC: return of_arithmetic(opcode, first, second);
+    case GES_FAMILY_ROUNDING: return ges_unit_guessed(number) == GES_UNIT_NONE ? GES_FORM_INTEGER : number;
+    case GES_FAMILY_MATHS:
+    case GES_FAMILY_NAVIGATION: return GES_FORM_FLOAT;
+    case GES_FAMILY_LIST_BUILDER:
+    case GES_FAMILY_MAP_BUILDER:
+    case GES_FAMILY_DISTINCT_BUILDER:
+    case GES_FAMILY_GROUP_BUILDER:
+    case GES_FAMILY_ORDER_BUILDER:
+        // A builder is known by what has been added to it.
+        if (!op->writes) {
+            self->registers[op->reads[0]] = ges_join_guesses(first, self->registers[op->reads[op->read_count - 1]]);
+        }
+        return op->read_count == 0 ? GES_GUESS_NONE : inside(GES_IN_LIST, first);
+    default:
+        switch (ges_opcode_info_of(opcode)->result) {
+        case GES_RESULT_COLLECTION: return inside(GES_IN_LIST, ges_guess_of_item(first));
+        case GES_RESULT_TRUTH:
+        case GES_RESULT_OBJECT: return GES_GUESS_OTHER;
+        default: return GES_GUESS_OPEN;
+        }
+    }
+}
+
+static ges_guess of_op(guesser *self, size_t routine, const ges_op *op) {
+    const ges_program *program = self->module->program;
+    uint8_t opcode = op->instruction.opcode;
+    if (opcode == GES_OP_CREATE_MAP || opcode == GES_OP_CREATE_LIST || opcode == GES_OP_CREATE_VECTOR ||
+        opcode == GES_OP_CREATE_POINT) {
+        return of_literal(self, op);
+    }
+    ges_guess operands[GES_MOST_READS] = {0};
+    for (unsigned index = 0; index < op->read_count; index++) {
+        operands[index] = read_register(self, op->reads[index]);
+    }
+    size_t callee = op->action == GES_ACTION_CALL ? (size_t)(op->link.callee.routine - program->routines) : 0;
+    ges_guess *passed = op->action == GES_ACTION_CALL ? self->found.arguments[callee] : arguments_sent_by(self, op);
+    for (unsigned index = 0; index < op->list_count; index++) {
+        ges_guess argument = read_register(self, op->list[index]);
+        if (passed != NULL && (op->action != GES_ACTION_CALL || index < op->link.callee.routine->argument_count)) {
+            widen(self, &passed[index], argument);
+        }
+    }
+    switch (op->action) {
+    case GES_ACTION_CONSTANT: return ges_guess_of_constant(op->link.constant);
+    case GES_ACTION_CLOSE: return GES_GUESS_NONE;
+    case GES_ACTION_UPDATE: return of_update(self, op, operands[0]);
+    case GES_ACTION_SET_KEY: return ges_join_guesses(operands[0], inside(GES_IN_MAP, operands[2]));
+    case GES_ACTION_ONLY_ITEM:
+    case GES_ACTION_MOVE:
+    case GES_ACTION_MAKE_RECORD: return operands[0];
+    case GES_ACTION_CALL: return self->returns[callee];
+    case GES_ACTION_CAST_CUSTOM:
+        return op->link.callee.routine != NULL ? inside(GES_IN_MAP, GES_GUESS_OPEN) : GES_GUESS_OTHER;
+    case GES_ACTION_CONSTRUCT_EXTERNAL: return GES_GUESS_OTHER;
+    case GES_ACTION_RETURN: widen(self, &self->returns[routine], operands[0]); return GES_GUESS_NONE;
+    case GES_ACTION_NEXT: return ges_guess_of_item(operands[0]);
+    case GES_ACTION_MEMBER:
+        return ges_guesses_spatial(operands[0]) ? ges_guess_of_item(operands[0]) : self->members[op->instruction.x];
+    case GES_ACTION_OPERATE:
+    case GES_ACTION_OPERATE_OR_JUMP: return of_operation(self, op, operands[0], operands[1]);
+    default: return GES_GUESS_OPEN;
+    }
+}
+
+static void follow_routine(guesser *self, size_t index) {
+    const ges_routine *routine = &self->module->program->routines[index];
+    memset(self->is_unread, 0, routine->registers + 1);
+    memset(self->registers, 0, (routine->registers + 1) * sizeof *self->registers);
+    for (uint32_t argument = 0; argument < routine->argument_count; argument++) {
+        self->registers[argument] = self->found.arguments[index][argument];
+    }
+    for (uint32_t address = routine->start; address < routine->end; address++) {
+        const ges_op *op = &self->module->ops[address];
+        ges_guess result = of_op(self, index, op);
+        if (op->writes) {
+            write_register(self, op->out, result);
+            self->found.results[address] = result;
+        }
+        for (unsigned output = 0; output < op->output_count; output++) {
+            self->registers[op->outputs[output]] = op->action == GES_ACTION_CLEAR ? GES_GUESS_NONE : GES_GUESS_OPEN;
+        }
+    }
+}
+
+/// The members that no literal has, and the arguments that no script sends, come from outside.
+static void find_open_values(guesser *self) {
+    const ges_module *module = self->module;
+    const ges_program *program = module->program;
+    for (size_t index = 0; index < program->image.string_count; index++) {
+        self->members[index] = GES_GUESS_OPEN;
+    }
+    for (size_t index = 0; index < module->handler_count; index++) {
+        const ges_script_handler *handler = &module->handlers[index];
+        size_t routine = ges_program_routine_at(program, handler->entry);
+        uint32_t count = program->routines[routine].argument_count;
+        ges_guess **arguments = &self->found.arguments[routine];
+        if (*arguments == NULL) {
+            continue;
+        }
+        receiver *found = handler->signature->count == count ? find_receiver(self, handler->signature) : NULL;
+        if (found != NULL) {
+            *arguments = found->signature != NULL ? found->arguments : *arguments;
+            *found = (receiver){handler->signature, *arguments};
+        }
+        for (uint32_t argument = 0; argument < count; argument++) {
+            (*arguments)[argument] = GES_GUESS_OPEN;
+        }
+    }
+    for (size_t routine = 0; routine < program->routine_count; routine++) {
+        uint32_t end = self->is_plannable[routine] ? program->routines[routine].end : 0;
+        for (uint32_t address = program->routines[routine].start; address < end; address++) {
+            const ges_op *op = &module->ops[address];
+            ges_index_list keys = keys_of(self, op);
+            for (size_t index = 0; index < keys.count && index < program->frames[address].staged; index++) {
+                self->members[keys.items[index]] = GES_GUESS_NONE;
+            }
+            if (arguments_sent_by(self, op) != NULL) {
+                memset(arguments_sent_by(self, op), 0, op->list_count * sizeof(ges_guess));
+            }
+        }
+    }
+}
+
+ges_guesses ges_guess_types(const ges_module *module, const bool *is_plannable, ges_arena *arena) {
+    const ges_program *program = module->program;
+    guesser *self = GES_ARENA_NEW(arena, guesser, 1);
+    if (self == NULL) {
+        return (ges_guesses){0};
+    }
+    self->module = module;
+    self->is_plannable = is_plannable;
+    while (self->receiver_mask < 2 * module->handler_count) {
+        self->receiver_mask = self->receiver_mask * 2 + 1;
+    }
+    self->receivers = GES_ARENA_NEW(arena, receiver, self->receiver_mask + 1);
+    self->members = GES_ARENA_NEW(arena, ges_guess, program->image.string_count);
+    self->returns = GES_ARENA_NEW(arena, ges_guess, program->routine_count);
+    self->found = (ges_guesses){GES_ARENA_NEW(arena, ges_guess, program->image.instruction_count),
+                                GES_ARENA_NEW(arena, ges_guess *, program->routine_count)};
+    for (size_t index = 0; index < program->routine_count && !arena->failed; index++) {
+        uint32_t count = is_plannable[index] ? program->routines[index].argument_count : 0;
+        self->found.arguments[index] = count != 0 ? GES_ARENA_NEW(arena, ges_guess, count) : NULL;
+    }
+    if (arena->failed) {
+        return self->found;
+    }
+    find_open_values(self);
+    self->changed = true;
+    for (int round = 0; round < MOST_ROUNDS && self->changed; round++) {
+        self->changed = false;
+        for (size_t index = 0; index < program->routine_count; index++) {
+            if (is_plannable[index]) {
+                follow_routine(self, index);
+            }
+        }
+    }
+    return self->found;
+}
