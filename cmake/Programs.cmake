@@ -13,6 +13,8 @@
 #   SOURCE_ROOT <folder>      Scripts are named relative to it. The default is the current source folder.
 #   PROGRAM_VERSION <number>  The application's own number.
 #   NO_DEBUG                  Leaves out symbols, the source map and the source.
+#   WITH <script>...          The game's other programs, whose messages count for warnings.
+#   DENY_WARNINGS             A warning fails the build.
 #
 #   ges_add_tests(<name> [PROJECT <file>] [SOURCES <script>...] [TESTS <script or folder>...] [CATALOG <file>]
 #                 [OPTIONS <flag>...])
@@ -48,7 +50,8 @@ endmacro()
 
 # Parses the calling function's arguments into arg_*. `keyword` is the one that only it takes.
 macro(_ges_parse_arguments keyword)
-    cmake_parse_arguments(PARSE_ARGV 1 arg NO_DEBUG "${keyword};CATALOG;SOURCE_ROOT;PROGRAM_VERSION" SOURCES)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "NO_DEBUG;DENY_WARNINGS" "${keyword};CATALOG;SOURCE_ROOT;PROGRAM_VERSION"
+                          "SOURCES;WITH")
     _ges_check_arguments()
     if(NOT DEFINED arg_SOURCES)
         message(FATAL_ERROR "${CMAKE_CURRENT_FUNCTION}: SOURCES must name at least one script")
@@ -97,6 +100,17 @@ function(_ges_add_rule output)
     endif()
     if(DEFINED arg_PROGRAM_VERSION)
         list(APPEND flags --program-version ${arg_PROGRAM_VERSION})
+    endif()
+    foreach(other IN LISTS arg_WITH)
+        cmake_path(ABSOLUTE_PATH other NORMALIZE)
+        _ges_expand(files "${other}")
+        foreach(file IN LISTS files)
+            list(APPEND flags --with "${file}")
+            list(APPEND inputs "${file}")
+        endforeach()
+    endforeach()
+    if(arg_DENY_WARNINGS)
+        list(APPEND flags --deny-warnings)
     endif()
     if(arg_NO_DEBUG)
         list(APPEND flags --no-debug)

@@ -61,8 +61,8 @@ static void limit_members(ges_analyzer *a, ges_inferred *header, size_t first) {
     a->draft_count = kept;
 }
 
-const ges_inferred *ges_finish_type(ges_analyzer *a, const ges_inferred *given, size_t first) {
-    ges_inferred header = *given;
+const ges_inferred *ges_finish_type(ges_analyzer *a, const ges_inferred *start, size_t first) {
+    ges_inferred header = *start;
     limit_members(a, &header, first);
     header.count = (uint16_t)(a->draft_count - first);
     header.depth = 0;
@@ -96,13 +96,15 @@ const ges_inferred *ges_finish_type(ges_analyzer *a, const ges_inferred *given, 
 const ges_inferred *ges_kinds_in(ges_analyzer *a, uint32_t kinds, uint32_t units) {
     units = (kinds & GES_IS_MEASURED) != 0 ? units : 0;
     const void *table = &a->memos.plain;
+    bool is_kept = true;
     uintptr_t key = kinds;
     if ((units & ~GES_NO_UNIT) != 0) {
         // Only a single kind is worth remembering with a unit.
-        table = kinds == GES_IS_NUMBER ? &a->memos.quantities : NULL;
+        is_kept = kinds == GES_IS_NUMBER;
+        table = &a->memos.quantities;
         key = units;
     }
-    const ges_inferred *type = table != NULL ? ges_lookup(a, table, key) : NULL;
+    const ges_inferred *type = is_kept ? ges_lookup(a, table, key) : NULL;
     if (type == NULL) {
         const ges_inferred header = {.kinds = units != 0 ? kinds : kinds & ~(uint32_t)GES_IS_MEASURED,
                                      .units = units,
@@ -110,7 +112,7 @@ const ges_inferred *ges_kinds_in(ges_analyzer *a, uint32_t kinds, uint32_t units
                                      .item = (kinds & GES_IS_LIST) != 0 ? &ges_anything : NULL,
                                      .unlisted = (kinds & GES_IS_KEYED) != 0 ? &ges_anything : NULL};
         type = ges_finish_type(a, &header, a->draft_count);
-        if (table != NULL && header.kinds == kinds) {
+        if (is_kept && header.kinds == kinds) {
             *ges_slot(a, table, key) = (void *)type;
         }
     }

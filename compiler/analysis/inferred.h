@@ -74,8 +74,8 @@ const ges_inferred *ges_list_type(ges_analyzer *a, const ges_inferred *item);
 
 /// Sets a member aside for ges_finish_type. Drafts nest, each from the `draft_count` at its start.
 void ges_draft_member(ges_analyzer *a, uint32_t kind, const ges_atom *name, const ges_inferred *type);
-/// Makes a type of a header and the members from `first` on. One that is too large loses detail.
-const ges_inferred *ges_finish_type(ges_analyzer *a, const ges_inferred *header, size_t first);
+/// Makes a type of a `start` without members and the members from `first` on. One that is too large loses detail.
+const ges_inferred *ges_finish_type(ges_analyzer *a, const ges_inferred *start, size_t first);
 
 /// The values of both.
 const ges_inferred *ges_either(ges_analyzer *a, const ges_inferred *left, const ges_inferred *right);

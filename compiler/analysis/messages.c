@@ -127,7 +127,7 @@ static bool check_endpoint(ges_analyzer *a, const ges_endpoint *own) {
                               : a->knows_commands && own->send != NULL && (own->send->flags & GES_AST_PUBLISH) == 0;
     is_sure &= a->is_whole;
     const ges_endpoint *others = is_handler ? topic->senders : topic->receivers;
-    if (others != NULL) {
+    if (others != NULL && own->signature != NULL) {
         check_labels(a, own, others,
                      is_sure ||
                          (!is_handler && a->is_whole && a->knows_commands && own->node->kind == GES_AST_MESSAGE));

@@ -64,7 +64,7 @@ static const ges_inferred *infer_field(ges_analyzer *a, const ges_ast *field) {
     if (element != NULL) {
         return ges_list_type(a, ges_infer_cast(a, element, ges_either(a, ges_item_types(a, value), fill)));
     }
-    if ((field->flags & GES_AST_CLAMPED) != 0 && field->count >= 2) {
+    if ((field->flags & GES_AST_CLAMPED) != 0 && field->first != NULL) {
         ges_bind_value(a, field, value);
         size_t first = a->argument_count;
         ges_push_argument(a, value);

@@ -25,7 +25,8 @@ def diagnostics(ges, *arguments, code=0):
 
 
 def on_changed_line(found, name, before, after):
-    line = next(number for number, pair in enumerate(zip(before.split("\n"), after.split("\n")), 1) if len(set(pair)) == 2)
+    pairs = zip(before.split("\n"), after.split("\n"))
+    line = max(number for number, (old, new) in enumerate(pairs, 1) if old != new)
     return [each for each in found if each["location"]["sourceName"] == name and each["location"]["line"] == line]
 
 
@@ -77,9 +78,7 @@ def test_the_tower_defence(ges):
         after = subprocess.run(["sed", row["sed command"]], input=before, capture_output=True, text=True).stdout
         ges.write(name, after)
         found = diagnostics(ges, "--catalog", game / "typed.catalog", "*.ges", code=None)
-        lines = zip(before.split("\n"), after.split("\n"))
-        last = max(number for number, pair in enumerate(lines, 1) if len(set(pair)) == 2)
-        assert (name, last) in [(each["location"]["sourceName"], each["location"]["line"]) for each in found], row
+        assert on_changed_line(found, name, before, after), row
         ges.write(name, before)
 
 
@@ -104,7 +103,8 @@ def test_our_own_scripts_get_no_warning(ges):
     # One body serves several kinds.
     "function size(_ x) be x[:count] when x is :List otherwise x * 2\non Go { emit Out(size([1])) }",
     "function hp(_ u) be u.hp when #hp in u otherwise 0\non Go { emit Out(hp([id: 1])) }",
-    "predicate named(_ x) be x is :Map\nfunction f(_ x) be x.name when x is named otherwise x\non Go { emit Out(f(1)) }",
+    "predicate named(_ x) be x is :Map\nfunction f(_ x) be x.name when x is named otherwise x\n"
+    "on Go { emit Out(f(1)) }",
     "function f(_ v) be v.damage when v.kind = #hit otherwise v.reason\n"
     "on Go { emit Out(f([kind: #hit, damage: 1]), f([kind: #miss, reason: 'far'])) }",
     "function colour(_ k) be 1 when k = #red, 2 when k = #green otherwise 3\non Go { emit Out(colour(#red)) }",

@@ -67,6 +67,18 @@ def test_a_misspelt_extension_fails_every_build_until_it_is_mended(tmp_path):
     assert project.compiles()
 
 
+def test_a_warning_is_printed_or_denied_and_other_programs_count(tmp_path):
+    project = Project(tmp_path)
+    project.write("game.catalog", "ges-catalog 2\nextension nav.turn(_)\ncommand Stop()\n")
+    project.write("mods/turn.ges", "on Turn(by) {}\n")
+    project.configure()
+    assert "main.ges(1,22): warning analysis.unhandledMessage" in build(project / "build")
+    project.configure(OPTIONS="DENY_WARNINGS")
+    assert "error analysis.unhandledMessage" in build(project / "build", succeeds=False)
+    project.configure(OPTIONS="DENY_WARNINGS;WITH;mods/*.ges")
+    assert project.compiles()
+
+
 def test_a_wildcard_skips_hidden_files_and_finds_new_ones(tmp_path):
     project = Project(tmp_path / ".mods [2]", "ges_add_program(rules SOURCES scripts/*.ges CATALOG game.catalog)")
     project.write("scripts/._main.ges", b"\0\5\x16\7\xB0")

@@ -3,6 +3,7 @@
 
 #include "base/hash.h"
 #include "fuzz.h"
+#include "ges/analysis.h"
 #include "support/format_checks.h"
 #include "support/heap_checker.h"
 #include "support/syntax_checks.h"
@@ -13,6 +14,15 @@ static void assert_same_bytes(ges_buffer *first, ges_buffer *second) {
     assert_memory_equal(first->data, second->data, first->length);
     ges_buffer_release(first);
     ges_buffer_release(second);
+}
+
+static void analyze(const ges_source *sources, size_t count, const ges_compile_options *settings, bool compiles) {
+    const ges_analysis_options options = {sizeof options, false, true, settings, sources, count - 1};
+    ges_analysis *analysis;
+    if (ges_analyze(sources, count, &options, &analysis) == GES_OK) {
+        assert_int_equal(ges_analysis_program(analysis) != NULL, compiles);
+        ges_analysis_release(analysis);
+    }
 }
 
 void fuzz_compiler(const uint8_t *data, size_t size) {
@@ -32,6 +42,7 @@ void fuzz_compiler(const uint8_t *data, size_t size) {
     ges_program *program;
     ges_diagnostic *errors;
     ges_status status = ges_compile(sources, count, &options, &program, &errors);
+    analyze(sources, count, &options, status == GES_OK);
     if (status == GES_OK) {
         exercise_program(program, seed);
         ges_program_release(program);

@@ -138,6 +138,14 @@ static uint64_t seeds(uint64_t usual) {
     return factor != NULL ? usual * strtoull(factor, NULL, 10) : usual;
 }
 
+static bool has_one_argument(const char *text) {
+    int depth = 0;
+    for (; *text != '\n' && depth >= 0 && (depth != 0 || *text != ','); text++) {
+        depth += (*text == '(' || *text == '[') - (*text == ')' || *text == ']');
+    }
+    return depth < 0;
+}
+
 static void whole_programs_keep_their_types(void **state) {
     (void)state;
     static witness self;
@@ -154,7 +162,7 @@ static void whole_programs_keep_their_types(void **state) {
         generate_script(seed, &generated);
         int line = 1;
         for (const char *text = generated.data; *text != '\0'; line++) {
-            if (strncmp(text, "emit Out(", 9) == 0 && strncmp(text + 9, "cancel", 6) != 0) {
+            if (strncmp(text, "emit Out(", 9) == 0 && has_one_argument(text + 9)) {
                 begin_seen(&script, line);
                 text += 9;
             }
@@ -199,6 +207,7 @@ static const char *const FORMS[] = {
     "$[:filter @ where @ is :Unit_A]", "$[:sum @ => @ * $]", "$[:max @ => 1]", "$[:map @ by 'k' => @]", "$[:map @ by @]",
     "$[:group by @ => 'k']", "$[:order by @ => 1 ascending]", "$[:distinct by @ => @]", "$[:choose 1 weighted by @ => 1]",
     "$[:choose 2 weighted by @ => 1]", "$[:fold @ be $, % => @ + %]", "$[:fold @ be $, % => [@, %]]",
+    "$[:filter @ where 1 = 2]", "$[:drop first 9][:sum]", "[2m][:drop first 1][:sum] * $", "[1, 2m, #a, [1s]][$]",
     "$[:reduce @, % => @ * %]", ":List[:select @ in $ => @]", ":List[:select @, % in $ => ~]", "twice($)", "parse $"};
 // clang-format on
 
