@@ -75,7 +75,7 @@ bool ges_cli_trial_goes_on(ges_cli_trial *trial, ges_status status, ges_diagnost
 bool ges_cli_trial_has_run(ges_cli_trial *trial, ges_status status, const ges_run_result *result);
 
 // An observer's callbacks, which fail the test.
-void ges_cli_note_error(void *trial, const ges_diagnostic *error);
+void ges_cli_note_error(void *user, const ges_diagnostic *error);
 void ges_cli_note_limit(void *trial, const ges_limit_event *event);
 
 // game.c

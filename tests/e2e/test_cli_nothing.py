@@ -47,7 +47,8 @@ def test_a_nothing_is_traced_to_where_it_arose(ges, body, origins):
 def test_the_warning_names_the_argument_and_the_send(ges):
     body = "let a be unit.x\nemit Out(hp: 1, value: a)"
     lines = trace(ges, body, "--trace-nothing")[1].splitlines()
-    assert lines[0] == "a.ges(8,10): warning cli.nothingSent: This gives nothing, which reaches 'value' of Out(hp,value)."
+    assert lines[0] == ("a.ges(8,10): warning cli.nothingSent: "
+                        "This gives nothing, which reaches 'value' of Out(hp,value).")
     assert lines[-1] == "  note: it is sent at a.ges(9,1)"
     assert trace(ges, body)[1] == ""
 

@@ -41,7 +41,7 @@ def test_named_tests_run_against_the_projects_game(game):
 
 def test_check_reports_every_program_and_test(game):
     for name in ["scripts/a.ges", "mods/frost.ges", "mods/b.test.ges"]:
-        game.write(f"jeu é/{name}", "on TestGo { :expect.that(:world.wnid()) }" if "test" in name else "on A { :a.b() }")
+        game.write(f"jeu é/{name}", "on Go { emit Out(:world.wnid()) }")
     assert error_codes(game("check", cwd="jeu é", code=1)) == ["validate.unknownExtension"] * 3
 
 
