@@ -12,6 +12,9 @@
 #include "value/keys.h"
 #include "value/make.h"
 
+/// Up to here, a map with a shape that gains or loses keys by literals gets another shape.
+#define GES_MOST_RESHAPED_KEYS 32
+
 /// Lies after the room for a table's keys. A link is 0 for none, twice a slot plus one, or twice a fork's number.
 typedef struct ges_table_index {
     uint64_t key_bytes;

@@ -3,7 +3,6 @@
 #include "vm/collection/collection.h"
 
 enum {
-    MOST_RESHAPED_KEYS = 32, ///< Up to here, a map that gains or loses keys by literals gets another shape.
     MOST_SCANNED_KEYS = 8
 };
 
@@ -112,10 +111,10 @@ static GES_NOINLINE ges_value set_each(ges_heap *heap, ges_value map, const ges_
 }
 
 ges_value ges_map_updated(ges_heap *heap, ges_value map, const ges_shape *keys, const ges_value *values) {
-    if (ges_is_table(map) || ges_is_hashed(keys) || ges_map_of(map)->count + keys->count > MOST_RESHAPED_KEYS) {
+    if (ges_is_table(map) || ges_is_hashed(keys) || ges_map_of(map)->count + keys->count > GES_MOST_RESHAPED_KEYS) {
         return set_each(heap, map, keys, values);
     }
-    uint8_t slots[MOST_RESHAPED_KEYS];
+    uint8_t slots[GES_MOST_RESHAPED_KEYS];
     if (GES_UNLIKELY(!find_all(heap, map, keys, slots))) {
         return reshaped(heap, map, keys, values);
     }
@@ -175,7 +174,7 @@ ges_value ges_combine_map(ges_heap *heap, unsigned mode, ges_value left, ges_val
                    : ges_map_updated(heap, left, ges_shape_of(ges_map_of(right)), ges_map_of(right)->values);
     } else if (mode == GES_ITERATOR_INTERSECT) {
         result = ges_is_table(left) ? only(heap, left, span) : ges_select_entries(heap, ges_map_of(left), span, true);
-    } else if (ges_is_table(left) || ges_map_of(left)->count > MOST_RESHAPED_KEYS) {
+    } else if (ges_is_table(left) || ges_map_of(left)->count > GES_MOST_RESHAPED_KEYS) {
         return without(heap, left, span);
     } else {
         result = ges_select_entries(heap, ges_map_of(left), span, false);

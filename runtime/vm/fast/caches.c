@@ -50,6 +50,22 @@ ges_value ges_read_uncached_member(ges_vm *vm, ges_step *step, ges_value object)
     return ges_member(&vm->env, object, step->op->link.constant);
 }
 
+void ges_cache_changes(ges_step *step, ges_value map) {
+    const ges_op *op = step->op;
+    // Other changes cost work, which a cache must not save.
+    bool fits = ges_form_of(map) == GES_FORM_MAP && !ges_is_table(map) && op->list_count <= GES_MOST_CACHED_CHANGES &&
+                op->list_count != 0 && ges_map_of(map)->count + op->list_count <= GES_MOST_RESHAPED_KEYS;
+    for (unsigned index = 0; fits && index < op->list_count; index++) {
+        const ges_string *key = ges_string_of(op->link.layout.shape->keys[op->link.layout.slots[index]]);
+        int32_t slot = key->length < GES_FREE_NAME_BYTES ? ges_map_find(ges_map_of(map), key) : -1;
+        fits = slot >= 0 && op->list[index] != op->reads[0];
+        step->with.changes[index].source = (uint16_t)(op->list[index] * sizeof(ges_value));
+        step->with.changes[index].slot = (uint16_t)slot;
+    }
+    step->argument_count = op->list_count;
+    step->member.header = fits ? map.header : GES_FORM_SHAPE;
+}
+
 bool ges_cache_custom_type(ges_heap *heap, ges_step *step, ges_value value) {
     ges_value name = ges_of_object(GES_FORM_TEXT, step->op->link.callee.type_name);
     bool matches = ges_string_of(name)->length < GES_FREE_NAME_BYTES && ges_is_custom_type(heap, value, name);

@@ -21,6 +21,8 @@ GES_INLINE bool ges_has_cached_field(const ges_step *step, const ges_type *type)
 }
 /// Reads the step's member of any value, and remembers where it was.
 ges_value ges_read_uncached_member(ges_vm *vm, ges_step *step, ges_value object);
+/// Remembers where maps of this one's shape keep the keys that the step sets, if it may set them in place.
+void ges_cache_changes(ges_step *step, ges_value map);
 /// Whether a value has the type that the step casts to. Remembers a record's shape.
 bool ges_cache_custom_type(ges_heap *heap, ges_step *step, ges_value value);
 

@@ -147,8 +147,12 @@ static unsigned performing_kind(const ges_plan_action *action, ges_step *step) {
     case GES_ACTION_PREDICATE: return pass(step, GES_FORM_NOTHING, GES_FORM_BOOLEAN);
     case GES_ACTION_CAST_CUSTOM: step->record_header = GES_FORM_SHAPE; return GES_STEP_PASS_CUSTOM;
     case GES_ACTION_MAKE_MAP: return GES_STEP_MAKE_MAP;
-    case GES_ACTION_UPDATE: return GES_STEP_UPDATE;
-    case GES_ACTION_SET_KEY: return GES_STEP_SET_KEY;
+    case GES_ACTION_UPDATE: step->member.header = GES_FORM_SHAPE; return GES_STEP_UPDATE;
+    case GES_ACTION_SET_KEY:
+        step->third = offset_of(op->reads[2]);
+        step->may_change = op->takes_first && op->reads[0] != op->reads[2];
+        return GES_STEP_SET_KEY;
+    case GES_ACTION_ONLY_ITEM: return GES_STEP_ONLY_ITEM;
     case GES_ACTION_EXTENSION: return GES_STEP_EXTENSION;
     case GES_ACTION_SEND: return send_kind(op, step);
     case GES_ACTION_NEXT: return op->takes_part ? GES_STEP_PERFORM_OR_JUMP : GES_STEP_NEXT;

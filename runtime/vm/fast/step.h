@@ -20,6 +20,7 @@ typedef struct ges_edge {
 
 /// An `emit` with more is a SEND step.
 #define GES_MOST_EMIT_ARGUMENTS 8
+#define GES_MOST_CACHED_CHANGES 4
 
 /// What a slot holds. It is two cells wide.
 typedef union ges_slot {
@@ -56,6 +57,7 @@ typedef struct ges_step {
         uint8_t form;   ///< To check for, or to make.
         bool is_limited;
         bool has_exit;
+        bool may_change; ///< The map in `left` is not needed afterwards.
     };
     union {
         ges_value constant; ///< Borrowed from the module.
@@ -81,6 +83,10 @@ typedef struct ges_step {
             uint64_t header;
             uint64_t serial;
         } external; ///< Of external values whose member is `field`, or else of maps without the member.
+        struct {
+            uint16_t source; ///< A cell, as a byte offset.
+            uint16_t slot;   ///< In maps whose header is `member.header`.
+        } changes[GES_MOST_CACHED_CHANGES];
         ges_rounding rounding;
         ges_real_fn function;
         uint16_t arguments[GES_MOST_EMIT_ARGUMENTS]; ///< Cells, as byte offsets.

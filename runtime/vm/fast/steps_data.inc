@@ -91,8 +91,31 @@ STEP(MAKE_MAP):
 STEP(MAKE_LIST):
     GIVE_UNLESS_FAILED(ges_perform_list(HEAP, OP, cells));
 STEP(UPDATE):
+    if (GES_LIKELY(LEFT->header == step->member.header && ges_is_unique(*LEFT))) {
+        size_t index = step->argument_count;
+        do {
+            index--;
+            ges_store(HEAP, &ges_map_of(*LEFT)->values[step->with.changes[index].slot],
+                      ges_retain(ges_copy_of(CELL(step->with.changes[index].source))));
+        } while (index != 0);
+        goto move;
+    }
+    if (OP->takes_first && LEFT->header != step->member.header && ges_is_map(*LEFT) && ges_is_unique(*LEFT)) {
+        ges_cache_changes(step, *LEFT);
+    }
     GIVE_UNLESS_FAILED(ges_perform_update(vm, OP, cells));
+STEP(ONLY_ITEM):
+    PAY_FOR_ROUND()
+    GIVE_PART(LEFT);
 STEP(SET_KEY):
+    if (GES_LIKELY(step->may_change && ges_is_table(*LEFT) && ges_is_unique(*LEFT) && ges_is_string(*RIGHT) &&
+                   ges_string_of(*RIGHT)->length - 1 < GES_FREE_NAME_BYTES - 1)) {
+        ges_value *place = ges_map_lookup(*LEFT, ges_string_of(*RIGHT));
+        if (GES_LIKELY(place != NULL)) {
+            ges_store(HEAP, place, ges_retain(ges_copy_of(CELL(step->third))));
+            goto move;
+        }
+    }
     GIVE_UNLESS_FAILED(ges_perform_set_key(vm, OP, cells));
 STEP(EXTENSION):
     GIVE_UNLESS_FAILED(ges_perform_extension(vm, OP, cells));

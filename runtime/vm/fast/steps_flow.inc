@@ -81,6 +81,16 @@ STEP(TAKE_ITEM):
     if (ges_is_unique(*RIGHT)) {
         GIVE(ges_take((ges_value *)left));
     }
+    // A snapshot must not show in what is copied later, so a pinned list is exchanged for one that can give its items.
+    if (GES_UNLIKELY(ges_list_of(*RIGHT)->object.references == 1)) {
+        integer = left - ges_list_of(*RIGHT)->items;
+        if (!ges_make_changeable(HEAP, RIGHT)) {
+            goto failed;
+        }
+        SLOT(left)->cursor.next = ges_list_of(*RIGHT)->items + integer + 1;
+        SLOT(left)->cursor.end = ges_list_of(*RIGHT)->items + ges_list_of(*RIGHT)->count;
+        GIVE(ges_take(&ges_list_of(*RIGHT)->items[integer]));
+    }
     GIVE_COPY(left);
 out_of_rounds:
     vm->env.loops_left = 0;
@@ -102,6 +112,7 @@ STEP(COPY):
 STEP(COPY_K):
     GIVE_COPY(CONSTANT);
 STEP(MOVE):
+move:
     given = ges_copy_of(LEFT);
     *LEFT = GES_NOTHING;
     GIVE(given);

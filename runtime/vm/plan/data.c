@@ -55,7 +55,9 @@ static ges_known *plan_member(ges_planner *planner) {
         return NULL;
     }
     if (ges_field_count(planner, object) != 0) {
-        return field_named(planner, object, name);
+        ges_known *field = field_named(planner, object, name);
+        ges_forget_field(planner, object, field);
+        return field;
     }
     ges_known *member = ges_recall(planner->state, object, op->instruction.x);
     if (member != NULL || !(ges_is_unboxed(object) ? ges_has_spare_slots(planner) : ges_is_worth_guessing(planner))) {
@@ -212,17 +214,26 @@ static ges_known *plan_next(ges_planner *planner) {
     if (iterator->type != GES_AS_COUNTER && iterator->type != GES_AS_CURSOR) {
         return NULL;
     }
+    // A function's own guess covers all its callers, and this list's only the one at hand.
+    ges_known *list = iterator->count != 0 ? iterator->parts[0] : NULL;
+    ges_guess guess = list != NULL && ges_collection_in(list->guess) == GES_IN_LIST
+                          ? ges_guess_of_item(list->guess)
+                          : planner->guesses.results[ges_op_address(planner)];
+    bool takes = list != NULL && ges_takes_item(planner, list, guess);
     ges_draft *draft = ges_draft_action(planner, GES_DO_NEXT, (ges_plan_type)iterator->type);
     draft->action.left = iterator->cell;
     ges_go_to(planner, ges_branch_off(planner, draft, 0), &planner->truths[GES_NOTHING_EDGE], planner->node->target);
     planner->state->exit = GES_PLAN_NONE;
-    if (iterator->count == 0) {
+    if (list == NULL) {
         return ges_give(planner, draft, ges_new_known(planner, GES_AS_INTEGER, GES_FORM_INTEGER));
     }
-    ges_known *item = give_part(planner, draft, iterator->parts[0]);
-    // A function's own guess covers all its callers, and this list's only the one at hand.
-    ges_guess guess = iterator->parts[0]->guess;
-    item->guess = ges_collection_in(guess) == GES_IN_LIST ? ges_guess_of_item(guess) : item->guess;
+    if (takes) {
+        draft->action.takes_part = true;
+        draft->action.right = list->cell;
+        return ges_give(planner, draft, ges_new_owned(planner, guess));
+    }
+    ges_known *item = give_part(planner, draft, list);
+    item->guess = guess;
     return item;
 }
 

@@ -79,8 +79,7 @@ static bool may_change_in_place(ges_planner *planner) {
     return first->is_owned && !ges_has_cell(&needed, first->cell);
 }
 
-/// Gives the values that are borrowed from one which is about to change references of their own.
-static void detach_from(ges_planner *planner, const ges_known *owner) {
+void ges_detach_from(ges_planner *planner, const ges_known *owner) {
     ges_plan_state *state = planner->state;
     GES_EACH_LIVE(reg, planner, ges_live_at(planner, planner->node)) {
         for (unsigned part = 0; part <= (state->registers[reg]->type == GES_AS_MAP ? state->registers[reg]->count : 0U);
@@ -106,7 +105,7 @@ static bool prepare_to_take(ges_planner *planner) {
     }
     const ges_op *op = planner->node->op;
     const ges_known *first = ges_held_in(planner, op->reads[0]);
-    detach_from(planner, first);
+    ges_detach_from(planner, first);
     ges_guess guess = ges_join_guesses(first->guess, planner->guesses.results[ges_op_address(planner)]);
     // Only in a loop can a copy that could have been saved add up.
     if (planner->loop != NULL && !ges_guesses_number(guess) && !ges_guesses_spatial(guess)) {
@@ -116,7 +115,7 @@ static bool prepare_to_take(ges_planner *planner) {
     return true;
 }
 
-static ges_known *new_result(ges_planner *planner, ges_guess guess) {
+ges_known *ges_new_owned(ges_planner *planner, ges_guess guess) {
     ges_known *result = ges_new_known(planner, GES_AS_VALUE, 0);
     result->is_owned = true;
     result->guess = guess;
@@ -134,7 +133,7 @@ static void plan_leaving(ges_planner *planner) {
         ges_drop_state(planner, state);
         return;
     }
-    ges_known *result = new_result(planner, planner->guesses.results[node->address]);
+    ges_known *result = ges_new_owned(planner, planner->guesses.results[node->address]);
     ges_place_known(planner, result, ges_busy_cells(planner));
     state->block = ges_new_block(planner);
     ges_go_to(planner, state, result, node->next);
@@ -162,6 +161,8 @@ static ges_draft *draft_node(ges_planner *planner) {
     planner->gave_up |= operands == NULL;
     count = operands != NULL ? count : 0;
     bool takes_first = prepare_to_take(planner);
+    bool takes_item = node->action == GES_ACTION_NEXT &&
+                      ges_takes_item(planner, NULL, planner->guesses.results[ges_op_address(planner)]);
     for (size_t index = 0; index < count; index++) {
         size_t listed = index - op->read_count;
         uint16_t reg = index < op->read_count    ? op->reads[index]
@@ -178,6 +179,7 @@ static ges_draft *draft_node(ges_planner *planner) {
     ges_draft *draft = ges_draft_op(planner, GES_DO_PERFORM, ges_op_address(planner), operands, count);
     draft->action.op_action = node->action;
     draft->action.takes_first = takes_first;
+    draft->action.takes_part = takes_item;
     draft->action.exit = exit;
     return draft;
 }
@@ -197,10 +199,10 @@ void ges_plan_generally(ges_planner *planner) {
     state->exit = GES_PLAN_NONE;
     ges_known *result = NULL;
     if (node->out != GES_NO_CELL) {
-        result = ges_give(planner, draft, new_result(planner, planner->guesses.results[ges_op_address(planner)]));
+        result = ges_give(planner, draft, ges_new_owned(planner, planner->guesses.results[ges_op_address(planner)]));
     }
     for (unsigned index = 0; index < node->op->output_count; index++) {
-        ges_known *output = new_result(planner, GES_GUESS_OPEN);
+        ges_known *output = ges_new_owned(planner, GES_GUESS_OPEN);
         ges_place_known(planner, output, ges_busy_cells(planner));
         add_operand(planner, output->cell);
         state->registers[node->base + node->op->outputs[index]] = output;

@@ -397,6 +397,15 @@ void ges_plan_generally(ges_planner *planner);
 ges_draft *ges_draft_op(ges_planner *planner, ges_plan_kind kind, uint32_t address, ges_known **operands, size_t count);
 /// Empties the registers that hold only dead values, which could keep a live one from changing in place.
 void ges_release_dead(ges_planner *planner);
+/// Gives the values that are borrowed from one which is about to change references of their own.
+void ges_detach_from(ges_planner *planner, const ges_known *owner);
+ges_known *ges_new_owned(ges_planner *planner, ges_guess guess);
+/// A read that may move its member out of a map: take.c.
+bool ges_plan_taking(ges_planner *planner);
+/// Follows the read of an unmade map's field, which its registers then lack if the op may take it.
+void ges_forget_field(ges_planner *planner, const ges_known *map, const ges_known *field);
+/// Whether a NEXT is to move its item out of a CURSOR's list, or for NULL out of an iterator's. If so, prepares that.
+bool ges_takes_item(ges_planner *planner, const ges_known *list, ges_guess item);
 /// Whether a guess may pay here: in a loop, or at the start of a long formula.
 bool ges_is_worth_guessing(ges_planner *planner);
 

@@ -69,7 +69,7 @@ static void begin_block(ges_planner *planner) {
 
 static void plan_node(ges_planner *planner, ges_plan_state *state, ges_plan_node *node) {
     ges_stand_at(planner, state, node, node->cost);
-    if (ges_pass_freely(planner) || ges_plan_decision(planner) || ges_plan_data(planner)) {
+    if (ges_pass_freely(planner) || ges_plan_decision(planner) || ges_plan_taking(planner) || ges_plan_data(planner)) {
         return;
     }
     ges_known *result = planner->is_typed && node->action == GES_ACTION_OPERATE ? ges_plan_formula(planner) : NULL;
