@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import chart
+import editing
 from turns import Answer, Row, Server, compare
 
 # Kinds of game logic. The other workloads each stress one thing.
@@ -256,6 +257,8 @@ def main() -> None:
     memory = report_frames(build)
     report_loading(build, runs)
     report_scaling(build, runs)
+    print_factors("An edit in a project of 10,000 lines", ["`ges check`", "diagnostics and completion"],
+                  editing.measure(build / "bin/ges", runs))
     print("\n### Rollback\n\n" + output_of([str(build / "bin/ges-bench-rollback")]), end="")
     report_memory(build, memory)
     print("\n### Maths functions against the C library's\n\n```text", flush=True)

@@ -16,9 +16,9 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 LONGEST_INPUT = {"compiler": 3000, "format": 1500, "reader": 6000, "parse": 1000, "json": 2000, "save": 2000,
-                 "document": 600}
+                 "document": 600, "protocol": 1500}
 BRIEF_RUNS = {"compiler": 800, "format": 1500, "reader": 1200, "parse": 6000, "json": 25000, "save": 4000,
-              "document": 6000}
+              "document": 6000, "protocol": 10000}
 FLAGS = ("-O1 -gline-tables-only -fno-omit-frame-pointer -fsanitize=address,undefined,float-cast-overflow,"
          "fuzzer-no-link -fno-sanitize-recover=all -fno-sanitize-coverage=trace-cmp,stack-depth "
          f"-fsanitize-coverage-ignorelist={shlex.quote(str(ROOT / 'tests/fuzz/unwatched.txt'))}")

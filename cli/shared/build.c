@@ -75,8 +75,7 @@ bool ges_cli_is_geometry_type(const char *name) {
     return strcmp(name, "Box") == 0 || strcmp(name, "Poly") == 0 || strcmp(name, "Disc") == 0;
 }
 
-/// Whether a compilation failed over a record that has the name of a geometry type.
-static bool redefines_geometry(const ges_diagnostic *errors) {
+bool ges_cli_redefines_geometry(const ges_diagnostic *errors) {
     for (const ges_diagnostic *error = errors; error != NULL; error = error->next) {
         if (strcmp(error->code, GES_CODE_VALIDATE_DUPLICATE_TYPE) == 0 && error->symbol != NULL &&
             ges_cli_is_geometry_type(error->symbol)) {
@@ -100,9 +99,9 @@ static bool has_test_script(const ges_source *sources, size_t count) {
     return found;
 }
 
-/// Adds what the command offers to an engine's catalog, which is optional. Where a name is taken, the engine's stays.
-static ges_catalog *extend(const ges_cli_options *options, const ges_catalog *engine, bool with_geometry,
-                           bool is_test) {
+ges_catalog *ges_cli_extend_catalog(const ges_cli_options *options, const ges_catalog *engine, bool with_geometry,
+                                    const ges_source *sources, size_t count) {
+    bool is_test = has_test_script(sources, count);
     const ges_catalog_definition open = {.struct_size = sizeof open, .open_extensions = true};
     ges_catalog_definition own = engine != NULL ? *ges_catalog_describe(engine) : open;
     ges_extension *extensions = ges_cli_zeroed(
@@ -137,7 +136,7 @@ static ges_program *compile(const ges_cli_options *options, const ges_source *so
     if (options->catalog != NULL && !ges_cli_read_catalog(options, &catalog)) {
         return NULL;
     }
-    ges_catalog *extended = extend(options, catalog, true, has_test_script(sources, count));
+    ges_catalog *extended = ges_cli_extend_catalog(options, catalog, true, sources, count);
     ges_compile_options settings = ges_default_compile_options();
     settings.debug_info = options->no_debug ? GES_DEBUG_NONE : GES_DEBUG_ALL;
     settings.program_version = options->program_version;
@@ -145,10 +144,10 @@ static ges_program *compile(const ges_cli_options *options, const ges_source *so
     ges_diagnostic *errors = NULL;
     ges_program *program = NULL;
     ges_status status = compile_as_asked(options, sources, count, others, &settings, &program, &errors);
-    if (redefines_geometry(errors)) {
+    if (ges_cli_redefines_geometry(errors)) {
         ges_diagnostic_release(errors);
         ges_catalog_release(extended);
-        extended = extend(options, catalog, false, has_test_script(sources, count));
+        extended = ges_cli_extend_catalog(options, catalog, false, sources, count);
         settings.catalog = extended;
         status = compile_as_asked(options, sources, count, others, &settings, &program, &errors);
     }

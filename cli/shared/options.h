@@ -62,6 +62,9 @@ typedef struct ges_cli_options {
     bool coverage;
     bool trace_nothing;
     bool json_diagnostics;
+    /// If set, it takes each error in place of stderr.
+    void (*take_diagnostic)(void *user, const ges_diagnostic *diagnostic);
+    void *diagnostic_user;
 } ges_cli_options;
 
 /// Reads the words after the command's name. False after a usage error. The options need releasing either way.

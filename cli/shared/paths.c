@@ -74,6 +74,18 @@ static char *normalize(const char *path) {
     return normal;
 }
 
+char *ges_cli_normal_path(const char *path) {
+    char *parts = normalize(path);
+    char *rooted = ges_cli_rooted_path(path);
+    size_t length = strlen(parts);
+    // Only Windows tells two slashes at the start from one.
+    const char *root = *rooted != '/' ? "" : GES_CLI_PATHS_IGNORE_CASE && rooted[1] == '/' ? "//" : "/";
+    char *normal = ges_cli_format("%s%.*s", root, (int)(length - (length > 0)), parts);
+    free(rooted);
+    free(parts);
+    return normal;
+}
+
 char *ges_cli_relative_path(const char *path, const char *folder) {
     char *target = normalize(path);
     char *base = normalize(folder);

@@ -8,6 +8,8 @@
 bool ges_cli_has_extension(const char *path, const char *extension);
 /// A path with another extension. The caller frees it.
 char *ges_cli_with_extension(const char *path, const char *extension);
+/// A path from the root, with `/` between its parts and no `.` or `..`. The caller frees it.
+char *ges_cli_normal_path(const char *path);
 /// A path as seen from a folder, with `/` between its parts. The caller frees it.
 char *ges_cli_relative_path(const char *path, const char *folder);
 /// Expands wildcards in file names and drops repeats. Gives an exit code; the files need releasing either way.

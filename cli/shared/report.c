@@ -58,7 +58,11 @@ void ges_cli_report(const ges_cli_options *options, const char *path, const ges_
             place.end_line -= place.end_line > 1;
         }
         shown.location = diagnostic->location != NULL || path != NULL ? &place : NULL;
-        ges_diagnostic_write(&shown, flags, write_error, NULL);
+        if (options->take_diagnostic != NULL) {
+            options->take_diagnostic(options->diagnostic_user, &shown);
+        } else {
+            ges_diagnostic_write(&shown, flags, write_error, NULL);
+        }
     }
 }
 

@@ -23,6 +23,8 @@ void fuzz_json(const uint8_t *data, size_t size);
 void fuzz_save(const uint8_t *data, size_t size);
 /// Reads a document, and writes and reads it again.
 void fuzz_document(const uint8_t *data, size_t size);
+/// Cuts a stream into the messages of an editor protocol, whole and in pieces, and writes and reads each again.
+void fuzz_protocol(const uint8_t *data, size_t size);
 
 /// Writes a program, reads it back and dumps it. Then calls every handler on the fast path and on the plain stepper,
 /// which must agree. The seed chooses the limits, budgets and arguments.
@@ -39,6 +41,7 @@ void make_seeds(take_seed_fn take, void *user);
 /// Gives the seeds that come from one script.
 void make_seeds_from(ges_text script, take_seed_fn take, void *user);
 void make_document_seeds(take_seed_fn take, void *user);
+void make_protocol_seeds(take_seed_fn take, void *user);
 void make_save_seeds(take_seed_fn take, void *user);
 /// Appends a small file whose handler and functions have spare registers, for the mutator to fill with code.
 void write_blank_program(ges_buffer *file);

@@ -146,4 +146,5 @@ void make_seeds(take_seed_fn take, void *user) {
     take(user, "parse", typed_catalog, sizeof typed_catalog - 1);
     make_document_seeds(take, user);
     make_save_seeds(take, user);
+    make_protocol_seeds(take, user);
 }

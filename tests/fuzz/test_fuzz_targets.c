@@ -13,9 +13,9 @@ static void run_target(void *user, const char *name, const void *data, size_t si
     static const struct {
         const char *name;
         fuzz_target run;
-    } TARGETS[] = {{"compiler", fuzz_compiler}, {"format", fuzz_format}, {"reader", fuzz_reader},
-                   {"parse", fuzz_parse},       {"json", fuzz_json},     {"document", fuzz_document},
-                   {"save", fuzz_save}};
+    } TARGETS[] = {{"compiler", fuzz_compiler}, {"format", fuzz_format},    {"reader", fuzz_reader},
+                   {"parse", fuzz_parse},       {"json", fuzz_json},        {"document", fuzz_document},
+                   {"save", fuzz_save},         {"protocol", fuzz_protocol}};
     size_t *runs = user;
     for (size_t index = 0; index < GES_COUNT_OF(TARGETS); index++) {
         if (strncmp(name, TARGETS[index].name, strlen(TARGETS[index].name)) == 0) {
