@@ -131,8 +131,8 @@ def test_definitions_and_references(tmp_path, save):
         sends = [("rules.ges", 9, "Strike")]
         assert editor.places(editor.at("references", "mod.ges", "St^rike")) == sends
         assert editor.places(editor.at("references", RULES, "St^rike")) == handlers + sends
- 
-              assert editor.places(editor.at("references", "game.catalog", "H^urt", context={"includeDeclaration": True})) == [
+        everywhere = editor.at("references", "game.catalog", "H^urt", context={"includeDeclaration": True})
+        assert editor.places(everywhere) == [
             ("game.catalog", 10, "Hurt"), ("mod.ges", 1, "Hurt"), ("blows.ges", 2, "Hurt"), ("rules.ges", 10, "Hurt")]
 
 
