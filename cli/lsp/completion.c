@@ -1,4 +1,4 @@
-// Completion and signature help.
+// Offers what can be written at the cursor.
 #include <stdlib.h>
 #include <string.h>
 
@@ -113,25 +113,13 @@ static void offer_name(completer *self, item_kind kind, ges_lsp_program *program
     }
 }
 
-/// Whether a program's names of one kind can be written in the request's.
-static bool is_visible(const ges_lsp_request *request, const ges_lsp_program *program, ges_name_kind kind) {
-    return program == request->program || (program->is_shipped && (kind == GES_NAME_MESSAGE || kind == GES_NAME_TAG));
-}
-
-/// Whether a name is a definition, or else all that is known of a tag, a message or an extension.
-static bool speaks_for_symbol(const ges_occurrence *name) {
-    return name->is_definition || (name->definition == GES_NO_OCCURRENCE &&
-                                   (name->kind == GES_NAME_TAG || name->kind == GES_NAME_MESSAGE ||
-                                    name->kind == GES_NAME_EXTENSION || name->kind == GES_NAME_FIELD));
-}
-
 static void offer_all(completer *self, item_kind item, ges_name_kind kind) {
     const ges_lsp_request *request = self->request;
     for (ges_lsp_program *program = request->program->game->programs; program != NULL; program = program->next) {
-        const ges_lsp_index *index = is_visible(request, program, kind) ? ges_lsp_index_of(program) : NULL;
+        const ges_lsp_index *index = ges_lsp_is_visible(request, program, kind) ? ges_lsp_index_of(program) : NULL;
         for (size_t i = 0; index != NULL && i < index->count && !self->is_cut; i++) {
             const ges_occurrence *name = &index->names[i];
-            if (name->kind != kind || !speaks_for_symbol(name) ||
+            if (name->kind != kind || !ges_lsp_speaks_for_symbol(name) ||
                 (kind == GES_NAME_MESSAGE && !ges_lsp_is_capital(*name->name))) {
                 continue;
             }
@@ -192,34 +180,19 @@ static void offer_variables(completer *self) {
     const ges_lsp_index *index = index_at_cursor(self, &spare);
     int32_t source_id = ges_lsp_source_id(self->request->program, self->request->document);
     size_t offset = self->cursor.word.start - self->request->document->mark_length;
+    const ges_lsp_document *document = self->request->document;
+    size_t declaration = self->cursor.declaration.start;
+    bool is_in_record = ges_cli_starts_with(ges_lsp_slice(document, self->cursor.declaration), "record");
     for (size_t i = index->count; i-- > 0;) {
         const ges_occurrence *name = &index->names[i];
-        if (name->source_id == source_id && name->offset < offset && offset < name->scope_end &&
-            name->offset + self->request->document->mark_length != self->cursor.unbound) {
+        size_t start = document->mark_length + name->offset;
+        bool is_sibling = is_in_record && name->kind == GES_NAME_FIELD && name->is_definition && start > declaration;
+        bool is_bound = offset < name->scope_end && start != self->cursor.unbound;
+        if (name->source_id == source_id && name->offset < offset && (is_bound || is_sibling)) {
             offer(self, ITEM_VARIABLE, name->name, name->name, name->type != NULL ? name->type->text : NULL);
         }
     }
     ges_lsp_release_index(&spare);
-}
-
-typedef void (*take_callee_fn)(void *user, ges_lsp_name callee);
-
-/// Gives what the name before the cursor's parenthesis may stand for.
-static void find_callees(const ges_lsp_request *request, ges_lsp_span callee, take_callee_fn take, void *user) {
-    for (ges_lsp_program *program = request->program->game->programs; program != NULL; program = program->next) {
-        const ges_lsp_index *index = is_visible(request, program, GES_NAME_MESSAGE) ? ges_lsp_index_of(program) : NULL;
-        // The catalog's come last in an index, and have the declared types.
-        for (size_t i = index != NULL ? index->count : 0; i-- > 0;) {
-            const ges_occurrence *name = &index->names[i];
-            bool is_called = name->kind == GES_NAME_TYPE || (name->signature != NULL && name->kind != GES_NAME_LABEL);
-            bool has_colon = callee.start > 0 && request->document->text.data[callee.start - 1] == ':';
-            if (is_called && has_colon == (name->kind == GES_NAME_TYPE || name->kind == GES_NAME_EXTENSION) &&
-                speaks_for_symbol(name) && is_visible(request, program, name->kind) &&
-                ges_lsp_spells(request->document, callee, name->name)) {
-                take(user, ges_lsp_locate(program, name));
-            }
-        }
-    }
 }
 
 static void offer_label(void *user, ges_lsp_name callee) {
@@ -242,11 +215,6 @@ static void offer_label(void *user, ges_lsp_name callee) {
 }
 
 static void complete_after_colon(completer *self) {
-    const char *text = self->request->document->text.data;
-    size_t colon = self->replaced.start - 1;
-    if (colon > 0 && ges_lsp_is_name_byte(text[colon - 1])) {
-        return; // A label has just ended.
-    }
     if (self->cursor.bracket == '[') {
 #define SELECTOR(word, rest) offer(self, ITEM_METHOD, word, word, ":" word " " rest);
 #include "lsp/selectors.def"
@@ -266,7 +234,11 @@ static void complete_word(completer *self) {
         return;
     }
     if (self->cursor.bracket == '(' && (follows(self, "(") || follows(self, ","))) {
-        find_callees(self->request, self->cursor.callee, offer_label, self);
+        ges_lsp_find_callees(self->request, self->cursor.callee, offer_label, self);
+        if (ges_lsp_spells(self->request->document, self->cursor.callee, "Point") ||
+            ges_lsp_spells(self->request->document, self->cursor.callee, "Vector")) {
+            offer_words(self, ITEM_LABEL, "x: |y: |z: ");
+        }
     }
     if (follows(self, "emit") || follows(self, "publish")) {
         offer_words(self, ITEM_KEYWORD, "after|every|named");
@@ -298,47 +270,16 @@ json_t *ges_lsp_complete(ges_lsp_request *request) {
     case '\0': break;
     case '#': offer_all(&self, ITEM_TAG, GES_NAME_TAG); break;
     case '$': offer_all(&self, ITEM_CONSTANT, GES_NAME_CONSTANT); break;
-    case ':': complete_after_colon(&self); break;
+    case ':':
+        if (ges_lsp_follows_own_colon(request->document, self.replaced.start)) {
+            complete_after_colon(&self);
+        } else if (self.replaced.end > self.replaced.start) { // The colon of a label alone asks for nothing.
+            complete_word(&self);
+        }
+        break;
     case '.': complete_field(&self); break;
     default: complete_word(&self); break;
     }
     json_decref(self.labels);
     return json_pack("{sbso}", "isIncomplete", self.is_cut, "items", self.items);
-}
-
-/// Adds to an object that has a signature's help under its labels.
-static void add_signature(void *signatures, ges_lsp_name callee) {
-    const ges_occurrence *name = callee.occurrence;
-    if (name->signature != NULL && json_object_get(signatures, name->signature) == NULL) {
-        ges_buffer label = GES_INIT(ges_buffer);
-        json_t *parameters = json_array();
-        ges_lsp_put_signature(&label, &callee.program->index, name, parameters);
-        json_object_set_new(signatures, name->signature,
-                            json_pack("{ss so so*}", "label", label.data, "parameters", parameters, "documentation",
-                                      name->is_definition ? ges_lsp_documentation(callee, NULL) : NULL));
-        ges_buffer_release(&label);
-    }
-}
-
-json_t *ges_lsp_signature_help(ges_lsp_request *request) {
-    ges_lsp_cursor cursor = ges_lsp_read_cursor(request->document, request->offset);
-    json_t *found = json_object();
-    find_callees(request, cursor.callee, add_signature, found);
-    json_t *signatures = json_array();
-    size_t active = SIZE_MAX;
-    for (void *at = json_object_iter(found); at != NULL; at = json_object_iter_next(found, at)) {
-        json_t *signature = json_object_iter_value(at);
-        if (active == SIZE_MAX && cursor.argument < json_array_size(json_object_get(signature, "parameters"))) {
-            active = json_array_size(signatures);
-        }
-        json_array_append(signatures, signature);
-    }
-    json_t *help =
-        json_array_size(signatures) == 0
-            ? NULL
-            : json_pack("{sO sI sI}", "signatures", signatures, "activeSignature",
-                        (json_int_t)(active != SIZE_MAX ? active : 0), "activeParameter", (json_int_t)cursor.argument);
-    json_decref(signatures);
-    json_decref(found);
-    return help;
 }

@@ -15,12 +15,16 @@ static size_t word_start(const char *text, size_t end) {
     return end;
 }
 
+bool ges_lsp_follows_own_colon(const ges_lsp_document *document, size_t start) {
+    const char *text = document->text.data;
+    return start > 0 && text[start - 1] == ':' && word_start(text, start - 1) == start - 1;
+}
+
 size_t ges_lsp_name_start(const ges_lsp_document *document, size_t end) {
     const char *text = document->text.data;
     size_t start = word_start(text, end);
     size_t space = start > 0 && text[start - 1] == '.' ? word_start(text, start - 1) : 0;
-    // In `label:value.field` the colon is the label's.
-    return space > 0 && text[space - 1] == ':' && word_start(text, space - 1) == space - 1 ? space : start;
+    return ges_lsp_follows_own_colon(document, space) ? space : start;
 }
 
 /// Brackets cannot tell, since they may be open.

@@ -17,6 +17,8 @@ typedef struct ges_lsp_cursor {
 } ges_lsp_cursor;
 
 ges_lsp_cursor ges_lsp_read_cursor(ges_lsp_document *document, size_t offset);
+/// Whether a name comes after a colon that is not a label's, as that in `label:value` is.
+bool ges_lsp_follows_own_colon(const ges_lsp_document *document, size_t start);
 /// The start of the name that ends at an offset. For an extension's that takes in the namespace.
 size_t ges_lsp_name_start(const ges_lsp_document *document, size_t end);
 /// Writes the document's draft: its text with a name in place of the word, and then the least that ends the

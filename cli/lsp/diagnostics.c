@@ -92,6 +92,11 @@ static json_t *diagnostics_of(const ges_lsp_workspace *workspace, ges_lsp_docume
 json_t *ges_lsp_changed_diagnostics(ges_lsp_workspace *workspace) {
     json_t *changes = json_array();
     for (ges_lsp_document *document = workspace->documents; document != NULL; document = document->next) {
+        if (document->former_uri != NULL && json_array_size(document->diagnostics) > 0) {
+            json_array_append_new(changes, json_pack("{sss[]}", "uri", document->former_uri, "diagnostics"));
+        }
+        free(document->former_uri);
+        document->former_uri = NULL;
         json_t *list = diagnostics_of(workspace, document);
         if (document->is_edited || !json_equal(list, document->diagnostics)) {
             json_array_append_new(changes, json_pack("{ss so* sO}", "uri", document->uri, "version",

@@ -66,6 +66,7 @@ void ges_lsp_free_document(ges_lsp_document *document) {
     free(document->lines);
     free((char *)document->text.data);
     free(document->path);
+    free(document->former_uri);
     free(document->uri);
     free(document);
 }

@@ -22,8 +22,9 @@ typedef struct ges_lsp_position {
 
 typedef struct ges_lsp_document {
     struct ges_lsp_document *next;
-    char *uri;  ///< While it is open, as the editor spells it.
-    char *path; ///< NULL if it is no file.
+    char *uri;        ///< While it is open, as the editor spells it.
+    char *former_uri; ///< Optional. The editor still has diagnostics under it.
+    char *path;       ///< NULL if it is no file.
     ges_cli_file_info on_disk;
     bool is_open;
     bool is_used;   ///< A game has it.

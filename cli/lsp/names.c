@@ -40,6 +40,16 @@ ges_lsp_name ges_lsp_name_at(const ges_lsp_request *request) {
     return found;
 }
 
+bool ges_lsp_is_visible(const ges_lsp_request *request, const ges_lsp_program *program, ges_name_kind kind) {
+    return program == request->program || (program->is_shipped && (kind == GES_NAME_MESSAGE || kind == GES_NAME_TAG));
+}
+
+bool ges_lsp_speaks_for_symbol(const ges_occurrence *name) {
+    return name->is_definition || (name->definition == GES_NO_OCCURRENCE &&
+                                   (name->kind == GES_NAME_TAG || name->kind == GES_NAME_MESSAGE ||
+                                    name->kind == GES_NAME_EXTENSION || name->kind == GES_NAME_FIELD));
+}
+
 static bool are_equal(const char *left, const char *right) {
     return left != NULL && right != NULL && strcmp(left, right) == 0;
 }

@@ -26,6 +26,15 @@ ges_lsp_name ges_lsp_definition_of(ges_lsp_name name);
 /// that have it.
 ges_lsp_names ges_lsp_find_all(ges_lsp_name name, bool with_labels);
 
+/// Whether a program's names of one kind can be written in the request's.
+bool ges_lsp_is_visible(const ges_lsp_request *request, const ges_lsp_program *program, ges_name_kind kind);
+/// Whether a name is a definition, or else all that is known of a tag, message, extension or field.
+bool ges_lsp_speaks_for_symbol(const ges_occurrence *name);
+
+typedef void (*ges_lsp_take_callee_fn)(void *user, ges_lsp_name callee);
+/// Gives what the name before a parenthesis may stand for.
+void ges_lsp_find_callees(const ges_lsp_request *request, ges_lsp_span callee, ges_lsp_take_callee_fn take, void *user);
+
 /// The labels of a signature such as `Hit(target,_)`. The list needs releasing.
 ges_cli_list ges_lsp_labels(const char *signature);
 /// Writes the signature of one of an index's names with the known types. `ranges` is optional, and gets the start and

@@ -12,6 +12,10 @@ static size_t count_errors(const ges_lsp_index *index, bool only_syntax) {
     return count;
 }
 
+static bool has_syntax_error(ges_lsp_document *document) {
+    return ges_lsp_syntax(document)->first == NULL || document->tree->errors != NULL;
+}
+
 static bool is_field_of_type(ges_lsp_name definition) {
     if (definition.occurrence == NULL || definition.occurrence->source_id < 0) {
         return definition.occurrence != NULL;
@@ -24,7 +28,8 @@ static bool is_field_of_type(ges_lsp_name definition) {
 }
 
 /// Why something with the same spelling, anywhere in the game, stands in the way; or NULL.
-static const char *objection_in(ges_lsp_program *program, const ges_occurrence *own) {
+static const char *objection_in(ges_lsp_program *program, ges_lsp_name name) {
+    const ges_occurrence *own = name.occurrence;
     const ges_lsp_index *index = ges_lsp_index_of(program);
     for (size_t i = 0; own->kind == GES_NAME_FIELD && i < index->count; i++) {
         const ges_occurrence *other = &index->names[i];
@@ -34,7 +39,9 @@ static const char *objection_in(ges_lsp_program *program, const ges_occurrence *
                    "certain.";
         }
     }
-    return count_errors(index, true) > 0 ? "A script has a syntax error, which may hide uses of the name." : NULL;
+    // All the uses of a variable are in its own script.
+    bool may_hide = own->kind == GES_NAME_VARIABLE ? has_syntax_error(name.document) : count_errors(index, true) > 0;
+    return may_hide ? "A script has a syntax error, which may hide uses of the name." : NULL;
 }
 
 static bool is_command_message(const char *signature) {
@@ -65,7 +72,7 @@ static ges_lsp_names find_places(ges_lsp_request *request, ges_lsp_name name) {
     reason = reason == NULL && !is_defined ? "No script defines this name." : reason;
     for (ges_lsp_program *program = request->program->game->programs; reason == NULL && program != NULL;
          program = program->next) {
-        reason = objection_in(program, name.occurrence);
+        reason = objection_in(program, name);
     }
     if (reason != NULL) {
         ges_lsp_refuse(request, GES_LSP_REQUEST_FAILED, reason);

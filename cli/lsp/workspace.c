@@ -48,8 +48,9 @@ ges_lsp_document *ges_lsp_open(ges_lsp_workspace *workspace, const char *uri) {
     ges_lsp_document *document = ges_lsp_find(workspace, uri);
     if (document == NULL) {
         document = add_document(workspace, ges_cli_copy(uri), ges_lsp_path_of(uri));
-    } else {
-        free(document->uri);
+    } else if (strcmp(document->uri, uri) != 0) {
+        free(document->former_uri);
+        document->former_uri = document->uri;
         document->uri = ges_cli_copy(uri);
     }
     document->is_open = true;

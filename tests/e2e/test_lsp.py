@@ -69,6 +69,9 @@ def test_fields_are_completed_in_unfinished_code(editor, body):
     ("on Seen(orc) { let a be :world.^ }", "world.near(at,radius)", "world.near(at: $1, radius: $2)"),
     ("on Seen(orc) { let a be :^ }", "state.get(_)", "state.get($1)"),
     ("on Seen(orc) { let a be [1][:fil^] }", "filter", "filter"),
+    ("on Seen(orc) { emit Hurt(orc:o^", "orc", "orc"),
+    ("on Seen(orc) { let a be :Point(^", "x: ", "x: "),
+    ("record :Bag as { size: :Number; half: :Number computed by ^ }", "size", "size"),
     ("on Seen(orc as :^", "Orc", "Orc"),
     ("on Seen(orc) matching #^", "calm", "calm"),
     ("on Seen(orc) { let a be $^", "reach", "reach"),
@@ -160,6 +163,11 @@ def test_a_rename_that_could_change_the_game_is_refused(editor, more, marked, ne
     assert reason in editor.at("rename", RULES, marked, newName=new)["error"]["message"]
 
 
+def test_a_variable_is_renamed_while_another_script_is_broken(editor):
+    editor.show("scripts/blows.ges", "on {")
+    assert len(editor.at("rename", RULES, "cr^owd", newName="mob")["result"]["changes"][editor.uri(RULES)]) == 2
+
+
 def test_symbols(editor):
     editor.show(RULES, "module a.b\n" + GAME[RULES] + "on Broken(")
     symbols = editor.about("documentSymbol", RULES)["result"]
@@ -209,7 +217,9 @@ def test_a_script_without_a_project(ges):
 
 
 def test_a_file_is_one_document_under_any_uri(ges):
-    with Editor(ges, GAME) as editor:
+    with Editor(ges, {**GAME, RULES: GAME[RULES] + "oops"}) as editor:
+        editor.show("mod.ges")
+        assert editor.problems(RULES) == [("parse.syntax", "oops")]
         (ges / "link").symlink_to("scripts")
         uri = editor.uri("link/rules.ges").replace("rules", "%72u%6ces")
         editor.open(uri, GAME[RULES].replace(".health", ".helth"))
