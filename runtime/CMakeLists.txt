@@ -37,7 +37,9 @@ if(NOT MSVC)
     file(GLOB seldom_sources CONFIGURE_DEPENDS
         base/number_parse.c base/units.c value/bytes.c value/convert.c value/depth.c vm/flow.c vm/ownership.c
         vm/literal/*.c vm/collection/choice.c vm/collection/pattern.c vm/collection/slice.c vm/scalar/data.c
-        vm/scalar/reshape.c host/hooks.c host/named.c host/observe.c host/orphan.c host/reset.c)
+        vm/scalar/reshape.c vm/scalar/navigation.c vm/scalar/chance.c vm/scalar/creation.c value/range.c
+        vm/collection/algebra.c vm/dispatch.c vm/scalar/cast.c host/timing.c host/hooks.c host/named.c
+        host/observe.c host/orphan.c host/reset.c)
     list(APPEND cold_sources ${seldom_sources})
     # Lockstep hashes the state every few frames.
     list(FILTER cold_sources EXCLUDE REGEX "/save/write_value\\.c$")
@@ -48,7 +50,8 @@ if(NOT MSVC)
     if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
         # Padding and duplicated blocks add a tenth to the code, and pay only in the hottest files.
         list(APPEND for_speed -fno-align-functions -fno-align-jumps -fno-align-labels -fno-align-loops
-                              -freorder-blocks-algorithm=simple -fno-inline-functions -fno-tree-vectorize)
+                              -freorder-blocks-algorithm=simple -fno-inline-functions -fno-tree-vectorize
+                              -fno-thread-jumps -fno-tree-ch -fno-partial-inlining)
         # -Os leaves these on, though they add code.
         list(APPEND for_size -fno-caller-saves -fno-jump-tables -fno-move-loop-invariants -fno-optimize-sibling-calls
                              -fno-tree-dominator-opts)
@@ -64,7 +67,7 @@ if(NOT MSVC)
 
     foreach(source ${sources})
         if(source IN_LIST cold_sources)
-            set(options -Os ${for_size})
+            set(options -Os ${for_size} $<$<BOOL:${GES_HAS_OZ}>:-Oz>)
         elseif(source IN_LIST hottest_sources)
             set(options -O2)
         else()

@@ -4,6 +4,7 @@
 
 enum {
     SPARE_ENTRIES = 4,
+    CACHED_ENTRIES = 256,
     CHANGE_WORK = 4 ///< Also covers an entry's share of the moves to larger and smaller objects.
 };
 
@@ -27,8 +28,8 @@ static void *container_of(ges_heap *heap, unsigned fields, uint64_t size) {
 
 /// The objects of an empty table, whose index is still to be built and whose bytes are still to be counted.
 static ges_map *allocate(ges_heap *heap, uint64_t capacity) {
-    // Most keys get a bucket to themselves.
-    uint64_t buckets = UINT64_C(1) << (64 - ges_leading_zeros(capacity * 2 | 1));
+    // Most keys get a bucket to themselves, and nearly all in a table that is small enough to stay in the cache.
+    uint64_t buckets = UINT64_C(1) << (64 - ges_leading_zeros(capacity * (capacity <= CACHED_ENTRIES ? 4 : 2) | 1));
     uint64_t entry_bytes = sizeof(ges_value) + sizeof(ges_fork) + 1;
     ges_shape *keys = container_of(heap, GES_SHAPE_FIELDS,
                                    sizeof *keys + offsetof(ges_table_index, buckets) + buckets * sizeof(uint32_t) +

@@ -213,7 +213,9 @@ bool ges_perform(ges_vm *vm, const ges_op *op, ges_value *registers) {
     case GES_ACTION_MAKE_MAP: result = ges_perform_map(heap, op, registers); break;
     case GES_ACTION_UPDATE: result = ges_perform_update(vm, op, registers); break;
     case GES_ACTION_SET_KEY: result = ges_perform_set_key(vm, op, registers); break;
-    case GES_ACTION_ONLY_ITEM: result = ges_charge_loop(&vm->env) ? ges_storable(*first) : GES_NOTHING; break;
+    case GES_ACTION_ONLY_ITEM:
+        result = ges_charge_loop(&vm->env) && op->writes ? ges_storable(*first) : GES_NOTHING;
+        break;
     case GES_ACTION_MAKE_RECORD: result = ges_within_depth(heap, make_record(heap, op, *first)); break;
     case GES_ACTION_MAKE_MESSAGE:
         result = ges_within_depth(heap, ges_of_object(GES_FORM_MESSAGE, ges_perform_message(heap, op, registers)));

@@ -84,6 +84,8 @@ static trial trial_for(uint64_t seed, int round) {
     ges_generator random;
     ges_generator_seed(&random, (int64_t)(seed * 4 + (uint64_t)round));
     trial conditions = {ges_default_limits(), BUDGETS[round], seed, round != 1};
+    // The paths differ in what they copy, and so in where a frame would pause for work.
+    conditions.limits.max_frame_work_per_opcode = 0;
     if (round >= 2) {
         conditions.limits.max_execution_steps = (int32_t)ges_generator_integer(&random, 30, 2000);
         conditions.limits.max_loop_iterations = (int32_t)ges_generator_integer(&random, 1, 60);

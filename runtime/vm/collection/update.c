@@ -27,7 +27,7 @@ static GES_NOINLINE bool copy(ges_heap *heap, ges_value *map, bool as_table) {
 }
 
 /// Makes an owned map one that may be changed, with its entries in the same slots.
-GES_LOCAL_INLINE bool own(ges_heap *heap, ges_value *map, bool as_table) {
+static bool own(ges_heap *heap, ges_value *map, bool as_table) {
     if (GES_LIKELY(ges_is_unique(*map) && as_table == ges_is_table(*map))) {
         return true;
     }
@@ -36,7 +36,7 @@ GES_LOCAL_INLINE bool own(ges_heap *heap, ges_value *map, bool as_table) {
 }
 
 /// The place of a key's value, or NULL. Pays for a long key, and is then NULL after a failure too.
-GES_LOCAL_INLINE ges_value *find(ges_heap *heap, ges_value map, ges_value key) {
+static ges_value *find(ges_heap *heap, ges_value map, ges_value key) {
     if (!ges_charge_name(heap, ges_text_of(key))) {
         return NULL;
     }
@@ -50,7 +50,7 @@ GES_LOCAL_INLINE ges_value *find(ges_heap *heap, ges_value map, ges_value key) {
     return ges_map_lookup(map, ges_string_of(key));
 }
 
-GES_LOCAL_INLINE bool set(ges_heap *heap, ges_value *map, ges_value key, ges_value value) {
+static bool set(ges_heap *heap, ges_value *map, ges_value key, ges_value value) {
     ges_value *place = find(heap, *map, key);
     if (GES_UNLIKELY(place == NULL || !ges_is_unique(*map))) {
         ptrdiff_t slot = place != NULL ? place - ges_map_of(*map)->values : -1;

@@ -28,12 +28,20 @@ STEP(DEFAULT):
     }
     goto operate;
 STEP(PROPERTY):
+    if (ges_is_table(*RIGHT) && LEFT->header == GES_FORM_TEXT &&
+        GES_LIKELY(ges_string_of(*LEFT)->length < GES_FREE_NAME_BYTES)) {
+        left = ges_map_lookup(*RIGHT, ges_string_of(*LEFT));
+        if (GES_UNLIKELY(left == NULL)) {
+            GIVE(GES_NOTHING);
+        }
+        GIVE_COPY(left);
+    }
     left = ges_item_numbered(RIGHT, LEFT);
     if (left != NULL) {
         GIVE_COPY(left);
     }
     if (ges_is_map(*RIGHT) && ges_is_string(*LEFT) && ges_string_of(*LEFT)->length < GES_FREE_NAME_BYTES) {
-        left = ges_map_lookup(*RIGHT, ges_string_of(*LEFT));
+        left = ges_map_search(*RIGHT, ges_string_of(*LEFT));
         GIVE_COPY(left != NULL ? left : &GES_NOTHING);
     }
     goto operate;
@@ -106,7 +114,7 @@ STEP(UPDATE):
     GIVE_UNLESS_FAILED(ges_perform_update(vm, OP, cells));
 STEP(ONLY_ITEM):
     PAY_FOR_ROUND()
-    GIVE_PART(LEFT);
+    GO_ON();
 STEP(SET_KEY):
     if (GES_LIKELY(step->may_change && ges_is_table(*LEFT) && ges_is_unique(*LEFT) && ges_is_string(*RIGHT) &&
                    ges_string_of(*RIGHT)->length - 1 < GES_FREE_NAME_BYTES - 1)) {

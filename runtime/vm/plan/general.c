@@ -198,8 +198,14 @@ void ges_plan_generally(ges_planner *planner) {
     ges_draft *draft = draft_node(planner);
     state->exit = GES_PLAN_NONE;
     ges_known *result = NULL;
-    if (node->out != GES_NO_CELL) {
-        result = ges_give(planner, draft, ges_new_owned(planner, planner->guesses.results[ges_op_address(planner)]));
+    if (node->action == GES_ACTION_ONLY_ITEM) {
+        // The action only pays for the round.
+        result = ges_held_in(planner, node->op->reads[0]);
+    } else if (node->out != GES_NO_CELL) {
+        result = ges_new_owned(planner, planner->guesses.results[ges_op_address(planner)]);
+        // What is changed in place stays in its register, so a fold needs no move.
+        result->cell = draft->action.takes_first ? draft->action.left : GES_NO_CELL;
+        (void)ges_give(planner, draft, result);
     }
     for (unsigned index = 0; index < node->op->output_count; index++) {
         ges_known *output = ges_new_owned(planner, GES_GUESS_OPEN);

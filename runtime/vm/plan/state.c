@@ -231,7 +231,9 @@ ges_draft *ges_draft_action(ges_planner *planner, ges_plan_kind kind, ges_plan_t
 }
 
 ges_known *ges_give(ges_planner *planner, ges_draft *draft, ges_known *value) {
-    ges_place_known(planner, value, ges_busy_cells(planner));
+    if (value->cell == GES_NO_CELL) {
+        ges_place_known(planner, value, ges_busy_cells(planner));
+    }
     draft->action.out = value->cell;
     value->writer = draft;
     value->block = planner->state->block;
