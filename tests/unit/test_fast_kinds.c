@@ -56,6 +56,8 @@ static const char *const STATEMENTS[] = {
     "let units be [[hp: 1, up: [hp: 2], down: [hp: 3]]]\nemit Out(units[:sum u => (u.up when u.hp > a otherwise u.down).hp + u.up.hp])",
     "emit Out(list[:sum item => item], b when a > b otherwise a)",
     "emit Out(list[:select item => [hp: item]][:select unit => unit | [hp: a]], [:] | [a][:map key by key => b])",
+    "for item in list { let at be item / 1\nlet half be item * 0.5\nemit Out(list[at], half) }",
+    "emit Out(list[:reduce last, item => item], list[:fold last be list[1], item => item when a otherwise last])",
     "for item in list { emit Out(item) }\nrandom with 1 { emit Out(a) }",
     "let x be asm {\n.register t\nMove t, a\nJumpIfNothing t, done\nAdd t, t, a\ndone:\nMove x, t\n}\nemit Out(x, a)",
     ("let x be asm {\n.register t\nLoadInteger x, 0\nParseLiteral t, a\nNop\nagain:\nAdd x, x, b\nLess t, x, a\n"
