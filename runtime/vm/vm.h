@@ -44,7 +44,7 @@ typedef struct ges_frame {
 } ges_frame;
 
 /// The values that lie below the first register, for the fast path's slots.
-#define GES_CELLS_BELOW 256
+#define GES_CELLS_BELOW 128
 
 /// The host fills in the first group and zeroes the rest. All of a paused handler is in here.
 typedef struct ges_vm {

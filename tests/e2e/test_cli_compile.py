@@ -231,7 +231,7 @@ def test_dump(ges):
 def test_dump_steps(ges):
     ges.binary("a", "on Go(a) { emit Out(a + 1, 'two\nlines\x1b') }")
     lines = ges("dump", "--steps", "a.gesb").stdout.splitlines()
-    assert [line.split()[1] for line in lines[1:]] == ["ADD_K", "LOAD_COUNTED", "EMIT", "RETURN"]
+    assert [line[2:].split()[1] for line in lines[1:]] == ["PERFORM", "SET", "PERFORM", "RETURN"]
     assert lines[0] == "Go:" and lines[2].endswith(r'"two\u000alines\u001b"')
 
 

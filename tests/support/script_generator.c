@@ -28,6 +28,7 @@ typedef struct writer {
 //   N a mostly numeric expression    B a condition    V any expression    L a list    v a variable    k an integer
 //   f a function    p a predicate    + a new variable    - ends its scope    S a statement    a a literal
 //   M a map    U a change to the map `$m`, the variable that `$=` has last marked    K a key    m that variable
+//   R a loop that the plan types    T a formula in one    X a literal in one
 // `@` names the variable that `+` will bring into scope next, and `%` the one after it.
 
 // clang-format off
@@ -97,13 +98,32 @@ static const char *const UPDATES[] = {
     "($m | [hp: $L[:fold @ be $m.log, % => $+$+(@ + $m.log[:count])$-$-]])", "($m | [hp: $m[:keys], id: $m[:first]])",
     "($m | [log: $m.log[:select @ => $+@ + $k$-]])"};
 
+// The plan guesses types in these. `$X` is nearly always what it guesses, so that loops run on after a guard has failed.
+static const char *const TYPED[] = {
+    "($T + $T)", "($T - $T)", "($T * $T)", "($T / $T)", "($T mod $T)", "($T div $T)", "($T rem $T)", "($T + 10%)", "(-$T)",
+    "(abs($T))", "(round half even $T)", "(floor($T * 1.5m) / 2m)", "(sqrt($T))", "($T ^ 2)", "(sin($T))", "($X default $T)",
+    "(min of $T and $T)", "(clamp $T between $T and $T)", "($T when $T < $T otherwise $T)", "[2, 3, 5][$T]", "$f($T, $T)",
+    "($T when $T = $T or $v >= $T and $T <> $X otherwise $v)", "distance(:Vector($T, $T), :Vector(1, $T, $T) * $T)",
+    "(:Point($T, 1) + normalize(:Vector($T, $T)) / $T).y", "(($T as :Quantity(s)) * 2m/s / 1m)", "$R", "$R"};
+
+static const char *const ROUNDS[] = {
+    ":Range(1, 6)[:sum @ => $+$T$-]", ":Range(-2, 4)[:fold @ be $X, % => $+$+$T$-$-]", "[$X, $X, $X][:max @ => $+$T$-]",
+    "[$X, $X, $X, $X][:filter @ where $+$T > $T$- :sum % => $+$T$-]", "[$X, $X, $X][:count @ where $+$T < $v$-]",
+    ":Range(1, 7)[:fold @ be [u: 0, w: $X], % => $+$+(@ when $T < $T otherwise [u: @.w + % , w: @.u * % - $X])$-$-].w",
+    ":Range(1, 5)[:fold @ be :Vector(1, $X), % => (@ + :Vector(% , @.x) * $X)].y",
+    "[[u: $X, w: 1], [u: $X, w: $X], [w: 2], [u: $X, w: $X]][:fold @ be 1, % => (% .u + @ * % .w when % .u > $X otherwise % .w)]",
+    ":Range(1, 6)[:sum @ => $+($X when @ = 3 otherwise @) * $T$-]"};
+
+static const char *const LIKELY[] = {"1", "2", "3", "(-4)", "7", "0", "0.5", "2.25", "(-1.5)", "94906267", "4611686018427387904",
+                                     "nothing", "(:test.echo($a))", "(:test.echo(2))"};
+
 static const char *const RECORDS[] = {":Unit(hp: $N, id: $V)", "($v as :Unit)", "([hp: $N] as :Unit)",
                                       "(parse ':Unit(hp: 4, id: :Unit(hp: 2))')",
                                       ":Unit_Bag(slots: $L, `in`: $V)", ":Unit_Bag(slots: [$v], names: $L).slots",
                                       "([names: $v] as :Unit_Bag)"};
 
 static const char *const STATEMENTS[] = {
-    "let @ be $V$+\n", "let @ be $N$+\n", "emit Out($V)\n", "emit Out($N)\n", "emit Out($B) with #a\n",
+    "emit Out($R)\n", "emit Out($R, $R)\n", "let @ be $V$+\n", "let @ be $N$+\n", "emit Out($V)\n", "emit Out($N)\n", "emit Out($B) with #a\n",
     "emit Tagged_Out($v) with #a, (#b when $B otherwise #c)\n", "let `@` be $V$+\n",
     "emit Out($M)\n", "let @ be $M$+$=\nemit Out($U)\n", "let @ be $M$+$=\nemit Out($U, $m)\n", "emit Change($M, 2)\n",
     "publish Out($v)\n", "emit after 1s Out($N)\n", "if $B {\n$S} else {\n$S}\n", "if $B {\n$S}\n",
@@ -156,6 +176,16 @@ static void put_expression(writer *out, char sort, int depth) {
     expand(out, template, depth - 1);
 }
 
+static void put_typed(writer *out, int depth) {
+    const char *template = depth > 0 ? PICK(out, TYPED) : pick(out, 4) == 0 ? "$X" : NULL;
+    if (template != NULL && is_available(out, template)) {
+        expand(out, template, depth - 1);
+    } else {
+        // The innermost variables are those of the loop.
+        put_name(out, 'x', out->variables[out->variable_count - 1 - pick(out, out->variable_count > 1 ? 2 : 1)]);
+    }
+}
+
 static void put_block(writer *out, int depth) {
     unsigned outer_count = out->variable_count;
     for (unsigned count = 1 + pick(out, 4); count > 0; count--) {
@@ -186,6 +216,9 @@ static void expand(writer *out, const char *template, int depth) {
             case 'p': put_name(out, 'p', pick(out, out->predicates)); break;
             case 'k': expand(out, PICK(out, INTEGERS), 0); break;
             case 'a': expand(out, PICK(out, LITERALS), 0); break;
+            case 'X': expand(out, PICK(out, LIKELY), 0); break;
+            case 'R': expand(out, PICK(out, ROUNDS), depth < 2 ? depth : 2); break;
+            case 'T': put_typed(out, depth); break;
             case 'S': put_block(out, depth); break;
             default: put_expression(out, *next, depth < 3 ? depth : 3);
             }

@@ -50,11 +50,11 @@ bool ges_resume_fast(ges_vm *vm, int64_t *budget) {
     fuel = vm->is_falling_back && fuel > vm->patience ? vm->patience : fuel;
     int64_t paid = fuel + vm->step_cost;
     if (vm->base != 0) {
-        ges_exchange_slots(vm);
+        ges_shift_slots(vm, true);
     }
     ges_fast_result result = ges_run_fast(vm, vm->step, fuel);
     if (vm->base != 0) {
-        ges_exchange_slots(vm);
+        ges_shift_slots(vm, false);
     }
     *budget -= paid - result.budget_left;
     if (vm->is_falling_back) {

@@ -133,7 +133,18 @@ static unsigned send_kind(const ges_op *op, ges_step *step) {
     return GES_STEP_EMIT;
 }
 
-static unsigned performing_kind(const ges_plan_action *action, ges_step *step) {
+static unsigned map_kind(const ges_module *module, const ges_op *op, ges_step *step) {
+    ges_layout layout = op->link.layout;
+    step->is_simple = op->list_count <= GES_MOST_UNMADE_FIELDS && op->list_count == layout.shape->count &&
+                      module->heap->depth_limit == 0;
+    step->argument_count = op->list_count;
+    for (unsigned index = 0; step->is_simple && index < op->list_count; index++) {
+        step->with.arguments[layout.slots[index]] = offset_of(op->list[index]);
+    }
+    return GES_STEP_MAKE_MAP;
+}
+
+static unsigned performing_kind(const ges_module *module, const ges_plan_action *action, ges_step *step) {
     const ges_op *op = step->op;
     switch (op->action) {
     case GES_ACTION_OPERATE:
@@ -146,7 +157,7 @@ static unsigned performing_kind(const ges_plan_action *action, ges_step *step) {
         return op->takes_part ? GES_STEP_PERFORM : GES_STEP_MEMBER;
     case GES_ACTION_PREDICATE: return pass(step, GES_FORM_NOTHING, GES_FORM_BOOLEAN);
     case GES_ACTION_CAST_CUSTOM: step->record_header = GES_FORM_SHAPE; return GES_STEP_PASS_CUSTOM;
-    case GES_ACTION_MAKE_MAP: return GES_STEP_MAKE_MAP;
+    case GES_ACTION_MAKE_MAP: return map_kind(module, op, step);
     case GES_ACTION_UPDATE: step->member.header = GES_FORM_SHAPE; return GES_STEP_UPDATE;
     case GES_ACTION_SET_KEY:
         step->third = offset_of(op->reads[2]);
@@ -267,7 +278,7 @@ static unsigned kind_of(const ges_module *module, const ges_plan_action *action,
     case GES_DO_UNBOX: return GES_STEP_UNBOX_INTEGER + (unsigned)action->type - GES_AS_INTEGER;
     case GES_DO_CONVERT:
         return unary_kind(action, action->type == GES_AS_REAL ? GES_STEP_TO_REAL : GES_STEP_TO_INTEGER);
-    case GES_DO_PERFORM: return performing_kind(action, step);
+    case GES_DO_PERFORM: return performing_kind(module, action, step);
     case GES_DO_COMPARE: step->orders = orders_of(opcode); return GES_STEP_COMPARE + has_constant;
     case GES_DO_TRUTH: return GES_STEP_TRUTH;
     case GES_DO_IS_NOTHING: return GES_STEP_IS_NOTHING;

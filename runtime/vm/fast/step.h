@@ -57,6 +57,7 @@ typedef struct ges_step {
         uint8_t form;   ///< To check for, or to make.
         bool is_limited;
         bool has_exit;
+        bool is_simple;  ///< A map that costs no work, whose values are in `with.arguments` by their keys' order.
         bool may_change; ///< The map in `left` is not needed afterwards.
     };
     union {
@@ -118,8 +119,8 @@ ges_fast_result ges_run_fast(ges_vm *vm, ges_step *step, int64_t fuel);
 void ges_leave_plan(ges_vm *vm, const ges_crossing *crossing);
 /// The reverse, for a routine whose frame is at `base`. False, with nothing changed, if the registers do not fit.
 bool ges_enter_plan(ges_vm *vm, const ges_crossing *crossing, uint32_t base);
-/// A called routine's frame has its callers' registers below it, so its slots are kept elsewhere. This exchanges the
-/// two, before ges_run_fast and again after it.
-void ges_exchange_slots(ges_vm *vm);
+/// Slots are kept below the first frame. For a called routine, this moves them `up` to just below its own before
+/// ges_run_fast, and afterwards puts back its callers' registers that were there.
+void ges_shift_slots(ges_vm *vm, bool up);
 
 #endif

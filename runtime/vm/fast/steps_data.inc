@@ -95,6 +95,20 @@ STEP(LIST_ADD):
     }
     goto operate;
 STEP(MAKE_MAP):
+    if (GES_LIKELY(step->is_simple)) {
+        const ges_op *op = OP;
+        ges_shape *shape = op->link.layout.shape;
+        vm->step = step;
+        ges_map *map = ges_map_new(HEAP, shape);
+        if (GES_UNLIKELY(map == NULL)) {
+            goto failed;
+        }
+        map->count = step->argument_count;
+        for (size_t index = step->argument_count; index-- != 0;) {
+            map->values[index] = ges_retain(ges_copy_of(CELL(step->with.arguments[index])));
+        }
+        GIVE(((ges_value){(uint64_t)shape->map_header.as.integer, {.object = map}}));
+    }
     GIVE_UNLESS_FAILED(ges_perform_map(HEAP, OP, cells));
 STEP(MAKE_LIST):
     GIVE_UNLESS_FAILED(ges_perform_list(HEAP, OP, cells));

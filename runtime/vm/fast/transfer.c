@@ -18,17 +18,14 @@ typedef struct transfer {
     uint64_t is_filled[(GES_FIRST_REGISTER + GES_MOST_PLANNED_REGISTERS) / 64];
 } transfer;
 
-static ges_value *slots_for(const ges_vm *vm, uint32_t base) {
-    return vm->registers - (base == 0 ? GES_FIRST_REGISTER : GES_CELLS_BELOW);
-}
-
-void ges_exchange_slots(ges_vm *vm) {
-    ges_value *aside = slots_for(vm, vm->base);
-    ges_value *below = vm->registers + vm->base - GES_FIRST_REGISTER;
-    for (uint32_t cell = 0; cell < vm->slot_cells; cell++) {
-        ges_value other = below[cell];
-        below[cell] = aside[cell];
-        aside[cell] = other;
+void ges_shift_slots(ges_vm *vm, bool up) {
+    // The two places may overlap. Exchanging from the far end copes with that, and the other order undoes it.
+    ges_value *slots = vm->registers - GES_FIRST_REGISTER;
+    for (uint32_t done = 0; done < vm->slot_cells; done++) {
+        ges_value *cell = slots + (up ? vm->slot_cells - 1 - done : done);
+        ges_value other = cell[vm->base];
+        cell[vm->base] = *cell;
+        *cell = other;
     }
 }
 
@@ -38,7 +35,7 @@ static transfer begin(const ges_vm *vm, const ges_crossing *crossing, uint32_t b
     ges_value *registers = vm->registers + base;
     return (transfer){.heap = vm->env.heap,
                       .module = module,
-                      .slots = slots_for(vm, base),
+                      .slots = vm->registers - GES_FIRST_REGISTER,
                       .registers = registers,
                       .kept = registers + count,
                       .moving = registers + 2 * (size_t)count,

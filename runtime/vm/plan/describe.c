@@ -85,6 +85,14 @@ uint32_t ges_exit_for_guard(ges_planner *planner) {
 void ges_make_entry(ges_planner *planner) {
     ges_plan_state *state = planner->state;
     state->exit = GES_PLAN_NONE;
+    // An entry does not compute, so it cannot supply the results of arithmetic.
+    uint32_t kept = 0;
+    for (uint32_t index = 0; index < state->fact_count; index++) {
+        if (state->facts[index].key < GES_FIRST_KEY_OF_RESULT) {
+            state->facts[kept++] = state->facts[index];
+        }
+    }
+    state->fact_count = kept;
     (void)ges_cells_in_use(planner, state, ges_live_at(planner, planner->node));
     planner->node->entry = state->block->entry = describe_state(planner, GES_PLAN_NONE, true);
 }

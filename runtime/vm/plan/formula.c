@@ -4,7 +4,8 @@
 #include "vm/scalar/families.h"
 
 enum {
-    SHORTEST_GUESSED_FORMULA = 3
+    SHORTEST_GUESSED_FORMULA = 3,
+    MOST_REMEMBERED_NUMBER = 1 << 23 ///< Of a value that is part of a key.
 };
 
 bool ges_is_worth_guessing(ges_planner *planner) {
@@ -72,13 +73,9 @@ static bool is_sure(ges_plan_kind kind, ges_plan_type type, const ges_known *rig
     }
 }
 
-ges_known *ges_plan_typed(ges_planner *planner, ges_plan_kind kind, ges_guess header, ges_known *left,
-                          ges_known *right) {
+static ges_known *draft_typed(ges_planner *planner, ges_plan_kind kind, ges_guess header, ges_known *left,
+                              ges_known *right) {
     ges_plan_type type = ges_type_for(header);
-    bool commutes = kind == GES_DO_ADD || kind == GES_DO_MULTIPLY || kind == GES_DO_MINIMUM || kind == GES_DO_MAXIMUM;
-    if (commutes && left->type == GES_AS_CONSTANT && right->type != GES_AS_CONSTANT) {
-        return ges_plan_typed(planner, kind, header, right, left);
-    }
     left = ges_in_cell(planner, left, kind == GES_DO_ROUND ? GES_AS_REAL : type);
     bool divides = kind == GES_DO_QUOTIENT || kind == GES_DO_MODULO || kind == GES_DO_REMAINDER;
     if (divides && type == GES_AS_INTEGER && right->constant.as.integer < 2) {
@@ -98,6 +95,39 @@ ges_known *ges_plan_typed(ges_planner *planner, ges_plan_kind kind, ges_guess he
 
 static ges_known *integer_constant(ges_planner *planner, int64_t integer) {
     return ges_new_constant(planner, ges_of_integer(integer, GES_UNIT_NONE), GES_PLAN_NONE);
+}
+
+static bool fold(ges_plan_kind kind, int64_t left, int64_t right, int64_t *result) {
+    return kind == GES_DO_ADD        ? ges_add_exact(left, right, result)
+           : kind == GES_DO_SUBTRACT ? ges_subtract_exact(left, right, result)
+                                     : kind == GES_DO_MULTIPLY && ges_multiply_exact(left, right, result);
+}
+
+ges_known *ges_plan_typed(ges_planner *planner, ges_plan_kind kind, ges_guess header, ges_known *left,
+                          ges_known *right) {
+    bool commutes = kind == GES_DO_ADD || kind == GES_DO_MULTIPLY || kind == GES_DO_MINIMUM || kind == GES_DO_MAXIMUM;
+    int64_t folded;
+    if (right != NULL && left->type == GES_AS_CONSTANT) {
+        if (right->type != GES_AS_CONSTANT) {
+            return draft_typed(planner, kind, header, commutes ? right : left, commutes ? left : right);
+        }
+        if (header == GES_FORM_INTEGER && fold(kind, left->constant.as.integer, right->constant.as.integer, &folded)) {
+            return integer_constant(planner, folded);
+        }
+    }
+    if (right == NULL || right->type == GES_AS_CONSTANT || right->number >= MOST_REMEMBERED_NUMBER) {
+        return draft_typed(planner, kind, header, left, right);
+    }
+    uint32_t key = GES_FIRST_KEY_OF_RESULT + (right->number << 8 | kind);
+    ges_known *result = ges_recall(planner->state, left, key);
+    if (result == NULL || result->header != header) {
+        result = draft_typed(planner, kind, header, left, right);
+        // Members and conversions cost more to repeat, so room is left for those.
+        if (planner->state->fact_count < GES_MOST_FACTS / 2) {
+            ges_remember(planner, (ges_fact){left, result, key, ges_op_address(planner)});
+        }
+    }
+    return result;
 }
 
 static ges_known *plan_binary(ges_planner *planner, ges_plan_kind kind, ges_known **operands) {

@@ -43,6 +43,7 @@ static void plan_routine(ges_planner *planner, uint32_t index) {
     planner->register_count = source->registers;
     planner->gave_up = planner->has_guessed = false;
     planner->spare_states = NULL;
+    planner->known_count = 0;
     if (!ges_expand(planner) || !ges_analyse_nodes(planner)) {
         return;
     }

@@ -36,7 +36,7 @@ enum {
     GES_NO_CELL = 0xFFFF
 };
 
-_Static_assert(GES_CELLS_BELOW == 2 * GES_FIRST_REGISTER, "the machine must have room for two sets of slots");
+_Static_assert(GES_CELLS_BELOW == GES_FIRST_REGISTER, "the machine must have room for the slots");
 
 /// For a missing index or address.
 #define GES_PLAN_NONE UINT32_MAX

@@ -87,6 +87,7 @@ typedef struct ges_known {
     ges_guess guess;
     uint32_t op; ///< The address of the op that gives a CONSTANT or makes a MAP or RANGE.
     uint32_t record;
+    uint32_t number;  ///< Tells it from the others of its routine.
     uint32_t meeting; ///< If it stands for different values on paths that meet, the number of that meeting.
     uint32_t seen;    ///< The last search that found it.
     uint32_t epoch;   ///< While this is the planner's, nothing but `writer` knows its type.
@@ -108,6 +109,7 @@ typedef struct ges_fact {
 enum {
     GES_KEY_OF_TYPE = 1 << 16, ///< Plus a ges_plan_type.
     GES_KEY_OF_TRUTH = 1 << 17,
+    GES_FIRST_KEY_OF_RESULT = 1 << 18, ///< Plus the kind of a typed action and, above that, its right operand's number.
     GES_MOST_FACTS = 20,
     GES_REGISTER_WORDS = GES_MOST_PLANNED_REGISTERS / 64
 };
@@ -207,6 +209,7 @@ typedef struct ges_planner {
     struct ges_plan_loop *loop; ///< The innermost.
     uint32_t serial;            ///< Numbers arrivals, meetings and searches.
     uint32_t epoch;
+    uint32_t known_count;
     ges_known truths[3]; ///< The constants false, true and Nothing.
     /// What a failed allocation gives, so that only the walk needs to look for one.
     ges_known spare_known;

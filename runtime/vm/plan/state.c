@@ -17,6 +17,7 @@ ges_known *ges_new_known(ges_planner *planner, ges_plan_type type, unsigned head
     value->type = (uint8_t)type;
     value->header = (uint16_t)header;
     value->guess = header;
+    value->number = ++planner->known_count;
     value->cell = GES_NO_CELL;
     value->op = value->record = GES_PLAN_NONE;
     return value;
