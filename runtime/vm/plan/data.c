@@ -163,17 +163,17 @@ static ges_known *defer_range(ges_planner *planner) {
     return range;
 }
 
-/// Whether the iterator that the node makes is next read by a loop.
-static bool feeds_loop(const ges_planner *planner) {
+/// The NEXT that is the first to read the iterator that the node makes, or NULL.
+static const ges_op *loop_fed(const ges_planner *planner) {
     const ges_plan_node *end = planner->nodes.items + planner->nodes.count;
     for (const ges_plan_node *node = planner->node + 1; node < end && node < planner->node + FURTHEST_LOOP; node++) {
         for (unsigned index = 0; index < node->op->read_count; index++) {
             if (node->base + node->op->reads[index] == planner->node->out) {
-                return node->action == GES_ACTION_NEXT;
+                return node->action == GES_ACTION_NEXT ? node->op : NULL;
             }
         }
     }
-    return false;
+    return NULL;
 }
 
 static ges_known *count_up(ges_planner *planner, const ges_known *range) {
@@ -188,7 +188,8 @@ static ges_known *count_up(ges_planner *planner, const ges_known *range) {
 
 static ges_known *plan_iterator(ges_planner *planner) {
     const ges_op *op = planner->node->op;
-    if (!feeds_loop(planner) || !ges_has_spare_slots(planner)) {
+    const ges_op *next = loop_fed(planner);
+    if (next == NULL || !ges_has_spare_slots(planner)) {
         return NULL;
     }
     if (op->instruction.opcode == GES_OP_CREATE_RANGE_ITERATOR) {
@@ -203,6 +204,9 @@ static ges_known *plan_iterator(ges_planner *planner) {
     ges_known *source = op->instruction.unit_and_flags == GES_ITERATOR_NORMAL ? operand(planner, 0) : NULL;
     if (source == NULL || !may_be_list(planner, source)) {
         return source != NULL && source->type == GES_AS_RANGE ? count_up(planner, source) : NULL;
+    }
+    if (next->takes_part && source->is_owned) {
+        ges_release_dead(planner);
     }
     ges_known *cursor = ges_new_whole(planner, GES_AS_CURSOR, 1);
     cursor->parts[0] = ges_in_cell(planner, source, GES_AS_VALUE);

@@ -88,7 +88,8 @@ static void before_taking(ges_planner *planner) {
 bool ges_takes_item(ges_planner *planner, const ges_known *list, ges_guess item) {
     bool takes = planner->node->op->takes_part && is_worth_taking(planner, item) &&
                  (list == NULL || is_private(planner, list, false));
-    if (takes) {
+    // For a CURSOR that was done once, when it was opened.
+    if (takes && list == NULL) {
         before_taking(planner);
     }
     return takes;
