@@ -7,6 +7,7 @@
 
 enum {
     FRACTION_BITS = 52,
+    LOW_HALF_BITS = 27,
     STEP_BITS = 48 ///< A quotient this long, worked out in binary64, is off by less than one.
 };
 
@@ -17,7 +18,20 @@ static int64_t significand_of(double real, int *exponent) {
     return (int64_t)(bits - ((uint64_t)(*exponent - 1) << FRACTION_BITS));
 }
 
+/// Scripts mostly have short quotients. Their products with the divisor's two halves are exact, and so are both
+/// differences, which are small multiples of their terms' last places. The quotient may have been rounded up.
+static double short_remainder(double dividend, double divisor, double ratio) {
+    double quotient = (double)(int32_t)ratio;
+    double high = ges_binary64_from_bits(ges_binary64_bits(divisor) >> LOW_HALF_BITS << LOW_HALF_BITS);
+    double rest = dividend - quotient * high - quotient * (divisor - high);
+    return rest < 0 ? rest + divisor : rest;
+}
+
 double ges_fmod(double dividend, double divisor) {
+    double ratio = fabs(dividend) / fabs(divisor);
+    if (ratio < 0x1p26 && fabs(divisor) < 0x1p900) {
+        return copysign(short_remainder(fabs(dividend), fabs(divisor), ratio), dividend);
+    }
     if (fabs(dividend) * 0x1p-64 <= fabs(divisor)) {
         return fmod(dividend, divisor);
     }

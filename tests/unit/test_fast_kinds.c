@@ -54,11 +54,8 @@ static const char *const STATEMENTS[] = {
     "emit Out(rows[:sum row => row[1] + row[row[:count]]], [0.5, 1][:select x => [x + 1, rows[x]]], hits[:select h => h as :Hit])",
     "emit Out(list[:select item => [n: item]][:select unit => unit | [n: a]], [x: 1] | [a][:map k by k => a])",
     "let units be [[hp: 1, up: [hp: 2], down: [hp: 3]]]\nemit Out(units[:sum u => (u.up when u.hp > a otherwise u.down).hp + u.up.hp])",
-    "let rows be [[1, 2], [3, 4]]\n"
-    "emit Out([0.5, 1][:select x => [x + 1, rows[x]]], [0.5, 1][:select x => [rows[1], rows[x * 2], rows[2] = x][2]])",
-    "emit Out([[1, 2], [3, 4]][:select row => [row[1], row[2]][:count] + ([row[1]] = [row[1] when row[2] > a otherwise row[2]])])",
-    "emit Out([['x', 'y']][:select row => [l: row[1], r: row[2]][:count] + ([l: row[1]] when a > 1 otherwise [l: row[3]]).l])",
-    "let xs be [0.5, 1]\nemit Out(xs[:sum x => (x + 1) * (x + 2) + xs[x]], :Range(1, 2)[:sum i => i / 1 + xs[(i / 1)]])",
+    "let pairs be [[up: 'x', down: 'y']]\nemit Out(pairs[:select p => [p.up, p.down, p.up when a > 1 otherwise p.down]])",
+    "let xs be [1, 2]\nemit Out(xs[:sum x => at(xs, x / 1, x / 2)])",
     "emit Out(list[:sum item => item], b when a > b otherwise a)",
     "emit Out(list[:select item => [hp: item]][:select unit => unit | [hp: a]], [:] | [a][:map key by key => b])",
     "for item in list { let at be item / 1\nlet half be item * 0.5\nemit Out(list[at], half) }",
@@ -105,10 +102,12 @@ static void run(const ges_program *program, bool stepper, ges_buffer *log) {
 
 static void compare_paths(const char *body) {
     char script[1024];
-    (void)snprintf(script, sizeof script,
-                   "record :Hit as { amount: :Number }\nfunction total(_ items) be items[:sum]\n"
-                   "on Go(_ a, _ b, _ list) {\n%s\n}",
-                   body);
+    (void)snprintf(
+        script, sizeof script,
+        "record :Hit as { amount: :Number }\nfunction at(_ items, _ index, _ other) be other + items[index]\n"
+        "function total(_ items) be items[:sum]\n"
+        "on Go(_ a, _ b, _ list) {\n%s\n}",
+        body);
     ges_program *program = compiling_program(script);
     ges_buffer fast = GES_INIT(ges_buffer);
     ges_buffer plain = GES_INIT(ges_buffer);

@@ -103,8 +103,24 @@ static void results_keep_their_bits(void **state) {
     assert_int_equal(hash, UINT64_C(0x708788EC3FB2C608));
 }
 
+static void short_remainders_are_exact_around_each_multiple(void **state) {
+    (void)state;
+    uint64_t bits = 1;
+    for (int trial = 0; trial < 100000; trial++) {
+        bits = bits * 6364136223846793005U + 1442695040888963407U;
+        double divisor = ldexp((double)(bits >> 11), (int)(bits >> 8 & 7) * 250 - 1100);
+        double multiple = divisor * (double)((bits >> 20 & 0x7FFFFFF) >> trial % 27);
+        const double dividends[] = {multiple, nextafter(multiple, 0), -nextafter(multiple, INFINITY), multiple * 1.37};
+        for (size_t index = 0; index < sizeof dividends / sizeof *dividends && divisor != 0; index++) {
+            const double results[] = {ges_fmod(dividends[index], divisor), fmod(dividends[index], divisor)};
+            assert_memory_equal(&results[0], &results[1], sizeof *results);
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(short_remainders_are_exact_around_each_multiple),
         cmocka_unit_test(special_values_follow_the_c_library),
         cmocka_unit_test(familiar_results_are_the_nearest_binary64),
         cmocka_unit_test(results_keep_their_bits),

@@ -43,7 +43,20 @@ static ges_guess beside(const ges_planner *planner, ges_guess other, bool is_rig
 }
 
 bool ges_choose_headers(ges_planner *planner, ges_known *const *operands, ges_guess *headers) {
-    const ges_guess expected[] = {ges_header_expected(planner, operands[0]), ges_header_expected(planner, operands[1])};
+    uint8_t opcode = ges_opcode_at(planner->node);
+    bool needs_number = opcode == GES_OP_MULTIPLY || opcode == GES_OP_DIVIDE || opcode == GES_OP_MODULO;
+    ges_guess expected[2];
+    for (int index = 0; index < 2; index++) {
+        // A name may stand for a text in one place and for a number in another.
+        expected[index] = ges_header_expected(planner, operands[index]);
+        bool is_mixed = expected[index] == GES_GUESS_OTHER && operands[index]->type == GES_AS_VALUE;
+        expected[index] = is_mixed && needs_number ? GES_GUESS_OPEN : expected[index];
+    }
+    // One operation does not pay for unboxing what may be anything.
+    if (planner->node->formula_depth == 0 && !ges_is_unboxed(operands[0]) && !ges_is_unboxed(operands[1]) &&
+        (expected[0] == GES_GUESS_OPEN || expected[1] == GES_GUESS_OPEN)) {
+        return false;
+    }
     for (int index = 0; index < 2; index++) {
         headers[index] = expected[index] != GES_GUESS_OPEN ? expected[index] : beside(planner, expected[!index], index);
         bool is_percentage = headers[index] == GES_FORM_PERCENTAGE && operands[index]->type == GES_AS_CONSTANT;

@@ -108,7 +108,9 @@ static bool prepare_to_take(ges_planner *planner) {
     ges_detach_from(planner, first);
     ges_guess guess = ges_join_guesses(first->guess, planner->guesses.results[ges_op_address(planner)]);
     // Only in a loop can a copy that could have been saved add up.
-    if (planner->loop != NULL && !ges_guesses_number(guess) && !ges_guesses_spatial(guess)) {
+    bool is_arithmetic = ges_guesses_number(guess) || ges_guesses_spatial(guess) ||
+                         (guess == GES_GUESS_OPEN && ges_opcode_at(planner->node) != GES_OP_UNION);
+    if (planner->loop != NULL && !is_arithmetic) {
         planner->loop->changes_in_place = true;
         ges_release_dead(planner);
     }

@@ -239,7 +239,7 @@ ges_known *ges_give(ges_planner *planner, ges_draft *draft, ges_known *value) {
     value->writer = draft;
     value->block = planner->state->block;
     value->epoch = planner->epoch;
-    bool may_be_object = draft->action.kind != GES_DO_BOX || draft->action.type == GES_AS_VECTOR;
+    bool may_be_object = !ges_guesses_number(value->guess) && !ges_guesses_spatial(value->guess);
     if (value->is_owned && may_be_object && value->cell < GES_FIRST_REGISTER + 64) {
         ges_add_bit(&planner->state->filled, value->cell - GES_FIRST_REGISTER);
     }
