@@ -1,13 +1,9 @@
 option(GES_USE_LIBEDIT "Give the event console line editing and history, if libedit is installed" ON)
-option(GES_USE_JANSSON "Build the editor protocols into the command, if Jansson is installed" ON)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 # These depend on the system, and are chosen below.
 list(FILTER sources EXCLUDE REGEX "/cli/(platform/[^/]+|run/line_editor\\.c)$")
-set(has_jansson FALSE)
-if(GES_USE_JANSSON AND TARGET ges-jansson AND NOT CMAKE_CROSSCOMPILING)
-    set(has_jansson TRUE)
-else()
+if(NOT TARGET ges-debug)
     message(STATUS "Without Jansson, the command has no language server or debugger")
     list(FILTER sources EXCLUDE REGEX "/cli/((lsp|debug)/[^/]+|shared/protocol\\.c)$")
 endif()
@@ -17,7 +13,7 @@ add_executable(ges ${sources})
 ges_target_options(ges)
 target_include_directories(ges PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(ges PRIVATE ${optional_libraries} ges::compiler ges::runtime ges-utf8proc)
-if(has_jansson)
+if(TARGET ges-debug)
     target_link_libraries(ges PRIVATE ges-jansson)
 endif()
 

@@ -14,12 +14,21 @@ function(add_example name library)
     endif()
 endfunction()
 
+function(add_game name library)
+    add_example(${name} ${library} game_loop/main.c game_loop/world.c game_loop/debug_port.c)
+    ges_embed_program(example-${name} NAME rules SOURCES game_loop/rules.ges CATALOG game_loop/world.catalog)
+endfunction()
+
 add_example(minimal ges::compiler minimal.c)
 add_example(player ges::runtime player.c)
 
 # The game ships without the compiler: `ges` compiles its rules during the build.
 if(GES_EXECUTABLE OR (TARGET ges::ges AND NOT CMAKE_CROSSCOMPILING))
-    add_example(game-loop ges::runtime game_loop/main.c game_loop/world.c)
-    ges_embed_program(example-game-loop NAME rules SOURCES game_loop/rules.ges CATALOG game_loop/world.catalog)
+    add_game(game-loop ges::runtime)
+    # The authors' build, for --debug. The debugger brings the compiler with it.
+    if(TARGET ges::debug AND UNIX)
+        add_game(game-loop-dev ges::debug)
+        target_compile_definitions(example-game-loop-dev PRIVATE HAVE_GES_DEBUG)
+    endif()
     ges_add_tests(example-game-rules PROJECT game_loop/ges-project.gesd)
 endif()

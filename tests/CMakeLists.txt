@@ -70,3 +70,4 @@ if(GES_LOCALEDEF AND EXISTS /usr/share/i18n/locales/tr_TR AND NOT CMAKE_CROSSCOM
     set_tests_properties(test_locale PROPERTIES ENVIRONMENT LOCPATH=${locales} FAIL_REGULAR_EXPRESSION Skipped)
 endif()
 target_link_libraries(test_unicode PRIVATE ges-utf8proc)
+target_compile_definitions(test_debug PRIVATE $<$<TARGET_EXISTS:ges-debug>:GES_HAVE_DEBUGGER>)

@@ -273,7 +273,7 @@ int ges_cli_serve_language(const ges_cli_options *options) {
             }
         }
     }
-    ges_buffer_release(&decoder.body);
+    ges_buffer_release(&decoder.reader.body);
     ges_lsp_release_workspace(&self.workspace);
     return self.is_shut_down ? GES_CLI_SUCCESS : GES_CLI_FAILURE;
 }

@@ -6,6 +6,7 @@
 
 #include "platform/platform.h"
 #include "shared/color.h"
+#include "shared/debugging.h"
 #include "shared/report.h"
 #include "shared/values.h"
 
@@ -210,6 +211,7 @@ static void show_once(ges_cli_console *console, const ges_diagnostic *problem) {
 
 static void on_error(void *user, const ges_diagnostic *diagnostic) {
     show_once(user, diagnostic);
+    ges_cli_debug_report(diagnostic);
 }
 
 static void on_limit(void *user, const ges_limit_event *event) {
@@ -223,6 +225,7 @@ static void on_limit(void *user, const ges_limit_event *event) {
     snprintf(message, sizeof message, "The limit %s (%lld) was reached.", event->name, (long long)event->limit);
     shown.message = strcmp(event->name, "MaxProcessedEventsPerRun") == 0 ? message : shown.message;
     show_once(user, &shown);
+    ges_cli_debug_report(event->diagnostic);
     free(advice);
 }
 
@@ -243,6 +246,8 @@ void ges_cli_console_end_pump(ges_cli_console *console, const ges_run_result *re
 
 ges_observer ges_cli_console_observer(ges_cli_console *console) {
     bool traces = console->options->verbose;
+    // Asking about messages also gives each an ID, by which the debugger knows its sender.
+    bool follows_timers = traces || console->options->interactive || ges_cli_is_debugged();
     return (ges_observer){.struct_size = sizeof(ges_observer),
                           .user = console,
                           .message_emitted = traces ? on_emitted : NULL,
@@ -250,6 +255,6 @@ ges_observer ges_cli_console_observer(ges_cli_console *console) {
                           .dispatch_started = traces ? on_dispatch : NULL,
                           .limit_reached = on_limit,
                           .runtime_error = on_error,
-                          .message_scheduled = traces || console->options->interactive ? on_scheduled : NULL,
+                          .message_scheduled = follows_timers ? on_scheduled : NULL,
                           .message_discarded = traces ? on_discarded : NULL};
 }

@@ -8,6 +8,7 @@
 #include "platform/platform.h"
 #include "shared/bindings.h"
 #include "shared/build.h"
+#include "shared/debugging.h"
 #include "shared/report.h"
 
 uint64_t ges_cli_unit_stamp(const ges_cli_unit *unit) {
@@ -47,6 +48,7 @@ static bool create_host(ges_cli_session *session, ges_host **host) {
         return false;
     }
     ges_cli_tracer_attach(session->tracer, *host);
+    ges_cli_debug_attach(*host);
     return ges_cli_check(options, NULL, ges_cli_console_subscribe(&session->console, *host), NULL);
 }
 
@@ -65,6 +67,7 @@ static void release_unit(ges_cli_unit *unit) {
 }
 
 void ges_cli_session_close(ges_cli_session *session) {
+    ges_cli_debug_detach(session->host);
     ges_host_destroy(session->host);
     for (size_t i = 0; i < session->unit_count; i++) {
         release_unit(&session->units[i]);
@@ -247,7 +250,7 @@ bool ges_cli_session_finish(ges_cli_session *session) {
            !only_repeats(session, last_pump > last_due)) {
         int64_t delay = ges_cli_session_delay(session);
         if (delay > 0) {
-            ges_cli_sleep(delay);
+            (ges_cli_is_debugged() ? ges_cli_debug_sleep : ges_cli_sleep)(delay);
         }
         last_pump = ges_cli_nanoseconds() / 1000;
         ges_cli_session_pump(session);

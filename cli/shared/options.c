@@ -326,7 +326,7 @@ static bool check_combination(const ges_cli_options *options) {
         {options->command != GES_CLI_TEST && options->project != NULL && options->inputs.count > 0,
          "--project names the sources, so none can be given beside it."},
         {options->inputs.count == 0 && !options->interactive &&
-             (options->command & (GES_CLI_CHECK | GES_CLI_TEST | GES_CLI_FORMAT | GES_CLI_LSP)) == 0,
+             (options->command & (GES_CLI_CHECK | GES_CLI_TEST | GES_CLI_FORMAT | GES_CLI_LSP | GES_CLI_DEBUG)) == 0,
          "No file was given. See this command's --help."},
         {options->steps && options->addresses, "--steps and --addresses cannot be combined."},
         {options->command == GES_CLI_DUMP && options->inputs.count > 1, "dump takes one .gesb file."},

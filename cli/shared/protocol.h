@@ -1,23 +1,16 @@
-/// The framing that the language server and debug protocols share: a `Content-Length` header, then a JSON object.
+/// The language server's messages: a `Content-Length` header, then a JSON object.
 /// It is built only where Jansson is, which GES_HAVE_JANSSON tells.
 #ifndef GES_CLI_PROTOCOL_H
 #define GES_CLI_PROTOCOL_H
 
 #include <jansson.h>
 
-#include "ges/base.h"
+#include "ges/debug.h"
 
-/// Room for the largest source, with its escapes.
-#define GES_CLI_MAX_MESSAGE_BYTES (32 * 1024 * 1024)
-
-/// Cuts a stream into messages, however its bytes are grouped. Start it from zeros, and release `body` at the end.
+/// Cuts a stream into messages, however its bytes are grouped. Start it from zeros, and release `reader.body` at the
+/// end.
 typedef struct ges_cli_decoder {
-    char header[1024];
-    size_t header_length;
-    bool is_lost;     ///< After a bad header, until the next `Content-Length`.
-    uint64_t missing; ///< Of the body.
-    bool skips_body;
-    ges_buffer body;
+    ges_protocol_reader reader;
     char error[JSON_ERROR_TEXT_LENGTH + 64]; ///< In ASCII.
 } ges_cli_decoder;
 

@@ -5,8 +5,13 @@
 #include <string.h>
 
 #include "shared/build.h"
+#include "shared/debugging.h"
 
 void ges_cli_write(FILE *stream, ges_text text) {
+    if (ges_cli_is_debugged()) {
+        ges_cli_debug_write(text, stream != stdout);
+        return;
+    }
     if (stream != stdout) {
         fflush(stdout);
     }

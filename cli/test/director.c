@@ -4,6 +4,7 @@
 
 #include "ges/compiler.h"
 #include "ges/inspect.h"
+#include "shared/debugging.h"
 #include "shared/report.h"
 #include "shared/stand_ins.h"
 #include "test/trial.h"
@@ -152,7 +153,9 @@ static ges_status call_relay(void *user, ges_call *call, const ges_value *argume
     ges_status status = self->source.length > 0 ? load_relay(self, &error) : GES_OK;
     status = status == GES_OK ? ges_signature_parse(NULL, self->signature.data, &signature) : status;
     // The relay is not the game's code, so there is nothing in it to trace.
-    ges_host_inspect(trial->game, NULL, NULL);
+    if (trial->bench->tracer != NULL) {
+        ges_host_inspect(trial->game, NULL, NULL);
+    }
     trial->caller = call;
     status = status == GES_OK ? ges_host_call(trial->game, signature, arguments, count, &result) : status;
     ges_cli_trial_has_run(trial, error == NULL ? status : GES_OK, &result);
@@ -270,6 +273,7 @@ void ges_cli_direct(ges_cli_trial *trial, const char *name) {
     ges_instance *instance = NULL;
     ges_status status = create_director(trial);
     status = status == GES_OK ? ges_cli_start_uninitialized(trial->director, trial->script, &instance, &error) : status;
+    ges_cli_debug_attach(trial->director);
     status = status == GES_OK ? ges_signature_create(NULL, name, NULL, 0, &signature) : status;
     status = status == GES_OK ? ges_host_call(trial->director, signature, NULL, 0, &result) : status;
     if (ges_cli_trial_goes_on(trial, status, error)) {
@@ -280,6 +284,7 @@ void ges_cli_direct(ges_cli_trial *trial, const char *name) {
         ges_message_release(trial->appointments[--trial->appointment_count].message);
     }
     ges_instance_release(instance);
+    ges_cli_debug_detach(trial->director);
     ges_host_destroy(trial->director);
     free(trial->appointments);
 }

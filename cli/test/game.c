@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "shared/debugging.h"
 #include "shared/report.h"
 #include "shared/values.h"
 #include "test/trial.h"
@@ -88,6 +89,7 @@ bool ges_cli_open_game(ges_cli_trial *trial) {
         return false;
     }
     ges_cli_tracer_attach(bench->tracer, trial->game);
+    ges_cli_debug_attach(trial->game);
     ges_status status = ges_host_on(trial->game, "undeliverable", on_undeliverable, trial);
     status = status == GES_OK ? ges_host_on(trial->game, "ConsoleOut", on_console, trial) : status;
     status = status == GES_OK ? ges_host_on(trial->game, "ConsoleErr", on_console, trial) : status;
@@ -108,6 +110,7 @@ void ges_cli_close_game(ges_cli_trial *trial) {
         ges_message_release(trial->sent[i]);
     }
     free(trial->sent);
+    ges_cli_debug_detach(trial->game);
     ges_host_destroy(trial->game);
     trial->game = NULL;
 }

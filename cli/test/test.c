@@ -250,7 +250,9 @@ static bool run_all(const ges_cli_options *options, const ges_cli_project *proje
                               project->tests.count == 0 ? "No test script was found. Their names end in .test.ges."
                                                         : "No test has the text of --filter in its name.");
     } else if (built && !options->quiet) {
-        printf("%zu passed, %zu failed.\n", all.tests - failed, failed);
+        ges_buffer line = GES_INIT(ges_buffer);
+        ges_cli_print(&line, "%zu passed, %zu failed.\n", all.tests - failed, failed);
+        ges_cli_write_out(stdout, &line);
     }
     passed = (options->junit == NULL || write_junit(options, &all)) && passed;
     close_bench(&bench);

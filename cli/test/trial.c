@@ -3,9 +3,11 @@
 
 #include <stdlib.h>
 
+#include "shared/debugging.h"
 #include "shared/report.h"
 
-static void keep_problem(ges_cli_trial *trial, const ges_diagnostic *problem) {
+/// `cause` is the problem as the host reported it.
+static void keep_problem_of(ges_cli_trial *trial, const ges_diagnostic *problem, const ges_diagnostic *cause) {
     if (trial->problem != NULL) {
         return;
     }
@@ -13,6 +15,11 @@ static void keep_problem(ges_cli_trial *trial, const ges_diagnostic *problem) {
         ges_cli_run_out_of_memory();
     }
     ges_host_request_pause(trial->game);
+    ges_cli_debug_report(cause);
+}
+
+static void keep_problem(ges_cli_trial *trial, const ges_diagnostic *problem) {
+    keep_problem_of(trial, problem, problem);
 }
 
 void ges_cli_fail_trial(ges_cli_trial *trial, const char *code, const char *format, ...) {
@@ -43,7 +50,7 @@ void ges_cli_note_limit(void *trial, const ges_limit_event *event) {
     ges_diagnostic shown = *event->diagnostic;
     shown.code = GES_CLI_CODE_LIMIT;
     shown.details = advice;
-    keep_problem(trial, &shown);
+    keep_problem_of(trial, &shown, event->diagnostic);
     free(advice);
 }
 

@@ -28,6 +28,9 @@ typedef struct ges_stack_frame {
     ges_index_list arguments;   ///< Those that it reads as a list: of a call, a message or a collection.
     ges_index_list results;     ///< Those that it writes.
     const ges_signature *sends; ///< Of the message that it makes from `arguments` and sends. Otherwise NULL.
+    bool is_send;               ///< The instruction sends a message, of any origin and with any delay.
+    uint64_t last_send_id;      ///< The highest `send_id` that the host has given out.
+    const char *part;           ///< What ges_instance_confine has confined the instance to, or NULL.
 } ges_stack_frame;
 
 /// What becomes of the instruction that an inspector is shown.
@@ -58,6 +61,19 @@ GES_API ges_status ges_host_frame(const ges_host *host, size_t level, ges_stack_
 /// Reads a register's borrowed value, whose name ges_program_symbol has. False, with Nothing, if there is no such
 /// register or it holds something of the machine's own, such as an iterator.
 GES_API bool ges_host_register(const ges_host *host, size_t level, size_t index, ges_value *value);
+
+// These serve any host, also from an inspector or an observer. They take no memory and count against no limit.
+
+/// The program of the attached instance at an index from 0, in the order of loading. NULL past the end.
+GES_API const ges_program *ges_host_program(const ges_host *host, size_t index);
+/// Shows each queued message in its turn, with a `deadline` of -1, and then the delayed ones in no order. In `visit`,
+/// ges_host_send_id tells which send it is. Only a named timer has a `sender`.
+GES_API ges_status ges_host_visit_messages(ges_host *host, ges_timer_fn visit, void *user);
+
+/// Is shown one entry of the state, borrowed, and may not change the host.
+typedef void (*ges_state_fn)(void *user, ges_text key, ges_value value, bool is_mounted);
+/// Shows the state and then the mounted data, each in the order of its keys' bytes.
+GES_API ges_status ges_host_visit_state(ges_host *host, ges_state_fn visit, void *user);
 
 GES_END_DECLARATIONS
 

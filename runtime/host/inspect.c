@@ -1,7 +1,9 @@
-// Shows a stepped handler's frames and registers to the engine.
+// Shows a stepped handler's frames and registers to the engine, and what else a host holds.
 #include "ges/inspect.h"
 
 #include "host/host.h"
+#include "host/named.h"
+#include "host/trie.h"
 
 /// Only the stepper keeps the frames that the bytecode describes.
 static bool has_frames(const ges_host *host) {
@@ -22,6 +24,7 @@ static ges_stack_frame describe(const ges_host *host, size_t level) {
     const ges_vm *vm = &host->vm;
     ges_frame place = place_of(vm, level);
     const ges_op *op = &vm->handler->module->ops[place.call_address];
+    ges_value part = ((const ges_instance *)host->dispatch.running->registrant)->part;
     return (ges_stack_frame){.struct_size = sizeof(ges_stack_frame),
                              .address = place.call_address,
                              .callers = vm->depth - (uint32_t)level,
@@ -37,7 +40,10 @@ static ges_stack_frame describe(const ges_host *host, size_t level) {
                              .arguments = {op->list, op->takes_part ? 0 : op->list_count},
                              .results = op->writes ? (ges_index_list){&op->out, 1}
                                                    : (ges_index_list){op->outputs, op->output_count},
-                             .sends = op->action == GES_ACTION_SEND ? op->link.signature : NULL};
+                             .sends = op->action == GES_ACTION_SEND ? op->link.signature : NULL,
+                             .is_send = op->action == GES_ACTION_SEND,
+                             .last_send_id = host->sends,
+                             .part = ges_value_text(part).length != 0 ? ges_value_text(part).data : NULL};
 }
 
 static ges_verdict ask_inspector(ges_vm *vm, bool is_start) {
@@ -108,4 +114,65 @@ bool ges_host_register(const ges_host *host, size_t level, size_t index, ges_val
     }
     *value = host->vm.registers[place.base + index];
     return true;
+}
+
+const ges_program *ges_host_program(const ges_host *host, size_t index) {
+    for (const ges_registrant *each = host != NULL ? host->first_registrant : NULL; each != NULL; each = each->next) {
+        if (each->attached && each->is_instance && index-- == 0) {
+            return ((const ges_instance *)each)->program;
+        }
+    }
+    return NULL;
+}
+
+static void show_message(ges_host *host, const ges_delivery *delivery, int64_t deadline, int64_t now,
+                         ges_timer_fn visit, void *user) {
+    const ges_named_timer *named = ges_named_timer_of(delivery);
+    ges_timer_info info = ges_timer_info_of(delivery, deadline, now, named != NULL ? named->holder : NULL);
+    uint64_t outer = host->observed_id;
+    host->observed_id = host->is_watched ? delivery->id : 0;
+    GES_CALL_ENGINE(host->heap, visit(user, &info));
+    host->observed_id = outer;
+}
+
+ges_status ges_host_visit_messages(ges_host *host, ges_timer_fn visit, void *user) {
+    if (host == NULL || visit == NULL) {
+        return GES_ERROR_ARGUMENT;
+    }
+    ges_activity outer = ges_host_enter(host, GES_ACTIVITY_SEALED);
+    ges_queue *queue = &host->queue;
+    int64_t now = queue->timers.count != 0 ? ges_host_now(host) : 0;
+    ges_schedule_sort(&queue->parked);
+    for (size_t index = 0; index < queue->parked.count; index++) {
+        show_message(host, &ges_schedule_at(&queue->parked, index)->delivery, -1, now, visit, user);
+    }
+    for (size_t index = 0; index < queue->count; index++) {
+        const ges_delivery *entry = ges_queue_at(queue, index);
+        const ges_named_timer *named = ges_named_timer_behind(entry);
+        if (named == NULL || named->timer.deadline != GES_CANCELLED) {
+            show_message(host, named != NULL ? &named->timer.delivery : entry, -1, now, visit, user);
+        }
+    }
+    for (size_t index = 0; index < queue->timers.count; index++) {
+        const ges_timer *timer = ges_schedule_at(&queue->timers, index);
+        show_message(host, &timer->delivery, timer->deadline, now, visit, user);
+    }
+    host->activity = outer;
+    return GES_OK;
+}
+
+ges_status ges_host_visit_state(ges_host *host, ges_state_fn visit, void *user) {
+    if (host == NULL || visit == NULL) {
+        return GES_ERROR_ARGUMENT;
+    }
+    ges_activity outer = ges_host_enter(host, GES_ACTIVITY_SEALED);
+    for (int is_mounted = 0; is_mounted < 2; is_mounted++) {
+        ges_value trie = is_mounted ? host->mounts : host->state;
+        for (const ges_trie_entry *entry = ges_trie_first(trie, GES_LITERAL("")); entry != NULL;
+             entry = ges_trie_next(trie, entry)) {
+            GES_CALL_ENGINE(host->heap, visit(user, ges_key_of(entry), entry->value, is_mounted != 0));
+        }
+    }
+    host->activity = outer;
+    return GES_OK;
 }

@@ -3,7 +3,7 @@ add_library(ges-fuzz-targets STATIC EXCLUDE_FROM_ALL document_target.c engine.c 
                                                      protocol_target.c seeds.c targets.c)
 target_link_libraries(ges-fuzz-targets PUBLIC ges-test-support)
 ges_target_options(ges-fuzz-targets)
-if(TARGET ges-jansson AND NOT CMAKE_CROSSCOMPILING)
+if(TARGET ges-debug)
     target_sources(ges-fuzz-targets PRIVATE ${PROJECT_SOURCE_DIR}/cli/shared/protocol.c)
     target_include_directories(ges-fuzz-targets PRIVATE ${PROJECT_SOURCE_DIR}/cli)
     target_link_libraries(ges-fuzz-targets PRIVATE ges-jansson)

@@ -27,7 +27,7 @@ static json_t *decode_all(ges_text stream, size_t step) {
         }
         assert_int_equal(input.length, 0);
     }
-    ges_buffer_release(&decoder.body);
+    ges_buffer_release(&decoder.reader.body);
     return all;
 }
 
