@@ -37,8 +37,7 @@ class Project:
         separate(list(self.sources.values()))
 
     def find(self, name: str, includer: Path) -> Path | None:
-        top, second, *_ = includer.relative_to(self.root).parts
-        own = self.root / top / second if top == "libraries" else self.root / top
+        own = self.root / includer.relative_to(self.root).parts[0]
         places = [includer.parent, own, self.root / "include", self.root / "runtime"]
         return next(((place / name).resolve() for place in places if (place / name).is_file()), None)
 
@@ -47,6 +46,8 @@ class Project:
         def replace(line: re.Match[str]) -> str:
             found = self.find(line[1], path)
             if found is None:
+                if f'"{line[1]}"' in line[0]:
+                    raise FileNotFoundError(f"{path} includes {line[1]}, which was not found.")
                 return line[0]
             if found.suffix != ".h":
                 return self.expand(found, sees)

@@ -103,6 +103,11 @@ def test_a_macro_leaves_out_a_part_and_what_needs_it(macro, gone, kept, folder):
     assert parts >= kept | {"runtime"} and not parts & gone
 
 
+def test_the_debugger_builds_when_asked_for(folder, library):
+    assert not [name for name in defined_symbols(library) if name.startswith("ges_debugger_")]
+    run("gcc", *WARNINGS, "-DGES_WITH_DEBUG", "-fsyntax-only", folder / "ges.c")
+
+
 def compile_after_prologue(folder, compiler, code, *flags, succeeds=True):
     """Compiles code under the rules that ges.c sets for itself, which is far quicker than optimising ges.c."""
     prologue, _ = (folder / "ges.c").read_text(encoding="utf-8").split("// ======== runtime/", 1)
