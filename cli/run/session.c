@@ -36,13 +36,12 @@ ges_program *ges_cli_unit_build(const ges_cli_session *session, ges_cli_unit *un
 static bool create_host(ges_cli_session *session, ges_host **host) {
     const ges_cli_options *options = session->options;
     ges_observer observer = ges_cli_console_observer(&session->console);
-    ges_profiler profiler = ges_cli_profile_hooks(session->profile);
     ges_host_config config = GES_INIT(ges_host_config);
     config.has_seed = options->has_seed;
     config.seed = options->seed;
     config.limits = &options->limits;
     config.observer = &observer;
-    config.profiler = session->profile != NULL ? &profiler : NULL;
+    config.profiler = ges_profile_hooks(session->profile);
     config.plain_stepper = session->tracer != NULL;
     if (!ges_cli_engine_create_host(session->engine, &config, host)) {
         return false;
@@ -74,7 +73,7 @@ void ges_cli_session_close(ges_cli_session *session) {
     }
     free(session->units);
     ges_cli_engine_close(session->engine);
-    ges_cli_profile_release(session->profile);
+    ges_profile_release(session->profile);
     ges_cli_tracer_release(session->tracer);
     ges_cli_console_close(&session->console);
 }

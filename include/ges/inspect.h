@@ -53,6 +53,10 @@ typedef ges_verdict (*ges_inspector_fn)(void *user, const ges_host *host, const 
 /// Fails with GES_ERROR_STATE from a callback.
 GES_API ges_status ges_host_inspect(ges_host *host, ges_inspector_fn inspector, void *user);
 
+/// Gives a live host a profiler, which is copied and hears of the programs that are loaded already, or with NULL takes
+/// it away. It may have no `destroy`. Fails with GES_ERROR_STATE from a callback, or if the host was built with one.
+GES_API ges_status ges_host_profile(ges_host *host, const ges_profiler *profiler);
+
 // These serve an inspected host: in the inspector, an extension or an observer's report of an error, and while a
 // handler is paused. Level 0 is the running routine, and each further level its caller.
 

@@ -82,9 +82,10 @@ struct ges_host {
     const ges_catalog *catalog;
     ges_registry registry; ///< Its `struct_size` is 0 if there is none, as for the other callbacks.
     ges_profiler profiler;
-    ges_value state;        ///< A trie, as is the next. See trie.h.
-    ges_value mounts;       ///< Read-only data.
-    uint64_t mounts_digest; ///< What that adds to the state hash, or 0 until it is known.
+    ges_profiler passing_profiler; ///< That of ges_host_profile.
+    ges_value state;               ///< A trie, as is the next. See trie.h.
+    ges_value mounts;              ///< Read-only data.
+    uint64_t mounts_digest;        ///< What that adds to the state hash, or 0 until it is known.
     ges_hook hooks[GES_HOOK_COUNT];
     ges_allocator allocator;
 };
@@ -164,6 +165,11 @@ GES_INLINE void ges_host_fall_idle(ges_host *host) {
             GES_LIKELY(host->exact_idle_starts == 0) ? ges_platform_recent_time() : ges_host_exact_idle_start(host);
     }
 }
+
+// instance.c
+
+/// Tells any profiler of a loaded program, and gives its module the collector.
+void ges_instance_show_to_profiler(ges_host *host, ges_instance *instance);
 
 // receive.c
 

@@ -86,6 +86,28 @@ ges_status ges_host_inspect(ges_host *host, ges_inspector_fn inspector, void *us
     return GES_OK;
 }
 
+ges_status ges_host_profile(ges_host *host, const ges_profiler *profiler) {
+    if (host == NULL || !GES_IS_ABSENT_OR_WHOLE(profiler) || (profiler != NULL && profiler->destroy != NULL)) {
+        return GES_ERROR_ARGUMENT;
+    }
+    if (host->activity != GES_ACTIVITY_NONE || host->profiler.struct_size != 0) {
+        return GES_ERROR_STATE;
+    }
+    host->passing_profiler = profiler != NULL ? *profiler : (ges_profiler){0};
+    host->vm.profiler = profiler != NULL ? &host->passing_profiler : NULL;
+    host->activity = GES_ACTIVITY_SEALED;
+    for (ges_registrant *each = host->first_registrant; each != NULL; each = each->next) {
+        // One that is detached still runs what was queued for it.
+        if (each->is_instance && each->captures != 0) {
+            ges_instance_show_to_profiler(host, (ges_instance *)each);
+        }
+    }
+    host->activity = GES_ACTIVITY_NONE;
+    ges_vm_allow_fast_path(&host->vm);
+    review_direct_calls(host);
+    return GES_OK;
+}
+
 ges_status ges_host_frame(const ges_host *host, size_t level, ges_stack_frame *frame) {
     if (!GES_IS_WHOLE(frame)) {
         return GES_ERROR_ARGUMENT;

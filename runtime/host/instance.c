@@ -55,7 +55,7 @@ static ges_status link_instance(ges_host *host, const ges_program *program, int3
     return GES_OK;
 }
 
-static void attach(ges_host *host, ges_instance *instance) {
+void ges_instance_show_to_profiler(ges_host *host, ges_instance *instance) {
     const ges_profiler *profiler = host->vm.profiler;
     if (profiler != NULL) {
         GES_CALL_ENGINE(
@@ -64,6 +64,10 @@ static void attach(ges_host *host, ges_instance *instance) {
                                                            ? profiler->program_loaded(profiler->user, instance->program)
                                                            : profiler->user));
     }
+}
+
+static void attach(ges_host *host, ges_instance *instance) {
+    ges_instance_show_to_profiler(host, instance);
     ges_registrant_attach(&instance->registrant);
 }
 

@@ -47,7 +47,10 @@ static const ges_recipient *sole_recipient(const ges_host *host, const ges_topic
 }
 
 void ges_route_offer_direct_call(const ges_host *host, ges_route *route) {
-    route->script = route->sole != NULL && route->sole->script != NULL && host->vm.inspect == NULL ? route->sole : NULL;
+    route->script =
+        route->sole != NULL && route->sole->script != NULL && host->vm.inspect == NULL && host->vm.profiler == NULL
+            ? route->sole
+            : NULL;
 }
 
 ges_route *ges_topic_route(ges_host *host, ges_topic *topic) {

@@ -11,7 +11,7 @@ import pytest
 from cli_support import GES, HELLO, Conversation, error_codes, without_color
 from conformance_support import ROOT
 
-COMMANDS = ["compile", "check", "run", "test", "format", "lsp", "dump"]
+COMMANDS = ["compile", "check", "run", "test", "format", "lsp", "debug", "dump"]
 CATALOG = """ges-catalog 1
 type Aim
     field bearing: Number degree

@@ -25,9 +25,9 @@ bool ges_vm_go_on(ges_vm *vm, int64_t *budget, uint64_t *executed);
 /// Writes at most `capacity` and returns how many.
 size_t ges_vm_backtrace(const ges_vm *vm, uint32_t *addresses, size_t capacity);
 
-/// Shuts an inspected machine's handlers out of the fast path by their allowance, so that no other has to check.
+/// Shuts a watched machine's handlers out of the fast path by their allowance, so that no other has to check.
 GES_INLINE void ges_vm_allow_fast_path(ges_vm *vm) {
-    vm->fast_allowance = vm->inspect == NULL ? vm->step_allowance : -1;
+    vm->fast_allowance = vm->inspect == NULL && vm->profiler == NULL ? vm->step_allowance : -1;
 }
 
 // Beginning and ending a handler are inline, since most handlers take less time than a few calls would.

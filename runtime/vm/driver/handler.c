@@ -128,7 +128,7 @@ bool ges_vm_go_on(ges_vm *vm, int64_t *budget, uint64_t *executed) {
     bool is_limited = vm->steps_left < *budget;
     int64_t slice = is_limited ? vm->steps_left : *budget;
     int64_t left = slice;
-    bool is_watched = vm->profiler != NULL || (vm->inspect != NULL && vm->step == NULL && vm->exit == NULL);
+    bool is_watched = (vm->profiler != NULL || vm->inspect != NULL) && vm->step == NULL && vm->exit == NULL;
     bool running = GES_LIKELY(!is_watched) ? run(vm, &left) : run_watched(vm, &left);
     *executed += (uint64_t)(slice - left);
     *budget = *budget > slice - left ? *budget - (slice - left) : 0;
