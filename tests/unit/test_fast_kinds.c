@@ -44,14 +44,14 @@ static const char *const STATEMENTS[] = {
     "emit Out(total(list), :Hit(amount: a) as :Hit, list[:sum], list[:fold all be [], item => all + item])",
     "let first be list[1]\nlet one be list[:count] - 2\nemit Out(first, list[one] + 1, [a][one] + 1)",
     "if (a < b) xor (b < 3) { publish Out(a) }\nif list[2] { emit Out(a) }",
-    "let units be [[hp: 1, mass: 0.5, at: :Vector(1, 2), tag: #a], [hp: a, mass: 2, at: :Vector(2, 2)] | [tag: #b]]\n"
-    "emit Out(units[:sum u => u.hp + u.mass * u.at.x when u.tag = #a otherwise 0], units[:min u => u.mass])",
+    ("let units be [[hp: 1, mass: 0.5, at: :Vector(1, 2), tag: #a], [hp: a, mass: 2, at: :Vector(2, 2)] | [tag: #b]]\n"
+     "emit Out(units[:sum u => u.hp + u.mass * u.at.x when u.tag = #a otherwise 0], units[:min u => u.mass])"),
     "let units be [[hp: 1, tag: #a], [hp: 2, tag: #b]]\nemit Out(units[:sum u => u.hp], units[:min u => u.hp].hp)",
-    "emit Out(:Range(1, 5)[:fold s be [i: 0, r: 0.5, v: :Vector(1, 2), t: #a, u: #b], n =>\n"
-    "[i: n, r: s.r + s.i, v: :Vector(n, s.r) when n > 2 otherwise s.v, t: s.u, u: s.t]], [x: 1][:sum])",
+    ("emit Out(:Range(1, 5)[:fold s be [i: 0, r: 0.5, v: :Vector(1, 2), t: #a, u: #b], n =>\n"
+     "[i: n, r: s.r + s.i, v: :Vector(n, s.r) when n > 2 otherwise s.v, t: s.u, u: s.t]], [x: 1][:sum])"),
     "emit Out(:Range(1, 4)[:fold p be [l: list, m: [1]], n => [l: p.m, m: p.l]], :Range(1, list[:count])[:sum])",
-    "let rows be [[1, 2], [3]]\nlet hits be [:Hit(amount: 1), [amount: 2]]\n"
-    "emit Out(rows[:sum row => row[1] + row[row[:count]]], [0.5, 1][:select x => [x + 1, rows[x]]], hits[:select h => h as :Hit])",
+    ("let rows be [[1, 2], [3]]\nlet hits be [:Hit(amount: 1), [amount: 2]]\n"
+     "emit Out(rows[:sum row => row[1] + row[row[:count]]], [0.5, 1][:select x => [x + 1, rows[x]]], hits[:select h => h as :Hit])"),
     "emit Out(list[:select item => [n: item]][:select unit => unit | [n: a]], [x: 1] | [a][:map k by k => a])",
     "let units be [[hp: 1, up: [hp: 2], down: [hp: 3]]]\nemit Out(units[:sum u => (u.up when u.hp > a otherwise u.down).hp + u.up.hp])",
     "let pairs be [[up: 'x', down: 'y']]\nemit Out(pairs[:select p => [p.up, p.down, p.up when a > 1 otherwise p.down]])",

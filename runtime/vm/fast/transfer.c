@@ -82,7 +82,7 @@ static ges_value make_cursor(const transfer *self, const ges_plan_value *describ
 }
 
 static ges_value value_of(const transfer *self, const ges_plan_value *described) {
-    const ges_slot *slot = described->type < GES_AS_CONSTANT ? slot_at(self, described->cell) : NULL;
+    const ges_slot *slot = slot_at(self, described->type < GES_AS_CONSTANT ? described->cell : GES_SPARE_SLOT);
     switch (described->type) {
     case GES_AS_VALUE: return ges_retain(*(const ges_value *)(const void *)slot);
     case GES_AS_INTEGER: return ges_of_integer(slot->integer, GES_UNIT_NONE);
@@ -185,13 +185,19 @@ static bool fits(transfer *self, const ges_plan_value *described, ges_value valu
     }
 }
 
+static ges_value subject_of(const transfer *self, const ges_plan_value *fact) {
+    switch (fact->header) {
+    case GES_AS_VALUE:
+        return fact->cell < GES_FIRST_REGISTER ? self->slots[fact->cell]
+                                               : self->moving[fact->cell - GES_FIRST_REGISTER];
+    case GES_AS_INTEGER: return ges_of_integer(slot_at(self, fact->cell)->integer, GES_UNIT_NONE);
+    case GES_AS_REAL: return ges_of_number(slot_at(self, fact->cell)->real, GES_UNIT_NONE);
+    default: return ges_constant_in(self->module, fact->constant);
+    }
+}
+
 static bool holds(transfer *self, const ges_plan_value *fact) {
-    ges_value subject = fact->header == GES_AS_VALUE && fact->cell >= GES_FIRST_REGISTER
-                            ? self->moving[fact->cell - GES_FIRST_REGISTER]
-                        : fact->header == GES_AS_VALUE ? self->slots[fact->cell]
-                        : fact->header == GES_AS_CONSTANT
-                            ? ges_constant_in(self->module, fact->constant)
-                            : value_of(self, &(ges_plan_value){.type = (uint8_t)fact->header, .cell = fact->cell});
+    ges_value subject = subject_of(self, fact);
     if (fact->op == GES_FACT_OF_TRUTH) {
         return ges_truth_of(subject) == ges_truth_of(fact[1].constant);
     }

@@ -35,7 +35,7 @@ static uint32_t successor(const ges_plan_node *node, ges_value condition) {
 /// Ends a branch or a logical operation, given constants with the truths of its operands.
 static void conclude(ges_planner *planner, ges_plan_state *state, ges_known *const *truths) {
     const ges_plan_node *node = planner->node;
-    const ges_value operands[] = {truths[0]->constant, truths[node->op->read_count - 1]->constant};
+    const ges_value operands[] = {truths[0]->constant, truths[1]->constant};
     if (node->action == GES_ACTION_BRANCH) {
         ges_go_to(planner, state, NULL, successor(node, operands[0]));
     } else {
@@ -46,7 +46,7 @@ static void conclude(ges_planner *planner, ges_plan_state *state, ges_known *con
 
 static bool pass_known_truths(ges_planner *planner) {
     const ges_op *op = planner->node->op;
-    ges_known *truths[2] = {NULL, NULL};
+    ges_known *truths[] = {planner->truths, planner->truths};
     for (unsigned index = 0; index < op->read_count; index++) {
         truths[index] = known_truth(planner, ges_held_in(planner, op->reads[index]));
         if (truths[index] == NULL) {

@@ -2,7 +2,7 @@
 #include "vm/plan/planner.h"
 
 static bool is_only_jump(const ges_plan_block *block) {
-    return block->first->action.kind == GES_DO_JUMP && block->entry == GES_PLAN_NONE;
+    return block->first != NULL && block->first->action.kind == GES_DO_JUMP && block->entry == GES_PLAN_NONE;
 }
 
 /// Every loop has an entry at its head, so this ends. Each jump that is passed is shortened too, which keeps it linear.

@@ -277,7 +277,8 @@ GES_INLINE uint8_t ges_opcode_at(const ges_plan_node *node) {
 }
 
 GES_INLINE uint32_t ges_op_address(const ges_planner *planner) {
-    return (uint32_t)(planner->node->op - planner->module->ops);
+    const ges_op *op = planner->node->op;
+    return (uint32_t)(op - planner->module->ops);
 }
 
 // States, cells and drafts: state.c.
