@@ -28,5 +28,12 @@ _Static_assert(sizeof 0.1 == sizeof(double), "GES must be built without -fsingle
 #pragma GCC diagnostic ignored "-Wunused-function"
 #pragma GCC diagnostic ignored "-Wunused-const-variable"
 #endif
+// Inlining across files shows GCC paths that cannot be taken, and it warns about those.
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#if __GNUC__ >= 12
+#pragma GCC diagnostic ignored "-Wdangling-pointer"
+#endif
+#endif
 
 #define GES_BUILDING_RUNTIME
