@@ -2,7 +2,7 @@
 
 #include "ges/compiler.h"
 
-static const char SCRIPT[] =
+const char ENGINE_SCRIPT[] =
     "on Hit(unit, amount, kind) {\n"
     "  if unit + amount + kind = 1500 { emit Score(unit: unit, amount: amount) }\n"
     "}\n"
@@ -101,7 +101,7 @@ static ges_signature *prepare(ges_host *host, const char *text) {
 void engine_start(engine *self, world *game, ges_host_config config) {
     self->game = game;
     ges_catalog *catalog = make_catalog(self);
-    ges_program *program = compile_or_exit(SCRIPT);
+    ges_program *program = compile_or_exit(ENGINE_SCRIPT);
     config.catalog = catalog;
     require(ges_host_create(&config, &self->host) == GES_OK &&
                 ges_host_load(self->host, program, 0, NULL, NULL) == GES_OK &&

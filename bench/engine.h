@@ -16,6 +16,8 @@ typedef struct engine {
     ges_signature *tick;
 } engine;
 
+extern const char ENGINE_SCRIPT[];
+
 /// Starts a host on the benchmarks' script. `config` lacks only the catalog and limits.
 void engine_start(engine *self, world *game, ges_host_config config);
 void engine_stop(engine *self);

@@ -141,6 +141,16 @@ def report_calls(build: Path, runs: int) -> None:
     print_speeds("Embedding",
                  {title: compare(functools.partial(turn, name), runs * 2) for name, title in titles.items()})
 
+    program = build / "bin/ges-bench-embed"
+
+    def layer_turn(name: str) -> Row:
+        with Server(str(program), "calls") as plain, Server(f"{program}-cpp", "calls") as layer:
+            return [batch / CALLS_PER_BATCH for batch in time_all([plain, layer], name, 50, 15)]
+
+    if Path(f"{program}-cpp").exists():
+        print_factors("Embedding through C++", ["C", "C++"],
+                      {title: compare(functools.partial(layer_turn, name), runs * 2) for name, title in titles.items()})
+
 
 def report_frames(build: Path) -> dict[str, Row]:
     """Also gives the memory that GES and Lua 5.4 took."""

@@ -21,6 +21,7 @@ add_custom_target(ges-tests)
 add_test(NAME build COMMAND ${CMAKE_COMMAND} --build ${CMAKE_BINARY_DIR} --config $<CONFIG> --target ges-tests)
 set_tests_properties(build PROPERTIES FIXTURES_SETUP built)
 
+add_subdirectory(cpp)
 add_subdirectory(fuzz)
 add_subdirectory(cross EXCLUDE_FROM_ALL)
 add_dependencies(ges-tests ges-cross-check)

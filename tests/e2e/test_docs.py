@@ -38,7 +38,7 @@ from docs_support import PAGES, page_name, read_blocks
 pytestmark = pytest.mark.release_only
 
 MARKS = {"file", "copy of", "flags", "input", "checkout", "fails", "not run"}
-COMPILERS = {"c": ["cc", "-std=c11"], "cpp": ["c++", "-std=c++11"]}
+COMPILERS = {"c": ["cc", "-std=c11"], "cpp": ["c++", "-std=c++17"]}
 WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Werror"]
 PRELUDE = "".join(f"#include <{header}.h>\n" for header in ("ges/compiler", "ges/file", "ges/ges", "stdlib", "string"))
 EMPTY_MAIN = "int main(void) { return 0; }\n"

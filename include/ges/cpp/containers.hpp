@@ -1,0 +1,127 @@
+/// Conversions of std::optional, std::vector and std::map. The site's unit is that of the items.
+#ifndef GES_CPP_CONTAINERS_HPP
+#define GES_CPP_CONTAINERS_HPP
+
+#include <map>
+#include <vector>
+
+#include "ges/cpp/convert.hpp"
+
+namespace ges {
+
+namespace detail {
+
+/// The items of a list or map that is being made. A short one stays on the stack.
+class Items {
+  public:
+    explicit Items(size_t capacity)
+        : many(capacity > few_count ? capacity : 0), values(many.empty() ? few : many.data()) {
+    }
+    Items(const Items &) = delete;
+    Items &operator=(const Items &) = delete;
+    ~Items() {
+        for (size_t index = 0; index < count; index++) {
+            ges_value_release(values[index]);
+        }
+    }
+    ges_value &add() {
+        return values[count++];
+    }
+    const ges_value *data() const {
+        return values;
+    }
+
+  private:
+    static constexpr size_t few_count = 64;
+    ges_value few[few_count]{};
+    std::vector<ges_value> many;
+    ges_value *values;
+    size_t count = 0;
+};
+
+} // namespace detail
+
+template <class T> struct Convert<std::optional<T>> {
+    static std::string type(Site &site) {
+        return Convert<T>::type(site);
+    }
+    static bool read(Reader &reader, ges_value value, std::optional<T> &out) {
+        out.reset();
+        return ges_value_kind(value) == GES_KIND_NOTHING || Convert<T>::read(reader, value, out.emplace());
+    }
+    static ges_status make(const Site &site, ges_heap *heap, const std::optional<T> &from, ges_value &out) {
+        out = {};
+        return from ? Convert<T>::make(site, heap, *from, out) : GES_OK;
+    }
+};
+
+template <class T, class Allocator> struct Convert<std::vector<T, Allocator>> {
+    static std::string type(Site &site) {
+        const std::string item = Convert<T>::type(site);
+        return item.empty() ? "List" : "List of " + item;
+    }
+    static bool read(Reader &reader, ges_value value, std::vector<T, Allocator> &out) {
+        if (ges_value_kind(value) != GES_KIND_LIST || !reader.spend(ges_value_length(value), sizeof(T))) {
+            return false;
+        }
+        out.clear();
+        out.reserve(ges_value_length(value));
+        ges_value item;
+        for (size_t index = 0; ges_value_item(value, index, &item); index++) {
+            T converted{};
+            if (!Convert<T>::read(reader, item, converted)) {
+                return false;
+            }
+            out.push_back(std::move(converted));
+        }
+        return true;
+    }
+    static ges_status make(const Site &site, ges_heap *heap, const std::vector<T, Allocator> &from, ges_value &out) {
+        detail::Items items(from.size());
+        for (const auto &item : from) {
+            if (const ges_status status = Convert<T>::make(site, heap, item, items.add())) {
+                return status;
+            }
+        }
+        return ges_make_list(heap, items.data(), from.size(), &out);
+    }
+};
+
+template <class T, class Order, class Allocator> struct Convert<std::map<std::string, T, Order, Allocator>> {
+    using Map = std::map<std::string, T, Order, Allocator>;
+    static std::string type(Site &site) {
+        Convert<T>::type(site); // A catalog has no type for a map's values, but the site learns of it.
+        return "Map";
+    }
+    static bool read(Reader &reader, ges_value value, Map &out) {
+        if (ges_value_kind(value) != GES_KIND_MAP) {
+            return false;
+        }
+        out.clear();
+        ges_text key;
+        ges_value item;
+        for (size_t index = 0; ges_value_key(value, index, &key) && ges_value_item(value, index, &item); index++) {
+            if (!reader.spend(1, key.length + sizeof(typename Map::value_type)) ||
+                !Convert<T>::read(reader, item, out[std::string(key.data, key.length)])) {
+                return false;
+            }
+        }
+        return true;
+    }
+    static ges_status make(const Site &site, ges_heap *heap, const Map &from, ges_value &out) {
+        std::vector<ges_text> keys;
+        keys.reserve(from.size());
+        detail::Items items(from.size());
+        for (const auto &[key, item] : from) {
+            keys.push_back(detail::text_of(key));
+            if (const ges_status status = Convert<T>::make(site, heap, item, items.add())) {
+                return status;
+            }
+        }
+        return ges_make_map(heap, keys.data(), items.data(), from.size(), &out);
+    }
+};
+
+} // namespace ges
+
+#endif

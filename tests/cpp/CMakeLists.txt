@@ -1,0 +1,20 @@
+include(${PROJECT_SOURCE_DIR}/cmake/Cxx.cmake)
+if(NOT CMAKE_CXX_COMPILER OR NOT TARGET ges-state OR NOT TARGET ges-documents)
+    message(STATUS "The C++ tests will not be built: they need a C++ compiler, ges-state and ges-documents")
+    return()
+endif()
+
+foreach(name test_cpp test_cpp_bare)
+    add_executable(${name} EXCLUDE_FROM_ALL test_cpp.cpp)
+    add_dependencies(ges-tests ${name})
+    ges_target_options(${name})
+    set_target_properties(${name} PROPERTIES CXX_STANDARD 17 CXX_EXTENSIONS OFF)
+    # Optimising the templates would take several times as long as the rest.
+    target_compile_options(${name} PRIVATE -O0 -Wconversion)
+    target_link_libraries(${name} PRIVATE ges::compiler ges::state ges::documents ${GES_CMOCKA_LIBRARY})
+    add_test(NAME ${name} COMMAND ${name})
+    set_tests_properties(${name} PROPERTIES FIXTURES_REQUIRED built)
+endforeach()
+target_compile_options(test_cpp_bare PRIVATE -fno-exceptions -fno-rtti)
+# The sanitizers see the same code in the other one.
+target_compile_options(test_cpp_bare PRIVATE -fno-sanitize=all)
