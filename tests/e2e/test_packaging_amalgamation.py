@@ -51,24 +51,34 @@ def adapter(folder, library, monkeypatch):
     monkeypatch.setattr(conformance_support, "ADAPTER", program)
 
 
-def readme_programs(kind):
-    blocks = read_blocks((ROOT / "README.md").read_text(encoding="utf-8"))
+def programs(kind, page="README.md"):
+    blocks = read_blocks((ROOT / page).read_text(encoding="utf-8"))
     return [block for block in blocks if block.kind == kind and "int main(" in block.text]
 
 
 def test_the_readme_example_runs_with_the_two_files_alone(library):
-    example, *_ = readme_programs("c")
+    example, *_ = programs("c")
     game = library.with_name("game.c")
     game.write_text('#include "ges.h"\n' + re.sub(r"#include <ges/.*\n", "", example.text))
     run("gcc", *WARNINGS, game, library, "-lm", "-o", game.with_suffix(""))
     assert run(game.with_suffix("")) == "The attack does 7 damage.\n"
 
 
+def test_the_cpp_layer_works_beside_them(folder, library):
+    example, *_ = programs("cpp") or programs("cpp", "docs/cpp.md")
+    shutil.copy(folder / "ges.hpp", library.parent)
+    game = library.with_name("engine.cpp")
+    game.write_text(example.text.replace("<ges/ges.hpp>", '"ges.hpp"'))
+    run("g++", "-std=c++17", *WARNINGS, game, library, "-o", game.with_suffix(""))
+    assert run(game.with_suffix("")) == example.output
+    run("clang++", "-std=c++17", *WARNINGS, "-fsyntax-only", f"-I{folder}", "-xc++", "-", input=example.text)
+
+
 @pytest.mark.parametrize("compiler", ["gcc", "clang", MINGW])
 def test_no_compiler_warns(compiler, folder, tmp_path):
     if not shutil.which(compiler):
         pytest.skip(f"{compiler} is missing (Debian: gcc-mingw-w64-x86-64-win32)")
-    for example in readme_programs("c"):
+    for example in programs("c"):
         (tmp_path / f"{example.line}.c").write_text(example.text)
     run(compiler, *WARNINGS, "-Wpedantic", "-std=c11", "-O2", "-fsyntax-only", f"-I{folder}", folder / "ges.c",
         *tmp_path.glob("*.c"))
