@@ -197,7 +197,8 @@ ges_request_fn ges_debug_set_breakpoints, ges_debug_source;
 
 // follow.c
 
-ges_verdict ges_debug_inspect(void *target, const ges_host *host, const ges_stack_frame *frame);
+/// An inspector whose user is the ges_target.
+ges_verdict ges_debug_inspect(void *user, const ges_host *host, const ges_stack_frame *frame);
 
 // trail.c
 

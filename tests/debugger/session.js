@@ -199,6 +199,39 @@ test("stops on a limit and on an error, if asked", async (t) => {
     assert.match(client.output, /state\.invalidKey/);
 });
 
+test("arguments of the wrong kind get an answer, and the stop holds", async (t) => {
+    const { client } = await launch(t, SCRIPT, [{ line: 18 }]);
+    await client.step("configurationDone", "breakpoint");
+    const fields = ["frameId", "variablesReference", "start", "count", "startFrame", "levels", "expression", "source",
+                    "sourceReference", "breakpoints", "filter"];
+    for (const command of ["stackTrace", "scopes", "variables", "evaluate", "source", "setBreakpoints", "exceptionInfo", "launch"]) {
+        for (const odd of [null, -1, 2 ** 53, 1.5, "", "1)) } on X {", [[]], { path: "x" }]) {
+            const spoiled = Object.fromEntries(fields.map((field) => [field, odd]));
+            for (const sound of [{}, { frameId: 1, variablesReference: 2, breakpoints: [odd, { line: odd, condition: odd }] }]) {
+                await client.send(command, { ...spoiled, ...sound }).catch((error) => assert.ok(error.message));
+            }
+        }
+    }
+    assert.equal((await client.value("z")).result, "2");
+    assert.equal(await client.finish(), 0);
+});
+
+test("debugs a compiled program from its own copy of the source, with a scenario", async (t) => {
+    const source = write(t, "on Hit(amount) {\n    emit ConsoleOut(amount)\n}\n");
+    const scenario = write(t, "on initialization {\n    emit Hit(amount: 3m)\n}\n");
+    const folder = path.dirname(source);
+    assert.equal(spawnSync(GES, ["compile", "a.ges", "-o", "a.gesb"], { cwd: folder }).status, 0);
+    fs.rmSync(source);
+    const client = new Session(t);
+    await client.start();
+    await client.begin("launch", { program: path.join(folder, "a.gesb"), scenario, sourceRoot: "" }, scenario, [{ line: 2 }]);
+    assert.equal((await client.stopAfter(() => client.configurationDoneRequest(), "breakpoint"))[0].source.path, scenario);
+    const [frame] = await client.stopAfter(() => client.nextRequest(THREAD), "step");
+    assert.match((await client.sourceRequest(frame.source)).body.content, /^on Hit/);
+    assert.equal((await client.scope("Message")).amount, "3m");
+    assert.equal(await client.finish(), 0);
+});
+
 test("pauses a script that runs on timers", async (t) => {
     const { client } = await launch(t, "on Main(args) { emit Again }\non Again { emit after 5ms Again }\n");
     await client.configurationDoneRequest();

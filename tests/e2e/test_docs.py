@@ -93,7 +93,7 @@ class Reader:
         has_main = re.search(r"^int main\(", block.text, re.MULTILINE)
         source = ("" if "#include" in block.text else PRELUDE) + block.text + ("" if has_main else EMPTY_MAIN)
         libraries = self.run("pkg-config", "--cflags", "--libs", "ges-documents", "ges-geometry", "ges-highlight",
-                             "ges-state", "ges-compiler").split()
+                             "ges-profile", "ges-state", "ges-compiler").split()
         self.run(*COMPILERS[block.kind], *WARNINGS, self.save(f"../block.{block.kind}", source), "-o", "../block",
                  *libraries)
         return self.run("../block", fails="fails" in block.marks) if has_main else None
