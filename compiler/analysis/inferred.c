@@ -94,6 +94,7 @@ const ges_inferred *ges_finish_type(ges_analyzer *a, const ges_inferred *start, 
 }
 
 const ges_inferred *ges_kinds_in(ges_analyzer *a, uint32_t kinds, uint32_t units) {
+    GES_ASSERT(a != NULL);
     units = (kinds & GES_IS_MEASURED) != 0 ? units : 0;
     const void *table = &a->memos.plain;
     bool is_kept = true;

@@ -19,6 +19,7 @@ static const ges_ast *arguments_of(const ges_ast *node) {
 }
 
 static label_list labels_of(ges_analyzer *a, const ges_endpoint *endpoint) {
+    GES_ASSERT(endpoint->signature != NULL);
     label_list labels = {.count = 0};
     const char *next = strchr(endpoint->signature->text, '(');
     while (next != NULL && next[0] != ')' && next[1] != ')' && labels.count < MOST_COMPARED_LABELS) {

@@ -170,6 +170,7 @@ static void emit_send_expression(ges_lowering *l, const ges_send *send, ges_regi
 }
 
 void ges_lower_send_parts(ges_lowering *l, const ges_send *send) {
+    GES_ASSERT(send->message != NULL);
     ges_register *delay = send->delay == NULL ? NULL : ges_lower_value(l, send->delay);
     ges_register *name = send->name == NULL ? NULL : ges_lower_value(l, send->name);
     if (send->tags != NULL) {

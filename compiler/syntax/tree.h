@@ -204,6 +204,7 @@ struct ges_ast {
 };
 
 static inline ges_ast *ges_second(const ges_ast *node) {
+    GES_ASSERT(node->first != NULL);
     return node->first->next;
 }
 

@@ -3,7 +3,8 @@
 #ifndef GES_BASE_ASSERT_H
 #define GES_BASE_ASSERT_H
 
-#ifdef GES_CHECKED
+// The static analyser learns from them too.
+#if defined(GES_CHECKED) || defined(__clang_analyzer__)
 #include <stdio.h>
 #include <stdlib.h>
 

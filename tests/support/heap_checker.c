@@ -183,7 +183,11 @@ static bool is_sound_message(const ges_message *message) {
 }
 
 static bool is_sound(ges_value value) {
-    switch (ges_layout_of(value)) {
+    ges_value_layout layout = ges_layout_of(value);
+    if (layout != GES_LAYOUT_WORD && value.as.object == NULL) {
+        return false;
+    }
+    switch (layout) {
     case GES_LAYOUT_WORD: return is_sound_word(value);
     case GES_LAYOUT_STRING: return is_sound_string(ges_string_of(value));
     case GES_LAYOUT_SPATIAL:

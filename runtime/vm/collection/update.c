@@ -165,7 +165,7 @@ static ges_value only(ges_heap *heap, ges_value table, ges_key_span span) {
 
 ges_value ges_combine_map(ges_heap *heap, unsigned mode, ges_value left, ges_value right) {
     ges_key_span span;
-    ges_value result = GES_NOTHING;
+    ges_value result;
     if (!ges_operand_keys(heap, mode, &right, &span)) {
         result = GES_NOTHING;
     } else if (mode == GES_ITERATOR_UNION) {
