@@ -288,6 +288,20 @@ void test_state_goes_through_saves_reloads_and_rewinds(void **) {
     assert_true(host.read_state<int>("mod/gold", ges::Site(GES_UNIT_METER)) == 5);
 }
 
+void test_files_are_read(void **) {
+    auto project = ges::read_document_file(GES_SOURCE_DIR "/examples/game_loop/ges-project.gesd");
+    ges_value name{};
+    assert_true(ges_value_find(project->get(), ges_text_from("catalog"), &name));
+    assert_true(ges::read<std::string>(name) == "world.catalog");
+    assert_mentions(ges::read_document_file(GES_SOURCE_DIR), "Cannot read");
+
+    ges::Bindings bindings;
+    auto program = ges::compile_files(bindings, {GES_SOURCE_DIR "/examples/hello.ges"});
+    std::string bytes;
+    assert_int_equal(ges_program_write(program->get(), ges::detail::append, &bytes), GES_OK);
+    assert_int_equal(ges_program_encoded_size(ges::read_program(bytes)->get()), bytes.size());
+}
+
 void test_calls_in_a_fixed_block_allocate_nothing(void **) {
     static char block[256 * 1024];
     ges_host_config config = ges_lockstep_config(1);
@@ -321,6 +335,7 @@ int main() {
                                 cmocka_unit_test(test_the_catalog_is_typed),
                                 cmocka_unit_test(test_a_wrong_binding_is_named),
                                 cmocka_unit_test(test_state_goes_through_saves_reloads_and_rewinds),
+                                cmocka_unit_test(test_files_are_read),
                                 cmocka_unit_test(test_calls_in_a_fixed_block_allocate_nothing)};
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

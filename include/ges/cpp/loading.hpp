@@ -97,7 +97,10 @@ inline Result<Value> read_document(const std::string &name, std::string_view tex
 /// The same for a file.
 inline Result<Value> read_document_file(const std::string &path) {
     auto text = read_file(path);
-    return text ? read_document(path, *text) : Status(std::move(text));
+    if (!text) {
+        return Status(std::move(text));
+    }
+    return read_document(path, *text);
 }
 #endif
 
