@@ -417,21 +417,12 @@ ges_status ges_host_call(ges_host *host, const ges_signature *signature, const g
     if (GES_UNLIKELY(recipient == NULL)) {
         return send_and_pump(host, signature, arguments, count, result);
     }
-    // These stand in for the message, which would keep its arguments from being changed in place or freed.
-    ges_value held[GES_SMALL_MESSAGE_ARGUMENTS];
-    size_t held_count = 0;
-    if (GES_UNLIKELY(!ges_copy_plain(host->vm.registers, arguments, count))) {
-        if (!ges_adopt_all(host->heap, arguments, count, host->vm.registers)) {
-            return refuse_pump(ges_heap_status(host->heap, NULL), result);
-        }
-        for (; held_count < count; held_count++) {
-            held[held_count] = ges_retain(host->vm.registers[held_count]);
-        }
+    // The handler owns its arguments, as the last recipient of a message does, so it does the same work.
+    if (GES_UNLIKELY(!ges_copy_plain(host->vm.registers, arguments, count)) &&
+        !ges_adopt_all(host->heap, arguments, count, host->vm.registers)) {
+        return refuse_pump(ges_heap_status(host->heap, NULL), result);
     }
     run_directly(host, recipient, count);
-    for (size_t index = 0; GES_UNLIKELY(index < held_count); index++) {
-        ges_release(host->heap, held[index]);
-    }
     count_processed(host);
     return GES_LIKELY(ges_queue_pending(&host->queue) == 0) ? end_pump(host, GES_RUN_COMPLETED, result)
                                                             : finish_pump(host, result);

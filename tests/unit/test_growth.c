@@ -183,10 +183,35 @@ static void only_the_last_recipient_takes_a_message_that_nothing_else_holds(void
     world_close(&self);
 }
 
+/// A warm host makes no message for a call, which must not show in what lockstep depends on.
+static void a_call_does_the_work_of_a_send(void **state) {
+    (void)state;
+    static ges_value items[1000];
+    int64_t work[4] = {0};
+    ges_value list;
+    ges_signature *grow;
+    world self;
+    world_open(&self, "on Grow(list) { let longer be list | [1]\nlet done be :test.hook()\nemit Out(longer[:count]) }");
+    self.hook = add_work;
+    assert_ok(ges_make_list(NULL, items, GES_COUNT_OF(items), &list));
+    assert_ok(ges_signature_parse(ges_host_heap(self.host), "Grow(list)", &grow));
+    self.subject = &work[0];
+    assert_ok(ges_host_send(self.host, grow, &list, 1, NULL));
+    (void)world_run(&self);
+    for (size_t round = 1; round < GES_COUNT_OF(work); round++) {
+        self.subject = &work[round];
+        assert_ok(ges_host_call(self.host, grow, &list, 1, NULL));
+        assert_int_equal(work[round], work[0]);
+    }
+    ges_signature_release(grow);
+    ges_value_release(list);
+    world_close(&self);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_fold_changes_its_accumulator_in_place),
-        cmocka_unit_test(a_handler_changes_its_arguments_in_place),
+        cmocka_unit_test(a_handler_changes_its_arguments_in_place), cmocka_unit_test(a_call_does_the_work_of_a_send),
         cmocka_unit_test(snapshots_and_saves_change_no_count),
         cmocka_unit_test(only_the_last_recipient_takes_a_message_that_nothing_else_holds)};
     return cmocka_run_group_tests(tests, NULL, NULL);
