@@ -22,7 +22,7 @@ typedef struct ges_limits {
     int32_t max_generated_collection_items; ///< Items in a collection that a script builds.
     int32_t max_dice_count;                 ///< Dice in one roll.
     int32_t max_dice_sides;                 ///< Sides of one die.
-    int64_t max_memory_bytes;               ///< Values and queued messages in the host: 128 MiB. See docs/safety.md.
+    int64_t max_memory_bytes;               ///< Values and queued messages in the host: 128 MiB. See docs/limits.md.
     int64_t max_handler_work;               ///< Work inside the instructions of one handler: 100,000,000 units.
     /// Messages that one event leads to without a delay, which ends an endless exchange: 4,000,000. A handler counts as
     /// one more for every 256 instructions and units of work.
@@ -150,7 +150,7 @@ typedef struct ges_host_config {
     uint32_t struct_size;
     bool manual_clock;             ///< Time starts at 0 and moves only by ges_host_advance_clock. Excludes `clock`.
     bool lockstep;                 ///< Refuses to build a host without a seed, or on the system's clock.
-    bool plain_stepper;            ///< Runs the bytecode as it is, without the fast path. Results are the same.
+    bool plain_stepper;            ///< Runs without the fast path: the same results, but more bytes and work.
     bool has_seed;                 ///< Without a seed, the platform supplies one that no run can repeat.
     int64_t seed;                  ///< See also ges_seed_from_entropy.
     const double *random_sequence; ///< Numbers to draw before the seed's own. For tests.

@@ -1,4 +1,4 @@
-/// Saving a host's whole state, restoring it, hashing it to spot a desync, and patching it. See docs/determinism.md.
+/// Saving a host's whole state, restoring it, hashing it to spot a desync, and patching it. See docs/saves.md.
 ///
 /// Saving, restoring and hashing need a host between handlers (see ges_host_finish_handler), and fail with
 /// GES_ERROR_STATE otherwise.

@@ -71,7 +71,8 @@ def test_the_readme_lists_every_page():
     assert [name for name in map(page_name, PAGES[1:]) if f"]({name})" not in readme] == []
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/embedding.md", "docs/conformance.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/embedding.md", "docs/conformance.md", "docs/portable-api.md",
+                                  "docs/limits.md", "docs/saves.md"])
 def test_names_from_the_api_are_declared(page):
     cmake = "".join(map(text_of, [ROOT / "CMakeLists.txt", *ROOT.glob("cmake/*.cmake")]))
     known = declared_names() | set(re.findall(r"(?:function|option)\((\w+)", cmake)) | {"GES_CORPUS"}
@@ -83,7 +84,7 @@ def test_names_from_the_api_are_declared(page):
 
 
 def test_every_portable_operation_has_its_c_form():
-    section = text_of(ROOT / "docs/conformance.md").partition("\n## The portable API in C\n")[2]
+    section = text_of(ROOT / "docs/portable-api.md").partition("\n## Differences\n")[0]
     rows = [row for row in re.findall(r"^\| (.*) \| (.*) \|$", section, re.MULTILINE) if row[1] not in ("C", "---")]
     assert len(rows) == len(re.findall(r"^\|", section, re.MULTILINE)) - 2 * section.count("\n| --- ") > 100
     assert [operation for operation, c_form in rows if not re.search("`(ges|GES)_", c_form)] == []
