@@ -11,30 +11,23 @@ static ges_status on_damage(void *user, ges_context *context, const ges_message 
 }
 
 int main(void) {
-    ges_program *program = NULL;
-    ges_host *host = NULL;
-    ges_signature *attack = NULL;
-    ges_diagnostic *error = NULL;
-    ges_run_result result = GES_INIT(ges_run_result);
-    const ges_value arguments[] = {ges_integer(12), ges_integer(5)};
+    ges_host *host;
+    ges_host_create(NULL, &host);
+    ges_host_on(host, "Damage(amount)", on_damage, NULL);
 
-    ges_status status = ges_compile_string("rules.ges", SCRIPT, &program, &error);
-    status = status ? status : ges_host_create(NULL, &host);
-    status = status ? status : ges_host_on(host, "Damage(amount)", on_damage, NULL);
-    status = status ? status : ges_host_load(host, program, 0, NULL, &error);
-    status = status ? status : ges_host_start(host, &result);
-    status = status ? status : ges_signature_parse(NULL, "Attack(power, armor)", &attack);
-    status = status ? status : ges_host_call(host, attack, arguments, 2, &result);
-
-    const ges_diagnostic *problem = error ? error : result.limit ? result.limit->diagnostic : result.diagnostic;
-    if (problem) {
-        ges_diagnostic_write(problem, 0, ges_file_write, stderr);
-    } else if (status) {
-        fprintf(stderr, "%s\n", ges_status_message(status));
+    ges_program *rules;
+    ges_diagnostic *error;
+    if (ges_compile_string("rules.ges", SCRIPT, &rules, &error) || ges_host_load(host, rules, 0, NULL, &error)) {
+        ges_diagnostic_write(error, 0, ges_file_write, stderr);
+        return 1;
     }
-    ges_diagnostic_release(error);
+    ges_host_start(host, NULL);
+
+    ges_signature *attack;
+    ges_signature_parse(NULL, "Attack(power, armor)", &attack);
+    ges_host_call(host, attack, (ges_value[]){ges_integer(12), ges_integer(5)}, 2, NULL);
+
     ges_signature_release(attack);
+    ges_program_release(rules);
     ges_host_destroy(host);
-    ges_program_release(program);
-    return status || problem;
 }
