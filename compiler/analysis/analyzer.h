@@ -183,7 +183,7 @@ struct ges_analyzer {
 
 void ges_push(ges_analyzer *a, ges_pointers *list, const void *item);
 /// The entry for a pair of keys, which holds null at first. It moves when another is added.
-void **ges_slot(ges_analyzer *a, const void *table, uintptr_t key);
+void **ges_analyzer_slot(ges_analyzer *a, const void *table, uintptr_t key);
 void *ges_lookup(const ges_analyzer *a, const void *table, uintptr_t key);
 /// Never null.
 ges_note *ges_note_of(ges_analyzer *a, const ges_ast *node);

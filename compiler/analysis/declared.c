@@ -8,7 +8,7 @@ void ges_index_catalog(ges_analyzer *a) {
     for (size_t i = 0; catalog != NULL && i < catalog->declaration_count; i++) {
         const ges_declaration *declaration = &catalog->declarations[i];
         const ges_atom *signature = ges_atom_of_string(a->c, declaration->signature);
-        *ges_slot(a, &a->memos.declarations[declaration->kind], (uintptr_t)signature) = (void *)declaration;
+        *ges_analyzer_slot(a, &a->memos.declarations[declaration->kind], (uintptr_t)signature) = (void *)declaration;
         a->knows_events |= declaration->kind == GES_DECLARATION_EVENT;
         a->knows_commands |= declaration->kind == GES_DECLARATION_COMMAND;
     }
@@ -80,7 +80,7 @@ const ges_inferred *ges_declared_type(ges_analyzer *a, const ges_declared_part *
     const ges_inferred *type = ges_lookup(a, part, 0);
     if (type == NULL) {
         type = part_type(a, part, UINT32_C(1) << part->unit);
-        *ges_slot(a, part, 0) = (void *)type;
+        *ges_analyzer_slot(a, part, 0) = (void *)type;
     }
     return type;
 }
@@ -109,7 +109,7 @@ const ges_inferred *ges_opened(ges_analyzer *a, const ges_inferred *type) {
         return opened;
     }
     // A field may be a record whose constructor reads this type.
-    *ges_slot(a, &a->memos.opened, (uintptr_t)type) = (void *)&ges_anything;
+    *ges_analyzer_slot(a, &a->memos.opened, (uintptr_t)type) = (void *)&ges_anything;
     const ges_type_definition *definition = ges_type_describe(ges_catalog_find_type(a->c->catalog, type->name->text));
     size_t first = a->draft_count;
     for (size_t i = 0; i < type->count; i++) {
@@ -122,7 +122,7 @@ const ges_inferred *ges_opened(ges_analyzer *a, const ges_inferred *type) {
     ges_inferred header = *type;
     header.is_opaque = false;
     opened = ges_finish_type(a, &header, first);
-    *ges_slot(a, &a->memos.opened, (uintptr_t)type) = (void *)opened;
+    *ges_analyzer_slot(a, &a->memos.opened, (uintptr_t)type) = (void *)opened;
     return opened;
 }
 

@@ -121,7 +121,7 @@ const char *ges_describe(ges_analyzer *a, const ges_inferred *type) {
     if (text == NULL) {
         put_type(ges_scratch_begin(a->c), type);
         text = ges_scratch_atom(a->c);
-        *ges_slot(a, &a->memos.texts, (uintptr_t)type) = (void *)text;
+        *ges_analyzer_slot(a, &a->memos.texts, (uintptr_t)type) = (void *)text;
     }
     return text->text;
 }

@@ -11,7 +11,7 @@ typedef struct exporter {
 } exporter;
 
 static const char *export_text(exporter *self, const ges_atom *atom) {
-    void **slot = atom != NULL ? ges_slot(self->a, &self->arena, (uintptr_t)atom) : NULL;
+    void **slot = atom != NULL ? ges_analyzer_slot(self->a, &self->arena, (uintptr_t)atom) : NULL;
     if (slot != NULL && *slot == NULL) {
         *slot = ges_arena_text(self->arena, atom->text, atom->length);
     }
@@ -19,7 +19,7 @@ static const char *export_text(exporter *self, const ges_atom *atom) {
 }
 
 static ges_inferred_type *export_type(exporter *self, const ges_inferred *type) {
-    void **slot = type != NULL ? ges_slot(self->a, &self->pending, (uintptr_t)type) : NULL;
+    void **slot = type != NULL ? ges_analyzer_slot(self->a, &self->pending, (uintptr_t)type) : NULL;
     if (slot != NULL && *slot == NULL) {
         *slot = GES_ARENA_NEW(self->arena, ges_inferred_type, 1);
         ges_push(self->a, &self->pending, type);
@@ -97,7 +97,7 @@ typedef struct symbol {
 
 static void link_symbol(ges_analyzer *a, const ges_index_entry *entry, ges_occurrence *all, size_t index) {
     const uintptr_t key[] = {(uintptr_t)entry->kind, (uintptr_t)entry->name, (uintptr_t)entry->scope};
-    void **slot = ges_slot(a, all, (uintptr_t)ges_atom_of(a->c, (const char *)key, sizeof key));
+    void **slot = ges_analyzer_slot(a, all, (uintptr_t)ges_atom_of(a->c, (const char *)key, sizeof key));
     symbol *chain = *slot != NULL ? *slot : GES_NEW(a, symbol);
     if (chain == NULL) {
         return;

@@ -114,7 +114,7 @@ const ges_inferred *ges_kinds_in(ges_analyzer *a, uint32_t kinds, uint32_t units
                                      .unlisted = (kinds & GES_IS_KEYED) != 0 ? &ges_anything : NULL};
         type = ges_finish_type(a, &header, a->draft_count);
         if (is_kept && header.kinds == kinds) {
-            *ges_slot(a, table, key) = (void *)type;
+            *ges_analyzer_slot(a, table, key) = (void *)type;
         }
     }
     return type;
@@ -192,7 +192,7 @@ const ges_inferred *ges_either(ges_analyzer *a, const ges_inferred *left, const 
         }
         a->type_bytes_left -= cost;
         both = join(a, left, right);
-        *ges_slot(a, left, (uintptr_t)right) = (void *)both;
+        *ges_analyzer_slot(a, left, (uintptr_t)right) = (void *)both;
     }
     return both;
 }
@@ -234,7 +234,7 @@ const ges_inferred *ges_without_words(ges_analyzer *a, const ges_inferred *type)
             ges_draft_member(a, (uint32_t)member->kind, member->name, ges_without_words(a, member->type));
         }
         wider = ges_finish_type(a, &header, first);
-        *ges_slot(a, &a->memos.widened, (uintptr_t)type) = (void *)wider;
+        *ges_analyzer_slot(a, &a->memos.widened, (uintptr_t)type) = (void *)wider;
     }
     return wider != NULL ? wider : &ges_anything;
 }
@@ -321,7 +321,7 @@ const ges_inferred *ges_value_types(ges_analyzer *a, const ges_inferred *type) {
         for (const ges_inferred_member *member = type->members; member < type->members + type->count; member++) {
             values = either_part(a, values, member->type);
         }
-        *ges_slot(a, &a->memos.values, (uintptr_t)type) = (void *)values;
+        *ges_analyzer_slot(a, &a->memos.values, (uintptr_t)type) = (void *)values;
     }
     return values;
 }

@@ -57,7 +57,7 @@ static bool grow_table(ges_analyzer *a) {
     return true;
 }
 
-void **ges_slot(ges_analyzer *a, const void *table, uintptr_t key) {
+void **ges_analyzer_slot(ges_analyzer *a, const void *table, uintptr_t key) {
     if (3 * a->table_count >= 2 * a->table_capacity && !grow_table(a)) {
         a->spare_slot = NULL;
         return &a->spare_slot;
@@ -95,7 +95,7 @@ const ges_ast *ges_verdict_on(ges_analyzer *a, const ges_ast *user, const ges_as
             return part;
         }
         verdict->span = ges_labelled_span(part);
-        *ges_slot(a, user, (uintptr_t)part) = verdict;
+        *ges_analyzer_slot(a, user, (uintptr_t)part) = verdict;
     }
     return verdict;
 }

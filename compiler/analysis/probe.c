@@ -156,7 +156,7 @@ const ges_probed *ges_probe(ges_analyzer *a, ges_instruction instruction, const 
         a->type_bytes_left -= cost;
         ges_probed *outcome = GES_NEW(a, ges_probed);
         known = outcome != NULL && answer(a, &asked, outcome) ? outcome : &unknown;
-        *ges_slot(a, &a->memos.outcomes, (uintptr_t)key) = (void *)known;
+        *ges_analyzer_slot(a, &a->memos.outcomes, (uintptr_t)key) = (void *)known;
     }
     return known != &unknown ? known : NULL;
 }

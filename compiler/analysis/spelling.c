@@ -12,7 +12,7 @@ enum {
 };
 
 void ges_learn(ges_analyzer *a, ges_vocabulary *vocabulary, const ges_atom *word) {
-    void **slot = ges_slot(a, vocabulary, (uintptr_t)word);
+    void **slot = ges_analyzer_slot(a, vocabulary, (uintptr_t)word);
     if (*slot == NULL) {
         *slot = (void *)word;
         ges_push(a, &vocabulary->words, word);
@@ -93,8 +93,8 @@ const ges_atom *ges_meant_word(ges_analyzer *a, ges_vocabulary *vocabulary, cons
     for (; vocabulary->indexed < vocabulary->words.count; vocabulary->indexed++) {
         ges_atom *word = vocabulary->words.items[vocabulary->indexed];
         for (size_t i = hash_remainders(word, hashes); i-- > 0;) {
-            void **slot = ges_slot(a, tables[0], hashes[i]);
-            slot = *slot == NULL || *slot == word ? slot : ges_slot(a, tables[1], hashes[i]);
+            void **slot = ges_analyzer_slot(a, tables[0], hashes[i]);
+            slot = *slot == NULL || *slot == word ? slot : ges_analyzer_slot(a, tables[1], hashes[i]);
             *slot = *slot != NULL ? *slot : word;
         }
     }

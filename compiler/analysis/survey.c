@@ -4,7 +4,7 @@
 #include "analysis/analyzer.h"
 
 ges_channel *ges_channel_of(ges_analyzer *a, const ges_atom *key) {
-    void **slot = ges_slot(a, &a->memos.channels, (uintptr_t)key);
+    void **slot = ges_analyzer_slot(a, &a->memos.channels, (uintptr_t)key);
     if (*slot == NULL) {
         *slot = GES_NEW(a, ges_channel);
     }

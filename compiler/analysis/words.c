@@ -18,7 +18,7 @@ void ges_note_word(ges_analyzer *a, ges_word_class class, const ges_atom *word, 
             return;
         }
         use->first = node;
-        *ges_slot(a, uses_table(a, class), (uintptr_t)word) = use;
+        *ges_analyzer_slot(a, uses_table(a, class), (uintptr_t)word) = use;
         ges_push(a, &a->words[class].words, word);
     }
     use->is_foreign |= node == NULL || node->span.source >= a->own_sources;

@@ -62,7 +62,8 @@ static void put_key(writer *self, ges_value map, size_t index) {
     if (!ges_value_key(map, index, &key)) {
         return;
     }
-    if (is_field_name(key)) {
+    // Passing `key` itself makes GCC 12 see a dangling pointer.
+    if (is_field_name((ges_text){key.data, key.length})) {
         put_bytes(self, key.data, key.length);
     } else {
         put_quoted(self, key);

@@ -1,16 +1,16 @@
-// Running a literal's plan, with a pause at each record constructor.
+// Running a literal's recipe, with a pause at each record constructor.
 //
 // A record's constructor is script code, which can run out of budget in the middle. So the evaluation is an object and
 // not a C recursion: it hands each constructor to the interpreter, and is resumed with the result.
 #include "base/names.h"
-#include "vm/literal/plan.h"
+#include "vm/literal/recipe.h"
 
 /// GES_FORM_PARSE.
 typedef struct evaluation {
     ges_object object;
     uint32_t count; ///< Always 0: a container with four named slots.
-    uint32_t next;  ///< The index in the plan of the next step.
-    ges_value plan;
+    uint32_t next;  ///< The index in the recipe of the next step.
+    ges_value recipe;
     ges_value stack;    ///< A list that nothing else holds, with room for one value for each step.
     ges_value waiting;  ///< A boolean: a constructor has been asked for.
     ges_value expanded; ///< An integer: the items that lists have taken from ranges.
@@ -55,19 +55,19 @@ static bool may_expand(ges_env *env, evaluation *run, ges_value range) {
     return true;
 }
 
-static ges_value perform(ges_env *env, evaluation *run, ges_plan_action action, ges_value operand,
+static ges_value perform(ges_env *env, evaluation *run, ges_recipe_action action, ges_value operand,
                          const ges_value *values, uint32_t count) {
     ges_text labels[GES_DATA_ARGUMENTS];
     switch (action) {
-    case GES_PLAN_LIST: return ges_list_from(env->heap, values, count);
-    case GES_PLAN_MAP: return ges_map_from(env->heap, GES_NOTHING, ges_list_of(operand)->items, values, count);
-    case GES_PLAN_MESSAGE: return ges_message_from(env->heap, operand.as.object, values, GES_NOTHING);
-    case GES_PLAN_DATA:
+    case GES_RECIPE_LIST: return ges_list_from(env->heap, values, count);
+    case GES_RECIPE_MAP: return ges_map_from(env->heap, GES_NOTHING, ges_list_of(operand)->items, values, count);
+    case GES_RECIPE_MESSAGE: return ges_message_from(env->heap, operand.as.object, values, GES_NOTHING);
+    case GES_RECIPE_DATA:
         if (ges_text_is(type_name_of(operand, count), "List") && ges_is_range(values[0]) &&
             !may_expand(env, run, values[0])) {
             return GES_NOTHING;
         }
-        ges_plan_labels(ges_list_of(operand), count, labels);
+        ges_recipe_labels(ges_list_of(operand), count, labels);
         return ges_construct_data(env, type_name_of(operand, count), labels, values, count);
     default: return ges_retain(operand);
     }
@@ -77,21 +77,21 @@ const ges_binding *ges_parse_resume(ges_env *env, const ges_program *program, ge
                                     ges_value *result) {
     GES_ASSERT(ges_form_of(state) == GES_FORM_PARSE);
     evaluation *run = state.as.object;
-    const ges_list *plan = ges_list_of(run->plan);
+    const ges_list *recipe = ges_list_of(run->recipe);
     ges_list *stack = ges_list_of(run->stack);
     if (run->waiting.as.integer != 0) {
         ges_list_put(stack, ges_retain(constructed));
     }
     const ges_binding *record = NULL;
     ges_value made = GES_NOTHING;
-    while (run->next < plan->count && record == NULL && !ges_failed(env->heap)) {
-        ges_plan_action action = ges_plan_action_of(plan->items[run->next]);
-        uint32_t count = ges_plan_count_of(plan->items[run->next]);
-        ges_value operand = plan->items[run->next + 1];
+    while (run->next < recipe->count && record == NULL && !ges_failed(env->heap)) {
+        ges_recipe_action action = ges_recipe_action_of(recipe->items[run->next]);
+        uint32_t count = ges_recipe_count_of(recipe->items[run->next]);
+        ges_value operand = recipe->items[run->next + 1];
         GES_ASSERT(count <= stack->count);
         const ges_value *values = stack->items + stack->count - count;
         run->next += 2;
-        if (action == GES_PLAN_RECORD) {
+        if (action == GES_RECIPE_RECORD) {
             record = ges_program_find_record(program, type_name_of(operand, count));
             GES_ASSERT(record != NULL);
             made = constructor_arguments(env->heap, ges_image_list(&program->image, record->arguments).count,
@@ -117,23 +117,23 @@ const ges_binding *ges_parse_resume(ges_env *env, const ges_program *program, ge
     return record;
 }
 
-static bool runs_constructors(const ges_list *plan) {
-    for (uint32_t index = 0; index < plan->count; index += 2) {
-        if (ges_plan_action_of(plan->items[index]) == GES_PLAN_RECORD) {
+static bool runs_constructors(const ges_list *recipe) {
+    for (uint32_t index = 0; index < recipe->count; index += 2) {
+        if (ges_recipe_action_of(recipe->items[index]) == GES_RECIPE_RECORD) {
             return true;
         }
     }
     return false;
 }
 
-static ges_value start_evaluation(ges_heap *heap, ges_value plan) {
-    ges_value stack = ges_of_list(ges_list_new(heap, ges_list_of(plan)->count / 2));
+static ges_value start_evaluation(ges_heap *heap, ges_value recipe) {
+    ges_value stack = ges_of_list(ges_list_new(heap, ges_list_of(recipe)->count / 2));
     evaluation *run = ges_is_nothing(stack) ? NULL : ges_container_new(heap, EVALUATION_FIELDS, 0, 0);
     if (run == NULL) {
         ges_release(heap, stack);
         return GES_NOTHING;
     }
-    run->plan = ges_retain(plan);
+    run->recipe = ges_retain(recipe);
     run->stack = stack;
     run->waiting = ges_of_boolean(false);
     run->expanded = ges_of_integer(0, GES_UNIT_NONE);
@@ -145,16 +145,16 @@ ges_value ges_parse_begin(ges_env *env, const ges_program *program, ges_value te
     if (text.header != GES_FORM_TEXT) {
         return GES_NOTHING;
     }
-    ges_value plan = ges_plan_literal(heap, program, text);
-    if (ges_is_nothing(plan)) {
+    ges_value recipe = ges_recipe_literal(heap, program, text);
+    if (ges_is_nothing(recipe)) {
         return ges_failed(heap) ? GES_NOTHING : ges_retain(otherwise);
     }
-    ges_value result = start_evaluation(heap, plan);
-    if (!ges_is_nothing(result) && !runs_constructors(ges_list_of(plan))) {
+    ges_value result = start_evaluation(heap, recipe);
+    if (!ges_is_nothing(result) && !runs_constructors(ges_list_of(recipe))) {
         ges_value state = result;
         (void)ges_parse_resume(env, program, state, GES_NOTHING, &result);
         ges_release(heap, state);
     }
-    ges_release(heap, plan);
+    ges_release(heap, recipe);
     return result;
 }

@@ -6,7 +6,7 @@
 #define GES_VM_LITERAL_READER_H
 
 #include "base/names.h"
-#include "vm/literal/plan.h"
+#include "vm/literal/recipe.h"
 
 typedef struct ges_literal_reader {
     ges_heap *heap;
@@ -15,7 +15,7 @@ typedef struct ges_literal_reader {
     const char *end;            ///< At a NUL, which matches no token, so `*next` can always be read.
     uint32_t depth;
     uint32_t items;
-    ges_list *plan;
+    ges_list *recipe;
 } ges_literal_reader;
 
 /// Reads one item of a container. `parts` is a list for it to add to.
@@ -43,12 +43,12 @@ bool ges_literal_at_key(const ges_literal_reader *reader);
 ges_value ges_literal_read_items(ges_literal_reader *reader, char closer, ges_literal_item_fn read_item);
 /// Adds an owned value to a list. False for Nothing, which stands for a failure.
 bool ges_literal_keep(ges_literal_reader *reader, ges_list **parts, ges_value part);
-/// Adds a step with an owned operand to the plan. False if anything has failed.
-bool ges_literal_plan(ges_literal_reader *reader, ges_plan_action action, uint32_t count, ges_value operand);
+/// Adds a step with an owned operand to the recipe. False if anything has failed.
+bool ges_literal_plan(ges_literal_reader *reader, ges_recipe_action action, uint32_t count, ges_value operand);
 
-/// Reads any literal, and plans its value. The depth limit bounds the recursion.
+/// Reads any literal, and recipes its value. The depth limit bounds the recursion.
 bool ges_literal_read_value(ges_literal_reader *reader);
-/// Reads a literal that starts with a colon and a type's name, and plans its value.
+/// Reads a literal that starts with a colon and a type's name, and recipes its value.
 bool ges_literal_read_typed(ges_literal_reader *reader);
 
 #endif

@@ -1,6 +1,6 @@
 // Recognising a literal within the language's fixed limits: scalars, lists and maps.
 //
-// Recognition only writes a plan. No constructor runs until the whole text is known to be a literal, so a text that
+// Recognition only writes a recipe. No constructor runs until the whole text is known to be a literal, so a text that
 // goes wrong near its end has no effects.
 #include "vm/literal/reader.h"
 #include "vm/scalar/families.h"
@@ -32,12 +32,12 @@ bool ges_literal_keep(ges_literal_reader *reader, ges_list **parts, ges_value pa
     return !ges_is_nothing(part) && ges_list_push(reader->heap, parts, part);
 }
 
-bool ges_literal_plan(ges_literal_reader *reader, ges_plan_action action, uint32_t count, ges_value operand) {
-    if (ges_failed(reader->heap) || !ges_list_push(reader->heap, &reader->plan, ges_plan_code(action, count))) {
+bool ges_literal_plan(ges_literal_reader *reader, ges_recipe_action action, uint32_t count, ges_value operand) {
+    if (ges_failed(reader->heap) || !ges_list_push(reader->heap, &reader->recipe, ges_recipe_code(action, count))) {
         ges_release(reader->heap, operand);
         return false;
     }
-    return ges_list_push(reader->heap, &reader->plan, operand);
+    return ges_list_push(reader->heap, &reader->recipe, operand);
 }
 
 ges_value ges_literal_read_items(ges_literal_reader *reader, char closer, ges_literal_item_fn read_item) {
@@ -75,7 +75,8 @@ static bool read_entry(ges_literal_reader *reader, ges_list **keys) {
     }
     // A key without a value, as in `[flying:]`, is true.
     bool is_flag = *reader->next == ',' || *reader->next == ']';
-    return is_flag ? ges_literal_plan(reader, GES_PLAN_VALUE, 0, ges_of_boolean(true)) : ges_literal_read_value(reader);
+    return is_flag ? ges_literal_plan(reader, GES_RECIPE_VALUE, 0, ges_of_boolean(true))
+                   : ges_literal_read_value(reader);
 }
 
 /// Reads what follows an opening bracket.
@@ -88,7 +89,7 @@ static bool read_list_or_map(ges_literal_reader *reader) {
     bool is_map = is_empty_map || ges_literal_at_key(reader);
     ges_value parts = ges_literal_read_items(reader, ']', is_map ? read_entry : read_list_item);
     return !ges_is_nothing(parts) &&
-           ges_literal_plan(reader, is_map ? GES_PLAN_MAP : GES_PLAN_LIST, ges_list_of(parts)->count, parts);
+           ges_literal_plan(reader, is_map ? GES_RECIPE_MAP : GES_RECIPE_LIST, ges_list_of(parts)->count, parts);
 }
 
 static bool read_keyword(ges_literal_reader *reader, ges_value *value) {
@@ -115,10 +116,10 @@ bool ges_literal_read_value(ges_literal_reader *reader) {
         return ges_literal_read_typed(reader);
     }
     ges_value scalar;
-    return read_scalar(reader, &scalar) && ges_literal_plan(reader, GES_PLAN_VALUE, 0, scalar);
+    return read_scalar(reader, &scalar) && ges_literal_plan(reader, GES_RECIPE_VALUE, 0, scalar);
 }
 
-ges_value ges_plan_literal(ges_heap *heap, const ges_program *program, ges_value text) {
+ges_value ges_recipe_literal(ges_heap *heap, const ges_program *program, ges_value text) {
     const ges_string *string = ges_string_of(text);
     if (!within(heap, string->scalars, "MaxLiteralInputScalars", GES_MAX_LITERAL_SCALARS) ||
         !ges_charge_reading(heap, text)) {
@@ -128,10 +129,10 @@ ges_value ges_plan_literal(ges_heap *heap, const ges_program *program, ges_value
                                  0,    0,       ges_list_new(heap, 2)};
     GES_ASSERT(*reader.end == '\0');
     ges_literal_advance(&reader, 0);
-    if (reader.plan != NULL && ges_literal_read_value(&reader) && reader.next == reader.end) {
-        GES_ASSERT(reader.depth == 0 && reader.plan->count % 2 == 0);
-        return ges_of_list(reader.plan);
+    if (reader.recipe != NULL && ges_literal_read_value(&reader) && reader.next == reader.end) {
+        GES_ASSERT(reader.depth == 0 && reader.recipe->count % 2 == 0);
+        return ges_of_list(reader.recipe);
     }
-    ges_release(heap, ges_of_list(reader.plan));
+    ges_release(heap, ges_of_list(reader.recipe));
     return GES_NOTHING;
 }

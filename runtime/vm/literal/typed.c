@@ -4,11 +4,11 @@
 
 /// Plans an owned value that needs no evaluation. Nothing stands for a mismatch.
 static bool plan_finished(ges_literal_reader *reader, ges_value value) {
-    return !ges_is_nothing(value) && ges_literal_plan(reader, GES_PLAN_VALUE, 0, value);
+    return !ges_is_nothing(value) && ges_literal_plan(reader, GES_RECIPE_VALUE, 0, value);
 }
 
 /// Plans a step whose operand is an owned list with an item for each argument, to which this adds the type's name.
-static bool plan_call(ges_literal_reader *reader, ges_plan_action action, ges_list *parts, ges_text type) {
+static bool plan_call(ges_literal_reader *reader, ges_recipe_action action, ges_list *parts, ges_text type) {
     uint32_t count = parts->count;
     (void)ges_literal_keep(reader, &parts, ges_of_string(reader->heap, GES_FORM_TEXT, type));
     return ges_literal_plan(reader, action, count, ges_of_list(parts));
@@ -125,10 +125,10 @@ static bool read_tag(ges_literal_reader *reader, ges_list **marks) {
     return ges_literal_read_value(reader) && ges_literal_keep(reader, marks, ges_of_boolean(true));
 }
 
-/// Reads the tags after `with`, and plans `:Message(message, tags)`.
+/// Reads the tags after `with`, and recipes `:Message(message, tags)`.
 static bool read_tag_clause(ges_literal_reader *reader) {
     ges_value marks = *reader->next == ')' ? GES_NOTHING : ges_literal_read_items(reader, ')', read_tag);
-    if (ges_is_nothing(marks) || !ges_literal_plan(reader, GES_PLAN_LIST, ges_list_of(marks)->count, marks)) {
+    if (ges_is_nothing(marks) || !ges_literal_plan(reader, GES_RECIPE_LIST, ges_list_of(marks)->count, marks)) {
         return false;
     }
     ges_list *labels = ges_list_new(reader->heap, 3);
@@ -137,7 +137,7 @@ static bool read_tag_clause(ges_literal_reader *reader) {
     }
     (void)keep_label(reader, &labels, GES_LITERAL("value"));
     (void)keep_label(reader, &labels, GES_LITERAL("tags"));
-    return plan_call(reader, GES_PLAN_DATA, labels, GES_LITERAL("message"));
+    return plan_call(reader, GES_RECIPE_DATA, labels, GES_LITERAL("message"));
 }
 
 static bool read_message(ges_literal_reader *reader) {
@@ -146,9 +146,9 @@ static bool read_message(ges_literal_reader *reader) {
         return false;
     }
     const ges_signature *signature = handler.as.object;
-    // The plan takes the handler over and may free it, so this is read first.
+    // The recipe takes the handler over and may free it, so this is read first.
     bool repeats = signature->repeats.as.integer != 0;
-    if (!ges_literal_plan(reader, GES_PLAN_MESSAGE, signature->count, handler) || repeats) {
+    if (!ges_literal_plan(reader, GES_RECIPE_MESSAGE, signature->count, handler) || repeats) {
         return false;
     }
     ges_text word = ges_literal_word(reader->next);
@@ -162,7 +162,7 @@ static bool read_message(ges_literal_reader *reader) {
 static bool fits_data_form(ges_text type, const ges_list *labels) {
     ges_text texts[GES_DATA_ARGUMENTS];
     ges_data_call call;
-    ges_plan_labels(labels, labels->count, texts);
+    ges_recipe_labels(labels, labels->count, texts);
     return ges_resolve_data_call(type, texts, labels->count, &call);
 }
 
@@ -207,7 +207,7 @@ static bool read_call(ges_literal_reader *reader, ges_text type) {
         return false;
     }
     if (is_data ? fits_data_form(type, ges_list_of(labels)) : bind_to_record(reader, record, ges_list_of(labels))) {
-        return plan_call(reader, is_data ? GES_PLAN_DATA : GES_PLAN_RECORD, ges_list_of(labels), type);
+        return plan_call(reader, is_data ? GES_RECIPE_DATA : GES_RECIPE_RECORD, ges_list_of(labels), type);
     }
     ges_release(reader->heap, labels);
     return false;
