@@ -41,6 +41,11 @@ def dependency_archives():
     return Path(result.stdout.strip())
 
 
+def libraries_of(kind):
+    """A bare machine has no Jansson, and so no debugger."""
+    return [name for name in LIBRARIES if (kind, name) != ("bare", "debug")]
+
+
 def settings_of(kind):
     if kind == "bare":
         # A machine with no library installed, neither an optional nor a required one.

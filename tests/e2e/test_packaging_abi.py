@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from conformance_support import ROOT
-from packaging_support import LIBRARIES, MATERIAL, defined_symbols, installed, run
+from packaging_support import LIBRARIES, MATERIAL, defined_symbols, installed, libraries_of, run
 
 pytestmark = pytest.mark.packaging
 SNAPSHOT = (MATERIAL / "abi.txt").read_text()
@@ -32,9 +32,9 @@ def test_a_shared_library_exports_its_api_and_nothing_else(name):
 
 @pytest.mark.parametrize("kind", ["static", "bare"])
 def test_the_static_libraries_define_each_global_symbol_once_and_with_our_prefix(kind):
-    counts = collections.Counter(symbol for name in LIBRARIES
+    counts = collections.Counter(symbol for name in libraries_of(kind)
                                  for symbol in defined_symbols(installed(kind) / f"lib/libges-{name}.a"))
-    assert counts.keys() >= set(re.findall(r"function (\w+) in ges-", SNAPSHOT))
+    assert counts.keys() >= set(re.findall(rf"function (\w+) in ges-(?:{'|'.join(libraries_of(kind))}):", SNAPSHOT))
     assert [symbol for symbol, count in counts.items() if count > 1 or not symbol.startswith("ges_")] == []
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from conformance_support import ROOT
 from packaging_support import (LIBRARIES, MATERIAL, build, built, check_consumer, configure, copy_consumer,
-                               defined_symbols, dependency_archives, installed, run)
+                               defined_symbols, dependency_archives, installed, libraries_of, run)
 
 pytestmark = pytest.mark.packaging
 every_kind = pytest.mark.parametrize("kind", ["static", "shared", "bare"])
@@ -24,11 +24,12 @@ def pkg_config(kind, *arguments):
 def test_an_installation_holds_the_product_and_nothing_of_the_tests(kind):
     prefix = installed(kind)
     suffixes = [".so", ".so.0", ".so.0.2.0"] if kind == "shared" else [".a"]
-    libraries = {f"libges-{name}{suffix}" for name in LIBRARIES for suffix in suffixes}
+    libraries = {f"libges-{name}{suffix}" for name in libraries_of(kind) for suffix in suffixes}
     assert {path.name for path in prefix.glob("lib/lib*")} == libraries | ({"libges-utf8proc.a"} if kind == "bare"
                                                                            else set())
     assert [path.name for path in prefix.glob("bin/*")] == ["ges"]
-    assert {path.name for path in prefix.glob("include/*/*")} == {path.name for path in ROOT.glob("include/ges/*")}
+    headers = {path.name for path in ROOT.glob("include/ges/*")} - ({"debug.h"} if kind == "bare" else set())
+    assert {path.name for path in prefix.glob("include/*/*")} == headers
     assert (prefix / "share/man/man1/ges.1").is_file() and (prefix / "share/doc/ges/LICENSE").is_file()
     for path in [*prefix.glob("lib/cmake/ges/*"), *prefix.glob("lib/pkgconfig/*")]:
         assert str(ROOT) not in path.read_text() and str(prefix.parent) not in path.read_text()
