@@ -3,6 +3,12 @@ ges_add_library(runtime "Runs Game Event Script programs" ${sources})
 target_link_libraries(ges-runtime PRIVATE $<BUILD_INTERFACE:ges-xxhash> ges-utf8proc ${GES_MATH_LIBRARY})
 target_compile_definitions(ges-runtime PRIVATE GES_BUILDING_RUNTIME $<$<NOT:$<BOOL:${GES_COMPUTED_GOTO}>>:GES_NO_COMPUTED_GOTO>)
 
+# Native code computes with the runtime's own kernels, which are installed beside its other headers.
+foreach(header assert.h attributes.h binary64.h kernels.h maths.h)
+    configure_file(base/${header} ${PROJECT_BINARY_DIR}/include/ges/native/${header} COPYONLY)
+endforeach()
+target_include_directories(ges-runtime INTERFACE $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
+
 if(NOT MSVC)
     # Objects are read through more than one struct type. Values move as two words, and copying one through a vector
     # register just after its halves were stored would stall the processor.
@@ -29,7 +35,7 @@ if(NOT MSVC)
         base/api.c base/arena.c base/decimal_rounding.c base/diagnostic*.c base/display.c program/*.c
         value/api_message.c catalog/*.c heap/heap.c json/*.c vm/constants.c vm/decode.c
         vm/fuse.c vm/imports.c vm/driver/dump.c vm/driver/link.c vm/requirements.c
-        vm/plan/*.c vm/fast/lower.c
+        vm/plan/*.c vm/fast/lower.c vm/native/a*.c vm/native/slots.c vm/native/write.c
         vm/scalar/families.c
         vm/scalar/standalone.c host/cancel.c host/span.c host/instance.c host/lifecycle.c host/outcome.c host/registrant.c
         host/report.c host/startup.c host/subscription.c host/topic.c host/save/*.c host/snapshot/roster.c)
@@ -43,7 +49,7 @@ if(NOT MSVC)
     list(APPEND cold_sources ${seldom_sources})
     # Lockstep hashes the state every few frames.
     list(FILTER cold_sources EXCLUDE REGEX "/save/write_value\\.c$")
-    file(GLOB hottest_sources vm/fast/run.c host/pump.c)
+    file(GLOB hottest_sources vm/fast/run.c vm/native/table.c host/pump.c)
 
     set(for_size)
     set(for_speed -O2)

@@ -25,7 +25,7 @@ RUNTIME = [
     "runtime/vm/plan",
     "runtime/vm/fast",
     "runtime/vm/driver",
-    "runtime/host",
+    "runtime/host runtime/vm/native",
     "runtime/host/save runtime/host/snapshot",
 ]
 COMPILER = [

@@ -53,6 +53,9 @@ char *ges_cli_rooted_path(const char *path);
 /// The file that writing to a path should change: a symbolic link's target. The caller frees it.
 char *ges_cli_link_target(const char *path);
 unsigned long ges_cli_process_id(void);
+/// Loads a shared library for good, and finds a symbol in it. NULL after a failure, whose reason is not in errno but in
+/// `*reason`, until the next call.
+const void *ges_cli_library_symbol(const char *path, const char *name, const char **reason);
 
 bool ges_cli_is_terminal(FILE *stream);
 /// Waits until stdin has bytes or has ended. False after the timeout or an interrupt.

@@ -5,6 +5,7 @@
 #include "platform/platform.h"
 
 #include <dirent.h>
+#include <dlfcn.h>
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
@@ -98,6 +99,17 @@ char *ges_cli_link_target(const char *path) {
 
 unsigned long ges_cli_process_id(void) {
     return (unsigned long)getpid();
+}
+
+const void *ges_cli_library_symbol(const char *path, const char *name, const char **reason) {
+    // A bare name would be looked for in the system's folders.
+    char *rooted = ges_cli_rooted_path(path);
+    void *library = dlopen(rooted, RTLD_NOW | RTLD_LOCAL);
+    const void *symbol = library != NULL ? dlsym(library, name) : NULL;
+    const char *error = dlerror();
+    *reason = error != NULL ? error : "no such symbol";
+    free(rooted);
+    return symbol;
 }
 
 bool ges_cli_is_terminal(FILE *stream) {

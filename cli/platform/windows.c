@@ -182,6 +182,17 @@ unsigned long ges_cli_process_id(void) {
     return GetCurrentProcessId();
 }
 
+const void *ges_cli_library_symbol(const char *path, const char *name, const char **reason) {
+    // A bare name would be looked for in the system's folders.
+    char *rooted = ges_cli_rooted_path(path);
+    wchar_t *wide = widen(rooted);
+    HMODULE library = LoadLibraryW(wide);
+    free(wide);
+    free(rooted);
+    *reason = library == NULL ? "it is no library for this machine" : "no such symbol";
+    return library != NULL ? (const void *)(uintptr_t)GetProcAddress(library, name) : NULL;
+}
+
 bool ges_cli_is_terminal(FILE *stream) {
     DWORD mode = 0;
     return GetConsoleMode((HANDLE)_get_osfhandle(_fileno(stream)), &mode) != 0;

@@ -37,6 +37,7 @@ typedef struct ges_cli_options {
     const char *catalog;
     const char *source_root;
     const char *c_array;
+    const char *native_library;
     const char *profile;
     const char *project;
     const char *filter;
@@ -53,6 +54,7 @@ typedef struct ges_cli_options {
     bool verbose;
     bool color;
     bool no_debug;
+    bool native;
     bool deny_warnings;
     bool addresses;
     bool steps;

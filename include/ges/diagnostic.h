@@ -175,6 +175,7 @@ GES_API const char *ges_format_error_code(ges_format_error error);
 #define GES_CODE_LINK_MISSING_EXTENSION "link.missingExtension"
 #define GES_CODE_LINK_MISSING_EXTERNAL_TYPE_CONSTRUCTOR "link.missingExternalTypeConstructor"
 #define GES_CODE_LINK_MISMATCHED_EXTERNAL_TYPE_CONSTRUCTOR "link.mismatchedExternalTypeConstructor"
+#define GES_CODE_LINK_MISMATCHED_NATIVE_CODE "link.mismatchedNativeCode"
 #define GES_CODE_LINK_CYCLIC_CALL_GRAPH "link.cyclicCallGraph"
 #define GES_CODE_LINK_INVALID_PROGRAM "link.invalidProgram"
 #define GES_CODE_LINK_INITIALIZATION_QUEUE_FULL "link.initializationQueueFull"

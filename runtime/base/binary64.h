@@ -6,7 +6,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "base/attributes.h"
+#include "attributes.h"
 
 #define GES_BINARY64_FRACTION_BITS 52
 #define GES_BINARY64_BIAS 1023

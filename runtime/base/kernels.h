@@ -8,9 +8,10 @@
 
 #include <math.h>
 
-#include "base/assert.h"
-#include "base/binary64.h"
-#include "base/maths.h"
+// Native code includes these too, from <ges/native/>.
+#include "assert.h"
+#include "binary64.h"
+#include "maths.h"
 
 // The canonical form of a result.
 

@@ -29,6 +29,8 @@ typedef struct ges_mapped_text {
     const uint32_t *marks; ///< See base/utf8.h.
 } ges_mapped_text;
 
+struct ges_module;
+
 struct ges_program {
     uint32_t references; ///< Atomic.
     ges_arena arena;     ///< Holds the program and everything below. Each string has a NUL after it.
@@ -40,6 +42,9 @@ struct ges_program {
 
     /// Atomic. NULL until a host has loaded the program, and then its plan, which starts with the arena that holds it.
     void *plan;
+    const struct ges_native_code *native; ///< Optional.
+    /// Has a linked module run `native`. It is a pointer, so that only a game that attaches code links it.
+    void (*adopt_native)(struct ges_module *module);
 
     // Private to this folder.
     const uint32_t *bindings_by_id;  ///< Every binding, ordered by kind and id.

@@ -2,6 +2,7 @@
 #ifndef GES_VM_MODULE_H
 #define GES_VM_MODULE_H
 
+#include "ges/native/table.h"
 #include "value/external.h"
 #include "vm/vm.h"
 
@@ -133,6 +134,8 @@ struct ges_module {
     ges_op *ops;            ///< One for each instruction.
     const ges_plan *plan;   ///< NULL if only the stepper is to run.
     struct ges_step *steps; ///< One for each of the plan's actions.
+    const ges_native_fn *native_entries; ///< For NATIVE steps, as is the next.
+    const ges_native_table *native_table;
     ges_linked_binding *bindings;
     ges_script_handler *handlers;
     size_t handler_count;

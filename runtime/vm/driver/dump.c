@@ -2,7 +2,7 @@
 // game that does not call it links none of it.
 #include "base/output.h"
 #include "base/units.h"
-#include "vm/driver/driver.h"
+#include "vm/driver/unhosted.h"
 
 static const char *const KINDS[] = {
 #define GES_PLAN_KIND(name, ends) #name,
@@ -95,32 +95,29 @@ static void put_action(ges_output *output, const ges_module *module, const ges_p
     ges_put_char(output, '\n');
 }
 
+static ges_status put_routines(const ges_module *module, void *user) {
+    ges_output *output = user;
+    const ges_program *program = module->program;
+    for (size_t index = 0; index < program->routine_count; index++) {
+        const ges_routine *routine = &program->routines[index];
+        const ges_binding *binding = routine->binding >= 0 ? &program->image.bindings[routine->binding] : NULL;
+        const ges_plan_routine *planned = &module->plan->routines[index];
+        ges_put_string(output, binding != NULL ? program->image.strings[binding->name].data : "(unnamed)");
+        ges_put_string(output, planned->entry != GES_PLAN_NONE ? ":\n" : ": no steps\n");
+        for (uint32_t at = planned->first_action; at < planned->end_action && !output->failed; at++) {
+            ges_put_string(output, at == planned->first_fallback ? "  general:\n" : "");
+            put_action(output, module, planned, at);
+        }
+    }
+    return ges_output_end(output);
+}
+
 ges_status ges_program_dump_steps(const ges_program *program, ges_write_fn write, void *user) {
     if (program == NULL || write == NULL) {
         return GES_ERROR_ARGUMENT;
     }
-    ges_heap heap;
-    ges_heap_begin(&heap, &program->arena.allocator);
-    const ges_limits limits = {.max_register_values = INT32_MAX, .max_call_depth = INT32_MAX};
-    ges_vm vm = {.env = {.heap = &heap, .limits = &limits}, .skips_imports = true};
-    ges_module *module;
-    ges_status status = ges_module_link(&vm, program, NULL, NULL, &module, NULL);
     ges_output output;
     ges_output_begin(&output, write, user);
     output.most = GES_MAX_DUMP_BYTES;
-    for (size_t index = 0; status == GES_OK && index < program->routine_count; index++) {
-        const ges_routine *routine = &program->routines[index];
-        const ges_binding *binding = routine->binding >= 0 ? &program->image.bindings[routine->binding] : NULL;
-        const ges_plan_routine *planned = &module->plan->routines[index];
-        ges_put_string(&output, binding != NULL ? program->image.strings[binding->name].data : "(unnamed)");
-        ges_put_string(&output, planned->entry != GES_PLAN_NONE ? ":\n" : ": no steps\n");
-        for (uint32_t at = planned->first_action; at < planned->end_action && !output.failed; at++) {
-            ges_put_string(&output, at == planned->first_fallback ? "  general:\n" : "");
-            put_action(&output, module, planned, at);
-        }
-    }
-    ges_module_free(module);
-    ges_vm_close(&vm);
-    ges_heap_end(&heap);
-    return status == GES_OK ? ges_output_end(&output) : status;
+    return ges_with_module(program, put_routines, &output);
 }

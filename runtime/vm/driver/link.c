@@ -123,6 +123,9 @@ static ges_status link_module(ges_linker *linker, ges_vm *vm, const ges_catalog 
                   GES_RESERVE(&vm->env.heap->allocator, vm->operands, vm->operand_capacity, linker->most_operands);
     if (linked) {
         prepare_handlers(linker->module, vm);
+        if (linker->module->program->native != NULL && has_fast_path(vm) && !vm->skips_imports) {
+            linker->module->program->adopt_native(linker->module);
+        }
     }
     return linked ? GES_OK : GES_ERROR_MEMORY;
 }

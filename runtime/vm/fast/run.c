@@ -1,6 +1,6 @@
 // The fast path's loop.
 //
-// It is one function, in four included parts, so that `step`, `cells`, `fuel` and the last number computed stay in
+// It is one function, in five included parts, so that `step`, `cells`, `fuel` and the last number computed stay in
 // machine registers. Every step ends in a macro of dispatch.h or jumps to a shared label. Those that several parts use:
 //
 //   operate, operate_on_many   run the op's operation on two operands, or on any number
@@ -57,44 +57,8 @@ dispatch:
 #include "vm/fast/steps_arithmetic.inc"
 #include "vm/fast/steps_data.inc"
 #include "vm/fast/steps_typed.inc"
+#include "vm/fast/steps_general.inc"
 
-    STEP(OPERATE):
-    operate: {
-        const ges_op *op = OP;
-        const ges_value operands[] = {ges_copy_of(LEFT), ges_copy_of(RIGHT)};
-        vm->step = step;
-        given = op->link.operation(&vm->env, &op->instruction, operands, op->read_count);
-        goto give_if_written;
-    }
-    STEP(OPERATE_ON_MANY):
-    operate_on_many:
-        vm->step = step;
-        given = ges_perform_operation(vm, OP, cells);
-    give_if_written:
-        if (GES_LIKELY(OP->writes)) {
-            goto give_unless_failed;
-        }
-        GO_ON_UNLESS_FAILED();
-    perform_binary:
-        if (right != CONSTANT && left != CONSTANT) {
-            goto operate_on_many;
-        }
-        goto operate_with_constant;
-    operate_with_constant: STEP(OPERATE_K):
-        *RIGHT = step->constant;
-        goto operate_on_many;
-    STEP(PERFORM):
-    perform:
-        vm->step = step;
-        (void)ges_perform(vm, OP, cells);
-        GO_ON_UNLESS_FAILED();
-    STEP(PERFORM_OR_JUMP):
-    perform_or_jump:
-        vm->step = step;
-        if (!ges_perform(vm, OP, cells)) {
-            GO_ON_UNLESS_FAILED();
-        }
-        integer = 0;
     take_edge_unless_failed:
         if (ges_failed(HEAP)) {
             goto failed;
@@ -106,7 +70,26 @@ dispatch:
         }
         RESUME();
 
-    STEP(RETURN):
+    STEP(NATIVE): {
+        const ges_module *module = vm->handler->module;
+        uint32_t at = (uint32_t)(step - module->steps);
+        ges_native_stop stop =
+            module->native_entries[at]((void *)vm, (void *)cells, (void *)module->steps, fuel, at, module->native_table);
+        fuel = stop.fuel;
+        step = vm->handler->module->steps + stop.action;
+        if (GES_LIKELY(stop.outcome == GES_NATIVE_RETURN)) {
+            goto end_routine;
+        }
+        switch (stop.outcome) {
+        case GES_NATIVE_GO_ON: RESUME();
+        case GES_NATIVE_TROUBLED: goto failed_or_overdrawn;
+        case GES_NATIVE_LEAVE: goto leave;
+        case GES_NATIVE_OUT_OF_FUEL: goto out_of_fuel;
+        case GES_NATIVE_OUT_OF_ROUNDS: goto out_of_rounds;
+        default: integer = stop.outcome - GES_NATIVE_TROUBLED_EDGE; goto take_edge_unless_failed;
+        }
+    }
+    end_routine: STEP(RETURN):
         GUARD(vm->depth == 0)
         vm->step = step;
         return (ges_fast_result){fuel + step->credit, true};

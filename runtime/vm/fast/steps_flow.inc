@@ -1,19 +1,5 @@
 // Steps that jump, iterate, move values and change their types. Part of ges_run_fast.
 // clang-format off
-// GIVE comes here, after its store, with the object that was in the register.
-release_replaced:
-    if (GES_UNLIKELY(--replaced->references == 0)) {
-    destroy_replaced:
-        ges_object_destroy(HEAP, replaced);
-    }
-    GO_ON();
-give_unless_failed:
-    if (GES_UNLIKELY(ges_failed_or_overdrawn(HEAP))) {
-        ges_store(HEAP, OUT, given);
-        goto failed_or_overdrawn;
-    }
-    GIVE(given);
-
 STEP(JUMP):
     JUMP(0);
 STEP(TRUTH):
@@ -111,11 +97,6 @@ STEP(COPY):
     GIVE_COPY(LEFT);
 STEP(COPY_K):
     GIVE_COPY(CONSTANT);
-STEP(MOVE):
-move:
-    given = ges_copy_of(LEFT);
-    *LEFT = GES_NOTHING;
-    GIVE(given);
 
 STEP(BOX_INTEGER):
     GIVE_INTEGER(SLOT(left)->integer);

@@ -1,0 +1,305 @@
+// The vocabulary of generated code. It is not for games, and may change in any release. Each part does what the
+// interpreter's step does, to the same guards, so that both leave a plan at the same places.
+#ifndef GES_NATIVE_CODE_H
+#define GES_NATIVE_CODE_H
+
+#include <ges/native/kernels.h>
+#include <ges/native/table.h>
+
+#if (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__) || defined(__ASSOCIATIVE_MATH__) || \
+    defined(__RECIPROCAL_MATH__) || defined(__NO_SIGNED_ZEROS__)
+#error "GES must be built without any part of fast-math."
+#endif
+_Static_assert(sizeof 0.5 == sizeof(double), "GES needs constants of double precision");
+
+#if defined(__clang__) && (defined(__x86_64__) || defined(__i386__))
+// Clang has no macro for the parts of fast-math.
+#pragma float_control(precise, on)
+#pragma STDC FP_CONTRACT OFF
+#elif defined(__clang__)
+#pragma clang fp reassociate(off)
+#elif defined(__GNUC__) && defined(__OPTIMIZE__)
+// Copying a value through a vector register just after its halves were stored would stall the processor.
+#pragma GCC optimize("no-tree-slp-vectorize")
+#endif
+
+#ifndef GES_NATIVE_NAME
+#define GES_NATIVE_NAME ges_native_program
+#ifdef _WIN32
+#define GES_EXPORTED __declspec(dllexport)
+#elif defined(__GNUC__)
+#define GES_EXPORTED __attribute__((visibility("default")))
+#endif
+#endif
+#ifndef GES_EXPORTED
+#define GES_EXPORTED
+#endif
+GES_EXPORTED extern const struct ges_native_code GES_NATIVE_NAME;
+
+#ifdef __GNUC__
+#define GES_UNUSED __attribute__((unused))
+#else
+#define GES_UNUSED
+#endif
+#if defined(__GNUC__) && !defined(__clang__)
+#define GES_SELDOM __attribute__((cold, unused))
+#else
+#define GES_SELDOM GES_UNUSED
+#endif
+#define GES_PART static GES_UNUSED GES_PART_INLINE
+#if defined(__GNUC__) && defined(__OPTIMIZE__)
+#define GES_PART_INLINE inline __attribute__((always_inline))
+#else
+#define GES_PART_INLINE inline
+#endif
+
+// What slots hold. Each lies in its cells as it does here.
+typedef int64_t ges_integer_slot;
+typedef double ges_real_slot;
+typedef ges_native_cell ges_value_slot;
+typedef struct ges_vector_slot {
+    double x, y, z;
+} ges_vector_slot;
+typedef struct ges_counter_slot {
+    uint64_t next;
+    int64_t left;
+} ges_counter_slot;
+typedef struct ges_cursor_slot {
+    ges_native_cell *next, *end;
+} ges_cursor_slot;
+
+// The frame of a function.
+
+#define GES_FUNCTION(name)                                                                                 \
+    static ges_native_stop name(GES_UNUSED ges_native_machine *machine, GES_UNUSED ges_native_cell *c,     \
+                                GES_UNUSED ges_native_step *steps, int64_t fuel, uint32_t at,              \
+                                GES_UNUSED const ges_native_table *table)
+#define GES_TEMPORARIES                              \
+    GES_UNUSED int64_t rounds = machine->loops_left; \
+    GES_UNUSED int64_t integer = 0;                  \
+    GES_UNUSED double real = 0;                      \
+    GES_UNUSED ges_vector_slot vector = {0, 0, 0};   \
+    GES_UNUSED ges_native_cell value = {0, 0};       \
+    GES_UNUSED const ges_native_cell *part = NULL;   \
+    uint32_t outcome = GES_NATIVE_GO_ON
+#define GES_SLOT(type, name, cell) GES_UNUSED ges_##type##_slot name = {0}
+
+// Field by field, so that compilers keep each in a register of its own.
+#define GES_WORD(cell, word) ((char *)&c[cell] + (word))
+#define GES_PUT(field, cell, offset) memcpy(GES_WORD(cell, offset), &(field), sizeof(field))
+#define GES_GET(field, cell, offset) memcpy(&(field), GES_WORD(cell, offset), sizeof(field))
+#define GES_MOVE_integer(how, slot, cell) how(slot, cell, 0)
+#define GES_MOVE_real(how, slot, cell) how(slot, cell, 0)
+#define GES_MOVE_value(how, slot, cell) how((slot).header, cell, 0), how((slot).bits, cell, 8)
+#define GES_MOVE_vector(how, slot, cell) how((slot).x, cell, 0), how((slot).y, cell, 8), how((slot).z, cell, 16)
+#define GES_MOVE_counter(how, slot, cell) how((slot).next, cell, 0), how((slot).left, cell, 8)
+#define GES_MOVE_cursor(how, slot, cell) how((slot).next, cell, 0), how((slot).end, cell, sizeof(void *))
+#define GES_SAVE(type, slot, cell) GES_MOVE_##type(GES_PUT, slot, cell)
+#define GES_LOAD(type, slot, cell) GES_MOVE_##type(GES_GET, slot, cell)
+
+#define GES_STOP(action, why)       \
+    do {                            \
+        at = (action);              \
+        outcome = GES_NATIVE_##why; \
+        goto stop;                  \
+    } while (0)
+
+#define GES_GUARD(condition, exit)    \
+    if (GES_UNLIKELY(!(condition))) { \
+        goto exit;                    \
+    }
+
+/// Has the runtime run an action's step, and leaves the outcome to its caller.
+#define GES_STEP(action, kind) \
+    (outcome = table->steps[kind](machine, &steps[action], c), rounds = machine->loops_left, outcome)
+#define GES_STOP_AFTER(action) \
+    do {                       \
+        at = (action);         \
+        goto stop;             \
+    } while (0)
+#define GES_PERFORM(action, kind)                    \
+    if (GES_UNLIKELY(GES_STEP(action, kind) != 0)) { \
+        GES_STOP_AFTER(action);                      \
+    }
+
+#define GES_PAY_FOR_ROUND(action)        \
+    if (GES_UNLIKELY(--rounds < 0)) {    \
+        GES_STOP(action, OUT_OF_ROUNDS); \
+    }                                    \
+    machine->loops_left = rounds
+
+// Numbers.
+
+#define GES_REAL(bits) ges_binary64_from_bits(UINT64_C(bits))
+#define GES_VALUE(header, bits) ((ges_native_cell){(header), (uint64_t)(bits)})
+
+/// Keeps a result from being fused with what follows, which a pragma cannot do under every flag.
+GES_PART double ges_rounded(double real) {
+#if defined(__GNUC__) && defined(__SSE2_MATH__)
+    __asm__("" : "+x"(real));
+#elif defined(__GNUC__) && defined(__aarch64__)
+    __asm__("" : "+w"(real));
+#else
+    volatile double stored = real;
+    real = stored;
+#endif
+    return real;
+}
+
+GES_PART bool ges_bounded(double real) {
+    return fabs(real) < 0x1p53;
+}
+
+GES_PART bool ges_bounded_integer(int64_t integer) {
+    return (uint64_t)integer + (UINT64_C(1) << 53) < UINT64_C(1) << 54;
+}
+
+GES_PART bool ges_same_reals(double left, double right) {
+    return left == right ||
+           (ges_nearly_equal(left, right) && !(ges_binary64_is_int64(left) && ges_binary64_is_int64(right)));
+}
+
+// Division by a positive number. Most dividends are not negative and need no correction, and many are short.
+#define GES_DIVISION(name, operator)                                                         \
+    GES_PART int64_t ges_##name##_by_constant(int64_t dividend, int64_t divisor) {           \
+        int64_t result = 0;                                                                  \
+        if (GES_LIKELY(dividend >= 0)) {                                                     \
+            return (int64_t)((uint64_t)dividend operator(uint64_t) divisor);                 \
+        }                                                                                    \
+        (void)ges_##name##_exact(dividend, divisor, &result);                                \
+        return result;                                                                       \
+    }                                                                                        \
+    GES_PART int64_t ges_##name##_by_positive(int64_t dividend, int64_t divisor) {           \
+        int64_t result = 0;                                                                  \
+        if (GES_LIKELY(((uint64_t)dividend | (uint64_t)divisor) <= UINT32_MAX)) {            \
+            return (uint32_t)dividend operator(uint32_t) divisor;                            \
+        }                                                                                    \
+        (void)ges_##name##_exact(dividend, divisor, &result);                                \
+        return result;                                                                       \
+    }
+GES_DIVISION(div, /)
+GES_DIVISION(mod, %)
+GES_DIVISION(rem, %)
+
+GES_PART bool ges_finite_vector(ges_vector_slot vector) {
+    return ges_is_within(vector.x + vector.y + vector.z, (double)INFINITY);
+}
+
+#define GES_VECTOR(x, y, z) ((ges_vector_slot){(x), (y), (z)})
+#define GES_COMBINED(left, operator, right) \
+    GES_VECTOR((left).x operator(right).x, (left).y operator(right).y, (left).z operator(right).z)
+#define GES_SCALED(left, operator, by) \
+    GES_VECTOR(ges_rounded((left).x operator(by)), ges_rounded((left).y operator(by)), ges_rounded((left).z operator(by)))
+#define GES_DOT(left, right) \
+    (ges_rounded((left).x * (right).x) + ges_rounded((left).y * (right).y) + ges_rounded((left).z * (right).z))
+
+// Boxed values.
+
+GES_PART void *ges_object_in(uint64_t bits) {
+    void *object;
+    memcpy(&object, &bits, sizeof object);
+    return object;
+}
+
+#define GES_OBJECT(cell) ((ges_native_object *)ges_object_in((cell).bits))
+#define GES_CONTAINER(cell) ((ges_native_container *)ges_object_in((cell).bits))
+#define GES_XYZ(cell) (((ges_native_spatial *)ges_object_in((cell).bits))->xyz)
+#define GES_IS(form, cell) ((cell).header == GES_NATIVE_##form)
+#define GES_INTEGER_IN(cell) ((int64_t)(cell).bits)
+#define GES_ARE_INTEGERS(left, right) (GES_IS(INTEGER, left) && GES_IS(INTEGER, right))
+#define GES_VECTOR_IN(cell) GES_VECTOR(GES_XYZ(cell)[0], GES_XYZ(cell)[1], GES_XYZ(cell)[2])
+#define GES_TRUTH(cell) \
+    (GES_LIKELY(GES_IS(BOOLEAN, cell)) ? (cell).bits != 0 : table->truth((cell).header, (cell).bits))
+#define GES_IS_CACHED(action, cell) ((cell).header == steps[action].with.member.header)
+#define GES_CACHED(action, cell) \
+    ((const ges_native_cell *)(void *)((char *)(GES_CONTAINER(cell)->items + 1) + steps[action].with.member.offset))
+
+GES_PART void ges_copy(ges_native_cell *to, const ges_native_cell *from) {
+    to->header = from->header;
+    to->bits = from->bits;
+}
+
+GES_PART bool ges_unbox_real(uint64_t has, uint64_t bits, uint64_t header, double *real) {
+    if (GES_LIKELY(has == header)) {
+        *real = ges_binary64_from_bits(bits);
+        return true;
+    }
+    *real = (double)(int64_t)bits;
+    return (has | 1) == header && ges_bounded_integer((int64_t)bits);
+}
+
+GES_PART const ges_native_cell *ges_item(const ges_native_container *list, int64_t number) {
+    static const ges_native_cell NOTHING = {0, 0};
+    return GES_LIKELY((uint64_t)number - 1 < list->count) ? &list->items[number - 1] : &NOTHING;
+}
+
+GES_PART void ges_retain_cell(uint64_t header, uint64_t bits) {
+    if ((header & GES_NATIVE_COUNTED) != 0) {
+        ((ges_native_object *)ges_object_in(bits))->references++;
+    }
+}
+
+GES_PART void ges_give(ges_native_machine *machine, const ges_native_table *table, ges_native_cell *out,
+                       uint64_t header, uint64_t bits) {
+    uint64_t old_header = out->header;
+    ges_native_object *old = ges_object_in(out->bits);
+    out->header = header;
+    out->bits = bits;
+    if ((old_header & GES_NATIVE_COUNTED) != 0 && GES_UNLIKELY(--old->references == 0)) {
+        table->destroy(machine->heap, old);
+    }
+}
+
+GES_PART void ges_give_real(ges_native_machine *machine, const ges_native_table *table, ges_native_cell *out,
+                            uint64_t header, double real) {
+    if (GES_UNLIKELY(!ges_bounded(real) || (out->header & GES_NATIVE_COUNTED) != 0)) {
+        table->box_real(machine->heap, out, header, real);
+    } else if (ges_has_fraction(real)) {
+        out->header = header;
+        out->bits = ges_binary64_bits(real);
+    } else {
+        out->header = header ^ 1;
+        out->bits = (uint64_t)(int64_t)real;
+    }
+}
+
+/// Whether a list builder had room for the item.
+GES_PART bool ges_add_item(ges_native_container *builder, uint64_t header, uint64_t bits) {
+    ges_native_container *list = GES_CONTAINER(builder->items[0]);
+    if (GES_UNLIKELY(builder->room == 0 || list->count >= builder->room)) {
+        return false;
+    }
+    ges_retain_cell(header, bits);
+    ges_native_cell *item = &list->items[list->count++];
+    item->header = header;
+    item->bits = bits;
+    return true;
+}
+
+/// Puts `value`, which is owned, in a register.
+#define GES_GIVE(out) ges_give(machine, table, &(out), value.header, value.bits)
+#define GES_GIVE_COPY(out, source) \
+    (ges_copy(&value, &(source)), ges_retain_cell(value.header, value.bits), GES_GIVE(out))
+#define GES_GIVE_TAKEN(out, source) (ges_copy(&value, &(source)), (source).header = 0, (source).bits = 0, GES_GIVE(out))
+#define GES_GIVE_INTEGER(out, integer) ges_give(machine, table, &(out), GES_NATIVE_INTEGER, (uint64_t)(integer))
+
+/// Moves the next item out of a list that nothing else holds, or else copies it.
+#define GES_TAKE_ITEM(action, out, cursor, list) \
+    do { \
+        if (GES_OBJECT(list)->references != 1) { \
+            GES_GIVE_COPY(out, *(cursor).next); \
+        } else { \
+            if (GES_UNLIKELY((GES_OBJECT(list)->flags & GES_NATIVE_PINNED) != 0)) { \
+                integer = (cursor).next - GES_CONTAINER(list)->items; \
+                if (!table->make_changeable(machine->heap, &(list))) { \
+                    GES_STOP(action, TROUBLED); \
+                } \
+                (cursor).next = GES_CONTAINER(list)->items + integer; \
+                (cursor).end = GES_CONTAINER(list)->items + GES_CONTAINER(list)->count; \
+            } \
+            GES_GIVE_TAKEN(out, *(cursor).next); \
+        } \
+        (cursor).next++; \
+    } while (0)
+
+#endif

@@ -1,0 +1,123 @@
+// All that generated code and the runtime know of each other. It is not for games, and may change in any release.
+// runtime/vm/native/table.c checks these layouts against the runtime's own.
+#ifndef GES_NATIVE_TABLE_H
+#define GES_NATIVE_TABLE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/// Changes with anything in this folder that code already compiled depends on.
+#define GES_NATIVE_VERSION 1
+
+/// A value, or half of a slot.
+typedef struct ges_native_cell {
+    uint64_t header;
+    uint64_t bits;
+} ges_native_cell;
+
+enum {
+    GES_NATIVE_BOOLEAN = 0x01,
+    GES_NATIVE_INTEGER = 0x02,
+    GES_NATIVE_FLOAT = 0x03,
+    GES_NATIVE_COUNTED = 0x80,
+    GES_NATIVE_LIST = 0x87,
+    GES_NATIVE_LIST_BUILDER = 0x92,
+    GES_NATIVE_PINNED = 1 << 2
+};
+
+typedef struct ges_native_object {
+    uint32_t references;
+    uint8_t flags;
+    uint8_t placement[3];
+} ges_native_object;
+
+/// A list, a map with its shape first, or a builder with its list.
+typedef struct ges_native_container {
+    ges_native_object object;
+    uint32_t count;
+    uint32_t room; ///< Only in a builder.
+    ges_native_cell items[];
+} ges_native_container;
+
+typedef struct ges_native_spatial {
+    ges_native_object object;
+    double xyz[3];
+} ges_native_spatial;
+
+/// The start of the virtual machine.
+typedef struct ges_native_machine {
+    void *heap;
+    int64_t loops_left;
+} ges_native_machine;
+
+/// The interpreter's step for an action, which has the host's constants and caches.
+typedef struct ges_native_step {
+    const void *code;
+    uint8_t operands[13];
+    union {
+        ges_native_cell constant;
+        struct {
+            uint64_t header;
+            size_t offset;
+        } member;
+    } with;
+    uint64_t payload[2];
+    const void *op;
+} ges_native_step;
+
+/// How a step ended, or why native code has stopped at one. The interpreter does whatever that calls for.
+typedef enum ges_native_outcome {
+    GES_NATIVE_GO_ON,
+    GES_NATIVE_EDGE,                                ///< Plus the edge's number, as is the next.
+    GES_NATIVE_TROUBLED_EDGE = GES_NATIVE_EDGE + 3, ///< With a failure, or overdrawn work.
+    GES_NATIVE_TROUBLED = GES_NATIVE_TROUBLED_EDGE + 3,
+    GES_NATIVE_RETURN,
+    GES_NATIVE_LEAVE,
+    GES_NATIVE_OUT_OF_FUEL,
+    GES_NATIVE_OUT_OF_ROUNDS
+} ges_native_outcome;
+
+typedef struct ges_native_stop {
+    int64_t fuel;
+    uint32_t action;
+    uint32_t outcome;
+} ges_native_stop;
+
+#define GES_NATIVE_MOST_STEP_KINDS 320
+
+/// The runtime's functions. Generated code calls no others.
+typedef struct ges_native_table {
+    void (*destroy)(void *heap, void *object);
+    /// NULL if the value is no map or record.
+    const ges_native_cell *(*find_member)(ges_native_step *step, uint64_t header, uint64_t bits);
+    /// 0, 1 or 2 for false, true or unknown.
+    int (*truth)(uint64_t header, uint64_t bits);
+    int (*allows_range)(const ges_native_machine *machine, int64_t last_index);
+    double (*function)(const ges_native_step *step, double argument);
+    double (*modulo)(double dividend, double divisor);
+    double (*remainder)(double dividend, double divisor);
+    void (*box_real)(void *heap, ges_native_cell *out, uint64_t header, double real);
+    /// Zero after a failure.
+    int (*box_vector)(void *heap, ges_native_cell *out, uint64_t header, double x, double y, double z);
+    /// Exchanges a list that a snapshot holds for a copy. Zero after a failure.
+    int (*make_changeable)(void *heap, ges_native_cell *list);
+    /// Each runs one kind of step on boxed values as the interpreter does, and gives a ges_native_outcome.
+    uint32_t (*steps[GES_NATIVE_MOST_STEP_KINDS])(ges_native_machine *machine, ges_native_step *step,
+                                                  ges_native_cell *cells);
+} ges_native_table;
+
+/// Runs from the action `at`, with the slots in `cells`, and leaves there those that are needed after it.
+typedef ges_native_stop (*ges_native_fn)(ges_native_machine *machine, ges_native_cell *cells, ges_native_step *steps,
+                                         int64_t fuel, uint32_t at, const ges_native_table *table);
+
+/// The first two fields are the same in every release.
+struct ges_native_code {
+    uint32_t version;
+    char release[28];
+    uint8_t content_hash[32];
+    uint64_t plan_hash;
+    uint32_t entry_count;
+    const ges_native_fn *entries; ///< For each action, the function that can start there, or NULL.
+};
+
+#endif

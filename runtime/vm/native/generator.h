@@ -1,0 +1,67 @@
+// Writing a plan as C. A routine's first version becomes one function, or several if it is long. Its slots are local
+// variables, and its registers stay in the frame.
+//
+// Wherever that code stops, the interpreter goes on with the slots in their cells. It may stop after any action that has
+// an op, so a slot that lives across one is stored when it is written. Any other is stored only on the way out.
+#ifndef GES_VM_NATIVE_GENERATOR_H
+#define GES_VM_NATIVE_GENERATOR_H
+
+#include "base/output.h"
+#include "vm/native/native.h"
+
+enum {
+    GES_SLOT_TYPES = GES_AS_CURSOR + 1
+};
+
+/// For each type, a bit for each slot.
+typedef struct ges_slot_set {
+    uint64_t of[GES_SLOT_TYPES];
+} ges_slot_set;
+
+/// What is known of an action, just before it.
+typedef struct ges_action_facts {
+    ges_slot_set live;
+    uint64_t stored;  ///< The slots whose cells must be up to date.
+    uint32_t piece;   ///< The first action of its function.
+    int32_t loops;    ///< Those that start here, less those that have just ended.
+    bool is_entry;    ///< Its function can start here.
+    bool has_label;
+} ges_action_facts;
+
+typedef struct ges_generator_state {
+    const ges_module *module;
+    const ges_plan *plan;
+    ges_action_facts *facts; ///< For each action of the plan.
+    ges_output output;
+    uint32_t at;   ///< The action that is being written.
+    uint32_t exit; ///< The action whose label its guards go to.
+} ges_generator_state;
+
+typedef struct ges_operand_types {
+    uint8_t out, left, right; ///< `third` is like `right`.
+} ges_operand_types;
+
+GES_INLINE uint64_t ges_slot_bit(unsigned cell) {
+    return cell < GES_FIRST_REGISTER && cell != GES_SPARE_SLOT ? UINT64_C(1) << (cell / 2) : 0;
+}
+
+// slots.c
+
+ges_operand_types ges_operand_types_of(const ges_plan_action *action);
+bool ges_action_goes_on(const ges_plan_action *action);
+/// The slots that leaving by a crossing reads.
+ges_slot_set ges_slots_of_crossing(const ges_plan *plan, uint32_t index);
+/// Fills in the facts of a range of actions that no edge leaves.
+void ges_study_actions(ges_generator_state *self, uint32_t first, uint32_t end);
+
+// actions.c
+
+/// Writes a pattern, in which `$0` to `$9` stand for numbers.
+void ges_write_pattern(ges_generator_state *self, const char *pattern, const int64_t *numbers);
+#define GES_WRITE(self, pattern, ...) ges_write_pattern((self), (pattern), (const int64_t[]){__VA_ARGS__})
+/// Writes `macro(type, name, cell);` for each slot of a set that is not in `except`.
+void ges_write_slots(ges_generator_state *self, const char *macro, const ges_slot_set *slots, uint64_t except);
+/// Writes the statements for the action `at`.
+void ges_write_action(ges_generator_state *self);
+
+#endif

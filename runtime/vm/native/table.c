@@ -1,0 +1,132 @@
+// The functions that native code calls. The steps on boxed values are the interpreter's own source, compiled here as one
+// function each, so that they cannot cost other bytes or work.
+#include "vm/collection/collection.h"
+#include "vm/fast/arithmetic.h"
+#include "vm/fast/caches.h"
+#include "vm/fast/dispatch.h"
+#include "vm/iterator.h"
+#include "vm/native/native.h"
+
+#define SAME(mirrored, own) _Static_assert((size_t)(mirrored) == (size_t)(own), "ges/native/table.h is out of date")
+SAME(GES_NATIVE_BOOLEAN, GES_FORM_BOOLEAN);
+SAME(GES_NATIVE_INTEGER, GES_FORM_INTEGER);
+SAME(GES_NATIVE_FLOAT, GES_FORM_FLOAT);
+SAME(GES_NATIVE_COUNTED, GES_FORM_COUNTED);
+SAME(GES_NATIVE_LIST, GES_FORM_LIST);
+SAME(GES_NATIVE_LIST_BUILDER, GES_FORM_LIST_BUILDER);
+SAME(GES_NATIVE_PINNED, GES_OBJECT_PINNED);
+SAME(sizeof(ges_native_cell), sizeof(ges_value));
+SAME(offsetof(ges_native_object, flags), offsetof(ges_object, flags));
+SAME(offsetof(ges_native_container, count), offsetof(ges_list, count));
+SAME(offsetof(ges_native_container, items), offsetof(ges_list, items));
+SAME(offsetof(ges_native_container, items) + sizeof(ges_value), offsetof(ges_map, values));
+SAME(offsetof(ges_native_container, room), offsetof(ges_list_builder, room));
+SAME(offsetof(ges_native_container, items), offsetof(ges_list_builder, list));
+SAME(offsetof(ges_native_spatial, xyz), offsetof(ges_spatial, xyz));
+SAME(offsetof(ges_native_machine, heap), offsetof(ges_vm, env.heap));
+SAME(offsetof(ges_native_machine, loops_left), offsetof(ges_vm, env.loops_left));
+SAME(sizeof(ges_native_step), sizeof(ges_step));
+SAME(offsetof(ges_native_step, with.constant), offsetof(ges_step, constant));
+SAME(offsetof(ges_native_step, with.member.header), offsetof(ges_step, member.header));
+SAME(offsetof(ges_native_step, with.member.offset), offsetof(ges_step, member.offset));
+
+#undef STEP
+#undef GO_ON
+#undef JUMP
+#define STEP(name) case GES_STEP_##name
+#define GO_ON() return GES_NATIVE_GO_ON
+#define JUMP(edge) return GES_NATIVE_EDGE + (edge)
+
+// NOLINTNEXTLINE(readability-function-size): each caller keeps only one kind's part of it.
+GES_LOCAL_INLINE uint32_t run_step(ges_step_kind kind, ges_vm *vm, ges_step *step, ges_value *cells) {
+    int64_t integer = 0;
+    double real = 0;
+    uint64_t real_header;
+    ges_value given;
+    ges_object *replaced;
+    const ges_value *left;
+    const ges_value *right;
+    // clang-format off
+    switch (kind) {
+#include "vm/fast/steps_arithmetic.inc"
+#include "vm/fast/steps_data.inc"
+#include "vm/fast/steps_general.inc"
+    default: break;
+    }
+    // clang-format on
+leave:
+    return GES_NATIVE_LEAVE;
+out_of_rounds:
+    return GES_NATIVE_OUT_OF_ROUNDS;
+take_edge_unless_failed:
+    return (uint32_t)integer + (ges_failed_or_overdrawn(HEAP) ? GES_NATIVE_TROUBLED_EDGE : GES_NATIVE_EDGE);
+failed:
+failed_or_overdrawn:
+    return GES_NATIVE_TROUBLED;
+}
+
+#define GES_STEP(name)                                                                                       \
+    static uint32_t run_##name(ges_native_machine *machine, ges_native_step *step, ges_native_cell *cells) { \
+        return run_step(GES_STEP_##name, (void *)machine, (void *)step, (void *)cells);                      \
+    }
+#include "vm/fast/steps.def"
+
+static ges_value value_of(uint64_t header, uint64_t bits) {
+    return (ges_value){header, {(int64_t)bits}};
+}
+
+static void destroy(void *heap, void *object) {
+    ges_object_destroy(heap, object);
+}
+
+static const ges_native_cell *find_member(ges_native_step *step, uint64_t header, uint64_t bits) {
+    ges_value map = value_of(header, bits);
+    return ges_is_map(map) ? (const void *)ges_find_uncached_member((void *)step, map) : NULL;
+}
+
+static int truth(uint64_t header, uint64_t bits) {
+    return (int)ges_truth_of(value_of(header, bits));
+}
+
+static int allows_range(const ges_native_machine *machine, int64_t last_index) {
+    int64_t limit = ((const ges_vm *)(const void *)machine)->env.limits->max_range_items;
+    return limit <= 0 || last_index < limit;
+}
+
+static double function(const ges_native_step *step, double argument) {
+    return ((const ges_step *)(const void *)step)->with.function(ges_without_negative_zero(argument));
+}
+
+static double real_modulo(double dividend, double divisor) {
+    return ges_mod_real(dividend, divisor);
+}
+
+static double real_remainder(double dividend, double divisor) {
+    return ges_rem_real(dividend, divisor);
+}
+
+static void box_real(void *heap, ges_native_cell *out, uint64_t header, double real) {
+    ges_store(heap, (void *)out, ges_of_number(real, (ges_unit)(header >> 8)));
+}
+
+static int box_vector(void *heap, ges_native_cell *out, uint64_t header, double x, double y, double z) {
+    return ges_store_spatial(heap, (void *)out, header, x, y, z);
+}
+
+static int make_changeable(void *heap, ges_native_cell *list) {
+    return ges_make_changeable(heap, (void *)list);
+}
+
+const ges_native_table ges_native_functions = {.destroy = destroy,
+                                               .find_member = find_member,
+                                               .truth = truth,
+                                               .allows_range = allows_range,
+                                               .function = function,
+                                               .modulo = real_modulo,
+                                               .remainder = real_remainder,
+                                               .box_real = box_real,
+                                               .box_vector = box_vector, .make_changeable = make_changeable,
+                                               .steps = {
+#define GES_STEP(name) [GES_STEP_##name] = GES_STEP_##name >= GES_STEP_PERFORM ? run_##name : NULL,
+#include "vm/fast/steps.def"
+                                               }};

@@ -1,0 +1,190 @@
+// ges_program_write_native: the file around the actions, and the functions around their statements.
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "vm/native/generator.h"
+
+enum {
+    LONGEST_NAME = 80,
+    /// Without a loop, fewer typed actions than this would not make up for entering native code.
+    LEAST_TYPED_ACTIONS = 4
+};
+
+/// A name in a line comment. None of the characters that it keeps can end that, or join the next line to it.
+static void put_name(ges_output *output, ges_text name) {
+    for (size_t index = name.length > LONGEST_NAME ? name.length - LONGEST_NAME : 0; index < name.length; index++) {
+        char next = name.data[index];
+        bool is_safe = (next >= 'a' && next <= 'z') || (next >= 'A' && next <= 'Z') || (next >= '-' && next <= '9');
+        ges_put_char(output, is_safe ? next : '_');
+    }
+}
+
+static void put_line_if_new(ges_generator_state *self, uint64_t *last) {
+    const ges_program *program = self->module->program;
+    const ges_mapping *mapping = ges_program_mapping_at(program, self->plan->actions[self->at].address);
+    if (mapping == NULL) {
+        return;
+    }
+    const ges_mapped_source *source = &program->image.mapped_sources[mapping->source_id];
+    size_t line = ges_source_line_at(source, mapping->source_start) + 1;
+    uint64_t place = (uint64_t)mapping->source_id << 32 | line;
+    if (place != *last) {
+        ges_put_string(&self->output, "    // ");
+        put_name(&self->output, source->name);
+        GES_WRITE(self, ":$0\n", (int64_t)line);
+    }
+    *last = place;
+}
+
+static bool has_guard(const ges_plan_action *action) {
+    return action->exit != GES_PLAN_NONE && action->operands == GES_PLAN_NONE && action->kind != GES_DO_EXIT &&
+           action->kind != GES_DO_RETURN;
+}
+
+/// Guards in a row that have one exit share the label of the first. True if the action starts such a row.
+static bool starts_row(const ges_generator_state *self, uint32_t at) {
+    const ges_plan_action *actions = self->plan->actions;
+    return has_guard(&actions[at]) && (self->exit == GES_PLAN_NONE || actions[self->exit].exit != actions[at].exit);
+}
+
+static void put_start(ges_generator_state *self, uint32_t first, uint32_t end) {
+    ges_slot_set used = {{0}};
+    for (uint32_t at = first; at < end; at++) {
+        const ges_plan_action *action = &self->plan->actions[at];
+        for (unsigned type = 0; type < GES_SLOT_TYPES; type++) {
+            used.of[type] |= self->facts[at].live.of[type];
+        }
+        used.of[ges_operand_types_of(action).out] |= ges_slot_bit(action->out);
+    }
+    GES_WRITE(self, "GES_FUNCTION(run$0) {\n    GES_TEMPORARIES;\n    ", first);
+    ges_write_slots(self, "GES_SLOT", &used, 0);
+    ges_put_string(&self->output, "\n    switch (at) {\n");
+    for (uint32_t at = first; at < end; at++) {
+        if (self->facts[at].is_entry) {
+            GES_WRITE(self, at == first ? "    default: " : "    case $0: ", at);
+            ges_write_slots(self, "GES_LOAD", &self->facts[at].live, 0);
+            GES_WRITE(self, "goto a$0;\n", at);
+        }
+    }
+    ges_put_string(&self->output, "    }\n");
+}
+
+static void put_exits(ges_generator_state *self, uint32_t first, uint32_t end) {
+    self->exit = GES_PLAN_NONE;
+    for (uint32_t at = first; at < end; at++) {
+        if (starts_row(self, at)) {
+            self->exit = at;
+            uint64_t stored = UINT64_MAX;
+            for (uint32_t next = at; next < end && !starts_row(self, next); next++) {
+                stored &= has_guard(&self->plan->actions[next]) ? self->facts[next].stored : UINT64_MAX;
+            }
+            ges_slot_set slots = ges_slots_of_crossing(self->plan, self->plan->actions[at].exit);
+            GES_WRITE(self, "x$0: GES_SELDOM; ", at);
+            ges_write_slots(self, "GES_SAVE", &slots, stored);
+            GES_WRITE(self, "GES_STOP($0, LEAVE);\n", at);
+        }
+    }
+}
+
+static void put_function(ges_generator_state *self, uint32_t first, uint32_t end) {
+    put_start(self, first, end);
+    uint64_t last_line = 0;
+    self->exit = GES_PLAN_NONE;
+    for (self->at = first; self->at < end; self->at++) {
+        const ges_action_facts *facts = &self->facts[self->at];
+        self->exit = starts_row(self, self->at) ? self->at : self->exit;
+        GES_WRITE(self, facts->has_label || facts->is_entry ? "a$a: GES_UNUSED;\n" : "", 0);
+        put_line_if_new(self, &last_line);
+        ges_put_string(&self->output, "    ");
+        ges_write_action(self);
+        ges_put_char(&self->output, '\n');
+    }
+    self->at = first;
+    GES_WRITE(self, "    GES_STOP($0, GO_ON);\n", end);
+    put_exits(self, first, end);
+    ges_put_string(&self->output, "stop:\n    return (ges_native_stop){fuel, at, outcome};\n}\n");
+}
+
+static bool is_worth_writing(const ges_plan *plan, const ges_plan_routine *routine) {
+    int64_t gain = 0;
+    for (uint32_t at = routine->first_action; at < routine->first_fallback; at++) {
+        const ges_plan_action *action = &plan->actions[at];
+        gain += action->operands == GES_PLAN_NONE;
+        for (unsigned edge = 0; edge < action->edge_count; edge++) {
+            gain += action->edges[edge].refund < 0 ? LEAST_TYPED_ACTIONS : 0;
+        }
+    }
+    return routine->entry != GES_PLAN_NONE && gain >= LEAST_TYPED_ACTIONS;
+}
+
+static void put_routine(ges_generator_state *self, size_t index) {
+    const ges_program *program = self->module->program;
+    const ges_plan_routine *routine = &self->plan->routines[index];
+    int32_t binding = program->routines[index].binding;
+    ges_study_actions(self, routine->first_action, routine->first_fallback);
+    for (uint32_t first = routine->first_action, end = first; first < routine->first_fallback; first = end) {
+        while (end < routine->first_fallback && self->facts[end].piece == first) {
+            end++;
+        }
+        ges_put_string(&self->output, "\n// ");
+        put_name(&self->output,
+                 binding >= 0 ? program->image.strings[program->image.bindings[binding].name] : ges_text_from("unnamed"));
+        ges_put_char(&self->output, '\n');
+        put_function(self, first, end);
+    }
+}
+
+static void put_description(ges_generator_state *self) {
+    uint32_t count = 0;
+    ges_put_string(&self->output, "\nstatic const ges_native_fn entries[] = {\n");
+    for (uint32_t at = 0; at < self->plan->action_count; at++) {
+        if (self->facts[at].is_entry) {
+            GES_WRITE(self, "    [$0] = run$1,\n", at, self->facts[at].piece);
+            count = at + 1;
+        }
+    }
+    GES_WRITE(self, "    NULL};\n\nconst struct ges_native_code GES_NATIVE_NAME = {\n    $0, \"" GES_VERSION "\",\n    {",
+              GES_NATIVE_VERSION);
+    const ges_program *program = self->module->program;
+    for (size_t index = 0; index < sizeof program->content_hash; index++) {
+        GES_WRITE(self, index == 0 ? "$0" : ", $0", program->content_hash[index]);
+    }
+    char end[80];
+    (void)snprintf(end, sizeof end, "},\n    UINT64_C(0x%" PRIx64 "), %" PRIu32 ", entries};\n",
+                   ges_hash_of_plan(self->module), count);
+    ges_put_string(&self->output, end);
+}
+
+static ges_status put_file(const ges_module *module, void *state) {
+    ges_generator_state *self = state;
+    ges_arena arena = {.allocator = module->heap->allocator};
+    self->module = module;
+    self->plan = module->plan;
+    self->facts = GES_ARENA_NEW(&arena, ges_action_facts, module->plan->action_count + 1);
+    if (self->facts == NULL) {
+        return GES_ERROR_MEMORY;
+    }
+    GES_WRITE(self,
+              "// Native code for a Game Event Script program, written by `ges compile --native`. Do not edit.\n"
+              "#include <ges/native/code.h>\n\n#if GES_NATIVE_VERSION != $0\n"
+              "#error \"This file is for GES " GES_VERSION ". Generate it again with `ges compile --native`.\"\n#endif\n",
+              GES_NATIVE_VERSION);
+    for (size_t index = 0; index < module->program->routine_count && !self->output.failed; index++) {
+        if (is_worth_writing(self->plan, &self->plan->routines[index])) {
+            put_routine(self, index);
+        }
+    }
+    put_description(self);
+    ges_arena_release(&arena);
+    return ges_output_end(&self->output);
+}
+
+ges_status ges_program_write_native(const ges_program *program, ges_write_fn write, void *user) {
+    if (program == NULL || write == NULL) {
+        return GES_ERROR_ARGUMENT;
+    }
+    ges_generator_state state = {0};
+    ges_output_begin(&state.output, write, user);
+    state.output.most = GES_MAX_DUMP_BYTES;
+    return ges_with_module(program, put_file, &state);
+}
