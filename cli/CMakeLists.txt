@@ -23,6 +23,7 @@ if(WIN32)
     target_link_libraries(ges PRIVATE shell32)
 else()
     target_sources(ges PRIVATE platform/posix.c)
+    target_link_libraries(ges PRIVATE ${CMAKE_DL_LIBS})
 endif()
 
 if(GES_USE_LIBEDIT AND NOT WIN32 AND NOT CMAKE_CROSSCOMPILING)

@@ -12,6 +12,9 @@
 #   CATALOG <file>            The engine's types and extensions.
 #   SOURCE_ROOT <folder>      Scripts are named relative to it. The default is the current source folder.
 #   PROGRAM_VERSION <number>  The application's own number.
+#   NATIVE                    Also compiles the program to native code, for ges_program_attach_native. ges_add_program
+#                             puts it in the library <name>-native, and ges_embed_program in <target>. The header
+#                             "<name>_native.h" or "<array>_native.h" declares it, under that name.
 #   NO_DEBUG                  Leaves out symbols, the source map and the source.
 #   WITH <script>...          The game's other programs, whose messages count for warnings.
 #   DENY_WARNINGS             A warning fails the build.
@@ -123,6 +126,35 @@ function(_ges_add_rule output)
         COMMENT "Compiling scripts into ${name}" VERBATIM)
 endfunction()
 
+# Adds the library `library`, with the native code for the caller's arg_* as `symbol`.
+function(_ges_add_native library symbol)
+    if(NOT CMAKE_C_COMPILER_LOADED)
+        message(FATAL_ERROR "NATIVE writes C, so the project must enable that language")
+    endif()
+    set(folder "${CMAKE_CURRENT_BINARY_DIR}/ges-programs/${library}")
+    _ges_add_rule("${folder}/${symbol}.c" --native)
+    file(CONFIGURE OUTPUT "${folder}/${symbol}.h" @ONLY CONTENT [[
+/* The native code of a Game Event Script program, for ges_program_attach_native. Do not edit. */
+#include <ges/native.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+extern const ges_native_code @symbol@;
+#ifdef __cplusplus
+}
+#endif
+]])
+    add_library(${library} STATIC "${folder}/${symbol}.c")
+    set_target_properties(${library} PROPERTIES C_STANDARD 11 UNITY_BUILD OFF)
+    if(UNIX AND NOT DEFINED CMAKE_POSITION_INDEPENDENT_CODE)
+        set_target_properties(${library} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+    endif()
+    target_compile_definitions(${library} PRIVATE GES_NATIVE_NAME=${symbol})
+    target_include_directories(${library} INTERFACE "${folder}")
+    target_link_libraries(${library} PUBLIC ges::runtime)
+endfunction()
+
 function(ges_add_program name)
     _ges_parse_arguments(OUTPUT)
     if(NOT DEFINED arg_OUTPUT)
@@ -131,6 +163,10 @@ function(ges_add_program name)
     cmake_path(ABSOLUTE_PATH arg_OUTPUT BASE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}" NORMALIZE)
     _ges_add_rule("${arg_OUTPUT}")
     add_custom_target(${name} ALL DEPENDS "${arg_OUTPUT}")
+    if(arg_NATIVE)
+        string(MAKE_C_IDENTIFIER ${name}_native symbol)
+        _ges_add_native(${name}-native ${symbol})
+    endif()
 endfunction()
 
 function(ges_embed_program target)
@@ -165,6 +201,10 @@ extern const size_t @arg_NAME@_size;
     set_source_files_properties("${output}" TARGET_DIRECTORY ${target} PROPERTIES GENERATED TRUE)
     target_sources(${target} PRIVATE "${output}")
     target_include_directories(${target} PRIVATE "${folder}")
+    if(arg_NATIVE)
+        _ges_add_native(${target}-${arg_NAME}-native ${arg_NAME}_native)
+        set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES ${target}-${arg_NAME}-native)
+    endif()
 endfunction()
 
 function(ges_add_tests name)

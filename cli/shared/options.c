@@ -16,6 +16,8 @@ typedef enum option_id {
     OUTPUT,
     NO_DEBUG,
     C_ARRAY,
+    NATIVE,
+    NATIVE_LIBRARY,
     PROGRAM_VERSION,
     SOURCE_ROOT,
     ARG,
@@ -76,6 +78,8 @@ static const struct option {
     [OUTPUT] = {"--output", "-o", "FILE", GES_CLI_COMPILE | LISTING, "Write this file, whole or not at all"},
     [NO_DEBUG] = {"--no-debug", NULL, NULL, GES_CLI_COMPILE, "Leave out symbols, the source map and the source"},
     [C_ARRAY] = {"--c-array", NULL, "NAME", GES_CLI_COMPILE, "Write C source that defines NAME[] and NAME_size"},
+    [NATIVE] = {"--native", NULL, NULL, GES_CLI_COMPILE, "Write native code as C source, also from a .gesb file"},
+    [NATIVE_LIBRARY] = {"--native", NULL, "LIBRARY", GES_CLI_RUN, "Run the first program by the native code in this"},
     [PROGRAM_VERSION] = {"--program-version", NULL, "N", GES_CLI_COMPILE, "Store the game's own version number"},
     [SOURCE_ROOT] = {"--source-root", NULL, "DIR", GES_CLI_COMPILE, "Store source names relative to this folder"},
     [ARG] = {"--arg", NULL, "TEXT", GES_CLI_RUN, "Add one text to Main's args, even if it starts with -"},
@@ -227,6 +231,8 @@ static bool apply(ges_cli_options *options, option_id id, const char *value) {
     switch (id) {
     case OUTPUT: options->output = value; break;
     case NO_DEBUG: options->no_debug = true; break;
+    case NATIVE: options->native = true; break;
+    case NATIVE_LIBRARY: options->native_library = value; break;
     case SOURCE_ROOT: options->source_root = value; break;
     case SCENARIO: ges_cli_list_add(&options->scenarios, ges_cli_copy(value)); break;
     case INTERACTIVE: options->interactive = true; break;
@@ -319,6 +325,8 @@ static bool check_combination(const ges_cli_options *options) {
         const char *message;
     } conflicts[] = {
         {options->quiet && options->verbose, "--quiet and --verbose cannot be combined."},
+        {options->native && options->c_array != NULL, "--native and --c-array cannot be combined."},
+        {options->native_library != NULL && options->inputs.count == 0, "--native needs the program that it is for."},
         {options->has_main_arguments && (has_scenario || options->interactive),
          "Main is not sent with --scenario or --interactive, so it can have no arguments."},
         {options->interactive && options->profile != NULL, "--profile and --interactive cannot be combined."},

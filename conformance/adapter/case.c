@@ -126,6 +126,9 @@ ges_status ges_case_compile(ges_case *test, const char *program_id, const ges_ca
     if (status == GES_OK && (test->variant->round_trip || ges_case_flag(settings, "binaryRoundTrip"))) {
         status = round_trip(test, program);
     }
+    if (status == GES_OK && test->variant->native_folder != NULL) {
+        (void)ges_case_use_native(test, *program);
+    }
     return status;
 }
 

@@ -17,6 +17,7 @@ typedef struct ges_case_variant {
     bool save_restore;
     bool counts;
     int64_t frame_budget; ///< Zero runs to completion in one call.
+    const char *native_folder; ///< Optional.
 } ges_case_variant;
 
 typedef struct ges_case {
@@ -29,6 +30,8 @@ typedef struct ges_case {
 
 /// Makes the case answer `error`, whatever its observation. Returns false.
 bool ges_case_fail(ges_case *test, const char *what, const char *why);
+/// Attaches what the variant's `all.so` has for a program. Without that library, writes the program's source for it.
+bool ges_case_use_native(ges_case *test, ges_program *program);
 /// Whether a call succeeded. If not, the case fails.
 bool ges_case_check(ges_case *test, ges_status status, const char *what);
 /// The same for a call that gave a diagnostic, which this releases.

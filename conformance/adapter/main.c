@@ -10,6 +10,7 @@ static const char usage[] = "usage: ges-conformance-adapter [OPTION]... < reques
                             "  --describe      say what this implementation supports\n"
                             "  --measure       time the cases and count their allocations\n"
                             "  --stepper       run on the plain stepper instead of the fast path\n"
+                            "  --native DIR    run native code from DIR/all.so, or without it write the sources there\n"
                             "  --round-trip    write every compiled program as .gesb and read it back\n"
                             "  --frames N      run to completion in frames of N opcodes\n"
                             "  --save-restore  before each step, move to a fresh host through a save\n"
@@ -68,6 +69,10 @@ static bool read_options(int count, char **arguments, options *chosen) {
             if (!chosen->variant.later && strcmp(arguments[i], "0.4") != 0) {
                 return refuse(usage);
             }
+            continue;
+        }
+        if (strcmp(arguments[i], "--native") == 0 && i + 1 < count) {
+            chosen->variant.native_folder = arguments[++i];
             continue;
         }
         char *end = NULL;

@@ -1,8 +1,12 @@
 """A scenario does the same however it is run: from a .gesb file, on the stepper, through saves or in small frames."""
 
+import os
+import shlex
+import subprocess
+
 import pytest
 
-from conformance_support import ADAPTER, OWN_LATER_SUITES, OWN_SUITES, TIMEOUT_SECONDS, upstream
+from conformance_support import ADAPTER, OWN_LATER_SUITES, OWN_SUITES, ROOT, TIMEOUT_SECONDS, upstream
 from runner import corpus, requests
 from runner.adapter import Adapter
 from runner.protocol import FIRST, LATER
@@ -57,3 +61,15 @@ def test_small_frames_send_the_same_messages(scenarios, opcodes):
     varied = scenarios.observe("--frames", str(opcodes))
     assert [name for name, seen in scenarios.usual.items()
             if not hits_the_limit_of_one_pump(seen) and messages(varied[name]) != messages(seen)] == []
+
+
+def test_native_code_gives_the_same_observations(scenarios, tmp_path):
+    """GES_NATIVE_PROGRAMS says how many programs of each corpus to build, and GES_NATIVE_CC with what."""
+    scenarios.observe("--native", str(tmp_path))
+    files = [file for file in sorted(tmp_path.glob("*.c")) if "GES_FUNCTION" in file.read_text()]
+    assert files
+    subprocess.run([*shlex.split(os.environ.get("GES_NATIVE_CC", "cc -O1")), "-Wall", "-Wextra", "-Werror", "-shared",
+                    "-fPIC", "-I", ROOT / "include", "-I", ADAPTER.parent.parent / "include",
+                    *files[:int(os.environ.get("GES_NATIVE_PROGRAMS", 6))], "-o", tmp_path / "all.so"], check=True)
+    varied = scenarios.observe("--native", str(tmp_path))
+    assert [name for name, seen in scenarios.usual.items() if varied[name] != seen] == []
