@@ -53,7 +53,7 @@ endmacro()
 
 # Parses the calling function's arguments into arg_*. `keyword` is the one that only it takes.
 macro(_ges_parse_arguments keyword)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "NO_DEBUG;DENY_WARNINGS" "${keyword};CATALOG;SOURCE_ROOT;PROGRAM_VERSION"
+    cmake_parse_arguments(PARSE_ARGV 1 arg "NO_DEBUG;NATIVE;DENY_WARNINGS" "${keyword};CATALOG;SOURCE_ROOT;PROGRAM_VERSION"
                           "SOURCES;WITH")
     _ges_check_arguments()
     if(NOT DEFINED arg_SOURCES)

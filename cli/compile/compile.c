@@ -36,7 +36,9 @@ static void put_c_array(ges_buffer *source, const char *name, ges_text bytes) {
 static bool write_program(const ges_cli_options *options, const ges_program *program, const char *output) {
     ges_buffer file = GES_INIT(ges_buffer);
     ges_buffer source = GES_INIT(ges_buffer);
-    bool written = ges_cli_check(options, output, (options->native ? ges_program_write_native : ges_program_write)(program, ges_buffer_write, &file), NULL);
+    bool written = ges_cli_check(
+        options, output,
+        (options->native ? ges_program_write_native : ges_program_write)(program, ges_buffer_write, &file), NULL);
     if (options->c_array != NULL) {
         put_c_array(&source, options->c_array, ges_cli_contents(&file));
     }
@@ -115,7 +117,8 @@ static bool can_load(const ges_cli_options *options, const ges_program *program)
 
 static bool build(const ges_cli_options *options, const ges_cli_list *files, const char *output, int64_t start) {
     bool is_binary = options->native && files->count == 1 && ges_cli_is_binary(files->items[0]);
-    ges_program *program = is_binary ? ges_cli_read_program(options, files->items[0]) : ges_cli_compile_files(options, files);
+    ges_program *program =
+        is_binary ? ges_cli_read_program(options, files->items[0]) : ges_cli_compile_files(options, files);
     bool built =
         program != NULL && (output == NULL ? can_load(options, program) : write_program(options, program, output));
     if (built && !options->quiet) {
@@ -131,9 +134,10 @@ static char *choose_output(const ges_cli_options *options, const ges_cli_list *f
         ges_cli_refuse(options, "Several sources make one program: name it with --output.");
         return NULL;
     }
-    char *output = options->output != NULL
-                       ? ges_cli_copy(options->output)
-                       : ges_cli_with_extension(files->items[0], options->c_array != NULL || options->native ? ".c" : ".gesb");
+    char *output =
+        options->output != NULL
+            ? ges_cli_copy(options->output)
+            : ges_cli_with_extension(files->items[0], options->c_array != NULL || options->native ? ".c" : ".gesb");
     if (!ges_cli_check_output(options, output, files)) {
         free(output);
         return NULL;

@@ -16,7 +16,7 @@ typedef struct ges_case_variant {
     bool round_trip;
     bool save_restore;
     bool counts;
-    int64_t frame_budget; ///< Zero runs to completion in one call.
+    int64_t frame_budget;      ///< Zero runs to completion in one call.
     const char *native_folder; ///< Optional.
 } ges_case_variant;
 

@@ -3,12 +3,10 @@
 #ifndef GES_NATIVE_H
 #define GES_NATIVE_H
 
-#include <ges/diagnostic.h>
-#include <ges/program.h>
+#include "ges/diagnostic.h"
+#include "ges/program.h"
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+GES_BEGIN_DECLARATIONS
 
 /// What a generated file defines. Its name is `ges_native_program`, or what GES_NATIVE_NAME is when it is compiled.
 typedef struct ges_native_code ges_native_code;
@@ -22,8 +20,6 @@ GES_API ges_status ges_program_write_native(const ges_program *program, ges_writ
 /// nothing. `error` is optional.
 GES_API ges_status ges_program_attach_native(ges_program *program, const ges_native_code *code, ges_diagnostic **error);
 
-#ifdef __cplusplus
-}
-#endif
+GES_END_DECLARATIONS
 
 #endif

@@ -131,9 +131,9 @@ struct ges_module {
     ges_arena arena; ///< Holds the module and its tables.
     ges_heap *heap;
     ges_program *program;
-    ges_op *ops;            ///< One for each instruction.
-    const ges_plan *plan;   ///< NULL if only the stepper is to run.
-    struct ges_step *steps; ///< One for each of the plan's actions.
+    ges_op *ops;                         ///< One for each instruction.
+    const ges_plan *plan;                ///< NULL if only the stepper is to run.
+    struct ges_step *steps;              ///< One for each of the plan's actions.
     const ges_native_fn *native_entries; ///< For NATIVE steps, as is the next.
     const ges_native_table *native_table;
     ges_linked_binding *bindings;

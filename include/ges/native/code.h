@@ -70,9 +70,9 @@ typedef struct ges_cursor_slot {
 
 // The frame of a function.
 
-#define GES_FUNCTION(name)                                                                                 \
-    static ges_native_stop name(GES_UNUSED ges_native_machine *machine, GES_UNUSED ges_native_cell *c,     \
-                                GES_UNUSED ges_native_step *steps, int64_t fuel, uint32_t at,              \
+#define GES_FUNCTION(name)                                                                             \
+    static ges_native_stop name(GES_UNUSED ges_native_machine *machine, GES_UNUSED ges_native_cell *c, \
+                                GES_UNUSED ges_native_step *steps, int64_t fuel, uint32_t at,          \
                                 GES_UNUSED const ges_native_table *table)
 #define GES_TEMPORARIES                              \
     GES_UNUSED int64_t rounds = machine->loops_left; \
@@ -160,22 +160,22 @@ GES_PART bool ges_same_reals(double left, double right) {
 }
 
 // Division by a positive number. Most dividends are not negative and need no correction, and many are short.
-#define GES_DIVISION(name, operator)                                                         \
-    GES_PART int64_t ges_##name##_by_constant(int64_t dividend, int64_t divisor) {           \
-        int64_t result = 0;                                                                  \
-        if (GES_LIKELY(dividend >= 0)) {                                                     \
-            return (int64_t)((uint64_t)dividend operator(uint64_t) divisor);                 \
-        }                                                                                    \
-        (void)ges_##name##_exact(dividend, divisor, &result);                                \
-        return result;                                                                       \
-    }                                                                                        \
-    GES_PART int64_t ges_##name##_by_positive(int64_t dividend, int64_t divisor) {           \
-        int64_t result = 0;                                                                  \
-        if (GES_LIKELY(((uint64_t)dividend | (uint64_t)divisor) <= UINT32_MAX)) {            \
-            return (uint32_t)dividend operator(uint32_t) divisor;                            \
-        }                                                                                    \
-        (void)ges_##name##_exact(dividend, divisor, &result);                                \
-        return result;                                                                       \
+#define GES_DIVISION(name, operator)                                               \
+    GES_PART int64_t ges_##name##_by_constant(int64_t dividend, int64_t divisor) { \
+        int64_t result = 0;                                                        \
+        if (GES_LIKELY(dividend >= 0)) {                                           \
+            return (int64_t)((uint64_t)dividend operator(uint64_t) divisor);       \
+        }                                                                          \
+        (void)ges_##name##_exact(dividend, divisor, &result);                      \
+        return result;                                                             \
+    }                                                                              \
+    GES_PART int64_t ges_##name##_by_positive(int64_t dividend, int64_t divisor) { \
+        int64_t result = 0;                                                        \
+        if (GES_LIKELY(((uint64_t)dividend | (uint64_t)divisor) <= UINT32_MAX)) {  \
+            return (uint32_t)dividend operator(uint32_t) divisor;                  \
+        }                                                                          \
+        (void)ges_##name##_exact(dividend, divisor, &result);                      \
+        return result;                                                             \
     }
 GES_DIVISION(div, /)
 GES_DIVISION(mod, %)
@@ -188,8 +188,9 @@ GES_PART bool ges_finite_vector(ges_vector_slot vector) {
 #define GES_VECTOR(x, y, z) ((ges_vector_slot){(x), (y), (z)})
 #define GES_COMBINED(left, operator, right) \
     GES_VECTOR((left).x operator(right).x, (left).y operator(right).y, (left).z operator(right).z)
-#define GES_SCALED(left, operator, by) \
-    GES_VECTOR(ges_rounded((left).x operator(by)), ges_rounded((left).y operator(by)), ges_rounded((left).z operator(by)))
+#define GES_SCALED(left, operator, by)                                                 \
+    GES_VECTOR(ges_rounded((left).x operator(by)), ges_rounded((left).y operator(by)), \
+               ges_rounded((left).z operator(by)))
 #define GES_DOT(left, right) \
     (ges_rounded((left).x * (right).x) + ges_rounded((left).y * (right).y) + ges_rounded((left).z * (right).z))
 
@@ -284,22 +285,22 @@ GES_PART bool ges_add_item(ges_native_container *builder, uint64_t header, uint6
 #define GES_GIVE_INTEGER(out, integer) ges_give(machine, table, &(out), GES_NATIVE_INTEGER, (uint64_t)(integer))
 
 /// Moves the next item out of a list that nothing else holds, or else copies it.
-#define GES_TAKE_ITEM(action, out, cursor, list) \
-    do { \
-        if (GES_OBJECT(list)->references != 1) { \
-            GES_GIVE_COPY(out, *(cursor).next); \
-        } else { \
-            if (GES_UNLIKELY((GES_OBJECT(list)->flags & GES_NATIVE_PINNED) != 0)) { \
-                integer = (cursor).next - GES_CONTAINER(list)->items; \
-                if (!table->make_changeable(machine->heap, &(list))) { \
-                    GES_STOP(action, TROUBLED); \
-                } \
-                (cursor).next = GES_CONTAINER(list)->items + integer; \
+#define GES_TAKE_ITEM(action, out, cursor, list)                                        \
+    do {                                                                                \
+        if (GES_OBJECT(list)->references != 1) {                                        \
+            GES_GIVE_COPY(out, *(cursor).next);                                         \
+        } else {                                                                        \
+            if (GES_UNLIKELY((GES_OBJECT(list)->flags & GES_NATIVE_PINNED) != 0)) {     \
+                integer = (cursor).next - GES_CONTAINER(list)->items;                   \
+                if (!table->make_changeable(machine->heap, &(list))) {                  \
+                    GES_STOP(action, TROUBLED);                                         \
+                }                                                                       \
+                (cursor).next = GES_CONTAINER(list)->items + integer;                   \
                 (cursor).end = GES_CONTAINER(list)->items + GES_CONTAINER(list)->count; \
-            } \
-            GES_GIVE_TAKEN(out, *(cursor).next); \
-        } \
-        (cursor).next++; \
+            }                                                                           \
+            GES_GIVE_TAKEN(out, *(cursor).next);                                        \
+        }                                                                               \
+        (cursor).next++;                                                                \
     } while (0)
 
 #endif

@@ -106,8 +106,8 @@ void ges_write_pattern(ges_generator_state *self, const char *pattern, const int
 #define BOUNDED(result) "real = " result "; $(ges_bounded(real)$) $o = real;"
 #define OF_BOUNDED "$(ges_bounded($l)$) "
 #define FINITE(result) "vector = " result "; $(ges_finite_vector(vector)$) $o = vector;"
-#define DIVISION(name)                                                                     \
-    (action->right == GES_CONSTANT_CELL ? "$o = ges_" name "_by_constant($l, $r);"         \
+#define DIVISION(name)                                                             \
+    (action->right == GES_CONSTANT_CELL ? "$o = ges_" name "_by_constant($l, $r);" \
                                         : "$($r > 0$) $o = ges_" name "_by_positive($l, $r);")
 #define ROUNDED(way) OF_BOUNDED "$o = ges_round(GES_ROUNDING_" way ", $l);"
 
@@ -158,8 +158,10 @@ static const char *rounding_pattern(uint8_t opcode) {
     }
 }
 
-#define COMPARED(sign) \
-    "if (GES_ARE_INTEGERS($l, $r)) { integer = GES_INTEGER_IN($l); " DECIDE("integer " sign " GES_INTEGER_IN($r)") " } "
+#define COMPARED(sign)                                                                                                 \
+    "if (GES_ARE_INTEGERS($l, $r)) { integer = GES_INTEGER_IN($l); " DECIDE("integer " sign " GES_INTEGER_IN($r)") " " \
+                                                                                                                   "}" \
+                                                                                                                   " "
 
 static const char *quick_comparison(uint8_t opcode) {
     switch (opcode) {
@@ -172,7 +174,7 @@ static const char *quick_comparison(uint8_t opcode) {
     }
 }
 
-#define OF_INTEGERS(kernel)                                                                       \
+#define OF_INTEGERS(kernel)                                                                          \
     "if (GES_ARE_INTEGERS($l, $r) && " kernel "(GES_INTEGER_IN($l), GES_INTEGER_IN($r), &integer)) " \
     "GES_GIVE_INTEGER($o, integer); else "
 
@@ -214,8 +216,7 @@ static const char *next_pattern(const ges_plan_action *action) {
         return "if (GES_UNLIKELY($l.left == 0)) $A GES_PAY_FOR_ROUND($a); $l.left--; $o = (int64_t)$l.next++;";
     }
 #define ADVANCE "if (GES_UNLIKELY($l.next == $l.end)) $A GES_PAY_FOR_ROUND($a); "
-    return action->takes_part ? ADVANCE "GES_TAKE_ITEM($a, $o, $l, $r);"
-                              : ADVANCE "ges_copy(&$o, $l.next++);";
+    return action->takes_part ? ADVANCE "GES_TAKE_ITEM($a, $o, $l, $r);" : ADVANCE "ges_copy(&$o, $l.next++);";
 }
 
 static const char *pattern_of(const ges_plan_action *action, const ges_step *step) {
@@ -229,7 +230,8 @@ static const char *pattern_of(const ges_plan_action *action, const ges_step *ste
     case GES_DO_JUMP: return "$A";
     case GES_DO_EXIT: return "GES_STOP($a, LEAVE);";
     case GES_DO_RETURN: return "GES_STOP($a, RETURN);";
-    case GES_DO_SET: return action->type == GES_AS_VALUE ? "ges_copy(&$o, &$l);" : action->out == action->left ? "" : "$o = $l;";
+    case GES_DO_SET:
+        return action->type == GES_AS_VALUE ? "ges_copy(&$o, &$l);" : action->out == action->left ? "" : "$o = $l;";
     case GES_DO_COPY: return "GES_GIVE_COPY($o, $l);";
     case GES_DO_MOVE: return "GES_GIVE_TAKEN($o, $l);";
     case GES_DO_BOX: return BOXES[action->type];
@@ -254,10 +256,11 @@ static const char *pattern_of(const ges_plan_action *action, const ges_step *ste
                "ges_copy(&value, part); ";
     case GES_DO_ITEM: return "$(GES_IS(LIST, $l)$) ges_copy(&value, ges_item(GES_CONTAINER($l), $r)); ";
     case GES_DO_COUNT: return "$(GES_IS(LIST, $l)$) $o = GES_CONTAINER($l)->count;";
-#define COUNT_UP(limit)                                                                   \
+#define COUNT_UP(limit)                                                          \
     "$(ges_subtract_exact($r, $l, &integer) && integer != INT64_MAX" limit "$) " \
     "$o.next = (uint64_t)$l; $o.left = integer < 0 ? 0 : integer + 1;"
-    case GES_DO_COUNT_UP: return step->is_limited ? COUNT_UP(" && table->allows_range(machine, integer)") : COUNT_UP("");
+    case GES_DO_COUNT_UP:
+        return step->is_limited ? COUNT_UP(" && table->allows_range(machine, integer)") : COUNT_UP("");
     case GES_DO_OPEN:
         return "$(GES_IS(LIST, $l)$) $o.next = GES_CONTAINER($l)->items; $o.end = $o.next + GES_CONTAINER($l)->count;";
     case GES_DO_NEXT: return next_pattern(action);
@@ -269,7 +272,9 @@ static const char *pattern_of(const ges_plan_action *action, const ges_step *ste
     case GES_DO_MODULO:
     case GES_DO_REMAINDER:
     case GES_DO_ABSOLUTE:
-        return is_integer ? integer_pattern(action) : action->type == GES_AS_REAL ? real_pattern(action) : vector_pattern(action);
+        return is_integer                    ? integer_pattern(action)
+               : action->type == GES_AS_REAL ? real_pattern(action)
+                                             : vector_pattern(action);
     case GES_DO_ROOT: return "$($l >= 0$) " BOUNDED("sqrt($l)");
     case GES_DO_FUNCTION: return BOUNDED("table->function(&steps[$a], $l)");
     case GES_DO_ROUND: return rounding_pattern(step->op->instruction.opcode);
@@ -284,11 +289,11 @@ static const char *pattern_of(const ges_plan_action *action, const ges_step *ste
 }
 
 void ges_write_action(ges_generator_state *self) {
-    static const char *const UNBOXINGS[] = {
-        [GES_AS_VALUE] = "ges_copy(&$o, &value);",
-        [GES_AS_INTEGER] = "$(GES_IS(INTEGER, value)$) $o = GES_INTEGER_IN(value);",
-        [GES_AS_REAL] = "$(ges_unbox_real(value.header, value.bits, $h, &real)$) $o = real;",
-        [GES_AS_VECTOR] = "$(value.header == $h$) $o = GES_VECTOR_IN(value);"};
+    static const char *const UNBOXINGS[] = {[GES_AS_VALUE] = "ges_copy(&$o, &value);",
+                                            [GES_AS_INTEGER] = "$(GES_IS(INTEGER, value)$) $o = GES_INTEGER_IN(value);",
+                                            [GES_AS_REAL] =
+                                                "$(ges_unbox_real(value.header, value.bits, $h, &real)$) $o = real;",
+                                            [GES_AS_VECTOR] = "$(value.header == $h$) $o = GES_VECTOR_IN(value);"};
     const ges_plan_action *action = &self->plan->actions[self->at];
     const ges_step *step = &self->module->steps[self->at];
     if (action->operands != GES_PLAN_NONE) {

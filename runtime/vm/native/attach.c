@@ -37,7 +37,8 @@ uint64_t ges_hash_of_plan(const ges_module *module) {
             MIX(hash, action->edges[edge].target, (uint32_t)action->edges[edge].refund);
         }
         for (unsigned at = 0;
-             action->operands != GES_PLAN_NONE && at < (unsigned)op->read_count + op->list_count + op->tag_count; at++) {
+             action->operands != GES_PLAN_NONE && at < (unsigned)op->read_count + op->list_count + op->tag_count;
+             at++) {
             MIX(hash, plan->cells[action->operands + at]);
         }
         hash = mix_crossing(mix_crossing(hash, plan, action->exit), plan, action->entry);

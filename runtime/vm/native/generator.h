@@ -1,8 +1,8 @@
 // Writing a plan as C. A routine's first version becomes one function, or several if it is long. Its slots are local
 // variables, and its registers stay in the frame.
 //
-// Wherever that code stops, the interpreter goes on with the slots in their cells. It may stop after any action that has
-// an op, so a slot that lives across one is stored when it is written. Any other is stored only on the way out.
+// Wherever that code stops, the interpreter goes on with the slots in their cells. It may stop after any action that
+// has an op, so a slot that lives across one is stored when it is written. Any other is stored only on the way out.
 #ifndef GES_VM_NATIVE_GENERATOR_H
 #define GES_VM_NATIVE_GENERATOR_H
 
@@ -21,10 +21,10 @@ typedef struct ges_slot_set {
 /// What is known of an action, just before it.
 typedef struct ges_action_facts {
     ges_slot_set live;
-    uint64_t stored;  ///< The slots whose cells must be up to date.
-    uint32_t piece;   ///< The first action of its function.
-    int32_t loops;    ///< Those that start here, less those that have just ended.
-    bool is_entry;    ///< Its function can start here.
+    uint64_t stored; ///< The slots whose cells must be up to date.
+    uint32_t piece;  ///< The first action of its function.
+    int32_t loops;   ///< Those that start here, less those that have just ended.
+    bool is_entry;   ///< Its function can start here.
     bool has_label;
 } ges_action_facts;
 

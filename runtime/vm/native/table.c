@@ -1,5 +1,5 @@
-// The functions that native code calls. The steps on boxed values are the interpreter's own source, compiled here as one
-// function each, so that they cannot cost other bytes or work.
+// The functions that native code calls. The steps on boxed values are the interpreter's own source, compiled here as
+// one function each, so that they cannot cost other bytes or work.
 #include "vm/collection/collection.h"
 #include "vm/fast/arithmetic.h"
 #include "vm/fast/caches.h"
@@ -125,7 +125,8 @@ const ges_native_table ges_native_functions = {.destroy = destroy,
                                                .modulo = real_modulo,
                                                .remainder = real_remainder,
                                                .box_real = box_real,
-                                               .box_vector = box_vector, .make_changeable = make_changeable,
+                                               .box_vector = box_vector,
+                                               .make_changeable = make_changeable,
                                                .steps = {
 #define GES_STEP(name) [GES_STEP_##name] = GES_STEP_##name >= GES_STEP_PERFORM ? run_##name : NULL,
 #include "vm/fast/steps.def"

@@ -127,8 +127,8 @@ static void put_routine(ges_generator_state *self, size_t index) {
             end++;
         }
         ges_put_string(&self->output, "\n// ");
-        put_name(&self->output,
-                 binding >= 0 ? program->image.strings[program->image.bindings[binding].name] : ges_text_from("unnamed"));
+        put_name(&self->output, binding >= 0 ? program->image.strings[program->image.bindings[binding].name]
+                                             : ges_text_from("unnamed"));
         ges_put_char(&self->output, '\n');
         put_function(self, first, end);
     }
@@ -143,7 +143,8 @@ static void put_description(ges_generator_state *self) {
             count = at + 1;
         }
     }
-    GES_WRITE(self, "    NULL};\n\nconst struct ges_native_code GES_NATIVE_NAME = {\n    $0, \"" GES_VERSION "\",\n    {",
+    GES_WRITE(self,
+              "    NULL};\n\nconst struct ges_native_code GES_NATIVE_NAME = {\n    $0, \"" GES_VERSION "\",\n    {",
               GES_NATIVE_VERSION);
     const ges_program *program = self->module->program;
     for (size_t index = 0; index < sizeof program->content_hash; index++) {
@@ -167,7 +168,8 @@ static ges_status put_file(const ges_module *module, void *state) {
     GES_WRITE(self,
               "// Native code for a Game Event Script program, written by `ges compile --native`. Do not edit.\n"
               "#include <ges/native/code.h>\n\n#if GES_NATIVE_VERSION != $0\n"
-              "#error \"This file is for GES " GES_VERSION ". Generate it again with `ges compile --native`.\"\n#endif\n",
+              "#error \"This file is for GES " GES_VERSION
+              ". Generate it again with `ges compile --native`.\"\n#endif\n",
               GES_NATIVE_VERSION);
     for (size_t index = 0; index < module->program->routine_count && !self->output.failed; index++) {
         if (is_worth_writing(self->plan, &self->plan->routines[index])) {
