@@ -14,6 +14,12 @@ if(CMAKE_CXX_COMPILER)
     target_link_libraries(ges-bench-embed-cpp PRIVATE ges::compiler ges::runtime)
 endif()
 
+target_link_libraries(ges-bench-embed PRIVATE ${CMAKE_DL_LIBS})
+
+add_executable(ges-bench-plain plain.c)
+ges_target_options(ges-bench-plain)
+target_link_libraries(ges-bench-plain PRIVATE m)
+
 add_executable(ges-bench-rollback rollback.c engine.c measure.c)
 ges_target_options(ges-bench-rollback)
 target_link_libraries(ges-bench-rollback PRIVATE ges::compiler ges::runtime)

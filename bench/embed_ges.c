@@ -1,4 +1,7 @@
-// The embedding benchmarks through the GES API. Argument: `calls`, `load` or `scale`.
+// The embedding benchmarks through the GES API. Argument: `calls`, `load` or `scale`. `native` prints the script's
+// native code, and a library of that may follow `calls`.
+#include <dlfcn.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -218,11 +221,27 @@ static void serve_calls(void) {
     engine_stop(&self);
 }
 
+static void print_native_code(void) {
+    ges_buffer source = GES_INIT(ges_buffer);
+    ges_program *program = engine_program();
+    require(ges_program_write_native(program, ges_buffer_write, &source) == GES_OK && fputs(source.data, stdout) >= 0,
+            "native code");
+    ges_program_release(program);
+    ges_buffer_release(&source);
+}
+
 int main(int argc, char **argv) {
-    require(argc == 2, "one argument");
+    require(argc == 2 || argc == 3, "one or two arguments");
+    if (argc == 3) {
+        void *library = dlopen(argv[2], RTLD_NOW);
+        engine_native_code = library != NULL ? dlsym(library, "ges_native_program") : NULL;
+        require(engine_native_code != NULL, argv[2]);
+    }
     world_start(&game);
     if (strcmp(argv[1], "scale") == 0) {
         serve_scaling();
+    } else if (strcmp(argv[1], "native") == 0) {
+        print_native_code();
     } else if (strcmp(argv[1], "load") == 0) {
         serve_loading();
     } else {

@@ -98,6 +98,15 @@ static ges_signature *prepare(ges_host *host, const char *text) {
     return signature;
 }
 
+const ges_native_code *engine_native_code;
+
+ges_program *engine_program(void) {
+    ges_program *program = compile_or_exit(SCRIPT);
+    require(engine_native_code == NULL || ges_program_attach_native(program, engine_native_code, NULL) == GES_OK,
+            "attaching native code");
+    return program;
+}
+
 void engine_start(engine *self, world *game, ges_host_config config) {
     self->game = game;
     ges_catalog *catalog = make_catalog(self);

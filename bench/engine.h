@@ -3,6 +3,7 @@
 #define GES_BENCH_ENGINE_H
 
 #include "ges/ges.h"
+#include "ges/native.h"
 #include "measure.h"
 
 typedef struct engine {
@@ -18,6 +19,10 @@ typedef struct engine {
 
 extern const char ENGINE_SCRIPT[];
 
+/// Optional, for the next.
+extern const ges_native_code *engine_native_code;
+/// The benchmarks' script.
+ges_program *engine_program(void);
 /// Starts a host on the benchmarks' script. `config` lacks only the catalog and limits.
 void engine_start(engine *self, world *game, ges_host_config config);
 void engine_stop(engine *self);

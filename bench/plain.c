@@ -40,7 +40,7 @@ static int64_t damage(void) {
     } units[50];
     for (int n = 1; n <= 50; n++) {
         struct unit *unit = &units[n - 1];
-        *unit = (struct unit){n % 17 + 5, n % 30, n * 7 % 60, n % 4, n % 9 + 4, n % 9 + 10 + n % 5,
+        *unit = (struct unit){n % 17 + 5, n % 30, n * 7 % 60, n % 4, n % 9 + 4,         n % 9 + 10 + n % 5,
                               n % 4,      n % 4,  {0},        {0},   RESISTS[n / 3 % 4]};
         for (int k = 1; k <= unit->buff_count; k++) {
             unit->is_flat[k - 1] = (n + k) % 2 == 0;

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import chart
 import editing
+import native
 from turns import Answer, Row, Server, compare
 
 # Kinds of game logic. The other workloads each stress one thing.
@@ -262,6 +263,7 @@ def main() -> None:
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     print("A figure such as 2.00× means that GES is twice as fast.")
     report_workloads(build, runs, arguments.chart or build / "performance.svg")
+    print_table("Native code", *native.measure(build, GAME_LOGIC, runs))
     report_growth(build, runs)
     report_calls(build, runs)
     memory = report_frames(build)

@@ -57,6 +57,9 @@ endforeach()
 target_sources(test_allocation PRIVATE ../bench/engine.c ../bench/measure.c)
 target_include_directories(test_allocation PRIVATE ${PROJECT_SOURCE_DIR}/bench)
 target_link_options(test_compiler_memory PRIVATE LINKER:--wrap=ges_arena_array)
+target_link_libraries(test_native PRIVATE ${CMAKE_DL_LIBS})
+target_compile_definitions(test_native PRIVATE GES_BINARY_DIR="${PROJECT_BINARY_DIR}"
+                           "GES_NATIVE_CC=\"${CMAKE_C_COMPILER} -O2 ${CMAKE_C_FLAGS}\"")
 target_link_options(test_block PRIVATE LINKER:--wrap=malloc)
 
 # Single-byte locales, since only in those do the C library's character functions differ. Without them the test skips.

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "ges/native.h"
 #include "ges/save.h"
 #include "platform/platform.h"
 #include "shared/bindings.h"
@@ -78,10 +79,26 @@ void ges_cli_session_close(ges_cli_session *session) {
     ges_cli_console_close(&session->console);
 }
 
+/// Only for the first loading of the first program. Once that is reloaded, it is interpreted.
+static bool attach_native(const ges_cli_session *session, ges_program *program) {
+    const char *path = session->options->native_library;
+    if (path == NULL || session->last_id != 0) {
+        return true;
+    }
+    const char *reason;
+    const ges_native_code *code = ges_cli_library_symbol(path, "ges_native_program", &reason);
+    if (code == NULL) {
+        return ges_cli_fail(session->options, path, GES_CLI_CODE_IO, "Cannot load native code: %s", reason);
+    }
+    ges_diagnostic *error = NULL;
+    ges_status status = ges_program_attach_native(program, code, &error);
+    return ges_cli_check(session->options, path, status, error);
+}
+
 static ges_instance *load(const ges_cli_session *session, ges_host *host, ges_cli_unit *unit) {
     ges_program *program = ges_cli_unit_build(session, unit);
     ges_instance *instance = NULL;
-    if (program != NULL) {
+    if (program != NULL && attach_native(session, program)) {
         ges_diagnostic *error = NULL;
         ges_status status = ges_host_load(host, program, 0, &instance, &error);
         ges_cli_check(session->options, unit->files.count == 1 ? unit->files.items[0] : NULL, status, error);
