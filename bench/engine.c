@@ -101,7 +101,7 @@ static ges_signature *prepare(ges_host *host, const char *text) {
 const ges_native_code *engine_native_code;
 
 ges_program *engine_program(void) {
-    ges_program *program = compile_or_exit(SCRIPT);
+    ges_program *program = compile_or_exit(ENGINE_SCRIPT);
     require(engine_native_code == NULL || ges_program_attach_native(program, engine_native_code, NULL) == GES_OK,
             "attaching native code");
     return program;
@@ -110,7 +110,7 @@ ges_program *engine_program(void) {
 void engine_start(engine *self, world *game, ges_host_config config) {
     self->game = game;
     ges_catalog *catalog = make_catalog(self);
-    ges_program *program = compile_or_exit(ENGINE_SCRIPT);
+    ges_program *program = engine_program();
     config.catalog = catalog;
     require(ges_host_create(&config, &self->host) == GES_OK &&
                 ges_host_load(self->host, program, 0, NULL, NULL) == GES_OK &&
