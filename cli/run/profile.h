@@ -5,8 +5,6 @@
 #include "ges/profile.h"
 #include "shared/options.h"
 
-typedef ges_profile ges_cli_profile;
-
 ges_profile *ges_cli_profile_create(void);
 /// Writes the report to the file that the options name.
 bool ges_cli_profile_write(const ges_profile *profile, const ges_cli_options *options);

@@ -19,7 +19,7 @@ typedef struct ges_cli_unit {
 typedef struct ges_cli_session {
     const ges_cli_options *options;
     ges_cli_console console;
-    ges_cli_profile *profile; ///< Optional.
+    ges_profile *profile; ///< Optional.
     ges_cli_engine *engine;
     ges_cli_tracer *tracer; ///< Optional.
     ges_host *host;

@@ -77,7 +77,7 @@ static void prepare_handlers(ges_module *module, ges_vm *vm) {
 }
 
 static bool has_fast_path(const ges_vm *vm) {
-    return !vm->plain_stepper && vm->profiler == NULL;
+    return !vm->plain_stepper;
 }
 
 /// A large module starts with one block, a little smaller than most need. See `expected` in arena.h.
