@@ -25,7 +25,7 @@ class Project:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.sources: dict[Path, Source] = {}  # Each comes after the headers that it includes.
-        for path in sorted((root / "include").rglob("*.h")):
+        for path in sorted((root / "include" / "ges").glob("*.h")):
             self.load(path)
         self.public = list(self.sources.values())
         folders = [root / "runtime", root / "compiler", *sorted(filter(Path.is_dir, (root / "libraries").iterdir()))]
@@ -34,6 +34,9 @@ class Project:
                 self.load(path)
         self.parts = {folder.name: [source for path, source in self.sources.items() if folder in path.parents]
                       for folder in folders}
+        # Headers in folders of their own serve generated code, and stay out of ges.h.
+        self.parts["runtime"][:0] = [source for source in self.sources.values()
+                                     if source.is_public and source not in self.public]
         separate(list(self.sources.values()))
 
     def find(self, name: str, includer: Path) -> Path | None:
@@ -145,9 +148,19 @@ def implementation(project: Project, xxhash: str) -> str:
     return "".join(text)
 
 
+def native_headers(root: Path) -> dict[str, str]:
+    """What the C source from `ges compile --native` includes: its own headers, and the runtime's kernels."""
+    paths = sorted((root / "include" / "ges" / "native").glob("*.h"))
+    for path in paths:
+        included = (root / "runtime" / "base" / name.removeprefix("ges/native/") for name in INCLUDE.findall(read(path))
+                    if "/" in name or f'"{name}"' in read(path))
+        paths += [kernel for kernel in included if kernel.is_file() and kernel not in paths]
+    return {f"ges/native/{path.name}": read(path) for path in paths}
+
+
 def files(project: Project, xxhash: str) -> dict[str, str]:
     """The two files, the C++ layer, and a folder of one-line headers for programs that include <ges/NAME.h>."""
-    result = {"ges.h": header(project), "ges.c": implementation(project, xxhash)}
+    result = {"ges.h": header(project), "ges.c": implementation(project, xxhash), **native_headers(project.root)}
     include = project.root / "include"
     seen: set[Path] = set()
 
@@ -162,8 +175,7 @@ def files(project: Project, xxhash: str) -> dict[str, str]:
         result["ges.hpp"] = '#include "ges.h"\n\n' + inline(include / "ges" / "ges.hpp")
         result["ges/ges.hpp"] = '#include "../ges.hpp"\n'
     for source in project.public:
-        name = source.name.removeprefix("include/")
-        result[name] = f'#include "{"../" * name.count("/")}ges.h"\n'
+        result[source.name.removeprefix("include/")] = '#include "../ges.h"\n'
     return result
 
 

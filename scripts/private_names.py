@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 
 TOKEN = re.compile(r"""//[^\n]* | /\*.*?\*/ | \\\n | \#[ ]*include[^\n]* | "(?:\\.|[^"\\])*" | '(?:\\.|[^'\\])*'
                        | \.?\d(?:[eEpP][+-]|[\w.])* | \w+ | \.\.\. | -> | \#\# | \n | \S""", re.DOTALL | re.VERBOSE)
+PREFIXES = ("ges_", "GES_")
 TAGS = ("struct", "union", "enum")
 NOT_DECLARED = re.compile(r"_.*|void|char|short|int|long|float|double|signed|unsigned|const|static_assert")
 
@@ -160,6 +161,23 @@ def rewrite(source: Source, renamed: dict[str, str]) -> None:
     source.words = {renamed.get(word, word) for word in source.words}
 
 
+def shared_stems(sources: list[Source], owners: dict[str, set[Source]]) -> Iterator[tuple[Source, str]]:
+    """Where several C files paste names of their own onto one stem, as in `run_##name`, each file and the stem."""
+    users: dict[str, set[Source]] = defaultdict(set)
+    for source in sources:
+        for macro in source.macros if source.name.endswith(".c") else []:
+            for before, word, after in zip(["", *macro.body], macro.body, macro.body[1:]):
+                if after == "##" and before != "##" and word not in macro.parameters and not word.startswith(PREFIXES):
+                    users[word].add(source)
+    for stem, files in sorted(users.items()):
+        in_headers = {owner for name in owners if name.startswith(stem) for owner in owners[name]} - files
+        yield from ((source, stem) for source in files if len(files) > 1 and in_headers.isdisjoint(source.sees))
+
+
+def as_identifier(path: str) -> str:
+    return re.sub(r"\W", "_", path)
+
+
 def separate(sources: list[Source]) -> None:
     """Gives each private name its file's as a suffix if it has two meanings, or lacks our prefix and so may be one of
     the system's. Fills `exported`, and `aliases` with the names that only a #define around the file can change."""
@@ -175,7 +193,7 @@ def separate(sources: list[Source]) -> None:
             if source.name.endswith(".h") or len(re.findall(rf"\b{macro.name}\b", source.text)) > 1:
                 owners[macro.name].add(source)
 
-    plain = {name for name in owners if not name.startswith(("ges_", "GES_"))}
+    plain = {name for name in owners if not name.startswith(PREFIXES)}
     groups = {name: meanings(files, sources) for name, files in owners.items()}
     doubtful = plain | {name for name in owners if len(groups[name]) > 1}
     # A pasted name may be used where it is never spelled out.
@@ -186,7 +204,7 @@ def separate(sources: list[Source]) -> None:
         for group in groups[name]:
             if any(owner.is_public or name in owner.exported for owner in group):
                 continue
-            new = name + "__" + re.sub(r"\W", "_", min(owner.name for owner in group))
+            new = name + "__" + as_identifier(min(owner.name for owner in group))
             users = [source for source in sources if not group.isdisjoint(source.sees)]
             if not any(name in kept[user] for user in users):
                 for user in users:
@@ -194,5 +212,8 @@ def separate(sources: list[Source]) -> None:
             elif len(groups[name]) > 1 and not any(macro.name == name for owner in group for macro in owner.macros):
                 for user in users:
                     user.aliases[name] = new
+    for source, stem in shared_stems(sources, owners):
+        renamed[source] |= {word: f"{as_identifier(source.name)}__{word}" for word in source.words
+                            if word.startswith(stem)}
     for source, names in renamed.items():
         rewrite(source, names)

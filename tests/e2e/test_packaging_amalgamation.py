@@ -94,6 +94,12 @@ def test_upstream_cases_pass(part, protocol, adapter, deviations):  # noqa: F811
     test_conformance.test_upstream_cases_pass_but_for_the_known_deviations(part, protocol, deviations)
 
 
+def test_native_code_finds_its_headers(folder, tmp_path):
+    game = tmp_path / "game.c"
+    game.write_text('#include <ges/native/code.h>\nint main(void) { return 0; }\n')
+    run("gcc", *WARNINGS, f"-I{folder}", "-fsyntax-only", game)
+
+
 def test_every_symbol_has_our_prefix(library):
     assert {name[:4] for name in defined_symbols(library)} == {"ges_"}
 
@@ -156,16 +162,16 @@ CLASHING = """#include <stddef.h>
 #define GETTER(name) static int get_##name(void) { return name##_base; }
 typedef struct pair { int count; int (*index)(void); } pair;
 enum { FIRST = VALUE, SECOND };
-static const int NAME_base = 0, own_base = VALUE;
+static const int zero = 0, own_base = VALUE;
 static int count(void) { return SIZE; }
-static int index(void) { return FIRST + NAME_base; }
+static int index(void) { return FIRST + zero; }
 static int (*const table[])(void) = {count, index};
-GETTER(NAME)
+GETTER(own)
 #define BASE(name) name##_base
 int ges_NAME(void) {
     const pair both = {.count = table[0](), .index = index};
     const ges_shared shared = {.count = count()};
-    return both.count + both.index() + shared.count + ges_helper() + LIMIT + BASE(own) + get_NAME() + sizeof "count";
+    return both.count + both.index() + shared.count + ges_helper() + LIMIT + BASE(own) + get_own() + sizeof "count";
 }
 """
 
@@ -189,7 +195,7 @@ def test_new_files_may_reuse_any_private_name(tmp_path):
     (tmp_path / "game.c").write_text('#include <stdio.h>\n#include "ges.h"\n'
                                      'int main(void) { printf("%d %d", ges_one(), ges_ten()); }')
     run("cc", *WARNINGS, "game.c", "ges.c", "-o", "game", cwd=tmp_path)
-    assert run(tmp_path / "game") == "12 66"
+    assert run(tmp_path / "game") == "13 76"
     assert "It was asked for." in run("cc", "-DGES_WITH_DEBUG", "-fsyntax-only", "ges.c", cwd=tmp_path, succeeds=False)
 
 
