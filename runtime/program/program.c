@@ -85,6 +85,9 @@ void ges_program_release(ges_program *program) {
         if (program->plan != NULL) {
             ges_arena_release(program->plan);
         }
+        if (program->code != NULL) {
+            ges_arena_release(program->code);
+        }
         ges_arena arena = program->arena;
         ges_arena_release(&arena);
     }

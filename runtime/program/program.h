@@ -42,6 +42,7 @@ struct ges_program {
 
     /// Atomic. NULL until a host has loaded the program, and then its plan, which starts with the arena that holds it.
     void *plan;
+    void *code;                           ///< Likewise, for its decoded ops.
     const struct ges_native_code *native; ///< Optional.
     /// Has a linked module run `native`. It is a pointer, so that only a game that attaches code links it.
     void (*adopt_native)(struct ges_module *module);

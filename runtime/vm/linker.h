@@ -12,6 +12,8 @@ typedef struct ges_linked_list {
     const ges_text *labels;
 } ges_linked_list;
 
+typedef struct ges_shared_code ges_shared_code;
+
 /// A failed allocation is latched on the heap or on an arena, and the steps carry on harmlessly until one looks.
 typedef struct ges_linker {
     ges_module *module;
@@ -21,8 +23,10 @@ typedef struct ges_linker {
     ges_value *strings; ///< Nothing until first needed.
     ges_linked_list *lists;
     const uint16_t *ascending; ///< 0, 1, 2, ...: any run of registers, as a list.
-    size_t most_operands;      ///< Of any one op.
-    const ges_binding *import; ///< The one being resolved, or NULL.
+    size_t ascending_count;
+    const ges_shared_code *shared; ///< What an earlier host left, if this one can use it.
+    size_t most_operands;          ///< Of any one op.
+    const ges_binding *import;     ///< The one being resolved, or NULL.
     ges_diagnostic **error;
 } ges_linker;
 
@@ -62,7 +66,13 @@ ges_status ges_check_requirements(ges_linker *linker, const ges_vm *vm);
 ges_status ges_link_imports(ges_linker *linker, const ges_catalog *catalog, const ges_registry *registry);
 /// Releases what ges_link_imports took.
 void ges_unlink_imports(ges_module *module);
-/// Decodes every reachable instruction into `module->ops`.
-void ges_link_code(ges_linker *linker);
+/// Decodes every reachable instruction into `module->ops`, without their links.
+void ges_decode_code(ges_linker *linker);
+/// Sets the ops' links, before or after they are fused.
+void ges_bind_code(ges_linker *linker);
+/// Leaves the module's finished ops with its program. False if memory runs out.
+bool ges_share_code(const ges_linker *linker);
+/// Takes the place of decoding and of the ownership analysis.
+void ges_copy_shared_code(ges_linker *linker);
 
 #endif

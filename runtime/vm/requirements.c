@@ -170,5 +170,6 @@ static ges_status check_lists(ges_linker *linker) {
 
 ges_status ges_check_requirements(ges_linker *linker, const ges_vm *vm) {
     ges_status status = check_handlers(linker, ges_register_limit(vm), ges_call_depth_limit(vm));
-    return status == GES_OK ? check_lists(linker) : status;
+    // The lists passed when the shared code was made.
+    return status == GES_OK && linker->shared == NULL ? check_lists(linker) : status;
 }

@@ -182,6 +182,61 @@ static void an_idle_host_with_a_small_program_fits_40_kib(void **state) {
     engine_stop(&bench);
 }
 
+static ges_status load_and_leave(const rig *self, const ges_program *program) {
+    ges_host *host;
+    assert_ok(ges_host_create(&self->config, &host));
+    ges_status status = ges_host_load(host, program, 0, NULL, NULL);
+    assert_ok(ges_host_destroy(host));
+    return status;
+}
+
+/// Analysing a routine takes an allocation, so their number shows whether a load has done that.
+static void a_later_host_analyses_nothing(void **state) {
+    (void)state;
+    enum {
+        HANDLERS = 300
+    };
+    static char source[HANDLERS * 40];
+    for (size_t index = 0, length = 0; index < HANDLERS; index++) {
+        length += (size_t)snprintf(source + length, sizeof source - length, "on Go(x) { emit Out(x | [a: x]) }\n");
+    }
+    ges_program *program = compile_or_exit(source);
+    rig self;
+    configure(&self, false);
+    assert_ok(load_and_leave(&self, program));
+    assert_true(self.memory.allocations > HANDLERS);
+    configure(&self, false);
+    assert_ok(load_and_leave(&self, program));
+    assert_in_range(self.memory.allocations, 1, HANDLERS / 3);
+    ges_program_release(program);
+}
+
+static void a_load_can_be_repeated_after_the_programs_allocator_fails(void **state) {
+    (void)state;
+    ges_buffer file = GES_INIT(ges_buffer);
+    ges_program *program = compile_or_exit("on Go(x) { emit Out(x | [a: x.a | [b: x.a.b + x]]) }");
+    assert_ok(ges_program_write(program, ges_buffer_write, &file));
+    ges_program_release(program);
+    rig self;
+    configure(&self, false);
+    counting_allocator memory;
+    size_t failures = 0;
+    do {
+        counting_allocator_start(&memory, 0);
+        ges_read_options options = ges_default_read_options();
+        options.allocator = &memory.allocator;
+        assert_ok(ges_program_read(file.data, file.length, &options, &program, NULL));
+        memory.fail_at = memory.allocations + ++failures;
+        ges_status status = load_and_leave(&self, program);
+        assert_int_equal(status, memory.failed ? GES_ERROR_MEMORY : GES_OK);
+        assert_ok(load_and_leave(&self, program));
+        ges_program_release(program);
+        assert_int_equal(memory.live_bytes + self.memory.live_bytes, 0);
+    } while (memory.failed);
+    assert_true(failures > 2);
+    ges_buffer_release(&file);
+}
+
 /// A fold that copied its accumulator each time would need hundreds of times the work allowed here.
 static void folding_a_list_or_text_is_linear(void **state) {
     (void)state;
@@ -253,6 +308,8 @@ int main(void) {
         cmocka_unit_test(the_entity_frame_allocates_nothing_once_warm),
         cmocka_unit_test(memory_stays_flat_over_ten_million_messages),
         cmocka_unit_test(an_idle_host_with_a_small_program_fits_40_kib),
+        cmocka_unit_test(a_later_host_analyses_nothing),
+        cmocka_unit_test(a_load_can_be_repeated_after_the_programs_allocator_fails),
         cmocka_unit_test(folding_a_list_or_text_is_linear),
         cmocka_unit_test(the_pools_give_back_what_other_sizes_left_unused),
     };

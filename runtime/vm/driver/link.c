@@ -1,4 +1,5 @@
 // A module's life: linking a program step by step, and freeing the result.
+#include "base/atomic.h"
 #include "heap/computing.h"
 #include "vm/driver/driver.h"
 #include "vm/linker.h"
@@ -50,6 +51,7 @@ static void allocate_tables(ges_linker *linker) {
         ascending[index] = (uint16_t)index;
     }
     linker->ascending = ascending;
+    linker->ascending_count = most_registers + 1;
 }
 
 static int64_t allowance(int32_t limit) {
@@ -80,6 +82,10 @@ static bool has_fast_path(const ges_vm *vm) {
     return !vm->plain_stepper;
 }
 
+static bool shares_code(const ges_vm *vm) {
+    return has_fast_path(vm) && ges_shares_plans(vm->env.heap);
+}
+
 /// A large module starts with one block, a little smaller than most need. See `expected` in arena.h.
 static size_t expected_bytes(const ges_vm *vm, const ges_program *program) {
     enum {
@@ -93,6 +99,20 @@ static size_t expected_bytes(const ges_vm *vm, const ges_program *program) {
 static bool translate(ges_module *module) {
     module->plan = ges_plan_for(module);
     return module->plan != NULL && ges_lower_plan(module);
+}
+
+/// Makes the module's ops, from those that an earlier host left if there are any.
+static bool link_code(ges_linker *linker, const ges_vm *vm) {
+    if (linker->shared != NULL) {
+        ges_copy_shared_code(linker);
+        ges_bind_code(linker);
+        return !ges_linker_failed(linker);
+    }
+    ges_decode_code(linker);
+    ges_bind_code(linker);
+    return !ges_linker_failed(linker) &&
+           ges_find_ownership(linker->module, has_fast_path(vm) && vm->env.heap->depth_limit == 0) &&
+           (!shares_code(vm) || ges_share_code(linker));
 }
 
 /// Entering and leaving a plan takes three times its registers, above any frame.
@@ -115,10 +135,7 @@ static ges_status link_module(ges_linker *linker, ges_vm *vm, const ges_catalog 
         return status;
     }
     link_handlers(linker);
-    ges_link_code(linker);
-    bool linked = !ges_linker_failed(linker) &&
-                  ges_find_ownership(linker->module, has_fast_path(vm) && vm->env.heap->depth_limit == 0) &&
-                  (!has_fast_path(vm) || translate(linker->module)) &&
+    bool linked = link_code(linker, vm) && (!has_fast_path(vm) || translate(linker->module)) &&
                   ges_vm_reserve(vm, registers_needed(linker->module), linker->image->required_call_depth) &&
                   GES_RESERVE(&vm->env.heap->allocator, vm->operands, vm->operand_capacity, linker->most_operands);
     if (linked) {
@@ -143,6 +160,7 @@ ges_status ges_module_link(ges_vm *vm, const ges_program *program, const ges_cat
                          .env = &vm->env,
                          .image = &program->image,
                          .scratch = {.allocator = heap->allocator},
+                         .shared = shares_code(vm) ? ges_atomic_fetch(&(*module)->program->code) : NULL,
                          .most_operands = GES_MOST_READS,
                          .error = error};
     ges_status status;

@@ -23,6 +23,7 @@
 #ifndef GES_VM_PLAN_PLAN_H
 #define GES_VM_PLAN_PLAN_H
 
+#include "base/region.h"
 #include "vm/module.h"
 
 enum {
@@ -166,8 +167,12 @@ struct ges_plan {
     uint32_t most_registers;
 };
 
-/// The plan for a decoded module. That is its program's, which is made if this is the first to ask. A host that lives
-/// in a fixed block, or that limits the depth of values, gets one of its own. NULL if memory runs out.
+/// A host that lives in a fixed block, or that limits the depth of values, makes plans of its own.
+GES_INLINE bool ges_shares_plans(const ges_heap *heap) {
+    return heap->depth_limit == 0 && ges_region_peak(&heap->source) == 0;
+}
+
+/// The plan for a decoded module. A shared one is made if this is the first to ask. NULL if memory runs out.
 const ges_plan *ges_plan_for(const ges_module *module);
 /// Frees a module's plan, if it is its own.
 void ges_plan_release(const ges_module *module);

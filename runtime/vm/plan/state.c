@@ -137,8 +137,14 @@ void ges_add_cells(ges_planner *planner, ges_cell_set *set, ges_known *value) {
 ges_cell_set ges_cells_in_use(ges_planner *planner, ges_plan_state *state, const uint64_t *live) {
     ges_cell_set set = {.slots = 1 << GES_SPARE_SLOT};
     planner->serial++;
-    GES_EACH_LIVE(reg, planner, live) {
-        ges_add_cells(planner, &set, state->registers[reg]);
+    // This runs for most nodes, so it does without GES_EACH_LIVE's call for each register.
+    for (size_t word = 0; word < planner->words; word++) {
+        for (uint64_t rest = live[word]; rest != 0; rest &= rest - 1) {
+            ges_known *value = state->registers[word * 64 + 63 - (size_t)ges_leading_zeros(rest & (0 - rest))];
+            if (value->seen != planner->serial) {
+                ges_add_cells(planner, &set, value);
+            }
+        }
     }
     uint32_t kept = 0;
     for (uint32_t index = 0; index < state->fact_count; index++) {
