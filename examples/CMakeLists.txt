@@ -32,3 +32,8 @@ if(GES_EXECUTABLE OR (TARGET ges::ges AND NOT CMAKE_CROSSCOMPILING))
     endif()
     ges_add_tests(example-game-rules PROJECT game_loop/ges-project.gesd)
 endif()
+
+if(COMMAND ges_target_options)
+    include(${PROJECT_SOURCE_DIR}/cmake/Cxx.cmake)
+    add_subdirectory(tower_defence)
+endif()

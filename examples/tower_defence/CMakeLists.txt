@@ -1,0 +1,28 @@
+# Part of the examples, and also a project of its own that uses an installed library.
+cmake_minimum_required(VERSION 3.21...3.25)
+if(CMAKE_CURRENT_SOURCE_DIR STREQUAL CMAKE_SOURCE_DIR)
+    project(tower-defence LANGUAGES C CXX)
+    find_package(ges REQUIRED)
+    enable_testing()
+endif()
+
+if(NOT TARGET ges::compiler OR NOT TARGET ges::state OR NOT TARGET ges::documents)
+    message(STATUS "The tower defence will not be built: it needs ges-compiler, ges-state and ges-documents")
+    return()
+endif()
+if(GES_EXECUTABLE OR (TARGET ges::ges AND NOT CMAKE_CROSSCOMPILING))
+    ges_add_tests(example-tower-defence-rules PROJECT ges-project.gesd)
+endif()
+
+find_package(SDL2 CONFIG QUIET)
+if(NOT TARGET SDL2::SDL2 OR NOT CMAKE_CXX_COMPILER_LOADED)
+    message(STATUS "The tower defence will not be built: it needs a C++ compiler and SDL2 (libsdl2-dev)")
+    return()
+endif()
+
+add_executable(example-tower-defence main.cpp)
+target_compile_features(example-tower-defence PRIVATE cxx_std_17)
+target_link_libraries(example-tower-defence PRIVATE ges::compiler ges::state ges::documents SDL2::SDL2)
+if(COMMAND ges_target_options)
+    ges_target_options(example-tower-defence)
+endif()

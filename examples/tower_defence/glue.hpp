@@ -1,0 +1,117 @@
+// All that joins the engine to its scripts: bindings, hot reload, mods, the frame, saves and rewinding.
+#ifndef TOWER_DEFENCE_GLUE_HPP
+#define TOWER_DEFENCE_GLUE_HPP
+
+#include <ges/state.h>
+
+#include "files.hpp"
+
+template <> struct ges::Convert<Vec> : ges::AsVector<Vec> {};
+template <> struct ges::Convert<Breed> : ges::AsTag<Breed> {
+    static constexpr Tag tags[] = {{Breed::grunt, "grunt"}, {Breed::runner, "runner"}, {Breed::ogre, "ogre"}};
+};
+template <> struct ges::Convert<Weapon> : ges::AsTag<Weapon> {
+    static constexpr Tag tags[] = {{Weapon::bow, "bow"}, {Weapon::cannon, "cannon"}};
+};
+
+template <class Outcome> bool ok(const Outcome &outcome) {
+    return std::fputs(outcome.text().c_str(), stderr) >= 0 && outcome;
+}
+
+struct Game {
+    static constexpr size_t history = 300;
+    char block[32 << 20]; // The host and its snapshots live here, and call no allocator.
+    World world;
+    std::vector<CreepId> found;
+    ges::Bindings bindings;
+    ges::Event<Vec, Weapon> clicked = bindings.event<Vec, Weapon>("Clicked(at: Point meter, weapon)");
+    ges::Event<TowerId> built = bindings.event<TowerId>("Built(tower)");
+    ges::Event<Breed, bool> gone = bindings.event<Breed, bool>("Gone(breed, killed)");
+    ges::Host host;
+    std::map<std::string, ges::Instance> programs; // By the name of the mod, which is empty for the rules.
+    std::pair<World, ges::Snapshot> past[history];
+    size_t frame = 0, remembered = 0;
+
+    Game() {
+        bindings.type("Creep", world.creeps)
+            .field("breed", &Creep::breed)
+            .field("hp", &Creep::hp)
+            .field("at: Point meter", &Creep::at)
+            .field("walked: meter", &Creep::walked)
+            .field("speed: meterPerSecond", &Creep::speed)
+            .field("slowed", &Creep::is_slowed)
+            .on("Hurt(creep, amount)", &Creep::hurt)
+            .on("Slow(creep, time)", &Creep::slow)
+            .on("Push(creep, back: meter)", &Creep::push);
+        bindings.type("Tower", world.towers).field("weapon", &Tower::weapon).field("at: Point meter", &Tower::at);
+        bindings.use(ges_state_catalog).on("Aim(tower, creep)", &Tower::aim);
+        bindings.on("Road(corners: Point meter)", [&](ges::Context &c, const Road &road) { world.lay_road(c, road); });
+        bindings.on("Spawn(breed, hp, speed: m/s)", [&](Breed b, int hp, double speed) { world.spawn(b, hp, speed); });
+        bindings.on("Build(weapon, at: Point meter)", [&](ges::Context &context, Weapon weapon, Vec at) {
+            context.send(built, world.towers.add({weapon, at}).value_or(TowerId()));
+        });
+        bindings.function("world.isRoad(_: Point meter)", [&](Vec at) { return world.is_road(at); });
+        bindings.function(
+            "world.creepsNear(_: Point meter, within: meter)", [&](Vec at, double radius) -> auto & {
+                return world.creeps_near(at, radius, found);
+            });
+    }
+    bool start(const Path &folder) {
+        ges_host_config config = ges_lockstep_config(1);
+        config.block = block;
+        config.block_size = sizeof block;
+        auto made = ges::Host::create(bindings, config);
+        host = std::move(*made);
+        return ok(made) && reload(folder) && ok(host.start());
+    }
+    // Loads or reloads the data, the rules and each mod. Where a file has an error, what it replaces runs on.
+    bool reload(const Path &folder) {
+        bool is_fine = true;
+        for (const std::string &file : files_in(folder / "data", ".gesd")) {
+            auto data = ges::read_document_file(file);
+            is_fine &= ok(data) && ok(host.mount(Path(file).stem().string(), *data));
+        }
+        is_fine &= install("", files_in(folder / "scripts", ".ges"));
+        for (const std::string &file : files_in(folder / "mods", ".ges")) {
+            install(Path(file).stem().string(), {file});
+        }
+        return is_fine;
+    }
+    bool install(const std::string &mod, const std::vector<std::string> &files) {
+        auto program = ges::compile_files(bindings, files);
+        if (!ok(program) || programs[mod].get() != nullptr) {
+            return program && ok(ges::Host::reload(programs[mod], *program));
+        }
+        auto loaded = host.load(*program, mod.empty() ? nullptr : mod.c_str());
+        programs[mod] = std::move(*loaded);
+        return ok(loaded);
+    }
+    void step() {
+        auto &[copy, snapshot] = past[frame++ % history];
+        copy = world;
+        remembered = ok(host.snapshot(snapshot)) ? std::min(remembered + 1, history) : 0;
+        world.step([&](Breed breed, bool killed) { ok(host.send(gone, breed, killed)); });
+        ok(host.advance_clock(frame_time));
+        ok(host.execute_frame(100000));
+        ok(host.finish_handler());
+    }
+    void rewind(size_t frames) {
+        frames = std::min(frames, remembered);
+        if (frames > 0 && ok(host.rewind(past[(frame - frames) % history].second))) {
+            frame -= frames;
+            remembered -= frames;
+            world = past[frame % history].first;
+        }
+    }
+    bool save(const std::string &path) {
+        auto bytes = host.save();
+        return ok(bytes) && ok(write_save(path, world, *bytes));
+    }
+    void load(const std::string &path) {
+        if (auto saved = read_save(path); ok(saved) && ok(host.restore(saved->host))) {
+            world = saved->world;
+        }
+    }
+};
+
+#endif

@@ -1,0 +1,159 @@
+// The window, the input and the main loop. README.md describes the arguments.
+#define SDL_MAIN_HANDLED
+#include "draw.hpp"
+#include "glue.hpp"
+
+namespace {
+
+constexpr const char *save_file = "tower-defence.save";
+
+struct Player {
+    Game &game;
+    Path folder;
+    SDL_Renderer *renderer;
+    std::string edition;
+    bool has_quit = false;
+    unsigned shown = 0;
+
+    int number(const char *key) const {
+        return game.host.read_state<int>(key).value_or(0);
+    }
+
+    std::string score() const {
+        return "WAVE " + std::to_string(number("wave")) + "   GOLD " + std::to_string(number("gold")) + "   KILLS " +
+               std::to_string(number("kills")) +
+               (number("lives") > 0 ? "   LIVES " + std::to_string(number("lives")) : "   GAME OVER");
+    }
+
+    void handle(const SDL_Event &event) {
+        const SDL_Keycode key = event.type == SDL_KEYDOWN ? event.key.keysym.sym : SDLK_UNKNOWN;
+        if (event.type == SDL_QUIT || key == SDLK_ESCAPE) {
+            has_quit = true;
+        } else if (key == SDLK_r) {
+            game.rewind(60);
+        } else if (key == SDLK_F5) {
+            game.save(save_file);
+        } else if (key == SDLK_F9) {
+            game.load(save_file);
+        } else if (event.type == SDL_MOUSEBUTTONDOWN && event.button.y < field_height && number("lives") > 0) {
+            const Vec at{std::floor(1.0 * event.button.x / tile), std::floor(1.0 * event.button.y / tile)};
+            ok(game.host.send(game.clicked, at, event.button.button == SDL_BUTTON_LEFT ? Weapon::bow : Weapon::cannon));
+        }
+    }
+
+    void play_frame() {
+        if (shown++ % 20 == 0) {
+            std::string now = edition_of(folder);
+            if (std::exchange(edition, now) != now) {
+                game.reload(folder);
+            }
+        }
+        for (SDL_Event event; SDL_PollEvent(&event) != 0;) {
+            handle(event);
+        }
+        if (number("lives") > 0) {
+            game.step();
+        }
+    }
+
+    void play() {
+        for (double due = SDL_GetTicks(); !has_quit;) {
+            play_frame();
+            draw({renderer}, game.world, score());
+            SDL_RenderPresent(renderer);
+            const double now = SDL_GetTicks();
+            due = std::max(now, due + std::chrono::duration<double, std::milli>(frame_time).count());
+            SDL_Delay(static_cast<Uint32>(due - now));
+        }
+    }
+
+    /// Obeys a line of standard input in place of a person.
+    bool obey(const std::string &verb, const std::string &rest) {
+        char *end = nullptr;
+        const long first = std::strtol(rest.c_str(), &end, 10), second = std::strtol(end, nullptr, 10);
+        SDL_Event event{};
+        if (verb == "play") {
+            for (long count = 0; count < first; count++) {
+                play_frame();
+            }
+            draw({renderer}, game.world, score());
+            return true;
+        }
+        if (verb == "picture") {
+            const ges::Owner<SDL_Surface, SDL_FreeSurface> picture(
+                SDL_CreateRGBSurfaceWithFormat(0, window_width, window_height, 24, SDL_PIXELFORMAT_BGR24));
+            return picture.get() != nullptr &&
+                   SDL_RenderReadPixels(renderer, nullptr, SDL_PIXELFORMAT_BGR24, picture.get()->pixels,
+                                        picture.get()->pitch) == 0 &&
+                   SDL_SaveBMP(picture.get(), rest.c_str()) == 0;
+        }
+        if (verb == "key") {
+            event.type = SDL_KEYDOWN;
+            event.key.keysym.sym = SDL_GetKeyFromName(rest.c_str());
+        } else if (verb == "left" || verb == "right") {
+            event.type = SDL_MOUSEBUTTONDOWN;
+            event.button.button = verb == "left" ? SDL_BUTTON_LEFT : SDL_BUTTON_RIGHT;
+            event.button.x = Canvas::pixel(static_cast<double>(first));
+            event.button.y = Canvas::pixel(static_cast<double>(second));
+        }
+        return event.type != 0 && SDL_PushEvent(&event) == 1;
+    }
+
+    bool play_remotely() {
+        for (char line[4096]; std::fgets(line, sizeof line, stdin) != nullptr;) {
+            const std::string order(line, std::strcspn(line, "\r\n"));
+            const size_t space = order.find(' ');
+            if (space == std::string::npos || !obey(order.substr(0, space), order.substr(space + 1))) {
+                std::fprintf(stderr, "Cannot do '%s'. %s\n", order.c_str(), SDL_GetError());
+                return false;
+            }
+            std::printf("%016llx %s\n", static_cast<unsigned long long>(*game.host.state_hash()), score().c_str());
+            std::fflush(stdout);
+        }
+        return true;
+    }
+};
+
+bool run(Game &game, const Path &folder, bool is_remote) {
+    const std::string edition = edition_of(folder);
+    if (edition.empty()) {
+        std::fprintf(stderr, "%s has no scripts. Name the game's folder.\n", folder.string().c_str());
+        return false;
+    }
+    if (!game.start(folder)) {
+        return false;
+    }
+    ges::Owner<SDL_Window, SDL_DestroyWindow> window;
+    ges::Owner<SDL_Renderer, SDL_DestroyRenderer> renderer;
+    if (SDL_Init(SDL_INIT_VIDEO) != 0 ||
+        SDL_CreateWindowAndRenderer(window_width, window_height, 0, window.out(), renderer.out()) != 0) {
+        std::fprintf(stderr, "Cannot open a window: %s\n", SDL_GetError());
+        return false;
+    }
+    SDL_SetWindowTitle(window.get(), "Tower defence");
+    Player player{game, folder, renderer.get(), edition};
+    if (is_remote) {
+        return player.play_remotely();
+    }
+    player.play();
+    return true;
+}
+
+} // namespace
+
+int main(int argc, char **argv) {
+    const auto game = std::make_unique<Game>();
+    if (argc == 2 && std::string_view(argv[1]) == "--catalog") {
+        auto catalog = game->bindings.catalog_text();
+        return ok(catalog) && std::fputs(catalog->c_str(), stdout) >= 0 ? 0 : 1;
+    }
+    const bool is_remote = argc == 3 && std::string_view(argv[2]) == "--remote";
+    if ((argc != 2 && !is_remote) || argv[1][0] == '-') {
+        std::fprintf(stderr, "Usage: %s FOLDER [--remote]\n       %s --catalog\n", argv[0], argv[0]);
+        return 2;
+    }
+    SDL_SetMainReady();
+    const bool is_fine = run(*game, argv[1], is_remote);
+    SDL_Quit();
+    return is_fine ? 0 : 1;
+}
