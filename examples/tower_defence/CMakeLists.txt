@@ -11,6 +11,7 @@ if(NOT TARGET ges::compiler OR NOT TARGET ges::state OR NOT TARGET ges::document
     return()
 endif()
 if(GES_EXECUTABLE OR (TARGET ges::ges AND NOT CMAKE_CROSSCOMPILING))
+    set(has_command TRUE)
     ges_add_tests(example-tower-defence-rules PROJECT ges-project.gesd)
 endif()
 
@@ -25,4 +26,10 @@ target_compile_features(example-tower-defence PRIVATE cxx_std_17)
 target_link_libraries(example-tower-defence PRIVATE ges::compiler ges::state ges::documents SDL2::SDL2)
 if(COMMAND ges_target_options)
     ges_target_options(example-tower-defence)
+endif()
+
+if(has_command AND CMAKE_BUILD_TYPE STREQUAL "Release")
+    ges_add_program(tower-rules SOURCES scripts/*.ges CATALOG game.catalog WITH mods/*.ges NATIVE)
+    target_link_libraries(example-tower-defence PRIVATE tower-rules-native)
+    target_compile_definitions(example-tower-defence PRIVATE WITH_NATIVE_RULES)
 endif()

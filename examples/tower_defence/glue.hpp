@@ -2,6 +2,7 @@
 #ifndef TOWER_DEFENCE_GLUE_HPP
 #define TOWER_DEFENCE_GLUE_HPP
 
+#include <ges/native.h>
 #include <ges/state.h>
 
 #include "files.hpp"
@@ -30,7 +31,8 @@ struct Game {
     ges::Host host;
     std::map<std::string, ges::Instance> programs; // By the name of the mod, which is empty for the rules.
     std::pair<World, ges::Snapshot> past[history];
-    size_t frame = 0, remembered = 0;
+    const ges_native_code *native = nullptr; // It fits only the rules that it was built from.
+    size_t frame = 0, remembered = 0, native_loads = 0;
 
     Game() {
         bindings.type("Creep", world.creeps)
@@ -79,6 +81,7 @@ struct Game {
     }
     bool install(const std::string &mod, const std::vector<std::string> &files) {
         auto program = ges::compile_files(bindings, files);
+        native_loads += ges_program_attach_native(program->get(), native, nullptr) == GES_OK;
         if (!ok(program) || programs[mod].get() != nullptr) {
             return program && ok(ges::Host::reload(programs[mod], *program));
         }

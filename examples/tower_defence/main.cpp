@@ -2,6 +2,9 @@
 #define SDL_MAIN_HANDLED
 #include "draw.hpp"
 #include "glue.hpp"
+#ifdef WITH_NATIVE_RULES
+#include "tower_rules_native.h"
+#endif
 
 namespace {
 
@@ -120,8 +123,14 @@ bool run(Game &game, const Path &folder, bool is_remote) {
         std::fprintf(stderr, "%s has no scripts. Name the game's folder.\n", folder.string().c_str());
         return false;
     }
+#ifdef WITH_NATIVE_RULES
+    game.native = &tower_rules_native;
+#endif
     if (!game.start(folder)) {
         return false;
+    }
+    if (game.native != nullptr && game.native_loads == 0) {
+        std::fputs("The rules have changed since the build, so they are interpreted.\n", stderr);
     }
     ges::Owner<SDL_Window, SDL_DestroyWindow> window;
     ges::Owner<SDL_Renderer, SDL_DestroyRenderer> renderer;

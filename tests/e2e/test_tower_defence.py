@@ -14,6 +14,7 @@ from conformance_support import ROOT
 GAME = GES.with_name("example-tower-defence")
 FOLDER = ROOT / "examples" / "tower_defence"
 OPENING = ["left 6 6", "right 7 7", "left 11 5", "right 10 4", "left 15 5", "left 4 4", "play 200"]
+INTERPRETED = "The rules have changed since the build, so they are interpreted.\n"  # Only a Release build says so.
 
 pytestmark = pytest.mark.skipif(not GAME.exists(), reason="the tower defence needs a C++ compiler and libsdl2-dev")
 
@@ -81,7 +82,7 @@ def test_600_frames_through_a_reload_a_save_and_a_rewind(tmp_path):
 
     straight = Session(first.folder)
     assert straight.do("key F9", "play 400") == final, "another process, without the detours"
-    assert straight.end() == ""
+    assert straight.end() in ("", INTERPRETED)
     assert final[1] == "WAVE 1 GOLD 150 KILLS 6 LIVES 10"
 
     width, height, rows = png_rows((first.folder / "final.bmp").read_bytes())
@@ -99,7 +100,7 @@ def test_an_old_save_opens_under_patched_rules(tmp_path):
     old.edit("scripts/waves.ges", ':state.add("kills", 1)', ':state.add("kills", 100)')
     new = Session(old.folder)
     patched = new.do("key F9", "play 200")[1].split()
-    assert new.end() == ""
+    assert new.end() in ("", INTERPRETED)
     assert patched[:4] == unpatched[:4] and int(patched[5]) > 100 > int(unpatched[5])
 
 
@@ -119,7 +120,7 @@ def test_the_block_holds_the_history_of_a_full_field(tmp_path):
     session = Session(tmp_path / "game")
     earlier = session.do(*(f"left {x} {y}" for x in range(20) for y in range(11)), "play 301")
     assert session.do("play 59", "key R", "play 1") == earlier
-    assert session.end() == ""
+    assert session.end() in ("", INTERPRETED)
 
 
 def test_a_broken_file_changes_nothing(tmp_path):
