@@ -58,7 +58,6 @@ endif()
 
 if(GES_INSTALL)
     include(cmake/Install.cmake)
-    install(DIRECTORY include/ges DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} FILES_MATCHING PATTERN *.hpp)
     if(PROJECT_IS_TOP_LEVEL)
         include(cmake/Packages.cmake)
     endif()

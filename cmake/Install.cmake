@@ -68,6 +68,7 @@ if(NOT TARGET ges-compiler)
     list(FILTER headers EXCLUDE REGEX "/syntax\\.h$")
 endif()
 install(FILES ${headers} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/ges)
+install(DIRECTORY include/ges DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} FILES_MATCHING PATTERN *.hpp)
 install(DIRECTORY include/ges/native ${PROJECT_BINARY_DIR}/include/ges/native DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/ges)
 
 if(TARGET ges)
