@@ -57,8 +57,9 @@ else()
     target_include_directories(ges-xxhash SYSTEM INTERFACE ${xxhash_SOURCE_DIR})
 endif()
 
-if(GES_UTF8PROC_INCLUDE_DIR AND GES_UTF8PROC_LIBRARY AND NOT GES_DEPENDENCY_ARCHIVES)
-    set(GES_SYSTEM_UTF8PROC TRUE)
+if(NOT GES_BUILD_COMPILER OR NOT (GES_BUILD_CLI OR GES_BUILD_TESTS))
+    # Only the command and the tests use utf8proc.
+elseif(GES_UTF8PROC_INCLUDE_DIR AND GES_UTF8PROC_LIBRARY AND NOT GES_DEPENDENCY_ARCHIVES)
     add_library(ges-utf8proc INTERFACE)
     target_include_directories(ges-utf8proc SYSTEM INTERFACE $<BUILD_INTERFACE:${GES_UTF8PROC_INCLUDE_DIR}>)
     target_link_libraries(ges-utf8proc INTERFACE $<BUILD_INTERFACE:${GES_UTF8PROC_LIBRARY}>)
@@ -66,24 +67,14 @@ if(GES_UTF8PROC_INCLUDE_DIR AND GES_UTF8PROC_LIBRARY AND NOT GES_DEPENDENCY_ARCH
         target_compile_definitions(ges-utf8proc INTERFACE UTF8PROC_STATIC)
     endif()
 else()
-    set(GES_SYSTEM_UTF8PROC FALSE)
     ges_fetch_source(utf8proc libutf8proc-dev utf8proc_2.8.0.orig.tar.gz
                      https://github.com/JuliaStrings/utf8proc/archive/refs/tags/v2.8.0.tar.gz
                      a0a60a79fe6f6d54e7d411facbfcc867a6e198608f2cd992490e46f04b1bcecc)
-    # An archive of its own, so that an engine that already has utf8proc gets no second definition.
-    add_library(ges-utf8proc STATIC ${utf8proc_SOURCE_DIR}/utf8proc.c)
+    add_library(ges-utf8proc STATIC EXCLUDE_FROM_ALL ${utf8proc_SOURCE_DIR}/utf8proc.c)
     set_target_properties(ges-utf8proc PROPERTIES C_STANDARD 99 C_VISIBILITY_PRESET hidden)
-    if(BUILD_SHARED_LIBS)
-        set_target_properties(ges-utf8proc PROPERTIES POSITION_INDEPENDENT_CODE ON)
-    endif()
     target_include_directories(ges-utf8proc SYSTEM PUBLIC $<BUILD_INTERFACE:${utf8proc_SOURCE_DIR}>)
     target_compile_definitions(ges-utf8proc PUBLIC UTF8PROC_STATIC)
-    if(NOT MSVC)
-        # The linker can then drop the Unicode tables from a program that never measures a character's width.
-        target_compile_options(ges-utf8proc PRIVATE -ffunction-sections -fdata-sections)
-    endif()
 endif()
-set_target_properties(ges-utf8proc PROPERTIES EXPORT_NAME utf8proc)
 
 # Only tools use Jansson, and they do without it.
 find_path(GES_JANSSON_INCLUDE_DIR jansson.h)

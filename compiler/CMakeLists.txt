@@ -16,7 +16,7 @@ if(BUILD_SHARED_LIBS)
     target_compile_definitions(ges-helpers PRIVATE GES_API=)
     target_compile_options(ges-helpers PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-fno-strict-aliasing -ffunction-sections>)
     target_include_directories(ges-helpers PRIVATE ${PROJECT_SOURCE_DIR}/include ${runtime})
-    target_link_libraries(ges-helpers PRIVATE ges-xxhash ges-utf8proc)
+    target_link_libraries(ges-helpers PRIVATE ges-xxhash)
     # Before the runtime, or Windows would find some functions both in its import library and in a helper.
     target_link_libraries(ges-compiler PRIVATE ges-helpers)
 endif()

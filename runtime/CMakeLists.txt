@@ -1,6 +1,6 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 ges_add_library(runtime "Runs Game Event Script programs" ${sources})
-target_link_libraries(ges-runtime PRIVATE $<BUILD_INTERFACE:ges-xxhash> ges-utf8proc ${GES_MATH_LIBRARY})
+target_link_libraries(ges-runtime PRIVATE $<BUILD_INTERFACE:ges-xxhash> ${GES_MATH_LIBRARY})
 target_compile_definitions(ges-runtime PRIVATE GES_BUILDING_RUNTIME $<$<NOT:$<BOOL:${GES_COMPUTED_GOTO}>>:GES_NO_COMPUTED_GOTO>)
 
 # Native code computes with the runtime's own kernels, which are installed beside its other headers.

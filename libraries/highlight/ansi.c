@@ -50,7 +50,7 @@ static bool is_color(ges_ansi_color color) {
            (color >= BRIGHT + BLACK && color <= BRIGHT + WHITE);
 }
 
-/// The size of the character at `at`, or 0 if there is no valid one. The runtime's decoder would bring in utf8proc.
+/// The size of the character at `at`, or 0 if there is no valid one.
 static size_t decode(ges_text text, size_t at, uint32_t *scalar) {
     static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
     uint32_t lead = (unsigned char)text.data[at];

@@ -25,8 +25,7 @@ def test_an_installation_holds_the_product_and_nothing_of_the_tests(kind):
     prefix = installed(kind)
     suffixes = [".so", ".so.0", ".so.0.2.0"] if kind == "shared" else [".a"]
     libraries = {f"libges-{name}{suffix}" for name in libraries_of(kind) for suffix in suffixes}
-    assert {path.name for path in prefix.glob("lib/lib*")} == libraries | ({"libges-utf8proc.a"} if kind == "bare"
-                                                                           else set())
+    assert {path.name for path in prefix.glob("lib/lib*")} == libraries
     assert [path.name for path in prefix.glob("bin/*")] == ["ges"]
     headers = {path.name for path in ROOT.glob("include/ges/*")} - ({"debug.h"} if kind == "bare" else set())
     assert {path.name for path in prefix.glob("include/*/*")} == headers
@@ -97,11 +96,11 @@ def test_ctypes_drives_the_shared_libraries():
     assert run(sys.executable, MATERIAL / "drive_from_ctypes.py", installed("shared") / "lib") == "twice is 42\n"
 
 
-@pytest.mark.parametrize("kind, dependency", [("static", "libutf8proc-dev"), ("shared", "libutf8proc2")])
-def test_cpack_makes_a_debian_package_and_an_archive(kind, dependency, tmp_path):
+@pytest.mark.parametrize("kind", ["static", "shared"])
+def test_cpack_makes_a_debian_package_and_an_archive(kind, tmp_path):
     run("cpack", "-B", tmp_path, cwd=built(kind))
     [package], [archive] = tmp_path.glob("*.deb"), tmp_path.glob("*.tar.gz")
-    assert dependency in run("dpkg-deb", "--field", package, "Depends")
+    assert "libutf8proc2" in run("dpkg-deb", "--field", package, "Depends")
     run("dpkg-deb", "--extract", package, tmp_path / "root")
     with tarfile.open(archive) as members:
         archived = {member.name.partition("/")[2] for member in members if not member.isdir()}

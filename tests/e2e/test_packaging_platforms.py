@@ -32,10 +32,10 @@ def test_an_xxhash_with_other_hashes_is_refused(tmp_path):
     assert "xxHash 0.8.0 or later" in output
 
 
-def test_pkg_config_knows_where_utf8proc_is(tmp_path):
-    configure(ROOT, tmp_path, GES_UTF8PROC_LIBRARY="/opt/my libraries/libutf8proc.a", **RUNTIME_ONLY)
-    flags = shlex.split(run("pkg-config", "--libs", tmp_path / "pkgconfig/ges-runtime.pc"))
-    assert flags.index("-L/opt/my libraries") < flags.index("-lutf8proc")
+def test_the_runtime_links_only_the_maths_library(tmp_path):
+    configure(ROOT, tmp_path, **RUNTIME_ONLY)
+    flags = shlex.split(run("pkg-config", "--libs-only-l", tmp_path / "pkgconfig/ges-runtime.pc"))
+    assert flags == ["-lges-runtime", "-lm"]
 
 
 def test_a_failed_download_names_the_package(tmp_path):
@@ -45,5 +45,5 @@ def test_a_failed_download_names_the_package(tmp_path):
 
 def test_a_download_is_announced_and_made_once(tmp_path):
     settings = {"GES_DEPENDENCY_MIRROR": dependency_archives().as_uri(), **NO_LIBRARIES}
-    assert configure(ROOT, tmp_path, **settings).count("is downloaded from") == 2
+    assert configure(ROOT, tmp_path, **settings).count("is downloaded from") == 1
     assert "is downloaded from" not in configure(ROOT, tmp_path, **settings)

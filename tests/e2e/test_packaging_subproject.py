@@ -65,5 +65,5 @@ def test_the_command_can_be_switched_off(tmp_path):
 def test_32_bit_x86_computes_with_sse2(tmp_path):
     # Clang needs no 32-bit libraries to configure, as long as nothing is linked.
     configure(ROOT, tmp_path, CMAKE_C_COMPILER="clang", CMAKE_C_FLAGS="-m32", GES_BUILD_COMPILER=False,
-              CMAKE_TRY_COMPILE_TARGET_TYPE="STATIC_LIBRARY", GES_UTF8PROC_LIBRARY="utf8proc")
+              CMAKE_TRY_COMPILE_TARGET_TYPE="STATIC_LIBRARY")
     assert "-msse2 -mfpmath=sse" in compile_commands(tmp_path)[str(ROOT / "runtime/base/maths_power.c")]
