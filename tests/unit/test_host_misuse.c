@@ -53,7 +53,7 @@ static void refuses_a_bad_configuration(void **state) {
         world w;
         world_prepare(&w);
         switch (flaw) {
-        case 0: w.config.struct_size--; break;
+        case 0: w.config.struct_size = offsetof(ges_host_config, profiler); break;
         case 1: w.limits.struct_size = 8; break;
         case 2: w.observer.struct_size = 0; break;
         case 3: w.sink.publish = NULL; break;
