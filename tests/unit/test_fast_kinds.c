@@ -149,7 +149,8 @@ static void every_kind_runs_as_the_stepper_does(void **state) {
     }
     size_t missing = 0;
     for (size_t kind = 0; kind < GES_STEP_KIND_COUNT; kind++) {
-        if (!kinds_run[kind]) {
+        // No script is lowered to NATIVE. test_native.c attaches the code for it, and compares that with the stepper.
+        if (!kinds_run[kind] && kind != GES_STEP_NATIVE) {
             print_error("Never run: %s\n", NAMES[kind]);
             missing++;
         }
