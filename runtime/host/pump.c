@@ -152,11 +152,8 @@ GES_LOCAL_INLINE bool run_recipient(ges_host *host, const ges_recipient *recipie
     }
     if (may_be_by_name && GES_UNLIKELY(script->by_name)) {
         host->vm.registers[0] = ges_retain(ges_of_message(message));
-    } else {
-        ges_vm_pass(&host->vm, message->arguments, message->count);
-        if (GES_UNLIKELY(message->is_plain != 1) && message->object.references == 1) {
-            hand_over_arguments(host);
-        }
+    } else if (ges_vm_pass(&host->vm, message->arguments, message->count) && message->object.references == 1) {
+        hand_over_arguments(host);
     }
     return run_script(host, script, host->dispatch.delivery.flags, 0);
 }

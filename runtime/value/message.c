@@ -163,6 +163,12 @@ static bool drop_repeats(ges_heap *heap, ges_list *tags) {
 bool ges_tags_from(ges_heap *heap, ges_value first, const ges_value *values, size_t count, ges_value *tags) {
     *tags = GES_NOTHING;
     ges_list *list = ges_list_new(heap, (uint64_t)ges_length_of(first) + count);
+    // The usual clause is one tag, with nothing to flatten or repeat.
+    if (list != NULL && count == 1 && values->header == GES_FORM_TAG && ges_is_nothing(first)) {
+        ges_list_put(list, ges_hold(heap, *values));
+        *tags = ges_of_list(list);
+        return true;
+    }
     bool valid = list != NULL && (ges_is_nothing(first) || add_tags(heap, &list, &first, 1)) &&
                  add_tags(heap, &list, values, count) && (list->count < 2 || drop_repeats(heap, list)) &&
                  (!ges_list_is_loose(list) || ges_list_resize(heap, &list, 0));

@@ -32,13 +32,15 @@ GES_INLINE void ges_vm_allow_fast_path(ges_vm *vm) {
 
 // Beginning and ending a handler are inline, since most handlers take less time than a few calls would.
 
-/// Puts a handler's arguments, which are local and borrowed, where it will find them.
-GES_INLINE void ges_vm_pass(ges_vm *vm, const ges_value *arguments, size_t count) {
-    if (GES_UNLIKELY(!ges_copy_plain(vm->registers, arguments, count))) {
-        for (size_t index = 0; index < count; index++) {
-            (void)ges_retain(arguments[index]);
-        }
+/// Puts a handler's arguments, which are local and borrowed, where it will find them. True if any has an object.
+GES_INLINE bool ges_vm_pass(ges_vm *vm, const ges_value *arguments, size_t count) {
+    if (GES_LIKELY(ges_copy_plain(vm->registers, arguments, count))) {
+        return false;
     }
+    for (size_t index = 0; index < count; index++) {
+        (void)ges_retain(arguments[index]);
+    }
+    return true;
 }
 
 /// Makes a handler the running one, and runs it as far as the fast path gets within `budget`. `*used` receives the
