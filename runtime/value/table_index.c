@@ -52,11 +52,12 @@ int32_t ges_table_search(const ges_shape *keys, ges_text key, uint32_t hash) {
 ges_value *ges_map_search(ges_value map, const ges_string *key) {
     ges_map *entries = ges_map_of(map);
     const ges_shape *keys = ges_shape_of(entries);
-    if (GES_LIKELY(ges_is_table(map) && key->hash != 0)) {
-        uint32_t link = ges_index_of(keys)->buckets[key->hash & keys->table.mask];
+    if (GES_LIKELY(ges_is_table(map))) {
+        uint32_t hash = key->hash != 0 ? key->hash : ges_string_hash(key);
+        uint32_t link = ges_index_of(keys)->buckets[hash & keys->table.mask];
         uint32_t slot = link != 0 ? nearest(keys, link, (ges_text){key->bytes, key->length}) : 0;
         const ges_string *there = link != 0 ? ges_string_of(keys->keys[slot]) : NULL;
-        if (there == NULL || there->hash != key->hash) {
+        if (there == NULL || there->hash != hash) {
             return NULL;
         }
         if (there == key || ges_are_same_word(there, key)) {

@@ -39,26 +39,29 @@ static ges_value join(ges_heap *heap, bool in_place, ges_value *left, ges_text t
     return ges_of_object(GES_FORM_TEXT, joined);
 }
 
-static GES_NOINLINE ges_value join_converted(ges_heap *heap, bool in_place, ges_value *left, ges_value right) {
-    if (right.header == GES_FORM_INTEGER) {
-        char digits[GES_NUMBER_TEXT_SIZE];
-        size_t length = ges_format_int64(digits, right.as.integer);
-        return join(heap, in_place, left, (ges_text){digits, length}, (uint32_t)length);
-    }
-    ges_value text = ges_to_text(heap, right);
-    if (ges_is_nothing(text)) {
-        return GES_NOTHING;
-    }
-    ges_value joined = join(heap, in_place, left, ges_text_of(text), ges_string_of(text)->scalars);
-    ges_release(heap, text);
-    return joined;
-}
-
 ges_value ges_append_text(ges_heap *heap, const ges_op *add, ges_value *left, const ges_value *right) {
     bool in_place = may_change(heap, add, left, right);
-    return right->header == GES_FORM_TEXT
-               ? join(heap, in_place, left, ges_text_of(*right), ges_string_of(*right)->scalars)
-               : join_converted(heap, in_place, left, *right);
+    char digits[GES_NUMBER_TEXT_SIZE];
+    ges_value converted = GES_NOTHING;
+    ges_text tail;
+    uint32_t scalars;
+    if (right->header == GES_FORM_INTEGER) {
+        tail = (ges_text){digits, ges_format_int64(digits, right->as.integer)};
+        scalars = (uint32_t)tail.length;
+    } else {
+        ges_value text = *right;
+        if (text.header != GES_FORM_TEXT) {
+            text = converted = ges_to_text(heap, text);
+        }
+        if (ges_is_nothing(text)) {
+            return GES_NOTHING;
+        }
+        tail = ges_text_of(text);
+        scalars = ges_string_of(text)->scalars;
+    }
+    ges_value joined = join(heap, in_place, left, tail, scalars);
+    ges_release(heap, converted);
+    return joined;
 }
 
 static ges_value append_items(ges_heap *heap, ges_value *left, const ges_value *items, uint32_t count) {
