@@ -164,12 +164,14 @@ static void place(ges_planner *planner, uint32_t meeting, ges_known *value, cons
     }
 }
 
-void ges_place_meeting(ges_planner *planner, uint32_t meeting, ges_plan_state *joined, const ges_plan_state *model) {
+void ges_place_meeting(ges_planner *planner, uint32_t meeting, ges_plan_state *joined, const ges_plan_state *models) {
     const uint64_t *live = ges_live_at(planner, planner->node);
     ges_cell_set taken = ges_cells_in_use(planner, joined, live);
     planner->state = joined;
-    GES_EACH_LIVE(reg, planner, live) {
-        place(planner, meeting, joined->registers[reg], model->registers[reg], &taken);
+    for (const ges_plan_state *model = models; model != NULL; model = model->next) {
+        GES_EACH_LIVE(reg, planner, live) {
+            place(planner, meeting, joined->registers[reg], model->registers[reg], &taken);
+        }
     }
     GES_EACH_LIVE(reg, planner, live) {
         place(planner, meeting, joined->registers[reg], NULL, &taken);

@@ -359,8 +359,8 @@ ges_known *ges_field_of(ges_planner *planner, const ges_known *value, unsigned i
 ges_known *ges_join(ges_planner *planner, uint32_t meeting, ges_known *first, ges_known *second);
 /// A value that can stand for others of this one's type.
 ges_known *ges_vary(ges_planner *planner, uint32_t meeting, ges_known *value);
-/// Gives cells to a meeting's values, where possible those that they have in `model`.
-void ges_place_meeting(ges_planner *planner, uint32_t meeting, ges_plan_state *joined, const ges_plan_state *model);
+/// Gives cells to a meeting's values, where possible those that they have in one of a list of states.
+void ges_place_meeting(ges_planner *planner, uint32_t meeting, ges_plan_state *joined, const ges_plan_state *models);
 /// Forgets the facts that `other` lacks. Returns whether there were any.
 bool ges_keep_common_facts(ges_plan_state *joined, const ges_plan_state *other);
 /// Ends a path: moves its values to where `joined` has them, and jumps there.

@@ -255,6 +255,7 @@ static void walk_rounds(ges_planner *planner, ges_plan_state *entering, const ui
             is_settled_flag ? joined->registers[reg] : ges_vary(planner, meeting, joined->registers[reg]);
     }
     joined->credit = head->credit;
+    entering->next = NULL;
     for (int attempt = 0; !planner->gave_up; attempt++) {
         progress before = {planner->next_block, planner->crossings.count, planner->values.count, planner->cells.count,
                            planner->serial};
