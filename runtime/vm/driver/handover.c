@@ -1,12 +1,12 @@
 // Chooses where a handler goes on: in a routine's typed version, in its general one, or on the stepper.
 //
-// After a guess has failed, the general version runs only to the next head of a loop, and the typed one is tried there.
-// Each further failure that comes soon makes it wait longer. That starts afresh with each handler, so no history of a
-// host shows in what it does.
+// After a guess has failed, the general version runs until it has lost about what another attempt would cost. The typed
+// one is then tried at the next head of a loop. Each further failure that comes soon makes it wait longer. That starts
+// afresh with each handler, so no history of a host shows in what it does.
 #include "vm/driver/handover.h"
 
 enum {
-    LEAST_PATIENCE = 64,
+    LEAST_PATIENCE = 384,
     MOST_PATIENCE = 1 << 16,
     PATIENCE_GROWTH = 8,
     PAYING_RUN = 512 ///< Instructions that the typed version must run to make up for leaving and entering it.
@@ -47,7 +47,10 @@ bool ges_find_entry(ges_vm *vm, int64_t budget) {
 bool ges_resume_fast(ges_vm *vm, int64_t *budget) {
     // The stepper cannot take over in mid-routine. If the budget has shrunk since a pause, this overruns it.
     int64_t fuel = *budget > vm->step_cost ? *budget - vm->step_cost : 0;
-    fuel = vm->is_falling_back && fuel > vm->patience ? vm->patience : fuel;
+    if (vm->is_falling_back) {
+        vm->patience = vm->patience < MOST_PATIENCE ? vm->patience * PATIENCE_GROWTH + LEAST_PATIENCE : vm->patience;
+        fuel = fuel > vm->patience ? vm->patience : fuel;
+    }
     int64_t paid = fuel + vm->step_cost;
     if (vm->base != 0) {
         ges_shift_slots(vm, true);
@@ -57,9 +60,7 @@ bool ges_resume_fast(ges_vm *vm, int64_t *budget) {
         ges_shift_slots(vm, false);
     }
     *budget -= paid - result.budget_left;
-    if (vm->is_falling_back) {
-        vm->patience = vm->patience < MOST_PATIENCE ? vm->patience * PATIENCE_GROWTH + LEAST_PATIENCE : vm->patience;
-    } else if (paid - result.budget_left >= PAYING_RUN) {
+    if (!vm->is_falling_back && paid - result.budget_left >= PAYING_RUN) {
         vm->patience = 0;
     }
     return result.ended;

@@ -19,6 +19,10 @@ GES_INLINE bool ges_are_like_numbers(const ges_value *left, const ges_value *rig
     return (left->header ^ right->header) <= 1 && ((uint8_t)left->header | 1) == GES_FORM_FLOAT;
 }
 
+GES_INLINE bool ges_are_like_floats(const ges_value *left, const ges_value *right) {
+    return left->header == right->header && ges_form_of(*left) == GES_FORM_FLOAT;
+}
+
 /// Of two numbers, whether neither is a float.
 GES_INLINE bool ges_are_both_exact(const ges_value *left, const ges_value *right) {
     return ((left->header | right->header) & 1) == 0;

@@ -40,6 +40,9 @@ give_number:
     }
     GIVE(((ges_value){real_header, {.real = real}}));
 add:
+    if (ges_are_like_floats(left, right)) {
+        GIVE_NUMBER(left->as.real + right->as.real, left->header);
+    }
     if (ges_are_like_numbers(left, right)) {
         if (ges_are_both_exact(left, right) && ges_add_exact(left->as.integer, right->as.integer, &integer)) {
             GIVE(((ges_value){left->header, {integer}}));
@@ -59,6 +62,9 @@ add:
     }
     goto perform_binary;
 subtract:
+    if (ges_are_like_floats(left, right)) {
+        GIVE_NUMBER(left->as.real - right->as.real, left->header);
+    }
     if (ges_are_like_numbers(left, right)) {
         if (ges_are_both_exact(left, right) && ges_subtract_exact(left->as.integer, right->as.integer, &integer)) {
             GIVE(((ges_value){left->header, {integer}}));
@@ -78,6 +84,9 @@ subtract:
     }
     goto perform_binary;
 multiply:
+    if (ges_form_of(*left) == GES_FORM_FLOAT && ges_is_plain_number(right)) {
+        GIVE_NUMBER(left->as.real * ges_number_as_real(right), left->header);
+    }
     if (!ges_is_plain_number(right) && ges_is_number(*left)) {
         const ges_value *other = left;
         left = right;
