@@ -40,7 +40,7 @@ static void *take_from_new_chunk(ges_arena *arena, size_t size) {
     return chunk->data;
 }
 
-void *ges_arena_array(ges_arena *arena, size_t count, size_t item_size) {
+static inline void *take(ges_arena *arena, size_t count, size_t item_size) {
     void *piece = NULL;
     size_t size = (count == 0 ? 8 : (count * item_size + 7) & ~(size_t)7) + GES_POISON_GAP;
     if (count <= SIZE_MAX / 4 / item_size) {
@@ -57,7 +57,17 @@ void *ges_arena_array(ges_arena *arena, size_t count, size_t item_size) {
         return NULL;
     }
     GES_UNPOISON(piece, count * item_size);
-    return memset(piece, 0, count * item_size);
+    return piece;
+}
+
+void *ges_arena_array(ges_arena *arena, size_t count, size_t item_size) {
+    void *piece = take(arena, count, item_size);
+    return piece != NULL ? memset(piece, 0, count * item_size) : NULL;
+}
+
+void *ges_arena_copy(ges_arena *arena, const void *items, size_t count, size_t item_size) {
+    void *piece = take(arena, count, item_size);
+    return piece != NULL && count != 0 ? memcpy(piece, items, count * item_size) : piece;
 }
 
 char *ges_arena_text(ges_arena *arena, const char *bytes, size_t length) {

@@ -22,6 +22,8 @@ typedef struct ges_arena {
 void *ges_arena_array(ges_arena *arena, size_t count, size_t item_size);
 #define GES_ARENA_NEW(arena, type, count) ((type *)ges_arena_array((arena), (count), sizeof(type)))
 
+/// A copy of an array, or NULL.
+void *ges_arena_copy(ges_arena *arena, const void *items, size_t count, size_t item_size);
 /// A copy with a NUL after it, or NULL.
 char *ges_arena_text(ges_arena *arena, const char *bytes, size_t length);
 

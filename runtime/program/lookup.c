@@ -8,7 +8,8 @@
 typedef bool (*reached_fn)(const void *items, size_t index, const void *sought);
 
 /// The last of `count` ordered items that lies at or before the one sought, or `count` if none does.
-static size_t last_reached(const void *items, size_t count, reached_fn reached, const void *sought) {
+/// Inlining saves a call for each comparison, and loading looks up every handler, call and send.
+GES_INLINE size_t last_reached(const void *items, size_t count, reached_fn reached, const void *sought) {
     size_t low = 0;
     size_t high = count;
     while (low < high) {

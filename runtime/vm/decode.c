@@ -14,6 +14,9 @@ static void decode_operands(ges_linker *linker, size_t address, ges_op *op) {
     ges_frame_state frame = linker->module->program->frames[address];
     ges_roles roles = ges_roles_of(&op->instruction);
     for (int word = 0; word < GES_WORD_COUNT; word++) {
+        if (roles.of[word] == GES_ROLE_NONE) {
+            continue;
+        }
         uint16_t operand = ges_word_of(&op->instruction, word);
         switch (roles.of[word]) {
         case GES_ROLE_WRITE:
@@ -131,6 +134,7 @@ static size_t operands_needed(const ges_op *op) {
 }
 
 void ges_decode_code(ges_linker *linker) {
+    linker->module->ops = GES_ARENA_NEW(&linker->module->arena, ges_op, linker->image->instruction_count);
     for (size_t address = 0; address < linker->image->instruction_count && !ges_linker_failed(linker); address++) {
         ges_op *op = &linker->module->ops[address];
         if (!linker->module->program->frames[address].reachable) {

@@ -122,6 +122,9 @@ static ges_status check_instruction(ges_linker *linker, size_t address, bool *co
     const ges_image *image = linker->image;
     ges_roles roles = ges_roles_of(&image->code[address]);
     for (int word = 0; word < GES_WORD_COUNT; word++) {
+        if (roles.of[word] == GES_ROLE_NONE) {
+            continue;
+        }
         uint16_t operand = ges_word_of(&image->code[address], word);
         if (roles.of[word] == GES_ROLE_TYPE_NAME) {
             *total += image->strings[operand].length;

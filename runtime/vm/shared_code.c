@@ -15,25 +15,20 @@ static void move_run(const ges_linker *linker, const uint16_t *copy, const uint1
     *list = start < linker->ascending_count ? copy + start : *list;
 }
 
-static void *copy_of(ges_arena *arena, const void *items, size_t count, size_t size) {
-    void *copy = ges_arena_array(arena, count, size);
-    return copy != NULL ? memcpy(copy, items, count * size) : NULL;
-}
-
 bool ges_share_code(const ges_linker *linker) {
     ges_program *program = linker->module->program;
     size_t count = program->image.instruction_count;
     ges_arena arena = {.allocator = program->arena.allocator};
     ges_shared_code *code = GES_ARENA_NEW(&arena, ges_shared_code, 1);
-    ges_op *ops = copy_of(&arena, linker->module->ops, count, sizeof *ops);
-    const uint16_t *ascending = copy_of(&arena, linker->ascending, linker->ascending_count, sizeof *ascending);
+    ges_op *ops = ges_arena_copy(&arena, linker->module->ops, count, sizeof *ops);
+    const uint16_t *ascending = ges_arena_copy(&arena, linker->ascending, linker->ascending_count, sizeof *ascending);
     for (size_t address = 0; address < count && !arena.failed; address++) {
         ges_op *op = &ops[address];
         memset(&op->link, 0, sizeof op->link);
         move_run(linker, ascending, &op->outputs);
         move_run(linker, ascending, &op->list);
         if (op->takes_part && op->list_count != 0) {
-            op->list = copy_of(&arena, op->list, op->list_count, sizeof *op->list);
+            op->list = ges_arena_copy(&arena, op->list, op->list_count, sizeof *op->list);
         }
     }
     bool succeeded = !arena.failed;
@@ -48,6 +43,7 @@ bool ges_share_code(const ges_linker *linker) {
 }
 
 void ges_copy_shared_code(ges_linker *linker) {
-    memcpy(linker->module->ops, linker->shared->ops, linker->image->instruction_count * sizeof(ges_op));
+    ges_module *module = linker->module;
+    module->ops = ges_arena_copy(&module->arena, linker->shared->ops, linker->image->instruction_count, sizeof(ges_op));
     linker->most_operands = linker->shared->most_operands;
 }

@@ -36,7 +36,6 @@ static void link_handlers(ges_linker *linker) {
 static void allocate_tables(ges_linker *linker) {
     ges_module *module = linker->module;
     const ges_program *program = module->program;
-    module->ops = GES_ARENA_NEW(&module->arena, ges_op, program->image.instruction_count);
     module->bindings = GES_ARENA_NEW(&module->arena, ges_linked_binding, program->image.binding_count);
     linker->strings = GES_ARENA_NEW(&linker->scratch, ges_value, program->image.string_count);
     linker->lists = GES_ARENA_NEW(&linker->scratch, ges_linked_list, program->image.list_count + 1);
