@@ -14,7 +14,7 @@ FOLDER = Path(__file__).resolve().parent
 IN_PLAIN_C = ("life", "damage", "mandelbrot")
 TEN_LINES = """function bonus@(_ level) be level * 3 + @
 on Hit@(unit, amount) {
-  let dealt be amount + bonus@(unit.level)
+  let dealt be amount + unit.buffs[:sum buff => bonus@(buff.level)]
   if dealt > unit.hp {
     emit Defeated(unit: unit, cause: 'hit @')
   } else {

@@ -146,3 +146,25 @@ def test_ctest_runs_the_scripts_tests(tmp_path):
     project.write("checks/bad.test.ges", test % 3)
     failed = subprocess.run(ctest, capture_output=True, encoding="utf-8")
     assert failed.returncode != 0 and "Expected Turn(by: 3), but got Turn(by: 2)." in failed.stdout
+
+
+def test_native_code_is_linked_and_attached(tmp_path):
+    project = Project(tmp_path, "add_executable(game game.c)\n"
+                                "ges_embed_program(game NAME rules SOURCES rules.ges NATIVE)\n"
+                                "ges_add_program(other SOURCES other.ges NATIVE)\n"
+                                "target_link_libraries(game PRIVATE other-native)")
+    project.write("rules.ges", "on Go(n) { emit Out(:Range(1, n)[:sum i => i * i]) }\n")
+    project.write("other.ges", "on Go(n) { emit Out(:Range(1, n)[:sum i => i + i]) }\n")
+    project.write("game.c", """#include "other_native.h"
+#include "rules.h"
+#include "rules_native.h"
+int main(void) {
+    ges_program *program;
+    return ges_program_read(rules, rules_size, NULL, &program, NULL) != GES_OK ||
+           ges_program_attach_native(program, &other_native, NULL) != GES_ERROR_LINK ||
+           ges_program_attach_native(program, &rules_native, NULL) != GES_OK;
+}
+""")
+    project.configure()
+    assert project.compiles()
+    run(project / "build/game")

@@ -29,7 +29,7 @@ static ges_program *compile(const char *name, const char *script) {
     ges_program *program;
     ges_diagnostic *errors;
     if (ges_compile_string(name, script, &program, &errors) != GES_OK) {
-        fail_msg("%s in %s", errors->message, script);
+        fail_msg("%s: %s", name, errors->message);
     }
     return program;
 }
@@ -197,6 +197,24 @@ static void workloads_behave_alike(void **state) {
     compare(programs, GES_COUNT_OF(NAMES), 0);
 }
 
+static void a_large_program_keeps_only_its_inner_loops(void **state) {
+    (void)state;
+    ges_buffer script = GES_INIT(ges_buffer);
+    ges_buffer source = GES_INIT(ges_buffer);
+    assert_true(read_whole_file(GES_SOURCE_DIR "/bench/workloads/nbody.ges", &script));
+    for (int handler = 0; handler < 30; handler++) {
+        compiling_repeat(&script, "on Filler(x) {\n", 1);
+        compiling_repeat(&script, "if (x * 3 + @) * (x - @ * 5) * (x + 7 * @) + x * x * @ = 1 { emit Out() }\n", 70);
+        compiling_repeat(&script, "}\n", 1);
+    }
+    ges_program *program = compile("large.ges", script.data);
+    assert_ok(ges_program_write_native(program, ges_buffer_write, &source));
+    assert_null(strstr(source.data, "// Filler"));
+    compare(&program, 1, 0);
+    ges_buffer_release(&script);
+    ges_buffer_release(&source);
+}
+
 /// Each formula has a handler for integers and one for reals, which then meet values at and past every guard.
 static void guards_fail_alike(void **state) {
     (void)state;
@@ -317,7 +335,9 @@ static void names_stay_data_and_other_code_is_refused(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(random_scripts_behave_alike),
-                                       cmocka_unit_test(workloads_behave_alike), cmocka_unit_test(guards_fail_alike),
+                                       cmocka_unit_test(workloads_behave_alike),
+                                       cmocka_unit_test(guards_fail_alike),
+                                       cmocka_unit_test(a_large_program_keeps_only_its_inner_loops),
                                        cmocka_unit_test(a_save_crosses_between_the_two),
                                        cmocka_unit_test(names_stay_data_and_other_code_is_refused)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -46,6 +46,17 @@ GES_EXPORTED extern const struct ges_native_code GES_NATIVE_NAME;
 #else
 #define GES_SELDOM GES_UNUSED
 #endif
+// At the nine in ten of a plain hint, code after a dozen guards would count as cold.
+#ifdef __has_builtin
+#if __has_builtin(__builtin_expect_with_probability)
+#define GES_SURELY(condition) __builtin_expect_with_probability(!!(condition), 1, 0.9999)
+#endif
+#endif
+#ifndef GES_SURELY
+#define GES_SURELY GES_LIKELY
+#endif
+#define GES_HARDLY(condition) (!GES_SURELY(!(condition)))
+
 #define GES_PART static GES_UNUSED GES_PART_INLINE
 #if defined(__GNUC__) && defined(__OPTIMIZE__)
 #define GES_PART_INLINE inline __attribute__((always_inline))
@@ -84,18 +95,28 @@ typedef struct ges_cursor_slot {
     uint32_t outcome = GES_NATIVE_GO_ON
 #define GES_SLOT(type, name, cell) GES_UNUSED ges_##type##_slot name = {0}
 
-// Field by field, so that compilers keep each in a register of its own.
-#define GES_WORD(cell, word) ((char *)&c[cell] + (word))
-#define GES_PUT(field, cell, offset) memcpy(GES_WORD(cell, offset), &(field), sizeof(field))
-#define GES_GET(field, cell, offset) memcpy(&(field), GES_WORD(cell, offset), sizeof(field))
-#define GES_MOVE_integer(how, slot, cell) how(slot, cell, 0)
-#define GES_MOVE_real(how, slot, cell) how(slot, cell, 0)
-#define GES_MOVE_value(how, slot, cell) how((slot).header, cell, 0), how((slot).bits, cell, 8)
-#define GES_MOVE_vector(how, slot, cell) how((slot).x, cell, 0), how((slot).y, cell, 8), how((slot).z, cell, 16)
-#define GES_MOVE_counter(how, slot, cell) how((slot).next, cell, 0), how((slot).left, cell, 8)
-#define GES_MOVE_cursor(how, slot, cell) how((slot).next, cell, 0), how((slot).end, cell, sizeof(void *))
-#define GES_SAVE(type, slot, cell) GES_MOVE_##type(GES_PUT, slot, cell)
-#define GES_LOAD(type, slot, cell) GES_MOVE_##type(GES_GET, slot, cell)
+// As whole words, which compilers know to be no list's length or vector's component.
+#define GES_SAVE(type, slot, cell) GES_SAVE_##type(slot, c[cell], c[(cell) + 1])
+#define GES_SAVE_integer(slot, low, high) (low).header = (uint64_t)(slot)
+#define GES_SAVE_real(slot, low, high) (low).header = ges_binary64_bits(slot)
+#define GES_SAVE_value(slot, low, high) ges_copy(&(low), &(slot))
+#define GES_SAVE_vector(slot, low, high)                                                  \
+    (low).header = ges_binary64_bits((slot).x), (low).bits = ges_binary64_bits((slot).y), \
+    (high).header = ges_binary64_bits((slot).z)
+#define GES_SAVE_counter(slot, low, high) (low).header = (slot).next, (low).bits = (uint64_t)(slot).left
+#define GES_SAVE_cursor(slot, low, high) \
+    memcpy(&(low), &(slot).next, sizeof(void *)), memcpy((char *)&(low) + sizeof(void *), &(slot).end, sizeof(void *))
+
+#define GES_LOAD(type, slot, cell) GES_LOAD_##type(slot, c[cell], c[(cell) + 1])
+#define GES_LOAD_integer(slot, low, high) (slot) = (int64_t)(low).header
+#define GES_LOAD_real(slot, low, high) (slot) = ges_binary64_from_bits((low).header)
+#define GES_LOAD_value(slot, low, high) ges_copy(&(slot), &(low))
+#define GES_LOAD_vector(slot, low, high)                                                          \
+    (slot) = GES_VECTOR(ges_binary64_from_bits((low).header), ges_binary64_from_bits((low).bits), \
+                        ges_binary64_from_bits((high).header))
+#define GES_LOAD_counter(slot, low, high) (slot).next = (low).header, (slot).left = (int64_t)(low).bits
+#define GES_LOAD_cursor(slot, low, high) \
+    memcpy(&(slot).next, &(low), sizeof(void *)), memcpy(&(slot).end, (char *)&(low) + sizeof(void *), sizeof(void *))
 
 #define GES_STOP(action, why)       \
     do {                            \
@@ -104,10 +125,21 @@ typedef struct ges_cursor_slot {
         goto stop;                  \
     } while (0)
 
-#define GES_GUARD(condition, exit)    \
-    if (GES_UNLIKELY(!(condition))) { \
-        goto exit;                    \
+#define GES_GUARD(condition, exit)  \
+    if (GES_HARDLY(!(condition))) { \
+        goto exit;                  \
     }
+
+// GCC would join the test of an overflow to the next guard's, and keep the flag in a register until then.
+#if defined(__GNUC__) && !defined(__clang__)
+#define GES_EXACT(condition, exit)  \
+    if (GES_HARDLY(!(condition))) { \
+        __asm__ volatile("");       \
+        goto exit;                  \
+    }
+#else
+#define GES_EXACT GES_GUARD
+#endif
 
 /// Has the runtime run an action's step, and leaves the outcome to its caller.
 #define GES_STEP(action, kind) \
@@ -117,13 +149,13 @@ typedef struct ges_cursor_slot {
         at = (action);         \
         goto stop;             \
     } while (0)
-#define GES_PERFORM(action, kind)                    \
-    if (GES_UNLIKELY(GES_STEP(action, kind) != 0)) { \
-        GES_STOP_AFTER(action);                      \
+#define GES_PERFORM(action, kind)                  \
+    if (GES_HARDLY(GES_STEP(action, kind) != 0)) { \
+        GES_STOP_AFTER(action);                    \
     }
 
 #define GES_PAY_FOR_ROUND(action)        \
-    if (GES_UNLIKELY(--rounds < 0)) {    \
+    if (GES_HARDLY(--rounds < 0)) {      \
         GES_STOP(action, OUT_OF_ROUNDS); \
     }                                    \
     machine->loops_left = rounds
@@ -146,6 +178,16 @@ GES_PART double ges_rounded(double real) {
     return real;
 }
 
+/// Of a number that is not negative. C's own would bring a call along, to set errno.
+GES_PART double ges_root(double real) {
+#if defined(__GNUC__) && defined(__SSE2_MATH__) && !defined(__AVX__)
+    __asm__("sqrtsd %0, %0" : "+x"(real));
+    return real;
+#else
+    return sqrt(real);
+#endif
+}
+
 GES_PART bool ges_bounded(double real) {
     return fabs(real) < 0x1p53;
 }
@@ -163,7 +205,7 @@ GES_PART bool ges_same_reals(double left, double right) {
 #define GES_DIVISION(name, operator)                                               \
     GES_PART int64_t ges_##name##_by_constant(int64_t dividend, int64_t divisor) { \
         int64_t result = 0;                                                        \
-        if (GES_LIKELY(dividend >= 0)) {                                           \
+        if (GES_SURELY(dividend >= 0)) {                                           \
             return (int64_t)((uint64_t)dividend operator(uint64_t) divisor);       \
         }                                                                          \
         (void)ges_##name##_exact(dividend, divisor, &result);                      \
@@ -171,7 +213,7 @@ GES_PART bool ges_same_reals(double left, double right) {
     }                                                                              \
     GES_PART int64_t ges_##name##_by_positive(int64_t dividend, int64_t divisor) { \
         int64_t result = 0;                                                        \
-        if (GES_LIKELY(((uint64_t)dividend | (uint64_t)divisor) <= UINT32_MAX)) {  \
+        if (GES_SURELY(((uint64_t)dividend | (uint64_t)divisor) <= UINT32_MAX)) {  \
             return (uint32_t)dividend operator(uint32_t) divisor;                  \
         }                                                                          \
         (void)ges_##name##_exact(dividend, divisor, &result);                      \
@@ -182,7 +224,7 @@ GES_DIVISION(mod, %)
 GES_DIVISION(rem, %)
 
 GES_PART bool ges_finite_vector(ges_vector_slot vector) {
-    return ges_is_within(vector.x + vector.y + vector.z, (double)INFINITY);
+    return fabs(vector.x + vector.y + vector.z) <= DBL_MAX;
 }
 
 #define GES_VECTOR(x, y, z) ((ges_vector_slot){(x), (y), (z)})
@@ -210,7 +252,7 @@ GES_PART void *ges_object_in(uint64_t bits) {
 #define GES_ARE_INTEGERS(left, right) (GES_IS(INTEGER, left) && GES_IS(INTEGER, right))
 #define GES_VECTOR_IN(cell) GES_VECTOR(GES_XYZ(cell)[0], GES_XYZ(cell)[1], GES_XYZ(cell)[2])
 #define GES_TRUTH(cell) \
-    (GES_LIKELY(GES_IS(BOOLEAN, cell)) ? (cell).bits != 0 : table->truth((cell).header, (cell).bits))
+    (GES_SURELY(GES_IS(BOOLEAN, cell)) ? (cell).bits != 0 : table->truth((cell).header, (cell).bits))
 #define GES_IS_CACHED(action, cell) ((cell).header == steps[action].with.member.header)
 #define GES_CACHED(action, cell) \
     ((const ges_native_cell *)(void *)((char *)(GES_CONTAINER(cell)->items + 1) + steps[action].with.member.offset))
@@ -229,10 +271,9 @@ GES_PART bool ges_unbox_real(uint64_t has, uint64_t bits, uint64_t header, doubl
     return (has | 1) == header && ges_bounded_integer((int64_t)bits);
 }
 
-GES_PART const ges_native_cell *ges_item(const ges_native_container *list, int64_t number) {
-    static const ges_native_cell NOTHING = {0, 0};
-    return GES_LIKELY((uint64_t)number - 1 < list->count) ? &list->items[number - 1] : &NOTHING;
-}
+#define GES_HAS_ITEM(list, number) ((uint64_t)(number)-1 < GES_CONTAINER(list)->count)
+#define GES_ITEM(list, number) (GES_CONTAINER(list)->items[(uint64_t)(number)-1])
+#define GES_STRING(cell) ((ges_native_string *)ges_object_in((cell).bits))
 
 GES_PART void ges_retain_cell(uint64_t header, uint64_t bits) {
     if ((header & GES_NATIVE_COUNTED) != 0) {
@@ -253,7 +294,7 @@ GES_PART void ges_give(ges_native_machine *machine, const ges_native_table *tabl
 
 GES_PART void ges_give_real(ges_native_machine *machine, const ges_native_table *table, ges_native_cell *out,
                             uint64_t header, double real) {
-    if (GES_UNLIKELY(!ges_bounded(real) || (out->header & GES_NATIVE_COUNTED) != 0)) {
+    if (GES_HARDLY(!ges_bounded(real) || (out->header & GES_NATIVE_COUNTED) != 0)) {
         table->box_real(machine->heap, out, header, real);
     } else if (ges_has_fraction(real)) {
         out->header = header;
@@ -267,7 +308,7 @@ GES_PART void ges_give_real(ges_native_machine *machine, const ges_native_table 
 /// Whether a list builder had room for the item.
 GES_PART bool ges_add_item(ges_native_container *builder, uint64_t header, uint64_t bits) {
     ges_native_container *list = GES_CONTAINER(builder->items[0]);
-    if (GES_UNLIKELY(builder->room == 0 || list->count >= builder->room)) {
+    if (GES_HARDLY(builder->room == 0 || list->count >= builder->room)) {
         return false;
     }
     ges_retain_cell(header, bits);
@@ -290,7 +331,7 @@ GES_PART bool ges_add_item(ges_native_container *builder, uint64_t header, uint6
         if (GES_OBJECT(list)->references != 1) {                                        \
             GES_GIVE_COPY(out, *(cursor).next);                                         \
         } else {                                                                        \
-            if (GES_UNLIKELY((GES_OBJECT(list)->flags & GES_NATIVE_PINNED) != 0)) {     \
+            if (GES_HARDLY((GES_OBJECT(list)->flags & GES_NATIVE_PINNED) != 0)) {       \
                 integer = (cursor).next - GES_CONTAINER(list)->items;                   \
                 if (!table->make_changeable(machine->heap, &(list))) {                  \
                     GES_STOP(action, TROUBLED);                                         \

@@ -39,6 +39,13 @@ typedef struct ges_native_container {
     ges_native_cell items[];
 } ges_native_container;
 
+typedef struct ges_native_string {
+    ges_native_object object;
+    uint32_t length;
+    uint32_t facts[2];
+    unsigned char bytes[];
+} ges_native_string;
+
 typedef struct ges_native_spatial {
     ges_native_object object;
     double xyz[3];

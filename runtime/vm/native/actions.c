@@ -1,10 +1,12 @@
 // Writes each action of a plan as C, in the vocabulary of ges/native/code.h. Only numbers come from the program.
 //
 // In a pattern, `$o`, `$l`, `$r` and `$t` are the action's operands, `$a` its number, `$h` its header and `$k` the kind
-// of its step. `$(` and `$)` enclose a guard, `$A` to `$C` take an edge, and `$0` to `$9` are the caller's numbers.
+// of its step. `$(` or `$[` and `$)` enclose a guard, `$A` to `$C` take an edge, and `$0` to `$9` are the caller's
+// numbers.
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "vm/fast/arithmetic.h"
 #include "vm/native/generator.h"
 
 static const char *const TYPE_NAMES[GES_SLOT_TYPES] = {"value", "integer", "real", "vector", "counter", "cursor"};
@@ -63,7 +65,7 @@ static void put_edge(ges_generator_state *self, ges_plan_edge edge) {
     GES_WRITE(self, edge.refund != 0 ? "{ fuel += $0; " : "{ ", edge.refund);
     if (edge.refund < 0) {
         ges_slot_set slots = ges_slots_of_crossing(self->plan, self->plan->actions[edge.target].entry);
-        ges_put_string(&self->output, "if (GES_UNLIKELY(fuel < 0)) { ");
+        ges_put_string(&self->output, "if (GES_HARDLY(fuel < 0)) { ");
         ges_write_slots(self, "GES_SAVE", &slots, target->stored);
         GES_WRITE(self, "GES_STOP($0, OUT_OF_FUEL); } ", edge.target);
     }
@@ -84,6 +86,7 @@ static void put_field(ges_generator_state *self, char field) {
     case 'h': ges_put_integer(&self->output, action->header); break;
     case 'k': ges_put_integer(&self->output, self->module->steps[self->at].kind); break;
     case '(': ges_put_string(&self->output, has_exit ? "GES_GUARD(" : "(void)("); break;
+    case '[': ges_put_string(&self->output, has_exit ? "GES_EXACT(" : "(void)("); break;
     case ')': GES_WRITE(self, has_exit ? ", x$0)" : ");", self->exit); break;
     default: put_edge(self, action->edges[field - 'A']);
     }
@@ -102,7 +105,7 @@ void ges_write_pattern(ges_generator_state *self, const char *pattern, const int
 }
 
 #define DECIDE(condition) "if (" condition ") $B $A"
-#define EXACT(kernel) "$(" kernel "&integer)$) $o = integer;"
+#define EXACT(kernel) "$[" kernel "&integer)$) $o = integer;"
 #define BOUNDED(result) "real = " result "; $(ges_bounded(real)$) $o = real;"
 #define OF_BOUNDED "$(ges_bounded($l)$) "
 #define FINITE(result) "vector = " result "; $(ges_finite_vector(vector)$) $o = vector;"
@@ -117,7 +120,11 @@ static const char *integer_pattern(const ges_plan_action *action) {
     case GES_DO_SUBTRACT: return EXACT("ges_subtract_exact($l, $r, ");
     case GES_DO_MULTIPLY: return EXACT("ges_multiply_exact($l, $r, ");
     case GES_DO_QUOTIENT: return DIVISION("div");
-    case GES_DO_MODULO: return DIVISION("mod");
+    case GES_DO_MODULO:
+        return action->right == GES_CONSTANT_CELL &&
+                       (action->constant.as.integer & (action->constant.as.integer - 1)) == 0
+                   ? "$o = $l & ($r - 1);"
+                   : DIVISION("mod");
     case GES_DO_REMAINDER: return DIVISION("rem");
     default: return EXACT("ges_abs_exact($l, ");
     }
@@ -187,17 +194,51 @@ static const char *quick_case(const ges_step *step) {
     case GES_STEP_SUBTRACT_K: return OF_INTEGERS("ges_subtract_exact");
     case GES_STEP_MULTIPLY:
     case GES_STEP_MULTIPLY_K: return OF_INTEGERS("ges_multiply_exact");
-    case GES_STEP_MEMBER: return "if (GES_IS_CACHED($a, $l)) GES_GIVE_COPY($o, *GES_CACHED($a, $l)); else ";
+    case GES_STEP_MODULO:
+    case GES_STEP_MODULO_K:
+        return "if (GES_ARE_INTEGERS($l, $r) && GES_INTEGER_IN($r) > 0) "
+               "GES_GIVE_INTEGER($o, ges_mod_by_positive(GES_INTEGER_IN($l), GES_INTEGER_IN($r))); else ";
+    case GES_STEP_ONLY_ITEM: return "if (GES_SURELY(rounds > 0)) machine->loops_left = --rounds; else ";
+    case GES_STEP_DEFAULT:
+        return "if ($l.header == 0) GES_GIVE_COPY($o, $r); "
+               "else if (($l.header | 1) == GES_NATIVE_FLOAT) GES_GIVE_COPY($o, $l); else ";
+    case GES_STEP_PROPERTY:
+        return "if (GES_IS(LIST, $r) && GES_IS(INTEGER, $l) && GES_HAS_ITEM($r, $l.bits)) "
+               "GES_GIVE_COPY($o, GES_ITEM($r, $l.bits)); else ";
+    case GES_STEP_MEMBER: return "if (GES_LIKELY(GES_IS_CACHED($a, $l))) GES_GIVE_COPY($o, *GES_CACHED($a, $l)); else ";
     case GES_STEP_COUNT: return "if (GES_IS(LIST, $l)) GES_GIVE_INTEGER($o, GES_CONTAINER($l)->count); else ";
     case GES_STEP_LIST_ADD:
-        return "if (!GES_IS(LIST_BUILDER, $l) || !ges_add_item(GES_CONTAINER($l), $r.header, $r.bits)) ";
+        return "if (GES_UNLIKELY(!GES_IS(LIST_BUILDER, $l) || !ges_add_item(GES_CONTAINER($l), $r.header, $r.bits))) ";
     default: return "";
     }
 }
 
+/// Equality with a short text or tag, where the address, the length or the first byte settles it.
+static void put_word_test(ges_generator_state *self, ges_value word, bool is_equal) {
+    const ges_plan_edge *edges = self->plan->actions[self->at].edges;
+    GES_WRITE(self, "if (GES_LIKELY($l.header == $0)) { if (GES_STRING($l) == GES_STRING($r)) ", (int64_t)word.header);
+    put_edge(self, edges[is_equal]);
+    GES_WRITE(self, " if (GES_STRING($l)->length != $0 || GES_STRING($l)->bytes[0] != $1) ",
+              ges_string_of(word)->length, (unsigned char)ges_string_of(word)->bytes[0]);
+    put_edge(self, edges[!is_equal]);
+    ges_put_string(&self->output, " } ");
+}
+
+int ges_gain_of(const ges_plan_action *action, const ges_step *step) {
+    if (action->operands == GES_PLAN_NONE) {
+        return action->kind != GES_DO_RETURN;
+    }
+    return action->kind == GES_DO_COMPARE || *quick_case(step) != '\0' ? 0 : -2;
+}
+
 static void put_performance(ges_generator_state *self, const ges_plan_action *action, const ges_step *step) {
-    GES_WRITE(self, action->kind == GES_DO_COMPARE ? quick_comparison(step->op->instruction.opcode) : quick_case(step),
-              0);
+    uint8_t opcode = step->op->instruction.opcode;
+    if (step->kind == GES_STEP_COMPARE_K && (opcode == GES_OP_EQUAL || opcode == GES_OP_NOT_EQUAL) &&
+        ges_are_short_strings(&step->constant, &step->constant)) {
+        put_word_test(self, step->constant, opcode == GES_OP_EQUAL);
+    } else {
+        GES_WRITE(self, action->kind == GES_DO_COMPARE ? quick_comparison(opcode) : quick_case(step), 0);
+    }
     if (action->edge_count == 0) {
         GES_WRITE(self, "{ GES_PERFORM($a, $k) }", 0);
         return;
@@ -251,10 +292,15 @@ static const char *pattern_of(const ges_plan_action *action, const ges_step *ste
     case GES_DO_MAXIMUM:
         return is_integer ? "integer = $l; $o = GES_GREATER(integer, $r);" : "real = $l; $o = GES_GREATER(real, $r);";
     case GES_DO_MEMBER:
-        return "if (GES_LIKELY(GES_IS_CACHED($a, $l))) part = GES_CACHED($a, $l); "
+        return "if (GES_SURELY(GES_IS_CACHED($a, $l))) part = GES_CACHED($a, $l); "
                "else { $((part = table->find_member(&steps[$a], $l.header, $l.bits)) != NULL$) } "
                "ges_copy(&value, part); ";
-    case GES_DO_ITEM: return "$(GES_IS(LIST, $l)$) ges_copy(&value, ges_item(GES_CONTAINER($l), $r)); ";
+    case GES_DO_ITEM:
+        // A missing item is Nothing, which fails the guard of any type.
+        return action->type != GES_AS_VALUE
+                   ? "$(GES_IS(LIST, $l)$) $(GES_HAS_ITEM($l, $r)$) ges_copy(&value, &GES_ITEM($l, $r)); "
+                   : "$(GES_IS(LIST, $l)$) if (GES_SURELY(GES_HAS_ITEM($l, $r))) ges_copy(&value, &GES_ITEM($l, $r)); "
+                     "else { value = GES_VALUE(0, 0); } ";
     case GES_DO_COUNT: return "$(GES_IS(LIST, $l)$) $o = GES_CONTAINER($l)->count;";
 #define COUNT_UP(limit)                                                          \
     "$(ges_subtract_exact($r, $l, &integer) && integer != INT64_MAX" limit "$) " \
@@ -275,7 +321,7 @@ static const char *pattern_of(const ges_plan_action *action, const ges_step *ste
         return is_integer                    ? integer_pattern(action)
                : action->type == GES_AS_REAL ? real_pattern(action)
                                              : vector_pattern(action);
-    case GES_DO_ROOT: return "$($l >= 0$) " BOUNDED("sqrt($l)");
+    case GES_DO_ROOT: return "$($l >= 0$) " BOUNDED("ges_root($l)");
     case GES_DO_FUNCTION: return BOUNDED("table->function(&steps[$a], $l)");
     case GES_DO_ROUND: return rounding_pattern(step->op->instruction.opcode);
     case GES_DO_VECTOR: return "$o = GES_VECTOR($l, $r, $t);";

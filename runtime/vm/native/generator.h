@@ -22,8 +22,9 @@ typedef struct ges_slot_set {
 typedef struct ges_action_facts {
     ges_slot_set live;
     uint64_t stored; ///< The slots whose cells must be up to date.
-    uint32_t piece;  ///< The first action of its function.
+    uint32_t piece;  ///< The first action of its function, or none if it is interpreted.
     int32_t loops;   ///< Those that start here, less those that have just ended.
+    int32_t gain;    ///< Of its routine's actions before it.
     bool is_entry;   ///< Its function can start here.
     bool has_label;
 } ges_action_facts;
@@ -33,8 +34,9 @@ typedef struct ges_generator_state {
     const ges_plan *plan;
     ges_action_facts *facts; ///< For each action of the plan.
     ges_output output;
-    uint32_t at;   ///< The action that is being written.
-    uint32_t exit; ///< The action whose label its guards go to.
+    bool only_inner_loops; ///< The rest of each routine is interpreted.
+    uint32_t at;           ///< The action that is being written.
+    uint32_t exit;         ///< The action whose label its guards go to.
 } ges_generator_state;
 
 typedef struct ges_operand_types {
@@ -61,6 +63,8 @@ void ges_write_pattern(ges_generator_state *self, const char *pattern, const int
 #define GES_WRITE(self, pattern, ...) ges_write_pattern((self), (pattern), (const int64_t[]){__VA_ARGS__})
 /// Writes `macro(type, name, cell);` for each slot of a set that is not in `except`.
 void ges_write_slots(ges_generator_state *self, const char *macro, const ges_slot_set *slots, uint64_t except);
+/// 1, 0 or -2, as an action is likely to be faster than its step, as fast, or slower by a call.
+int ges_gain_of(const ges_plan_action *action, const ges_step *step);
 /// Writes the statements for the action `at`.
 void ges_write_action(ges_generator_state *self);
 

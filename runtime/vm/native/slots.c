@@ -133,8 +133,37 @@ static void divide(ges_generator_state *self, uint32_t first, uint32_t end) {
     }
 }
 
+static bool closes_loop(ges_plan_edge edge, uint32_t at) {
+    return edge.refund < 0 && edge.target <= at;
+}
+
+static void keep_inner_loops(ges_generator_state *self, uint32_t first, uint32_t end) {
+    const ges_plan_action *actions = self->plan->actions;
+    for (uint32_t at = first; at < end; at++) {
+        self->facts[at].piece = GES_PLAN_NONE;
+        for (unsigned edge = 0; edge < actions[at].edge_count; edge++) {
+            self->facts[actions[at].edges[edge].target].loops |= closes_loop(actions[at].edges[edge], at);
+        }
+    }
+    uint32_t head = GES_PLAN_NONE;
+    uint32_t next = first;
+    for (uint32_t at = first; at < end; at++) {
+        head = self->facts[at].loops != 0 ? at : head;
+        for (unsigned edge = 0; edge < actions[at].edge_count; edge++) {
+            if (closes_loop(actions[at].edges[edge], at) && actions[at].edges[edge].target == head) {
+                // The interpreter can take over only at a target: elsewhere it may expect a number in a machine
+                // register.
+                for (next = next > head ? next : head;
+                     next <= at || (ges_action_goes_on(&actions[next - 1]) && !actions[next].is_target); next++) {
+                    self->facts[next].piece = next - (next - head) % PIECE_ACTIONS_IN_LOOP;
+                }
+            }
+        }
+    }
+}
+
 void ges_study_actions(ges_generator_state *self, uint32_t first, uint32_t end) {
-    divide(self, first, end);
+    (self->only_inner_loops ? keep_inner_loops : divide)(self, first, end);
     for (uint32_t at = first; at < end; at++) {
         const ges_plan_action *action = &self->plan->actions[at];
         self->facts[at].is_entry |= action->entry != GES_PLAN_NONE || self->facts[at].piece == at;

@@ -22,6 +22,8 @@ SAME(offsetof(ges_native_container, items), offsetof(ges_list, items));
 SAME(offsetof(ges_native_container, items) + sizeof(ges_value), offsetof(ges_map, values));
 SAME(offsetof(ges_native_container, room), offsetof(ges_list_builder, room));
 SAME(offsetof(ges_native_container, items), offsetof(ges_list_builder, list));
+SAME(offsetof(ges_native_string, length), offsetof(ges_string, length));
+SAME(offsetof(ges_native_string, bytes), offsetof(ges_string, bytes));
 SAME(offsetof(ges_native_spatial, xyz), offsetof(ges_spatial, xyz));
 SAME(offsetof(ges_native_machine, heap), offsetof(ges_vm, env.heap));
 SAME(offsetof(ges_native_machine, loops_left), offsetof(ges_vm, env.loops_left));

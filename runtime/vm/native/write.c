@@ -6,8 +6,9 @@
 
 enum {
     LONGEST_NAME = 80,
-    /// Without a loop, fewer typed actions than this would not make up for entering native code.
-    LEAST_TYPED_ACTIONS = 4
+    /// GCC takes some 40 seconds for this many. Of a larger program, only the innermost loops are written.
+    MOST_ACTIONS = 20000,
+    LEAST_GAIN = 3 ///< What makes up for entering native code.
 };
 
 /// A name in a line comment. None of the characters that it keeps can end that, or join the next line to it.
@@ -105,32 +106,49 @@ static void put_function(ges_generator_state *self, uint32_t first, uint32_t end
     ges_put_string(&self->output, "stop:\n    return (ges_native_stop){fuel, at, outcome};\n}\n");
 }
 
-static bool is_worth_writing(const ges_plan *plan, const ges_plan_routine *routine) {
-    int64_t gain = 0;
+/// Whether a routine as a whole, or any loop in it, would be faster.
+static bool is_worth_writing(ges_generator_state *self, const ges_plan_routine *routine) {
+    int32_t gain = 0;
     for (uint32_t at = routine->first_action; at < routine->first_fallback; at++) {
-        const ges_plan_action *action = &plan->actions[at];
-        gain += action->operands == GES_PLAN_NONE;
+        const ges_plan_action *action = &self->plan->actions[at];
+        self->facts[at].gain = gain;
+        gain += ges_gain_of(action, &self->module->steps[at]);
         for (unsigned edge = 0; edge < action->edge_count; edge++) {
-            gain += action->edges[edge].refund < 0 ? LEAST_TYPED_ACTIONS : 0;
+            if (action->edges[edge].target <= at && gain > self->facts[action->edges[edge].target].gain) {
+                return true;
+            }
         }
     }
-    return routine->entry != GES_PLAN_NONE && gain >= LEAST_TYPED_ACTIONS;
+    return gain >= LEAST_GAIN;
+}
+
+static void put_heading(ges_generator_state *self, size_t routine, const char *ending) {
+    const ges_image *image = &self->module->program->image;
+    int32_t binding = self->module->program->routines[routine].binding;
+    ges_put_string(&self->output, "\n// ");
+    put_name(&self->output, binding >= 0 ? image->strings[image->bindings[binding].name] : ges_text_from("unnamed"));
+    ges_put_string(&self->output, ending);
 }
 
 static void put_routine(ges_generator_state *self, size_t index) {
-    const ges_program *program = self->module->program;
     const ges_plan_routine *routine = &self->plan->routines[index];
-    int32_t binding = program->routines[index].binding;
+    if (!is_worth_writing(self, routine)) {
+        uint64_t last_line = 0;
+        put_heading(self, index, " would gain nothing, and is interpreted.\n");
+        for (self->at = routine->first_action; self->at < routine->first_fallback; self->at++) {
+            put_line_if_new(self, &last_line);
+        }
+        return;
+    }
     ges_study_actions(self, routine->first_action, routine->first_fallback);
     for (uint32_t first = routine->first_action, end = first; first < routine->first_fallback; first = end) {
-        while (end < routine->first_fallback && self->facts[end].piece == first) {
+        while (end < routine->first_fallback && self->facts[end].piece == self->facts[first].piece) {
             end++;
         }
-        ges_put_string(&self->output, "\n// ");
-        put_name(&self->output, binding >= 0 ? program->image.strings[program->image.bindings[binding].name]
-                                             : ges_text_from("unnamed"));
-        ges_put_char(&self->output, '\n');
-        put_function(self, first, end);
+        if (self->facts[first].piece != GES_PLAN_NONE) {
+            put_heading(self, index, "\n");
+            put_function(self, first, end);
+        }
     }
 }
 
@@ -138,7 +156,7 @@ static void put_description(ges_generator_state *self) {
     uint32_t count = 0;
     ges_put_string(&self->output, "\nstatic const ges_native_fn entries[] = {\n");
     for (uint32_t at = 0; at < self->plan->action_count; at++) {
-        if (self->facts[at].is_entry) {
+        if (self->facts[at].is_entry && self->facts[at].piece != GES_PLAN_NONE) {
             GES_WRITE(self, "    [$0] = run$1,\n", at, self->facts[at].piece);
             count = at + 1;
         }
@@ -171,8 +189,14 @@ static ges_status put_file(const ges_module *module, void *state) {
               "#error \"This file is for GES " GES_VERSION
               ". Generate it again with `ges compile --native`.\"\n#endif\n",
               GES_NATIVE_VERSION);
+    size_t actions = 0;
+    for (size_t index = 0; index < module->program->routine_count; index++) {
+        const ges_plan_routine *routine = &self->plan->routines[index];
+        actions += is_worth_writing(self, routine) ? routine->first_fallback - routine->first_action : 0;
+    }
+    self->only_inner_loops = actions > MOST_ACTIONS;
     for (size_t index = 0; index < module->program->routine_count && !self->output.failed; index++) {
-        if (is_worth_writing(self->plan, &self->plan->routines[index])) {
+        if (self->plan->routines[index].entry != GES_PLAN_NONE) {
             put_routine(self, index);
         }
     }
