@@ -202,7 +202,7 @@ static void a_large_program_keeps_only_its_inner_loops(void **state) {
     ges_buffer script = GES_INIT(ges_buffer);
     ges_buffer source = GES_INIT(ges_buffer);
     assert_true(read_whole_file(GES_SOURCE_DIR "/bench/workloads/nbody.ges", &script));
-    for (int handler = 0; handler < 30; handler++) {
+    for (int handler = 0; handler < 20; handler++) {
         compiling_repeat(&script, "on Filler(x) {\n", 1);
         compiling_repeat(&script, "if (x * 3 + @) * (x - @ * 5) * (x + 7 * @) + x * x * @ = 1 { emit Out() }\n", 70);
         compiling_repeat(&script, "}\n", 1);

@@ -6,8 +6,8 @@
 
 enum {
     LONGEST_NAME = 80,
-    /// GCC takes some 40 seconds for this many. Of a larger program, only the innermost loops are written.
-    MOST_ACTIONS = 20000,
+    /// A C compiler takes milliseconds for each. Of a larger program, only the innermost loops are written.
+    MOST_ACTIONS = 12000,
     LEAST_GAIN = 3 ///< What makes up for entering native code.
 };
 
