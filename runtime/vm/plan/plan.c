@@ -1,6 +1,5 @@
 // Makes a program's plan: chooses the routines, has their versions drafted, and publishes the result.
 #include "base/atomic.h"
-#include "base/region.h"
 #include "vm/plan/planner.h"
 
 /// Inlining may grow a program to a few times its size, so that loading stays linear.
@@ -85,12 +84,7 @@ static void list_entries(ges_planner *planner, uint32_t *entries) {
     }
 }
 
-static void *keep(ges_arena *arena, const void *items, size_t count, size_t size) {
-    void *kept = ges_arena_array(arena, count, size);
-    return kept != NULL && count != 0 ? memcpy(kept, items, count * size) : kept;
-}
-
-#define KEEP(arena, array) keep((arena), (array).items, (array).count, sizeof *(array).items)
+#define KEEP(arena, array) ges_arena_copy((arena), (array).items, (array).count, sizeof *(array).items)
 #define FREE(planner, array) \
     ges_deallocate(&(planner)->lasting.allocator, (array).items, (array).capacity * sizeof *(array).items)
 
@@ -102,7 +96,7 @@ static ges_plan *finish(ges_planner *planner, ges_allocator allocator) {
     if (!arena.failed) {
         list_entries(planner, entries);
         plan->entries = entries;
-        plan->routines = keep(&arena, planner->routines, program->routine_count, sizeof *planner->routines);
+        plan->routines = ges_arena_copy(&arena, planner->routines, program->routine_count, sizeof *planner->routines);
         plan->actions = KEEP(&arena, planner->actions);
         plan->crossings = KEEP(&arena, planner->crossings);
         plan->values = KEEP(&arena, planner->values);
@@ -182,7 +176,7 @@ static ges_plan *make_plan(const ges_module *module, ges_allocator allocator) {
 }
 
 const ges_plan *ges_plan_for(const ges_module *module) {
-    if (module->heap->depth_limit != 0 || ges_region_peak(&module->heap->source) != 0) {
+    if (!ges_shares_plans(module->heap)) {
         return make_plan(module, module->heap->allocator);
     }
     void **shared = &module->program->plan;
