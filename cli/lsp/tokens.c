@@ -2,11 +2,19 @@
 #include "ges/highlight.h"
 #include "lsp/request.h"
 
-#define TOKEN_TYPES(X)                                                                                          \
-    X(KEYWORD, "keyword")                                                                                       \
-    X(FUNCTION, "function")                                                                                     \
-    X(VARIABLE, "variable") X(PARAMETER, "parameter") X(PROPERTY, "property") X(EVENT, "event") X(TYPE, "type") \
-        X(TAG, "enumMember") X(NUMBER, "number") X(STRING, "string") X(COMMENT, "comment") X(NAMESPACE, "namespace")
+#define TOKEN_TYPES(X)        \
+    X(KEYWORD, "keyword")     \
+    X(FUNCTION, "function")   \
+    X(VARIABLE, "variable")   \
+    X(PARAMETER, "parameter") \
+    X(PROPERTY, "property")   \
+    X(EVENT, "event")         \
+    X(TYPE, "type")           \
+    X(TAG, "enumMember")      \
+    X(NUMBER, "number")       \
+    X(STRING, "string")       \
+    X(COMMENT, "comment")     \
+    X(NAMESPACE, "namespace")
 
 typedef enum token_type {
     NO_TOKEN,

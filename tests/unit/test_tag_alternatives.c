@@ -100,13 +100,17 @@ static void a_save_knows_a_handler_by_them(void **state) {
     world_open(&w, source);
     assert_ok(subscribe(&w, "#a | #b", "z"));
     assert_ok(ges_host_restore(w.host, save.data, save.length, NULL, NULL));
+    assert_true(ges_host_restore_was_exact(w.host));
     world_wait(&w, 1000000);
     assert_log(&w, "b true,4");
     world_close(&w);
 
     world_open(&w, source);
     assert_ok(subscribe(&w, "b|c", "z"));
-    assert_int_equal(ges_host_restore(w.host, save.data, save.length, NULL, NULL), GES_ERROR_FORMAT);
+    assert_ok(ges_host_restore(w.host, save.data, save.length, NULL, NULL));
+    assert_false(ges_host_restore_was_exact(w.host));
+    world_wait(&w, 1000000);
+    assert_log(&w, "true,4");
     world_close(&w);
     ges_buffer_release(&save);
 }
