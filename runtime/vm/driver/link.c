@@ -110,8 +110,12 @@ static bool link_code(ges_linker *linker, const ges_vm *vm) {
     ges_decode_code(linker);
     ges_bind_code(linker);
     return !ges_linker_failed(linker) &&
-           ges_find_ownership(linker->module, has_fast_path(vm) && vm->env.heap->depth_limit == 0) &&
-           (!shares_code(vm) || ges_share_code(linker));
+           ges_find_ownership(linker->module, has_fast_path(vm) && vm->env.heap->depth_limit == 0);
+}
+
+/// Comes after planning, so that it reuses the planner's memory and does not raise the peak.
+static bool leave_code(const ges_linker *linker, const ges_vm *vm) {
+    return linker->shared != NULL || !shares_code(vm) || ges_share_code(linker);
 }
 
 /// Entering and leaving a plan takes three times its registers, above any frame.
@@ -135,6 +139,7 @@ static ges_status link_module(ges_linker *linker, ges_vm *vm, const ges_catalog 
     }
     link_handlers(linker);
     bool linked = link_code(linker, vm) && (!has_fast_path(vm) || translate(linker->module)) &&
+                  leave_code(linker, vm) &&
                   ges_vm_reserve(vm, registers_needed(linker->module), linker->image->required_call_depth) &&
                   GES_RESERVE(&vm->env.heap->allocator, vm->operands, vm->operand_capacity, linker->most_operands);
     if (linked) {
