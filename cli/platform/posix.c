@@ -7,9 +7,9 @@
 #include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
-#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/select.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -116,14 +116,28 @@ bool ges_cli_is_terminal(FILE *stream) {
     return isatty(fileno(stream)) != 0;
 }
 
-static int64_t bounded(int64_t microseconds) {
-    return microseconds < LONGEST_WAIT_MICROSECONDS ? microseconds : LONGEST_WAIT_MICROSECONDS;
+static struct timespec span_of(int64_t microseconds) {
+    int64_t bounded = microseconds < LONGEST_WAIT_MICROSECONDS ? microseconds : LONGEST_WAIT_MICROSECONDS;
+    return (struct timespec){.tv_sec = (time_t)(bounded / 1000000), .tv_nsec = (long)(bounded % 1000000) * 1000};
 }
 
+static volatile sig_atomic_t interrupted;
+
 bool ges_cli_wait_for_input(int64_t microseconds) {
-    struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
-    int ready = poll(&input, 1, microseconds < 0 ? -1 : (int)((bounded(microseconds) + 999) / 1000));
-    return ready > 0 || (ready < 0 && errno != EINTR);
+    fd_set input;
+    FD_ZERO(&input);
+    FD_SET(STDIN_FILENO, &input);
+    // An interrupt between the look at the flag and the wait would be slept through, so it is held back until the wait.
+    sigset_t held;
+    sigset_t usual;
+    sigemptyset(&held);
+    sigaddset(&held, SIGINT);
+    sigprocmask(SIG_BLOCK, &held, &usual);
+    struct timespec span = span_of(interrupted ? 0 : microseconds);
+    int ready = pselect(STDIN_FILENO + 1, &input, NULL, NULL, microseconds < 0 && !interrupted ? NULL : &span, &usual);
+    bool is_ready = ready > 0 || (ready < 0 && errno != EINTR);
+    sigprocmask(SIG_SETMASK, &usual, NULL);
+    return is_ready;
 }
 
 size_t ges_cli_read_input(char *bytes, size_t capacity) {
@@ -141,12 +155,9 @@ int64_t ges_cli_nanoseconds(void) {
 }
 
 void ges_cli_sleep(int64_t microseconds) {
-    struct timespec span = {.tv_sec = (time_t)(bounded(microseconds) / 1000000),
-                            .tv_nsec = (long)(bounded(microseconds) % 1000000) * 1000};
+    struct timespec span = span_of(microseconds);
     nanosleep(&span, NULL);
 }
-
-static volatile sig_atomic_t interrupted;
 
 static void note_interrupt(int number) {
     (void)number;

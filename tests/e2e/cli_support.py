@@ -13,7 +13,7 @@ from conformance_support import ADAPTER, ROOT
 
 GES = ADAPTER.with_name("ges")
 # No test measures time: this only keeps a hang from lasting.
-HANG_SECONDS = 600
+HANG_SECONDS = 180
 HELLO = 'module hello\non Main(args) { emit ConsoleOut("Hello ", args) }\n'
 
 
