@@ -28,7 +28,7 @@ def test_a_trace(ges, value):
 
 def test_a_value_cannot_forge_a_line_of_the_trace(ges):
     trace = ges("run", "-v", ges.write("a.ges", "on Main(args) {}"), "--", "a\nemit Forged()\r\t").stderr
-    assert trace.startswith('dispatch Main(args: ["a\\nemit Forged()\\r\\t"]) -> Main(args)\n')
+    assert trace.startswith('dispatch Main(args: ["a\\nemit Forged()\\r\\t"]) -> Main(args) [id 1]\n')
 
 
 @pytest.mark.parametrize("color", [[], ["--color"]])

@@ -38,6 +38,7 @@ BEYOND_THE_PROTOCOL = {
     "no source causes them, and a case can expect a link error only of source": """
         link.invalidProgram link.invalidExtensionReference""",
     "the protocol reports a start's state, not its diagnostic": "runtime.initializationLimitReached",
+    "the protocol has no native code": "link.mismatchedNativeCode",
     "they need a fixture of tens of megabytes": "FileTooLarge ReaderLimitExceeded",
 }
 

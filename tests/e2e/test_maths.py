@@ -148,7 +148,9 @@ def test_committed_tables_are_the_generated_ones():
     spec = importlib.util.spec_from_file_location("generate_maths", ROOT / "scripts" / "generate_maths.py")
     generator = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(generator)
-    assert {path.name: path.read_text() for path in generator.TABLE_FOLDER.iterdir()} == generator.generate()
+    tables = {path.name: path.read_text() for path in generator.TABLE_FOLDER.iterdir()}
+    del tables["widths.h"]  # test_unicode checks that one.
+    assert tables == generator.generate()
 
 
 INEXACT = re.compile(r"_*(a?(sin|cos|tan)h?|sincos|atan2|exp(2|10|m1)?|log(2|10|1p)?|pow|cbrt|hypot|erfc?|[lt]gamma"

@@ -254,8 +254,10 @@ GES_PART void *ges_object_in(uint64_t bits) {
 #define GES_TRUTH(cell) \
     (GES_SURELY(GES_IS(BOOLEAN, cell)) ? (cell).bits != 0 : table->truth((cell).header, (cell).bits))
 #define GES_IS_CACHED(action, cell) ((cell).header == steps[action].with.member.header)
-#define GES_CACHED(action, cell) \
-    ((const ges_native_cell *)(void *)((char *)(GES_CONTAINER(cell)->items + 1) + steps[action].with.member.offset))
+// Added as integers, or GCC would warn of a null pointer where the cell is a constant Nothing, which no cache holds.
+#define GES_CACHED(action, cell)                                                                        \
+    ((const ges_native_cell *)((uintptr_t)GES_CONTAINER(cell) + offsetof(ges_native_container, items) + \
+                               sizeof(ges_native_cell) + (uintptr_t)steps[action].with.member.offset))
 
 GES_PART void ges_copy(ges_native_cell *to, const ges_native_cell *from) {
     to->header = from->header;
