@@ -22,7 +22,7 @@ if(NOT TARGET SDL2::SDL2 OR NOT CMAKE_CXX_COMPILER_LOADED)
 endif()
 
 add_executable(example-tower-defence main.cpp)
-target_compile_features(example-tower-defence PRIVATE cxx_std_17)
+set_target_properties(example-tower-defence PROPERTIES CXX_STANDARD 17 CXX_EXTENSIONS OFF)
 target_link_libraries(example-tower-defence PRIVATE ges::compiler ges::state ges::documents SDL2::SDL2)
 if(COMMAND ges_target_options)
     ges_target_options(example-tower-defence)
