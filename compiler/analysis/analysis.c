@@ -21,11 +21,8 @@ enum {
 static bool precedes(const void *left, const void *right) {
     const ges_problem *first = left;
     const ges_problem *second = right;
-    if (first->span.source != second->span.source) {
-        return first->span.source < second->span.source;
-    }
-    if (first->span.start != second->span.start) {
-        return first->span.start < second->span.start;
+    if (ges_span_position(first->span) != ges_span_position(second->span)) {
+        return ges_span_position(first->span) < ges_span_position(second->span);
     }
     if (strcmp(first->code, second->code) != 0) {
         return strcmp(first->code, second->code) < 0;

@@ -65,11 +65,10 @@ static void fill_type(exporter *self, const ges_inferred *type, ges_inferred_typ
 static bool precedes(const void *left, const void *right) {
     const ges_index_entry *first = left;
     const ges_index_entry *second = right;
-    if (first->span.source != second->span.source) {
-        return first->span.source < second->span.source;
+    if (ges_span_position(first->span) != ges_span_position(second->span)) {
+        return ges_span_position(first->span) < ges_span_position(second->span);
     }
-    return first->span.start != second->span.start ? first->span.start < second->span.start
-                                                   : first->number < second->number;
+    return first->number < second->number;
 }
 
 /// Counts lines and columns on from the occurrence before.

@@ -268,11 +268,8 @@ static void report_in_order(ges_compilation *c, const ges_unit_source *source) {
 static bool precedes(const void *left, const void *right) {
     const ges_problem *first = left;
     const ges_problem *second = right;
-    if (first->span.source != second->span.source) {
-        return first->span.source < second->span.source;
-    }
-    if (first->span.start != second->span.start) {
-        return first->span.start < second->span.start;
+    if (ges_span_position(first->span) != ges_span_position(second->span)) {
+        return ges_span_position(first->span) < ges_span_position(second->span);
     }
     bool first_shadows = strcmp(first->code, GES_CODE_VALIDATE_SHADOWED_VARIABLE) == 0;
     bool second_shadows = strcmp(second->code, GES_CODE_VALIDATE_SHADOWED_VARIABLE) == 0;

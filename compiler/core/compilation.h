@@ -27,6 +27,11 @@ typedef struct ges_source_span {
     uint32_t end;
 } ges_source_span;
 
+/// Orders spans by their source, and then by their start.
+static inline uint64_t ges_span_position(ges_source_span span) {
+    return (uint64_t)span.source << 32 | span.start;
+}
+
 /// Interned bytes: a name, a text, a signature or a pooled list. Equal bytes are one atom, so an atom also serves as
 /// every table that is keyed by them.
 typedef struct ges_atom {
