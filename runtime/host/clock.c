@@ -45,7 +45,7 @@ static void release_due_publication(ges_host *host, ges_delivery *due) {
     bool is_wanted = ges_delivery_find_recipient(due) != NULL;
     bool is_taken = is_wanted || (due->flags & GES_DELIVERY_TAKEN) != 0;
     if (is_wanted || (due->flags & GES_DELIVERY_ORPHAN) != 0) {
-        due->flags &= GES_DELIVERY_ORPHAN;
+        due->flags &= GES_DELIVERY_ORPHAN | GES_ORIGIN_BITS;
         *ges_queue_append(&host->queue, host->heap) = *due;
     } else {
         ges_delivery_release(host->heap, due);

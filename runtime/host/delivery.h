@@ -23,7 +23,7 @@ typedef struct ges_delivery {
     /// The instance that set it going and that sent each link since, or 0: its timer, its initialization, or what it
     /// sent in answer to those. That is the work which starts afresh when its program is replaced.
     uint64_t owner;
-    uint32_t flags;
+    uint32_t flags; ///< With its origin in GES_ORIGIN_BITS, which is neither saved nor hashed.
     uint32_t stage; ///< The initialization that sent it, whose failure discards it. Otherwise 0.
     uint64_t id;    ///< Of its send. Only a host that is watched fills it in.
 } ges_delivery;

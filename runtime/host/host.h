@@ -187,8 +187,8 @@ bool ges_host_post(ges_host *host, ges_message *message, unsigned how, int64_t d
 /// The machine's `send`.
 bool ges_host_script_send(ges_vm *vm, ges_message *message, unsigned how, int64_t delay);
 /// The machine's `emit`, unless the observer asks for emits.
-bool ges_host_script_emit(ges_vm *vm, ges_message *message);
-bool ges_host_script_emit_in_full(ges_vm *vm, ges_message *message);
+bool ges_host_script_emit(ges_vm *vm, ges_message *message, uint32_t origin);
+bool ges_host_script_emit_in_full(ges_vm *vm, ges_message *message, uint32_t origin);
 /// Offers a publication to the sink and tells the observer.
 ges_publish_result ges_host_release_publication(ges_host *host, const ges_message *message, bool local_accepted,
                                                 uint64_t id);

@@ -17,9 +17,7 @@ typedef struct report {
     char message[192];
 } report;
 
-static void locate(const ges_host *host, const ges_program *program, report *self) {
-    uint32_t addresses[MOST_LOCATIONS];
-    size_t count = ges_vm_backtrace(&host->vm, addresses, MOST_LOCATIONS);
+static void locate(const ges_program *program, const uint32_t *addresses, size_t count, report *self) {
     const ges_location **link = &self->draft.location;
     for (size_t index = 0; index < count; index++) {
         ges_location *location = &self->locations[index];
@@ -49,7 +47,22 @@ static void add_context(const ges_host *host, report *self) {
         self->draft.program_name = ges_quotable(ges_program_name(program));
     }
     if (self->draft.location == NULL && host->vm.handler != NULL) {
-        locate(host, program, self);
+        uint32_t addresses[MOST_LOCATIONS];
+        locate(program, addresses, ges_vm_backtrace(&host->vm, addresses, MOST_LOCATIONS), self);
+    }
+}
+
+/// Locates a native handler's failure at the send of its message, if the program that made that is still there.
+static void blame_sender(const ges_host *host, report *self) {
+    uint32_t origin = host->dispatch.delivery.flags & GES_ORIGIN_BITS;
+    for (const ges_registrant *each = host->first_registrant; each != NULL && origin != 0; each = each->next) {
+        const ges_instance *instance = each->is_instance ? (const ges_instance *)each : NULL;
+        uint32_t address;
+        if (instance != NULL && instance->module != NULL &&
+            ges_module_find_origin(instance->module, origin, &address)) {
+            locate(instance->program, &address, 1, self);
+            return;
+        }
     }
 }
 
@@ -153,6 +166,9 @@ static void report_error(ges_host *host, const ges_failure *failure, ges_outcome
                                         : ges_diagnostic_draft(GES_PHASE_RUNTIME, GES_CODE_RUNTIME_OUT_OF_MEMORY,
                                                                GES_OUT_OF_MEMORY_MESSAGE);
     add_context(host, &self);
+    if (host->dispatch.running != NULL && host->dispatch.running->script == NULL && self.draft.location == NULL) {
+        blame_sender(host, &self);
+    }
     ges_outcome_fail(&host->run, &host->allocator, &self.draft);
     if (start != NULL) {
         ges_outcome_fail(start, &host->allocator, &self.draft);

@@ -5,7 +5,7 @@
 /// The local half of a send. GES_FAILED means that the send has not happened at all.
 GES_LOCAL_INLINE ges_admission admit(ges_host *host, ges_message *message, unsigned how, int64_t deadline) {
     bool is_delayed = deadline != GES_AT_ONCE;
-    uint32_t flags = is_delayed && (how & GES_SEND_PUBLISH) != 0 ? GES_DELIVERY_PUBLISH : 0;
+    uint32_t flags = (how & GES_ORIGIN_BITS) | (is_delayed && (how & GES_SEND_PUBLISH) != 0 ? GES_DELIVERY_PUBLISH : 0);
     if (GES_UNLIKELY(host->random.gated)) {
         return GES_UNWANTED;
     }
@@ -97,33 +97,33 @@ bool ges_host_script_send(ges_vm *vm, ges_message *message, unsigned how, int64_
 }
 
 // A closed random gate has already stopped the script. A refusal changes nothing, so the general send can repeat it.
-GES_LOCAL_INLINE bool conclude_emit(ges_host *host, ges_message *message, ges_admission answer) {
+GES_LOCAL_INLINE bool conclude_emit(ges_host *host, ges_message *message, uint32_t origin, ges_admission answer) {
     if (GES_UNLIKELY(answer != GES_ADMITTED)) {
-        return ges_host_script_emit_in_full(&host->vm, message);
+        return ges_host_script_emit_in_full(&host->vm, message, origin);
     }
     host->run.counters.emitted++;
     return true;
 }
 
-static GES_NOINLINE bool enqueue_emit(ges_host *host, ges_message *message) {
-    return conclude_emit(host, message,
-                         ges_host_enqueue(host, message, (ges_posting){0, host->stage, true, GES_AT_ONCE}));
+static GES_NOINLINE bool enqueue_emit(ges_host *host, ges_message *message, uint32_t origin) {
+    return conclude_emit(host, message, origin,
+                         ges_host_enqueue(host, message, (ges_posting){origin, host->stage, true, GES_AT_ONCE}));
 }
 
 // The machine's `emit` has no tags. The usual one calls nothing, and so saves no machine registers.
-bool ges_host_script_emit(ges_vm *vm, ges_message *message) {
+bool ges_host_script_emit(ges_vm *vm, ges_message *message, uint32_t origin) {
     ges_host *host = (ges_host *)vm;
     const ges_signature *signature = ges_signature_of(message);
     ges_cascade **cascade = &host->dispatch.delivery.cascade;
     if (GES_UNLIKELY(!ges_host_hears(host, signature) || !ges_host_has_sure_place(host)) ||
         (*cascade == NULL && GES_UNLIKELY((*cascade = ges_cascade_of(ges_granules_reuse(host->heap, 1, 0))) == NULL))) {
-        return enqueue_emit(host, message);
+        return enqueue_emit(host, message, origin);
     }
-    ges_posting how = {0, host->stage, true, GES_AT_ONCE};
-    return conclude_emit(host, message, ges_host_append(host, message, signature->route.as.object, how));
+    ges_posting how = {origin, host->stage, true, GES_AT_ONCE};
+    return conclude_emit(host, message, origin, ges_host_append(host, message, signature->route.as.object, how));
 }
 
-GES_NOINLINE bool ges_host_script_emit_in_full(ges_vm *vm, ges_message *message) {
-    (void)ges_host_script_send(vm, message, 0, 0);
+GES_NOINLINE bool ges_host_script_emit_in_full(ges_vm *vm, ges_message *message, uint32_t origin) {
+    (void)ges_host_script_send(vm, message, origin, 0);
     return !ges_failed(vm->env.heap);
 }

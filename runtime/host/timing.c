@@ -73,7 +73,8 @@ static bool arm(ges_host *host, ges_message *message, unsigned how, int64_t dela
     host->horizon = host->queue.named_count != 0 ? host->horizon : INT64_MAX;
     ges_named_timer *named = NULL;
     if (is_kept) {
-        ges_delivery delivery = ges_delivery_capture(message, route, publishes ? GES_DELIVERY_PUBLISH : 0, host->stage);
+        uint32_t flags = (how & GES_ORIGIN_BITS) | (publishes ? GES_DELIVERY_PUBLISH : 0);
+        ges_delivery delivery = ges_delivery_capture(message, route, flags, host->stage);
         delivery.owner = sender->order;
         named = ges_named_new(&host->queue, host->heap, &delivery, name, repeats ? delay : 0);
         if (named == NULL) {
@@ -239,8 +240,8 @@ void ges_host_fire(ges_host *host, ges_named_timer *named, int64_t now) {
 void ges_host_begin_firing(ges_host *host, ges_delivery *entry) {
     ges_named_timer *named = ges_named_timer_behind(entry);
     ges_delivery *kept = &named->timer.delivery;
-    *entry =
-        (ges_delivery){kept->message, kept->route, kept->cascade, 0, kept->flags & GES_DELIVERY_ORPHAN, 0, kept->id};
+    uint32_t flags = kept->flags & (GES_DELIVERY_ORPHAN | GES_ORIGIN_BITS);
+    *entry = (ges_delivery){kept->message, kept->route, kept->cascade, 0, flags, 0, kept->id};
     kept->message->object.references++;
     kept->route = ges_route_retain(host->router.nobody);
     kept->cascade = NULL;

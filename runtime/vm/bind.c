@@ -119,7 +119,19 @@ static void bind_external(ges_linker *linker, ges_op *op) {
     op->link.constructor.order = fits ? order : NULL;
 }
 
-static void bind_send(const ges_linker *linker, ges_op *op) {
+/// Origins are never used twice, so after 16 million a machine has none to give.
+static uint32_t new_origin(ges_module *module, uint32_t address) {
+    if (!GES_RESERVE(&module->heap->allocator, module->sends, module->send_capacity, module->send_count + 1)) {
+        ges_fail_memory(module->heap);
+        return 0;
+    }
+    module->sends[module->send_count++] = address;
+    uint64_t origin = (module->earlier_sends + module->send_count) << GES_ORIGIN_SHIFT;
+    return origin <= GES_ORIGIN_BITS ? (uint32_t)origin : 0;
+}
+
+static void bind_send(const ges_linker *linker, ges_op *op, size_t address) {
+    op->link.origin = new_origin(linker->module, (uint32_t)address + (uint32_t)op->displacement);
     ges_roles roles = ges_roles_of(&op->instruction);
     for (int word = 0; word < GES_WORD_COUNT; word++) {
         if (roles.of[word] == GES_ROLE_OUTBOUND) {
@@ -149,7 +161,7 @@ static bool bind(ges_linker *linker, size_t address) {
     case GES_ACTION_MAKE_RECORD: bind_record(linker, op); break;
     case GES_ACTION_CAST_CUSTOM: bind_custom_cast(linker, op); break;
     case GES_ACTION_CONSTRUCT_EXTERNAL: bind_external(linker, op); break;
-    case GES_ACTION_SEND: bind_send(linker, op); break;
+    case GES_ACTION_SEND: bind_send(linker, op, address); break;
     case GES_ACTION_CONSTRUCT_DATA:
         op->link.data.type = &linker->image->strings[instruction->x];
         op->link.data.labels = ges_link_labels(linker, ges_word_of(instruction, GES_WORD_A));

@@ -96,7 +96,10 @@ typedef struct ges_op {
     union {
         ges_value constant; ///< Borrowed from the module.
         ges_operation operation;
-        ges_signature *signature;
+        struct {
+            ges_signature *signature;
+            uint32_t origin; ///< Of a send.
+        };
         ges_layout layout;
         const ges_linked_extension *extension;
         struct {
@@ -142,6 +145,10 @@ struct ges_module {
     ges_value *held; ///< The constants, shapes and signatures that ops borrow.
     size_t held_count;
     size_t held_capacity;
+    uint64_t earlier_sends; ///< Those that the machine had linked before.
+    uint32_t *sends;        ///< Their addresses, in the order of their origins.
+    size_t send_count;
+    size_t send_capacity;
     void *collector;
 };
 

@@ -95,7 +95,8 @@ bool ges_perform_send(ges_vm *vm, const ges_op *op, const ges_value *registers) 
                     "The message was not sent, because its delay is not a finite time of 0s or more.");
         return false;
     }
-    unsigned how = (info->family == GES_FAMILY_PUBLISH ? GES_SEND_PUBLISH : 0U) | (op->writes ? GES_SEND_RESULT : 0U);
+    unsigned how = (info->family == GES_FAMILY_PUBLISH ? GES_SEND_PUBLISH : 0U) | (op->writes ? GES_SEND_RESULT : 0U) |
+                   op->link.origin;
     if (is_named) {
         return arm(vm, op, registers, how, delay);
     }

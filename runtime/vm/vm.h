@@ -37,6 +37,11 @@ enum {
     GES_SEND_REPEAT = 4  ///< A named timer whose delay is its period.
 };
 
+/// A machine numbers the sending ops that it links, so that a message can tell where it came from without holding its
+/// program. That number, its *origin*, lies in these bits of `how` and then of the delivery's flags. 0 is unknown.
+#define GES_ORIGIN_SHIFT 8
+#define GES_ORIGIN_BITS (UINT32_MAX << GES_ORIGIN_SHIFT)
+
 /// A call in progress below the running routine.
 typedef struct ges_frame {
     uint32_t call_address;
@@ -56,7 +61,7 @@ typedef struct ges_vm {
     /// Returns what a send expression gives the script. May latch a failure.
     bool (*send)(struct ges_vm *vm, ges_message *message, unsigned how, int64_t delay);
     /// The same for a plain `emit` without tags, which is most sends. False if it latched a failure.
-    bool (*emit)(struct ges_vm *vm, ges_message *message);
+    bool (*emit)(struct ges_vm *vm, ges_message *message, uint32_t origin);
     /// As `send`, for a timer with a borrowed name.
     bool (*arm)(struct ges_vm *vm, ges_message *message, unsigned how, int64_t delay, ges_string *name);
     /// `mode` is a GES_CANCEL_*, of which only the first has a name. Returns whether there were any such timers.
@@ -96,7 +101,8 @@ typedef struct ges_vm {
     ges_verdict (*inspect)(struct ges_vm *vm, bool is_start);
     ges_inspector_fn inspector;
     void *inspector_user;
-    bool is_at_start; ///< The inspector has yet to let the handler's first instruction run.
+    uint64_t linked_sends; ///< Of all modules so far.
+    bool is_at_start;      ///< The inspector has yet to let the handler's first instruction run.
 } ges_vm;
 
 /// Frees the machine's stacks. No handler may be running.

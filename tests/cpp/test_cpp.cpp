@@ -176,13 +176,15 @@ void test_a_wrong_argument_is_a_fault(void **) {
          {"Heal(unit: nothing, amount: 1)", "Move(unit: unit, by: :Point(1m, 1m, 0m))",
           "Move(unit: unit, by: :Vector(1m, 1m, 1m))", "Move(unit: unit, by: :Vector(1, 1, 0))",
           "Stun(unit: unit, time: 3)", "Stun(unit: unit, time: 1s * 10 ^ 30)", "Shout(text: #tag)"}) {
-        assert_mentions(game.run(std::string("emit ") + command), "binding.wrongArgument");
+        assert_mentions(game.run(std::string("emit ") + command), "t.ges(3,1): error binding.wrongArgument");
     }
     assert_int_equal(game.units.find(game.ogre)->hp, 7);
     assert_mentions(game.run("emit Log(:t.refuse())"), "t.ges(3,10): error t.refused: No.");
+    game.units.find(game.ogre)->kind = static_cast<Kind>(4);
+    assert_mentions(game.run("emit Log(unit.kind)"), "t.ges(3,10): error runtime.externalFieldAccessFailed");
 #ifdef __cpp_exceptions
     assert_mentions(game.run("emit Log(:t.raise())"), "t.ges(3,10): error binding.exception: No disk.");
-    assert_mentions(game.run("emit Raise()\nemit Log(1)"), "binding.exception");
+    assert_mentions(game.run("emit Raise()\nemit Log(1)"), "t.ges(3,1): error binding.exception");
     assert_string_equal(game.log.c_str(), "1");
 #endif
 }

@@ -165,8 +165,8 @@ static void save_delivery(pending_writer *self, const ges_delivery *delivery) {
     bool is_staged = host->stage != 0 && delivery->stage == host->stage;
     bool is_heard =
         (delivery->flags & GES_DELIVERY_NAMED) != 0 && !writer->hashing && ges_host_is_heard_repeating(host, delivery);
-    ges_save_fixed(writer, delivery->flags | (is_staged ? GES_SAVED_STAGED : 0) | (is_heard ? GES_DELIVERY_HEARD : 0),
-                   1);
+    uint32_t flags = delivery->flags & ~GES_ORIGIN_BITS;
+    ges_save_fixed(writer, flags | (is_staged ? GES_SAVED_STAGED : 0) | (is_heard ? GES_DELIVERY_HEARD : 0), 1);
     save_cascade(self, delivery->cascade);
     if (route->initialized != NULL) {
         ges_save_count(writer, route->initialized->registrant.position);

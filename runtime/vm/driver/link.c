@@ -143,6 +143,7 @@ static ges_status link_module(ges_linker *linker, ges_vm *vm, const ges_catalog 
                   ges_vm_reserve(vm, registers_needed(linker->module), linker->image->required_call_depth) &&
                   GES_RESERVE(&vm->env.heap->allocator, vm->operands, vm->operand_capacity, linker->most_operands);
     if (linked) {
+        vm->linked_sends += linker->module->send_count;
         prepare_handlers(linker->module, vm);
         if (linker->module->program->native != NULL && has_fast_path(vm) && !vm->skips_imports) {
             linker->module->program->adopt_native(linker->module);
@@ -159,7 +160,8 @@ ges_status ges_module_link(ges_vm *vm, const ges_program *program, const ges_cat
     if (*module == NULL) {
         return GES_ERROR_MEMORY;
     }
-    **module = (ges_module){.arena = arena, .heap = heap, .program = ges_program_keep(program)};
+    **module = (ges_module){
+        .arena = arena, .heap = heap, .program = ges_program_keep(program), .earlier_sends = vm->linked_sends};
     ges_linker linker = {.module = *module,
                          .env = &vm->env,
                          .image = &program->image,
@@ -186,6 +188,7 @@ void ges_module_free(ges_module *module) {
         ges_release(module->heap, module->held[index]);
     }
     ges_deallocate(&module->arena.allocator, module->held, module->held_capacity * sizeof *module->held);
+    ges_deallocate(&module->arena.allocator, module->sends, module->send_capacity * sizeof *module->sends);
     ges_unlink_imports(module);
     ges_plan_release(module);
     ges_program_release(module->program);
@@ -195,6 +198,12 @@ void ges_module_free(ges_module *module) {
 const ges_script_handler *ges_module_handlers(const ges_module *module, size_t *count) {
     *count = module->handler_count;
     return module->handlers;
+}
+
+bool ges_module_find_origin(const ges_module *module, uint32_t origin, uint32_t *address) {
+    uint64_t index = (origin >> GES_ORIGIN_SHIFT) - module->earlier_sends - 1;
+    *address = index < module->send_count ? module->sends[index] : 0;
+    return index < module->send_count;
 }
 
 void ges_module_set_collector(ges_module *module, void *collector) {

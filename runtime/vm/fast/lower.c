@@ -126,6 +126,7 @@ static unsigned send_kind(const ges_op *op, ges_step *step) {
         return GES_STEP_SEND;
     }
     step->signature = op->link.signature;
+    step->origin = op->link.origin;
     step->argument_count = op->list_count;
     for (unsigned index = 0; index < op->list_count; index++) {
         step->with.arguments[index] = offset_of(op->list[index]);

@@ -71,7 +71,10 @@ typedef struct ges_step {
             uint64_t ignored; ///< ...these bits set.
         } pass;
         uint64_t record_header; ///< Of the last record that had the type.
-        ges_signature *signature;
+        struct {
+            ges_signature *signature;
+            uint32_t origin;
+        };
         int64_t credit;
     };
     union {

@@ -155,7 +155,7 @@ STEP(EMIT): {
     }
     ges_message_hold_arguments(message, (uint32_t)count, headers);
     vm->step = step;
-    if (GES_UNLIKELY(!vm->emit(vm, message))) {
+    if (GES_UNLIKELY(!vm->emit(vm, message, step->origin))) {
         goto failed;
     }
     if (GES_UNLIKELY(HEAP->overdrawn)) {
