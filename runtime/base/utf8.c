@@ -30,8 +30,31 @@ size_t ges_utf8_encode(uint32_t scalar, char *out) {
     return size;
 }
 
+/// The first eight bytes, in any order.
+static uint64_t word_at(const char *bytes) {
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+#define ONES (UINT64_MAX / UINT8_MAX)
+
+size_t ges_utf8_count(const char *bytes, size_t length) {
+    size_t count = 0;
+    for (; length >= sizeof(uint64_t); bytes += sizeof(uint64_t), length -= sizeof(uint64_t)) {
+        count += (size_t)((((~word_at(bytes) >> 7 | word_at(bytes) >> 6) & ONES) * ONES) >> 56);
+    }
+    for (size_t index = 0; index < length; index++) {
+        count += !ges_utf8_is_continuation(bytes[index]);
+    }
+    return count;
+}
+
 size_t ges_utf8_valid_length(const char *bytes, size_t length) {
     size_t offset = 0;
+    while (length - offset >= sizeof(uint64_t) && (word_at(bytes + offset) & ONES << 7) == 0) {
+        offset += sizeof(uint64_t);
+    }
     while (offset < length) {
         uint32_t scalar;
         size_t size =

@@ -34,13 +34,7 @@ GES_INLINE bool ges_utf8_is_continuation(char byte) {
 }
 
 /// The number of scalars in valid UTF-8.
-GES_INLINE size_t ges_utf8_count(const char *bytes, size_t length) {
-    size_t count = 0;
-    for (size_t index = 0; index < length; index++) {
-        count += !ges_utf8_is_continuation(bytes[index]);
-    }
-    return count;
-}
+size_t ges_utf8_count(const char *bytes, size_t length);
 
 // Marks hold the number of scalars before every so many bytes, so that no column costs a walk along its whole line.
 #define GES_UTF8_MARK_STRIDE 256

@@ -14,11 +14,14 @@ typedef struct ges_decoder {
     ges_arena *arena; ///< For the image.
     ges_arena *scratch;
     ges_refusal *refusal;
+    const uint8_t *required[GES_SECTION_CODE + 1]; ///< By type, where each required section's header is.
     bool failed; ///< From then on every read gives zero, so that steps need not check each one.
 } ges_decoder;
 
 /// Decodes the `end` bytes of a whole file.
 bool ges_decode_file(ges_decoder *decoder);
+/// The SHA-256 of a decoded file's required sections. Each has only one valid form, and they are taken in order.
+void ges_hash_required_sections(const ges_decoder *decoder, uint8_t hash[32]);
 /// Decodes the payload of a known section, from `at` to `end`.
 bool ges_decode_payload(ges_decoder *decoder, ges_section_type type);
 

@@ -1,6 +1,7 @@
 // A file's header and section headers, and which sections are kept.
 #include <string.h>
 
+#include "base/sha256.h"
 #include "base/utf8.h"
 #include "program/decode.h"
 
@@ -197,7 +198,9 @@ static bool take_section(ges_decoder *decoder, const ges_opaque_section *section
         (section->flags & GES_SECTION_COMPRESSION_MASK) != 0) {
         return retention != GES_RETAIN_ALL || keep_opaque(decoder, *section, tally);
     }
-    if (retention == GES_RETAIN_RUNTIME && !is_runtime_section(section->type)) {
+    if (is_runtime_section(section->type)) {
+        decoder->required[section->type] = decoder->file + decoder->at;
+    } else if (retention == GES_RETAIN_RUNTIME) {
         return true;
     }
     ges_decoder payload = *decoder;
@@ -239,4 +242,17 @@ bool ges_decode_file(ges_decoder *decoder) {
                           decoder->end, (unsigned long long)decoder->options->max_file_bytes);
     }
     return check_magic(decoder) && check_file_header(decoder) && take_sections(decoder);
+}
+
+void ges_hash_required_sections(const ges_decoder *decoder, uint8_t hash[32]) {
+    ges_sha256_state state;
+    ges_sha256_init(&state);
+    for (size_t type = 0; type < GES_COUNT_OF(decoder->required); type++) {
+        const uint8_t *header = decoder->required[type];
+        if (header != NULL) {
+            ges_sha256_update(&state, header,
+                              GES_SECTION_HEADER_SIZE + (size_t)ges_get_little(header + SECTION_LENGTH_AT, 4));
+        }
+    }
+    ges_sha256_finish(&state, hash);
 }

@@ -47,25 +47,31 @@ static const uint8_t *take_bytes(ges_decoder *decoder, size_t size) {
     return decoder->file + decoder->at - size;
 }
 
-static uint64_t take_number(ges_decoder *decoder, size_t size) {
-    const uint8_t *bytes = take_bytes(decoder, size);
-    return bytes != NULL ? ges_get_little(bytes, size) : 0;
+GES_INLINE uint16_t u16_at(const uint8_t *bytes) {
+    return (uint16_t)(bytes[0] | bytes[1] << 8);
+}
+
+GES_INLINE uint32_t u32_at(const uint8_t *bytes) {
+    return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
 }
 
 static uint8_t take_u8(ges_decoder *decoder) {
-    return (uint8_t)take_number(decoder, 1);
+    const uint8_t *bytes = take_bytes(decoder, 1);
+    return bytes != NULL ? *bytes : 0;
 }
 
 static uint16_t take_u16(ges_decoder *decoder) {
-    return (uint16_t)take_number(decoder, 2);
+    const uint8_t *bytes = take_bytes(decoder, 2);
+    return bytes != NULL ? u16_at(bytes) : 0;
 }
 
 static uint32_t take_u32(ges_decoder *decoder) {
-    return (uint32_t)take_number(decoder, 4);
+    const uint8_t *bytes = take_bytes(decoder, 4);
+    return bytes != NULL ? u32_at(bytes) : 0;
 }
 
 static void take_reserved(ges_decoder *decoder, size_t size) {
-    if (take_number(decoder, size) != 0) {
+    if ((size == 1 ? take_u8(decoder) : take_u16(decoder)) != 0) {
         FAIL_AT(decoder, decoder->at - size, INVALID_SECTION_RESERVED,
                 "A reserved field of the %s section is not zero.", section_name(decoder));
     }
@@ -134,7 +140,8 @@ static void take_metadata(ges_decoder *decoder, ges_image *image) {
     image->required_registers = take_u16(decoder);
     image->required_call_depth = take_u16(decoder);
     take_reserved(decoder, 2);
-    image->program_version = take_number(decoder, 8);
+    const uint8_t *version = take_bytes(decoder, 8);
+    image->program_version = version != NULL ? ges_get_little(version, 8) : 0;
 }
 
 static void take_lists(ges_decoder *decoder, ges_image *image) {
@@ -182,13 +189,14 @@ static void take_code(ges_decoder *decoder, ges_image *image) {
     uint64_t limit = table_limit(decoder->options->max_instructions);
     ges_instruction *code = TAKE_ARRAY(decoder, ges_instruction, limit, INSTRUCTION_SIZE, &image->instruction_count);
     image->code = code;
-    for (size_t address = 0; has_entry(decoder, address, image->instruction_count); address++) {
-        code[address].opcode = take_u8(decoder);
-        code[address].unit_and_flags = take_u8(decoder);
-        code[address].destination = take_u16(decoder);
-        code[address].x = take_u16(decoder);
-        code[address].y = take_u16(decoder);
-        code[address].payload = take_number(decoder, 8);
+    const uint8_t *bytes = take_bytes(decoder, image->instruction_count * INSTRUCTION_SIZE);
+    for (size_t address = 0; address < image->instruction_count; address++, bytes += INSTRUCTION_SIZE) {
+        code[address] = (ges_instruction){.opcode = bytes[0],
+                                          .unit_and_flags = bytes[1],
+                                          .destination = u16_at(bytes + 2),
+                                          .x = u16_at(bytes + 4),
+                                          .y = u16_at(bytes + 6),
+                                          .payload = u32_at(bytes + 8) | (uint64_t)u32_at(bytes + 12) << 32};
     }
 }
 
@@ -239,12 +247,13 @@ static void take_source_map(ges_decoder *decoder, ges_image *image) {
     }
     ges_mapping *mappings = TAKE_ARRAY(decoder, ges_mapping, UINT32_MAX, MAPPING_SIZE, &image->mapping_count);
     image->mappings = mappings;
-    for (size_t index = 0; has_entry(decoder, index, image->mapping_count); index++) {
-        mappings[index].code_start = take_u32(decoder);
-        mappings[index].code_length = take_u32(decoder);
-        mappings[index].source_id = take_u32(decoder);
-        mappings[index].source_start = take_u32(decoder);
-        mappings[index].source_length = take_u32(decoder);
+    const uint8_t *bytes = take_bytes(decoder, image->mapping_count * MAPPING_SIZE);
+    for (size_t index = 0; index < image->mapping_count; index++, bytes += MAPPING_SIZE) {
+        mappings[index] = (ges_mapping){.code_start = u32_at(bytes),
+                                        .code_length = u32_at(bytes + 4),
+                                        .source_id = u32_at(bytes + 8),
+                                        .source_start = u32_at(bytes + 12),
+                                        .source_length = u32_at(bytes + 16)};
     }
 }
 

@@ -1,5 +1,4 @@
 // The canonical form of a `.gesb` file.
-#include "base/sha256.h"
 #include "program/image.h"
 #include "program/ordering.h"
 
@@ -153,16 +152,12 @@ static void put_section(const ges_image *image, ges_output *output, unsigned typ
     put(image, output);
 }
 
-void ges_image_put_required_sections(const ges_image *image, ges_output *output) {
+static void put_sections(const ges_image *image, ges_output *output) {
     put_section(image, output, GES_SECTION_METADATA, GES_SECTION_REQUIRED, put_metadata);
     put_section(image, output, GES_SECTION_STRINGS, GES_SECTION_REQUIRED, put_strings);
     put_section(image, output, GES_SECTION_LISTS, GES_SECTION_REQUIRED, put_lists);
     put_section(image, output, GES_SECTION_BINDINGS, GES_SECTION_REQUIRED, put_bindings);
     put_section(image, output, GES_SECTION_CODE, GES_SECTION_REQUIRED, put_code);
-}
-
-static void put_sections(const ges_image *image, ges_output *output) {
-    ges_image_put_required_sections(image, output);
     if (image->has_debug_symbols) {
         put_section(image, output, GES_SECTION_DEBUG_SYMBOLS, 0, put_symbols);
     }
@@ -189,21 +184,6 @@ void ges_image_put_file(const ges_image *image, ges_output *output) {
     put_u32(output, GES_FILE_HEADER_SIZE);
     put_u32(output, output->write != NULL ? GES_FILE_HEADER_SIZE + measure(image, put_sections) : 0);
     put_sections(image, output);
-}
-
-static bool write_to_hash(void *state, const void *bytes, size_t length) {
-    ges_sha256_update(state, bytes, length);
-    return true;
-}
-
-void ges_image_hash(const ges_image *image, put_fn put, uint8_t hash[32]) {
-    ges_sha256_state state;
-    ges_output output;
-    ges_sha256_init(&state);
-    ges_output_begin(&output, write_to_hash, &state);
-    put(image, &output);
-    (void)ges_output_end(&output);
-    ges_sha256_finish(&state, hash);
 }
 
 static int order_by_storage(const void *context, uint32_t left, uint32_t right) {

@@ -57,10 +57,6 @@ ges_status ges_image_encode(const ges_image *image, const ges_allocator *allocat
 bool ges_image_pool_names(ges_image *image, ges_arena *arena, ges_arena *scratch);
 /// Writes the canonical file of an image whose names are pooled.
 void ges_image_put_file(const ges_image *image, ges_output *output);
-/// Writes only the five required sections.
-void ges_image_put_required_sections(const ges_image *image, ges_output *output);
-/// The SHA-256 of what one of those two writes.
-void ges_image_hash(const ges_image *image, void (*put)(const ges_image *, ges_output *), uint8_t hash[32]);
 
 /// A list by its index, where GES_NO_INDEX is the empty one.
 GES_FAST_INLINE ges_index_list ges_image_list(const ges_image *image, uint16_t index) {

@@ -8,7 +8,7 @@
 typedef bool (*reached_fn)(const void *items, size_t index, const void *sought);
 
 /// The last of `count` ordered items that lies at or before the one sought, or `count` if none does.
-/// Inlining saves a call for each comparison, and loading looks up every handler, call and send.
+/// Inlining saves a call for each comparison, and loading looks up the binding of every send.
 GES_INLINE size_t last_reached(const void *items, size_t count, reached_fn reached, const void *sought) {
     size_t low = 0;
     size_t high = count;
@@ -23,15 +23,8 @@ GES_INLINE size_t last_reached(const void *items, size_t count, reached_fn reach
     return low != 0 ? low - 1 : count;
 }
 
-static bool routine_reached(const void *routines, size_t index, const void *address) {
-    return ((const ges_routine *)routines)[index].start <= *(const size_t *)address;
-}
-
 size_t ges_program_routine_at(const ges_program *program, size_t address) {
-    if (address >= program->image.instruction_count) {
-        return program->routine_count;
-    }
-    return last_reached(program->routines, program->routine_count, routine_reached, &address);
+    return address < program->image.instruction_count ? program->routine_of[address] : program->routine_count;
 }
 
 static const ges_binding *binding_by_id(const ges_program *program, size_t rank) {

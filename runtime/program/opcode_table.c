@@ -1,7 +1,8 @@
 // The opcode table as data, and the names of the kinds that operands can hold.
 #include "program/opcode_table.h"
 
-extern inline uint16_t ges_word_of(const ges_instruction *instruction, int word);
+_Static_assert(offsetof(ges_instruction, payload) == offsetof(ges_instruction, destination) + sizeof(uint16_t[3]),
+               "ges_word_of needs the words side by side");
 
 /// The names lie end to end, so that the table can hold short offsets and needs no relocation.
 typedef struct opcode_names {
@@ -25,26 +26,29 @@ static const opcode_names names = {
      TOO_MANY_UNLESS_##seventh)
 #define TOO_MANY_UNLESS_NONE 0
 #define ROLES(...) SEVEN_ROLES(__VA_ARGS__, NONE, NONE, NONE, NONE, NONE, NONE, NONE)
-#define SEVEN_ROLES(r, x, y, a, b, c, d, ...) \
-    GES_ROLE_##r, GES_ROLE_##x, GES_ROLE_##y, GES_ROLE_##a, GES_ROLE_##b, GES_ROLE_##c, GES_ROLE_##d
+#define SEVEN_ROLES(r, x, y, a, b, c, d, ...)                                                           \
+    {GES_ROLE_##r, GES_ROLE_##x, GES_ROLE_##y, GES_ROLE_##a, GES_ROLE_##b, GES_ROLE_##c, GES_ROLE_##d}, \
+        (GES_ROLE_##d   ? 7                                                                             \
+         : GES_ROLE_##c ? 6                                                                             \
+         : GES_ROLE_##b ? 5                                                                             \
+         : GES_ROLE_##a ? 4                                                                             \
+         : GES_ROLE_##y ? 3                                                                             \
+                        : 2)
 
-static const ges_opcode_info opcodes[UINT8_MAX + 1] = {
+const ges_opcode_info ges_info_by_opcode[UINT8_MAX + 1] = {
 #define GES_OPCODE(number, constant, name, family, result, traits, roles, ...) \
     [number] = {TRAITS traits,                                                 \
                 offsetof(opcode_names, of_##constant),                         \
                 GES_FAMILY_##family,                                           \
                 GES_RESULT_##result,                                           \
-                {{ROLES roles}}},
+                {ROLES roles}},
 #include "ges/opcodes.def"
 #undef GES_OPCODE
 };
 
-const ges_opcode_info *ges_opcode_info_of(uint8_t opcode) {
-    return &opcodes[opcode];
-}
-
 const char *ges_name_of_opcode(uint8_t opcode) {
-    return opcodes[opcode].name_offset != 0 ? (const char *)&names + opcodes[opcode].name_offset : NULL;
+    size_t offset = ges_opcode_info_of(opcode)->name_offset;
+    return offset != 0 ? (const char *)&names + offset : NULL;
 }
 
 const char *ges_opcode_name(uint32_t opcode) {
@@ -100,7 +104,7 @@ const char *ges_name_of_kind(int role, uint16_t number) {
 }
 
 ges_roles ges_roles_of(const ges_instruction *instruction) {
-    const ges_opcode_info *info = &opcodes[instruction->opcode];
+    const ges_opcode_info *info = ges_opcode_info_of(instruction->opcode);
     ges_roles roles = info->roles;
     unsigned flags = instruction->unit_and_flags;
     uint16_t word_a = ges_word_of(instruction, GES_WORD_A);

@@ -3,6 +3,8 @@
 #ifndef GES_PROGRAM_OPCODE_TABLE_H
 #define GES_PROGRAM_OPCODE_TABLE_H
 
+#include <string.h>
+
 #include "base/attributes.h"
 #include "ges/program.h"
 
@@ -125,6 +127,7 @@ enum {
 
 typedef struct ges_roles {
     uint8_t of[GES_WORD_COUNT]; ///< A ges_role for each word.
+    uint8_t count;              ///< No word from here on has one.
 } ges_roles;
 
 typedef struct ges_opcode_info {
@@ -135,7 +138,12 @@ typedef struct ges_opcode_info {
     ges_roles roles;
 } ges_opcode_info;
 
-const ges_opcode_info *ges_opcode_info_of(uint8_t opcode);
+extern const ges_opcode_info ges_info_by_opcode[UINT8_MAX + 1];
+
+GES_INLINE const ges_opcode_info *ges_opcode_info_of(uint8_t opcode) {
+    return &ges_info_by_opcode[opcode];
+}
+
 /// NULL for an undefined opcode.
 const char *ges_name_of_opcode(uint8_t opcode);
 /// The name of a type, pattern or series in an operand of that role. NULL for an undefined number.
@@ -143,13 +151,14 @@ const char *ges_name_of_kind(int role, uint16_t number);
 /// The roles of one instruction's words, given its flags, iterator mode, pattern kind or other mode.
 ges_roles ges_roles_of(const ges_instruction *instruction);
 
-GES_FAST_INLINE uint16_t ges_word_of(const ges_instruction *instruction, int word) {
-    switch (word) {
-    case GES_WORD_DESTINATION: return instruction->destination;
-    case GES_WORD_X: return instruction->x;
-    case GES_WORD_Y: return instruction->y;
-    default: return (uint16_t)(instruction->payload >> (16 * (word - GES_WORD_A)));
-    }
+/// The words lie one after another, except that a big-endian machine has the payload's in reverse.
+GES_INLINE uint16_t ges_word_of(const ges_instruction *instruction, int word) {
+    const uint16_t one = 1;
+    bool is_reversed = *(const char *)&one == 0 && word >= GES_WORD_A;
+    ptrdiff_t place = is_reversed ? GES_WORD_A + GES_WORD_D - word : word;
+    uint16_t found;
+    memcpy(&found, (const char *)instruction + offsetof(ges_instruction, destination) + 2 * place, sizeof found);
+    return found;
 }
 
 GES_INLINE bool ges_role_reads_register(int role) {

@@ -56,7 +56,7 @@ ges_status ges_program_read(const void *bytes, size_t size, const ges_read_optio
     bool is_decoded = ges_decode_file(&decoder);
     if (is_decoded) {
         // The hash is of the file as it came, which is what the saves of its own release hold.
-        ges_image_hash(&draft.image, ges_image_put_required_sections, draft.content_hash);
+        ges_hash_required_sections(&decoder, draft.content_hash);
         ges_migrate_code((ges_instruction *)draft.image.code, draft.image.instruction_count);
     }
     if (is_decoded && ges_validate(&draft, &arena, &scratch, &refusal)) {

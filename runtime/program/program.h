@@ -39,6 +39,7 @@ struct ges_program {
     const ges_routine *routines; ///< In address order.
     size_t routine_count;
     const ges_frame_state *frames; ///< One for each instruction.
+    const uint16_t *routine_of;    ///< For each instruction, its routine's index or `routine_count`.
 
     /// Atomic. NULL until a host has loaded the program, and then its plan, which starts with the arena that holds it.
     void *plan;
@@ -58,7 +59,7 @@ GES_INLINE const char *ges_program_name(const ges_program *program) {
     return program->image.strings[program->image.module_name].data;
 }
 
-/// The index of the routine that holds an address, or `routine_count` if none does. Takes logarithmic time.
+/// The index of the routine that holds an address, or `routine_count` if none does.
 size_t ges_program_routine_at(const ges_program *program, size_t address);
 /// The binding of a kind other than a handler with an id, or NULL. Takes at most logarithmic time.
 const ges_binding *ges_program_find_binding(const ges_program *program, ges_binding_kind kind, uint16_t id);

@@ -37,7 +37,7 @@ typedef struct ges_validator {
     const ges_binding **record_named; ///< For each first string, the record of that name or NULL.
     ges_roles *roles;                 ///< For each instruction.
     ges_routine *routines;
-    uint32_t *routine_of;          ///< For each instruction, its routine's index or `routine_count`.
+    const uint16_t *routine_of;
     const uint32_t *callees_first; ///< Every routine's index, after those of the routines that it calls.
 } ges_validator;
 

@@ -30,7 +30,7 @@ size_t ges_call_target(const ges_validator *validator, size_t address) {
 static bool find_routines(ges_validator *validator) {
     const ges_image *image = validator->image;
     bool *is_entry = GES_ARENA_NEW(validator->scratch, bool, image->instruction_count);
-    uint32_t *routine_of = GES_ARENA_NEW(validator->scratch, uint32_t, image->instruction_count);
+    uint16_t *routine_of = GES_ARENA_NEW(validator->arena, uint16_t, image->instruction_count);
     if (is_entry == NULL || routine_of == NULL) {
         return false;
     }
@@ -51,12 +51,12 @@ static bool find_routines(ges_validator *validator) {
         if (is_entry[address]) {
             routines[started++] = (ges_routine){.start = address, .argument_count = GES_NOT_COUNTED, .binding = -1};
         }
-        routine_of[address] = started != 0 ? started - 1 : count;
+        routine_of[address] = (uint16_t)(started != 0 ? started - 1 : count);
         if (started != 0) {
             routines[started - 1].end = address + 1;
         }
     }
-    validator->routine_of = routine_of;
+    validator->routine_of = validator->program->routine_of = routine_of;
     validator->routines = routines;
     validator->program->routines = routines;
     validator->program->routine_count = count;

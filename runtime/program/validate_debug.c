@@ -85,7 +85,8 @@ static bool has_lines_of(const ges_mapped_source *source, ges_text text) {
     size_t line = 1;
     for (size_t offset = 0; offset < text.length; offset++) {
         // The NUL after the text makes it safe to look one byte ahead.
-        if (text.data[offset] == '\n' || (text.data[offset] == '\r' && text.data[offset + 1] != '\n')) {
+        unsigned char byte = (unsigned char)text.data[offset];
+        if (byte <= '\r' && (byte == '\n' || (byte == '\r' && text.data[offset + 1] != '\n'))) {
             if (line == source->line_count || source->line_starts[line++] != offset + 1) {
                 return false;
             }

@@ -48,7 +48,7 @@ static uint8_t unfit_for(uint8_t opcode, int role) {
     return role == GES_ROLE_WRITE || role == GES_ROLE_WRITE_LIST ? 0 : UINT8_MAX;
 }
 
-static bool is_producer(const ges_program *program, size_t address) {
+GES_INLINE bool is_producer(const ges_program *program, size_t address) {
     return program->frames[address].reachable && ges_has_trait(&program->image.code[address], GES_TRAIT_MAKES_INTERNAL);
 }
 
@@ -75,7 +75,7 @@ static bool find_holders(escape_search *search) {
 static void find_readers(escape_search *search) {
     const ges_image *image = search->validator->image;
     for (size_t address = 0; address < image->instruction_count; address++) {
-        for (int word = 0; word < GES_WORD_COUNT; word++) {
+        for (int word = 0; word < search->validator->roles[address].count; word++) {
             int role = search->validator->roles[address].of[word];
             uint16_t operand = ges_word_of(&image->code[address], word);
             if (ges_role_is_register_list(role)) {
@@ -151,7 +151,7 @@ static bool step(escape_search *search, size_t address) {
     const ges_instruction *instruction = &validator->image->code[address];
     uint8_t held = search->states[address].held;
     bool survives = true;
-    for (int word = 0; word < GES_WORD_COUNT; word++) {
+    for (int word = 0; word < validator->roles[address].count; word++) {
         int role = validator->roles[address].of[word];
         if (role == GES_ROLE_NONE || !names_followed(search, role, ges_word_of(instruction, word))) {
             continue;
@@ -204,7 +204,8 @@ bool ges_validate_escapes(ges_validator *validator) {
     search.list_marks = GES_ARENA_NEW(validator->scratch, uint16_t, image->list_count);
     search.states = GES_ARENA_NEW(validator->scratch, instruction_state, image->instruction_count);
     search.pending = GES_ARENA_NEW(validator->scratch, uint16_t, image->instruction_count);
-    if (validator->scratch->failed || !find_holders(&search) || !index_readers(&search)) {
+    if (validator->scratch->failed || !find_holders(&search) ||
+        (search.register_count != 0 && !index_readers(&search))) {
         return false;
     }
     for (size_t index = 0; index < search.register_count; index++) {

@@ -128,7 +128,7 @@ static bool check_registers(ges_validator *validator, size_t address) {
     if (!program->frames[address].reachable && routine < program->routine_count) {
         length = program->routines[routine].largest_frame;
     }
-    for (int word = 0; word < GES_WORD_COUNT; word++) {
+    for (int word = 0; word < validator->roles[address].count; word++) {
         int role = validator->roles[address].of[word];
         uint16_t operand = ges_word_of(&program->image.code[address], word);
         uint32_t bound = 0;

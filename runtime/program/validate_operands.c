@@ -39,8 +39,9 @@ static bool check_flags(ges_validator *validator, size_t address) {
     const ges_instruction *instruction = &validator->image->code[address];
     unsigned unit = instruction->unit_and_flags & GES_FLAG_UNIT_MASK;
     unsigned flags = instruction->unit_and_flags - unit;
-    if ((flags & ~allowed_flags(instruction)) != 0 || (ges_has_trait(instruction, GES_TRAIT_ITERATOR_MODE) &&
-                                                       flags >> GES_ITERATOR_MODE_SHIFT > GES_ITERATOR_ENTRIES)) {
+    if (flags != 0 &&
+        ((flags & ~allowed_flags(instruction)) != 0 || (ges_has_trait(instruction, GES_TRAIT_ITERATOR_MODE) &&
+                                                        flags >> GES_ITERATOR_MODE_SHIFT > GES_ITERATOR_ENTRIES))) {
         return REFUSE_OPERAND(validator, address, "cannot take the flags 0x%02X", flags);
     }
     if (unit >= GES_UNIT_COUNT || (unit != GES_UNIT_NONE && forbids_unit(instruction))) {
@@ -94,6 +95,9 @@ static bool check_kind(ges_validator *validator, size_t address, int role, uint1
 
 static bool check_operand(ges_validator *validator, size_t address, int role, uint16_t operand) {
     const ges_image *image = validator->image;
+    if (role < GES_ROLE_WRITE_LIST) {
+        return true; // A register is checked with its frame.
+    }
     if (ges_role_is_string(role)) {
         return check_string(validator, address, role, operand);
     }
@@ -145,7 +149,7 @@ static bool check_argument_count(ges_validator *validator, size_t address) {
         return true;
     }
     size_t given = image->lists[instruction->y].count;
-    for (int word = 0; word < GES_WORD_COUNT; word++) {
+    for (int word = 0; word < validator->roles[address].count; word++) {
         uint16_t operand = ges_word_of(instruction, word);
         size_t expected = given;
         if (ges_role_is_binding(roles[word])) {
@@ -190,7 +194,7 @@ static bool check_particulars(ges_validator *validator, size_t address) {
 
 static bool check_instruction(ges_validator *validator, size_t address) {
     const ges_instruction *instruction = &validator->image->code[address];
-    if (ges_opcode_name(instruction->opcode) == NULL) {
+    if (ges_family_of(instruction->opcode) == GES_FAMILY_NONE) {
         return GES_REFUSE_INSTRUCTION(validator, address, INVALID_OPCODE,
                                       "has the unknown opcode 0x%02X. The file may come from a newer compiler",
                                       instruction->opcode);
@@ -199,7 +203,7 @@ static bool check_instruction(ges_validator *validator, size_t address) {
     if (!check_flags(validator, address)) {
         return false;
     }
-    for (int word = 0; word < GES_WORD_COUNT; word++) {
+    for (int word = 0; word < validator->roles[address].count; word++) {
         if (!check_operand(validator, address, validator->roles[address].of[word], ges_word_of(instruction, word))) {
             return false;
         }

@@ -13,7 +13,7 @@ static void take_list(ges_linker *linker, uint16_t index, const uint16_t **items
 static void decode_operands(ges_linker *linker, size_t address, ges_op *op) {
     ges_frame_state frame = linker->module->program->frames[address];
     ges_roles roles = ges_roles_of(&op->instruction);
-    for (int word = 0; word < GES_WORD_COUNT; word++) {
+    for (int word = 0; word < roles.count; word++) {
         if (roles.of[word] == GES_ROLE_NONE) {
             continue;
         }

@@ -121,7 +121,7 @@ static ges_status refuse_names(ges_linker *linker, size_t address) {
 static ges_status check_instruction(ges_linker *linker, size_t address, bool *counted, uint64_t *total) {
     const ges_image *image = linker->image;
     ges_roles roles = ges_roles_of(&image->code[address]);
-    for (int word = 0; word < GES_WORD_COUNT; word++) {
+    for (int word = 0; word < roles.count; word++) {
         if (roles.of[word] == GES_ROLE_NONE) {
             continue;
         }
