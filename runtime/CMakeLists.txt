@@ -49,15 +49,18 @@ if(NOT MSVC)
     list(APPEND cold_sources ${seldom_sources})
     # Lockstep hashes the state every few frames.
     list(FILTER cold_sources EXCLUDE REGEX "/save/write_value\\.c$")
-    file(GLOB hottest_sources vm/fast/run.c vm/native/table.c host/pump.c)
+    file(GLOB hottest_sources vm/fast/run.c vm/native/table.c host/pump.c host/receive.c host/send.c)
 
     set(for_size)
     set(for_speed -O2)
+    set(for_most_speed -O2)
     if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
         # Padding and duplicated blocks add a tenth to the code, and pay only in the hottest files.
         list(APPEND for_speed -fno-align-functions -fno-align-jumps -fno-align-labels -fno-align-loops
                               -freorder-blocks-algorithm=simple -fno-inline-functions -fno-tree-vectorize
                               -fno-thread-jumps -fno-tree-ch -fno-partial-inlining)
+        # Their guards are predictable, so a branch for each is cheaper than combining them.
+        list(APPEND for_most_speed --param=logical-op-non-short-circuit=0)
         # -Os leaves these on, though they add code.
         list(APPEND for_size -fno-caller-saves -fno-jump-tables -fno-move-loop-invariants -fno-optimize-sibling-calls
                              -fno-tree-dominator-opts)
@@ -75,7 +78,7 @@ if(NOT MSVC)
         if(source IN_LIST cold_sources)
             set(options -Os ${for_size} $<$<BOOL:${GES_HAS_OZ}>:-Oz>)
         elseif(source IN_LIST hottest_sources)
-            set(options -O2)
+            set(options ${for_most_speed})
         else()
             set(options ${for_speed})
         endif()

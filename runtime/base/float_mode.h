@@ -8,12 +8,14 @@
 
 #include "base/attributes.h"
 
-// Each processor has a control word, a way to read and write it, and the standard word that is nearest to a given one.
+// Each processor has a control word and a way to read and write it. GES_FLOAT_FLAGS are its bits that only report, and
+// GES_FLOAT_STANDARD is the standard value of the others.
 #if defined(GES_PORTABLE_FLOAT_MODE)
 // The C library's functions are asked for.
 #elif defined(__wasm__) || defined(__SOFTFP__)
 
-#define GES_FLOAT_STANDARD(word) (word)
+#define GES_FLOAT_FLAGS 0xFFFFFFFFU
+#define GES_FLOAT_STANDARD 0U
 
 GES_INLINE uint32_t ges_float_read(void) {
     return 0;
@@ -25,7 +27,8 @@ GES_INLINE void ges_float_write(uint32_t word) {
 
 #elif defined(__GNUC__) && defined(__x86_64__)
 
-#define GES_FLOAT_STANDARD(word) (((word)&0x3FU) | 0x1F80U)
+#define GES_FLOAT_FLAGS 0x3FU
+#define GES_FLOAT_STANDARD 0x1F80U
 #define GES_FLOAT_WRITE_IS_CHEAP
 
 GES_INLINE uint32_t ges_float_read(void) {
@@ -40,10 +43,11 @@ GES_INLINE uint32_t ges_float_read(void) {
 #elif defined(__GNUC__) && defined(__i386__)
 
 // The x87 word is the upper half. That unit converts 64-bit integers, and serves parts of the C library.
+#define GES_FLOAT_FLAGS 0x3FU
 #ifdef _WIN32
-#define GES_FLOAT_STANDARD(word) (((word)&0x3FU) | 0x027F1F80U)
+#define GES_FLOAT_STANDARD 0x027F1F80U
 #else
-#define GES_FLOAT_STANDARD(word) (((word)&0x3FU) | 0x037F1F80U)
+#define GES_FLOAT_STANDARD 0x037F1F80U
 #endif
 
 GES_INLINE uint32_t ges_float_read(void) {
@@ -62,7 +66,8 @@ GES_INLINE void ges_float_write(uint32_t word) {
 
 #elif defined(__GNUC__) && defined(__aarch64__)
 
-#define GES_FLOAT_STANDARD(word) 0U
+#define GES_FLOAT_FLAGS 0U
+#define GES_FLOAT_STANDARD 0U
 
 GES_INLINE uint32_t ges_float_read(void) {
     uint64_t word;
@@ -76,7 +81,8 @@ GES_INLINE void ges_float_write(uint32_t word) {
 
 #elif defined(__GNUC__) && defined(__arm__) && defined(__ARM_FP)
 
-#define GES_FLOAT_STANDARD(word) ((word)&0xF800009FU)
+#define GES_FLOAT_FLAGS 0xF800009FU
+#define GES_FLOAT_STANDARD 0U
 
 GES_INLINE uint32_t ges_float_read(void) {
     uint32_t word;
@@ -92,7 +98,8 @@ GES_INLINE void ges_float_write(uint32_t word) {
 
 #include <xmmintrin.h>
 
-#define GES_FLOAT_STANDARD(word) (((word)&0x3FU) | 0x1F80U)
+#define GES_FLOAT_FLAGS 0x3FU
+#define GES_FLOAT_STANDARD 0x1F80U
 #define GES_FLOAT_WRITE_IS_CHEAP
 #define ges_float_read _mm_getcsr
 #define ges_float_write _mm_setcsr
@@ -102,7 +109,8 @@ GES_INLINE void ges_float_write(uint32_t word) {
 #include <intrin.h>
 
 #define GES_FPCR 0x5A20
-#define GES_FLOAT_STANDARD(word) 0U
+#define GES_FLOAT_FLAGS 0U
+#define GES_FLOAT_STANDARD 0U
 #define ges_float_read() ((uint32_t)_ReadStatusReg(GES_FPCR))
 #define ges_float_write(word) _WriteStatusReg(GES_FPCR, word)
 
@@ -113,12 +121,10 @@ GES_INLINE void ges_float_write(uint32_t word) {
 /// The engine's mode, while the library has taken the thread's over.
 typedef struct ges_float_mode {
     uint32_t engine;
-    uint32_t standard;
 } ges_float_mode;
 
 GES_INLINE void ges_float_note(ges_float_mode *mode) {
-    uint32_t word = ges_float_read();
-    *mode = (ges_float_mode){word, GES_FLOAT_STANDARD(word)};
+    mode->engine = ges_float_read();
 }
 
 /// Goes from any mode to the noted one.
@@ -128,14 +134,15 @@ GES_INLINE void ges_float_reset(const ges_float_mode *mode) {
 
 /// Whether the noted mode is known to be the standard one.
 GES_INLINE bool ges_float_is_standard(const ges_float_mode *mode) {
-    return mode->engine == mode->standard;
+    return (mode->engine & ~GES_FLOAT_FLAGS) == GES_FLOAT_STANDARD;
 }
 
 /// Notes the thread's mode and sets the standard one.
 GES_INLINE void ges_float_take(ges_float_mode *mode) {
     ges_float_note(mode);
     if (GES_UNLIKELY(!ges_float_is_standard(mode))) {
-        ges_float_write(mode->standard);
+        uint32_t standard = (mode->engine & GES_FLOAT_FLAGS) | GES_FLOAT_STANDARD;
+        ges_float_write(standard);
     }
 }
 
@@ -146,11 +153,11 @@ GES_INLINE void ges_float_give(const ges_float_mode *mode) {
     }
 }
 
-/// Sets the standard mode again, whatever a callback has left.
+/// Sets the standard mode again, whatever a callback has left. The noted mode must be that one.
 GES_INLINE void ges_float_retake(const ges_float_mode *mode) {
 #ifdef GES_FLOAT_WRITE_IS_CHEAP
     // Writing the word that is there already takes a tenth of the time of reading it on some processors.
-    ges_float_write(mode->standard);
+    ges_float_reset(mode);
 #else
     (void)mode;
     ges_float_mode left;
@@ -171,11 +178,6 @@ GES_INLINE bool ges_float_is_standard(const ges_float_mode *mode) {
     return false;
 }
 
-GES_INLINE void ges_float_retake(const ges_float_mode *mode) {
-    (void)mode;
-    (void)fesetenv(FE_DFL_ENV);
-}
-
 GES_INLINE void ges_float_note(ges_float_mode *mode) {
     (void)fegetenv(&mode->engine);
 }
@@ -186,12 +188,11 @@ GES_INLINE void ges_float_reset(const ges_float_mode *mode) {
 
 GES_INLINE void ges_float_take(ges_float_mode *mode) {
     ges_float_note(mode);
-    ges_float_retake(mode);
+    (void)fesetenv(FE_DFL_ENV);
 }
 
-GES_INLINE void ges_float_give(const ges_float_mode *mode) {
-    ges_float_reset(mode);
-}
+#define ges_float_give ges_float_reset
+#define ges_float_retake ges_float_reset
 
 #endif
 

@@ -11,6 +11,7 @@ ges_computing ges_computing_interrupt(ges_heap *heap) {
 void ges_computing_resume(ges_heap *heap, const ges_computing *interrupted) {
     heap->computing = *interrupted;
     if (interrupted->state != GES_NOT_COMPUTING) {
-        ges_float_retake(&interrupted->mode);
+        ges_float_mode left;
+        ges_float_take(&left);
     }
 }

@@ -6,13 +6,16 @@
 
 /// Starts computing, for a call that no callback can make.
 GES_INLINE void ges_computing_start(ges_heap *heap) {
-    ges_computing *computing = &heap->computing;
-    ges_float_take(&computing->mode);
-    computing->state = ges_float_is_standard(&computing->mode) ? GES_COMPUTING_PLAINLY : GES_COMPUTING_SWITCHED;
+    ges_float_mode mode;
+    ges_float_take(&mode);
+    heap->computing.mode = mode;
+    heap->computing.state = ges_float_is_standard(&mode) ? GES_COMPUTING_PLAINLY : GES_COMPUTING_SWITCHED;
 }
 
 GES_INLINE void ges_computing_stop(ges_heap *heap) {
-    ges_float_give(&heap->computing.mode);
+    if (GES_UNLIKELY(heap->computing.state != GES_COMPUTING_PLAINLY)) {
+        ges_float_reset(&heap->computing.mode);
+    }
     heap->computing.state = GES_NOT_COMPUTING;
 }
 

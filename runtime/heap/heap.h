@@ -119,28 +119,24 @@ GES_INLINE int64_t ges_heap_used(const ges_heap *heap) {
     return heap->ceiling - heap->room;
 }
 
+/// Whether the byte limit forbids so many more. The ceiling stays where the last handler had it, so `room` may be
+/// negative while none runs.
+GES_INLINE bool ges_heap_lacks(const ges_heap *heap, int64_t bytes) {
+    return heap->room < bytes && heap->metered;
+}
+
 /// Starts or stops applying the limits. `ceiling` is at most `byte_limit`, or GES_UNLIMITED.
 GES_FAST_INLINE void ges_heap_meter(ges_heap *heap, bool metered, int64_t ceiling, int64_t work) {
+    if (GES_UNLIKELY(ceiling != heap->ceiling)) {
+        heap->room += ceiling - heap->ceiling;
+        heap->ceiling = ceiling;
+    }
     heap->metered = metered;
-    heap->room += ceiling - heap->ceiling;
-    heap->ceiling = ceiling;
     heap->work_left = work;
 }
 
-/// The same for a heap that is not metered, with `unmade` more bytes counted as in use until it stops.
-GES_INLINE void ges_heap_start_meter(ges_heap *heap, int64_t ceiling, int64_t unmade, int64_t work) {
-    GES_ASSERT(!heap->metered && heap->ceiling == GES_UNLIMITED);
-    heap->room += ceiling - GES_UNLIMITED - unmade;
-    heap->ceiling = ceiling;
-    heap->work_left = work;
-    heap->metered = true;
-}
-
-GES_INLINE void ges_heap_stop_meter(ges_heap *heap, int64_t unmade) {
-    heap->room += GES_UNLIMITED - heap->ceiling + unmade;
-    heap->ceiling = GES_UNLIMITED;
-    heap->work_left = GES_UNLIMITED;
-    heap->metered = false;
+GES_INLINE void ges_heap_stop_meter(ges_heap *heap) {
+    ges_heap_meter(heap, false, heap->ceiling, GES_UNLIMITED);
 }
 
 GES_INLINE bool ges_failed(const ges_heap *heap) {

@@ -229,7 +229,7 @@ void *ges_object_new_slowly(ges_heap *heap, uint64_t size, unsigned flags) {
     if (heap->shared) {
         return take_shared(heap, size_class, flags);
     }
-    if (heap->room < ges_class_bytes(size_class)) {
+    if (ges_heap_lacks(heap, ges_class_bytes(size_class))) {
         ges_fail_bytes(heap);
         return NULL;
     }

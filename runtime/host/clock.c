@@ -24,9 +24,16 @@ static bool uses_system_clock(const ges_host *host) {
     return !host->manual_clock && host->clock.elapsed_microseconds == NULL;
 }
 
-int64_t ges_host_exact_idle_start(ges_host *host) {
+void ges_host_fall_idle_exactly(ges_host *host) {
     host->exact_idle_starts -= uses_system_clock(host);
-    return ges_host_now(host);
+    host->idle_since = ges_host_now(host);
+    host->idleness = GES_IDLE;
+}
+
+static int64_t recent_time(void) {
+    ges_stamp stamp = {0};
+    ges_platform_stamp(&stamp);
+    return ges_stamp_time(&stamp);
 }
 
 bool ges_host_find_deadline(ges_host *host, int64_t delay, int64_t *deadline) {
@@ -77,7 +84,7 @@ GES_LOCAL_INLINE void promote_due(ges_host *host, int64_t horizon) {
     ges_queue *queue = &host->queue;
     // This runs between any two messages, so a deadline that is far off is not worth reading the exact time for.
     if (queue->timers.count == 0 ||
-        (uses_system_clock(host) && ges_platform_recent_time() < next_deadline(host) - GES_RECENT_TIME_LAG)) {
+        (uses_system_clock(host) && recent_time() < next_deadline(host) - GES_RECENT_TIME_LAG)) {
         return;
     }
     for (int64_t now = ges_host_now(host);
@@ -153,12 +160,15 @@ bool ges_host_idle_duration(const ges_host *host, int64_t *microseconds) {
     if (host != NULL) {
         ((ges_host *)host)->exact_idle_starts = GES_EXACT_IDLE_STARTS;
     }
-    bool present = host != NULL && host->activity == GES_ACTIVITY_NONE && host->idle_since != GES_NOT_IDLE;
+    bool present = host != NULL && host->activity == GES_ACTIVITY_NONE && host->idleness != GES_BUSY;
     return give_span(present, present ? ges_host_idle_span(host, ges_host_now((ges_host *)host)) : 0, microseconds);
 }
 
 int64_t ges_host_idle_span(const ges_host *host, int64_t now) {
+    int64_t since = host->idleness == GES_IDLE_ROUGHLY ? ges_stamp_time(&host->idle_stamp)
+                    : host->idleness == GES_IDLE       ? host->idle_since
+                                                       : now;
     // A restored phase may have begun before the clock did.
     int64_t span;
-    return !ges_subtract_exact(now, host->idle_since, &span) ? INT64_MAX : span > 0 ? span : 0;
+    return !ges_subtract_exact(now, since, &span) ? INT64_MAX : span > 0 ? span : 0;
 }

@@ -78,7 +78,7 @@ static ges_admission make_place(ges_host *host, bool is_timer) {
         return GES_FULL;
     }
     if (is_timer ? host->timer_ceiling - ges_heap_used(heap) < GES_TIMER_BYTES + GES_DELIVERY_BYTES
-                 : heap->room < GES_PLACE_BYTES) {
+                 : ges_heap_lacks(heap, GES_PLACE_BYTES)) {
         ges_fail_bytes(heap);
         return GES_FAILED;
     }

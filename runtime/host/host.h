@@ -21,8 +21,11 @@ typedef enum ges_activity {
 
 #define GES_INITIALIZATION_ID "initialization()"
 
-/// The idle time of a host that has work, or is not ready.
-#define GES_NOT_IDLE INT64_MIN
+typedef enum ges_idleness {
+    GES_BUSY,        ///< The host has work, or is not ready.
+    GES_IDLE,        ///< From `idle_since` on.
+    GES_IDLE_ROUGHLY ///< From `idle_stamp` on.
+} ges_idleness;
 
 struct ges_context {
     ges_host *host;
@@ -45,8 +48,10 @@ struct ges_host {
     ges_registrant *retiring;
     int64_t budget;  ///< What is left of the running pump's.
     ges_outcome run; ///< Of the running or last pump.
-    int64_t idle_since;
+    ges_idleness idleness;
     uint32_t exact_idle_starts; ///< How many more idle phases start at the system's exact time.
+    int64_t idle_since;
+    ges_stamp idle_stamp;
     bool manual_clock;
     bool was_exact;          ///< The last restore found the programs and handlers of its save.
     ges_limit_event refusal; ///< Has a name if a limit refused one of the engine's messages since the last pump.
@@ -120,9 +125,10 @@ GES_INLINE bool ges_host_hears(const ges_host *host, const ges_signature *signat
 GES_INLINE bool ges_host_expects(const ges_host *host, const ges_signature *signature, const ges_value *arguments,
                                  size_t count) {
     // Only a local signature that has made a message has a stamp, but it may be another host's.
-    return signature != NULL && ges_host_hears(host, signature) &&
-           ((const ges_block *)ges_block_of(&signature->object))->heap == host->heap && count == signature->count &&
-           count <= GES_SMALL_MESSAGE_ARGUMENTS && (GES_LIKELY(arguments != NULL) || count == 0);
+    return GES_LIKELY(signature != NULL) && GES_LIKELY(ges_host_hears(host, signature)) &&
+           GES_LIKELY(((const ges_block *)ges_block_of(&signature->object))->heap == host->heap) &&
+           GES_LIKELY(count == signature->count) && GES_LIKELY(count <= GES_SMALL_MESSAGE_ARGUMENTS) &&
+           (GES_LIKELY(arguments != NULL) || count == 0);
 }
 
 GES_INLINE uint64_t ges_host_number_send(ges_host *host) {
@@ -148,22 +154,30 @@ bool ges_host_find_deadline(ges_host *host, int64_t delay, int64_t *deadline);
 /// The pump's step between two messages. Moves what is parked and the timers that are due into the ring, and publishes
 /// those that are for the sink. If the pump goes on, the first entry is then no stand-in.
 void ges_host_promote(ges_host *host);
-/// How long the idle phase has lasted. There must be one.
+/// How long the idle phase has lasted, or 0 if there is none.
 int64_t ges_host_idle_span(const ges_host *host, int64_t now);
 
 /// How many idle phases start at the exact time, in a new host and after each look at the idle duration.
 #define GES_EXACT_IDLE_STARTS 1000
 
-/// The time for one of those. Only on the system's clock are they counted down, so that no other reaches 0.
-int64_t ges_host_exact_idle_start(ges_host *host);
+/// Starts one of those. Only on the system's clock are they counted down, so that no other reaches 0.
+void ges_host_fall_idle_exactly(ges_host *host);
 
-/// Starts an idle phase unless one is running. Most pumps end here, and the system's exact time costs as much as a
-/// short pump, so it is read the cheap way for an engine that shows no interest.
+/// Starts an idle phase. Most pumps end here, and the system's exact time costs as much as a short pump, so it is read
+/// the cheap way for an engine that shows no interest.
 GES_INLINE void ges_host_fall_idle(ges_host *host) {
-    if (GES_LIKELY(host->idle_since == GES_NOT_IDLE)) {
-        host->idle_since =
-            GES_LIKELY(host->exact_idle_starts == 0) ? ges_platform_recent_time() : ges_host_exact_idle_start(host);
+    if (GES_UNLIKELY(host->exact_idle_starts != 0)) {
+        ges_host_fall_idle_exactly(host);
+    } else {
+        host->idleness = GES_IDLE_ROUGHLY;
+        ges_platform_stamp(&host->idle_stamp);
     }
+}
+
+/// Goes on with the idle phase of a save or snapshot, if the host has no work.
+GES_INLINE void ges_host_resume_idling(ges_host *host, int64_t since) {
+    host->idleness = ges_host_has_work(host) ? GES_BUSY : GES_IDLE;
+    host->idle_since = since;
 }
 
 // instance.c

@@ -77,7 +77,7 @@ static ges_status queue_initialization(ges_host *host, const ges_program *progra
     if (!is_full && ges_queue_reserve(&host->queue, host->heap)) {
         initialization->id = ges_host_number_send(host);
         *ges_queue_append(&host->queue, host->heap) = *initialization;
-        host->idle_since = GES_NOT_IDLE;
+        host->idleness = GES_BUSY;
         return GES_OK;
     }
     ges_delivery_release(host->heap, initialization);
@@ -187,7 +187,7 @@ static ges_status take_over(ges_host *host, ges_instance *old, ges_instance *fre
         return GES_ERROR_MEMORY;
     }
     ges_random_state random = host->random.state;
-    int64_t idle_since = host->idle_since;
+    ges_idleness idleness = host->idleness;
     fresh->registrant.order = old->registrant.order;
     fresh->part = ges_retain(old->part);
     initialization->owner = old->registrant.order;
@@ -202,7 +202,7 @@ static ges_status take_over(ges_host *host, ges_instance *old, ges_instance *fre
         ges_link_move_all(&fresh->registrant.timers, &old->registrant.timers);
         ges_host_pass_names(host, &fresh->registrant, &old->registrant);
         swap_contents(old, fresh);
-        host->idle_since = ges_host_has_work(host) ? GES_NOT_IDLE : host->idle_since;
+        host->idleness = ges_host_has_work(host) ? GES_BUSY : host->idleness;
         ges_host_commit_stage(host);
         return GES_OK;
     }
@@ -210,7 +210,7 @@ static ges_status take_over(ges_host *host, ges_instance *old, ges_instance *fre
     ges_host_cancel(host, fresh, GES_PARTING_FAILED, NULL);
     ges_registrant_attach(&old->registrant);
     host->random.state = random;
-    host->idle_since = ges_host_has_work(host) ? GES_NOT_IDLE : idle_since;
+    host->idleness = ges_host_has_work(host) ? GES_BUSY : idleness;
     return ges_report(&host->allocator, error, fresh->start.error,
                       fresh->start.out_of_memory ? GES_ERROR_MEMORY : GES_ERROR_START);
 }

@@ -67,6 +67,7 @@ static void set_limits(ges_host *host, const ges_limits *given) {
     host->timer_ceiling = bytes / 2;
     host->engine_ceiling = bytes + bytes / 8;
     host->guest_ceiling = bytes / 4;
+    ges_heap_meter(host->heap, false, bytes, GES_UNLIMITED);
 }
 
 static void set_observer(ges_host *host, const ges_observer *given) {
@@ -104,7 +105,6 @@ static void configure(ges_host *host, const ges_host_config *config) {
     host->catalog = ges_catalog_keep(config->catalog);
     host->horizon = INT64_MAX;
     host->manual_clock = config->manual_clock;
-    host->idle_since = GES_NOT_IDLE;
     host->exact_idle_starts = GES_EXACT_IDLE_STARTS;
     host->start.state = GES_RUN_PENDING;
     host->random.heap = host->heap;
@@ -217,7 +217,7 @@ void ges_host_tidy(ges_host *host) {
     }
     host->activity = GES_ACTIVITY_HOST;
     ges_host_retire(host);
-    if (host->ready && !ges_host_has_work(host)) {
+    if (host->idleness == GES_BUSY && host->ready && !ges_host_has_work(host)) {
         ges_host_fall_idle(host);
     }
     host->activity = GES_ACTIVITY_NONE;

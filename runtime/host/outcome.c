@@ -5,8 +5,6 @@
 
 #include "heap/heap.h"
 
-extern inline void ges_outcome_give(const ges_outcome *outcome, ges_run_result *result);
-
 enum {
     OUT_OF_MEMORY,
     LIMIT,
@@ -128,6 +126,15 @@ void ges_outcome_cancel(ges_outcome *outcome) {
         drop(outcome->error);
         outcome->state = GES_RUN_ERROR;
         outcome->error = &FIXED_DIAGNOSTICS[CANCELLED];
+    }
+}
+
+void ges_outcome_give(const ges_outcome *outcome, ges_run_result *result) {
+    ges_run_result ours = ges_result_of(outcome->state, &outcome->counters);
+    ours.diagnostic = outcome->error;
+    ours.limit = outcome->limit.diagnostic != NULL ? &outcome->limit : NULL;
+    if (result != NULL) {
+        GES_FILL(result, ours);
     }
 }
 

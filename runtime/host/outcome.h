@@ -43,28 +43,18 @@ void ges_outcome_cancel(ges_outcome *outcome);
 /// The event for MaxProcessedEventsPerRun. It takes no memory, as a busy engine meets it every frame.
 ges_limit_event ges_processed_limit_event(int64_t limit);
 
-GES_INLINE ges_run_result ges_outcome_result(const ges_outcome *outcome) {
+GES_INLINE ges_run_result ges_result_of(ges_run_state state, const ges_counters *counters) {
     return (ges_run_result){sizeof(ges_run_result),
-                            outcome->state,
-                            outcome->counters.executed,
-                            outcome->counters.processed,
-                            outcome->counters.emitted,
-                            outcome->counters.published,
-                            outcome->error,
-                            GES_UNLIKELY(outcome->limit.diagnostic != NULL) ? &outcome->limit : NULL};
+                            state,
+                            counters->executed,
+                            counters->processed,
+                            counters->emitted,
+                            counters->published,
+                            NULL,
+                            NULL};
 }
 
 /// Fills a caller's result, which is absent or whole.
-GES_FAST_INLINE void ges_outcome_give(const ges_outcome *outcome, ges_run_result *result) {
-    if (GES_UNLIKELY(result == NULL)) {
-        return;
-    }
-    if (GES_LIKELY(result->struct_size == sizeof *result)) {
-        *result = ges_outcome_result(outcome);
-    } else {
-        ges_run_result ours = ges_outcome_result(outcome);
-        GES_FILL(result, ours);
-    }
-}
+void ges_outcome_give(const ges_outcome *outcome, ges_run_result *result);
 
 #endif

@@ -5,8 +5,6 @@
 
 #include "host/platform.h"
 
-#include "base/attributes.h"
-
 #if defined(GES_NO_PLATFORM)
 
 int64_t ges_platform_time(void) {
@@ -45,14 +43,14 @@ static uint64_t system_entropy(void) {
 #include <time.h>
 #include <unistd.h>
 
-GES_LOCAL_INLINE int64_t read_clock(clockid_t clock) {
-    struct timespec time = {0, 0};
-    (void)clock_gettime(clock, &time);
-    return (int64_t)time.tv_sec * 1000000 + (uint32_t)time.tv_nsec / 1000;
+static int64_t microseconds_of(const struct timespec *time) {
+    return (int64_t)time->tv_sec * 1000000 + (uint32_t)time->tv_nsec / 1000;
 }
 
 int64_t ges_platform_time(void) {
-    return read_clock(CLOCK_MONOTONIC);
+    struct timespec time = {0, 0};
+    (void)clock_gettime(CLOCK_MONOTONIC, &time);
+    return microseconds_of(&time);
 }
 
 static uint64_t system_entropy(void) {
@@ -68,13 +66,27 @@ static uint64_t system_entropy(void) {
 
 #endif
 
-int64_t ges_platform_recent_time(void) {
-#if defined(__linux__) && !defined(GES_NO_PLATFORM)
-    return read_clock(CLOCK_MONOTONIC_COARSE);
-#else
-    return ges_platform_time();
-#endif
+#ifdef GES_HAS_COARSE_CLOCK
+
+void ges_platform_stamp(ges_stamp *stamp) {
+    (void)clock_gettime(CLOCK_MONOTONIC_COARSE, stamp);
 }
+
+int64_t ges_stamp_time(const ges_stamp *stamp) {
+    return microseconds_of(stamp);
+}
+
+#else
+
+void ges_platform_stamp(ges_stamp *stamp) {
+    *stamp = ges_platform_time();
+}
+
+int64_t ges_stamp_time(const ges_stamp *stamp) {
+    return *stamp;
+}
+
+#endif
 
 int64_t ges_platform_seed(void) {
     // The time stands in where a sandbox withholds entropy.

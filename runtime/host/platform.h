@@ -11,13 +11,25 @@
 #define GES_HAS_PLATFORM true
 #endif
 
-/// How far ges_platform_recent_time may lag, with a wide margin.
+/// How far a stamp may lag, with a wide margin.
 #define GES_RECENT_TIME_LAG 50000
 
 /// Monotonic microseconds, never negative.
 int64_t ges_platform_time(void);
-/// The same clock as of the system's last tick, where that is cheaper to read.
-int64_t ges_platform_recent_time(void);
+
+/// The same clock as of the system's last tick, where that is cheaper to read. Few are ever looked at, so it stays in
+/// the system's own form.
+#if defined(__linux__) && !defined(GES_NO_PLATFORM)
+#include <time.h>
+#define GES_HAS_COARSE_CLOCK
+typedef struct timespec ges_stamp;
+#else
+typedef int64_t ges_stamp;
+#endif
+
+void ges_platform_stamp(ges_stamp *stamp);
+int64_t ges_stamp_time(const ges_stamp *stamp);
+
 /// A seed that no run can repeat.
 int64_t ges_platform_seed(void);
 

@@ -37,7 +37,8 @@ static const ges_random_boundary HANDLER_BOUNDARY = {0};
 
 /// Whether the handler that has just ended failed, or left the random stream as it must not.
 GES_LOCAL_INLINE bool went_wrong(const ges_host *host, const ges_heap *heap) {
-    return (host->random.depth | (uint32_t)heap->failure.kind) != 0 || host->random.gated || host->random.underflowed;
+    return GES_UNLIKELY((host->random.depth | (uint32_t)heap->failure.kind) != 0) ||
+           GES_UNLIKELY(host->random.gated || host->random.underflowed);
 }
 
 static GES_COLD void report_wrong(ges_host *host) {
@@ -63,30 +64,56 @@ GES_LOCAL_INLINE void run_native(ges_host *host, const ges_recipient *recipient,
 /// them. `unmade` bytes count as in use meanwhile.
 GES_LOCAL_INLINE void enter_script(ges_host *host, uint32_t flags, int64_t unmade, int64_t work) {
     GES_ASSERT(!host->heap->metered);
-    ges_heap_start_meter(host->heap, host->ceilings[flags & GES_DELIVERY_FROM_ENGINE], unmade, work);
+    ges_heap *heap = host->heap;
+    ges_heap_meter(heap, true, host->ceilings[flags & GES_DELIVERY_FROM_ENGINE], work);
+    heap->room -= unmade;
     host->activity = GES_ACTIVITY_SCRIPT;
 }
 
-/// Settles the accounts of a script handler that has ended after `executed` instructions.
-GES_LOCAL_INLINE void end_script(ges_host *host, int64_t executed, int64_t unmade) {
+GES_LOCAL_INLINE void leave_script(ges_host *host, int64_t unmade) {
     ges_heap *heap = host->heap;
-    int64_t work = host->handler_work - heap->work_left - heap->work_reserve;
+    ges_heap_stop_meter(heap);
+    heap->room += unmade;
     host->activity = GES_ACTIVITY_HOST;
-    // A handler that did no work leaves the meter as the next one needs it.
-    if (GES_UNLIKELY(work != 0) || GES_UNLIKELY(host->vm.registers_used > GES_FREE_REGISTERS)) {
-        ges_work_settle(heap);
-        ges_work_reset(heap, host->handler_work, host->first_portion);
-        charge_frame(host, ges_register_work(host->vm.registers_used));
-    }
-    ges_heap_stop_meter(heap, unmade);
-    if (GES_UNLIKELY(executed + work >= GES_CASCADE_EFFORT) && host->dispatch.delivery.cascade != NULL) {
-        host->dispatch.delivery.cascade->length += (executed + work) / GES_CASCADE_EFFORT;
+}
+
+GES_LOCAL_INLINE int64_t work_done(const ges_host *host) {
+    return host->handler_work - host->heap->work_left - host->heap->work_reserve;
+}
+
+/// Settles the accounts of a script handler that has ended after `executed` instructions.
+static GES_NOINLINE void end_script(ges_host *host, int64_t executed, int64_t unmade) {
+    ges_heap *heap = host->heap;
+    int64_t effort = executed + work_done(host);
+    ges_work_settle(heap);
+    ges_work_reset(heap, host->handler_work, host->first_portion);
+    charge_frame(host, ges_register_work(host->vm.registers_used));
+    leave_script(host, unmade);
+    if (host->dispatch.delivery.cascade != NULL) {
+        host->dispatch.delivery.cascade->length += effort / GES_CASCADE_EFFORT;
     }
     // The report names the handler's place, so the machine lets go of it only afterwards.
     if (GES_UNLIKELY(went_wrong(host, heap))) {
         report_wrong(host);
     }
     ges_vm_end(&host->vm);
+}
+
+/// The same for a handler that has not left the fast path. Most are too short to need all of that.
+GES_LOCAL_INLINE void end_fast_script(ges_host *host, int64_t executed, int64_t unmade) {
+    ges_heap *heap = host->heap;
+    int64_t work = work_done(host);
+    if (GES_UNLIKELY(executed + work >= GES_CASCADE_EFFORT) || GES_UNLIKELY(went_wrong(host, heap)) ||
+        GES_UNLIKELY(host->vm.registers_used > GES_FREE_REGISTERS)) {
+        end_script(host, executed, unmade);
+        return;
+    }
+    if (GES_UNLIKELY(work != 0)) {
+        heap->work_epoch++;
+        charge_frame(host, (uint64_t)work);
+    }
+    leave_script(host, unmade);
+    ges_vm_end_outermost(&host->vm);
 }
 
 /// Goes on with the script handler that has been entered, `executed` instructions into it. False if it pauses.
@@ -99,26 +126,26 @@ static GES_NOINLINE bool continue_script(ges_host *host, int64_t executed, int64
         end_script(host, executed, unmade);
         return true;
     }
-    host->activity = GES_ACTIVITY_HOST;
     ges_work_settle(host->heap);
     host->dispatch.work_left = host->heap->work_left;
     host->dispatch.executed = executed;
-    ges_heap_stop_meter(host->heap, unmade);
+    leave_script(host, unmade);
     return false;
 }
 
 /// Runs a script handler that has its arguments, for a delivery with these flags. False if it pauses.
-GES_LOCAL_INLINE bool run_script(ges_host *host, const ges_script_handler *script, uint32_t flags, int64_t unmade) {
+GES_LOCAL_INLINE bool run_script(ges_host *host, const ges_script_handler *script, uint32_t flags, int64_t budget,
+                                 int64_t unmade) {
     GES_ASSERT(host->random.depth == 0);
     int64_t executed;
     enter_script(host, flags, unmade, host->first_portion);
-    bool ended = ges_vm_begin(&host->vm, script, host->budget, &executed);
+    bool ended = ges_vm_begin(&host->vm, script, budget, &executed);
     host->budget -= executed;
     host->run.counters.executed += (uint64_t)executed;
     if (GES_UNLIKELY(!ended)) {
         return continue_script(host, executed, unmade);
     }
-    end_script(host, executed, unmade);
+    end_fast_script(host, executed, unmade);
     return true;
 }
 
@@ -155,7 +182,7 @@ GES_LOCAL_INLINE bool run_recipient(ges_host *host, const ges_recipient *recipie
     } else if (ges_vm_pass(&host->vm, message->arguments, message->count) && message->object.references == 1) {
         hand_over_arguments(host);
     }
-    return run_script(host, script, host->dispatch.delivery.flags, 0);
+    return run_script(host, script, host->dispatch.delivery.flags, host->budget, 0);
 }
 
 GES_LOCAL_INLINE void conclude_recipient(ges_host *host) {
@@ -320,31 +347,41 @@ GES_LOCAL_INLINE bool may_pump(const ges_host *host) {
 GES_LOCAL_INLINE void begin_pump(ges_host *host, int64_t budget, bool stop) {
     GES_ASSERT(may_pump(host) && !host->heap->metered);
     ges_computing_start(host->heap);
-    host->run.state = GES_RUN_COMPLETED;
-    host->run.counters = (ges_counters){0, 0, 0, 0};
+    memset(&host->run.counters, 0, sizeof host->run.counters);
     host->activity = GES_ACTIVITY_HOST;
     host->stop = stop;
     host->budget = budget;
 }
 
-GES_LOCAL_INLINE ges_status end_pump(ges_host *host, ges_run_state state, ges_run_result *result) {
-    ges_outcome *run = &host->run;
-    if (GES_LIKELY(state == GES_RUN_COMPLETED)) {
-        ges_host_fall_idle(host);
-    } else {
-        ges_host_retire(host);
-        run->state = run->state == GES_RUN_COMPLETED ? state : run->state;
+/// The state of a pump with a problem outranks `state`. Only such a pump's outcome is cleared before the next.
+static GES_NOINLINE ges_status give_outcome(const ges_host *host, ges_run_state state, ges_run_result *result) {
+    ges_outcome_give(&host->run, result);
+    if (result != NULL && result->state == GES_RUN_COMPLETED) {
+        result->state = state;
     }
+    return host->run.out_of_memory ? GES_ERROR_MEMORY : GES_OK;
+}
+
+GES_LOCAL_INLINE ges_status end_pump(ges_host *host, ges_run_state state, ges_run_result *result) {
     host->activity = GES_ACTIVITY_NONE;
     ges_computing_stop(host->heap);
-    ges_outcome_give(run, result);
-    return run->out_of_memory ? GES_ERROR_MEMORY : GES_OK;
+    if (GES_UNLIKELY(host->run.has_problem) || GES_UNLIKELY(result == NULL) ||
+        GES_UNLIKELY(result->struct_size != sizeof *result)) {
+        return give_outcome(host, state, result);
+    }
+    *result = ges_result_of(state, &host->run.counters);
+    return GES_OK;
 }
 
 /// The one copy of the loop. Its callers jump to it, so only here are machine registers saved.
 static GES_NOINLINE ges_status finish_pump(ges_host *host, ges_run_result *result) {
     ges_run_state state = run_messages(host);
     host->heap->frame_work = GES_UNLIMITED;
+    if (GES_UNLIKELY(state != GES_RUN_COMPLETED)) {
+        ges_host_retire(host);
+    } else if (GES_LIKELY(host->idleness == GES_BUSY)) {
+        ges_host_fall_idle(host);
+    }
     return end_pump(host, state, result);
 }
 
@@ -377,7 +414,8 @@ GES_LOCAL_INLINE ges_status pump(ges_host *host, int64_t budget, bool stop, ges_
 GES_LOCAL_INLINE const ges_recipient *direct_recipient(const ges_host *host, const ges_signature *signature,
                                                        const ges_value *arguments, size_t count) {
     // A host that is not ready is not idle either.
-    bool is_next = host->activity == GES_ACTIVITY_NONE && host->idle_since != GES_NOT_IDLE && !host->run.has_problem;
+    bool is_next = host->activity == GES_ACTIVITY_NONE && GES_LIKELY(host->idleness != GES_BUSY) &&
+                   GES_LIKELY(!host->run.has_problem);
     return GES_LIKELY(is_next && ges_host_expects(host, signature, arguments, count))
                ? ((const ges_route *)signature->route.as.object)->script
                : NULL;
@@ -392,7 +430,7 @@ static GES_NOINLINE ges_status send_and_pump(ges_host *host, const ges_signature
 /// Runs a handler that has its arguments, as the first of a pump.
 GES_LOCAL_INLINE void run_directly(ges_host *host, const ges_recipient *recipient, size_t count) {
     begin_pump(host, GES_UNLIMITED, false);
-    host->idle_since = GES_NOT_IDLE;
+    host->idleness = GES_BUSY;
     ges_dispatch *dispatch = &host->dispatch;
     dispatch->running = recipient;
     dispatch->delivery.flags = GES_DELIVERY_FROM_ENGINE;
@@ -400,7 +438,7 @@ GES_LOCAL_INLINE void run_directly(ges_host *host, const ges_recipient *recipien
     dispatch->delivery.owner = 0;
     // The byte limit must strike where it would have with the message. Without a budget, the handler cannot pause.
     int64_t message_bytes = (int64_t)(sizeof(ges_message) + count * sizeof(ges_value));
-    (void)run_script(host, recipient->script, GES_DELIVERY_FROM_ENGINE, message_bytes);
+    (void)run_script(host, recipient->script, GES_DELIVERY_FROM_ENGINE, INT64_MAX, message_bytes);
     ges_cascade_release(host->heap, dispatch->delivery.cascade);
     dispatch->running = NULL;
 }
@@ -421,8 +459,11 @@ ges_status ges_host_call(ges_host *host, const ges_signature *signature, const g
     }
     run_directly(host, recipient, count);
     count_processed(host);
-    return GES_LIKELY(ges_queue_pending(&host->queue) == 0) ? end_pump(host, GES_RUN_COMPLETED, result)
-                                                            : finish_pump(host, result);
+    if (GES_UNLIKELY(ges_queue_pending(&host->queue) != 0)) {
+        return finish_pump(host, result);
+    }
+    ges_host_fall_idle(host);
+    return end_pump(host, GES_RUN_COMPLETED, result);
 }
 
 ges_status ges_host_execute_frame(ges_host *host, int64_t opcode_budget, ges_run_result *result) {

@@ -46,7 +46,7 @@ static GES_COLD ges_status refuse(ges_status status, bool *accepted) {
 }
 
 GES_LOCAL_INLINE ges_status accept(ges_host *host, bool *accepted) {
-    host->idle_since = GES_NOT_IDLE;
+    host->idleness = GES_BUSY;
     if (accepted != NULL) {
         *accepted = true;
     }
@@ -150,8 +150,9 @@ ges_status ges_host_send(ges_host *host, const ges_signature *signature, const g
     if (GES_UNLIKELY(message == NULL)) {
         return send_in_full(host, signature, arguments, count, accepted);
     }
-    if (GES_UNLIKELY(!ges_copy_plain(message->arguments, arguments, count) ||
-                     ges_heap_used(heap) > host->engine_ceiling)) {
+    // It had room under a handler's ceiling, so it has under the engine's.
+    GES_ASSERT(heap->ceiling <= host->engine_ceiling);
+    if (GES_UNLIKELY(!ges_copy_plain(message->arguments, arguments, count))) {
         ges_object_recycle(heap, &message->object);
         return send_in_full(host, signature, arguments, count, accepted);
     }

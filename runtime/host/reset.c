@@ -38,7 +38,7 @@ static void start_over(ges_host *host, ges_queue *queue) {
     await_start(&host->start);
     host->ready = false;
     host->stage = 0;
-    host->idle_since = GES_NOT_IDLE;
+    host->idleness = GES_BUSY;
     host->refusal.name = NULL;
     ges_host_set_state(host, GES_NOTHING);
 }

@@ -50,7 +50,7 @@ static void stage_publication(ges_host *host, ges_message *message, ges_publish_
 }
 
 static bool can_stage_publication(ges_host *host) {
-    if (host->heap->room < GES_PLACE_BYTES + GES_DELIVERY_BYTES) {
+    if (ges_heap_lacks(host->heap, GES_PLACE_BYTES + GES_DELIVERY_BYTES)) {
         ges_fail_bytes(host->heap);
         return false;
     }

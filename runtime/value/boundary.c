@@ -27,11 +27,10 @@ ges_heap *ges_loan_begin(ges_loan *loan, ges_value value) {
     }
     loan->heap = heap;
     loan->metered = heap->metered;
-    loan->ceiling = heap->ceiling;
     loan->work_left = heap->work_left;
     loan->failure = heap->failure;
     heap->failure = (ges_failure){GES_FAILURE_NONE, NULL, 0, NULL};
-    ges_heap_meter(heap, false, GES_UNLIMITED, GES_UNLIMITED);
+    ges_heap_stop_meter(heap);
     ges_computing_begin(heap, &loan->computing);
     return heap;
 }
@@ -40,6 +39,6 @@ ges_status ges_loan_end(ges_loan *loan, ges_diagnostic **error) {
     ges_computing_end(loan->heap, &loan->computing);
     ges_status status = ges_heap_status(loan->heap, error);
     loan->heap->failure = loan->failure;
-    ges_heap_meter(loan->heap, loan->metered, loan->ceiling, loan->work_left);
+    ges_heap_meter(loan->heap, loan->metered, loan->heap->ceiling, loan->work_left);
     return status;
 }

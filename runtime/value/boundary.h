@@ -60,7 +60,6 @@ GES_INLINE bool ges_is_array(const void *items, size_t count) {
 typedef struct ges_loan {
     ges_heap *heap;
     bool metered;
-    int64_t ceiling;
     int64_t work_left;
     ges_failure failure;
     ges_computing computing;

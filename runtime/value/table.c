@@ -9,7 +9,7 @@ enum {
 };
 
 static bool take_bytes(ges_heap *heap, int64_t bytes) {
-    if (heap->room < bytes) {
+    if (ges_heap_lacks(heap, bytes)) {
         ges_fail_bytes(heap);
         return false;
     }

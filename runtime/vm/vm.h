@@ -51,6 +51,9 @@ typedef struct ges_frame {
 /// The values that lie below the first register, for the fast path's slots.
 #define GES_CELLS_BELOW 128
 
+/// Those beyond the last that any handler needs, so that they can be checked this many at a time.
+#define GES_SPARE_REGISTERS 8
+
 /// The host fills in the first group and zeroes the rest. All of a paused handler is in here.
 typedef struct ges_vm {
     ges_env env;

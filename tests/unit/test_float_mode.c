@@ -30,13 +30,13 @@ typedef struct engine {
 } engine;
 
 static void set_mode(uint32_t mode) {
-    uint32_t word = GES_FLOAT_STANDARD(ges_float_read()) ^ mode;
+    uint32_t word = (ges_float_read() & GES_FLOAT_FLAGS) | (GES_FLOAT_STANDARD ^ mode);
     ges_float_write(word);
 }
 
 static void check_mode(engine *self) {
     uint32_t word = ges_float_read();
-    self->strays += (word ^ GES_FLOAT_STANDARD(word)) != self->mode;
+    self->strays += ((word & ~GES_FLOAT_FLAGS) ^ GES_FLOAT_STANDARD) != self->mode;
 }
 
 static void called(void *user) {

@@ -266,7 +266,7 @@ static void commit(ges_restoration *self, ges_host *host) {
     host->stages = GES_RESTORED_STAGE;
     host->stage = host->dispatch.initializing != NULL ? GES_RESTORED_STAGE : 0;
     host->manual_time = host->manual_clock ? self->now : 0;
-    host->idle_since = ges_host_has_work(host) ? GES_NOT_IDLE : self->now - self->idle_span;
+    ges_host_resume_idling(host, self->now - self->idle_span);
     host->random.state = self->random;
     ges_outcome_clear(&host->start);
     host->start.counters = self->start_counters;
@@ -336,9 +336,9 @@ ges_status ges_host_restore(ges_host *host, const void *bytes, size_t size, cons
                             .resumption = GES_LAST_RANK};
     check_frame(&self, size);
     if (!failed(&self)) {
-        ges_heap_meter(host->heap, false, GES_UNLIMITED, SPARE_WORK + (int64_t)size * WORK_FOR_EACH_BYTE);
+        ges_heap_meter(host->heap, false, host->heap->ceiling, SPARE_WORK + (int64_t)size * WORK_FOR_EACH_BYTE);
         GES_COMPUTE(host->heap, load_state(&self));
-        ges_heap_meter(host->heap, false, GES_UNLIMITED, GES_UNLIMITED);
+        ges_heap_stop_meter(host->heap);
     }
     status = status_of(&self.reader, error);
     if (status == GES_OK) {

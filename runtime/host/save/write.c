@@ -13,7 +13,7 @@ static void save_clock(ges_save_writer *writer, const ges_host *host, int64_t no
     if (host->manual_clock || !writer->hashing) {
         ges_save_fixed(writer, host->manual_clock, 1);
         ges_save_count(writer, (uint64_t)host->manual_time);
-        ges_save_count(writer, host->idle_since != GES_NOT_IDLE ? (uint64_t)ges_host_idle_span(host, now) : 0);
+        ges_save_count(writer, (uint64_t)ges_host_idle_span(host, now));
     }
 }
 

@@ -491,7 +491,7 @@ static void commit(rewinding *self) {
         ges_dispatch_seek(&host->dispatch, snapshot->resumption);
     }
     host->random.state = snapshot->random;
-    host->idle_since = ges_host_has_work(host) ? GES_NOT_IDLE : now - snapshot->idle_span;
+    ges_host_resume_idling(host, now - snapshot->idle_span);
     host->start.state = GES_RUN_COMPLETED;
     host->start.counters = snapshot->start_counters;
     host->ready = true;

@@ -129,7 +129,7 @@ static bool record_host(ges_snapshot *self, ges_host *host) {
     self->deliveries.count = self->names.count = self->routes.count = self->cascades.count = 0;
     self->registrants.count = self->spans.count = 0;
     self->now = ges_host_now(host);
-    self->idle_span = host->idle_since != GES_NOT_IDLE ? ges_host_idle_span(host, self->now) : 0;
+    self->idle_span = ges_host_idle_span(host, self->now);
     self->sends = host->sends;
     self->timers_made = host->queue.timers_made;
     self->stage = host->stage;

@@ -70,26 +70,31 @@ GES_INLINE bool ges_vm_begin(ges_vm *vm, const ges_script_handler *handler, int6
     return result.ended;
 }
 
-/// Releases the registers in use from `first` up.
-void ges_vm_release_registers(ges_vm *vm, ges_value *first);
+/// Releases the registers in use.
+void ges_vm_release_registers(ges_vm *vm);
+
+/// Whether any of GES_SPARE_REGISTERS registers holds an object.
+GES_INLINE bool ges_hold_objects(const ges_value *some) {
+    return ((some[0].header | some[1].header | some[2].header | some[3].header | some[4].header | some[5].header |
+             some[6].header | some[7].header) &
+            GES_FORM_COUNTED) != 0;
+}
+
+/// Drops a running handler that is in no call.
+GES_INLINE void ges_vm_end_outermost(ges_vm *vm) {
+    GES_ASSERT(vm->depth == 0 && vm->base == 0);
+    vm->handler = NULL;
+    vm->step = NULL;
+    if (vm->registers_used > GES_SPARE_REGISTERS || ges_hold_objects(vm->registers)) {
+        ges_vm_release_registers(vm);
+    }
+}
 
 /// Drops the running handler, whether it ended or is paused.
 GES_INLINE void ges_vm_end(ges_vm *vm) {
-    // The stack has spare registers, so that they can be checked four at a time.
-    ges_value *four = vm->registers;
-    const ges_value *end = four + vm->registers_used;
-    do {
-        if (GES_UNLIKELY(((four[0].header | four[1].header | four[2].header | four[3].header) & GES_FORM_COUNTED) !=
-                         0)) {
-            ges_vm_release_registers(vm, four);
-            break;
-        }
-        four += 4;
-    } while (four < end);
-    vm->handler = NULL;
-    vm->step = NULL;
     vm->depth = 0;
     vm->base = 0;
+    ges_vm_end_outermost(vm);
 }
 
 #endif

@@ -6,12 +6,19 @@
 #include "vm/perform.h"
 #include "vm/stepper.h"
 
-void ges_vm_release_registers(ges_vm *vm, ges_value *first) {
-    ges_heap *heap = vm->env.heap;
-    const ges_value *end = vm->registers + vm->registers_used;
-    for (ges_value *slot = first; slot < end; slot++) {
-        if (ges_is_counted(*slot)) {
-            ges_release(heap, ges_take(slot));
+GES_LOCAL_INLINE void release_register(const ges_vm *vm, ges_value *slot) {
+    if (ges_is_counted(*slot)) {
+        ges_release(vm->env.heap, ges_take(slot));
+    }
+}
+
+void ges_vm_release_registers(ges_vm *vm) {
+    for (ges_value *four = vm->registers, *end = four + vm->registers_used; four < end; four += 4) {
+        if (((four[0].header | four[1].header | four[2].header | four[3].header) & GES_FORM_COUNTED) != 0) {
+            release_register(vm, &four[0]);
+            release_register(vm, &four[1]);
+            release_register(vm, &four[2]);
+            release_register(vm, &four[3]);
         }
     }
 }
