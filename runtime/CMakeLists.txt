@@ -35,7 +35,7 @@ if(NOT MSVC)
         base/api.c base/arena.c base/decimal_rounding.c base/diagnostic*.c base/display.c program/*.c
         value/api_message.c catalog/*.c heap/heap.c json/*.c vm/constants.c vm/decode.c
         vm/fuse.c vm/imports.c vm/driver/dump.c vm/driver/link.c vm/requirements.c
-        vm/plan/*.c vm/fast/lower.c vm/native/a*.c vm/native/slots.c vm/native/write.c
+        vm/plan/*.c vm/fast/lower.c vm/native/[!t]*.c
         vm/scalar/families.c
         vm/scalar/standalone.c host/cancel.c host/span.c host/instance.c host/lifecycle.c host/outcome.c host/registrant.c
         host/report.c host/startup.c host/subscription.c host/topic.c host/save/*.c host/snapshot/roster.c)

@@ -76,7 +76,7 @@ typedef struct ges_counter_slot {
     int64_t left;
 } ges_counter_slot;
 typedef struct ges_cursor_slot {
-    ges_native_cell *next, *end;
+    ges_native_item *next, *end;
 } ges_cursor_slot;
 
 // The frame of a function.
@@ -91,7 +91,8 @@ typedef struct ges_cursor_slot {
     GES_UNUSED double real = 0;                      \
     GES_UNUSED ges_vector_slot vector = {0, 0, 0};   \
     GES_UNUSED ges_native_cell value = {0, 0};       \
-    GES_UNUSED const ges_native_cell *part = NULL;   \
+    GES_UNUSED const ges_native_item *part = NULL;   \
+    GES_UNUSED ges_native_container *map = NULL;     \
     uint32_t outcome = GES_NATIVE_GO_ON
 #define GES_SLOT(type, name, cell) GES_UNUSED ges_##type##_slot name = {0}
 
@@ -99,7 +100,7 @@ typedef struct ges_cursor_slot {
 #define GES_SAVE(type, slot, cell) GES_SAVE_##type(slot, c[cell], c[(cell) + 1])
 #define GES_SAVE_integer(slot, low, high) (low).header = (uint64_t)(slot)
 #define GES_SAVE_real(slot, low, high) (low).header = ges_binary64_bits(slot)
-#define GES_SAVE_value(slot, low, high) ges_copy(&(low), &(slot))
+#define GES_SAVE_value(slot, low, high) GES_COPY(low, slot)
 #define GES_SAVE_vector(slot, low, high)                                                  \
     (low).header = ges_binary64_bits((slot).x), (low).bits = ges_binary64_bits((slot).y), \
     (high).header = ges_binary64_bits((slot).z)
@@ -110,7 +111,7 @@ typedef struct ges_cursor_slot {
 #define GES_LOAD(type, slot, cell) GES_LOAD_##type(slot, c[cell], c[(cell) + 1])
 #define GES_LOAD_integer(slot, low, high) (slot) = (int64_t)(low).header
 #define GES_LOAD_real(slot, low, high) (slot) = ges_binary64_from_bits((low).header)
-#define GES_LOAD_value(slot, low, high) ges_copy(&(slot), &(low))
+#define GES_LOAD_value(slot, low, high) GES_COPY(slot, low)
 #define GES_LOAD_vector(slot, low, high)                                                          \
     (slot) = GES_VECTOR(ges_binary64_from_bits((low).header), ges_binary64_from_bits((low).bits), \
                         ges_binary64_from_bits((high).header))
@@ -142,8 +143,9 @@ typedef struct ges_cursor_slot {
 #endif
 
 /// Has the runtime run an action's step, and leaves the outcome to its caller.
-#define GES_STEP(action, kind) \
-    (outcome = table->steps[kind](machine, &steps[action], c), rounds = machine->loops_left, outcome)
+#define GES_STEP(action, kind)                                                               \
+    (machine->loops_left = rounds, outcome = table->steps[kind](machine, &steps[action], c), \
+     rounds = machine->loops_left, outcome)
 #define GES_STOP_AFTER(action) \
     do {                       \
         at = (action);         \
@@ -157,8 +159,7 @@ typedef struct ges_cursor_slot {
 #define GES_PAY_FOR_ROUND(action)        \
     if (GES_HARDLY(--rounds < 0)) {      \
         GES_STOP(action, OUT_OF_ROUNDS); \
-    }                                    \
-    machine->loops_left = rounds
+    }
 
 // Numbers.
 
@@ -189,7 +190,7 @@ GES_PART double ges_root(double real) {
 }
 
 GES_PART bool ges_bounded(double real) {
-    return fabs(real) < 0x1p53;
+    return ges_is_within(real, 0x1p53);
 }
 
 GES_PART bool ges_bounded_integer(int64_t integer) {
@@ -199,6 +200,10 @@ GES_PART bool ges_bounded_integer(int64_t integer) {
 GES_PART bool ges_same_reals(double left, double right) {
     return left == right ||
            (ges_nearly_equal(left, right) && !(ges_binary64_is_int64(left) && ges_binary64_is_int64(right)));
+}
+
+GES_PART int64_t ges_floor(double real) {
+    return (int64_t)real - (real < (double)(int64_t)real);
 }
 
 // Division by a positive number. Most dividends are not negative and need no correction, and many are short.
@@ -224,7 +229,7 @@ GES_DIVISION(mod, %)
 GES_DIVISION(rem, %)
 
 GES_PART bool ges_finite_vector(ges_vector_slot vector) {
-    return fabs(vector.x + vector.y + vector.z) <= DBL_MAX;
+    return ges_is_within(vector.x + vector.y + vector.z, (double)INFINITY);
 }
 
 #define GES_VECTOR(x, y, z) ((ges_vector_slot){(x), (y), (z)})
@@ -256,13 +261,10 @@ GES_PART void *ges_object_in(uint64_t bits) {
 #define GES_IS_CACHED(action, cell) ((cell).header == steps[action].with.member.header)
 // Added as integers, or GCC would warn of a null pointer where the cell is a constant Nothing, which no cache holds.
 #define GES_CACHED(action, cell)                                                                        \
-    ((const ges_native_cell *)((uintptr_t)GES_CONTAINER(cell) + offsetof(ges_native_container, items) + \
+    ((const ges_native_item *)((uintptr_t)GES_CONTAINER(cell) + offsetof(ges_native_container, items) + \
                                sizeof(ges_native_cell) + (uintptr_t)steps[action].with.member.offset))
 
-GES_PART void ges_copy(ges_native_cell *to, const ges_native_cell *from) {
-    to->header = from->header;
-    to->bits = from->bits;
-}
+#define GES_COPY(to, from) ((to).header = (from).header, (to).bits = (from).bits)
 
 GES_PART bool ges_unbox_real(uint64_t has, uint64_t bits, uint64_t header, double *real) {
     if (GES_LIKELY(has == header)) {
@@ -277,21 +279,31 @@ GES_PART bool ges_unbox_real(uint64_t has, uint64_t bits, uint64_t header, doubl
 #define GES_ITEM(list, number) (GES_CONTAINER(list)->items[(uint64_t)(number)-1])
 #define GES_STRING(cell) ((ges_native_string *)ges_object_in((cell).bits))
 
+#define GES_HAS_COUNT(cell) (GES_IS(LIST, cell) || GES_IS(TEXT, cell))
+#define GES_COUNT(cell) (GES_IS(LIST, cell) ? GES_CONTAINER(cell)->count : GES_STRING(cell)->scalars)
+#define GES_PASSES(action, cell) (((cell).header | steps[action].with.pass.ignored) == steps[action].with.pass.header)
+#define GES_IS_UNIQUE(cell) (GES_OBJECT(cell)->references == 1 && (GES_OBJECT(cell)->flags & GES_NATIVE_PINNED) == 0)
+
 GES_PART void ges_retain_cell(uint64_t header, uint64_t bits) {
     if ((header & GES_NATIVE_COUNTED) != 0) {
         ((ges_native_object *)ges_object_in(bits))->references++;
     }
 }
 
+GES_PART void ges_release_cell(ges_native_machine *machine, const ges_native_table *table, uint64_t header,
+                               uint64_t bits) {
+    if ((header & GES_NATIVE_COUNTED) != 0 &&
+        GES_UNLIKELY(--((ges_native_object *)ges_object_in(bits))->references == 0)) {
+        table->destroy(machine->heap, ges_object_in(bits));
+    }
+}
+
 GES_PART void ges_give(ges_native_machine *machine, const ges_native_table *table, ges_native_cell *out,
                        uint64_t header, uint64_t bits) {
-    uint64_t old_header = out->header;
-    ges_native_object *old = ges_object_in(out->bits);
+    // Stored after the call, the value is at hand for whatever reads the register next.
+    ges_release_cell(machine, table, out->header, out->bits);
     out->header = header;
     out->bits = bits;
-    if ((old_header & GES_NATIVE_COUNTED) != 0 && GES_UNLIKELY(--old->references == 0)) {
-        table->destroy(machine->heap, old);
-    }
 }
 
 GES_PART void ges_give_real(ges_native_machine *machine, const ges_native_table *table, ges_native_cell *out,
@@ -307,6 +319,61 @@ GES_PART void ges_give_real(ges_native_machine *machine, const ges_native_table 
     }
 }
 
+/// An object of `granules` times 16 bytes, if a free one is at hand and the step may take it.
+GES_PART void *ges_reuse(ges_native_heap *heap, const ges_native_step *step, int granules, uint8_t flags) {
+    ges_native_free_object *reused = heap->free_objects[granules - 1];
+    if (GES_HARDLY(step->with.constant.header == 0 || reused == NULL || heap->room < granules * 16)) {
+        return NULL;
+    }
+    heap->room -= granules * 16;
+    // Read as bytes, since what is made here has another type in that place.
+    void *next;
+    memcpy(&next, &reused->next, sizeof next);
+    heap->free_objects[granules - 1] = next;
+    reused->object.references = 1;
+    reused->object.flags = flags;
+    return reused;
+}
+
+/// A map whose values are still to be put in, or NULL.
+GES_PART ges_native_container *ges_new_map(ges_native_machine *machine, const ges_native_step *step, int count) {
+    ges_native_container *map = ges_reuse(machine->heap, step, 2 + count, GES_NATIVE_MAP_FLAGS);
+    if (map != NULL) {
+        map->count = (uint32_t)count;
+        map->room = 0;
+        map->items[0].header = GES_NATIVE_SHAPE;
+        map->items[0].bits = step->with.constant.bits;
+        GES_OBJECT(step->with.constant)->references++;
+    }
+    return map;
+}
+
+GES_PART uint64_t ges_bits_of(const void *object) {
+    uint64_t bits = 0;
+    memcpy(&bits, &object, sizeof object);
+    return bits;
+}
+
+/// False after a failure. The runtime sees to a register that has an object to itself, which it may use again.
+GES_PART bool ges_give_vector(ges_native_machine *machine, const ges_native_table *table, const ges_native_step *step,
+                              ges_native_cell *out, uint64_t header, ges_vector_slot vector) {
+    bool is_counted = (out->header & GES_NATIVE_COUNTED) != 0;
+    ges_native_spatial *made =
+        is_counted && GES_OBJECT(*out)->references == 1 ? NULL : ges_reuse(machine->heap, step, 2, 0);
+    if (GES_UNLIKELY(made == NULL)) {
+        return table->box_vector(machine->heap, out, header, vector.x, vector.y, vector.z) != 0;
+    }
+    made->xyz[0] = ges_without_negative_zero(vector.x);
+    made->xyz[1] = ges_without_negative_zero(vector.y);
+    made->xyz[2] = ges_without_negative_zero(vector.z);
+    if (is_counted) {
+        GES_OBJECT(*out)->references--;
+    }
+    out->header = header;
+    out->bits = ges_bits_of(made);
+    return true;
+}
+
 /// Whether a list builder had room for the item.
 GES_PART bool ges_add_item(ges_native_container *builder, uint64_t header, uint64_t bits) {
     ges_native_container *list = GES_CONTAINER(builder->items[0]);
@@ -314,7 +381,7 @@ GES_PART bool ges_add_item(ges_native_container *builder, uint64_t header, uint6
         return false;
     }
     ges_retain_cell(header, bits);
-    ges_native_cell *item = &list->items[list->count++];
+    ges_native_item *item = &list->items[list->count++];
     item->header = header;
     item->bits = bits;
     return true;
@@ -322,10 +389,26 @@ GES_PART bool ges_add_item(ges_native_container *builder, uint64_t header, uint6
 
 /// Puts `value`, which is owned, in a register.
 #define GES_GIVE(out) ges_give(machine, table, &(out), value.header, value.bits)
-#define GES_GIVE_COPY(out, source) \
-    (ges_copy(&value, &(source)), ges_retain_cell(value.header, value.bits), GES_GIVE(out))
-#define GES_GIVE_TAKEN(out, source) (ges_copy(&value, &(source)), (source).header = 0, (source).bits = 0, GES_GIVE(out))
+#define GES_GIVE_COPY(out, source) (GES_COPY(value, source), ges_retain_cell(value.header, value.bits), GES_GIVE(out))
+#define GES_GIVE_TAKEN(out, source) (GES_COPY(value, source), (source).header = 0, (source).bits = 0, GES_GIVE(out))
 #define GES_GIVE_INTEGER(out, integer) ges_give(machine, table, &(out), GES_NATIVE_INTEGER, (uint64_t)(integer))
+
+#define GES_GIVE_VECTOR(action, out, header, vector)                                          \
+    if (GES_HARDLY(!ges_give_vector(machine, table, &steps[action], &(out), header, vector))) \
+    GES_STOP(action, TROUBLED)
+#define GES_PUT(index, source) \
+    (GES_COPY(value, source), GES_COPY(map->items[1 + (index)], value), ges_retain_cell(value.header, value.bits))
+#define GES_GIVE_MAP(action, out) ges_give(machine, table, &(out), steps[action].with.constant.header, ges_bits_of(map))
+
+/// Sets the key that a step has cached for one of its changes.
+#define GES_CHANGE(action, index, cell, source)                                                     \
+    do {                                                                                            \
+        ges_native_item *item = &GES_CONTAINER(cell)->items[1 + steps[action].changes[index].slot]; \
+        GES_COPY(value, source);                                                                    \
+        ges_retain_cell(value.header, value.bits);                                                  \
+        ges_release_cell(machine, table, item->header, item->bits);                                 \
+        GES_COPY(*item, value);                                                                     \
+    } while (0)
 
 /// Moves the next item out of a list that nothing else holds, or else copies it.
 #define GES_TAKE_ITEM(action, out, cursor, list)                                        \

@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 /// Changes with anything in this folder that code already compiled depends on.
-#define GES_NATIVE_VERSION 1
+#define GES_NATIVE_VERSION 2
 
 /// A value, or half of a slot.
 typedef struct ges_native_cell {
@@ -15,14 +15,23 @@ typedef struct ges_native_cell {
     uint64_t bits;
 } ges_native_cell;
 
+/// A value in an object. Its own type tells a compiler that writing one changes no cell.
+typedef struct ges_native_item {
+    uint64_t header;
+    uint64_t bits;
+} ges_native_item;
+
 enum {
     GES_NATIVE_BOOLEAN = 0x01,
     GES_NATIVE_INTEGER = 0x02,
     GES_NATIVE_FLOAT = 0x03,
     GES_NATIVE_COUNTED = 0x80,
+    GES_NATIVE_TEXT = 0x80,
     GES_NATIVE_LIST = 0x87,
+    GES_NATIVE_SHAPE = 0x8D,
     GES_NATIVE_LIST_BUILDER = 0x92,
-    GES_NATIVE_PINNED = 1 << 2
+    GES_NATIVE_PINNED = 1 << 2,
+    GES_NATIVE_MAP_FLAGS = 0x22
 };
 
 typedef struct ges_native_object {
@@ -36,13 +45,14 @@ typedef struct ges_native_container {
     ges_native_object object;
     uint32_t count;
     uint32_t room; ///< Only in a builder.
-    ges_native_cell items[];
+    ges_native_item items[];
 } ges_native_container;
 
 typedef struct ges_native_string {
     ges_native_object object;
     uint32_t length;
-    uint32_t facts[2];
+    uint32_t hash;
+    uint32_t scalars;
     unsigned char bytes[];
 } ges_native_string;
 
@@ -51,9 +61,28 @@ typedef struct ges_native_spatial {
     double xyz[3];
 } ges_native_spatial;
 
+typedef struct ges_native_free_object {
+    ges_native_object object;
+    struct ges_native_free_object *next;
+} ges_native_free_object;
+
+/// The start of a heap.
+typedef struct ges_native_heap {
+    int64_t room;
+    int64_t work_left;
+    struct {
+        int kind;
+        const char *name;
+        int64_t limit;
+        void *fault;
+    } failure;
+    uint32_t counts[2];
+    ges_native_free_object *free_objects[8]; ///< By their size, in steps of 16 bytes.
+} ges_native_heap;
+
 /// The start of the virtual machine.
 typedef struct ges_native_machine {
-    void *heap;
+    ges_native_heap *heap;
     int64_t loops_left;
 } ges_native_machine;
 
@@ -62,13 +91,20 @@ typedef struct ges_native_step {
     const void *code;
     uint8_t operands[13];
     union {
+        /// For a step that makes a map or a vector, its header and any shape. Nothing if only the runtime may make it.
         ges_native_cell constant;
+        struct {
+            uint64_t header;
+            uint64_t ignored;
+        } pass;
         struct {
             uint64_t header;
             size_t offset;
         } member;
     } with;
-    uint64_t payload[2];
+    struct {
+        uint16_t source, slot;
+    } changes[4];
     const void *op;
 } ges_native_step;
 
@@ -96,7 +132,7 @@ typedef struct ges_native_stop {
 typedef struct ges_native_table {
     void (*destroy)(void *heap, void *object);
     /// NULL if the value is no map or record.
-    const ges_native_cell *(*find_member)(ges_native_step *step, uint64_t header, uint64_t bits);
+    const ges_native_item *(*find_member)(ges_native_step *step, uint64_t header, uint64_t bits);
     /// 0, 1 or 2 for false, true or unknown.
     int (*truth)(uint64_t header, uint64_t bits);
     int (*allows_range)(const ges_native_machine *machine, int64_t last_index);

@@ -2,11 +2,10 @@
 //
 // In a pattern, `$o`, `$l`, `$r` and `$t` are the action's operands, `$a` its number, `$h` its header and `$k` the kind
 // of its step. `$(` or `$[` and `$)` enclose a guard, `$A` to `$C` take an edge, and `$0` to `$9` are the caller's
-// numbers.
+// numbers. `$c` is the VALUE in the cell that the first of them numbers, and `$E` takes the edge that it numbers.
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "vm/fast/arithmetic.h"
 #include "vm/native/generator.h"
 
 static const char *const TYPE_NAMES[GES_SLOT_TYPES] = {"value", "integer", "real", "vector", "counter", "cursor"};
@@ -73,7 +72,7 @@ static void put_edge(ges_generator_state *self, ges_plan_edge edge) {
               edge.target);
 }
 
-static void put_field(ges_generator_state *self, char field) {
+static void put_field(ges_generator_state *self, char field, const int64_t *numbers) {
     const ges_plan_action *action = &self->plan->actions[self->at];
     ges_operand_types types = ges_operand_types_of(action);
     bool has_exit = action->exit != GES_PLAN_NONE;
@@ -82,12 +81,14 @@ static void put_field(ges_generator_state *self, char field) {
     case 'l': put_cell(self, action->left, types.left); break;
     case 'r': put_cell(self, action->right, types.right); break;
     case 't': put_cell(self, action->third, types.right); break;
+    case 'c': put_cell(self, (unsigned)numbers[0], GES_AS_VALUE); break;
     case 'a': ges_put_integer(&self->output, self->at); break;
     case 'h': ges_put_integer(&self->output, action->header); break;
     case 'k': ges_put_integer(&self->output, self->module->steps[self->at].kind); break;
     case '(': ges_put_string(&self->output, has_exit ? "GES_GUARD(" : "(void)("); break;
     case '[': ges_put_string(&self->output, has_exit ? "GES_EXACT(" : "(void)("); break;
     case ')': GES_WRITE(self, has_exit ? ", x$0)" : ");", self->exit); break;
+    case 'E': put_edge(self, action->edges[numbers[0]]); break;
     default: put_edge(self, action->edges[field - 'A']);
     }
 }
@@ -99,7 +100,7 @@ void ges_write_pattern(ges_generator_state *self, const char *pattern, const int
         } else if (*++next >= '0' && *next <= '9') {
             ges_put_integer(&self->output, numbers[*next - '0']);
         } else {
-            put_field(self, *next);
+            put_field(self, *next, numbers);
         }
     }
 }
@@ -138,7 +139,7 @@ static const char *real_pattern(const ges_plan_action *action) {
     case GES_DO_DIVIDE: return BOUNDED("ges_rounded($l / $r)");
     case GES_DO_QUOTIENT:
         return OF_BOUNDED "real = ges_rounded($l / $r); $(ges_bounded(real)$) "
-                          "$o = (double)ges_round(GES_ROUNDING_FLOOR, real);";
+                          "$o = (double)ges_floor(real);";
     case GES_DO_MODULO: return OF_BOUNDED BOUNDED("table->modulo($l, $r)");
     case GES_DO_REMAINDER: return OF_BOUNDED BOUNDED("table->remainder($l, $r)");
     default: return "$o = fabs($l);";
@@ -156,115 +157,27 @@ static const char *vector_pattern(const ges_plan_action *action) {
 
 static const char *rounding_pattern(uint8_t opcode) {
     switch (opcode) {
-    case GES_OP_FLOOR: return ROUNDED("FLOOR");
-    case GES_OP_CEIL: return ROUNDED("CEIL");
+    case GES_OP_FLOOR: return OF_BOUNDED "$o = ges_floor($l);";
+    case GES_OP_CEIL: return OF_BOUNDED "$o = -ges_floor(-$l);";
     case GES_OP_ROUND_HALF_UP: return ROUNDED("HALF_UP");
     case GES_OP_ROUND_HALF_DOWN: return ROUNDED("HALF_DOWN");
     case GES_OP_ROUND_HALF_EVEN: return OF_BOUNDED "$o = ges_round_half_even($l);";
-    default: return ROUNDED("TRUNCATE");
+    default: return OF_BOUNDED "$o = (int64_t)$l;";
     }
-}
-
-#define COMPARED(sign)                                                                                                 \
-    "if (GES_ARE_INTEGERS($l, $r)) { integer = GES_INTEGER_IN($l); " DECIDE("integer " sign " GES_INTEGER_IN($r)") " " \
-                                                                                                                   "}" \
-                                                                                                                   " "
-
-static const char *quick_comparison(uint8_t opcode) {
-    switch (opcode) {
-    case GES_OP_EQUAL: return COMPARED("==");
-    case GES_OP_NOT_EQUAL: return COMPARED("!=");
-    case GES_OP_LESS: return COMPARED("<");
-    case GES_OP_GREATER: return COMPARED(">");
-    case GES_OP_LESS_OR_EQUAL: return COMPARED("<=");
-    default: return COMPARED(">=");
-    }
-}
-
-#define OF_INTEGERS(kernel)                                                                          \
-    "if (GES_ARE_INTEGERS($l, $r) && " kernel "(GES_INTEGER_IN($l), GES_INTEGER_IN($r), &integer)) " \
-    "GES_GIVE_INTEGER($o, integer); else "
-
-/// The commonest case of a step on boxed values, which is worth doing without a call.
-static const char *quick_case(const ges_step *step) {
-    switch (step->kind) {
-    case GES_STEP_ADD:
-    case GES_STEP_ADD_K: return OF_INTEGERS("ges_add_exact");
-    case GES_STEP_SUBTRACT:
-    case GES_STEP_SUBTRACT_K: return OF_INTEGERS("ges_subtract_exact");
-    case GES_STEP_MULTIPLY:
-    case GES_STEP_MULTIPLY_K: return OF_INTEGERS("ges_multiply_exact");
-    case GES_STEP_MODULO:
-    case GES_STEP_MODULO_K:
-        return "if (GES_ARE_INTEGERS($l, $r) && GES_INTEGER_IN($r) > 0) "
-               "GES_GIVE_INTEGER($o, ges_mod_by_positive(GES_INTEGER_IN($l), GES_INTEGER_IN($r))); else ";
-    case GES_STEP_ONLY_ITEM: return "if (GES_SURELY(rounds > 0)) machine->loops_left = --rounds; else ";
-    case GES_STEP_DEFAULT:
-        return "if ($l.header == 0) GES_GIVE_COPY($o, $r); "
-               "else if (($l.header | 1) == GES_NATIVE_FLOAT) GES_GIVE_COPY($o, $l); else ";
-    case GES_STEP_PROPERTY:
-        return "if (GES_IS(LIST, $r) && GES_IS(INTEGER, $l) && GES_HAS_ITEM($r, $l.bits)) "
-               "GES_GIVE_COPY($o, GES_ITEM($r, $l.bits)); else ";
-    case GES_STEP_MEMBER: return "if (GES_LIKELY(GES_IS_CACHED($a, $l))) GES_GIVE_COPY($o, *GES_CACHED($a, $l)); else ";
-    case GES_STEP_COUNT: return "if (GES_IS(LIST, $l)) GES_GIVE_INTEGER($o, GES_CONTAINER($l)->count); else ";
-    case GES_STEP_LIST_ADD:
-        return "if (GES_UNLIKELY(!GES_IS(LIST_BUILDER, $l) || !ges_add_item(GES_CONTAINER($l), $r.header, $r.bits))) ";
-    default: return "";
-    }
-}
-
-/// Equality with a short text or tag, where the address, the length or the first byte settles it.
-static void put_word_test(ges_generator_state *self, ges_value word, bool is_equal) {
-    const ges_plan_edge *edges = self->plan->actions[self->at].edges;
-    GES_WRITE(self, "if (GES_LIKELY($l.header == $0)) { if (GES_STRING($l) == GES_STRING($r)) ", (int64_t)word.header);
-    put_edge(self, edges[is_equal]);
-    GES_WRITE(self, " if (GES_STRING($l)->length != $0 || GES_STRING($l)->bytes[0] != $1) ",
-              ges_string_of(word)->length, (unsigned char)ges_string_of(word)->bytes[0]);
-    put_edge(self, edges[!is_equal]);
-    ges_put_string(&self->output, " } ");
-}
-
-int ges_gain_of(const ges_plan_action *action, const ges_step *step) {
-    if (action->operands == GES_PLAN_NONE) {
-        return action->kind != GES_DO_RETURN;
-    }
-    return action->kind == GES_DO_COMPARE || *quick_case(step) != '\0' ? 0 : -2;
-}
-
-static void put_performance(ges_generator_state *self, const ges_plan_action *action, const ges_step *step) {
-    uint8_t opcode = step->op->instruction.opcode;
-    if (step->kind == GES_STEP_COMPARE_K && (opcode == GES_OP_EQUAL || opcode == GES_OP_NOT_EQUAL) &&
-        ges_are_short_strings(&step->constant, &step->constant)) {
-        put_word_test(self, step->constant, opcode == GES_OP_EQUAL);
-    } else {
-        GES_WRITE(self, action->kind == GES_DO_COMPARE ? quick_comparison(opcode) : quick_case(step), 0);
-    }
-    if (action->edge_count == 0) {
-        GES_WRITE(self, "{ GES_PERFORM($a, $k) }", 0);
-        return;
-    }
-    GES_WRITE(self, ges_action_goes_on(action) ? "if (GES_STEP($a, $k) != 0) { " : "{ (void)GES_STEP($a, $k); ", 0);
-    for (unsigned edge = 0; edge < action->edge_count; edge++) {
-        GES_WRITE(self, "if (outcome == GES_NATIVE_EDGE + $0) ", edge);
-        put_edge(self, action->edges[edge]);
-        ges_put_char(&self->output, ' ');
-    }
-    GES_WRITE(self, "GES_STOP_AFTER($a); }", 0);
 }
 
 static const char *next_pattern(const ges_plan_action *action) {
     if (action->type == GES_AS_COUNTER) {
-        return "if (GES_UNLIKELY($l.left == 0)) $A GES_PAY_FOR_ROUND($a); $l.left--; $o = (int64_t)$l.next++;";
+        return "if (GES_UNLIKELY($l.left == 0)) $A GES_PAY_FOR_ROUND($a) $l.left--; $o = (int64_t)$l.next++;";
     }
-#define ADVANCE "if (GES_UNLIKELY($l.next == $l.end)) $A GES_PAY_FOR_ROUND($a); "
-    return action->takes_part ? ADVANCE "GES_TAKE_ITEM($a, $o, $l, $r);" : ADVANCE "ges_copy(&$o, $l.next++);";
+#define ADVANCE "if (GES_UNLIKELY($l.next == $l.end)) $A GES_PAY_FOR_ROUND($a) "
+    return action->takes_part ? ADVANCE "GES_TAKE_ITEM($a, $o, $l, $r);" : ADVANCE "GES_COPY($o, *$l.next); $l.next++;";
 }
 
 static const char *pattern_of(const ges_plan_action *action, const ges_step *step) {
-    static const char *const BOXES[] = {
-        [GES_AS_INTEGER] = "GES_GIVE_INTEGER($o, $l);",
-        [GES_AS_REAL] = "ges_give_real(machine, table, &$o, $h, $l);",
-        [GES_AS_VECTOR] = "if (!table->box_vector(machine->heap, &$o, $h, $l.x, $l.y, $l.z)) GES_STOP($a, TROUBLED);"};
+    static const char *const BOXES[] = {[GES_AS_INTEGER] = "GES_GIVE_INTEGER($o, $l);",
+                                        [GES_AS_REAL] = "ges_give_real(machine, table, &$o, $h, $l);",
+                                        [GES_AS_VECTOR] = "GES_GIVE_VECTOR($a, $o, $h, $l);"};
     static const char *const AXES[] = {"$o = $l.x;", "$o = $l.y;", "$o = $l.z;"};
     bool is_integer = action->type == GES_AS_INTEGER;
     switch ((ges_plan_kind)action->kind) {
@@ -272,11 +185,11 @@ static const char *pattern_of(const ges_plan_action *action, const ges_step *ste
     case GES_DO_EXIT: return "GES_STOP($a, LEAVE);";
     case GES_DO_RETURN: return "GES_STOP($a, RETURN);";
     case GES_DO_SET:
-        return action->type == GES_AS_VALUE ? "ges_copy(&$o, &$l);" : action->out == action->left ? "" : "$o = $l;";
+        return action->type == GES_AS_VALUE ? "GES_COPY($o, $l);" : action->out == action->left ? "" : "$o = $l;";
     case GES_DO_COPY: return "GES_GIVE_COPY($o, $l);";
     case GES_DO_MOVE: return "GES_GIVE_TAKEN($o, $l);";
     case GES_DO_BOX: return BOXES[action->type];
-    case GES_DO_UNBOX: return "ges_copy(&value, &$l); ";
+    case GES_DO_UNBOX: return "GES_COPY(value, $l); ";
     case GES_DO_CONVERT:
         return is_integer ? "$(ges_bounded($l) && !ges_has_fraction($l)$) $o = (int64_t)$l;"
                           : "$(ges_bounded_integer($l)$) $o = (double)$l;";
@@ -292,14 +205,14 @@ static const char *pattern_of(const ges_plan_action *action, const ges_step *ste
     case GES_DO_MAXIMUM:
         return is_integer ? "integer = $l; $o = GES_GREATER(integer, $r);" : "real = $l; $o = GES_GREATER(real, $r);";
     case GES_DO_MEMBER:
-        return "if (GES_SURELY(GES_IS_CACHED($a, $l))) part = GES_CACHED($a, $l); "
-               "else { $((part = table->find_member(&steps[$a], $l.header, $l.bits)) != NULL$) } "
-               "ges_copy(&value, part); ";
+        return "if (GES_SURELY(GES_IS_CACHED($a, $l))) GES_COPY(value, *GES_CACHED($a, $l)); "
+               "else { $((part = table->find_member(&steps[$a], $l.header, $l.bits)) != NULL$) GES_COPY(value, *part); "
+               "} ";
     case GES_DO_ITEM:
         // A missing item is Nothing, which fails the guard of any type.
         return action->type != GES_AS_VALUE
-                   ? "$(GES_IS(LIST, $l)$) $(GES_HAS_ITEM($l, $r)$) ges_copy(&value, &GES_ITEM($l, $r)); "
-                   : "$(GES_IS(LIST, $l)$) if (GES_SURELY(GES_HAS_ITEM($l, $r))) ges_copy(&value, &GES_ITEM($l, $r)); "
+                   ? "$(GES_IS(LIST, $l)$) $(GES_HAS_ITEM($l, $r)$) GES_COPY(value, GES_ITEM($l, $r)); "
+                   : "$(GES_IS(LIST, $l)$) if (GES_SURELY(GES_HAS_ITEM($l, $r))) GES_COPY(value, GES_ITEM($l, $r)); "
                      "else { value = GES_VALUE(0, 0); } ";
     case GES_DO_COUNT: return "$(GES_IS(LIST, $l)$) $o = GES_CONTAINER($l)->count;";
 #define COUNT_UP(limit)                                                          \
@@ -335,7 +248,7 @@ static const char *pattern_of(const ges_plan_action *action, const ges_step *ste
 }
 
 void ges_write_action(ges_generator_state *self) {
-    static const char *const UNBOXINGS[] = {[GES_AS_VALUE] = "ges_copy(&$o, &value);",
+    static const char *const UNBOXINGS[] = {[GES_AS_VALUE] = "GES_COPY($o, value);",
                                             [GES_AS_INTEGER] = "$(GES_IS(INTEGER, value)$) $o = GES_INTEGER_IN(value);",
                                             [GES_AS_REAL] =
                                                 "$(ges_unbox_real(value.header, value.bits, $h, &real)$) $o = real;",
@@ -343,7 +256,7 @@ void ges_write_action(ges_generator_state *self) {
     const ges_plan_action *action = &self->plan->actions[self->at];
     const ges_step *step = &self->module->steps[self->at];
     if (action->operands != GES_PLAN_NONE) {
-        put_performance(self, action, step);
+        ges_write_performance(self);
         return;
     }
     if (action->kind == GES_DO_EXIT || action->kind == GES_DO_RETURN) {

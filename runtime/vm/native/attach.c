@@ -46,6 +46,19 @@ uint64_t ges_hash_of_plan(const ges_module *module) {
     return hash;
 }
 
+/// Native code takes small objects from the pools itself, unless a sanitizer must be told of that.
+static void allow_making(ges_step *step) {
+    if (GES_POISON_GAP != 0) {
+        return;
+    }
+    if (step->kind == GES_STEP_BOX_VECTOR) {
+        step->constant.header = step->header;
+    } else if (step->kind == GES_STEP_MAKE_MAP && step->is_simple) {
+        const ges_shape *shape = step->op->link.layout.shape;
+        step->constant = ges_of_object((uint64_t)shape->map_header.as.integer, shape);
+    }
+}
+
 /// A host that limits the depth of values may have another plan, which it interprets.
 static void adopt(ges_module *module) {
     const ges_native_code *code = module->program->native;
@@ -57,6 +70,7 @@ static void adopt(ges_module *module) {
     for (size_t index = 0; index < module->plan->action_count; index++) {
         ges_step *step = &module->steps[index];
         const ges_plan_action *action = &module->plan->actions[index];
+        allow_making(step);
         if (index < code->entry_count && code->entries[index] != NULL) {
             step->kind = GES_STEP_NATIVE;
         } else if (action->kind == GES_DO_JUMP && action->edges[0].target < code->entry_count &&

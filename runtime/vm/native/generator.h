@@ -1,8 +1,8 @@
 // Writing a plan as C. A routine's first version becomes one function, or several if it is long. Its slots are local
 // variables, and its registers stay in the frame.
 //
-// Wherever that code stops, the interpreter goes on with the slots in their cells. It may stop after any action that
-// has an op, so a slot that lives across one is stored when it is written. Any other is stored only on the way out.
+// Wherever that code stops, the interpreter goes on with the slots in their cells. It may stop after any call to a
+// step, so a slot that lives across a sure one is stored when it is written. Any other is stored only when it must be.
 #ifndef GES_VM_NATIVE_GENERATOR_H
 #define GES_VM_NATIVE_GENERATOR_H
 
@@ -63,9 +63,16 @@ void ges_write_pattern(ges_generator_state *self, const char *pattern, const int
 #define GES_WRITE(self, pattern, ...) ges_write_pattern((self), (pattern), (const int64_t[]){__VA_ARGS__})
 /// Writes `macro(type, name, cell);` for each slot of a set that is not in `except`.
 void ges_write_slots(ges_generator_state *self, const char *macro, const ges_slot_set *slots, uint64_t except);
-/// 1, 0 or -2, as an action is likely to be faster than its step, as fast, or slower by a call.
-int ges_gain_of(const ges_plan_action *action, const ges_step *step);
 /// Writes the statements for the action `at`.
 void ges_write_action(ges_generator_state *self);
+
+// boxed.c
+
+/// Whether an action has an op, and no case that its code does itself.
+bool ges_always_calls(const ges_plan_action *action, const ges_step *step);
+/// 1, 0 or -2, as an action is likely to be faster than its step, as fast, or slower by a call.
+int ges_gain_of(const ges_plan_action *action, const ges_step *step);
+/// ges_write_action for one that has an op.
+void ges_write_performance(ges_generator_state *self);
 
 #endif

@@ -105,7 +105,7 @@ static bool update(ges_generator_state *self, uint32_t at) {
         for (unsigned index = 0; index < (unsigned)op->read_count + op->list_count + op->tag_count; index++) {
             facts.live.of[GES_AS_VALUE] |= ges_slot_bit(self->plan->cells[action->operands + index]);
         }
-        facts.stored = of_any_type(&facts.live);
+        facts.stored |= ges_always_calls(action, &self->module->steps[at]) ? of_any_type(&facts.live) : 0;
     }
     ges_action_facts *known = &self->facts[at];
     bool has_changed = known->stored != facts.stored || memcmp(&known->live, &facts.live, sizeof facts.live) != 0;

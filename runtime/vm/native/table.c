@@ -12,9 +12,12 @@ SAME(GES_NATIVE_BOOLEAN, GES_FORM_BOOLEAN);
 SAME(GES_NATIVE_INTEGER, GES_FORM_INTEGER);
 SAME(GES_NATIVE_FLOAT, GES_FORM_FLOAT);
 SAME(GES_NATIVE_COUNTED, GES_FORM_COUNTED);
+SAME(GES_NATIVE_TEXT, GES_FORM_TEXT);
+SAME(GES_NATIVE_SHAPE, GES_FORM_SHAPE);
 SAME(GES_NATIVE_LIST, GES_FORM_LIST);
 SAME(GES_NATIVE_LIST_BUILDER, GES_FORM_LIST_BUILDER);
 SAME(GES_NATIVE_PINNED, GES_OBJECT_PINNED);
+SAME(GES_NATIVE_MAP_FLAGS, GES_CONTAINER_FLAGS(GES_MAP_FIELDS));
 SAME(sizeof(ges_native_cell), sizeof(ges_value));
 SAME(offsetof(ges_native_object, flags), offsetof(ges_object, flags));
 SAME(offsetof(ges_native_container, count), offsetof(ges_list, count));
@@ -23,14 +26,21 @@ SAME(offsetof(ges_native_container, items) + sizeof(ges_value), offsetof(ges_map
 SAME(offsetof(ges_native_container, room), offsetof(ges_list_builder, room));
 SAME(offsetof(ges_native_container, items), offsetof(ges_list_builder, list));
 SAME(offsetof(ges_native_string, length), offsetof(ges_string, length));
+SAME(offsetof(ges_native_string, scalars), offsetof(ges_string, scalars));
 SAME(offsetof(ges_native_string, bytes), offsetof(ges_string, bytes));
 SAME(offsetof(ges_native_spatial, xyz), offsetof(ges_spatial, xyz));
+SAME(offsetof(ges_native_free_object, next), offsetof(ges_free_object, next));
+SAME(offsetof(ges_native_heap, room), offsetof(ges_heap, room));
+SAME(offsetof(ges_native_heap, free_objects), offsetof(ges_heap, free_objects));
 SAME(offsetof(ges_native_machine, heap), offsetof(ges_vm, env.heap));
 SAME(offsetof(ges_native_machine, loops_left), offsetof(ges_vm, env.loops_left));
 SAME(sizeof(ges_native_step), sizeof(ges_step));
 SAME(offsetof(ges_native_step, with.constant), offsetof(ges_step, constant));
 SAME(offsetof(ges_native_step, with.member.header), offsetof(ges_step, member.header));
 SAME(offsetof(ges_native_step, with.member.offset), offsetof(ges_step, member.offset));
+SAME(offsetof(ges_native_step, with.member.header), offsetof(ges_step, record_header));
+SAME(offsetof(ges_native_step, with.pass.ignored), offsetof(ges_step, pass.ignored));
+SAME(offsetof(ges_native_step, changes[1].slot), offsetof(ges_step, with.changes[1].slot));
 
 #undef STEP
 #undef GO_ON
@@ -81,7 +91,7 @@ static void destroy(void *heap, void *object) {
     ges_object_destroy(heap, object);
 }
 
-static const ges_native_cell *find_member(ges_native_step *step, uint64_t header, uint64_t bits) {
+static const ges_native_item *find_member(ges_native_step *step, uint64_t header, uint64_t bits) {
     ges_value map = value_of(header, bits);
     return ges_is_map(map) ? (const void *)ges_find_uncached_member((void *)step, map) : NULL;
 }

@@ -103,7 +103,8 @@ static void put_function(ges_generator_state *self, uint32_t first, uint32_t end
     self->at = first;
     GES_WRITE(self, "    GES_STOP($0, GO_ON);\n", end);
     put_exits(self, first, end);
-    ges_put_string(&self->output, "stop:\n    return (ges_native_stop){fuel, at, outcome};\n}\n");
+    ges_put_string(&self->output,
+                   "stop:\n    machine->loops_left = rounds;\n    return (ges_native_stop){fuel, at, outcome};\n}\n");
 }
 
 /// Whether a routine as a whole, or any loop in it, would be faster.
