@@ -75,10 +75,14 @@ static void insert(ges_heap *heap, ges_container *object, uint32_t hash) {
     }
 }
 
-static bool grow(ges_heap *heap) {
+/// Makes room for so many objects in all.
+static bool grow(ges_heap *heap, size_t count) {
     ges_container **old = heap->interned;
     size_t old_capacity = heap->interned_capacity;
-    size_t capacity = old_capacity != 0 ? old_capacity * 2 : FIRST_CAPACITY;
+    size_t capacity = FIRST_CAPACITY;
+    while (capacity / 2 < count) {
+        capacity *= 2;
+    }
     ges_container **entries = ges_allocate_array(&heap->allocator, capacity, sizeof(ges_container *));
     if (entries == NULL) {
         ges_fail_memory(heap);
@@ -95,6 +99,10 @@ static bool grow(ges_heap *heap) {
     }
     ges_deallocate(&heap->allocator, old, old_capacity * sizeof(ges_container *));
     return true;
+}
+
+bool ges_intern_reserve(ges_heap *heap, size_t count) {
+    return count <= heap->interned_capacity / 2 || grow(heap, count);
 }
 
 ges_value ges_intern(ges_heap *heap, ges_value value) {
@@ -116,7 +124,7 @@ ges_value ges_intern(ges_heap *heap, ges_value value) {
             names->slots[index] = ges_intern(heap, names->slots[index]);
         }
     }
-    if (heap->interned_count < heap->interned_capacity / 2 || grow(heap)) {
+    if (ges_intern_reserve(heap, heap->interned_count + 1)) {
         insert(heap, value.as.object, hash_of(value));
     }
     return value;
@@ -126,7 +134,7 @@ void ges_intern_revived(ges_heap *heap) {
     while (heap->pins->revived != NULL) {
         ges_container *object =
             (ges_container *)GES_OWNER_OF(ges_pin, link, ges_link_pop(&heap->pins->revived))->object;
-        if (heap->interned_count < heap->interned_capacity / 2 || grow(heap)) {
+        if (ges_intern_reserve(heap, heap->interned_count + 1)) {
             insert(heap, object, object->extra);
         }
     }

@@ -11,6 +11,8 @@
 /// Takes an owned text, tag, shape or Handler value and returns an owned equal one, which is the table's if it can be.
 /// Other values, and all values of a shared heap, come back as they are. Latches a failed allocation.
 ges_value ges_intern(ges_heap *heap, ges_value value);
+/// Makes room for so many objects in all. Latches a failed allocation.
+bool ges_intern_reserve(ges_heap *heap, size_t count);
 /// The table's object equal to a text, tag, shape or Handler value of any heap, borrowed, or NULL.
 void *ges_intern_find(const ges_heap *heap, ges_value value);
 /// Puts back what was in the table when it became a ghost, and has been revived since. See heap/pin.h.

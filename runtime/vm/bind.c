@@ -141,8 +141,21 @@ static void bind_send(const ges_linker *linker, ges_op *op, size_t address) {
     }
 }
 
-/// False if the op's action has no link.
-static bool bind(ges_linker *linker, size_t address) {
+bool ges_op_binds_to_host(const ges_op *op) {
+    switch (op->action) {
+    case GES_ACTION_CONSTANT: return ges_is_counted(op->link.constant);
+    case GES_ACTION_NOP:
+    case GES_ACTION_CLEAR:
+    case GES_ACTION_MOVE:
+    case GES_ACTION_OPERATE:
+    case GES_ACTION_CLOSE:
+    case GES_ACTION_CALL:
+    case GES_ACTION_RETURN: return false;
+    default: return !ges_op_may_jump(op);
+    }
+}
+
+bool ges_bind_op(ges_linker *linker, size_t address) {
     ges_op *op = &linker->module->ops[address];
     const ges_instruction *instruction = &op->instruction;
     switch (op->action) {
@@ -182,6 +195,6 @@ static bool bind(ges_linker *linker, size_t address) {
 void ges_bind_code(ges_linker *linker) {
     bool failed = ges_linker_failed(linker);
     for (size_t address = 0; address < linker->image->instruction_count && !failed; address++) {
-        failed = bind(linker, address) && ges_linker_failed(linker);
+        failed = ges_bind_op(linker, address) && ges_linker_failed(linker);
     }
 }

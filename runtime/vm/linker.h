@@ -70,9 +70,9 @@ void ges_unlink_imports(ges_module *module);
 void ges_decode_code(ges_linker *linker);
 /// Sets the ops' links, before or after they are fused.
 void ges_bind_code(ges_linker *linker);
-/// Leaves the module's finished ops with its program. False if memory runs out.
-bool ges_share_code(const ges_linker *linker);
-/// Takes the place of decoding and of the ownership analysis.
-void ges_copy_shared_code(ges_linker *linker);
+/// The same for one op. False if its action has no link.
+bool ges_bind_op(ges_linker *linker, size_t address);
+/// False if a bound op's link is sure to be the same in every host.
+bool ges_op_binds_to_host(const ges_op *op);
 
 #endif

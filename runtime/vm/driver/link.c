@@ -2,7 +2,7 @@
 #include "base/atomic.h"
 #include "heap/computing.h"
 #include "vm/driver/driver.h"
-#include "vm/linker.h"
+#include "vm/driver/shared_code.h"
 #include "vm/ownership.h"
 
 static void link_handlers(ges_linker *linker) {
@@ -39,7 +39,10 @@ static void allocate_tables(ges_linker *linker) {
     module->bindings = GES_ARENA_NEW(&module->arena, ges_linked_binding, program->image.binding_count);
     linker->strings = GES_ARENA_NEW(&linker->scratch, ges_value, program->image.string_count);
     linker->lists = GES_ARENA_NEW(&linker->scratch, ges_linked_list, program->image.list_count + 1);
-
+    if (linker->shared != NULL) {
+        ges_expect_shared_values(linker);
+        return;
+    }
     uint32_t most_registers = 0;
     for (size_t index = 0; index < program->routine_count; index++) {
         uint32_t registers = program->routines[index].registers;
@@ -95,16 +98,10 @@ static size_t expected_bytes(const ges_vm *vm, const ges_program *program) {
     return count >= LARGE_MODULE_INSTRUCTIONS && has_fast_path(vm) ? count * BYTES_PER_INSTRUCTION : 0;
 }
 
-static bool translate(ges_module *module) {
-    module->plan = ges_plan_for(module);
-    return module->plan != NULL && ges_lower_plan(module);
-}
-
 /// Makes the module's ops, from those that an earlier host left if there are any.
 static bool link_code(ges_linker *linker, const ges_vm *vm) {
     if (linker->shared != NULL) {
-        ges_copy_shared_code(linker);
-        ges_bind_code(linker);
+        ges_copy_shared_ops(linker);
         return !ges_linker_failed(linker);
     }
     ges_decode_code(linker);
@@ -113,9 +110,13 @@ static bool link_code(ges_linker *linker, const ges_vm *vm) {
            ges_find_ownership(linker->module, has_fast_path(vm) && vm->env.heap->depth_limit == 0);
 }
 
-/// Comes after planning, so that it reuses the planner's memory and does not raise the peak.
-static bool leave_code(const ges_linker *linker, const ges_vm *vm) {
-    return linker->shared != NULL || !shares_code(vm) || ges_share_code(linker);
+static bool link_steps(ges_linker *linker, const ges_vm *vm) {
+    linker->module->plan = ges_plan_for(linker->module);
+    if (linker->module->plan == NULL) {
+        return false;
+    }
+    return shares_code(vm) ? (linker->shared != NULL || ges_share_code(linker)) && ges_copy_shared_steps(linker)
+                           : ges_lower_plan(linker->module);
 }
 
 /// Entering and leaving a plan takes three times its registers, above any frame.
@@ -138,8 +139,7 @@ static ges_status link_module(ges_linker *linker, ges_vm *vm, const ges_catalog 
         return status;
     }
     link_handlers(linker);
-    bool linked = link_code(linker, vm) && (!has_fast_path(vm) || translate(linker->module)) &&
-                  leave_code(linker, vm) &&
+    bool linked = link_code(linker, vm) && (!has_fast_path(vm) || link_steps(linker, vm)) &&
                   ges_vm_reserve(vm, registers_needed(linker->module), linker->image->required_call_depth) &&
                   GES_RESERVE(&vm->env.heap->allocator, vm->operands, vm->operand_capacity, linker->most_operands);
     if (linked) {

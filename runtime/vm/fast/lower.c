@@ -1,5 +1,6 @@
 // Chooses the step for each action of a plan, and fills in its payload from the module.
 #include "vm/fast/step.h"
+#include "vm/linker.h"
 
 enum {
     ON = 1, ///< From a kind to its variants: see steps.def.
@@ -308,14 +309,19 @@ static unsigned kind_of(const ges_module *module, const ges_plan_action *action,
     }
 }
 
-bool ges_lower_plan(ges_module *module) {
+bool ges_action_binds_to_host(const ges_module *module, const ges_plan_action *action) {
+    return ges_is_counted(action->constant) || action->record != GES_PLAN_NONE ||
+           ges_op_binds_to_host(&module->ops[action->op]);
+}
+
+bool ges_lower_actions(ges_module *module, const ges_action_list *list) {
     const ges_plan *plan = module->plan;
-    ges_op *ops = GES_ARENA_NEW(&module->arena, ges_op, plan->op_count);
-    module->steps = GES_ARENA_NEW(&module->arena, ges_step, plan->action_count);
+    ges_op *ops = GES_ARENA_NEW(&module->arena, ges_op, list->op_count);
     if (module->arena.failed) {
         return false;
     }
-    for (size_t index = 0; index < plan->action_count; index++) {
+    for (size_t place = 0; place < list->count; place++) {
+        size_t index = list->indexes != NULL ? list->indexes[place] : place;
         const ges_plan_action *action = &plan->actions[index];
         ges_step *step = &module->steps[index];
         step->out = offset_of(action->out);
@@ -337,4 +343,10 @@ bool ges_lower_plan(ges_module *module) {
     }
     ges_thread_steps(module->steps, plan->action_count);
     return true;
+}
+
+bool ges_lower_plan(ges_module *module) {
+    const ges_plan *plan = module->plan;
+    module->steps = GES_ARENA_NEW(&module->arena, ges_step, plan->action_count);
+    return ges_lower_actions(module, &(ges_action_list){NULL, plan->action_count, plan->op_count});
 }

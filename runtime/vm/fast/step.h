@@ -95,15 +95,26 @@ typedef struct ges_step {
         ges_real_fn function;
         uint16_t arguments[GES_MOST_EMIT_ARGUMENTS]; ///< Cells, as byte offsets.
     } with;
-    const ges_op *op; ///< On cells, if the action is a PERFORM or a COMPARE. A MEMBER has the module's own.
+    const ges_op *op; ///< On cells, if the action is a PERFORM or a COMPARE. Others have the bytecode's.
 } ges_step;
 
 GES_INLINE const ges_plan_action *ges_action_of(const ges_module *module, const ges_step *step) {
     return &module->plan->actions[step - module->steps];
 }
 
+/// Some of a plan's actions.
+typedef struct ges_action_list {
+    uint32_t *indexes; ///< NULL for all of them.
+    size_t count;
+    size_t op_count; ///< As in a plan.
+} ges_action_list;
+
 /// Makes a module's steps from its plan. False if memory runs out.
 bool ges_lower_plan(ges_module *module);
+/// Fills in some of the module's steps, which are zero so far.
+bool ges_lower_actions(ges_module *module, const ges_action_list *list);
+/// Whether an action's step needs a host's values. Any other is made once for all hosts, from ops without them.
+bool ges_action_binds_to_host(const ges_module *module, const ges_plan_action *action);
 /// Sets each step's `code` from its kind.
 void ges_thread_steps(ges_step *steps, size_t count);
 
