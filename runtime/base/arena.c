@@ -20,9 +20,10 @@ static void *take_from_new_chunk(ges_arena *arena, size_t size) {
     // Growing by a quarter keeps the unused end small, which matters in an arena that lasts.
     size_t usual = FIRST_CHUNK_BYTES + arena->size / 4 / 8 * 8;
     usual = usual < LARGEST_CHUNK_BYTES ? usual : LARGEST_CHUNK_BYTES;
-    usual = arena->chunks == NULL && arena->expected > usual ? arena->expected : usual;
+    bool is_expected = arena->chunks == NULL && arena->expected > usual;
+    usual = is_expected ? arena->expected : usual;
     // A large request gets a chunk of its own, so that the rest of the current one is not lost.
-    bool own_chunk = size > usual / 2;
+    bool own_chunk = size > (is_expected ? usual : usual / 2);
     size_t room = own_chunk ? size : usual;
     ges_arena_chunk *chunk = ges_allocate(&arena->allocator, sizeof *chunk + room);
     if (chunk == NULL) {

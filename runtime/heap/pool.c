@@ -167,15 +167,17 @@ static ges_object *cut_from_gaps(ges_heap *heap, unsigned size_class) {
     return reuse(heap, size_class);
 }
 
+GES_LOCAL_INLINE ges_object *cut_next(ges_heap *heap, ges_block *block, unsigned size_class) {
+    uint32_t offset = block->carved;
+    block->carved += ges_class_bytes(size_class);
+    heap->cut_bytes += ges_class_bytes(size_class);
+    return cut_object(block, offset, size_class);
+}
+
 static ges_object *carve(ges_heap *heap, unsigned size_class, uint32_t largest_block) {
     ges_object *object = cut_from_gaps(heap, size_class);
     ges_block *block = object == NULL ? block_with_room(heap, ges_class_bytes(size_class), largest_block) : NULL;
-    if (block != NULL) {
-        object = cut_object(block, block->carved, size_class);
-        block->carved += ges_class_bytes(size_class);
-        heap->cut_bytes += ges_class_bytes(size_class);
-    }
-    return object;
+    return block != NULL ? cut_next(heap, block, size_class) : object;
 }
 
 /// What the pools hold depends on all that has run before, so it is never a reason to stop a script.
@@ -197,7 +199,14 @@ static GES_NOINLINE ges_object *take_new(ges_heap *heap, unsigned size_class) {
 
 static ges_object *take_pooled(ges_heap *heap, unsigned size_class, unsigned flags) {
     ges_object *object = reuse(heap, size_class);
-    if (object == NULL && (object = take_new(heap, size_class)) == NULL) {
+    if (object == NULL) {
+        ges_block *block = heap->carving;
+        uint32_t bytes = ges_class_bytes(size_class);
+        bool fits = block != NULL && heap->gaps == NULL && bytes <= LARGEST_CARVED_BYTES &&
+                    bytes <= block->size - block->carved;
+        object = fits ? cut_next(heap, block, size_class) : take_new(heap, size_class);
+    }
+    if (object == NULL) {
         return NULL;
     }
     object->references = 1;

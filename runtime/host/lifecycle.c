@@ -4,6 +4,7 @@
 #include "base/region.h"
 #include "heap/work.h"
 #include "value/external.h"
+#include "value/intern.h"
 
 static bool are_parts_valid(const ges_host_config *config) {
     const ges_limits *limits = config->limits;
@@ -190,6 +191,7 @@ ges_status ges_host_destroy(ges_host *host) {
     }
     host->activity = GES_ACTIVITY_SEALED;
     host->ready = false;
+    ges_intern_nothing(host->heap);
     ges_host_abandon_handler(host);
     ges_host_end_dispatch(host);
     ges_queue_close(&host->queue, host->heap);

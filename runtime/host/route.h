@@ -51,7 +51,8 @@ typedef struct ges_topic {
     ges_route *route;                 ///< Owned: the current one, or NULL until a message needs it.
     const ges_recipient *predecessor; ///< While a program is replaced: one of the old one's handlers.
 
-    void **lineup; ///< Of ges_recipient, with room for all: those that may take the last message, in dispatch order.
+    void **lineup;    ///< Of ges_recipient, with room for all: those that may take the last message, in dispatch order.
+    void *only_place; ///< The whole lineup at first, since most topics never need another.
     uint32_t lineup_count;
     uint32_t lineup_capacity;
     uint64_t lineup_epoch; ///< Of the route whose messages the lineup can serve again, or 0.

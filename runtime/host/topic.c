@@ -35,12 +35,16 @@ static ges_topic **bucket_of(const ges_router *router, uint32_t hash) {
     return &router->buckets[hash & (router->bucket_count - 1)];
 }
 
-ges_topic *ges_topic_find(const ges_host *host, ges_text name) {
-    ges_topic *topic = *bucket_of(&host->router, hash_key(host, name));
-    while (topic != NULL && !ges_text_equal(ges_topic_name(topic), name)) {
+static ges_topic *find_topic(const ges_host *host, ges_text name, uint32_t hash) {
+    ges_topic *topic = *bucket_of(&host->router, hash);
+    while (topic != NULL && (topic->hash != hash || !ges_text_equal(ges_topic_name(topic), name))) {
         topic = topic->next;
     }
     return topic;
+}
+
+ges_topic *ges_topic_find(const ges_host *host, ges_text name) {
+    return find_topic(host, name, hash_key(host, name));
 }
 
 static void insert_topic(const ges_router *router, ges_topic *topic) {
@@ -74,7 +78,7 @@ static size_t size_of_topic(size_t name_length) {
     return sizeof(ges_topic) + name_length + sizeof ANY_LABELS;
 }
 
-static ges_topic *make_topic(ges_host *host, ges_text name) {
+static ges_topic *make_topic(ges_host *host, ges_text name, uint32_t hash) {
     ges_router *router = &host->router;
     if (router->topic_count == router->bucket_count && !grow_table(host)) {
         return NULL;
@@ -84,7 +88,9 @@ static ges_topic *make_topic(ges_host *host, ges_text name) {
         return NULL;
     }
     topic->host = host;
-    topic->hash = hash_key(host, name);
+    topic->hash = hash;
+    topic->lineup = &topic->only_place;
+    topic->lineup_capacity = 1;
     topic->name_length = (uint32_t)name.length;
     memcpy(topic->id, name.data, name.length);
     memcpy(topic->id + name.length, ANY_LABELS, sizeof ANY_LABELS);
@@ -94,7 +100,12 @@ static ges_topic *make_topic(ges_host *host, ges_text name) {
     return topic;
 }
 
-/// Begins with one place, since most topics never need another.
+static void free_lineup(ges_host *host, const ges_topic *topic) {
+    if (topic->lineup != &topic->only_place) {
+        ges_deallocate(&host->allocator, topic->lineup, topic->lineup_capacity * sizeof *topic->lineup);
+    }
+}
+
 static bool grow_lineup(ges_host *host, ges_topic *topic) {
     uint32_t capacity = topic->recipient_count + topic->recipient_count / 2;
     void **grown = ges_allocate_array(&host->allocator, capacity, sizeof *grown);
@@ -104,15 +115,16 @@ static bool grow_lineup(ges_host *host, ges_topic *topic) {
     for (uint32_t index = 0; index < topic->lineup_count; index++) {
         grown[index] = topic->lineup[index];
     }
-    ges_deallocate(&host->allocator, topic->lineup, topic->lineup_capacity * sizeof *grown);
+    free_lineup(host, topic);
     topic->lineup = grown;
     topic->lineup_capacity = capacity;
     return true;
 }
 
 bool ges_topic_join(ges_host *host, ges_recipient *recipient, ges_text name, const ges_signature *signature) {
-    ges_topic *topic = ges_topic_find(host, name);
-    topic = topic != NULL ? topic : make_topic(host, name);
+    uint32_t hash = hash_key(host, name);
+    ges_topic *topic = find_topic(host, name, hash);
+    topic = topic != NULL ? topic : make_topic(host, name, hash);
     if (topic == NULL) {
         return false;
     }
@@ -144,6 +156,6 @@ void ges_topic_release(ges_host *host, ges_topic *topic) {
     *link = topic->next;
     router->topic_count--;
     router->fallback = router->fallback != topic ? router->fallback : NULL;
-    ges_deallocate(&host->allocator, topic->lineup, topic->lineup_capacity * sizeof *topic->lineup);
+    free_lineup(host, topic);
     ges_deallocate(&host->allocator, topic, size_of_topic(topic->name_length));
 }

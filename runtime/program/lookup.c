@@ -8,8 +8,7 @@
 typedef bool (*reached_fn)(const void *items, size_t index, const void *sought);
 
 /// The last of `count` ordered items that lies at or before the one sought, or `count` if none does.
-/// Inlining saves a call for each comparison, and loading looks up the binding of every send.
-GES_INLINE size_t last_reached(const void *items, size_t count, reached_fn reached, const void *sought) {
+static size_t last_reached(const void *items, size_t count, reached_fn reached, const void *sought) {
     size_t low = 0;
     size_t high = count;
     while (low < high) {
@@ -37,14 +36,19 @@ static bool id_reached(const void *program, size_t rank, const void *sought) {
     return binding->kind != key->kind ? binding->kind < key->kind : binding->id <= key->id;
 }
 
+static bool has_id(const ges_program *program, size_t rank, const ges_binding *key) {
+    const ges_binding *binding = rank < program->image.binding_count ? binding_by_id(program, rank) : NULL;
+    return binding != NULL && binding->kind == key->kind && binding->id == key->id;
+}
+
 const ges_binding *ges_program_find_binding(const ges_program *program, ges_binding_kind kind, uint16_t id) {
     ges_binding key = {.kind = kind, .id = id};
-    size_t rank = last_reached(program, program->image.binding_count, id_reached, &key);
-    if (id == GES_NO_INDEX || rank == program->image.binding_count) {
-        return NULL;
+    // Compilers number the bindings of a kind from 0, and sends are most of what is sought.
+    size_t rank = program->first_outbound + id;
+    if (!has_id(program, rank, &key)) {
+        rank = last_reached(program, program->image.binding_count, id_reached, &key);
     }
-    const ges_binding *binding = binding_by_id(program, rank);
-    return binding->kind == kind && binding->id == id ? binding : NULL;
+    return id != GES_NO_INDEX && has_id(program, rank, &key) ? binding_by_id(program, rank) : NULL;
 }
 
 static ges_text record_name(const ges_program *program, size_t rank) {

@@ -50,6 +50,7 @@ struct ges_program {
 
     // Private to this folder.
     const uint32_t *bindings_by_id;  ///< Every binding, ordered by kind and id.
+    size_t first_outbound;           ///< Where the outbound messages start in that order.
     const uint32_t *records_by_name; ///< The record bindings, ordered by name.
     size_t record_count;
     const ges_mapped_text *mapped_texts; ///< One for each mapped source, or NULL without the source archive.

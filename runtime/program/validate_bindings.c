@@ -141,6 +141,7 @@ static bool check_ids(ges_validator *validator) {
     }
     for (size_t index = 0; index < image->binding_count; index++) {
         const ges_binding *binding = &image->bindings[index];
+        validator->program->first_outbound += binding->kind < GES_BINDING_OUTBOUND_MESSAGE;
         keys[index] = (uint64_t)binding->kind << 32 | (uint64_t)binding->id << 16 |
                       (ges_is_handler_binding(binding) ? validator->first_string[binding->name] : 0);
     }

@@ -64,14 +64,19 @@ void *ges_intern_find(const ges_heap *heap, ges_value value) {
     return *entry != NULL && same_content(*entry, value.as.object) ? *entry : NULL;
 }
 
-static void insert(ges_heap *heap, ges_container *object, uint32_t hash) {
-    // A string keeps its hash where a container has `extra`, so the table can read either alike.
-    GES_ASSERT(object->extra == hash && heap->interned_count < heap->interned_capacity);
-    ges_container **entry = entry_for(heap, object, hash);
+static void put(ges_heap *heap, ges_container **entry, ges_container *object) {
+    GES_ASSERT(heap->interned_count < heap->interned_capacity);
     if (*entry == NULL) {
         *entry = object;
         object->object.flags |= GES_OBJECT_INTERNED;
         heap->interned_count++;
+    }
+}
+
+/// The object's hash must be known. A string keeps it where a container has `extra`, so the table reads either alike.
+static void insert(ges_heap *heap, ges_container *object) {
+    if (ges_intern_reserve(heap, heap->interned_count + 1)) {
+        put(heap, entry_for(heap, object, object->extra), object);
     }
 }
 
@@ -93,8 +98,7 @@ static bool grow(ges_heap *heap, size_t count) {
     heap->interned_count = 0;
     for (size_t index = 0; index < old_capacity; index++) {
         if (old[index] != NULL) {
-            old[index]->object.flags &= (uint8_t)~GES_OBJECT_INTERNED;
-            insert(heap, old[index], old[index]->extra);
+            insert(heap, old[index]);
         }
     }
     ges_deallocate(&heap->allocator, old, old_capacity * sizeof(ges_container *));
@@ -105,38 +109,56 @@ bool ges_intern_reserve(ges_heap *heap, size_t count) {
     return count <= heap->interned_capacity / 2 || grow(heap, count);
 }
 
+GES_LOCAL_INLINE bool is_new(ges_value value) {
+    return can_be_interned(value) && (((const ges_object *)value.as.object)->flags & GES_OBJECT_INTERNED) == 0;
+}
+
 ges_value ges_intern(ges_heap *heap, ges_value value) {
-    if (heap->shared || !can_be_interned(value) ||
-        (((const ges_object *)value.as.object)->flags & GES_OBJECT_INTERNED) != 0) {
+    if (heap->shared || !is_new(value)) {
         return value;
     }
-    void *known = ges_intern_find(heap, value);
-    if (known != NULL) {
+    ges_container *object = value.as.object;
+    uint32_t hash = hash_of(value);
+    ges_container **entry = heap->interned != NULL ? entry_for(heap, object, hash) : NULL;
+    if (entry != NULL && *entry != NULL && same_content(*entry, object)) {
+        ges_value known = ges_retain(ges_of_object(value.header, *entry));
         ges_release(heap, value);
-        return ges_retain(ges_of_object(value.header, known));
+        return known;
     }
     if (!ges_is_string(value)) {
-        ges_container *names = value.as.object;
-        if ((names->object.flags & GES_OBJECT_PINNED) != 0) {
+        if ((object->object.flags & GES_OBJECT_PINNED) != 0) {
             return value;
         }
-        for (uint32_t index = 0; index < sort_of(names) + names->count; index++) {
-            names->slots[index] = ges_intern(heap, names->slots[index]);
+        for (ges_value *name = object->slots; name != object->slots + sort_of(object) + object->count; name++) {
+            if (is_new(*name)) {
+                *name = ges_intern(heap, *name);
+                entry = NULL;
+            }
         }
     }
-    if (ges_intern_reserve(heap, heap->interned_count + 1)) {
-        insert(heap, value.as.object, hash_of(value));
+    if (entry != NULL && heap->interned_count < heap->interned_capacity / 2) {
+        put(heap, entry, object);
+    } else {
+        insert(heap, object);
     }
     return value;
+}
+
+void ges_intern_nothing(ges_heap *heap) {
+    for (size_t index = 0; index < heap->interned_capacity; index++) {
+        if (heap->interned[index] != NULL) {
+            heap->interned[index]->object.flags &= (uint8_t)~GES_OBJECT_INTERNED;
+            heap->interned[index] = NULL;
+        }
+    }
+    heap->interned_count = 0;
 }
 
 void ges_intern_revived(ges_heap *heap) {
     while (heap->pins->revived != NULL) {
         ges_container *object =
             (ges_container *)GES_OWNER_OF(ges_pin, link, ges_link_pop(&heap->pins->revived))->object;
-        if (ges_intern_reserve(heap, heap->interned_count + 1)) {
-            insert(heap, object, object->extra);
-        }
+        insert(heap, object);
     }
     // Being left out only costs bytes.
     ges_heap_clear_failure(heap);

@@ -15,6 +15,8 @@ ges_value ges_intern(ges_heap *heap, ges_value value);
 bool ges_intern_reserve(ges_heap *heap, size_t count);
 /// The table's object equal to a text, tag, shape or Handler value of any heap, borrowed, or NULL.
 void *ges_intern_find(const ges_heap *heap, ges_value value);
+/// Empties the table, which is quicker than letting its objects leave one by one as they die.
+void ges_intern_nothing(ges_heap *heap);
 /// Puts back what was in the table when it became a ghost, and has been revived since. See heap/pin.h.
 void ges_intern_revived(ges_heap *heap);
 /// Whether a shape made at run time is worth interning: comparing it takes constant time.

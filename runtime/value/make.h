@@ -201,6 +201,8 @@ ges_value ges_map_retyped(ges_heap *heap, ges_value type_name, ges_map *map);
 
 /// An interned Handler value from a name and labels that are valid already. All are texts of this heap.
 ges_value ges_signature_from(ges_heap *heap, ges_value name, const ges_value *labels, size_t count);
+/// The same for a caller that knows whether a label repeats.
+ges_value ges_signature_knowing(ges_heap *heap, ges_value name, const ges_value *labels, size_t count, bool repeats);
 
 /// The same from a list of the name and then the labels, which it releases. It may be incomplete after a failure.
 ges_value ges_signature_of_list(ges_heap *heap, ges_list *names);

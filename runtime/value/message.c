@@ -45,7 +45,10 @@ static bool repeats_a_label(ges_heap *heap, const ges_value *labels, size_t coun
 }
 
 ges_value ges_signature_from(ges_heap *heap, ges_value name, const ges_value *labels, size_t count) {
-    bool repeats = repeats_a_label(heap, labels, count);
+    return ges_signature_knowing(heap, name, labels, count, repeats_a_label(heap, labels, count));
+}
+
+ges_value ges_signature_knowing(ges_heap *heap, ges_value name, const ges_value *labels, size_t count, bool repeats) {
     ges_value id = signature_id(heap, name, labels, count);
     ges_signature *signature = ges_failed(heap) ? NULL : ges_container_new(heap, GES_SIGNATURE_FIELDS, count, 0);
     if (signature == NULL) {

@@ -23,29 +23,27 @@ ges_value ges_link_string(ges_linker *linker, uint16_t index) {
     return linker->strings[index];
 }
 
-/// The strings of a list in scratch memory that the caller frees, or NULL after any failure.
+/// The strings of a list, until the next call. NULL after any failure.
 static ges_value *gather_strings(ges_linker *linker, ges_index_list list) {
-    ges_value *values = ges_scratch_new(linker->module->heap, list.count, sizeof *values);
-    for (size_t index = 0; values != NULL && index < list.count; index++) {
-        values[index] = ges_link_string(linker, list.items[index]);
-    }
-    if (ges_linker_failed(linker)) {
-        ges_scratch_free(linker->module->heap, values);
+    if (!GES_ARENA_RESERVE(&linker->scratch, linker->gathered, linker->gathered_capacity, list.count + 1)) {
         return NULL;
     }
-    return values;
+    for (size_t index = 0; index < list.count; index++) {
+        linker->gathered[index] = ges_link_string(linker, list.items[index]);
+    }
+    return ges_linker_failed(linker) ? NULL : linker->gathered;
 }
 
-ges_signature *ges_link_signature(ges_linker *linker, uint16_t name, ges_index_list labels) {
+ges_signature *ges_link_signature(ges_linker *linker, uint16_t name, ges_index_list labels, bool may_repeat) {
     ges_heap *heap = linker->module->heap;
     ges_value name_text = ges_link_string(linker, name);
-    ges_value *label_texts = gather_strings(linker, labels);
-    if (label_texts == NULL) {
+    const ges_value *texts = gather_strings(linker, labels);
+    if (texts == NULL) {
         return NULL;
     }
-    ges_value signature = ges_link_hold(linker, ges_signature_from(heap, name_text, label_texts, labels.count));
-    ges_scratch_free(heap, label_texts);
-    return signature.as.object;
+    return ges_link_hold(linker, may_repeat ? ges_signature_from(heap, name_text, texts, labels.count)
+                                            : ges_signature_knowing(heap, name_text, texts, labels.count, false))
+        .as.object;
 }
 
 ges_signature *ges_link_shape_list(ges_linker *linker, uint16_t list) {
@@ -55,7 +53,7 @@ ges_signature *ges_link_shape_list(ges_linker *linker, uint16_t list) {
     }
     if (linker->lists[list].signature == NULL) {
         ges_index_list labels = {names.items + 1, names.count - 1};
-        linker->lists[list].signature = ges_link_signature(linker, names.items[0], labels);
+        linker->lists[list].signature = ges_link_signature(linker, names.items[0], labels, false);
     }
     return linker->lists[list].signature;
 }
@@ -72,7 +70,6 @@ ges_value ges_link_tags(ges_linker *linker, uint16_t list) {
             tags[index].header = GES_FORM_TAG;
         }
         linker->lists[list].tags = ges_link_hold(linker, ges_list_from(heap, tags, names.count));
-        ges_scratch_free(heap, tags);
     }
     return linker->lists[list].tags;
 }
@@ -99,13 +96,16 @@ static ges_value join_group(ges_linker *linker, ges_index_list group) {
 ges_value ges_link_required_tags(ges_linker *linker, const ges_binding *binding) {
     ges_heap *heap = linker->module->heap;
     ges_value plain = ges_link_tags(linker, binding->required_tags);
+    if (!binding->has_tag_alternatives) {
+        return plain;
+    }
     ges_index_list groups = ges_image_tag_groups(linker->image, binding);
     ges_index_list group;
     size_t count = ges_length_of(plain);
     for (ges_index_list rest = groups; ges_take_tag_group(&rest, &group);) {
         count++;
     }
-    ges_list *all = groups.count != 0 ? ges_list_new(heap, count) : NULL;
+    ges_list *all = ges_list_new(heap, count);
     if (all == NULL) {
         return plain;
     }
@@ -133,7 +133,6 @@ ges_layout ges_link_layout(ges_linker *linker, uint16_t list) {
         if (keys != NULL) {
             *layout = (ges_layout){
                 ges_link_hold(linker, ges_shape_from(heap, GES_NOTHING, keys, names.count, slots)).as.object, slots};
-            ges_scratch_free(heap, keys);
         }
     }
     return *layout;

@@ -22,6 +22,8 @@ typedef struct ges_linker {
     ges_arena scratch;
     ges_value *strings; ///< Nothing until first needed.
     ges_linked_list *lists;
+    ges_value *gathered; ///< Room for the strings of one list.
+    size_t gathered_capacity;
     const uint16_t *ascending; ///< 0, 1, 2, ...: any run of registers, as a list.
     size_t ascending_count;
     const ges_shared_code *shared; ///< What an earlier host left, if this one can use it.
@@ -40,8 +42,8 @@ GES_INLINE bool ges_linker_failed(const ges_linker *linker) {
 ges_value ges_link_hold(ges_linker *linker, ges_value value);
 /// A string constant as a text.
 ges_value ges_link_string(ges_linker *linker, uint16_t index);
-/// The signature of a name and its labels, or NULL.
-ges_signature *ges_link_signature(ges_linker *linker, uint16_t name, ges_index_list labels);
+/// The signature of a name and its labels, or NULL. The validator lets only those of a handler by name repeat.
+ges_signature *ges_link_signature(ges_linker *linker, uint16_t name, ges_index_list labels, bool may_repeat);
 /// The signature in a list that starts with the name, or NULL.
 ges_signature *ges_link_shape_list(ges_linker *linker, uint16_t list);
 /// A list of tag names as a list of tags, or Nothing if it is empty.

@@ -6,6 +6,7 @@
 #include "ges/compiler.h"
 #include "support/check.h"
 #include "support/counting_allocator.h"
+#include "support/script_generator.h"
 
 static world game;
 
@@ -211,6 +212,41 @@ static void a_later_host_analyses_nothing(void **state) {
     ges_program_release(program);
 }
 
+static ges_status give_nothing(void *user, ges_call *call, const ges_value *arguments, size_t count) {
+    (void)user;
+    (void)call;
+    (void)arguments;
+    (void)count;
+    return GES_OK;
+}
+
+static uint64_t bytes_with(const ges_program *program, const ges_catalog *catalog) {
+    ges_host *host;
+    assert_ok(ges_host_create(&(ges_host_config){.struct_size = sizeof(ges_host_config), .catalog = catalog}, &host));
+    assert_ok(ges_host_load(host, program, 0, NULL, NULL));
+    uint64_t bytes = ges_host_memory_used(host);
+    assert_ok(ges_host_destroy(host));
+    return bytes;
+}
+
+static void a_later_host_counts_the_same_bytes_as_the_first(void **state) {
+    (void)state;
+    ges_extension echo = {.struct_size = sizeof echo, .signature = "test.echo(_)", .call = give_nothing};
+    ges_catalog_definition definition = {.struct_size = sizeof definition, .extensions = &echo, .extension_count = 1};
+    ges_catalog *catalog;
+    assert_ok(ges_catalog_create(&definition, NULL, &catalog));
+    for (uint64_t seed = 0; seed < 50; seed++) {
+        ges_buffer script = GES_INIT(ges_buffer);
+        generate_script(seed, &script);
+        ges_program *program = compile_or_exit(script.data);
+        uint64_t first = bytes_with(program, catalog);
+        assert_int_equal(bytes_with(program, catalog), first);
+        ges_program_release(program);
+        ges_buffer_release(&script);
+    }
+    ges_catalog_release(catalog);
+}
+
 static void a_load_can_be_repeated_after_the_programs_allocator_fails(void **state) {
     (void)state;
     ges_buffer file = GES_INIT(ges_buffer);
@@ -309,6 +345,7 @@ int main(void) {
         cmocka_unit_test(memory_stays_flat_over_ten_million_messages),
         cmocka_unit_test(an_idle_host_with_a_small_program_fits_36_kib),
         cmocka_unit_test(a_later_host_analyses_nothing),
+        cmocka_unit_test(a_later_host_counts_the_same_bytes_as_the_first),
         cmocka_unit_test(a_load_can_be_repeated_after_the_programs_allocator_fails),
         cmocka_unit_test(folding_a_list_or_text_is_linear),
         cmocka_unit_test(the_pools_give_back_what_other_sizes_left_unused),

@@ -17,7 +17,8 @@ static void link_handlers(ges_linker *linker) {
         const ges_binding *binding = &image->bindings[index];
         if (ges_is_handler_binding(binding) || binding->kind == GES_BINDING_OUTBOUND_MESSAGE) {
             module->bindings[index].signature =
-                ges_link_signature(linker, binding->name, ges_image_list(image, binding->arguments));
+                ges_link_signature(linker, binding->name, ges_image_list(image, binding->arguments),
+                                   binding->kind == GES_BINDING_MESSAGE_NAME_HANDLER);
         }
         if (ges_is_handler_binding(binding)) {
             module->handlers[module->handler_count++] = (ges_script_handler){
@@ -98,6 +99,10 @@ static size_t expected_bytes(const ges_vm *vm, const ges_program *program) {
     return count >= LARGE_MODULE_INSTRUCTIONS && has_fast_path(vm) ? count * BYTES_PER_INSTRUCTION : 0;
 }
 
+static size_t scratch_bytes(const ges_image *image) {
+    return image->string_count * sizeof(ges_value) + (image->list_count + 8) * sizeof(ges_linked_list);
+}
+
 /// Makes the module's ops, from those that an earlier host left if there are any.
 static bool link_code(ges_linker *linker, const ges_vm *vm) {
     if (linker->shared != NULL) {
@@ -155,7 +160,9 @@ static ges_status link_module(ges_linker *linker, ges_vm *vm, const ges_catalog 
 ges_status ges_module_link(ges_vm *vm, const ges_program *program, const ges_catalog *catalog,
                            const ges_registry *registry, ges_module **module, ges_diagnostic **error) {
     ges_heap *heap = vm->env.heap;
-    ges_arena arena = {.allocator = heap->allocator, .expected = expected_bytes(vm, program)};
+    const ges_shared_code *shared = shares_code(vm) ? ges_atomic_fetch((void **)&program->code) : NULL;
+    ges_arena arena = {.allocator = heap->allocator,
+                       .expected = shared != NULL ? ges_shared_module_bytes(shared) : expected_bytes(vm, program)};
     *module = GES_ARENA_NEW(&arena, ges_module, 1);
     if (*module == NULL) {
         return GES_ERROR_MEMORY;
@@ -165,8 +172,8 @@ ges_status ges_module_link(ges_vm *vm, const ges_program *program, const ges_cat
     ges_linker linker = {.module = *module,
                          .env = &vm->env,
                          .image = &program->image,
-                         .scratch = {.allocator = heap->allocator},
-                         .shared = shares_code(vm) ? ges_atomic_fetch(&(*module)->program->code) : NULL,
+                         .scratch = {.allocator = heap->allocator, .expected = scratch_bytes(&program->image)},
+                         .shared = shared,
                          .most_operands = GES_MOST_READS,
                          .error = error};
     ges_status status;

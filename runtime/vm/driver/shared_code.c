@@ -14,6 +14,8 @@ struct ges_shared_code {
     ges_action_list unlowered; ///< The actions whose steps are missing.
     size_t most_operands;
     size_t held_count;
+    size_t send_count;
+    size_t module_bytes; ///< Of a module's arena.
 };
 
 /// Moves a list that is a run of the linker's `ascending` to a copy of that.
@@ -82,6 +84,9 @@ bool ges_share_code(ges_linker *linker) {
     code->arena = *arena;
     code->most_operands = linker->most_operands;
     code->held_count = module->held_count;
+    code->send_count = module->send_count;
+    code->module_bytes = module->arena.size - module->arena.left + module->plan->action_count * sizeof(ges_step) +
+                         (code->unlowered.op_count + 1) * sizeof(ges_op);
     // Two threads may both make it. They make the same, and one is thrown away.
     if (arena->failed || !ges_atomic_publish(&program->code, code)) {
         ges_arena_release(arena);
@@ -90,12 +95,20 @@ bool ges_share_code(ges_linker *linker) {
     return linker->shared != NULL;
 }
 
+size_t ges_shared_module_bytes(const ges_shared_code *code) {
+    return code->module_bytes;
+}
+
 void ges_expect_shared_values(ges_linker *linker) {
+    const ges_shared_code *code = linker->shared;
     ges_module *module = linker->module;
-    if (!GES_RESERVE(&module->heap->allocator, module->held, module->held_capacity, linker->shared->held_count)) {
-        ges_fail_memory(module->heap);
+    ges_heap *heap = module->heap;
+    if (!GES_RESERVE(&heap->allocator, module->held, module->held_capacity, code->held_count) ||
+        !GES_RESERVE(&heap->allocator, module->sends, module->send_capacity, code->send_count)) {
+        ges_fail_memory(heap);
     }
-    (void)ges_intern_reserve(module->heap, linker->shared->held_count + linker->image->binding_count / 2);
+    // A binding's signature brings its id along.
+    (void)ges_intern_reserve(heap, code->held_count + linker->image->binding_count);
 }
 
 void ges_copy_shared_ops(ges_linker *linker) {

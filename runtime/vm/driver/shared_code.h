@@ -7,6 +7,8 @@
 
 /// Makes it from a module with bound ops and a shared plan, and sets the linker's `shared`. False if memory runs out.
 bool ges_share_code(ges_linker *linker);
+/// About what the arena of a later host's module takes.
+size_t ges_shared_module_bytes(const ges_shared_code *code);
 /// Has the module and its heap make room at once for all the values that the first host made.
 void ges_expect_shared_values(ges_linker *linker);
 /// Takes the place of decoding, binding and the ownership analysis.
