@@ -12,7 +12,10 @@ ges_value ges_boolean(bool value) {
     return ges_of_boolean(value);
 }
 
-ges_value ges_integer(int64_t value) {
+_Static_assert((int)GES_FORM_INTEGER == GES_PRIVATE_INTEGER && (int)GES_FORM_FLOAT == GES_PRIVATE_FLOAT,
+               "games are compiled with these numbers");
+
+ges_value(ges_integer)(int64_t value) {
     return ges_of_integer(value, GES_UNIT_NONE);
 }
 
@@ -21,11 +24,12 @@ GES_LOCAL_INLINE ges_value number_in_any_mode(double real, ges_unit unit) {
     uint64_t bits = ges_binary64_bits(real);
     int exponent = (int)(bits << 1 >> (GES_BINARY64_FRACTION_BITS + 1)) - GES_BINARY64_BIAS;
     // Most numbers that an engine passes as reals are of a moderate size and have a fraction.
-    bool is_moderate = exponent >= 0 && exponent < 63;
-    if (GES_LIKELY(is_moderate) && GES_LIKELY((bits << 12) << exponent != 0)) {
+    bool is_moderate = exponent < 63;
+    int bits_before_fraction = exponent < 0 ? 1 : 12 + exponent;
+    if (GES_LIKELY(bits_before_fraction < 64) && GES_LIKELY(bits << bits_before_fraction != 0)) {
         return (ges_value){GES_HEADER(GES_FORM_FLOAT, unit), {(int64_t)bits}};
     }
-    if (is_moderate || bits << 1 == 0 || bits == ges_binary64_bits(-0x1p63)) {
+    if (is_moderate || bits == ges_binary64_bits(-0x1p63)) {
         // The volatile keeps the conversion from running ahead of the test: it may trap unless it is exact.
         volatile double whole = real;
         return ges_of_integer((int64_t)whole, unit);

@@ -72,7 +72,7 @@ static GES_NOINLINE int64_t as_integer(ges_value value) {
     return integer;
 }
 
-int64_t ges_value_integer(ges_value value) {
+int64_t(ges_value_integer)(ges_value value) {
     return GES_LIKELY(ges_form_of(value) == GES_FORM_INTEGER) ? value.as.integer : as_integer(value);
 }
 
@@ -83,7 +83,7 @@ static GES_COLD double rounded(int64_t large) {
     return real;
 }
 
-double ges_value_number(ges_value value) {
+double(ges_value_number)(ges_value value) {
     if (GES_LIKELY(ges_form_of(value) == GES_FORM_FLOAT)) {
         return value.as.real;
     }
@@ -103,8 +103,12 @@ const uint8_t *ges_value_bytes(ges_value value) {
 }
 
 bool ges_value_coordinates(ges_value value, double xyz[3]) {
-    for (int axis = 0; xyz != NULL && axis < 3; axis++) {
-        xyz[axis] = ges_is_spatial(value) ? ges_xyz_of(value)[axis] : 0;
+    static const double ZEROS[3] = {0, 0, 0};
+    if (xyz != NULL) {
+        const double *found = ges_is_spatial(value) ? ges_xyz_of(value) : ZEROS;
+        xyz[0] = found[0];
+        xyz[1] = found[1];
+        xyz[2] = found[2];
     }
     return ges_is_spatial(value);
 }

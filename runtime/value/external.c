@@ -116,7 +116,7 @@ const ges_type *ges_value_type(ges_value value) {
 }
 
 uint64_t ges_value_payload(ges_value value) {
-    return ges_is_external(value) ? ges_payload_of(value) : 0;
+    return GES_LIKELY(ges_form_of(value) == GES_FORM_EXTERNAL) || ges_is_external(value) ? ges_payload_of(value) : 0;
 }
 
 GES_LOCAL_INLINE ges_value read_field(ges_heap *heap, ges_value external, size_t field) {

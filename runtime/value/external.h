@@ -56,7 +56,7 @@ GES_INLINE ges_external_owner *ges_owner_of(ges_value owning) {
 
 /// The type of an external value of any form.
 GES_INLINE const ges_type *ges_type_of(ges_value external) {
-    return external.header == GES_FORM_OWNING_EXTERNAL
+    return ges_is_counted(external) && external.header == GES_FORM_OWNING_EXTERNAL
                ? ges_owner_of(external)->type
                : (const ges_type *)(uintptr_t)(external.header & ~(uint64_t)0xFF);
 }

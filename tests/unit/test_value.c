@@ -28,6 +28,19 @@ static void numbers_are_canonical(void **state) {
     assert_written(ges_percentage(INFINITY), "Infinity%");
 }
 
+static void macros_give_what_their_functions_do(void **state) {
+    (void)state;
+    const ges_value made[] = {ges_integer(INT64_MIN), (ges_integer)(INT64_MIN)};
+    assert_memory_equal(&made[0], &made[1], sizeof *made);
+    const ges_value values[] = {ges_integer(INT64_MAX), ges_integer_in(-3, GES_UNIT_METER),  ges_boolean(true),
+                                ges_number(-2.5),       ges_number_in(0.5, GES_UNIT_SECOND), ges_percentage(1.5),
+                                ges_nothing()};
+    for (size_t index = 0; index < GES_COUNT_OF(values); index++) {
+        assert_true(ges_value_integer(values[index]) == (ges_value_integer)(values[index]));
+        assert_true(ges_value_number(values[index]) == (ges_value_number)(values[index]));
+    }
+}
+
 static void every_kind_has_its_views(void **state) {
     (void)state;
     static const struct {
@@ -363,6 +376,7 @@ static void factories_survive_running_out(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(numbers_are_canonical),
+                                       cmocka_unit_test(macros_give_what_their_functions_do),
                                        cmocka_unit_test(every_kind_has_its_views),
                                        cmocka_unit_test(units_have_names_and_suffixes),
                                        cmocka_unit_test(readers_give_the_content),
