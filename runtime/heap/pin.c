@@ -84,11 +84,6 @@ static bool add(ges_heap *heap, ges_object *object, ges_link **list) {
     pins->count++;
     ges_link_push(list, &pin->link);
     object->flags |= GES_OBJECT_PINNED;
-    // A message that is marked as plain would be freed without a look at its flags.
-    if (object->flags >> GES_OBJECT_FIELDS_SHIFT == GES_MESSAGE_FIELDS && (object->flags & GES_OBJECT_CONTAINER) != 0 &&
-        ((ges_container *)object)->slots[0].header == GES_FORM_HANDLER && ((ges_message *)object)->is_plain == 1) {
-        ((ges_message *)object)->is_plain = 0;
-    }
     return true;
 }
 

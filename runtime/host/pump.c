@@ -278,13 +278,19 @@ static GES_NOINLINE bool dispatch_to_lineup(ges_host *host) {
 GES_LOCAL_INLINE bool dispatch_next(ges_host *host) {
     ges_dispatch *dispatch = &host->dispatch;
     GES_ASSERT(dispatch->delivery.message == NULL && dispatch->running == NULL && dispatch->initializing == NULL);
-    // These come from the entry, since reading them from its copy would have to wait for that.
+    // The entry may just have been written, so wider copies, or reading from the copy, would have to wait.
     const ges_delivery *entry = ges_queue_take(&host->queue, host->heap);
-    const ges_message *message = entry->message;
-    const ges_recipient *sole = entry->route->sole;
-    dispatch->delivery = *entry;
+    ges_message *message = entry->message;
+    ges_route *route = entry->route;
+    const ges_recipient *sole = route->sole;
+    dispatch->delivery.message = message;
+    dispatch->delivery.route = route;
+    dispatch->delivery.cascade = entry->cascade;
+    dispatch->delivery.owner = entry->owner;
+    dispatch->delivery.flags = entry->flags;
     dispatch->delivery.stage = 0;
     if (GES_UNLIKELY(sole == NULL)) {
+        dispatch->delivery.id = entry->id;
         return dispatch_to_lineup(host);
     }
     // If it pauses, ges_host_deliver takes over and finds nobody after it.
@@ -305,23 +311,23 @@ GES_LOCAL_INLINE void count_processed(ges_host *host) {
     }
 }
 
+GES_LOCAL_INLINE bool has_due_message(ges_host *host) {
+    if (GES_UNLIKELY(host->queue.timer_objects != 0)) {
+        ges_host_promote(host);
+    }
+    return host->queue.count != 0;
+}
+
 /// Runs messages until something stops the pump, and gives the state for a pump without an error or limit.
 GES_LOCAL_INLINE ges_run_state run_messages(ges_host *host) {
-    ges_queue *queue = &host->queue;
     if (GES_UNLIKELY(host->dispatch.delivery.message != NULL)) {
         if (!finish_dispatch(host)) {
             return GES_RUN_PAUSED;
         }
         count_processed(host);
     }
-    for (;;) {
-        if (GES_UNLIKELY(queue->timer_objects != 0)) {
-            ges_host_promote(host);
-        }
-        // A pump that has run out of messages is not paused, whatever else would have stopped it.
-        if (GES_UNLIKELY(queue->count == 0)) {
-            return GES_UNLIKELY(queue->aside_count != 0) ? GES_RUN_WAITING : GES_RUN_COMPLETED;
-        }
+    // A pump that has run out of messages is not paused, whatever else would have stopped it.
+    for (bool goes_on = has_due_message(host); GES_LIKELY(goes_on); goes_on = has_due_message(host)) {
         if (GES_UNLIKELY(host->stop)) {
             return GES_RUN_PAUSED;
         }
@@ -334,6 +340,7 @@ GES_LOCAL_INLINE ges_run_state run_messages(ges_host *host) {
         }
         count_processed(host);
     }
+    return GES_UNLIKELY(host->queue.aside_count != 0) ? GES_RUN_WAITING : GES_RUN_COMPLETED;
 }
 
 GES_LOCAL_INLINE bool is_misused(const ges_host *host, const ges_run_result *result) {
@@ -373,16 +380,22 @@ GES_LOCAL_INLINE ges_status end_pump(ges_host *host, ges_run_state state, ges_ru
     return GES_OK;
 }
 
+static GES_NOINLINE ges_status end_busy_pump(ges_host *host, ges_run_state state, ges_run_result *result) {
+    ges_host_retire(host);
+    return end_pump(host, state, result);
+}
+
 /// The one copy of the loop. Its callers jump to it, so only here are machine registers saved.
 static GES_NOINLINE ges_status finish_pump(ges_host *host, ges_run_result *result) {
     ges_run_state state = run_messages(host);
     host->heap->frame_work = GES_UNLIMITED;
     if (GES_UNLIKELY(state != GES_RUN_COMPLETED)) {
-        ges_host_retire(host);
-    } else if (GES_LIKELY(host->idleness == GES_BUSY)) {
+        return end_busy_pump(host, state, result);
+    }
+    if (GES_LIKELY(host->idleness == GES_BUSY)) {
         ges_host_fall_idle(host);
     }
-    return end_pump(host, state, result);
+    return end_pump(host, GES_RUN_COMPLETED, result);
 }
 
 /// The last pump's diagnostics were on loan to the engine until now.

@@ -13,20 +13,28 @@
 extern inline void ges_store(ges_heap *heap, ges_value *target, ges_value value);
 extern inline ges_message *ges_perform_message(ges_heap *heap, const ges_op *op, const ges_value *registers);
 
-/// Copies an op's operands, borrowed, into the machine's buffer and returns how many there are.
+/// Copies the registers of an op's list, borrowed.
+GES_LOCAL_INLINE void gather_list(ges_heap *heap, const ges_op *op, const ges_value *registers, ges_value *copies) {
+    const uint16_t *list = op->list;
+    size_t index = op->list_count;
+    if (index != 0) {
+        (void)ges_charge(heap, index);
+        do {
+            index--;
+            copies[index] = ges_copy_of(&registers[list[index]]);
+        } while (index != 0);
+    }
+}
+
+/// Copies all of an op's operands into the machine's buffer, and returns how many there are.
 GES_LOCAL_INLINE size_t gather(ges_vm *vm, const ges_op *op, const ges_value *registers) {
-    ges_value *next = vm->operands;
-    for (size_t index = 0, count = op->read_count; index < count; index++) {
-        *next++ = ges_copy_of(&registers[op->reads[index]]);
+    ges_value *operands = vm->operands;
+    size_t count = op->read_count;
+    for (size_t index = 0; index < count; index++) {
+        operands[index] = ges_copy_of(&registers[op->reads[index]]);
     }
-    if (op->list_count != 0) {
-        (void)ges_charge(vm->env.heap, op->list_count);
-        const uint16_t *list = op->list;
-        for (size_t index = 0, count = op->list_count; index < count; index++) {
-            *next++ = ges_copy_of(&registers[list[index]]);
-        }
-    }
-    return (size_t)(next - vm->operands);
+    gather_list(vm->env.heap, op, registers, operands + count);
+    return count + op->list_count;
 }
 
 ges_value ges_perform_operation(ges_vm *vm, const ges_op *op, ges_value *registers) {
@@ -102,7 +110,8 @@ static ges_value make_record(ges_heap *heap, const ges_op *op, ges_value fields)
 ges_value ges_perform_extension(ges_vm *vm, const ges_op *op, const ges_value *registers) {
     const ges_linked_extension *extension = op->link.extension;
     ges_heap *heap = vm->env.heap;
-    size_t count = gather(vm, op, registers);
+    gather_list(heap, op, registers, vm->operands);
+    size_t count = op->list_count;
     if (GES_UNLIKELY(count != extension->argument_count)) {
         ges_fail_fault(heap, GES_CODE_RUNTIME_INVALID_EXTENSION_BINDING,
                        "An extension call has another number of arguments than its import.");
