@@ -1,4 +1,4 @@
-/// Warnings, inferred types and an index of names, in the library ges-compiler. See docs/warnings.md.
+/// Warnings, inferred types and an index of names, in the library ges-compiler. See docs/testing.md.
 #ifndef GES_ANALYSIS_H
 #define GES_ANALYSIS_H
 

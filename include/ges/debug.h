@@ -1,7 +1,7 @@
 /// A debugger for live hosts, which speaks the Debug Adapter Protocol over a byte stream of the engine's.
 ///
 /// This is the library `ges-debug`, which needs the compiler and Jansson, and takes its memory from malloc. It opens no
-/// socket and no file. Use it on the thread of its hosts. See docs/debugging.md.
+/// socket and no file. Use it on the thread of its hosts. See docs/editors.md.
 #ifndef GES_DEBUG_H
 #define GES_DEBUG_H
 

@@ -1,4 +1,4 @@
-/// Documents (`.gesd`): data that designers write as literals, with units and comments. See docs/documents.md.
+/// Documents (`.gesd`): data that designers write as literals, with units and comments. See docs/state.md.
 ///
 /// This is the library `ges-documents`, which needs the runtime and not the compiler. It keeps nothing between calls.
 #ifndef GES_DOCUMENTS_H

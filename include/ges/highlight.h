@@ -17,7 +17,8 @@ enum {
     GES_LANGUAGE_GESA = 1 ///< A listing, as ges_program_dump writes it.
 };
 
-/// What a span is, whatever the theme. Later releases may add kinds.
+/// What a span is, whatever the theme. Later releases may add kinds. A word that is also a common name counts only
+/// within its phrase on one line: `value` is an identifier, and `has value` a keyword.
 typedef int32_t ges_syntax_kind;
 enum {
     GES_SYNTAX_PLAIN = 0,      ///< Spaces, line endings and whatever is not recognised.
@@ -45,6 +46,7 @@ GES_API const char *ges_syntax_kind_name(ges_syntax_kind kind);
 #define GES_MAX_HIGHLIGHT_SCOPES 8
 
 /// A stretch of text with one meaning. It is never empty, and never splits a character or goes past a line ending.
+/// Theme it by its kind, or by its scopes, which are those of the grammars in editors/syntaxes.
 typedef struct ges_highlight_span {
     uint32_t struct_size;
     ges_syntax_kind kind;
@@ -92,6 +94,7 @@ GES_API ges_status ges_highlight(const ges_highlighter *highlighter, ges_text te
                                  ges_highlight_state *end);
 
 /// The same for one line, with or without its LF, CR or CRLF. It advances `state` from the line before to this one.
+/// An editor keeps each line's state. After an edit, it goes on from the line before until a state comes out as it was.
 ///
 /// A line ending anywhere else in the line, or the state of another language, gives GES_ERROR_ARGUMENT and no spans.
 /// Any failure leaves `state` alone.
@@ -119,7 +122,7 @@ typedef struct ges_ansi_style {
 } ges_ansi_style;
 
 /// Writes a text in the colours of its spans. Neighbours of one colour share an escape sequence, the colour is reset
-/// afterwards, and text outside the spans has none.
+/// afterwards, and text outside the spans has none. With no spans, this only makes a text safe to show.
 ///
 /// Spans that are empty, overlap, are out of order, pass the text's end or split a character give GES_ERROR_ARGUMENT
 /// before anything is written. So does a colour that is not one, but there the output so far stands.

@@ -164,7 +164,7 @@ typedef struct ges_host_config {
     const ges_clock *clock;
     const ges_profiler *profiler;
     /// Memory for this one host to live in, with any alignment. It then calls no allocator, not even `allocator`. Keep
-    /// it until the host is destroyed and all that it handed out is released. See docs/fixed-memory.md.
+    /// it until the host is destroyed and all that it handed out is released. See docs/hosts.md.
     void *block;
     size_t block_size;
 } ges_host_config;

@@ -1,6 +1,6 @@
 /// Where scripts spend their time, as a report in Markdown: by opcode, source line and instruction.
 ///
-/// This is the library `ges-profile`, which needs the runtime and `ges-highlight`. See docs/debugging.md.
+/// This is the library `ges-profile`, which needs the runtime and `ges-highlight`. See docs/editors.md.
 #ifndef GES_PROFILE_H
 #define GES_PROFILE_H
 

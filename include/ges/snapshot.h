@@ -1,4 +1,4 @@
-/// Snapshots for rollback: take one every frame, and go back to any of them. See docs/rollback.md.
+/// Snapshots for rollback: take one every frame, and go back to any of them. See docs/saves.md.
 ///
 /// A snapshot holds what a save does, but stays inside its host and copies no value. Keeping one changes nothing that a
 /// script, a limit or the state hash can see.

@@ -1,4 +1,5 @@
-// The rules of GES, in the order of editors/syntaxes/ges.tmLanguage.json.
+// The rules of GES, in the order of editors/syntaxes/ges.tmLanguage.json. Change the two together:
+// tests/e2e/test_highlight.py compares them with each other and with the compiler's words.
 #include "scanner.h"
 
 static const ges_scope comment = {"comment.line.double-slash.ges", GES_SYNTAX_COMMENT, NULL};

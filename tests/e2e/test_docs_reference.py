@@ -72,7 +72,7 @@ def test_the_readme_lists_every_page():
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/embedding.md", "docs/conformance.md", "docs/portable-api.md",
-                                  "docs/limits.md", "docs/saves.md"])
+                                  "docs/hosts.md", "docs/limits.md", "docs/saves.md", "docs/state.md"])
 def test_names_from_the_api_are_declared(page):
     cmake = "".join(map(text_of, [ROOT / "CMakeLists.txt", *ROOT.glob("cmake/*.cmake")]))
     known = declared_names() | set(re.findall(r"(?:function|option)\((\w+)", cmake)) | {"GES_CORPUS"}
