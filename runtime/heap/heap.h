@@ -89,7 +89,8 @@ struct ges_heap {
     ges_container **interned; ///< See value/intern.h.
     size_t interned_capacity;
     size_t interned_count;
-    struct ges_pins *pins; ///< NULL while there is no snapshot. See pin.h.
+    ges_shape *entry_shape; ///< That of `[key: k, value: v]` while it is interned, once it has been asked for.
+    struct ges_pins *pins;  ///< NULL while there is no snapshot. See pin.h.
 };
 
 /// A local heap on a resolved allocator, or NULL.

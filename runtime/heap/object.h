@@ -103,7 +103,8 @@ typedef struct ges_list {
     ges_value items[];
 } ges_list;
 
-/// The keys that maps and records share. After them lies a uint64 for each: its first eight bytes, big-endian.
+/// The keys that maps and records share. After them lies a uint64 for each: its first eight bytes, big-endian. Then
+/// come GES_SHAPE_BUCKETS bytes, which find most keys by their hash.
 typedef struct ges_shape {
     ges_object object;
     uint32_t count;

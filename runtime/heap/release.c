@@ -60,6 +60,7 @@ void ges_forget_interned(ges_heap *heap, ges_container *object) {
     }
     heap->interned[gap] = NULL;
     heap->interned_count--;
+    heap->entry_shape = heap->entry_shape != (void *)object ? heap->entry_shape : NULL;
     object->object.flags &= (uint8_t)~GES_OBJECT_INTERNED;
 }
 
@@ -148,10 +149,41 @@ static GES_NOINLINE void destroy_local(ges_heap *heap, ges_object *object) {
     destroy(heap, object);
 }
 
-// A plain leaf takes less work than saving the machine registers that a container needs.
+/// Lets go of a container's last slots, for as long as they are not the last references to more than plain leaves.
+/// Returns the end of the rest.
+GES_LOCAL_INLINE ges_value *release_easy_slots(ges_heap *heap, ges_container *container) {
+    ges_value *slot = (ges_value *)end_of(container);
+    for (; slot != container->slots; slot--) {
+        if (ges_is_counted(slot[-1])) {
+            ges_object *child = slot[-1].as.object;
+            GES_ASSERT(ges_is_in_heap(child, heap) && ges_is_local_and_alive(child));
+            if (GES_LIKELY(child->references != 1)) {
+                child->references--;
+            } else if (child->flags == 0) {
+                ges_object_recycle(heap, child);
+            } else {
+                break;
+            }
+        }
+    }
+    return slot;
+}
+
+// Most objects take less work than saving the machine registers that a whole graph needs.
 void ges_object_destroy(ges_heap *heap, ges_object *object) {
     GES_ASSERT(ges_is_in_heap(object, heap));
-    if (object->flags == 0) {
+    bool is_plain = object->flags == 0;
+    if (!is_plain && (object->flags & ((1 << GES_OBJECT_FIELDS_SHIFT) - 1)) == GES_OBJECT_CONTAINER) {
+        ges_container *container = (ges_container *)object;
+        ges_value *rest = release_easy_slots(heap, container);
+        is_plain = rest == container->slots;
+        if (GES_UNLIKELY(!is_plain)) {
+            // It is dead, so its named slots may as well be items.
+            container->count = (uint32_t)(rest - container->slots);
+            object->flags = GES_OBJECT_CONTAINER;
+        }
+    }
+    if (is_plain) {
         ges_object_recycle(heap, object);
     } else {
         destroy_local(heap, object);

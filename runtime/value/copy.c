@@ -91,8 +91,8 @@ static ges_value copy_names(copying *self, ges_value value) {
         return ges_retain(ges_of_object(value.header, known));
     }
     unsigned fields = is_shape ? GES_SHAPE_FIELDS : GES_SIGNATURE_FIELDS;
-    uint64_t prefix_bytes = is_shape ? (uint64_t)source->count * sizeof(uint64_t) : 0;
-    ges_container *copy = ges_container_new(heap, fields, source->count, prefix_bytes);
+    ges_container *copy =
+        ges_container_new(heap, fields, source->count, is_shape ? ges_shape_index_bytes(source->count) : 0);
     if (copy == NULL) {
         return GES_NOTHING;
     }
@@ -111,10 +111,7 @@ static ges_value copy_names(copying *self, ges_value value) {
     }
     if (is_shape) {
         // The source may be a table's keys, whose copy is an ordinary shape.
-        for (uint32_t index = 0; index < copy->count; index++) {
-            ges_shape *shape = names.as.object;
-            ges_shape_prefixes(shape)[index] = ges_string_prefix(ges_string_of(shape->keys[index]));
-        }
+        ges_shape_index(names.as.object);
         ges_shape_stamp(heap, names.as.object);
     }
     return interned ? intern_copy(self, source, names) : names;
@@ -125,7 +122,8 @@ static ges_value copy_container(copying *self, ges_value value) {
     ges_heap *heap = self->heap;
     const ges_container *source = value.as.object;
     unsigned fields = source->object.flags >> GES_OBJECT_FIELDS_SHIFT;
-    ges_container *copy = ges_order_entries(heap, value) ? ges_container_new(heap, fields, source->count, 0) : NULL;
+    uint64_t room = fields == 0 ? ges_list_room(source->count) : source->count;
+    ges_container *copy = ges_order_entries(heap, value) ? ges_container_new(heap, fields, room, 0) : NULL;
     if (copy == NULL) {
         return GES_NOTHING;
     }

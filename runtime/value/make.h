@@ -46,6 +46,25 @@ GES_FAST_INLINE ges_string *ges_string_new(ges_heap *heap, uint64_t length, uint
     return string;
 }
 
+/// memcpy, without the call for the few bytes that most texts have.
+GES_INLINE void ges_copy_bytes(char *to, const char *from, size_t length) {
+    if (GES_UNLIKELY(length > 16)) {
+        memcpy(to, from, length);
+    } else if (length >= 8) {
+        memcpy(to, from, 8);
+        memcpy(to + length - 8, from + length - 8, 8);
+    } else if (length >= 4) {
+        memcpy(to, from, 4);
+        memcpy(to + length - 4, from + length - 4, 4);
+    } else if (length != 0) {
+        to[0] = from[0];
+        to[length / 2] = from[length / 2];
+        to[length - 1] = from[length - 1];
+    }
+}
+
+/// The text of the one scalar that starts at an offset in a string.
+ges_value ges_of_scalar(ges_heap *heap, const ges_string *string, size_t offset);
 /// A text or tag from valid UTF-8.
 ges_value ges_of_string(ges_heap *heap, ges_form form, ges_text text);
 /// Never zero.
@@ -106,9 +125,14 @@ GES_INLINE bool ges_is_byte(ges_value value) {
     return value.header == GES_FORM_INTEGER && (uint64_t)value.as.integer <= UINT8_MAX;
 }
 
+/// The items that a list of `count` has room for, at least. A short list would otherwise move for each that it gains.
+GES_INLINE uint64_t ges_list_room(uint64_t count) {
+    return count | 3;
+}
+
 /// A list with room for `capacity` items and a count of 0.
 GES_FAST_INLINE ges_list *ges_list_new(ges_heap *heap, uint64_t capacity) {
-    return ges_container_new(heap, 0, capacity, 0);
+    return ges_container_new(heap, 0, ges_list_room(capacity), 0);
 }
 
 GES_INLINE uint32_t ges_list_capacity(const ges_list *list) {
@@ -117,8 +141,8 @@ GES_INLINE uint32_t ges_list_capacity(const ges_list *list) {
 
 /// Whether a smaller size class would hold a list.
 GES_INLINE bool ges_list_is_loose(const ges_list *list) {
-    unsigned size_class = list->object.size_class;
-    return size_class != 0 && sizeof *list + list->count * sizeof(ges_value) <= ges_class_bytes(size_class - 1);
+    return sizeof *list + ges_list_room(list->count) * sizeof(ges_value) <=
+           ges_class_bytes(list->object.size_class - 1U);
 }
 
 /// Adds an owned item to a list with room for it.
@@ -168,6 +192,20 @@ GES_INLINE uint64_t *ges_shape_prefixes(const ges_shape *shape) {
     return (uint64_t *)(void *)(shape->keys + shape->count);
 }
 
+#define GES_SHAPE_BUCKETS 32
+
+/// Nor these. Each is 0 if no key has it, twice the slot plus one if one key has, and otherwise even.
+GES_INLINE uint8_t *ges_shape_buckets(const ges_shape *shape) {
+    return (uint8_t *)(ges_shape_prefixes(shape) + shape->count);
+}
+
+/// The bytes that follow a shape's keys.
+GES_INLINE uint64_t ges_shape_index_bytes(uint64_t count) {
+    return count * sizeof(uint64_t) + GES_SHAPE_BUCKETS;
+}
+
+/// Fills those, once the keys are in.
+void ges_shape_index(ges_shape *shape);
 /// The index of a key, or -1. No choice of keys slows it.
 int32_t ges_shape_find(const ges_shape *shape, ges_text key);
 /// The same, sooner.

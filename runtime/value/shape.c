@@ -8,7 +8,8 @@
 extern inline ges_map *ges_map_new(ges_heap *heap, ges_shape *shape);
 
 enum {
-    FEW_KEYS = 32
+    FEW_KEYS = 32,
+    SEVERAL_KEYS = 2 ///< In a bucket.
 };
 
 void ges_shape_stamp(ges_heap *heap, ges_shape *shape) {
@@ -21,7 +22,7 @@ void ges_shape_stamp(ges_heap *heap, ges_shape *shape) {
 static ges_shape *begin_shape(ges_heap *heap, ges_value type_name, uint64_t count) {
     GES_ASSERT(ges_is_nothing(type_name) || ges_is_string(type_name));
     uint64_t bounded = count < GES_LARGEST_OBJECT_BYTES ? count : GES_LARGEST_OBJECT_BYTES;
-    ges_shape *shape = ges_container_new(heap, GES_SHAPE_FIELDS, bounded, bounded * sizeof(uint64_t));
+    ges_shape *shape = ges_container_new(heap, GES_SHAPE_FIELDS, bounded, ges_shape_index_bytes(bounded));
     if (shape != NULL) {
         shape->type_name = ges_hold(heap, type_name);
         ges_shape_stamp(heap, shape);
@@ -46,10 +47,20 @@ uint32_t ges_shape_hash(const ges_shape *shape) {
     return (uint32_t)hash;
 }
 
-static ges_value finish_shape(ges_shape *shape) {
+void ges_shape_index(ges_shape *shape) {
+    uint8_t *buckets = memset(ges_shape_buckets(shape), shape->count > FEW_KEYS ? SEVERAL_KEYS : 0, GES_SHAPE_BUCKETS);
     for (uint32_t index = 0; index < shape->count; index++) {
-        ges_shape_prefixes(shape)[index] = ges_string_prefix(ges_string_of(shape->keys[index]));
+        const ges_string *key = ges_string_of(shape->keys[index]);
+        ges_shape_prefixes(shape)[index] = ges_string_prefix(key);
+        if (shape->count <= FEW_KEYS) {
+            uint8_t *bucket = &buckets[ges_string_hash(key) % GES_SHAPE_BUCKETS];
+            *bucket = *bucket == 0 ? (uint8_t)(index * 2 + 1) : SEVERAL_KEYS;
+        }
     }
+}
+
+static ges_value finish_shape(ges_shape *shape) {
+    ges_shape_index(shape);
     shape->hash = ges_shape_hash(shape);
     return ges_of_object(GES_FORM_SHAPE, shape);
 }

@@ -21,6 +21,24 @@ ges_value ges_of_string(ges_heap *heap, ges_form form, ges_text text) {
     return ges_of_object(form, string);
 }
 
+ges_value ges_of_scalar(ges_heap *heap, const ges_string *string, size_t offset) {
+    const char *start = string->bytes + offset;
+    size_t length = 1;
+    while (GES_UNLIKELY(ges_utf8_is_continuation(start[length]))) {
+        length++;
+    }
+    ges_string *scalar = ges_string_new(heap, length & 7, 1);
+    if (GES_LIKELY(scalar != NULL)) {
+        // Whoever compares it reads a whole word, which would wait for stores of single bytes.
+        char word[8] = {start[0]};
+        memcpy(scalar->bytes, word, sizeof word);
+        for (size_t index = 1; index < length; index++) {
+            scalar->bytes[index] = start[index];
+        }
+    }
+    return ges_of_object(GES_FORM_TEXT, scalar);
+}
+
 uint32_t ges_string_hash(const ges_string *string) {
     if (string->hash != 0) {
         return string->hash;
@@ -66,6 +84,5 @@ ges_value ges_string_scalar_at(ges_heap *heap, const ges_string *string, int64_t
         uint32_t number = start / GES_MARKED_SCALARS;
         start = skip_scalars(string, number != 0 ? mark_at(string, number) : 0, start % GES_MARKED_SCALARS);
     }
-    return ges_of_string(heap, GES_FORM_TEXT,
-                         (ges_text){string->bytes + start, skip_scalars(string, start, 1) - start});
+    return ges_of_scalar(heap, string, start);
 }

@@ -49,23 +49,47 @@ int32_t ges_table_search(const ges_shape *keys, ges_text key, uint32_t hash) {
                : -1;
 }
 
-ges_value *ges_map_search(ges_value map, const ges_string *key) {
-    ges_map *entries = ges_map_of(map);
-    const ges_shape *keys = ges_shape_of(entries);
-    if (GES_LIKELY(ges_is_table(map))) {
-        uint32_t hash = key->hash != 0 ? key->hash : ges_string_hash(key);
-        uint32_t link = ges_index_of(keys)->buckets[hash & keys->table.mask];
-        uint32_t slot = link != 0 ? nearest(keys, link, (ges_text){key->bytes, key->length}) : 0;
-        const ges_string *there = link != 0 ? ges_string_of(keys->keys[slot]) : NULL;
-        if (there == NULL || there->hash != hash) {
-            return NULL;
-        }
-        if (there == key || ges_are_same_word(there, key)) {
-            return &entries->values[slot];
-        }
-    }
+static GES_NOINLINE ges_value *search_slowly(ges_map *entries, const ges_string *key) {
     int32_t slot = ges_map_find(entries, key);
     return slot >= 0 ? &entries->values[slot] : NULL;
+}
+
+static GES_NOINLINE ges_value *search_unhashed(ges_value map, const ges_string *key) {
+    (void)ges_string_hash(key);
+    return key->hash != 0 ? ges_map_search(map, key) : search_slowly(ges_map_of(map), key);
+}
+
+// It makes only tail calls, and so saves no machine registers.
+ges_value *ges_map_search(ges_value map, const ges_string *key) {
+    if (GES_UNLIKELY(key->hash == 0)) {
+        return search_unhashed(map, key);
+    }
+    ges_map *entries = ges_map_of(map);
+    const ges_shape *keys = ges_shape_of(entries);
+    uint32_t link = ges_link_for(map, key->hash);
+    if (link == 0) {
+        return NULL;
+    }
+    if (is_fork(link) && !ges_is_table(map)) {
+        return search_slowly(entries, key);
+    }
+    uint32_t slot = nearest(keys, link, (ges_text){key->bytes, key->length});
+    const ges_string *there = ges_string_of(keys->keys[slot]);
+    if (there == key) {
+        return &entries->values[slot];
+    }
+    if (there->length != key->length) {
+        return NULL;
+    }
+    if (key->length > 2 * GES_PREFIX_BYTES) {
+        return search_slowly(entries, key);
+    }
+    size_t last = key->length - GES_PREFIX_BYTES;
+    bool is_same = key->length <= GES_PREFIX_BYTES
+                       ? ges_are_same_word(there, key)
+                       : memcmp(there->bytes, key->bytes, GES_PREFIX_BYTES) == 0 &&
+                             memcmp(there->bytes + last, key->bytes + last, GES_PREFIX_BYTES) == 0;
+    return is_same ? &entries->values[slot] : NULL;
 }
 
 static GES_NOINLINE void enter_beside_others(ges_shape *keys, uint32_t *link, uint32_t slot) {
