@@ -3,6 +3,7 @@
 
 #include "base/assert.h"
 #include "base/names.h"
+#include "vm/collection/collection.h"
 #include "vm/perform.h"
 
 static const ges_routine *routine_at(const ges_linker *linker, size_t address) {
@@ -141,13 +142,21 @@ static void bind_send(const ges_linker *linker, ges_op *op, size_t address) {
     }
 }
 
+static bool makes_entries(const ges_instruction *instruction) {
+    bool iterates =
+        instruction->opcode == GES_OP_ITERATOR_CREATE || instruction->opcode == GES_OP_ITERATOR_CREATE_OR_JUMP;
+    return iterates ? instruction->unit_and_flags >> GES_ITERATOR_MODE_SHIFT == GES_ITERATOR_ENTRIES
+                    : instruction->opcode == GES_OP_ENTRIES_OF_MAP;
+}
+
 bool ges_op_binds_to_host(const ges_op *op) {
     switch (op->action) {
     case GES_ACTION_CONSTANT: return ges_is_counted(op->link.constant);
+    case GES_ACTION_OPERATE:
+    case GES_ACTION_OPERATE_OR_JUMP: return makes_entries(&op->instruction);
     case GES_ACTION_NOP:
     case GES_ACTION_CLEAR:
     case GES_ACTION_MOVE:
-    case GES_ACTION_OPERATE:
     case GES_ACTION_CLOSE:
     case GES_ACTION_CALL:
     case GES_ACTION_RETURN: return false;
@@ -163,6 +172,9 @@ bool ges_bind_op(ges_linker *linker, size_t address) {
     case GES_ACTION_OPERATE_OR_JUMP:
         op->link.operation = ges_operation_of(instruction->opcode);
         GES_ASSERT(op->link.operation != NULL);
+        if (makes_entries(instruction)) {
+            (void)ges_link_hold(linker, ges_entry_shape(linker->module->heap));
+        }
         break;
     case GES_ACTION_CONSTANT: op->link.constant = constant_at(linker, address); break;
     case GES_ACTION_CHECK_CUSTOM: op->link.constant = ges_link_string(linker, instruction->y); break;

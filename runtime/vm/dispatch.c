@@ -24,6 +24,10 @@ GES_LOCAL_INLINE ges_value iterate(ges_env *env, const ges_instruction *instruct
     return mode == GES_ITERATOR_NORMAL ? ges_iterate(env->heap, in[0]) : ges_iterate_compound(env, mode, in, count);
 }
 
+static GES_NOINLINE ges_value finished(ges_heap *heap, ges_value result) {
+    return ges_within_depth(heap, GES_UNLIKELY(ges_failed(heap)) ? ges_unless_failed(heap, result) : result);
+}
+
 // Each expression becomes a function of its own.
 #define DEFINE_CALLS(function, operation)
 #define DEFINE_ACTS(function, action)
@@ -31,7 +35,7 @@ GES_LOCAL_INLINE ges_value iterate(ges_env *env, const ges_instruction *instruct
     static ges_value function(ges_env *env, const ges_instruction *op, const ges_value *in, size_t count) { \
         ges_heap *heap = env->heap;                                                                         \
         (void)op, (void)in, (void)count;                                                                    \
-        return ges_within_depth(heap, ges_unless_failed(heap, result));                                     \
+        return finished(heap, result);                                                                      \
     }
 #define GES_OPCODE(number, constant, name, family, result, traits, roles, how, what) DEFINE_##how(run_##constant, what)
 #include "ges/opcodes.def"

@@ -41,13 +41,13 @@ ges_value ges_list_builder_finish(ges_heap *heap, ges_value builder) {
     return ges_draft_finish(heap, hand_over(&state->list));
 }
 
-/// Every other builder: a value for each key. While it is not indexed, it just collects pairs, whose keys may repeat.
+/// Every other builder: a value for each key. An order builder just collects pairs, whose keys may repeat.
 typedef struct keyed_builder {
     ges_object object;
-    uint32_t count;    ///< Always 0: a container with three named slots.
-    uint32_t last_key; ///< One more than the number of the key last looked up in `set`, or 0 if it is not indexed.
+    uint32_t count; ///< Always 0: a container with three named slots.
+    uint32_t extra;
     ges_key_set set;
-    ges_value values; ///< A draft. A group builder's values are drafts too. A map builder has a table, and no set.
+    ges_value values; ///< A draft. A map builder has a table and no set, and a group builder a table of drafts.
 } keyed_builder;
 
 enum {
@@ -67,7 +67,6 @@ ges_value ges_keyed_builder_new(ges_heap *heap, ges_form form) {
 static void clear(ges_heap *heap, keyed_builder *builder) {
     ges_key_set_clear(heap, &builder->set);
     ges_release(heap, hand_over(&builder->values));
-    builder->last_key = 0;
 }
 
 /// Collects a pair if that needs no growing. The keys always have as much room as the values.
@@ -88,46 +87,35 @@ static GES_NOINLINE ges_value collect(ges_env *env, keyed_builder *builder, ges_
     return GES_NOTHING;
 }
 
-/// The slot of a key's value, which is Nothing if the key is new. NULL after a failure.
-static ges_value *slot_for(ges_env *env, keyed_builder *builder, ges_value key) {
-    int32_t number = ges_key_set_add(env->heap, &builder->set, key);
-    if (number < 0 || ((uint32_t)number == ges_draft_count(builder->values) &&
-                       !ges_draft_generate(env, &builder->values, GES_NOTHING))) {
-        clear(env->heap, builder);
-        return NULL;
+/// The place of a key's value in a builder's table, which is Nothing if the key is new. A key stands for its text, and
+/// a tag for its bare name. NULL after a failure.
+static ges_value *place_for(ges_env *env, keyed_builder *builder, ges_value key) {
+    ges_heap *heap = env->heap;
+    ges_value *table = &builder->values;
+    ges_value text = ges_is_string(key) ? ges_retain(key) : ges_to_text(heap, key);
+    *table = ges_is_nothing(*table) ? ges_table_new(heap, FIRST_ENTRIES) : *table;
+    ges_value *place = NULL;
+    if (!ges_failed(heap) && ges_charge_name(heap, ges_text_of(text))) {
+        place = ges_map_search(*table, ges_string_of(text));
+        if (place == NULL && ges_may_generate(env, (uint64_t)ges_map_of(*table)->count + 1)) {
+            place = ges_table_add(heap, table, text);
+        }
     }
-    builder->last_key = (uint32_t)number + 1;
-    return &ges_list_of(builder->values)->items[number];
-}
-
-/// The owned text that a key stands for in a map. A tag stands for its bare name.
-static ges_value key_text(ges_heap *heap, ges_value key) {
-    return ges_is_string(key) ? ges_retain(ges_of_object(GES_FORM_TEXT, key.as.object)) : ges_to_text(heap, key);
+    ges_release(heap, text);
+    return place;
 }
 
 ges_value ges_map_builder_add(ges_env *env, const ges_instruction *op, const ges_value *operands, size_t count) {
     (void)op, (void)count;
     ges_value key = operands[1];
-    if (operands[0].header != GES_FORM_MAP_BUILDER || ges_is_nothing(key) ||
-        (ges_is_string(key) && ges_string_of(key)->length == 0)) {
-        return GES_NOTHING;
+    bool is_key = ges_is_string(key) ? ges_string_of(key)->length != 0 : !ges_is_nothing(key);
+    ges_value *place =
+        operands[0].header == GES_FORM_MAP_BUILDER && is_key ? place_for(env, operands[0].as.object, key) : NULL;
+    if (place != NULL) {
+        ges_value replaced = *place;
+        *place = ges_storable(operands[2]);
+        ges_release(env->heap, replaced);
     }
-    ges_heap *heap = env->heap;
-    ges_value *table = &((keyed_builder *)operands[0].as.object)->values;
-    ges_value text = key_text(heap, key);
-    *table = ges_is_nothing(*table) ? ges_table_new(heap, FIRST_ENTRIES) : *table;
-    if (!ges_failed(heap) && ges_charge_name(heap, ges_text_of(text))) {
-        ges_value *place = ges_map_lookup(*table, ges_string_of(text));
-        if (place == NULL && ges_may_generate(env, (uint64_t)ges_map_of(*table)->count + 1)) {
-            place = ges_table_add(heap, table, text);
-        }
-        if (place != NULL) {
-            ges_value replaced = *place;
-            *place = ges_storable(operands[2]);
-            ges_release(heap, replaced);
-        }
-    }
-    ges_release(heap, text);
     return GES_NOTHING;
 }
 
@@ -135,47 +123,31 @@ ges_value ges_distinct_builder_add(ges_env *env, const ges_instruction *op, cons
     (void)op, (void)count;
     if (operands[0].header == GES_FORM_DISTINCT_BUILDER) {
         keyed_builder *builder = operands[0].as.object;
-        uint32_t known = ges_draft_count(builder->values);
-        ges_value *slot = slot_for(env, builder, operands[1]);
-        if (slot != NULL && ges_draft_count(builder->values) > known) {
-            *slot = ges_storable(operands[2]);
+        int32_t number = ges_key_set_add(env->heap, &builder->set, operands[1]);
+        if (number < 0 || ((uint32_t)number == ges_draft_count(builder->values) &&
+                           !ges_draft_generate(env, &builder->values, ges_storable(operands[2])))) {
+            clear(env->heap, builder);
         }
     }
     return GES_NOTHING;
-}
-
-static GES_NOINLINE ges_value add_to_group(ges_env *env, const ges_value *operands) {
-    ges_value text = operands[0].header == GES_FORM_GROUP_BUILDER ? key_text(env->heap, operands[1]) : GES_NOTHING;
-    ges_value *group = ges_is_nothing(text) ? NULL : slot_for(env, operands[0].as.object, text);
-    if (group != NULL) {
-        (void)ges_draft_generate(env, group, ges_storable(operands[2]));
-    }
-    ges_release(env->heap, text);
-    return GES_NOTHING;
-}
-
-/// Group keys are mostly a few constants, or come in runs, so the very same object is looked for first. Which of the
-/// few it is cannot be predicted, so that is not a branch.
-GES_LOCAL_INLINE ges_value group_of_same_key(const keyed_builder *builder, const void *key) {
-    const ges_list *keys = ges_list_of(builder->set.keys);
-    uint32_t number = builder->last_key - 1;
-    for (uint32_t index = keys->count <= GES_SCANNED_KEYS ? keys->count : 0; index-- > 0;) {
-        number = keys->items[index].as.object == key ? index : number;
-    }
-    return keys->items[number].as.object == key ? ges_list_of(builder->values)->items[number] : GES_NOTHING;
 }
 
 ges_value ges_group_builder_add(ges_env *env, const ges_instruction *op, const ges_value *operands, size_t count) {
     (void)op, (void)count;
-    const keyed_builder *builder = operands[0].as.object;
-    if (operands[0].header == GES_FORM_GROUP_BUILDER && builder->last_key != 0 && ges_is_string(operands[1])) {
-        ges_value group = group_of_same_key(builder, operands[1].as.object);
-        if (GES_LIKELY(ges_draft_has_room(group))) {
-            ges_list_put(ges_list_of(group), ges_storable(operands[2]));
-            return GES_NOTHING;
-        }
+    if (operands[0].header != GES_FORM_GROUP_BUILDER) {
+        return GES_NOTHING;
     }
-    return add_to_group(env, operands);
+    keyed_builder *builder = operands[0].as.object;
+    ges_value key = operands[1];
+    bool is_easy =
+        !ges_is_nothing(builder->values) && ges_is_string(key) && ges_string_of(key)->length < GES_FREE_NAME_BYTES;
+    ges_value *group = is_easy ? ges_map_lookup(builder->values, ges_string_of(key)) : NULL;
+    if (GES_LIKELY(group != NULL && ges_draft_has_room(*group))) {
+        ges_list_put(ges_list_of(*group), ges_storable(operands[2]));
+    } else if ((group = place_for(env, builder, key)) != NULL) {
+        (void)ges_draft_generate(env, group, ges_storable(operands[2]));
+    }
+    return GES_NOTHING;
 }
 
 ges_value ges_order_builder_add(ges_env *env, const ges_instruction *op, const ges_value *operands, size_t count) {
@@ -203,28 +175,19 @@ static ges_value ordered(ges_heap *heap, const ges_list *keys, ges_list *values,
     return ges_of_list(list);
 }
 
-static ges_value grouped(ges_heap *heap, const ges_list *keys, ges_list *groups) {
-    ges_value table = ges_table_new(heap, keys->count);
-    for (uint32_t index = 0; index < keys->count && !ges_failed(heap); index++) {
-        ges_value *place = ges_table_add(heap, &table, keys->items[index]);
-        if (place != NULL) {
-            *place = ges_draft_finish(heap, hand_over(&groups->items[index]));
-        }
-    }
-    return table;
-}
-
 static ges_value contents_of(ges_heap *heap, keyed_builder *builder, ges_form form, bool descending) {
     bool makes_map = form == GES_FORM_MAP_BUILDER || form == GES_FORM_GROUP_BUILDER;
     if (ges_is_nothing(builder->values) || form == GES_FORM_DISTINCT_BUILDER) {
         return makes_map ? ges_table_new(heap, 0) : ges_draft_finish(heap, hand_over(&builder->values));
     }
-    if (form == GES_FORM_MAP_BUILDER) {
-        return hand_over(&builder->values);
+    if (!makes_map) {
+        return ordered(heap, ges_list_of(builder->set.keys), ges_list_of(builder->values), descending);
     }
-    const ges_list *keys = ges_list_of(builder->set.keys);
-    ges_list *values = ges_list_of(builder->values);
-    return makes_map ? grouped(heap, keys, values) : ordered(heap, keys, values, descending);
+    ges_map *table = ges_map_of(builder->values);
+    for (uint32_t slot = 0; form == GES_FORM_GROUP_BUILDER && slot < table->count; slot++) {
+        table->values[slot] = ges_draft_finish(heap, table->values[slot]);
+    }
+    return hand_over(&builder->values);
 }
 
 ges_value ges_keyed_builder_finish(ges_heap *heap, ges_value builder, ges_form form, bool descending) {

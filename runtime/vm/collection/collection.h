@@ -72,19 +72,26 @@ ges_value ges_merge_shapes(ges_heap *heap, const ges_map *map, const ges_shape *
 ges_value ges_select_entries(ges_heap *heap, const ges_map *map, ges_key_span span, bool keep_named);
 /// The index of a text or tag among a map's keys, or -1. Pays for the search.
 int32_t ges_find_key(ges_heap *heap, const ges_map *map, ges_value key);
-/// The shape of a map's entries, and one entry.
+/// The shape of a map's entries, and one entry. A module that needs the shape holds it, so that it is at hand.
 ges_value ges_entry_shape(ges_heap *heap);
 ges_value ges_pair_map(ges_heap *heap, ges_value shape, ges_value first, ges_value second);
 /// KeysOfMap, ValuesOfMap or EntriesOfMap.
 ges_value ges_project_map(ges_heap *heap, uint8_t opcode, ges_value source);
 ges_value ges_zip(ges_heap *heap, ges_value left, ges_value right);
 
-// update.c. These take over a plain map, change it in place if they can, and see to MaxValueDepth.
+// update.c
+
+/// A copy of a borrowed map with a shape.
+ges_value ges_map_copy(ges_heap *heap, ges_value map);
+
+// These take over a plain map, change it in place if they can, and see to MaxValueDepth.
 
 /// `|`, `&` or `-`.
 ges_value ges_combine_map(ges_heap *heap, unsigned mode, ges_value left, ges_value right);
 /// Sets one text or tag, as a computed key.
 ges_value ges_map_with(ges_heap *heap, ges_value map, ges_value key, ges_value value);
+/// Gives `true` to each of these keys that the map lacks.
+ges_value ges_map_with_flags(ges_heap *heap, ges_value map, ges_key_span span);
 /// Sets each of a shape's keys.
 ges_value ges_map_updated(ges_heap *heap, ges_value map, const ges_shape *keys, const ges_value *values);
 
@@ -97,7 +104,7 @@ ges_value ges_iterate_bounds(ges_env *env, const ges_value *bounds, size_t count
 ges_value ges_iterate_compound(ges_env *env, unsigned mode, const ges_value *sources, size_t count);
 /// An iterator over one iterable source that is neither an integer range nor a container.
 ges_value ges_iterate_by_position(ges_heap *heap, ges_value source);
-/// Advances a GES_FORM_OTHER_ITERATOR without paying for the advance itself.
+/// ges_iterator_next for a GES_FORM_OTHER_ITERATOR.
 bool ges_compound_next(ges_env *env, ges_value iterator, ges_value *item);
 /// Whether an iterator's items have components that it can give without making the item.
 bool ges_compound_has_rows(ges_value iterator);

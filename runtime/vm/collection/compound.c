@@ -303,13 +303,36 @@ static bool next_row_as_list(ges_env *env, compound *iterator, ges_value *item) 
     return true;
 }
 
-bool ges_compound_next(ges_env *env, ges_value iterator, ges_value *item) {
-    compound *state = iterator.as.object;
+static GES_NOINLINE bool next_of_any(ges_env *env, compound *state, ges_value *item) {
     switch (state->mode) {
     case GES_ITERATOR_UNION: return next_of_union(env->heap, state, item);
     case GES_ITERATOR_INTERSECT:
     case GES_ITERATOR_DIFFERENCE: return next_survivor(env, state, item);
-    case GES_ITERATOR_ENTRIES: return next_entry(env, state, item);
     default: return next_row_as_list(env, state, item);
     }
+}
+
+static bool next_scalar(ges_heap *heap, compound *iterator, ges_value *item) {
+    const ges_string *text = ges_string_of(iterator->sources[0]);
+    int64_t *position = positions_of(iterator);
+    if (*position == text->length) {
+        return false;
+    }
+    *item = ges_of_scalar(heap, text, (size_t)*position);
+    *position += ges_is_nothing(*item) ? 0 : ges_string_of(*item)->length;
+    return true;
+}
+
+bool ges_compound_next(ges_env *env, ges_value iterator, ges_value *item) {
+    compound *state = iterator.as.object;
+    *item = GES_NOTHING;
+    bool advanced = state->mode == GES_ITERATOR_ENTRIES ? next_entry(env, state, item)
+                    : state->mode == GES_ITERATOR_UNION && ges_is_string(state->sources[0])
+                        ? next_scalar(env->heap, state, item)
+                        : next_of_any(env, state, item);
+    if (GES_LIKELY(advanced && ges_charge_loop(env) && !ges_failed(env->heap))) {
+        return true;
+    }
+    *item = ges_unless_failed(env->heap, *item);
+    return false;
 }

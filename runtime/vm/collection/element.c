@@ -48,6 +48,9 @@ static ges_value element_of_iterator(ges_env *env, ges_value iterator, element w
 }
 
 static ges_value element_of(ges_env *env, ges_value source, element which) {
+    if (source.header == GES_FORM_LIST && which != ELEMENT_SINGLE && ges_list_of(source)->count != 0) {
+        return ges_retain(ges_list_of(source)->items[which == ELEMENT_LAST ? ges_list_of(source)->count - 1 : 0]);
+    }
     if (ges_is_iterator(source)) {
         return element_of_iterator(env, source, which);
     }

@@ -66,10 +66,7 @@ bool ges_iterator_next(ges_env *env, ges_value iterator, ges_value *item) {
         *item = ges_retain(*array->next.at++);
         return true;
     }
-    bool advanced =
-        iterator.header == GES_FORM_OTHER_ITERATOR && ges_compound_next(env, iterator, item) && ges_charge_loop(env);
-    *item = ges_unless_failed(env->heap, *item);
-    return advanced && !ges_failed(env->heap);
+    return iterator.header == GES_FORM_OTHER_ITERATOR && ges_compound_next(env, iterator, item);
 }
 
 /// Takes an item apart: a list by position and a map by key order. Anything else is its own first component.

@@ -131,7 +131,14 @@ static ges_value pair_shape(ges_heap *heap, ges_text first, ges_text second) {
 }
 
 ges_value ges_entry_shape(ges_heap *heap) {
-    return pair_shape(heap, GES_LITERAL("key"), GES_LITERAL("value"));
+    if (GES_LIKELY(heap->entry_shape != NULL)) {
+        return ges_retain(ges_of_object(GES_FORM_SHAPE, heap->entry_shape));
+    }
+    ges_value shape = pair_shape(heap, GES_LITERAL("key"), GES_LITERAL("value"));
+    if (!ges_is_nothing(shape) && (((const ges_object *)shape.as.object)->flags & GES_OBJECT_INTERNED) != 0) {
+        heap->entry_shape = shape.as.object;
+    }
+    return shape;
 }
 
 ges_value ges_pair_map(ges_heap *heap, ges_value shape, ges_value first, ges_value second) {

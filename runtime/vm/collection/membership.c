@@ -1,6 +1,7 @@
 // `in`, `:contains`, `starts with` and `ends with`.
 #include "value/external.h"
 #include "value/keys.h"
+#include "value/table.h"
 #include "vm/collection/collection.h"
 #include "vm/collection/key_set.h"
 
@@ -13,25 +14,19 @@ static GES_NOINLINE int64_t find_equal(ges_heap *heap, const ges_value *values, 
     return index < count && !ges_failed(heap) ? (int64_t)index : -1;
 }
 
-/// Whether a value is a text or tag like `string`, whose prefix is all of it.
-GES_LOCAL_INLINE bool is_same_word(ges_value value, ges_value string, uint64_t prefix) {
-    return value.header == string.header && ges_string_of(value)->length == ges_string_of(string)->length &&
-           ges_string_prefix(ges_string_of(value)) == prefix;
-}
-
 int64_t ges_find_item(ges_heap *heap, const ges_value *values, size_t count, ges_value item) {
     size_t index = 0;
     if (ges_is_number(item)) {
         while (index < count && (values[index].as.integer != item.as.integer || values[index].header != item.header)) {
             index++;
         }
-    } else if (ges_is_string(item) && ges_string_of(item)->length <= GES_PREFIX_BYTES) {
-        uint64_t prefix = ges_string_prefix(ges_string_of(item));
+    } else if (ges_is_string(item) && ges_string_of(item)->length < 16) {
         // Each text is read, so a long list is paid for first.
         if (GES_UNLIKELY(ges_reach_work(count) > 1)) {
             return find_equal(heap, values, count, item);
         }
-        while (index < count && !is_same_word(values[index], item, prefix)) {
+        while (index < count && (values[index].header != item.header ||
+                                 !ges_string_equal(ges_string_of(values[index]), ges_string_of(item)))) {
             index++;
         }
     } else {
@@ -63,7 +58,8 @@ static bool holds(ges_env *env, ges_value container, ges_value needle) {
         return ges_is_string(needle) && ges_search_text(heap, ges_text_of(container), ges_text_of(needle)) != NULL;
     }
     if (ges_is_map(container)) {
-        return ges_is_string(needle) && ges_find_key(heap, ges_map_of(container), needle) >= 0;
+        return ges_is_string(needle) && ges_charge_visit(heap) && ges_charge_name(heap, ges_text_of(needle)) &&
+               ges_map_search(container, ges_string_of(needle)) != NULL;
     }
     if (ges_is_external(container)) {
         return ges_is_string(needle) && has_field(heap, ges_type_of(container), needle);

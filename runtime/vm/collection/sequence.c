@@ -64,8 +64,7 @@ ges_value ges_read_at(ges_heap *heap, ges_value source, int64_t position) {
     if (!ges_is_string(source)) {
         return ges_retain(ges_item_at(source, position));
     }
-    size_t length = (size_t)(ges_position_after(source, position) - position);
-    return ges_of_string(heap, GES_FORM_TEXT, (ges_text){ges_string_of(source)->bytes + position, length});
+    return ges_of_scalar(heap, ges_string_of(source), (size_t)position);
 }
 
 bool ges_cursor_next(ges_env *env, ges_cursor *cursor, ges_value *item) {

@@ -34,7 +34,7 @@ GES_LOCAL_INLINE ges_value piece_of(ges_heap *heap, const ges_string *whole, con
         piece = ges_string_new(heap, length, whole->scalars == whole->length ? length : ges_utf8_count(start, length));
     }
     if (piece != NULL) {
-        memcpy(piece->bytes, start, length);
+        ges_copy_bytes(piece->bytes, start, length);
     }
     return ges_of_object(GES_FORM_TEXT, piece);
 }
@@ -56,8 +56,8 @@ ges_value ges_split_on(ges_heap *heap, ges_value source, ges_value separator) {
     const ges_string *whole = ges_string_of(source);
     ges_text needle = ges_text_of(separator);
     const char *end = whole->bytes + whole->length;
-    // Most splits give two pieces, which then need neither growing nor trimming.
-    ges_value draft = ges_draft_new(heap, 2);
+    // Most splits give two or three pieces, which then need neither growing nor trimming.
+    ges_value draft = ges_draft_new(heap, 3);
     bool one_byte = needle.length == 1 && ges_charge_bytes(heap, whole->length);
     for (const char *start = whole->bytes;;) {
         const char *found = one_byte ? memchr(start, needle.data[0], (size_t)(end - start))

@@ -2,26 +2,22 @@
 #include "value/table.h"
 #include "vm/collection/collection.h"
 
-enum {
-    MOST_SCANNED_KEYS = 8
-};
+ges_value ges_map_copy(ges_heap *heap, ges_value map) {
+    const ges_map *source = ges_map_of(map);
+    ges_map *made = ges_map_new(heap, ges_shape_of(source));
+    if (GES_UNLIKELY(made == NULL)) {
+        return GES_NOTHING;
+    }
+    made->count = source->count;
+    for (size_t slot = source->count; slot-- != 0;) {
+        made->values[slot] = ges_retain(source->values[slot]);
+    }
+    return (ges_value){map.header, {.object = made}};
+}
 
 static GES_NOINLINE bool copy(ges_heap *heap, ges_value *map, bool as_table) {
     ges_value original = *map;
-    if (as_table) {
-        *map = ges_table_from(heap, original);
-    } else {
-        const ges_map *source = ges_map_of(original);
-        ges_map *made = ges_map_new(heap, ges_shape_of(source));
-        if (made != NULL) {
-            made->count = source->count;
-            for (uint32_t slot = ges_copy_plain(made->values, source->values, made->count) ? 0 : made->count;
-                 slot-- != 0;) {
-                (void)ges_retain(made->values[slot]);
-            }
-        }
-        *map = ges_of_map(made);
-    }
+    *map = (as_table ? ges_table_from : ges_map_copy)(heap, original);
     ges_release(heap, original);
     return !ges_is_nothing(*map);
 }
@@ -37,17 +33,7 @@ static bool own(ges_heap *heap, ges_value *map, bool as_table) {
 
 /// The place of a key's value, or NULL. Pays for a long key, and is then NULL after a failure too.
 static ges_value *find(ges_heap *heap, ges_value map, ges_value key) {
-    if (!ges_charge_name(heap, ges_text_of(key))) {
-        return NULL;
-    }
-    // The keys of literals are interned.
-    ges_map *entries = ges_map_of(map);
-    for (uint32_t slot = ges_is_table(map) || entries->count > MOST_SCANNED_KEYS ? 0 : entries->count; slot-- != 0;) {
-        if (ges_shape_of(entries)->keys[slot].as.object == key.as.object) {
-            return &entries->values[slot];
-        }
-    }
-    return ges_map_lookup(map, ges_string_of(key));
+    return ges_charge_name(heap, ges_text_of(key)) ? ges_map_search(map, ges_string_of(key)) : NULL;
 }
 
 static bool set(ges_heap *heap, ges_value *map, ges_value key, ges_value value) {
@@ -73,7 +59,7 @@ static ges_value finish(ges_heap *heap, ges_value map, const ges_value *keys, ui
     if (GES_UNLIKELY(heap->depth_limit != 0) && !ges_failed(heap)) {
         ges_parts_changed(heap, map, 0, 0);
         for (uint32_t index = 0; index < count && !ges_failed(heap); index++) {
-            const ges_value *place = ges_map_lookup(map, ges_string_of(keys[index]));
+            const ges_value *place = ges_map_search(map, ges_string_of(keys[index]));
             ges_parts_changed(heap, map, (uint32_t)(place - ges_map_of(map)->values), 1);
         }
     }
@@ -130,8 +116,7 @@ ges_value ges_map_updated(ges_heap *heap, ges_value map, const ges_shape *keys, 
     return GES_LIKELY(heap->depth_limit == 0) ? map : finish(heap, map, keys->keys, keys->count);
 }
 
-/// Gives `true` to each of these keys that the map lacks.
-static ges_value with_flags(ges_heap *heap, ges_value map, ges_key_span span) {
+ges_value ges_map_with_flags(ges_heap *heap, ges_value map, ges_key_span span) {
     bool is_going = own(heap, &map, ges_is_table(map));
     for (uint32_t index = 0; is_going && index < span.count; index++) {
         is_going = find(heap, map, span.keys[index]) != NULL || set(heap, &map, span.keys[index], ges_of_boolean(true));
@@ -170,7 +155,7 @@ ges_value ges_combine_map(ges_heap *heap, unsigned mode, ges_value left, ges_val
         result = GES_NOTHING;
     } else if (mode == GES_ITERATOR_UNION) {
         return right.header == GES_FORM_LIST
-                   ? with_flags(heap, left, span)
+                   ? ges_map_with_flags(heap, left, span)
                    : ges_map_updated(heap, left, ges_shape_of(ges_map_of(right)), ges_map_of(right)->values);
     } else if (mode == GES_ITERATOR_INTERSECT) {
         result = ges_is_table(left) ? only(heap, left, span) : ges_select_entries(heap, ges_map_of(left), span, true);

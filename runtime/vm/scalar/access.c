@@ -1,6 +1,7 @@
 // Reading a part of a value: by position, by name, or a series' term.
 #include "base/names.h"
 #include "value/external.h"
+#include "value/table.h"
 #include "vm/scalar/families.h"
 
 ges_value ges_element_at(ges_heap *heap, ges_value sequence, int64_t index) {
@@ -62,8 +63,12 @@ static ges_value message_member(ges_heap *heap, const ges_message *message, ges_
 
 ges_value ges_member(ges_env *env, ges_value object, ges_value name) {
     ges_text text = ges_text_of(name);
-    if (ges_is_map(object) || ges_is_external(object)) {
-        // A missing field reads as Nothing, like one that holds it.
+    // A missing field reads as Nothing, like one that holds it.
+    if (ges_is_map(object)) {
+        const ges_value *place = ges_charge_name(env->heap, text) ? ges_map_search(object, ges_string_of(name)) : NULL;
+        return place != NULL ? ges_retain(*place) : GES_NOTHING;
+    }
+    if (ges_is_external(object)) {
         ges_value field;
         (void)ges_find_field(env->heap, object, text, &field);
         return field;
