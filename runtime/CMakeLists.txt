@@ -41,7 +41,7 @@ if(NOT MSVC)
         host/report.c host/startup.c host/subscription.c host/topic.c host/save/*.c host/snapshot/roster.c)
     # So is what a frame does seldom, which keeps the part that a game links within 350 KiB.
     file(GLOB seldom_sources CONFIGURE_DEPENDS
-        base/number_parse.c base/units.c value/bytes.c value/convert.c value/depth.c vm/flow.c vm/ownership.c
+        base/number_parse.c base/units.c value/bytes.c value/convert.c value/depth.c vm/flow.c vm/ownership.c vm/parts.c
         vm/literal/*.c vm/collection/choice.c vm/collection/pattern.c vm/collection/slice.c vm/scalar/data.c
         vm/scalar/reshape.c vm/scalar/navigation.c vm/scalar/chance.c vm/scalar/creation.c value/range.c
         vm/collection/algebra.c vm/dispatch.c vm/scalar/cast.c host/timing.c host/hooks.c host/named.c

@@ -1,10 +1,15 @@
-// Growing a text, Bytes or a list in place, when the only reference to it is about to die. One that outgrows its size
-// class moves to the next. Classes widen geometrically, so that keeps a fold linear without any spare room.
+// Growing a text, Bytes or a list in place, or shortening a list, when the only reference to it is about to die. One
+// that no longer fits its size class moves. Classes widen geometrically, so that keeps a fold linear without spare
+// room.
 #include "vm/perform.h"
 
 #include "base/number_text.h"
 #include "heap/pin.h"
 #include "vm/collection/collection.h"
+
+enum {
+    MOVED_ITEMS_PER_WORK = 8 ///< Moving an item touches no count.
+};
 
 /// `right` may be `*left` itself, which must then stay as it is.
 GES_LOCAL_INLINE bool may_change(ges_heap *heap, const ges_op *op, ges_value *left, const ges_value *right) {
@@ -14,64 +19,121 @@ GES_LOCAL_INLINE bool may_change(ges_heap *heap, const ges_op *op, ges_value *le
 }
 
 static ges_value join(ges_heap *heap, bool in_place, ges_value *left, ges_text tail, uint32_t tail_scalars) {
-    const ges_string *head = ges_string_of(*left);
-    uint64_t length = (uint64_t)head->length + tail.length;
     ges_string *joined = ges_string_of(*left);
-    uint64_t scalars = (uint64_t)head->scalars + tail_scalars;
-    if (in_place && ges_string_size(length, scalars) <= ges_capacity_of(&head->object)) {
-        if (ges_needs_marks(length, scalars) && !ges_needs_marks(head->length, head->scalars)) {
-            *ges_mark_count_of(head) = 0;
+    uint32_t start = joined->length;
+    uint64_t length = (uint64_t)start + tail.length;
+    uint64_t scalars = (uint64_t)joined->scalars + tail_scalars;
+    if (in_place && ges_string_size(length, scalars) <= ges_capacity_of(&joined->object)) {
+        if (GES_UNLIKELY(ges_needs_marks(length, scalars)) && !ges_needs_marks(start, joined->scalars)) {
+            *ges_mark_count_of(joined) = 0;
         }
         (void)ges_charge_bytes(heap, tail.length);
         (void)ges_take(left);
+        joined->bytes[length] = '\0';
+        joined->length = (uint32_t)length;
+        joined->scalars = (uint32_t)scalars;
+        joined->hash = 0;
     } else {
         joined = ges_string_new(heap, length, scalars);
-        if (joined == NULL) {
+        if (GES_UNLIKELY(joined == NULL)) {
             return GES_NOTHING;
         }
-        memcpy(joined->bytes, head->bytes, head->length);
+        ges_copy_bytes(joined->bytes, ges_string_of(*left)->bytes, start);
     }
-    memcpy(joined->bytes + head->length, tail.data, tail.length);
-    joined->bytes[length] = '\0';
-    joined->length = (uint32_t)length;
-    joined->scalars = (uint32_t)scalars;
-    joined->hash = 0;
-    return ges_of_object(GES_FORM_TEXT, joined);
+    ges_copy_bytes(joined->bytes + start, tail.data, tail.length);
+    return (ges_value){GES_FORM_TEXT, {.object = joined}};
+}
+
+static GES_NOINLINE ges_value join_converted(ges_heap *heap, bool in_place, ges_value *left, ges_value right) {
+    if (right.header == GES_FORM_INTEGER) {
+        char digits[GES_NUMBER_TEXT_SIZE];
+        size_t length = ges_format_int64(digits, right.as.integer);
+        return join(heap, in_place, left, (ges_text){digits, length}, (uint32_t)length);
+    }
+    ges_value text = ges_to_text(heap, right);
+    ges_value joined =
+        ges_is_nothing(text) ? text : join(heap, in_place, left, ges_text_of(text), ges_string_of(text)->scalars);
+    ges_release(heap, text);
+    return joined;
 }
 
 ges_value ges_append_text(ges_heap *heap, const ges_op *add, ges_value *left, const ges_value *right) {
     bool in_place = may_change(heap, add, left, right);
-    char digits[GES_NUMBER_TEXT_SIZE];
-    ges_value converted = GES_NOTHING;
-    ges_text tail;
-    uint32_t scalars;
-    if (right->header == GES_FORM_INTEGER) {
-        tail = (ges_text){digits, ges_format_int64(digits, right->as.integer)};
-        scalars = (uint32_t)tail.length;
-    } else {
-        ges_value text = *right;
-        if (text.header != GES_FORM_TEXT) {
-            text = converted = ges_to_text(heap, text);
-        }
-        if (ges_is_nothing(text)) {
-            return GES_NOTHING;
-        }
-        tail = ges_text_of(text);
-        scalars = ges_string_of(text)->scalars;
-    }
-    ges_value joined = join(heap, in_place, left, tail, scalars);
-    ges_release(heap, converted);
-    return joined;
+    return right->header == GES_FORM_TEXT
+               ? join(heap, in_place, left, ges_text_of(*right), ges_string_of(*right)->scalars)
+               : join_converted(heap, in_place, left, *right);
 }
 
-static ges_value append_items(ges_heap *heap, ges_value *left, const ges_value *items, uint32_t count) {
-    ges_list *list = ges_list_of(ges_take(left));
+/// Adds items to the list in `*left`, which it takes if it may change it.
+static ges_value append_items(ges_heap *heap, bool in_place, ges_value *left, const ges_value *items, uint32_t count) {
+    ges_list *list = ges_list_of(*left);
     uint64_t needed = (uint64_t)list->count + count;
-    if (ges_charge(heap, count) && (needed <= ges_list_capacity(list) || ges_list_resize(heap, &list, needed))) {
-        ges_list_put_all(list, items, count);
-        ges_parts_changed(heap, ges_of_list(list), list->count - count, count);
+    if (in_place) {
+        (void)ges_take(left);
+        if (!ges_charge(heap, count / 2) ||
+            (needed > ges_list_capacity(list) && !ges_list_resize(heap, &list, needed))) {
+            return ges_of_list(list);
+        }
+    } else if ((list = ges_list_new(heap, needed)) != NULL) {
+        ges_list_put_all(list, ges_list_of(*left)->items, ges_list_of(*left)->count);
+    } else {
+        return GES_NOTHING;
     }
+    for (uint32_t index = 0; index < count; index++) {
+        ges_list_put(list, ges_storable(items[index]));
+    }
+    if (!in_place) {
+        return ges_within_depth(heap, ges_of_list(list));
+    }
+    ges_parts_changed(heap, ges_of_list(list), list->count - count, count);
     return ges_of_list(list);
+}
+
+ges_value ges_append_item(ges_heap *heap, const ges_op *op, ges_value *left, const ges_value *item) {
+    return append_items(heap, may_change(heap, op, left, item), left, item, 1);
+}
+
+ges_value ges_perform_append(ges_vm *vm, const ges_op *op, ges_value *registers) {
+    ges_heap *heap = vm->env.heap;
+    ges_value *left = &registers[op->reads[0]];
+    const ges_value *item = &registers[op->reads[1]];
+    if (left->header == GES_FORM_LIST) {
+        return ges_append_item(heap, op, left, item);
+    }
+    if (ges_form_of(*left) == GES_FORM_MAP && ges_is_string(*item)) {
+        return ges_map_with_flags(heap, op->takes_first ? ges_take(left) : ges_retain(*left), (ges_key_span){item, 1});
+    }
+    ges_value list = ges_create_list(heap, item, 1);
+    ges_value result = ges_unless_failed(heap, ges_union(&vm->env, *left, list));
+    ges_release(heap, list);
+    return result;
+}
+
+/// Takes the list in `*left`, and removes `count` items from `first` on.
+static ges_value cut_items(ges_heap *heap, ges_value *left, uint32_t first, uint32_t count) {
+    ges_list *list = ges_list_of(ges_take(left));
+    uint32_t moved = list->count - first - count;
+    if (ges_charge(heap, count + moved / MOVED_ITEMS_PER_WORK)) {
+        for (uint32_t index = first; index < first + count; index++) {
+            ges_release(heap, list->items[index]);
+        }
+        memmove(list->items + first, list->items + first + count, moved * sizeof *list->items);
+        list->count -= count;
+        if (ges_list_is_loose(list)) {
+            (void)ges_list_resize(heap, &list, 0);
+        }
+        ges_parts_changed(heap, ges_of_list(list), 0, 0);
+    }
+    return ges_unless_failed(heap, ges_of_list(list));
+}
+
+static ges_value slice(ges_heap *heap, const ges_instruction *instruction, ges_value *left) {
+    uint32_t length = ges_list_of(*left)->count;
+    uint32_t amount = instruction->y > INT16_MAX ? 0 : instruction->y < length ? instruction->y : length;
+    bool takes = instruction->opcode == GES_OP_TAKE_FIRST || instruction->opcode == GES_OP_TAKE_LAST;
+    bool cuts_front = instruction->opcode == GES_OP_DROP_FIRST || instruction->opcode == GES_OP_TAKE_LAST;
+    uint32_t count = takes ? length - amount : amount;
+    return cut_items(heap, left, cuts_front ? 0 : length - count, count);
 }
 
 /// False if they must move to the next size class.
@@ -85,34 +147,61 @@ static bool append_bytes(ges_heap *heap, ges_bytes *head, const ges_bytes *tail)
     return true;
 }
 
-bool ges_append(ges_heap *heap, const ges_op *op, ges_value *left, const ges_value *right, ges_value *result) {
-    bool adds = op->instruction.opcode == GES_OP_ADD;
-    bool unites = op->instruction.opcode == GES_OP_UNION;
-    if (ges_form_of(*left) == GES_FORM_MAP && !adds && ges_op_may_reuse(op) && left != right) {
-        *result = ges_combine_map(heap, unites ? GES_ITERATOR_UNION : GES_ITERATOR_DIFFERENCE, ges_take(left), *right);
+static bool change_list(ges_heap *heap, const ges_op *op, ges_value *left, const ges_value *right, ges_value *result) {
+    switch (op->instruction.opcode) {
+    case GES_OP_ADD:
+        if (!ges_adds_item(op, left, right)) {
+            return false;
+        }
+        *result = ges_append_item(heap, op, left, right);
+        return true;
+    case GES_OP_UNION:
+        if (right->header != GES_FORM_LIST) {
+            return false;
+        }
+        *result = append_items(heap, may_change(heap, op, left, right), left, ges_list_of(*right)->items,
+                               ges_list_of(*right)->count);
+        return true;
+    case GES_OP_SUBTRACT: {
+        if (ges_is_list_or_dice(*right) || ges_form_of(*right) == GES_FORM_MAP || !may_change(heap, op, left, right)) {
+            return false;
+        }
+        int64_t index = ges_find_item(heap, ges_list_of(*left)->items, ges_list_of(*left)->count, *right);
+        *result = index >= 0 ? cut_items(heap, left, (uint32_t)index, 1) : ges_unless_failed(heap, ges_take(left));
         return true;
     }
-    if (adds && ges_joins_text(op, left, right)) {
+    default:
+        if (!may_change(heap, op, left, &GES_NOTHING)) {
+            return false;
+        }
+        *result = slice(heap, &op->instruction, left);
+        return true;
+    }
+}
+
+bool ges_append(ges_heap *heap, const ges_op *op, ges_value *left, const ges_value *right, ges_value *result) {
+    uint8_t opcode = op->instruction.opcode;
+    if (ges_op_has_flag(op, GES_FLAG_NUMERIC)) {
+        return false;
+    }
+    if (left->header == GES_FORM_LIST) {
+        return change_list(heap, op, left, right, result);
+    }
+    if (opcode != GES_OP_ADD) {
+        bool changes_map =
+            ges_form_of(*left) == GES_FORM_MAP && op->read_count == 2 && op->takes_first && left != right;
+        if (changes_map) {
+            *result = ges_combine_map(heap, opcode == GES_OP_UNION ? GES_ITERATOR_UNION : GES_ITERATOR_DIFFERENCE,
+                                      ges_take(left), *right);
+        }
+        return changes_map;
+    }
+    if (ges_joins_text(op, left, right)) {
         *result = ges_append_text(heap, op, left, right);
         return true;
     }
-    bool joins_bytes = adds && left->header == GES_FORM_BYTES && right->header == GES_FORM_BYTES;
-    if ((left->header != GES_FORM_LIST && !joins_bytes) || ges_op_has_flag(op, GES_FLAG_NUMERIC) ||
-        !may_change(heap, op, left, right)) {
-        return false;
-    }
-    if (joins_bytes) {
-        bool fits = append_bytes(heap, ges_bytes_of(*left), ges_bytes_of(*right));
-        *result = fits ? ges_take(left) : GES_NOTHING;
-        return fits;
-    }
-    if (adds && right->header != GES_FORM_TEXT && !ges_is_nothing(*right)) {
-        *result = append_items(heap, left, right, 1);
-        return true;
-    }
-    if (unites && right->header == GES_FORM_LIST) {
-        *result = append_items(heap, left, ges_list_of(*right)->items, ges_list_of(*right)->count);
-        return true;
-    }
-    return false;
+    bool fits = left->header == GES_FORM_BYTES && right->header == GES_FORM_BYTES &&
+                may_change(heap, op, left, right) && append_bytes(heap, ges_bytes_of(*left), ges_bytes_of(*right));
+    *result = fits ? ges_take(left) : GES_NOTHING;
+    return fits;
 }

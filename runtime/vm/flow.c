@@ -82,16 +82,17 @@ bool ges_flow_outlives(const ges_flow *flow, uint32_t index, unsigned reg) {
 
 ges_origin ges_origin_of(const ges_flow *flow, uint32_t index, uint16_t reg, uint32_t floor) {
     uint32_t first_jump = UINT32_MAX;
-    for (; index > floor && ges_is_reached_from(flow, index, 0, index - 1); index--) {
+    for (uint32_t reader = index; index > floor && ges_is_reached_from(flow, index, 0, reader - 1); index--) {
         first_jump = flow->arrivals[index].first < first_jump ? flow->arrivals[index].first : first_jump;
         const ges_op *op = &flow->ops[index - 1];
         if (ges_op_writes(op, reg)) {
             if ((op->action != GES_ACTION_MOVE && op->action != GES_ACTION_ONLY_ITEM) || first_jump < index) {
-                break;
+                return (ges_origin){index, reg, first_jump >= index};
             }
             reg = op->reads[0];
+            reader = index - 1;
             first_jump = UINT32_MAX;
         }
     }
-    return (ges_origin){index, reg};
+    return (ges_origin){index, reg, false};
 }

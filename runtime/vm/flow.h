@@ -45,10 +45,12 @@ bool ges_op_writes(const ges_op *op, unsigned reg);
 typedef struct ges_origin {
     uint32_t since;
     uint16_t reg;
+    bool is_written; ///< By the op before that one, whichever way has led here.
 } ges_origin;
 
 /// Follows a register back from before an op, through the moves that must have run, but not past `floor` or the head of
-/// a loop. Two reads with one origin, the second reached from the first by no backward jump, see the same value.
+/// a loop around it. Two reads with one origin, the second reached from the first by no backward jump, see the same
+/// value.
 ges_origin ges_origin_of(const ges_flow *flow, uint32_t index, uint16_t reg, uint32_t floor);
 
 /// Rewrites each union with a map that is made only for it into an op that needs no such map. Returns whether there was

@@ -1,4 +1,4 @@
-// The language sets a key by a union with a small map. This finds those maps, and has the union do without them.
+// The language sets a key or adds an item by a union with a small map or list. This has such unions do without those.
 #include "vm/flow.h"
 
 static bool is_operation(const ges_op *op, uint8_t opcode) {
@@ -22,6 +22,20 @@ static bool fuse_literal(ges_flow *flow, uint32_t index) {
     merge->list = literal->list;
     merge->list_count = literal->list_count;
     merge->link.layout = literal->link.layout;
+    *literal = (ges_op){.action = GES_ACTION_NOP};
+    return true;
+}
+
+/// `list | [item]` or `m | [key]`, with the union at `index`.
+static bool fuse_item(ges_flow *flow, uint32_t index) {
+    ges_op *merge = &flow->ops[index];
+    ges_op *literal = merge - 1;
+    if (!is_operation(literal, GES_OP_CREATE_LIST) || literal->out != merge->reads[1] || literal->list_count != 1 ||
+        !no_jump_reaches(flow, index)) {
+        return false;
+    }
+    merge->action = GES_ACTION_APPEND;
+    merge->reads[1] = literal->list[0];
     *literal = (ges_op){.action = GES_ACTION_NOP};
     return true;
 }
@@ -133,7 +147,7 @@ bool ges_fuse_updates(ges_flow *flow) {
         const ges_op *op = &flow->ops[index];
         if (is_operation(op, GES_OP_UNION) && op->reads[0] != op->reads[1] &&
             !ges_flow_outlives(flow, index, op->reads[1])) {
-            fused |= fuse_literal(flow, index) || fuse_computed(flow, index);
+            fused |= fuse_literal(flow, index) || fuse_item(flow, index) || fuse_computed(flow, index);
         }
     }
     return fused;

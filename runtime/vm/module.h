@@ -20,6 +20,7 @@ typedef enum ges_action {
     GES_ACTION_MAKE_MAP,
     GES_ACTION_UPDATE,    ///< The map in `reads[0]`, with the keys of `link.layout` set to `list`.
     GES_ACTION_SET_KEY,   ///< The map in `reads[0]`, with the key in `reads[1]` set to `reads[2]`.
+    GES_ACTION_APPEND,    ///< The union of `reads[0]` with a list of just `reads[1]`.
     GES_ACTION_ONLY_ITEM, ///< A move that pays for a round of the loop that it stands for.
     GES_ACTION_MAKE_RECORD,
     GES_ACTION_MAKE_MESSAGE, ///< `link.signature`.
@@ -80,6 +81,7 @@ typedef struct ges_op {
     /// also holds through the registers in `list`, which may have the same container.
     bool takes_part;
     bool lists_parent;    ///< The first of that `list` is the map that the container has just been read from.
+    bool lists_key;       ///< The last of that `list` must have the op's key, for it is that key which gets replaced.
     int16_t displacement; ///< From a no-op to the instruction that it stands for.
     uint16_t out;
     uint16_t reads[GES_MOST_READS];
@@ -197,11 +199,16 @@ GES_INLINE unsigned ges_subject_of(const ges_op *op) {
     return op->instruction.opcode == GES_OP_PROPERTY_ACCESS;
 }
 
+/// Whether an opcode's result may be its first operand, changed in place.
+GES_INLINE bool ges_can_change_first(uint8_t opcode) {
+    return opcode == GES_OP_UNION || opcode == GES_OP_ADD || opcode == GES_OP_SUBTRACT ||
+           (opcode >= GES_OP_TAKE_FIRST && opcode <= GES_OP_DROP_LAST);
+}
+
 /// Whether an op does better if nothing else holds its subject.
 GES_INLINE bool ges_op_may_reuse(const ges_op *op) {
-    uint8_t opcode = op->instruction.opcode;
     return op->takes_part || (op->takes_first && (op->instruction.unit_and_flags & GES_FLAG_NUMERIC) == 0 &&
-                              (opcode == GES_OP_UNION || opcode == GES_OP_ADD || opcode == GES_OP_SUBTRACT));
+                              ges_can_change_first(op->instruction.opcode));
 }
 
 GES_INLINE bool ges_op_has_flag(const ges_op *op, unsigned flag) {

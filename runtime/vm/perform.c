@@ -38,13 +38,12 @@ GES_LOCAL_INLINE size_t gather(ges_vm *vm, const ges_op *op, const ges_value *re
 }
 
 ges_value ges_perform_operation(ges_vm *vm, const ges_op *op, ges_value *registers) {
-    uint8_t opcode = op->instruction.opcode;
     ges_value result;
-    if (GES_UNLIKELY(opcode == GES_OP_ADD || opcode == GES_OP_UNION || opcode == GES_OP_SUBTRACT) &&
+    if (GES_UNLIKELY(ges_can_change_first(op->instruction.opcode)) &&
         ges_append(vm->env.heap, op, &registers[op->reads[0]], &registers[op->reads[1]], &result)) {
         return result;
     }
-    GES_ASSERT(op->link.operation != NULL && op->link.operation == ges_operation_of(opcode));
+    GES_ASSERT(op->link.operation != NULL && op->link.operation == ges_operation_of(op->instruction.opcode));
     if (GES_UNLIKELY(op->takes_part)) {
         const ges_value operands[] = {registers[op->reads[0]], registers[op->reads[1]]};
         return ges_take_part(vm->env.heap, op, registers, &result)
@@ -221,6 +220,7 @@ bool ges_perform(ges_vm *vm, const ges_op *op, ges_value *registers) {
         break;
     case GES_ACTION_MAKE_MAP: result = ges_perform_map(heap, op, registers); break;
     case GES_ACTION_UPDATE: result = ges_perform_update(vm, op, registers); break;
+    case GES_ACTION_APPEND: result = ges_perform_append(vm, op, registers); break;
     case GES_ACTION_SET_KEY: result = ges_perform_set_key(vm, op, registers); break;
     case GES_ACTION_ONLY_ITEM:
         result = ges_charge_loop(&vm->env) && op->writes ? ges_storable(*first) : GES_NOTHING;

@@ -60,7 +60,10 @@ bool ges_perform_cancel(ges_vm *vm, const ges_op *op, const ges_value *registers
 // These see to what ownership.h has found.
 
 ges_value ges_perform_update(ges_vm *vm, const ges_op *op, ges_value *registers);
+ges_value ges_perform_append(ges_vm *vm, const ges_op *op, ges_value *registers);
 ges_value ges_perform_set_key(ges_vm *vm, const ges_op *op, ges_value *registers);
+/// Moves a value out of its place in the map of an op that `takes_part`, or else gives a reference to it.
+ges_value ges_take_from(ges_heap *heap, const ges_op *op, ges_value *registers, ges_value *place);
 /// Reads a map's member for an op that `takes_part`. False, with nothing done, for other operands.
 bool ges_take_part(ges_heap *heap, const ges_op *op, ges_value *registers, ges_value *part);
 /// Follows an advance of an op that `takes_part`, and has a list that only its iterator holds let go of the item.
@@ -68,9 +71,9 @@ void ges_take_item(ges_heap *heap, ges_value iterator, ges_value item);
 /// Lets go of the objects in some of the first 64 registers.
 void ges_empty_registers(ges_heap *heap, ges_value *registers, uint64_t mask);
 
-/// Add, Subtract or Union that changes a text, list or map in place if `*left` may be taken and nothing else holds it,
-/// which keeps a fold linear. Also the quick way to join text. Returns false, with nothing done, for operands it does
-/// not cover.
+/// For an op that ges_can_change_first: changes a text, list or map in place if `*left` may be taken and nothing else
+/// holds it, which keeps a fold linear. Also the quick way to join text and lists. Returns false, with nothing done,
+/// for operands it does not cover.
 bool ges_append(ges_heap *heap, const ges_op *op, ges_value *left, const ges_value *right, ges_value *result);
 
 /// Whether an Add has operands for ges_append_text.
@@ -79,5 +82,14 @@ GES_INLINE bool ges_joins_text(const ges_op *add, const ges_value *left, const g
 }
 
 ges_value ges_append_text(ges_heap *heap, const ges_op *add, ges_value *left, const ges_value *right);
+
+/// Whether an Add has operands for ges_append_item.
+GES_INLINE bool ges_adds_item(const ges_op *add, const ges_value *left, const ges_value *right) {
+    return left->header == GES_FORM_LIST && right->header != GES_FORM_TEXT && !ges_is_nothing(*right) &&
+           !GES_IS_PRIVATE_FORM(ges_form_of(*right)) && !ges_op_has_flag(add, GES_FLAG_NUMERIC);
+}
+
+/// The list in `*left` with one more item.
+ges_value ges_append_item(ges_heap *heap, const ges_op *op, ges_value *left, const ges_value *item);
 
 #endif

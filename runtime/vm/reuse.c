@@ -52,7 +52,7 @@ ges_value ges_perform_update(ges_vm *vm, const ges_op *op, ges_value *registers)
 static uint32_t known_references(const ges_op *op, const ges_value *registers, uint16_t subject) {
     const void *map = registers[subject].as.object;
     uint32_t known = 1;
-    for (unsigned index = 0; index < op->list_count; index++) {
+    for (unsigned index = 0; index + op->lists_key < op->list_count; index++) {
         ges_value other = registers[op->list[index]];
         bool is_new = op->list[index] != subject && ges_is_map(other);
         for (unsigned earlier = 0; earlier < index; earlier++) {
@@ -68,7 +68,8 @@ static uint32_t known_references(const ges_op *op, const ges_value *registers, u
 static GES_COLD bool unpin_everywhere(ges_heap *heap, const ges_op *op, ges_value *registers, ges_value *map) {
     ges_value *places[1 + GES_MOST_SHARERS];
     unsigned count = 0;
-    for (unsigned index = 0; index < op->list_count && ges_map_of(*map)->object.references > 1; index++) {
+    for (unsigned index = 0; index + op->lists_key < op->list_count && ges_map_of(*map)->object.references > 1;
+         index++) {
         ges_value *place = &registers[op->list[index]];
         if (index == 0 && op->lists_parent && ges_is_map(*place) && ges_map_of(*place)->object.references == 1) {
             if (!ges_unpin(heap, place)) {
@@ -91,23 +92,35 @@ static GES_COLD bool unpin_everywhere(ges_heap *heap, const ges_op *op, ges_valu
     return succeeded;
 }
 
-bool ges_take_part(ges_heap *heap, const ges_op *op, ges_value *registers, ges_value *part) {
+static ges_value key_of(const ges_op *op, const ges_value *registers) {
+    return op->action == GES_ACTION_MEMBER ? op->link.constant : registers[op->reads[0]];
+}
+
+static bool is_same_key(ges_value key, ges_value other) {
+    return ges_is_string(other) && ges_string_equal(ges_string_of(key), ges_string_of(other));
+}
+
+ges_value ges_take_from(ges_heap *heap, const ges_op *op, ges_value *registers, ges_value *place) {
     uint16_t subject = op->reads[ges_subject_of(op)];
     ges_value *map = &registers[subject];
-    ges_value key = op->action == GES_ACTION_MEMBER ? op->link.constant : registers[op->reads[0]];
-    if (!ges_is_map(*map) || !ges_is_string(key) || ges_string_of(key)->length - 1 >= GES_FREE_NAME_BYTES - 1) {
-        return false;
-    }
-    ges_value *place = ges_map_lookup(*map, ges_string_of(key));
-    if (place == NULL || !ges_is_counted(*place) ||
-        ges_map_of(*map)->object.references != known_references(op, registers, subject)) {
-        *part = place != NULL ? ges_retain(*place) : GES_NOTHING;
-        return true;
+    if (!ges_is_counted(*place) || ges_map_of(*map)->object.references != known_references(op, registers, subject) ||
+        (op->lists_key && !is_same_key(key_of(op, registers), registers[op->list[op->list_count - 1]]))) {
+        return ges_retain(*place);
     }
     ptrdiff_t slot = place - ges_map_of(*map)->values;
     bool is_free =
         (ges_map_of(*map)->object.flags & GES_OBJECT_PINNED) == 0 || unpin_everywhere(heap, op, registers, map);
-    *part = is_free ? ges_take(&ges_map_of(*map)->values[slot]) : GES_NOTHING;
+    return is_free ? ges_take(&ges_map_of(*map)->values[slot]) : GES_NOTHING;
+}
+
+bool ges_take_part(ges_heap *heap, const ges_op *op, ges_value *registers, ges_value *part) {
+    const ges_value *map = &registers[op->reads[ges_subject_of(op)]];
+    ges_value key = key_of(op, registers);
+    if (!ges_is_map(*map) || !ges_is_string(key) || ges_string_of(key)->length - 1 >= GES_FREE_NAME_BYTES - 1) {
+        return false;
+    }
+    ges_value *place = ges_map_search(*map, ges_string_of(key));
+    *part = place != NULL ? ges_take_from(heap, op, registers, place) : GES_NOTHING;
     return true;
 }
 

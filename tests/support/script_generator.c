@@ -61,7 +61,7 @@ static const char *const CONDITIONS[] = {
     "($v <> 'a')", "($N < 2.25)", "($N = 0.5)", "($v.hp > $k)", "($B and $B)", "($B or $B)", "($B and $B and $B)",
     "($B xor $B)", "($B -> $B)", "(not $B)", "($v and $B)", "($B or $v)", "(not $v)", "($V is $p)", "($v is not $p)",
     "($V has value)", "($v is :List)", "($N is between 1 and $N)", "$L[:any @ where $+$B$-]", "($v in $L)",
-    "($v.hp and $B)", "(($v in $L) or $B)"};
+    "($v.hp and $B)", "($v is empty)", "(($v in $L) or $B)"};
 
 static const char *const LISTS[] = {
     "[$V, $V]", "[$N, $N, $N]", "[1, 2, 3, 4]", ":Range(1, 5)", "($v as :List)", "$L[:select @ => $+$V$-]",
@@ -73,7 +73,8 @@ static const char *const VALUES[] = {
     "($v + $v)", "($V as :Text)", "($V as :Boolean)", "($V default $V)", ":Vector($N, $N, 1)",
     "$L[:fold @ be '', % => $+$+($v + $v)$-$-]", "($v * $V)", ":Point($v, $N)", "($v + $a)", "($a - $v)", "($a * $v)",
     "($v is :Text)", "($v is nothing)", "($v = $a)", "(not $v)", "($v as :Map)", "($v as :Vector)",
-    "($L as :Bytes)", ":Bytes(utf8: $V as :Text)", ":Text(utf8: $v)", "$v[:drop first 1]", "(parse strict ($V as :Text))",
+    "($L as :Bytes)", ":Bytes(utf8: $V as :Text)", ":Text(utf8: $v)", "$v[:drop first 1]", "('aü' + $v)[$k]",
+    "('aü' + $v)[:select @ => $+$V$-]", "(parse strict ($V as :Text))",
     "$L[:fold @ be :Bytes[], % => $+$+($v + :Bytes('a0b7'))$-$-]",
     ":Vector(x: $v, y: $N)", ":Point(x: $v)", "($v | [hp: $V])", "$M", "$M", "($v when $B otherwise $V)"};
 
@@ -96,7 +97,13 @@ static const char *const UPDATES[] = {
     "($m - [$K, 'hp'])", "($m | [$K])", "($U when $B otherwise $m)", "($U when $B otherwise $U)", "($U | [id: $m])",
     "($m | [log: ($m.log + $k) when $B otherwise $m.log])", "($m | [log: $f($m.log, $v)])", "($U - $K)",
     "($m | [hp: $L[:fold @ be $m.log, % => $+$+(@ + $m.log[:count])$-$-]])", "($m | [hp: $m[:keys], id: $m[:first]])",
-    "($m | [log: $m.log[:select @ => $+@ + $k$-]])"};
+    "($m | [log: $m.log[:select @ => $+@ + $k$-]])", "put($m, $K, $m[$K] | [$v])", "put($m, 'log', $m['log'] + $k)", "put($m, $K, $m.log | [$k])",
+    "filed($m, $K, $v)", "refiled($m, $K, $K)", "nested($m, $K, $K, $V)", "nested($m, #bag, 'log', $m.bag.log | [$k])",
+    "($m | [bag: put($m.bag, 'log', $m.bag[$K] | [$v])])", "relogged($m, $m.log | [$v])", "[bag: relogged($m, $m.bag | [hp: $k])]",
+    "($m | [log: $m.log | [$m.log[:count]]])", "($m | [log: ($m.log | [$v, $k])[:drop first 1]])", "($m | [log: $m.log - $v])",
+    "($m | [log: $m.log[:take last 2], hp: $m.log[:drop last 1]])", "($m | [hp: ($m.log | [$k])[:take first 1]])",
+    "($m | $m[:entries :map @ by @.key => $+[@.value, $m[@.key]]$-])", "($m | [hp: $m[:entries :select @ => $+$V$-]])",
+    "($m | [hp: $m[:entries :max @ => $+@.key[:count]$-]])"};
 
 // The plan guesses types in these. `$X` is nearly always what it guesses, so that loops run on after a guard has failed.
 static const char *const TYPED[] = {
@@ -234,6 +241,11 @@ void generate_script(uint64_t seed, ges_buffer *script) {
     expand(&out,
            "record :Unit_Bag as { `in`: :Number default $k, slots: :List(:Number) exactly 3 default `in`,\n"
            "names: :List(:Text) max 2 default [$a] }\n"
+           "function put(_ m, _ key, _ value) be m | [key][:map k by k => value]\n"
+           "function filed(_ m, _ key, _ item) be put(m, key, (m[key] default []) | [item])\n"
+           "function refiled(_ m, _ old, _ new) be put(m, new, m[old] | [old])\n"
+           "function nested(_ m, _ a, _ b, _ value) be put(m, a, put(m[a] default [:], b, value))\n"
+           "function relogged(_ m, _ log) be m | [log: log]\n"
            "on Tagged_Out(_ value) matching #b | #d, #a | #c { emit Out(value) }\n",
            0);
     for (; out.functions < FUNCTIONS; out.functions++) {

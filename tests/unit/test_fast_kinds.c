@@ -60,6 +60,8 @@ static const char *const STATEMENTS[] = {
     "emit Out(list[:select item => [hp: item]][:select unit => unit | [hp: a]], [:] | [a][:map key by key => b])",
     "for item in list { let at be item / 1\nlet half be item * 0.5\nemit Out(list[at], half) }",
     "emit Out(list[:reduce last, item => item], list[:fold last be list[1], item => item when a otherwise last])",
+    ("emit Out(list[:fold s be [log: [a]], n => s | [log: s.log | [n]]], list is empty,\n"
+     "list[:fold s be [k1: [b]], n => s | ['k' + n][:map k by k => s[k] | [n]]])"),
     "for item in list { emit Out(item) }\nrandom with 1 { emit Out(a) }",
     "let x be asm {\n.register t\nMove t, a\nJumpIfNothing t, done\nAdd t, t, a\ndone:\nMove x, t\n}\nemit Out(x, a)",
     ("let x be asm {\n.register t\nLoadInteger x, 0\nParseLiteral t, a\nNop\nagain:\nAdd x, x, b\nLess t, x, a\n"

@@ -12,6 +12,9 @@ typedef struct job {
 
 static const char SHARED[] = "record :Log as { log: :List, last: :Number }\n"
                              "function put(_ m, _ key, _ value) be m | [key][:map k by k => value]\n"
+                             "function filed(_ m, _ key, _ item) be put(m, key, (m[key] default []) | [item])\n"
+                             "function nested(_ m, _ a, _ b, _ v) be put(m, a, put(m[a], b, v))\n"
+                             "function relogged(_ s, _ log) be s | [log: log]\n"
                              "function pushed(_ list, _ item) be list | [item]\n"
                              "function logged(_ s, _ i) be s | [log: pushed(s.log, i)]\n";
 
@@ -41,6 +44,17 @@ static const job JOBS[] = {
     {"[[log: []], [log: []]]", "s[:select each => each | [log: each.log | [i]]]", "s[2].log[:count]"},
     {"[all: [[log: []]]]", "s | [all: s.all[:select each => logged(each, i)]]", "s.all[1].log[:count]"},
     {":Log(log: [], last: 0)", ":Log(log: s.log | [i], last: i)", "s.log[:count]"},
+    {"[:]", "put(s, 'a', (s['a'] default []) | [i])", "s.a[:count]"},
+    {"[:]", "put(s, 'k' + i mod 2, (s['k' + i mod 2] default []) | [i])", "s.k0[:count] * 2"},
+    {"[:]", "filed(s, 'k' + i mod 2, i)", "s.k0[:count] * 2"},
+    {"[bags: [:]]", "s | [bags: put(s.bags, 'a', (s.bags['a'] default []) | [i])]", "s.bags.a[:count]"},
+    {"[k: [:]]", "nested(s, 'k', 'j' + i, i)", "s.k[:count]"},
+    {"[k: " KEYS "]", "put(s, 'k', s['k'] - ('k' + i))", "n - s.k[:count]"},
+    {"[k: [log: []]]", "put(s, 'k', logged(s['k'], i))", "s.k.log[:count]"},
+    {"[log: []]", "relogged(s, s.log | [i])", "s.log[:count]"},
+    {"[log: []]", "s | [log: s.log | [s.log[:count]]]", "s.log[:count]"},
+    {":Range(1, n) as :List", "s[:drop last 1]", "n - s[:count]"},
+    {"[stack: []]", "s | [stack: (s.stack | [i, i])[:drop last 1]]", "s.stack[:count]"},
     {"[text: :Range(1, n)[:fold t be '', j => t + 'ü'], found: 0]",
      "s | [found: s.found + (1 when s.text[i] = 'ü' otherwise 0)]", "s.found"},
     {"[all: " KEYS ", sum: 0]", "s | [sum: s.sum + 1 + s.all[:first]]", "s.sum"}};
@@ -62,7 +76,7 @@ static ges_status add_work(world *self, ges_context *context) {
 
 /// Starts a job as one fold, or else with a message for each round, which `send` sends.
 static void start(world *self, const job *task, int size, setting how, const char *send, int64_t *work) {
-    char source[1500];
+    char source[2000];
     if (send != NULL) {
         (void)snprintf(source, sizeof source,
                        "%son Go { let n be %d\nemit Round(s: %s, i: 1, n: n) }\n"

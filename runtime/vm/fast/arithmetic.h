@@ -65,6 +65,25 @@ GES_INLINE const ges_value *ges_item_numbered(const ges_value *list, const ges_v
     return number->header == GES_FORM_INTEGER ? ges_list_item(list, (uint64_t)number->as.integer - 1) : NULL;
 }
 
+/// Whether these are a map or record, and a key that costs no work to look up.
+GES_INLINE bool ges_is_map_and_name(const ges_value *map, const ges_value *key) {
+    return GES_LIKELY(ges_is_map(*map)) && GES_LIKELY(ges_is_string(*key)) &&
+           GES_LIKELY(ges_string_of(*key)->length < GES_FREE_NAME_BYTES);
+}
+
+/// Whether a value is a list or map with items.
+GES_INLINE bool ges_is_filled(const ges_value *value) {
+    return (value->header == GES_FORM_LIST || ges_is_map(*value)) &&
+           ((const ges_container *)value->as.object)->count != 0;
+}
+
+/// Whether a value is a list that can take an item where it lies.
+GES_INLINE bool ges_has_room_in_place(const ges_value *list, const ges_value *item) {
+    return list->header == GES_FORM_LIST && ges_is_unique(*list) &&
+           ges_list_of(*list)->count < ges_list_capacity(ges_list_of(*list)) && item->as.object != list->as.object &&
+           !GES_IS_PRIVATE_FORM(ges_form_of(*item));
+}
+
 /// The unit of a number, vector or point.
 GES_INLINE ges_unit ges_unit_in(const ges_value *value) {
     return (ges_unit)(value->header >> 8);

@@ -1,6 +1,8 @@
 // Fills the caches in steps, when they meet a shape or type that they have not seen last.
 #include "vm/fast/caches.h"
 
+#include "vm/collection/collection.h"
+
 bool ges_cache_member(ges_step *step, ges_value object) {
     const ges_string *name = ges_string_of(step->op->link.constant);
     // Looking for a long name is work to pay for, which the general path does.
@@ -18,7 +20,7 @@ const ges_value ges_missing_part = {GES_FORM_NOTHING, {0}};
 
 const ges_value *ges_find_uncached_member(ges_step *step, ges_value map) {
     const ges_value *member = ges_cache_member(step, map) ? ges_cached_member(step, &map)
-                              : ges_is_table(map)         ? ges_map_lookup(map, ges_string_of(step->op->link.constant))
+                              : ges_is_table(map)         ? ges_map_search(map, ges_string_of(step->op->link.constant))
                                                           : NULL;
     return member != NULL ? member : &ges_missing_part;
 }
@@ -64,6 +66,18 @@ void ges_cache_changes(ges_step *step, ges_value map) {
     }
     step->argument_count = op->list_count;
     step->member.header = fits ? map.header : GES_FORM_SHAPE;
+}
+
+ges_value ges_copy_with_changes(ges_heap *heap, const ges_step *step, ges_value *cells) {
+    ges_value *original = (void *)((char *)cells + step->left);
+    ges_value copy = ges_map_copy(heap, *original);
+    if (GES_LIKELY(!ges_is_nothing(copy))) {
+        ges_make_cached_changes(heap, step, cells, copy);
+    }
+    if (step->may_change) {
+        ges_release(heap, ges_take(original));
+    }
+    return copy;
 }
 
 bool ges_cache_custom_type(ges_heap *heap, ges_step *step, ges_value value) {

@@ -4,6 +4,7 @@
 
 #include "value/table.h"
 #include "vm/fast/step.h"
+#include "vm/perform.h"
 
 /// Remembers where maps of this one's shape keep the step's member. False if it is not a map with that member.
 bool ges_cache_member(ges_step *step, ges_value object);
@@ -21,8 +22,21 @@ GES_INLINE bool ges_has_cached_field(const ges_step *step, const ges_type *type)
 }
 /// Reads the step's member of any value, and remembers where it was.
 ges_value ges_read_uncached_member(ges_vm *vm, ges_step *step, ges_value object);
-/// Remembers where maps of this one's shape keep the keys that the step sets, if it may set them in place.
+/// Remembers where maps of this one's shape keep the keys that the step sets.
 void ges_cache_changes(ges_step *step, ges_value map);
+
+/// Makes the step's changes in a map whose header is `member.header`.
+GES_INLINE void ges_make_cached_changes(ges_heap *heap, const ges_step *step, const ges_value *cells, ges_value map) {
+    size_t index = step->argument_count;
+    do {
+        index--;
+        const ges_value *source = (const void *)((const char *)cells + step->with.changes[index].source);
+        ges_store(heap, &ges_map_of(map)->values[step->with.changes[index].slot], ges_retain(ges_copy_of(source)));
+    } while (index != 0);
+}
+
+/// The same in a copy of the step's left operand.
+ges_value ges_copy_with_changes(ges_heap *heap, const ges_step *step, ges_value *cells);
 /// Whether a value has the type that the step casts to. Remembers a record's shape.
 bool ges_cache_custom_type(ges_heap *heap, ges_step *step, ges_value value);
 

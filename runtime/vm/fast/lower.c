@@ -108,17 +108,20 @@ static unsigned operation_kind(const ges_op *op, bool has_constant, ges_step *st
         step->form = (uint8_t)form;
         return form != GES_FORM_PRIVATE ? GES_STEP_CHECK : GES_STEP_OPERATE;
     case GES_OP_DEFAULT: return GES_STEP_DEFAULT;
-    case GES_OP_PROPERTY_ACCESS: return op->takes_part ? GES_STEP_OPERATE_ON_MANY : GES_STEP_PROPERTY;
+    case GES_OP_PROPERTY_ACCESS: return op->takes_part ? GES_STEP_TAKE_PROPERTY : GES_STEP_PROPERTY;
+    case GES_OP_HAS_VALUE:
+    case GES_OP_IS_EMPTY: step->form = op->instruction.opcode == GES_OP_IS_EMPTY; return GES_STEP_IS_EMPTY;
     case GES_OP_COUNT: return GES_STEP_COUNT;
     case GES_OP_LIST_BUILDER_ADD: return GES_STEP_LIST_ADD;
     case GES_OP_CREATE_LIST: return GES_STEP_MAKE_LIST;
     case GES_OP_CREATE_VECTOR:
     case GES_OP_CREATE_POINT: return spatial_kind(op, step);
-    case GES_OP_UNION: return GES_STEP_OPERATE_ON_MANY;
     default:
-        return has_constant                                 ? GES_STEP_OPERATE_K
-               : op->list_count == 0 && op->read_count <= 2 ? GES_STEP_OPERATE
-                                                            : GES_STEP_OPERATE_ON_MANY;
+        step->third = op->read_count == 3 ? offset_of(op->reads[2]) : step->third;
+        return has_constant ? GES_STEP_OPERATE_K
+               : op->list_count != 0 || op->read_count > 3 || ges_can_change_first(op->instruction.opcode)
+                   ? GES_STEP_OPERATE_ON_MANY
+                   : GES_STEP_OPERATE;
     }
 }
 
@@ -156,11 +159,15 @@ static unsigned performing_kind(const ges_module *module, const ges_plan_action 
         // No value that a script reads has this header, so the cache starts empty.
         step->member.header = step->with.external.header = GES_FORM_SHAPE;
         step->axis = (uint8_t)ges_axis_named(ges_text_of(op->link.constant));
-        return op->takes_part ? GES_STEP_PERFORM : GES_STEP_MEMBER;
+        return op->takes_part ? GES_STEP_TAKE_MEMBER : GES_STEP_MEMBER;
     case GES_ACTION_PREDICATE: return pass(step, GES_FORM_NOTHING, GES_FORM_BOOLEAN);
     case GES_ACTION_CAST_CUSTOM: step->record_header = GES_FORM_SHAPE; return GES_STEP_PASS_CUSTOM;
     case GES_ACTION_MAKE_MAP: return map_kind(module, op, step);
-    case GES_ACTION_UPDATE: step->member.header = GES_FORM_SHAPE; return GES_STEP_UPDATE;
+    case GES_ACTION_APPEND: step->may_change = op->takes_first; return GES_STEP_APPEND;
+    case GES_ACTION_UPDATE:
+        step->member.header = GES_FORM_SHAPE;
+        step->may_change = op->takes_first;
+        return GES_STEP_UPDATE;
     case GES_ACTION_SET_KEY:
         step->third = offset_of(op->reads[2]);
         step->may_change = op->takes_first && op->reads[0] != op->reads[2];

@@ -52,6 +52,13 @@ add:
     if (ges_joins_text(OP, left, right)) {
         GIVE_UNLESS_FAILED(ges_append_text(HEAP, OP, (ges_value *)left, right));
     }
+    if (ges_adds_item(OP, left, right)) {
+        if (OP->takes_first && HEAP->depth_limit == 0 && ges_has_room_in_place(left, right)) {
+            ges_list_put(ges_list_of(*left), ges_retain(ges_copy_of(right)));
+            goto move;
+        }
+        GIVE_UNLESS_FAILED(ges_append_item(HEAP, OP, (ges_value *)left, right));
+    }
     if (ges_can_move(OP, left, right)) {
         const double *first = ges_xyz_of(*left);
         const double *second = ges_xyz_of(*right);

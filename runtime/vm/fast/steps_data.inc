@@ -23,28 +23,50 @@ STEP(DEFAULT):
     if (ges_is_nothing(*LEFT)) {
         GIVE_COPY(RIGHT);
     }
-    if (!ges_is_counted(*LEFT) && !ges_is_external(*LEFT)) {
-        GIVE(ges_copy_of(LEFT));
+    if (!ges_is_counted(*LEFT) || ges_is_filled(LEFT)) {
+        GIVE_COPY(LEFT);
     }
     goto operate;
+STEP(IS_EMPTY):
+    GIVE(ges_of_boolean((ges_is_filled(LEFT) || ges_has_value(*LEFT)) != step->form));
 STEP(PROPERTY):
-    if (ges_is_table(*RIGHT) && LEFT->header == GES_FORM_TEXT &&
-        GES_LIKELY(ges_string_of(*LEFT)->length < GES_FREE_NAME_BYTES)) {
+    if (GES_LIKELY(ges_is_map_and_name(RIGHT, LEFT))) {
         left = ges_map_lookup(*RIGHT, ges_string_of(*LEFT));
         if (GES_UNLIKELY(left == NULL)) {
             GIVE(GES_NOTHING);
         }
         GIVE_COPY(left);
     }
+read_item:
     left = ges_item_numbered(RIGHT, LEFT);
     if (left != NULL) {
         GIVE_COPY(left);
     }
-    if (ges_is_map(*RIGHT) && ges_is_string(*LEFT) && ges_string_of(*LEFT)->length < GES_FREE_NAME_BYTES) {
-        left = ges_map_search(*RIGHT, ges_string_of(*LEFT));
-        GIVE_COPY(left != NULL ? left : &GES_NOTHING);
+    if (ges_is_string(*RIGHT) && IS_INTEGER(LEFT) && LEFT->as.integer > 0) {
+        GIVE_UNLESS_FAILED(ges_string_scalar_at(HEAP, ges_string_of(*RIGHT), LEFT->as.integer - 1));
     }
     goto operate;
+STEP(TAKE_PROPERTY):
+    if (!ges_is_map_and_name(RIGHT, LEFT) || ges_string_of(*LEFT)->length == 0) {
+        goto read_item;
+    }
+    left = ges_map_search(*RIGHT, ges_string_of(*LEFT));
+    if (left == NULL) {
+        GIVE(GES_NOTHING);
+    }
+    right = RIGHT;
+    goto take_part;
+STEP(TAKE_MEMBER):
+    if (GES_UNLIKELY(LEFT->header != step->member.header) && !ges_cache_member(step, *LEFT)) {
+        goto perform;
+    }
+    left = ges_cached_member(step, LEFT);
+    right = LEFT;
+take_part:
+    if (ges_is_counted(*left) && ges_is_unique(*right) && !OP->lists_key) {
+        GIVE(ges_take((ges_value *)left));
+    }
+    GIVE_UNLESS_FAILED(ges_take_from(HEAP, OP, cells, (ges_value *)left));
 STEP(COUNT):
     if (LEFT->header == GES_FORM_LIST) {
         GIVE_INTEGER(ges_list_of(*LEFT)->count);
@@ -75,6 +97,18 @@ STEP(NEXT):
         PAY_FOR_ROUND()
         array->next.at = left + 1;
         GIVE_PART(left);
+    }
+    if (left->header == GES_FORM_OTHER_ITERATOR) {
+        vm->step = step;
+        ges_value item;
+        bool advanced = ges_compound_next(&vm->env, *left, &item);
+        if (GES_LIKELY(advanced)) {
+            given = item;
+            goto give_unless_failed;
+        }
+        ges_store(HEAP, OUT, GES_NOTHING);
+        integer = 0;
+        goto take_edge_unless_failed;
     }
     goto perform_or_jump;
 STEP(PASS):
@@ -112,26 +146,28 @@ STEP(MAKE_MAP):
     GIVE_UNLESS_FAILED(ges_perform_map(HEAP, OP, cells));
 STEP(MAKE_LIST):
     GIVE_UNLESS_FAILED(ges_perform_list(HEAP, OP, cells));
-STEP(UPDATE):
-    if (GES_LIKELY(LEFT->header == step->member.header && ges_is_unique(*LEFT))) {
-        size_t index = step->argument_count;
-        do {
-            index--;
-            ges_store(HEAP, &ges_map_of(*LEFT)->values[step->with.changes[index].slot],
-                      ges_retain(ges_copy_of(CELL(step->with.changes[index].source))));
-        } while (index != 0);
+STEP(APPEND):
+    if (GES_LIKELY(step->may_change && ges_has_room_in_place(LEFT, RIGHT))) {
+        ges_list_put(ges_list_of(*LEFT), ges_retain(ges_copy_of(RIGHT)));
         goto move;
     }
-    if (OP->takes_first && LEFT->header != step->member.header && ges_is_map(*LEFT) && ges_is_unique(*LEFT)) {
+    GIVE_UNLESS_FAILED(ges_perform_append(vm, OP, cells));
+STEP(UPDATE):
+    if (GES_UNLIKELY(LEFT->header != step->member.header)) {
         ges_cache_changes(step, *LEFT);
+    } else if (GES_LIKELY(step->may_change && ges_is_unique(*LEFT))) {
+        ges_make_cached_changes(HEAP, step, cells, *LEFT);
+        goto move;
+    } else if (!step->may_change || ges_map_of(*LEFT)->object.references != 1) {
+        GIVE_UNLESS_FAILED(ges_copy_with_changes(HEAP, step, cells));
     }
     GIVE_UNLESS_FAILED(ges_perform_update(vm, OP, cells));
 STEP(ONLY_ITEM):
     PAY_FOR_ROUND()
     GO_ON();
 STEP(SET_KEY):
-    if (GES_LIKELY(step->may_change && ges_is_table(*LEFT) && ges_is_unique(*LEFT) && ges_is_string(*RIGHT) &&
-                   ges_string_of(*RIGHT)->length - 1 < GES_FREE_NAME_BYTES - 1)) {
+    if (GES_LIKELY(step->may_change) && GES_LIKELY(ges_form_of(*LEFT) == GES_FORM_MAP) && GES_LIKELY(ges_is_unique(*LEFT)) &&
+        GES_LIKELY(ges_is_string(*RIGHT)) && GES_LIKELY(ges_string_of(*RIGHT)->length - 1 < GES_FREE_NAME_BYTES - 1)) {
         ges_value *place = ges_map_lookup(*LEFT, ges_string_of(*RIGHT));
         if (GES_LIKELY(place != NULL)) {
             ges_store(HEAP, place, ges_retain(ges_copy_of(CELL(step->third))));

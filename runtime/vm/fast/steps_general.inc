@@ -22,7 +22,7 @@ move:
 STEP(OPERATE):
 operate: {
     const ges_op *op = OP;
-    const ges_value operands[] = {ges_copy_of(LEFT), ges_copy_of(RIGHT)};
+    const ges_value operands[] = {ges_copy_of(LEFT), ges_copy_of(RIGHT), ges_copy_of(CELL(step->third))};
     vm->step = step;
     given = op->link.operation(&vm->env, &op->instruction, operands, op->read_count);
     goto give_if_written;

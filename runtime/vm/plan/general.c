@@ -69,9 +69,7 @@ static ges_cell_set needed_after(ges_planner *planner, bool with_owners) {
 
 static bool may_change_in_place(ges_planner *planner) {
     const ges_plan_node *node = planner->node;
-    uint8_t opcode = ges_opcode_at(node);
-    if (ges_op_has_flag(node->op, GES_FLAG_NUMERIC) ||
-        (opcode != GES_OP_ADD && opcode != GES_OP_SUBTRACT && opcode != GES_OP_UNION)) {
+    if (ges_op_has_flag(node->op, GES_FLAG_NUMERIC) || !ges_can_change_first(ges_opcode_at(node))) {
         return false;
     }
     const ges_known *first = ges_held_in(planner, node->op->reads[0]);
@@ -107,12 +105,14 @@ static bool prepare_to_take(ges_planner *planner) {
     const ges_known *first = ges_held_in(planner, op->reads[0]);
     ges_detach_from(planner, first);
     ges_guess guess = ges_join_guesses(first->guess, planner->guesses.results[ges_op_address(planner)]);
-    // Only in a loop can a copy that could have been saved add up.
-    bool is_arithmetic = ges_guesses_number(guess) || ges_guesses_spatial(guess) ||
-                         (guess == GES_GUESS_OPEN && ges_opcode_at(planner->node) != GES_OP_UNION);
-    if (planner->loop != NULL && !is_arithmetic) {
-        planner->loop->changes_in_place = true;
+    bool is_arithmetic =
+        ges_guesses_number(guess) || ges_guesses_spatial(guess) ||
+        (guess == GES_GUESS_OPEN && ges_family_of(ges_opcode_at(planner->node)) == GES_FAMILY_ARITHMETIC);
+    if (!is_arithmetic) {
         ges_release_dead(planner);
+        if (planner->loop != NULL) {
+            planner->loop->changes_in_place = true;
+        }
     }
     return true;
 }

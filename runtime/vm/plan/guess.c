@@ -302,6 +302,10 @@ static ges_guess of_op(guesser *self, size_t routine, const ges_op *op) {
     case GES_ACTION_CONSTANT: return ges_guess_of_constant(op->link.constant);
     case GES_ACTION_CLOSE: return GES_GUESS_NONE;
     case GES_ACTION_UPDATE: return of_update(self, op, operands[0]);
+    case GES_ACTION_APPEND:
+        return ges_collection_in(operands[0]) == GES_IN_MAP
+                   ? operands[0]
+                   : ges_join_guesses(operands[0], inside(GES_IN_LIST, operands[1]));
     case GES_ACTION_SET_KEY: return ges_join_guesses(operands[0], inside(GES_IN_MAP, operands[2]));
     case GES_ACTION_ONLY_ITEM:
     case GES_ACTION_MOVE:

@@ -26,7 +26,7 @@ static bool is_worth_taking(const ges_planner *planner, ges_guess guess) {
 static bool may_share(const ges_plan_node *node, unsigned reg) {
     const ges_op *op = node->op;
     bool is_listed = reg == (unsigned)node->base + op->reads[ges_subject_of(op)];
-    for (unsigned index = op->lists_parent; index < op->list_count; index++) {
+    for (unsigned index = op->lists_parent; index + op->lists_key < op->list_count; index++) {
         is_listed |= reg == (unsigned)node->base + op->list[index];
     }
     return is_listed;
@@ -118,21 +118,22 @@ bool ges_plan_taking(ges_planner *planner) {
         ges_collection_in(container->guess) == GES_IN_LIST) {
         return false;
     }
-    for (unsigned index = 0; index <= op->list_count; index++) {
-        make_independent(planner, index < op->list_count ? op->list[index] : subject);
+    unsigned sharers = op->list_count - (unsigned)op->lists_key;
+    for (unsigned index = 0; index <= sharers; index++) {
+        make_independent(planner, index < sharers ? op->list[index] : subject);
     }
     if (!is_private(planner, ges_held_in(planner, subject), false)) {
         return false;
     }
     before_taking(planner);
-    ges_known *operands[2 + GES_MOST_SHARERS];
+    ges_known *operands[3 + GES_MOST_SHARERS];
     size_t count = 0;
     for (; count < op->read_count; count++) {
         operands[count] = ges_held_in(planner, op->reads[count]);
     }
     for (unsigned index = 0; index < op->list_count; index++) {
         ges_known *other = ges_held_in(planner, op->list[index]);
-        bool counts = is_private(planner, other, index == 0 && op->lists_parent);
+        bool counts = index == sharers || is_private(planner, other, index == 0 && op->lists_parent);
         operands[count++] = counts ? other : &planner->truths[GES_NOTHING_EDGE];
     }
     ges_draft *draft = ges_draft_op(planner, GES_DO_PERFORM, ges_op_address(planner), operands, count);
