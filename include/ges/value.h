@@ -227,30 +227,33 @@ GES_API ges_status ges_value_parse(ges_heap *heap, const char *bytes, size_t len
 GES_API ges_status ges_value_construct(ges_heap *heap, ges_text type, const ges_text *labels,
                                        const ges_value *arguments, size_t count, ges_value *value);
 
-// A call would cost more than the work of these three, so macros do their usual case in place. The functions remain,
-// for pointers and for other languages.
+// A call would cost more than the work of three of the functions above, so macros do their usual case in place. The
+// functions remain, for pointers and for other languages.
 
+/// Private: the lowest byte of a number's header.
 enum {
     GES_PRIVATE_INTEGER = 2,
     GES_PRIVATE_FLOAT = 3
 };
 
+/// Makes an integer without a call.
+#define ges_integer(...) ges_private_integer(__VA_ARGS__)
 static inline ges_value ges_private_integer(int64_t value) {
     ges_value made = {GES_PRIVATE_INTEGER, {value}};
     return made;
 }
 
-static inline int64_t ges_private_value_integer(ges_value value) {
-    return (value.header & 0xFF) == GES_PRIVATE_INTEGER ? value.as.integer : ges_value_integer(value);
-}
-
-static inline double ges_private_value_number(ges_value value) {
-    return (value.header & 0xFF) == GES_PRIVATE_FLOAT ? value.as.real : ges_value_number(value);
-}
-
-#define ges_integer(...) ges_private_integer(__VA_ARGS__)
+/// Reads an integer without a call.
 #define ges_value_integer(...) ges_private_value_integer(__VA_ARGS__)
+static inline int64_t ges_private_value_integer(ges_value value) {
+    return (value.header & 0xFF) == GES_PRIVATE_INTEGER ? value.as.integer : (ges_value_integer)(value);
+}
+
+/// Reads a float without a call.
 #define ges_value_number(...) ges_private_value_number(__VA_ARGS__)
+static inline double ges_private_value_number(ges_value value) {
+    return (value.header & 0xFF) == GES_PRIVATE_FLOAT ? value.as.real : (ges_value_number)(value);
+}
 
 GES_END_DECLARATIONS
 

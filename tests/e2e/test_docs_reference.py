@@ -31,11 +31,12 @@ def anchors(page):
 
 
 def undocumented(header):
-    """The declarations without a comment. An enum shares that of its typedef."""
+    """The declarations without a comment. An enum shares that of its typedef, and a function that of its macro."""
     lines = header.splitlines()
     for above, line in zip(["", *lines], lines):
         if re.match(r"GES_API |typedef |struct |enum |static |template |#define ", line) and not PLUMBING.match(line):
             shares_one = (line.startswith("enum ") and above.startswith("typedef ")
+                          or line.startswith("static inline ") and above.startswith("#define ges_")
                           or line.startswith(FAMILY) and above.startswith((FAMILY, "// ")))
             if not above.startswith("///") and not shares_one:
                 yield line
