@@ -3,6 +3,7 @@
 #define TOWER_DEFENCE_FILES_HPP
 
 #include <filesystem>
+#include <map>
 
 #include "world.hpp"
 

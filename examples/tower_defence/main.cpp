@@ -1,5 +1,7 @@
 // The window, the input and the main loop. README.md describes the arguments.
 #define SDL_MAIN_HANDLED
+#include <memory>
+
 #include "draw.hpp"
 #include "glue.hpp"
 #ifdef WITH_NATIVE_RULES

@@ -3,6 +3,7 @@
 #define TOWER_DEFENCE_WORLD_HPP
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <ges/ges.hpp>
 

@@ -2,9 +2,11 @@
 #include <ges/ges.hpp>
 #include <ges/state.h>
 
+#include <chrono>
 #include <csetjmp>
 #include <cstdarg>
 #include <cstdlib>
+#include <map>
 #include <stdexcept>
 
 extern "C" {
@@ -19,6 +21,15 @@ static size_t new_calls;
 void *operator new(size_t size) {
     new_calls++;
     return std::malloc(size);
+}
+void *operator new[](size_t size) {
+    return operator new(size);
+}
+void operator delete[](void *block) noexcept {
+    std::free(block);
+}
+void operator delete[](void *block, size_t) noexcept {
+    std::free(block);
 }
 void operator delete(void *block) noexcept {
     std::free(block);

@@ -21,7 +21,7 @@ class Bindings {
     /// outlive the hosts, and be the only one of its T.
     template <class Store> TypeBinding<Store> type(std::string_view name, Store &store) {
         using T = typename Store::Entity;
-        auto made = std::make_unique<detail::EntityType>();
+        detail::Unique<detail::EntityType> made(new detail::EntityType);
         made->key = &detail::type_key<T>;
         made->name = name;
         made->store = &store;
@@ -34,8 +34,7 @@ class Bindings {
                 table->is_sealed = true;
             }
         }
-        return {*this, store,
-                table->admits(made->name) ? table->types.emplace_back(std::move(made))->fields : table->refused};
+        return {*this, store, table->admits(made->name) ? table->types.add(std::move(made))->fields : table->refused};
     }
 
     /// Binds a function that scripts call, such as `world.distance(from: Point meter, to: Point meter): meter`.
@@ -60,14 +59,14 @@ class Bindings {
     template <class... Types> Event<Types...> event(std::string_view text) {
         const size_t index = table->callbacks.size();
         detail::Callback &bound = table->add(table->callbacks, GES_DECLARATION_EVENT, text, new detail::Callback);
-        ((bound.parameters.emplace_back().type_name = Convert<Types>::type), ...);
+        ((bound.parameters.add().type_name = Convert<Types>::type), ...);
         return {&bound, index};
     }
 
     /// Adds an optional library's functions: `use(ges_state_catalog)`.
     Bindings &use(Library library) {
         if (table->admits("a library")) {
-            table->libraries.push_back(library);
+            table->libraries.add(library);
         }
         return *this;
     }
@@ -89,7 +88,7 @@ class Bindings {
   private:
     friend class Host;
     template <class Store> friend class TypeBinding;
-    std::shared_ptr<detail::Table> table = std::make_shared<detail::Table>();
+    detail::Shared<detail::Table> table{new detail::Table};
 };
 
 /// Adds to a type, from Bindings::type.

@@ -3,7 +3,6 @@
 #define GES_CPP_CALLBACKS_HPP
 
 #include <cstdio>
-#include <tuple>
 
 #include "ges/cpp/declaration.hpp"
 
@@ -24,7 +23,7 @@ template <class T> using Given = const typename Identity<T>::Type &;
 /// An event's arguments as values.
 template <class... Types> struct Arguments {
     static constexpr size_t count = sizeof...(Types);
-    ges_value values[count + 1]{};
+    ges_value values[count > 0 ? count : 1]{};
     ges_status status = GES_OK;
 
     Arguments([[maybe_unused]] const Declaration &event, [[maybe_unused]] ges_heap *heap, const Types &...given) {
@@ -208,20 +207,22 @@ struct Bound<Function, Shape<with_context, Returned, Parameters...>> : Callback 
     Function function;
 
     explicit Bound(Function given) : function(std::move(given)) {
-        parameters.resize(sizeof...(Parameters));
-        [[maybe_unused]] size_t index = 0;
-        ((parameters[index++].type_name = Slot<Parameters>::type_name), ...);
+        ((parameters.add().type_name = Slot<Parameters>::type_name), ...);
     }
 
     static ges_status as_function(void *self, ges_call *running, const ges_value *arguments, size_t) {
-        return guard([=] { return from(self).template run<true>(running, nullptr, nullptr, arguments, Indexes()); },
-                     [=](const char *what) { return fail_by_exception({running}, what); });
+        return guard(
+            [=] {
+                return from(self).template run<true>(running, nullptr, nullptr, arguments, Indexes(),
+                                                     Slot<Parameters>()...);
+            },
+            [=](const char *what) { return fail_by_exception({running}, what); });
     }
     static ges_status as_handler(void *self, ges_context *running, const ges_message *message) {
         return guard(
             [=] {
                 return from(self).template run<false>(nullptr, running, message, ges_message_arguments(message),
-                                                      Indexes());
+                                                      Indexes(), Slot<Parameters>()...);
             },
             [=](const char *what) {
                 return fail_by_exception({nullptr, running}, what);
@@ -244,8 +245,7 @@ struct Bound<Function, Shape<with_context, Returned, Parameters...>> : Callback 
 
     template <bool answers, size_t... indexes>
     ges_status run(ges_call *calling, ges_context *handling, const ges_message *message, const ges_value *arguments,
-                   std::index_sequence<indexes...>) {
-        [[maybe_unused]] std::tuple<Slot<Parameters>...> slots;
+                   std::index_sequence<indexes...>, Slot<Parameters> &&...slots) {
         size_t last = 0;
         uint64_t bytes = 0;
         [[maybe_unused]] const auto read = [&](auto &slot, size_t index) {
@@ -255,18 +255,18 @@ struct Bound<Function, Shape<with_context, Returned, Parameters...>> : Callback 
             bytes = reader.bytes;
             return fits;
         };
-        if (!(read(std::get<indexes>(slots), indexes) && ...)) {
+        if (!(read(slots, indexes) && ...)) {
             return refuse({calling, handling}, *this, parameters[last], arguments[last], bytes);
         }
         Context context{calling, handling, message};
-        if ((std::get<indexes>(slots).is_stale() || ...) || (bytes > 0 && !context.charge(bytes / 8))) {
+        if ((slots.is_stale() || ...) || (bytes > 0 && !context.charge(bytes / 8))) {
             return context.status;
         }
         const auto invoke = [&]() -> decltype(auto) {
             if constexpr (with_context) {
-                return function(context, std::get<indexes>(slots).get()...);
+                return function(context, slots.get()...);
             } else {
-                return detail::apply(function, std::get<indexes>(slots).get()...);
+                return detail::apply(function, slots.get()...);
             }
         };
         if constexpr (answers && !std::is_void_v<Returned>) {

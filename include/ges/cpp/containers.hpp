@@ -2,7 +2,6 @@
 #ifndef GES_CPP_CONTAINERS_HPP
 #define GES_CPP_CONTAINERS_HPP
 
-#include <map>
 #include <vector>
 
 #include "ges/cpp/convert.hpp"
@@ -15,7 +14,7 @@ namespace detail {
 class Items {
   public:
     explicit Items(size_t capacity)
-        : many(capacity > few_count ? capacity : 0), values(many.empty() ? few : many.data()) {
+        : many(capacity > few_count ? capacity : 0), values(capacity > few_count ? many.begin() : few) {
     }
     Items(const Items &) = delete;
     Items &operator=(const Items &) = delete;
@@ -34,7 +33,7 @@ class Items {
   private:
     static constexpr size_t few_count = 64;
     ges_value few[few_count]{};
-    std::vector<ges_value> many;
+    List<ges_value> many;
     ges_value *values;
     size_t count = 0;
 };
@@ -87,8 +86,11 @@ template <class T, class Allocator> struct Convert<std::vector<T, Allocator>> {
     }
 };
 
-template <class T, class Order, class Allocator> struct Convert<std::map<std::string, T, Order, Allocator>> {
-    using Map = std::map<std::string, T, Order, Allocator>;
+/// A std::map, known by its members so that only those who use one need <map>.
+template <class Map>
+struct Convert<Map, std::enable_if_t<std::is_same_v<typename Map::key_type, std::string>,
+                                     std::void_t<typename Map::mapped_type, typename Map::key_compare>>> {
+    using T = typename Map::mapped_type;
     static std::string type(Site &site) {
         Convert<T>::type(site); // A catalog has no type for a map's values, but the site learns of it.
         return "Map";
@@ -109,16 +111,16 @@ template <class T, class Order, class Allocator> struct Convert<std::map<std::st
         return true;
     }
     static ges_status make(const Site &site, ges_heap *heap, const Map &from, ges_value &out) {
-        std::vector<ges_text> keys;
-        keys.reserve(from.size());
+        detail::List<ges_text> keys(from.size());
+        ges_text *next = keys.begin();
         detail::Items items(from.size());
         for (const auto &[key, item] : from) {
-            keys.push_back(detail::text_of(key));
+            *next++ = detail::text_of(key);
             if (const ges_status status = Convert<T>::make(site, heap, item, items.add())) {
                 return status;
             }
         }
-        return ges_make_map(heap, keys.data(), items.data(), from.size(), &out);
+        return ges_make_map(heap, keys.begin(), items.data(), from.size(), &out);
     }
 };
 

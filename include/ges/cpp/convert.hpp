@@ -2,11 +2,10 @@
 #ifndef GES_CPP_CONVERT_HPP
 #define GES_CPP_CONVERT_HPP
 
-#include <chrono>
 #include <limits>
 #include <type_traits>
 
-#include "ges/cpp/owners.hpp"
+#include "ges/cpp/storage.hpp"
 
 namespace ges {
 
@@ -150,8 +149,11 @@ template <class T> struct Convert<T, std::enable_if_t<std::is_floating_point_v<T
     }
 };
 
-template <class Count, class Period> struct Convert<std::chrono::duration<Count, Period>> : detail::Plain {
-    using Duration = std::chrono::duration<Count, Period>;
+/// A std::chrono::duration, known by its members so that only those who use one need <chrono>.
+template <class Duration>
+struct Convert<Duration, std::void_t<typename Duration::period, decltype(Duration::zero().count())>> : detail::Plain {
+    using Count = typename Duration::rep;
+    using Period = typename Duration::period;
     static std::string type(Site &site) {
         site.is_measured = site.unit == GES_UNIT_SECOND;
         return "Number second";
@@ -165,7 +167,7 @@ template <class Count, class Period> struct Convert<std::chrono::duration<Count,
         return fits;
     }
     static ges_status make(const Site &, ges_heap *, Duration from, ges_value &out) {
-        out = ges_number_in(std::chrono::duration<double>(from).count(), GES_UNIT_SECOND);
+        out = ges_number_in(static_cast<double>(from.count()) * Period::num / Period::den, GES_UNIT_SECOND);
         return GES_OK;
     }
 };

@@ -2,8 +2,6 @@
 #ifndef GES_CPP_DECLARATION_HPP
 #define GES_CPP_DECLARATION_HPP
 
-#include <vector>
-
 #include "ges/cpp/entities.hpp"
 
 namespace ges::detail {
@@ -62,7 +60,7 @@ struct Part {
 struct Declaration {
     ges_declaration_kind kind = 0;
     std::string text; ///< As it was bound.
-    std::vector<Part> parameters;
+    List<Part> parameters;
     Part result;
     std::string signature;                              ///< With labels alone.
     std::string line;                                   ///< With types.
@@ -91,7 +89,7 @@ struct Declaration {
             if (const char *mistake = part.parse(take(labels, ','), entities)) {
                 return mistake;
             }
-            const char *comma = &part == parameters.data() ? "" : ", ";
+            const char *comma = &part == parameters.begin() ? "" : ", ";
             signature += comma + part.label;
             line += comma + part.typed();
         }

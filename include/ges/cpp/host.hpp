@@ -2,6 +2,8 @@
 #ifndef GES_CPP_HOST_HPP
 #define GES_CPP_HOST_HPP
 
+#include <ratio>
+
 #include "ges/cpp/bindings.hpp"
 
 namespace ges {
@@ -81,8 +83,10 @@ class Host {
         return queued(code, accepted);
     }
 
-    Status advance_clock(std::chrono::microseconds time) {
-        return ges_host_advance_clock(get(), time.count());
+    /// Takes a std::chrono::duration that converts to microseconds.
+    template <template <class, class> class Duration, class Count, class Period>
+    Status advance_clock(Duration<Count, Period> time) {
+        return ges_host_advance_clock(get(), Duration<int64_t, std::micro>(time).count());
     }
     Run execute_frame(int64_t opcode_budget) {
         Run run;
@@ -159,14 +163,14 @@ class Host {
         return code == GES_OK && !accepted && !ges_host_is_ready(get()) ? GES_ERROR_STATE : code;
     }
     Site with_entities(Site site) const {
-        site.entity = table != nullptr ? table->entities() : nullptr;
+        site.entity = table.get() != nullptr ? table->entities() : nullptr;
         return site;
     }
 
-    std::shared_ptr<detail::Table> table;
+    detail::Shared<detail::Table> table;
     Owner<ges_host, ges_host_destroy> host;
     ges_heap *heap = nullptr;
-    std::vector<Prepared> events;
+    detail::List<Prepared> events;
 };
 
 inline Result<Host> Host::create(Bindings &bindings, ges_host_config config) {
@@ -178,12 +182,12 @@ inline Result<Host> Host::create(Bindings &bindings, ges_host_config config) {
         return Status(GES_ERROR_ARGUMENT, "The catalog comes from the bindings. Add to it with Bindings::use.");
     }
     Host made;
-    made.table = bindings.table;
+    made.table = detail::share(*bindings.table.get());
     config.catalog = made.table->catalog.get();
     result.code = ges_host_create(&config, made.host.out());
     made.heap = result ? ges_host_heap(made.get()) : nullptr;
     for (const auto &bound : made.table->callbacks) {
-        Prepared &prepared = made.events.emplace_back();
+        Prepared &prepared = made.events.add();
         prepared.declaration = bound.get();
         if (result && bound->kind == GES_DECLARATION_EVENT) {
             result.code = ges_signature_keep(made.heap, bound->shared.get(), prepared.signature.out());

@@ -17,16 +17,21 @@
 
 namespace ges {
 
+namespace detail {
+inline void close_file(std::FILE *file) {
+    std::fclose(file);
+}
+} // namespace detail
+
 /// A file's bytes.
 inline Result<std::string> read_file(const std::string &path) {
-    const auto close = [](std::FILE *open) { std::fclose(open); };
-    const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), "rb"), close);
+    const Owner<std::FILE, detail::close_file> file(std::fopen(path.c_str(), "rb"));
     Result<std::string> bytes;
     char piece[4096];
-    while (file != nullptr && std::feof(file.get()) == 0 && std::ferror(file.get()) == 0) {
+    while (file.get() != nullptr && std::feof(file.get()) == 0 && std::ferror(file.get()) == 0) {
         bytes->append(piece, std::fread(piece, 1, sizeof piece, file.get()));
     }
-    if (file == nullptr || std::ferror(file.get()) != 0) {
+    if (file.get() == nullptr || std::ferror(file.get()) != 0) {
         const char *cause = std::strerror(errno);
         return Status(GES_ERROR_ARGUMENT, "Cannot read " + path + ": " + cause);
     }
@@ -48,33 +53,34 @@ struct Source {
     std::string text;
 };
 
-/// Compiles sources as one program, against the bindings' catalog. Link `ges::compiler`.
-inline Result<Program> compile(Bindings &bindings, const std::vector<Source> &sources,
-                               ges_compile_options options = ges_default_compile_options()) {
+/// Compiles any range of sources as one program, against the bindings' catalog. Link `ges::compiler`.
+template <class Sources = std::initializer_list<Source>>
+Result<Program> compile(Bindings &bindings, const Sources &sources,
+                        ges_compile_options options = ges_default_compile_options()) {
     auto catalog = bindings.catalog();
     if (!catalog) {
         return Status(std::move(catalog));
     }
     options.catalog = *catalog;
-    std::vector<ges_source> views;
-    views.reserve(sources.size());
+    detail::List<ges_source> views;
     for (const Source &source : sources) {
-        views.push_back({sizeof(ges_source), source.name.c_str(), detail::text_of(source.text)});
+        views.add({sizeof(ges_source), source.name.c_str(), detail::text_of(source.text)});
     }
     Result<Program> program;
-    program.code = ges_compile(views.data(), views.size(), &options, program->out(), program.diagnostic.out());
+    program.code = ges_compile(views.begin(), views.size(), &options, program->out(), program.diagnostic.out());
     return program;
 }
 
 /// The same for files.
-inline Result<Program> compile_files(Bindings &bindings, const std::vector<std::string> &paths) {
-    std::vector<Source> sources;
+template <class Paths = std::initializer_list<std::string>>
+Result<Program> compile_files(Bindings &bindings, const Paths &paths) {
+    detail::List<Source> sources;
     for (const std::string &path : paths) {
         auto text = read_file(path);
         if (!text) {
             return Status(std::move(text));
         }
-        sources.push_back({path, std::move(*text)});
+        sources.add({path, std::move(*text)});
     }
     return compile(bindings, sources);
 }

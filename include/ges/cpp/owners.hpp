@@ -2,6 +2,7 @@
 #ifndef GES_CPP_OWNERS_HPP
 #define GES_CPP_OWNERS_HPP
 
+#include <exception>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -30,6 +31,9 @@ template <class T, auto release> class Owner {
         }
     }
     T *get() const {
+        return object;
+    }
+    T *operator->() const {
         return object;
     }
     /// For the C function that fills it.

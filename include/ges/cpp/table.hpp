@@ -2,8 +2,6 @@
 #ifndef GES_CPP_TABLE_HPP
 #define GES_CPP_TABLE_HPP
 
-#include <memory>
-
 #include "ges/cpp/callbacks.hpp"
 
 namespace ges {
@@ -13,7 +11,7 @@ using Library = ges_status (*)(const ges_catalog *own, const ges_allocator *allo
 
 namespace detail {
 
-using Callbacks = std::vector<std::unique_ptr<Callback>>;
+using Callbacks = List<Unique<Callback>>;
 
 inline Status mistake_in(const std::string &text, const char *mistake, ges_status code = GES_ERROR_NAME) {
     return {code, "Cannot bind '" + text + "': " + mistake + "."};
@@ -23,9 +21,9 @@ struct EntityType : Entity {
     Callbacks fields;
 
     /// Makes the C type, and adds the lines of its lists.
-    Status create(std::vector<std::string> &lines) {
-        std::vector<std::string> names(fields.size());
-        std::vector<ges_field> described(fields.size(), GES_INIT(ges_field));
+    Status create(List<std::string> &lines) {
+        List<std::string> names(fields.size());
+        List<ges_field> described(fields.size());
         for (size_t index = 0; index < fields.size(); index++) {
             if (const char *mistake = fields[index]->parse(this)) {
                 return mistake_in(name + "." + fields[index]->text, mistake);
@@ -33,19 +31,20 @@ struct EntityType : Entity {
             const Part &part = fields[index]->result;
             std::string_view rest = part.type;
             names[index] = take(rest, ' ');
+            described[index] = GES_INIT(ges_field);
             described[index].name = part.label.c_str();
             described[index].type = names[index].c_str();
             if (!rest.empty() && !ges_unit_parse(text_of(rest), &described[index].unit)) {
-                lines.push_back("field " + name + "." + part.typed());
+                lines.add("field " + name + "." + part.typed());
             }
         }
         auto definition = GES_INIT(ges_type_definition);
         definition.name = name.c_str();
-        definition.fields = described.data();
+        definition.fields = described.begin();
         definition.field_count = described.size();
-        definition.user = fields.data();
+        definition.user = fields.begin();
         definition.get_field = [](void *all, ges_call *call, uint64_t payload, size_t index) {
-            Callback &field = *static_cast<std::unique_ptr<Callback> *>(all)[index];
+            Callback &field = *static_cast<Unique<Callback> *>(all)[index].get();
             return field.get(field, call, payload);
         };
         const ges_status code = ges_type_create(&definition, nullptr, type.out());
@@ -58,10 +57,10 @@ struct EntityType : Entity {
 };
 
 /// Bindings and their hosts share it. It does not change once it is sealed.
-struct Table {
-    std::vector<std::unique_ptr<EntityType>> types;
+struct Table : Counted {
+    List<Unique<EntityType>> types;
     Callbacks callbacks; ///< Functions, commands and events.
-    std::vector<Library> libraries;
+    List<Library> libraries;
     Owner<ges_catalog, ges_catalog_release> catalog;
     bool is_sealed = false;
     Status outcome;
@@ -75,10 +74,10 @@ struct Table {
         return !is_sealed;
     }
     Callback &add(Callbacks &list, ges_declaration_kind kind, std::string_view text, Callback *made) {
-        std::unique_ptr<Callback> owned(made);
+        Unique<Callback> owned(made);
         owned->kind = kind;
         owned->text = text;
-        return *(admits(owned->text) ? list : refused).emplace_back(std::move(owned));
+        return *(admits(owned->text) ? list : refused).add(std::move(owned)).get();
     }
     Status seal() {
         if (!is_sealed) {
@@ -88,7 +87,7 @@ struct Table {
         return {outcome.code, outcome.reason};
     }
     const Entity *entities() const {
-        return types.empty() ? nullptr : types[0].get();
+        return types.size() == 0 ? nullptr : types[0].get();
     }
 
   private:
@@ -96,23 +95,23 @@ struct Table {
         for (size_t index = 0; index < types.size(); index++) {
             types[index]->next = types[(index + 1) % types.size()].get();
         }
-        std::vector<std::string> lines;
-        std::vector<const ges_type *> made;
+        List<std::string> lines;
+        List<const ges_type *> made;
         for (const auto &type : types) {
             if (Status status = type->create(lines); !status) {
                 return status;
             }
-            made.push_back(type->type.get());
+            made.add(type->type.get());
         }
-        std::vector<ges_extension> extensions;
+        List<ges_extension> extensions;
         for (const auto &bound : callbacks) {
             if (const char *mistake = bound->parse(entities())) {
                 return mistake_in(bound->text, mistake);
             }
             if (bound->kind == GES_DECLARATION_EXTENSION) {
-                extensions.push_back({sizeof(ges_extension), bound->line.c_str(), bound->call, bound.get(), nullptr});
+                extensions.add({sizeof(ges_extension), bound->line.c_str(), bound->call, bound.get(), nullptr});
             } else {
-                lines.push_back(bound->line);
+                lines.add(bound->line);
             }
         }
         ges_status code = create(made, extensions, lines);
@@ -126,35 +125,36 @@ struct Table {
         return code;
     }
 
-    ges_status create(const std::vector<const ges_type *> &made, const std::vector<ges_extension> &extensions,
-                      const std::vector<std::string> &lines) {
-        std::vector<ges_declaration> declarations(lines.size(), GES_INIT(ges_declaration));
+    ges_status create(const List<const ges_type *> &made, const List<ges_extension> &extensions,
+                      const List<std::string> &lines) {
+        List<ges_declaration> declarations(lines.size());
         for (size_t index = 0; index < lines.size(); index++) {
+            declarations[index] = GES_INIT(ges_declaration);
             declarations[index].text = lines[index].c_str();
         }
         auto definition = GES_INIT(ges_catalog_definition);
-        definition.types = made.data();
+        definition.types = made.begin();
         definition.type_count = made.size();
-        definition.extensions = extensions.data();
+        definition.extensions = extensions.begin();
         definition.extension_count = extensions.size();
-        definition.declarations = declarations.data();
+        definition.declarations = declarations.begin();
         definition.declaration_count = declarations.size();
         catalog = {};
         return ges_catalog_create(&definition, nullptr, catalog.out());
     }
 
     /// The C API does not say which line it refused, so this adds them one by one.
-    Status blame(const std::vector<const ges_type *> &made, ges_status code) {
-        std::vector<ges_extension> extensions;
-        std::vector<std::string> lines;
+    Status blame(const List<const ges_type *> &made, ges_status code) {
+        List<ges_extension> extensions;
+        List<std::string> lines;
         if (create(made, extensions, lines) != GES_OK) {
             return {code, std::string("Cannot bind the types: ") + ges_status_message(code)};
         }
         for (const auto &bound : callbacks) {
             if (bound->kind == GES_DECLARATION_EXTENSION) {
-                extensions.push_back({sizeof(ges_extension), bound->line.c_str(), nullptr, nullptr, nullptr});
+                extensions.add({sizeof(ges_extension), bound->line.c_str(), nullptr, nullptr, nullptr});
             } else {
-                lines.push_back(bound->line);
+                lines.add(bound->line);
             }
             if (create(made, extensions, lines) == code) {
                 return mistake_in(bound->text,
