@@ -20,6 +20,9 @@ ENVIRONMENT = os.environ | {"WINEPREFIX": str(WORK / "wine"), "WINEDEBUG": "-all
 GENERATED_SCRIPTS = 24
 # The suites that also run under small limits. The others repeat one operation, or are meant to run away.
 SWEPT_SUITES = ("statements", "arithmetic", "collections", "conversion", "random")
+# These run a second time as native code. Each costs every target a compilation.
+NATIVE_SCRIPTS = ("scripts/orbit", "workloads/damage", "workloads/life", "workloads/nbody", "workloads/records",
+                  "generated/0")
 
 
 @dataclass(frozen=True)
@@ -70,8 +73,14 @@ class Script:
     def job(self) -> bytes:
         return job(self.verb, self.name, self.data)
 
+    def runs(self) -> bytes:
+        return job("play", self.name) + (job("limits", self.name) if self.swept else b"")
+
     def checks(self) -> bytes:
-        return self.job() + job("play", self.name) + (job("limits", self.name) if self.swept else b"")
+        return self.job() + self.runs()
+
+    def native_checks(self) -> bytes:
+        return self.job() + job("attach", self.name) + self.runs() + job("entries", self.name)
 
 
 def job(verb: str, name: str, data: bytes = b"") -> bytes:
@@ -107,6 +116,11 @@ def scripts() -> Iterator[Script]:
         for number, source in enumerate(re.findall(rb"^```ges\n(.*?)^```$", path.read_bytes(), re.M | re.S), 1):
             yield Script(f"suites/{path.parent.name}/{path.stem}:{number}", "compile", source,
                          path.stem in SWEPT_SUITES)
+
+
+def native_scripts() -> list[Script]:
+    by_name = {script.name: script for script in scripts()}
+    return [by_name[name] for name in NATIVE_SCRIPTS]
 
 
 def all_jobs() -> bytes:
@@ -166,6 +180,27 @@ def check_saves(lines: list[str], reference: Sequence[str], folder: Path) -> int
     return len(saves)
 
 
+def write_native(reference: Sequence[str], folder: Path) -> None:
+    """Has the reference build write native code where a target's build finds it, as a game's own machine would."""
+    shutil.rmtree(folder / "native", ignore_errors=True)
+    (folder / "native").mkdir(parents=True)
+    jobs = b"".join(script.job() + job("write", script.name, f"native/{script.name.replace('/', '_')}.c".encode())
+                    for script in native_scripts())
+    run_jobs(reference, jobs, folder / "write.jobs")
+
+
+def check_native(command: Sequence[str], expected: list[str], folder: Path) -> int:
+    """Native code must give the interpreter's results and saves. Gives how often it was entered."""
+    file = folder / "native.jobs"
+    lines = run_jobs(command, b"".join(script.native_checks() for script in native_scripts()), file)
+    require_same([line for name in NATIVE_SCRIPTS for line in expected if line.startswith(f"{name} ")],
+                 [line for line in lines if " entries " not in line], how_to_look(command, file))
+    entries = results(lines, "entries")
+    if idle := [name for name in NATIVE_SCRIPTS if entries[name] == "0"]:
+        raise Failure(f"No native code ran for {', '.join(idle)}.")
+    return sum(map(int, entries.values()))
+
+
 def build(target: Target, folder: Path) -> list[str]:
     """Gives the command that runs the target's ges-cross-check from the target's folder."""
     if not (folder / "build.ninja").exists():
@@ -190,13 +225,16 @@ def check_command(target: Target, folder: Path) -> None:
 
 def check_target(name: str, jobs: bytes, reference: list[str], expected: list[str]) -> str:
     target, folder = TARGETS[name], WORK / name
+    write_native(reference, folder)
     command = build(target, folder)
     lines = run_jobs(command, jobs, folder / "all.jobs")
     require_same(expected, lines, how_to_look(command, folder / "all.jobs"))
     saves = check_saves(lines, reference, folder)
+    entries = check_native(command, expected, folder)
     if target.has_command:
         check_command(target, folder)
-    return f"{len(lines)} results match, and {saves} saves continue alike on x86-64"
+    return (f"{len(lines)} results match, {saves} saves continue alike on x86-64, "
+            f"and native code agrees after {entries} entries")
 
 
 def check_targets(names: list[str]) -> bool:

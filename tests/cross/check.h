@@ -69,6 +69,14 @@ void check_resume(const subject *topic, ges_text save, bool has_codec);
 /// Finds where the byte and work limits stop the program.
 void check_limits(const subject *topic);
 
+// native.c
+
+void write_native(const subject *topic, const char *path);
+/// Ends the program unless this build has the native code of the subject's program.
+void attach_native(const subject *topic);
+/// Prints `name entries count`: how often native code was entered since the last report.
+void report_entries(const subject *topic);
+
 // maths.c
 
 void check_maths(const subject *topic);

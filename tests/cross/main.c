@@ -5,6 +5,8 @@
 //   generate   the same for the seed of a random script        limits     finds where the limits stop it
 //   read       the same for a .gesb file                       resume     continues a save that `play` made
 //   maths      the elementary functions                        open       continues a save made without a codec
+//   write      the program's native code, into the file named  entries    counts the entries into native code
+//   attach     its native code, which was built in
 #include <fenv.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -68,6 +70,12 @@ static void run_job(subject *topic, const char *verb, ges_text input) {
         check_maths(topic);
     } else if (strcmp(verb, "resume") == 0 || strcmp(verb, "open") == 0) {
         check_resume(topic, input, strcmp(verb, "resume") == 0);
+    } else if (strcmp(verb, "write") == 0) {
+        write_native(topic, input.data);
+    } else if (strcmp(verb, "attach") == 0) {
+        attach_native(topic);
+    } else if (strcmp(verb, "entries") == 0) {
+        report_entries(topic);
     } else if (strcmp(verb, "play") == 0 || strcmp(verb, "limits") == 0) {
         if (topic->program != NULL) {
             (strcmp(verb, "play") == 0 ? check_play : check_limits)(topic);
