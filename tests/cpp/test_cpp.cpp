@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <map>
 #include <stdexcept>
+#include <unordered_map>
 
 extern "C" {
 #include <cmocka.h>
@@ -165,6 +166,8 @@ void test_values_convert_both_ways(void **) {
 
     const std::vector<int64_t> many(200, INT64_MIN);
     assert_true(ges::read<std::vector<int64_t>>(ges::make(many)->get()) == many);
+    const std::unordered_map<std::string, int> ages{{"ogre", 9}, {"imp", 3}, {"elf", 300}};
+    assert_true(ges::read<std::remove_const_t<decltype(ages)>>(ges::make(ages)->get()) == ages);
     assert_true(ges::read<int64_t>(ges_integer(INT64_MAX)) == INT64_MAX);
     assert_true(ges::read<double>(ges_percentage(0.25)) == 0.25);
     assert_false(ges::read<float>(ges_number(1e300)).has_value());
@@ -217,7 +220,11 @@ void test_a_stale_handle_is_nothing(void **) {
     assert_false(game.units.remove(game.ogre));
     const Id heir = *game.units.add({});
     assert_true(heir.index == game.ogre.index && heir != game.ogre);
-    assert_succeeds(game.host.advance_clock(1s));
+    assert_succeeds(game.host.advance_clock(std::chrono::duration<float>(0.5F)));
+    assert_succeeds(game.host.advance_clock(499'999'400ns));
+    assert_int_equal(game.host.run_to_completion().processed_messages, 0);
+    assert_int_equal(game.host.advance_clock(std::chrono::duration<double>(1e20)).code, GES_ERROR_ARGUMENT);
+    assert_succeeds(game.host.advance_clock(600ns));
     assert_succeeds(game.host.run_to_completion());
     assert_string_equal(game.log.c_str(), "gonefalse");
     assert_int_equal(game.units.find(heir)->hp, 0);
@@ -299,6 +306,12 @@ void test_state_goes_through_saves_reloads_and_rewinds(void **) {
     assert_succeeds(host.load(*mod, "mod"));
     assert_int_equal(gold_a_second_later(), 101);
     assert_true(host.read_state<int>("mod/gold", ges::Site(GES_UNIT_METER)) == 5);
+
+    assert_succeeds(host.restore(save));
+    assert_succeeds(ges::Host::unload(game.rules));
+    assert_null(game.rules.get());
+    assert_succeeds(ges::Host::unload(game.rules));
+    assert_int_equal(gold_a_second_later(), 1);
 }
 
 void test_files_are_read(void **) {

@@ -1,4 +1,4 @@
-/// Conversions of std::optional, std::vector and std::map. The site's unit is that of the items.
+/// Conversions of std::optional, std::vector and maps. The site's unit is that of the items.
 #ifndef GES_CPP_CONTAINERS_HPP
 #define GES_CPP_CONTAINERS_HPP
 
@@ -86,10 +86,10 @@ template <class T, class Allocator> struct Convert<std::vector<T, Allocator>> {
     }
 };
 
-/// A std::map, known by its members so that only those who use one need <map>.
+/// A std::map or std::unordered_map, known by its members so that only those who use one need its header.
 template <class Map>
 struct Convert<Map, std::enable_if_t<std::is_same_v<typename Map::key_type, std::string>,
-                                     std::void_t<typename Map::mapped_type, typename Map::key_compare>>> {
+                                     std::void_t<typename Map::mapped_type>>> {
     using T = typename Map::mapped_type;
     static std::string type(Site &site) {
         Convert<T>::type(site); // A catalog has no type for a map's values, but the site learns of it.

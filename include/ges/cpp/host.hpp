@@ -2,8 +2,6 @@
 #ifndef GES_CPP_HOST_HPP
 #define GES_CPP_HOST_HPP
 
-#include <ratio>
-
 #include "ges/cpp/bindings.hpp"
 
 namespace ges {
@@ -33,6 +31,14 @@ class Host {
     static Status reload(const Instance &instance, const Program &program) {
         Status status;
         status.code = ges_instance_reload(instance.get(), program.get(), status.diagnostic.out());
+        return status;
+    }
+    /// Empties the instance too. An empty one is left alone.
+    static Status unload(Instance &instance) {
+        Status status = instance.get() != nullptr ? ges_instance_unload(instance.get()) : GES_OK;
+        if (status) {
+            instance = Instance();
+        }
         return status;
     }
     Run start() {
@@ -83,10 +89,13 @@ class Host {
         return queued(code, accepted);
     }
 
-    /// Takes a std::chrono::duration that converts to microseconds.
-    template <template <class, class> class Duration, class Count, class Period>
-    Status advance_clock(Duration<Count, Period> time) {
-        return ges_host_advance_clock(get(), Duration<int64_t, std::micro>(time).count());
+    /// Takes any std::chrono::duration, and rounds it to microseconds.
+    template <class Duration> Status advance_clock(Duration time) {
+        using Period = typename Duration::period;
+        int64_t microseconds = 0;
+        const bool fits =
+            detail::narrow(static_cast<double>(time.count()) * (1e6 * Period::num / Period::den), microseconds);
+        return fits ? ges_host_advance_clock(get(), microseconds) : GES_ERROR_ARGUMENT;
     }
     Run execute_frame(int64_t opcode_budget) {
         Run run;
