@@ -90,14 +90,23 @@ inline void draw_tower(Canvas canvas, const Tower &tower) {
     }
 }
 
-inline void draw(Canvas canvas, const World &world, const std::string &score) {
+/// The lines below the field, and a notice on it.
+struct Captions {
+    std::string score, help;
+    std::string_view notice;
+};
+
+inline void draw(Canvas canvas, const World &world, const Captions &captions) {
     draw_ground(canvas, world);
     world.creeps.each([&](CreepId, const Creep &creep) { draw_creep(canvas, creep); });
     world.towers.each([&](TowerId, const Tower &tower) { draw_tower(canvas, tower); });
     canvas.box(0, field_height, window_width, window_height - field_height, 0x1d2127);
-    canvas.text(14, field_height + 12, 4, score, 0xf5d76e);
-    canvas.text(14, field_height + 44, 2, "LEFT CLICK BOW    RIGHT CLICK CANNON    R REWIND    F5 SAVE    F9 LOAD",
-                0x9aa3ad);
+    canvas.text(14, field_height + 12, 4, captions.score, 0xf5d76e);
+    canvas.text(14, field_height + 44, 2, captions.help, 0x9aa3ad);
+    if (!captions.notice.empty()) {
+        canvas.box(0, 0, 25 + 12 * static_cast<int>(captions.notice.size()), 35, 0x1d2127);
+        canvas.text(14, 10, 3, captions.notice, 0xffffff);
+    }
 }
 
 #endif

@@ -9,6 +9,11 @@
 
 using Path = std::filesystem::path;
 
+inline bool is_there(const Path &file) {
+    std::error_code error;
+    return std::filesystem::exists(file, error);
+}
+
 /// In the order of their names, and without the hidden files that editors leave.
 inline std::vector<std::string> files_in(const Path &folder, const char *extension) {
     std::vector<std::string> files;

@@ -15,12 +15,7 @@ template <> struct ges::Convert<Weapon> : ges::AsTag<Weapon> {
     static constexpr Tag tags[] = {{Weapon::bow, "bow"}, {Weapon::cannon, "cannon"}};
 };
 
-template <class Outcome> bool ok(const Outcome &outcome) {
-    return std::fputs(outcome.text().c_str(), stderr) >= 0 && outcome;
-}
-
 struct Game {
-    static constexpr size_t history = 300;
     char block[32 << 20]; // The host and its snapshots live here, and call no allocator.
     World world;
     std::vector<CreepId> found;
@@ -32,8 +27,12 @@ struct Game {
     std::map<std::string, ges::Instance> programs; // By the name of the mod, which is empty for the rules.
     std::pair<World, ges::Snapshot> past[history];
     const ges_native_code *native = nullptr; // It fits only the rules that it was built from.
-    size_t frame = 0, remembered = 0, native_loads = 0;
+    size_t frame = 0, oldest_kept = 0, native_loads = 0, errors = 0;
 
+    template <class Outcome> bool ok(const Outcome &outcome) {
+        errors += !outcome;
+        return std::fputs(outcome.text().c_str(), stderr) >= 0 && outcome;
+    }
     Game() {
         bindings.type("Creep", world.creeps)
             .field("breed", &Creep::breed)
@@ -53,10 +52,8 @@ struct Game {
             context.send(built, world.towers.add({weapon, at}).value_or(TowerId()));
         });
         bindings.function("world.isRoad(_: Point meter)", [&](Vec at) { return world.is_road(at); });
-        bindings.function(
-            "world.creepsNear(_: Point meter, within: meter)", [&](Vec at, double radius) -> auto & {
-                return world.creeps_near(at, radius, found);
-            });
+        auto nearby = [&](Vec at, double radius) -> decltype(auto) { return world.creeps_near(at, radius, found); };
+        bindings.function("world.creepsNear(_: Point meter, within: meter)", nearby);
     }
     bool start(const Path &folder) {
         ges_host_config config = ges_lockstep_config(1);
@@ -66,7 +63,7 @@ struct Game {
         host = std::move(*made);
         return ok(made) && reload(folder) && ok(host.start());
     }
-    // Loads or reloads the data, the rules and each mod. Where a file has an error, what it replaces runs on.
+    // Brings the data, the rules and the mods up to date. Where a file has an error, what it replaces runs on.
     bool reload(const Path &folder) {
         bool is_fine = true;
         for (const std::string &file : files_in(folder / "data", ".gesd")) {
@@ -76,6 +73,9 @@ struct Game {
         is_fine &= install("", files_in(folder / "scripts", ".ges"));
         for (const std::string &file : files_in(folder / "mods", ".ges")) {
             install(Path(file).stem().string(), {file});
+        }
+        for (auto &[mod, instance] : programs) {
+            ok(mod.empty() || is_there(folder / "mods" / (mod + ".ges")) ? ges::Status() : ges::Host::unload(instance));
         }
         return is_fine;
     }
@@ -92,27 +92,27 @@ struct Game {
     void step() {
         auto &[copy, snapshot] = past[frame++ % history];
         copy = world;
-        remembered = ok(host.snapshot(snapshot)) ? std::min(remembered + 1, history) : 0;
+        oldest_kept = ok(host.snapshot(snapshot)) ? std::max(oldest_kept + history, frame) - history : frame;
         world.step([&](Breed breed, bool killed) { ok(host.send(gone, breed, killed)); });
         ok(host.advance_clock(frame_time));
         ok(host.execute_frame(100000));
         ok(host.finish_handler());
     }
     void rewind(size_t frames) {
-        frames = std::min(frames, remembered);
-        if (frames > 0 && ok(host.rewind(past[(frame - frames) % history].second))) {
-            frame -= frames;
-            remembered -= frames;
-            world = past[frame % history].first;
+        const size_t to = frame - std::min(frames, frame - oldest_kept);
+        if (to < frame && ok(host.rewind(past[to % history].second))) {
+            world = past[to % history].first;
+            frame = to;
         }
     }
-    bool save(const std::string &path) {
+    void save(const std::string &path) {
         auto bytes = host.save();
-        return ok(bytes) && ok(write_save(path, world, *bytes));
+        ok(bytes) && ok(write_save(path, world, *bytes));
     }
     void load(const std::string &path) {
         if (auto saved = read_save(path); ok(saved) && ok(host.restore(saved->host))) {
             world = saved->world;
+            oldest_kept = frame;
         }
     }
 };

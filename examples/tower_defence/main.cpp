@@ -6,22 +6,40 @@
 #include "glue.hpp"
 #ifdef WITH_NATIVE_RULES
 #include "tower_rules_native.h"
+constexpr const ges_native_code *native_rules = &tower_rules_native;
+#else
+constexpr const ges_native_code *native_rules = nullptr;
 #endif
 
 namespace {
 
 constexpr const char *save_file = "tower-defence.save";
 
+/// Gives null if the rules or the data have an error.
+std::unique_ptr<Game> new_game(const Path &folder, const ges_native_code *native) {
+    auto game = std::make_unique<Game>();
+    game->native = native;
+    if (!game->start(folder)) {
+        return nullptr;
+    }
+    if (native != nullptr && game->native_loads == 0) {
+        std::fputs("The rules have changed since the build, so they are interpreted.\n", stderr);
+    }
+    return game;
+}
+
 struct Player {
-    Game &game;
+    std::unique_ptr<Game> game;
     Path folder;
     SDL_Renderer *renderer;
     std::string edition;
     bool has_quit = false;
     unsigned shown = 0;
+    const char *notice = "";
+    unsigned notice_end = 0;
 
     int number(const char *key) const {
-        return game.host.read_state<int>(key).value_or(0);
+        return game->host.read_state<int>(key).value_or(0);
     }
 
     std::string score() const {
@@ -30,19 +48,50 @@ struct Player {
                (number("lives") > 0 ? "   LIVES " + std::to_string(number("lives")) : "   GAME OVER");
     }
 
-    void handle(const SDL_Event &event) {
-        const SDL_Keycode key = event.type == SDL_KEYDOWN ? event.key.keysym.sym : SDLK_UNKNOWN;
-        if (event.type == SDL_QUIT || key == SDLK_ESCAPE) {
+    std::string cost(const char *weapon) const {
+        using Table = std::map<std::string, std::map<std::string, ges_value>>;
+        Table towers = game->host.read_state<Table>("towers").value_or(Table());
+        return std::to_string(ges::read<int>(towers[weapon]["cost"]).value_or(0));
+    }
+
+    void show() const {
+        const std::string help = "LEFT CLICK BOW " + cost("bow") + "    RIGHT CLICK CANNON " + cost("cannon") +
+                                 "    R REWIND    F5 SAVE    F9 LOAD    N NEW GAME";
+        draw({renderer}, game->world, {score(), help, shown < notice_end ? notice : ""});
+    }
+
+    void tell(const char *text) {
+        notice = text;
+        notice_end = shown + 120;
+    }
+
+    void press(SDL_Keycode key) {
+        if (key == SDLK_ESCAPE) {
             has_quit = true;
         } else if (key == SDLK_r) {
-            game.rewind(60);
+            game->rewind(60);
         } else if (key == SDLK_F5) {
-            game.save(save_file);
+            game->save(save_file);
+            tell("SAVED");
         } else if (key == SDLK_F9) {
-            game.load(save_file);
-        } else if (event.type == SDL_MOUSEBUTTONDOWN && event.button.y < field_height && number("lives") > 0) {
-            const Vec at{std::floor(1.0 * event.button.x / tile), std::floor(1.0 * event.button.y / tile)};
-            ok(game.host.send(game.clicked, at, event.button.button == SDL_BUTTON_LEFT ? Weapon::bow : Weapon::cannon));
+            game->load(save_file);
+            tell("LOADED");
+        } else if (key == SDLK_n) {
+            if (auto next = new_game(folder, game->native)) {
+                game = std::move(next);
+            } else {
+                game->errors++;
+            }
+        }
+    }
+
+    void click(const SDL_MouseButtonEvent &mouse) const {
+        const bool is_left = mouse.button == SDL_BUTTON_LEFT;
+        const SDL_Point point{mouse.x, mouse.y};
+        const SDL_Rect field{0, 0, window_width, field_height};
+        if ((is_left || mouse.button == SDL_BUTTON_RIGHT) && SDL_PointInRect(&point, &field) && number("lives") > 0) {
+            const Vec at{std::floor(1.0 * mouse.x / tile), std::floor(1.0 * mouse.y / tile)};
+            game->ok(game->host.send(game->clicked, at, is_left ? Weapon::bow : Weapon::cannon));
         }
     }
 
@@ -50,21 +99,30 @@ struct Player {
         if (shown++ % 20 == 0) {
             std::string now = edition_of(folder);
             if (std::exchange(edition, now) != now) {
-                game.reload(folder);
+                game->reload(folder);
+                tell("RELOADED");
             }
         }
         for (SDL_Event event; SDL_PollEvent(&event) != 0;) {
-            handle(event);
+            has_quit |= event.type == SDL_QUIT;
+            if (event.type == SDL_KEYDOWN) {
+                press(event.key.keysym.sym);
+            } else if (event.type == SDL_MOUSEBUTTONDOWN) {
+                click(event.button);
+            }
         }
         if (number("lives") > 0) {
-            game.step();
+            game->step();
+        }
+        if (std::exchange(game->errors, 0) != 0) {
+            tell("THE TERMINAL SHOWS AN ERROR");
         }
     }
 
     void play() {
         for (double due = SDL_GetTicks(); !has_quit;) {
             play_frame();
-            draw({renderer}, game.world, score());
+            show();
             SDL_RenderPresent(renderer);
             const double now = SDL_GetTicks();
             due = std::max(now, due + std::chrono::duration<double, std::milli>(frame_time).count());
@@ -81,7 +139,7 @@ struct Player {
             for (long count = 0; count < first; count++) {
                 play_frame();
             }
-            draw({renderer}, game.world, score());
+            show();
             return true;
         }
         if (verb == "picture") {
@@ -112,27 +170,22 @@ struct Player {
                 std::fprintf(stderr, "Cannot do '%s'. %s\n", order.c_str(), SDL_GetError());
                 return false;
             }
-            std::printf("%016llx %s\n", static_cast<unsigned long long>(*game.host.state_hash()), score().c_str());
+            std::printf("%016llx %s\n", static_cast<unsigned long long>(*game->host.state_hash()), score().c_str());
             std::fflush(stdout);
         }
         return true;
     }
 };
 
-bool run(Game &game, const Path &folder, bool is_remote) {
+bool run(const Path &folder, const ges_native_code *native, bool is_remote) {
     const std::string edition = edition_of(folder);
     if (edition.empty()) {
         std::fprintf(stderr, "%s has no scripts. Name the game's folder.\n", folder.string().c_str());
         return false;
     }
-#ifdef WITH_NATIVE_RULES
-    game.native = &tower_rules_native;
-#endif
-    if (!game.start(folder)) {
+    auto game = new_game(folder, native);
+    if (game == nullptr) {
         return false;
-    }
-    if (game.native != nullptr && game.native_loads == 0) {
-        std::fputs("The rules have changed since the build, so they are interpreted.\n", stderr);
     }
     ges::Owner<SDL_Window, SDL_DestroyWindow> window;
     ges::Owner<SDL_Renderer, SDL_DestroyRenderer> renderer;
@@ -142,7 +195,7 @@ bool run(Game &game, const Path &folder, bool is_remote) {
         return false;
     }
     SDL_SetWindowTitle(window.get(), "Tower defence");
-    Player player{game, folder, renderer.get(), edition};
+    Player player{std::move(game), folder, renderer.get(), edition};
     if (is_remote) {
         return player.play_remotely();
     }
@@ -153,18 +206,18 @@ bool run(Game &game, const Path &folder, bool is_remote) {
 } // namespace
 
 int main(int argc, char **argv) {
-    const auto game = std::make_unique<Game>();
-    if (argc == 2 && std::string_view(argv[1]) == "--catalog") {
+    const auto has = [&](std::string_view flag) { return std::find(argv + 1, argv + argc, flag) != argv + argc; };
+    if (argc == 2 && has("--catalog")) {
+        const auto game = std::make_unique<Game>();
         auto catalog = game->bindings.catalog_text();
-        return ok(catalog) && std::fputs(catalog->c_str(), stdout) >= 0 ? 0 : 1;
+        return game->ok(catalog) && std::fputs(catalog->c_str(), stdout) >= 0 ? 0 : 1;
     }
-    const bool is_remote = argc == 3 && std::string_view(argv[2]) == "--remote";
-    if ((argc != 2 && !is_remote) || argv[1][0] == '-') {
-        std::fprintf(stderr, "Usage: %s FOLDER [--remote]\n       %s --catalog\n", argv[0], argv[0]);
+    if (argc != 2 + has("--remote") + has("--interpret") || argv[1][0] == '-') {
+        std::fprintf(stderr, "Usage: %s FOLDER [--remote] [--interpret]\n       %s --catalog\n", argv[0], argv[0]);
         return 2;
     }
     SDL_SetMainReady();
-    const bool is_fine = run(*game, argv[1], is_remote);
+    const bool is_fine = run(argv[1], has("--interpret") ? nullptr : native_rules, has("--remote"));
     SDL_Quit();
     return is_fine ? 0 : 1;
 }

@@ -9,6 +9,7 @@
 
 using Time = std::chrono::microseconds;
 constexpr Time frame_time{16667};
+constexpr size_t history = 300;        // The frames that a player can go back.
 constexpr int columns = 20, rows = 11; // Tiles of a metre.
 
 struct Vec {

@@ -20,14 +20,15 @@ pytestmark = pytest.mark.skipif(not GAME.exists(), reason="the tower defence nee
 
 
 class Session:
-    def __init__(self, folder):
+    def __init__(self, folder, *flags):
         self.folder = folder
         if not folder.exists():
             shutil.copytree(FOLDER, folder)
         self.process = subprocess.Popen(
-            [GAME, ".", "--remote"], cwd=folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
-            encoding="utf-8", env={**os.environ, "SDL_VIDEODRIVER": "dummy", "SDL_RENDER_DRIVER": "software",
-                                   "SDL_FRAMEBUFFER_ACCELERATION": "0"})
+            [GAME, ".", "--remote", *flags], cwd=folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE, encoding="utf-8",
+            env={**os.environ, "SDL_VIDEODRIVER": "dummy", "SDL_RENDER_DRIVER": "software",
+                 "SDL_FRAMEBUFFER_ACCELERATION": "0"})
 
     def do(self, *orders):
         """Gives the state hash and the score after the last order."""
@@ -69,9 +70,11 @@ def patch(session):
     session.edit("data/towers.gesd", "damage: 3", "damage: 4")
 
 
-def test_600_frames_through_a_reload_a_save_and_a_rewind(tmp_path):
-    first = Session(tmp_path / "tür")
-    first.do(*OPENING, "key F5")
+@pytest.mark.parametrize("flags", [[], ["--interpret"]], ids=["as built", "interpreted"])
+def test_600_frames_through_a_reload_a_save_and_a_rewind(tmp_path, flags):
+    """A Release build runs native code until the patch, or else it would have complained."""
+    first = Session(tmp_path / "tür", *flags)
+    assert first.do(*OPENING, "key F5")[0] == "82c8689c335ad8d9"
     patch(first)
     at_400 = first.do("play 200")
     assert first.do("left 13 4", "play 60") != at_400
@@ -83,7 +86,7 @@ def test_600_frames_through_a_reload_a_save_and_a_rewind(tmp_path):
     straight = Session(first.folder)
     assert straight.do("key F9", "play 400") == final, "another process, without the detours"
     assert straight.end() in ("", INTERPRETED)
-    assert final[1] == "WAVE 1 GOLD 150 KILLS 6 LIVES 10"
+    assert final == ("71ac33e1508c2c0d", "WAVE 1 GOLD 150 KILLS 6 LIVES 10")
 
     width, height, rows = png_rows((first.folder / "final.bmp").read_bytes())
     if os.environ.get("GES_REDRAW"):
@@ -112,6 +115,28 @@ def test_the_mod_changes_the_game(tmp_path):
         assert session.end() == ""
         pictures.add((session.folder / "field.bmp").read_bytes())
     assert len(pictures) == 2
+
+
+def test_a_mod_runs_while_its_file_is_there(tmp_path):
+    session = Session(tmp_path / "game")
+    mod = session.folder / "mods/gift.ges"
+    for gold in 220, 240:
+        session.do("play 20")
+        mod.write_text("module gift\non initialization { emit Gift }\n"
+                       "on Gift { emit Gone(breed: #ogre, killed: true)\nemit after 0.5s Gift }")
+        assert f"GOLD {gold}" in session.do("play 40")[1]
+        mod.unlink()
+        assert f"GOLD {gold}" in session.do("play 100")[1]
+    assert session.end() == ""
+
+
+def test_a_rewind_stops_at_a_load_and_a_new_game_starts_afresh(tmp_path):
+    session = Session(tmp_path / "game")
+    opened = session.do(*OPENING, "key F5")
+    loaded = session.do("play 100", "key F9", "play 1")
+    assert session.do("play 10", "key R", "play 1") == loaded
+    assert session.do("key N", *OPENING) == opened
+    assert session.end() == ""
 
 
 def test_the_block_holds_the_history_of_a_full_field(tmp_path):
