@@ -264,6 +264,11 @@ void test_a_wrong_binding_is_named(void **) {
     assert_int_equal(host->send(game.bindings.event<>("Late()")).code, GES_ERROR_ARGUMENT);
     assert_mentions(game.bindings.catalog(), "'Late()': the bindings are already in use");
     assert_int_equal(ges::Host().send(game.go, game.ogre).code, GES_ERROR_ARGUMENT);
+    const ges::Run refused[] = {ges::Host().execute_frame(1), host->call(foreign, game.ogre), host->finish_handler()};
+    for (const ges::Run &run : refused) {
+        assert_true(run.code != GES_OK && run.state == GES_RUN_COMPLETED && run.executed_opcodes == 0);
+        assert_true(run.diagnostic == nullptr && run.limit == nullptr);
+    }
     assert_mentions(ges::compile_files(unbound, {"absent.ges"}), "Cannot read absent.ges");
     assert_mentions(ges::read_document("a.gesd", "a: b"), "a.gesd(1,4)");
     assert_int_equal(ges::read_program("no program").code, GES_ERROR_FORMAT);

@@ -131,7 +131,8 @@ template <class T> struct Slot<T &, std::enable_if_t<is_entity<T>>> : Slot<T *> 
 };
 
 /// Fails a call over an argument, without allocating.
-inline ges_status refuse(Context context, const Declaration &bound, const Part &part, ges_value value, uint64_t bytes) {
+GES_PRIVATE_COLD ges_status refuse(ges_call *call, ges_context *running, const Declaration &bound, const Part &part,
+                                   ges_value value, uint64_t bytes) {
     const char *name = ges_value_type_name(value);
     const ges_kind kind = ges_value_kind(value);
     const ges_text tag = kind == GES_KIND_TAG ? ges_value_text(value) : text_of("");
@@ -145,21 +146,30 @@ inline ges_status refuse(Context context, const Declaration &bound, const Part &
                   bound.signature.c_str(), name != nullptr ? name : ges_kind_name(kind), number,
                   tag.length > 0 ? " #" : "", tag.data, unit != GES_UNIT_NONE ? " in " : "", ges_unit_suffix(unit),
                   part.label.c_str(), part.type.c_str(), bytes > Reader::max_bytes ? ": it is too large" : "");
+    Context context{call, running};
     context.fail("binding.wrongArgument", text);
     return context.status;
 }
 
-inline ges_status fail_by_exception(Context context, const char *what) {
+GES_PRIVATE_COLD ges_status fail_by_exception(ges_call *call, ges_context *running, const char *what) {
+    Context context{call, running};
     context.fail("binding.exception", what);
     return context.status;
 }
 
-template <class T> ges_status answer(ges_call *call, const Site &site, const T &result) {
+/// Converts a function's or a field's result.
+template <class T> ges_status make_result(ges_call *call, const Site &site, const T &result, ges_value &out) {
     using Type = std::decay_t<const T>;
+    return Convert<Type>::make(site, is_plain<Type> ? nullptr : ges_call_heap(call), result, out);
+}
+
+/// Ends a call with the value that `work` makes of a T. Outside the guard, returning it can be a jump.
+template <class T, class Work> GES_PRIVATE_INLINE ges_status answer(ges_call *call, Work work) {
     ges_value value{};
-    ges_status status = Convert<Type>::make(site, is_plain<Type> ? nullptr : ges_call_heap(call), result, value);
+    ges_status status =
+        guard([&] { return work(value); }, [=](const char *what) { return fail_by_exception(call, nullptr, what); });
     status = status != GES_OK ? status : ges_call_return(call, value);
-    if constexpr (!is_plain<Type>) {
+    if constexpr (!std::is_void_v<T> && !is_plain<std::decay_t<T>>) {
         ges_value_release(value);
     }
     return status;
@@ -211,22 +221,17 @@ struct Bound<Function, Shape<with_context, Returned, Parameters...>> : Callback 
     }
 
     static ges_status as_function(void *self, ges_call *running, const ges_value *arguments, size_t) {
-        return guard(
-            [=] {
-                return from(self).template run<true>(running, nullptr, nullptr, arguments, Indexes(),
-                                                     Slot<Parameters>()...);
-            },
-            [=](const char *what) { return fail_by_exception({running}, what); });
+        return answer<Returned>(running, [=](ges_value &out) {
+            return from(self).template run<true>({running}, arguments, &out, Indexes(), Slot<Parameters>()...);
+        });
     }
     static ges_status as_handler(void *self, ges_context *running, const ges_message *message) {
         return guard(
             [=] {
-                return from(self).template run<false>(nullptr, running, message, ges_message_arguments(message),
-                                                      Indexes(), Slot<Parameters>()...);
+                return from(self).template run<false>({nullptr, running, message}, ges_message_arguments(message),
+                                                      nullptr, Indexes(), Slot<Parameters>()...);
             },
-            [=](const char *what) {
-                return fail_by_exception({nullptr, running}, what);
-            });
+            [=](const char *what) { return fail_by_exception(nullptr, running, what); });
     }
     static constexpr TypeName result_name() {
         if constexpr (std::is_void_v<Returned>) {
@@ -244,7 +249,7 @@ struct Bound<Function, Shape<with_context, Returned, Parameters...>> : Callback 
     }
 
     template <bool answers, size_t... indexes>
-    ges_status run(ges_call *calling, ges_context *handling, const ges_message *message, const ges_value *arguments,
+    ges_status run(Context context, [[maybe_unused]] const ges_value *arguments, [[maybe_unused]] ges_value *out,
                    std::index_sequence<indexes...>, Slot<Parameters> &&...slots) {
         size_t last = 0;
         uint64_t bytes = 0;
@@ -256,9 +261,8 @@ struct Bound<Function, Shape<with_context, Returned, Parameters...>> : Callback 
             return fits;
         };
         if (!(read(slots, indexes) && ...)) {
-            return refuse({calling, handling}, *this, parameters[last], arguments[last], bytes);
+            return refuse(context.call, context.context, *this, parameters[last], arguments[last], bytes);
         }
-        Context context{calling, handling, message};
         if ((slots.is_stale() || ...) || (bytes > 0 && !context.charge(bytes / 8))) {
             return context.status;
         }
@@ -271,7 +275,7 @@ struct Bound<Function, Shape<with_context, Returned, Parameters...>> : Callback 
         };
         if constexpr (answers && !std::is_void_v<Returned>) {
             const auto &returned = invoke();
-            return context.status != GES_OK ? context.status : answer(context.call, result.site, returned);
+            return context.status != GES_OK ? context.status : make_result(context.call, result.site, returned, *out);
         } else {
             static_cast<void>(invoke());
             return context.status;
@@ -282,20 +286,20 @@ struct Bound<Function, Shape<with_context, Returned, Parameters...>> : Callback 
 /// A field of the entities in a store.
 template <class Store, class Getter> struct Field : Callback {
     using T = typename Store::Entity;
+    using Returned = decltype(detail::apply(std::declval<Getter &>(), std::declval<const T &>()));
     Store &store;
     Getter getter;
 
     Field(Store &entities, Getter given) : store(entities), getter(std::move(given)) {
-        result.type_name = Convert<std::decay_t<decltype(detail::apply(getter, std::declval<const T &>()))>>::type;
+        result.type_name = Convert<std::decay_t<Returned>>::type;
         get = [](Callback &field, ges_call *running, uint64_t payload) {
             auto &self = static_cast<Field &>(field);
-            return guard(
-                [&]() -> ges_status {
-                    const T *found = self.store.find(Handle<T>::from(payload));
-                    return found == nullptr ? GES_OK
-                                            : answer(running, self.result.site, detail::apply(self.getter, *found));
-                },
-                [=](const char *what) { return fail_by_exception({running}, what); });
+            return answer<Returned>(running, [&](ges_value &out) -> ges_status {
+                const T *found = self.store.find(Handle<T>::from(payload));
+                return found == nullptr
+                           ? GES_OK
+                           : make_result(running, self.result.site, detail::apply(self.getter, *found), out);
+            });
         };
     }
 };

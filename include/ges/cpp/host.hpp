@@ -58,14 +58,14 @@ class Host {
     }
     /// Sends an event and runs until no message is due.
     template <class... Types> Run call(Event<Types...> event, detail::Given<Types>... given) {
-        Run run;
-        run.code = with_arguments(
-            event,
-            [&](const ges_signature *signature, const ges_value *values) {
-                return ges_host_call(get(), signature, values, sizeof...(Types), &run);
-            },
-            given...);
-        return run;
+        return Run(std::in_place, [&](ges_run_result *result) {
+            return with_arguments(
+                event,
+                [&](const ges_signature *signature, const ges_value *values) {
+                    return ges_host_call(get(), signature, values, sizeof...(Types), result);
+                },
+                given...);
+        });
     }
     /// Makes an event's message in the host's heap, to send later.
     template <class... Types> Result<Message> message(Event<Types...> event, detail::Given<Types>... given) {
@@ -98,9 +98,8 @@ class Host {
         return fits ? ges_host_advance_clock(get(), microseconds) : GES_ERROR_ARGUMENT;
     }
     Run execute_frame(int64_t opcode_budget) {
-        Run run;
-        run.code = ges_host_execute_frame(get(), opcode_budget, &run);
-        return run;
+        return Run(std::in_place,
+                   [&](ges_run_result *result) { return ges_host_execute_frame(get(), opcode_budget, result); });
     }
     Run run_to_completion() {
         return pump(ges_host_run_to_completion);
@@ -157,19 +156,17 @@ class Host {
 
     template <class Use, class... Types>
     ges_status with_arguments(Event<Types...> event, Use use, const Types &...given) {
-        if (event.index >= events.size() || events[event.index].declaration != event.declaration) {
+        if (GES_PRIVATE_SELDOM(event.index >= events.size() || events[event.index].declaration != event.declaration)) {
             return GES_ERROR_ARGUMENT;
         }
         const detail::Arguments<Types...> made(*event.declaration, heap, given...);
         return made.status != GES_OK ? made.status : use(events[event.index].signature.get(), made.values);
     }
     Run pump(ges_status (*step)(ges_host *, ges_run_result *)) {
-        Run run;
-        run.code = step(get(), &run);
-        return run;
+        return Run(std::in_place, [&](ges_run_result *result) { return step(get(), result); });
     }
     ges_status queued(ges_status code, bool accepted) const {
-        return code == GES_OK && !accepted && !ges_host_is_ready(get()) ? GES_ERROR_STATE : code;
+        return GES_PRIVATE_SELDOM(!accepted) && code == GES_OK && !ges_host_is_ready(get()) ? GES_ERROR_STATE : code;
     }
     Site with_entities(Site site) const {
         site.entity = table.get() != nullptr ? table->entities() : nullptr;

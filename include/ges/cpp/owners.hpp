@@ -10,6 +10,17 @@
 
 #include "ges/ges.h"
 
+// Left to itself, a compiler takes failures for the usual case, and inlines their reports in place of the calls.
+#ifdef __GNUC__
+#define GES_PRIVATE_INLINE inline __attribute__((always_inline))
+#define GES_PRIVATE_COLD inline __attribute__((cold))
+#define GES_PRIVATE_SELDOM(condition) __builtin_expect(condition, false)
+#else
+#define GES_PRIVATE_INLINE inline
+#define GES_PRIVATE_COLD inline
+#define GES_PRIVATE_SELDOM(condition) (condition)
+#endif
+
 namespace ges {
 
 /// Releases an object of the C API. It can be moved, and may be empty.
@@ -86,7 +97,7 @@ inline ges_text text_of(std::string_view text) {
 }
 
 /// Runs `work`, and gives what it throws to `caught`, so that no exception reaches the C code above.
-template <class Work, class Caught> auto guard(Work work, [[maybe_unused]] Caught caught) noexcept {
+template <class Work, class Caught> GES_PRIVATE_INLINE auto guard(Work work, [[maybe_unused]] Caught caught) noexcept {
 #if defined(__cpp_exceptions) || defined(_CPPUNWIND)
     try {
         return work();
@@ -162,12 +173,26 @@ struct [[nodiscard]] Run : ges_run_result {
     Run() : ges_run_result(GES_INIT(ges_run_result)) {
     }
     explicit operator bool() const {
-        return code == GES_OK && diagnostic == nullptr && limit == nullptr;
+        return !GES_PRIVATE_SELDOM(code != GES_OK || diagnostic != nullptr || limit != nullptr);
     }
     /// The first error and the first limit, as whole lines for a log.
     std::string text() const {
         return detail::describe(code, diagnostic) +
                detail::describe(GES_OK, limit != nullptr ? limit->diagnostic : nullptr);
+    }
+
+  private:
+    friend class Host;
+    static constexpr ges_run_state unfilled = -1;
+
+    /// Has `pump` fill it, and so clears it only after a refusal.
+    template <class Pump> Run(std::in_place_t, Pump pump) {
+        struct_size = sizeof(ges_run_result);
+        state = unfilled;
+        code = pump(this);
+        if (GES_PRIVATE_SELDOM(code != GES_OK) && state == unfilled) {
+            static_cast<ges_run_result &>(*this) = GES_INIT(ges_run_result);
+        }
     }
 };
 
