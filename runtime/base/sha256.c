@@ -3,6 +3,12 @@
 
 #include <string.h>
 
+#if defined(__x86_64__) && defined(__GNUC__) && !defined(GES_NO_PLATFORM)
+#define MAY_HAVE_SHA_INSTRUCTIONS
+#include <cpuid.h>
+#include <immintrin.h>
+#endif
+
 #define ROUND_COUNT 64
 #define LENGTH_FIELD_SIZE 8
 
@@ -66,20 +72,73 @@ static void compress(uint32_t words[8], const uint8_t *block) {
     }
 }
 
+#ifdef MAY_HAVE_SHA_INSTRUCTIONS
+
+/// Asking can take a microsecond or two in a virtual machine, which a short input would not win back.
+static bool uses_instructions(ges_sha256_state *state, size_t size) {
+    if (!state->has_asked && size >= 1024) {
+        unsigned unused;
+        unsigned features;
+        state->has_asked = true;
+        state->has_instructions =
+            __get_cpuid_count(7, 0, &unused, &features, &unused, &unused) != 0 && (features & bit_SHA) != 0;
+    }
+    return state->has_instructions;
+}
+
+/// Several times as fast as `compress`, which would take half the time of reading a program.
+__attribute__((target("sha,ssse3"))) static void compress_by_instructions(uint32_t words[8], const uint8_t *block) {
+    const __m128i big_endian = _mm_set_epi8(12, 13, 14, 15, 8, 9, 10, 11, 4, 5, 6, 7, 0, 1, 2, 3);
+    __m128i abef = _mm_set_epi32((int)words[0], (int)words[1], (int)words[4], (int)words[5]);
+    __m128i cdgh = _mm_set_epi32((int)words[2], (int)words[3], (int)words[6], (int)words[7]);
+    __m128i schedule[ROUND_COUNT / 4];
+    for (size_t i = 0; i < ROUND_COUNT / 4; i++) {
+        if (i < 4) {
+            schedule[i] = _mm_shuffle_epi8(_mm_loadu_si128((const void *)(block + 16 * i)), big_endian);
+        } else {
+            __m128i partial = _mm_add_epi32(_mm_sha256msg1_epu32(schedule[i - 4], schedule[i - 3]),
+                                            _mm_alignr_epi8(schedule[i - 1], schedule[i - 2], 4));
+            schedule[i] = _mm_sha256msg2_epu32(partial, schedule[i - 1]);
+        }
+        __m128i inputs = _mm_add_epi32(schedule[i], _mm_loadu_si128((const void *)(round_constants + 4 * i)));
+        cdgh = _mm_sha256rnds2_epu32(cdgh, abef, inputs);
+        abef = _mm_sha256rnds2_epu32(abef, cdgh, _mm_shuffle_epi32(inputs, 0x0E));
+    }
+    static const uint8_t places[8] = {5, 4, 1, 0, 7, 6, 3, 2};
+    uint32_t result[8];
+    _mm_storeu_si128((void *)result, abef);
+    _mm_storeu_si128((void *)(result + 4), cdgh);
+    for (size_t i = 0; i < 8; i++) {
+        words[places[i]] += result[i];
+    }
+}
+
+#endif
+
 void ges_sha256_init(ges_sha256_state *state) {
+    *state = (ges_sha256_state){0};
     memcpy(state->words, initial_words, sizeof initial_words);
-    state->length = 0;
 }
 
 void ges_sha256_update(ges_sha256_state *state, const void *data, size_t size) {
+    void (*absorb)(uint32_t *, const uint8_t *) = compress;
+#ifdef MAY_HAVE_SHA_INSTRUCTIONS
+    if (uses_instructions(state, size)) {
+        absorb = compress_by_instructions;
+    }
+#endif
     const uint8_t *bytes = data;
     while (size > 0) {
         size_t used = (size_t)(state->length % GES_SHA256_BLOCK_SIZE);
         size_t room = GES_SHA256_BLOCK_SIZE - used;
         size_t taken = size < room ? size : room;
-        memcpy(state->pending + used, bytes, taken);
-        if (taken == room) {
-            compress(state->words, state->pending);
+        if (taken == GES_SHA256_BLOCK_SIZE) {
+            absorb(state->words, bytes);
+        } else {
+            memcpy(state->pending + used, bytes, taken);
+            if (taken == room) {
+                absorb(state->words, state->pending);
+            }
         }
         state->length += taken;
         bytes += taken;

@@ -2,6 +2,7 @@
 #ifndef GES_BASE_SHA256_H
 #define GES_BASE_SHA256_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -12,6 +13,8 @@ typedef struct ges_sha256_state {
     uint32_t words[8];
     uint64_t length;
     uint8_t pending[GES_SHA256_BLOCK_SIZE];
+    bool has_asked; ///< Whether the processor has instructions for this.
+    bool has_instructions;
 } ges_sha256_state;
 
 void ges_sha256_init(ges_sha256_state *state);

@@ -48,10 +48,30 @@ static void every_length_hashes_alike_whole_and_in_pieces(void **state) {
     assert_digest(whole, "64ef7c229fce2408b5336b6a542fea0e078c3a87d2da85cb3fc52e2008b65021");
 }
 
+/// A long piece goes to the processor's own instructions, if it has them, and short ones never do.
+static void a_long_input_hashes_alike_in_pieces_of_any_length(void **state) {
+    (void)state;
+    uint8_t bytes[5000];
+    for (size_t index = 0; index < sizeof bytes; index++) {
+        bytes[index] = (uint8_t)(index * 7 % 251);
+    }
+    for (size_t piece = 1; piece < 2 * sizeof bytes; piece = piece * 3 + 2) {
+        uint8_t digest[GES_SHA256_SIZE];
+        ges_sha256_state split;
+        ges_sha256_init(&split);
+        for (size_t at = 0; at < sizeof bytes; at += piece) {
+            ges_sha256_update(&split, bytes + at, piece < sizeof bytes - at ? piece : sizeof bytes - at);
+        }
+        ges_sha256_finish(&split, digest);
+        assert_digest(digest, "08026c57be31084b60ded63e3101c86365be4d84b87b43bad97b3feb8152e20f");
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(short_inputs_have_their_known_digests),
         cmocka_unit_test(every_length_hashes_alike_whole_and_in_pieces),
+        cmocka_unit_test(a_long_input_hashes_alike_in_pieces_of_any_length),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
