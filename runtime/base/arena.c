@@ -23,7 +23,7 @@ static void *take_from_new_chunk(ges_arena *arena, size_t size) {
     bool is_expected = arena->chunks == NULL && arena->expected > usual;
     usual = is_expected ? arena->expected : usual;
     // A large request gets a chunk of its own, so that the rest of the current one is not lost.
-    bool own_chunk = size > (is_expected ? usual : usual / 2);
+    bool own_chunk = size > (is_expected ? usual : usual / 4);
     size_t room = own_chunk ? size : usual;
     ges_arena_chunk *chunk = ges_allocate(&arena->allocator, sizeof *chunk + room);
     if (chunk == NULL) {

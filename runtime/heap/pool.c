@@ -124,16 +124,16 @@ static ges_block *add_block(ges_heap *heap, uint32_t size) {
     return block;
 }
 
-/// A large object gets a block of its own, which can be given back whole. Blocks for the others start small and double,
-/// so that an idle host stays small.
+/// A large object gets a block of its own, which can be given back whole. Blocks for the others start small and grow
+/// with the pools, so that an idle host stays small.
 static ges_block *block_with_room(ges_heap *heap, uint32_t bytes, uint32_t largest_block) {
     if (bytes > LARGEST_CARVED_BYTES) {
         return add_block(heap, bytes);
     }
     const ges_block *last = heap->carving;
     if (last == NULL || last->size - last->carved < bytes) {
-        uint32_t size = last == NULL ? FIRST_BLOCK_BYTES : last->size * 2;
-        ges_block *block = add_block(heap, size < largest_block ? size : largest_block);
+        uint64_t size = FIRST_BLOCK_BYTES + heap->reserved_bytes / FIRST_BLOCK_BYTES / 2 * FIRST_BLOCK_BYTES;
+        ges_block *block = add_block(heap, size < largest_block ? (uint32_t)size : largest_block);
         if (block == NULL) {
             return NULL;
         }

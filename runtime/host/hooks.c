@@ -18,16 +18,19 @@ typedef struct place {
 #define PLACE_IN(callbacks) \
     ((callbacks) != NULL ? (place){&(callbacks)->destroy, (callbacks)->user} : (place){NULL, NULL})
 
-static place place_of(const ges_host_config *config, size_t index) {
-    const place places[GES_HOOK_COUNT] = {PLACE_IN(config->registry), PLACE_IN(config->observer),
-                                          PLACE_IN(config->sink), PLACE_IN(config->profiler), PLACE_IN(config->clock)};
-    return places[index];
+static void find_places(const ges_host_config *config, place places[GES_HOOK_COUNT]) {
+    places[0] = PLACE_IN(config->registry);
+    places[1] = PLACE_IN(config->observer);
+    places[2] = PLACE_IN(config->sink);
+    places[3] = PLACE_IN(config->profiler);
+    places[4] = PLACE_IN(config->clock);
 }
 
 bool ges_hooks_are_taken(const ges_host_config *config) {
+    place places[GES_HOOK_COUNT];
+    find_places(config, places);
     for (size_t index = 0; index < GES_HOOK_COUNT; index++) {
-        place found = place_of(config, index);
-        if (found.destroy != NULL && *found.destroy == taken) {
+        if (places[index].destroy != NULL && *places[index].destroy == taken) {
             return true;
         }
     }
@@ -35,8 +38,10 @@ bool ges_hooks_are_taken(const ges_host_config *config) {
 }
 
 void ges_hooks_take(ges_hook hooks[GES_HOOK_COUNT], const ges_host_config *config) {
+    place places[GES_HOOK_COUNT];
+    find_places(config, places);
     for (size_t index = 0; index < GES_HOOK_COUNT; index++) {
-        place found = place_of(config, index);
+        place found = places[index];
         if (found.destroy != NULL && *found.destroy != NULL) {
             hooks[index] = (ges_hook){*found.destroy, found.user};
             *(ges_destroy_fn *)found.destroy = taken;

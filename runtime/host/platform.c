@@ -90,5 +90,6 @@ int64_t ges_stamp_time(const ges_stamp *stamp) {
 
 int64_t ges_platform_seed(void) {
     // The time stands in where a sandbox withholds entropy.
-    return (int64_t)(system_entropy() ^ (uint64_t)ges_platform_time());
+    uint64_t entropy = system_entropy();
+    return entropy != 0 ? (int64_t)entropy : ges_platform_time();
 }

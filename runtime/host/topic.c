@@ -13,9 +13,7 @@ bool ges_router_open(ges_host *host) {
     ges_router *router = &host->router;
     router->stamp = GES_FORM_INTEGER;
     router->nobody = ges_route_new(host->heap, NULL, 0);
-    router->bucket_count = FIRST_BUCKET_COUNT;
-    router->buckets = ges_allocate_array(&host->allocator, FIRST_BUCKET_COUNT, sizeof *router->buckets);
-    return router->nobody != NULL && router->buckets != NULL;
+    return router->nobody != NULL;
 }
 
 void ges_router_close(ges_host *host) {
@@ -36,7 +34,7 @@ static ges_topic **bucket_of(const ges_router *router, uint32_t hash) {
 }
 
 static ges_topic *find_topic(const ges_host *host, ges_text name, uint32_t hash) {
-    ges_topic *topic = *bucket_of(&host->router, hash);
+    ges_topic *topic = host->router.buckets != NULL ? *bucket_of(&host->router, hash) : NULL;
     while (topic != NULL && (topic->hash != hash || !ges_text_equal(ges_topic_name(topic), name))) {
         topic = topic->next;
     }
@@ -57,12 +55,13 @@ static bool grow_table(ges_host *host) {
     ges_router *router = &host->router;
     ges_topic **old = router->buckets;
     size_t old_count = router->bucket_count;
-    ges_topic **grown = ges_allocate_array(&host->allocator, old_count * 2, sizeof *grown);
+    size_t count = old_count != 0 ? old_count * 2 : FIRST_BUCKET_COUNT;
+    ges_topic **grown = ges_allocate_array(&host->allocator, count, sizeof *grown);
     if (grown == NULL) {
         return false;
     }
     router->buckets = grown;
-    router->bucket_count = old_count * 2;
+    router->bucket_count = count;
     for (size_t index = 0; index < old_count; index++) {
         while (old[index] != NULL) {
             ges_topic *topic = old[index];

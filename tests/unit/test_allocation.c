@@ -173,13 +173,13 @@ static void memory_stays_flat_over_ten_million_messages(void **state) {
     assert_ok(ges_host_destroy(self.host));
 }
 
-static void an_idle_host_with_a_small_program_fits_36_kib(void **state) {
+static void an_idle_host_with_a_small_program_fits_32_kib(void **state) {
     (void)state;
     rig self;
     engine bench;
     configure(&self, false);
     engine_start(&bench, &game, self.config);
-    assert_in_range(self.memory.live_bytes, 1, 36 * 1024);
+    assert_in_range(self.memory.live_bytes, 1, 32 * 1024);
     engine_stop(&bench);
 }
 
@@ -343,7 +343,7 @@ int main(void) {
         cmocka_unit_test(random_scopes_and_delayed_sends_allocate_nothing_once_warm),
         cmocka_unit_test(the_entity_frame_allocates_nothing_once_warm),
         cmocka_unit_test(memory_stays_flat_over_ten_million_messages),
-        cmocka_unit_test(an_idle_host_with_a_small_program_fits_36_kib),
+        cmocka_unit_test(an_idle_host_with_a_small_program_fits_32_kib),
         cmocka_unit_test(a_later_host_analyses_nothing),
         cmocka_unit_test(a_later_host_counts_the_same_bytes_as_the_first),
         cmocka_unit_test(a_load_can_be_repeated_after_the_programs_allocator_fails),
