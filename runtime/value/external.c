@@ -119,27 +119,12 @@ uint64_t ges_value_payload(ges_value value) {
     return GES_LIKELY(ges_form_of(value) == GES_FORM_EXTERNAL) || ges_is_external(value) ? ges_payload_of(value) : 0;
 }
 
-GES_LOCAL_INLINE ges_value read_field(ges_heap *heap, ges_value external, size_t field) {
-    const ges_type *type = ges_type_of(external);
-    if (GES_UNLIKELY(type->definition.get_field == NULL)) {
-        return GES_NOTHING;
-    }
-    GES_ASSERT(field < type->definition.field_count);
-    const ges_conversion *conversion = &type->field_conversions[field];
-    ges_call call = {heap, NULL, type, GES_NOTHING, NULL};
-    ges_status status;
-    GES_CALL_ENGINE(heap,
-                    status = type->definition.get_field(type->definition.user, &call, ges_payload_of(external), field));
-    ges_value value = ges_call_finish(&call, status, GES_CODE_RUNTIME_EXTERNAL_FIELD_ACCESS_FAILED, conversion->symbol);
-    return ges_passes_unchanged(conversion, value) ? value : ges_convert(heap, conversion, value);
-}
-
 static GES_NOINLINE ges_value read_any_field(ges_heap *heap, ges_value external, size_t field) {
     if (ges_form_of(external) == GES_FORM_STORED_EXTERNAL) {
         ges_value item = ges_copy_into(heap, ges_list_of(external)->items[field]);
         return ges_convert(heap, &ges_type_of(external)->field_conversions[field], item);
     }
-    return read_field(heap, external, field);
+    return ges_ask_for_field(heap, external, field);
 }
 
 ges_value ges_external_field(ges_heap *heap, ges_value external, size_t field) {
@@ -147,7 +132,7 @@ ges_value ges_external_field(ges_heap *heap, ges_value external, size_t field) {
     if (GES_UNLIKELY(ges_is_counted(external) || heap->computing.state != GES_COMPUTING_PLAINLY)) {
         return read_any_field(heap, external, field);
     }
-    return read_field(heap, external, field);
+    return ges_ask_for_field(heap, external, field);
 }
 
 ges_status ges_value_field(ges_heap *heap, ges_value value, size_t field, ges_value *result, ges_diagnostic **error) {

@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 /// Changes with anything in this folder that code already compiled depends on.
-#define GES_NATIVE_VERSION 2
+#define GES_NATIVE_VERSION 3
 
 /// A value, or half of a slot.
 typedef struct ges_native_cell {
@@ -27,11 +27,13 @@ enum {
     GES_NATIVE_FLOAT = 0x03,
     GES_NATIVE_COUNTED = 0x80,
     GES_NATIVE_TEXT = 0x80,
+    GES_NATIVE_TAG = 0x81,
     GES_NATIVE_LIST = 0x87,
     GES_NATIVE_SHAPE = 0x8D,
     GES_NATIVE_LIST_BUILDER = 0x92,
     GES_NATIVE_PINNED = 1 << 2,
-    GES_NATIVE_MAP_FLAGS = 0x22
+    GES_NATIVE_MAP_FLAGS = 0x22,
+    GES_NATIVE_SHORT_TEXT = 16 ///< Comparing fewer bytes costs no work.
 };
 
 typedef struct ges_native_object {
@@ -91,7 +93,7 @@ typedef struct ges_native_step {
     const void *code;
     uint8_t operands[13];
     union {
-        /// For a step that makes a map or a vector, its header and any shape. Nothing if only the runtime may make it.
+        /// For a step that makes a map, its header and shape. Nothing if only the runtime may make it.
         ges_native_cell constant;
         struct {
             uint64_t header;
@@ -130,6 +132,8 @@ typedef struct ges_native_stop {
 
 /// The runtime's functions. Generated code calls no others.
 typedef struct ges_native_table {
+    /// Whether native code may take small objects from the pools itself. A sanitizer would have to be told of that.
+    int lends_pools;
     void (*destroy)(void *heap, void *object);
     /// NULL if the value is no map or record.
     const ges_native_item *(*find_member)(ges_native_step *step, uint64_t header, uint64_t bits);

@@ -1,8 +1,9 @@
 // Writes each action of a plan as C, in the vocabulary of ges/native/code.h. Only numbers come from the program.
 //
 // In a pattern, `$o`, `$l`, `$r` and `$t` are the action's operands, `$a` its number, `$h` its header and `$k` the kind
-// of its step. `$(` or `$[` and `$)` enclose a guard, `$A` to `$C` take an edge, and `$0` to `$9` are the caller's
-// numbers. `$c` is the VALUE in the cell that the first of them numbers, and `$E` takes the edge that it numbers.
+// of its step. `$O` is the register `out` as a GES_TARGET. `$(` or `$[` and `$)` enclose a guard, `$A` to `$C` take an
+// edge, and `$0` to `$9` are the caller's numbers. `$c` is the VALUE in the cell that the first of them numbers, and
+// `$E` takes the edge that it numbers. `$d` is an op's third operand.
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -78,10 +79,14 @@ static void put_field(ges_generator_state *self, char field, const int64_t *numb
     bool has_exit = action->exit != GES_PLAN_NONE;
     switch (field) {
     case 'o': put_cell(self, action->out, types.out); break;
+    case 'O':
+        GES_WRITE(self, ges_may_hold_object(&self->facts[self->at], action->out) ? "GES_OVER($o)" : "GES_INTO($o)", 0);
+        break;
     case 'l': put_cell(self, action->left, types.left); break;
     case 'r': put_cell(self, action->right, types.right); break;
     case 't': put_cell(self, action->third, types.right); break;
     case 'c': put_cell(self, (unsigned)numbers[0], GES_AS_VALUE); break;
+    case 'd': put_cell(self, self->plan->cells[action->operands + 2], GES_AS_VALUE); break;
     case 'a': ges_put_integer(&self->output, self->at); break;
     case 'h': ges_put_integer(&self->output, action->header); break;
     case 'k': ges_put_integer(&self->output, self->module->steps[self->at].kind); break;
@@ -171,13 +176,15 @@ static const char *next_pattern(const ges_plan_action *action) {
         return "if (GES_UNLIKELY($l.left == 0)) $A GES_PAY_FOR_ROUND($a) $l.left--; $o = (int64_t)$l.next++;";
     }
 #define ADVANCE "if (GES_UNLIKELY($l.next == $l.end)) $A GES_PAY_FOR_ROUND($a) "
-    return action->takes_part ? ADVANCE "GES_TAKE_ITEM($a, $o, $l, $r);" : ADVANCE "GES_COPY($o, *$l.next); $l.next++;";
+    return action->takes_part ? ADVANCE "GES_TAKE_ITEM($a, $l, $r); ges_give($O, value);"
+                              : ADVANCE "GES_COPY($o, *$l.next); $l.next++;";
 }
 
 static const char *pattern_of(const ges_plan_action *action, const ges_step *step) {
-    static const char *const BOXES[] = {[GES_AS_INTEGER] = "GES_GIVE_INTEGER($o, $l);",
-                                        [GES_AS_REAL] = "ges_give_real(machine, table, &$o, $h, $l);",
-                                        [GES_AS_VECTOR] = "GES_GIVE_VECTOR($a, $o, $h, $l);"};
+    static const char *const BOXES[] = {
+        [GES_AS_INTEGER] = "ges_give($O, GES_INTEGER($l));",
+        [GES_AS_REAL] = "if (!ges_give_real($O, $h, $l)) table->box_real(machine->heap, &$o, $h, $l);",
+        [GES_AS_VECTOR] = "if (!ges_give_vector($O, $h, $l)) { GES_BOX_VECTOR($a, $o, $h, $l); }"};
     static const char *const AXES[] = {"$o = $l.x;", "$o = $l.y;", "$o = $l.z;"};
     bool is_integer = action->type == GES_AS_INTEGER;
     switch ((ges_plan_kind)action->kind) {
@@ -186,8 +193,8 @@ static const char *pattern_of(const ges_plan_action *action, const ges_step *ste
     case GES_DO_RETURN: return "GES_STOP($a, RETURN);";
     case GES_DO_SET:
         return action->type == GES_AS_VALUE ? "GES_COPY($o, $l);" : action->out == action->left ? "" : "$o = $l;";
-    case GES_DO_COPY: return "GES_GIVE_COPY($o, $l);";
-    case GES_DO_MOVE: return "GES_GIVE_TAKEN($o, $l);";
+    case GES_DO_COPY: return "ges_give_copy($O, $l);";
+    case GES_DO_MOVE: return "ges_give($O, GES_TAKEN($l));";
     case GES_DO_BOX: return BOXES[action->type];
     case GES_DO_UNBOX: return "GES_COPY(value, $l); ";
     case GES_DO_CONVERT:
@@ -205,9 +212,9 @@ static const char *pattern_of(const ges_plan_action *action, const ges_step *ste
     case GES_DO_MAXIMUM:
         return is_integer ? "integer = $l; $o = GES_GREATER(integer, $r);" : "real = $l; $o = GES_GREATER(real, $r);";
     case GES_DO_MEMBER:
-        return "if (GES_SURELY(GES_IS_CACHED($a, $l))) GES_COPY(value, *GES_CACHED($a, $l)); "
-               "else { $((part = table->find_member(&steps[$a], $l.header, $l.bits)) != NULL$) GES_COPY(value, *part); "
-               "} ";
+        return "if (GES_SURELY(GES_IS_CACHED($a, $l))) part = GES_CACHED($a, $l); "
+               "else { $((part = table->find_member(&steps[$a], $l.header, $l.bits)) != NULL$) } GES_COPY(value, "
+               "*part); ";
     case GES_DO_ITEM:
         // A missing item is Nothing, which fails the guard of any type.
         return action->type != GES_AS_VALUE

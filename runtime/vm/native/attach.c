@@ -46,14 +46,8 @@ uint64_t ges_hash_of_plan(const ges_module *module) {
     return hash;
 }
 
-/// Native code takes small objects from the pools itself, unless a sanitizer must be told of that.
 static void allow_making(ges_step *step) {
-    if (GES_POISON_GAP != 0) {
-        return;
-    }
-    if (step->kind == GES_STEP_BOX_VECTOR) {
-        step->constant.header = step->header;
-    } else if (step->kind == GES_STEP_MAKE_MAP && step->is_simple) {
+    if (ges_native_functions.lends_pools && step->kind == GES_STEP_MAKE_MAP && step->is_simple) {
         const ges_shape *shape = step->op->link.layout.shape;
         step->constant = ges_of_object((uint64_t)shape->map_header.as.integer, shape);
     }

@@ -3,44 +3,49 @@
 #include "vm/fast/arithmetic.h"
 #include "vm/native/generator.h"
 
-#define OF_INTEGERS(kernel)                                                                          \
-    "if (GES_ARE_INTEGERS($l, $r) && " kernel "(GES_INTEGER_IN($l), GES_INTEGER_IN($r), &integer)) " \
-    "GES_GIVE_INTEGER($o, integer); else "
-#define CHOSEN(choice)                                               \
-    "if (GES_ARE_INTEGERS($l, $r)) { integer = GES_INTEGER_IN($l); " \
-    "GES_GIVE_INTEGER($o, " choice "(integer, GES_INTEGER_IN($r))); } else "
+#define OF_REALS(sign) \
+    "GES_ARE_PLAIN_NUMBERS($l, $r) && ges_give_real($O, GES_NATIVE_FLOAT, ges_rounded(real " sign " other))"
+#define OF_NUMBERS(kernel, sign) \
+    "GES_ARE_INTEGERS($l, $r) ? GES_EXACTLY(" kernel ", $l, $r) && ges_give($O, GES_INTEGER(integer)) : " OF_REALS(sign)
+#define CHOSEN(choice)                                                                            \
+    "GES_ARE_INTEGERS($l, $r) && (integer = GES_INTEGER_IN($l), ges_give($O, GES_INTEGER(" choice \
+    "(integer, GES_INTEGER_IN($r)))))"
 
-/// An `if` up to its `else`, or nothing. Maps and comparisons are more than a pattern.
+/// A condition that holds if it has done the step, or NULL. Maps and comparisons are more than a pattern.
 static const char *quick_case(const ges_step *step) {
     switch (step->kind) {
     case GES_STEP_ADD:
-    case GES_STEP_ADD_K: return OF_INTEGERS("ges_add_exact");
+    case GES_STEP_ADD_K: return ges_is_counted(step->constant) ? NULL : OF_NUMBERS("ges_add_exact", "+");
     case GES_STEP_SUBTRACT:
-    case GES_STEP_SUBTRACT_K: return OF_INTEGERS("ges_subtract_exact");
+    case GES_STEP_SUBTRACT_K: return OF_NUMBERS("ges_subtract_exact", "-");
     case GES_STEP_MULTIPLY:
-    case GES_STEP_MULTIPLY_K: return OF_INTEGERS("ges_multiply_exact");
+    case GES_STEP_MULTIPLY_K: return OF_NUMBERS("ges_multiply_exact", "*");
+    case GES_STEP_DIVIDE:
+    case GES_STEP_DIVIDE_K: return OF_REALS("/");
     case GES_STEP_MODULO:
     case GES_STEP_MODULO_K:
-        return "if (GES_ARE_INTEGERS($l, $r) && GES_INTEGER_IN($r) > 0) "
-               "GES_GIVE_INTEGER($o, ges_mod_by_positive(GES_INTEGER_IN($l), GES_INTEGER_IN($r))); else ";
+        return "GES_ARE_INTEGERS($l, $r) && GES_INTEGER_IN($r) > 0 && "
+               "ges_give($O, GES_INTEGER(ges_mod_by_positive(GES_INTEGER_IN($l), GES_INTEGER_IN($r))))";
     case GES_STEP_MINIMUM:
     case GES_STEP_MINIMUM_K: return CHOSEN("GES_LESSER");
     case GES_STEP_MAXIMUM:
     case GES_STEP_MAXIMUM_K: return CHOSEN("GES_GREATER");
-    case GES_STEP_ONLY_ITEM: return "if (GES_SURELY(rounds > 0)) rounds--; else ";
-    case GES_STEP_PASS: return "if (GES_LIKELY(GES_PASSES($a, $l))) GES_GIVE_COPY($o, $l); else ";
-    case GES_STEP_PASS_CUSTOM: return "if (GES_LIKELY(GES_IS_CACHED($a, $l))) GES_GIVE_COPY($o, $l); else ";
+    case GES_STEP_ONLY_ITEM: return "rounds > 0 && (rounds--, true)";
+    case GES_STEP_PASS: return "GES_PASSES($a, $l) && ges_give_copy($O, $l)";
+    case GES_STEP_PASS_CUSTOM: return "GES_IS_CACHED($a, $l) && ges_give_copy($O, $l)";
+    case GES_STEP_CHECK: return "ges_give($O, GES_BOOLEAN((uint8_t)$l.header == $0))";
     case GES_STEP_DEFAULT:
-        return "if ($l.header == 0) GES_GIVE_COPY($o, $r); "
-               "else if (($l.header | 1) == GES_NATIVE_FLOAT) GES_GIVE_COPY($o, $l); else ";
+        return "$l.header == 0 ? ges_give_copy($O, $r) : ($l.header | 1) == GES_NATIVE_FLOAT && ges_give($O, $l)";
     case GES_STEP_PROPERTY:
-        return "if (GES_IS(LIST, $r) && GES_IS(INTEGER, $l) && GES_HAS_ITEM($r, $l.bits)) "
-               "GES_GIVE_COPY($o, GES_ITEM($r, $l.bits)); else ";
-    case GES_STEP_MEMBER: return "if (GES_LIKELY(GES_IS_CACHED($a, $l))) GES_GIVE_COPY($o, *GES_CACHED($a, $l)); else ";
-    case GES_STEP_COUNT: return "if (GES_HAS_COUNT($l)) GES_GIVE_INTEGER($o, GES_COUNT($l)); else ";
-    case GES_STEP_LIST_ADD:
-        return "if (GES_UNLIKELY(!GES_IS(LIST_BUILDER, $l) || !ges_add_item(GES_CONTAINER($l), $r.header, $r.bits))) ";
-    default: return "";
+        return "GES_IS(LIST, $r) && GES_IS(INTEGER, $l) && GES_HAS_ITEM($r, $l.bits) && "
+               "ges_give_copy($O, GES_READ(GES_ITEM($r, $l.bits)))";
+    case GES_STEP_MEMBER: return "GES_IS_CACHED($a, $l) && ges_give_copy($O, GES_READ(*GES_CACHED($a, $l)))";
+    case GES_STEP_COUNT: return "GES_HAS_COUNT($l) && ges_give($O, GES_INTEGER(GES_COUNT($l)))";
+    case GES_STEP_LIST_ADD: return "ges_add_item($l, $r)";
+    case GES_STEP_MAKE_SPATIAL:
+        return step->op->list_count == 3 ? "ges_make_spatial($O, $0, $l, $r, $d)"
+                                         : "ges_make_spatial($O, $0, $l, $r, GES_INTEGER(0))";
+    default: return NULL;
     }
 }
 
@@ -49,11 +54,12 @@ static bool makes_small_map(const ges_step *step) {
 }
 
 static void put_map(ges_generator_state *self, const ges_step *step) {
-    GES_WRITE(self, "if (GES_LIKELY((map = ges_new_map(machine, &steps[$a], $0)) != NULL)) { ", step->argument_count);
+    GES_WRITE(self, "if (GES_LIKELY((made = ges_new_map(machine, &steps[$a], $0)) != NULL)) { ", step->argument_count);
     for (unsigned index = 0; index < step->argument_count; index++) {
-        GES_WRITE(self, "GES_PUT($1, $c); ", step->with.arguments[index] / (int)sizeof(ges_value), index);
+        GES_WRITE(self, "ges_put_item(&made->items[$1], $c); ", step->with.arguments[index] / (int)sizeof(ges_value),
+                  index + 1);
     }
-    GES_WRITE(self, "GES_GIVE_MAP($a, $o); } else ", 0);
+    GES_WRITE(self, "ges_give($O, GES_MADE_MAP($a)); } else ", 0);
 }
 
 static bool may_update_in_place(const ges_step *step) {
@@ -65,40 +71,44 @@ static void put_update(ges_generator_state *self, const ges_op *op) {
     for (unsigned index = op->list_count; index-- != 0;) {
         GES_WRITE(self, "GES_CHANGE($a, $1, $l, $c); ", op->list[index], index);
     }
-    GES_WRITE(self, op->out == op->reads[0] ? "} else " : "GES_GIVE_TAKEN($o, $l); } else ", 0);
+    GES_WRITE(self, op->out == op->reads[0] ? "} else " : "ges_give($O, GES_TAKEN($l)); } else ", 0);
 }
 
 #define COMPARED(sign) \
     "if (GES_ARE_INTEGERS($l, $r)) { integer = GES_INTEGER_IN($l); if (integer " sign " GES_INTEGER_IN($r)) $B $A } "
-
-static const char *quick_comparison(uint8_t opcode) {
-    switch (opcode) {
-    case GES_OP_EQUAL: return COMPARED("==");
-    case GES_OP_NOT_EQUAL: return COMPARED("!=");
-    case GES_OP_LESS: return COMPARED("<");
-    case GES_OP_GREATER: return COMPARED(">");
-    case GES_OP_LESS_OR_EQUAL: return COMPARED("<=");
-    default: return COMPARED(">=");
-    }
-}
+#define ORDERED(sign) COMPARED(sign) "if (GES_ARE_PLAIN_NUMBERS($l, $r)) { if (real " sign " other) $B $A } "
+#define SAME_WORDS(same, other) \
+    "integer = ges_same_words($l, $r); if (integer == 0) " other " if (integer == 1) " same " "
 
 static void put_comparison(ges_generator_state *self, const ges_step *step) {
     uint8_t opcode = step->op->instruction.opcode;
-    if (step->kind != GES_STEP_COMPARE_K || (opcode != GES_OP_EQUAL && opcode != GES_OP_NOT_EQUAL) ||
-        !ges_are_short_strings(&step->constant, &step->constant)) {
-        GES_WRITE(self, quick_comparison(opcode), 0);
-        return;
+    bool has_constant = step->kind == GES_STEP_COMPARE_K;
+    if (opcode != GES_OP_EQUAL && opcode != GES_OP_NOT_EQUAL) {
+        GES_WRITE(self,
+                  opcode == GES_OP_LESS            ? ORDERED("<")
+                  : opcode == GES_OP_GREATER       ? ORDERED(">")
+                  : opcode == GES_OP_LESS_OR_EQUAL ? ORDERED("<=")
+                                                   : ORDERED(">="),
+                  0);
+    } else if (has_constant && ges_are_short_strings(&step->constant, &step->constant)) {
+        // As ges_same_words, with what is known of the constant.
+        const ges_string *word = ges_string_of(step->constant);
+        GES_WRITE(self, "if (GES_LIKELY($l.header == $1)) { if (GES_STRING($l) == GES_STRING($r)) $E ",
+                  opcode == GES_OP_EQUAL, (int64_t)step->constant.header);
+        GES_WRITE(self, "if (GES_LIKELY(GES_STRING($l)->bytes[0] != $2 || GES_STRING($l)->length != $1)) $E } ",
+                  opcode != GES_OP_EQUAL, word->length, (unsigned char)word->bytes[0]);
+    } else {
+        GES_WRITE(self, opcode == GES_OP_EQUAL ? COMPARED("==") : COMPARED("!="), 0);
+        GES_WRITE(self,
+                  has_constant             ? ""
+                  : opcode == GES_OP_EQUAL ? SAME_WORDS("$B", "$A")
+                                           : SAME_WORDS("$A", "$B"),
+                  0);
     }
-    // Equality with a short text or tag, where the address, the length or the first byte settles it.
-    const ges_string *word = ges_string_of(step->constant);
-    GES_WRITE(self, "if (GES_LIKELY($l.header == $1)) { if (GES_STRING($l) == GES_STRING($r)) $E ",
-              opcode == GES_OP_EQUAL, (int64_t)step->constant.header);
-    GES_WRITE(self, "if (GES_LIKELY(GES_STRING($l)->length != $1 || GES_STRING($l)->bytes[0] != $2)) $E } ",
-              opcode != GES_OP_EQUAL, word->length, (unsigned char)word->bytes[0]);
 }
 
 bool ges_always_calls(const ges_plan_action *action, const ges_step *step) {
-    return action->kind == GES_DO_PERFORM && *quick_case(step) == '\0' && !makes_small_map(step) &&
+    return action->kind == GES_DO_PERFORM && quick_case(step) == NULL && !makes_small_map(step) &&
            !may_update_in_place(step);
 }
 
@@ -106,7 +116,7 @@ int ges_gain_of(const ges_plan_action *action, const ges_step *step) {
     if (action->operands == GES_PLAN_NONE) {
         return action->kind != GES_DO_RETURN;
     }
-    return ges_always_calls(action, step) ? -2 : 0;
+    return ges_always_calls(action, step) ? -1 : 1;
 }
 
 void ges_write_performance(ges_generator_state *self) {
@@ -118,8 +128,10 @@ void ges_write_performance(ges_generator_state *self) {
         put_map(self, step);
     } else if (may_update_in_place(step)) {
         put_update(self, step->op);
-    } else {
-        GES_WRITE(self, quick_case(step), 0);
+    } else if (quick_case(step) != NULL) {
+        ges_put_string(&self->output, "if (GES_UNLIKELY(!(");
+        GES_WRITE(self, quick_case(step), step->form);
+        ges_put_string(&self->output, "))) ");
     }
     ges_put_string(&self->output, "{ ");
     ges_write_slots(self, "GES_SAVE", &self->facts[self->at].live, self->facts[self->at].stored);

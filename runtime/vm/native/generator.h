@@ -21,11 +21,12 @@ typedef struct ges_slot_set {
 /// What is known of an action, just before it.
 typedef struct ges_action_facts {
     ges_slot_set live;
-    uint64_t stored; ///< The slots whose cells must be up to date.
-    uint32_t piece;  ///< The first action of its function, or none if it is interpreted.
-    int32_t loops;   ///< Those that start here, less those that have just ended.
-    int32_t gain;    ///< Of its routine's actions before it.
-    bool is_entry;   ///< Its function can start here.
+    uint64_t stored;  ///< The slots whose cells must be up to date.
+    uint64_t objects; ///< Of the first registers, those that may hold an object.
+    uint32_t piece;   ///< The first action of its function, or none if it is interpreted.
+    int32_t loops;    ///< Those that start here, less those that have just ended.
+    int32_t gain;     ///< Of its routine's actions before it.
+    bool is_entry;    ///< Its function can start here.
     bool has_label;
 } ges_action_facts;
 
@@ -56,6 +57,12 @@ ges_slot_set ges_slots_of_crossing(const ges_plan *plan, uint32_t index);
 /// Fills in the facts of a range of actions that no edge leaves.
 void ges_study_actions(ges_generator_state *self, uint32_t first, uint32_t end);
 
+// registers.c
+
+bool ges_may_hold_object(const ges_action_facts *facts, unsigned cell);
+/// Fills in the `objects` of a routine's actions.
+void ges_find_objects(ges_generator_state *self, size_t routine);
+
 // actions.c
 
 /// Writes a pattern, in which `$0` to `$9` stand for numbers.
@@ -70,7 +77,7 @@ void ges_write_action(ges_generator_state *self);
 
 /// Whether an action has an op, and no case that its code does itself.
 bool ges_always_calls(const ges_plan_action *action, const ges_step *step);
-/// 1, 0 or -2, as an action is likely to be faster than its step, as fast, or slower by a call.
+/// 1 or -1, as an action is likely to be faster than its step, or slower by a call.
 int ges_gain_of(const ges_plan_action *action, const ges_step *step);
 /// ges_write_action for one that has an op.
 void ges_write_performance(ges_generator_state *self);

@@ -13,6 +13,7 @@ SAME(GES_NATIVE_INTEGER, GES_FORM_INTEGER);
 SAME(GES_NATIVE_FLOAT, GES_FORM_FLOAT);
 SAME(GES_NATIVE_COUNTED, GES_FORM_COUNTED);
 SAME(GES_NATIVE_TEXT, GES_FORM_TEXT);
+SAME(GES_NATIVE_TAG, GES_FORM_TAG);
 SAME(GES_NATIVE_SHAPE, GES_FORM_SHAPE);
 SAME(GES_NATIVE_LIST, GES_FORM_LIST);
 SAME(GES_NATIVE_LIST_BUILDER, GES_FORM_LIST_BUILDER);
@@ -77,11 +78,29 @@ failed_or_overdrawn:
     return GES_NATIVE_TROUBLED;
 }
 
-#define GES_STEP(name)                                                                                       \
-    static uint32_t run_##name(ges_native_machine *machine, ges_native_step *step, ges_native_cell *cells) { \
-        return run_step(GES_STEP_##name, (void *)machine, (void *)step, (void *)cells);                      \
+#define GES_STEP(name)                                                                          \
+    static GES_NOINLINE uint32_t run_##name(ges_native_machine *machine, ges_native_step *step, \
+                                            ges_native_cell *cells) {                           \
+        return run_step(GES_STEP_##name, (void *)machine, (void *)step, (void *)cells);         \
     }
 #include "vm/fast/steps.def"
+
+/// Native code reads a map's cached member itself, so what is left is mostly a field of the engine's.
+static uint32_t run_field_first(ges_native_machine *machine, ges_native_step *native_step, ges_native_cell *cells) {
+    ges_vm *vm = (void *)machine;
+    ges_step *step = (void *)native_step;
+    ges_value object = ges_copy_of(LEFT);
+    ges_value *out = OUT;
+    ges_heap *heap = HEAP;
+    if (GES_UNLIKELY(object.header != step->with.external.header || ges_is_counted(object) || ges_is_counted(*out) ||
+                     heap->computing.state != GES_COMPUTING_PLAINLY ||
+                     !ges_has_cached_field(step, ges_type_of(object)))) {
+        return run_MEMBER(machine, native_step, cells);
+    }
+    vm->step = step;
+    *out = ges_ask_for_field(heap, object, step->field);
+    return ges_failed_or_overdrawn(heap) ? GES_NATIVE_TROUBLED : GES_NATIVE_GO_ON;
+}
 
 static ges_value value_of(uint64_t header, uint64_t bits) {
     return (ges_value){header, {(int64_t)bits}};
@@ -129,7 +148,8 @@ static int make_changeable(void *heap, ges_native_cell *list) {
     return ges_make_changeable(heap, (void *)list);
 }
 
-const ges_native_table ges_native_functions = {.destroy = destroy,
+const ges_native_table ges_native_functions = {.lends_pools = GES_POISON_GAP == 0,
+                                               .destroy = destroy,
                                                .find_member = find_member,
                                                .truth = truth,
                                                .allows_range = allows_range,
@@ -140,6 +160,9 @@ const ges_native_table ges_native_functions = {.destroy = destroy,
                                                .box_vector = box_vector,
                                                .make_changeable = make_changeable,
                                                .steps = {
-#define GES_STEP(name) [GES_STEP_##name] = GES_STEP_##name >= GES_STEP_PERFORM ? run_##name : NULL,
+#define GES_STEP(name)                                                          \
+    [GES_STEP_##name] = GES_STEP_##name == GES_STEP_MEMBER    ? run_field_first \
+                        : GES_STEP_##name >= GES_STEP_PERFORM ? run_##name      \
+                                                              : NULL,
 #include "vm/fast/steps.def"
                                                }};

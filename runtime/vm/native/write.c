@@ -8,7 +8,7 @@ enum {
     LONGEST_NAME = 80,
     /// A C compiler takes milliseconds for each. Of a larger program, only the innermost loops are written.
     MOST_ACTIONS = 12000,
-    LEAST_GAIN = 3 ///< What makes up for entering native code.
+    LEAST_GAIN = 5 ///< What makes up for entering native code.
 };
 
 /// A name in a line comment. None of the characters that it keeps can end that, or join the next line to it.
@@ -142,6 +142,7 @@ static void put_routine(ges_generator_state *self, size_t index) {
         return;
     }
     ges_study_actions(self, routine->first_action, routine->first_fallback);
+    ges_find_objects(self, index);
     for (uint32_t first = routine->first_action, end = first; first < routine->first_fallback; first = end) {
         while (end < routine->first_fallback && self->facts[end].piece == self->facts[first].piece) {
             end++;

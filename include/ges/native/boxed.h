@@ -1,0 +1,251 @@
+// The part of <ges/native/code.h> that works on boxed values. A function that gives a bool does one step's common
+// cases, or else returns false with nothing done.
+#ifndef GES_NATIVE_BOXED_H
+#define GES_NATIVE_BOXED_H
+
+// Reading.
+
+GES_PART void *ges_object_in(uint64_t bits) {
+    void *object;
+    memcpy(&object, &bits, sizeof object);
+    return object;
+}
+
+GES_PART uint64_t ges_bits_of(const void *object) {
+    uint64_t bits = 0;
+    memcpy(&bits, &object, sizeof object);
+    return bits;
+}
+
+#define GES_OBJECT(cell) ((ges_native_object *)ges_object_in((cell).bits))
+#define GES_CONTAINER(cell) ((ges_native_container *)ges_object_in((cell).bits))
+#define GES_STRING(cell) ((ges_native_string *)ges_object_in((cell).bits))
+#define GES_XYZ(cell) (((ges_native_spatial *)ges_object_in((cell).bits))->xyz)
+#define GES_IS(form, cell) ((cell).header == GES_NATIVE_##form)
+#define GES_IS_COUNTED(cell) (((cell).header & GES_NATIVE_COUNTED) != 0)
+#define GES_IS_UNIQUE(cell) (GES_OBJECT(cell)->references == 1 && (GES_OBJECT(cell)->flags & GES_NATIVE_PINNED) == 0)
+#define GES_INTEGER_IN(cell) ((int64_t)(cell).bits)
+#define GES_ARE_INTEGERS(left, right) (GES_IS(INTEGER, left) && GES_IS(INTEGER, right))
+#define GES_VECTOR_IN(cell) GES_VECTOR(GES_XYZ(cell)[0], GES_XYZ(cell)[1], GES_XYZ(cell)[2])
+#define GES_TRUTH(cell) \
+    (GES_SURELY(GES_IS(BOOLEAN, cell)) ? (cell).bits != 0 : table->truth((cell).header, (cell).bits))
+
+// Word by word, which is how it was probably just written.
+#define GES_COPY(to, from) ((to).header = (from).header, (to).bits = (from).bits)
+#define GES_READ(from) GES_VALUE((from).header, (from).bits)
+
+#define GES_IS_CACHED(action, cell) ((cell).header == steps[action].with.member.header)
+// Added as integers, or GCC would warn of a null pointer where the cell is a constant Nothing, which no cache holds.
+#define GES_CACHED(action, cell)                                                                  \
+    ((ges_native_item *)((uintptr_t)GES_CONTAINER(cell) + offsetof(ges_native_container, items) + \
+                         sizeof(ges_native_cell) + (uintptr_t)steps[action].with.member.offset))
+#define GES_HAS_ITEM(list, number) ((uint64_t)(number)-1 < GES_CONTAINER(list)->count)
+#define GES_ITEM(list, number) (GES_CONTAINER(list)->items[(uint64_t)(number)-1])
+#define GES_HAS_COUNT(cell) (GES_IS(LIST, cell) || GES_IS(TEXT, cell))
+#define GES_COUNT(cell) (GES_IS(LIST, cell) ? GES_CONTAINER(cell)->count : GES_STRING(cell)->scalars)
+#define GES_PASSES(action, cell) (((cell).header | steps[action].with.pass.ignored) == steps[action].with.pass.header)
+
+GES_PART bool ges_unbox_real(uint64_t has, uint64_t bits, uint64_t header, double *real) {
+    if (GES_LIKELY(has == header)) {
+        *real = ges_binary64_from_bits(bits);
+        return true;
+    }
+    *real = (double)(int64_t)bits;
+    return (has | 1) == header && ges_bounded_integer((int64_t)bits);
+}
+
+/// 1 or 0 if two values are texts or tags whose address, length or first byte tells whether they are equal, else -1.
+GES_PART int ges_same_words(ges_native_cell left, ges_native_cell right) {
+    if (GES_UNLIKELY(left.header != right.header || (right.header | 1) != GES_NATIVE_TAG ||
+                     GES_STRING(right)->length >= GES_NATIVE_SHORT_TEXT)) {
+        return -1;
+    }
+    if (GES_STRING(left) == GES_STRING(right)) {
+        return 1;
+    }
+    return GES_LIKELY(GES_STRING(left)->bytes[0] != GES_STRING(right)->bytes[0] ||
+                      GES_STRING(left)->length != GES_STRING(right)->length)
+               ? 0
+               : -1;
+}
+
+// Writing a register. These are the first parameters of what does that, and the arguments for a register that may hold
+// an object and for one that holds none.
+
+#define GES_TARGET ges_native_machine *machine, const ges_native_table *table, ges_native_cell *out, bool may_hold
+#define GES_OVER(cell) machine, table, &(cell), true
+#define GES_INTO(cell) machine, table, &(cell), false
+#define GES_SAME_TARGET machine, table, out, may_hold
+
+GES_PART void ges_retain_cell(ges_native_cell value) {
+    if (GES_IS_COUNTED(value)) {
+        GES_OBJECT(value)->references++;
+    }
+}
+
+GES_PART void ges_release_cell(ges_native_machine *machine, const ges_native_table *table, ges_native_cell value) {
+    if (GES_IS_COUNTED(value) && GES_UNLIKELY(--GES_OBJECT(value)->references == 0)) {
+        table->destroy(machine->heap, GES_OBJECT(value));
+    }
+}
+
+/// Takes over a reference.
+GES_PART bool ges_give(GES_TARGET, ges_native_cell value) {
+    // Stored after the call, the value is at hand for whatever reads the register next.
+    if (may_hold) {
+        ges_release_cell(machine, table, GES_READ(*out));
+    }
+    GES_COPY(*out, value);
+    return true;
+}
+
+GES_PART bool ges_give_copy(GES_TARGET, ges_native_cell value) {
+    ges_retain_cell(value);
+    return ges_give(GES_SAME_TARGET, value);
+}
+
+#define GES_TAKEN(source) (GES_COPY(value, source), (source).header = 0, (source).bits = 0, value)
+#define GES_INTEGER(integer) GES_VALUE(GES_NATIVE_INTEGER, integer)
+#define GES_BOOLEAN(condition) GES_VALUE(GES_NATIVE_BOOLEAN, condition)
+
+/// `header` is that of a float.
+GES_PART bool ges_give_real(GES_TARGET, uint64_t header, double real) {
+    if (GES_HARDLY(!ges_bounded(real))) {
+        return false;
+    }
+    if (may_hold) {
+        ges_release_cell(machine, table, GES_READ(*out));
+    }
+    // Two stores keep compilers from selecting the form without a branch, which would make each result wait for it.
+    if (ges_has_fraction(real)) {
+        return ges_give(machine, table, out, false, GES_VALUE(header, ges_binary64_bits(real)));
+    }
+    return ges_give(machine, table, out, false, GES_VALUE(header ^ 1, (int64_t)real));
+}
+
+// Arithmetic.
+
+GES_PART bool ges_read_plain_number(ges_native_cell number, double *real) {
+    if (GES_IS(FLOAT, number)) {
+        *real = ges_binary64_from_bits(number.bits);
+        return true;
+    }
+    *real = (double)GES_INTEGER_IN(number);
+    return GES_IS(INTEGER, number);
+}
+
+#define GES_ARE_PLAIN_NUMBERS(left, right) (ges_read_plain_number(left, &real) && ges_read_plain_number(right, &other))
+#define GES_EXACTLY(kernel, left, right) kernel(GES_INTEGER_IN(left), GES_INTEGER_IN(right), &integer)
+
+// Making objects.
+
+/// An object of `granules` times 16 bytes, if a free one is at hand.
+GES_PART void *ges_reuse(ges_native_heap *heap, int granules, uint8_t flags) {
+    ges_native_free_object *reused = heap->free_objects[granules - 1];
+    if (GES_HARDLY(reused == NULL || heap->room < granules * 16)) {
+        return NULL;
+    }
+    heap->room -= granules * 16;
+    // Read as bytes, since what is made here has another type in that place.
+    void *next;
+    memcpy(&next, &reused->next, sizeof next);
+    heap->free_objects[granules - 1] = next;
+    reused->object.references = 1;
+    reused->object.flags = flags;
+    return reused;
+}
+
+/// The runtime sees to a register that has an object to itself, which it may use again. No component may be NaN.
+GES_PART bool ges_give_vector(GES_TARGET, uint64_t header, ges_vector_slot vector) {
+    bool is_counted = may_hold && GES_IS_COUNTED(*out);
+    bool may_make = GES_SURELY(table->lends_pools) && !(is_counted && GES_OBJECT(*out)->references == 1);
+    ges_native_spatial *made = may_make ? ges_reuse(machine->heap, 2, 0) : NULL;
+    if (GES_UNLIKELY(made == NULL)) {
+        return false;
+    }
+    made->xyz[0] = ges_without_negative_zero(vector.x);
+    made->xyz[1] = ges_without_negative_zero(vector.y);
+    made->xyz[2] = ges_without_negative_zero(vector.z);
+    if (is_counted) {
+        GES_OBJECT(*out)->references--;
+    }
+    return ges_give(machine, table, out, false, GES_VALUE(header, ges_bits_of(made)));
+}
+
+#define GES_BOX_VECTOR(action, out, header, vector)                                                        \
+    if (GES_HARDLY(!table->box_vector(machine->heap, &(out), header, (vector).x, (vector).y, (vector).z))) \
+    GES_STOP(action, TROUBLED)
+
+GES_PART bool ges_make_spatial(GES_TARGET, uint64_t form, ges_native_cell x, ges_native_cell y, ges_native_cell z) {
+    ges_vector_slot vector;
+    return ges_read_plain_number(x, &vector.x) && ges_read_plain_number(y, &vector.y) &&
+           ges_read_plain_number(z, &vector.z) && ges_give_vector(GES_SAME_TARGET, form, vector);
+}
+
+/// A map whose values are still to be put in, or NULL.
+GES_PART ges_native_container *ges_new_map(ges_native_machine *machine, const ges_native_step *step, int count) {
+    ges_native_container *map =
+        GES_SURELY(step->with.constant.header != 0) ? ges_reuse(machine->heap, 2 + count, GES_NATIVE_MAP_FLAGS) : NULL;
+    if (map != NULL) {
+        map->count = (uint32_t)count;
+        map->room = 0;
+        map->items[0].header = GES_NATIVE_SHAPE;
+        map->items[0].bits = step->with.constant.bits;
+        GES_OBJECT(step->with.constant)->references++;
+    }
+    return map;
+}
+
+GES_PART void ges_put_item(ges_native_item *item, ges_native_cell value) {
+    GES_COPY(*item, value);
+    ges_retain_cell(value);
+}
+
+#define GES_MADE_MAP(action) GES_VALUE(steps[action].with.constant.header, ges_bits_of(made))
+
+// Changing objects.
+
+GES_PART bool ges_add_item(ges_native_cell builder, ges_native_cell value) {
+    if (GES_HARDLY(!GES_IS(LIST_BUILDER, builder) || GES_CONTAINER(builder)->room == 0)) {
+        return false;
+    }
+    ges_native_container *list = GES_CONTAINER(GES_CONTAINER(builder)->items[0]);
+    if (GES_UNLIKELY(list->count >= GES_CONTAINER(builder)->room)) {
+        return false;
+    }
+    ges_put_item(&list->items[list->count++], value);
+    return true;
+}
+
+GES_PART void ges_replace_item(ges_native_machine *machine, const ges_native_table *table, ges_native_item *item,
+                               ges_native_cell value) {
+    ges_retain_cell(value);
+    ges_release_cell(machine, table, GES_READ(*item));
+    GES_COPY(*item, value);
+}
+
+/// Sets the key that a step has cached for one of its changes.
+#define GES_CHANGE(action, index, cell, source) \
+    ges_replace_item(machine, table, &GES_CONTAINER(cell)->items[1 + steps[action].changes[index].slot], source)
+
+/// Moves the next item to `value` out of a list that nothing else holds, or else copies it.
+#define GES_TAKE_ITEM(action, cursor, list)                                             \
+    do {                                                                                \
+        if (GES_OBJECT(list)->references != 1) {                                        \
+            GES_COPY(value, *(cursor).next);                                            \
+            ges_retain_cell(value);                                                     \
+        } else {                                                                        \
+            if (GES_HARDLY((GES_OBJECT(list)->flags & GES_NATIVE_PINNED) != 0)) {       \
+                integer = (cursor).next - GES_CONTAINER(list)->items;                   \
+                if (!table->make_changeable(machine->heap, &(list))) {                  \
+                    GES_STOP(action, TROUBLED);                                         \
+                }                                                                       \
+                (cursor).next = GES_CONTAINER(list)->items + integer;                   \
+                (cursor).end = GES_CONTAINER(list)->items + GES_CONTAINER(list)->count; \
+            }                                                                           \
+            (void)GES_TAKEN(*(cursor).next);                                            \
+        }                                                                               \
+        (cursor).next++;                                                                \
+    } while (0)
+
+#endif

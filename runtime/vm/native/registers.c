@@ -1,0 +1,87 @@
+// Finds which registers may hold an object before each action. Writing any other has nothing to release.
+#include "vm/native/generator.h"
+
+static uint64_t bit_of(unsigned cell) {
+    return cell - GES_FIRST_REGISTER < 64 ? UINT64_C(1) << (cell - GES_FIRST_REGISTER) : 0;
+}
+
+bool ges_may_hold_object(const ges_action_facts *facts, unsigned cell) {
+    return bit_of(cell) == 0 || (facts->objects & bit_of(cell)) != 0;
+}
+
+/// An entry empties the registers that it does not fill.
+static uint64_t filled_by(const ges_plan *plan, uint32_t entry) {
+    uint64_t filled = 0;
+    for (uint32_t at = 0; entry != GES_PLAN_NONE && at < plan->crossings[entry].value_count; at++) {
+        filled |= bit_of(plan->values[plan->crossings[entry].first_value + at].cell);
+    }
+    return filled;
+}
+
+static bool may_read_object(const ges_plan_action *action, unsigned cell, const ges_action_facts *facts) {
+    return cell == GES_CONSTANT_CELL ? ges_is_counted(action->constant)
+                                     : cell != GES_NO_CELL && ges_may_hold_object(facts, cell);
+}
+
+static bool may_give_object(const ges_plan_action *action, const ges_op *op, const ges_action_facts *facts) {
+    if (action->kind == GES_DO_COPY || action->kind == GES_DO_MOVE) {
+        return may_read_object(action, action->left, facts);
+    }
+    if (action->kind != GES_DO_PERFORM || op->action != GES_ACTION_OPERATE) {
+        return action->kind != GES_DO_BOX || action->type == GES_AS_VECTOR;
+    }
+    unsigned result = ges_opcode_info_of(op->instruction.opcode)->result;
+    if (result >= GES_RESULT_OPERAND && op->read_count + op->list_count <= 2) {
+        return may_read_object(action, action->left, facts) || may_read_object(action, action->right, facts);
+    }
+    return result < GES_RESULT_TRUTH || result > GES_RESULT_DEGREES;
+}
+
+static uint64_t objects_after(const ges_generator_state *self, uint32_t at) {
+    const ges_plan_action *action = &self->plan->actions[at];
+    const ges_step *step = &self->module->steps[at];
+    uint64_t objects = self->facts[at].objects;
+    if (action->kind == GES_DO_MOVE || (action->kind == GES_DO_UNBOX && action->type != GES_AS_VECTOR)) {
+        objects &= ~bit_of(action->left);
+    }
+    for (unsigned index = 0; action->operands != GES_PLAN_NONE && index < step->op->output_count; index++) {
+        objects |= bit_of(step->op->outputs[index]);
+    }
+    return may_give_object(action, step->op, &self->facts[at]) ? objects | bit_of(action->out)
+                                                               : objects & ~bit_of(action->out);
+}
+
+/// True if an earlier action must be looked at again.
+static bool pass_on(ges_generator_state *self, uint32_t at) {
+    const ges_plan_action *action = &self->plan->actions[at];
+    uint64_t objects = objects_after(self, at);
+    if (ges_action_goes_on(action)) {
+        self->facts[at + 1].objects |= objects;
+    }
+    bool has_changed = false;
+    for (unsigned edge = 0; edge < action->edge_count; edge++) {
+        uint64_t *known = &self->facts[action->edges[edge].target].objects;
+        uint64_t more =
+            objects & ~*known & ~(action->kind == GES_DO_IS_NOTHING && edge == 1 ? bit_of(action->left) : 0);
+        has_changed |= more != 0 && action->edges[edge].target <= at;
+        *known |= more;
+    }
+    return has_changed;
+}
+
+void ges_find_objects(ges_generator_state *self, size_t routine) {
+    const ges_plan_routine *planned = &self->plan->routines[routine];
+    for (uint32_t at = planned->first_action; at < planned->first_fallback; at++) {
+        self->facts[at].objects = filled_by(self->plan, self->plan->actions[at].entry);
+    }
+    // A handler starts with all its arguments, needed or not.
+    uint32_t arguments = self->module->program->routines[routine].argument_count;
+    self->facts[self->plan->crossings[planned->entry].action].objects |=
+        arguments < 64 ? (UINT64_C(1) << arguments) - 1 : UINT64_MAX;
+    for (bool has_changed = true; has_changed;) {
+        has_changed = false;
+        for (uint32_t at = planned->first_action; at < planned->first_fallback; at++) {
+            has_changed |= pass_on(self, at);
+        }
+    }
+}
