@@ -1,7 +1,6 @@
 // The `:state.*` functions, and the catalog that offers them to scripts.
 #include "ges/state.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -41,6 +40,19 @@ static ges_status explain(const request *job, ges_status status) {
     }
 }
 
+/// snprintf would take longer than the rest of the call.
+static void spell_key(request *job, int64_t number) {
+    char *end = job->digits + sizeof job->digits;
+    char *start = end;
+    for (uint64_t rest = number < 0 ? 0 - (uint64_t)number : (uint64_t)number; rest != 0 || start == end; rest /= 10) {
+        *--start = (char)('0' + rest % 10);
+    }
+    if (number < 0) {
+        *--start = '-';
+    }
+    job->key = (ges_text){start, (size_t)(end - start)};
+}
+
 /// Without arguments, the key is empty.
 static ges_status begin(request *job, ges_call *call, const ges_value *arguments, size_t count) {
     ges_context *context = ges_call_context(call);
@@ -53,8 +65,7 @@ static ges_status begin(request *job, ges_call *call, const ges_value *arguments
         return GES_OK;
     }
     if (kind == GES_KIND_INTEGER && ges_value_unit(arguments[0]) == GES_UNIT_NONE) {
-        (void)snprintf(job->digits, sizeof job->digits, "%" PRId64, ges_value_integer(arguments[0]));
-        job->key = ges_text_from(job->digits);
+        spell_key(job, ges_value_integer(arguments[0]));
         return GES_OK;
     }
     char message[MESSAGE_BYTES];
@@ -104,16 +115,31 @@ static bool is_amount(ges_value value) {
     return kind == GES_KIND_INTEGER || kind == GES_KIND_FLOAT || kind == GES_KIND_PERCENTAGE;
 }
 
+/// The script's `+` of two amounts, or the second if the first is missing. Anything else gives Nothing.
+static ges_status add(ges_call *call, const ges_value *terms, ges_value *sum) {
+    if (ges_value_kind(terms[0]) == GES_KIND_INTEGER && ges_value_kind(terms[1]) == GES_KIND_INTEGER &&
+        ges_value_unit(terms[0]) == ges_value_unit(terms[1])) {
+        int64_t first = ges_value_integer(terms[0]);
+        int64_t second = ges_value_integer(terms[1]);
+        if (second < 0 ? first >= INT64_MIN - second : first <= INT64_MAX - second) {
+            *sum = ges_integer_in(first + second, ges_value_unit(terms[0]));
+            return GES_OK;
+        }
+    }
+    *sum = ges_value_kind(terms[0]) == GES_KIND_NOTHING ? terms[1] : ges_nothing();
+    return is_amount(terms[0]) && is_amount(terms[1])
+               ? ges_value_operate(ges_call_heap(call), (ges_instruction){.opcode = GES_OP_ADD}, terms, 2, sum)
+               : GES_OK;
+}
+
 static ges_status call_add(void *user, ges_call *call, const ges_value *arguments, size_t count) {
     (void)user;
     request job;
     ges_value terms[] = {ges_nothing(), arguments[1]};
+    ges_value sum = ges_nothing();
     ges_status status = begin(&job, call, arguments, count);
     status = status == GES_OK ? fetch(&job, &terms[0]) : status;
-    ges_value sum = ges_value_kind(terms[0]) == GES_KIND_NOTHING ? terms[1] : ges_nothing();
-    if (status == GES_OK && is_amount(terms[0]) && is_amount(terms[1])) {
-        status = ges_value_operate(ges_call_heap(call), (ges_instruction){.opcode = GES_OP_ADD}, terms, 2, &sum);
-    }
+    status = status == GES_OK ? add(call, terms, &sum) : status;
     if (status == GES_OK && !is_amount(sum)) {
         return fail(&job, GES_CODE_STATE_CANNOT_ADD, "and the amount to add must both have numbers, of one unit");
     }

@@ -18,22 +18,27 @@ static bool is_part_name(ges_text name) {
     return name.length != 0 && name.length < GES_MAX_STATE_KEY_BYTES && memchr(name.data, '/', name.length) == NULL;
 }
 
+/// False if the part has no valid name, or the whole key would be too long.
+static GES_NOINLINE bool put_in_part(const char *part, address *place) {
+    size_t start = strlen(part) + 1;
+    if (!is_part_name((ges_text){part, start - 1}) || start > GES_MAX_STATE_KEY_BYTES - place->own.length) {
+        return false;
+    }
+    memcpy(place->room, part, start);
+    place->room[start - 1] = '/';
+    memcpy(place->room + start, place->own.data, place->own.length);
+    place->whole = (ges_text){place->room, start + place->own.length};
+    return true;
+}
+
 /// Checks a call and pays for its search. Only a script pays, so that an observer's reading changes nothing.
 static ges_status locate(const ges_host *host, const char *part, ges_text key, address *place) {
     if (host == NULL || !ges_is_array(key.data, key.length)) {
         return GES_ERROR_ARGUMENT;
     }
-    ges_text name = ges_text_from(part);
-    size_t start = part != NULL ? name.length + 1 : 0;
-    if ((part != NULL && !is_part_name(name)) || key.length > GES_MAX_STATE_KEY_BYTES - start) {
-        return GES_ERROR_NAME;
-    }
     place->own = place->whole = key.length != 0 ? key : GES_LITERAL("");
-    if (part != NULL) {
-        memcpy(place->room, name.data, name.length);
-        place->room[name.length] = '/';
-        memcpy(place->room + start, place->own.data, key.length);
-        place->whole = (ges_text){place->room, start + key.length};
+    if (key.length > GES_MAX_STATE_KEY_BYTES || (GES_UNLIKELY(part != NULL) && !put_in_part(part, place))) {
+        return GES_ERROR_NAME;
     }
     bool is_paid = host->activity != GES_ACTIVITY_SCRIPT || ges_charge(host->heap, ges_trie_work(place->whole));
     return is_paid ? GES_OK : GES_ERROR_LIMIT;
@@ -48,7 +53,10 @@ static ges_status locate_for_change(const ges_host *host, const char *part, ges_
 }
 
 /// A part's own data comes before that for everyone.
-static ges_value find_mounted(const ges_host *host, ges_text own, ges_text whole) {
+GES_LOCAL_INLINE ges_value find_mounted(const ges_host *host, ges_text own, ges_text whole) {
+    if (GES_LIKELY(ges_is_nothing(host->mounts))) {
+        return GES_NOTHING;
+    }
     ges_value data = ges_trie_get(host->mounts, whole);
     return ges_is_nothing(data) && own.length != whole.length ? ges_trie_get(host->mounts, own) : data;
 }

@@ -13,7 +13,7 @@ typedef struct branch {
     ges_value children[];
 } branch;
 
-static bool is_branch(ges_value node) {
+GES_LOCAL_INLINE bool is_branch(ges_value node) {
     return ges_is_counted(node) && ((const ges_object *)node.as.object)->flags >> GES_OBJECT_FIELDS_SHIFT != 0;
 }
 
@@ -26,7 +26,7 @@ static size_t position_of(ges_value node) {
 }
 
 /// A key's digit as a bit: the lowest past its end, and one of 16 more for a half-byte.
-static uint32_t digit_at(ges_text key, size_t position) {
+GES_LOCAL_INLINE uint32_t digit_at(ges_text key, size_t position) {
     if (position / 2 >= key.length) {
         return 1;
     }
@@ -34,18 +34,18 @@ static uint32_t digit_at(ges_text key, size_t position) {
     return 2U << (position % 2 == 0 ? byte >> 4 : byte & 15);
 }
 
-static uint32_t count_bits(uint32_t bits) {
+GES_LOCAL_INLINE uint32_t count_bits(uint32_t bits) {
     bits -= (bits >> 1) & 0x55555555U;
     bits = (bits & 0x33333333U) + ((bits >> 2) & 0x33333333U);
     return (((bits + (bits >> 4)) & 0x0F0F0F0FU) * 0x01010101U) >> 24;
 }
 
-static uint32_t index_of(const branch *fork, uint32_t digit) {
+GES_LOCAL_INLINE uint32_t index_of(const branch *fork, uint32_t digit) {
     return count_bits(fork->digits & (digit - 1));
 }
 
 /// The child that a key leads to, or NULL.
-static ges_value *child_for(ges_value node, ges_text key) {
+GES_LOCAL_INLINE ges_value *child_for(ges_value node, ges_text key) {
     branch *fork = branch_of(node);
     uint32_t digit = digit_at(key, position_of(node));
     return (fork->digits & digit) != 0 ? &fork->children[index_of(fork, digit)] : NULL;
@@ -67,13 +67,29 @@ static const ges_trie_entry *first_below(ges_value node) {
     return ges_is_counted(node) ? node.as.object : NULL;
 }
 
-static bool is_entry_for(ges_value node, ges_text key) {
-    return ges_is_counted(node) && !is_branch(node) && ges_text_equal(ges_key_of(node.as.object), key);
+/// A key's entry, or NULL. With an entry, `*is_own` says whether all nodes up to it may be changed as they are.
+static ges_trie_entry *find(ges_value node, ges_text key, bool *is_own) {
+    uint32_t others = 0;
+    while (ges_is_counted(node)) {
+        const ges_object *object = node.as.object;
+        others |= (object->references - 1) | (object->flags & GES_OBJECT_PINNED);
+        if (!is_branch(node)) {
+            *is_own = others == 0;
+            return ges_text_equal(ges_key_of(node.as.object), key) ? node.as.object : NULL;
+        }
+        const ges_value *child = child_for(node, key);
+        if (child == NULL) {
+            break;
+        }
+        node = *child;
+    }
+    return NULL;
 }
 
 ges_value ges_trie_get(ges_value trie, ges_text key) {
-    ges_value node = descend(trie, key, SIZE_MAX);
-    return is_entry_for(node, key) ? ((const ges_trie_entry *)node.as.object)->value : GES_NOTHING;
+    bool is_own;
+    const ges_trie_entry *entry = find(trie, key, &is_own);
+    return entry != NULL ? entry->value : GES_NOTHING;
 }
 
 const ges_trie_entry *ges_trie_first(ges_value trie, ges_text prefix) {
@@ -188,8 +204,8 @@ static bool unlink_entry(ges_heap *heap, ges_value *trie, ges_text key) {
         return true;
     }
     ges_value parent = *trie;
-    while (is_branch(*child_for(parent, key))) {
-        parent = *child_for(parent, key);
+    for (ges_value child = parent; is_branch(child); child = *child_for(child, key)) {
+        parent = child;
     }
     const branch *fork = branch_of(parent);
     size_t position = position_of(parent);
@@ -207,14 +223,15 @@ static bool unlink_entry(ges_heap *heap, ges_value *trie, ges_text key) {
 }
 
 void ges_trie_exchange(ges_heap *heap, ges_value *trie, ges_text key, ges_value *value) {
-    ges_value node = descend(*trie, key, SIZE_MAX);
-    if (!is_entry_for(node, key)) {
+    bool is_own = false;
+    ges_trie_entry *entry = find(*trie, key, &is_own);
+    if (entry == NULL) {
         if (!ges_is_nothing(*value)) {
-            insert(heap, trie, key, value, first_below(node));
+            insert(heap, trie, key, value, first_below(descend(*trie, key, SIZE_MAX)));
         }
         return;
     }
-    ges_value old = ((const ges_trie_entry *)node.as.object)->value;
+    ges_value old = entry->value;
     if (ges_is_nothing(*value)) {
         *value = ges_retain(old);
         if (!unlink_entry(heap, trie, key)) {
@@ -222,9 +239,13 @@ void ges_trie_exchange(ges_heap *heap, ges_value *trie, ges_text key, ges_value 
         }
         return;
     }
-    ges_value *slot = open_way(heap, trie, key, SIZE_MAX);
-    if (slot != NULL && make_changeable(heap, slot)) {
-        ((ges_trie_entry *)slot->as.object)->value = *value;
-        *value = old;
+    if (GES_UNLIKELY(!is_own)) {
+        ges_value *slot = open_way(heap, trie, key, SIZE_MAX);
+        if (slot == NULL || !make_changeable(heap, slot)) {
+            return;
+        }
+        entry = slot->as.object;
     }
+    entry->value = *value;
+    *value = old;
 }

@@ -72,6 +72,18 @@ static void scripts_and_the_engine_see_each_write_at_once(void **state) {
     world_close(&self);
 }
 
+static void whole_numbers_add_and_name_keys_to_the_ends_of_their_range(void **state) {
+    (void)state;
+    world self;
+    open_world(&self, "on Go { let most be 9223372036854775807\n"
+                      "  for key in [0, -most - 1, most] { let a be :state.set(key, key) }\n"
+                      "  emit Out(:state.keys(), :state.add(0, -3), :state.add(most, 1) = most + 1,\n"
+                      "           :state.add(-most - 1, -most) = -2 * most) }");
+    play(&self, "Go()");
+    assert_log(&self, "[\"-9223372036854775808\", \"0\", \"9223372036854775807\"],-3,true,true");
+    world_close(&self);
+}
+
 static void a_mistake_is_an_error_at_its_line_and_changes_nothing(void **state) {
     (void)state;
     static const char *const cases[][2] = {
@@ -478,6 +490,7 @@ static void the_library_yields_to_the_engine(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(scripts_and_the_engine_see_each_write_at_once),
+        cmocka_unit_test(whole_numbers_add_and_name_keys_to_the_ends_of_their_range),
         cmocka_unit_test(a_mistake_is_an_error_at_its_line_and_changes_nothing),
         cmocka_unit_test(random_changes_agree_with_a_table_and_leave_no_history),
         cmocka_unit_test(a_mod_has_its_own_part_and_the_mounted_data),
