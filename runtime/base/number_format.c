@@ -20,7 +20,7 @@ static const char digit_pairs[] = "000102030405060708091011121314151617181920212
                                   "50515253545556575859606162636465666768697071727374"
                                   "75767778798081828384858687888990919293949596979899";
 
-static size_t count_digits(uint64_t value) {
+GES_LOCAL_INLINE size_t count_digits(uint64_t value) {
     size_t count = 1;
     for (; value >= 100000000; value /= 100000000) {
         count += 8;

@@ -53,6 +53,16 @@ GES_INLINE bool ges_are_same_word(const ges_string *left, const ges_string *righ
     return ((words[0] ^ words[1]) & words[2]) == 0;
 }
 
+/// Whether two strings are equal, the second being no longer than two prefixes.
+GES_INLINE bool ges_are_same_name(const ges_string *left, const ges_string *right) {
+    if (left->length != right->length || left->length <= GES_PREFIX_BYTES) {
+        return ges_are_same_word(left, right);
+    }
+    size_t last = left->length - GES_PREFIX_BYTES;
+    return memcmp(left->bytes, right->bytes, GES_PREFIX_BYTES) == 0 &&
+           memcmp(left->bytes + last, right->bytes + last, GES_PREFIX_BYTES) == 0;
+}
+
 /// The order of two texts with the same prefix: negative, zero or positive.
 GES_INLINE int ges_order_after_prefix(ges_text left, ges_text right) {
     if (left.length <= GES_PREFIX_BYTES || right.length <= GES_PREFIX_BYTES) {

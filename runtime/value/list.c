@@ -8,21 +8,30 @@ extern inline bool ges_list_push(ges_heap *heap, ges_list **list, ges_value item
 extern inline ges_value ges_of_list(ges_list *list);
 
 enum {
+    FEW_ITEMS = 8,
     FEW_ROLLS = 24
 };
 
 bool ges_list_resize(ges_heap *heap, ges_list **list, uint64_t capacity) {
-    GES_ASSERT((*list)->object.references == 1);
     ges_list *old = *list;
+    GES_ASSERT(ges_is_unique(ges_of_list(old)));
     ges_list *moved = ges_list_new(heap, capacity > old->count ? capacity : old->count);
-    if (moved == NULL) {
+    if (GES_UNLIKELY(moved == NULL)) {
         return false;
     }
-    memcpy(moved->items, old->items, old->count * sizeof(ges_value));
-    moved->count = old->count;
-    old->count = 0;
-    ges_drop(heap, ges_of_list(old));
     *list = moved;
+    moved->count = old->count;
+    if (old->count <= FEW_ITEMS) {
+        (void)ges_copy_plain(moved->items, old->items, old->count);
+    } else {
+        memcpy(moved->items, old->items, old->count * sizeof(ges_value));
+    }
+    if (GES_UNLIKELY(heap->shared)) {
+        old->count = 0;
+        ges_value_release(ges_of_list(old));
+    } else {
+        ges_object_recycle(heap, &old->object);
+    }
     return true;
 }
 

@@ -192,9 +192,11 @@ GES_INLINE uint64_t *ges_shape_prefixes(const ges_shape *shape) {
     return (uint64_t *)(void *)(shape->keys + shape->count);
 }
 
-#define GES_SHAPE_BUCKETS 32
+#define GES_SHAPE_BUCKETS 64
+#define GES_MOST_BUCKETED_KEYS 48
 
-/// Nor these. Each is 0 if no key has it, twice the slot plus one if one key has, and otherwise even.
+/// Nor these. Each is 0, or twice a slot plus one. A key is in the first that was free from its hash on, unless the
+/// shape has too many.
 GES_INLINE uint8_t *ges_shape_buckets(const ges_shape *shape) {
     return (uint8_t *)(ges_shape_prefixes(shape) + shape->count);
 }

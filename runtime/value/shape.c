@@ -8,8 +8,7 @@
 extern inline ges_map *ges_map_new(ges_heap *heap, ges_shape *shape);
 
 enum {
-    FEW_KEYS = 32,
-    SEVERAL_KEYS = 2 ///< In a bucket.
+    FEW_KEYS = 32
 };
 
 void ges_shape_stamp(ges_heap *heap, ges_shape *shape) {
@@ -48,13 +47,16 @@ uint32_t ges_shape_hash(const ges_shape *shape) {
 }
 
 void ges_shape_index(ges_shape *shape) {
-    uint8_t *buckets = memset(ges_shape_buckets(shape), shape->count > FEW_KEYS ? SEVERAL_KEYS : 0, GES_SHAPE_BUCKETS);
+    uint8_t *buckets = memset(ges_shape_buckets(shape), 0, GES_SHAPE_BUCKETS);
     for (uint32_t index = 0; index < shape->count; index++) {
         const ges_string *key = ges_string_of(shape->keys[index]);
         ges_shape_prefixes(shape)[index] = ges_string_prefix(key);
-        if (shape->count <= FEW_KEYS) {
-            uint8_t *bucket = &buckets[ges_string_hash(key) % GES_SHAPE_BUCKETS];
-            *bucket = *bucket == 0 ? (uint8_t)(index * 2 + 1) : SEVERAL_KEYS;
+        if (shape->count <= GES_MOST_BUCKETED_KEYS) {
+            uint32_t bucket = ges_string_hash(key);
+            while (buckets[bucket % GES_SHAPE_BUCKETS] != 0) {
+                bucket++;
+            }
+            buckets[bucket % GES_SHAPE_BUCKETS] = (uint8_t)(index * 2 + 1);
         }
     }
 }

@@ -40,14 +40,14 @@ GES_INLINE ges_table_index *ges_index_of(const ges_shape *keys) {
 /// The slot of a key with this ges_text_hash, or -1. No choice of keys makes it take more steps than the key has bits.
 int32_t ges_table_search(const ges_shape *keys, ges_text key, uint32_t hash);
 
-/// The link in the bucket that a map or record has for a hash. A shape's buckets are like a table's, but for the forks.
+/// The link in the bucket that a map or record has for a hash.
 GES_INLINE uint32_t ges_link_for(ges_value map, uint32_t hash) {
     const ges_shape *keys = ges_shape_of(ges_map_of(map));
     return GES_LIKELY(ges_is_table(map)) ? ges_index_of(keys)->buckets[hash & keys->table.mask]
                                          : ges_shape_buckets(keys)[hash % GES_SHAPE_BUCKETS];
 }
 
-/// The value of a key in any map or record, or NULL. It charges no work.
+/// The value of a key in any local map or record, or NULL. It charges no work.
 ges_value *ges_map_search(ges_value map, const ges_string *key);
 
 /// The same, without the call for most keys that are there.

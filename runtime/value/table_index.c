@@ -59,7 +59,7 @@ static GES_NOINLINE ges_value *search_unhashed(ges_value map, const ges_string *
     return key->hash != 0 ? ges_map_search(map, key) : search_slowly(ges_map_of(map), key);
 }
 
-// It makes only tail calls, and so saves no machine registers.
+// It makes only tail calls, and so saves few machine registers.
 ges_value *ges_map_search(ges_value map, const ges_string *key) {
     if (GES_UNLIKELY(key->hash == 0)) {
         return search_unhashed(map, key);
@@ -67,29 +67,23 @@ ges_value *ges_map_search(ges_value map, const ges_string *key) {
     ges_map *entries = ges_map_of(map);
     const ges_shape *keys = ges_shape_of(entries);
     uint32_t link = ges_link_for(map, key->hash);
+    if (ges_is_table(map)) {
+        link = link != 0 ? nearest(keys, link, (ges_text){key->bytes, key->length}) * 2 + 1 : 0;
+    } else if (keys->count <= GES_MOST_BUCKETED_KEYS) {
+        for (uint32_t bucket = key->hash; link != 0 && ges_string_of(keys->keys[link / 2])->hash != key->hash;) {
+            link = ges_shape_buckets(keys)[++bucket % GES_SHAPE_BUCKETS];
+        }
+    } else {
+        return search_slowly(entries, key);
+    }
     if (link == 0) {
         return NULL;
     }
-    if (is_fork(link) && !ges_is_table(map)) {
-        return search_slowly(entries, key);
+    const ges_string *there = ges_string_of(keys->keys[link / 2]);
+    if (there == key || (key->length <= 2 * GES_PREFIX_BYTES && ges_are_same_name(there, key))) {
+        return &entries->values[link / 2];
     }
-    uint32_t slot = nearest(keys, link, (ges_text){key->bytes, key->length});
-    const ges_string *there = ges_string_of(keys->keys[slot]);
-    if (there == key) {
-        return &entries->values[slot];
-    }
-    if (there->length != key->length) {
-        return NULL;
-    }
-    if (key->length > 2 * GES_PREFIX_BYTES) {
-        return search_slowly(entries, key);
-    }
-    size_t last = key->length - GES_PREFIX_BYTES;
-    bool is_same = key->length <= GES_PREFIX_BYTES
-                       ? ges_are_same_word(there, key)
-                       : memcmp(there->bytes, key->bytes, GES_PREFIX_BYTES) == 0 &&
-                             memcmp(there->bytes + last, key->bytes + last, GES_PREFIX_BYTES) == 0;
-    return is_same ? &entries->values[slot] : NULL;
+    return there->hash == key->hash ? search_slowly(entries, key) : NULL;
 }
 
 static GES_NOINLINE void enter_beside_others(ges_shape *keys, uint32_t *link, uint32_t slot) {

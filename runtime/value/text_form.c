@@ -300,13 +300,7 @@ static GES_NOINLINE ges_value composite_text(ges_heap *heap, ges_value value) {
     return text;
 }
 
-ges_value ges_to_text(ges_heap *heap, ges_value value) {
-    if (value.header == GES_FORM_TEXT) {
-        return ges_hold(heap, value);
-    }
-    if (!ges_is_number(value) && value.header != GES_FORM_PERCENTAGE) {
-        return composite_text(heap, value);
-    }
+static GES_NOINLINE ges_value numeric_text(ges_heap *heap, ges_value value) {
     char digits[GES_NUMBER_TEXT_SIZE];
     size_t length = format_numeric(digits, value);
     // Only a unit's symbol can be other than ASCII.
@@ -314,6 +308,23 @@ ges_value ges_to_text(ges_heap *heap, ges_value value) {
         ges_string_new(heap, length, ges_unit_of(value) == GES_UNIT_NONE ? length : ges_utf8_count(digits, length));
     if (string != NULL) {
         memcpy(string->bytes, digits, length);
+    }
+    return ges_of_object(GES_FORM_TEXT, string);
+}
+
+ges_value ges_to_text(ges_heap *heap, ges_value value) {
+    if (value.header == GES_FORM_TEXT) {
+        return ges_hold(heap, value);
+    }
+    if (value.header != GES_FORM_INTEGER || (uint64_t)value.as.integer > UINT32_MAX) {
+        return ges_is_number(value) || value.header == GES_FORM_PERCENTAGE ? numeric_text(heap, value)
+                                                                           : composite_text(heap, value);
+    }
+    // The smallest string has room for all ten digits.
+    ges_string *string = ges_string_new(heap, 0, 0);
+    if (GES_LIKELY(string != NULL)) {
+        string->length = string->scalars = (uint32_t)ges_format_uint64(string->bytes, (uint64_t)value.as.integer);
+        string->bytes[string->length] = '\0';
     }
     return ges_of_object(GES_FORM_TEXT, string);
 }

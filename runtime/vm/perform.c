@@ -61,10 +61,10 @@ ges_value ges_perform_list(ges_heap *heap, const ges_op *op, const ges_value *re
         return GES_NOTHING;
     }
     list->count = (uint32_t)count;
-    for (size_t index = 0; index < count; index++) {
-        list->items[index] = ges_storable(registers[op->list[index]]);
+    for (const uint16_t *sources = op->list; count-- != 0;) {
+        list->items[count] = ges_storable(registers[sources[count]]);
     }
-    return ges_within_depth(heap, ges_of_list(list));
+    return ges_within_depth(heap, (ges_value){GES_FORM_LIST, {.object = list}});
 }
 
 ges_value ges_perform_map(ges_heap *heap, const ges_op *op, const ges_value *registers) {

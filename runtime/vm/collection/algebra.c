@@ -2,14 +2,6 @@
 #include "vm/collection/collection.h"
 #include "vm/collection/key_set.h"
 
-ges_value ges_create_list(ges_heap *heap, const ges_value *items, size_t count) {
-    ges_list *list = ges_list_new(heap, count);
-    for (size_t index = 0; list != NULL && index < count; index++) {
-        ges_list_put(list, ges_storable(items[index]));
-    }
-    return ges_of_list(list);
-}
-
 static ges_value joined(ges_heap *heap, const ges_value *front, size_t front_count, const ges_value *back,
                         size_t back_count) {
     ges_list *list = ges_list_new(heap, (uint64_t)front_count + back_count);

@@ -7,13 +7,16 @@
 
 ges_value ges_list_builder_new(ges_env *env) {
     ges_list_builder *builder = ges_container_new(env->heap, 1, 0, 0);
-    if (builder != NULL) {
-        builder->list = GES_NOTHING;
-        if (ges_draft_grow(env->heap, &builder->list, env->limits->max_generated_collection_items)) {
-            builder->room = ges_list_of(builder->list)->extra;
-        }
+    if (GES_UNLIKELY(builder == NULL)) {
+        return GES_NOTHING;
     }
-    return ges_of_object(GES_FORM_LIST_BUILDER, builder);
+    builder->list = ges_draft_new(env->heap, GES_FIRST_DRAFT_ROOM);
+    int32_t limit = env->limits->max_generated_collection_items;
+    if (GES_LIKELY(!ges_is_nothing(builder->list))) {
+        builder->room = ges_list_of(builder->list)->extra =
+            limit > 0 && limit < GES_FIRST_DRAFT_ROOM ? (uint32_t)limit : GES_FIRST_DRAFT_ROOM;
+    }
+    return (ges_value){GES_FORM_LIST_BUILDER, {.object = builder}};
 }
 
 ges_value ges_list_builder_add(ges_env *env, ges_value builder, ges_value item) {

@@ -49,7 +49,6 @@ ges_value ges_has_boundary(ges_env *env, ges_value whole, ges_value part, bool a
 
 // algebra.c
 
-ges_value ges_create_list(ges_heap *heap, const ges_value *items, size_t count);
 ges_value ges_union(ges_env *env, ges_value left, ges_value right);
 ges_value ges_intersect(ges_env *env, ges_value left, ges_value right);
 ges_value ges_distinct(ges_env *env, ges_value source);
@@ -64,7 +63,7 @@ typedef struct ges_key_span {
 } ges_key_span;
 
 /// The keys that the right operand of a map's `|`, `&` or `-` names. False if it is not valid for `mode`, which is
-/// GES_ITERATOR_UNION, GES_ITERATOR_INTERSECT or GES_ITERATOR_DIFFERENCE.
+/// GES_ITERATOR_UNION, GES_ITERATOR_INTERSECT or GES_ITERATOR_DIFFERENCE. A table is not sorted for it.
 bool ges_operand_keys(ges_heap *heap, unsigned mode, const ges_value *operand, ges_key_span *span);
 /// A map with a shape: the entries of one, with these set. Neither is a table.
 ges_value ges_merge_shapes(ges_heap *heap, const ges_map *map, const ges_shape *keys, const ges_value *values);
@@ -102,8 +101,8 @@ ges_value ges_iterate(ges_heap *heap, ges_value source);
 ges_value ges_iterate_bounds(ges_env *env, const ges_value *bounds, size_t count);
 /// An iterator in any GES_ITERATOR_* mode but the normal one.
 ges_value ges_iterate_compound(ges_env *env, unsigned mode, const ges_value *sources, size_t count);
-/// An iterator over one iterable source that is neither an integer range nor a container.
-ges_value ges_iterate_by_position(ges_heap *heap, ges_value source);
+/// An iterator over what ges_iterable_of gives: GES_ITERATOR_UNION for its items, or GES_ITERATOR_ENTRIES for a map's.
+ges_value ges_iterate_by_position(ges_heap *heap, unsigned mode, ges_value items);
 /// ges_iterator_next for a GES_FORM_OTHER_ITERATOR.
 bool ges_compound_next(ges_env *env, ges_value iterator, ges_value *item);
 /// Whether an iterator's items have components that it can give without making the item.

@@ -12,8 +12,8 @@ typedef struct compound {
     ges_object object;
     uint32_t count;
     uint32_t mode;
-    ges_value current; ///< An integer: the source that a union is reading, or for rows whether they have ended.
-    ges_value entry_shape;
+    ges_value current; ///< An integer: the source that a union is reading, or whether rows of several have ended.
+    ges_value entry;   ///< The last one given. It is used again if nothing else holds it by then.
     ges_value sources[];
 } compound;
 
@@ -30,14 +30,14 @@ static uint8_t *flags_of(compound *iterator) {
 }
 
 /// An iterator at its start, whose sources are still Nothing.
-static compound *compound_new(ges_heap *heap, unsigned mode, size_t count, uint64_t flags) {
+GES_LOCAL_INLINE compound *compound_new(ges_heap *heap, unsigned mode, size_t count, uint64_t flags) {
     uint64_t data_bytes = (uint64_t)count * sizeof(int64_t) + flags;
     compound *iterator = ges_container_new(heap, COMPOUND_FIELDS, count, data_bytes);
     if (iterator != NULL) {
         iterator->count = (uint32_t)count;
         iterator->mode = mode;
         iterator->current = ges_of_integer(0, GES_UNIT_NONE);
-        iterator->entry_shape = GES_NOTHING;
+        iterator->entry = GES_NOTHING;
         memset(iterator->sources, 0, count * sizeof(ges_value) + (size_t)data_bytes);
     }
     return iterator;
@@ -63,8 +63,12 @@ static ges_value iterate_sources(ges_heap *heap, unsigned mode, const ges_value 
     return of_compound(iterator);
 }
 
-ges_value ges_iterate_by_position(ges_heap *heap, ges_value source) {
-    return iterate_sources(heap, GES_ITERATOR_UNION, &source, 1);
+ges_value ges_iterate_by_position(ges_heap *heap, unsigned mode, ges_value items) {
+    compound *iterator = compound_new(heap, mode, 1, 0);
+    if (GES_LIKELY(iterator != NULL)) {
+        iterator->sources[0] = ges_retain(items);
+    }
+    return of_compound(iterator);
 }
 
 static ges_value iterate_union(ges_env *env, const ges_value *sources, size_t count) {
@@ -135,7 +139,8 @@ static ges_value combine_map_counted(ges_env *env, unsigned mode, ges_value left
         }
     }
     ges_key_span span;
-    if (!ges_operand_keys(heap, mode, &right, &span) || !ges_order_entries(heap, left)) {
+    if (!ges_operand_keys(heap, mode, &right, &span) || !ges_order_entries(heap, right) ||
+        !ges_order_entries(heap, left)) {
         return GES_NOTHING;
     }
     const ges_shape *shape = ges_shape_of(ges_map_of(left));
@@ -161,13 +166,12 @@ static ges_value iterate_maps(ges_env *env, unsigned mode, const ges_value *sour
     return iterator;
 }
 
-ges_value ges_iterate_compound(ges_env *env, unsigned mode, const ges_value *sources, size_t count) {
+static GES_NOINLINE ges_value iterate_any(ges_env *env, unsigned mode, const ges_value *sources, size_t count) {
     if (count == 0 || mode > GES_ITERATOR_ENTRIES || !ges_charge(env->heap, count)) {
         return GES_NOTHING;
     }
     if (mode == GES_ITERATOR_ENTRIES) {
-        bool keyed = ges_is_map(sources[0]) || ges_is_external(sources[0]);
-        return keyed ? iterate_sources(env->heap, mode, sources, 1) : GES_NOTHING;
+        return ges_is_external(sources[0]) ? iterate_sources(env->heap, mode, sources, 1) : GES_NOTHING;
     }
     if (mode == GES_ITERATOR_LOCKSTEP || mode == GES_ITERATOR_CARTESIAN) {
         return iterate_sources(env->heap, mode, sources, count);
@@ -179,6 +183,14 @@ ges_value ges_iterate_compound(ges_env *env, unsigned mode, const ges_value *sou
         return GES_NOTHING;
     }
     return mode == GES_ITERATOR_UNION ? iterate_union(env, sources, count) : iterate_pairing(env, mode, sources, count);
+}
+
+ges_value ges_iterate_compound(ges_env *env, unsigned mode, const ges_value *sources, size_t count) {
+    if (mode == GES_ITERATOR_ENTRIES && count != 0 && ges_is_map(sources[0])) {
+        return ges_order_entries(env->heap, sources[0]) ? ges_iterate_by_position(env->heap, mode, sources[0])
+                                                        : GES_NOTHING;
+    }
+    return iterate_any(env, mode, sources, count);
 }
 
 static bool next_of_union(ges_heap *heap, compound *iterator, ges_value *item) {
@@ -237,8 +249,9 @@ bool ges_compound_has_rows(ges_value iterator) {
            ((const compound *)iterator.as.object)->mode >= GES_ITERATOR_LOCKSTEP;
 }
 
-static bool has_row(const compound *iterator) {
-    return iterator->current.as.integer == 0;
+static bool has_row(compound *iterator) {
+    return iterator->mode == GES_ITERATOR_ENTRIES ? positions_of(iterator)[0] != ges_map_of(iterator->sources[0])->count
+                                                  : iterator->current.as.integer == 0;
 }
 
 /// Moves every source on, or for a product the last one, which carries into those before it.
@@ -261,16 +274,17 @@ bool ges_compound_next_row(ges_env *env, ges_value iterator, ges_value *componen
     if (!has_row(rows) || !ges_charge(env->heap, rows->count)) {
         return false;
     }
-    const int64_t *positions = positions_of(rows);
+    int64_t *positions = positions_of(rows);
     if (rows->mode == GES_ITERATOR_ENTRIES) {
         const ges_map *map = ges_map_of(rows->sources[0]);
         for (size_t index = 0; index < count && index < 2; index++) {
             components[index] = ges_retain((index == 0 ? ges_shape_of(map)->keys : map->values)[positions[0]]);
         }
-    } else {
-        for (size_t index = 0; index < count && index < rows->count; index++) {
-            components[index] = ges_read_at(env->heap, rows->sources[index], positions[index]);
-        }
+        positions[0]++;
+        return true;
+    }
+    for (size_t index = 0; index < count && index < rows->count; index++) {
+        components[index] = ges_read_at(env->heap, rows->sources[index], positions[index]);
     }
     leave_row(rows);
     return true;
@@ -280,14 +294,14 @@ static bool next_entry(ges_env *env, compound *iterator, ges_value *item) {
     if (!has_row(iterator) || !ges_may_generate(env, 2)) {
         return false;
     }
-    if (ges_is_nothing(iterator->entry_shape)) {
-        iterator->entry_shape = ges_entry_shape(env->heap);
-    }
     const ges_map *map = ges_map_of(iterator->sources[0]);
     int64_t position = positions_of(iterator)[0]++;
-    iterator->current.as.integer = position + 1 == map->count;
-    *item = ges_within_depth(env->heap, ges_pair_map(env->heap, iterator->entry_shape,
-                                                     ges_shape_of(map)->keys[position], map->values[position]));
+    ges_release(env->heap, iterator->entry);
+    ges_value shape = ges_entry_shape(env->heap);
+    iterator->entry = ges_within_depth(
+        env->heap, ges_pair_map(env->heap, shape, ges_shape_of(map)->keys[position], map->values[position]));
+    ges_release(env->heap, shape);
+    *item = ges_retain(iterator->entry);
     return true;
 }
 
@@ -303,15 +317,6 @@ static bool next_row_as_list(ges_env *env, compound *iterator, ges_value *item) 
     return true;
 }
 
-static GES_NOINLINE bool next_of_any(ges_env *env, compound *state, ges_value *item) {
-    switch (state->mode) {
-    case GES_ITERATOR_UNION: return next_of_union(env->heap, state, item);
-    case GES_ITERATOR_INTERSECT:
-    case GES_ITERATOR_DIFFERENCE: return next_survivor(env, state, item);
-    default: return next_row_as_list(env, state, item);
-    }
-}
-
 static bool next_scalar(ges_heap *heap, compound *iterator, ges_value *item) {
     const ges_string *text = ges_string_of(iterator->sources[0]);
     int64_t *position = positions_of(iterator);
@@ -323,16 +328,47 @@ static bool next_scalar(ges_heap *heap, compound *iterator, ges_value *item) {
     return true;
 }
 
-bool ges_compound_next(ges_env *env, ges_value iterator, ges_value *item) {
-    compound *state = iterator.as.object;
+static GES_NOINLINE bool next_of_any(ges_env *env, compound *state, ges_value *item) {
+    bool advanced;
     *item = GES_NOTHING;
-    bool advanced = state->mode == GES_ITERATOR_ENTRIES ? next_entry(env, state, item)
-                    : state->mode == GES_ITERATOR_UNION && ges_is_string(state->sources[0])
-                        ? next_scalar(env->heap, state, item)
-                        : next_of_any(env, state, item);
+    switch (state->mode) {
+    case GES_ITERATOR_ENTRIES: advanced = next_entry(env, state, item); break;
+    case GES_ITERATOR_UNION:
+        advanced = ges_is_string(state->sources[0]) ? next_scalar(env->heap, state, item)
+                                                    : next_of_union(env->heap, state, item);
+        break;
+    case GES_ITERATOR_INTERSECT:
+    case GES_ITERATOR_DIFFERENCE: advanced = next_survivor(env, state, item); break;
+    default: advanced = next_row_as_list(env, state, item);
+    }
     if (GES_LIKELY(advanced && ges_charge_loop(env) && !ges_failed(env->heap))) {
         return true;
     }
     *item = ges_unless_failed(env->heap, *item);
     return false;
+}
+
+bool ges_compound_next(ges_env *env, ges_value iterator, ges_value *item) {
+    compound *state = iterator.as.object;
+    if (ges_is_nothing(state->entry) || !ges_is_unique(state->entry) || env->loops_left == 0 ||
+        env->heap->depth_limit != 0) {
+        return next_of_any(env, state, item);
+    }
+    const ges_map *map = ges_map_of(state->sources[0]);
+    int64_t *position = (int64_t *)(void *)(state->sources + 1);
+    if (*position == map->count) {
+        *item = GES_NOTHING;
+        return false;
+    }
+    env->loops_left--;
+    // The source holds what the entry lets go of.
+    ges_value *parts = ges_map_of(state->entry)->values;
+    ges_string_of(parts[0])->object.references--;
+    if (ges_is_counted(parts[1])) {
+        ((ges_object *)parts[1].as.object)->references--;
+    }
+    parts[0] = ges_retain(ges_shape_of(map)->keys[*position]);
+    parts[1] = ges_retain(map->values[(*position)++]);
+    *item = ges_retain(state->entry);
+    return true;
 }

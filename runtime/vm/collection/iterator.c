@@ -14,8 +14,8 @@ ges_value ges_iterate(ges_heap *heap, ges_value source) {
     if (ges_is_nothing(items)) {
         return GES_NOTHING;
     }
-    ges_value iterator =
-        ges_is_map(items) ? ges_iterate_slots(heap, items, GES_MAP_FIELDS) : ges_iterate_by_position(heap, items);
+    ges_value iterator = ges_is_map(items) ? ges_iterate_slots(heap, items, GES_MAP_FIELDS)
+                                           : ges_iterate_by_position(heap, GES_ITERATOR_UNION, items);
     ges_release(heap, items);
     return iterator;
 }

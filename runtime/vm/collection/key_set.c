@@ -2,6 +2,7 @@
 #include "vm/collection/key_set.h"
 
 #include "base/hash.h"
+#include "vm/collection/collection.h"
 
 enum {
     FIRST_TABLE_SLOTS = 64,
@@ -40,13 +41,8 @@ GES_LOCAL_INLINE bool same_key(ges_heap *heap, ges_value left, ges_value right) 
 }
 
 GES_LOCAL_INLINE int32_t scan(ges_heap *heap, const ges_key_set *set, ges_value key) {
-    uint32_t count = ges_draft_count(set->keys);
-    for (uint32_t number = 0; number < count && ges_charge_visit(heap); number++) {
-        if (same_key(heap, key, ges_list_of(set->keys)->items[number])) {
-            return (int32_t)number;
-        }
-    }
-    return -1;
+    const ges_list *keys = ges_list_of(set->keys);
+    return ges_is_nothing(set->keys) ? -1 : (int32_t)ges_find_item(heap, keys->items, keys->count, key);
 }
 
 /// The key's slot, or the free one where it belongs. NULL after a failure.

@@ -14,7 +14,7 @@ typedef struct ges_key_set {
 } ges_key_set;
 
 enum {
-    GES_SCANNED_KEYS = 8 ///< Up to here, scanning is faster than hashing.
+    GES_SCANNED_KEYS = 16 ///< Up to here, scanning is faster than hashing.
 };
 
 /// A key's number, or -1 if it is absent or after a failure.

@@ -17,7 +17,7 @@ int32_t ges_find_key(ges_heap *heap, const ges_map *map, ges_value key) {
 bool ges_operand_keys(ges_heap *heap, unsigned mode, const ges_value *operand, ges_key_span *span) {
     if (ges_form_of(*operand) == GES_FORM_MAP) {
         *span = (ges_key_span){keys_of(ges_map_of(*operand)), ges_map_of(*operand)->count};
-        return ges_order_entries(heap, *operand);
+        return true;
     }
     if (operand->header != GES_FORM_LIST) {
         *span = (ges_key_span){operand, 1};

@@ -20,13 +20,13 @@ int64_t ges_find_item(ges_heap *heap, const ges_value *values, size_t count, ges
         while (index < count && (values[index].as.integer != item.as.integer || values[index].header != item.header)) {
             index++;
         }
-    } else if (ges_is_string(item) && ges_string_of(item)->length < 16) {
+    } else if (ges_is_string(item) && ges_string_of(item)->length <= 2 * GES_PREFIX_BYTES) {
         // Each text is read, so a long list is paid for first.
         if (GES_UNLIKELY(ges_reach_work(count) > 1)) {
             return find_equal(heap, values, count, item);
         }
         while (index < count && (values[index].header != item.header ||
-                                 !ges_string_equal(ges_string_of(values[index]), ges_string_of(item)))) {
+                                 !ges_are_same_name(ges_string_of(values[index]), ges_string_of(item)))) {
             index++;
         }
     } else {
@@ -49,17 +49,10 @@ static bool has_field(ges_heap *heap, const ges_type *type, ges_value name) {
     return ges_charge(heap, type->definition.field_count) && ges_type_find_field(type, ges_text_of(name)) >= 0;
 }
 
-static bool holds(ges_env *env, ges_value container, ges_value needle) {
+static GES_NOINLINE bool other_holds(ges_env *env, ges_value container, ges_value needle) {
     ges_heap *heap = env->heap;
-    if (container.header == GES_FORM_LIST) {
-        return ges_find_item(heap, ges_list_of(container)->items, ges_list_of(container)->count, needle) >= 0;
-    }
     if (ges_is_string(container)) {
         return ges_is_string(needle) && ges_search_text(heap, ges_text_of(container), ges_text_of(needle)) != NULL;
-    }
-    if (ges_is_map(container)) {
-        return ges_is_string(needle) && ges_charge_visit(heap) && ges_charge_name(heap, ges_text_of(needle)) &&
-               ges_map_search(container, ges_string_of(needle)) != NULL;
     }
     if (ges_is_external(container)) {
         return ges_is_string(needle) && has_field(heap, ges_type_of(container), needle);
@@ -76,6 +69,17 @@ static bool holds(ges_env *env, ges_value container, ges_value needle) {
                memchr(bytes->data, (int)needle.as.integer, bytes->count) != NULL;
     }
     return has_item(env, container, needle);
+}
+
+GES_LOCAL_INLINE bool holds(ges_env *env, ges_value container, ges_value needle) {
+    if (container.header == GES_FORM_LIST) {
+        return ges_find_item(env->heap, ges_list_of(container)->items, ges_list_of(container)->count, needle) >= 0;
+    }
+    if (ges_is_map(container)) {
+        return ges_is_string(needle) && ges_charge_name(env->heap, ges_text_of(needle)) &&
+               ges_map_search(container, ges_string_of(needle)) != NULL;
+    }
+    return other_holds(env, container, needle);
 }
 
 ges_value ges_contains(ges_env *env, ges_value needle, ges_value container) {

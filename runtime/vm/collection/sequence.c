@@ -68,6 +68,12 @@ ges_value ges_read_at(ges_heap *heap, ges_value source, int64_t position) {
 }
 
 bool ges_cursor_next(ges_env *env, ges_cursor *cursor, ges_value *item) {
+    if (cursor->source.header == GES_FORM_LIST) {
+        const ges_list *list = ges_list_of(cursor->source);
+        bool has_next = cursor->position != list->count && ges_charge_visit(env->heap);
+        *item = has_next ? ges_retain(list->items[cursor->position++]) : GES_NOTHING;
+        return has_next;
+    }
     if (ges_is_iterator(cursor->source)) {
         return ges_charge_visit(env->heap) && ges_iterator_next(env, cursor->source, item);
     }
@@ -99,17 +105,27 @@ ges_value ges_items_of(ges_env *env, ges_value source) {
     return ges_draft_finish(env->heap, draft);
 }
 
+ges_value ges_create_list(ges_heap *heap, const ges_value *items, size_t count) {
+    ges_list *list = ges_list_new(heap, count);
+    if (GES_UNLIKELY(list == NULL)) {
+        return GES_NOTHING;
+    }
+    list->count = (uint32_t)count;
+    while (count-- != 0) {
+        list->items[count] = ges_storable(items[count]);
+    }
+    return (ges_value){GES_FORM_LIST, {.object = list}};
+}
+
 ges_value ges_copy_items(ges_heap *heap, ges_value source, int64_t first, int64_t count, int stride) {
     ges_list *list = ges_list_new(heap, (uint64_t)count);
     if (list == NULL) {
         return GES_NOTHING;
     }
-    if (source.header == GES_FORM_LIST && stride == 1) {
-        ges_list_put_all(list, ges_list_of(source)->items + first, (size_t)count);
-    } else {
-        for (int64_t index = 0; index < count; index++) {
-            ges_list_put(list, ges_retain(ges_item_at(source, first + index * stride)));
-        }
+    list->count = (uint32_t)count;
+    for (ges_value *next = list->items; next != list->items + count; first += stride) {
+        *next++ =
+            ges_retain(source.header == GES_FORM_LIST ? ges_list_of(source)->items[first] : ges_item_at(source, first));
     }
     return ges_of_list(list);
 }
@@ -128,19 +144,12 @@ ges_value ges_in_kind_of(ges_heap *heap, ges_value source, ges_value items) {
 }
 
 /// Moves a draft's items into an object of another size.
-static bool resize(ges_heap *heap, ges_value *draft, uint64_t capacity) {
-    ges_list *list = ges_list_new(heap, capacity);
-    if (list == NULL) {
-        return false;
-    }
+GES_LOCAL_INLINE bool resize(ges_heap *heap, ges_value *draft, uint64_t capacity) {
     if (!ges_is_nothing(*draft)) {
-        ges_list *old = ges_list_of(*draft);
-        memcpy(list->items, old->items, old->count * sizeof(ges_value));
-        list->count = old->count;
-        ges_object_recycle(heap, &old->object);
+        return ges_list_resize(heap, (ges_list **)&draft->as.object, capacity);
     }
-    *draft = ges_of_list(list);
-    return true;
+    *draft = ges_of_list(ges_list_new(heap, capacity));
+    return !ges_is_nothing(*draft);
 }
 
 bool ges_draft_grow(ges_heap *heap, ges_value *draft, int32_t limit) {
@@ -150,7 +159,7 @@ bool ges_draft_grow(ges_heap *heap, ges_value *draft, int32_t limit) {
         return false;
     }
     // With its header, each capacity fills a size class. Short lists grow faster, as they are cheap to trim.
-    uint64_t capacity = (count < 7 ? 8 : (count + 1) * (count < 63 ? 4 : 2)) - 1;
+    uint64_t capacity = count < GES_FIRST_DRAFT_ROOM ? GES_FIRST_DRAFT_ROOM : (count + 1) * (count < 63 ? 4 : 2) - 1;
     capacity = limit > 0 && capacity > (uint64_t)limit ? (uint64_t)limit : capacity;
     if (!resize(heap, draft, capacity)) {
         return false;
@@ -177,7 +186,7 @@ bool ges_draft_generate(ges_env *env, ges_value *draft, ges_value item) {
 }
 
 static GES_NOINLINE ges_value trimmed(ges_heap *heap, ges_value draft) {
-    (void)resize(heap, &draft, ges_draft_count(draft));
+    (void)resize(heap, &draft, 0);
     return ges_unless_failed(heap, draft);
 }
 

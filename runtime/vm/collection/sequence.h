@@ -20,7 +20,10 @@ GES_INLINE bool ges_is_sequence_or_bytes(ges_value value) {
 
 /// A reference for a collection to hold. An iterator or builder is mutable and could form a cycle, so it is Nothing.
 GES_INLINE ges_value ges_storable(ges_value value) {
-    return GES_IS_PRIVATE_FORM(ges_form_of(value)) ? GES_NOTHING : ges_retain(value);
+    if (!ges_is_counted(value)) {
+        return value;
+    }
+    return GES_UNLIKELY(GES_IS_PRIVATE_FORM(ges_form_of(value))) ? GES_NOTHING : ges_retain(value);
 }
 
 /// ges_equal, with numbers inline.
@@ -65,6 +68,7 @@ bool ges_cursor_search(ges_env *env, ges_cursor *cursor, ges_value *item);
 
 /// A list of a collection's items, or of what an iterator has left. Ignores MaxRangeItems.
 ges_value ges_items_of(ges_env *env, ges_value source);
+ges_value ges_create_list(ges_heap *heap, const ges_value *items, size_t count);
 /// A new list of `count` items of a list, map, dice or range, from position `first` by a `stride` of 1 or -1.
 ges_value ges_copy_items(ges_heap *heap, ges_value source, int64_t first, int64_t count, int stride);
 /// Takes over a list of items from `source`, and makes dice of it if that is dice. Nothing stays Nothing.
@@ -81,6 +85,8 @@ GES_INLINE void ges_list_put_all(ges_list *list, const ges_value *items, size_t 
 
 // A draft is a list that nothing else holds and whose length is not known yet. Nothing is an empty draft. Its `extra`
 // is its room: the count up to which it takes items without growing or passing its limit.
+
+#define GES_FIRST_DRAFT_ROOM 7
 
 /// An empty draft with room for `room` items.
 GES_INLINE ges_value ges_draft_new(ges_heap *heap, uint32_t room) {

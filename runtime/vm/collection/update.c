@@ -148,10 +148,20 @@ static ges_value only(ges_heap *heap, ges_value table, ges_key_span span) {
     return kept;
 }
 
+/// Sorts the right operand, unless it is a union's whose order cannot show: in a copy that the first change makes, or
+/// in where the byte limit strikes.
+static bool order_operand(ges_heap *heap, unsigned mode, ges_value left, ges_value right) {
+    const ges_map *map = ges_map_of(left);
+    return !ges_is_table(right) ||
+           (mode == GES_ITERATOR_UNION && (ges_is_table(left) || map->object.references == 1) &&
+            !ges_heap_lacks(heap, 2 * ges_table_bytes(map->count + ges_map_of(right)->count))) ||
+           ges_order_entries(heap, right);
+}
+
 ges_value ges_combine_map(ges_heap *heap, unsigned mode, ges_value left, ges_value right) {
     ges_key_span span;
     ges_value result;
-    if (!ges_operand_keys(heap, mode, &right, &span)) {
+    if (!ges_operand_keys(heap, mode, &right, &span) || !order_operand(heap, mode, left, right)) {
         result = GES_NOTHING;
     } else if (mode == GES_ITERATOR_UNION) {
         return right.header == GES_FORM_LIST
