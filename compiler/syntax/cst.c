@@ -87,6 +87,14 @@ void ges_take_name(ges_parser *p) {
     p->open->name = p->token++;
 }
 
+bool ges_expect_name(ges_parser *p, bool fits, const char *wanted) {
+    if (!fits) {
+        return ges_expected(p, wanted);
+    }
+    ges_take_name(p);
+    return true;
+}
+
 bool ges_take_node(ges_parser *p, ges_node_kind kind, int count) {
     ges_cst_begin(p, kind);
     p->token += count;

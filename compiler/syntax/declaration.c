@@ -43,11 +43,9 @@ static bool parse_signed_literal(ges_parser *p) {
 
 static bool parse_constant(ges_parser *p) {
     ges_cst_begin(p, GES_NODE_CONSTANT);
-    if ((++p->token)->kind != GES_TOKEN_CONSTANT_NAME) {
-        return ges_expected(p, "a constant's name, such as '$limit',");
-    }
-    ges_take_name(p);
-    return ges_parse_after(p, GES_TOKEN_BE, parse_signed_literal) && ges_cst_end(p);
+    p->token++;
+    return ges_expect_name(p, ges_at(p, GES_TOKEN_CONSTANT_NAME), "a constant's name, such as '$limit',") &&
+           ges_parse_after(p, GES_TOKEN_BE, parse_signed_literal) && ges_cst_end(p);
 }
 
 /// Whether a word that goes on with a field is next. Before `: :Type` it is the name of the next one instead.
@@ -103,12 +101,9 @@ static bool parse_computation(ges_parser *p) {
 static bool parse_field(ges_parser *p) {
     const ges_cst *field = ges_cst_begin(p, GES_NODE_FIELD);
     ges_accept(p, GES_TOKEN_UNDERSCORE);
-    if (!ges_is_label_word(p->token)) {
-        return ges_expected(p, "a field's lowercase name");
-    }
-    ges_take_name(p);
     bool exact = false;
-    bool parsed = ges_parse_after(p, GES_TOKEN_COLON, ges_parse_type);
+    bool parsed = ges_expect_name(p, ges_is_label_word(p->token), "a field's lowercase name") &&
+                  ges_parse_after(p, GES_TOKEN_COLON, ges_parse_type);
     if (parsed && field->last->form == GES_TYPE_FORM_LIST && ges_at(p, GES_TOKEN_OPEN_PAREN)) {
         parsed = parse_element_type(p, &exact);
     } else if (parsed && ges_at_pair(p, GES_TOKEN_CLAMPED, GES_TOKEN_BETWEEN)) {
@@ -148,24 +143,17 @@ static bool parse_record(ges_parser *p) {
 static bool parse_parameter(ges_parser *p) {
     ges_cst_begin(p, GES_NODE_PARAMETER);
     ges_accept(p, GES_TOKEN_UNDERSCORE);
-    if (!ges_is_name(p->token)) {
-        return ges_expected(p, "a lowercase name");
-    }
-    ges_take_name(p);
-    return (!ges_accept(p, GES_TOKEN_AS) || ges_parse_type(p)) && ges_cst_end(p);
+    return ges_expect_name(p, ges_is_name(p->token), "a lowercase name") &&
+           (!ges_accept(p, GES_TOKEN_AS) || ges_parse_type(p)) && ges_cst_end(p);
 }
 
 static bool parse_callable(ges_parser *p, ges_node_kind kind) {
     ges_cst *node = ges_cst_begin(p, kind);
     p->token++;
-    if (!ges_is_name(p->token) || ges_is_phrase_word(p->token)) {
-        return ges_expected(p, "a lowercase name that is not built in");
-    }
-    ges_take_name(p);
-    if (!ges_at(p, GES_TOKEN_OPEN_PAREN)) {
-        return ges_expected(p, "'(' and the parameters");
-    }
-    node->has_head = ges_parse_bracketed(p, parse_parameter) && ges_expect_token(p, GES_TOKEN_BE);
+    bool is_free = ges_is_name(p->token) && !ges_is_phrase_word(p->token);
+    node->has_head = ges_expect_name(p, is_free, "a lowercase name that is not built in") &&
+                     (ges_at(p, GES_TOKEN_OPEN_PAREN) || ges_expected(p, "'(' and the parameters")) &&
+                     ges_parse_bracketed(p, parse_parameter) && ges_expect_token(p, GES_TOKEN_BE);
     return node->has_head && ges_parse_value(p) && ges_cst_end(p);
 }
 

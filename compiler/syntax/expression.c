@@ -137,9 +137,7 @@ bool ges_parse_sum(ges_parser *p) {
 }
 
 static bool parse_power(ges_parser *p) {
-    bool found = false;
-    bool parsed = ges_parse_phrase(p, &found);
-    if (!(found ? parsed : ges_parse_primary(p))) {
+    if (!ges_parse_phrase(p)) {
         return false;
     }
     bool caret = ges_at(p, GES_TOKEN_CARET);

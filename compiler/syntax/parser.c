@@ -8,14 +8,6 @@
 
 #define SHOWN_TOKEN_BYTES 40
 
-const ges_token *ges_peek(const ges_parser *p, int ahead) {
-    const ges_token *token = p->token;
-    for (; ahead > 0 && token->kind != GES_TOKEN_END; ahead--) {
-        token++;
-    }
-    return token;
-}
-
 bool ges_accept_pair(ges_parser *p, ges_token_kind first, ges_token_kind second) {
     bool found = ges_at_pair(p, first, second);
     p->token += found ? 2 : 0;

@@ -46,8 +46,6 @@ static inline bool ges_accept(ges_parser *p, ges_token_kind kind) {
     return found;
 }
 
-/// The token `ahead` of the next one, or the end.
-const ges_token *ges_peek(const ges_parser *p, int ahead);
 bool ges_accept_pair(ges_parser *p, ges_token_kind first, ges_token_kind second);
 bool ges_expect_token(ges_parser *p, ges_token_kind kind);
 /// Whether a line break that counts comes before `token`.
@@ -83,6 +81,8 @@ bool ges_cst_fits(ges_parser *p);
 bool ges_cst_end(ges_parser *p);
 /// Reads the next token as the name of the open node.
 void ges_take_name(ges_parser *p);
+/// The same if that token `fits`. Otherwise reports that it is not `wanted`.
+bool ges_expect_name(ges_parser *p, bool fits, const char *wanted);
 /// Reads the next `count` tokens as a whole node.
 bool ges_take_node(ges_parser *p, ges_node_kind kind, int count);
 /// After an error, skips to `resume` in an ERROR node, and closes all that is open inside `container`.
@@ -121,8 +121,8 @@ bool ges_accept_and(ges_parser *p);
 
 // Phrases that start with a word (phrase.c).
 
-/// Sets `*found` and parses the intrinsic or other phrase that starts at the next token, if one does.
-bool ges_parse_phrase(ges_parser *p, bool *found);
+/// The intrinsic or other phrase that starts at the next token, or else a primary.
+bool ges_parse_phrase(ges_parser *p);
 /// Whether this name before `(` starts a phrase, so that a callable of that name could never be called.
 bool ges_is_phrase_word(const ges_token *token);
 bool ges_parse_range(ges_parser *p);

@@ -225,7 +225,7 @@ bool ges_parse_send(ges_parser *p, bool statement) {
     return ges_cst_end(p);
 }
 
-static bool parse_intrinsic(ges_parser *p, bool *found) {
+static bool parse_intrinsic(ges_parser *p) {
     for (size_t i = 0; i < GES_COUNT_OF(unary_intrinsics); i++) {
         const ges_token *operand = after_words(p, unary_intrinsics[i].words);
         if (operand != NULL && (!ges_at(p, GES_TOKEN_CHANCE) || ges_starts_bare_argument(p, operand))) {
@@ -238,8 +238,7 @@ static bool parse_intrinsic(ges_parser *p, bool *found) {
             return parse_navigation(p, i, arguments) && ges_parse_suffixes(p);
         }
     }
-    *found = false;
-    return false;
+    return ges_parse_primary(p);
 }
 
 bool ges_is_phrase_word(const ges_token *token) {
@@ -252,51 +251,29 @@ bool ges_is_phrase_word(const ges_token *token) {
            token->kind == GES_TOKEN_RANDOM || token->kind == GES_TOKEN_ROLL;
 }
 
-bool ges_parse_phrase(ges_parser *p, bool *found) {
-    const ges_token *next = ges_peek(p, 1);
-    *found = true;
+bool ges_parse_phrase(ges_parser *p) {
+    const ges_token *next = p->token + 1;
     switch (p->token->kind) {
     case GES_TOKEN_EMIT:
     case GES_TOKEN_PUBLISH: return ges_parse_send(p, false);
     case GES_TOKEN_CANCEL: return parse_cancel(p);
     case GES_TOKEN_ROLL:
         // A binding may be called `roll`, as long as it is read with a suffix.
-        if (next->kind != GES_TOKEN_OPEN_BRACKET && next->kind != GES_TOKEN_PERIOD) {
-            return parse_dice_roll(p) && ges_parse_suffixes(p);
-        }
-        break;
-    case GES_TOKEN_CLAMP:
-        if (ges_starts_operand(p, next)) {
-            return parse_clamp(p);
-        }
-        break;
-    case GES_TOKEN_FROM:
-        if (ges_starts_operand(p, next)) {
-            return ges_parse_range(p);
-        }
-        break;
+        return next->kind != GES_TOKEN_OPEN_BRACKET && next->kind != GES_TOKEN_PERIOD
+                   ? parse_dice_roll(p) && ges_parse_suffixes(p)
+                   : ges_parse_primary(p);
+    case GES_TOKEN_CLAMP: return ges_starts_operand(p, next) ? parse_clamp(p) : ges_parse_primary(p);
+    case GES_TOKEN_FROM: return ges_starts_operand(p, next) ? ges_parse_range(p) : ges_parse_primary(p);
     case GES_TOKEN_RANDOM:
-        if (next->kind == GES_TOKEN_WITH || next->kind == GES_TOKEN_FROM || ges_starts_operand(p, next)) {
-            return parse_random(p);
-        }
-        break;
+        return next->kind == GES_TOKEN_WITH || next->kind == GES_TOKEN_FROM || ges_starts_operand(p, next)
+                   ? parse_random(p)
+                   : ges_parse_primary(p);
     case GES_TOKEN_MIN:
-    case GES_TOKEN_MAX:
-        if (next->kind == GES_TOKEN_OF) {
-            return parse_extremum(p);
-        }
-        break;
+    case GES_TOKEN_MAX: return next->kind == GES_TOKEN_OF ? parse_extremum(p) : ges_parse_primary(p);
     case GES_TOKEN_SERIES:
-        if (next->kind == GES_TOKEN_FIBONACCI || next->kind == GES_TOKEN_FACTORIAL) {
-            return ges_take_node(p, GES_NODE_SERIES, 2) && ges_parse_suffixes(p);
-        }
-        break;
-    default:
-        if (p->token->kind >= GES_TOKEN_FIRST_INTRINSIC) {
-            return parse_intrinsic(p, found);
-        }
-        break;
+        return next->kind == GES_TOKEN_FIBONACCI || next->kind == GES_TOKEN_FACTORIAL
+                   ? ges_take_node(p, GES_NODE_SERIES, 2) && ges_parse_suffixes(p)
+                   : ges_parse_primary(p);
+    default: return p->token->kind >= GES_TOKEN_FIRST_INTRINSIC ? parse_intrinsic(p) : ges_parse_primary(p);
     }
-    *found = false;
-    return false;
 }

@@ -84,12 +84,8 @@ static bool holds_only_parameters(const ges_token *open) {
 static bool parse_handler_parameter(ges_parser *p) {
     ges_cst_begin(p, GES_NODE_PARAMETER);
     bool positional = ges_accept(p, GES_TOKEN_UNDERSCORE);
-    if (ges_is_name(p->token)) {
-        ges_take_name(p);
-    } else if (!positional) {
-        return ges_expected(p, "a lowercase name");
-    }
-    return ges_cst_end(p);
+    bool is_named = ges_is_name(p->token);
+    return ((positional && !is_named) || ges_expect_name(p, is_named, "a lowercase name")) && ges_cst_end(p);
 }
 
 static bool parse_uppercase_call(ges_parser *p) {
@@ -204,11 +200,7 @@ static bool parse_nullary_test(ges_parser *p) {
     ges_cst *node = ges_cst_begin(p, GES_NODE_TEST);
     p->token++;
     node->levels = ges_accept(p, GES_TOKEN_NOT) ? 2 : 1;
-    if (!ges_is_name(p->token)) {
-        return ges_expected(p, "the name of a predicate");
-    }
-    ges_take_name(p);
-    return ges_cst_end(p);
+    return ges_expect_name(p, ges_is_name(p->token), "the name of a predicate") && ges_cst_end(p);
 }
 
 static bool parse_name(ges_parser *p) {

@@ -273,11 +273,7 @@ static bool bracket_continues(const ges_parser *p) {
 
 static bool parse_member(ges_parser *p) {
     ges_cst_wrap(p, GES_NODE_MEMBER);
-    if (!ges_is_label_word(++p->token)) {
-        return ges_expected(p, "the lowercase name of a member");
-    }
-    ges_take_name(p);
-    return ges_cst_end(p);
+    return ges_expect_name(p, ges_is_label_word(++p->token), "the lowercase name of a member") && ges_cst_end(p);
 }
 
 bool ges_parse_suffixes(ges_parser *p) {

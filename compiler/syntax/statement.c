@@ -89,8 +89,8 @@ bool ges_parse_block(ges_parser *p) {
 }
 
 static bool parse_asm_operand(ges_parser *p) {
-    return ges_at_type(p->token) && ges_peek(p, 2)->kind != GES_TOKEN_OPEN_PAREN ? ges_parse_type(p)
-                                                                                 : ges_parse_expression(p);
+    return ges_at_type(p->token) && p->token[2].kind != GES_TOKEN_OPEN_PAREN ? ges_parse_type(p)
+                                                                             : ges_parse_expression(p);
 }
 
 static bool parse_asm_send_operand(ges_parser *p) {
@@ -155,11 +155,8 @@ bool ges_parse_value(ges_parser *p) {
 
 static bool parse_let(ges_parser *p, ges_reader *parse_value) {
     ges_cst_begin(p, GES_NODE_LET);
-    if (!ges_is_name(++p->token)) {
-        return ges_expected(p, "a lowercase name");
-    }
-    ges_take_name(p);
-    return ges_parse_after(p, GES_TOKEN_BE, parse_value) && ges_cst_end(p);
+    return ges_expect_name(p, ges_is_name(++p->token), "a lowercase name") &&
+           ges_parse_after(p, GES_TOKEN_BE, parse_value) && ges_cst_end(p);
 }
 
 /// Reads, one level deeper, a block or else what `parse` reads.
