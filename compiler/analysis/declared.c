@@ -29,14 +29,9 @@ const ges_declaration *ges_field_declaration(ges_analyzer *a, const ges_atom *ty
 
 /// The kind that a built-in type's name stands for, or 0.
 static uint32_t kind_named(const char *name) {
-    if (strcmp(name, "Number") == 0 || strcmp(name, "Range") == 0) {
-        return name[0] == 'N' ? GES_IS_NUMBER : GES_IS_RANGE;
-    }
-    const uint32_t named = (GES_IS_NUMERIC | GES_IS_ITERABLE | GES_IS_SERIES | GES_IS_HANDLER | GES_IS_MESSAGE) &
-                           ~(uint32_t)(GES_IS_NUMBER | GES_IS_RANGE | GES_IS_RECORD);
-    for (ges_kind kind = GES_KIND_BOOLEAN; kind < GES_KIND_LIMIT; kind++) {
-        if ((named >> kind & 1) != 0 && strcmp(name, ges_kind_name(kind)) == 0) {
-            return UINT32_C(1) << kind;
+    for (ges_type_form form = GES_TYPE_FORM_BOOLEAN; form <= GES_TYPE_FORM_DICE; form++) {
+        if (strcmp(name, ges_built_in_type_name(form)) == 0) {
+            return ges_kind_of_form(form);
         }
     }
     return 0;

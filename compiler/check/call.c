@@ -2,25 +2,17 @@
 #include <string.h>
 
 #include "check/checker.h"
+#include "program/data_form.h"
 
-#define MAX_DATA_PARAMETERS 3
-
-/// The labels of a built-in constructor that is more than a cast, in their positions.
-typedef struct data_form {
-    ges_type_form form;
-    uint32_t required;
-    const char *labels[MAX_DATA_PARAMETERS];
-    const char *usage;
-} data_form;
-
-static const data_form data_forms[] = {
-    {GES_TYPE_FORM_NOTHING, 0, {NULL}, ":Nothing()"},
-    {GES_TYPE_FORM_NUMBER, 1, {"value", "unit"}, ":Number(value) or :Number(value, unit)"},
-    {GES_TYPE_FORM_RANGE, 2, {"from", "to", "step"}, ":Range(from, to) or :Range(from, to, step)"},
-    {GES_TYPE_FORM_SERIES, 1, {"kind", "offset"}, ":Series(kind) or :Series(kind, offset)"},
-    {GES_TYPE_FORM_RECORD, 2, {"type", "fields"}, ":Record(type, fields)"},
-    {GES_TYPE_FORM_TEXT, 1, {"utf8"}, ":Text(value) or :Text(utf8: bytes)"},
-    {GES_TYPE_FORM_BYTES, 1, {"utf8"}, ":Bytes(value) or :Bytes(utf8: text)"},
+/// How the built-in constructors that are more than a cast are written. program/data_form.c has their rules.
+static const char *const usages[GES_TYPE_FORM_CUSTOM] = {
+    [GES_TYPE_FORM_NOTHING] = ":Nothing()",
+    [GES_TYPE_FORM_NUMBER] = ":Number(value) or :Number(value, unit)",
+    [GES_TYPE_FORM_RANGE] = ":Range(from, to) or :Range(from, to, step)",
+    [GES_TYPE_FORM_SERIES] = ":Series(kind) or :Series(kind, offset)",
+    [GES_TYPE_FORM_RECORD] = ":Record(type, fields)",
+    [GES_TYPE_FORM_TEXT] = ":Text(value) or :Text(utf8: bytes)",
+    [GES_TYPE_FORM_BYTES] = ":Bytes(value) or :Bytes(utf8: text)",
 };
 
 static bool has_label(const ges_ast *node) {
@@ -296,22 +288,14 @@ static void check_message_data(ges_checker *k, const ges_ast *node) {
     }
 }
 
-static bool data_fits(const ges_ast *node, const data_form *form) {
-    unsigned given = 0;
-    uint32_t position = 0;
-    for (const ges_ast *argument = node->first; argument != NULL; argument = argument->next, position++) {
-        uint32_t slot = argument->label == NULL ? position : 0;
-        while (argument->label != NULL && slot < MAX_DATA_PARAMETERS && form->labels[slot] != NULL &&
-               !ges_atom_is(argument->label, form->labels[slot])) {
-            slot++;
-        }
-        if (slot >= MAX_DATA_PARAMETERS || form->labels[slot] == NULL || (given & (1U << slot)) != 0) {
-            return false;
-        }
-        given |= 1U << slot;
+static bool data_fits(const ges_ast *node, const ges_atom *type) {
+    ges_text labels[GES_DATA_ARGUMENTS];
+    const ges_ast *argument = node->first;
+    for (size_t i = 0; i < GES_DATA_ARGUMENTS && argument != NULL; i++, argument = argument->next) {
+        labels[i] = ges_text_from(argument->label != NULL ? argument->label->text : "_");
     }
-    unsigned required = (1U << form->required) - 1;
-    return (given & required) == required;
+    ges_data_call call;
+    return ges_resolve_data_call(ges_text_from(type->text), labels, node->count, &call);
 }
 
 /// Whether a built-in constructor has the one argument that makes it a cast.
@@ -350,26 +334,12 @@ void ges_check_constructor(ges_checker *k, ges_ast *node) {
     }
     if (is_cast(node)) {
         node->kind = GES_AST_CAST;
-        return;
-    }
-    if (form == GES_TYPE_FORM_MESSAGE) {
+    } else if (form == GES_TYPE_FORM_MESSAGE) {
         check_message_data(k, node);
-        return;
+    } else if (spatial && !components_fit(node)) {
+        bad_arguments(k, node,
+                      "up to three components, all by position or all labelled in the order x, y, z without a gap,");
+    } else if (!spatial && !data_fits(node, symbol)) {
+        bad_arguments(k, node, usages[form] != NULL ? usages[form] : "one value to convert");
     }
-    if (spatial) {
-        if (!components_fit(node)) {
-            bad_arguments(
-                k, node, "up to three components, all by position or all labelled in the order x, y, z without a gap,");
-        }
-        return;
-    }
-    for (size_t i = 0; i < GES_COUNT_OF(data_forms); i++) {
-        if (data_forms[i].form == form) {
-            if (!data_fits(node, &data_forms[i])) {
-                bad_arguments(k, node, data_forms[i].usage);
-            }
-            return;
-        }
-    }
-    bad_arguments(k, node, "one value to convert");
 }

@@ -1,6 +1,7 @@
 // Infers the static type of each kind of expression from those of its children.
 #include "check/types.h"
 
+#include "base/units.h"
 #include "check/checker.h"
 #include "program/opcode_table.h"
 
@@ -191,10 +192,11 @@ static ges_static_type member_type(ges_compilation *c, const ges_ast *node) {
 static ges_static_type constructed_type(const ges_ast *node) {
     // `:Number(value, "s")` has the unit that it spells.
     const ges_ast *unit = node->type.form == GES_TYPE_FORM_NUMBER && node->count == 2 ? node->last : NULL;
-    ges_type_reference quantity = {GES_TYPE_FORM_QUANTITY, GES_UNIT_NONE, NULL};
+    ges_unit named = GES_UNIT_NONE;
     bool spelt = unit != NULL && (unit->label == NULL || ges_atom_is(unit->label, "unit")) &&
                  unit->kind == GES_AST_LITERAL && unit->literal.kind == GES_LITERAL_TEXT &&
-                 ges_unit_named(unit->literal.text, &quantity.unit);
+                 ges_find_quantity((ges_text){unit->literal.text->text, unit->literal.text->length}, &named);
+    const ges_type_reference quantity = {GES_TYPE_FORM_QUANTITY, (uint8_t)named, NULL};
     return ges_cast_type(spelt ? &quantity : &node->type, ges_unknown_type());
 }
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/number_text.h"
+#include "program/opcode_table.h"
 
 #define TWO_TO_THE_63 9223372036854775808.0
 /// More than the tokens of any unit, and the bytes of its symbol.
@@ -13,31 +14,30 @@
 static const struct {
     const char *name;
     const char *symbol;
+    uint16_t operand;
 } built_in_types[] = {
-    [GES_TYPE_FORM_NOTHING] = {"Nothing", "nothing"},
-    [GES_TYPE_FORM_BOOLEAN] = {"Boolean", "boolean"},
-    [GES_TYPE_FORM_NUMBER] = {"Number", "number"},
-    [GES_TYPE_FORM_PERCENTAGE] = {"Percentage", "percentage"},
-    [GES_TYPE_FORM_VECTOR] = {"Vector", "vector"},
-    [GES_TYPE_FORM_POINT] = {"Point", "point"},
-    [GES_TYPE_FORM_SERIES] = {"Series", "series"},
-    [GES_TYPE_FORM_RANGE] = {"Range", "range"},
-    [GES_TYPE_FORM_MESSAGE] = {"Message", "message"},
-    [GES_TYPE_FORM_HANDLER] = {"Handler", "handler"},
-    [GES_TYPE_FORM_TAG] = {"Tag", "tag"},
-    [GES_TYPE_FORM_TEXT] = {"Text", "text"},
-    [GES_TYPE_FORM_LIST] = {"List", "list"},
-    [GES_TYPE_FORM_MAP] = {"Map", "map"},
-    [GES_TYPE_FORM_BYTES] = {"Bytes", "bytes"},
-    [GES_TYPE_FORM_DICE] = {"Dice", "dice"},
-    [GES_TYPE_FORM_RECORD] = {"Record", "record"},
+    [GES_TYPE_FORM_NOTHING] = {"Nothing", "nothing", GES_TYPE_NOTHING},
+    [GES_TYPE_FORM_BOOLEAN] = {"Boolean", "boolean", GES_TYPE_BOOLEAN},
+    [GES_TYPE_FORM_NUMBER] = {"Number", "number", GES_TYPE_FLOAT},
+    [GES_TYPE_FORM_PERCENTAGE] = {"Percentage", "percentage", GES_TYPE_PERCENTAGE},
+    [GES_TYPE_FORM_VECTOR] = {"Vector", "vector", GES_TYPE_VECTOR},
+    [GES_TYPE_FORM_POINT] = {"Point", "point", GES_TYPE_POINT},
+    [GES_TYPE_FORM_SERIES] = {"Series", "series", GES_TYPE_SERIES},
+    [GES_TYPE_FORM_RANGE] = {"Range", "range", GES_TYPE_RANGE},
+    [GES_TYPE_FORM_MESSAGE] = {"Message", "message", GES_TYPE_MESSAGE},
+    [GES_TYPE_FORM_HANDLER] = {"Handler", "handler", GES_TYPE_HANDLER},
+    [GES_TYPE_FORM_TAG] = {"Tag", "tag", GES_TYPE_TAG},
+    [GES_TYPE_FORM_TEXT] = {"Text", "text", GES_TYPE_TEXT},
+    [GES_TYPE_FORM_LIST] = {"List", "list", GES_TYPE_LIST},
+    [GES_TYPE_FORM_MAP] = {"Map", "map", GES_TYPE_MAP},
+    [GES_TYPE_FORM_BYTES] = {"Bytes", "bytes", GES_TYPE_BYTES},
+    [GES_TYPE_FORM_DICE] = {"Dice", "dice", GES_TYPE_DICE},
+    [GES_TYPE_FORM_RECORD] = {"Record", "record", GES_TYPE_CUSTOM},
 };
 
-bool ges_unit_named(const ges_atom *name, uint8_t *unit) {
-    ges_unit found = GES_UNIT_NONE;
-    bool known = ges_find_quantity((ges_text){name->text, name->length}, &found);
-    *unit = (uint8_t)found;
-    return known;
+unsigned ges_type_operand(ges_type_form form) {
+    GES_ASSERT(form != GES_TYPE_FORM_ABSENT && form <= GES_TYPE_FORM_DICE);
+    return built_in_types[form].operand;
 }
 
 const char *ges_built_in_type_name(ges_type_form form) {

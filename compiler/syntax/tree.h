@@ -238,9 +238,6 @@ void ges_literal_negate(ges_literal *literal);
 
 #define GES_UNKNOWN_UNIT_MESSAGE "Expected 'none' or an unscaled unit such as 'm/s' but found '" GES_NAME "'."
 
-/// Finds the unit that a word or `°` names.
-bool ges_unit_named(const ges_atom *name, uint8_t *unit);
-
 /// The name of a form from GES_TYPE_FORM_NOTHING to GES_TYPE_FORM_RECORD, as source spells it.
 const char *ges_built_in_type_name(ges_type_form form);
 
