@@ -63,8 +63,10 @@ void ges_lower_asm(ges_lowering *l, ges_ast *block, ges_register *result) {
         l->origin = line;
         if (line->kind == GES_AST_LABEL) {
             ges_place(l, line->name->label);
+        } else if (line->kind == GES_AST_SEND) {
+            ges_assemble_send(l, line);
         } else {
-            ges_assemble(l, line);
+            ges_assemble_instruction(l, line);
         }
     }
     l->origin = block;

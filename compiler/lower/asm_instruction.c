@@ -90,7 +90,7 @@ static bool require_sendable(const line *in, const ges_send *send) {
            (message->kind == GES_AST_MESSAGE ? require_scalars(in, message) : require_scalar(in, message));
 }
 
-static void assemble_send_statement(ges_lowering *l, ges_ast *node) {
+void ges_assemble_send(ges_lowering *l, ges_ast *node) {
     const line in = {.l = l, .node = node};
     const ges_send send = ges_send_of(node);
     if (require_sendable(&in, &send)) {
@@ -427,7 +427,7 @@ static bool find_opcode(line *in) {
     return false;
 }
 
-static void assemble_instruction(ges_lowering *l, const ges_ast *node) {
+void ges_assemble_instruction(ges_lowering *l, const ges_ast *node) {
     line in = {.l = l, .node = node};
     if (!find_opcode(&in) || !require(&in, node->count <= MAX_OPERANDS, "fewer operands")) {
         return;
@@ -457,12 +457,4 @@ static void assemble_instruction(ges_lowering *l, const ges_ast *node) {
         }
     }
     assemble_direct(&in);
-}
-
-void ges_assemble(ges_lowering *l, ges_ast *node) {
-    if (node->kind == GES_AST_SEND) {
-        assemble_send_statement(l, node);
-    } else {
-        assemble_instruction(l, node);
-    }
 }

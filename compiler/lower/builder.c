@@ -213,7 +213,14 @@ void ges_require_type(ges_lowering *l, ges_register *value, const unsigned *type
     ges_place(l, accepted);
 }
 
-/// Loads a literal, or stages it if there is no `result`.
+void ges_end_with_fallback(ges_lowering *l, ges_ir_step *refused, ges_ir_step *end, ges_opcode_id load,
+                           ges_register *result) {
+    ges_jump(l, end);
+    ges_place(l, refused);
+    ges_emit_with(l, load, result, NULL, NULL);
+    ges_place(l, end);
+}
+
 void ges_load(ges_lowering *l, ges_register *result, const ges_literal *literal) {
     static const ges_opcode_id ops[][2] = {
         [GES_LITERAL_NOTHING] = {GES_OP_LOAD_NOTHING, GES_OP_STAGE_NOTHING},
@@ -238,8 +245,4 @@ void ges_load(ges_lowering *l, ges_register *result, const ges_literal *literal)
 ges_register *ges_load_integer(ges_lowering *l, ges_register *result, int64_t value) {
     ges_load(l, result, &(ges_literal){.kind = GES_LITERAL_INTEGER, .integer = value});
     return result;
-}
-
-void ges_stage_literal(ges_lowering *l, const ges_literal *literal) {
-    ges_load(l, NULL, literal);
 }

@@ -1,21 +1,9 @@
 // Everything that takes a list of arguments: calls, constructors and sends.
 #include "lower/lowering.h"
 
-static void prepare_stage(ges_lowering *l, ges_ast *parent) {
-    for (ges_ast *child = parent->first; child != NULL; child = child->next) {
-        ges_prepare_stage(l, child);
-    }
-}
-
-static void stage_prepared(ges_lowering *l, const ges_ast *parent) {
-    for (const ges_ast *child = parent->first; child != NULL; child = child->next) {
-        ges_stage(l, child);
-    }
-}
-
 static void stage_children(ges_lowering *l, ges_ast *parent) {
-    prepare_stage(l, parent);
-    stage_prepared(l, parent);
+    ges_prepare_stage(l, parent->first, NULL);
+    ges_stage(l, parent->first, NULL);
 }
 
 /// BindHandler has no labels, so only here, where the handler is known, can a wrong one be noticed.
@@ -67,13 +55,13 @@ void ges_lower_extension(ges_lowering *l, ges_ast *node, ges_register *result) {
 }
 
 static void lower_record(ges_lowering *l, ges_ast *node, ges_register *result) {
-    prepare_stage(l, node);
+    ges_prepare_stage(l, node->first, NULL);
     for (ges_ast *argument = node->first; argument != NULL; argument = argument->next) {
         argument->partner->partner = argument;
     }
     for (ges_ast **input = node->target->routine->inputs; *input != NULL; input++) {
         if ((*input)->partner != NULL) {
-            ges_stage(l, (*input)->partner);
+            ges_stage(l, (*input)->partner, (*input)->partner->next);
             (*input)->partner = NULL;
         } else {
             ges_emit(l, GES_OP_STAGE_NOTHING);
@@ -85,7 +73,7 @@ static void lower_record(ges_lowering *l, ges_ast *node, ges_register *result) {
 
 /// The arguments run in the order written, and are then passed in the constructor's own.
 static void lower_external(ges_lowering *l, ges_ast *node, ges_register *result) {
-    prepare_stage(l, node);
+    ges_prepare_stage(l, node->first, NULL);
     for (ges_ast *argument = node->first; argument != NULL; argument = argument->next) {
         argument->label->field = argument;
     }
@@ -101,7 +89,7 @@ static void lower_external(ges_lowering *l, ges_ast *node, ges_register *result)
         link = &node->last->next;
     }
     *link = NULL;
-    stage_prepared(l, node);
+    ges_stage(l, node->first, NULL);
     ges_emit_with(l, GES_OP_CREATE_EXTERNAL_TYPE, result, NULL, NULL);
     ges_put_import(l, GES_IMPORT_CONSTRUCTOR, node->type.name, node);
     ges_put_labels(l, NULL, node);

@@ -11,30 +11,30 @@ enum {
     MOST_COMPUTED_IN_A_PIECE = 24
 };
 
-void ges_prepare_stage(ges_lowering *l, ges_ast *value) {
-    value->storage = value->kind == GES_AST_LITERAL ? NULL : ges_lower_value(l, value);
+void ges_prepare_stage(ges_lowering *l, ges_ast *first, const ges_ast *end) {
+    for (ges_ast *value = first; value != end; value = value->next) {
+        value->storage = value->kind == GES_AST_LITERAL ? NULL : ges_lower_value(l, value);
+    }
 }
 
-void ges_stage(ges_lowering *l, const ges_ast *value) {
-    if (value->kind != GES_AST_LITERAL) {
-        GES_ASSERT(value->storage != NULL);
-        ges_emit_with(l, GES_OP_STAGE_REGISTER, NULL, value->storage, NULL);
-        return;
-    }
+void ges_stage(ges_lowering *l, const ges_ast *first, const ges_ast *end) {
     const ges_ast *outer = l->origin;
-    l->origin = value;
-    ges_stage_literal(l, &value->literal);
-    l->origin = outer;
+    for (const ges_ast *value = first; value != end; value = value->next) {
+        if (value->kind == GES_AST_LITERAL) {
+            l->origin = value;
+            ges_load(l, NULL, &value->literal);
+            l->origin = outer;
+        } else {
+            GES_ASSERT(value->storage != NULL);
+            ges_emit_with(l, GES_OP_STAGE_REGISTER, NULL, value->storage, NULL);
+        }
+    }
 }
 
 /// Makes a list or map of the items from `first` up to `end`.
 static void lower_piece(ges_lowering *l, bool is_map, ges_ast *first, const ges_ast *end, ges_register *result) {
-    for (ges_ast *item = first; item != end; item = item->next) {
-        ges_prepare_stage(l, item);
-    }
-    for (const ges_ast *item = first; item != end; item = item->next) {
-        ges_stage(l, item);
-    }
+    ges_prepare_stage(l, first, end);
+    ges_stage(l, first, end);
     ges_emit_with(l, is_map ? GES_OP_CREATE_MAP : GES_OP_CREATE_LIST, result, NULL, NULL);
     if (is_map) {
         ges_begin_list(l);

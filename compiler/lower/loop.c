@@ -86,16 +86,16 @@ static loop begin_loop(ges_lowering *l, ges_ast *node) {
     return opened;
 }
 
-static void end_loop(ges_lowering *l, const loop *opened) {
-    ges_jump(l, opened->next);
-    ges_place(l, opened->done);
-    ges_emit_with(l, GES_OP_ITERATOR_CLOSE, NULL, opened->iterator, NULL);
+void ges_close_loop(ges_lowering *l, ges_register *iterator, ges_ir_step *onward, ges_ir_step *exit) {
+    ges_jump(l, onward);
+    ges_place(l, exit);
+    ges_emit_with(l, GES_OP_ITERATOR_CLOSE, NULL, iterator, NULL);
 }
 
 void ges_lower_for(ges_lowering *l, ges_ast *node) {
     loop opened = begin_loop(l, node);
     ges_lower_statement(l, node->last);
-    end_loop(l, &opened);
+    ges_close_loop(l, opened.iterator, opened.next, opened.done);
 }
 
 void ges_lower_generator(ges_lowering *l, ges_ast *node, ges_register *result) {
@@ -105,6 +105,6 @@ void ges_lower_generator(ges_lowering *l, ges_ast *node, ges_register *result) {
         ges_lower_condition(l, ges_third(node), opened.next);
     }
     ges_emit_with(l, GES_OP_LIST_BUILDER_ADD, NULL, builder, ges_lower_value(l, node->last));
-    end_loop(l, &opened);
+    ges_close_loop(l, opened.iterator, opened.next, opened.done);
     ges_emit_with(l, GES_OP_LIST_BUILDER_FINISH, result, builder, NULL);
 }

@@ -60,9 +60,12 @@ void ges_jump_if(ges_lowering *l, ges_opcode_id op, ges_register *condition, ges
 void ges_jump_on_type(ges_lowering *l, ges_opcode_id op, ges_register *value, unsigned type, ges_ir_step *label);
 /// Goes on if a value is of one of the types, whose list ends with zero, and jumps if not.
 void ges_require_type(ges_lowering *l, ges_register *value, const unsigned *types, ges_ir_step *otherwise);
+/// Ends a construct at `end`, after a way in from `refused` on which `load` gives the result.
+void ges_end_with_fallback(ges_lowering *l, ges_ir_step *refused, ges_ir_step *end, ges_opcode_id load,
+                           ges_register *result);
+/// Loads a literal, or stages it if there is no `result`.
 void ges_load(ges_lowering *l, ges_register *result, const ges_literal *literal);
 ges_register *ges_load_integer(ges_lowering *l, ges_register *result, int64_t value);
-void ges_stage_literal(ges_lowering *l, const ges_literal *literal);
 
 // Expressions (expression.c).
 
@@ -81,9 +84,9 @@ ges_register *ges_storage_of(ges_lowering *l, const ges_ast *use);
 
 // Staged values, lists and maps (collection.c).
 
-/// Staging must not be interrupted, so whatever needs code is evaluated first. A literal needs none.
-void ges_prepare_stage(ges_lowering *l, ges_ast *value);
-void ges_stage(ges_lowering *l, const ges_ast *value);
+/// Evaluates the values from `first` up to `end`, since nothing may interrupt their staging. A literal needs no code.
+void ges_prepare_stage(ges_lowering *l, ges_ast *first, const ges_ast *end);
+void ges_stage(ges_lowering *l, const ges_ast *first, const ges_ast *end);
 /// A LIST or a MAP.
 void ges_lower_collection(ges_lowering *l, ges_ast *node, ges_register *result);
 
@@ -119,6 +122,8 @@ bool ges_is_streamed(const ges_ast *source);
 void ges_lower_source(ges_lowering *l, ges_ast *source, bool streamed);
 /// Makes the iterator over an evaluated source. Without `invalid`, a source that has no items is an empty one.
 ges_register *ges_open_iterator(ges_lowering *l, const ges_ast *source, bool streamed, ges_ir_step *invalid);
+/// Jumps to `onward`, and closes an iterator at `exit`.
+void ges_close_loop(ges_lowering *l, ges_register *iterator, ges_ir_step *onward, ges_ir_step *exit);
 void ges_lower_for(ges_lowering *l, ges_ast *node);
 void ges_lower_generator(ges_lowering *l, ges_ast *node, ges_register *result);
 /// A SELECTOR or a COMBINED.
@@ -143,8 +148,9 @@ void ges_allocate_registers(ges_compilation *c, ges_ir_routine *routine, bool sh
 
 /// `result` is null for a block that is a statement.
 void ges_lower_asm(ges_lowering *l, ges_ast *block, ges_register *result);
-/// An INSTRUCTION or a SEND.
-void ges_assemble(ges_lowering *l, ges_ast *node);
+/// A send that is written as a statement.
+void ges_assemble_send(ges_lowering *l, ges_ast *node);
+void ges_assemble_instruction(ges_lowering *l, const ges_ast *node);
 
 typedef struct ges_asm_shape {
     const ges_ast *block;

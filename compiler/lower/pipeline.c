@@ -142,9 +142,7 @@ void ges_pipeline_next(ges_pipeline *p) {
 }
 
 void ges_pipeline_close(ges_pipeline *p) {
-    ges_jump(p->l, p->next);
-    ges_place(p->l, p->done);
-    ges_emit_with(p->l, GES_OP_ITERATOR_CLOSE, NULL, p->iterator, NULL);
+    ges_close_loop(p->l, p->iterator, p->next, p->done);
 }
 
 /// The kinds that a selector takes straight from a source, or null if it takes whatever can be iterated.
@@ -162,13 +160,6 @@ static bool yields_rows(const ges_ast *node) {
            (node->mode == GES_ITERATOR_CARTESIAN || node->mode == GES_ITERATOR_LOCKSTEP);
 }
 
-static void finish(ges_lowering *l, ges_ir_step *invalid, ges_ir_step *end, ges_opcode_id load, ges_register *result) {
-    ges_jump(l, end);
-    ges_place(l, invalid);
-    ges_emit_with(l, load, result, NULL, NULL);
-    ges_place(l, end);
-}
-
 /// A union, intersection or difference on its own keeps the kind that the infix operator gives.
 static void lower_set_operation(ges_lowering *l, ges_ast *node, ges_register *result) {
     static const unsigned collections[] = {GES_TYPE_LIST, GES_TYPE_DICE, GES_TYPE_MAP, 0};
@@ -180,7 +171,7 @@ static void lower_set_operation(ges_lowering *l, ges_ast *node, ges_register *re
         ges_emit_with(l, node->op, result, left, right->storage);
         left = result;
     }
-    finish(l, invalid, ges_new_label(l), GES_OP_LOAD_NOTHING, result);
+    ges_end_with_fallback(l, invalid, ges_new_label(l), GES_OP_LOAD_NOTHING, result);
 }
 
 static void lower_loop(ges_pipeline *p) {
@@ -201,8 +192,9 @@ static void lower_loop(ges_pipeline *p) {
     }
     p->iterator = ges_open_iterator(l, p->source, streamed, invalid);
     ges_lower_terminal(p);
-    finish(l, invalid, p->end, is_selector(p->terminal, GES_SELECTOR_MATCH) ? GES_OP_LOAD_FALSE : GES_OP_LOAD_NOTHING,
-           p->result);
+    ges_end_with_fallback(l, invalid, p->end,
+                          is_selector(p->terminal, GES_SELECTOR_MATCH) ? GES_OP_LOAD_FALSE : GES_OP_LOAD_NOTHING,
+                          p->result);
 }
 
 void ges_lower_pipeline(ges_lowering *l, ges_ast *node, ges_register *result) {

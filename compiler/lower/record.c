@@ -34,12 +34,6 @@ static ges_register *next_item(ges_lowering *l, ges_register *iterator, ges_ir_s
     return item;
 }
 
-static void close_loop(ges_lowering *l, ges_register *iterator, ges_ir_step *onward, ges_ir_step *exit) {
-    ges_jump(l, onward);
-    ges_place(l, exit);
-    ges_emit_with(l, GES_OP_ITERATOR_CLOSE, NULL, iterator, NULL);
-}
-
 static void add_elements(ges_lowering *l, const typed_list *list, ges_register *given) {
     ges_ir_step *next = ges_new_label(l);
     ges_ir_step *failed = ges_new_label(l);
@@ -47,8 +41,8 @@ static void add_elements(ges_lowering *l, const typed_list *list, ges_register *
     ges_register *iterator = ges_compute(l, GES_OP_ITERATOR_CREATE, given, NULL);
     ges_register *element = cast_element(l, list, next_item(l, iterator, next, done), failed);
     ges_emit_with(l, GES_OP_LIST_BUILDER_ADD, NULL, list->builder, element);
-    close_loop(l, iterator, next, failed);
-    close_loop(l, iterator, list->refused, done);
+    ges_close_loop(l, iterator, next, failed);
+    ges_close_loop(l, iterator, list->refused, done);
 }
 
 /// The fill element is evaluated once, and only for a list that is short.
@@ -62,14 +56,13 @@ static void add_fill(ges_lowering *l, const typed_list *list, ges_ast *fill, ges
     ges_register *iterator = ges_compute(l, GES_OP_CREATE_RANGE_ITERATOR, first, bound);
     next_item(l, iterator, next, done);
     ges_emit_with(l, GES_OP_LIST_BUILDER_ADD, NULL, list->builder, element);
-    close_loop(l, iterator, next, done);
+    ges_close_loop(l, iterator, next, done);
     ges_place(l, full);
 }
 
 static void lower_typed_list(ges_lowering *l, ges_ast *field, ges_register *value, ges_ast *fill) {
     const ges_ast *form = field->first;
     typed_list list = {&form->type, NULL, ges_new_label(l)};
-    ges_ir_step *end = ges_new_label(l);
     ges_jump_if(l, GES_OP_JUMP_IF_NOTHING, value, list.refused);
     ges_lower_cast(l, &field->type, field->storage, value);
     ges_register *count = NULL;
@@ -86,10 +79,7 @@ static void lower_typed_list(ges_lowering *l, ges_ast *field, ges_register *valu
         add_fill(l, &list, fill, count, bound);
     }
     ges_emit_with(l, GES_OP_LIST_BUILDER_FINISH, field->storage, list.builder, NULL);
-    ges_jump(l, end);
-    ges_place(l, list.refused);
-    ges_emit_with(l, GES_OP_LOAD_NOTHING, field->storage, NULL, NULL);
-    ges_place(l, end);
+    ges_end_with_fallback(l, list.refused, ges_new_label(l), GES_OP_LOAD_NOTHING, field->storage);
 }
 
 static void lower_field(ges_lowering *l, ges_ast *field) {

@@ -13,11 +13,29 @@ static void emit_numeric(ges_pipeline *p, ges_opcode_id op, ges_register *result
     ges_emit_with(p->l, op, result, x, y)->flags = GES_FLAG_NUMERIC;
 }
 
-/// Starts an iteration for a selector whose lambda, if it has one, is a condition.
+/// Goes on to the next item unless `object` has the entries of a pattern.
+static void match_object(ges_pipeline *p, const ges_ast *pattern, ges_register *object) {
+    ges_lowering *l = p->l;
+    for (ges_ast *entry = pattern->first; entry != NULL; entry = entry->next) {
+        ges_register *member = ges_compute(l, GES_OP_MEMBER_ACCESS, NULL, NULL);
+        ges_put_text(l, entry->label);
+        ges_put_read(l, object);
+        if (entry->kind == GES_AST_GROUP) {
+            match_object(p, entry, member);
+        } else {
+            ges_jump_if(l, GES_OP_JUMP_IF_NOT_TRUE, ges_compute(l, GES_OP_EQUAL, member, ges_lower_value(l, entry)),
+                        p->next);
+        }
+    }
+}
+
+/// Starts an iteration for a selector with a pattern, or whose lambda, if it has one, is a condition.
 static void next_match(ges_pipeline *p) {
     ges_pipeline_next(p);
     if (p->lambda != NULL) {
         ges_pipeline_filter(p, p->lambda);
+    } else if (p->terminal->selector == GES_SELECTOR_MATCH) {
+        match_object(p, p->terminal->last, p->item);
     }
 }
 
@@ -78,29 +96,6 @@ static void lower_all(ges_pipeline *p) {
     ges_pipeline_next(p);
     ges_jump_if(p->l, GES_OP_JUMP_IF_TRUE, ges_pipeline_project(p), p->next);
     decide(p, GES_OP_LOAD_FALSE);
-    ges_pipeline_close(p);
-}
-
-static void match_object(ges_pipeline *p, const ges_ast *pattern, ges_register *object) {
-    ges_lowering *l = p->l;
-    for (ges_ast *entry = pattern->first; entry != NULL; entry = entry->next) {
-        ges_register *member = ges_compute(l, GES_OP_MEMBER_ACCESS, NULL, NULL);
-        ges_put_text(l, entry->label);
-        ges_put_read(l, object);
-        if (entry->kind == GES_AST_GROUP) {
-            match_object(p, entry, member);
-        } else {
-            ges_jump_if(l, GES_OP_JUMP_IF_NOT_TRUE, ges_compute(l, GES_OP_EQUAL, member, ges_lower_value(l, entry)),
-                        p->next);
-        }
-    }
-}
-
-static void lower_match(ges_pipeline *p) {
-    load(p, GES_OP_LOAD_FALSE, p->result);
-    ges_pipeline_next(p);
-    match_object(p, p->terminal->last, p->item);
-    decide(p, GES_OP_LOAD_TRUE);
     ges_pipeline_close(p);
 }
 
@@ -165,13 +160,9 @@ static void lower_plain_sum(ges_pipeline *p) {
     ges_emit_with(l, GES_OP_ITERATOR_NEXT, item, p->iterator, NULL);
     ges_put_label(l, p->done);
     emit_numeric(p, GES_OP_ADD, p->result, p->result, item);
-    ges_jump(l, p->next);
-    ges_place(l, empty);
-    ges_emit_with(l, GES_OP_ITERATOR_CLOSE, NULL, p->iterator, NULL);
+    ges_close_loop(l, p->iterator, p->next, empty);
     ges_load_integer(l, p->result, 0);
-    ges_jump(l, p->end);
-    ges_place(l, p->done);
-    ges_emit_with(l, GES_OP_ITERATOR_CLOSE, NULL, p->iterator, NULL);
+    ges_close_loop(l, p->iterator, p->end, p->done);
 }
 
 /// The total starts as the first value rather than as zero, which would not add to a quantity.
@@ -248,9 +239,9 @@ void ges_lower_terminal(ges_pipeline *p) {
         return;
     }
     switch (p->terminal->selector) {
-    case GES_SELECTOR_ANY: lower_any(p); break;
+    case GES_SELECTOR_ANY:
+    case GES_SELECTOR_MATCH: lower_any(p); break;
     case GES_SELECTOR_ALL: lower_all(p); break;
-    case GES_SELECTOR_MATCH: lower_match(p); break;
     case GES_SELECTOR_COUNT: lower_count(p); break;
     case GES_SELECTOR_FIRST:
     case GES_SELECTOR_LAST: lower_first_or_last(p); break;
