@@ -1,7 +1,6 @@
 // The public entry points, which run the phases in order: syntax, derive, check, optimize, lower and emit.
 #include <string.h>
 
-#include "base/float_mode.h"
 #include "base/names.h"
 #include "check/check.h"
 #include "compile.h"
@@ -16,9 +15,7 @@
 
 void ges_compile_options_init(ges_compile_options *options, size_t struct_size) {
     const ges_compile_options defaults = {.struct_size = sizeof defaults, .debug_info = GES_DEBUG_ALL};
-    if (options != NULL) {
-        ges_fill_struct(options, struct_size, &defaults, sizeof defaults);
-    }
+    ges_fill_struct(options, struct_size, &defaults, sizeof defaults);
 }
 
 /// Reading the file back validates it, so a program has passed the same checks wherever it came from.
@@ -117,9 +114,6 @@ ges_status ges_compile_observed(const ges_source *sources, size_t count, const g
     if (status != GES_OK) {
         return status;
     }
-    // Literals and folded constants must round alike whatever mode the engine's thread is in.
-    ges_float_mode mode;
-    ges_float_take(&mode);
     ges_compilation c;
     ges_compilation_begin(&c, &allocator, options->catalog);
     c.portable = options->portable_diagnostics;
@@ -133,7 +127,6 @@ ges_status ges_compile_observed(const ges_source *sources, size_t count, const g
     }
     status = finish(&c, options, program, errors);
     ges_compilation_end(&c);
-    ges_float_give(&mode);
     return status;
 }
 

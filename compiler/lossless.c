@@ -1,7 +1,6 @@
 // The public syntax tree: the concrete one, with a leaf for each token, comment and space.
 #include <string.h>
 
-#include "base/float_mode.h"
 #include "report.h"
 #include "sources.h"
 #include "syntax/cst.h"
@@ -150,15 +149,11 @@ ges_status ges_syntax_parse(const ges_source *source, const ges_allocator *alloc
     if (status != GES_OK) {
         return status;
     }
-    // Whether a literal is a whole number must not depend on the mode that the caller's thread is in.
-    ges_float_mode mode;
-    ges_float_take(&mode);
     ges_compilation c;
     ges_compilation_begin(&c, &resolved, NULL);
     ges_take_sources(&c, source, 1);
     status = build(&c, source->text.length, tree);
     ges_compilation_end(&c);
-    ges_float_give(&mode);
     return status;
 }
 

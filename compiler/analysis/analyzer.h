@@ -142,7 +142,6 @@ struct ges_analyzer {
     ges_channel spare_channel;
     void *spare_slot;
     ges_pointers warnings;
-    ges_problem spare_warning;
     uint32_t searches_left;
 
     // Types.

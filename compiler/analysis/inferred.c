@@ -17,10 +17,8 @@ const ges_inferred ges_anything = {.kinds = UINT32_MAX,
 const ges_inferred ges_no_value = {.kinds = 0};
 
 void ges_draft_member(ges_analyzer *a, uint32_t kind, const ges_atom *name, const ges_inferred *type) {
-    if (GES_ARENA_RESERVE(&a->c->arena, a->draft, a->draft_capacity, a->draft_count + 1)) {
+    if (GES_MAKE_ROOM(a->c, a->draft, a->draft_capacity, a->draft_count)) {
         a->draft[a->draft_count++] = (ges_inferred_member){kind, name, type};
-    } else {
-        a->c->out_of_memory = true;
     }
 }
 

@@ -1,9 +1,5 @@
 // The analysis' memory: one table for all that it looks up, the notes on nodes, and their verdicts.
-#include <stdarg.h>
-#include <stdio.h>
-
 #include "analysis/analyzer.h"
-#include "base/diagnostic.h"
 
 enum {
     FIRST_TABLE_CAPACITY = 256,
@@ -18,10 +14,8 @@ typedef struct ges_table_entry {
 } ges_table_entry;
 
 void ges_push(ges_analyzer *a, ges_pointers *list, const void *item) {
-    if (GES_ARENA_RESERVE(&a->c->arena, list->items, list->capacity, list->count + 1)) {
+    if (GES_MAKE_ROOM(a->c, list->items, list->capacity, list->count)) {
         list->items[list->count++] = (void *)item;
-    } else {
-        a->c->out_of_memory = true;
     }
 }
 
@@ -100,20 +94,10 @@ const ges_ast *ges_verdict_on(ges_analyzer *a, const ges_ast *user, const ges_as
     return verdict;
 }
 
-static GES_PRINTF(4, 0) ges_problem *make_problem(ges_analyzer *a, const char *code, ges_source_span span,
-                                                  const char *format, va_list arguments) {
-    ges_problem *problem = GES_NEW(a, ges_problem);
-    problem = problem != NULL ? problem : &a->spare_warning;
-    char message[GES_MESSAGE_SIZE];
-    (void)vsnprintf(message, sizeof message, format, arguments);
-    *problem = (ges_problem){.code = code, .span = span, .message = ges_atom_of_string(a->c, message)->text};
-    return problem;
-}
-
 ges_problem *ges_warn(ges_analyzer *a, const char *code, ges_source_span span, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    ges_problem *problem = make_problem(a, code, span, format, arguments);
+    ges_problem *problem = ges_new_problem(a->c, code, span, format, arguments);
     va_end(arguments);
     ges_push(a, &a->warnings, problem);
     return problem;
@@ -127,7 +111,7 @@ bool ges_fails_unless(ges_analyzer *a, const ges_ast *node, bool passes) {
 ges_problem *ges_fail(ges_analyzer *a, const ges_ast *node, const char *code, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    ges_problem *problem = make_problem(a, code, node->span, format, arguments);
+    ges_problem *problem = ges_new_problem(a->c, code, node->span, format, arguments);
     va_end(arguments);
     ges_note *note = ges_note_of(a, node);
     note->failure = note->failure != NULL ? note->failure : problem;

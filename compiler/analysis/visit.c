@@ -12,10 +12,8 @@ enum {
 };
 
 void ges_push_argument(ges_analyzer *a, const ges_inferred *type) {
-    if (GES_ARENA_RESERVE(&a->c->arena, a->arguments, a->argument_capacity, a->argument_count + 1)) {
+    if (GES_MAKE_ROOM(a->c, a->arguments, a->argument_capacity, a->argument_count)) {
         a->arguments[a->argument_count++] = type;
-    } else {
-        a->c->out_of_memory = true;
     }
 }
 

@@ -127,6 +127,16 @@ static void collect_declarations(ges_compilation *c) {
     }
 }
 
+static void chain_routines(ges_compilation *c) {
+    ges_ir_routine **link = &c->first_bound;
+    for (int kind = 0; kind < GES_ROUTINE_KIND_COUNT; kind++) {
+        for (ges_ir_routine *routine = c->routines[kind].first; routine != NULL; routine = routine->next) {
+            *link = routine;
+            link = &routine->next_bound;
+        }
+    }
+}
+
 static void note_calls(ges_compilation *c, ges_ir_routine *routine, const ges_ast *node) {
     const ges_ast *callable = node->kind == GES_AST_CALL ? ges_find_callable(c, node) : NULL;
     ges_arena_read_ahead(node);
@@ -321,11 +331,10 @@ void ges_check(ges_compilation *c) {
     if (c->out_of_memory) {
         return;
     }
+    chain_routines(c);
     // A call has the type of its function's body, so that is checked first. Cycles are reported after lowering.
-    for (int kind = 0; kind < GES_ROUTINE_KIND_COUNT; kind++) {
-        for (ges_ir_routine *routine = c->routines[kind].first; routine != NULL; routine = routine->next) {
-            note_calls(c, routine, routine->declaration);
-        }
+    for (ges_ir_routine *routine = c->first_bound; routine != NULL; routine = routine->next_bound) {
+        note_calls(c, routine, routine->declaration);
     }
     ges_checker checker = {.c = c, .suggestions_left = MAX_SUGGESTIONS};
     ges_visit_callees_first(c, check_routine, &checker);

@@ -14,26 +14,24 @@ const ges_call_edge *ges_visit_callees_first(ges_compilation *c, void (*visit)(v
                                              void *user) {
     const ges_call_edge *cycle = NULL;
     uint32_t walk = ges_new_mark(c);
-    for (int kind = 0; kind < GES_ROUTINE_KIND_COUNT; kind++) {
-        for (ges_ir_routine *root = c->routines[kind].first; root != NULL; root = root->next) {
-            ges_ir_routine *routine = root->entered == walk ? NULL : root;
-            root->visitor = NULL;
-            while (routine != NULL) {
-                routine->entered = walk;
-                const ges_call_edge *edge = routine->calls;
-                if (edge == NULL) {
-                    visit(user, routine);
-                    routine->finished = walk;
-                    routine = routine->visitor;
-                    continue;
-                }
-                routine->calls = edge->next;
-                if (edge->callee->entered != walk) {
-                    edge->callee->visitor = routine;
-                    routine = edge->callee;
-                } else if (edge->callee->finished != walk && cycle == NULL) {
-                    cycle = edge;
-                }
+    for (ges_ir_routine *root = c->first_bound; root != NULL; root = root->next_bound) {
+        ges_ir_routine *routine = root->entered == walk ? NULL : root;
+        root->visitor = NULL;
+        while (routine != NULL) {
+            routine->entered = walk;
+            const ges_call_edge *edge = routine->calls;
+            if (edge == NULL) {
+                visit(user, routine);
+                routine->finished = walk;
+                routine = routine->visitor;
+                continue;
+            }
+            routine->calls = edge->next;
+            if (edge->callee->entered != walk) {
+                edge->callee->visitor = routine;
+                routine = edge->callee;
+            } else if (edge->callee->finished != walk && cycle == NULL) {
+                cycle = edge;
             }
         }
     }

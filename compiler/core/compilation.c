@@ -1,7 +1,6 @@
 // A compilation's memory, its table of atoms and its lists of problems.
 #include "core/compilation.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -16,11 +15,13 @@ void ges_compilation_begin(ges_compilation *c, const ges_allocator *allocator, c
     c->scratch = ges_compilation_buffer(c);
     c->problems = &c->reported;
     c->spare_atom.text = "";
+    ges_float_take(&c->caller_mode);
 }
 
 void ges_compilation_end(ges_compilation *c) {
     ges_buffer_release(&c->scratch);
     ges_arena_release(&c->arena);
+    ges_float_give(&c->caller_mode);
 }
 
 void *ges_compilation_allocate(ges_compilation *c, size_t count, size_t size) {
@@ -117,21 +118,28 @@ ges_atom *ges_scratch_atom(ges_compilation *c) {
     return ges_atom_of(c, c->scratch.length == 0 ? "" : c->scratch.data, c->scratch.length);
 }
 
+ges_problem *ges_new_problem(ges_compilation *c, const char *code, ges_source_span span, const char *format,
+                             va_list arguments) {
+    ges_problem *problem = ges_compilation_allocate(c, 1, sizeof *problem);
+    problem = problem != NULL ? problem : &c->spare_problem;
+    char message[GES_MESSAGE_SIZE];
+    (void)vsnprintf(message, sizeof message, format, arguments);
+    *problem = (ges_problem){.code = code, .span = span, .message = ges_atom_of_string(c, message)->text};
+    return problem;
+}
+
 ges_problem *ges_complain(ges_compilation *c, const char *code, ges_source_span span, const char *format, ...) {
-    bool wanted = c->muted == 0 && c->problem_count < GES_MAX_COMPILE_DIAGNOSTICS;
-    ges_problem *problem = wanted ? ges_compilation_allocate(c, 1, sizeof *problem) : NULL;
-    if (problem == NULL) {
+    if (c->muted != 0 || c->problem_count >= GES_MAX_COMPILE_DIAGNOSTICS) {
         return &c->spare_problem;
     }
-    c->problem_count++;
-    char message[GES_MESSAGE_SIZE];
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(message, sizeof message, format, arguments);
+    ges_problem *problem = ges_new_problem(c, code, span, format, arguments);
     va_end(arguments);
-    *problem = (ges_problem){
-        .code = code, .span = span, .number = c->problem_count, .message = ges_atom_of_string(c, message)->text};
-    ges_problems_join(c->problems, &(ges_problem_list){problem, problem});
+    if (problem != &c->spare_problem) {
+        problem->number = ++c->problem_count;
+        ges_problems_join(c->problems, &(ges_problem_list){problem, problem});
+    }
     return problem;
 }
 

@@ -6,8 +6,11 @@
 #ifndef GES_COMPILER_COMPILATION_H
 #define GES_COMPILER_COMPILATION_H
 
+#include <stdarg.h>
+
 #include "base/arena.h"
 #include "base/assert.h"
+#include "base/float_mode.h"
 #include "ges/compiler.h"
 
 /// Prints an atom's text or another name, cut short so that the rest of a message always fits.
@@ -106,7 +109,8 @@ struct ges_ir_routine {
     ges_routine_kind kind;
     ges_ast *declaration;
     uint32_t id;
-    ges_ir_routine *next; ///< Of the same kind, in source order.
+    ges_ir_routine *next;       ///< Of the same kind, in source order.
+    ges_ir_routine *next_bound; ///< Of any kind, in the order of the bindings.
 
     // The call graph; see call_graph.h.
     ges_call_edge *calls;
@@ -149,6 +153,7 @@ struct ges_import_entry {
 typedef struct ges_compilation {
     const ges_allocator *allocator;
     const ges_catalog *catalog;
+    ges_float_mode caller_mode;
     ges_arena arena;
     ges_buffer scratch;
     bool out_of_memory;
@@ -170,6 +175,7 @@ typedef struct ges_compilation {
     uint32_t source_count;
     uint32_t token_count;
     ges_atom *module;
+    ges_ir_routine *first_bound;
     struct {
         ges_ir_routine *first;
         ges_ir_routine *last;
@@ -191,7 +197,8 @@ typedef struct ges_compilation {
     ges_problem spare_problem;
 } ges_compilation;
 
-/// The allocator is a resolved one.
+/// The allocator is a resolved one. Until the end the thread is in the standard floating-point mode, so that literals
+/// and folded constants round alike whatever mode the engine uses.
 void ges_compilation_begin(ges_compilation *c, const ges_allocator *allocator, const ges_catalog *catalog);
 void ges_compilation_end(ges_compilation *c);
 
@@ -202,6 +209,9 @@ static inline bool ges_compilation_failed(const ges_compilation *c) {
 
 /// Zeroed memory for `count` items, or null.
 void *ges_compilation_allocate(ges_compilation *c, size_t count, size_t size);
+/// Makes room for one more item after the `count` of a growing array. False without memory.
+#define GES_MAKE_ROOM(c, items, capacity, count) \
+    (GES_ARENA_RESERVE(&(c)->arena, items, capacity, (count) + 1) || ((c)->out_of_memory = true, false))
 /// An empty buffer on the compilation's allocator, which the caller releases.
 ges_buffer ges_compilation_buffer(const ges_compilation *c);
 /// A number that no atom's `mark` has yet.
@@ -214,6 +224,9 @@ ges_atom *ges_atom_of_string(ges_compilation *c, const char *string);
 /// Empties the one buffer in which bytes are put together for ges_scratch_atom.
 ges_buffer *ges_scratch_begin(ges_compilation *c);
 ges_atom *ges_scratch_atom(ges_compilation *c);
+/// A problem that is in no list yet.
+ges_problem *ges_new_problem(ges_compilation *c, const char *code, ges_source_span span, const char *format,
+                             va_list arguments) GES_PRINTF(4, 0);
 ges_problem *ges_complain(ges_compilation *c, const char *code, ges_source_span span, const char *format, ...)
     GES_PRINTF(4, 5);
 /// Says what a problem is about.

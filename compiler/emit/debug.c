@@ -90,10 +90,8 @@ static void add_source_map(ges_compilation *c, ges_image *image) {
         sources[i].line_starts = ges_line_starts(c, source, &sources[i].line_count);
         ges_sha256(source->text, source->length, sources[i].sha256);
     }
-    for (int kind = 0; kind < GES_ROUTINE_KIND_COUNT; kind++) {
-        for (const ges_ir_routine *routine = c->routines[kind].first; routine != NULL; routine = routine->next) {
-            map_routine(routine, mappings, &image->mapping_count);
-        }
+    for (const ges_ir_routine *routine = c->first_bound; routine != NULL; routine = routine->next_bound) {
+        map_routine(routine, mappings, &image->mapping_count);
     }
     image->has_source_map = true;
     image->mapped_sources = sources;

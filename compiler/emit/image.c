@@ -30,11 +30,8 @@ static bool has_room(emitter *e, size_t count, const char *what) {
 
 static uint16_t pool_string(emitter *e, ges_atom *text) {
     ges_image *image = e->image;
-    if (text->string_number == 0 && has_room(e, image->string_count, "different names and texts")) {
-        if (!GES_ARENA_RESERVE(&e->c->arena, e->strings, e->string_capacity, image->string_count + 1)) {
-            e->c->out_of_memory = true;
-            return 0;
-        }
+    if (text->string_number == 0 && has_room(e, image->string_count, "different names and texts") &&
+        GES_MAKE_ROOM(e->c, e->strings, e->string_capacity, image->string_count)) {
         e->strings[image->string_count++] = (ges_text){text->text, text->length};
         image->strings = e->strings;
         text->string_number = (uint32_t)image->string_count;
@@ -52,11 +49,8 @@ static uint16_t pool_list(emitter *e) {
     e->c->out_of_memory |= e->items.failed;
     ges_atom *list = ges_atom_of(e->c, e->items.length == 0 ? "" : e->items.data, e->items.length);
     e->items.length = 0;
-    if (list->list_number == 0 && has_room(e, image->list_count, "different argument lists")) {
-        if (!GES_ARENA_RESERVE(&e->c->arena, e->lists, e->list_capacity, image->list_count + 1)) {
-            e->c->out_of_memory = true;
-            return 0;
-        }
+    if (list->list_number == 0 && has_room(e, image->list_count, "different argument lists") &&
+        GES_MAKE_ROOM(e->c, e->lists, e->list_capacity, image->list_count)) {
         // An atom's bytes follow its aligned struct.
         e->lists[image->list_count++] =
             (ges_index_list){(const uint16_t *)(const void *)list->text, list->length / sizeof(uint16_t)};
@@ -144,10 +138,8 @@ static void bind_routine(emitter *e, const ges_ir_routine *routine) {
 static void emit_bindings(emitter *e) {
     static const ges_binding_kind import_kinds[] = {GES_BINDING_OUTBOUND_MESSAGE, GES_BINDING_EXTENSION_CALL,
                                                     GES_BINDING_EXTERNAL_TYPE};
-    for (int kind = 0; kind < GES_ROUTINE_KIND_COUNT; kind++) {
-        for (const ges_ir_routine *routine = e->c->routines[kind].first; routine != NULL; routine = routine->next) {
-            bind_routine(e, routine);
-        }
+    for (const ges_ir_routine *routine = e->c->first_bound; routine != NULL; routine = routine->next_bound) {
+        bind_routine(e, routine);
     }
     for (int kind = 0; kind < GES_IMPORT_KIND_COUNT; kind++) {
         for (const ges_import_entry *import = e->c->imports[kind].first; import != NULL; import = import->next) {
@@ -202,14 +194,12 @@ static ges_instruction encode(emitter *e, const ges_ir_routine *routine, const g
 }
 
 static void emit_code(emitter *e, ges_instruction *code) {
-    for (int kind = 0; kind < GES_ROUTINE_KIND_COUNT; kind++) {
-        for (const ges_ir_routine *routine = e->c->routines[kind].first; routine != NULL; routine = routine->next) {
-            for (const ges_ir_step *step = routine->steps; step != NULL; step = step->next) {
-                if (!step->is_label) {
-                    GES_ASSERT(e->image->instruction_count == routine->entry + step->position);
-                    e->span = step->span;
-                    code[e->image->instruction_count++] = encode(e, routine, step);
-                }
+    for (const ges_ir_routine *routine = e->c->first_bound; routine != NULL; routine = routine->next_bound) {
+        for (const ges_ir_step *step = routine->steps; step != NULL; step = step->next) {
+            if (!step->is_label) {
+                GES_ASSERT(e->image->instruction_count == routine->entry + step->position);
+                e->span = step->span;
+                code[e->image->instruction_count++] = encode(e, routine, step);
             }
         }
     }
@@ -240,10 +230,9 @@ static ges_atom *anonymous_name(ges_compilation *c, const ges_image *image) {
 void ges_build_image(ges_compilation *c, ges_image *image) {
     size_t binding_count = 0;
     size_t instruction_count = 0;
-    for (int kind = 0; kind < GES_ROUTINE_KIND_COUNT; kind++) {
-        const ges_ir_routine *last = c->routines[kind].last;
-        binding_count += c->routines[kind].count;
-        instruction_count = last != NULL ? last->entry + last->length : instruction_count;
+    for (const ges_ir_routine *routine = c->first_bound; routine != NULL; routine = routine->next_bound) {
+        binding_count++;
+        instruction_count += routine->length;
     }
     for (int kind = 0; kind < GES_IMPORT_KIND_COUNT; kind++) {
         binding_count += c->imports[kind].count;

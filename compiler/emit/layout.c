@@ -41,19 +41,17 @@ static void report_cycle(ges_compilation *c, const ges_call_edge *call) {
 
 void ges_lay_out_routines(ges_compilation *c) {
     uint32_t address = 0;
-    for (int kind = 0; kind < GES_ROUTINE_KIND_COUNT; kind++) {
-        for (ges_ir_routine *routine = c->routines[kind].first; routine != NULL; routine = routine->next) {
-            routine->entry = address;
-            address += routine->length;
-            if (address > GES_FORMAT_LIMIT) {
-                ges_complain_of_size(c, routine->steps->span, "instructions");
-                return;
-            }
-            for (const ges_ir_step *step = routine->steps; step != NULL; step = step->next) {
-                ges_arena_read_ahead(step);
-                if (step->callee != NULL) {
-                    ges_note_call(c, routine, step->callee, step->span);
-                }
+    for (ges_ir_routine *routine = c->first_bound; routine != NULL; routine = routine->next_bound) {
+        routine->entry = address;
+        address += routine->length;
+        if (address > GES_FORMAT_LIMIT) {
+            ges_complain_of_size(c, routine->steps->span, "instructions");
+            return;
+        }
+        for (const ges_ir_step *step = routine->steps; step != NULL; step = step->next) {
+            ges_arena_read_ahead(step);
+            if (step->callee != NULL) {
+                ges_note_call(c, routine, step->callee, step->span);
             }
         }
     }
@@ -61,12 +59,9 @@ void ges_lay_out_routines(ges_compilation *c) {
     if (cycle != NULL) {
         report_cycle(c, cycle);
     }
-    for (int kind = 0; kind < GES_ROUTINE_KIND_COUNT; kind++) {
-        const ges_ir_routine *routine = c->routines[kind].first;
-        for (; routine != NULL && !ges_compilation_failed(c); routine = routine->next) {
-            if (routine->required_registers > GES_FORMAT_LIMIT) {
-                ges_complain_of_size(c, routine->steps->span, "values at once in a routine and those it calls");
-            }
+    for (const ges_ir_routine *routine = c->first_bound; routine != NULL; routine = routine->next_bound) {
+        if (routine->required_registers > GES_FORMAT_LIMIT && !ges_compilation_failed(c)) {
+            ges_complain_of_size(c, routine->steps->span, "values at once in a routine and those it calls");
         }
     }
 }

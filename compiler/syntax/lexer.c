@@ -89,10 +89,8 @@ static void read_comment(lexer *l) {
     while (l->at < l->length && !is_break(l->text[l->at])) {
         l->at++;
     }
-    if (GES_ARENA_RESERVE(&l->c->arena, source->comments, l->comment_capacity, source->comment_count + 1)) {
+    if (GES_MAKE_ROOM(l->c, source->comments, l->comment_capacity, source->comment_count)) {
         source->comments[source->comment_count++] = (ges_source_span){l->source, start, l->at};
-    } else {
-        l->c->out_of_memory = true;
     }
 }
 
