@@ -44,11 +44,7 @@ static ges_text line_text(const ges_unit_source *source, const source_index *ind
 }
 
 static const char *short_name(ges_compilation *c, const char *name) {
-    size_t length = 0;
-    while (length < GES_LONGEST_QUOTE && name[length] != '\0') {
-        length++;
-    }
-    return name[length] == '\0' ? name : ges_atom_of(c, name, length)->text;
+    return ges_quotable(name) != NULL ? name : ges_atom_of(c, name, GES_LONGEST_QUOTE)->text;
 }
 
 static ges_phase phase_of(const char *code) {

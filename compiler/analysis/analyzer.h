@@ -257,6 +257,7 @@ void ges_push_argument(ges_analyzer *a, const ges_inferred *type);
 size_t ges_infer_arguments(ges_analyzer *a, const ges_ast *node);
 /// The result of a function or record for the arguments from `first` on. A handler is only queued. `site` is optional.
 const ges_inferred *ges_call_routine(ges_analyzer *a, const ges_ast *routine, size_t first, const ges_ast *site);
+const ges_inferred *ges_call_with_anything(ges_analyzer *a, const ges_ast *routine);
 void ges_bind_value(ges_analyzer *a, const ges_ast *binder, const ges_inferred *type);
 void ges_infer_statement(ges_analyzer *a, const ges_ast *node);
 /// Infers a condition, and then takes its type tests for true until ges_stop_assuming.

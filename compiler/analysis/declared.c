@@ -39,11 +39,7 @@ static uint32_t kind_named(const char *name) {
 
 const ges_inferred *ges_custom_type(ges_analyzer *a, const ges_atom *name, uint32_t same) {
     if (name->record != NULL) {
-        size_t first = a->argument_count;
-        for (ges_ast **input = name->record->routine->inputs; *input != NULL; input++) {
-            ges_push_argument(a, &ges_anything);
-        }
-        return ges_call_routine(a, name->record, first, NULL);
+        return ges_call_with_anything(a, name->record);
     }
     bool is_external = ges_catalog_find_type(a->c->catalog, name->text) != NULL;
     const ges_inferred header = {.kinds = GES_IS_RECORD,

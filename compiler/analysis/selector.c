@@ -18,11 +18,6 @@ const ges_inferred *ges_iterate_type(ges_analyzer *a, const ges_ast *node, const
     return ges_item_types(a, type);
 }
 
-static bool yields_rows(const ges_ast *node) {
-    return node->kind == GES_AST_COMBINED &&
-           (node->mode == GES_ITERATOR_CARTESIAN || node->mode == GES_ITERATOR_LOCKSTEP);
-}
-
 void ges_bind_items(ges_analyzer *a, const ges_ast *binders, const ges_ast *source, const ges_inferred *item) {
     if (binders->count == 1) {
         ges_bind_value(a, binders->first, item);
@@ -32,7 +27,7 @@ void ges_bind_items(ges_analyzer *a, const ges_ast *binders, const ges_ast *sour
         source = source->first;
     }
     // Several names take an item apart. Only for rows and entries is it known which gets what.
-    const ges_ast *column = yields_rows(source) ? source->first : NULL;
+    const ges_ast *column = ges_yields_rows(source) ? source->first : NULL;
     bool is_entry = source->kind == GES_AST_OPERATION && source->op == GES_OP_ENTRIES_OF_MAP && item->count == 2;
     const ges_inferred *any_part =
         item == &ges_anything
@@ -58,7 +53,7 @@ const ges_inferred *ges_infer_combined(ges_analyzer *a, const ges_ast *node) {
         ges_note_of(a, source)->given = item;
         items = ges_either(a, items, item);
     }
-    if (yields_rows(node)) {
+    if (ges_yields_rows(node)) {
         return ges_list_type(a, ges_list_type(a, items));
     }
     return are_lists ? ges_list_type(a, items) : &ges_anything;

@@ -192,7 +192,7 @@ static void drain(ges_analyzer *a) {
     }
 }
 
-static void call_with_anything(ges_analyzer *a, const ges_ast *routine) {
+const ges_inferred *ges_call_with_anything(ges_analyzer *a, const ges_ast *routine) {
     size_t first = a->argument_count;
     if (routine->kind == GES_AST_RECORD) {
         for (ges_ast **input = routine->routine->inputs; *input != NULL; input++) {
@@ -203,7 +203,7 @@ static void call_with_anything(ges_analyzer *a, const ges_ast *routine) {
             ges_push_argument(a, &ges_anything);
         }
     }
-    (void)ges_call_routine(a, routine, first, NULL);
+    return ges_call_routine(a, routine, first, NULL);
 }
 
 /// Starts a handler with what reaches it from outside the program's own sends.
@@ -214,7 +214,7 @@ static void enter_handler(ges_analyzer *a, const ges_ast *handler) {
     bool is_whole = (handler->flags & GES_AST_WHOLE_MESSAGE) != 0;
     if (is_whole || !channel->is_sent || channel->has_unseen_sender || (a->parses && a->forwards) ||
         (channel->is_sent_here && channel->handlers.count > GES_MOST_FOLLOWED_HANDLERS)) {
-        call_with_anything(a, handler);
+        (void)ges_call_with_anything(a, handler);
     }
     if (event != NULL && !is_whole) {
         size_t first = a->argument_count;
@@ -237,7 +237,7 @@ void ges_visit_all(ges_analyzer *a) {
     for (size_t i = 0; i < GES_COUNT_OF(order); i++) {
         for (const ges_ir_routine *routine = a->c->routines[order[i]].first; routine != NULL; routine = routine->next) {
             if (ges_note_of(a, routine->declaration)->visits == NULL) {
-                call_with_anything(a, routine->declaration);
+                (void)ges_call_with_anything(a, routine->declaration);
                 drain(a);
             }
         }

@@ -2,23 +2,19 @@
 // the program has it once and has a near twin.
 #include "analysis/analyzer.h"
 
-static const void *uses_table(const ges_analyzer *a, ges_word_class class) {
-    return &a->memos.uses[class];
-}
-
 const ges_word_use *ges_use_of(const ges_analyzer *a, ges_word_class class, const ges_atom *word) {
-    return ges_lookup(a, uses_table(a, class), (uintptr_t)word);
+    return ges_lookup(a, &a->memos.uses[class], (uintptr_t)word);
 }
 
 void ges_note_word(ges_analyzer *a, ges_word_class class, const ges_atom *word, const ges_ast *node, bool is_tested) {
-    ges_word_use *use = ges_lookup(a, uses_table(a, class), (uintptr_t)word);
+    ges_word_use *use = ges_lookup(a, &a->memos.uses[class], (uintptr_t)word);
     if (use == NULL) {
         use = GES_NEW(a, ges_word_use);
         if (use == NULL) {
             return;
         }
         use->first = node;
-        *ges_analyzer_slot(a, uses_table(a, class), (uintptr_t)word) = use;
+        *ges_analyzer_slot(a, &a->memos.uses[class], (uintptr_t)word) = use;
         ges_push(a, &a->words[class].words, word);
     }
     use->is_foreign |= node == NULL || node->span.source >= a->own_sources;

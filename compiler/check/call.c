@@ -24,9 +24,8 @@ static bool has_label(const ges_ast *node) {
     return false;
 }
 
-/// Reports labels that are misspelt or repeated, and tells whether any was repeated.
-static bool check_labels(ges_checker *k, const ges_ast *node, const char *code, ges_symbol_kind kind,
-                         const ges_atom *symbol) {
+bool ges_check_labels(ges_checker *k, const ges_ast *node, const char *code, ges_symbol_kind kind,
+                      const ges_atom *symbol) {
     bool repeated = false;
     uint32_t mark = ges_new_mark(k->c);
     for (const ges_ast *argument = node->first; argument != NULL; argument = argument->next) {
@@ -78,7 +77,7 @@ void ges_check_call(ges_checker *k, ges_ast *node) {
         return;
     }
     // What is left binds arguments to a handler value.
-    check_labels(k, node, GES_CODE_VALIDATE_DUPLICATE_PUBLISH_ARGUMENT, GES_SYMBOL_HANDLER, name);
+    ges_check_labels(k, node, GES_CODE_VALIDATE_DUPLICATE_PUBLISH_ARGUMENT, GES_SYMBOL_HANDLER, name);
     if (name->local != NULL) {
         node->target = name->local->binder;
         return;
@@ -125,7 +124,7 @@ static const char *listed_overload(const ges_catalog_definition *catalog, const 
 void ges_check_extension(ges_checker *k, ges_ast *node) {
     ges_compilation *c = k->c;
     ges_require_plain_name(k, node->name, node->span, GES_SYMBOL_FUNCTION, node->name);
-    check_labels(k, node, GES_CODE_VALIDATE_DUPLICATE_PUBLISH_ARGUMENT, GES_SYMBOL_FUNCTION, node->name);
+    ges_check_labels(k, node, GES_CODE_VALIDATE_DUPLICATE_PUBLISH_ARGUMENT, GES_SYMBOL_FUNCTION, node->name);
     if (c->catalog == NULL) {
         return;
     }
@@ -147,14 +146,6 @@ void ges_check_extension(ges_checker *k, ges_ast *node) {
         problem->hint = ges_near_name(k, node->name, GES_NAMES_EXTENSION);
     }
     ges_about(problem, GES_SYMBOL_FUNCTION, node->name->text);
-}
-
-void ges_check_message(ges_checker *k, ges_ast *node) {
-    check_labels(k, node, GES_CODE_VALIDATE_DUPLICATE_PUBLISH_ARGUMENT, GES_SYMBOL_MESSAGE, node->name);
-}
-
-void ges_check_handler_literal(ges_checker *k, ges_ast *node) {
-    check_labels(k, node, GES_CODE_VALIDATE_DUPLICATE_HANDLER_PARAMETER, GES_SYMBOL_HANDLER, node->name);
 }
 
 static ges_problem *bad_constructor(ges_checker *k, const ges_ast *node, const char *expected, const char *found) {
@@ -203,10 +194,6 @@ static void check_record_arguments(ges_checker *k, ges_ast *node, ges_ast *recor
     }
 }
 
-const ges_type *ges_find_external_type(const ges_compilation *c, const ges_atom *name) {
-    return c->catalog == NULL ? NULL : ges_catalog_find_type(c->catalog, name->text);
-}
-
 /// The arguments may come in any order, and each needs its label.
 static void check_external_arguments(ges_checker *k, ges_ast *node, const ges_type *type) {
     uint32_t mark = ges_new_mark(k->c);
@@ -237,7 +224,7 @@ static void check_external_arguments(ges_checker *k, ges_ast *node, const ges_ty
 
 static void check_custom_constructor(ges_checker *k, ges_ast *node) {
     const ges_atom *name = node->type.name;
-    const ges_type *external = ges_find_external_type(k->c, name);
+    const ges_type *external = ges_catalog_find_type(k->c->catalog, name->text);
     if (name->record != NULL) {
         check_record_arguments(k, node, name->record);
     } else if (external != NULL) {
@@ -314,7 +301,7 @@ static bool is_cast(const ges_ast *node) {
 void ges_check_constructor(ges_checker *k, ges_ast *node) {
     ges_type_form form = node->type.form;
     const ges_atom *symbol = ges_atom_of_string(k->c, ges_type_symbol(&node->type));
-    if (check_labels(k, node, GES_CODE_VALIDATE_INVALID_TYPE_CONSTRUCTOR, GES_SYMBOL_TYPE, symbol)) {
+    if (ges_check_labels(k, node, GES_CODE_VALIDATE_INVALID_TYPE_CONSTRUCTOR, GES_SYMBOL_TYPE, symbol)) {
         return;
     }
     if (form == GES_TYPE_FORM_CUSTOM) {

@@ -66,16 +66,16 @@ void ges_check_filter(ges_checker *k, ges_ast *required, const ges_ast *excluded
 
 // Calls and constructors (call.c). The arguments are checked already.
 
+/// Reports labels that are misspelt or repeated, and tells whether any was repeated.
+bool ges_check_labels(ges_checker *k, const ges_ast *node, const char *code, ges_symbol_kind kind,
+                      const ges_atom *symbol);
 void ges_check_call(ges_checker *k, ges_ast *node);
 void ges_check_predicate_test(ges_checker *k, ges_ast *node);
 void ges_check_extension(ges_checker *k, ges_ast *node);
-void ges_check_message(ges_checker *k, ges_ast *node);
-void ges_check_handler_literal(ges_checker *k, ges_ast *node);
 void ges_check_constructor(ges_checker *k, ges_ast *node);
 /// The callable that a CALL or PREDICATE_TEST names, or null.
 ges_ast *ges_find_callable(ges_compilation *c, const ges_ast *call);
 /// The atom whose `field` is that field of that record.
 ges_atom *ges_field_key(ges_compilation *c, const ges_ast *record, const ges_atom *name);
-const ges_type *ges_find_external_type(const ges_compilation *c, const ges_atom *name);
 
 #endif

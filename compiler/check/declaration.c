@@ -70,7 +70,7 @@ static void collect_record(ges_compilation *c, ges_ast *node, ges_problem_list *
             positional = &field->target;
         }
     }
-    if (node->name->record == NULL && ges_find_external_type(c, node->name) == NULL) {
+    if (node->name->record == NULL && ges_catalog_find_type(c->catalog, node->name->text) == NULL) {
         node->name->record = node;
         return;
     }
@@ -153,7 +153,7 @@ static void note_calls(ges_compilation *c, ges_ir_routine *routine, const ges_as
 static void check_declared_type(ges_checker *k, ges_ast *node) {
     const ges_type_reference *type = &node->type;
     bool unknown = type->form == GES_TYPE_FORM_CUSTOM && node->kind != GES_AST_BINDER && type->name->record == NULL &&
-                   !type->name->doubtful && ges_find_external_type(k->c, type->name) == NULL;
+                   !type->name->doubtful && ges_catalog_find_type(k->c->catalog, type->name->text) == NULL;
     ges_problem *problem = NULL;
     if (type->form == GES_TYPE_FORM_UNKNOWN_QUANTITY) {
         problem = ges_complain(k->c, GES_CODE_VALIDATE_INVALID_TYPE_CONSTRUCTOR, node->span, GES_UNKNOWN_UNIT_MESSAGE,

@@ -116,24 +116,24 @@ static void resolve_constant(ges_checker *k, ges_ast *node) {
     node->literal = node->name->constant->literal;
 }
 
-static void check_seed(ges_checker *k, const ges_ast *seed) {
-    if (!seed->known.doubtful && !ges_is_seed(seed->known)) {
-        ges_about(
-            ges_complain(k->c, GES_CODE_VALIDATE_INVALID_TYPE_CONSTRUCTOR, seed->span,
-                         "Expected a seed that is an integer without a unit but found a value that may be something "
-                         "else; write '(seed as :Number)'."),
-            GES_SYMBOL_TYPE, "Number");
+/// Reports a value whose static type does not fit, unless a syntax error may be to blame.
+static void require_type(ges_checker *k, const ges_ast *value, bool fits, const char *type, const char *message) {
+    if (!fits && !value->known.doubtful) {
+        ges_about(ges_complain(k->c, GES_CODE_VALIDATE_INVALID_TYPE_CONSTRUCTOR, value->span, "%s", message),
+                  GES_SYMBOL_TYPE, type);
     }
 }
 
+static void check_seed(ges_checker *k, const ges_ast *seed) {
+    require_type(k, seed, ges_is_seed(seed->known), "Number",
+                 "Expected a seed that is an integer without a unit but found a value that may be something else; "
+                 "write '(seed as :Number)'.");
+}
+
 static void check_delay(ges_checker *k, const ges_ast *delay) {
-    if (!delay->known.doubtful && (delay->known.possible & GES_MAY_SECONDS) == 0 &&
-        !ges_is_only(delay->known, GES_MAY_NOTHING)) {
-        ges_about(
-            ges_complain(k->c, GES_CODE_VALIDATE_INVALID_TYPE_CONSTRUCTOR, delay->span,
-                         "Expected a delay in seconds, such as '0.5s', but found a value that never has that unit."),
-            GES_SYMBOL_TYPE, "Quantity");
-    }
+    bool fits = (delay->known.possible & GES_MAY_SECONDS) != 0 || ges_is_only(delay->known, GES_MAY_NOTHING);
+    require_type(k, delay, fits, "Quantity",
+                 "Expected a delay in seconds, such as '0.5s', but found a value that never has that unit.");
 }
 
 static bool is_string_form(ges_type_form form) {
@@ -162,26 +162,15 @@ static bool is_other_object(const ges_ast *node) {
 }
 
 static void check_timer_name(ges_checker *k, const ges_ast *name) {
-    if (!name->known.doubtful && !ges_is_only(name->known, GES_MAY_NOTHING) &&
-        ((name->known.possible & GES_MAY_OTHER) == 0 || is_other_object(name))) {
-        ges_about(ges_complain(k->c, GES_CODE_VALIDATE_INVALID_TYPE_CONSTRUCTOR, name->span,
-                               "Expected a text or a tag to name the timer but found a value that is never one."),
-                  GES_SYMBOL_TYPE, "Text");
-    }
+    bool may_be_text = (name->known.possible & GES_MAY_OTHER) != 0 && !is_other_object(name);
+    require_type(k, name, may_be_text || ges_is_only(name->known, GES_MAY_NOTHING), "Text",
+                 "Expected a text or a tag to name the timer but found a value that is never one.");
 }
 
 static void check_keys(ges_checker *k, const ges_ast *node) {
     for (const ges_ast *entry = node->first; entry != NULL; entry = entry->next) {
         ges_require_plain_name(k, entry->label, ges_labelled_span(entry), GES_SYMBOL_VARIABLE, entry->label);
     }
-}
-
-static void check_tag_clause(ges_checker *k, const ges_ast *send) {
-    const ges_ast *tags = send->first;
-    while (tags->kind != GES_AST_GROUP) {
-        tags = tags->next;
-    }
-    ges_check_tags(k, tags);
 }
 
 /// The rules of a node whose children share its scope, once they are checked.
@@ -192,8 +181,12 @@ static void check_rules(ges_checker *k, ges_ast *node) {
     case GES_AST_CALL: ges_check_call(k, node); break;
     case GES_AST_PREDICATE_TEST: ges_check_predicate_test(k, node); break;
     case GES_AST_EXTENSION: ges_check_extension(k, node); break;
-    case GES_AST_MESSAGE: ges_check_message(k, node); break;
-    case GES_AST_HANDLER_LITERAL: ges_check_handler_literal(k, node); break;
+    case GES_AST_MESSAGE:
+        ges_check_labels(k, node, GES_CODE_VALIDATE_DUPLICATE_PUBLISH_ARGUMENT, GES_SYMBOL_MESSAGE, node->name);
+        break;
+    case GES_AST_HANDLER_LITERAL:
+        ges_check_labels(k, node, GES_CODE_VALIDATE_DUPLICATE_HANDLER_PARAMETER, GES_SYMBOL_HANDLER, node->name);
+        break;
     case GES_AST_CONSTRUCTOR: ges_check_constructor(k, node); break;
     case GES_AST_MEMBER: ges_require_plain_name(k, node->name, node->span, GES_SYMBOL_VARIABLE, node->name); break;
     case GES_AST_MAP:
@@ -202,7 +195,7 @@ static void check_rules(ges_checker *k, ges_ast *node) {
     case GES_AST_TYPE_TEST: ges_require_type_name(k, node); break;
     case GES_AST_SEEDED: check_seed(k, node->first); break;
     case GES_AST_SEND:
-        check_tag_clause(k, node);
+        ges_check_tags(k, ges_tags_of(node));
         if ((node->flags & GES_AST_DELAYED) != 0) {
             check_delay(k, node->first);
         }

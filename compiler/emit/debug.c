@@ -1,6 +1,4 @@
 // The debug symbols, the source map and the source archive.
-#include <string.h>
-
 #include "base/sha256.h"
 #include "core/code.h"
 #include "emit/emit.h"

@@ -1,7 +1,5 @@
 // Bindings, instructions and the pools that they refer to. The pools are filled in the order of first need: by the
 // bindings, then by the instructions, and last by the module's name.
-#include <string.h>
-
 #include "base/sha256.h"
 #include "core/code.h"
 #include "emit/emit.h"

@@ -178,10 +178,7 @@ void ges_lower_send_parts(ges_lowering *l, const ges_send *send) {
 }
 
 ges_send ges_send_of(const ges_ast *node) {
-    ges_ast *tags = node->first;
-    while (tags->next != node->last) {
-        tags = tags->next;
-    }
+    ges_ast *tags = ges_tags_of(node);
     return (ges_send){.publish = (node->flags & GES_AST_PUBLISH) != 0,
                       .delay = (node->flags & GES_AST_DELAYED) != 0 ? node->first : NULL,
                       .tags = tags->count > 0 ? tags : NULL,

@@ -155,11 +155,6 @@ static const unsigned *required_types(const ges_ast *terminal) {
     return is_selector(terminal, GES_SELECTOR_GROUP) ? lists_and_maps : NULL;
 }
 
-static bool yields_rows(const ges_ast *node) {
-    return node->kind == GES_AST_COMBINED &&
-           (node->mode == GES_ITERATOR_CARTESIAN || node->mode == GES_ITERATOR_LOCKSTEP);
-}
-
 /// A union, intersection or difference on its own keeps the kind that the infix operator gives.
 static void lower_set_operation(ges_lowering *l, ges_ast *node, ges_register *result) {
     static const unsigned collections[] = {GES_TYPE_LIST, GES_TYPE_DICE, GES_TYPE_MAP, 0};
@@ -176,7 +171,7 @@ static void lower_set_operation(ges_lowering *l, ges_ast *node, ges_register *re
 
 static void lower_loop(ges_pipeline *p) {
     ges_lowering *l = p->l;
-    const unsigned *types = p->input == p->source && !yields_rows(p->source) ? required_types(p->terminal) : NULL;
+    const unsigned *types = p->input == p->source && !ges_yields_rows(p->source) ? required_types(p->terminal) : NULL;
     bool streamed = types == NULL && ges_is_streamed(p->source);
     ges_ir_step *invalid = ges_new_label(l);
     p->next = ges_new_label(l);
@@ -198,7 +193,7 @@ static void lower_loop(ges_pipeline *p) {
 }
 
 void ges_lower_pipeline(ges_lowering *l, ges_ast *node, ges_register *result) {
-    if (node->kind == GES_AST_COMBINED && !yields_rows(node)) {
+    if (node->kind == GES_AST_COMBINED && !ges_yields_rows(node)) {
         lower_set_operation(l, node, result);
         return;
     }

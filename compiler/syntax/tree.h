@@ -218,6 +218,17 @@ static inline ges_source_span ges_labelled_span(const ges_ast *node) {
                              node->span.end};
 }
 
+/// A SEND's GROUP of tags, which comes before its message.
+static inline ges_ast *ges_tags_of(const ges_ast *send) {
+    return send->count == 2 ? send->first : send->count == 3 ? ges_second(send) : ges_third(send);
+}
+
+/// Whether a node is a combined source whose items are rows, with a column for each of its sources.
+static inline bool ges_yields_rows(const ges_ast *node) {
+    return node->kind == GES_AST_COMBINED &&
+           (node->mode == GES_ITERATOR_CARTESIAN || node->mode == GES_ITERATOR_LOCKSTEP);
+}
+
 /// A SEND's timer name, or null.
 static inline ges_ast *ges_timer_name_of(const ges_ast *send) {
     return send->count == 4 ? ges_second(send) : NULL;
