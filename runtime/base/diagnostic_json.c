@@ -21,9 +21,7 @@ static json_object open_object(ges_output *output) {
 }
 
 static void put_key(json_object *object, const char *key) {
-    ges_put_string(object->output, object->has_members ? ",\"" : "\"");
-    ges_put_string(object->output, key);
-    ges_put_string(object->output, "\":");
+    ges_print(object->output, "%s\"%s\":", object->has_members ? "," : "", key);
     object->has_members = true;
 }
 

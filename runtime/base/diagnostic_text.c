@@ -37,8 +37,8 @@ static void put(printer *out, const char *string) {
     ges_put_string(&out->output, string);
 }
 
-static void put_style(printer *out, const char *style) {
-    put(out, out->colored ? style : "");
+static const char *style(const printer *out, const char *code) {
+    return out->colored ? code : "";
 }
 
 static void put_repeated(printer *out, char character, size_t count) {
@@ -105,15 +105,14 @@ static void put_place(printer *out, const ges_location *location) {
 
 static void put_first_line(printer *out, const ges_diagnostic *diagnostic) {
     if (has_place(diagnostic->location)) {
-        put_style(out, BOLD);
+        put(out, style(out, BOLD));
         put_place(out, diagnostic->location);
         put(out, ": ");
     }
     out->accent = ges_severity_of(diagnostic)[0] == 'w' ? YELLOW : RED;
-    put_style(out, out->accent);
-    put(out, ges_severity_of(diagnostic));
+    ges_print(&out->output, "%s%s", style(out, out->accent), ges_severity_of(diagnostic));
     put_escaped(out, " ", diagnostic->code);
-    put_style(out, PLAIN);
+    put(out, style(out, PLAIN));
     put_escaped(out, ": ", diagnostic->message);
     put(out, "\n");
 }
@@ -144,10 +143,7 @@ static void put_gutter(printer *out, uint32_t line, bool is_blank) {
     if (is_blank) {
         memset(gutter, ' ', length);
     }
-    put_style(out, CYAN);
-    put(out, gutter);
-    put(out, " | ");
-    put_style(out, PLAIN);
+    ges_print(&out->output, "%s%s | %s", style(out, CYAN), gutter, style(out, PLAIN));
 }
 
 /// Tabs become spaces, so that the caret lines up whatever the terminal's tab stops.
@@ -180,19 +176,13 @@ static void put_excerpt(printer *out, const ges_location *location) {
     put(out, text.length != 0 ? "...\n" : "\n");
     put_gutter(out, location->line, true);
     put_repeated(out, ' ', cells_before);
-    put_style(out, out->accent);
-    put(out, "^");
+    ges_print(&out->output, "%s^", style(out, out->accent));
     put_repeated(out, '~', cells_marked != 0 ? cells_marked - 1 : 0);
-    put_style(out, PLAIN);
-    put(out, "\n");
+    ges_print(&out->output, "%s\n", style(out, PLAIN));
 }
 
 static void begin_note(printer *out, const char *kind) {
-    put(out, "  ");
-    put_style(out, CYAN);
-    put(out, kind);
-    put_style(out, PLAIN);
-    put(out, ": ");
+    ges_print(&out->output, "  %s%s%s: ", style(out, CYAN), kind, style(out, PLAIN));
 }
 
 static void put_frame(printer *out, const char *lead, const ges_location *location) {
@@ -228,8 +218,7 @@ static void put_file_position(printer *out, const ges_diagnostic *diagnostic) {
     if (diagnostic->section_type >= 0) {
         char section[40];
         snprintf(section, sizeof section, "in section 0x%04llX", (unsigned long long)diagnostic->section_type);
-        put(out, diagnostic->byte_offset >= 0 ? ", " : "");
-        put(out, section);
+        ges_print(&out->output, "%s%s", diagnostic->byte_offset >= 0 ? ", " : "", section);
         put_number(out, ", entry ", diagnostic->entry_index);
     }
     put(out, "\n");

@@ -1,8 +1,10 @@
-// Buffering output, and writing integers and JSON strings to it.
+// Buffering output, and writing integers, formats and JSON strings to it.
 #include "base/output.h"
 
+#include <stdarg.h>
 #include <string.h>
 
+#include "base/assert.h"
 #include "base/number_text.h"
 
 void ges_output_begin(ges_output *output, ges_write_fn write, void *user) {
@@ -51,6 +53,22 @@ void ges_put_char(ges_output *output, char character) {
 void ges_put_integer(ges_output *output, int64_t value) {
     char digits[GES_NUMBER_TEXT_SIZE];
     ges_put(output, digits, ges_format_int64(digits, value));
+}
+
+void ges_print(ges_output *output, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    for (const char *mark; (mark = strchr(format, '%')) != NULL; format = mark + 2) {
+        GES_ASSERT(mark[1] == 's' || mark[1] == 'u');
+        ges_put(output, format, (size_t)(mark - format));
+        if (mark[1] == 's') {
+            ges_put_string(output, va_arg(arguments, const char *));
+        } else {
+            ges_put_integer(output, va_arg(arguments, unsigned));
+        }
+    }
+    va_end(arguments);
+    ges_put_string(output, format);
 }
 
 void ges_put_little(ges_output *output, uint64_t value, size_t size) {

@@ -25,6 +25,8 @@ void ges_put_string(ges_output *output, const char *string);
 void ges_put_char(ges_output *output, char character);
 /// In decimal.
 void ges_put_integer(ges_output *output, int64_t value);
+/// A format with only `%s` and `%u`. Unlike with snprintf, no buffer bounds the result.
+void ges_print(ges_output *output, const char *format, ...) GES_PRINTF(2, 3);
 /// The lowest `size` bytes, little-endian.
 void ges_put_little(ges_output *output, uint64_t value, size_t size);
 /// Between double quotes, with JSON's shortest escapes for quotes and backslashes and `\u00xx` for controls.

@@ -1,5 +1,6 @@
 // Writing a catalog's text form. See docs/catalog.md.
-#include "base/names.h"
+#include <string.h>
+
 #include "base/output.h"
 #include "catalog/declaration.h"
 #include "value/external.h"
@@ -14,8 +15,7 @@ static void put_part_type(ges_output *output, const ges_declared_part *part) {
     }
     ges_put_string(output, part->type);
     if (part->unit != GES_UNIT_NONE || part->same_unit) {
-        ges_put_char(output, ' ');
-        ges_put_string(output, part->same_unit ? "same" : ges_unit_name(part->unit));
+        ges_print(output, " %s", part->same_unit ? "same" : ges_unit_name(part->unit));
     }
 }
 
@@ -28,8 +28,7 @@ static void put_constructor(ges_output *output, const ges_type *type, const ges_
     for (size_t index = 0; index < constructor->parameter_count; index++) {
         const ges_field *parameter = &constructor->parameters[index];
         const ges_field *field = &type->definition.fields[ges_type_find_field(type, ges_text_from(parameter->name))];
-        ges_put_string(output, index != 0 ? ", " : "");
-        ges_put_string(output, parameter->name);
+        ges_print(output, "%s%s", index != 0 ? ", " : "", parameter->name);
         if (parameter->unit != field->unit || strcmp(parameter->type, field->type) != 0) {
             put_type(output, parameter);
         }
@@ -39,14 +38,11 @@ static void put_constructor(ges_output *output, const ges_type *type, const ges_
 
 static void put_definition(ges_output *output, const ges_catalog *catalog, const ges_type *type) {
     const ges_type_definition *definition = &type->definition;
-    ges_put_string(output, "\ntype ");
-    ges_put_string(output, definition->name);
-    ges_put_char(output, '\n');
+    ges_print(output, "\ntype %s\n", definition->name);
     for (size_t index = 0; index < definition->field_count; index++) {
         const ges_declaration *declared =
             ges_find_declaration(catalog, GES_DECLARATION_FIELD, ges_text_from(type->field_conversions[index].symbol));
-        ges_put_string(output, "    field ");
-        ges_put_string(output, definition->fields[index].name);
+        ges_print(output, "    field %s", definition->fields[index].name);
         if (declared != NULL) {
             put_part_type(output, declared->result);
         } else {
@@ -61,20 +57,15 @@ static void put_definition(ges_output *output, const ges_catalog *catalog, const
 
 static void put_declaration(ges_output *output, const ges_declaration *declaration) {
     bool has_labels = strchr(declaration->signature, '(') != NULL;
-    ges_put_string(output, ges_declaration_word(declaration->kind));
-    ges_put_char(output, ' ');
-    ges_put_string(output, declaration->name);
-    ges_put_string(output, has_labels ? "(" : "");
+    ges_print(output, "%s %s%s", ges_declaration_word(declaration->kind), declaration->name, has_labels ? "(" : "");
     for (size_t index = 0; index < declaration->parameter_count; index++) {
-        ges_put_string(output, index != 0 ? ", " : "");
-        ges_put_string(output, declaration->parameters[index].name);
+        ges_print(output, "%s%s", index != 0 ? ", " : "", declaration->parameters[index].name);
         put_part_type(output, &declaration->parameters[index]);
     }
     ges_put_string(output, has_labels ? ")" : "");
     put_part_type(output, declaration->result);
     for (size_t index = 0; index < declaration->tag_count; index++) {
-        ges_put_string(output, index != 0 ? ", #" : " with #");
-        ges_put_string(output, declaration->tags[index].name);
+        ges_print(output, "%s#%s", index != 0 ? ", " : " with ", declaration->tags[index].name);
     }
     ges_put_char(output, '\n');
 }

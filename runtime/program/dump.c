@@ -1,11 +1,12 @@
 // The listing's header and its segments other than the code.
 #include "program/dump.h"
 
-#include <string.h>
-
+#include "base/names.h"
 #include "base/number_text.h"
 
 #define RULE "// -------------------------------------------------------------------------------\n"
+
+#define UNNAMED GES_LITERAL("")
 
 enum {
     TAB_WIDTH = 4,
@@ -64,16 +65,13 @@ void ges_dump_label(ges_dumper *dumper, ges_text label) {
 
 void ges_dump_list_label(ges_dumper *dumper, size_t list) {
     const char *prefix = dumper->list_views[list].prefix;
-    put(dumper, prefix != NULL ? prefix : "U16");
-    put(dumper, "_");
-    ges_put_integer(&dumper->output, (int64_t)list);
+    ges_print(&dumper->output, "%s_%u", prefix != NULL ? prefix : "U16", (unsigned)list);
 }
 
 /// A list's items with commas between. Each is a prefix, and then one of `texts` or, without those, its number.
 static void put_items(ges_dumper *dumper, ges_index_list list, const char *prefix, const ges_text *texts) {
     for (size_t index = 0; index < list.count && !dumper->output.failed; index++) {
-        put(dumper, index != 0 ? ", " : "");
-        put(dumper, prefix);
+        ges_print(&dumper->output, "%s%s", index != 0 ? ", " : "", prefix);
         if (texts != NULL) {
             ges_dump_text(dumper, texts[list.items[index]]);
         } else {
@@ -84,8 +82,7 @@ static void put_items(ges_dumper *dumper, ges_index_list list, const char *prefi
 
 static void put_bracketed(ges_dumper *dumper, const char *lead, ges_index_list list, const char *prefix,
                           const ges_text *texts) {
-    put(dumper, lead);
-    put(dumper, "[");
+    ges_print(&dumper->output, "%s[", lead);
     put_items(dumper, list, prefix, texts);
     put(dumper, "]");
 }
@@ -110,8 +107,7 @@ static void put_tag_groups(ges_dumper *dumper, const ges_binding *binding) {
     for (ges_index_list groups = ges_image_tag_groups(image, binding);
          !dumper->output.failed && ges_take_tag_group(&groups, &group); lead = ", #") {
         for (size_t index = 0; index < group.count; index++) {
-            put(dumper, index == 0 ? lead : " | #");
-            ges_dump_text(dumper, image->strings[group.items[index]]);
+            ges_print(&dumper->output, "%s%s", index == 0 ? lead : " | #", image->strings[group.items[index]].data);
         }
     }
 }
@@ -132,43 +128,33 @@ void ges_dump_signature(ges_dumper *dumper, const ges_binding *binding) {
 }
 
 static void put_header(ges_dumper *dumper) {
-    ges_text module = dumper->image->strings[dumper->image->module_name];
+    const char *module = ges_program_name(dumper->program);
     char version[GES_NUMBER_TEXT_SIZE];
-    put(dumper, RULE "//  Module: ");
-    ges_dump_text(dumper, module);
-    put(dumper, "\n//  Type: Game Event Script Assembler\n//  Format version: 1.0\n" RULE "\n.gesb 1\n.module ");
-    ges_dump_quoted(dumper, module);
-    put(dumper, "\n.program-version ");
-    ges_put(&dumper->output, version, ges_format_uint64(version, dumper->image->program_version));
-    put(dumper, "\n");
+    version[ges_format_uint64(version, dumper->image->program_version)] = '\0';
+    ges_print(&dumper->output, RULE "//  Module: %s\n//  Type: Game Event Script Assembler\n", module);
+    ges_print(&dumper->output, "//  Format version: 1.0\n" RULE "\n.gesb 1\n");
+    ges_print(&dumper->output, ".module \"%s\"\n.program-version %s\n", module, version);
 }
 
 /// Starts a region and its segment. Only a source's has a name.
-static void open_region(ges_dumper *dumper, const char *title, const char *segment, const ges_text *name) {
-    put(dumper, "\n" RULE ".region \"");
-    put(dumper, title);
-    if (name != NULL) {
-        put_escaped(dumper, *name);
-    }
-    put(dumper, "\"\n\n.segment ");
-    put(dumper, segment);
-    if (name != NULL) {
-        ges_dump_quoted(dumper, *name);
+static void open_region(ges_dumper *dumper, const char *title, const char *segment, ges_text name) {
+    ges_print(&dumper->output, "\n" RULE ".region \"%s", title);
+    put_escaped(dumper, name);
+    ges_print(&dumper->output, "\"\n\n.segment %s", segment);
+    if (name.length != 0) {
+        ges_dump_quoted(dumper, name);
     }
     put(dumper, "\n\n");
 }
 
-static void close_region(ges_dumper *dumper, const char *title, const ges_text *name) {
-    put(dumper, "\n.region-end \"");
-    put(dumper, title);
-    if (name != NULL) {
-        put_escaped(dumper, *name);
-    }
+static void close_region(ges_dumper *dumper, const char *title, ges_text name) {
+    ges_print(&dumper->output, "\n.region-end \"%s", title);
+    put_escaped(dumper, name);
     put(dumper, "\"\n" RULE);
 }
 
 static void put_source(ges_dumper *dumper, const ges_archived_source *source) {
-    open_region(dumper, "Source: ", "source ", &source->name);
+    open_region(dumper, "Source: ", "source ", source->name);
     const char *end = source->text.data + source->text.length;
     for (const char *line = source->text.data; line < end;) {
         const char *next = line;
@@ -179,7 +165,7 @@ static void put_source(ges_dumper *dumper, const ges_archived_source *source) {
         put(dumper, "\n");
         line = next + (next[0] == '\r' && next[1] == '\n' ? 2 : 1);
     }
-    close_region(dumper, "Source: ", &source->name);
+    close_region(dumper, "Source: ", source->name);
 }
 
 static void put_string(ges_dumper *dumper, size_t index) {
@@ -226,20 +212,16 @@ static void put_alternatives(ges_dumper *dumper, const ges_binding *binding) {
 static void put_binding(ges_dumper *dumper, size_t index) {
     const ges_binding *binding = &dumper->image->bindings[index];
     ges_dump_label(dumper, dumper->binding_labels[index]);
-    put(dumper, ".bind ");
-    put(dumper, ges_binding_names_of(binding->kind).kind);
-    put(dumper, " id=");
+    ges_print(&dumper->output, ".bind %s id=", ges_binding_names_of(binding->kind).kind);
     if (binding->id != GES_NO_INDEX) {
         ges_put_integer(&dumper->output, binding->id);
     } else {
         put(dumper, "none");
     }
-    put(dumper, " name=");
-    ges_dump_text(dumper, dumper->string_labels[binding->name]);
+    ges_print(&dumper->output, " name=%s", dumper->string_labels[binding->name].data);
     put_bracketed(dumper, " args=", ges_image_list(dumper->image, binding->arguments), "", dumper->string_labels);
     if (binding->entry != GES_NO_INDEX) {
-        put(dumper, " entry=");
-        ges_dump_text(dumper, dumper->code_labels[binding->entry]);
+        ges_print(&dumper->output, " entry=%s", dumper->code_labels[binding->entry].data);
     }
     put_tags(dumper, " requiredTags=", binding->required_tags);
     put_alternatives(dumper, binding);
@@ -251,12 +233,12 @@ static void put_binding(ges_dumper *dumper, size_t index) {
 
 static void put_table(ges_dumper *dumper, const char *title, const char *segment, size_t count,
                       void (*put_entry)(ges_dumper *dumper, size_t index)) {
-    open_region(dumper, title, segment, NULL);
+    open_region(dumper, title, segment, UNNAMED);
     for (size_t index = 0; index < count && !dumper->output.failed; index++) {
         put_entry(dumper, index);
         put(dumper, "\n");
     }
-    close_region(dumper, title, NULL);
+    close_region(dumper, title, UNNAMED);
 }
 
 ges_status ges_program_dump(const ges_program *program, uint32_t flags, ges_write_fn write, void *user) {
@@ -276,9 +258,9 @@ ges_status ges_program_dump(const ges_program *program, uint32_t flags, ges_writ
         put_table(&dumper, "Text", "text", image->string_count, put_string);
         put_table(&dumper, "Lists", "lists", image->list_count, put_list);
         put_table(&dumper, "Bindings", "bind", image->binding_count, put_binding);
-        open_region(&dumper, "Code", "code", NULL);
+        open_region(&dumper, "Code", "code", UNNAMED);
         ges_dump_code(&dumper, flags);
-        close_region(&dumper, "Code", NULL);
+        close_region(&dumper, "Code", UNNAMED);
         status = ges_output_end(&dumper.output);
     }
     ges_arena_release(&dumper.arena);

@@ -51,8 +51,7 @@ static const ges_binding *binding_at(const ges_dumper *dumper, size_t address) {
 
 static void put_register(ges_dumper *dumper, uint16_t index, size_t address) {
     const ges_text *name = ges_dump_register_name(dumper, index, address);
-    ges_put_char(&dumper->output, 'r');
-    ges_put_integer(&dumper->output, index);
+    ges_print(&dumper->output, "r%u", index);
     if (name != NULL) {
         ges_put_char(&dumper->output, '(');
         ges_dump_text(dumper, *name);
@@ -97,8 +96,7 @@ static void put_send_flags(ges_output *output, unsigned flags) {
     const char *lead = " flags=";
     for (size_t index = 0; index < GES_COUNT_OF(known); index++) {
         if ((flags & known[index].flag) != 0) {
-            ges_put_string(output, lead);
-            ges_put_string(output, known[index].name);
+            ges_print(output, "%s%s", lead, known[index].name);
             lead = ", ";
         }
     }
@@ -109,15 +107,13 @@ static void put_unit_and_flags(ges_output *output, const ges_instruction *instru
     unsigned flags = instruction->unit_and_flags & ~(unsigned)GES_FLAG_UNIT_MASK;
     if (instruction->opcode == GES_OP_CAST_UNIT || instruction->opcode == GES_OP_CHECK_UNIT ||
         (unit != GES_UNIT_NONE && ges_has_trait(instruction, GES_TRAIT_UNIT))) {
-        ges_put_string(output, ", unit:");
-        ges_put_string(output, ges_unit_name(unit));
+        ges_print(output, ", unit:%s", ges_unit_name(unit));
     }
     if (flags == 0) {
         return;
     }
     if (ges_has_trait(instruction, GES_TRAIT_ITERATOR_MODE)) {
-        ges_put_string(output, " mode=");
-        ges_put_string(output, iterator_modes[flags >> GES_ITERATOR_MODE_SHIFT]);
+        ges_print(output, " mode=%s", iterator_modes[flags >> GES_ITERATOR_MODE_SHIFT]);
     } else if (ges_has_trait(instruction, GES_TRAIT_COMPONENTS)) {
         ges_put_string(output, " output=Components");
     } else if (ges_has_trait(instruction, GES_TRAIT_NUMERIC)) {
@@ -131,9 +127,8 @@ static void put_unit_and_flags(ges_output *output, const ges_instruction *instru
     }
 }
 
-static void put_routine(ges_dumper *dumper, const ges_binding *binding) {
-    ges_put_string(&dumper->output, ges_binding_names_of(binding->kind).noun);
-    ges_put_char(&dumper->output, ' ');
+static void put_routine(ges_dumper *dumper, const char *lead, const ges_binding *binding) {
+    ges_print(&dumper->output, "%s%s ", lead, ges_binding_names_of(binding->kind).noun);
     ges_dump_signature(dumper, binding);
 }
 
@@ -147,13 +142,11 @@ static bool put_comment(ges_dumper *dumper, const char *lead, int role, uint16_t
         ges_put_string(&dumper->output, lead);
         ges_dump_quoted_list(dumper, image->lists[word]);
     } else if (ges_role_is_binding(role)) {
-        ges_put_string(&dumper->output, lead);
-        ges_put_char(&dumper->output, '"');
+        ges_print(&dumper->output, "%s\"", lead);
         ges_dump_signature(dumper, binding_of(dumper, role, word));
         ges_put_char(&dumper->output, '"');
     } else if (role == GES_ROLE_ENTRY && binding_at(dumper, word) != NULL) {
-        ges_put_string(&dumper->output, lead);
-        put_routine(dumper, binding_at(dumper, word));
+        put_routine(dumper, lead, binding_at(dumper, word));
     } else {
         return false;
     }
@@ -191,9 +184,7 @@ static void put_source_line(ges_dumper *dumper, source_line line) {
     ges_text text = ges_program_line_text(dumper->program, line.source_id, line.line);
     ges_put_string(output, ".source-line ");
     ges_dump_quoted(dumper, dumper->image->mapped_sources[line.source_id].name);
-    ges_put_char(output, ' ');
-    ges_put_integer(output, (int64_t)line.line + 1);
-    ges_put_string(output, text.data != NULL ? " | " : " |");
+    ges_print(output, " %u |%s", (unsigned)line.line + 1, text.data != NULL ? " " : "");
     ges_dump_text(dumper, text);
     ges_put_char(output, '\n');
 }
@@ -213,15 +204,13 @@ static void put_margin(ges_dumper *dumper, size_t address, bool shows_address) {
     const ges_binding *binding = label.length != 0 ? binding_at(dumper, address) : NULL;
     if (binding != NULL) {
         ges_dump_label(dumper, label);
-        ges_put_string(&dumper->output, " // ");
-        put_routine(dumper, binding);
+        put_routine(dumper, " // ", binding);
         ges_put_char(&dumper->output, '\n');
     } else if (label.length != 0 && !shows_address) {
         ges_dump_label(dumper, label);
         return;
     } else if (label.length != 0) {
-        ges_dump_text(dumper, label);
-        ges_put_string(&dumper->output, ":\n");
+        ges_print(&dumper->output, "%s:\n", label.data);
     }
     char prefix[GES_NUMBER_TEXT_SIZE];
     size_t length = shows_address ? (size_t)snprintf(prefix, sizeof prefix, "@%04zu", address) : 0;
