@@ -80,9 +80,7 @@ ges_status ges_analyze(const ges_source *sources, size_t count, const ges_analys
                        ges_analysis **analysis) {
     static const ges_analysis_options defaults = {.struct_size = sizeof defaults};
     options = options != NULL ? options : &defaults;
-    if (analysis != NULL) {
-        *analysis = NULL;
-    }
+    GES_CLEAR(analysis);
     ges_compile_options settings;
     ges_arena arena = {.failed = false};
     if (analysis == NULL || !GES_IS_WHOLE(options) || !ges_read_compile_options(options->compile, &settings) ||

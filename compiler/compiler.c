@@ -132,12 +132,8 @@ ges_status ges_compile_observed(const ges_source *sources, size_t count, const g
 
 ges_status ges_compile(const ges_source *sources, size_t count, const ges_compile_options *options,
                        ges_program **program, ges_diagnostic **errors) {
-    if (program != NULL) {
-        *program = NULL;
-    }
-    if (errors != NULL) {
-        *errors = NULL;
-    }
+    GES_CLEAR(program);
+    GES_CLEAR(errors);
     ges_compile_options filled;
     if (program == NULL || !ges_read_compile_options(options, &filled)) {
         return GES_ERROR_ARGUMENT;

@@ -138,9 +138,7 @@ static ges_status build(ges_compilation *c, size_t length, ges_syntax_tree **tre
 }
 
 ges_status ges_syntax_parse(const ges_source *source, const ges_allocator *allocator, ges_syntax_tree **tree) {
-    if (tree != NULL) {
-        *tree = NULL;
-    }
+    GES_CLEAR(tree);
     ges_allocator resolved;
     if (tree == NULL || !ges_allocator_resolve(allocator, &resolved)) {
         return GES_ERROR_ARGUMENT;

@@ -5,10 +5,6 @@
 /// A source can have a hundred thousand long names, each almost like every other.
 #define MOST_COMPARED_LETTERS 50000000
 
-static uint32_t smaller(uint32_t a, uint32_t b) {
-    return a < b ? a : b;
-}
-
 /// Names hold only letters, digits, `_` and `.`, of which bit 5 tells just the letters' cases apart.
 static bool same_letter(char a, char b) {
     return (a | 0x20) == (b | 0x20);
@@ -26,10 +22,10 @@ static uint32_t edit_distance(const ges_atom *a, const ges_atom *b) {
                 row[j] = i + j;
                 continue;
             }
-            row[j] =
-                smaller(smaller(above[j], row[j - 1]) + 1, above[j - 1] + !same_letter(a->text[i - 1], b->text[j - 1]));
+            uint32_t replaced = above[j - 1] + !same_letter(a->text[i - 1], b->text[j - 1]);
+            row[j] = GES_SMALLER(GES_SMALLER(above[j], row[j - 1]) + 1, replaced);
             if (i > 1 && j > 1 && a->text[i - 1] == b->text[j - 2] && a->text[i - 2] == b->text[j - 1]) {
-                row[j] = smaller(row[j], two_above[j - 2] + 1);
+                row[j] = GES_SMALLER(row[j], two_above[j - 2] + 1);
             }
         }
     }
@@ -43,7 +39,7 @@ ges_suggestion ges_suggestion_for(ges_compilation *c, const ges_atom *written) {
 
 void ges_suggestion_consider(ges_suggestion *suggestion, const ges_atom *candidate) {
     const ges_atom *written = suggestion->written;
-    uint32_t shorter = smaller(written->length, candidate->length);
+    uint32_t shorter = GES_SMALLER(written->length, candidate->length);
     uint32_t longer = written->length + candidate->length - shorter;
     if (candidate == written || longer > LONGEST_COMPARED || longer - shorter >= suggestion->distance ||
         suggestion->c->compared_letters > MOST_COMPARED_LETTERS) {

@@ -125,12 +125,8 @@ static void bind_routine(emitter *e, const ges_ir_routine *routine) {
     }
     binding->required_registers = (uint16_t)routine->required_registers;
     binding->required_call_depth = (uint16_t)routine->required_depth;
-    if (binding->required_registers > e->image->required_registers) {
-        e->image->required_registers = binding->required_registers;
-    }
-    if (binding->required_call_depth > e->image->required_call_depth) {
-        e->image->required_call_depth = binding->required_call_depth;
-    }
+    e->image->required_registers = GES_LARGER(e->image->required_registers, binding->required_registers);
+    e->image->required_call_depth = GES_LARGER(e->image->required_call_depth, binding->required_call_depth);
 }
 
 static void emit_bindings(emitter *e) {

@@ -5,20 +5,16 @@
 #include "emit/emit.h"
 #include "syntax/tree.h"
 
-static uint32_t larger(uint32_t a, uint32_t b) {
-    return a > b ? a : b;
-}
-
 static void measure_resources(void *compilation, ges_ir_routine *routine) {
     ges_compilation *c = compilation;
     uint32_t staged = 0;
     uint32_t above_frame = 0;
     for (const ges_ir_step *step = routine->steps; step != NULL; step = step->next) {
         staged = ges_ir_step_has_trait(step, GES_TRAIT_STAGES) ? staged + 1 : 0;
-        above_frame = larger(above_frame, staged);
+        above_frame = GES_LARGER(above_frame, staged);
         if (step->callee != NULL) {
-            above_frame = larger(above_frame, step->callee->required_registers);
-            routine->required_depth = larger(routine->required_depth, step->callee->required_depth + 1);
+            above_frame = GES_LARGER(above_frame, step->callee->required_registers);
+            routine->required_depth = GES_LARGER(routine->required_depth, step->callee->required_depth + 1);
         }
     }
     // Saturating keeps the sum over the longest chain from wrapping around.

@@ -58,5 +58,8 @@
 #endif
 
 #define GES_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+// These two may evaluate an argument twice.
+#define GES_SMALLER(first, second) ((first) < (second) ? (first) : (second))
+#define GES_LARGER(first, second) ((first) > (second) ? (first) : (second))
 
 #endif

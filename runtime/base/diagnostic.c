@@ -113,9 +113,7 @@ ges_status ges_report(const ges_allocator *allocator, ges_diagnostic **error, co
 ges_status ges_diagnostic_keep(const ges_diagnostic *diagnostic, const ges_allocator *allocator,
                                ges_diagnostic **kept) {
     ges_allocator resolved;
-    if (kept != NULL) {
-        *kept = NULL;
-    }
+    GES_CLEAR(kept);
     if (kept == NULL || !ges_is_diagnostic(diagnostic) || !ges_allocator_resolve(allocator, &resolved)) {
         return GES_ERROR_ARGUMENT;
     }

@@ -23,6 +23,9 @@ bool ges_reserve(const ges_allocator *allocator, void *items, size_t *capacity, 
 #define GES_RESERVE(allocator, items, capacity, needed) \
     ((needed) <= (capacity) || ges_reserve((allocator), &(items), &(capacity), (needed), sizeof *(items)))
 
+/// Gives an optional result its empty value, which it keeps if the call fails.
+#define GES_CLEAR(result) ((result) != NULL ? (void)(*(result) = 0) : (void)0)
+
 /// Whether a caller's struct is present and whole. Once a struct grows, check it against its first size instead.
 #define GES_IS_WHOLE(pointer) ((pointer) != NULL && (pointer)->struct_size >= sizeof *(pointer))
 /// The same for an optional struct.

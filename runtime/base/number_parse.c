@@ -17,14 +17,6 @@ typedef struct scanner {
     ges_long_decimal decimal;
 } scanner;
 
-static bool is_digit(char character) {
-    return character >= '0' && character <= '9';
-}
-
-static bool is_padding(char character) {
-    return character == ' ' || character == '\t';
-}
-
 /// The character `offset` places ahead, or NUL past the end.
 static char peek(const scanner *scan, size_t offset) {
     if (offset < (size_t)(scan->end - scan->at)) {
@@ -46,7 +38,7 @@ static bool accept_word(scanner *scan, const char *word) {
 
 /// Takes `separator` only when a digit follows it.
 static bool accept_before_digit(scanner *scan, char separator) {
-    if (peek(scan, 0) != separator || !is_digit(peek(scan, 1))) {
+    if (peek(scan, 0) != separator || !ges_is_digit(peek(scan, 1))) {
         return false;
     }
     scan->at++;
@@ -62,7 +54,7 @@ static bool accept_sign(scanner *scan) {
 
 /// After a digit: whether another follows, stepping over one underscore.
 static bool digits_continue(scanner *scan) {
-    return is_digit(peek(scan, 0)) || (scan->underscores && accept_before_digit(scan, '_'));
+    return ges_is_digit(peek(scan, 0)) || (scan->underscores && accept_before_digit(scan, '_'));
 }
 
 /// Appends a run of at least one digit to the decimal and returns their number.
@@ -108,7 +100,7 @@ static int64_t scan_exponent(scanner *scan) {
     }
     scan->at++;
     bool negative = accept_sign(scan);
-    if (!is_digit(peek(scan, 0))) {
+    if (!ges_is_digit(peek(scan, 0))) {
         scan->at = start;
         return 0;
     }
@@ -202,7 +194,7 @@ static ges_scanned_number scan_token(const char *text, size_t length, bool comma
     if (accept_word(&scan, "0x")) {
         return scan_hexadecimal(&scan, text, negative);
     }
-    if (is_digit(peek(&scan, 0))) {
+    if (ges_is_digit(peek(&scan, 0))) {
         if (!scan_whole_part(&scan, commas)) {
             return number;
         }
@@ -241,23 +233,16 @@ ges_scanned_number ges_parse_number(const char *text, size_t length) {
     // Most text is a few plain digits.
     size_t at = 0;
     int64_t integer = 0;
-    for (; at < length && at < GES_LEADING_DIGITS - 1 && is_digit(text[at]); at++) {
+    for (; at < length && at < GES_LEADING_DIGITS - 1 && ges_is_digit(text[at]); at++) {
         integer = integer * 10 + (text[at] - '0');
     }
     if (at == length) {
         return (ges_scanned_number){GES_SCANNED_INTEGER, GES_UNIT_NONE, false, integer, (double)integer, length};
     }
 
-    size_t start = 0;
-    size_t end = length;
-    while (start < end && is_padding(text[start])) {
-        start++;
-    }
-    while (start < end && is_padding(text[end - 1])) {
-        end--;
-    }
-    ges_scanned_number number = scan_token(text + start, end - start, true);
-    if (number.kind == GES_SCANNED_INVALID || number.length != end - start) {
+    ges_text token = ges_text_trim((ges_text){text, length});
+    ges_scanned_number number = scan_token(token.data, token.length, true);
+    if (number.kind == GES_SCANNED_INVALID || number.length != token.length) {
         return invalid_number();
     }
     number.length = length;

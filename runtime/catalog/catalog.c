@@ -163,9 +163,7 @@ static ges_status copy_tables(ges_catalog *catalog, const ges_catalog_definition
 ges_status ges_catalog_create(const ges_catalog_definition *definition, const ges_allocator *allocator,
                               ges_catalog **catalog) {
     ges_arena arena = {.failed = false};
-    if (catalog != NULL) {
-        *catalog = NULL;
-    }
+    GES_CLEAR(catalog);
     if (catalog == NULL || definition == NULL ||
         definition->struct_size < offsetof(ges_catalog_definition, declarations)) {
         return GES_ERROR_ARGUMENT;

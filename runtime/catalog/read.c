@@ -352,12 +352,8 @@ static ges_status report(const catalog_reader *self, const char *text, const cha
 ges_status ges_catalog_read(const char *text, size_t length, const char *source_name, const ges_allocator *allocator,
                             ges_catalog **catalog, ges_diagnostic **error) {
     catalog_reader self = {.code = GES_CODE_CATALOG_INVALID};
-    if (catalog != NULL) {
-        *catalog = NULL;
-    }
-    if (error != NULL) {
-        *error = NULL;
-    }
+    GES_CLEAR(catalog);
+    GES_CLEAR(error);
     if (catalog == NULL || !ges_is_array(text, length) || !ges_allocator_resolve(allocator, &self.arena.allocator)) {
         return GES_ERROR_ARGUMENT;
     }

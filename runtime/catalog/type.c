@@ -163,9 +163,7 @@ static ges_status fill_type(ges_type *type, const ges_type_definition *given, ge
 
 ges_status ges_type_create(const ges_type_definition *definition, const ges_allocator *allocator, ges_type **type) {
     ges_arena arena = {.failed = false};
-    if (type != NULL) {
-        *type = NULL;
-    }
+    GES_CLEAR(type);
     if (type == NULL || !GES_IS_WHOLE(definition) || definition->name == NULL ||
         !ges_allocator_resolve(allocator, &arena.allocator)) {
         return GES_ERROR_ARGUMENT;

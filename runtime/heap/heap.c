@@ -109,9 +109,7 @@ void ges_heap_close(ges_heap *heap) {
 
 ges_status ges_heap_create(const ges_allocator *allocator, ges_heap **heap) {
     ges_allocator resolved;
-    if (heap != NULL) {
-        *heap = NULL;
-    }
+    GES_CLEAR(heap);
     if (heap == NULL || !ges_allocator_resolve(allocator, &resolved)) {
         return GES_ERROR_ARGUMENT;
     }

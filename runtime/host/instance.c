@@ -116,12 +116,8 @@ static ges_status load(ges_host *host, const ges_program *program, int32_t prior
 
 ges_status ges_host_load(ges_host *host, const ges_program *program, int32_t priority, ges_instance **instance,
                          ges_diagnostic **error) {
-    if (instance != NULL) {
-        *instance = NULL;
-    }
-    if (error != NULL) {
-        *error = NULL;
-    }
+    GES_CLEAR(instance);
+    GES_CLEAR(error);
     if (host == NULL || program == NULL) {
         return GES_ERROR_ARGUMENT;
     }
@@ -255,9 +251,7 @@ static void carry_on(ges_host *host, ges_instance *old, ges_instance *fresh, boo
 }
 
 static ges_status swap(ges_instance *instance, const ges_program *program, bool restarts, ges_diagnostic **error) {
-    if (error != NULL) {
-        *error = NULL;
-    }
+    GES_CLEAR(error);
     ges_status status = program != NULL ? check_outside_callbacks(instance) : GES_ERROR_ARGUMENT;
     if (status != GES_OK) {
         return status;

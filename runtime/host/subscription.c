@@ -104,9 +104,7 @@ static ges_status fill(ges_host *host, ges_subscription *subscription, const ges
 }
 
 ges_status ges_host_subscribe(ges_host *host, const ges_handler *handler, ges_subscription **subscription) {
-    if (subscription != NULL) {
-        *subscription = NULL;
-    }
+    GES_CLEAR(subscription);
     if (host == NULL || !GES_IS_WHOLE(handler) || handler->signature == NULL || handler->handle == NULL ||
         (handler->required_tags == NULL && handler->required_tag_count != 0) ||
         (handler->excluded_tags == NULL && handler->excluded_tag_count != 0)) {

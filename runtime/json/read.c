@@ -400,9 +400,7 @@ static ges_value read_envelope(reader *self, node root, bool is_message) {
 
 static ges_status read_document(ges_heap *heap, ges_text json, bool is_message, ges_value *value,
                                 ges_diagnostic **error) {
-    if (error != NULL) {
-        *error = NULL;
-    }
+    GES_CLEAR(error);
     if (value == NULL || !ges_is_array(json.data, json.length)) {
         return ges_refuse(value, GES_ERROR_ARGUMENT);
     }

@@ -127,12 +127,11 @@ static bool take_code_unit(ges_json_document *self, uint32_t *unit) {
         return false;
     }
     for (int count = 0; count < 4; count++, self->position++) {
-        char digit = peek(self);
-        char small = (char)(digit | 0x20);
-        if (!ges_is_digit(digit) && (small < 'a' || small > 'f')) {
+        int digit = ges_hex_digit(peek(self));
+        if (digit < 0) {
             return false;
         }
-        *unit = *unit * 16 + (uint32_t)(ges_is_digit(digit) ? digit - '0' : small - 'a' + 10);
+        *unit = *unit * 16 + (uint32_t)digit;
     }
     return true;
 }

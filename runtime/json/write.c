@@ -232,9 +232,7 @@ static void put_value(writer *self, ges_value value, unsigned depth) {
 
 static ges_status write_document(ges_value value, bool is_message, ges_write_fn write, void *user,
                                  ges_diagnostic **error) {
-    if (error != NULL) {
-        *error = NULL;
-    }
+    GES_CLEAR(error);
     if (write == NULL || (is_message && ges_is_nothing(value))) {
         return GES_ERROR_ARGUMENT;
     }

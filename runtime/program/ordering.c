@@ -3,10 +3,6 @@
 
 #include "base/names.h"
 
-static size_t at_most(size_t value, size_t limit) {
-    return value < limit ? value : limit;
-}
-
 uint32_t *ges_sorted_indexes(ges_arena *arena, size_t count, ges_index_order order, const void *context) {
     uint32_t *from = GES_ARENA_NEW(arena, uint32_t, count);
     uint32_t *to = GES_ARENA_NEW(arena, uint32_t, count);
@@ -19,8 +15,8 @@ uint32_t *ges_sorted_indexes(ges_arena *arena, size_t count, ges_index_order ord
     // In a merge, a comparison costs no more than the length of the item that it places, however long the other is.
     for (size_t width = 1; width < count; width *= 2) {
         for (size_t start = 0; start < count; start += 2 * width) {
-            size_t middle = at_most(start + width, count);
-            size_t end = at_most(middle + width, count);
+            size_t middle = GES_SMALLER(start + width, count);
+            size_t end = GES_SMALLER(middle + width, count);
             for (size_t left = start, right = middle, next = start; next < end; next++) {
                 bool take_left = right == end || (left < middle && order(context, from[left], from[right]) <= 0);
                 to[next] = take_left ? from[left++] : from[right++];

@@ -21,19 +21,13 @@ void ges_read_options_init(ges_read_options *options, size_t struct_size) {
                                        .max_bindings = UINT16_MAX,
                                        .max_strings = UINT16_MAX,
                                        .max_lists = UINT16_MAX};
-    if (options != NULL && struct_size >= sizeof options->struct_size) {
-        ges_fill_struct(options, struct_size, &defaults, sizeof defaults);
-    }
+    ges_fill_struct(options, struct_size, &defaults, sizeof defaults);
 }
 
 ges_status ges_program_read(const void *bytes, size_t size, const ges_read_options *options, ges_program **program,
                             ges_diagnostic **error) {
-    if (program != NULL) {
-        *program = NULL;
-    }
-    if (error != NULL) {
-        *error = NULL;
-    }
+    GES_CLEAR(program);
+    GES_CLEAR(error);
     if (program == NULL || (bytes == NULL && size != 0) || !GES_IS_ABSENT_OR_WHOLE(options)) {
         return GES_ERROR_ARGUMENT;
     }
@@ -94,9 +88,7 @@ void ges_program_release(ges_program *program) {
 }
 
 ges_status ges_program_validate(const ges_program *program, ges_diagnostic **error) {
-    if (error != NULL) {
-        *error = NULL;
-    }
+    GES_CLEAR(error);
     if (program == NULL) {
         return GES_ERROR_ARGUMENT;
     }
@@ -136,9 +128,7 @@ static bool write_to_memory(void *user, const void *bytes, size_t length) {
 }
 
 ges_status ges_program_encode(const ges_program *program, void *destination, size_t capacity, size_t *written) {
-    if (written != NULL) {
-        *written = 0;
-    }
+    GES_CLEAR(written);
     if (program == NULL || (destination == NULL && capacity != 0)) {
         return GES_ERROR_ARGUMENT;
     }

@@ -112,10 +112,6 @@ bool ges_validate_calls(ges_validator *validator) {
     return true;
 }
 
-static void raise_to(uint32_t *value, uint32_t floor) {
-    *value = *value > floor ? *value : floor;
-}
-
 /// Adds up a routine's needs from its callees'. Staged arguments become the callee's frame, and count only there.
 static void measure(const ges_validator *validator, ges_routine *routine) {
     for (size_t address = routine->start; address < routine->end; address++) {
@@ -124,8 +120,9 @@ static void measure(const ges_validator *validator, ges_routine *routine) {
         const ges_routine *callee =
             target != GES_NO_TARGET ? &validator->routines[validator->routine_of[target]] : NULL;
         if (frame.reachable) {
-            raise_to(&routine->registers, (uint32_t)frame.length + (callee != NULL ? callee->registers : frame.staged));
-            raise_to(&routine->call_depth, callee != NULL ? callee->call_depth + 1 : 0);
+            uint32_t above_frame = callee != NULL ? callee->registers : frame.staged;
+            routine->registers = GES_LARGER(routine->registers, frame.length + above_frame);
+            routine->call_depth = GES_LARGER(routine->call_depth, callee != NULL ? callee->call_depth + 1 : 0);
         }
     }
 }
@@ -163,8 +160,8 @@ static bool check_declarations(ges_validator *validator) {
                 image->strings[binding->name].data, binding->required_registers, binding->required_call_depth,
                 (unsigned long)routine->registers, (unsigned long)routine->call_depth);
         }
-        raise_to(&registers, binding->required_registers);
-        raise_to(&call_depth, binding->required_call_depth);
+        registers = GES_LARGER(registers, binding->required_registers);
+        call_depth = GES_LARGER(call_depth, binding->required_call_depth);
     }
     ges_refusal_visit(validator->refusal, GES_SECTION_METADATA, -1);
     return (image->required_registers == registers && image->required_call_depth == call_depth) ||

@@ -45,16 +45,12 @@ void ges_sort_saved_handlers(ges_save_reader *reader, ges_saved_registrant *save
     }
 }
 
+static bool lies_before(const void *saved, size_t place, const void *start) {
+    return strncmp(id_at(saved, place), ((const ges_text *)start)->data, ((const ges_text *)start)->length) < 0;
+}
+
 const ges_saved_handler *ges_find_saved_handler(const ges_saved_registrant *saved, ges_text start) {
-    size_t low = 0;
-    for (size_t high = saved->handler_count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (strncmp(id_at(saved, middle), start.data, start.length) < 0) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
+    size_t low = ges_count_before(saved, saved->handler_count, lies_before, &start);
     bool is_found = low < saved->handler_count && strncmp(id_at(saved, low), start.data, start.length) == 0;
     return is_found ? saved->by_id[low] : NULL;
 }

@@ -48,8 +48,7 @@ bool ges_count_span(ges_restoration *self) {
 }
 
 bool ges_add_saved_handler(ges_save_reader *reader, ges_saved_registrant *saved, const char *id) {
-    if (!GES_RESERVE(&reader->host->allocator, saved->handlers, saved->handler_capacity, saved->handler_count + 1)) {
-        ges_fail_memory(reader->heap);
+    if (!GES_LOAD_RESERVE(reader, saved->handlers, saved->handler_capacity, saved->handler_count)) {
         return false;
     }
     saved->handlers[saved->handler_count++] = (ges_saved_handler){id, reader->offset};

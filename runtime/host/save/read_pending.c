@@ -3,10 +3,6 @@
 #include "host/named.h"
 #include "host/save/restoration.h"
 
-static bool failed(const ges_restoration *self) {
-    return ges_failed(self->reader.heap);
-}
-
 ges_saved_registrant *ges_living_at(ges_restoration *self, uint64_t position) {
     bool is_living = position < self->saved_count && self->registrants[position].standing != GES_STANDING_RETIRED;
     return ges_expect(&self->reader, is_living, "a recipient") ? &self->registrants[position] : NULL;
@@ -19,8 +15,7 @@ static ges_cascade *load_cascade(ges_restoration *self) {
     if (number != GES_SAVED_NEW) {
         return number != GES_SAVED_NONE ? self->cascades[number - GES_SAVED_FIRST] : NULL;
     }
-    if (!GES_RESERVE(&reader->host->allocator, self->cascades, self->cascade_capacity, self->cascade_count + 1)) {
-        ges_fail_memory(reader->heap);
+    if (!GES_LOAD_RESERVE(reader, self->cascades, self->cascade_capacity, self->cascade_count)) {
         return NULL;
     }
     ges_cascade *cascade = ges_cascade_new(reader->heap);
@@ -189,7 +184,7 @@ static void load_dispatch(ges_restoration *self) {
         self->dispatch.delivery = delivery;
         self->dispatch.initializing = delivery.route->initialized;
     }
-    if (failed(self)) {
+    if (ges_failed(self->reader.heap)) {
         return;
     }
     self->has_stage = (reader->bytes[flags_offset] & GES_DELIVERY_INITIALIZATION) != 0;
@@ -278,23 +273,24 @@ static void load_publication(ges_restoration *self) {
 
 void ges_load_pending(ges_restoration *self) {
     load_dispatch(self);
-    for (size_t left = ges_load_length(&self->reader); left != 0 && !failed(self); left--) {
+    for (size_t left = ges_load_length(&self->reader); left != 0 && !ges_failed(self->reader.heap); left--) {
         load_entry(self);
     }
-    for (size_t left = ges_load_length(&self->reader); left != 0 && !failed(self); left--) {
+    for (size_t left = ges_load_length(&self->reader); left != 0 && !ges_failed(self->reader.heap); left--) {
         load_timer(self);
     }
-    for (size_t left = ges_load_length(&self->reader); left != 0 && !failed(self); left--) {
+    for (size_t left = ges_load_length(&self->reader); left != 0 && !ges_failed(self->reader.heap); left--) {
         load_publication(self);
     }
     bool has_all_spans = self->version != 1 && self->is_exact;
-    for (size_t index = 0; index < self->registrant_count && !has_all_spans && !failed(self); index++) {
+    for (size_t index = 0; index < self->registrant_count && !has_all_spans && !ges_failed(self->reader.heap);
+         index++) {
         if (ges_lives_on(&self->registrants[index]) && self->registrants[index].standing == GES_STANDING_ATTACHED) {
             ges_open_spans(self, &self->registrants[index]);
         }
     }
     // Version 1 counts an initialization's handlers, where version 2 names the next.
-    if (!failed(self) && self->dispatch.delivery.message != NULL &&
+    if (!ges_failed(self->reader.heap) && self->dispatch.delivery.message != NULL &&
         (!self->is_exact || (self->version == 1 && self->has_stage))) {
         ges_resume_patched(self);
     }

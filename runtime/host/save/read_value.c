@@ -313,12 +313,9 @@ static ges_value run_step(ges_save_reader *reader, ges_saved_step step) {
 
 /// Makes room for what one step may add. False after any failure.
 static bool reserve_step(ges_save_reader *reader) {
-    const ges_allocator *allocator = &reader->host->allocator;
-    if (!GES_RESERVE(allocator, reader->stack.items, reader->stack.capacity, reader->stack.count + 1) ||
-        !GES_RESERVE(allocator, reader->objects.items, reader->objects.capacity, reader->objects.count + 1)) {
-        ges_fail_memory(reader->heap);
-    }
-    return !ges_failed(reader->heap);
+    return GES_LOAD_RESERVE(reader, reader->stack.items, reader->stack.capacity, reader->stack.count) &&
+           GES_LOAD_RESERVE(reader, reader->objects.items, reader->objects.capacity, reader->objects.count) &&
+           !ges_failed(reader->heap);
 }
 
 ges_value ges_load_value(ges_save_reader *reader) {

@@ -21,9 +21,7 @@ static size_t survey_list(ges_restoration *self) {
     if (number != GES_SAVED_NEW) {
         return number;
     }
-    if (!GES_RESERVE(&reader->host->allocator, self->lists, self->list_capacity, self->list_count + 1)) {
-        ges_fail_memory(reader->heap);
-    }
+    (void)GES_LOAD_RESERVE(reader, self->lists, self->list_capacity, self->list_count);
     ges_listed_route list = {.count = ges_load_length(reader)};
     list.handlers = ges_load_array(reader, list.count, sizeof *list.handlers);
     if (list.handlers == NULL) {
@@ -43,8 +41,7 @@ static void survey_delivery(ges_restoration *self) {
         (void)ges_load_count(reader, UINT64_MAX);
         return;
     }
-    if (!GES_RESERVE(&reader->host->allocator, self->messages, self->message_capacity, self->message_count + 1)) {
-        ges_fail_memory(reader->heap);
+    if (!GES_LOAD_RESERVE(reader, self->messages, self->message_capacity, self->message_count)) {
         return;
     }
     ges_listed_message *listed = &self->messages[self->message_count++];

@@ -41,6 +41,9 @@ const uint8_t *ges_load_bytes(ges_save_reader *reader, size_t size);
 const char *ges_load_string(ges_save_reader *reader);
 /// A zeroed array from the host's allocator, or NULL after a latched failure.
 void *ges_load_array(ges_save_reader *reader, size_t count, size_t item_size);
+/// Makes room for one more item after the `count` of an array from that allocator, or latches the lack of memory.
+#define GES_LOAD_RESERVE(reader, items, capacity, count) \
+    (GES_RESERVE(&(reader)->host->allocator, items, capacity, (count) + 1) || (ges_fail_memory((reader)->heap), false))
 /// Borrowed from the reader. Nothing after a failure.
 ges_value ges_load_value(ges_save_reader *reader);
 /// The object of a value that must have this form. Borrowed from the reader, or NULL.

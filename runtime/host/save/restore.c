@@ -1,6 +1,5 @@
 // Restoring: the whole state is read and checked beside the host's own, and then takes its place, which cannot fail.
 #include "base/hash.h"
-#include "base/names.h"
 #include "base/output.h"
 #include "host/save/restoration.h"
 #include "host/save/state.h"
@@ -10,10 +9,6 @@ enum {
     WORK_FOR_EACH_BYTE = 64,
     SPARE_WORK = 1 << 28
 };
-
-static bool failed(const ges_restoration *self) {
-    return ges_failed(self->reader.heap);
-}
 
 static void check_frame(ges_restoration *self, size_t size) {
     ges_save_reader *reader = &self->reader;
@@ -168,7 +163,7 @@ static void add_newcomer(ges_restoration *self, ges_registrant *ours) {
 static void match(ges_restoration *self) {
     ges_save_reader *reader = &self->reader;
     self->is_exact = ges_match_registrants(reader, self->registrants, self->saved_count, self->version != 1);
-    for (size_t index = 0; index < self->saved_count && !failed(self); index++) {
+    for (size_t index = 0; index < self->saved_count && !ges_failed(self->reader.heap); index++) {
         ges_saved_registrant *saved = &self->registrants[index];
         if (saved->ours != NULL) {
             saved->ours->position = index;
@@ -178,7 +173,8 @@ static void match(ges_restoration *self) {
         }
     }
     ges_check_lists(self);
-    for (ges_registrant *each = reader->host->first_registrant; each != NULL && !failed(self); each = each->next) {
+    for (ges_registrant *each = reader->host->first_registrant; each != NULL && !ges_failed(self->reader.heap);
+         each = each->next) {
         if (each->attached && each->position == SIZE_MAX) {
             add_newcomer(self, each);
         }
@@ -192,7 +188,7 @@ static void load_state(ges_restoration *self) {
     load_counters(reader, &self->start_counters);
     load_registrants(self);
     self->sends = self->version != 1 ? ges_load_count(reader, GES_UNLIMITED) : 0;
-    if (!failed(self)) {
+    if (!ges_failed(self->reader.heap)) {
         match(self);
     }
     ges_load_pending(self);
@@ -254,7 +250,7 @@ static void commit_registrants(ges_restoration *self, ges_host *host) {
 
 /// Leaves the host's old state in `self`, to be released with the rest.
 static void commit(ges_restoration *self, ges_host *host) {
-    GES_ASSERT(!failed(self) && host->activity == GES_ACTIVITY_SEALED);
+    GES_ASSERT(!ges_failed(self->reader.heap) && host->activity == GES_ACTIVITY_SEALED);
     commit_registrants(self, host);
     ges_queue_swap(&self->queue, &host->queue);
     GES_SWAP(ges_dispatch, self->dispatch, host->dispatch);
@@ -319,9 +315,7 @@ static ges_status status_of(ges_save_reader *reader, ges_diagnostic **error) {
 
 ges_status ges_host_restore(ges_host *host, const void *bytes, size_t size, const ges_external_codec *codec,
                             ges_diagnostic **error) {
-    if (error != NULL) {
-        *error = NULL;
-    }
+    GES_CLEAR(error);
     ges_status status = bytes != NULL || size == 0 ? ges_check_between_handlers(host, codec) : GES_ERROR_ARGUMENT;
     if (status != GES_OK || (codec != NULL && codec->decode == NULL)) {
         return status != GES_OK ? status : GES_ERROR_ARGUMENT;
@@ -335,7 +329,7 @@ ges_status ges_host_restore(ges_host *host, const void *bytes, size_t size, cons
                             .last_epoch = host->router.epoch + 2,
                             .resumption = GES_LAST_RANK};
     check_frame(&self, size);
-    if (!failed(&self)) {
+    if (!ges_failed(host->heap)) {
         ges_heap_meter(host->heap, false, host->heap->ceiling, SPARE_WORK + (int64_t)size * WORK_FOR_EACH_BYTE);
         GES_COMPUTE(host->heap, load_state(&self));
         ges_heap_stop_meter(host->heap);

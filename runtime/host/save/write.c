@@ -125,9 +125,7 @@ static void seal(ges_save_writer *writer) {
 
 ges_status ges_host_save(ges_host *host, const ges_external_codec *codec, ges_write_fn write, void *user,
                          ges_diagnostic **error) {
-    if (error != NULL) {
-        *error = NULL;
-    }
+    GES_CLEAR(error);
     ges_status status = write != NULL ? check_writable(host, codec) : GES_ERROR_ARGUMENT;
     if (status != GES_OK) {
         return status;

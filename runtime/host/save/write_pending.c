@@ -3,6 +3,7 @@
 // Epochs tell of a host's whole past, so they are not written. Each topic's routes are numbered from 1 instead, and
 // share a *generation* unless some living handler's span begins or ends between them. Hosts in one state therefore
 // write the same numbers.
+#include "base/sort.h"
 #include "host/named.h"
 #include "host/save/writer.h"
 
@@ -102,19 +103,15 @@ typedef struct pending_writer {
     size_t cascade_count;
 } pending_writer;
 
+static bool is_older(const void *writer, size_t position, const void *order) {
+    return ((const ges_save_writer *)writer)->registrants[position]->order < *(const uint64_t *)order;
+}
+
 static uint64_t owner_number(const ges_save_writer *writer, uint64_t owner) {
     if (owner == 0 || owner == GES_UNKNOWN_OWNER) {
         return owner == 0 ? GES_SAVED_NO_OWNER : GES_SAVED_UNKNOWN_OWNER;
     }
-    size_t low = 0;
-    for (size_t high = writer->registrant_count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (writer->registrants[middle]->order < owner) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
+    size_t low = ges_count_before(writer, writer->registrant_count, is_older, &owner);
     bool is_listed = low < writer->registrant_count && writer->registrants[low]->order == owner;
     return is_listed ? GES_SAVED_FIRST_OWNER + low : GES_SAVED_NO_OWNER;
 }

@@ -509,9 +509,7 @@ static void hold_registrants(ges_host *host, bool holds) {
 }
 
 ges_status ges_host_rewind(ges_host *host, const ges_snapshot *snapshot, bool *exact) {
-    if (exact != NULL) {
-        *exact = false;
-    }
+    GES_CLEAR(exact);
     if (host == NULL || snapshot == NULL || snapshot->moment.heap != host->heap) {
         return GES_ERROR_ARGUMENT;
     }

@@ -62,17 +62,13 @@ bool ges_roster_take(ges_snapshot *snapshot, const ges_host *host) {
     return true;
 }
 
+static bool is_older(const void *all, size_t index, const void *order) {
+    return ((const ges_past_registrant *)all)[index].order < *(const uint64_t *)order;
+}
+
 const ges_past_registrant *ges_roster_find(const ges_snapshot *snapshot, uint64_t order) {
     const ges_past_registrant *all = snapshot->registrants.items;
-    size_t low = 0;
-    for (size_t high = snapshot->registrants.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (all[middle].order < order) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
+    size_t low = ges_count_before(all, snapshot->registrants.count, is_older, &order);
     return low < snapshot->registrants.count && all[low].order == order ? &all[low] : NULL;
 }
 
