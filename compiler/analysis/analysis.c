@@ -30,10 +30,6 @@ static bool precedes(const void *left, const void *right) {
     return (first->hint != NULL) != (second->hint != NULL) ? first->hint != NULL : first->number < second->number;
 }
 
-static bool is_line_break(char character) {
-    return character == '\n' || character == '\r';
-}
-
 /// Whether a comment is `// ges-ignore`, alone or with a list of codes that has this one. A reason may follow those.
 static bool names_code(ges_text comment, const char *code) {
     ges_text rest = ges_text_trim((ges_text){comment.data + 2, comment.length - 2});
@@ -69,13 +65,13 @@ static void take_comment(const ges_unit_source *source, comment_cursor *cursor) 
     uint32_t start = comment.start;
     uint32_t end = comment.end;
     bool stands_alone = true;
-    for (; start > 0 && !is_line_break(source->text[start - 1]); start--) {
+    for (; start > 0 && !ges_is_line_break(source->text[start - 1]); start--) {
         stands_alone &= source->text[start - 1] == ' ' || source->text[start - 1] == '\t';
     }
-    while (stands_alone && end < source->length && is_line_break(source->text[end])) {
+    while (stands_alone && end < source->length && ges_is_line_break(source->text[end])) {
         end++;
     }
-    while (stands_alone && end < source->length && !is_line_break(source->text[end])) {
+    while (stands_alone && end < source->length && !ges_is_line_break(source->text[end])) {
         end++;
     }
     cursor->start[0] = cursor->start[1];

@@ -4,10 +4,6 @@
 #include "analysis/analyzer.h"
 #include "base/names.h"
 
-static bool continues_word(char character) {
-    return ges_is_alphanumeric(character) || character == '_';
-}
-
 ges_source_span ges_word_span(const ges_analyzer *a, ges_source_span span, const ges_atom *word) {
     const ges_unit_source *source = &a->c->sources[span.source];
     const char *text = source->text;
@@ -18,8 +14,8 @@ ges_source_span ges_word_span(const ges_analyzer *a, ges_source_span span, const
                 at++;
             }
         } else if (memcmp(text + at, word->text, word->length) == 0 &&
-                   (at == span.start || !continues_word(text[at - 1])) &&
-                   (end == source->length || !continues_word(text[end]))) {
+                   (at == span.start || !ges_is_word_part(text[at - 1])) &&
+                   (end == source->length || !ges_is_word_part(text[end]))) {
             return (ges_source_span){span.source, at, end};
         }
     }

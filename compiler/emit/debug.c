@@ -8,19 +8,20 @@ static bool ends_line(const ges_unit_source *source, uint32_t at) {
     return text[at] == '\n' || (text[at] == '\r' && (at + 1 == source->length || text[at + 1] != '\n'));
 }
 
-uint32_t *ges_line_starts(ges_compilation *c, const ges_unit_source *source, size_t *count) {
-    *count = 1;
+ges_mapped_source ges_map_source(ges_compilation *c, const ges_unit_source *source) {
+    size_t count = 1;
     for (uint32_t at = 0; at < source->length; at++) {
-        *count += ends_line(source, at);
+        count += ends_line(source, at);
     }
-    uint32_t *starts = ges_compilation_allocate(c, *count, sizeof *starts);
+    uint32_t *starts = ges_compilation_allocate(c, count, sizeof *starts);
     size_t line = 1;
     for (uint32_t at = 0; starts != NULL && at < source->length; at++) {
         if (ends_line(source, at)) {
             starts[line++] = at + 1;
         }
     }
-    return starts;
+    return (ges_mapped_source){
+        .name = ges_text_from(source->name), .byte_length = source->length, .line_starts = starts, .line_count = count};
 }
 
 /// Counts the symbols, and also stores them unless `symbols` is null.
@@ -83,9 +84,7 @@ static void add_source_map(ges_compilation *c, ges_image *image) {
     }
     for (uint32_t i = 0; i < c->source_count; i++) {
         const ges_unit_source *source = &c->sources[i];
-        sources[i].name = ges_text_from(source->name);
-        sources[i].byte_length = source->length;
-        sources[i].line_starts = ges_line_starts(c, source, &sources[i].line_count);
+        sources[i] = ges_map_source(c, source);
         ges_sha256(source->text, source->length, sources[i].sha256);
     }
     for (const ges_ir_routine *routine = c->first_bound; routine != NULL; routine = routine->next_bound) {

@@ -14,7 +14,7 @@ void ges_build_image(ges_compilation *c, ges_image *image);
 /// Adds the optional sections that the GES_DEBUG_* flags ask for.
 void ges_add_debug_sections(ges_compilation *c, uint32_t flags, ges_image *image);
 
-/// The byte offsets at which a source's lines start, or null without memory.
-uint32_t *ges_line_starts(ges_compilation *c, const ges_unit_source *source, size_t *count);
+/// A source as a map describes it, but for its hash. Its `line_starts` are null without memory.
+ges_mapped_source ges_map_source(ges_compilation *c, const ges_unit_source *source);
 
 #endif

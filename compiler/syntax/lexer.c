@@ -49,14 +49,6 @@ void ges_declare_words(ges_compilation *c) {
     }
 }
 
-static bool is_word_part(char ch) {
-    return ges_is_alphanumeric(ch) || ch == '_';
-}
-
-static bool is_break(char ch) {
-    return ch == '\n' || ch == '\r';
-}
-
 /// The byte `ahead` of the position, or NUL beyond the end.
 static char peek(const lexer *l, uint32_t ahead) {
     if (ahead >= l->length - l->at) {
@@ -86,7 +78,7 @@ static bool skip_string(lexer *l, const char *string) {
 static void read_comment(lexer *l) {
     ges_unit_source *source = &l->c->sources[l->source];
     uint32_t start = l->at;
-    while (l->at < l->length && !is_break(l->text[l->at])) {
+    while (l->at < l->length && !ges_is_line_break(l->text[l->at])) {
         l->at++;
     }
     if (GES_MAKE_ROOM(l->c, source->comments, l->comment_capacity, source->comment_count)) {
@@ -99,8 +91,8 @@ static bool skip_trivia(lexer *l) {
     bool line_break = false;
     for (;;) {
         char ch = peek(l, 0);
-        if (ch == ' ' || ch == '\t' || is_break(ch)) {
-            line_break |= is_break(ch);
+        if (ch == ' ' || ch == '\t' || ges_is_line_break(ch)) {
+            line_break |= ges_is_line_break(ch);
             l->at++;
         } else if (ch == '/' && peek(l, 1) == '/') {
             read_comment(l);
@@ -112,7 +104,7 @@ static bool skip_trivia(lexer *l) {
 
 /// Makes the rest of the word part of an illegal token.
 static void reject(lexer *l, ges_token *token, const char *problem) {
-    skip_while(l, is_word_part);
+    skip_while(l, ges_is_word_part);
     token->kind = GES_TOKEN_ILLEGAL;
     token->problem = problem;
 }
@@ -130,7 +122,7 @@ static void read_plain_name(lexer *l, ges_token *token, ges_token_kind kind) {
 }
 
 static void read_upper_name(lexer *l, ges_token *token) {
-    skip_while(l, is_word_part);
+    skip_while(l, ges_is_word_part);
     ges_text name = {l->text + token->start, l->at - token->start};
     if (!ges_is_upper_name(name)) {
         reject(l, token, "a capital letter must follow each '_', as in 'Door_Open'");
@@ -143,7 +135,7 @@ static void read_upper_name(lexer *l, ges_token *token) {
 static void read_quoted_name(lexer *l, ges_token *token) {
     uint32_t start = ++l->at;
     uint32_t end = start;
-    while (end < l->length && l->text[end] != '`' && !is_break(l->text[end])) {
+    while (end < l->length && l->text[end] != '`' && !ges_is_line_break(l->text[end])) {
         end++;
     }
     bool closed = end < l->length && l->text[end] == '`';
@@ -166,7 +158,7 @@ static void read_word(lexer *l, ges_token *token) {
         l->at++;
         skip_while(l, ges_is_digit);
     }
-    if (is_word_part(peek(l, 0))) {
+    if (ges_is_word_part(peek(l, 0))) {
         reject(l, token, "'_' may only start a final number without leading zeroes, as in 'hp_1'");
         return;
     }
@@ -182,7 +174,7 @@ static void skip_digits(lexer *l) {
 }
 
 static void read_hexadecimal(lexer *l, ges_token *token) {
-    skip_while(l, is_word_part);
+    skip_while(l, ges_is_word_part);
     bool has_suffix = skip_string(l, "%") || skip_string(l, ges_token_spelling(GES_TOKEN_DEGREE_SIGN));
     if (has_suffix || ges_parse_number(l->text + token->start, l->at - token->start).kind != GES_SCANNED_INTEGER) {
         reject(l, token, "'0x' takes only hexadecimal digits, up to 0x7fff_ffff_ffff_ffff and without a unit");
@@ -206,7 +198,7 @@ static void read_number(lexer *l, ges_token *token) {
     }
     uint32_t suffix = ges_find_suffix((ges_text){l->text + l->at, l->length - l->at}).length;
     l->at += suffix;
-    if (suffix != 0 && is_word_part(peek(l, 0))) {
+    if (suffix != 0 && ges_is_word_part(peek(l, 0))) {
         reject(l, token, "a space or an operator must follow a unit");
     }
 }
@@ -233,7 +225,7 @@ static void read_symbol(lexer *l, ges_token *token) {
     for (int kind = GES_TOKEN_IMPLIES; kind < GES_TOKEN_FIRST_WORD; kind++) {
         if (skip_string(l, spellings[kind])) {
             token->kind = (ges_token_kind)kind;
-            if (kind == GES_TOKEN_UNDERSCORE && is_word_part(peek(l, 0))) {
+            if (kind == GES_TOKEN_UNDERSCORE && ges_is_word_part(peek(l, 0))) {
                 reject(l, token, "a name starts with a letter");
             }
             return;

@@ -25,6 +25,15 @@ static inline bool ges_is_alphanumeric(char character) {
     return ges_is_lower(character) || ges_is_upper(character) || ges_is_digit(character);
 }
 
+static inline bool ges_is_line_break(char character) {
+    return character == '\n' || character == '\r';
+}
+
+/// A letter, a digit or `_`.
+static inline bool ges_is_word_part(char character) {
+    return ges_is_alphanumeric(character) || character == '_';
+}
+
 /// The value of a hexadecimal digit in either case, or -1.
 static inline int ges_hex_digit(char character) {
     if (ges_is_digit(character)) {

@@ -1,25 +1,16 @@
 // Finding routines, bindings and places in the source.
 #include "base/diagnostic.h"
 #include "base/names.h"
+#include "base/sort.h"
 #include "base/utf8.h"
 #include "program/program.h"
 
-/// Whether an item lies at or before the one sought.
-typedef bool (*reached_fn)(const void *items, size_t index, const void *sought);
-
 /// The last of `count` ordered items that lies at or before the one sought, or `count` if none does.
-static size_t last_reached(const void *items, size_t count, reached_fn reached, const void *sought) {
-    size_t low = 0;
-    size_t high = count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (reached(items, middle, sought)) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low != 0 ? low - 1 : count;
+GES_INLINE size_t last_reached(const void *items, size_t count,
+                               bool (*reached)(const void *items, size_t index, const void *sought),
+                               const void *sought) {
+    size_t before = ges_count_before(items, count, reached, sought);
+    return before != 0 ? before - 1 : count;
 }
 
 size_t ges_program_routine_at(const ges_program *program, size_t address) {
@@ -101,32 +92,42 @@ size_t ges_source_line_at(const ges_mapped_source *source, uint32_t offset) {
     return last_reached(source->line_starts, source->line_count, line_reached, &offset);
 }
 
-ges_text ges_program_line_text(const ges_program *program, size_t source_id, size_t line) {
-    if (program->mapped_texts == NULL) {
+static ges_text line_text(const ges_mapped_source *source, const ges_mapped_text *text, size_t line) {
+    if (text == NULL) {
         return (ges_text){NULL, 0};
     }
-    const ges_mapped_source *source = &program->image.mapped_sources[source_id];
     size_t start = source->line_starts[line];
     size_t end = line + 1 < source->line_count ? source->line_starts[line + 1] : source->byte_length;
-    const char *text = program->mapped_texts[source_id].bytes;
-    while (end > start && (text[end - 1] == '\n' || text[end - 1] == '\r')) {
+    while (end > start && ges_is_line_break(text->bytes[end - 1])) {
         end--;
     }
-    return (ges_text){text + start, end - start};
+    return (ges_text){text->bytes + start, end - start};
 }
 
-static void find_position(const ges_program *program, uint32_t source_id, uint32_t offset, uint32_t *line,
+static const ges_mapped_text *text_of(const ges_program *program, size_t source_id) {
+    return program->mapped_texts != NULL ? &program->mapped_texts[source_id] : NULL;
+}
+
+ges_text ges_program_line_text(const ges_program *program, size_t source_id, size_t line) {
+    return line_text(&program->image.mapped_sources[source_id], text_of(program, source_id), line);
+}
+
+static void find_position(const ges_mapped_source *source, const ges_mapped_text *text, uint32_t offset, uint32_t *line,
                           uint32_t *column) {
-    const ges_mapped_source *source = &program->image.mapped_sources[source_id];
     size_t index = ges_source_line_at(source, offset);
-    size_t before = offset - source->line_starts[index];
-    if (program->mapped_texts != NULL) {
-        ges_mapped_text text = program->mapped_texts[source_id];
-        before = ges_utf8_count_before(text.bytes, text.marks, offset) -
-                 ges_utf8_count_before(text.bytes, text.marks, source->line_starts[index]);
-    }
+    uint32_t start = source->line_starts[index];
     *line = (uint32_t)index + 1;
-    *column = (uint32_t)before + 1;
+    *column = 1 + (text != NULL ? ges_utf8_count_before(text->bytes, text->marks, offset) -
+                                      ges_utf8_count_before(text->bytes, text->marks, start)
+                                : offset - start);
+}
+
+void ges_locate_span(const ges_mapped_source *source, const ges_mapped_text *text, uint32_t start, uint32_t end,
+                     ges_location *location) {
+    find_position(source, text, start, &location->line, &location->column);
+    find_position(source, text, end, &location->end_line, &location->end_column);
+    ges_text line = line_text(source, text, location->line - 1);
+    location->line_text = line.length <= GES_LONGEST_QUOTE ? line : location->line_text;
 }
 
 ges_status ges_program_locate(const ges_program *program, size_t address, ges_location *location) {
@@ -152,11 +153,8 @@ ges_status ges_program_locate(const ges_program *program, size_t address, ges_lo
     if (mapping != NULL) {
         found.source_id = (int32_t)mapping->source_id;
         found.source_name = ges_quotable(image->mapped_sources[mapping->source_id].name.data);
-        find_position(program, mapping->source_id, mapping->source_start, &found.line, &found.column);
-        find_position(program, mapping->source_id, mapping->source_start + mapping->source_length, &found.end_line,
-                      &found.end_column);
-        ges_text line = ges_program_line_text(program, mapping->source_id, found.line - 1);
-        found.line_text = line.length <= GES_LONGEST_QUOTE ? line : found.line_text;
+        ges_locate_span(&image->mapped_sources[mapping->source_id], text_of(program, mapping->source_id),
+                        mapping->source_start, mapping->source_start + mapping->source_length, &found);
     }
     GES_FILL(location, found);
     return GES_OK;
