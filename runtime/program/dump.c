@@ -13,19 +13,6 @@ enum {
     BODY_COLUMN = 20
 };
 
-ges_binding_names ges_binding_names_of(ges_binding_kind kind) {
-    switch (kind) {
-    case GES_BINDING_MESSAGE_HANDLER: return (ges_binding_names){"MessageHandler", "Handler", "handler"};
-    case GES_BINDING_MESSAGE_NAME_HANDLER: return (ges_binding_names){"MessageNameHandler", "Handler", "handler"};
-    case GES_BINDING_FUNCTION: return (ges_binding_names){"Function", "Function", "function"};
-    case GES_BINDING_PREDICATE: return (ges_binding_names){"Predicate", "Predicate", "predicate"};
-    case GES_BINDING_EXTENSION_CALL: return (ges_binding_names){"ExtensionCall", "Extension", ""};
-    case GES_BINDING_OUTBOUND_MESSAGE: return (ges_binding_names){"OutboundMessage", "Outbound", ""};
-    case GES_BINDING_RECORD: return (ges_binding_names){"Record", "Record", "record"};
-    default: return (ges_binding_names){"ExternalType", "ExternalType", ""};
-    }
-}
-
 static void put(ges_dumper *dumper, const char *string) {
     ges_put_string(&dumper->output, string);
 }
@@ -212,7 +199,7 @@ static void put_alternatives(ges_dumper *dumper, const ges_binding *binding) {
 static void put_binding(ges_dumper *dumper, size_t index) {
     const ges_binding *binding = &dumper->image->bindings[index];
     ges_dump_label(dumper, dumper->binding_labels[index]);
-    ges_print(&dumper->output, ".bind %s id=", ges_binding_names_of(binding->kind).kind);
+    ges_print(&dumper->output, ".bind %s id=", ges_rules_of(binding->kind)->directive);
     if (binding->id != GES_NO_INDEX) {
         ges_put_integer(&dumper->output, binding->id);
     } else {

@@ -43,15 +43,6 @@ typedef struct ges_shown_operands {
 
 ges_shown_operands ges_shown_operands_of(const ges_instruction *instruction);
 
-/// The names of a kind of binding: in a `.bind` directive, in its label, and for its code, if it has any.
-typedef struct ges_binding_names {
-    const char *kind;
-    const char *label_prefix;
-    const char *noun;
-} ges_binding_names;
-
-ges_binding_names ges_binding_names_of(ges_binding_kind kind);
-
 /// Names every string, list, binding and referenced instruction. False if memory runs out.
 bool ges_dump_make_labels(ges_dumper *dumper);
 /// Prepares ges_dump_register_name. False if memory runs out.

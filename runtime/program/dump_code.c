@@ -128,7 +128,7 @@ static void put_unit_and_flags(ges_output *output, const ges_instruction *instru
 }
 
 static void put_routine(ges_dumper *dumper, const char *lead, const ges_binding *binding) {
-    ges_print(&dumper->output, "%s%s ", lead, ges_binding_names_of(binding->kind).noun);
+    ges_print(&dumper->output, "%s%s ", lead, ges_rules_of(binding->kind)->noun);
     ges_dump_signature(dumper, binding);
 }
 

@@ -139,7 +139,7 @@ static bool label_tables(ges_dumper *dumper) {
     for (size_t index = 0; index < image->binding_count; index++) {
         const ges_binding *binding = &image->bindings[index];
         bindings[index] =
-            label_for(arena, ges_binding_names_of(binding->kind).label_prefix, image->strings[binding->name], index);
+            label_for(arena, ges_rules_of(binding->kind)->label_prefix, image->strings[binding->name], index);
     }
     dumper->string_labels = strings;
     dumper->binding_labels = bindings;
@@ -188,7 +188,7 @@ static bool label_code(ges_dumper *dumper, const bool *is_target) {
     for (size_t index = 0; index < program->routine_count; index++) {
         if (program->routines[index].binding >= 0) {
             const ges_binding *binding = &image->bindings[program->routines[index].binding];
-            const char *prefix = ges_is_handler_binding(binding) ? "" : ges_binding_names_of(binding->kind).noun;
+            const char *prefix = ges_is_handler_binding(binding) ? "" : ges_rules_of(binding->kind)->noun;
             addresses[count] = binding->entry;
             labels[count++] = label_for(arena, prefix, image->strings[binding->name], index);
         }

@@ -76,6 +76,20 @@ void ges_locate_span(const ges_mapped_source *source, const ges_mapped_text *tex
 /// A line of a mapped source without its line break. `data` is NULL without the source archive.
 ges_text ges_program_line_text(const ges_program *program, size_t source_id, size_t line);
 
+/// What one kind of binding is called, and what it must look like.
+typedef struct ges_binding_rules {
+    const char *noun;
+    const char *directive;    ///< After `.bind` in a listing.
+    const char *label_prefix; ///< Of its label there.
+    ges_binding_kind kind;
+    uint8_t name_fit; ///< A GES_FITS_* of validate.h.
+    bool is_message;  ///< Its labels cannot repeat.
+    bool has_code;
+} ges_binding_rules;
+
+/// NULL for an unknown kind.
+const ges_binding_rules *ges_rules_of(ges_binding_kind kind);
+
 GES_INLINE bool ges_is_handler_binding(const ges_binding *binding) {
     return binding->kind == GES_BINDING_MESSAGE_HANDLER || binding->kind == GES_BINDING_MESSAGE_NAME_HANDLER;
 }

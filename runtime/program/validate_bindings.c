@@ -3,26 +3,17 @@
 #include "program/ordering.h"
 #include "program/validate.h"
 
-/// What one kind of binding must look like.
-typedef struct binding_rules {
-    const char *noun;
-    ges_binding_kind kind;
-    uint8_t name_fit;
-    bool is_message; ///< Its labels cannot repeat.
-    bool has_code;
-} binding_rules;
+static const ges_binding_rules all_rules[] = {
+    {"handler", "MessageHandler", "Handler", GES_BINDING_MESSAGE_HANDLER, GES_FITS_UPPER_NAME, true, true},
+    {"handler", "MessageNameHandler", "Handler", GES_BINDING_MESSAGE_NAME_HANDLER, GES_FITS_UPPER_NAME, false, true},
+    {"function", "Function", "Function", GES_BINDING_FUNCTION, GES_FITS_LOWER_NAME, false, true},
+    {"predicate", "Predicate", "Predicate", GES_BINDING_PREDICATE, GES_FITS_LOWER_NAME, false, true},
+    {"extension", "ExtensionCall", "Extension", GES_BINDING_EXTENSION_CALL, GES_FITS_EXTENSION, false, false},
+    {"message", "OutboundMessage", "Outbound", GES_BINDING_OUTBOUND_MESSAGE, GES_FITS_UPPER_NAME, true, false},
+    {"record", "Record", "Record", GES_BINDING_RECORD, GES_FITS_UPPER_NAME, false, true},
+    {"external type", "ExternalType", "ExternalType", GES_BINDING_EXTERNAL_TYPE, GES_FITS_UPPER_NAME, false, false}};
 
-static const binding_rules all_rules[] = {
-    {"handler", GES_BINDING_MESSAGE_HANDLER, GES_FITS_UPPER_NAME, true, true},
-    {"handler", GES_BINDING_MESSAGE_NAME_HANDLER, GES_FITS_UPPER_NAME, false, true},
-    {"function", GES_BINDING_FUNCTION, GES_FITS_LOWER_NAME, false, true},
-    {"predicate", GES_BINDING_PREDICATE, GES_FITS_LOWER_NAME, false, true},
-    {"extension", GES_BINDING_EXTENSION_CALL, GES_FITS_EXTENSION, false, false},
-    {"message", GES_BINDING_OUTBOUND_MESSAGE, GES_FITS_UPPER_NAME, true, false},
-    {"record", GES_BINDING_RECORD, GES_FITS_UPPER_NAME, false, true},
-    {"external type", GES_BINDING_EXTERNAL_TYPE, GES_FITS_UPPER_NAME, false, false}};
-
-static const binding_rules *rules_of(ges_binding_kind kind) {
+const ges_binding_rules *ges_rules_of(ges_binding_kind kind) {
     for (size_t index = 0; index < GES_COUNT_OF(all_rules); index++) {
         if (all_rules[index].kind == kind) {
             return &all_rules[index];
@@ -91,7 +82,7 @@ static bool check_particulars(ges_validator *validator, const ges_binding *bindi
                       image->strings[binding->name].data);
 }
 
-static bool check_entry(ges_validator *validator, const ges_binding *binding, const binding_rules *rules) {
+static bool check_entry(ges_validator *validator, const ges_binding *binding, const ges_binding_rules *rules) {
     const ges_image *image = validator->image;
     if (!rules->has_code) {
         return binding->entry == GES_NO_INDEX ||
@@ -106,7 +97,7 @@ static bool check_entry(ges_validator *validator, const ges_binding *binding, co
 static bool check_binding(ges_validator *validator, const ges_binding *binding) {
     const ges_image *image = validator->image;
     ges_refusal *refusal = validator->refusal;
-    const binding_rules *rules = rules_of(binding->kind);
+    const ges_binding_rules *rules = ges_rules_of(binding->kind);
     if (rules == NULL) {
         return GES_REFUSE(refusal, INVALID_BINDING_KIND, "A binding has the unknown kind 0x%02X.",
                           (unsigned)binding->kind);
@@ -153,7 +144,7 @@ static bool check_ids(ges_validator *validator) {
         const ges_binding *binding = visit_binding(validator, sorted[rank]);
         if (keys[sorted[rank]] == keys[sorted[rank - 1]] && binding->id != GES_NO_INDEX) {
             return GES_REFUSE(validator->refusal, DUPLICATE_BINDING_ID, "Two %s bindings have the id %u.",
-                              rules_of(binding->kind)->noun, binding->id);
+                              ges_rules_of(binding->kind)->noun, binding->id);
         }
     }
     validator->program->bindings_by_id = sorted;
@@ -204,7 +195,7 @@ static bool check_callables(ges_validator *validator) {
         uint64_t difference = keys[sorted[rank]] ^ keys[sorted[rank - 1]];
         if (difference == 0 || (difference >> 32 == 0 && binding->kind != image->bindings[sorted[rank - 1]].kind)) {
             return GES_REFUSE(validator->refusal, INVALID_PROGRAM, "The %s '%.60s' clashes with another definition.",
-                              rules_of(binding->kind)->noun, image->strings[binding->name].data);
+                              ges_rules_of(binding->kind)->noun, image->strings[binding->name].data);
         }
     }
     return true;
