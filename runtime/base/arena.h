@@ -35,13 +35,9 @@ bool ges_arena_reserve(ges_arena *arena, void *items, size_t *capacity, size_t n
 /// For a walk over small pieces in about the order in which they were made: has the processor fetch those further on.
 /// Following their pointers would otherwise wait for each, once the arena has outgrown the caches.
 GES_INLINE void ges_arena_read_ahead(const void *piece) {
-#ifdef __GNUC__
     for (uintptr_t distance = 2048; distance < 2048 + 3 * 64; distance += 64) {
-        __builtin_prefetch((const void *)((uintptr_t)piece + distance));
+        GES_PREFETCH((const void *)((uintptr_t)piece + distance));
     }
-#else
-    (void)piece;
-#endif
 }
 
 /// Frees everything and leaves the arena reusable. The arena itself may lie in one of its own pieces.

@@ -22,11 +22,13 @@
 #define GES_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define GES_NOINLINE __attribute__((noinline))
 #define GES_COLD __attribute__((cold, noinline))
+#define GES_PREFETCH(address) __builtin_prefetch(address)
 #else
 #define GES_LIKELY(condition) (condition)
 #define GES_UNLIKELY(condition) (condition)
 #define GES_NOINLINE
 #define GES_COLD
+#define GES_PREFETCH(address) ((void)(address))
 #endif
 
 // GES_INLINE is for a function in a header, and GES_LOCAL_INLINE for one that a single file uses. Neither has an

@@ -117,23 +117,20 @@ ges_status ges_diagnostic_keep(const ges_diagnostic *diagnostic, const ges_alloc
     if (kept == NULL || !ges_is_diagnostic(diagnostic) || !ges_allocator_resolve(allocator, &resolved)) {
         return GES_ERROR_ARGUMENT;
     }
-    for (ges_diagnostic *last = NULL; diagnostic != NULL; diagnostic = diagnostic->next) {
+    const ges_diagnostic *first = NULL;
+    for (const ges_diagnostic **end = &first; diagnostic != NULL; diagnostic = diagnostic->next) {
         ges_diagnostic draft = {.is_warning = GES_IS_WHOLE(diagnostic) && diagnostic->is_warning};
         memcpy(&draft, diagnostic, offsetof(ges_diagnostic, is_warning));
         draft.struct_size = sizeof draft;
         ges_diagnostic *copy = ges_diagnostic_copy(&resolved, &draft);
         if (copy == NULL) {
-            ges_diagnostic_release(*kept);
-            *kept = NULL;
+            ges_diagnostic_release((ges_diagnostic *)first);
             return GES_ERROR_MEMORY;
         }
-        if (last == NULL) {
-            *kept = copy;
-        } else {
-            last->next = copy;
-        }
-        last = copy;
+        *end = copy;
+        end = &copy->next;
     }
+    *kept = (ges_diagnostic *)first;
     return GES_OK;
 }
 

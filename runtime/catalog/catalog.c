@@ -75,8 +75,7 @@ static ges_status copy_signature(ges_catalog *catalog, const char **signature, g
     if (text == NULL) {
         return GES_ERROR_MEMORY;
     }
-    memcpy(text, word, sizeof word);
-    memcpy(text + sizeof word - 1, spelling.data, spelling.length);
+    (void)ges_copy_text(ges_copy_text(text, GES_LITERAL(word)), spelling);
     declaration.text = text;
     declarations[catalog->definition.declaration_count++] = declaration;
     return GES_OK;

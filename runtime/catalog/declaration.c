@@ -87,7 +87,7 @@ static size_t count_items(ges_text items) {
     return count;
 }
 
-static char *append(char *out, ges_text text) {
+char *ges_copy_text(char *out, ges_text text) {
     memcpy(out, text.data, text.length);
     return out + text.length;
 }
@@ -124,7 +124,7 @@ static bool parse_parameters(const declaration_parser *self, ges_text name, ges_
     declaration->signature = out;
     declaration->parameters = parameters;
     declaration->parameter_count = count;
-    out = append(append(out, name), GES_LITERAL("("));
+    out = ges_copy_text(ges_copy_text(out, name), GES_LITERAL("("));
     for (size_t index = 0; index < count; index++) {
         ges_text type = ges_text_take(&items, ',');
         ges_text label = labels[index] = ges_text_take(&type, ':');
@@ -134,7 +134,7 @@ static bool parse_parameters(const declaration_parser *self, ges_text name, ges_
             (type.data != NULL && !ges_parse_part_type(self->arena, type, &parameters[index], self->flaw))) {
             return false;
         }
-        out = append(append(out, ges_text_from(index != 0 ? "," : "")), label);
+        out = ges_copy_text(ges_copy_text(out, ges_text_from(index != 0 ? "," : "")), label);
     }
     *out = ')';
     return declaration->kind == GES_DECLARATION_EXTENSION || has_no_repeat(self, labels, count);

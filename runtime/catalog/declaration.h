@@ -16,6 +16,9 @@ const char *ges_declaration_word(ges_declaration_kind kind);
 /// Takes a word, which ends at a space, a tab or `(`, and trims the rest.
 ges_text ges_take_word(ges_text *rest);
 
+/// Copies a text to where there is room for it, and gives the place after it.
+char *ges_copy_text(char *out, ges_text text);
+
 /// Reads `Number meter` or `List of Unit` into all of a part but its name and column. False with a flaw.
 bool ges_parse_part_type(ges_arena *arena, ges_text spelling, ges_declared_part *part, ges_flaw *flaw);
 /// Fills in a declaration whose `kind` and `column` are set, from what follows its first word.

@@ -109,7 +109,7 @@ static ges_text read_constructor(catalog_reader *self, ges_text line, const ges_
     }
     ges_field *parameters = GES_ARENA_NEW(&self->arena, ges_field, labels.count);
     char *id = GES_ARENA_NEW(&self->arena, char, line.length);
-    size_t length = 0;
+    char *end = id;
     for (size_t index = 0; index < labels.count && going(self); index++) {
         ges_text label = labels.items[index] = read_field(self, labels.items[index], &parameters[index]);
         const ges_key *field = ges_keys_find(names, self->fields.count, label);
@@ -117,13 +117,11 @@ static ges_text read_constructor(catalog_reader *self, ges_text line, const ges_
             parameters[index].type == NULL) {
             parameters[index] = fields[field->index];
         }
-        memcpy(id + length, label.data, label.length);
-        length += label.length;
-        id[length++] = ',';
+        end = ges_copy_text(ges_copy_text(end, label), GES_LITERAL(","));
     }
     (void)index_names(self, labels.items, &labels, "This parameter appears twice.");
     *constructor = (ges_constructor){sizeof *constructor, parameters, labels.count, NULL};
-    return (ges_text){id, length};
+    return (ges_text){id, (size_t)(end - id)};
 }
 
 static void finish_type(catalog_reader *self) {
@@ -181,10 +179,9 @@ static void declare(catalog_reader *self, ges_declaration_kind kind, ges_text re
     if (!going(self) || !GES_ARENA_RESERVE(&self->arena, self->declarations, self->declaration_capacity, count + 1)) {
         return;
     }
-    size_t length = 0;
+    char *out = text;
     for (size_t index = 0; index < GES_COUNT_OF(parts); index++) {
-        memcpy(text + length, parts[index].data, parts[index].length);
-        length += parts[index].length;
+        out = ges_copy_text(out, parts[index]);
     }
     ges_declaration *declaration = &self->declarations[count];
     *declaration = (ges_declaration){.struct_size = sizeof *declaration,

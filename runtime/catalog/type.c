@@ -1,7 +1,6 @@
 // Checking and copying the definition of an external type. All of a type lies in its own arena.
-#include "base/atomic.h"
 #include "base/hash.h"
-#include "value/boundary.h"
+#include "catalog/declaration.h"
 #include "value/external.h"
 #include "value/keys.h"
 #include "value/spelling.h"
@@ -26,17 +25,11 @@ const ges_key *ges_index_names(ges_arena *arena, const char *const *names, size_
     return keys;
 }
 
-static char *append(char *out, const char *string) {
-    while (*string != '\0') {
-        *out++ = *string++;
-    }
-    return out;
-}
-
 static ges_status copy_field(ges_type *type, const ges_field *given, ges_field *field, ges_conversion *conversion) {
     if (given->name == NULL || given->type == NULL) {
         return GES_ERROR_ARGUMENT;
     }
+    ges_text owner = ges_text_from(type->definition.name);
     ges_text name = ges_text_trim(ges_text_from(given->name));
     ges_text type_name;
     if (!ges_is_lower_name(name) || !ges_normalize_type_name(ges_text_from(given->type), &type_name)) {
@@ -44,14 +37,14 @@ static ges_status copy_field(ges_type *type, const ges_field *given, ges_field *
     }
     *field = (ges_field){sizeof *field, ges_arena_text(&type->arena, name.data, name.length),
                          ges_arena_text(&type->arena, type_name.data, type_name.length), given->unit};
-    char *symbol = GES_ARENA_NEW(&type->arena, char, strlen(type->definition.name) + name.length + 2);
+    char *symbol = GES_ARENA_NEW(&type->arena, char, owner.length + name.length + 2);
     if (field->name == NULL || field->type == NULL || symbol == NULL) {
         return GES_ERROR_MEMORY;
     }
     if (!ges_conversion_for(field, conversion)) {
         return GES_ERROR_ARGUMENT;
     }
-    append(append(append(symbol, type->definition.name), "."), field->name);
+    (void)ges_copy_text(ges_copy_text(ges_copy_text(symbol, owner), GES_LITERAL(".")), name);
     conversion->symbol = symbol;
     return GES_OK;
 }
@@ -87,11 +80,11 @@ static const char *constructor_id(ges_type *type, const ges_field *parameters, s
     }
     char *id = GES_ARENA_NEW(&type->arena, char, size);
     if (id != NULL) {
-        char *out = append(append(id, type->definition.name), "(");
+        char *out = ges_copy_text(ges_copy_text(id, ges_text_from(type->definition.name)), GES_LITERAL("("));
         for (size_t index = 0; index < count; index++) {
-            out = append(append(out, index != 0 ? "," : ""), parameters[index].name);
+            out = ges_copy_text(ges_copy_text(out, (ges_text){",", index != 0}), ges_text_from(parameters[index].name));
         }
-        append(out, ")");
+        *out = ')';
     }
     return id;
 }

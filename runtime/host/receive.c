@@ -39,9 +39,7 @@ ges_message *ges_host_compose(ges_heap *heap, const ges_signature *signature, co
 }
 
 static GES_COLD ges_status refuse(ges_status status, bool *accepted) {
-    if (accepted != NULL) {
-        *accepted = false;
-    }
+    GES_CLEAR(accepted);
     return status;
 }
 

@@ -82,8 +82,7 @@ void ges_program_release(ges_program *program) {
         if (program->code != NULL) {
             ges_arena_release(program->code);
         }
-        ges_arena arena = program->arena;
-        ges_arena_release(&arena);
+        ges_arena_release(&program->arena);
     }
 }
 

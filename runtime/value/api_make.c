@@ -217,9 +217,7 @@ ges_status ges_value_keep(ges_heap *heap, ges_value value, ges_value *kept) {
 }
 
 ges_status ges_value_to_map(ges_heap *heap, ges_value value, ges_value *map, ges_diagnostic **error) {
-    if (error != NULL) {
-        *error = NULL;
-    }
+    GES_CLEAR(error);
     if (map == NULL || (!ges_is_map(value) && !ges_is_external(value))) {
         return ges_refuse(map, map != NULL ? GES_OK : GES_ERROR_ARGUMENT);
     }

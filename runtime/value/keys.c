@@ -46,19 +46,15 @@ static void merge(const ges_key *left, const ges_key *middle, const ges_key *end
     }
 }
 
-static size_t at_most(size_t value, size_t limit) {
-    return value < limit ? value : limit;
-}
-
 void ges_keys_sort(ges_key *keys, size_t count) {
     for (size_t start = 0; start < count; start += RUN_LENGTH) {
-        sort_by_insertion(keys + start, at_most(RUN_LENGTH, count - start));
+        sort_by_insertion(keys + start, GES_SMALLER(RUN_LENGTH, count - start));
     }
     ges_key *from = keys;
     ges_key *to = keys + count;
     for (size_t width = RUN_LENGTH; width < count; width *= 2) {
         for (size_t start = 0; start < count; start += 2 * width) {
-            merge(from + start, from + at_most(start + width, count), from + at_most(start + 2 * width, count),
+            merge(from + start, from + GES_SMALLER(start + width, count), from + GES_SMALLER(start + 2 * width, count),
                   to + start);
         }
         ges_key *merged = to;

@@ -1,7 +1,6 @@
 // Reading messages. Every value is made by the code that makes a script's, and must come out as the save had it.
 #include "base/utf8.h"
 #include "host/save/state.h"
-#include "value/boundary.h"
 #include "value/external.h"
 #include "value/intern.h"
 #include "value/keys.h"

@@ -9,11 +9,6 @@
 
 // Timers and messages lie all over memory, so the loops over them ask for each some steps ahead.
 #define GES_LOOK_AHEAD 16
-#ifdef __GNUC__
-#define GES_PREFETCH(address) __builtin_prefetch(address)
-#else
-#define GES_PREFETCH(address) ((void)0)
-#endif
 
 GES_INLINE void ges_prefetch_timer(const ges_timer *timer) {
     GES_PREFETCH(&timer->delivery);

@@ -48,6 +48,8 @@ bool ges_literal_plan(ges_literal_reader *reader, ges_recipe_action action, uint
 
 /// Reads any literal, and recipes its value. The depth limit bounds the recursion.
 bool ges_literal_read_value(ges_literal_reader *reader);
+/// The same as an item of a list.
+bool ges_literal_read_item(ges_literal_reader *reader, ges_list **marks);
 /// Reads a literal that starts with a colon and a type's name, and recipes its value.
 bool ges_literal_read_typed(ges_literal_reader *reader);
 

@@ -57,7 +57,7 @@ ges_value ges_literal_read_items(ges_literal_reader *reader, char closer, ges_li
 }
 
 /// A list has nothing to remember of an item but that it was there.
-static bool read_list_item(ges_literal_reader *reader, ges_list **marks) {
+bool ges_literal_read_item(ges_literal_reader *reader, ges_list **marks) {
     return ges_literal_read_value(reader) && ges_literal_keep(reader, marks, ges_of_boolean(true));
 }
 
@@ -87,7 +87,7 @@ static bool read_list_or_map(ges_literal_reader *reader) {
         return false;
     }
     bool is_map = is_empty_map || ges_literal_at_key(reader);
-    ges_value parts = ges_literal_read_items(reader, ']', is_map ? read_entry : read_list_item);
+    ges_value parts = ges_literal_read_items(reader, ']', is_map ? read_entry : ges_literal_read_item);
     return !ges_is_nothing(parts) &&
            ges_literal_plan(reader, is_map ? GES_RECIPE_MAP : GES_RECIPE_LIST, ges_list_of(parts)->count, parts);
 }

@@ -120,14 +120,10 @@ static bool read_handler(ges_literal_reader *reader) {
     return plan_finished(reader, read_signature(reader, read_parameter)) && ges_literal_accept(reader, ')');
 }
 
-/// Any value is recognised here, and one that is no tag makes the message Nothing.
-static bool read_tag(ges_literal_reader *reader, ges_list **marks) {
-    return ges_literal_read_value(reader) && ges_literal_keep(reader, marks, ges_of_boolean(true));
-}
-
-/// Reads the tags after `with`, and recipes `:Message(message, tags)`.
+/// Reads the tags after `with`, and recipes `:Message(message, tags)`. Any value is recognised here, and one that is no
+/// tag makes the message Nothing.
 static bool read_tag_clause(ges_literal_reader *reader) {
-    ges_value marks = *reader->next == ')' ? GES_NOTHING : ges_literal_read_items(reader, ')', read_tag);
+    ges_value marks = *reader->next == ')' ? GES_NOTHING : ges_literal_read_items(reader, ')', ges_literal_read_item);
     if (ges_is_nothing(marks) || !ges_literal_plan(reader, GES_RECIPE_LIST, ges_list_of(marks)->count, marks)) {
         return false;
     }
