@@ -130,13 +130,13 @@ void ges_put_values(ges_lowering *l, const ges_ast *parent) {
     ges_end_list(l);
 }
 
-void ges_put_labels(ges_lowering *l, ges_atom *name, const ges_ast *parent) {
+void ges_put_labels(ges_lowering *l, ges_atom *name, const ges_ast *first, const ges_ast *end) {
     ges_begin_list(l);
     if (name != NULL) {
         ges_put_text(l, name);
     }
-    for (const ges_ast *child = parent->first; child != NULL; child = child->next) {
-        ges_put_text(l, ges_label_of(l->c, child));
+    for (const ges_ast *node = first; node != end; node = node->next) {
+        ges_put_text(l, ges_label_of(l->c, node));
     }
     ges_end_list(l);
 }

@@ -92,7 +92,7 @@ static void lower_external(ges_lowering *l, ges_ast *node, ges_register *result)
     ges_stage(l, node->first, NULL);
     ges_emit_with(l, GES_OP_CREATE_EXTERNAL_TYPE, result, NULL, NULL);
     ges_put_import(l, GES_IMPORT_CONSTRUCTOR, node->type.name, node);
-    ges_put_labels(l, NULL, node);
+    ges_put_labels(l, NULL, node->first, NULL);
 }
 
 void ges_lower_constructor(ges_lowering *l, ges_ast *node, ges_register *result) {
@@ -108,7 +108,7 @@ void ges_lower_constructor(ges_lowering *l, ges_ast *node, ges_register *result)
         ges_emit_with(l, GES_OP_CONSTRUCT_DATA, result, NULL, NULL);
         ges_put_text(l, ges_atom_of_string(l->c, ges_type_symbol(&node->type)));
         ges_put_values(l, node);
-        ges_put_labels(l, NULL, node);
+        ges_put_labels(l, NULL, node->first, NULL);
     }
 }
 

@@ -37,11 +37,7 @@ static void lower_piece(ges_lowering *l, bool is_map, ges_ast *first, const ges_
     ges_stage(l, first, end);
     ges_emit_with(l, is_map ? GES_OP_CREATE_MAP : GES_OP_CREATE_LIST, result, NULL, NULL);
     if (is_map) {
-        ges_begin_list(l);
-        for (const ges_ast *item = first; item != end; item = item->next) {
-            ges_put_text(l, ges_label_of(l->c, item));
-        }
-        ges_end_list(l);
+        ges_put_labels(l, NULL, first, end);
     }
 }
 

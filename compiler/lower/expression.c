@@ -245,12 +245,12 @@ static void lower_kind(ges_lowering *l, ges_ast *node, ges_register *result) {
     case GES_AST_MESSAGE:
         ges_lower_children(l, node);
         ges_emit_with(l, GES_OP_LOAD_MESSAGE, result, NULL, NULL);
-        ges_put_labels(l, node->name, node);
+        ges_put_labels(l, node->name, node->first, NULL);
         ges_put_values(l, node);
         break;
     case GES_AST_HANDLER_LITERAL:
         ges_emit_with(l, GES_OP_LOAD_HANDLER, result, NULL, NULL);
-        ges_put_labels(l, node->name, node);
+        ges_put_labels(l, node->name, node->first, NULL);
         break;
     case GES_AST_CANCEL: ges_lower_cancel(l, node->immediate, node->first, result); break;
     case GES_AST_SEND: ges_lower_send(l, node, result); break;

@@ -43,8 +43,8 @@ void ges_begin_list(ges_lowering *l);
 void ges_end_list(ges_lowering *l);
 /// A list of the `storage` of each child.
 void ges_put_values(ges_lowering *l, const ges_ast *parent);
-/// A list of the label of each child, after `name` unless that is null.
-void ges_put_labels(ges_lowering *l, ges_atom *name, const ges_ast *parent);
+/// A list of the labels of the nodes from `first` up to `end`, after `name` unless that is null.
+void ges_put_labels(ges_lowering *l, ges_atom *name, const ges_ast *first, const ges_ast *end);
 /// A count for a signed 16-bit word. Reports one that does not fit.
 void ges_put_count(ges_lowering *l, int64_t count);
 /// The id of the import with this name and the labels of the children of `use`.
