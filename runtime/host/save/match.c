@@ -30,40 +30,29 @@ static int compare_files(const ges_candidate *left, const ges_candidate *right) 
                                                            : compare_modules(left, right);
 }
 
-typedef struct grouping {
-    int (*compare)(const ges_candidate *left, const ges_candidate *right);
-    bool (*precedes)(const void *first, const void *second);
-} grouping;
-
-#define GROUPING(name, compare)                                                                       \
-    static bool precedes_##name(const void *first, const void *second) {                              \
-        int order = compare(first, second);                                                           \
-        return order != 0 ? order < 0 : (const ges_candidate *)first < (const ges_candidate *)second; \
-    }                                                                                                 \
-    static const grouping name = {compare, precedes_##name}
-
-GROUPING(by_digest, compare_digests);
-GROUPING(by_registration, compare_registrations);
-GROUPING(by_module, compare_modules);
-GROUPING(by_source, compare_sources);
-GROUPING(by_file, compare_files);
+static bool precedes(const void *first, const void *second) {
+    const ges_candidate *left = first;
+    int order = left->compare(left, second);
+    return order != 0 ? order < 0 : first < second;
+}
 
 typedef void (*twins_fn)(ges_matcher *self, ges_candidate *theirs, ges_candidate *ours);
 
 /// Visits the twins of each group among those without a partner, or among all. Either side may have none.
-static void group(ges_matcher *self, const grouping *by, bool takes_all, twins_fn visit) {
+static void group(ges_matcher *self, ges_candidate_order compare, bool takes_all, twins_fn visit) {
     size_t left = 0;
     for (size_t index = 0; index < self->count; index++) {
         ges_candidate *each = &self->candidates[index];
         each->is_first = false;
+        each->compare = compare;
         self->sorted[left] = each;
         left += takes_all || each->partner == NULL;
     }
-    ges_sort_pointers(self->sorted, left, by->precedes);
+    ges_sort_pointers(self->sorted, left, precedes);
     while (left != 0) {
         ges_candidate *first[2] = {NULL, NULL};
         const ges_candidate *last = self->sorted[left - 1];
-        for (; left != 0 && by->compare(self->sorted[left - 1], last) == 0; left--) {
+        for (; left != 0 && compare(self->sorted[left - 1], last) == 0; left--) {
             ges_candidate *twin = self->sorted[left - 1];
             twin->next_twin = first[twin->ours != NULL];
             first[twin->ours != NULL] = twin;
@@ -206,12 +195,12 @@ static void pair_patched(ges_matcher *self) {
             ges_sort_saved_handlers(self->reader, each->saved);
         }
     }
-    group(self, &by_source, true, forget_shared_source);
-    group(self, &by_registration, false, pair_unless_split);
-    group(self, &by_digest, false, pair_unless_split);
-    group(self, &by_file, false, pair_if_sourced);
-    group(self, &by_module, false, ges_pair_twins);
-    group(self, &by_digest, false, mark_first_living);
+    group(self, compare_sources, true, forget_shared_source);
+    group(self, compare_registrations, false, pair_unless_split);
+    group(self, compare_digests, false, pair_unless_split);
+    group(self, compare_files, false, pair_if_sourced);
+    group(self, compare_modules, false, ges_pair_twins);
+    group(self, compare_digests, false, mark_first_living);
     ges_pair_by_likeness(self);
     if (has_program && !self->has_common_program) {
         ges_refuse_save(self->reader, GES_CODE_SAVE_MISMATCH, "The save is of another game: %s.",
@@ -249,7 +238,7 @@ bool ges_match_registrants(ges_save_reader *reader, ges_saved_registrant *saved,
     if (self.candidates != NULL && self.sorted != NULL) {
         list_candidates(&self, saved);
         if (!pair_alike(&self)) {
-            group(&self, &by_registration, false, ges_pair_twins);
+            group(&self, compare_registrations, false, ges_pair_twins);
         }
         is_exact = is_complete(&self);
         if (!is_exact) {

@@ -29,8 +29,11 @@ typedef struct ges_saved_registrant {
     size_t served[2]; ///< How many of its handlers have had the current message: by its signature, and by its name.
 } ges_saved_registrant;
 
+typedef struct ges_candidate ges_candidate;
+typedef int (*ges_candidate_order)(const ges_candidate *left, const ges_candidate *right);
+
 /// A registrant of either side while it seeks a partner.
-typedef struct ges_candidate {
+struct ges_candidate {
     ges_saved_registrant *saved; ///< Exactly one of these two is set.
     ges_registrant *ours;
     bool is_instance;
@@ -40,7 +43,8 @@ typedef struct ges_candidate {
     ges_identity identity;
     struct ges_candidate *partner;
     struct ges_candidate *next_twin; ///< The next on its side that the last grouping could not tell from it.
-} ges_candidate;
+    ges_candidate_order compare;     ///< That grouping's. It is here since a sort has no other context.
+};
 
 typedef struct ges_matcher {
     ges_save_reader *reader;
