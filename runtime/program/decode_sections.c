@@ -97,7 +97,6 @@ static ges_text take_text(ges_decoder *decoder) {
 /// Reads a count and makes room for the entries, once it is sure that the section can hold them.
 static void *take_array(ges_decoder *decoder, uint64_t limit, size_t encoded_size, size_t item_size, size_t *count) {
     size_t declared = take_u32(decoder);
-    *count = 0;
     if (declared > limit) {
         FAIL_AT(decoder, decoder->at - COUNTED_SIZE, TOO_MANY_ENTRIES,
                 "The %s section has %zu entries, past the limit of %llu.", section_name(decoder), declared,
@@ -105,9 +104,7 @@ static void *take_array(ges_decoder *decoder, uint64_t limit, size_t encoded_siz
     }
     void *items = holds(decoder, declared, encoded_size) ? ges_arena_array(decoder->arena, declared, item_size) : NULL;
     decoder->failed = items == NULL;
-    if (items != NULL) {
-        *count = declared;
-    }
+    *count = items != NULL ? declared : 0;
     return items;
 }
 #define TAKE_ARRAY(decoder, type, limit, encoded_size, count) \

@@ -69,7 +69,7 @@ static bool load_addressed(ges_restoration *self, ges_delivery *delivery) {
     ges_save_reader *reader = &self->reader;
     uint64_t owner_number = ges_load_count(reader, GES_SAVED_UNKNOWN_OWNER + (uint64_t)self->saved_count);
     uint64_t route_number = ges_load_count(reader, (uint64_t)reader->end * 2);
-    ges_message *message = ges_load_message(reader);
+    ges_message *message = ges_load_object(reader, GES_FORM_MESSAGE, "a message");
     if (message == NULL) {
         return false;
     }

@@ -340,7 +340,3 @@ void *ges_load_object(ges_save_reader *reader, unsigned form, const char *what) 
     ges_value value = ges_load_value(reader);
     return ges_expect(reader, value.header == form, what) ? value.as.object : NULL;
 }
-
-ges_message *ges_load_message(ges_save_reader *reader) {
-    return ges_load_object(reader, GES_FORM_MESSAGE, "a message");
-}

@@ -48,7 +48,7 @@ static void survey_delivery(ges_restoration *self) {
     size_t first_new = self->list_count;
     listed->lists[0] = survey_list(self);
     listed->lists[1] = survey_list(self);
-    listed->message = ges_load_message(reader);
+    listed->message = ges_load_object(reader, GES_FORM_MESSAGE, "a message");
     listed->end = reader->offset;
     const char *id = listed->message != NULL ? ges_text_of(ges_signature_of(listed->message)->id).data : "";
     for (size_t number = first_new; number < self->list_count; number++) {

@@ -48,7 +48,6 @@ void *ges_load_array(ges_save_reader *reader, size_t count, size_t item_size);
 ges_value ges_load_value(ges_save_reader *reader);
 /// The object of a value that must have this form. Borrowed from the reader, or NULL.
 void *ges_load_object(ges_save_reader *reader, unsigned form, const char *what);
-ges_message *ges_load_message(ges_save_reader *reader);
 void ges_save_reader_close(ges_save_reader *reader);
 
 #endif
