@@ -119,6 +119,8 @@ static const char *const ROUNDS[] = {
     ":Range(1, 7)[:fold @ be [u: 0, w: $X], % => $+$+(@ when $T < $T otherwise [u: @.w + % , w: @.u * % - $X])$-$-].w",
     ":Range(1, 5)[:fold @ be :Vector(1, $X), % => (@ + :Vector(% , @.x) * $X)].y",
     "[[u: $X, w: 1], [u: $X, w: $X], [w: 2], [u: $X, w: $X]][:fold @ be 1, % => (% .u + @ * % .w when % .u > $X otherwise % .w)]",
+    "(:test.echo([2m, 0.5m, 1m, $a]))[:select @ => $+@ * (:test.echo(2Hz)) * $T$-]",
+    "(:test.echo([1.5s, 2s, 4s]))[:fold @ be :Vector(:test.echo(1m), 2m), % => (@ + :Vector(% , % ) * (:test.echo(3m/s)) * $X)]",
     ":Range(1, 6)[:sum @ => $+($X when @ = 3 otherwise @) * $T$-]"};
 
 static const char *const LIKELY[] = {"1", "2", "3", "(-4)", "7", "0", "0.5", "2.25", "(-1.5)", "94906267", "4611686018427387904",

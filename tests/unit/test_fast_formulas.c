@@ -24,11 +24,11 @@ static const char *const LEAVES[] = {"a", "b", "c", "a", "b", "c", "map.a", "map
 
 static const char *const USES[] = {
     "$", "$", "1 when $ < $ otherwise 2", "1 when $ >= $ otherwise 2", "1 when $ = $ otherwise 2",
-    "list[:sum item => item * $]", "[b, a, c][:sum item => $ - item]", "list[:sum]"};
+    "list[:sum item => item * $]", "[1, 2][:select n => :Vector(a, b) * $ * n]", "[b, a, c][:sum item => $ - item]", "list[:sum]"};
 
 /// Three values each.
 static const char ORDINARY[] = "[[4, 3, 2], [-7, 12, 1], [0.5, -1.25, 3], [2.5, 4, 0.75], [2m, 0.5m, 3m], [1.5m, 2, 3],"
-                               " [30°, 0.5, 2], [25%, 8, 1.5]]";
+                               " [30°, 0.5, 2], [25%, 8, 1.5], [2s, 1.5m/s, 3m], [4m^2, 2m, 0.5Hz], [6dB, 2, 3dB]]";
 
 static const char AWKWARD[] =
     "[0, 1, -1, 3, 94906267, 3037000500, 9007199254740991, 9007199254740992, -9007199254740993, 9223372036854775807,"

@@ -27,7 +27,7 @@ static const char *const OPERATIONS[] = {
     "-$", "abs $", "$ ^ 2", "sqrt $", "floor $", "round half even $", "sin $", "list[$]", "list[$] + 1", "[hp: $].hp",
     "[1, 2][$] + [0.5][$] + [3][1] + [0.5][1] + [:Vector(1, 2)][$].x + [:Vector(1, 2)][1].x", "list[1]", "list[:count]",
     "(:Vector($, #) * # + :Vector(1, #, $) / # - :Vector(#, $) * 2 / 3).x", "dot(:Vector($, #), :Vector(1, 2))",
-    "list[$] default 0", "$ when $ < # otherwise 2", "$ < 9", "$ > #", "$ > 9", "$ = #", "$ = 9"};
+    "list[$] default 0", "$ when $ < # otherwise 2", "$ < 9", "$ >= #", "$ <= 9", "$ <> #", "$ > #", "$ > 9", "$ = #", "$ = 9"};
 
 /// Boxed, then unboxed as integers and as reals: read from their slots, and straight from the step before.
 static const char *const OPERANDS[][3] = {
@@ -56,6 +56,7 @@ static const char *const STATEMENTS[] = {
     "let units be [[hp: 1, up: [hp: 2], down: [hp: 3]]]\nemit Out(units[:sum u => (u.up when u.hp > a otherwise u.down).hp + u.up.hp])",
     "let pairs be [[up: 'x', down: 'y']]\nemit Out(pairs[:select p => [p.up, p.down, p.up when a > 1 otherwise p.down]])",
     "let xs be [1, 2]\nemit Out(xs[:sum x => at(xs, x / 1, x / 2)])",
+    "emit Out(list[:sum item => item * a + item * b], list[:select item => :Vector(a, b) * item * 2])",
     "emit Out(list[:sum item => item], b when a > b otherwise a)",
     "emit Out(list[:select item => [hp: item]][:select unit => unit | [hp: a]], [:] | [a][:map key by key => b])",
     "for item in list { let at be item / 1\nlet half be item * 0.5\nemit Out(list[at], half) }",
@@ -71,8 +72,8 @@ static const char *const STATEMENTS[] = {
 static bool kinds_run[GES_STEP_KIND_COUNT];
 
 static void run(const ges_program *program, bool stepper, ges_buffer *log) {
-    ges_value rounds =
-        value_written("[[1, 2, [1, 2, 3]], [7, 2, [1, 2, 3]], [1.5, 2.25, [0.5, 1, 2]], [nothing, 1, [1]]]");
+    ges_value rounds = value_written(
+        "[[1, 2, [1, 2, 3]], [7, 2, [1, 2, 3]], [1.5, 2.25, [0.5, 1, 2]], [nothing, 1, [1]], [2m, 0.5m, [1.5s, 2s]]]");
     ges_catalog *catalog = compiling_catalog();
     ges_observer observer = transcript_observer(log);
     ges_host_config config = ges_lockstep_config(1);

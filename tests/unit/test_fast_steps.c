@@ -177,6 +177,17 @@ static void derived_units(void **state) {
     }
 }
 
+/// One host sees all the rows, so each meets the units that the last has left. The lists change units in mid-loop.
+static void units_that_the_program_does_not_show(void **state) {
+    (void)state;
+    compare_paths("let units be parse '[2, 0.5, 3m, 1.5m, 2s, 0.25m/s, 4m^2, 2Hz, 6dB, 30°]'\n"
+                  "for x in units { for y in units {\n"
+                  "emit Out(units[:select z => x * y + z], [y, y, x][:sum z => z / x * y - 10%])\n"
+                  "emit Out([1, 2][:select n => [:Vector(x, x) * y * n, sqrt(x * y) - x, floor(x div y), x ^ 2 < y]])\n"
+                  "emit Out([x, x, y][:fold sum be x * y, z => clamp (sum + z * y) between sum and (sum * 2)]) } }",
+                  ONCE);
+}
+
 /// More keys than the hints can number, some alike in their first eight bytes, in two maps that place them differently.
 static void looking_up_keys(void **state) {
     (void)state;
@@ -194,6 +205,7 @@ int main(void) {
                                        cmocka_unit_test(formulas_of_two_operators),
                                        cmocka_unit_test(other_operations),
                                        cmocka_unit_test(derived_units),
+                                       cmocka_unit_test(units_that_the_program_does_not_show),
                                        cmocka_unit_test(looking_up_keys)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -39,6 +39,22 @@ GES_PART uint64_t ges_bits_of(const void *object) {
 #define GES_CACHED(action, cell)                                                                  \
     ((ges_native_item *)((uintptr_t)GES_CONTAINER(cell) + offsetof(ges_native_container, items) + \
                          sizeof(ges_native_cell) + (uintptr_t)steps[action].with.member.offset))
+// These follow runtime/vm/fast/open_units.h. `open` is a header with an open unit, and `first` its routine's first
+// action.
+#define GES_NOTES(first) ((uint8_t *)&steps[first] + offsetof(ges_native_step, with))
+#define GES_NOTE(first, open) (GES_NOTES(first)[(open) / 0x100 - GES_NATIVE_FIRST_OPEN_UNIT])
+#define GES_NOTED_HEADER(first, open) (((uint64_t)(GES_NOTE(first, open) / 2) << 8) + (open) % 0x100 - 0x100)
+#define GES_BINDS_UNIT(action, first, open, cell)                     \
+    (GES_SURELY(((cell).header ^ GES_NOTED_HEADER(first, open)) <= 1) \
+         ? (GES_NOTE(first, open) |= 1) != 0                          \
+         : table->bind_unit(machine, &steps[action], (cell).header) != 0)
+
+GES_PART void ges_unbind_notes(uint8_t *notes) {
+    for (int at = 0; at < GES_NATIVE_MOST_OPEN_UNITS; at++) {
+        notes[at] &= 0xFE;
+    }
+}
+
 #define GES_HAS_ITEM(list, number) ((uint64_t)(number)-1 < GES_CONTAINER(list)->count)
 #define GES_ITEM(list, number) (GES_CONTAINER(list)->items[(uint64_t)(number)-1])
 #define GES_HAS_COUNT(cell) (GES_IS(LIST, cell) || GES_IS(TEXT, cell))

@@ -91,7 +91,7 @@ typedef struct ges_native_machine {
 /// The interpreter's step for an action, which has the host's constants and caches.
 typedef struct ges_native_step {
     const void *code;
-    uint8_t operands[13];
+    uint8_t operands[14];
     union {
         /// For a step that makes a map, its header and shape. Nothing if only the runtime may make it.
         ges_native_cell constant;
@@ -109,6 +109,10 @@ typedef struct ges_native_step {
     } changes[4];
     const void *op;
 } ges_native_step;
+
+/// The first step of a routine with open units has a byte for each, from `with` on.
+#define GES_NATIVE_FIRST_OPEN_UNIT 32
+#define GES_NATIVE_MOST_OPEN_UNITS 32
 
 /// How a step ended, or why native code has stopped at one. The interpreter does whatever that calls for.
 typedef enum ges_native_outcome {
@@ -137,6 +141,8 @@ typedef struct ges_native_table {
     void (*destroy)(void *heap, void *object);
     /// NULL if the value is no map or record.
     const ges_native_item *(*find_member)(ges_native_step *step, uint64_t header, uint64_t bits);
+    /// Zero if the step's open unit cannot be that of this header.
+    int (*bind_unit)(const ges_native_machine *machine, const ges_native_step *step, uint64_t found);
     /// 0, 1 or 2 for false, true or unknown.
     int (*truth)(uint64_t header, uint64_t bits);
     int (*allows_range)(const ges_native_machine *machine, int64_t last_index);

@@ -76,7 +76,9 @@ static void put_action(ges_output *output, const ges_module *module, const ges_p
     ges_put_char(output, ' ');
     ges_put_string(output, KINDS[action->kind]);
     ges_put_string(output, TYPES[action->type]);
-    if (action->header >> 8 != GES_UNIT_NONE && action->type != GES_AS_VALUE) {
+    if (ges_has_open_unit(action->header)) {
+        put_number(output, true, " u", (action->header >> 8) - GES_FIRST_OPEN_UNIT);
+    } else if (action->header >> 8 != GES_UNIT_NONE && action->type != GES_AS_VALUE) {
         ges_put_char(output, ' ');
         ges_put_string(output, SYMBOLS[action->header >> 8]);
     }

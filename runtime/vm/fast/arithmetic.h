@@ -138,6 +138,11 @@ GES_LOCAL_INLINE int ges_order_numbers(const ges_value *left, const ges_value *r
     return GES_ORDER(left_real, right_real);
 }
 
+GES_LOCAL_INLINE bool ges_is_less(const ges_value *left, const ges_value *right) {
+    return ges_are_both_exact(left, right) ? left->as.integer < right->as.integer
+                                           : ges_number_as_real(left) < ges_number_as_real(right);
+}
+
 /// Whether `min` and `max` can go by ges_order_numbers. They tell an integer from the float that it rounds to.
 GES_LOCAL_INLINE bool ges_rank_as_ordered(const ges_value *left, const ges_value *right) {
     return ges_are_like_numbers(left, right) && (left->header == right->header || ges_order_numbers(left, right) != 0);

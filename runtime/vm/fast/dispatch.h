@@ -41,14 +41,22 @@
 // calls overwrite, which on x86-64 are the only ones for reals.
 #if defined(__GNUC__) && (defined(__x86_64__) || defined(__aarch64__))
 #ifdef __x86_64__
+// Left to choose, GCC may take another register here than elsewhere, and copy it in every step.
+#define FORGET_integer() __asm__ volatile("" : "=S"(integer))
 #define FORGET_real() __asm__ volatile("" : "=x"(real))
 #else
+#define FORGET_integer() __asm__ volatile("" : "=r"(integer))
 #define FORGET_real() __asm__ volatile("" : "=w"(real))
 #endif
-#define FORGET_integer() __asm__ volatile("" : "=r"(integer))
 #else
 #define FORGET_integer() (void)0
 #define FORGET_real() (void)0
+#endif
+// Without this, compilers work out a step's pointers to its operands for its rarer cases, ahead of the common one.
+#ifdef __GNUC__
+#define FORGET_OPERANDS() __asm__("" : "+r"(step))
+#else
+#define FORGET_OPERANDS() (void)0
 #endif
 #define KEEP_ONLY_integer() FORGET_real()
 #define KEEP_ONLY_real() FORGET_integer()
@@ -169,11 +177,18 @@
     integer = (source)->as.integer;             \
     GIVE_UNBOXED(integer)
 #define LEND_REAL(source)                               \
-    GUARD(ges_read_real((source), step->header, &real)) \
-    GIVE_UNBOXED(real)
-#define LEND_VECTOR(source)                 \
-    GUARD((source)->header == step->header) \
-    GIVE_COMPONENTS(ges_xyz_of(*(source))[0], ges_xyz_of(*(source))[1], ges_xyz_of(*(source))[2])
+    if (GES_LIKELY((source)->header == step->header)) { \
+        real = (source)->as.real;                       \
+        GIVE_UNBOXED(real);                             \
+    }                                                   \
+    left = (source);                                    \
+    goto lend_other_real
+#define LEND_VECTOR(source)                           \
+    left = (source);                                  \
+    if (GES_UNLIKELY(left->header != step->header)) { \
+        goto lend_other_vector;                       \
+    }                                                 \
+    GIVE_COMPONENTS(ges_xyz_of(*left)[0], ges_xyz_of(*left)[1], ges_xyz_of(*left)[2])
 
 /// Only a loop's edge can leave the fuel negative, and it leads to an entry.
 #define FOLLOW(refund, target)        \

@@ -1,17 +1,27 @@
 // Chooses the step for each action of a plan, and fills in its payload from the module.
-#include "vm/fast/step.h"
+#include "vm/fast/open_units.h"
 #include "vm/linker.h"
 
 enum {
     ON = 1, ///< From a kind to its variants: see steps.def.
-    WITH_CONSTANT = 2,
-    LESS = 1,
-    EQUAL = 2,
-    GREATER = 4
+    WITH_CONSTANT = 2
 };
 
 static uint16_t offset_of(uint16_t cell) {
     return cell < GES_CONSTANT_CELL ? (uint16_t)(cell * sizeof(ges_value)) : GES_SPARE_SLOT;
+}
+
+static int32_t distance_between(size_t from, size_t to) {
+    return (int32_t)(((int64_t)to - (int64_t)from) * (int64_t)sizeof(ges_step));
+}
+
+static void find_note(const ges_plan_action *action, size_t index, ges_step *step) {
+    int unit = action->header >> 8;
+    step->note = GES_NOTE_OF(unit);
+    step->with.unit.distance = ges_has_open_unit(action->header)
+                                   ? distance_between(index, action->units) + (int32_t)offsetof(ges_step, constant) +
+                                         unit - GES_FIRST_OPEN_UNIT
+                                   : (int32_t)offsetof(ges_step, note);
 }
 
 static ges_rounding rounding_of(uint8_t opcode) {
@@ -41,15 +51,15 @@ static void find_reciprocal(ges_step *step) {
     step->with.reciprocal.shift = (uint32_t)bits - 1;
 }
 
-static uint8_t orders_of(uint8_t opcode) {
-    switch (opcode) {
-    case GES_OP_EQUAL: return EQUAL;
-    case GES_OP_NOT_EQUAL: return LESS | GREATER;
-    case GES_OP_LESS: return LESS;
-    case GES_OP_GREATER: return GREATER;
-    case GES_OP_LESS_OR_EQUAL: return LESS | EQUAL;
-    default: return GREATER | EQUAL;
-    }
+static unsigned comparison_kind(uint8_t opcode, ges_step *step) {
+    step->is_inverted =
+        opcode == GES_OP_NOT_EQUAL || opcode == GES_OP_LESS_OR_EQUAL || opcode == GES_OP_GREATER_OR_EQUAL;
+    ges_edge when_false = step->with.edges[step->is_inverted];
+    step->with.edges[1] = step->with.edges[!step->is_inverted];
+    step->with.edges[0] = when_false;
+    return opcode == GES_OP_EQUAL || opcode == GES_OP_NOT_EQUAL         ? GES_STEP_EQUAL
+           : opcode == GES_OP_LESS || opcode == GES_OP_GREATER_OR_EQUAL ? GES_STEP_LESS
+                                                                        : GES_STEP_GREATER;
 }
 
 /// A step that lets a value through if its header, with the `ignored` bits set, is `header`.
@@ -274,6 +284,7 @@ static unsigned kind_of(const ges_module *module, const ges_plan_action *action,
     switch (action->kind) {
     case GES_DO_JUMP: return jump_kind(&module->plan->actions[action->edges[0].target]);
     case GES_DO_EXIT: return GES_STEP_EXIT;
+    case GES_DO_UNITS: return GES_STEP_UNITS;
     case GES_DO_RETURN: step->credit = action->credit; return GES_STEP_RETURN;
     case GES_DO_SET:
         if (has_constant && action->type != GES_AS_VALUE) {
@@ -288,7 +299,7 @@ static unsigned kind_of(const ges_module *module, const ges_plan_action *action,
     case GES_DO_CONVERT:
         return unary_kind(action, action->type == GES_AS_REAL ? GES_STEP_TO_REAL : GES_STEP_TO_INTEGER);
     case GES_DO_PERFORM: return performing_kind(module, action, step);
-    case GES_DO_COMPARE: step->orders = orders_of(opcode); return GES_STEP_COMPARE + has_constant;
+    case GES_DO_COMPARE: return comparison_kind(opcode, step) + has_constant;
     case GES_DO_TRUTH: return GES_STEP_TRUTH;
     case GES_DO_IS_NOTHING: return GES_STEP_IS_NOTHING;
     case GES_DO_MEMBER: step->member.header = GES_FORM_SHAPE; return GES_STEP_MEMBER_VALUE + (unsigned)action->type;
@@ -338,8 +349,11 @@ bool ges_lower_actions(ges_module *module, const ges_action_list *list) {
         step->header = action->header;
         step->constant = ges_constant_in(module, action->constant);
         for (unsigned edge = 0; edge < action->edge_count && edge < GES_COUNT_OF(step->with.edges); edge++) {
-            int64_t steps = (int64_t)action->edges[edge].target - (int64_t)index;
-            step->with.edges[edge] = (ges_edge){(int32_t)(steps * (int64_t)sizeof *step), action->edges[edge].refund};
+            step->with.edges[edge] =
+                (ges_edge){distance_between(index, action->edges[edge].target), action->edges[edge].refund};
+        }
+        if (action->header != 0) {
+            find_note(action, index, step);
         }
         step->op = &module->ops[action->op];
         if (action->operands != GES_PLAN_NONE) {

@@ -14,6 +14,7 @@
 #include "vm/fast/arithmetic.h"
 #include "vm/fast/caches.h"
 #include "vm/fast/dispatch.h"
+#include "vm/fast/open_units.h"
 #include "vm/iterator.h"
 
 #include <math.h>

@@ -52,14 +52,15 @@ typedef struct ges_step {
     uint16_t kind;
     uint16_t header;
     union {
-        uint8_t orders; ///< A comparison's results for less, equal and greater, from bit 0 up.
-        uint8_t axis;   ///< What the member's name means for a vector or point. 3 or more if nothing.
-        uint8_t form;   ///< To check for, or to make.
+        uint8_t axis; ///< What the member's name means for a vector or point. 3 or more if nothing.
+        uint8_t form; ///< To check for, or to make.
+        uint8_t note; ///< Of the unit in `header`, unless that is open.
         bool is_limited;
         bool has_exit;
         bool is_simple;  ///< A map that costs no work, whose values are in `with.arguments` by their keys' order.
         bool may_change; ///< The map in `left` is not needed afterwards.
     };
+    bool is_inverted; ///< It tests the opposite of its op's comparison, so its two edges have changed places.
     union {
         ges_value constant; ///< Borrowed from the module.
         struct {
@@ -91,6 +92,10 @@ typedef struct ges_step {
             uint16_t source; ///< A cell, as a byte offset.
             uint16_t slot;   ///< In maps whose header is `member.header`.
         } changes[GES_MOST_CACHED_CHANGES];
+        struct {
+            ges_edge edge;
+            int32_t distance; ///< To the note of `header`'s unit, in bytes.
+        } unit;
         ges_rounding rounding;
         ges_real_fn function;
         uint16_t arguments[GES_MOST_EMIT_ARGUMENTS]; ///< Cells, as byte offsets.

@@ -1,16 +1,20 @@
 // Steps that compute with boxed numbers, vectors and points. Part of ges_run_fast.
 //
-// Each sets `left` and `right`, does plain integers at once, and for anything else goes to its operation's label, which
-// ends in the general path.
+// Each does plain integers at once. For anything else it sets `left` and `right` and goes to its operation's label,
+// which ends in the general path.
 // clang-format off
+#define OTHERWISE(operand, label)                                                                                      \
+    FORGET_OPERANDS();                                                                                                 \
+    left = LEFT;                                                                                                       \
+    right = (operand);                                                                                                 \
+    goto label
 #define INTEGER_STEP(name, operand, compute, otherwise)                                                                \
     STEP(name):                                                                                                        \
-        left = LEFT;                                                                                                   \
-        right = (operand);                                                                                             \
-        if (GES_LIKELY(ges_are_integers(left, right) && compute(left->as.integer, right->as.integer, &integer))) {     \
+        if (GES_LIKELY(IS_INTEGER(LEFT)) && GES_LIKELY(IS_INTEGER(operand)) &&                                         \
+            GES_LIKELY(compute(LEFT->as.integer, (operand)->as.integer, &integer))) {                                  \
             GIVE_INTEGER(integer);                                                                                     \
         }                                                                                                              \
-        goto otherwise
+        OTHERWISE(operand, otherwise)
 #define INTEGER_STEPS(name, compute, otherwise)                                                                        \
     INTEGER_STEP(name, RIGHT, compute, otherwise);                                                                     \
     INTEGER_STEP(name##_K, CONSTANT, compute, otherwise)
@@ -173,26 +177,37 @@ STEP(MAKE_SPATIAL): {
     goto operate_on_many;
 }
 
-STEP(COMPARE_K):
-    right = CONSTANT;
+#define COMPARISON_STEP(name, operand, sign, otherwise)                                                                \
+    STEP(name):                                                                                                        \
+        if (GES_LIKELY(IS_INTEGER(LEFT)) && GES_LIKELY(IS_INTEGER(operand))) {                                         \
+            DECIDE(LEFT->as.integer sign (operand)->as.integer);                                                       \
+        }                                                                                                              \
+        OTHERWISE(operand, otherwise)
+#define COMPARISON_STEPS(name, sign, otherwise)                                                                        \
+    COMPARISON_STEP(name, RIGHT, sign, otherwise);                                                                     \
+    COMPARISON_STEP(name##_K, CONSTANT, sign, otherwise)
+
+COMPARISON_STEPS(LESS, <, less);
+COMPARISON_STEPS(GREATER, >, greater);
+COMPARISON_STEPS(EQUAL, ==, equal);
+less:
+    if (ges_are_like_numbers(left, right)) {
+        DECIDE(ges_is_less(left, right));
+    }
     goto compare;
-STEP(COMPARE):
-    right = RIGHT;
+greater:
+    if (ges_are_like_numbers(left, right)) {
+        DECIDE(ges_is_less(right, left));
+    }
+    goto compare;
+equal:
+    if (GES_LIKELY(ges_are_short_strings(left, right))) {
+        DECIDE(ges_string_equal(ges_string_of(*left), ges_string_of(*right)));
+    }
+    if (ges_are_like_numbers(left, right)) {
+        DECIDE(ges_numbers_equal(left, right));
+    }
 compare:
-    left = LEFT;
-    if (GES_LIKELY(ges_are_integers(left, right))) {
-        DECIDE((step->orders >> (GES_ORDER(left->as.integer, right->as.integer) + 1) & 1) != 0);
-    }
-    // Only for `=` and `<>` do less and greater give the same.
-    if (((step->orders ^ step->orders >> 2) & 1) != 0) {
-        if (ges_are_like_numbers(left, right)) {
-            DECIDE((step->orders >> (ges_order_numbers(left, right) + 1) & 1) != 0);
-        }
-    } else if (ges_are_short_strings(left, right)) {
-        DECIDE((step->orders >> ges_string_equal(ges_string_of(*left), ges_string_of(*right)) & 1) != 0);
-    } else if (ges_are_like_numbers(left, right)) {
-        DECIDE((step->orders >> ges_numbers_equal(left, right) & 1) != 0);
-    }
     vm->step = step;
     given = ges_comparison_operation(&vm->env, &OP->instruction, (const ges_value[]){*left, *right}, 2);
     integer = ges_is_nothing(given) ? 2 : given.as.integer;

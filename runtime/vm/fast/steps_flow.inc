@@ -100,16 +100,45 @@ STEP(COPY_K):
 
 STEP(BOX_INTEGER):
     GIVE_INTEGER(SLOT(left)->integer);
+#define NOTED_HEADER(form) ges_noted_header((uint8_t)(form), *ges_note_for(step))
 STEP(BOX_REAL):
-    GIVE_NUMBER(SLOT(left)->real, step->header);
+    GIVE_NUMBER(SLOT(left)->real, NOTED_HEADER(GES_FORM_FLOAT));
 STEP(BOX_VECTOR):
-    GIVE_SPATIAL(step->header, SLOT(left)->xyz[0], SLOT(left)->xyz[1], SLOT(left)->xyz[2]);
+    GIVE_SPATIAL(NOTED_HEADER(step->header), SLOT(left)->xyz[0], SLOT(left)->xyz[1], SLOT(left)->xyz[2]);
 STEP(UNBOX_INTEGER):
     LEND_INTEGER(LEFT);
 STEP(UNBOX_REAL):
     LEND_REAL(LEFT);
 STEP(UNBOX_VECTOR):
     LEND_VECTOR(LEFT);
+STEP(UNITS):
+    ges_unbind_units(step);
+    GO_ON();
+
+// LEND_REAL and LEND_VECTOR come to these with a `left` that lacks the step's own header. Once a unit has been
+// learnt, the step runs again.
+lend_other_real:
+    real_header = NOTED_HEADER(GES_FORM_FLOAT);
+    if (left->header == real_header) {
+        *ges_note_for(step) |= GES_BOUND;
+        real = left->as.real;
+        GIVE_UNBOXED(real);
+    }
+    if (GES_LIKELY(left->header == (real_header ^ 1))) {
+        GUARD(ges_integer_is_bounded(left->as.integer))
+        *ges_note_for(step) |= GES_BOUND;
+        real = (double)left->as.integer;
+        GIVE_UNBOXED(real);
+    }
+    GUARD(ges_bind_unit_at(vm, step, left->header))
+    RESUME();
+lend_other_vector:
+    if (GES_LIKELY(left->header == NOTED_HEADER(step->header))) {
+        *ges_note_for(step) |= GES_BOUND;
+        GIVE_COMPONENTS(ges_xyz_of(*left)[0], ges_xyz_of(*left)[1], ges_xyz_of(*left)[2]);
+    }
+    GUARD(ges_bind_unit_at(vm, step, left->header))
+    RESUME();
 
 #define PART_STEPS(name, find)                                                                                         \
     STEP(name##_VALUE):                                                                                                \

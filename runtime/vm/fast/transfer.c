@@ -4,11 +4,13 @@
 // entry, and the second holds values while they change places.
 #include "value/table.h"
 #include "vm/fast/arithmetic.h"
+#include "vm/fast/open_units.h"
 #include "vm/iterator.h"
 
 typedef struct transfer {
     ges_heap *heap;
     const ges_module *module;
+    const ges_plan_routine *routine;
     ges_value *slots;
     ges_value *registers;
     ges_value *kept;
@@ -31,10 +33,12 @@ void ges_shift_slots(ges_vm *vm, bool up) {
 
 static transfer begin(const ges_vm *vm, const ges_crossing *crossing, uint32_t base) {
     const ges_module *module = vm->handler->module;
-    uint32_t count = module->plan->routines[crossing->routine].registers;
+    const ges_plan_routine *routine = &module->plan->routines[crossing->routine];
+    uint32_t count = routine->registers;
     ges_value *registers = vm->registers + base;
     return (transfer){.heap = vm->env.heap,
                       .module = module,
+                      .routine = routine,
                       .slots = vm->registers - GES_FIRST_REGISTER,
                       .registers = registers,
                       .kept = registers + count,
@@ -45,6 +49,13 @@ static transfer begin(const ges_vm *vm, const ges_crossing *crossing, uint32_t b
 static ges_slot *slot_at(const transfer *self, unsigned cell) {
     return (ges_slot *)(void *)(cell < GES_FIRST_REGISTER ? self->slots + cell
                                                           : self->registers + cell - GES_FIRST_REGISTER);
+}
+
+static uint64_t header_of(const transfer *self, const ges_plan_value *described) {
+    const uint8_t *notes = ges_notes_in(&self->module->steps[self->routine->first_action]);
+    return ges_has_open_unit(described->header)
+               ? ges_noted_header((uint8_t)described->header, notes[(described->header >> 8) - GES_FIRST_OPEN_UNIT])
+               : described->header;
 }
 
 static void empty(ges_heap *heap, ges_value *first, size_t count) {
@@ -83,11 +94,12 @@ static ges_value make_cursor(const transfer *self, const ges_plan_value *describ
 
 static ges_value value_of(const transfer *self, const ges_plan_value *described) {
     const ges_slot *slot = slot_at(self, described->type < GES_AS_CONSTANT ? described->cell : GES_SPARE_SLOT);
+    uint64_t header = header_of(self, described);
     switch (described->type) {
     case GES_AS_VALUE: return ges_retain(*(const ges_value *)(const void *)slot);
     case GES_AS_INTEGER: return ges_of_integer(slot->integer, GES_UNIT_NONE);
-    case GES_AS_REAL: return ges_of_number(slot->real, (ges_unit)(described->header >> 8));
-    case GES_AS_VECTOR: return ges_of_spatial(self->heap, described->header, slot->xyz[0], slot->xyz[1], slot->xyz[2]);
+    case GES_AS_REAL: return ges_of_number(slot->real, (ges_unit)(header >> 8));
+    case GES_AS_VECTOR: return ges_of_spatial(self->heap, header, slot->xyz[0], slot->xyz[1], slot->xyz[2]);
     case GES_AS_COUNTER: return ges_iterate_integers(self->heap, (int64_t)slot->counter.next, 1, slot->counter.left);
     case GES_AS_CURSOR: return make_cursor(self, described);
     case GES_AS_MAP: return make_map(self, described);
@@ -163,16 +175,20 @@ static bool fits_iterator(transfer *self, const ges_plan_value *described, ges_v
 static bool fits(transfer *self, const ges_plan_value *described, ges_value value) {
     const ges_integer_range *range = value.as.object;
     double real;
+    if (ges_has_open_unit(described->header) &&
+        !ges_bind_unit(self->module, self->routine, described->header, value.header)) {
+        return false;
+    }
+    uint64_t header = header_of(self, described);
     switch (described->type) {
     case GES_AS_VALUE:
         self->borrows |= described->cell < GES_FIRST_REGISTER;
         return fill(self, described->cell, &value, sizeof value);
     case GES_AS_INTEGER:
         return value.header == GES_FORM_INTEGER && fill(self, described->cell, &value.as, sizeof(int64_t));
-    case GES_AS_REAL:
-        return ges_read_real(&value, described->header, &real) && fill(self, described->cell, &real, sizeof real);
+    case GES_AS_REAL: return ges_read_real(&value, header, &real) && fill(self, described->cell, &real, sizeof real);
     case GES_AS_VECTOR:
-        return value.header == described->header && fill(self, described->cell, ges_xyz_of(value), 3 * sizeof real);
+        return value.header == header && fill(self, described->cell, ges_xyz_of(value), 3 * sizeof real);
     case GES_AS_COUNTER:
     case GES_AS_CURSOR: return fits_iterator(self, described, value);
     case GES_AS_MAP: return fits_map(self, described, value);
@@ -221,6 +237,9 @@ bool ges_enter_plan(ges_vm *vm, const ges_crossing *crossing, uint32_t base) {
     }
     transfer self = begin(vm, crossing, base);
     uint64_t is_kept[GES_MOST_PLANNED_REGISTERS / 64] = {0};
+    if (self.module->plan->actions[routine->first_action].kind == GES_DO_UNITS) {
+        ges_unbind_units(&self.module->steps[routine->first_action]);
+    }
     empty(self.heap, self.kept, 2 * (size_t)self.count);
     const ges_plan_value *described = self.module->plan->values + crossing->first_value;
     bool fit = true;

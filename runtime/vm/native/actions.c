@@ -88,7 +88,10 @@ static void put_field(ges_generator_state *self, char field, const int64_t *numb
     case 'c': put_cell(self, (unsigned)numbers[0], GES_AS_VALUE); break;
     case 'd': put_cell(self, self->plan->cells[action->operands + 2], GES_AS_VALUE); break;
     case 'a': ges_put_integer(&self->output, self->at); break;
-    case 'h': ges_put_integer(&self->output, action->header); break;
+    case 'h':
+        GES_WRITE(self, ges_has_open_unit(action->header) ? "GES_NOTED_HEADER($1, $0)" : "$0", action->header,
+                  action->units);
+        break;
     case 'k': ges_put_integer(&self->output, self->module->steps[self->at].kind); break;
     case '(': ges_put_string(&self->output, has_exit ? "GES_GUARD(" : "(void)("); break;
     case '[': ges_put_string(&self->output, has_exit ? "GES_EXACT(" : "(void)("); break;
@@ -191,6 +194,7 @@ static const char *pattern_of(const ges_plan_action *action, const ges_step *ste
     case GES_DO_JUMP: return "$A";
     case GES_DO_EXIT: return "GES_STOP($a, LEAVE);";
     case GES_DO_RETURN: return "GES_STOP($a, RETURN);";
+    case GES_DO_UNITS: return "ges_unbind_notes(GES_NOTES($a));";
     case GES_DO_SET:
         return action->type == GES_AS_VALUE ? "GES_COPY($o, $l);" : action->out == action->left ? "" : "$o = $l;";
     case GES_DO_COPY: return "ges_give_copy($O, $l);";
@@ -272,6 +276,8 @@ void ges_write_action(ges_generator_state *self) {
     }
     GES_WRITE(self, pattern_of(action, step), 0);
     if (action->kind == GES_DO_UNBOX || action->kind == GES_DO_MEMBER || action->kind == GES_DO_ITEM) {
+        GES_WRITE(self, ges_has_open_unit(action->header) ? "$(GES_BINDS_UNIT($a, $1, $0, value)$) " : "",
+                  action->header, action->units);
         GES_WRITE(self, UNBOXINGS[action->type], 0);
     }
     if (ges_action_goes_on(action)) {

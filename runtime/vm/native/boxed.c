@@ -82,7 +82,7 @@ static void put_update(ges_generator_state *self, const ges_op *op) {
 
 static void put_comparison(ges_generator_state *self, const ges_step *step) {
     uint8_t opcode = step->op->instruction.opcode;
-    bool has_constant = step->kind == GES_STEP_COMPARE_K;
+    bool has_constant = step->kind == GES_STEP_EQUAL_K;
     if (opcode != GES_OP_EQUAL && opcode != GES_OP_NOT_EQUAL) {
         GES_WRITE(self,
                   opcode == GES_OP_LESS            ? ORDERED("<")

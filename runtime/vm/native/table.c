@@ -4,6 +4,7 @@
 #include "vm/fast/arithmetic.h"
 #include "vm/fast/caches.h"
 #include "vm/fast/dispatch.h"
+#include "vm/fast/open_units.h"
 #include "vm/iterator.h"
 #include "vm/native/native.h"
 
@@ -35,6 +36,8 @@ SAME(offsetof(ges_native_heap, room), offsetof(ges_heap, room));
 SAME(offsetof(ges_native_heap, free_objects), offsetof(ges_heap, free_objects));
 SAME(offsetof(ges_native_machine, heap), offsetof(ges_vm, env.heap));
 SAME(offsetof(ges_native_machine, loops_left), offsetof(ges_vm, env.loops_left));
+SAME(GES_NATIVE_FIRST_OPEN_UNIT, GES_FIRST_OPEN_UNIT);
+SAME(GES_NATIVE_MOST_OPEN_UNITS, GES_MOST_OPEN_UNITS);
 SAME(sizeof(ges_native_step), sizeof(ges_step));
 SAME(offsetof(ges_native_step, with.constant), offsetof(ges_step, constant));
 SAME(offsetof(ges_native_step, with.member.header), offsetof(ges_step, member.header));
@@ -48,7 +51,7 @@ SAME(offsetof(ges_native_step, changes[1].slot), offsetof(ges_step, with.changes
 #undef JUMP
 #define STEP(name) case GES_STEP_##name
 #define GO_ON() return GES_NATIVE_GO_ON
-#define JUMP(edge) return GES_NATIVE_EDGE + (edge)
+#define JUMP(edge) return GES_NATIVE_EDGE + ((edge) ^ (unsigned)step->is_inverted)
 
 // NOLINTNEXTLINE(readability-function-size): each caller keeps only one kind's part of it.
 GES_LOCAL_INLINE uint32_t run_step(ges_step_kind kind, ges_vm *vm, ges_step *step, ges_value *cells) {
@@ -115,6 +118,10 @@ static const ges_native_item *find_member(ges_native_step *step, uint64_t header
     return ges_is_map(map) ? (const void *)ges_find_uncached_member((void *)step, map) : NULL;
 }
 
+static int bind_unit(const ges_native_machine *machine, const ges_native_step *step, uint64_t found) {
+    return ges_bind_unit_at((const void *)machine, (const void *)step, found);
+}
+
 static int truth(uint64_t header, uint64_t bits) {
     return (int)ges_truth_of(value_of(header, bits));
 }
@@ -151,6 +158,7 @@ static int make_changeable(void *heap, ges_native_cell *list) {
 const ges_native_table ges_native_functions = {.lends_pools = GES_POISON_GAP == 0,
                                                .destroy = destroy,
                                                .find_member = find_member,
+                                               .bind_unit = bind_unit,
                                                .truth = truth,
                                                .allows_range = allows_range,
                                                .function = function,

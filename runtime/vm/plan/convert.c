@@ -20,12 +20,18 @@ static ges_known *unboxed_already(const ges_plan_state *state, const ges_known *
     return NULL;
 }
 
-ges_guess ges_header_expected(const ges_planner *planner, const ges_known *value) {
+ges_guess ges_header_expected(ges_planner *planner, const ges_known *value) {
     if (value->type == GES_AS_CONSTANT) {
         return ges_is_nothing(value->constant) ? GES_GUESS_OTHER : value->guess;
     }
     const ges_known *unboxed = value->type == GES_AS_VALUE ? unboxed_already(planner->state, value) : NULL;
-    return unboxed != NULL ? unboxed->header : value->guess == GES_GUESS_NONE ? GES_GUESS_OPEN : value->guess;
+    ges_guess guess = unboxed != NULL ? unboxed->header : value->guess;
+    if (guess <= UINT16_MAX && ges_unit_guessed(guess) == GES_SOME_UNIT) {
+        const ges_op *op = planner->node->op;
+        return ges_open_header(planner, (ges_form)(uint8_t)guess,
+                               op->read_count != 0 && value == ges_held_in(planner, op->reads[0]));
+    }
+    return guess == GES_GUESS_NONE ? GES_GUESS_OPEN : ges_settled_header(planner, guess);
 }
 
 static bool constant_fits(ges_value constant, ges_guess header) {
@@ -39,7 +45,8 @@ static bool constant_fits(ges_value constant, ges_guess header) {
 static ges_known *convert(ges_planner *planner, ges_plan_kind kind, ges_known *value, ges_guess header) {
     ges_plan_type type = ges_type_for(header);
     ges_known *known = ges_recall(planner->state, value, GES_KEY_OF_TYPE + type);
-    if (known != NULL && known->header == header) {
+    if (known != NULL && (uint8_t)known->header == (uint8_t)header &&
+        ges_unite_units(planner, ges_unit_guessed(known->header), ges_unit_guessed(header))) {
         return known;
     }
     uint32_t exit = ges_exit_for_guard(planner);
@@ -53,6 +60,11 @@ static ges_known *convert(ges_planner *planner, ges_plan_kind kind, ges_known *v
 }
 
 ges_known *ges_unboxed(ges_planner *planner, ges_known *value, ges_guess header) {
+    if (ges_is_unboxed(value) || value->type == GES_AS_CONSTANT) {
+        (void)ges_unite_headers(planner, value->guess, header);
+        value->header = (uint16_t)ges_settled_header(planner, value->header);
+    }
+    header = ges_settled_header(planner, header);
     if (value->type == GES_AS_CONSTANT ? constant_fits(value->constant, header)
                                        : ges_is_unboxed(value) && value->header == header) {
         return value;

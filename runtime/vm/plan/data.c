@@ -81,10 +81,15 @@ static bool may_be_list(ges_planner *planner, const ges_known *value) {
     return is_boxed(value) && (ges_collection_in(guess) == GES_IN_LIST || guess == GES_GUESS_OPEN);
 }
 
+static bool may_be_plain(ges_guess guess) {
+    return ges_guesses_number(guess) &&
+           (ges_unit_guessed(guess) == GES_UNIT_NONE || ges_has_open_unit((uint16_t)guess));
+}
+
 static ges_known *plan_item(ges_planner *planner, ges_known *list, ges_known *index) {
     ges_guess key = ges_header_expected(planner, index);
     bool is_list = ges_collection_in(ges_header_expected(planner, list)) == GES_IN_LIST;
-    if (!may_be_list(planner, list) || !((key | 1) == GES_FORM_FLOAT || (key == GES_GUESS_OPEN && is_list)) ||
+    if (!may_be_list(planner, list) || !(may_be_plain(key) || (key == GES_GUESS_OPEN && is_list)) ||
         !ges_is_worth_guessing(planner)) {
         return NULL;
     }
@@ -147,7 +152,7 @@ static ges_known *plan_record(ges_planner *planner) {
 static bool may_be_whole(ges_planner *planner, const ges_known *bound) {
     ges_guess guess = ges_header_expected(planner, bound);
     return guess == GES_FORM_INTEGER || guess == GES_GUESS_OPEN ||
-           (guess == GES_FORM_FLOAT && bound->type != GES_AS_CONSTANT);
+           (may_be_plain(guess) && bound->type != GES_AS_CONSTANT);
 }
 
 static ges_known *defer_range(ges_planner *planner) {

@@ -142,10 +142,10 @@ static void split_by_truth(ges_planner *planner, ges_known **truths, unsigned op
 static bool compare_unboxed(ges_planner *planner, ges_known **operands) {
     ges_guess headers[2];
     if (!planner->is_typed || !ges_choose_headers(planner, operands, headers) || !ges_guesses_number(headers[0]) ||
-        (headers[0] | 1) != (headers[1] | 1)) {
+        !ges_guesses_number(ges_unite_headers(planner, headers[0], headers[1]))) {
         return false;
     }
-    ges_guess header = headers[0] | headers[1];
+    ges_guess header = ges_settled_header(planner, headers[0]) | (headers[1] & 1);
     bool swaps = operands[0]->type == GES_AS_CONSTANT;
     ges_known *left = ges_in_cell(planner, ges_unboxed(planner, operands[swaps], header), ges_type_for(header));
     ges_known *right = ges_unboxed(planner, operands[!swaps], header);

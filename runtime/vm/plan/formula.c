@@ -19,12 +19,12 @@ static bool is_ready(ges_planner *planner, ges_known *const *operands, size_t co
 }
 
 /// What a value from outside the program probably is, by the other operand and by the use of the result.
-static ges_guess beside(const ges_planner *planner, ges_guess other, bool is_right) {
+static ges_guess beside(ges_planner *planner, ges_guess other, bool is_right) {
     const ges_plan_node *node = planner->node;
     uint8_t opcode = ges_opcode_at(node);
     bool scales = opcode == GES_OP_MULTIPLY || opcode == GES_OP_DIVIDE;
     if (ges_guesses_spatial(other)) {
-        return scales                             ? GES_FORM_FLOAT
+        return scales                             ? ges_open_header(planner, GES_FORM_FLOAT, !is_right)
                : is_right && opcode == GES_OP_ADD ? (ges_guess)GES_HEADER(GES_FORM_VECTOR, ges_unit_guessed(other))
                                                   : GES_GUESS_OTHER;
     }
@@ -39,7 +39,7 @@ static ges_guess beside(const ges_planner *planner, ges_guess other, bool is_rig
     if (is_unclear || node->use == GES_USE_SPATIAL) {
         return GES_GUESS_OTHER;
     }
-    return ges_guesses_number(other) && !scales ? other | 1 : GES_FORM_FLOAT;
+    return ges_guesses_number(other) && !scales ? other | 1 : ges_open_header(planner, GES_FORM_FLOAT, !is_right);
 }
 
 bool ges_choose_headers(ges_planner *planner, ges_known *const *operands, ges_guess *headers) {
@@ -53,8 +53,9 @@ bool ges_choose_headers(ges_planner *planner, ges_known *const *operands, ges_gu
         expected[index] = is_mixed && needs_number ? GES_GUESS_OPEN : expected[index];
     }
     // One operation does not pay for unboxing what may be anything.
-    if (planner->node->formula_depth == 0 && !ges_is_unboxed(operands[0]) && !ges_is_unboxed(operands[1]) &&
-        (expected[0] == GES_GUESS_OPEN || expected[1] == GES_GUESS_OPEN)) {
+    if ((planner->node->formula_depth == 0 && !ges_is_unboxed(operands[0]) && !ges_is_unboxed(operands[1]) &&
+         (expected[0] == GES_GUESS_OPEN || expected[1] == GES_GUESS_OPEN)) ||
+        !is_ready(planner, operands, 2)) {
         return false;
     }
     for (int index = 0; index < 2; index++) {
@@ -64,7 +65,7 @@ bool ges_choose_headers(ges_planner *planner, ges_known *const *operands, ges_gu
             return false;
         }
     }
-    return is_ready(planner, operands, 2);
+    return true;
 }
 
 /// Whether an action's result needs no check. A constant that is not whole cannot make a rounded integer of it.
@@ -97,7 +98,7 @@ static ges_known *draft_typed(ges_planner *planner, ges_plan_kind kind, ges_gues
     uint32_t exit = is_sure(kind, type, right) ? GES_PLAN_NONE : ges_exit_for_guard(planner);
     ges_draft *draft = ges_draft_action(planner, kind, type);
     draft->action.exit = exit;
-    draft->action.header = left->header;
+    draft->action.header = kind == GES_DO_FUNCTION ? left->header : 0;
     draft->action.left = ges_read_cell(left);
     if (right != NULL) {
         bool is_whole = type == GES_AS_INTEGER || kind == GES_DO_AXIS;
@@ -133,7 +134,7 @@ ges_known *ges_plan_typed(ges_planner *planner, ges_plan_kind kind, ges_guess he
     }
     uint32_t key = GES_FIRST_KEY_OF_RESULT + (right->number << 8 | kind);
     ges_known *result = ges_recall(planner->state, left, key);
-    if (result == NULL || result->header != header) {
+    if (result == NULL || ges_settled_header(planner, result->header) != ges_settled_header(planner, header)) {
         result = draft_typed(planner, kind, header, left, right);
         // Members and conversions cost more to repeat, so room is left for those.
         if (planner->state->fact_count < GES_MOST_FACTS / 2) {
@@ -148,7 +149,7 @@ static ges_known *plan_binary(ges_planner *planner, ges_plan_kind kind, ges_know
     if (!ges_choose_headers(planner, operands, headers)) {
         return NULL;
     }
-    ges_guess header = ges_guess_of_arithmetic(ges_opcode_at(planner->node), headers[0], headers[1]);
+    ges_guess header = ges_header_of_arithmetic(planner, headers[0], headers[1]);
     if (header == GES_GUESS_OTHER || (ges_guesses_spatial(header) && ges_is_strict(&planner->node->op->instruction))) {
         return NULL;
     }
@@ -169,8 +170,11 @@ static ges_known *plan_binary(ges_planner *planner, ges_plan_kind kind, ges_know
 static ges_known *plan_power(ges_planner *planner, ges_known *base, ges_guess header, const ges_known *exponent) {
     bool is_plain = exponent->type == GES_AS_CONSTANT && (exponent->constant.header | 1) == GES_FORM_FLOAT;
     double power = is_plain ? ges_real_of(exponent->constant) : 0;
-    ges_unit unit = ges_unit_of_power(ges_unit_guessed(header), power);
-    if ((power != 2 && power != 0.5) || unit == GES_UNIT_CLASH) {
+    ges_unit unit = ges_unit_guessed(header);
+    unit = power == 2     ? ges_derived_unit(planner, GES_LAW_OF_PRODUCT, unit, unit)
+           : power == 0.5 ? ges_derived_unit(planner, GES_LAW_OF_ROOT, unit, GES_UNIT_NONE)
+                          : GES_UNIT_CLASH;
+    if (unit == GES_UNIT_CLASH) {
         return NULL;
     }
     header |= power != 2;
@@ -182,8 +186,8 @@ static ges_known *plan_power(ges_planner *planner, ges_known *base, ges_guess he
 static ges_known *plan_clamp(ges_planner *planner, ges_known *value, ges_guess header) {
     ges_known *low = ges_held_in(planner, planner->node->op->reads[1]);
     ges_known *high = ges_held_in(planner, planner->node->op->reads[2]);
-    header = ges_join_guesses(header,
-                              ges_join_guesses(ges_header_expected(planner, low), ges_header_expected(planner, high)));
+    header = ges_unite_headers(planner, ges_unite_headers(planner, header, ges_header_expected(planner, low)),
+                               ges_header_expected(planner, high));
     if (!ges_guesses_number(header)) {
         return NULL;
     }
@@ -229,10 +233,21 @@ static ges_known *plan_unary(ges_planner *planner, ges_known *value, ges_guess h
     default: break;
     }
     if (ges_family_of(op->instruction.opcode) == GES_FAMILY_ROUNDING) {
+        // What is rounded for further use is mostly a count or an index, and does better as an INTEGER.
+        if ((planner->node->formula_depth != 0 || planner->node->use == GES_USE_INTEGER) &&
+            ges_unite_units(planner, unit, GES_UNIT_NONE)) {
+            unit = GES_UNIT_NONE;
+        }
         value = ges_unboxed(planner, value, header);
         value =
             header == GES_FORM_INTEGER ? value : ges_plan_typed(planner, GES_DO_ROUND, GES_FORM_INTEGER, value, NULL);
         return unit == GES_UNIT_NONE ? value : with_header(planner, value, header);
+    }
+    // An open unit may be degrees, where the function takes those, and otherwise there can be none.
+    if (ges_has_open_unit((uint16_t)header) &&
+        ges_real_function(op->instruction.opcode, &(ges_unit){GES_UNIT_DEGREE}) == NULL) {
+        unit = GES_UNIT_NONE;
+        header = GES_FORM_FLOAT;
     }
     if (ges_real_function(op->instruction.opcode, &unit) == NULL) {
         return NULL;
@@ -261,10 +276,13 @@ ges_known *ges_plan_formula(ges_planner *planner) {
     default: break;
     }
     ges_guess header = ges_header_expected(planner, operands[0]);
-    // These are as often given a text or a vector.
-    bool takes_others = op->instruction.opcode == GES_OP_CAST_NUMERIC || op->instruction.opcode == GES_OP_NEGATE ||
-                        op->instruction.opcode == GES_OP_ABS;
-    header = header == GES_GUESS_OPEN && !takes_others ? GES_FORM_FLOAT : header;
-    return ges_guesses_number(header) && is_ready(planner, operands, 1) ? plan_unary(planner, operands[0], header)
-                                                                        : NULL;
+    uint8_t family = ges_family_of(op->instruction.opcode);
+    bool takes_number = family == GES_FAMILY_ROUNDING || family == GES_FAMILY_MATHS ||
+                        op->instruction.opcode == GES_OP_POWER || op->instruction.opcode == GES_OP_CLAMP;
+    if (!(ges_guesses_number(header) || (header == GES_GUESS_OPEN && takes_number)) ||
+        !is_ready(planner, operands, 1)) {
+        return NULL;
+    }
+    return plan_unary(planner, operands[0],
+                      header == GES_GUESS_OPEN ? ges_open_header(planner, GES_FORM_FLOAT, true) : header);
 }

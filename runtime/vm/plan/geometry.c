@@ -5,9 +5,12 @@
 static ges_guess common_number(ges_planner *planner, const uint16_t *registers, unsigned count) {
     ges_guess header = GES_GUESS_OPEN;
     for (unsigned index = 0; index < count; index++) {
-        header = ges_join_guesses(header, ges_header_expected(planner, ges_held_in(planner, registers[index])));
+        header =
+            ges_unite_headers(planner, header, ges_header_expected(planner, ges_held_in(planner, registers[index])));
     }
-    return ges_guesses_number(header) ? header | 1 : GES_GUESS_OTHER;
+    return header == GES_GUESS_OPEN     ? ges_open_header(planner, GES_FORM_FLOAT, true)
+           : ges_guesses_number(header) ? header | 1
+                                        : GES_GUESS_OTHER;
 }
 
 /// A vector or point from one register, or from two or three that hold its components.
@@ -58,8 +61,8 @@ static ges_known *plan_measure(ges_planner *planner, unsigned positions, measure
     ges_known *first = ges_held_in(planner, op->reads[0]);
     ges_guess header =
         each != 1 ? spatial_of(GES_FORM_VECTOR, common_number(planner, op->reads, op->read_count))
-                  : ges_join_guesses(ges_header_expected(planner, first),
-                                     ges_header_expected(planner, ges_held_in(planner, op->reads[positions - 1])));
+                  : ges_unite_headers(planner, ges_header_expected(planner, first),
+                                      ges_header_expected(planner, ges_held_in(planner, op->reads[positions - 1])));
     if (!ges_guesses_spatial(header) ||
         !(ges_is_unboxed(first) ? ges_has_spare_slots(planner) : ges_is_worth_guessing(planner))) {
         return NULL;

@@ -8,6 +8,8 @@ enum {
     MOST_PROBES = 8
 };
 
+#define UNIT_BITS 0xFF00U
+
 typedef struct receiver {
     const ges_signature *signature;
     ges_guess *arguments;
@@ -50,7 +52,12 @@ ges_guess ges_join_guesses(ges_guess first, ges_guess second) {
     if (ges_collection_in(first) != GES_IN_NOTHING && ges_collection_in(first) == ges_collection_in(second)) {
         return inside(ges_collection_in(first), ges_join_guesses(ges_guess_of_item(first), ges_guess_of_item(second)));
     }
-    return ges_guesses_number(first) && (first ^ second) == 1 ? first | 1 : GES_GUESS_OTHER;
+    if (ges_unit_guessed(first) == GES_SOME_UNIT || ges_unit_guessed(second) == GES_SOME_UNIT) {
+        ges_guess common = first & second & UNIT_BITS;
+        first = (first & ~UNIT_BITS) | common;
+        second = (second & ~UNIT_BITS) | common;
+    }
+    return first == second || (ges_guesses_number(first) && (first ^ second) == 1) ? first | second : GES_GUESS_OTHER;
 }
 
 ges_guess ges_guess_of_constant(ges_value constant) {
@@ -170,7 +177,7 @@ static ges_guess of_literal(guesser *self, const ges_op *op) {
         return !is_measured
                    ? (item == GES_GUESS_NONE ? item : GES_GUESS_OTHER)
                    : with_unit(op->instruction.opcode == GES_OP_CREATE_VECTOR ? GES_FORM_VECTOR : GES_FORM_POINT,
-                               ges_unit_guessed(item));
+                               item == GES_GUESS_OPEN ? GES_SOME_UNIT : ges_unit_guessed(item));
     }
 }
 
@@ -195,20 +202,37 @@ static ges_guess of_arithmetic(uint8_t opcode, ges_guess left, ges_guess right) 
     if (left == GES_GUESS_NONE || right == GES_GUESS_NONE) {
         return GES_GUESS_NONE;
     }
+    bool scales = opcode == GES_OP_MULTIPLY || opcode == GES_OP_DIVIDE;
+    ges_guess known = ges_join_guesses(left, right);
     if (left == GES_GUESS_OPEN || right == GES_GUESS_OPEN) {
-        // A factor does not show what it scales.
-        bool scales = opcode == GES_OP_MULTIPLY || opcode == GES_OP_DIVIDE;
-        ges_guess known = ges_join_guesses(left, right);
-        return scales && ges_guesses_number(known) ? GES_GUESS_OPEN : known;
+        // A factor does not show what it scales, nor what a factor makes of a vector's unit.
+        return !scales                      ? known
+               : ges_guesses_number(known)  ? GES_GUESS_OPEN
+               : ges_guesses_spatial(known) ? known | UNIT_BITS
+                                            : known;
     }
-    return ges_guess_of_arithmetic(opcode, left, right);
+    if (ges_unit_guessed(left) != GES_SOME_UNIT && ges_unit_guessed(right) != GES_SOME_UNIT) {
+        return ges_guess_of_arithmetic(opcode, left, right);
+    }
+    ges_guess form = ges_guess_of_arithmetic(opcode, left & ~UNIT_BITS, right & ~UNIT_BITS);
+    bool derives = scales || opcode == GES_OP_INTEGER_DIVIDE || right == GES_FORM_PERCENTAGE;
+    return form == GES_GUESS_OTHER ? form : form | (derives ? UNIT_BITS : left & right & UNIT_BITS);
 }
 
 static ges_guess of_operation(guesser *self, const ges_op *op, ges_guess first, ges_guess second) {
     uint8_t opcode = op->instruction.opcode;
-    ges_guess number = ges_guesses_number(first) || first == GES_GUESS_NONE ? first : GES_FORM_FLOAT;
+    ges_guess number = ges_guesses_number(first) || first == GES_GUESS_NONE ? first
+                       : first == GES_GUESS_OPEN                            ? GES_FORM_FLOAT | UNIT_BITS
+                                                                            : GES_FORM_FLOAT;
     switch (opcode) {
-    case GES_OP_POWER: return number == GES_GUESS_NONE || second == GES_FORM_INTEGER ? number & 0xFF : GES_FORM_FLOAT;
+    case GES_OP_POWER:
+        return ges_unit_guessed(number) != GES_UNIT_NONE                ? number | UNIT_BITS
+               : number == GES_GUESS_NONE || second == GES_FORM_INTEGER ? number
+                                                                        : GES_FORM_FLOAT;
+    case GES_OP_HYPOT_2D:
+    case GES_OP_HYPOT_3D:
+    case GES_OP_DISTANCE_2D:
+    case GES_OP_DISTANCE_3D: return number == GES_GUESS_NONE ? number : number | 1;
     case GES_OP_CAST_NUMERIC: return number;
     case GES_OP_CAST_UNIT:
         return with_unit(ges_guesses_spatial(first) ? (ges_form)(uint8_t)first : GES_FORM_FLOAT,
@@ -256,7 +280,9 @@ static ges_guess of_operation(guesser *self, const ges_op *op, ges_guess first, 
     }
     switch (ges_family_of(opcode)) {
     case GES_FAMILY_ARITHMETIC: return of_arithmetic(opcode, first, second);
-    case GES_FAMILY_ROUNDING: return ges_unit_guessed(number) == GES_UNIT_NONE ? GES_FORM_INTEGER : number;
+    case GES_FAMILY_ROUNDING:
+        return ges_unit_guessed(number) == GES_UNIT_NONE || ges_unit_guessed(number) == GES_SOME_UNIT ? GES_FORM_INTEGER
+                                                                                                      : number;
     case GES_FAMILY_MATHS:
     case GES_FAMILY_NAVIGATION: return GES_FORM_FLOAT;
     case GES_FAMILY_LIST_BUILDER:

@@ -66,23 +66,43 @@ static ges_known *join_maps(ges_planner *planner, uint32_t meeting, ges_known *f
     return changed ? map : first;
 }
 
-static ges_guess plain_guess(const ges_known *value) {
-    return value->guess != GES_GUESS_NONE ? value->guess
+static ges_guess plain_guess(const ges_planner *planner, const ges_known *value) {
+    return value->guess != GES_GUESS_NONE ? ges_settled_header(planner, value->guess)
            : value->type == GES_AS_VALUE  ? GES_GUESS_OPEN
                                           : GES_GUESS_OTHER;
 }
 
+/// An empty sum is a plain zero whatever its items' unit, so that says nothing of the other values that it meets.
+static bool is_zero(const ges_known *value) {
+    return value->type == GES_AS_CONSTANT && value->constant.header == GES_FORM_INTEGER &&
+           value->constant.as.integer == 0;
+}
+
+/// The guess for two values that meet boxed. They need not have one unit, so an open one is left out.
+static ges_guess common_guess(const ges_planner *planner, const ges_known *first, const ges_known *second) {
+    const ges_known *values[] = {is_zero(first) && ges_is_unboxed(second) ? second : first,
+                                 is_zero(second) && ges_is_unboxed(first) ? first : second};
+    ges_guess common = GES_GUESS_NONE;
+    for (int index = 0; index < 2; index++) {
+        ges_guess guess = ges_settled_header(planner, values[index]->guess);
+        common = ges_join_guesses(common, ges_has_open_unit((uint16_t)guess) ? guess | GES_SOME_UNIT << 8 : guess);
+    }
+    return common;
+}
+
 /// The header that both can be unboxed with, or GES_GUESS_OTHER if that would not pay.
-static ges_guess common_header(const ges_planner *planner, const ges_known *first, const ges_known *second) {
+static ges_guess common_header(ges_planner *planner, const ges_known *first, const ges_known *second) {
     bool has_boxed = first->type == GES_AS_VALUE || second->type == GES_AS_VALUE;
     bool has_unboxed = ges_is_unboxed(first) || ges_is_unboxed(second);
-    bool is_open = plain_guess(first) == GES_GUESS_OPEN || plain_guess(second) == GES_GUESS_OPEN;
+    bool is_open = plain_guess(planner, first) == GES_GUESS_OPEN || plain_guess(planner, second) == GES_GUESS_OPEN;
     bool pays = planner->loop != NULL ? has_unboxed || !has_boxed || !is_open : has_unboxed && !has_boxed;
     if (!planner->is_typed || !pays || first->is_settled || second->is_settled ||
         (first->type == GES_AS_VALUE && second->type == GES_AS_VALUE)) {
         return GES_GUESS_OTHER;
     }
-    return ges_join_guesses(plain_guess(first), plain_guess(second));
+    return is_zero(first) || is_zero(second)
+               ? ges_join_guesses(plain_guess(planner, first), plain_guess(planner, second))
+               : ges_unite_headers(planner, plain_guess(planner, first), plain_guess(planner, second));
 }
 
 static bool can_be_borrowed(const ges_known *value) {
@@ -97,8 +117,9 @@ ges_known *ges_join(ges_planner *planner, uint32_t meeting, ges_known *first, ge
         return join_maps(planner, meeting, first, second);
     }
     ges_guess header = common_header(planner, first, second);
-    if (ges_guesses_number(header) || ges_guesses_spatial(header)) {
-        bool fits = first->meeting == meeting && ges_is_unboxed(first) && first->header == header;
+    if ((ges_guesses_number(header) || ges_guesses_spatial(header)) && ges_unit_guessed(header) != GES_SOME_UNIT) {
+        bool fits =
+            first->meeting == meeting && ges_is_unboxed(first) && ges_settled_header(planner, first->header) == header;
         return fits ? first : stand_in(planner, meeting, ges_type_for(header), header);
     }
     bool borrows =
@@ -109,7 +130,7 @@ ges_known *ges_join(ges_planner *planner, uint32_t meeting, ges_known *first, ge
     ges_known *value = stand_in(planner, meeting, GES_AS_VALUE, 0);
     value->is_owned = !borrows;
     value->owner = borrows ? first->owner : NULL;
-    value->guess = ges_join_guesses(first->guess, second->guess);
+    value->guess = common_guess(planner, first, second);
     value->is_settled =
         first->is_settled || second->is_settled || first->type != GES_AS_VALUE || second->type != GES_AS_VALUE;
     return value;

@@ -25,7 +25,8 @@ static bool plan_version(ges_planner *planner, bool is_typed) {
     size_t values = planner->values.count;
     size_t cells = planner->cells.count;
     planner->is_typed = is_typed;
-    if (ges_walk_routine(planner) && !planner->scratch.failed && !planner->out_of_memory) {
+    if (ges_walk_routine(planner) && (!is_typed || ges_settle_units(planner, values)) && !planner->scratch.failed &&
+        !planner->out_of_memory) {
         ges_lay_out(planner);
         return !planner->out_of_memory;
     }
@@ -42,7 +43,7 @@ static void plan_routine(ges_planner *planner, uint32_t index) {
     planner->register_count = source->registers;
     planner->gave_up = planner->has_guessed = false;
     planner->spare_states = NULL;
-    planner->known_count = 0;
+    planner->known_count = planner->open_units = 0;
     if (!ges_expand(planner) || !ges_analyse_nodes(planner)) {
         return;
     }
@@ -50,7 +51,9 @@ static void plan_routine(ges_planner *planner, uint32_t index) {
     routine->registers = (uint16_t)source->registers;
     routine->slot_cells = GES_SPARE_SLOT + 2;
     routine->first_action = (uint32_t)planner->actions.count;
+    routine->first_rule = (uint32_t)planner->rules.count;
     bool is_typed = plan_version(planner, true);
+    routine->end_rule = (uint32_t)planner->rules.count;
     size_t typed_end = planner->crossings.count;
     routine->first_fallback = (uint32_t)planner->actions.count;
     bool is_general = (!is_typed || planner->has_guessed) && !planner->scratch.failed && plan_version(planner, false);
@@ -102,6 +105,7 @@ static ges_plan *finish(ges_planner *planner, ges_allocator allocator) {
         plan->values = KEEP(&arena, planner->values);
         plan->sites = KEEP(&arena, planner->sites);
         plan->cells = KEEP(&arena, planner->cells);
+        plan->rules = KEEP(&arena, planner->rules);
     }
     if (arena.failed || planner->lasting.failed) {
         ges_arena_release(&arena);
@@ -170,6 +174,7 @@ static ges_plan *make_plan(const ges_module *module, ges_allocator allocator) {
     FREE(planner, planner->values);
     FREE(planner, planner->sites);
     FREE(planner, planner->cells);
+    FREE(planner, planner->rules);
     FREE(planner, planner->nodes);
     ges_arena_release(&planner->lasting);
     return plan;

@@ -4,18 +4,19 @@
 // Cells. Actions work on numbered cells, of two sorts.
 //
 //   - A *slot* (an even number below GES_FIRST_REGISTER) owns nothing. It holds what its writer's type says: an int64,
-//   a
-//     double, three doubles, an iterator's place, or a borrowed ges_value. Its readers always name that same type, so
+//     a double, three doubles, an iterator's place, or a borrowed ges_value. Its readers always name that same type, so
 //     native code may keep each pair of slot and type in a local variable.
 //   - A *register* (GES_FIRST_REGISTER + n) is the n-th value of the running frame. It always owns a ges_value, so a
-//   write
-//     releases what was there. The plan uses registers as it likes, not as the bytecode does.
+//     write releases what was there. The plan uses registers as it likes, not as the bytecode does.
 //
 // An operand of type VALUE may be of either sort. An action reads all its operands before it writes `out`.
 //
 // Guards. An action with an `exit` checks something. If that fails, it writes nothing and the plan is left by that
 // crossing, which lies at or before the action with nothing observable in between. A routine with guards has two
 // versions: the typed one, and a general one without guesses, in which its exits resume.
+//
+// Units. A header's unit may be *open*, from GES_FIRST_OPEN_UNIT up. The first value that is unboxed with it after an
+// entry says which unit that is, and the routine's rules must then hold. Later values must have the same.
 //
 // Counting. An entry pays its crossing's `credit` in advance, and what is left of the budget is the *fuel*. Taking an
 // edge adds its `refund`. Only an edge to the head of a loop can make the fuel negative: the plan is then left by the
@@ -24,6 +25,7 @@
 #define GES_VM_PLAN_PLAN_H
 
 #include "base/region.h"
+#include "base/units.h"
 #include "vm/module.h"
 
 enum {
@@ -33,6 +35,8 @@ enum {
     GES_MOST_PLANNED_REGISTERS = 512, ///< A routine with more is left to the stepper, which keeps planning linear.
     GES_DEEPEST_INLINED = 12,
     GES_MOST_UNMADE_FIELDS = 6,
+    GES_FIRST_OPEN_UNIT = GES_UNIT_ROOM,
+    GES_MOST_OPEN_UNITS = 32,   ///< In one routine.
     GES_CONSTANT_CELL = 0xFFFE, ///< As an operand, the action's `constant`.
     GES_NO_CELL = 0xFFFF
 };
@@ -94,6 +98,7 @@ typedef struct ges_plan_action {
         operands;   ///< For PERFORM, where the op's `reads`, `list`, `tags` and `outputs` start in the plan's `cells`.
     uint32_t exit;  ///< A crossing, or none.
     uint32_t entry; ///< The crossing by which the plan is entered here, or none.
+    uint32_t units; ///< If its header's unit is open, the routine's UNITS action.
     int32_t credit;
     uint8_t edge_count;
     bool is_target; ///< Of some edge or entry.
@@ -144,6 +149,36 @@ typedef struct ges_crossing {
     bool is_fallback; ///< An entry of a general version that has a typed one.
 } ges_crossing;
 
+/// How a unit follows from two others. The last two laws, for a square root and a part, ignore the second.
+typedef enum ges_unit_law {
+    GES_LAW_OF_PRODUCT,
+    GES_LAW_OF_QUOTIENT,
+    GES_LAW_OF_RATIO,
+    GES_LAW_OF_ROOT,
+    GES_LAW_OF_PERCENTAGE
+} ges_unit_law;
+
+GES_INLINE ges_unit ges_apply_unit_law(unsigned law, ges_unit left, ges_unit right) {
+    return law == GES_LAW_OF_PRODUCT     ? ges_unit_of_product(left, right)
+           : law == GES_LAW_OF_QUOTIENT  ? ges_unit_of_quotient(left, right)
+           : law == GES_LAW_OF_RATIO     ? ges_unit_of_ratio(left, right)
+           : law == GES_LAW_OF_ROOT      ? ges_unit_of_power(left, 0.5)
+           : ges_takes_percentages(left) ? left
+                                         : GES_UNIT_CLASH;
+}
+
+/// At least one of `left` and `right` is open.
+typedef struct ges_unit_rule {
+    uint8_t law;
+    uint8_t left;
+    uint8_t right;
+    uint8_t result;
+} ges_unit_rule;
+
+GES_INLINE bool ges_has_open_unit(uint16_t header) {
+    return header >= GES_FIRST_OPEN_UNIT << 8;
+}
+
 typedef struct ges_plan_routine {
     uint32_t entry; ///< At its start, where the arguments are in the first registers. None if it has no actions.
     uint32_t first_action;
@@ -151,6 +186,8 @@ typedef struct ges_plan_routine {
     uint32_t end_action;
     uint16_t registers; ///< At least the bytecode's.
     uint16_t slot_cells;
+    uint32_t first_rule;
+    uint32_t end_rule;
 } ges_plan_routine;
 
 struct ges_plan {
@@ -162,6 +199,7 @@ struct ges_plan {
     const ges_plan_value *values;
     const ges_plan_site *sites;
     const uint16_t *cells;
+    const ges_unit_rule *rules;
     size_t action_count;
     size_t op_count; ///< The actions that are PERFORM or COMPARE.
     uint32_t most_registers;

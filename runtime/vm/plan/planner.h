@@ -16,7 +16,8 @@ typedef uint32_t ges_guess;
 enum {
     GES_GUESS_NONE = GES_FORM_NOTHING, ///< No value has been seen to get here.
     GES_GUESS_OTHER = GES_FORM_TEXT,   ///< Of another kind, or of several.
-    GES_GUESS_OPEN = 0xFF              ///< From outside the program.
+    GES_GUESS_OPEN = 0xFF,             ///< From outside the program.
+    GES_SOME_UNIT = 0xFF               ///< In a guess, in place of a unit that comes from there.
 };
 
 typedef enum ges_guessed_collection {
@@ -154,6 +155,7 @@ typedef struct ges_plan_node {
     bool needs_entry;      ///< In the general version.
     uint8_t use;           ///< A ges_use.
     uint8_t formula_depth; ///< How many arithmetic operations its result goes through.
+    uint8_t open_units[2]; ///< Of its operands, once they have any. Each walk over it uses the same.
     uint32_t site;
     uint32_t next; ///< Nodes, or none.
     uint32_t target;
@@ -189,6 +191,7 @@ typedef struct ges_planner {
     GES_GROWING(ges_plan_value) values;
     GES_GROWING(ges_plan_site) sites;
     GES_GROWING(uint16_t) cells;
+    GES_GROWING(ges_unit_rule) rules;
 
     // The current routine, which lies in `scratch`.
     ges_arena scratch;
@@ -210,7 +213,9 @@ typedef struct ges_planner {
     uint32_t serial;            ///< Numbers arrivals, meetings and searches.
     uint32_t epoch;
     uint32_t known_count;
-    ges_known truths[3]; ///< The constants false, true and Nothing.
+    unsigned open_units;
+    uint8_t same_units[GES_MOST_OPEN_UNITS]; ///< For each open unit, itself or an earlier unit that it must be.
+    ges_known truths[3];                     ///< The constants false, true and Nothing.
     /// What a failed allocation gives, so that only the walk needs to look for one.
     ges_known spare_known;
     ges_known *spare_parts[GES_MOST_UNMADE_FIELDS];
@@ -315,6 +320,8 @@ void ges_remember(ges_planner *planner, ges_fact fact);
 
 /// Adds an action to the current block.
 ges_draft *ges_draft_action(ges_planner *planner, ges_plan_kind kind, ges_plan_type type);
+/// Adds one before all others.
+void ges_draft_first(ges_planner *planner, ges_plan_kind kind);
 /// Gives a draft a new value as its result.
 ges_known *ges_give(ges_planner *planner, ges_draft *draft, ges_known *value);
 /// A value's cell, for an action to read.
@@ -334,10 +341,28 @@ uint32_t ges_exit_for_guard(ges_planner *planner);
 void ges_make_entry(ges_planner *planner);
 ges_value ges_portable_constant(const ges_known *value);
 
+// Open units: open_units.c.
+
+/// A header of this form, with an open unit for the current node's first operand or for another.
+ges_guess ges_open_header(ges_planner *planner, ges_form form, bool is_first);
+/// A header or guess with the earliest unit that its own must be.
+ges_guess ges_settled_header(const ges_planner *planner, ges_guess header);
+/// Makes two units one for the whole version. False if they are known to differ.
+bool ges_unite_units(ges_planner *planner, ges_unit first, ges_unit second);
+/// ges_join_guesses, after uniting the units of two numbers or vectors.
+ges_guess ges_unite_headers(ges_planner *planner, ges_guess first, ges_guess second);
+/// May be GES_UNIT_CLASH.
+ges_unit ges_derived_unit(ges_planner *planner, ges_unit_law law, ges_unit left, ges_unit right);
+/// ges_guess_of_arithmetic for the current node, on headers whose units may be open.
+ges_guess ges_header_of_arithmetic(ges_planner *planner, ges_guess left, ges_guess right);
+/// Ends a version: settles the units of its drafts and of the values from `first_value` on, and keeps only the rules
+/// that a host must check. False if one of the others is broken.
+bool ges_settle_units(ges_planner *planner, size_t first_value);
+
 // Changing a value's type: convert.c.
 
 /// The header that a value has or is guessed to have, with that of a float for any REAL.
-ges_guess ges_header_expected(const ges_planner *planner, const ges_known *value);
+ges_guess ges_header_expected(ges_planner *planner, const ges_known *value);
 /// Whether it is a number or vector in a slot.
 bool ges_is_unboxed(const ges_known *value);
 ges_plan_type ges_type_for(ges_guess header);

@@ -214,7 +214,7 @@ void ges_remember(ges_planner *planner, ges_fact fact) {
     }
 }
 
-ges_draft *ges_draft_action(ges_planner *planner, ges_plan_kind kind, ges_plan_type type) {
+static ges_draft *new_draft(ges_planner *planner, ges_plan_kind kind, ges_plan_type type) {
     ges_draft *draft = allocate(planner, sizeof *draft, &planner->spare_draft);
     ges_plan_action *action = &draft->action;
     action->kind = (uint8_t)kind;
@@ -224,7 +224,19 @@ ges_draft *ges_draft_action(ges_planner *planner, ges_plan_kind kind, ges_plan_t
     action->site = planner->node->site;
     action->op = ges_op_address(planner);
     action->record = action->operands = action->exit = action->entry = GES_PLAN_NONE;
-    action->credit = planner->state->credit - planner->cost;
+    return draft;
+}
+
+void ges_draft_first(ges_planner *planner, ges_plan_kind kind) {
+    planner->node = planner->nodes.items;
+    ges_draft *draft = new_draft(planner, kind, GES_AS_VALUE);
+    draft->next = planner->first_block->first;
+    planner->first_block->first = draft;
+}
+
+ges_draft *ges_draft_action(ges_planner *planner, ges_plan_kind kind, ges_plan_type type) {
+    ges_draft *draft = new_draft(planner, kind, type);
+    draft->action.credit = planner->state->credit - planner->cost;
     ges_plan_block *block = planner->state->block;
     if (block->first == NULL) {
         block->first = draft;
