@@ -54,15 +54,11 @@ static void add_context(const ges_host *host, report *self) {
 
 /// Locates a native handler's failure at the send of its message, if the program that made that is still there.
 static void blame_sender(const ges_host *host, report *self) {
-    uint32_t origin = host->dispatch.delivery.flags & GES_ORIGIN_BITS;
-    for (const ges_registrant *each = host->first_registrant; each != NULL && origin != 0; each = each->next) {
-        const ges_instance *instance = each->is_instance ? (const ges_instance *)each : NULL;
-        uint32_t address;
-        if (instance != NULL && instance->module != NULL &&
-            ges_module_find_origin(instance->module, origin, &address)) {
-            locate(instance->program, &address, 1, self);
-            return;
-        }
+    uint32_t address;
+    const ges_program *program =
+        ges_vm_find_origin(&host->vm, host->dispatch.delivery.flags & GES_ORIGIN_BITS, &address);
+    if (program != NULL) {
+        locate(program, &address, 1, self);
     }
 }
 

@@ -151,6 +151,8 @@ struct ges_module {
     uint32_t *sends;        ///< Their addresses, in the order of their origins.
     size_t send_count;
     size_t send_capacity;
+    ges_tree_node sender;
+    ges_tree_node **senders; ///< The machine's tree, once `sender` is in it.
     void *collector;
 };
 

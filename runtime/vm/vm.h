@@ -2,6 +2,7 @@
 #ifndef GES_VM_VM_H
 #define GES_VM_VM_H
 
+#include "base/tree.h"
 #include "ges/inspect.h"
 #include "program/program.h"
 #include "vm/operation.h"
@@ -104,8 +105,9 @@ typedef struct ges_vm {
     ges_verdict (*inspect)(struct ges_vm *vm, bool is_start);
     ges_inspector_fn inspector;
     void *inspector_user;
-    uint64_t linked_sends; ///< Of all modules so far.
-    bool is_at_start;      ///< The inspector has yet to let the handler's first instruction run.
+    uint64_t linked_sends;  ///< Of all modules so far.
+    ges_tree_node *senders; ///< The modules that have sends, by their `earlier_sends`.
+    bool is_at_start;       ///< The inspector has yet to let the handler's first instruction run.
 } ges_vm;
 
 /// Frees the machine's stacks. No handler may be running.

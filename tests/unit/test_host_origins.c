@@ -90,6 +90,36 @@ static void a_place_survives_a_rewind_but_not_its_program(void **state) {
     world_close(&w);
 }
 
+static void each_of_many_programs_is_blamed_for_its_own(void **state) {
+    (void)state;
+    enum {
+        COUNT = 30
+    };
+    world w;
+    ges_instance *instances[COUNT];
+    char text[100];
+    world_prepare(&w);
+    open_refusing(&w, "", NULL);
+    for (int index = 0; index < COUNT; index++) {
+        (void)snprintf(text, sizeof text, "on Go%d() {%.*semit Refuse(1) }", index, index,
+                       "\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n");
+        world_load(&w, text, 0, &instances[index]);
+        world_load(&w, "on Silent() { }", 0, NULL);
+    }
+    for (int index = 0; index < COUNT; index += 3) {
+        assert_ok(ges_instance_unload(instances[index]));
+    }
+    for (int index = 0; index < COUNT; index++) {
+        (void)snprintf(text, sizeof text, "Go%d()", index);
+        if (index % 3 != 0) {
+            assert_true(world_send(&w, text));
+            assert_int_equal(failing_line(&w), index + 1);
+        }
+        ges_instance_release(instances[index]);
+    }
+    world_close(&w);
+}
+
 static void a_host_that_runs_out_of_origins_names_no_line(void **state) {
     (void)state;
     world w;
@@ -107,6 +137,7 @@ static void a_host_that_runs_out_of_origins_names_no_line(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(every_kind_of_send_is_located),
                                        cmocka_unit_test(a_place_survives_a_rewind_but_not_its_program),
+                                       cmocka_unit_test(each_of_many_programs_is_blamed_for_its_own),
                                        cmocka_unit_test(a_host_that_runs_out_of_origins_names_no_line)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -13,8 +13,8 @@ ges_status ges_module_link(ges_vm *vm, const ges_program *program, const ges_cat
 void ges_module_free(ges_module *module);
 /// The handlers in the program's order, `initialization` and `undeliverable` included.
 const ges_script_handler *ges_module_handlers(const ges_module *module, size_t *count);
-/// Whether an origin is that of one of the module's sends, and if so its address.
-bool ges_module_find_origin(const ges_module *module, uint32_t origin, uint32_t *address);
+/// The program and address of the send that has an origin. NULL if its module is gone, or for the origin 0.
+const ges_program *ges_vm_find_origin(const ges_vm *vm, uint32_t origin, uint32_t *address);
 /// Sets what the profiler's callbacks get while this module runs.
 void ges_module_set_collector(ges_module *module, void *collector);
 

@@ -130,6 +130,15 @@ static size_t registers_needed(const ges_module *module) {
            (module->plan != NULL ? 3 * (size_t)module->plan->most_registers : 0);
 }
 
+static void list_sends(ges_module *module, ges_vm *vm) {
+    if (module->send_count != 0) {
+        vm->linked_sends += module->send_count;
+        module->sender.key.major = module->earlier_sends;
+        module->senders = &vm->senders;
+        ges_tree_insert(module->senders, &module->sender);
+    }
+}
+
 static ges_status link_module(ges_linker *linker, ges_vm *vm, const ges_catalog *catalog,
                               const ges_registry *registry) {
     ges_status status = ges_check_requirements(linker, vm);
@@ -148,7 +157,7 @@ static ges_status link_module(ges_linker *linker, ges_vm *vm, const ges_catalog 
                   ges_vm_reserve(vm, registers_needed(linker->module), linker->image->required_call_depth) &&
                   GES_RESERVE(&vm->env.heap->allocator, vm->operands, vm->operand_capacity, linker->most_operands);
     if (linked) {
-        vm->linked_sends += linker->module->send_count;
+        list_sends(linker->module, vm);
         prepare_handlers(linker->module, vm);
         if (linker->module->program->native != NULL && has_fast_path(vm) && !vm->skips_imports) {
             linker->module->program->adopt_native(linker->module);
@@ -191,6 +200,9 @@ void ges_module_free(ges_module *module) {
     if (module == NULL) {
         return;
     }
+    if (module->senders != NULL) {
+        ges_tree_remove(module->senders, &module->sender);
+    }
     for (size_t index = 0; index < module->held_count; index++) {
         ges_release(module->heap, module->held[index]);
     }
@@ -207,10 +219,16 @@ const ges_script_handler *ges_module_handlers(const ges_module *module, size_t *
     return module->handlers;
 }
 
-bool ges_module_find_origin(const ges_module *module, uint32_t origin, uint32_t *address) {
-    uint64_t index = (origin >> GES_ORIGIN_SHIFT) - module->earlier_sends - 1;
-    *address = index < module->send_count ? module->sends[index] : 0;
-    return index < module->send_count;
+const ges_program *ges_vm_find_origin(const ges_vm *vm, uint32_t origin, uint32_t *address) {
+    uint64_t number = origin >> GES_ORIGIN_SHIFT;
+    const ges_tree_node *sender = ges_tree_before(vm->senders, number);
+    const ges_module *module =
+        sender != NULL ? (const void *)((const char *)sender - offsetof(ges_module, sender)) : NULL;
+    if (module == NULL || number - module->earlier_sends > module->send_count) {
+        return NULL;
+    }
+    *address = module->sends[number - module->earlier_sends - 1];
+    return module->program;
 }
 
 void ges_module_set_collector(ges_module *module, void *collector) {
