@@ -71,7 +71,8 @@ def test_the_cpp_layer_works_beside_them(folder, library):
     game.write_text(example.text.replace("<ges/ges.hpp>", '"ges.hpp"'))
     run("g++", "-std=c++17", *WARNINGS, game, library, "-o", game.with_suffix(""))
     assert run(game.with_suffix("")) == example.output
-    run("clang++", "-std=c++17", *WARNINGS, "-fsyntax-only", f"-I{folder}", "-xc++", "-", input=example.text)
+    for compiler in filter(shutil.which, ["clang++", MINGW.replace("gcc", "g++")]):
+        run(compiler, "-std=c++17", *WARNINGS, "-fsyntax-only", f"-I{folder}", "-xc++", "-", input=example.text)
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang", MINGW])
