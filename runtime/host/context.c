@@ -14,7 +14,7 @@ static ges_status check_context(const ges_context *context, ges_status of_argume
 /// A send behind the random gate is observed as rejected, so the gate's limit waits to be latched again at the
 /// boundary.
 static ges_heap *heap_to_send_in(const ges_host *host) {
-    if (host->random.gated && host->heap->failure.kind == GES_FAILURE_LIMIT) {
+    if (ges_random_is_gated(&host->random) && host->heap->failure.kind == GES_FAILURE_LIMIT) {
         ges_heap_clear_failure(host->heap);
     }
     return host->heap;

@@ -35,10 +35,9 @@ static GES_COLD void latch_native_failure(ges_host *host, ges_status status) {
 /// No random scope is open between handlers, so a handler's boundary is always the bottom of the stack.
 static const ges_random_boundary HANDLER_BOUNDARY = {0};
 
-/// Whether the handler that has just ended failed, or left the random stream as it must not.
-GES_LOCAL_INLINE bool went_wrong(const ges_host *host, const ges_heap *heap) {
-    return GES_UNLIKELY((host->random.depth | (uint32_t)heap->failure.kind) != 0) ||
-           GES_UNLIKELY(host->random.gated || host->random.underflowed);
+/// Not zero if the handler that has just ended failed, or left the random stream as it must not.
+GES_LOCAL_INLINE uint32_t trouble_in(const ges_host *host, const ges_heap *heap) {
+    return (uint32_t)heap->failure.kind | host->random.depth | host->random.misuses;
 }
 
 static GES_COLD void report_wrong(ges_host *host) {
@@ -47,14 +46,14 @@ static GES_COLD void report_wrong(ges_host *host) {
     charge_frame(host, GES_REPORT_WORK);
 }
 
-GES_LOCAL_INLINE void run_native(ges_host *host, const ges_recipient *recipient, const ges_message *message) {
+GES_LOCAL_INLINE void run_native(ges_host *host, ges_heap *heap, const ges_recipient *recipient,
+                                 const ges_message *message) {
     const ges_subscription *subscription = (const ges_subscription *)recipient->registrant;
-    ges_heap *heap = host->heap;
     ges_status status;
     host->activity = GES_ACTIVITY_NATIVE;
     GES_CALL_ENGINE(heap, status = subscription->handle(subscription->user, &host->context, message));
     host->activity = GES_ACTIVITY_HOST;
-    if (GES_UNLIKELY(status != GES_OK || host->context.fault != NULL || went_wrong(host, heap))) {
+    if (GES_UNLIKELY(((uint32_t)status | trouble_in(host, heap) | (uintptr_t)host->context.fault) != 0)) {
         latch_native_failure(host, status);
         report_wrong(host);
     }
@@ -62,48 +61,45 @@ GES_LOCAL_INLINE void run_native(ges_host *host, const ges_recipient *recipient,
 
 /// The limits apply only while a script runs, so that neither the host's own work nor a native handler can fail by
 /// them. `unmade` bytes count as in use meanwhile.
-GES_LOCAL_INLINE void enter_script(ges_host *host, uint32_t flags, int64_t unmade, int64_t work) {
-    GES_ASSERT(!host->heap->metered);
-    ges_heap *heap = host->heap;
+GES_LOCAL_INLINE void enter_script(ges_host *host, ges_heap *heap, uint32_t flags, int64_t unmade, int64_t work) {
+    GES_ASSERT(!heap->metered);
     ges_heap_meter(heap, true, host->ceilings[flags & GES_DELIVERY_FROM_ENGINE], work);
     heap->room -= unmade;
     host->activity = GES_ACTIVITY_SCRIPT;
 }
 
-GES_LOCAL_INLINE void leave_script(ges_host *host, int64_t unmade) {
-    ges_heap *heap = host->heap;
+GES_LOCAL_INLINE void leave_script(ges_host *host, ges_heap *heap, int64_t unmade) {
     ges_heap_stop_meter(heap);
     heap->room += unmade;
     host->activity = GES_ACTIVITY_HOST;
 }
 
-GES_LOCAL_INLINE int64_t work_done(const ges_host *host) {
-    return host->handler_work - host->heap->work_left - host->heap->work_reserve;
+GES_LOCAL_INLINE int64_t work_done(const ges_host *host, const ges_heap *heap) {
+    return host->handler_work - heap->work_left - heap->work_reserve;
 }
 
 /// Settles the accounts of a script handler that has ended after `executed` instructions.
 static GES_NOINLINE void end_script(ges_host *host, int64_t executed, int64_t unmade) {
     ges_heap *heap = host->heap;
-    int64_t effort = executed + work_done(host);
+    int64_t effort = executed + work_done(host, heap);
     ges_work_settle(heap);
     ges_work_reset(heap, host->handler_work, host->first_portion);
     charge_frame(host, ges_register_work(host->vm.registers_used));
-    leave_script(host, unmade);
+    leave_script(host, heap, unmade);
     if (host->dispatch.delivery.cascade != NULL) {
         host->dispatch.delivery.cascade->length += effort / GES_CASCADE_EFFORT;
     }
     // The report names the handler's place, so the machine lets go of it only afterwards.
-    if (GES_UNLIKELY(went_wrong(host, heap))) {
+    if (GES_UNLIKELY(trouble_in(host, heap) != 0)) {
         report_wrong(host);
     }
     ges_vm_end(&host->vm);
 }
 
 /// The same for a handler that has not left the fast path. Most are too short to need all of that.
-GES_LOCAL_INLINE void end_fast_script(ges_host *host, int64_t executed, int64_t unmade) {
-    ges_heap *heap = host->heap;
-    int64_t work = work_done(host);
-    if (GES_UNLIKELY(executed + work >= GES_CASCADE_EFFORT) || GES_UNLIKELY(went_wrong(host, heap)) ||
+GES_LOCAL_INLINE void end_fast_script(ges_host *host, ges_heap *heap, int64_t executed, int64_t unmade) {
+    int64_t work = work_done(host, heap);
+    if (GES_UNLIKELY(executed + work >= GES_CASCADE_EFFORT) || GES_UNLIKELY(trouble_in(host, heap) != 0) ||
         GES_UNLIKELY(host->vm.registers_used > GES_FREE_REGISTERS)) {
         end_script(host, executed, unmade);
         return;
@@ -112,7 +108,7 @@ GES_LOCAL_INLINE void end_fast_script(ges_host *host, int64_t executed, int64_t 
         heap->work_epoch++;
         charge_frame(host, (uint64_t)work);
     }
-    leave_script(host, unmade);
+    leave_script(host, heap, unmade);
     ges_vm_end_outermost(&host->vm);
 }
 
@@ -129,23 +125,23 @@ static GES_NOINLINE bool continue_script(ges_host *host, int64_t executed, int64
     ges_work_settle(host->heap);
     host->dispatch.work_left = host->heap->work_left;
     host->dispatch.executed = executed;
-    leave_script(host, unmade);
+    leave_script(host, host->heap, unmade);
     return false;
 }
 
 /// Runs a script handler that has its arguments, for a delivery with these flags. False if it pauses.
-GES_LOCAL_INLINE bool run_script(ges_host *host, const ges_script_handler *script, uint32_t flags, int64_t budget,
-                                 int64_t unmade) {
+GES_LOCAL_INLINE bool run_script(ges_host *host, ges_heap *heap, const ges_script_handler *script, uint32_t flags,
+                                 int64_t budget, int64_t unmade) {
     GES_ASSERT(host->random.depth == 0);
     int64_t executed;
-    enter_script(host, flags, unmade, host->first_portion);
+    enter_script(host, heap, flags, unmade, host->first_portion);
     bool ended = ges_vm_begin(&host->vm, script, budget, &executed);
     host->budget -= executed;
     host->run.counters.executed += (uint64_t)executed;
     if (GES_UNLIKELY(!ended)) {
         return continue_script(host, executed, unmade);
     }
-    end_fast_script(host, executed, unmade);
+    end_fast_script(host, heap, executed, unmade);
     return true;
 }
 
@@ -169,12 +165,12 @@ static GES_NOINLINE void hand_over_arguments(ges_host *host) {
 }
 
 /// Gives the current message to a recipient, which stays the running one. False if it pauses.
-GES_LOCAL_INLINE bool run_recipient(ges_host *host, const ges_recipient *recipient, const ges_message *message,
-                                    bool may_be_by_name) {
+GES_LOCAL_INLINE bool run_recipient(ges_host *host, ges_heap *heap, const ges_recipient *recipient,
+                                    const ges_message *message, bool may_be_by_name) {
     const ges_script_handler *script = recipient->script;
     // The engine's handlers are the shorter, so a jump would cost them more.
     if (GES_LIKELY(script == NULL)) {
-        run_native(host, recipient, message);
+        run_native(host, heap, recipient, message);
         return true;
     }
     if (may_be_by_name && GES_UNLIKELY(script->by_name)) {
@@ -182,7 +178,7 @@ GES_LOCAL_INLINE bool run_recipient(ges_host *host, const ges_recipient *recipie
     } else if (ges_vm_pass(&host->vm, message->arguments, message->count) && message->object.references == 1) {
         hand_over_arguments(host);
     }
-    return run_script(host, script, host->dispatch.delivery.flags, host->budget, 0);
+    return run_script(host, heap, script, host->dispatch.delivery.flags, host->budget, 0);
 }
 
 GES_LOCAL_INLINE void conclude_recipient(ges_host *host) {
@@ -198,7 +194,7 @@ GES_NOINLINE bool ges_host_deliver(ges_host *host) {
     ges_dispatch *dispatch = &host->dispatch;
     GES_ASSERT(dispatch->delivery.message != NULL);
     if (GES_UNLIKELY(dispatch->running != NULL)) {
-        enter_script(host, dispatch->delivery.flags, 0, dispatch->work_left);
+        enter_script(host, host->heap, dispatch->delivery.flags, 0, dispatch->work_left);
         if (!continue_script(host, dispatch->executed, 0)) {
             return false;
         }
@@ -211,7 +207,7 @@ GES_NOINLINE bool ges_host_deliver(ges_host *host) {
         if (GES_UNLIKELY(host->is_watched)) {
             ges_host_observe_dispatch(host, recipient, false);
         }
-        if (!run_recipient(host, recipient, dispatch->delivery.message, true)) {
+        if (!run_recipient(host, host->heap, recipient, dispatch->delivery.message, true)) {
             return false;
         }
         conclude_recipient(host);
@@ -232,15 +228,15 @@ void ges_host_abandon_handler(ges_host *host) {
     }
 }
 
-GES_LOCAL_INLINE void end_dispatch(ges_host *host) {
+GES_LOCAL_INLINE void end_dispatch(ges_host *host, ges_heap *heap) {
     ges_delivery *delivery = &host->dispatch.delivery;
-    ges_delivery_release(host->heap, delivery);
+    ges_delivery_release(heap, delivery);
     delivery->message = NULL;
 }
 
 void ges_host_end_dispatch(ges_host *host) {
     if (host->dispatch.delivery.message != NULL) {
-        end_dispatch(host);
+        end_dispatch(host, host->heap);
         host->dispatch.initializing = NULL;
     }
 }
@@ -253,7 +249,7 @@ GES_LOCAL_INLINE bool finish_dispatch(ges_host *host) {
     if (!ges_host_deliver(host)) {
         return false;
     }
-    end_dispatch(host);
+    end_dispatch(host, host->heap);
     return true;
 }
 
@@ -275,11 +271,11 @@ static GES_NOINLINE bool dispatch_to_lineup(ges_host *host) {
 }
 
 /// Makes the first queued message the current one, delivers it and ends its dispatch. False if it pauses.
-GES_LOCAL_INLINE bool dispatch_next(ges_host *host) {
+GES_LOCAL_INLINE bool dispatch_next(ges_host *host, ges_heap *heap) {
     ges_dispatch *dispatch = &host->dispatch;
     GES_ASSERT(dispatch->delivery.message == NULL && dispatch->running == NULL && dispatch->initializing == NULL);
     // The entry may just have been written, so wider copies, or reading from the copy, would have to wait.
-    const ges_delivery *entry = ges_queue_take(&host->queue, host->heap);
+    const ges_delivery *entry = ges_queue_take(&host->queue, heap);
     ges_message *message = entry->message;
     ges_route *route = entry->route;
     const ges_recipient *sole = route->sole;
@@ -296,11 +292,11 @@ GES_LOCAL_INLINE bool dispatch_next(ges_host *host) {
     // If it pauses, ges_host_deliver takes over and finds nobody after it.
     dispatch->next = SIZE_MAX;
     dispatch->running = sole;
-    if (!run_recipient(host, sole, message, false)) {
+    if (!run_recipient(host, heap, sole, message, false)) {
         return false;
     }
     dispatch->running = NULL;
-    end_dispatch(host);
+    end_dispatch(host, heap);
     return true;
 }
 
@@ -319,7 +315,7 @@ GES_LOCAL_INLINE bool has_due_message(ges_host *host) {
 }
 
 /// Runs messages until something stops the pump, and gives the state for a pump without an error or limit.
-GES_LOCAL_INLINE ges_run_state run_messages(ges_host *host) {
+GES_LOCAL_INLINE ges_run_state run_messages(ges_host *host, ges_heap *heap) {
     if (GES_UNLIKELY(host->dispatch.delivery.message != NULL)) {
         if (!finish_dispatch(host)) {
             return GES_RUN_PAUSED;
@@ -335,7 +331,7 @@ GES_LOCAL_INLINE ges_run_state run_messages(ges_host *host) {
             ges_host_report_processed_limit(host);
             return GES_RUN_PAUSED;
         }
-        if (!dispatch_next(host)) {
+        if (!dispatch_next(host, heap)) {
             return GES_RUN_PAUSED;
         }
         count_processed(host);
@@ -387,8 +383,9 @@ static GES_NOINLINE ges_status end_busy_pump(ges_host *host, ges_run_state state
 
 /// The one copy of the loop. Its callers jump to it, so only here are machine registers saved.
 static GES_NOINLINE ges_status finish_pump(ges_host *host, ges_run_result *result) {
-    ges_run_state state = run_messages(host);
-    host->heap->frame_work = GES_UNLIMITED;
+    ges_heap *heap = host->heap;
+    ges_run_state state = run_messages(host, heap);
+    heap->frame_work = GES_UNLIMITED;
     if (GES_UNLIKELY(state != GES_RUN_COMPLETED)) {
         return end_busy_pump(host, state, result);
     }
@@ -441,7 +438,7 @@ static GES_NOINLINE ges_status send_and_pump(ges_host *host, const ges_signature
 }
 
 /// Runs a handler that has its arguments, as the first of a pump.
-GES_LOCAL_INLINE void run_directly(ges_host *host, const ges_recipient *recipient, size_t count) {
+GES_LOCAL_INLINE void run_directly(ges_host *host, ges_heap *heap, const ges_recipient *recipient, size_t count) {
     begin_pump(host, GES_UNLIMITED, false);
     host->idleness = GES_BUSY;
     ges_dispatch *dispatch = &host->dispatch;
@@ -451,8 +448,8 @@ GES_LOCAL_INLINE void run_directly(ges_host *host, const ges_recipient *recipien
     dispatch->delivery.owner = 0;
     // The byte limit must strike where it would have with the message. Without a budget, the handler cannot pause.
     int64_t message_bytes = (int64_t)(sizeof(ges_message) + count * sizeof(ges_value));
-    (void)run_script(host, recipient->script, GES_DELIVERY_FROM_ENGINE, INT64_MAX, message_bytes);
-    ges_cascade_release(host->heap, dispatch->delivery.cascade);
+    (void)run_script(host, heap, recipient->script, GES_DELIVERY_FROM_ENGINE, INT64_MAX, message_bytes);
+    ges_cascade_release(heap, dispatch->delivery.cascade);
     dispatch->running = NULL;
 }
 
@@ -470,7 +467,7 @@ ges_status ges_host_call(ges_host *host, const ges_signature *signature, const g
         !ges_adopt_all(host->heap, arguments, count, host->vm.registers)) {
         return refuse_pump(ges_heap_status(host->heap, NULL), result);
     }
-    run_directly(host, recipient, count);
+    run_directly(host, host->heap, recipient, count);
     count_processed(host);
     if (GES_UNLIKELY(ges_queue_pending(&host->queue) != 0)) {
         return finish_pump(host, result);

@@ -6,7 +6,7 @@
 GES_LOCAL_INLINE ges_admission admit(ges_host *host, ges_message *message, unsigned how, int64_t deadline) {
     bool is_delayed = deadline != GES_AT_ONCE;
     uint32_t flags = (how & GES_ORIGIN_BITS) | (is_delayed && (how & GES_SEND_PUBLISH) != 0 ? GES_DELIVERY_PUBLISH : 0);
-    if (GES_UNLIKELY(host->random.gated)) {
+    if (GES_UNLIKELY(ges_random_is_gated(&host->random))) {
         return GES_UNWANTED;
     }
     ges_admission answer = ges_host_enqueue(host, message, (ges_posting){flags, host->stage, !is_delayed, deadline});
@@ -73,7 +73,7 @@ bool ges_host_post(ges_host *host, ges_message *message, unsigned how, int64_t d
     uint64_t id = result->local_accepted ? host->sends : 0;
     if (!publishes && host->is_watched) {
         ges_host_observe_emit(host, message, result->local_accepted, id);
-    } else if (publishes_now && host->random.gated) {
+    } else if (publishes_now && ges_random_is_gated(&host->random)) {
         ges_host_observe_publish(host, message, result, 0);
     } else if (publishes_now) {
         id = result->local_accepted ? id : ges_host_number_send(host);

@@ -95,8 +95,8 @@ static GES_COLD void refuse_push(ges_random *random) {
     if (random->heap == NULL) {
         return;
     }
-    if (!random->gated) {
-        random->gated = true;
+    if (!ges_random_is_gated(random)) {
+        random->misuses |= GES_RANDOM_GATED;
         random->gate = random->state;
     }
     random->suppressed++;
@@ -116,7 +116,7 @@ bool ges_random_push(ges_random *random) {
     if (random == NULL) {
         return false;
     }
-    if (random->gated || random->depth == random->max_depth || !reserve_scope(random)) {
+    if (ges_random_is_gated(random) || random->depth == random->max_depth || !reserve_scope(random)) {
         refuse_push(random);
         return false;
     }
@@ -138,13 +138,13 @@ bool ges_random_pop(ges_random *random) {
     if (random == NULL) {
         return false;
     }
-    if (random->gated) {
+    if (ges_random_is_gated(random)) {
         bool matched = random->suppressed != 0;
         random->suppressed -= matched;
         return matched;
     }
     if (random->depth == random->floor) {
-        random->underflowed = true;
+        random->misuses |= GES_RANDOM_UNDERFLOWED;
         return false;
     }
     GES_ASSERT(random->depth > random->floor);
@@ -154,10 +154,10 @@ bool ges_random_pop(ges_random *random) {
 
 void ges_random_unwind(ges_random *random) {
     GES_ASSERT(random->heap != NULL && random->depth >= random->floor);
-    if (random->gated) {
+    if (ges_random_is_gated(random)) {
         latch_refusal(random);
         random->state = random->gate;
-    } else if (random->underflowed) {
+    } else if ((random->misuses & GES_RANDOM_UNDERFLOWED) != 0) {
         ges_fail_fault(random->heap, GES_CODE_RUNTIME_RANDOM_STACK_UNDERFLOW,
                        "A random scope was closed that this code had not opened.");
     } else {
@@ -167,7 +167,6 @@ void ges_random_unwind(ges_random *random) {
         random->depth = random->floor;
         random->state = random->scopes[random->depth];
     }
-    random->gated = false;
-    random->underflowed = false;
+    random->misuses = 0;
     random->suppressed = 0;
 }
