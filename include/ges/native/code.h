@@ -190,7 +190,8 @@ GES_PART double ges_root(double real) {
 }
 
 GES_PART bool ges_bounded(double real) {
-    return ges_is_within(real, 0x1p53);
+    // The exponent and the top of the fraction, since a constant of 64 bits would take up a machine register.
+    return (uint32_t)(ges_binary64_bits(real) >> 31) < (uint32_t)(ges_binary64_bits(0x1p53) >> 31);
 }
 
 GES_PART bool ges_bounded_integer(int64_t integer) {
@@ -204,6 +205,12 @@ GES_PART bool ges_same_reals(double left, double right) {
 
 GES_PART int64_t ges_floor(double real) {
     return (int64_t)real - (real < (double)(int64_t)real);
+}
+
+/// What is left of a number in bounds that is not negative. A remainder is always exact, and so is this sum.
+GES_PART double ges_rest_of(double dividend, uint32_t divisor) {
+    int64_t whole = (int64_t)dividend;
+    return (double)(int64_t)((uint64_t)whole % divisor) + (dividend - (double)whole);
 }
 
 // Division by a positive number. Most dividends are not negative and need no correction, and many are short.
@@ -229,7 +236,7 @@ GES_DIVISION(mod, %)
 GES_DIVISION(rem, %)
 
 GES_PART bool ges_finite_vector(ges_vector_slot vector) {
-    return ges_is_within(vector.x + vector.y + vector.z, (double)INFINITY);
+    return vector.x * 0 * vector.y * vector.z >= 0;
 }
 
 #define GES_VECTOR(x, y, z) ((ges_vector_slot){(x), (y), (z)})

@@ -95,12 +95,12 @@ STEP(AXIS):
 STEP(VECTOR_DOT):
     BOUNDED(ges_dot_product(SLOT(left)->xyz, SLOT(right)->xyz));
 
-// An infinite component or NaN makes the sum so too.
+// An infinite component or NaN makes the product NaN.
 #define GIVE_FINITE(operator, x, y, z)                                                                                 \
     do {                                                                                                               \
         const double *xyz = SLOT(left)->xyz;                                                                           \
         const double results[] = {xyz[0] operator(x), xyz[1] operator(y), xyz[2] operator(z)};                         \
-        GUARD(ges_is_within(results[0] + results[1] + results[2], INFINITY))                                           \
+        GUARD(results[0] * 0 * results[1] * results[2] >= 0)                                                           \
         GIVE_COMPONENTS(results[0], results[1], results[2]);                                                           \
     } while (0)
 

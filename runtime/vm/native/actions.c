@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/kernels.h"
 #include "vm/native/generator.h"
 
 static const char *const TYPE_NAMES[GES_SLOT_TYPES] = {"value", "integer", "real", "vector", "counter", "cursor"};
@@ -76,7 +77,7 @@ static void put_edge(ges_generator_state *self, ges_plan_edge edge) {
 static void put_field(ges_generator_state *self, char field, const int64_t *numbers) {
     const ges_plan_action *action = &self->plan->actions[self->at];
     ges_operand_types types = ges_operand_types_of(action);
-    bool has_exit = action->exit != GES_PLAN_NONE;
+    bool has_exit = self->facts[self->at].has_guard;
     switch (field) {
     case 'o': put_cell(self, action->out, types.out); break;
     case 'O':
@@ -121,6 +122,10 @@ void ges_write_pattern(ges_generator_state *self, const char *pattern, const int
 #define DIVISION(name)                                                             \
     (action->right == GES_CONSTANT_CELL ? "$o = ges_" name "_by_constant($l, $r);" \
                                         : "$($r > 0$) $o = ges_" name "_by_positive($l, $r);")
+#define REAL_DIVISION(name)                                                                        \
+    (has_whole_divisor(action)                                                                     \
+         ? OF_BOUNDED BOUNDED("$l >= 0 ? ges_rest_of($l, (uint32_t)$r) : table->" name "($l, $r)") \
+         : OF_BOUNDED BOUNDED("table->" name "($l, $r)"))
 #define ROUNDED(way) OF_BOUNDED "$o = ges_round(GES_ROUNDING_" way ", $l);"
 
 static const char *integer_pattern(const ges_plan_action *action) {
@@ -139,6 +144,11 @@ static const char *integer_pattern(const ges_plan_action *action) {
     }
 }
 
+static bool has_whole_divisor(const ges_plan_action *action) {
+    double divisor = action->constant.as.real;
+    return action->right == GES_CONSTANT_CELL && divisor >= 1 && divisor <= INT32_MAX && !ges_has_fraction(divisor);
+}
+
 static const char *real_pattern(const ges_plan_action *action) {
     switch (action->kind) {
     case GES_DO_ADD: return BOUNDED("$l + $r");
@@ -148,8 +158,8 @@ static const char *real_pattern(const ges_plan_action *action) {
     case GES_DO_QUOTIENT:
         return OF_BOUNDED "real = ges_rounded($l / $r); $(ges_bounded(real)$) "
                           "$o = (double)ges_floor(real);";
-    case GES_DO_MODULO: return OF_BOUNDED BOUNDED("table->modulo($l, $r)");
-    case GES_DO_REMAINDER: return OF_BOUNDED BOUNDED("table->remainder($l, $r)");
+    case GES_DO_MODULO: return REAL_DIVISION("modulo");
+    case GES_DO_REMAINDER: return REAL_DIVISION("remainder");
     default: return "$o = fabs($l);";
     }
 }

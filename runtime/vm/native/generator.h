@@ -18,16 +18,24 @@ typedef struct ges_slot_set {
     uint64_t of[GES_SLOT_TYPES];
 } ges_slot_set;
 
+/// What the cells may hold.
+typedef struct ges_contents {
+    uint64_t objects;             ///< Of the first registers, those that may hold one.
+    uint64_t signs;               ///< The slots that may be negative.
+    uint8_t bits[GES_MOST_SLOTS]; ///< Of each slot's whole part, at most. See ranges.c.
+} ges_contents;
+
 /// What is known of an action, just before it.
 typedef struct ges_action_facts {
     ges_slot_set live;
-    uint64_t stored;  ///< The slots whose cells must be up to date.
-    uint64_t objects; ///< Of the first registers, those that may hold an object.
-    uint32_t piece;   ///< The first action of its function, or none if it is interpreted.
-    int32_t loops;    ///< Those that start here, less those that have just ended.
-    int32_t gain;     ///< Of its routine's actions before it.
-    bool is_entry;    ///< Its function can start here.
+    uint64_t stored; ///< The slots whose cells must be up to date.
+    ges_contents contents;
+    uint32_t piece; ///< The first action of its function, or none if it is interpreted.
+    int32_t loops;  ///< Those that start here, less those that have just ended.
+    int32_t gain;   ///< Of its routine's actions before it.
+    bool is_entry;  ///< Its function can start here.
     bool has_label;
+    bool has_guard; ///< It has an exit, and must check for that.
 } ges_action_facts;
 
 typedef struct ges_generator_state {
@@ -57,11 +65,18 @@ ges_slot_set ges_slots_of_crossing(const ges_plan *plan, uint32_t index);
 /// Fills in the facts of a range of actions that no edge leaves.
 void ges_study_actions(ges_generator_state *self, uint32_t first, uint32_t end);
 
-// registers.c
+// contents.c
 
 bool ges_may_hold_object(const ges_action_facts *facts, unsigned cell);
-/// Fills in the `objects` of a routine's actions.
-void ges_find_objects(ges_generator_state *self, size_t routine);
+/// Fills in the `contents` of a routine's actions.
+void ges_find_contents(ges_generator_state *self, size_t routine);
+
+// ranges.c
+
+/// Turns what is known of the numbers before an action into what is known after it. True if it needs no guard.
+bool ges_follow_numbers(const ges_plan_action *action, ges_contents *contents);
+/// Fills in `has_guard`, from the other facts.
+void ges_drop_guards(ges_generator_state *self, uint32_t first, uint32_t end);
 
 // actions.c
 

@@ -37,15 +37,16 @@ static void put_line_if_new(ges_generator_state *self, uint64_t *last) {
     *last = place;
 }
 
-static bool has_guard(const ges_plan_action *action) {
-    return action->exit != GES_PLAN_NONE && action->operands == GES_PLAN_NONE && action->kind != GES_DO_EXIT &&
+static bool jumps_to_exit(const ges_generator_state *self, uint32_t at) {
+    const ges_plan_action *action = &self->plan->actions[at];
+    return self->facts[at].has_guard && action->operands == GES_PLAN_NONE && action->kind != GES_DO_EXIT &&
            action->kind != GES_DO_RETURN;
 }
 
 /// Guards in a row that have one exit share the label of the first. True if the action starts such a row.
 static bool starts_row(const ges_generator_state *self, uint32_t at) {
     const ges_plan_action *actions = self->plan->actions;
-    return has_guard(&actions[at]) && (self->exit == GES_PLAN_NONE || actions[self->exit].exit != actions[at].exit);
+    return jumps_to_exit(self, at) && (self->exit == GES_PLAN_NONE || actions[self->exit].exit != actions[at].exit);
 }
 
 static void put_start(ges_generator_state *self, uint32_t first, uint32_t end) {
@@ -77,7 +78,7 @@ static void put_exits(ges_generator_state *self, uint32_t first, uint32_t end) {
             self->exit = at;
             uint64_t stored = UINT64_MAX;
             for (uint32_t next = at; next < end && !starts_row(self, next); next++) {
-                stored &= has_guard(&self->plan->actions[next]) ? self->facts[next].stored : UINT64_MAX;
+                stored &= jumps_to_exit(self, next) ? self->facts[next].stored : UINT64_MAX;
             }
             ges_slot_set slots = ges_slots_of_crossing(self->plan, self->plan->actions[at].exit);
             GES_WRITE(self, "x$0: GES_SELDOM; ", at);
@@ -142,7 +143,8 @@ static void put_routine(ges_generator_state *self, size_t index) {
         return;
     }
     ges_study_actions(self, routine->first_action, routine->first_fallback);
-    ges_find_objects(self, index);
+    ges_find_contents(self, index);
+    ges_drop_guards(self, routine->first_action, routine->first_fallback);
     for (uint32_t first = routine->first_action, end = first; first < routine->first_fallback; first = end) {
         while (end < routine->first_fallback && self->facts[end].piece == self->facts[first].piece) {
             end++;

@@ -1,4 +1,5 @@
-// Finds which registers may hold an object before each action. Writing any other has nothing to release.
+// Follows the paths of a routine to find what its cells may hold before each action. Writing a register that holds no
+// object has nothing to release.
 #include "vm/native/generator.h"
 
 static uint64_t bit_of(unsigned cell) {
@@ -6,13 +7,13 @@ static uint64_t bit_of(unsigned cell) {
 }
 
 bool ges_may_hold_object(const ges_action_facts *facts, unsigned cell) {
-    return bit_of(cell) == 0 || (facts->objects & bit_of(cell)) != 0;
+    return bit_of(cell) == 0 || (facts->contents.objects & bit_of(cell)) != 0;
 }
 
 /// An entry empties the registers that it does not fill.
 static uint64_t filled_by(const ges_plan *plan, uint32_t entry) {
     uint64_t filled = 0;
-    for (uint32_t at = 0; entry != GES_PLAN_NONE && at < plan->crossings[entry].value_count; at++) {
+    for (uint32_t at = 0; at < plan->crossings[entry].value_count; at++) {
         filled |= bit_of(plan->values[plan->crossings[entry].first_value + at].cell);
     }
     return filled;
@@ -40,7 +41,7 @@ static bool may_give_object(const ges_plan_action *action, const ges_op *op, con
 static uint64_t objects_after(const ges_generator_state *self, uint32_t at) {
     const ges_plan_action *action = &self->plan->actions[at];
     const ges_step *step = &self->module->steps[at];
-    uint64_t objects = self->facts[at].objects;
+    uint64_t objects = self->facts[at].contents.objects;
     if (action->kind == GES_DO_MOVE || (action->kind == GES_DO_UNBOX && action->type != GES_AS_VECTOR)) {
         objects &= ~bit_of(action->left);
     }
@@ -51,32 +52,47 @@ static uint64_t objects_after(const ges_generator_state *self, uint32_t at) {
                                                                : objects & ~bit_of(action->out);
 }
 
+/// True if that was news.
+static bool unite(ges_contents *known, const ges_contents *more) {
+    ges_contents before = *known;
+    known->objects |= more->objects;
+    known->signs |= more->signs;
+    for (unsigned slot = 0; slot < GES_MOST_SLOTS; slot++) {
+        known->bits[slot] = more->bits[slot] > known->bits[slot] ? more->bits[slot] : known->bits[slot];
+    }
+    return memcmp(&before, known, sizeof before) != 0;
+}
+
 /// True if an earlier action must be looked at again.
 static bool pass_on(ges_generator_state *self, uint32_t at) {
     const ges_plan_action *action = &self->plan->actions[at];
-    uint64_t objects = objects_after(self, at);
-    if (ges_action_goes_on(action)) {
-        self->facts[at + 1].objects |= objects;
-    }
+    ges_contents after = self->facts[at].contents;
+    after.objects = objects_after(self, at);
     bool has_changed = false;
+    // An edge is taken before any number is written.
     for (unsigned edge = 0; edge < action->edge_count; edge++) {
-        uint64_t *known = &self->facts[action->edges[edge].target].objects;
-        uint64_t more =
-            objects & ~*known & ~(action->kind == GES_DO_IS_NOTHING && edge == 1 ? bit_of(action->left) : 0);
-        has_changed |= more != 0 && action->edges[edge].target <= at;
-        *known |= more;
+        uint32_t target = action->edges[edge].target;
+        after.objects &= ~(action->kind == GES_DO_IS_NOTHING && edge == 1 ? bit_of(action->left) : 0);
+        has_changed |= unite(&self->facts[target].contents, &after) && target <= at;
+    }
+    if (ges_action_goes_on(action)) {
+        (void)ges_follow_numbers(action, &after);
+        (void)unite(&self->facts[at + 1].contents, &after);
     }
     return has_changed;
 }
 
-void ges_find_objects(ges_generator_state *self, size_t routine) {
+void ges_find_contents(ges_generator_state *self, size_t routine) {
     const ges_plan_routine *planned = &self->plan->routines[routine];
     for (uint32_t at = planned->first_action; at < planned->first_fallback; at++) {
-        self->facts[at].objects = filled_by(self->plan, self->plan->actions[at].entry);
+        if (self->plan->actions[at].entry != GES_PLAN_NONE) {
+            memset(&self->facts[at].contents, UINT8_MAX, sizeof(ges_contents));
+            self->facts[at].contents.objects = filled_by(self->plan, self->plan->actions[at].entry);
+        }
     }
     // A handler starts with all its arguments, needed or not.
     uint32_t arguments = self->module->program->routines[routine].argument_count;
-    self->facts[self->plan->crossings[planned->entry].action].objects |=
+    self->facts[self->plan->crossings[planned->entry].action].contents.objects |=
         arguments < 64 ? (UINT64_C(1) << arguments) - 1 : UINT64_MAX;
     for (bool has_changed = true; has_changed;) {
         has_changed = false;
