@@ -49,18 +49,12 @@ GES_INLINE uint64_t ges_delivery_owner(const ges_delivery *delivery) {
     return (delivery->flags & GES_DELIVERY_NAMED) == 0 ? delivery->owner : 0;
 }
 
-/// Releases the tags and arguments of a message that is about to be freed.
-void ges_message_empty(ges_heap *heap, const ges_message *message);
-
-/// ges_release, with the usual end of a message inline: its last reference, and mostly no tags and no objects.
+/// ges_release, with the usual end of a message inline: its last reference, no tags and no objects.
 GES_INLINE void ges_message_drop(ges_heap *heap, ges_message *message) {
-    if (GES_UNLIKELY(message->object.references != 1) ||
-        GES_UNLIKELY(message->object.flags != GES_CONTAINER_FLAGS(GES_MESSAGE_FIELDS))) {
+    if (GES_UNLIKELY(message->object.references != 1 || message->is_plain != 1 ||
+                     message->object.flags != GES_CONTAINER_FLAGS(GES_MESSAGE_FIELDS))) {
         ges_release(heap, ges_of_message(message));
         return;
-    }
-    if (GES_UNLIKELY(message->is_plain != 1)) {
-        ges_message_empty(heap, message);
     }
     ges_object *signature = &ges_signature_of(message)->object;
     ges_object_recycle(heap, &message->object);

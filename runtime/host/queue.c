@@ -5,13 +5,6 @@
 
 extern inline void ges_delivery_release(ges_heap *heap, const ges_delivery *delivery);
 
-void ges_message_empty(ges_heap *heap, const ges_message *message) {
-    for (size_t index = message->count; index-- != 0;) {
-        ges_release(heap, message->arguments[index]);
-    }
-    ges_release(heap, message->tags);
-}
-
 enum {
     FIRST_RING_CAPACITY = 16
 };

@@ -119,18 +119,10 @@ uint64_t ges_value_payload(ges_value value) {
     return GES_LIKELY(ges_form_of(value) == GES_FORM_EXTERNAL) || ges_is_external(value) ? ges_payload_of(value) : 0;
 }
 
-static GES_NOINLINE ges_value read_any_field(ges_heap *heap, ges_value external, size_t field) {
+ges_value ges_external_field(ges_heap *heap, ges_value external, size_t field) {
     if (ges_form_of(external) == GES_FORM_STORED_EXTERNAL) {
         ges_value item = ges_copy_into(heap, ges_list_of(external)->items[field]);
         return ges_convert(heap, &ges_type_of(external)->field_conversions[field], item);
-    }
-    return ges_ask_for_field(heap, external, field);
-}
-
-ges_value ges_external_field(ges_heap *heap, ges_value external, size_t field) {
-    // With the rest out of line, the usual case saves far fewer registers.
-    if (GES_UNLIKELY(ges_is_counted(external) || heap->computing.state != GES_COMPUTING_PLAINLY)) {
-        return read_any_field(heap, external, field);
     }
     return ges_ask_for_field(heap, external, field);
 }

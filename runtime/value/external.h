@@ -128,6 +128,11 @@ GES_LOCAL_INLINE ges_value ges_ask_for_field(ges_heap *heap, ges_value external,
     return ges_passes_unchanged(conversion, value) ? value : ges_convert(heap, conversion, value);
 }
 
+/// Whether ges_ask_for_field is short enough for an external value to be worth inlining.
+GES_INLINE bool ges_is_quick_to_ask(const ges_heap *heap, ges_value external) {
+    return !ges_is_counted(external) && heap->computing.state == GES_COMPUTING_PLAINLY;
+}
+
 /// Reads and converts a field of an external value of any heap into a local heap.
 ges_value ges_external_field(ges_heap *heap, ges_value external, size_t field);
 /// Every field of an external value, as a local record of its type's name.

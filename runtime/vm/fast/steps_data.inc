@@ -5,12 +5,17 @@ STEP(MEMBER):
     if (GES_LIKELY(LEFT->header == step->member.header)) {
         GIVE_PART(ges_cached_member(step, LEFT));
     }
-    if (LEFT->header == step->with.external.header) {
-        if (ges_is_map(*LEFT)) {
+    if (GES_LIKELY(LEFT->header == step->with.external.header)) {
+        ges_value object = ges_copy_of(LEFT);
+        ges_heap *heap = HEAP;
+        if (GES_LIKELY(ges_is_quick_to_ask(heap, object)) && GES_LIKELY(ges_has_cached_field(step, ges_type_of(object)))) {
+            GIVE_UNLESS_FAILED(ges_ask_for_field(heap, object, step->field));
+        }
+        if (ges_is_map(object)) {
             GIVE(GES_NOTHING);
         }
-        if (GES_LIKELY(ges_has_cached_field(step, ges_type_of(*LEFT)))) {
-            GIVE_UNLESS_FAILED(ges_external_field(HEAP, *LEFT, step->field));
+        if (ges_has_cached_field(step, ges_type_of(object))) {
+            GIVE_UNLESS_FAILED(ges_external_field(heap, object, step->field));
         }
     }
     if (ges_is_spatial(*LEFT) && step->axis < 3) {
