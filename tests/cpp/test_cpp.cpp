@@ -54,12 +54,8 @@ template <> struct ges::Convert<Kind> : ges::AsTag<Kind> {
 
 namespace {
 
-struct Unit {
+struct Mortal {
     int hp = 0;
-    Kind kind = Kind::imp;
-    Vec at{};
-    std::chrono::milliseconds stun{};
-    std::vector<ges::Handle<Unit>> friends;
 
     bool is_hurt() const {
         return hp < 10;
@@ -67,6 +63,12 @@ struct Unit {
     void heal(int amount) noexcept {
         hp += amount;
     }
+};
+struct Unit : Mortal {
+    Kind kind = Kind::imp;
+    Vec at{};
+    std::chrono::milliseconds stun{};
+    std::vector<ges::Handle<Unit>> friends;
 };
 using Id = ges::Handle<Unit>;
 using Scores = std::map<std::string, std::vector<std::optional<double>>>;
@@ -86,7 +88,7 @@ void check_mentions(const std::string &text, const char *part) {
 
 struct Game {
     ges::Pool<Unit, 2> units;
-    Id ogre = *units.add({7, Kind::ogre, {1, 2}, 250ms, {}});
+    Id ogre = *units.add({{7}, Kind::ogre, {1, 2}, 250ms, {}});
     std::string log;
     ges::Bindings bindings;
     ges::Event<Id> go = bindings.event<Id>("Go(unit) with #loud");

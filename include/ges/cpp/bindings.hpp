@@ -110,6 +110,13 @@ template <class Store> class TypeBinding {
         bindings.on(text, std::move(callable));
         return *this;
     }
+    /// The same for a method, which the entity may have inherited.
+    template <class Method, class Class> TypeBinding &on(std::string_view text, Method Class::*method) {
+        using Own = Method Store::Entity::*;
+        bindings.on<std::conditional_t<std::is_convertible_v<decltype(method), Own>, Own, decltype(method)>>(text,
+                                                                                                             method);
+        return *this;
+    }
 
   private:
     Bindings &bindings;
