@@ -10,7 +10,7 @@ foreach(name test_cpp test_cpp_bare)
     ges_target_options(${name})
     set_target_properties(${name} PROPERTIES CXX_STANDARD 17 CXX_EXTENSIONS OFF)
     # Optimising the templates would take several times as long as the rest.
-    target_compile_options(${name} PRIVATE -O0 -Wconversion)
+    target_compile_options(${name} PRIVATE -O0 -Wconversion -Wdouble-promotion)
     target_compile_definitions(${name} PRIVATE GES_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
     target_link_libraries(${name} PRIVATE ges::compiler ges::state ges::documents ${GES_CMOCKA_LIBRARY})
     add_test(NAME ${name} COMMAND ${name})

@@ -166,8 +166,11 @@ void test_values_convert_both_ways(void **) {
     check_mentions(game.log, "hé");
     check_mentions(game.log, "2.5m");
 
-    const std::vector<int64_t> many(200, INT64_MIN);
+    const std::vector<int64_t> many(300, INT64_MIN);
     assert_true(ges::read<std::vector<int64_t>>(ges::make(many)->get()) == many);
+    for (const Scores &empty : {Scores(), Scores{{"a", {}}}}) {
+        assert_true(ges::read<Scores>(ges::make(empty)->get()) == empty);
+    }
     const std::unordered_map<std::string, int> ages{{"ogre", 9}, {"imp", 3}, {"elf", 300}};
     assert_true(ges::read<std::remove_const_t<decltype(ages)>>(ges::make(ages)->get()) == ages);
     assert_true(ges::read<int64_t>(ges_integer(INT64_MAX)) == INT64_MAX);
@@ -341,9 +344,11 @@ void test_calls_in_a_fixed_block_allocate_nothing(void **) {
     config.block = block;
     config.block_size = sizeof block;
     Game game;
+    const Scores scores{{"a", Scores::mapped_type(256, 1.5)}, {"b", {}}};
+    game.bindings.function("t.all()", [&]() -> const Scores & { return scores; });
     game.start("on Go(unit) { emit Shout(text: 'a text that is too long for a short string')\n"
                "emit Heal(unit: unit, amount: :t.twice(1))\nemit Move(unit: unit, by: unit.at - unit.at)\n"
-               ":state.set('seen', [:t.kind(unit.kind), unit.friends]) }",
+               ":state.set('seen', [:t.kind(unit.kind), unit.friends, :t.all()]) }",
                config);
     const size_t before = new_calls;
     size_t peak = 0;

@@ -10,31 +10,33 @@ namespace ges {
 
 namespace detail {
 
-/// The items of a list or map that is being made. A short one stays on the stack.
-class Items {
+/// The keys or items of a list or map that is being made. Unless it is long, they stay on the stack.
+template <class T> class Parts {
   public:
-    explicit Items(size_t capacity)
-        : many(capacity > few_count ? capacity : 0), values(capacity > few_count ? many.begin() : few) {
+    explicit Parts(size_t capacity)
+        : many(capacity > few_count ? capacity : 0), parts(capacity > few_count ? many.begin() : few) {
     }
-    Items(const Items &) = delete;
-    Items &operator=(const Items &) = delete;
-    ~Items() {
-        for (size_t index = 0; index < count; index++) {
-            ges_value_release(values[index]);
+    Parts(const Parts &) = delete;
+    Parts &operator=(const Parts &) = delete;
+    ~Parts() {
+        if constexpr (std::is_same_v<T, ges_value>) {
+            for (size_t index = 0; index < count; index++) {
+                ges_value_release(parts[index]);
+            }
         }
     }
-    ges_value &add() {
-        return values[count++];
+    T &add() {
+        return parts[count++] = T{};
     }
-    const ges_value *data() const {
-        return values;
+    const T *data() const {
+        return count != 0 ? parts : nullptr;
     }
 
   private:
-    static constexpr size_t few_count = 64;
-    ges_value few[few_count]{};
-    List<ges_value> many;
-    ges_value *values;
+    static constexpr size_t few_count = 256;
+    T few[few_count];
+    List<T> many;
+    T *parts;
     size_t count = 0;
 };
 
@@ -76,7 +78,7 @@ template <class T, class Allocator> struct Convert<std::vector<T, Allocator>> {
         return true;
     }
     static ges_status make(const Site &site, ges_heap *heap, const std::vector<T, Allocator> &from, ges_value &out) {
-        detail::Items items(from.size());
+        detail::Parts<ges_value> items(from.size());
         for (const auto &item : from) {
             if (const ges_status status = Convert<T>::make(site, heap, item, items.add())) {
                 return status;
@@ -111,16 +113,15 @@ struct Convert<Map, std::enable_if_t<std::is_same_v<typename Map::key_type, std:
         return true;
     }
     static ges_status make(const Site &site, ges_heap *heap, const Map &from, ges_value &out) {
-        detail::List<ges_text> keys(from.size());
-        ges_text *next = keys.begin();
-        detail::Items items(from.size());
+        detail::Parts<ges_text> keys(from.size());
+        detail::Parts<ges_value> items(from.size());
         for (const auto &[key, item] : from) {
-            *next++ = detail::text_of(key);
+            keys.add() = detail::text_of(key);
             if (const ges_status status = Convert<T>::make(site, heap, item, items.add())) {
                 return status;
             }
         }
-        return ges_make_map(heap, keys.begin(), items.data(), from.size(), &out);
+        return ges_make_map(heap, keys.data(), items.data(), from.size(), &out);
     }
 };
 

@@ -78,7 +78,7 @@ template <class T> bool narrow(double number, T &out) {
     } else {
         if constexpr (sizeof(T) < sizeof(double)) {
             const double size = number < 0 ? -number : number;
-            if (size > (Limits::max)() && size != Limits::infinity()) {
+            if (size > static_cast<double>((Limits::max)()) && size != std::numeric_limits<double>::infinity()) {
                 return false;
             }
         }
@@ -281,9 +281,10 @@ template <class T> struct AsVector {
     static ges_status make(const Site &site, ges_heap *heap, const T &from, ges_value &out) {
         double z = 0;
         if constexpr (detail::has_z<T>) {
-            z = from.z;
+            z = static_cast<double>(from.z);
         }
-        return (site.is_point ? ges_make_point : ges_make_vector)(heap, from.x, from.y, z, site.unit, &out);
+        return (site.is_point ? ges_make_point : ges_make_vector)(heap, static_cast<double>(from.x),
+                                                                  static_cast<double>(from.y), z, site.unit, &out);
     }
 };
 
