@@ -26,6 +26,7 @@ RUNTIME = [
     "runtime/vm/fast",
     "runtime/vm/driver",
     "runtime/host runtime/vm/native",
+    "runtime/host/pairing",
     "runtime/host/save runtime/host/snapshot",
 ]
 COMPILER = [

@@ -39,28 +39,37 @@ static ges_status pause_after(world *w, ges_context *context) {
     return GES_OK;
 }
 
+/// `instance` is optional.
+static void add(world *w, const char *part, ges_instance **instance) {
+    if (part[0] == '+') {
+        assert_ok(ges_host_on(w->host, part + 1, note_native, w));
+        return;
+    }
+    ges_program *program = compile(part);
+    assert_ok(ges_host_load(w->host, program, 0, instance, NULL));
+    ges_program_release(program);
+}
+
 /// `first` is optional, and gets the handle of the first part.
 static void build(world *w, const parts game, ges_instance **first) {
     world_prepare(w);
     w->hook = pause_after;
     world_create(w);
     for (size_t index = 0; index < MOST_PARTS && game[index] != NULL; index++) {
-        if (game[index][0] == '+') {
-            assert_ok(ges_host_on(w->host, game[index] + 1, note_native, w));
-            continue;
-        }
-        ges_program *program = compile(game[index]);
-        assert_ok(ges_host_load(w->host, program, 0, index == 0 ? first : NULL, NULL));
-        ges_program_release(program);
+        add(w, game[index], index == 0 ? first : NULL);
     }
 }
 
-static void start(world *w, const parts game, ges_instance **first) {
-    build(w, game, first);
+static void begin(world *w) {
     assert_ok(ges_host_start(w->host, NULL));
     world_send(w, "Go()");
     world_run(w);
     w->log.length = 0;
+}
+
+static void start(world *w, const parts game, ges_instance **first) {
+    build(w, game, first);
+    begin(w);
 }
 
 static ges_buffer save_and_close(world *w) {
@@ -167,6 +176,60 @@ static void follows_the_rule(void **state) {
             fail_msg("Case %d gave status %d and the log '%s'.", (int)index, status, log);
         }
         assert_false(ges_host_restore_was_exact(w.host));
+        world_close(&w);
+    }
+}
+
+/// Like `patch`, but takes a snapshot, exchanges all the programs in the running host, and rewinds.
+static void patch_and_rewind(world *w, const parts before, const parts after) {
+    ges_instance *instances[MOST_PARTS] = {NULL};
+    ges_snapshot *snapshot = NULL;
+    build(w, (parts){NULL}, NULL);
+    for (size_t index = 0; index < MOST_PARTS && before[index] != NULL; index++) {
+        add(w, before[index], &instances[index]);
+    }
+    begin(w);
+    assert_ok(ges_host_snapshot(w->host, &snapshot));
+    for (size_t index = 0; index < MOST_PARTS && before[index] != NULL; index++) {
+        assert_ok(ges_instance_unload(instances[index]));
+        ges_instance_release(instances[index]);
+    }
+    for (size_t index = 0; index < MOST_PARTS && after[index] != NULL; index++) {
+        add(w, after[index], NULL);
+    }
+    // A warm rewind calls no allocator, whatever it has to pair.
+    size_t calls = 0;
+    for (int round = 0; round < 3; round++) {
+        calls = w->memory.allocations;
+        assert_ok(ges_host_rewind(w->host, snapshot, NULL));
+    }
+    assert_int_equal(w->memory.allocations, calls);
+    ges_snapshot_release(snapshot);
+}
+
+static bool has_native(const parts game) {
+    bool found = false;
+    for (size_t index = 0; index < MOST_PARTS && game[index] != NULL; index++) {
+        found |= game[index][0] == '+';
+    }
+    return found;
+}
+
+static void a_rewind_follows_the_same_rule(void **state) {
+    (void)state;
+    for (size_t index = 0; index < GES_COUNT_OF(cases) && cases[index].log != NULL; index++) {
+        if (has_native(cases[index].before) || strstr(cases[index].before[0], "hook") != NULL) {
+            continue;
+        }
+        world w;
+        patch_and_rewind(&w, cases[index].before, cases[index].after);
+        for (int round = 0; round < 3; round++) {
+            world_wait(&w, round != 0 ? SECOND : 0);
+        }
+        const char *log = w.log.length != 0 ? w.log.data : "";
+        if (strcmp(log, cases[index].log) != 0) {
+            fail_msg("Case %d gave the log '%s'.", (int)index, log);
+        }
         world_close(&w);
     }
 }
@@ -504,6 +567,7 @@ static void refuses_or_runs_any_forged_save(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(follows_the_rule),
+        cmocka_unit_test(a_rewind_follows_the_same_rule),
         cmocka_unit_test(saves_again_and_survives_each_failed_allocation),
         cmocka_unit_test(rolls_back_past_a_handler_that_was_unsubscribed),
         cmocka_unit_test(finishes_an_initialization_with_the_program_of_today),

@@ -3,7 +3,7 @@
 #define GES_HOST_SAVE_FORMAT_H
 
 #include "ges/save.h"
-#include "host/host.h"
+#include "host/pairing/pairing.h"
 
 #define GES_SAVE_MAGIC "GESS"
 
@@ -83,19 +83,11 @@ GES_INLINE ges_standing ges_standing_of(const ges_registrant *registrant) {
                                        : GES_STANDING_RETIRED;
 }
 
-/// What a save knows a registrant by, beside its priority.
-typedef struct ges_identity {
-    const char *name; ///< A program's module, or a native handler's dispatch id.
-    uint8_t digest[32];
-    uint64_t source; ///< A hash of the name of a program's first source, or 0 if that is unknown.
-} ges_identity;
-
 /// The bytes of a digest: a program's content hash, or a subscription's digest.
 GES_INLINE size_t ges_digest_size(bool is_instance) {
     return is_instance ? 32 : 8;
 }
 
-ges_identity ges_identity_of(const ges_registrant *registrant);
 /// A hash of the last numbers of a stream's configured sequence.
 uint64_t ges_sequence_digest(const ges_random *random, size_t count);
 /// Whether a host is between handlers and outside callbacks, and a codec absent or whole.

@@ -1,234 +1,96 @@
-// Pairing a save's registrants with a host's, in passes from the surest sign to the weakest. Each pass groups those
-// that are left into *twins*, which it cannot tell apart, and pairs those in the order of their registration.
+// Shows a save's registrants to the pairing, and finds their handlers by name.
 #include "host/save/match.h"
 
 #include "base/sort.h"
 
-#define ORDER(left, right) ((left) < (right) ? -1 : (left) > (right))
-
-static int compare_digests(const ges_candidate *left, const ges_candidate *right) {
-    return left->is_instance != right->is_instance
-               ? ORDER(left->is_instance, right->is_instance)
-               : memcmp(left->identity.digest, right->identity.digest, sizeof left->identity.digest);
-}
-
-static int compare_registrations(const ges_candidate *left, const ges_candidate *right) {
-    return left->priority != right->priority ? ORDER(left->priority, right->priority) : compare_digests(left, right);
-}
-
-static int compare_modules(const ges_candidate *left, const ges_candidate *right) {
-    return left->is_instance && right->is_instance ? strcmp(left->identity.name, right->identity.name)
-                                                   : compare_digests(left, right);
-}
-
-static int compare_sources(const ges_candidate *left, const ges_candidate *right) {
-    return ORDER(left->identity.source, right->identity.source);
-}
-
-static int compare_files(const ges_candidate *left, const ges_candidate *right) {
-    return left->identity.source != right->identity.source ? compare_sources(left, right)
-                                                           : compare_modules(left, right);
+static const char *id_at(const ges_saved_registrant *saved, size_t place) {
+    return ((const ges_saved_handler *)saved->by_id[place])->id;
 }
 
 static bool precedes(const void *first, const void *second) {
-    const ges_candidate *left = first;
-    int order = left->compare(left, second);
-    return order != 0 ? order < 0 : first < second;
+    const ges_saved_handler *left = first;
+    const ges_saved_handler *right = second;
+    int order = left->id != right->id ? strcmp(left->id, right->id) : 0;
+    return order != 0 ? order < 0 : left < right;
 }
 
-typedef void (*twins_fn)(ges_matcher *self, ges_candidate *theirs, ges_candidate *ours);
-
-/// Visits the twins of each group among those without a partner, or among all. Either side may have none.
-static void group(ges_matcher *self, ges_candidate_order compare, bool takes_all, twins_fn visit) {
-    size_t left = 0;
-    for (size_t index = 0; index < self->count; index++) {
-        ges_candidate *each = &self->candidates[index];
-        each->is_first = false;
-        each->compare = compare;
-        self->sorted[left] = each;
-        left += takes_all || each->partner == NULL;
-    }
-    ges_sort_pointers(self->sorted, left, precedes);
-    while (left != 0) {
-        ges_candidate *first[2] = {NULL, NULL};
-        const ges_candidate *last = self->sorted[left - 1];
-        for (; left != 0 && compare(self->sorted[left - 1], last) == 0; left--) {
-            ges_candidate *twin = self->sorted[left - 1];
-            twin->next_twin = first[twin->ours != NULL];
-            first[twin->ours != NULL] = twin;
+/// Fills in `by_id`, or latches the lack of memory.
+static void sort_handlers(ges_save_reader *reader, ges_saved_registrant *saved) {
+    saved->by_id = ges_load_array(reader, saved->handler_count, sizeof *saved->by_id);
+    if (saved->by_id != NULL) {
+        for (size_t index = 0; index < saved->handler_count; index++) {
+            saved->by_id[index] = &saved->handlers[index];
         }
-        visit(self, first[0], first[1]);
+        ges_sort_pointers(saved->by_id, saved->handler_count, precedes);
     }
 }
 
-static size_t count_needed(const ges_candidate *twin) {
+static bool lies_before(const void *saved, size_t place, const void *start) {
+    return strncmp(id_at(saved, place), ((const ges_text *)start)->data, ((const ges_text *)start)->length) < 0;
+}
+
+const ges_saved_handler *ges_find_saved_handler(const ges_saved_registrant *saved, ges_text start) {
+    size_t low = ges_count_before(saved, saved->handler_count, lies_before, &start);
+    bool is_found = low < saved->handler_count && strncmp(id_at(saved, low), start.data, start.length) == 0;
+    return is_found ? saved->by_id[low] : NULL;
+}
+
+static size_t count_handlers(const ges_matcher *self, const ges_saved_registrant *saved) {
     size_t count = 0;
-    for (; twin != NULL; twin = twin->next_twin) {
-        count += twin->is_needed;
+    for (size_t place = 0; place < saved->handler_count; place++) {
+        // Version 1 names a handler again for each list that has it.
+        bool is_repeat =
+            !self->knows_handlers && place != 0 && strcmp(id_at(saved, place - 1), id_at(saved, place)) == 0;
+        count += !is_repeat && strcmp(id_at(saved, place), GES_INITIALIZATION_ID) != 0;
     }
     return count;
 }
 
-static void mark_first(ges_candidate *theirs, ges_candidate *ours) {
-    if (theirs != NULL) {
-        theirs->is_first = true;
-    }
-    if (ours != NULL) {
-        ours->is_first = true;
-    }
+static bool had_handler(const ges_matcher *self, const ges_candidate *theirs, const ges_recipient *ours) {
+    // Version 1 reveals messages and not handlers, so one by name goes by that name and its bracket.
+    ges_text id = ges_text_from(ours->dispatch_id);
+    id.length = !self->knows_handlers && ours->signature == NULL ? id.length - 2 : id.length;
+    return ges_find_saved_handler(theirs->past, id) != NULL;
 }
 
-// One that could go without a partner must not take that of a twin which cannot.
-void ges_pair_twins(ges_matcher *self, ges_candidate *theirs, ges_candidate *ours) {
-    size_t their_needs = count_needed(theirs);
-    size_t our_needs = count_needed(ours);
-    while (theirs != NULL && ours != NULL && ges_charge(self->reader->heap, 1)) {
-        // An edit gives a program that failed to start another try.
-        bool is_mended = theirs->saved->start.error != NULL && compare_digests(theirs, ours) != 0;
-        bool passes_ours =
-            theirs->is_needed && !ours->is_needed && (ours->ours->captures == 0 || our_needs >= their_needs);
-        bool passes_theirs = is_mended || (!theirs->is_needed && ours->is_needed && their_needs >= our_needs);
-        if (!passes_ours && !passes_theirs) {
-            theirs->partner = ours;
-            ours->partner = theirs;
-            self->has_common_program |= theirs->is_instance;
-        }
-        if (!passes_ours) {
-            their_needs -= theirs->is_needed;
-            theirs->is_first = false;
-            theirs = theirs->next_twin;
-        }
-        if (!passes_theirs) {
-            our_needs -= ours->is_needed;
-            ours->is_first = false;
-            ours = ours->next_twin;
-        }
-    }
-    mark_first(theirs, ours);
-}
-
-/// Where only some instances of a program were edited, they pair in order with the rest of their module.
-static void pair_unless_split(ges_matcher *self, ges_candidate *theirs, ges_candidate *ours) {
-    if (theirs != NULL && (!theirs->is_instance || count_needed(theirs) == count_needed(ours))) {
-        ges_pair_twins(self, theirs, ours);
-    }
-}
-
-static bool has_one_digest(const ges_candidate *twin) {
-    while (twin != NULL && twin->next_twin != NULL && compare_digests(twin, twin->next_twin) == 0) {
-        twin = twin->next_twin;
-    }
-    return twin == NULL || twin->next_twin == NULL;
-}
-
-/// A source's name says nothing if the engine gives it to several programs.
-static void forget_shared_source(ges_matcher *self, ges_candidate *theirs, ges_candidate *ours) {
-    (void)self;
-    if (!has_one_digest(theirs) || !has_one_digest(ours)) {
-        for (; theirs != NULL; theirs = theirs->next_twin) {
-            theirs->identity.source = 0;
-        }
-        for (; ours != NULL; ours = ours->next_twin) {
-            ours->identity.source = 0;
-        }
-    }
-}
-
-static void pair_if_sourced(ges_matcher *self, ges_candidate *theirs, ges_candidate *ours) {
-    if (theirs != NULL && theirs->identity.source != 0) {
-        ges_pair_twins(self, theirs, ours);
-    }
-}
-
-static ges_candidate *without_retired(ges_candidate *twins) {
-    for (ges_candidate **link = &twins; *link != NULL;) {
-        if ((*link)->ours != NULL ? (*link)->ours->captures != 0 : (*link)->is_needed) {
-            link = &(*link)->next_twin;
-        } else {
-            *link = (*link)->next_twin;
-        }
-    }
-    return twins;
-}
-
-/// A retired program has no handlers to be recognised by.
-static void mark_first_living(ges_matcher *self, ges_candidate *theirs, ges_candidate *ours) {
-    (void)self;
-    mark_first(without_retired(theirs), without_retired(ours));
-}
-
-/// Whether all that need a partner have one, and those that are alive in the save are in the same order.
-static bool is_complete(const ges_matcher *self) {
-    const ges_candidate *last = self->candidates;
-    for (const ges_candidate *each = self->candidates; each != self->candidates + self->count; each++) {
-        bool is_ordered = each->is_needed && each->saved != NULL;
-        if (each->is_needed && (each->partner == NULL || (is_ordered && each->partner < last))) {
-            return false;
-        }
-        last = is_ordered ? each->partner : last;
-    }
-    return true;
-}
-
-/// The usual case, which needs no sorting: the host was built just as the one that saved.
-static bool pair_alike(ges_matcher *self) {
-    ges_candidate *ours = self->candidates + self->saved_count;
-    bool is_alike = self->count == 2 * self->saved_count;
-    for (size_t index = 0; is_alike && index < self->saved_count; index++) {
-        is_alike = self->candidates[index].is_needed == ours[index].is_needed &&
-                   compare_registrations(&self->candidates[index], &ours[index]) == 0;
-    }
-    for (size_t index = 0; is_alike && index < self->saved_count; index++) {
-        self->candidates[index].partner = &ours[index];
-        ours[index].partner = &self->candidates[index];
-    }
-    return is_alike;
-}
-
-static void pair_patched(ges_matcher *self) {
+static void pair_patched(ges_matcher *self, ges_save_reader *reader) {
     bool has_program = false;
-    self->has_common_program = false;
-    for (ges_candidate *each = self->candidates; each != self->candidates + self->count; each++) {
-        each->partner = NULL;
-        if (each->saved != NULL && each->is_instance) {
+    for (ges_candidate *each = self->candidates; each != self->candidates + self->past_count; each++) {
+        if (each->is_instance) {
             has_program |= each->is_needed;
-            ges_sort_saved_handlers(self->reader, each->saved);
+            sort_handlers(reader, each->past);
+            each->handler_count = !ges_failed(reader->heap) ? count_handlers(self, each->past) : 0;
         }
     }
-    group(self, compare_sources, true, forget_shared_source);
-    group(self, compare_registrations, false, pair_unless_split);
-    group(self, compare_digests, false, pair_unless_split);
-    group(self, compare_files, false, pair_if_sourced);
-    group(self, compare_modules, false, ges_pair_twins);
-    group(self, compare_digests, false, mark_first_living);
-    ges_pair_by_likeness(self);
+    ges_pair_patched(self);
     if (has_program && !self->has_common_program) {
-        ges_refuse_save(self->reader, GES_CODE_SAVE_MISMATCH, "The save is of another game: %s.",
+        ges_refuse_save(reader, GES_CODE_SAVE_MISMATCH, "The save is of another game: %s.",
                         "the host has none of its programs");
     }
 }
 
-static void list_candidates(ges_matcher *self, ges_saved_registrant *saved) {
+static void list_candidates(ges_matcher *self, const ges_host *host, ges_saved_registrant *saved) {
     ges_candidate *next = self->candidates;
-    for (ges_saved_registrant *each = saved; each != saved + self->saved_count; each++) {
-        *next++ = (ges_candidate){.saved = each,
+    for (ges_saved_registrant *each = saved; each != saved + self->past_count; each++) {
+        *next++ = (ges_candidate){.past = each,
                                   .is_instance = each->is_instance,
                                   .is_needed = each->standing != GES_STANDING_RETIRED,
+                                  .has_failed = each->start.error != NULL,
                                   .priority = each->priority,
                                   .identity = each->identity};
     }
-    for (ges_registrant *each = self->reader->host->first_registrant; each != NULL; each = each->next) {
-        *next++ = (ges_candidate){.ours = each,
-                                  .is_instance = each->is_instance,
-                                  .is_needed = each->attached,
-                                  .priority = each->priority,
-                                  .identity = ges_identity_of(each)};
+    for (ges_registrant *each = host->first_registrant; each != NULL; each = each->next) {
+        *next++ = ges_candidate_of(each);
     }
 }
 
 bool ges_match_registrants(ges_save_reader *reader, ges_saved_registrant *saved, size_t count, bool knows_handlers) {
     const ges_allocator *allocator = &reader->host->allocator;
-    ges_matcher self = {.reader = reader, .knows_handlers = knows_handlers, .saved_count = count, .count = count};
+    ges_matcher self = {.heap = reader->heap,
+                        .had_handler = had_handler,
+                        .knows_handlers = knows_handlers,
+                        .past_count = count,
+                        .count = count};
     for (const ges_registrant *each = reader->host->first_registrant; each != NULL; each = each->next) {
         self.count++;
     }
@@ -236,19 +98,18 @@ bool ges_match_registrants(ges_save_reader *reader, ges_saved_registrant *saved,
     self.sorted = ges_load_array(reader, self.count, sizeof *self.sorted);
     bool is_exact = false;
     if (self.candidates != NULL && self.sorted != NULL) {
-        list_candidates(&self, saved);
-        if (!pair_alike(&self)) {
-            group(&self, compare_registrations, false, ges_pair_twins);
-        }
-        is_exact = is_complete(&self);
+        list_candidates(&self, reader->host, saved);
+        is_exact = ges_pair_exactly(&self);
         if (!is_exact) {
-            pair_patched(&self);
+            pair_patched(&self, reader);
         }
-        for (const ges_candidate *each = self.candidates; each != self.candidates + count; each++) {
-            if (each->partner != NULL) {
-                each->saved->ours = each->partner->ours;
-                each->saved->ours->holds++;
-                each->saved->is_unchanged = compare_digests(each, each->partner) == 0;
+        for (size_t index = 0; index < count; index++) {
+            const ges_candidate *partner = self.candidates[index].partner;
+            if (partner != NULL) {
+                saved[index].ours = partner->ours;
+                partner->ours->holds++;
+                saved[index].is_unchanged = memcmp(saved[index].identity.digest, partner->identity.digest,
+                                                   sizeof partner->identity.digest) == 0;
             }
         }
     }

@@ -32,46 +32,9 @@ typedef struct ges_saved_registrant {
 typedef struct ges_candidate ges_candidate;
 typedef int (*ges_candidate_order)(const ges_candidate *left, const ges_candidate *right);
 
-/// A registrant of either side while it seeks a partner.
-struct ges_candidate {
-    ges_saved_registrant *saved; ///< Exactly one of these two is set.
-    ges_registrant *ours;
-    bool is_instance;
-    bool is_needed; ///< A match that leaves it out is not exact: it is alive in the save, or attached to the host.
-    bool is_first;  ///< Of the twins that are left on its side.
-    int32_t priority;
-    ges_identity identity;
-    struct ges_candidate *partner;
-    struct ges_candidate *next_twin; ///< The next on its side that the last grouping could not tell from it.
-    ges_candidate_order compare;     ///< That grouping's. It is here since a sort has no other context.
-};
-
-typedef struct ges_matcher {
-    ges_save_reader *reader;
-    bool knows_handlers;       ///< The save lists all of them.
-    bool has_common_program;   ///< So it is a save of this game.
-    ges_candidate *candidates; ///< The save's and then the host's, each in the order of registration.
-    size_t saved_count;
-    size_t count;
-    void **sorted;
-} ges_matcher;
-
-// match.c
-
 /// Gives each saved registrant its partner, if it has one, and refuses another game's save. True if the match is exact.
 bool ges_match_registrants(ges_save_reader *reader, ges_saved_registrant *saved, size_t count, bool knows_handlers);
-/// Pairs two lists of twins in order, as far as they go.
-void ges_pair_twins(ges_matcher *self, ges_candidate *theirs, ges_candidate *ours);
-
-// likeness.c
-
-/// Whether a module's name is one that the compiler made up from the content.
-bool ges_is_anonymous(const char *module);
-/// Fills in `by_id`, or latches the lack of memory.
-void ges_sort_saved_handlers(ges_save_reader *reader, ges_saved_registrant *saved);
 /// The first of a registrant's sorted handlers whose id starts with a text, or NULL.
 const ges_saved_handler *ges_find_saved_handler(const ges_saved_registrant *saved, ges_text start);
-/// Pairs the programs without a module name that are left. Twins must have been grouped by their digests.
-void ges_pair_by_likeness(ges_matcher *self);
 
 #endif

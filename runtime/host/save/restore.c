@@ -105,9 +105,10 @@ static void load_registrant(ges_restoration *self, ges_saved_registrant *saved) 
     saved->is_instance = ges_load_count(reader, 1) != 0;
     saved->standing = (ges_standing)ges_load_count(reader, GES_STANDING_ATTACHED);
     saved->priority = (int32_t)(uint32_t)ges_load_fixed(reader, 4);
-    saved->identity.name = ges_load_string(reader);
+    const char *name = ges_load_string(reader);
     const uint8_t *digest = ges_load_bytes(reader, ges_digest_size(saved->is_instance));
-    if (ges_expect(reader, saved->identity.name != NULL, "a program or handler")) {
+    if (ges_expect(reader, name != NULL, "a program or handler")) {
+        ges_identify_module(&saved->identity, name);
         memcpy(saved->identity.digest, digest, ges_digest_size(saved->is_instance));
     }
     if (saved->is_instance) {

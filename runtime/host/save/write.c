@@ -47,12 +47,20 @@ static bool is_saved(const ges_save_writer *writer, const ges_registrant *regist
     return registrant->captures != 0 || !writer->hashing;
 }
 
+/// A program's module, or a native handler's dispatch id.
+static const char *name_of(const ges_registrant *registrant) {
+    if (registrant->is_instance) {
+        return ges_program_name(((const ges_instance *)registrant)->program);
+    }
+    return registrant->recipients != NULL ? registrant->recipients->dispatch_id : "";
+}
+
 static void save_registrant(ges_save_writer *writer, const ges_registrant *registrant) {
     ges_identity identity = ges_identity_of(registrant);
     ges_save_fixed(writer, registrant->is_instance, 1);
     ges_save_fixed(writer, ges_standing_of(registrant), 1);
     ges_save_fixed(writer, (uint32_t)registrant->priority, 4);
-    ges_save_string(writer, !writer->hashing ? identity.name : NULL);
+    ges_save_string(writer, !writer->hashing ? name_of(registrant) : NULL);
     ges_save_bytes(writer, identity.digest, ges_digest_size(registrant->is_instance));
     if (registrant->is_instance) {
         ges_save_fixed(writer, !writer->hashing ? identity.source : 0, 8);

@@ -1,5 +1,6 @@
 // Rewinding: all that could fail is made first, and then the queue is rewritten where it lies.
 #include "heap/memo.h"
+#include "heap/stack.h"
 #include "host/named.h"
 #include "host/snapshot/snapshot.h"
 #include "value/intern.h"
@@ -29,7 +30,8 @@ typedef struct rewinding {
     ges_free_object *spare_timers; ///< Objects that are in use, but only as links of this list. So are the next.
     ges_free_object *spare_named;
     exchange *exchanges; ///< Scratch memory, with room for all.
-    ges_queue newcomers; ///< The initializations of the programs that the snapshot does not know.
+    void **handlers;     ///< Scratch memory for the roster.
+    ges_stack newcomers; ///< Of ges_delivery, owned: the initializations of programs that the snapshot does not know.
     exchange *next_exchange;
     ges_memo leaving; ///< From each delayed named timer to itself, or to NULL if it stays.
     const ges_past_name *next_name;
@@ -121,9 +123,13 @@ static void prepare_newcomers(rewinding *self) {
     for (ges_registrant *each = self->host->first_registrant; each != NULL; each = each->next) {
         ges_delivery initialization;
         if (each->is_instance && each->attached && ges_roster_partner(self->snapshot, each) == NULL &&
-            ges_queue_reserve(&self->newcomers, self->heap) &&
             ges_instance_initialization((ges_instance *)each, &initialization) && initialization.message != NULL) {
-            *ges_queue_append(&self->newcomers, self->heap) = initialization;
+            ges_delivery *place = GES_STACK_PUSH(self->heap, &self->newcomers, ges_delivery);
+            if (place != NULL) {
+                *place = initialization;
+            } else {
+                ges_delivery_release(self->heap, &initialization);
+            }
         }
     }
 }
@@ -132,7 +138,8 @@ static void prepare_newcomers(rewinding *self) {
 static void prepare(rewinding *self) {
     const ges_snapshot *snapshot = self->snapshot;
     self->is_patched = !ges_roster_is_current(snapshot, self->host);
-    if (self->is_patched && ges_roster_pair(snapshot, self->host)) {
+    self->handlers = self->is_patched ? ges_scratch_new(self->heap, snapshot->spans.count, sizeof(void *)) : NULL;
+    if (self->handlers != NULL && ges_roster_pair(snapshot, self->host, self->handlers)) {
         prepare_newcomers(self);
     }
     for (size_t index = 0; index < snapshot->routes.count; index++) {
@@ -162,7 +169,11 @@ static void release(rewinding *self) {
     free_spares(self->heap, &self->spare_timers);
     free_spares(self->heap, &self->spare_named);
     if (self->is_patched) {
-        ges_queue_close(&self->newcomers, self->heap);
+        for (uint32_t index = 0; index < self->newcomers.count; index++) {
+            ges_delivery_release(self->heap, (ges_delivery *)self->newcomers.items + index);
+        }
+        ges_stack_end(self->heap, &self->newcomers);
+        ges_scratch_free(self->heap, (void *)self->handlers);
         ges_roster_abandon(self->host);
     }
 }
@@ -459,12 +470,13 @@ static void follow_patch(rewinding *self) {
     }
     ges_queue_filter(&host->queue, self->heap, initializes_nobody, NULL);
     ges_host_find_orphans(host);
-    while (self->newcomers.count != 0) {
-        ges_delivery initialization = *ges_queue_take(&self->newcomers, self->heap);
+    for (uint32_t index = 0; index < self->newcomers.count; index++) {
+        ges_delivery initialization = ((const ges_delivery *)self->newcomers.items)[index];
         initialization.id = ges_host_number_send(host);
         initialization.route->initialized->start.state = GES_RUN_PENDING;
         *ges_queue_append(&host->queue, self->heap) = initialization;
     }
+    self->newcomers.count = 0;
 }
 
 static void commit(rewinding *self) {
@@ -517,7 +529,9 @@ ges_status ges_host_rewind(ges_host *host, const ges_snapshot *snapshot, bool *e
         return GES_ERROR_STATE;
     }
     host->activity = GES_ACTIVITY_SEALED;
-    rewinding self = {.host = host, .heap = host->heap, .snapshot = snapshot};
+    ges_delivery first_newcomers[4];
+    rewinding self = {
+        .host = host, .heap = host->heap, .snapshot = snapshot, .newcomers = GES_STACK_IN(first_newcomers)};
     ges_memo_begin(&self.leaving);
     hold_registrants(host, true);
     prepare(&self);

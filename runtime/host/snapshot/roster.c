@@ -1,8 +1,8 @@
 // Who a snapshot's messages were for, and who gets them today.
 //
 // Epochs only grow, so a rewound message keeps its epoch, and each registrant gets back the spans of the one that it is
-// paired with. That is itself if it is still there, and otherwise the first free one of the same module, or of the same
-// signature and tags. A paired registrant's `position` is its partner's index.
+// paired with. That is itself if it is still there, and otherwise the one that a restore would choose among
+// those that came since. A paired registrant's `position` is its partner's index.
 #include <string.h>
 
 #include "base/sort.h"
@@ -10,25 +10,13 @@
 
 #define UNPAIRED SIZE_MAX
 
-static uint64_t content_of(const ges_registrant *registrant) {
-    uint64_t content = 0;
-    if (registrant->is_instance) {
-        memcpy(&content, ((const ges_instance *)registrant)->program->content_hash, sizeof content);
-    }
-    return content;
-}
-
-static uint64_t identity_of(const ges_registrant *registrant) {
-    if (!registrant->is_instance) {
-        return ((const ges_subscription *)registrant)->digest;
-    }
-    ges_text name = ges_text_from(ges_program_name(((const ges_instance *)registrant)->program));
-    return ges_hash_bytes(name.data, name.length);
+static uint64_t handler_key(const ges_recipient *recipient) {
+    return (uint64_t)recipient->topic->hash << 32 | (recipient->signature != NULL ? recipient->signature->hash : 0);
 }
 
 static ges_past_span describe(const ges_recipient *recipient, ges_link *link) {
     const ges_span *span = ges_span_at(link);
-    return (ges_past_span){ges_span_from(span), ges_span_until(span), recipient->restart, recipient->topic->hash,
+    return (ges_past_span){ges_span_from(span), ges_span_until(span), recipient->restart, handler_key(recipient),
                            link == recipient->spans};
 }
 
@@ -49,8 +37,8 @@ bool ges_roster_take(ges_snapshot *snapshot, const ges_host *host) {
         const ges_outcome *start = each->is_instance ? &((const ges_instance *)each)->start : &(ges_outcome){0};
         snapshot->registrants.items[snapshot->registrants.count++] =
             (ges_past_registrant){.order = each->order,
-                                  .identity = identity_of(each),
-                                  .content = content_of(each),
+                                  .identity = ges_identity_of(each),
+                                  .is_instance = each->is_instance,
                                   .priority = each->priority,
                                   .is_alive = each->captures != 0,
                                   .attached = each->attached,
@@ -100,6 +88,11 @@ static void pair_survivors(const ges_snapshot *snapshot, const ges_host *host) {
     }
 }
 
+static bool is_edited(const ges_past_registrant *past, const ges_registrant *today) {
+    return today->is_instance && memcmp(((const ges_instance *)today)->program->content_hash, past->identity.digest,
+                                        sizeof past->identity.digest) != 0;
+}
+
 bool ges_roster_is_exact(const ges_snapshot *snapshot, const ges_host *host) {
     uint64_t last_order = 0;
     for (size_t index = 0; index < snapshot->registrants.count; index++) {
@@ -109,7 +102,7 @@ bool ges_roster_is_exact(const ges_snapshot *snapshot, const ges_host *host) {
             continue;
         }
         if (today == NULL || today->order < last_order || today->attached != past->attached ||
-            today->priority != past->priority || content_of(today) != past->content) {
+            today->priority != past->priority || is_edited(past, today)) {
             return false;
         }
         last_order = today->order;
@@ -130,9 +123,10 @@ static bool has_spans_of(const ges_snapshot *snapshot, const ges_registrant *tod
     size_t next = past->first_span;
     for (size_t index = 0; index < today->recipient_count; index++) {
         for (ges_link *link = today->recipients[index].spans; link != NULL; link = link->next) {
-            ges_past_span span = describe(&today->recipients[index], link);
+            const ges_span *span = ges_span_at(link);
             const ges_past_span *old = next != past->end_span ? &snapshot->spans.items[next++] : NULL;
-            if (old == NULL || old->from != span.from || old->until != span.until || old->restart != span.restart) {
+            if (old == NULL || old->from != ges_span_from(span) || old->until != ges_span_until(span) ||
+                old->restart != today->recipients[index].restart) {
                 return false;
             }
         }
@@ -150,71 +144,114 @@ bool ges_roster_is_current(const ges_snapshot *snapshot, const ges_host *host) {
     return ges_roster_is_exact(snapshot, host);
 }
 
-static bool past_precedes(const void *first, const void *second) {
-    const ges_past_registrant *left = first;
-    const ges_past_registrant *right = second;
-    return left->identity != right->identity ? left->identity < right->identity : left->order < right->order;
+/// Orders the latest spans of one registrant.
+static bool precedes(const void *first, const void *second) {
+    const ges_past_span *left = first;
+    const ges_past_span *right = second;
+    return left->handler != right->handler ? left->handler < right->handler : left < right;
 }
 
-static bool today_precedes(const void *first, const void *second) {
-    uint64_t left = identity_of(first);
-    uint64_t right = identity_of(second);
-    return left != right ? left < right
-                         : ((const ges_registrant *)first)->order < ((const ges_registrant *)second)->order;
+static void sort_handlers(const ges_snapshot *snapshot, void **room) {
+    for (size_t index = 0; index < snapshot->registrants.count; index++) {
+        ges_past_registrant *past = &snapshot->registrants.items[index];
+        past->handlers = room;
+        for (size_t span = past->first_span; span < past->end_span; span++) {
+            if (snapshot->spans.items[span].is_latest) {
+                *room++ = &snapshot->spans.items[span];
+            }
+        }
+        past->handler_count = (size_t)(room - past->handlers);
+        ges_sort_pointers(past->handlers, past->handler_count, precedes);
+    }
+}
+
+static bool lies_before(const void *past, size_t place, const void *key) {
+    const ges_past_span *span = ((const ges_past_registrant *)past)->handlers[place];
+    return span->handler < *(const uint64_t *)key;
+}
+
+/// The latest span of the first handler whose key is in a range, or NULL.
+static const ges_past_span *find_handler(const ges_past_registrant *past, uint64_t least, uint64_t most) {
+    size_t place = ges_count_before(past, past->handler_count, lies_before, &least);
+    const ges_past_span *span = place < past->handler_count ? past->handlers[place] : NULL;
+    return span != NULL && span->handler <= most ? span : NULL;
+}
+
+/// A program's handlers of one name come and go together, so any of them will do.
+static const ges_past_span *find_predecessor(const ges_snapshot *snapshot, const ges_recipient *recipient) {
+    const ges_past_registrant *past = ges_roster_partner(snapshot, recipient->registrant);
+    uint64_t topic = (uint64_t)recipient->topic->hash << 32;
+    return past != NULL ? find_handler(past, topic, topic | UINT32_MAX) : NULL;
+}
+
+static bool had_handler(const ges_matcher *self, const ges_candidate *theirs, const ges_recipient *ours) {
+    (void)self;
+    return find_handler(theirs->past, handler_key(ours), handler_key(ours)) != NULL;
+}
+
+/// Whether some have gone, and others have come that could take their places.
+static bool has_turnover(const ges_snapshot *snapshot, const ges_host *host) {
+    bool has_lost = false;
+    bool has_gained = false;
+    for (size_t index = 0; index < snapshot->registrants.count; index++) {
+        has_lost |= snapshot->registrants.items[index].is_alive && snapshot->registrants.items[index].today == NULL;
+    }
+    for (const ges_registrant *each = host->first_registrant; each != NULL; each = each->next) {
+        has_gained |= each->attached && each->position == UNPAIRED;
+    }
+    return has_lost && has_gained;
+}
+
+/// A rewind neither retires nor revives anyone, so the retired take no part: they are their own partners.
+static void list_candidates(ges_matcher *matcher, const ges_snapshot *snapshot, const ges_host *host) {
+    ges_candidate *next = matcher->candidates;
+    for (ges_past_registrant *each = snapshot->registrants.items; next != matcher->candidates + matcher->past_count;
+         each++, next++) {
+        *next = (ges_candidate){.past = each,
+                                .is_instance = each->is_instance,
+                                .is_needed = true,
+                                .priority = each->priority,
+                                .handler_count = each->handler_count,
+                                .identity = each->identity,
+                                .partner = each->is_alive ? NULL : next};
+    }
+    for (ges_registrant *each = host->first_registrant; each != NULL; each = each->next, next++) {
+        *next = ges_candidate_of(each);
+        if (each->position != UNPAIRED) {
+            next->partner = &matcher->candidates[each->position];
+            next->partner->partner = next;
+            matcher->has_common_program |= each->is_instance && each->captures != 0;
+        } else if (!each->attached) {
+            next->partner = next;
+        }
+    }
 }
 
 /// Pairs the attached registrants that came since with those that have gone.
 static bool pair_successors(const ges_snapshot *snapshot, const ges_host *host) {
-    size_t count = snapshot->registrants.count;
+    ges_matcher matcher = {.heap = host->heap,
+                           .had_handler = had_handler,
+                           .knows_handlers = true,
+                           .past_count = snapshot->registrants.count,
+                           .count = snapshot->registrants.count};
     for (const ges_registrant *each = host->first_registrant; each != NULL; each = each->next) {
-        count++;
+        matcher.count++;
     }
-    void **gone = ges_scratch_new(host->heap, count, sizeof(void *));
-    if (gone == NULL) {
+    matcher.candidates = ges_scratch_new(host->heap, matcher.count, sizeof(ges_candidate) + sizeof(void *));
+    if (matcher.candidates == NULL) {
         return false;
     }
-    size_t gone_count = 0;
-    for (size_t index = 0; index < snapshot->registrants.count; index++) {
-        ges_past_registrant *past = &snapshot->registrants.items[index];
-        if (past->is_alive && past->today == NULL) {
-            gone[gone_count++] = past;
+    matcher.sorted = (void **)(void *)(matcher.candidates + matcher.count);
+    list_candidates(&matcher, snapshot, host);
+    ges_pair_patched(&matcher);
+    for (size_t index = matcher.past_count; index < matcher.count; index++) {
+        const ges_candidate *ours = &matcher.candidates[index];
+        if (ours->partner != NULL && ours->partner != ours) {
+            pair(snapshot, ours->partner->past, ours->ours);
         }
     }
-    void **come = gone + gone_count;
-    size_t come_count = 0;
-    for (ges_registrant *each = host->first_registrant; each != NULL; each = each->next) {
-        if (each->attached && each->position == UNPAIRED) {
-            come[come_count++] = each;
-        }
-    }
-    ges_sort_pointers(gone, gone_count, past_precedes);
-    ges_sort_pointers(come, come_count, today_precedes);
-    for (size_t left = 0, right = 0; left < gone_count && right < come_count;) {
-        uint64_t old = ((const ges_past_registrant *)gone[left])->identity;
-        uint64_t fresh = identity_of(come[right]);
-        if (old == fresh) {
-            pair(snapshot, gone[left], come[right]);
-        }
-        left += old <= fresh;
-        right += old >= fresh;
-    }
-    ges_scratch_free(host->heap, (void *)gone);
+    ges_scratch_free(host->heap, matcher.candidates);
     return true;
-}
-
-/// The latest span of an old handler of the same topic, or NULL. The search goes on from the last one's `*next`, since
-/// an edit leaves most handlers in their order.
-static const ges_past_span *find_predecessor(const ges_snapshot *snapshot, const ges_recipient *recipient,
-                                             size_t *next) {
-    const ges_past_registrant *past = ges_roster_partner(snapshot, recipient->registrant);
-    size_t count = past != NULL ? past->end_span - past->first_span : 0;
-    for (size_t tries = 0; tries < count; tries++) {
-        const ges_past_span *span = &snapshot->spans.items[past->first_span + (*next)++ % count];
-        if (span->is_latest && span->topic_hash == recipient->topic->hash) {
-            return span;
-        }
-    }
-    return NULL;
 }
 
 /// Leaves them among its unused ones, earliest first.
@@ -232,15 +269,16 @@ static void make_spans(const ges_snapshot *snapshot, ges_recipient *recipient, c
     }
 }
 
-bool ges_roster_pair(const ges_snapshot *snapshot, ges_host *host) {
-    if (!pair_successors(snapshot, host)) {
+bool ges_roster_pair(const ges_snapshot *snapshot, ges_host *host, void **room) {
+    sort_handlers(snapshot, room);
+    if (has_turnover(snapshot, host) && !pair_successors(snapshot, host)) {
         return false;
     }
     for (ges_registrant *each = host->first_registrant; each != NULL; each = each->next) {
-        for (size_t index = 0, next = 0; index < each->recipient_count; index++) {
+        for (size_t index = 0; index < each->recipient_count; index++) {
             ges_recipient *recipient = &each->recipients[index];
             if (recipient->topic != NULL) {
-                make_spans(snapshot, recipient, find_predecessor(snapshot, recipient, &next));
+                make_spans(snapshot, recipient, find_predecessor(snapshot, recipient));
             }
         }
     }
@@ -249,12 +287,12 @@ bool ges_roster_pair(const ges_snapshot *snapshot, ges_host *host) {
 
 void ges_roster_commit(const ges_snapshot *snapshot, ges_host *host) {
     for (ges_registrant *each = host->first_registrant; each != NULL; each = each->next) {
-        for (size_t index = 0, next = 0; index < each->recipient_count; index++) {
+        for (size_t index = 0; index < each->recipient_count; index++) {
             ges_recipient *recipient = &each->recipients[index];
             if (recipient->topic == NULL) {
                 continue;
             }
-            const ges_past_span *old = find_predecessor(snapshot, recipient, &next);
+            const ges_past_span *old = find_predecessor(snapshot, recipient);
             ges_topic_change(host, recipient->topic);
             (void)ges_recipient_erase(host, recipient);
             recipient->restart = old != NULL ? old->restart : 0;

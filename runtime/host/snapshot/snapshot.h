@@ -5,7 +5,7 @@
 
 #include "ges/snapshot.h"
 #include "heap/pin.h"
-#include "host/host.h"
+#include "host/pairing/pairing.h"
 
 // Timers and messages lie all over memory, so the loops over them ask for each some steps ahead.
 #define GES_LOOK_AHEAD 16
@@ -55,15 +55,15 @@ typedef struct ges_past_span {
     uint64_t from;
     uint64_t until;
     uint64_t restart;
-    uint32_t topic_hash;
+    uint64_t handler; ///< Its topic's hash, and below that its signature's.
     bool is_latest;
 } ges_past_span;
 
 typedef struct ges_past_registrant {
     ges_registrant *today; ///< While the snapshot is rewound to: what it is paired with, or NULL.
     uint64_t order;
-    uint64_t identity; ///< Stands for a module's name, or a native handler's signature and tags.
-    uint64_t content;  ///< Stands for a program's code.
+    ges_identity identity;
+    bool is_instance;
     int32_t priority;
     bool is_alive;
     bool attached;
@@ -71,6 +71,8 @@ typedef struct ges_past_registrant {
     ges_counters start_counters;
     size_t first_span;
     size_t end_span;
+    void **handlers; ///< While it is paired anew: its latest spans, sorted by their handlers.
+    size_t handler_count;
 } ges_past_registrant;
 
 #define GES_ARRAY_OF(type) \
@@ -125,8 +127,9 @@ bool ges_roster_take(ges_snapshot *snapshot, const ges_host *host);
 const ges_past_registrant *ges_roster_find(const ges_snapshot *snapshot, uint64_t order);
 /// Whether a host's registrants are just as they were. If so, they are paired with themselves.
 bool ges_roster_is_current(const ges_snapshot *snapshot, const ges_host *host);
-/// Pairs the registrants, and makes their spans in advance. False after a latched failure.
-bool ges_roster_pair(const ges_snapshot *snapshot, ges_host *host);
+/// Pairs the registrants, and makes their spans in advance. `room` holds a pointer for each of the snapshot's spans
+/// until they are committed. False after a latched failure.
+bool ges_roster_pair(const ges_snapshot *snapshot, ges_host *host, void **room);
 /// What a registrant is paired with, or NULL.
 const ges_past_registrant *ges_roster_partner(const ges_snapshot *snapshot, const ges_registrant *registrant);
 /// Whether the pairs are alike in all that decides what happens.
