@@ -207,6 +207,17 @@ static void patch_and_rewind(world *w, const parts before, const parts after) {
     ges_snapshot_release(snapshot);
 }
 
+/// A program that is loaded again comes later in the order of dispatch, which must not give it a message twice.
+static void a_rewind_goes_on_where_a_message_had_come_to(void **state) {
+    (void)state;
+    const parts game = {"module a\n" AGAIN("a"), "module b\n" HALT("b") AGAIN("c"), "module d\n" AGAIN("d")};
+    world w;
+    patch_and_rewind(&w, game, game);
+    world_run(&w);
+    assert_log(&w, "a b c d");
+    world_close(&w);
+}
+
 static bool has_native(const parts game) {
     bool found = false;
     for (size_t index = 0; index < MOST_PARTS && game[index] != NULL; index++) {
@@ -218,7 +229,7 @@ static bool has_native(const parts game) {
 static void a_rewind_follows_the_same_rule(void **state) {
     (void)state;
     for (size_t index = 0; index < GES_COUNT_OF(cases) && cases[index].log != NULL; index++) {
-        if (has_native(cases[index].before) || strstr(cases[index].before[0], "hook") != NULL) {
+        if (has_native(cases[index].before)) {
             continue;
         }
         world w;
@@ -567,6 +578,7 @@ static void refuses_or_runs_any_forged_save(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(follows_the_rule),
+        cmocka_unit_test(a_rewind_goes_on_where_a_message_had_come_to),
         cmocka_unit_test(a_rewind_follows_the_same_rule),
         cmocka_unit_test(saves_again_and_survives_each_failed_allocation),
         cmocka_unit_test(rolls_back_past_a_handler_that_was_unsubscribed),

@@ -26,6 +26,8 @@ typedef struct rewinding {
     ges_heap *heap;
     const ges_snapshot *snapshot;
     bool is_patched;               ///< The registrants are not as they were.
+    bool is_exact;                 ///< Their partners are alike in all that decides what happens.
+    ges_route *resumption;         ///< Owned: a route of the current message's own, or NULL.
     int64_t shift;                 ///< How far a clock that cannot go back has moved.
     ges_free_object *spare_timers; ///< Objects that are in use, but only as links of this list. So are the next.
     ges_free_object *spare_named;
@@ -134,6 +136,15 @@ static void prepare_newcomers(rewinding *self) {
     }
 }
 
+/// After an inexact match the current message gets a route of its own, which holds just those that still await it.
+static void prepare_spans(rewinding *self) {
+    const ges_snapshot *snapshot = self->snapshot;
+    const ges_past_delivery *resumed = snapshot->has_current && !self->is_exact ? snapshot->deliveries.items : NULL;
+    ges_topic *topic = resumed != NULL ? snapshot->routes.items[resumed->route].today->topic : NULL;
+    self->resumption = topic != NULL ? ges_route_new(self->heap, topic, ges_resumption_epoch(self->host)) : NULL;
+    ges_roster_make_spans(snapshot, self->host, resumed);
+}
+
 /// Whatever comes of it, `release` must follow.
 static void prepare(rewinding *self) {
     const ges_snapshot *snapshot = self->snapshot;
@@ -144,6 +155,10 @@ static void prepare(rewinding *self) {
     }
     for (size_t index = 0; index < snapshot->routes.count; index++) {
         snapshot->routes.items[index].today = find_route(self, &snapshot->routes.items[index]);
+    }
+    self->is_exact = !self->is_patched || ges_roster_is_exact(snapshot, self->host);
+    if (self->is_patched && !ges_failed(self->heap)) {
+        prepare_spans(self);
     }
     for (size_t index = 0; index < snapshot->cascades.count; index++) {
         ges_past_cascade *past = &snapshot->cascades.items[index];
@@ -163,6 +178,9 @@ static void release(rewinding *self) {
     }
     for (size_t index = 0; index < snapshot->cascades.count; index++) {
         ges_cascade_release(self->heap, snapshot->cascades.items[index].today);
+    }
+    if (self->resumption != NULL) {
+        ges_route_release(self->heap, self->resumption);
     }
     ges_scratch_free(self->heap, self->exchanges);
     ges_memo_end(self->heap, &self->leaving);
@@ -479,6 +497,27 @@ static void follow_patch(rewinding *self) {
     self->newcomers.count = 0;
 }
 
+/// Goes on with the current message where it had come to.
+static void resume(const rewinding *self) {
+    const ges_snapshot *snapshot = self->snapshot;
+    ges_dispatch *dispatch = &self->host->dispatch;
+    if (self->is_exact) {
+        const ges_past_registrant *next = ges_roster_find(snapshot, snapshot->resumption.order);
+        ges_dispatch_seek(dispatch, next != NULL ? ges_rank_of(&next->today->recipients[snapshot->resumption.index])
+                                                 : GES_LAST_RANK);
+        return;
+    }
+    if (self->resumption != NULL) {
+        ges_delivery_reroute(self->heap, &dispatch->delivery, self->resumption);
+    }
+    ges_dispatch_line_up(dispatch);
+    // An initialization has no spans, so its first handlers are passed over.
+    for (size_t left = snapshot->served[1];
+         dispatch->initializing != NULL && left != 0 && ges_dispatch_peek(dispatch) != NULL; left--) {
+        dispatch->next++;
+    }
+}
+
 static void commit(rewinding *self) {
     const ges_snapshot *snapshot = self->snapshot;
     ges_host *host = self->host;
@@ -500,7 +539,7 @@ static void commit(rewinding *self) {
         follow_patch(self);
     }
     if (host->dispatch.delivery.message != NULL) {
-        ges_dispatch_seek(&host->dispatch, snapshot->resumption);
+        resume(self);
     }
     host->random.state = snapshot->random;
     ges_host_resume_idling(host, now - snapshot->idle_span);
@@ -538,7 +577,7 @@ ges_status ges_host_rewind(ges_host *host, const ges_snapshot *snapshot, bool *e
     ges_status status = ges_heap_status(host->heap, NULL);
     if (status == GES_OK) {
         if (exact != NULL) {
-            *exact = !self.is_patched || ges_roster_is_exact(snapshot, host);
+            *exact = self.is_exact;
         }
         commit(&self);
     }

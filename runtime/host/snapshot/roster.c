@@ -254,38 +254,81 @@ static bool pair_successors(const ges_snapshot *snapshot, const ges_host *host) 
     return true;
 }
 
-/// Leaves them among its unused ones, earliest first.
-static void make_spans(const ges_snapshot *snapshot, ges_recipient *recipient, const ges_past_span *latest) {
-    const ges_host *host = recipient->registrant->host;
-    bool is_attached = recipient->registrant->attached;
-    uint64_t now = host->router.epoch + 1;
-    if (is_attached && (latest == NULL || latest->until != GES_STILL_ATTACHED)) {
-        (void)ges_span_new(host->heap, &recipient->unused_spans, recipient, now, GES_STILL_ATTACHED);
+/// The span of the same handler before this one, or NULL.
+static const ges_past_span *earlier_span(const ges_snapshot *snapshot, const ges_past_span *span) {
+    return span + 1 != snapshot->spans.items + snapshot->spans.count && !span[1].is_latest ? span + 1 : NULL;
+}
+
+/// Whether a handler of its topic has yet to get the current message. `served` counts down those of its registrant that
+/// have had it, which in an edited program are the first ones.
+static bool awaits(const ges_snapshot *snapshot, const ges_recipient *recipient, const ges_past_delivery *current,
+                   size_t served[2]) {
+    uint64_t epoch = snapshot->routes.items[current->route].epoch;
+    const ges_past_span *span = find_predecessor(snapshot, recipient);
+    while (span != NULL && span->from > epoch) {
+        span = earlier_span(snapshot, span);
     }
-    const ges_past_span *end = latest != NULL ? snapshot->spans.items + snapshot->spans.count : NULL;
-    for (const ges_past_span *span = latest; span != end && (span == latest || !span->is_latest); span++) {
+    bool is_by_name = recipient->signature == NULL;
+    if (span == NULL || span->until <= epoch ||
+        !(is_by_name || ges_signature_equal(recipient->signature, ges_signature_of(current->message)))) {
+        return false;
+    }
+    uint64_t order = ges_roster_partner(snapshot, recipient->registrant)->order;
+    if (epoch < span->restart && (current->owner == order || current->owner == GES_UNKNOWN_OWNER)) {
+        return false;
+    }
+    bool was_served = served[is_by_name] != 0;
+    served[is_by_name] -= was_served;
+    return !was_served;
+}
+
+/// Leaves them among its unused ones, earliest first. `resumed` is NULL unless the message is of its topic.
+static void make_spans(const ges_snapshot *snapshot, ges_recipient *recipient, const ges_past_delivery *resumed,
+                       size_t served[2]) {
+    const ges_host *host = recipient->registrant->host;
+    const ges_past_span *latest = find_predecessor(snapshot, recipient);
+    bool is_attached = recipient->registrant->attached;
+    bool goes_on = is_attached && latest != NULL && latest->until == GES_STILL_ATTACHED && resumed == NULL;
+    uint64_t gap = ges_resumption_epoch(host);
+    if (is_attached && !goes_on) {
+        (void)ges_span_new(host->heap, &recipient->unused_spans, recipient, gap + 1, GES_STILL_ATTACHED);
+    }
+    if (resumed != NULL && awaits(snapshot, recipient, resumed, served)) {
+        (void)ges_span_new(host->heap, &recipient->unused_spans, recipient, gap, gap + 1);
+    }
+    for (const ges_past_span *span = latest; span != NULL; span = earlier_span(snapshot, span)) {
         (void)ges_span_new(host->heap, &recipient->unused_spans, recipient, span->from,
-                           span->until == GES_STILL_ATTACHED && !is_attached ? now : span->until);
+                           span->until == GES_STILL_ATTACHED && !goes_on ? gap : span->until);
     }
 }
 
-bool ges_roster_pair(const ges_snapshot *snapshot, ges_host *host, void **room) {
+bool ges_roster_pair(const ges_snapshot *snapshot, const ges_host *host, void **room) {
     sort_handlers(snapshot, room);
-    if (has_turnover(snapshot, host) && !pair_successors(snapshot, host)) {
-        return false;
-    }
+    return !has_turnover(snapshot, host) || pair_successors(snapshot, host);
+}
+
+void ges_roster_make_spans(const ges_snapshot *snapshot, const ges_host *host, const ges_past_delivery *resumed) {
+    const ges_topic *topic = resumed != NULL ? snapshot->routes.items[resumed->route].today->topic : NULL;
     for (ges_registrant *each = host->first_registrant; each != NULL; each = each->next) {
+        const ges_past_registrant *past = ges_roster_partner(snapshot, each);
+        size_t served[2] = {0, 0};
+        if (resumed != NULL && past != NULL && past->order == snapshot->resumption.order) {
+            memcpy(served, snapshot->served, sizeof served);
+        } else if (resumed != NULL && past != NULL &&
+                   ges_rank_precedes((ges_rank){past->priority, past->order, 0}, snapshot->resumption)) {
+            served[0] = served[1] = SIZE_MAX;
+        }
         for (size_t index = 0; index < each->recipient_count; index++) {
             ges_recipient *recipient = &each->recipients[index];
             if (recipient->topic != NULL) {
-                make_spans(snapshot, recipient, find_predecessor(snapshot, recipient));
+                make_spans(snapshot, recipient, recipient->topic == topic ? resumed : NULL, served);
             }
         }
     }
-    return !ges_failed(host->heap);
 }
 
 void ges_roster_commit(const ges_snapshot *snapshot, ges_host *host) {
+    host->router.epoch = ges_resumption_epoch(host);
     for (ges_registrant *each = host->first_registrant; each != NULL; each = each->next) {
         for (size_t index = 0; index < each->recipient_count; index++) {
             ges_recipient *recipient = &each->recipients[index];

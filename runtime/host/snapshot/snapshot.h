@@ -107,6 +107,7 @@ struct ges_snapshot {
     size_t timer_count;
     size_t unnamed_timer_count;
     ges_rank resumption; ///< Of the current message.
+    size_t served[2];    ///< How many handlers of the registrant there have had it: by its signature, and otherwise.
 
     int64_t now;
     int64_t idle_span;
@@ -119,6 +120,11 @@ struct ges_snapshot {
     ges_counters start_counters;
 };
 
+/// The epoch that a patched rewind keeps for its current message. New messages start at the next.
+GES_INLINE uint64_t ges_resumption_epoch(const ges_host *host) {
+    return host->router.epoch + 1;
+}
+
 // roster.c
 
 /// Records a host's registrants and their spans. False after a latched failure.
@@ -127,9 +133,12 @@ bool ges_roster_take(ges_snapshot *snapshot, const ges_host *host);
 const ges_past_registrant *ges_roster_find(const ges_snapshot *snapshot, uint64_t order);
 /// Whether a host's registrants are just as they were. If so, they are paired with themselves.
 bool ges_roster_is_current(const ges_snapshot *snapshot, const ges_host *host);
-/// Pairs the registrants, and makes their spans in advance. `room` holds a pointer for each of the snapshot's spans
-/// until they are committed. False after a latched failure.
-bool ges_roster_pair(const ges_snapshot *snapshot, ges_host *host, void **room);
+/// Pairs the registrants. `room` holds a pointer for each of the snapshot's spans until those are committed. False
+/// after a latched failure.
+bool ges_roster_pair(const ges_snapshot *snapshot, const ges_host *host, void **room);
+/// Makes their spans in advance. `resumed` is optional: a current message whose recipients may be in another order now.
+/// Those that still await it get a span for ges_resumption_epoch, and no others hold that.
+void ges_roster_make_spans(const ges_snapshot *snapshot, const ges_host *host, const ges_past_delivery *resumed);
 /// What a registrant is paired with, or NULL.
 const ges_past_registrant *ges_roster_partner(const ges_snapshot *snapshot, const ges_registrant *registrant);
 /// Whether the pairs are alike in all that decides what happens.

@@ -93,6 +93,16 @@ static bool record_timers(ges_snapshot *self, const ges_schedule *timers) {
     return true;
 }
 
+static void record_progress(ges_snapshot *self, const ges_recipient *next, const ges_signature *signature) {
+    self->resumption = next != NULL ? ges_rank_of(next) : GES_LAST_RANK;
+    self->served[0] = self->served[1] = next != NULL ? 0 : SIZE_MAX;
+    for (const ges_recipient *each = next != NULL ? next->registrant->recipients : NULL; each != next; each++) {
+        bool is_by_name = each->signature == NULL;
+        self->served[is_by_name] +=
+            each->topic == next->topic && (is_by_name || ges_signature_equal(each->signature, signature));
+    }
+}
+
 static bool record_deliveries(ges_snapshot *self, ges_host *host) {
     ges_queue *queue = &host->queue;
     ges_queue_unpark(queue, host->heap);
@@ -105,8 +115,7 @@ static bool record_deliveries(ges_snapshot *self, ges_host *host) {
     bool is_whole = GES_SNAPSHOT_RESERVE(self, deliveries, 2 + ges_queue_pending(queue) + queue->publication_count);
     if (is_whole && host->dispatch.delivery.message != NULL) {
         ges_dispatch dispatch = host->dispatch;
-        const ges_recipient *next = ges_dispatch_peek(&dispatch);
-        self->resumption = next != NULL ? ges_rank_of(next) : GES_LAST_RANK;
+        record_progress(self, ges_dispatch_peek(&dispatch), ges_signature_of(dispatch.delivery.message));
         is_whole = record_entry(self, &dispatch.delivery);
     }
     if (is_whole && queue->firing != NULL) {
