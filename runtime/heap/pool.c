@@ -15,13 +15,14 @@ enum {
 
 /// Above the small sizes, the highest bit picks the doubling and the two below it the quarter. No more than a fifth of
 /// such an object is wasted.
-static unsigned class_for(uint64_t size) {
-    GES_ASSERT(size != 0 && size <= GES_LARGEST_OBJECT_BYTES);
-    if (size <= GES_SMALL_OBJECT_BYTES) {
-        return (unsigned)(size - 1) / 16;
-    }
+GES_LOCAL_INLINE unsigned large_class_for(uint64_t size) {
     unsigned power = 63 - (unsigned)ges_leading_zeros(size - 1);
     return (power - 6) * 4 + (unsigned)((size - 1) >> (power - 2));
+}
+
+static unsigned class_for(uint64_t size) {
+    GES_ASSERT(size != 0 && size <= GES_LARGEST_OBJECT_BYTES);
+    return size <= GES_SMALL_OBJECT_BYTES ? (unsigned)(size - 1) / 16 : large_class_for(size);
 }
 
 static void free_block(ges_heap *heap, ges_block *block) {
@@ -229,7 +230,7 @@ static ges_object *take_shared(ges_heap *heap, unsigned size_class, unsigned fla
     return object;
 }
 
-void *ges_object_new_slowly(ges_heap *heap, uint64_t size, unsigned flags) {
+static GES_NOINLINE void *take_counted(ges_heap *heap, uint64_t size, unsigned flags) {
     if (size > GES_LARGEST_OBJECT_BYTES) {
         ges_fail_bytes(heap);
         return NULL;
@@ -250,6 +251,23 @@ void *ges_object_new_slowly(ges_heap *heap, uint64_t size, unsigned flags) {
     if (object != NULL) {
         heap->room -= ges_class_bytes(size_class);
     }
+    return object;
+}
+
+// An object that is at hand takes less work than saving the machine registers that the rest needs.
+void *ges_object_new_slowly(ges_heap *heap, uint64_t size, unsigned flags) {
+    if (size <= GES_SMALL_OBJECT_BYTES || size > LARGEST_CARVED_BYTES || heap->work_left < (int64_t)(size / 16)) {
+        return take_counted(heap, size, flags);
+    }
+    unsigned size_class = large_class_for(size);
+    ges_object *object = heap->room >= ges_class_bytes(size_class) ? reuse(heap, size_class) : NULL;
+    if (object == NULL) {
+        return take_counted(heap, size, flags);
+    }
+    heap->work_left -= (int64_t)(size / 16);
+    heap->room -= ges_class_bytes(size_class);
+    object->references = 1;
+    object->flags = (uint8_t)flags;
     return object;
 }
 

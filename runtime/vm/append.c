@@ -79,9 +79,7 @@ static ges_value append_items(ges_heap *heap, bool in_place, ges_value *left, co
     } else {
         return GES_NOTHING;
     }
-    for (uint32_t index = 0; index < count; index++) {
-        ges_list_put(list, ges_storable(items[index]));
-    }
+    ges_list_put_all(list, items, count);
     if (!in_place) {
         return ges_within_depth(heap, ges_of_list(list));
     }
@@ -90,7 +88,9 @@ static ges_value append_items(ges_heap *heap, bool in_place, ges_value *left, co
 }
 
 ges_value ges_append_item(ges_heap *heap, const ges_op *op, ges_value *left, const ges_value *item) {
-    return append_items(heap, may_change(heap, op, left, item), left, item, 1);
+    static const ges_value NOTHING = {0, {0}};
+    return append_items(heap, may_change(heap, op, left, item), left,
+                        GES_IS_PRIVATE_FORM(ges_form_of(*item)) ? &NOTHING : item, 1);
 }
 
 ges_value ges_perform_append(ges_vm *vm, const ges_op *op, ges_value *registers) {
@@ -117,7 +117,9 @@ static ges_value cut_items(ges_heap *heap, ges_value *left, uint32_t first, uint
         for (uint32_t index = first; index < first + count; index++) {
             ges_release(heap, list->items[index]);
         }
-        memmove(list->items + first, list->items + first + count, moved * sizeof *list->items);
+        if (moved != 0) {
+            memmove(list->items + first, list->items + first + count, moved * sizeof *list->items);
+        }
         list->count -= count;
         if (ges_list_is_loose(list)) {
             (void)ges_list_resize(heap, &list, 0);

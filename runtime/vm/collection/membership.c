@@ -25,9 +25,13 @@ int64_t ges_find_item(ges_heap *heap, const ges_value *values, size_t count, ges
         if (GES_UNLIKELY(ges_reach_work(count) > 1)) {
             return find_equal(heap, values, count, item);
         }
-        while (index < count && (values[index].header != item.header ||
-                                 !ges_are_same_name(ges_string_of(values[index]), ges_string_of(item)))) {
-            index++;
+        const ges_string *name = ges_string_of(item);
+        for (; index < count; index++) {
+            const ges_string *other = values[index].as.object;
+            if (values[index].header == item.header && GES_UNLIKELY(other->bytes[0] == name->bytes[0]) &&
+                ges_are_same_name(other, name)) {
+                break;
+            }
         }
     } else {
         return find_equal(heap, values, count, item);

@@ -77,10 +77,10 @@ ges_value ges_in_kind_of(ges_heap *heap, ges_value source, ges_value items);
 /// Adds references to values to a list with room for them.
 GES_INLINE void ges_list_put_all(ges_list *list, const ges_value *items, size_t count) {
     ges_value *next = list->items + list->count;
-    for (size_t index = 0; index < count; index++) {
-        next[index] = ges_retain(items[index]);
-    }
     list->count += (uint32_t)count;
+    while (count-- != 0) {
+        next[count] = ges_retain(items[count]);
+    }
 }
 
 // A draft is a list that nothing else holds and whose length is not known yet. Nothing is an empty draft. Its `extra`

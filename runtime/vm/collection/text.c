@@ -85,8 +85,12 @@ ges_value ges_split_on_whitespace(ges_heap *heap, ges_value source) {
     const ges_string *whole = ges_string_of(source);
     const char *end = whole->bytes + whole->length;
     const char *word = whole->bytes;
-    ges_value draft = GES_NOTHING;
+    ges_value draft = ges_draft_new(heap, GES_FIRST_DRAFT_ROOM);
     for (const char *next = word; next <= end;) {
+        // The NUL after the text ends this.
+        while ((uint8_t)(*next - '!') < 0x80 - '!') {
+            next++;
+        }
         uint32_t scalar = next < end ? (uint8_t)*next : ' ';
         size_t size = scalar < 0x80 ? 1 : ges_utf8_decode(next, (size_t)(end - next), &scalar);
         if (is_whitespace(scalar)) {
