@@ -201,7 +201,7 @@ GES_INLINE bool ges_copy_plain(ges_value *copies, const ges_value *values, size_
 /// Whether a counted value may be changed in place as it is.
 GES_INLINE bool ges_is_unique(ges_value value) {
     const ges_object *object = value.as.object;
-    return object->references == 1 && (object->flags & GES_OBJECT_PINNED) == 0;
+    return GES_LIKELY(object->references == 1) && GES_LIKELY((object->flags & GES_OBJECT_PINNED) == 0);
 }
 
 GES_INLINE bool ges_is_nothing(ges_value value) {

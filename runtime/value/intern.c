@@ -152,6 +152,7 @@ void ges_intern_nothing(ges_heap *heap) {
         }
     }
     heap->interned_count = 0;
+    heap->entry_shape = NULL;
 }
 
 void ges_intern_revived(ges_heap *heap) {

@@ -43,7 +43,7 @@ GES_INLINE uint64_t ges_string_prefix(const ges_string *string) {
 GES_INLINE bool ges_are_same_word(const ges_string *left, const ges_string *right) {
     // The first bytes of a mask that begins within these are set, whatever the byte order.
     static const uint8_t MASKS[2 * GES_PREFIX_BYTES] = {255, 255, 255, 255, 255, 255, 255, 255};
-    if (left->length != right->length || left->length > GES_PREFIX_BYTES) {
+    if (left->length != right->length || GES_UNLIKELY(left->length > GES_PREFIX_BYTES)) {
         return false;
     }
     uint64_t words[3];

@@ -50,17 +50,24 @@ GES_INLINE uint32_t ges_link_for(ges_value map, uint32_t hash) {
 /// The value of a key in any local map or record, or NULL. It charges no work.
 ges_value *ges_map_search(ges_value map, const ges_string *key);
 
-/// The same, without the call for most keys that are there.
-GES_INLINE ges_value *ges_map_lookup(ges_value map, const ges_string *key) {
+/// Finds most keys that are there, and gives NULL for the rest.
+GES_INLINE ges_value *ges_map_probe(ges_value map, const ges_string *key) {
     ges_map *entries = ges_map_of(map);
     size_t link = ges_link_for(map, key->hash);
-    if (GES_LIKELY((link & 1) != 0)) {
-        const ges_string *there = ges_shape_of(entries)->keys[link / 2].as.object;
-        if (GES_LIKELY(there == key) || GES_LIKELY(ges_are_same_word(there, key))) {
-            return &entries->values[link / 2];
-        }
+    if (GES_UNLIKELY((link & 1) == 0)) {
+        return NULL;
     }
-    return ges_map_search(map, key);
+    size_t offset = (link - 1) * (sizeof(ges_value) / 2);
+    const ges_string *there =
+        ((const ges_value *)(const void *)((const char *)ges_shape_of(entries)->keys + offset))->as.object;
+    return there == key || GES_LIKELY(ges_are_same_word(there, key)) ? (void *)((char *)entries->values + offset)
+                                                                     : NULL;
+}
+
+/// ges_map_search, without the call for those.
+GES_INLINE ges_value *ges_map_lookup(ges_value map, const ges_string *key) {
+    ges_value *place = ges_map_probe(map, key);
+    return GES_LIKELY(place != NULL) ? place : ges_map_search(map, key);
 }
 
 /// ges_make_changeable for any container. A table's keys move with its values, so they must be its own too.

@@ -149,61 +149,60 @@ static bool append_bytes(ges_heap *heap, ges_bytes *head, const ges_bytes *tail)
     return true;
 }
 
-static bool change_list(ges_heap *heap, const ges_op *op, ges_value *left, const ges_value *right, ges_value *result) {
+static GES_NOINLINE ges_value operate(ges_vm *vm, const ges_op *op, const ges_value *left, const ges_value *right) {
+    return op->link.operation(&vm->env, &op->instruction, (const ges_value[]){*left, *right}, op->read_count);
+}
+
+static GES_NOINLINE ges_value remove_item(ges_heap *heap, ges_value *left, ges_value item) {
+    int64_t index = ges_find_item(heap, ges_list_of(*left)->items, ges_list_of(*left)->count, item);
+    return index >= 0 ? cut_items(heap, left, (uint32_t)index, 1) : ges_unless_failed(heap, ges_take(left));
+}
+
+static ges_value change_list(ges_vm *vm, const ges_op *op, ges_value *left, const ges_value *right) {
+    ges_heap *heap = vm->env.heap;
     switch (op->instruction.opcode) {
     case GES_OP_ADD:
-        if (!ges_adds_item(op, left, right)) {
-            return false;
-        }
-        *result = ges_append_item(heap, op, left, right);
-        return true;
+        return ges_adds_item(op, left, right) ? ges_append_item(heap, op, left, right) : operate(vm, op, left, right);
     case GES_OP_UNION:
-        if (right->header != GES_FORM_LIST) {
-            return false;
-        }
-        *result = append_items(heap, may_change(heap, op, left, right), left, ges_list_of(*right)->items,
-                               ges_list_of(*right)->count);
-        return true;
-    case GES_OP_SUBTRACT: {
-        if (ges_is_list_or_dice(*right) || ges_form_of(*right) == GES_FORM_MAP || !may_change(heap, op, left, right)) {
-            return false;
-        }
-        int64_t index = ges_find_item(heap, ges_list_of(*left)->items, ges_list_of(*left)->count, *right);
-        *result = index >= 0 ? cut_items(heap, left, (uint32_t)index, 1) : ges_unless_failed(heap, ges_take(left));
-        return true;
-    }
+        return right->header == GES_FORM_LIST ? append_items(heap, may_change(heap, op, left, right), left,
+                                                             ges_list_of(*right)->items, ges_list_of(*right)->count)
+                                              : operate(vm, op, left, right);
+    case GES_OP_SUBTRACT:
+        return !ges_is_list_or_dice(*right) && ges_form_of(*right) != GES_FORM_MAP && may_change(heap, op, left, right)
+                   ? remove_item(heap, left, *right)
+                   : operate(vm, op, left, right);
     default:
-        if (!may_change(heap, op, left, &GES_NOTHING)) {
-            return false;
-        }
-        *result = slice(heap, &op->instruction, left);
-        return true;
+        return may_change(heap, op, left, &GES_NOTHING) ? slice(heap, &op->instruction, left)
+                                                        : operate(vm, op, left, right);
     }
 }
 
-bool ges_append(ges_heap *heap, const ges_op *op, ges_value *left, const ges_value *right, ges_value *result) {
-    uint8_t opcode = op->instruction.opcode;
-    if (ges_op_has_flag(op, GES_FLAG_NUMERIC)) {
-        return false;
-    }
-    if (left->header == GES_FORM_LIST) {
-        return change_list(heap, op, left, right, result);
-    }
-    if (opcode != GES_OP_ADD) {
-        bool changes_map =
-            ges_form_of(*left) == GES_FORM_MAP && op->read_count == 2 && op->takes_first && left != right;
-        if (changes_map) {
-            *result = ges_combine_map(heap, opcode == GES_OP_UNION ? GES_ITERATOR_UNION : GES_ITERATOR_DIFFERENCE,
-                                      ges_take(left), *right);
-        }
-        return changes_map;
-    }
+static GES_NOINLINE ges_value add(ges_vm *vm, const ges_op *op, ges_value *left, const ges_value *right) {
+    ges_heap *heap = vm->env.heap;
     if (ges_joins_text(op, left, right)) {
-        *result = ges_append_text(heap, op, left, right);
-        return true;
+        return ges_append_text(heap, op, left, right);
     }
     bool fits = left->header == GES_FORM_BYTES && right->header == GES_FORM_BYTES &&
                 may_change(heap, op, left, right) && append_bytes(heap, ges_bytes_of(*left), ges_bytes_of(*right));
-    *result = fits ? ges_take(left) : GES_NOTHING;
-    return fits;
+    return fits ? ges_take(left) : operate(vm, op, left, right);
+}
+
+ges_value ges_perform_change(ges_vm *vm, const ges_op *op, ges_value *registers) {
+    ges_value *left = &registers[op->reads[0]];
+    const ges_value *right = &registers[op->reads[1]];
+    uint8_t opcode = op->instruction.opcode;
+    if (ges_op_has_flag(op, GES_FLAG_NUMERIC)) {
+        return operate(vm, op, left, right);
+    }
+    if (left->header == GES_FORM_LIST) {
+        return change_list(vm, op, left, right);
+    }
+    if (opcode == GES_OP_ADD) {
+        return add(vm, op, left, right);
+    }
+    if (ges_form_of(*left) != GES_FORM_MAP || op->read_count != 2 || !op->takes_first || left == right) {
+        return operate(vm, op, left, right);
+    }
+    unsigned mode = opcode == GES_OP_UNION ? GES_ITERATOR_UNION : GES_ITERATOR_DIFFERENCE;
+    return ges_combine_map(vm->env.heap, mode, ges_take(left), *right);
 }

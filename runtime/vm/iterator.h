@@ -31,6 +31,17 @@ typedef struct ges_list_builder {
     ges_value list; ///< A list that nothing else holds; or Nothing, with no room.
 } ges_list_builder;
 
+GES_INLINE ges_list *ges_list_being_built(const ges_value *builder) {
+    return ges_list_of(((const ges_list_builder *)builder->as.object)->list);
+}
+
+/// Whether a value is a list builder that takes an item directly.
+GES_INLINE bool ges_builder_has_room(const ges_value *value) {
+    const ges_list_builder *builder = value->as.object;
+    return GES_LIKELY(value->header == GES_FORM_LIST_BUILDER) && GES_LIKELY(builder->room != 0) &&
+           GES_LIKELY(ges_list_being_built(value)->count < builder->room);
+}
+
 GES_INLINE ges_value ges_iterate_integers(ges_heap *heap, int64_t from, int64_t step, int64_t length) {
     ges_range_iterator *iterator = ges_object_new(heap, sizeof *iterator, 0);
     if (iterator != NULL) {

@@ -203,8 +203,16 @@ GES_INLINE unsigned ges_subject_of(const ges_op *op) {
 
 /// Whether an opcode's result may be its first operand, changed in place.
 GES_INLINE bool ges_can_change_first(uint8_t opcode) {
-    return opcode == GES_OP_UNION || opcode == GES_OP_ADD || opcode == GES_OP_SUBTRACT ||
-           (opcode >= GES_OP_TAKE_FIRST && opcode <= GES_OP_DROP_LAST);
+    switch (opcode) {
+    case GES_OP_UNION:
+    case GES_OP_ADD:
+    case GES_OP_SUBTRACT:
+    case GES_OP_TAKE_FIRST:
+    case GES_OP_DROP_FIRST:
+    case GES_OP_TAKE_LAST:
+    case GES_OP_DROP_LAST: return true;
+    default: return false;
+    }
 }
 
 /// Whether an op does better if nothing else holds its subject.

@@ -39,9 +39,8 @@ GES_LOCAL_INLINE size_t gather(ges_vm *vm, const ges_op *op, const ges_value *re
 
 ges_value ges_perform_operation(ges_vm *vm, const ges_op *op, ges_value *registers) {
     ges_value result;
-    if (GES_UNLIKELY(ges_can_change_first(op->instruction.opcode)) &&
-        ges_append(vm->env.heap, op, &registers[op->reads[0]], &registers[op->reads[1]], &result)) {
-        return result;
+    if (GES_UNLIKELY(ges_can_change_first(op->instruction.opcode))) {
+        return ges_perform_change(vm, op, registers);
     }
     GES_ASSERT(op->link.operation != NULL && op->link.operation == ges_operation_of(op->instruction.opcode));
     if (GES_UNLIKELY(op->takes_part)) {

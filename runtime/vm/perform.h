@@ -71,10 +71,9 @@ void ges_take_item(ges_heap *heap, ges_value iterator, ges_value item);
 /// Lets go of the objects in some of the first 64 registers.
 void ges_empty_registers(ges_heap *heap, ges_value *registers, uint64_t mask);
 
-/// For an op that ges_can_change_first: changes a text, list or map in place if `*left` may be taken and nothing else
-/// holds it, which keeps a fold linear. Also the quick way to join text and lists. Returns false, with nothing done,
-/// for operands it does not cover.
-bool ges_append(ges_heap *heap, const ges_op *op, ges_value *left, const ges_value *right, ges_value *result);
+/// Runs an op that ges_can_change_first. It changes a text, list or map in place if that may be taken and nothing else
+/// holds it, which keeps a fold linear.
+ges_value ges_perform_change(ges_vm *vm, const ges_op *op, ges_value *registers);
 
 /// Whether an Add has operands for ges_append_text.
 GES_INLINE bool ges_joins_text(const ges_op *add, const ges_value *left, const ges_value *right) {

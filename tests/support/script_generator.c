@@ -111,7 +111,9 @@ static const char *const TYPED[] = {
     "(abs($T))", "(round half even $T)", "(floor($T * 1.5m) / 2m)", "(sqrt($T))", "($T ^ 2)", "(sin($T))", "($X default $T)",
     "(min of $T and $T)", "(clamp $T between $T and $T)", "($T when $T < $T otherwise $T)", "[2, 3, 5][$T]", "$f($T, $T)",
     "($T when $T = $T or $v >= $T and $T <> $X otherwise $v)", "distance(:Vector($T, $T), :Vector(1, $T, $T) * $T)",
-    "(:Point($T, 1) + normalize(:Vector($T, $T)) / $T).y", "(($T as :Quantity(s)) * 2m/s / 1m)", "$R", "$R"};
+    "(:Point($T, 1) + normalize(:Vector($T, $T)) / $T).y", "(($T as :Quantity(s)) * 2m/s / 1m)",
+    "[hp: 2, k1: $X, k2: 3]['k' + $T]", "([hp: [k1: 2], k2: [hp: $X]][$K][$K] default $T)", "[[1], [2, $X]][$T][$T]",
+    "([log: [hp: 2]][$K].hp default 1)", "[k1: $X, k2: $X, k3: 1][:entries :sum @ => @.value * @.key[:count]]", "$R", "$R"};
 
 static const char *const ROUNDS[] = {
     ":Range(1, 6)[:sum @ => $+$T$-]", ":Range(-2, 4)[:fold @ be $X, % => $+$+$T$-$-]", "[$X, $X, $X][:max @ => $+$T$-]",

@@ -221,16 +221,30 @@ GES_PART void ges_put_item(ges_native_item *item, ges_native_cell value) {
 
 // Changing objects.
 
-GES_PART bool ges_add_item(ges_native_cell builder, ges_native_cell value) {
+/// The place for a list builder's next item, or NULL if it has no room.
+GES_PART ges_native_item *ges_add_place(ges_native_cell builder) {
     if (GES_HARDLY(!GES_IS(LIST_BUILDER, builder) || GES_CONTAINER(builder)->room == 0)) {
-        return false;
+        return NULL;
     }
     ges_native_container *list = GES_CONTAINER(GES_CONTAINER(builder)->items[0]);
-    if (GES_UNLIKELY(list->count >= GES_CONTAINER(builder)->room)) {
-        return false;
+    return GES_LIKELY(list->count < GES_CONTAINER(builder)->room) ? &list->items[list->count++] : NULL;
+}
+
+GES_PART bool ges_add_item(ges_native_cell builder, ges_native_cell value) {
+    ges_native_item *place = ges_add_place(builder);
+    if (place != NULL) {
+        ges_put_item(place, value);
     }
-    ges_put_item(&list->items[list->count++], value);
-    return true;
+    return place != NULL;
+}
+
+GES_PART bool ges_move_item(ges_native_cell builder, ges_native_cell *source) {
+    ges_native_item *place = ges_add_place(builder);
+    if (place != NULL) {
+        GES_COPY(*place, *source);
+        source->header = source->bits = 0;
+    }
+    return place != NULL;
 }
 
 GES_PART void ges_replace_item(ges_native_machine *machine, const ges_native_table *table, ges_native_item *item,

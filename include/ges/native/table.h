@@ -139,8 +139,9 @@ typedef struct ges_native_table {
     /// Whether native code may take small objects from the pools itself. A sanitizer would have to be told of that.
     int lends_pools;
     void (*destroy)(void *heap, void *object);
-    /// NULL if the value is no map or record.
+    /// These two give NULL if the action's guard fails.
     const ges_native_item *(*find_member)(ges_native_step *step, uint64_t header, uint64_t bits);
+    const ges_native_item *(*find_key)(uint64_t header, uint64_t bits, uint64_t key_header, uint64_t key_bits);
     /// Zero if the step's open unit cannot be that of this header.
     int (*bind_unit)(const ges_native_machine *machine, const ges_native_step *step, uint64_t found);
     /// 0, 1 or 2 for false, true or unknown.

@@ -18,7 +18,21 @@ bool ges_cache_member(ges_step *step, ges_value object) {
 
 const ges_value ges_missing_part = {GES_FORM_NOTHING, {0}};
 
+const ges_value *ges_find_by_key(ges_value map, ges_value key) {
+    if (!ges_is_map(map) || !ges_is_string(key)) {
+        return ges_is_map(map) || ges_is_nothing(map) ? &ges_missing_part : NULL;
+    }
+    if (ges_string_of(key)->length >= GES_FREE_NAME_BYTES) {
+        return NULL;
+    }
+    const ges_value *place = ges_map_search(map, ges_string_of(key));
+    return place != NULL ? place : &ges_missing_part;
+}
+
 const ges_value *ges_find_uncached_member(ges_step *step, ges_value map) {
+    if (!ges_is_map(map)) {
+        return ges_is_nothing(map) ? &ges_missing_part : NULL;
+    }
     const ges_value *member = ges_cache_member(step, map) ? ges_cached_member(step, &map)
                               : ges_is_table(map)         ? ges_map_search(map, ges_string_of(step->op->link.constant))
                                                           : NULL;

@@ -14,7 +14,9 @@ GES_INLINE const ges_value *ges_cached_member(const ges_step *step, const ges_va
 }
 /// The Nothing that is read in place of a missing member or item.
 extern const ges_value ges_missing_part;
-/// The step's member of any map or record, borrowed. Remembers where it was.
+/// What a KEY action reads, or NULL if its guard fails.
+const ges_value *ges_find_by_key(ges_value map, ges_value key);
+/// Likewise for a MEMBER action. Remembers where it was.
 const ges_value *ges_find_uncached_member(ges_step *step, ges_value map);
 /// Whether `field` is the step's member in a type, given that the step last read it from a value with the same header.
 GES_INLINE bool ges_has_cached_field(const ges_step *step, const ges_type *type) {

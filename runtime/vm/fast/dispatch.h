@@ -108,6 +108,15 @@
         GO_ON();                                                                                                 \
     } while (0)
 
+/// Ends a step that has changed its left operand in place.
+#define GIVE_CHANGED()                               \
+    do {                                             \
+        if (GES_UNLIKELY(step->out != step->left)) { \
+            goto move;                               \
+        }                                            \
+        GO_ON();                                     \
+    } while (0)
+
 #define GIVE_INTEGER(integer) GIVE(ges_of_integer((integer), GES_UNIT_NONE))
 
 /// `header` is that of a float with the number's unit.

@@ -122,16 +122,19 @@ static unsigned operation_kind(const ges_op *op, bool has_constant, ges_step *st
     case GES_OP_HAS_VALUE:
     case GES_OP_IS_EMPTY: step->form = op->instruction.opcode == GES_OP_IS_EMPTY; return GES_STEP_IS_EMPTY;
     case GES_OP_COUNT: return GES_STEP_COUNT;
-    case GES_OP_LIST_BUILDER_ADD: return GES_STEP_LIST_ADD;
+    case GES_OP_CONTAINS: return GES_STEP_CONTAINS;
+    case GES_OP_LIST_BUILDER_CREATE: return GES_STEP_LIST_BEGIN;
+    case GES_OP_LIST_BUILDER_ADD: return op->takes_part ? GES_STEP_LIST_ADD_TAKEN : GES_STEP_LIST_ADD;
+    case GES_OP_LIST_BUILDER_FINISH: return GES_STEP_LIST_FINISH;
     case GES_OP_CREATE_LIST: return GES_STEP_MAKE_LIST;
     case GES_OP_CREATE_VECTOR:
     case GES_OP_CREATE_POINT: return spatial_kind(op, step);
     default:
         step->third = op->read_count == 3 ? offset_of(op->reads[2]) : step->third;
-        return has_constant ? GES_STEP_OPERATE_K
-               : op->list_count != 0 || op->read_count > 3 || ges_can_change_first(op->instruction.opcode)
-                   ? GES_STEP_OPERATE_ON_MANY
-                   : GES_STEP_OPERATE;
+        return has_constant                                   ? GES_STEP_OPERATE_K
+               : ges_can_change_first(op->instruction.opcode) ? GES_STEP_CHANGE
+               : op->list_count != 0 || op->read_count > 3    ? GES_STEP_OPERATE_ON_MANY
+                                                              : GES_STEP_OPERATE;
     }
 }
 
@@ -185,7 +188,10 @@ static unsigned performing_kind(const ges_module *module, const ges_plan_action 
     case GES_ACTION_ONLY_ITEM: return GES_STEP_ONLY_ITEM;
     case GES_ACTION_EXTENSION: return GES_STEP_EXTENSION;
     case GES_ACTION_SEND: return send_kind(op, step);
-    case GES_ACTION_NEXT: return op->takes_part ? GES_STEP_PERFORM_OR_JUMP : GES_STEP_NEXT;
+    case GES_ACTION_OPERATE_OR_JUMP:
+        return op->read_count + op->list_count == 1 ? GES_STEP_OPERATE_OR_JUMP : GES_STEP_PERFORM_OR_JUMP;
+    case GES_ACTION_NEXT:
+        return op->takes_part || action->out == action->left ? GES_STEP_PERFORM_OR_JUMP : GES_STEP_NEXT;
     default: return action->edge_count != 0 ? GES_STEP_PERFORM_OR_JUMP : GES_STEP_PERFORM;
     }
 }
@@ -304,6 +310,7 @@ static unsigned kind_of(const ges_module *module, const ges_plan_action *action,
     case GES_DO_IS_NOTHING: return GES_STEP_IS_NOTHING;
     case GES_DO_MEMBER: step->member.header = GES_FORM_SHAPE; return GES_STEP_MEMBER_VALUE + (unsigned)action->type;
     case GES_DO_ITEM: return (has_constant ? GES_STEP_ITEM_K_VALUE : GES_STEP_ITEM_VALUE) + (unsigned)action->type;
+    case GES_DO_KEY: return GES_STEP_KEY_VALUE + (unsigned)action->type;
     case GES_DO_COUNT: return GES_STEP_LIST_LENGTH;
     case GES_DO_COUNT_UP:
         step->is_limited = opcode == GES_OP_CREATE_RANGE_ITERATOR || opcode == GES_OP_CREATE_RANGE_ITERATOR_SHORT;

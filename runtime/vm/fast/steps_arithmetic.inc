@@ -59,7 +59,7 @@ add:
     if (ges_adds_item(OP, left, right)) {
         if (OP->takes_first && HEAP->depth_limit == 0 && ges_has_room_in_place(left, right)) {
             ges_list_put(ges_list_of(*left), ges_retain(ges_copy_of(right)));
-            goto move;
+            GIVE_CHANGED();
         }
         GIVE_UNLESS_FAILED(ges_append_item(HEAP, OP, (ges_value *)left, right));
     }
@@ -92,6 +92,9 @@ subtract:
         const double *second = ges_xyz_of(*right);
         GIVE_SPATIAL(left->header == right->header ? GES_HEADER(GES_FORM_VECTOR, ges_unit_in(left)) : left->header,
                      first[0] - second[0], first[1] - second[1], first[2] - second[2]);
+    }
+    if (right != CONSTANT) {
+        goto change;
     }
     goto perform_binary;
 multiply:

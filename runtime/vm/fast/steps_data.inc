@@ -73,7 +73,7 @@ take_part:
     }
     GIVE_UNLESS_FAILED(ges_take_from(HEAP, OP, cells, (ges_value *)left));
 STEP(COUNT):
-    if (LEFT->header == GES_FORM_LIST) {
+    if (LEFT->header == GES_FORM_LIST || ges_is_map(*LEFT)) {
         GIVE_INTEGER(ges_list_of(*LEFT)->count);
     }
     if (ges_is_string(*LEFT)) {
@@ -105,34 +105,50 @@ STEP(NEXT):
     }
     if (left->header == GES_FORM_OTHER_ITERATOR) {
         vm->step = step;
-        ges_value item;
-        bool advanced = ges_compound_next(&vm->env, *left, &item);
-        if (GES_LIKELY(advanced)) {
-            given = item;
-            goto give_unless_failed;
-        }
+        // The iterator may use its last item again, once that has no other holder.
         ges_store(HEAP, OUT, GES_NOTHING);
+        if (GES_LIKELY(ges_compound_next(&vm->env, *left, OUT))) {
+            GO_ON_UNLESS_FAILED();
+        }
         integer = 0;
         goto take_edge_unless_failed;
     }
     goto perform_or_jump;
 STEP(PASS):
     if (GES_UNLIKELY((LEFT->header | step->pass.ignored) != step->pass.header)) {
+        if (OP->action == GES_ACTION_OPERATE) {
+            goto operate;
+        }
         goto perform;
     }
     GIVE_COPY(LEFT);
 STEP(PASS_CUSTOM):
     GUARD(LEFT->header == step->record_header || ges_cache_custom_type(HEAP, step, *LEFT))
     GIVE_COPY(LEFT);
+STEP(CONTAINS):
+    GIVE_UNLESS_FAILED(ges_contains(&vm->env, *LEFT, *RIGHT));
+STEP(LIST_BEGIN):
+    GIVE_UNLESS_FAILED(ges_list_builder_new(&vm->env));
 STEP(LIST_ADD):
-    if (GES_LIKELY(LEFT->header == GES_FORM_LIST_BUILDER)) {
-        const ges_list_builder *builder = LEFT->as.object;
-        if (GES_LIKELY(builder->room != 0 && ges_list_of(builder->list)->count < builder->room)) {
-            ges_list_put(ges_list_of(builder->list), ges_retain(ges_copy_of(RIGHT)));
-            GO_ON();
-        }
+    if (GES_LIKELY(ges_builder_has_room(LEFT))) {
+        ges_list_put(ges_list_being_built(LEFT), ges_retain(ges_copy_of(RIGHT)));
+        GO_ON();
     }
     goto operate;
+STEP(LIST_ADD_TAKEN):
+    if (GES_LIKELY(ges_builder_has_room(LEFT))) {
+        ges_list *list = ges_list_being_built(LEFT);
+        given = ges_copy_of(RIGHT);
+        *RIGHT = GES_NOTHING;
+        ges_list_put(list, given);
+        GO_ON();
+    }
+    vm->step = step;
+    (void)ges_list_builder_add(&vm->env, *LEFT, *RIGHT);
+    ges_store(HEAP, RIGHT, GES_NOTHING);
+    GO_ON_UNLESS_FAILED();
+STEP(LIST_FINISH):
+    GIVE_UNLESS_FAILED(ges_within_depth(HEAP, ges_list_builder_finish(HEAP, *LEFT)));
 STEP(MAKE_MAP):
     if (GES_LIKELY(step->is_simple)) {
         const ges_op *op = OP;
@@ -154,15 +170,15 @@ STEP(MAKE_LIST):
 STEP(APPEND):
     if (GES_LIKELY(step->may_change && ges_has_room_in_place(LEFT, RIGHT))) {
         ges_list_put(ges_list_of(*LEFT), ges_retain(ges_copy_of(RIGHT)));
-        goto move;
+        GIVE_CHANGED();
     }
     GIVE_UNLESS_FAILED(ges_perform_append(vm, OP, cells));
 STEP(UPDATE):
     if (GES_UNLIKELY(LEFT->header != step->member.header)) {
         ges_cache_changes(step, *LEFT);
-    } else if (GES_LIKELY(step->may_change && ges_is_unique(*LEFT))) {
+    } else if (GES_LIKELY(step->may_change) && GES_LIKELY(ges_is_unique(*LEFT))) {
         ges_make_cached_changes(HEAP, step, cells, *LEFT);
-        goto move;
+        GIVE_CHANGED();
     } else if (!step->may_change || ges_map_of(*LEFT)->object.references != 1) {
         GIVE_UNLESS_FAILED(ges_copy_with_changes(HEAP, step, cells));
     }
@@ -171,12 +187,13 @@ STEP(ONLY_ITEM):
     PAY_FOR_ROUND()
     GO_ON();
 STEP(SET_KEY):
-    if (GES_LIKELY(step->may_change) && GES_LIKELY(ges_form_of(*LEFT) == GES_FORM_MAP) && GES_LIKELY(ges_is_unique(*LEFT)) &&
-        GES_LIKELY(ges_is_string(*RIGHT)) && GES_LIKELY(ges_string_of(*RIGHT)->length - 1 < GES_FREE_NAME_BYTES - 1)) {
+    if (GES_LIKELY(step->may_change) && GES_LIKELY(ges_form_of(*LEFT) == GES_FORM_MAP) &&
+        GES_LIKELY(ges_is_unique(*LEFT)) && GES_LIKELY(ges_is_string(*RIGHT)) &&
+        GES_LIKELY(ges_string_of(*RIGHT)->length - 1 < GES_FREE_NAME_BYTES - 1)) {
         ges_value *place = ges_map_lookup(*LEFT, ges_string_of(*RIGHT));
         if (GES_LIKELY(place != NULL)) {
             ges_store(HEAP, place, ges_retain(ges_copy_of(CELL(step->third))));
-            goto move;
+            GIVE_CHANGED();
         }
     }
     GIVE_UNLESS_FAILED(ges_perform_set_key(vm, OP, cells));

@@ -158,19 +158,32 @@ lend_other_vector:
     if (GES_LIKELY(LEFT->header == step->member.header)) {                                                             \
         left = ges_cached_member(step, LEFT);                                                                          \
     } else {                                                                                                           \
-        GUARD(ges_is_map(*LEFT))                                                                                       \
         left = ges_find_uncached_member(step, *LEFT);                                                                  \
+        GUARD(left != NULL)                                                                                            \
     }                                                                                                                  \
     (void)0
 
 #define FIND_ITEM(number)                                                                                              \
-    GUARD(LEFT->header == GES_FORM_LIST)                                                                               \
-    left = GES_LIKELY((uint64_t)(number) - 1 < ges_list_of(*LEFT)->count) ? &ges_list_of(*LEFT)->items[(number) - 1]   \
-                                                                          : &ges_missing_part
+    if (GES_LIKELY(LEFT->header == GES_FORM_LIST) && GES_LIKELY((uint64_t)(number) - 1 < ges_list_of(*LEFT)->count)) { \
+        left = &ges_list_of(*LEFT)->items[(number) - 1];                                                               \
+    } else {                                                                                                           \
+        GUARD(LEFT->header == GES_FORM_LIST || ges_is_nothing(*LEFT))                                                  \
+        left = &ges_missing_part;                                                                                      \
+    }                                                                                                                  \
+    (void)0
+
+#define FIND_KEY()                                                                                                     \
+    left = GES_LIKELY(ges_is_map_and_name(LEFT, RIGHT)) ? ges_map_probe(*LEFT, ges_string_of(*RIGHT)) : NULL;          \
+    if (GES_UNLIKELY(left == NULL)) {                                                                                  \
+        left = ges_find_by_key(*LEFT, *RIGHT);                                                                         \
+        GUARD(left != NULL)                                                                                            \
+    }                                                                                                                  \
+    (void)0
 
 PART_STEPS(MEMBER, FIND_MEMBER());
 PART_STEPS(ITEM, FIND_ITEM(SLOT(right)->integer));
 PART_STEPS(ITEM_K, FIND_ITEM(step->constant.as.integer));
+PART_STEPS(KEY, FIND_KEY());
 STEP(LIST_LENGTH):
     GUARD(LEFT->header == GES_FORM_LIST)
     integer = ges_list_of(*LEFT)->count;

@@ -27,6 +27,18 @@ operate: {
     given = op->link.operation(&vm->env, &op->instruction, operands, op->read_count);
     goto give_if_written;
 }
+STEP(OPERATE_OR_JUMP):
+    vm->step = step;
+    given = OP->link.operation(&vm->env, &OP->instruction, LEFT, 1);
+    if (GES_LIKELY(!ges_is_nothing(given))) {
+        goto give_unless_failed;
+    }
+    ges_store(HEAP, OUT, given);
+    integer = 0;
+    goto take_edge_unless_failed;
+STEP(CHANGE):
+change:
+    GIVE_UNLESS_FAILED(ges_perform_change(vm, OP, cells));
 STEP(OPERATE_ON_MANY):
 operate_on_many:
     vm->step = step;

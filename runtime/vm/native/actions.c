@@ -233,8 +233,10 @@ static const char *pattern_of(const ges_plan_action *action, const ges_step *ste
         // A missing item is Nothing, which fails the guard of any type.
         return action->type != GES_AS_VALUE
                    ? "$(GES_IS(LIST, $l)$) $(GES_HAS_ITEM($l, $r)$) GES_COPY(value, GES_ITEM($l, $r)); "
-                   : "$(GES_IS(LIST, $l)$) if (GES_SURELY(GES_HAS_ITEM($l, $r))) GES_COPY(value, GES_ITEM($l, $r)); "
-                     "else { value = GES_VALUE(0, 0); } ";
+                   : "if (GES_SURELY(GES_IS(LIST, $l) && GES_HAS_ITEM($l, $r))) GES_COPY(value, GES_ITEM($l, $r)); "
+                     "else { $(GES_IS(LIST, $l) || $l.header == 0$) value = GES_VALUE(0, 0); } ";
+    case GES_DO_KEY:
+        return "$((part = table->find_key($l.header, $l.bits, $r.header, $r.bits)) != NULL$) GES_COPY(value, *part); ";
     case GES_DO_COUNT: return "$(GES_IS(LIST, $l)$) $o = GES_CONTAINER($l)->count;";
 #define COUNT_UP(limit)                                                          \
     "$(ges_subtract_exact($r, $l, &integer) && integer != INT64_MAX" limit "$) " \
@@ -285,7 +287,8 @@ void ges_write_action(ges_generator_state *self) {
         ges_write_slots(self, "GES_SAVE", &slots, 0);
     }
     GES_WRITE(self, pattern_of(action, step), 0);
-    if (action->kind == GES_DO_UNBOX || action->kind == GES_DO_MEMBER || action->kind == GES_DO_ITEM) {
+    if (action->kind == GES_DO_UNBOX || action->kind == GES_DO_MEMBER || action->kind == GES_DO_ITEM ||
+        action->kind == GES_DO_KEY) {
         GES_WRITE(self, ges_has_open_unit(action->header) ? "$(GES_BINDS_UNIT($a, $1, $0, value)$) " : "",
                   action->header, action->units);
         GES_WRITE(self, UNBOXINGS[action->type], 0);

@@ -42,6 +42,7 @@ static const char *quick_case(const ges_step *step) {
     case GES_STEP_MEMBER: return "GES_IS_CACHED($a, $l) && ges_give_copy($O, GES_READ(*GES_CACHED($a, $l)))";
     case GES_STEP_COUNT: return "GES_HAS_COUNT($l) && ges_give($O, GES_INTEGER(GES_COUNT($l)))";
     case GES_STEP_LIST_ADD: return "ges_add_item($l, $r)";
+    case GES_STEP_LIST_ADD_TAKEN: return "ges_move_item($l, &$r)";
     case GES_STEP_MAKE_SPATIAL:
         return step->op->list_count == 3 ? "ges_make_spatial($O, $0, $l, $r, $d)"
                                          : "ges_make_spatial($O, $0, $l, $r, GES_INTEGER(0))";

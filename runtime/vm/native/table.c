@@ -114,8 +114,14 @@ static void destroy(void *heap, void *object) {
 }
 
 static const ges_native_item *find_member(ges_native_step *step, uint64_t header, uint64_t bits) {
-    ges_value map = value_of(header, bits);
-    return ges_is_map(map) ? (const void *)ges_find_uncached_member((void *)step, map) : NULL;
+    return (const void *)ges_find_uncached_member((void *)step, value_of(header, bits));
+}
+
+static const ges_native_item *find_key(uint64_t header, uint64_t bits, uint64_t key_header, uint64_t key_bits) {
+    const ges_value map = value_of(header, bits);
+    const ges_value key = value_of(key_header, key_bits);
+    const ges_value *found = ges_is_map_and_name(&map, &key) ? ges_map_probe(map, ges_string_of(key)) : NULL;
+    return (const void *)(GES_LIKELY(found != NULL) ? found : ges_find_by_key(map, key));
 }
 
 static int bind_unit(const ges_native_machine *machine, const ges_native_step *step, uint64_t found) {
@@ -158,6 +164,7 @@ static int make_changeable(void *heap, ges_native_cell *list) {
 const ges_native_table ges_native_functions = {.lends_pools = GES_POISON_GAP == 0,
                                                .destroy = destroy,
                                                .find_member = find_member,
+                                               .find_key = find_key,
                                                .bind_unit = bind_unit,
                                                .truth = truth,
                                                .allows_range = allows_range,

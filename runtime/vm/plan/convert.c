@@ -75,7 +75,7 @@ ges_known *ges_unboxed(ges_planner *planner, ges_known *value, ges_guess header)
     // A part that has only just been read can as well be unboxed by the action that reads it.
     ges_plan_action *writer = value->epoch == planner->epoch ? &value->writer->action : NULL;
     if (value->type == GES_AS_VALUE && writer != NULL &&
-        (writer->kind == GES_DO_MEMBER || writer->kind == GES_DO_ITEM)) {
+        (writer->kind == GES_DO_MEMBER || writer->kind == GES_DO_ITEM || writer->kind == GES_DO_KEY)) {
         value->type = writer->type = (uint8_t)ges_type_for(header);
         value->guess = value->header = writer->header = (uint16_t)header;
         value->owner = NULL;

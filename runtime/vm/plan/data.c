@@ -100,6 +100,17 @@ static ges_known *plan_item(ges_planner *planner, ges_known *list, ges_known *in
     return give_part(planner, draft, list);
 }
 
+static ges_known *plan_key(ges_planner *planner, ges_known *map, ges_known *key) {
+    if (!is_boxed(map) || !is_boxed(key) || !ges_is_worth_guessing(planner)) {
+        return NULL;
+    }
+    map = ges_in_cell(planner, map, GES_AS_VALUE);
+    key = ges_in_cell(planner, key, GES_AS_VALUE);
+    ges_draft *draft = draft_guard(planner, GES_DO_KEY, GES_AS_VALUE, map);
+    draft->action.right = ges_read_cell(key);
+    return give_part(planner, draft, map);
+}
+
 static ges_known *plan_count(ges_planner *planner) {
     ges_known *list = operand(planner, 0);
     if (list->type != GES_AS_VALUE || ges_collection_in(list->guess) != GES_IN_LIST ||
@@ -251,7 +262,9 @@ static ges_known *plan_operation(ges_planner *planner) {
     switch (op->instruction.opcode) {
     case GES_OP_INDEX_ACCESS:
         return plan_item(planner, operand(planner, 0), integer_constant(planner, op->instruction.x));
-    case GES_OP_PROPERTY_ACCESS: return plan_item(planner, operand(planner, 1), operand(planner, 0));
+    case GES_OP_PROPERTY_ACCESS:
+        return (ges_collection_in(operand(planner, 1)->guess) == GES_IN_MAP ? plan_key : plan_item)(
+            planner, operand(planner, 1), operand(planner, 0));
     case GES_OP_COUNT: return plan_count(planner);
     case GES_OP_CREATE_RANGE: return defer_range(planner);
     case GES_OP_CREATE_RANGE_ITERATOR:

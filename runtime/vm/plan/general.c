@@ -117,6 +117,18 @@ static bool prepare_to_take(ges_planner *planner) {
     return true;
 }
 
+/// Whether a ListBuilderAdd can have an item's reference, which would otherwise be left to release.
+static bool may_move_item(ges_planner *planner, const ges_known *builder, const ges_known *item) {
+    unsigned reg = item->cell - (unsigned)GES_FIRST_REGISTER;
+    ges_cell_set needed = needed_after(planner, true);
+    bool moves = item->is_owned && item != builder && reg < 64 && ges_has_bit(&planner->state->filled, reg) &&
+                 !ges_has_cell(&needed, item->cell);
+    if (moves) {
+        planner->state->filled &= ~(UINT64_C(1) << reg);
+    }
+    return moves;
+}
+
 ges_known *ges_new_owned(ges_planner *planner, ges_guess guess) {
     ges_known *result = ges_new_known(planner, GES_AS_VALUE, 0);
     result->is_owned = true;
@@ -181,7 +193,8 @@ static ges_draft *draft_node(ges_planner *planner) {
     ges_draft *draft = ges_draft_op(planner, GES_DO_PERFORM, ges_op_address(planner), operands, count);
     draft->action.op_action = node->action;
     draft->action.takes_first = takes_first;
-    draft->action.takes_part = takes_item;
+    draft->action.takes_part = takes_item || (ges_opcode_at(node) == GES_OP_LIST_BUILDER_ADD && count == 2 &&
+                                              may_move_item(planner, operands[0], operands[1]));
     draft->action.exit = exit;
     return draft;
 }

@@ -1,5 +1,6 @@
 // Guesses the kind and unit of every value from the program alone. All members of one name share a guess, as do the
 // arguments of one function or message.
+#include "base/names.h"
 #include "base/units.h"
 #include "vm/plan/planner.h"
 
@@ -268,10 +269,15 @@ static ges_guess of_operation(guesser *self, const ges_op *op, ges_guess first, 
         return inside(GES_IN_SEQUENCE, ges_join_guesses(first, self->registers[op->reads[2]]));
     case GES_OP_ITERATOR_CREATE:
     case GES_OP_ITERATOR_CREATE_OR_JUMP:
+        if (op->instruction.unit_and_flags >> GES_ITERATOR_MODE_SHIFT == GES_ITERATOR_ENTRIES) {
+            return inside(
+                GES_IN_SEQUENCE,
+                inside(GES_IN_MAP, ges_guess_of_item(op->list_count != 0 ? self->registers[op->list[0]] : first)));
+        }
         return inside(GES_IN_SEQUENCE, op->read_count != 0 ? ges_guess_of_item(first) : GES_GUESS_OPEN);
     case GES_OP_SPLIT_TEXT:
     case GES_OP_KEYS_OF_MAP: return inside(GES_IN_LIST, GES_GUESS_OTHER);
-    case GES_OP_ENTRIES_OF_MAP:
+    case GES_OP_ENTRIES_OF_MAP: return inside(GES_IN_LIST, inside(GES_IN_MAP, ges_guess_of_item(first)));
     case GES_OP_ZIP: return inside(GES_IN_LIST, inside(GES_IN_MAP, GES_GUESS_OPEN));
     case GES_OP_CARTESIAN: return GES_GUESS_NONE; // Nearly always the arm of a product that is not taken.
     case GES_OP_MAP_BUILDER_FINISH: return inside(GES_IN_MAP, first);
@@ -303,6 +309,17 @@ static ges_guess of_operation(guesser *self, const ges_op *op, ges_guess first, 
         default: return GES_GUESS_OPEN;
         }
     }
+}
+
+/// An entry is guessed as a map of its value alone.
+static ges_guess of_member(const guesser *self, const ges_op *op, ges_guess object) {
+    ges_guess member = self->members[op->instruction.x];
+    ges_text name = ges_text_of(op->link.constant);
+    bool may_be_entry =
+        member == GES_GUESS_OPEN && (ges_collection_in(object) == GES_IN_MAP || object == GES_GUESS_NONE);
+    return ges_guesses_spatial(object) || (may_be_entry && ges_text_is(name, "value")) ? ges_guess_of_item(object)
+           : may_be_entry && ges_text_is(name, "key")                                  ? GES_GUESS_OTHER
+                                                                                       : member;
 }
 
 static ges_guess of_op(guesser *self, size_t routine, const ges_op *op) {
@@ -342,8 +359,7 @@ static ges_guess of_op(guesser *self, size_t routine, const ges_op *op) {
     case GES_ACTION_CONSTRUCT_EXTERNAL: return GES_GUESS_OTHER;
     case GES_ACTION_RETURN: widen(self, &self->returns[routine], operands[0]); return GES_GUESS_NONE;
     case GES_ACTION_NEXT: return ges_guess_of_item(operands[0]);
-    case GES_ACTION_MEMBER:
-        return ges_guesses_spatial(operands[0]) ? ges_guess_of_item(operands[0]) : self->members[op->instruction.x];
+    case GES_ACTION_MEMBER: return of_member(self, op, operands[0]);
     case GES_ACTION_OPERATE:
     case GES_ACTION_OPERATE_OR_JUMP: return of_operation(self, op, operands[0], operands[1]);
     default: return GES_GUESS_OPEN;

@@ -84,8 +84,8 @@ typedef struct ges_plan_action {
     uint8_t type;
     uint8_t op_action; ///< For PERFORM, the ges_action to run in place of the op's own.
     bool takes_first;  ///< For PERFORM, in place of the op's own, as is the next.
-    bool takes_part;
-    uint16_t header; ///< Of a REAL or VECTOR that is boxed, unboxed or given to a FUNCTION.
+    bool takes_part;   ///< For a ListBuilderAdd, that its item's register is emptied.
+    uint16_t header;   ///< Of a REAL or VECTOR that is boxed, unboxed or given to a FUNCTION.
     uint16_t out;
     uint16_t left;
     uint16_t right;
