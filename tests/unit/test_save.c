@@ -509,9 +509,15 @@ static void refuses_or_runs_any_crafted_save(void **state) {
 static void survives_each_failed_allocation(void **state) {
     (void)state;
     ges_buffer bytes = save_of_game();
+    game g;
+    play_opening(&g);
+    ges_buffer opening = save(&g.w, NULL);
+    assert_ok(ges_host_restore(g.w.host, bytes.data, bytes.length, NULL, NULL));
+    uint64_t restored_hash = hash_of(&g.w);
+    close_game(&g);
+    size_t reported = 0;
     bool failed = true;
     for (size_t attempt = 1; failed; attempt++) {
-        game g;
         ges_buffer copy = GES_INIT(ges_buffer);
         play_opening(&g);
         uint64_t hash = hash_of(&g.w);
@@ -522,11 +528,17 @@ static void survives_each_failed_allocation(void **state) {
         assert_true(restored == GES_OK || restored == GES_ERROR_MEMORY);
         failed = g.w.memory.failed;
         g.w.memory.fail_at = 0;
-        assert_int_equal(restored == GES_ERROR_MEMORY || saved == GES_ERROR_MEMORY, failed);
-        assert_int_equal(hash_of(&g.w) == hash, restored != GES_OK);
+        // The pools ask again after a refusal, so a call may succeed in spite of one. Its result must then be right.
+        assert_true(failed || (saved == GES_OK && restored == GES_OK));
+        assert_true(saved != GES_OK ||
+                    (copy.length == opening.length && memcmp(copy.data, opening.data, copy.length) == 0));
+        assert_int_equal(hash_of(&g.w), restored == GES_OK ? restored_hash : hash);
+        reported += saved != GES_OK || restored != GES_OK;
         ges_buffer_release(&copy);
         close_game(&g);
     }
+    assert_true(reported > 0);
+    ges_buffer_release(&opening);
     ges_buffer_release(&bytes);
 }
 
