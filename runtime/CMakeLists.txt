@@ -21,6 +21,8 @@ if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
     # would move work that only some steps need into all of them.
     set_source_files_properties(vm/fast/run.c PROPERTIES COMPILE_OPTIONS
         "$<$<NOT:$<CONFIG:MinSizeRel>>:-fno-gcse;-fno-crossjumping;-fno-code-hoisting;-fno-tree-pre>")
+    # Its table of steps needs them all in one section.
+    set_property(SOURCE vm/fast/run.c APPEND PROPERTY COMPILE_OPTIONS -fno-reorder-blocks-and-partition)
 endif()
 
 if(GES_BUILD_FUZZERS)
@@ -33,12 +35,13 @@ endif()
 if(NOT MSVC)
     file(GLOB cold_sources CONFIGURE_DEPENDS
         base/api.c base/arena.c base/decimal_rounding.c base/diagnostic*.c base/display.c program/*.c
-        value/api_message.c catalog/*.c heap/heap.c json/*.c vm/constants.c vm/decode.c
+        value/api_message.c catalog/*.c json/*.c vm/constants.c vm/decode.c
         vm/fuse.c vm/imports.c vm/driver/dump.c vm/driver/link.c vm/requirements.c
         vm/plan/*.c vm/fast/lower.c vm/native/[!t]*.c
         vm/scalar/families.c
         vm/scalar/standalone.c host/cancel.c host/span.c host/instance.c host/lifecycle.c host/outcome.c host/registrant.c
-        host/report.c host/startup.c host/subscription.c host/topic.c host/save/*.c host/snapshot/roster.c)
+        host/report.c host/startup.c host/subscription.c host/topic.c host/save/*.c host/pairing/*.c
+        host/snapshot/roster.c)
     # So is what a frame does seldom, which keeps the part that a game links within 350 KiB.
     file(GLOB seldom_sources CONFIGURE_DEPENDS
         base/number_parse.c base/units.c value/bytes.c value/convert.c value/depth.c vm/flow.c vm/ownership.c vm/parts.c
@@ -46,7 +49,12 @@ if(NOT MSVC)
         vm/scalar/reshape.c vm/scalar/navigation.c vm/scalar/chance.c vm/scalar/creation.c value/range.c
         vm/collection/algebra.c vm/dispatch.c vm/scalar/cast.c host/timing.c host/hooks.c host/named.c
         host/observe.c host/orphan.c host/reset.c)
-    list(APPEND cold_sources ${seldom_sources})
+    # And what the fast path does itself in the usual cases, or the headers do inline.
+    file(GLOB fallback_sources CONFIGURE_DEPENDS
+        value/equal.c value/hash.c value/keys.c value/message.c vm/collection/iterator.c vm/collection/key_set.c
+        vm/fast/transfer.c vm/scalar/arithmetic.c vm/scalar/comparison.c vm/scalar/elementary.c vm/scalar/magnitude.c
+        vm/stepper.c host/queue.c)
+    list(APPEND cold_sources ${seldom_sources} ${fallback_sources})
     # Lockstep hashes the state every few frames.
     list(FILTER cold_sources EXCLUDE REGEX "/save/write_value\\.c$")
     file(GLOB hottest_sources vm/fast/run.c vm/native/table.c host/pump.c host/receive.c host/send.c)
@@ -58,7 +66,8 @@ if(NOT MSVC)
         # Padding and duplicated blocks add a tenth to the code, and pay only in the hottest files.
         list(APPEND for_speed -fno-align-functions -fno-align-jumps -fno-align-labels -fno-align-loops
                               -freorder-blocks-algorithm=simple -fno-inline-functions -fno-tree-vectorize
-                              -fno-thread-jumps -fno-tree-ch -fno-partial-inlining)
+                              -fno-thread-jumps -fno-tree-ch -fno-partial-inlining
+             $<$<VERSION_GREATER_EQUAL:$<C_COMPILER_VERSION>,10>:--param=jump-table-max-growth-ratio-for-speed=400>)
         # Their guards are predictable, so a branch for each is cheaper than combining them.
         list(APPEND for_most_speed --param=logical-op-non-short-circuit=0)
         # -Os leaves these on, though they add code.

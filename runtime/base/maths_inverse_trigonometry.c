@@ -33,7 +33,7 @@ static inline double arcsine_excess(double square) {
 }
 
 /// Reflects asin(sqrt((1 - x) / 2)), which is half of acos x, for x from 1 / 2 to 1.
-static inline double reflect_half_arccosine(reflection how, double x) {
+static double reflect_half_arccosine(reflection how, double x) {
     double square = 0.5 - 0.5 * x;
     if (!(square > 0)) {
         return square == 0 ? reflect(how, 0, 0, 0) : ges_invalid_result();
@@ -79,7 +79,7 @@ static inline double reflect_arctangent(reflection how, double rounded, ges_doub
 }
 
 /// Reflects atan(rise / run), for 0 <= rise <= run, where the run is neither zero nor tiny and the rise is finite.
-static inline double reflect_ratio(reflection how, double rise, double run) {
+static double reflect_ratio(reflection how, double rise, double run) {
     double rounded = rise / run;
     if (rounded < TINY_SLOPE) {
         return reflect(how, 0, rounded, 0);

@@ -97,9 +97,7 @@ void ges_heap_close(ges_heap *heap) {
     if (heap == NULL) {
         return;
     }
-    if (heap->pins != NULL) {
-        ges_pins_close(heap);
-    }
+    ges_pins_close(heap);
     GES_ASSERT(ges_heap_used(heap) >= 0);
     heap->orphaned = true;
     if (ges_heap_used(heap) == 0) {

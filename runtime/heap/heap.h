@@ -230,8 +230,9 @@ GES_FAST_INLINE void *ges_granules_new(ges_heap *heap, size_t granules, unsigned
 
 /// An object of `size` bytes, header included, with one reference and the rest uninitialised. Pays for filling it.
 GES_FAST_INLINE void *ges_object_new(ges_heap *heap, uint64_t size, unsigned flags) {
-    return GES_LIKELY(size <= GES_SMALL_OBJECT_BYTES) ? ges_granules_new(heap, (size_t)(size + 15) / 16, flags)
-                                                      : ges_object_new_slowly(heap, size, flags);
+    void *object =
+        GES_LIKELY(size <= GES_SMALL_OBJECT_BYTES) ? ges_granules_reuse(heap, (size_t)(size + 15) / 16, flags) : NULL;
+    return GES_LIKELY(object != NULL) ? object : ges_object_new_slowly(heap, size, flags);
 }
 
 /// A local object that costs no bytes and no work, for caches whose presence must not show.

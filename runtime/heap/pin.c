@@ -120,7 +120,7 @@ bool ges_pin_anew(ges_heap *heap, ges_object *object) {
     return is_whole;
 }
 
-bool ges_bury(ges_heap *heap, ges_object *object) {
+static bool bury(ges_heap *heap, ges_object *object) {
     ges_pins *pins = heap->pins;
     ges_pin *pin = *find(pins, object);
     if (pins->newest == NULL || pins->newest->serial < pin->birth) {
@@ -176,7 +176,7 @@ void ges_revive(ges_heap *heap, ges_object *ghost) {
     }
 }
 
-bool ges_replace_pinned(ges_heap *heap, ges_value *value) {
+static bool replace_pinned(ges_heap *heap, ges_value *value) {
     const ges_object *pinned = value->as.object;
     GES_ASSERT(pinned->references == 1 && (pinned->flags & GES_OBJECT_INTERNED) == 0 && !ges_is_finalized(pinned));
     ges_object *copy = ges_object_new_uncharged(heap, ges_capacity_of(pinned), 0);
@@ -194,10 +194,16 @@ bool ges_replace_pinned(ges_heap *heap, ges_value *value) {
     return true;
 }
 
+static void close_pins(ges_heap *heap);
+
 bool ges_moment_begin(ges_heap *heap, ges_moment *moment) {
-    if (heap->pins == NULL && (heap->pins = ges_allocate_array(&heap->allocator, 1, sizeof(ges_pins))) == NULL) {
-        ges_fail_memory(heap);
-        return false;
+    if (heap->pins == NULL) {
+        heap->pins = ges_allocate(&heap->allocator, sizeof *heap->pins);
+        if (heap->pins == NULL) {
+            ges_fail_memory(heap);
+            return false;
+        }
+        *heap->pins = (ges_pins){.bury = bury, .replace = replace_pinned, .close = close_pins};
     }
     ges_pins *pins = heap->pins;
     *moment = (ges_moment){.heap = heap, .older = pins->newest, .serial = ++pins->serial};
@@ -237,7 +243,7 @@ void ges_moment_end(ges_heap *heap, ges_moment *moment) {
     }
 }
 
-void ges_pins_close(ges_heap *heap) {
+static void close_pins(ges_heap *heap) {
     while (heap->pins != NULL && heap->pins->newest != NULL) {
         ges_moment_end(heap, heap->pins->newest);
     }
@@ -253,4 +259,18 @@ void ges_pins_close(ges_heap *heap) {
     ges_deallocate(&heap->allocator, pins->buckets, pins->bucket_count * sizeof(ges_pin *));
     ges_deallocate(&heap->allocator, pins, sizeof *pins);
     heap->pins = NULL;
+}
+
+bool ges_bury(ges_heap *heap, ges_object *object) {
+    return heap->pins->bury(heap, object);
+}
+
+bool ges_replace_pinned(ges_heap *heap, ges_value *value) {
+    return heap->pins->replace(heap, value);
+}
+
+void ges_pins_close(ges_heap *heap) {
+    if (heap->pins != NULL) {
+        heap->pins->close(heap);
+    }
 }

@@ -36,6 +36,10 @@ typedef struct ges_pins {
     ges_moment *newest;
     uint64_t serial;   ///< The last one given out.
     ges_link *revived; ///< Of ges_pin: those that are to be interned again.
+    // Reached only from here, so that a game without snapshots does not link them.
+    bool (*bury)(ges_heap *heap, ges_object *object);
+    bool (*replace)(ges_heap *heap, ges_value *value);
+    void (*close)(ges_heap *heap);
 } ges_pins;
 
 /// Makes a moment the newest, to which all that is pinned from now on belongs. False after a latched failure, which

@@ -1,6 +1,8 @@
 // Finding the next recipient of an initialization, and the place to go on from after a change.
 #include "host/dispatch.h"
 
+extern inline const ges_recipient *ges_dispatch_peek(ges_dispatch *dispatch);
+
 const ges_recipient *ges_dispatch_peek_initialization(ges_dispatch *dispatch) {
     const ges_instance *instance = dispatch->delivery.route->initialized;
     for (; instance != NULL && dispatch->next < instance->registrant.recipient_count; dispatch->next++) {

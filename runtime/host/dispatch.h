@@ -25,7 +25,7 @@ GES_INLINE void ges_dispatch_line_up(ges_dispatch *dispatch) {
 const ges_recipient *ges_dispatch_peek_initialization(ges_dispatch *dispatch);
 
 /// Passes over those that do not take the message, and gives the next recipient or NULL. Raising `next` passes it.
-GES_INLINE const ges_recipient *ges_dispatch_peek(ges_dispatch *dispatch) {
+GES_FAST_INLINE const ges_recipient *ges_dispatch_peek(ges_dispatch *dispatch) {
     const ges_delivery *delivery = &dispatch->delivery;
     const ges_topic *topic = delivery->route->topic;
     if (GES_UNLIKELY(topic == NULL)) {
