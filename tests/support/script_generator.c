@@ -108,6 +108,7 @@ static const char *const UPDATES[] = {
 // The plan guesses types in these. `$X` is nearly always what it guesses, so that loops run on after a guard has failed.
 static const char *const TYPED[] = {
     "($T + $T)", "($T - $T)", "($T * $T)", "($T / $T)", "($T mod $T)", "($T div $T)", "($T rem $T)", "($T + 10%)", "(-$T)",
+    "($v * 3 + ($T - 7) * ($v * 3))", "(floor($v) + ceil($v) - floor($v))", "($T mod 5)",
     "(abs($T))", "(round half even $T)", "(floor($T * 1.5m) / 2m)", "(sqrt($T))", "($T ^ 2)", "(sin($T))", "($X default $T)",
     "(min of $T and $T)", "(clamp $T between $T and $T)", "($T when $T < $T otherwise $T)", "[2, 3, 5][$T]", "$f($T, $T)",
     "($T when $T = $T or $v >= $T and $T <> $X otherwise $v)", "distance(:Vector($T, $T), :Vector(1, $T, $T) * $T)",

@@ -27,6 +27,10 @@ static const char *const OPERATIONS[] = {
     "-$", "abs $", "$ ^ 2", "sqrt $", "floor $", "round half even $", "sin $", "list[$]", "list[$] + 1", "[hp: $].hp",
     "[1, 2][$] + [0.5][$] + [3][1] + [0.5][1] + [:Vector(1, 2)][$].x + [:Vector(1, 2)][1].x", "list[1]", "list[:count]",
     "(:Vector($, #) * # + :Vector(1, #, $) / # - :Vector(#, $) * 2 / 3).x", "dot(:Vector($, #), :Vector(1, 2))",
+    "# - $ * 2", "# / ($ * 2)", "# < $ * 2", "$ - (-9223372036854775807 - 1)", "$ mod 0.75", "[$ * 3, # * 3, $ + #]",
+    "[:Vector($, 1)][:select v => [v * 2, v * #, v / #, v / 2, v + v, v - v, v * 3 - v, v - v * 4, dot(v, v), dot(v, v * 5)]]",
+    "[:Vector($, 1)][:select v => [v * ($ / 3), v / ($ / 5), v * 5 * #, v * 6 / #, abs (v * 7), v * 8 * 2, v * 9 / 2]]",
+    "[:Vector($, 1)][:select v => [:Vector(2, #)][:select w => [v + w, v - w, dot(v, w)]]]",
     "list[$] default 0", "$ when $ < # otherwise 2", "$ < 9", "$ >= #", "$ <= 9", "$ <> #", "$ > #", "$ > 9", "$ = #", "$ = 9"};
 
 /// Boxed, then unboxed as integers and as reals: read from their slots, and straight from the step before.

@@ -150,6 +150,17 @@ static void other_operations(void **state) {
                   EACH_VALUE);
 }
 
+/// In a loop these are unboxed, and only the last of a row of vectors is checked.
+static void operations_in_loops(void **state) {
+    (void)state;
+    compare_paths("emit Out([1, 2][:select n => [(a * 0.5) mod 3, (a + 0.25) mod 4294967295]])\n"
+                  "emit Out([1, 2][:select n => [n - 2 - (-9223372036854775807 - 1), a * n - 0.5 - 9007199254740991]])",
+                  EACH_VALUE);
+    compare_paths("emit Out([:Vector(1, -2, 4), :Vector(1, 0)][:select v => (v * a + v * b - v) * 0 / b])\n"
+                  "emit Out([:Vector(1, -2, 4), :Vector(1, 0)][:select v => dot(v * a, v * 0) + (v * b).x])",
+                  EACH_PAIR);
+}
+
 /// A host is new for each pair.
 static void derived_units(void **state) {
     (void)state;
@@ -204,6 +215,7 @@ int main(void) {
                                        cmocka_unit_test(operators_with_a_constant),
                                        cmocka_unit_test(formulas_of_two_operators),
                                        cmocka_unit_test(other_operations),
+                                       cmocka_unit_test(operations_in_loops),
                                        cmocka_unit_test(derived_units),
                                        cmocka_unit_test(units_that_the_program_does_not_show),
                                        cmocka_unit_test(looking_up_keys)};

@@ -128,6 +128,14 @@ GES_INLINE int64_t ges_remainder_by_constant(const ges_step *step, int64_t divid
     return dividend < 0 && modulus != 0 ? modulus - step->constant.as.integer : modulus;
 }
 
+/// For a dividend in bounds. The multiple that is taken from it is exact, and so is what that leaves.
+GES_LOCAL_INLINE double ges_real_modulo_by_constant(const ges_step *step, double dividend) {
+    if (GES_UNLIKELY(step->with.reciprocal.divisor == 0 || dividend < 0)) {
+        return ges_mod_real(dividend, step->constant.as.real);
+    }
+    return dividend - (double)(ges_quotient_by_constant(step, (int64_t)dividend) * step->with.reciprocal.divisor);
+}
+
 /// Orders two numbers of one unit as -1, 0 or 1. An integer beside a float counts as its nearest float.
 GES_LOCAL_INLINE int ges_order_numbers(const ges_value *left, const ges_value *right) {
     if (ges_are_both_exact(left, right)) {

@@ -42,15 +42,15 @@
 #if defined(__GNUC__) && (defined(__x86_64__) || defined(__aarch64__))
 #ifdef __x86_64__
 // Left to choose, GCC may take another register here than elsewhere, and copy it in every step.
-#define FORGET_integer() __asm__ volatile("" : "=S"(integer))
-#define FORGET_real() __asm__ volatile("" : "=x"(real))
+#define FORGET_INTEGER() __asm__ volatile("" : "=S"(integer))
+#define FORGET_REAL(name) __asm__ volatile("" : "=x"(name))
 #else
-#define FORGET_integer() __asm__ volatile("" : "=r"(integer))
-#define FORGET_real() __asm__ volatile("" : "=w"(real))
+#define FORGET_INTEGER() __asm__ volatile("" : "=r"(integer))
+#define FORGET_REAL(name) __asm__ volatile("" : "=w"(name))
 #endif
 #else
-#define FORGET_integer() (void)0
-#define FORGET_real() (void)0
+#define FORGET_INTEGER() (void)0
+#define FORGET_REAL(name) (void)0
 #endif
 // Without this, compilers work out a step's pointers to its operands for its rarer cases, ahead of the common one.
 #ifdef __GNUC__
@@ -58,14 +58,21 @@
 #else
 #define FORGET_OPERANDS() (void)0
 #endif
-#define KEEP_ONLY_integer() FORGET_real()
-#define KEEP_ONLY_real() FORGET_integer()
+#define FORGET_YZ()      \
+    FORGET_REAL(real_y); \
+    FORGET_REAL(real_z)
+#define KEEP_ONLY_integer() \
+    FORGET_REAL(real);      \
+    FORGET_YZ()
+#define KEEP_ONLY_real() \
+    FORGET_INTEGER();    \
+    FORGET_YZ()
 
-#define RESUME()          \
-    do {                  \
-        FORGET_integer(); \
-        FORGET_real();    \
-        DISPATCH();       \
+#define RESUME()             \
+    do {                     \
+        FORGET_INTEGER();    \
+        KEEP_ONLY_integer(); \
+        DISPATCH();          \
     } while (0)
 
 #define GO_ON()   \
@@ -165,14 +172,18 @@
         DISPATCH();             \
     } while (0)
 
-#define GIVE_COMPONENTS(x, y, z)                     \
-    do {                                             \
-        const double components[] = {(x), (y), (z)}; \
-        double *target = SLOT(out)->xyz;             \
-        target[0] = components[0];                   \
-        target[1] = components[1];                   \
-        target[2] = components[2];                   \
-        GO_ON();                                     \
+#define TAKE_VECTOR(xyz) (real = (xyz)[0], real_y = (xyz)[1], real_z = (xyz)[2])
+
+/// Ends a step with the vector that is in `real`, `real_y` and `real_z`.
+#define GIVE_VECTOR()                    \
+    do {                                 \
+        double *target = SLOT(out)->xyz; \
+        target[0] = real;                \
+        target[1] = real_y;              \
+        target[2] = real_z;              \
+        step++;                          \
+        FORGET_INTEGER();                \
+        DISPATCH();                      \
     } while (0)
 
 // These end a step with a boxed value, borrowed or unboxed into its slot.
@@ -197,7 +208,8 @@
     if (GES_UNLIKELY(left->header != step->header)) { \
         goto lend_other_vector;                       \
     }                                                 \
-    GIVE_COMPONENTS(ges_xyz_of(*left)[0], ges_xyz_of(*left)[1], ges_xyz_of(*left)[2])
+    TAKE_VECTOR(ges_xyz_of(*left));                   \
+    GIVE_VECTOR()
 
 /// Only a loop's edge can leave the fuel negative, and it leads to an entry.
 #define FOLLOW(refund, target)        \

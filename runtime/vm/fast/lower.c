@@ -3,7 +3,8 @@
 #include "vm/linker.h"
 
 enum {
-    ON = 1, ///< From a kind to its variants: see steps.def.
+    BY = -1, ///< From a kind to its variants: see steps.def.
+    ON = 1,
     WITH_CONSTANT = 2
 };
 
@@ -36,9 +37,8 @@ static ges_rounding rounding_of(uint8_t opcode) {
 
 /// For a divisor d of at least 2 and any n below 2^63, n / d is the high word of n * multiplier, shifted right.
 /// With l = ceil(log2 d), the multiplier is floor(2^(63 + l) / d) + 1 (Granlund and Montgomery, 1994).
-static void find_reciprocal(ges_step *step) {
-    uint64_t divisor = (uint64_t)step->constant.as.integer;
-    GES_ASSERT(step->constant.as.integer >= 2);
+static void find_reciprocal(ges_step *step, uint64_t divisor) {
+    GES_ASSERT(divisor >= 2 && divisor <= INT64_MAX);
     int bits = 64 - ges_leading_zeros(divisor - 1);
     uint64_t quotient = 0;
     uint64_t remainder = 1;
@@ -106,6 +106,7 @@ static unsigned operation_kind(const ges_op *op, bool has_constant, ges_step *st
     case GES_OP_MIN: return GES_STEP_MINIMUM + (unsigned)has_constant;
     case GES_OP_MAX: return GES_STEP_MAXIMUM + (unsigned)has_constant;
     case GES_OP_CLAMP: return GES_STEP_CLAMP;
+    case GES_OP_ABS: return GES_STEP_ABSOLUTE;
     case GES_OP_FLOOR:
     case GES_OP_CEIL:
     case GES_OP_TRUNCATE:
@@ -217,71 +218,86 @@ static void renumber(const ges_module *module, const ges_plan_action *action, ge
     }
 }
 
-/// Whether the step before one leaves this cell's INTEGER or REAL in a machine register.
+/// Whether the step before one leaves this cell's INTEGER, REAL or VECTOR in machine registers.
 static bool is_at_hand(const ges_plan_action *action, uint16_t cell) {
     return !action->is_target && action[-1].out == cell && action[-1].kind != GES_DO_SET;
 }
-
-static unsigned number_kind(const ges_plan_action *action, ges_step *step, unsigned of_integers, unsigned of_reals) {
-    bool commutes = action->kind == GES_DO_ADD || action->kind == GES_DO_MULTIPLY || action->kind == GES_DO_MINIMUM ||
-                    action->kind == GES_DO_MAXIMUM || action->kind == GES_DO_EQUAL;
-    bool swaps = commutes && action->right != GES_CONSTANT_CELL && is_at_hand(action, action->right);
-    if (swaps) {
-        step->left = offset_of(action->right);
-        step->right = offset_of(action->left);
-    }
-    return (action->type == GES_AS_INTEGER ? of_integers : of_reals) +
-           (swaps || is_at_hand(action, action->left) ? ON : 0U) +
-           (action->right == GES_CONSTANT_CELL ? WITH_CONSTANT : 0U);
-}
-
-#define NUMBER_KIND(name) number_kind(action, step, GES_STEP_INTEGER_##name, GES_STEP_REAL_##name)
 
 static unsigned unary_kind(const ges_plan_action *action, unsigned kind) {
     return kind + (is_at_hand(action, action->left) ? ON : 0U);
 }
 
-static unsigned arithmetic_kind(const ges_plan_action *action, ges_step *step) {
-    unsigned has_constant = action->right == GES_CONSTANT_CELL;
-    bool is_vector = action->type == GES_AS_VECTOR;
-    bool is_sure = action->exit == GES_PLAN_NONE;
-    if (action->type == GES_AS_INTEGER && has_constant &&
-        (action->kind == GES_DO_QUOTIENT || action->kind == GES_DO_MODULO || action->kind == GES_DO_REMAINDER)) {
-        find_reciprocal(step);
+static unsigned binary_kind(const ges_plan_action *action, unsigned kind) {
+    return unary_kind(action, kind) + (action->right == GES_CONSTANT_CELL ? WITH_CONSTANT : 0U);
+}
+
+/// For a kind that has a _BY variant.
+static unsigned ordered_kind(const ges_plan_action *action, unsigned kind) {
+    return is_at_hand(action, action->right) ? kind + (unsigned)BY : binary_kind(action, kind);
+}
+
+/// `mirrored` does the same with the operands exchanged.
+static unsigned commuting_kind(const ges_plan_action *action, ges_step *step, unsigned kind, unsigned mirrored) {
+    if (!is_at_hand(action, action->right)) {
+        return binary_kind(action, kind);
     }
+    step->left = offset_of(action->right);
+    step->right = offset_of(action->left);
+    return mirrored + ON;
+}
+
+static unsigned vector_kind(const ges_plan_action *action, ges_step *step) {
+    step->has_exit = action->exit != GES_PLAN_NONE;
     switch (action->kind) {
-    case GES_DO_ADD:
-        return is_vector ? GES_STEP_VECTOR_ADD
-               : is_sure ? unary_kind(action, GES_STEP_REAL_ADD_FRACTION)
-                         : NUMBER_KIND(ADD);
-    case GES_DO_SUBTRACT:
-        if (is_sure) {
-            step->constant.as.real = -step->constant.as.real;
-            return unary_kind(action, GES_STEP_REAL_ADD_FRACTION);
-        }
-        return is_vector ? GES_STEP_VECTOR_SUBTRACT : NUMBER_KIND(SUBTRACT);
-    case GES_DO_MULTIPLY:
-        return is_vector ? GES_STEP_VECTOR_MULTIPLY + has_constant
-               : is_sure ? unary_kind(action, GES_STEP_REAL_MULTIPLY_FRACTION)
-                         : NUMBER_KIND(MULTIPLY);
-    case GES_DO_DIVIDE:
-        return is_vector ? GES_STEP_VECTOR_DIVIDE + has_constant : number_kind(action, step, 0, GES_STEP_REAL_DIVIDE);
-    case GES_DO_QUOTIENT: return NUMBER_KIND(QUOTIENT);
-    case GES_DO_MODULO: return NUMBER_KIND(MODULO);
-    case GES_DO_REMAINDER: return NUMBER_KIND(REMAINDER);
-    case GES_DO_MINIMUM: return NUMBER_KIND(MINIMUM);
-    case GES_DO_MAXIMUM: return NUMBER_KIND(MAXIMUM);
-    case GES_DO_ABSOLUTE: return NUMBER_KIND(ABSOLUTE);
-    case GES_DO_LESS: return NUMBER_KIND(LESS);
-    case GES_DO_GREATER: return NUMBER_KIND(GREATER);
-    default: GES_ASSERT(action->kind == GES_DO_EQUAL); return NUMBER_KIND(EQUAL);
+    case GES_DO_ADD: return commuting_kind(action, step, GES_STEP_VECTOR_ADD, GES_STEP_VECTOR_ADD);
+    case GES_DO_SUBTRACT: return ordered_kind(action, GES_STEP_VECTOR_SUBTRACT);
+    case GES_DO_MULTIPLY: return ordered_kind(action, GES_STEP_VECTOR_MULTIPLY);
+    default: GES_ASSERT(action->kind == GES_DO_DIVIDE); return ordered_kind(action, GES_STEP_VECTOR_DIVIDE);
+    }
+}
+
+static void prepare_division(const ges_plan_action *action, ges_step *step) {
+    double divisor = action->constant.as.real;
+    if (action->right == GES_CONSTANT_CELL && action->type == GES_AS_INTEGER) {
+        find_reciprocal(step, (uint64_t)action->constant.as.integer);
+    } else if (action->right == GES_CONSTANT_CELL && divisor >= 2 && divisor <= UINT32_MAX &&
+               !ges_has_fraction(divisor)) {
+        step->with.reciprocal.divisor = (uint32_t)divisor;
+        find_reciprocal(step, step->with.reciprocal.divisor);
+    }
+}
+
+#define TYPED(name) (action->type == GES_AS_INTEGER ? GES_STEP_INTEGER_##name : GES_STEP_REAL_##name)
+#define COMMUTING(name) commuting_kind(action, step, TYPED(name), TYPED(name))
+
+static unsigned number_kind(const ges_plan_action *action, ges_step *step) {
+    bool is_sure = action->exit == GES_PLAN_NONE;
+    switch (action->kind) {
+    case GES_DO_ADD: return is_sure ? unary_kind(action, GES_STEP_REAL_ADD_FRACTION) : COMMUTING(ADD);
+    case GES_DO_SUBTRACT: return ordered_kind(action, TYPED(SUBTRACT));
+    case GES_DO_MULTIPLY: return is_sure ? unary_kind(action, GES_STEP_REAL_MULTIPLY_FRACTION) : COMMUTING(MULTIPLY);
+    case GES_DO_DIVIDE: return ordered_kind(action, GES_STEP_REAL_DIVIDE);
+    case GES_DO_QUOTIENT:
+    case GES_DO_MODULO:
+    case GES_DO_REMAINDER:
+        prepare_division(action, step);
+        return binary_kind(action, action->kind == GES_DO_QUOTIENT ? TYPED(QUOTIENT)
+                                   : action->kind == GES_DO_MODULO ? TYPED(MODULO)
+                                                                   : TYPED(REMAINDER));
+    case GES_DO_MINIMUM: return COMMUTING(MINIMUM);
+    case GES_DO_MAXIMUM: return COMMUTING(MAXIMUM);
+    case GES_DO_ABSOLUTE: return unary_kind(action, TYPED(ABSOLUTE));
+    case GES_DO_LESS: return commuting_kind(action, step, TYPED(LESS), TYPED(GREATER));
+    case GES_DO_GREATER: return commuting_kind(action, step, TYPED(GREATER), TYPED(LESS));
+    default: GES_ASSERT(action->kind == GES_DO_EQUAL); return COMMUTING(EQUAL);
     }
 }
 
 static unsigned jump_kind(const ges_plan_action *target) {
-    return target->kind != GES_DO_NEXT || target->takes_part ? GES_STEP_JUMP
-           : target->type == GES_AS_COUNTER                  ? GES_STEP_JUMP_TO_COUNT
-                                                             : GES_STEP_JUMP_TO_ITEM;
+    return target->kind != GES_DO_NEXT      ? GES_STEP_JUMP
+           : target->type == GES_AS_COUNTER ? GES_STEP_JUMP_TO_COUNT
+           : target->takes_part             ? GES_STEP_JUMP_TO_TAKE
+                                            : GES_STEP_JUMP_TO_ITEM;
 }
 
 static unsigned kind_of(const ges_module *module, const ges_plan_action *action, ges_step *step) {
@@ -329,8 +345,10 @@ static unsigned kind_of(const ges_module *module, const ges_plan_action *action,
         return unary_kind(action, opcode == GES_OP_ROUND_HALF_EVEN ? GES_STEP_ROUND_HALF_EVEN : GES_STEP_ROUND);
     case GES_DO_VECTOR: step->form = action->third != GES_NO_CELL; return GES_STEP_VECTOR;
     case GES_DO_AXIS: step->axis = (uint8_t)action->constant.as.integer; return GES_STEP_AXIS;
-    case GES_DO_DOT: return GES_STEP_VECTOR_DOT;
-    default: return arithmetic_kind(action, step);
+    case GES_DO_DOT:
+        return action->left == action->right ? unary_kind(action, GES_STEP_VECTOR_SQUARE)
+                                             : commuting_kind(action, step, GES_STEP_VECTOR_DOT, GES_STEP_VECTOR_DOT);
+    default: return action->type == GES_AS_VECTOR ? vector_kind(action, step) : number_kind(action, step);
     }
 }
 

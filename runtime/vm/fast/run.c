@@ -1,6 +1,6 @@
 // The fast path's loop.
 //
-// It is one function, in five included parts, so that `step`, `cells`, `fuel` and the last number computed stay in
+// It is one function, in six included parts, so that `step`, `cells`, `fuel` and the last number computed stay in
 // machine registers. Every step ends in a macro of dispatch.h or jumps to a shared label. Those that several parts use:
 //
 //   operate, operate_on_many   run the op's operation on two operands, or on any number
@@ -15,6 +15,7 @@
 #include "vm/fast/caches.h"
 #include "vm/fast/dispatch.h"
 #include "vm/fast/open_units.h"
+#include "vm/fast/pairs.h"
 #include "vm/iterator.h"
 
 #include <math.h>
@@ -24,12 +25,22 @@
 ges_fast_result ges_run_fast(ges_vm *vm, ges_step *step, int64_t fuel) {
     if (GES_UNLIKELY(vm == NULL)) {
 #if COMPUTED_GOTO
-        static const void *const labels[] = {
-#define GES_STEP(name) &&step_##name,
+        // Distances between labels need no relocation, which would take several times their room.
+#define PLACE_OF(label) (int32_t)((const char *)&&label - (const char *)&&STEP(EXIT))
+        static const int32_t places[] = {
+#define GES_STEP(name) PLACE_OF(step_##name),
 #include "vm/fast/steps.def"
         };
-        for (int64_t index = 0; index < fuel; index++) {
-            step[index].code = labels[step[index].kind];
+#define PLACE(follower, leader, work) \
+    [GES_LEADER_##leader][GES_FOLLOWER_##follower] = PLACE_OF(leader##_then_##follower),
+#define PLACES(follower, leader, type, work) PLACE(follower, leader, 0) PLACE(follower, leader##_ON, 0)
+#define COLUMN(follower, leaders) leaders(follower, PLACE, PLACES)
+        static const int32_t pairs[GES_LEADER_COUNT][GES_FOLLOWER_COUNT] = {GES_FOLLOWERS(COLUMN)};
+        for (const ges_step *end = step + fuel; step != end; step++) {
+            // No leader is a routine's last step.
+            unsigned leader = GES_AS_LEADER[step->kind];
+            int32_t place = leader != GES_NO_LEADER ? pairs[leader][GES_AS_FOLLOWER[step[1].kind]] : 0;
+            step->code = (const char *)&&STEP(EXIT) + (place != 0 ? place : places[step->kind]);
         }
 #endif
         return (ges_fast_result){0, true};
@@ -37,7 +48,10 @@ ges_fast_result ges_run_fast(ges_vm *vm, ges_step *step, int64_t fuel) {
     ges_value *cells = vm->registers + vm->base - GES_FIRST_REGISTER;
     // What steps hand to the next, and to the labels that they share.
     int64_t integer = 0;
-    double real = 0;
+    double real = 0; // Or a vector's first component, with the next two.
+    double real_y = 0;
+    double real_z = 0;
+    double factor;
     uint64_t real_header;
     ges_value given;
     ges_object *replaced;
@@ -59,6 +73,9 @@ dispatch:
 #include "vm/fast/steps_data.inc"
 #include "vm/fast/steps_typed.inc"
 #include "vm/fast/steps_general.inc"
+#if COMPUTED_GOTO
+#include "vm/fast/steps_paired.inc"
+#endif
 
     take_edge_unless_failed:
         if (ges_failed(HEAP)) {

@@ -83,7 +83,8 @@ typedef struct ges_step {
         struct {
             uint64_t multiplier;
             uint32_t shift;
-        } reciprocal; ///< Of `constant`.
+            uint32_t divisor; ///< A REAL `constant` as an integer, or 0 if it has no reciprocal.
+        } reciprocal;         ///< Of `constant`.
         struct {
             uint64_t header;
             uint64_t serial;

@@ -107,19 +107,19 @@ multiply:
         right = other;
     }
     if (ges_scaled_header(ges_unit_products, left, right, &real_header)) {
-        double factor = ges_number_as_real(right);
+        double scale = ges_number_as_real(right);
         if (ges_is_number(*left)) {
             if (ges_are_both_exact(left, right) && ges_multiply_exact(left->as.integer, right->as.integer, &integer)) {
                 GIVE(((ges_value){real_header, {integer}}));
             }
-            GIVE_NUMBER(ges_number_as_real(left) * factor, real_header | 1);
+            GIVE_NUMBER(ges_number_as_real(left) * scale, real_header | 1);
         }
-        if (ges_can_scale(OP, left, factor)) {
+        if (ges_can_scale(OP, left, scale)) {
             const double *xyz = ges_xyz_of(*left);
-            GIVE_SPATIAL(real_header, xyz[0] * factor, xyz[1] * factor, xyz[2] * factor);
+            GIVE_SPATIAL(real_header, xyz[0] * scale, xyz[1] * scale, xyz[2] * scale);
         }
         if (ges_is_number_and_percentage(right, left)) {
-            GIVE_NUMBER(left->as.real * factor, right->header | 1);
+            GIVE_NUMBER(left->as.real * scale, right->header | 1);
         }
     }
     GUARD(!step->has_exit || LEFT->header != GES_FORM_LIST)
@@ -161,6 +161,14 @@ STEP(CLAMP):
         GIVE(ges_copy_of(ges_order_numbers(left, RIGHT) < 0 ? RIGHT : ges_order_numbers(left, right) > 0 ? right : left));
     }
     goto operate_on_many;
+STEP(ABSOLUTE):
+    if (ges_form_of(*LEFT) == GES_FORM_INTEGER && ges_abs_exact(LEFT->as.integer, &integer)) {
+        GIVE(((ges_value){LEFT->header, {integer}}));
+    }
+    if (ges_form_of(*LEFT) == GES_FORM_FLOAT) {
+        GIVE_NUMBER(fabs(LEFT->as.real), LEFT->header);
+    }
+    goto operate;
 STEP(ROUND_BOXED):
     if (ges_form_of(*LEFT) == GES_FORM_FLOAT && GES_LIKELY(ges_is_bounded(LEFT->as.real))) {
         GIVE(((ges_value){LEFT->header ^ 1, {ges_round(step->with.rounding, LEFT->as.real)}}));

@@ -62,7 +62,10 @@ STEP(JUMP_TO_ITEM):
 STEP(NEXT_ITEM):
     FIND_NEXT_ITEM();
     LEND_VALUE(left);
-STEP(TAKE_ITEM):
+STEP(JUMP_TO_TAKE):
+    TAKE_EDGE(0);
+    goto take_item;
+take_item: STEP(TAKE_ITEM):
     FIND_NEXT_ITEM();
     if (ges_is_unique(*RIGHT)) {
         GIVE(ges_take((ges_value *)left));
@@ -92,7 +95,8 @@ STEP(SET_REAL):
     SLOT(out)->integer = SLOT(left)->integer;
     GO_ON();
 STEP(SET_VECTOR):
-    GIVE_COMPONENTS(SLOT(left)->xyz[0], SLOT(left)->xyz[1], SLOT(left)->xyz[2]);
+    TAKE_VECTOR(SLOT(left)->xyz);
+    GIVE_VECTOR();
 STEP(COPY):
     GIVE_COPY(LEFT);
 STEP(COPY_K):
@@ -135,7 +139,8 @@ lend_other_real:
 lend_other_vector:
     if (GES_LIKELY(left->header == NOTED_HEADER(step->header))) {
         *ges_note_for(step) |= GES_BOUND;
-        GIVE_COMPONENTS(ges_xyz_of(*left)[0], ges_xyz_of(*left)[1], ges_xyz_of(*left)[2]);
+        TAKE_VECTOR(ges_xyz_of(*left));
+        GIVE_VECTOR();
     }
     GUARD(ges_bind_unit_at(vm, step, left->header))
     RESUME();
@@ -162,6 +167,13 @@ lend_other_vector:
         GUARD(left != NULL)                                                                                            \
     }                                                                                                                  \
     (void)0
+
+/// For a copy of MEMBER_INTEGER, which leaves the rest to the original.
+#define LEND_CACHED_INTEGER()                                                                                          \
+    if (GES_UNLIKELY(LEFT->header != step->member.header)) {                                                           \
+        goto STEP(MEMBER_INTEGER);                                                                                     \
+    }                                                                                                                  \
+    LEND_INTEGER(ges_cached_member(step, LEFT))
 
 #define FIND_ITEM(number)                                                                                              \
     if (GES_LIKELY(LEFT->header == GES_FORM_LIST) && GES_LIKELY((uint64_t)(number) - 1 < ges_list_of(*LEFT)->count)) { \

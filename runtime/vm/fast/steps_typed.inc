@@ -1,6 +1,6 @@
 // Steps that compute with unboxed integers, reals and vectors. Part of ges_run_fast.
 //
-// Each leaves a number in `integer` or `real` as well as in its slot, and the next step may pick it up from there.
+// Each leaves its result in `integer`, or from `real` on, as well as in its slot, and the next step may pick it up from there.
 // clang-format off
 #define UNARY_STEPS(name, type, work)                                                                                  \
     STEP(name):                                                                                                        \
@@ -30,8 +30,9 @@
 
 #define DO_INTEGER_ADD(right) EXACT(ges_add_exact(integer, right, &integer))
 BINARY_STEPS(INTEGER_ADD, integer, DO_INTEGER_ADD);
-#define DO_INTEGER_SUBTRACT(right) EXACT(ges_subtract_exact(integer, right, &integer))
-BINARY_STEPS(INTEGER_SUBTRACT, integer, DO_INTEGER_SUBTRACT);
+UNARY_STEPS(INTEGER_SUBTRACT, integer, EXACT(ges_subtract_exact(integer, SLOT(right)->integer, &integer)));
+STEP(INTEGER_SUBTRACT_BY):
+    EXACT(ges_subtract_exact(SLOT(left)->integer, integer, &integer));
 #define DO_INTEGER_MULTIPLY(right) EXACT(ges_multiply_exact(integer, right, &integer))
 BINARY_STEPS(INTEGER_MULTIPLY, integer, DO_INTEGER_MULTIPLY);
 #define DIVISOR (SLOT(right)->integer)
@@ -59,17 +60,22 @@ UNARY_STEPS(TO_INTEGER, real, GUARD(ges_is_bounded(real) && !ges_has_fraction(re
 #define DO_REAL_ADD(right) BOUNDED(real + (right))
 BINARY_STEPS(REAL_ADD, real, DO_REAL_ADD);
 #define DO_REAL_SUBTRACT(right) BOUNDED(real - (right))
-BINARY_STEPS(REAL_SUBTRACT, real, DO_REAL_SUBTRACT);
+UNARY_STEPS(REAL_SUBTRACT, real, DO_REAL_SUBTRACT(SLOT(right)->real));
+STEP(REAL_SUBTRACT_BY):
+    BOUNDED(SLOT(left)->real - real);
 #define DO_REAL_MULTIPLY(right) BOUNDED(real * (right))
 BINARY_STEPS(REAL_MULTIPLY, real, DO_REAL_MULTIPLY);
 #define DO_REAL_DIVIDE(right) BOUNDED(real / (right))
 BINARY_STEPS(REAL_DIVIDE, real, DO_REAL_DIVIDE);
+STEP(REAL_DIVIDE_BY):
+    BOUNDED(SLOT(left)->real / real);
 UNARY_STEPS(REAL_ADD_FRACTION, real, SURE(real, real + step->constant.as.real));
 UNARY_STEPS(REAL_MULTIPLY_FRACTION, real, SURE(real, real * step->constant.as.real));
 #define DO_REAL_QUOTIENT(right) OF_BOUNDED(BOUNDED(ges_div_real(real, right)))
 BINARY_STEPS(REAL_QUOTIENT, real, DO_REAL_QUOTIENT);
 #define DO_REAL_MODULO(right) OF_BOUNDED(BOUNDED(ges_mod_real(real, right)))
-BINARY_STEPS(REAL_MODULO, real, DO_REAL_MODULO);
+UNARY_STEPS(REAL_MODULO, real, DO_REAL_MODULO(SLOT(right)->real));
+UNARY_STEPS(REAL_MODULO_K, real, OF_BOUNDED(BOUNDED(ges_real_modulo_by_constant(step, real))));
 #define DO_REAL_REMAINDER(right) OF_BOUNDED(BOUNDED(ges_rem_real(real, right)))
 BINARY_STEPS(REAL_REMAINDER, real, DO_REAL_REMAINDER);
 #define DO_REAL_MINIMUM(right) SURE(real, GES_LESSER(real, right))
@@ -89,36 +95,45 @@ UNARY_STEPS(ROUND, real, OF_BOUNDED(SURE(integer, ges_round(step->with.rounding,
 UNARY_STEPS(ROUND_HALF_EVEN, real, OF_BOUNDED(SURE(integer, ges_round_half_even(real))));
 
 STEP(VECTOR):
-    GIVE_COMPONENTS(SLOT(left)->real, SLOT(right)->real, step->form != 0 ? SLOT(third)->real : 0);
+    real = SLOT(left)->real;
+    real_y = SLOT(right)->real;
+    real_z = step->form != 0 ? SLOT(third)->real : 0;
+    GIVE_VECTOR();
 STEP(AXIS):
     SURE(real, SLOT(left)->xyz[step->axis]);
-STEP(VECTOR_DOT):
-    BOUNDED(ges_dot_product(SLOT(left)->xyz, SLOT(right)->xyz));
 
+#define VECTOR_STEPS(name, work)                                                                                       \
+    STEP(name):                                                                                                        \
+        TAKE_VECTOR(SLOT(left)->xyz);                                                                                  \
+        goto on_##name;                                                                                                \
+    on_##name: STEP(name##_ON):                                                                                        \
+        work
+#define AT_HAND ((const double[]){real, real_y, real_z})
 // An infinite component or NaN makes the product NaN.
-#define GIVE_FINITE(operator, x, y, z)                                                                                 \
-    do {                                                                                                               \
-        const double *xyz = SLOT(left)->xyz;                                                                           \
-        const double results[] = {xyz[0] operator(x), xyz[1] operator(y), xyz[2] operator(z)};                         \
-        GUARD(results[0] * 0 * results[1] * results[2] >= 0)                                                           \
-        GIVE_COMPONENTS(results[0], results[1], results[2]);                                                           \
-    } while (0)
+#define GIVE_FINITE(x, y, z)                                                                                           \
+    real = (x);                                                                                                        \
+    real_y = (y);                                                                                                      \
+    real_z = (z);                                                                                                      \
+    GUARD(!step->has_exit || real * 0 * real_y * real_z >= 0)                                                          \
+    GIVE_VECTOR()
+#define COMBINED(first, operator, second)                                                                              \
+    GIVE_FINITE((first)[0] operator(second)[0], (first)[1] operator(second)[1], (first)[2] operator(second)[2])
+#define SCALING_STEPS(name)                                                                                            \
+    VECTOR_STEPS(name, factor = SLOT(right)->real; goto scale_##name);                                                 \
+    VECTOR_STEPS(name##_K, factor = step->constant.as.real; goto scale_##name);                                        \
+    STEP(name##_BY):                                                                                                   \
+        factor = real;                                                                                                 \
+        TAKE_VECTOR(SLOT(left)->xyz);                                                                                  \
+    scale_##name
 
-STEP(VECTOR_ADD):
-    GIVE_FINITE(+, SLOT(right)->xyz[0], SLOT(right)->xyz[1], SLOT(right)->xyz[2]);
-STEP(VECTOR_SUBTRACT):
-    GIVE_FINITE(-, SLOT(right)->xyz[0], SLOT(right)->xyz[1], SLOT(right)->xyz[2]);
-STEP(VECTOR_MULTIPLY):
-    real = SLOT(right)->real;
-    GIVE_FINITE(*, real, real, real);
-STEP(VECTOR_MULTIPLY_K):
-    real = step->constant.as.real;
-    GIVE_FINITE(*, real, real, real);
-STEP(VECTOR_DIVIDE_K):
-    real = step->constant.as.real;
-    goto divide_vector;
-STEP(VECTOR_DIVIDE):
-    real = SLOT(right)->real;
-divide_vector:
-    GUARD(ges_is_within(real, INFINITY))
-    GIVE_FINITE(/, real, real, real);
+VECTOR_STEPS(VECTOR_DOT, BOUNDED(ges_dot_product(AT_HAND, SLOT(right)->xyz)));
+VECTOR_STEPS(VECTOR_SQUARE, BOUNDED(ges_dot_product(AT_HAND, AT_HAND)));
+VECTOR_STEPS(VECTOR_ADD, COMBINED(AT_HAND, +, SLOT(right)->xyz));
+VECTOR_STEPS(VECTOR_SUBTRACT, COMBINED(AT_HAND, -, SLOT(right)->xyz));
+STEP(VECTOR_SUBTRACT_BY):
+    COMBINED(SLOT(left)->xyz, -, AT_HAND);
+SCALING_STEPS(VECTOR_MULTIPLY):
+    GIVE_FINITE(real * factor, real_y * factor, real_z * factor);
+SCALING_STEPS(VECTOR_DIVIDE):
+    GUARD(ges_is_within(factor, INFINITY))
+    GIVE_FINITE(real / factor, real_y / factor, real_z / factor);

@@ -25,7 +25,8 @@ ges_guess ges_header_expected(ges_planner *planner, const ges_known *value) {
         return ges_is_nothing(value->constant) ? GES_GUESS_OTHER : value->guess;
     }
     const ges_known *unboxed = value->type == GES_AS_VALUE ? unboxed_already(planner->state, value) : NULL;
-    ges_guess guess = unboxed != NULL ? unboxed->header : value->guess;
+    // An integer that has been needed as a REAL is still an integer.
+    ges_guess guess = unboxed != NULL && value->guess != GES_FORM_INTEGER ? unboxed->header : value->guess;
     if (guess <= UINT16_MAX && ges_unit_guessed(guess) == GES_SOME_UNIT) {
         const ges_op *op = planner->node->op;
         return ges_open_header(planner, (ges_form)(uint8_t)guess,

@@ -76,7 +76,9 @@ bool ges_pass_freely(ges_planner *planner) {
         break;
     case GES_ACTION_CLOSE:
         if (state->registers[node->out]->is_owned) {
-            return false;
+            // This much is done on each path, since what follows a loop mostly asks how that ended.
+            ges_plan_close(planner);
+            return true;
         }
         result = nothing;
         break;

@@ -5,7 +5,7 @@
 
 enum {
     SHORTEST_GUESSED_FORMULA = 3,
-    MOST_REMEMBERED_NUMBER = 1 << 23 ///< Of a value that is part of a key.
+    KEY_NUMBERS = 1 << 21 ///< How many values a key can tell apart, and how many constants of either sign.
 };
 
 bool ges_is_worth_guessing(ges_planner *planner) {
@@ -78,12 +78,20 @@ static bool is_sure(ges_plan_kind kind, ges_plan_type type, const ges_known *rig
     case GES_DO_AXIS: return true;
     case GES_DO_ABSOLUTE: return type == GES_AS_REAL;
     case GES_DO_ADD:
-    case GES_DO_SUBTRACT:
     case GES_DO_MULTIPLY: return type == GES_AS_REAL && is_fraction;
     case GES_DO_QUOTIENT:
     case GES_DO_MODULO:
     case GES_DO_REMAINDER: return type == GES_AS_INTEGER && ges_is_number(constant);
     default: return false;
+    }
+}
+
+/// A vector that is not finite makes the next one so too. If nothing has seen it yet, that one's guard does for both.
+static void cover_guard(const ges_planner *planner, const ges_known *operand) {
+    ges_plan_action *writer = operand != NULL && operand->epoch == planner->epoch ? &operand->writer->action : NULL;
+    if (writer != NULL && writer->type == GES_AS_VECTOR &&
+        (writer->kind == GES_DO_ADD || writer->kind == GES_DO_SUBTRACT || writer->kind == GES_DO_MULTIPLY)) {
+        writer->exit = GES_PLAN_NONE;
     }
 }
 
@@ -96,6 +104,10 @@ static ges_known *draft_typed(ges_planner *planner, ges_plan_kind kind, ges_gues
         right = ges_in_cell(planner, right, type);
     }
     uint32_t exit = is_sure(kind, type, right) ? GES_PLAN_NONE : ges_exit_for_guard(planner);
+    if (exit != GES_PLAN_NONE) {
+        cover_guard(planner, left);
+        cover_guard(planner, right);
+    }
     ges_draft *draft = ges_draft_action(planner, kind, type);
     draft->action.exit = exit;
     draft->action.header = kind == GES_DO_FUNCTION ? left->header : 0;
@@ -117,27 +129,49 @@ static bool fold(ges_plan_kind kind, int64_t left, int64_t right, int64_t *resul
                                      : kind == GES_DO_MULTIPLY && ges_multiply_exact(left, right, result);
 }
 
+/// The key of the fact that has this result of a left operand, or 0.
+static uint32_t key_of(const ges_planner *planner, ges_plan_kind kind, const ges_known *right) {
+    uint64_t number = right != NULL ? right->number : ges_opcode_at(planner->node);
+    if (right != NULL && right->type == GES_AS_CONSTANT) {
+        number = (uint64_t)right->constant.as.integer + KEY_NUMBERS;
+        if (ges_form_of(right->constant) != GES_FORM_INTEGER || number >= 2 * KEY_NUMBERS) {
+            return 0;
+        }
+        number += KEY_NUMBERS;
+    } else if (number >= KEY_NUMBERS) {
+        return 0;
+    }
+    return GES_FIRST_KEY_OF_RESULT + ((uint32_t)number << 8 | kind);
+}
+
 ges_known *ges_plan_typed(ges_planner *planner, ges_plan_kind kind, ges_guess header, ges_known *left,
                           ges_known *right) {
     bool commutes = kind == GES_DO_ADD || kind == GES_DO_MULTIPLY || kind == GES_DO_MINIMUM || kind == GES_DO_MAXIMUM;
+    bool has_constant = right != NULL && right->type == GES_AS_CONSTANT;
     int64_t folded;
-    if (right != NULL && left->type == GES_AS_CONSTANT) {
-        if (right->type != GES_AS_CONSTANT) {
-            return draft_typed(planner, kind, header, commutes ? right : left, commutes ? left : right);
-        }
-        if (header == GES_FORM_INTEGER && fold(kind, left->constant.as.integer, right->constant.as.integer, &folded)) {
-            return integer_constant(planner, folded);
-        }
+    if (left->type == GES_AS_CONSTANT && commutes && !has_constant) {
+        return ges_plan_typed(planner, kind, header, right, left);
     }
-    if (right == NULL || right->type == GES_AS_CONSTANT || right->number >= MOST_REMEMBERED_NUMBER) {
-        return draft_typed(planner, kind, header, left, right);
+    if (left->type == GES_AS_CONSTANT && has_constant && header == GES_FORM_INTEGER &&
+        fold(kind, left->constant.as.integer, right->constant.as.integer, &folded)) {
+        return integer_constant(planner, folded);
     }
-    uint32_t key = GES_FIRST_KEY_OF_RESULT + (right->number << 8 | kind);
-    ges_known *result = ges_recall(planner->state, left, key);
+    if (kind == GES_DO_SUBTRACT && has_constant) {
+        if (ges_form_of(right->constant) == GES_FORM_FLOAT) {
+            ges_value opposite = {GES_FORM_FLOAT, {.real = -right->constant.as.real}};
+            return ges_plan_typed(planner, GES_DO_ADD, header, left,
+                                  ges_new_constant(planner, opposite, GES_PLAN_NONE));
+        }
+        if (ges_negate_exact(right->constant.as.integer, &folded)) {
+            return ges_plan_typed(planner, GES_DO_ADD, header, left, integer_constant(planner, folded));
+        }
+        right = ges_in_cell(planner, right, ges_type_for(header));
+    }
+    uint32_t key = left->type != GES_AS_CONSTANT ? key_of(planner, kind, right) : 0;
+    ges_known *result = key != 0 ? ges_recall(planner->state, left, key) : NULL;
     if (result == NULL || ges_settled_header(planner, result->header) != ges_settled_header(planner, header)) {
         result = draft_typed(planner, kind, header, left, right);
-        // Members and conversions cost more to repeat, so room is left for those.
-        if (planner->state->fact_count < GES_MOST_FACTS / 2) {
+        if (key != 0) {
             ges_remember(planner, (ges_fact){left, result, key, ges_op_address(planner)});
         }
     }

@@ -34,13 +34,17 @@ ges_draft *ges_draft_op(ges_planner *planner, ges_plan_kind kind, uint32_t addre
     return draft;
 }
 
+static void forget_object(ges_planner *planner, unsigned cell) {
+    if (cell < GES_FIRST_REGISTER + 64) {
+        planner->state->filled &= ~(UINT64_C(1) << (cell - GES_FIRST_REGISTER));
+    }
+}
+
 static void release(ges_planner *planner, unsigned cell) {
     ges_draft *draft = ges_draft_action(planner, GES_DO_COPY, GES_AS_VALUE);
     draft->action.out = (uint16_t)cell;
     draft->action.left = GES_CONSTANT_CELL;
-    if (cell < GES_FIRST_REGISTER + 64) {
-        planner->state->filled &= ~(UINT64_C(1) << (cell - GES_FIRST_REGISTER));
-    }
+    forget_object(planner, cell);
 }
 
 void ges_release_dead(ges_planner *planner) {
@@ -124,7 +128,7 @@ static bool may_move_item(ges_planner *planner, const ges_known *builder, const 
     bool moves = item->is_owned && item != builder && reg < 64 && ges_has_bit(&planner->state->filled, reg) &&
                  !ges_has_cell(&needed, item->cell);
     if (moves) {
-        planner->state->filled &= ~(UINT64_C(1) << reg);
+        forget_object(planner, item->cell);
     }
     return moves;
 }
@@ -155,7 +159,7 @@ static void plan_leaving(ges_planner *planner) {
     ges_make_entry(planner);
 }
 
-static void plan_close(ges_planner *planner) {
+void ges_plan_close(ges_planner *planner) {
     const ges_plan_node *node = planner->node;
     ges_cell_set needed = needed_after(planner, true);
     uint16_t cell = planner->state->registers[node->out]->cell;
@@ -199,15 +203,18 @@ static ges_draft *draft_node(ges_planner *planner) {
     return draft;
 }
 
+/// Such a result is in the way of no change, and a vector that stays in its register can be used again.
+static bool gives_no_container(const ges_plan_node *node) {
+    ges_result result = ges_opcode_info_of(ges_opcode_at(node))->result;
+    return node->action == GES_ACTION_OPERATE && ((result != GES_RESULT_ANY && result < GES_RESULT_OBJECT) ||
+                                                  result == GES_RESULT_QUOTIENT || node->is_product);
+}
+
 void ges_plan_generally(ges_planner *planner) {
     const ges_plan_node *node = planner->node;
     ges_plan_state *state = planner->state;
     if (node->action == GES_ACTION_CALL || node->action == GES_ACTION_PARSE || node->action == GES_ACTION_RETURN) {
         plan_leaving(planner);
-        return;
-    }
-    if (node->action == GES_ACTION_CLOSE) {
-        plan_close(planner);
         return;
     }
     ges_draft *draft = draft_node(planner);
@@ -221,6 +228,9 @@ void ges_plan_generally(ges_planner *planner) {
         // What is changed in place stays in its register, so a fold needs no move.
         result->cell = draft->action.takes_first ? draft->action.left : GES_NO_CELL;
         (void)ges_give(planner, draft, result);
+        if (gives_no_container(node)) {
+            forget_object(planner, result->cell);
+        }
     }
     for (unsigned index = 0; index < node->op->output_count; index++) {
         ges_known *output = ges_new_owned(planner, GES_GUESS_OPEN);

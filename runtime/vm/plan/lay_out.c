@@ -38,6 +38,27 @@ static void drop_passed_blocks(ges_planner *planner) {
     }
 }
 
+static bool jumps_to(const ges_plan_block *block, const ges_plan_block *target) {
+    return block->last->action.kind == GES_DO_JUMP && block->last->targets[0] == target;
+}
+
+/// Of two paths that meet, the longer has no refund, so it needs no jump if it comes last. If neither has one, a path
+/// that only gives a constant is taken for the rarer.
+static void order_paths(ges_planner *planner) {
+    for (ges_plan_block *before = planner->first_block; before->next != NULL && before->next->next != NULL;
+         before = before->next) {
+        ges_plan_block *first = before->next;
+        ges_plan_block *second = first->next;
+        if (jumps_to(first, second->next) && jumps_to(second, second->next) && !jumps_to(before, first) &&
+            first->last->action.edges[0].refund == 0 &&
+            (second->last->action.edges[0].refund != 0 || second->first->action.left == GES_CONSTANT_CELL)) {
+            first->next = second->next;
+            second->next = first;
+            before->next = second;
+        }
+    }
+}
+
 static void append(ges_planner *planner, const ges_plan_block *block, const ges_draft *draft) {
     ges_plan_action *action = GES_GROW(planner, planner->actions);
     if (action == NULL) {
@@ -62,6 +83,7 @@ void ges_lay_out(ges_planner *planner) {
         }
     }
     drop_passed_blocks(planner);
+    order_paths(planner);
     uint32_t place = (uint32_t)planner->actions.count;
     for (ges_plan_block *block = planner->first_block; block != NULL; block = block->next) {
         block->place = place;

@@ -110,8 +110,10 @@ typedef struct ges_fact {
 enum {
     GES_KEY_OF_TYPE = 1 << 16, ///< Plus a ges_plan_type.
     GES_KEY_OF_TRUTH = 1 << 17,
-    GES_FIRST_KEY_OF_RESULT = 1 << 18, ///< Plus the kind of a typed action and, above that, its right operand's number.
+    GES_FIRST_KEY_OF_RESULT =
+        1 << 18, ///< Plus the kind of a typed action and, above that, what tells its right operand.
     GES_MOST_FACTS = 20,
+    GES_MOST_RESULT_FACTS = 8,
     GES_REGISTER_WORDS = GES_MOST_PLANNED_REGISTERS / 64
 };
 
@@ -236,6 +238,7 @@ typedef struct ges_plan_loop {
     ges_plan_state *returning; ///< The paths that jump back.
     unsigned depth;
     bool changes_in_place;
+    bool is_in_first_round;
 } ges_plan_loop;
 
 enum {
@@ -422,6 +425,8 @@ ges_known *ges_plan_geometry(ges_planner *planner);
 bool ges_plan_data(ges_planner *planner);
 /// Any node, as its op: general.c.
 void ges_plan_generally(ges_planner *planner);
+/// Drops an iterator or builder.
+void ges_plan_close(ges_planner *planner);
 /// A PERFORM of the op at an address, with `operands` boxed and loaded.
 ges_draft *ges_draft_op(ges_planner *planner, ges_plan_kind kind, uint32_t address, ges_known **operands, size_t count);
 /// Empties the registers that hold only dead values, which could keep a live one from changing in place.

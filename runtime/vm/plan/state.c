@@ -207,8 +207,20 @@ ges_known *ges_recall(const ges_plan_state *state, const ges_known *subject, uin
     return NULL;
 }
 
+/// Members and conversions cost more to repeat than arithmetic, so it is the oldest result that makes room.
 void ges_remember(ges_planner *planner, ges_fact fact) {
     ges_plan_state *state = planner->state;
+    uint32_t results = 0;
+    uint32_t oldest = 0;
+    for (uint32_t index = state->fact_count; index-- != 0;) {
+        if (state->facts[index].key >= GES_FIRST_KEY_OF_RESULT) {
+            results++;
+            oldest = index;
+        }
+    }
+    if (results == GES_MOST_RESULT_FACTS || (results != 0 && state->fact_count == GES_MOST_FACTS)) {
+        memmove(&state->facts[oldest], &state->facts[oldest + 1], (--state->fact_count - oldest) * sizeof fact);
+    }
     if (state->fact_count < GES_MOST_FACTS) {
         state->facts[state->fact_count++] = fact;
     }
@@ -258,8 +270,9 @@ ges_known *ges_give(ges_planner *planner, ges_draft *draft, ges_known *value) {
     value->block = planner->state->block;
     value->epoch = planner->epoch;
     bool may_be_object = !ges_guesses_number(value->guess) && !ges_guesses_spatial(value->guess);
-    if (value->is_owned && may_be_object && value->cell < GES_FIRST_REGISTER + 64) {
-        ges_add_bit(&planner->state->filled, value->cell - GES_FIRST_REGISTER);
+    if (value->is_owned && value->cell < GES_FIRST_REGISTER + 64) {
+        uint64_t bit = UINT64_C(1) << (value->cell - GES_FIRST_REGISTER);
+        planner->state->filled = may_be_object ? planner->state->filled | bit : planner->state->filled & ~bit;
     }
     return value;
 }

@@ -8,6 +8,8 @@
 
 enum {
     MOST_PATHS = 12,
+    MOST_ENDINGS = 4,
+    LONGEST_ENDING = 6,
     DEEPEST_LOOP = 40,
     MOST_ATTEMPTS = 8,
     LARGEST_PEELED = 400,
@@ -80,6 +82,23 @@ static void plan_node(ges_planner *planner, ges_plan_state *state, ges_plan_node
     }
 }
 
+/// Whether an operation is the last of a round. Paths that meet only for that do better to have a copy each,
+/// unless one may have an empty sum, which would show an open unit to be none.
+static bool ends_round(const ges_planner *planner, const ges_plan_node *node) {
+    if (!planner->is_typed || planner->loop == NULL || planner->loop->is_in_first_round || planner->open_units != 0 ||
+        node->action != GES_ACTION_OPERATE) {
+        return false;
+    }
+    for (int count = 0; count < LONGEST_ENDING && node != planner->loop->head; count++) {
+        if (count != 0 && node->action != GES_ACTION_JUMP && node->action != GES_ACTION_NOP &&
+            node->action != GES_ACTION_MOVE && node->action != GES_ACTION_CLEAR) {
+            return false;
+        }
+        node = &planner->nodes.items[node->action == GES_ACTION_JUMP ? node->target : node->next];
+    }
+    return node == planner->loop->head;
+}
+
 static void visit(ges_planner *planner, ges_plan_node *node) {
     ges_plan_state *states = node->waiting;
     node->waiting = NULL;
@@ -90,10 +109,14 @@ static void visit(ges_planner *planner, ges_plan_node *node) {
     }
     planner->work_left -= count;
     planner->gave_up |= planner->work_left < 0;
+    bool is_copied = count > 1 && count <= MOST_ENDINGS && ends_round(planner, node);
     for (ges_plan_state **link = &states; count > 1 && count <= MOST_PATHS && !is_entry && *link != NULL;) {
         ges_plan_state *after = (*link)->next;
         ges_stand_at(planner, *link, node, node->cost);
-        if (ges_pass_freely(planner)) {
+        if (is_copied) {
+            plan_node(planner, *link, node);
+            *link = after;
+        } else if (ges_pass_freely(planner)) {
             *link = after;
         } else {
             link = &(*link)->next;
@@ -168,7 +191,9 @@ static ges_plan_state *peel(ges_planner *planner, ges_plan_state *first, const u
         first->credit = head->credit;
         ges_make_entry(planner);
     }
+    planner->loop->is_in_first_round = true;
     walk_round(planner, first);
+    planner->loop->is_in_first_round = false;
     ges_plan_state *others = NULL;
     for (ges_plan_state *state = planner->loop->returning, *next; state != NULL && !planner->gave_up; state = next) {
         next = state->next;
@@ -293,7 +318,8 @@ static void walk_loop(ges_planner *planner, ges_plan_node *head) {
     }
     ges_plan_state *state = ges_meet(planner, head->waiting, head);
     head->waiting = NULL;
-    ges_plan_loop loop = {planner->loop, head, NULL, planner->loop != NULL ? planner->loop->depth + 1 : 1, false};
+    ges_plan_loop loop = {
+        .outer = planner->loop, .head = head, .depth = planner->loop != NULL ? planner->loop->depth + 1 : 1};
     planner->work_left -= (end - head) / 8;
     planner->gave_up |= loop.depth > DEEPEST_LOOP;
     if (state == NULL || planner->gave_up) {
