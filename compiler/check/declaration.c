@@ -311,6 +311,7 @@ static void put_source_problems_first(ges_compilation *c) {
     ges_problems_join(&c->reported, &rest);
 }
 
+/// The code has nothing to do with the cause, but it is the one that the specification gives.
 static void settle_module(ges_compilation *c) {
     for (uint32_t i = 0; i < c->source_count && !ges_compilation_failed(c); i++) {
         const ges_unit_source *source = &c->sources[i];
@@ -318,9 +319,10 @@ static void settle_module(ges_compilation *c) {
             c->module = source->module;
         } else if (source->module != NULL && source->module != c->module) {
             ges_about(ges_complain(c, GES_CODE_VALIDATE_INVALID_IDENTIFIER_CASE, source->module_span,
-                                   "Expected the module '" GES_NAME "' of the earlier sources but found '" GES_NAME
-                                   "'.",
-                                   c->module->text, source->module->text),
+                                   "Expected one module for all sources of a program but found '" GES_NAME
+                                   "' after '" GES_NAME
+                                   "'; give them the same 'module' line, or compile each on its own.",
+                                   source->module->text, c->module->text),
                       GES_SYMBOL_GLOBAL_DEFINITION, source->module->text);
         }
     }

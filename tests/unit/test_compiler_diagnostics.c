@@ -373,6 +373,11 @@ static void validation_reports_everything_in_the_specified_order(void **state) {
         "a:5:18 invalidPredicate; a:3:17 missingCallable; a:2:27 missingCallable; b:2:8 missingCallable; ");
     const ges_source modules[] = {named("a", "module a"), named("b", ""), named("c", "module c")};
     assert_codes(modules, 3, "c:1:8 invalidIdentifierCase; ");
+    ges_program *program;
+    ges_diagnostic *error;
+    assert_int_equal(ges_compile(modules, 3, NULL, &program, &error), GES_ERROR_COMPILE);
+    assert_non_null(strstr(error->message, "one module for all sources of a program but found 'c' after 'a'"));
+    ges_diagnostic_release(error);
 }
 
 static void lowering_stops_at_its_first_problem(void **state) {
