@@ -1,6 +1,8 @@
 // Reading a catalog's text form. See docs/catalog.md.
 //
 // Each piece is a view into the text, so its address is enough to locate an error.
+#include <string.h>
+
 #include "base/diagnostic.h"
 #include "base/utf8.h"
 #include "catalog/declaration.h"
@@ -10,7 +12,8 @@
 #include "value/spelling.h"
 
 enum {
-    LARGEST_CATALOG_BYTES = 16 * 1024 * 1024
+    LARGEST_CATALOG_BYTES = 16 * 1024 * 1024,
+    LONGEST_TYPE_NAME = 255
 };
 
 typedef struct pieces {
@@ -57,6 +60,11 @@ static bool require(catalog_reader *self, bool condition, ges_text culprit, cons
     return going(self);
 }
 
+/// Fields and parameters each get a copy of a type's name, so a long one would multiply the size of the text.
+static bool require_short_name(catalog_reader *self, size_t length, ges_text culprit) {
+    return require(self, length <= LONGEST_TYPE_NAME, culprit, "A type name may be at most 255 characters long.");
+}
+
 static void add_piece(catalog_reader *self, pieces *list, ges_text piece) {
     if (GES_ARENA_RESERVE(&self->arena, list->items, list->capacity, list->count + 1)) {
         list->items[list->count++] = piece;
@@ -90,7 +98,7 @@ static ges_text read_field(catalog_reader *self, ges_text rest, ges_field *field
     ges_declared_part part = {0};
     ges_flaw flaw = {NULL, name};
     bool parsed = ges_parse_part_type(&self->arena, rest, &part, &flaw);
-    if (require(self, parsed, flaw.culprit, flaw.message)) {
+    if (require(self, parsed, flaw.culprit, flaw.message) && require_short_name(self, strlen(part.type), rest)) {
         field->type = part.list_depth != 0 ? "List" : part.type;
         field->unit = part.list_depth != 0 ? GES_UNIT_NONE : part.unit;
     }
@@ -225,6 +233,7 @@ static void read_line(catalog_reader *self, ges_text rest) {
     if (ges_text_is(word, "type")) {
         ges_text name;
         (void)require(self, ges_normalize_type_name(rest, &name), rest, "Expected a type name such as 'Unit'.");
+        (void)require_short_name(self, name.length, rest);
         add_piece(self, &self->type_names, name);
         declare(self, GES_DECLARATION_TYPE, name);
         self->in_type = true;

@@ -123,6 +123,22 @@ static void errors_have_a_place(void **state) {
     }
 }
 
+static void type_names_are_bounded(void **state) {
+    (void)state;
+    static const char *const heads[] = {HEADER "type ", HEADER "type A\nfield a: "};
+    char name[256];
+    memset(name, 'B', sizeof name);
+    for (size_t index = 0; index < 2 * GES_COUNT_OF(heads); index++) {
+        bool is_too_long = index % 2 != 0;
+        char text[512];
+        ges_catalog *catalog;
+        (void)snprintf(text, sizeof text, "%s%.*s", heads[index / 2], is_too_long ? 256 : 255, name);
+        assert_int_equal(ges_catalog_read(text, strlen(text), NULL, NULL, &catalog, NULL),
+                         is_too_long ? GES_ERROR_FORMAT : GES_OK);
+        ges_catalog_release(catalog);
+    }
+}
+
 static void lookups_prefer_the_exact_signature(void **state) {
     (void)state;
     static const char text[] = HEADER "type B\ntype A\nextension a.b\nextension a.b(c)\nextension a.c()";
@@ -298,6 +314,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(version_1_still_reads),
                                        cmocka_unit_test(layout_and_line_ends_do_not_matter),
                                        cmocka_unit_test(errors_have_a_place),
+                                       cmocka_unit_test(type_names_are_bounded),
                                        cmocka_unit_test(lookups_prefer_the_exact_signature),
                                        cmocka_unit_test(declarations_keep_their_types_and_places),
                                        cmocka_unit_test(an_engine_declares_all_of_it),
