@@ -79,6 +79,14 @@ typedef struct ges_endpoint {
 /// A send is followed into at most so many handlers. More get any arguments instead.
 #define GES_MOST_FOLLOWED_HANDLERS 16
 
+/// A type lists at most so many fields.
+#define GES_MOST_FIELDS 256
+
+/// Whether a record has too many fields to follow each use into it. It gets any arguments instead, once.
+static inline bool ges_is_too_wide(const ges_ast *record) {
+    return record->count > GES_MOST_FIELDS;
+}
+
 /// The messages of one name, or of one signature.
 typedef struct ges_channel {
     ges_endpoint *senders;   ///< Of a name.

@@ -43,7 +43,7 @@ static const ges_inferred *cast_to_custom(ges_analyzer *a, const ges_ast *node, 
     if (source->kinds == GES_IS_RECORD && source->name == name) {
         return source;
     }
-    if (record == NULL || may_be_it || (source->kinds & GES_IS_KEYED) == 0) {
+    if (record == NULL || ges_is_too_wide(record) || may_be_it || (source->kinds & GES_IS_KEYED) == 0) {
         return source != &ges_no_value ? ges_custom_type(a, name, GES_ANY_UNIT) : source;
     }
     size_t first = a->argument_count;

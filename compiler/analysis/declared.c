@@ -38,9 +38,11 @@ static uint32_t kind_named(const char *name) {
 }
 
 const ges_inferred *ges_custom_type(ges_analyzer *a, const ges_atom *name, uint32_t same) {
-    if (name->record != NULL) {
+    if (name->record != NULL && !ges_is_too_wide(name->record)) {
         return ges_call_with_anything(a, name->record);
     }
+    // The fields of a record that is not followed may do anything.
+    a->effects += name->record != NULL;
     bool is_external = ges_catalog_find_type(a->c->catalog, name->text) != NULL;
     const ges_inferred header = {.kinds = GES_IS_RECORD,
                                  .units = is_external && same != GES_ANY_UNIT ? same : 0,

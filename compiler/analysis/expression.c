@@ -93,15 +93,19 @@ static const ges_inferred *infer_index(ges_analyzer *a, const ges_ast *node) {
 }
 
 void ges_check_new_keys(ges_analyzer *a, const ges_ast *map, const ges_inferred *known) {
+    if (map->kind != GES_AST_MAP) {
+        return;
+    }
     known = ges_opened(a, known);
-    for (const ges_ast *entry = map->first; map->kind == GES_AST_MAP && entry != NULL; entry = entry->next) {
+    uint32_t is_written = ges_new_mark(a->c);
+    for (const ges_ast *entry = map->first; entry != NULL; entry = entry->next) {
+        entry->label->mark = is_written;
+    }
+    for (const ges_ast *entry = map->first; entry != NULL; entry = entry->next) {
         const ges_atom *meant = ges_find_member(known, GES_IS_MAP, entry->label) == NULL
                                     ? ges_meant_member(a, known, GES_IS_MAP, entry->label, true)
                                     : NULL;
-        for (const ges_ast *other = map->first; meant != NULL && other != NULL; other = other->next) {
-            meant = other->label != meant ? meant : NULL;
-        }
-        if (meant != NULL && a->muted == 0) {
+        if (meant != NULL && meant->mark != is_written && a->muted == 0) {
             ges_problem *problem = ges_warn(a, GES_CODE_ANALYSIS_UNKNOWN_FIELD, ges_labelled_span(entry),
                                             "Expected a field of %.110s but found '" GES_NAME "'.",
                                             ges_describe(a, known), entry->label->text);
@@ -187,6 +191,10 @@ static const ges_inferred *infer_call(ges_analyzer *a, const ges_ast *node) {
 
 static const ges_inferred *construct_record(ges_analyzer *a, const ges_ast *node) {
     size_t given = ges_infer_arguments(a, node);
+    if (ges_is_too_wide(node->target)) {
+        a->argument_count = given;
+        return ges_custom_type(a, node->target->name, GES_ANY_UNIT);
+    }
     const ges_ast *argument = node->first;
     for (size_t i = given; i < a->argument_count; i++, argument = argument->next) {
         if (argument->partner != NULL) {

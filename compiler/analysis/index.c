@@ -53,7 +53,8 @@ static void add_labels(indexer *x, const ges_ast *list, const ges_atom *signatur
 static void add_signed(indexer *x, ges_name_kind kind, const ges_ast *node, const ges_ast *list,
                        const ges_ast *callee) {
     bool is_callable = kind == GES_NAME_FUNCTION || kind == GES_NAME_PREDICATE;
-    const ges_atom *signature = ges_signature_atom(x->a->c, node->name, callee != NULL ? callee->first : list);
+    const ges_atom *signature =
+        callee != NULL ? callee->routine->signature : ges_signature_atom(x->a->c, node->name, list);
     ges_index_entry *entry = add_named(x, kind, node, is_callable ? signature : NULL);
     entry->is_definition = list != node;
     entry->type = kind == GES_NAME_MESSAGE ? NULL : entry->type;

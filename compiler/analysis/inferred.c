@@ -4,8 +4,8 @@
 #include "analysis/analyzer.h"
 
 enum {
-    MOST_FIELDS = 256,
     MOST_WORDS = 24,
+    LONGEST_MEMBER = 256, ///< In bytes. Members are ordered by their text, again for each type that has them.
     DEEPEST_TYPE = 8
 };
 
@@ -37,20 +37,22 @@ static const ges_inferred *within_depth(ges_inferred *header, const ges_inferred
     return part;
 }
 
-/// Drops the members that the header covers, after making it cover those that are too many.
+/// Drops the members that the header covers, after making it cover those that are too many or too long.
 static void limit_members(ges_analyzer *a, ges_inferred *header, size_t first) {
     size_t fields = 0;
     size_t texts = 0;
+    size_t tags = 0;
     for (size_t i = first; i < a->draft_count; i++) {
-        fields += a->draft[i].kind == GES_IS_MAP;
-        texts += a->draft[i].kind == GES_IS_TEXT;
+        const ges_inferred_member *member = &a->draft[i];
+        size_t *count = member->kind == GES_IS_MAP ? &fields : member->kind == GES_IS_TEXT ? &texts : &tags;
+        *count += member->name->length <= LONGEST_MEMBER ? 1 : GES_MOST_FIELDS + 1;
     }
     header->any_word |= texts > MOST_WORDS ? GES_IS_TEXT : 0;
-    header->any_word |= a->draft_count - first - fields - texts > MOST_WORDS ? GES_IS_TAG : 0;
+    header->any_word |= tags > MOST_WORDS ? GES_IS_TAG : 0;
     size_t kept = first;
     for (size_t i = first; i < a->draft_count; i++) {
         ges_inferred_member member = a->draft[i];
-        if (member.kind == GES_IS_MAP && fields > MOST_FIELDS) {
+        if (member.kind == GES_IS_MAP && fields > GES_MOST_FIELDS) {
             header->unlisted = ges_either(a, header->unlisted != NULL ? header->unlisted : member.type, member.type);
         } else if ((member.kind & header->any_word) == 0) {
             a->draft[kept++] = member;

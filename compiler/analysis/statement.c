@@ -2,6 +2,10 @@
 #include "analysis/analyzer.h"
 #include "check/types.h"
 
+enum {
+    MOST_TRIED_TAGS = 64
+};
+
 /// The verdict on a node's use, which is apart from that on the node itself.
 static const ges_ast *use_of(ges_analyzer *a, const ges_ast *node) {
     return ges_verdict_on(a, node, node);
@@ -104,13 +108,18 @@ void ges_infer_statement(ges_analyzer *a, const ges_ast *node) {
     a->depth--;
 }
 
-static bool may_have_tag(const ges_inferred *tags, const ges_ast *entry) {
+/// `left` counts down the tags of the filter that may still be tried. Any further one may fit.
+static bool may_have_tag(const ges_inferred *tags, const ges_ast *entry, size_t *left) {
+    if (*left == 0) {
+        return true;
+    }
+    --*left;
     if (entry->kind == GES_AST_LITERAL) {
         return tags->any_word != 0 || ges_find_member(tags, GES_IS_TAG, entry->literal.text) != NULL ||
                ges_find_member(tags, GES_IS_TEXT, entry->literal.text) != NULL;
     }
     const ges_ast *alternative = entry->first;
-    while (alternative != NULL && !may_have_tag(tags, alternative)) {
+    while (alternative != NULL && !may_have_tag(tags, alternative, left)) {
         alternative = alternative->next;
     }
     return alternative != NULL;
@@ -118,8 +127,9 @@ static bool may_have_tag(const ges_inferred *tags, const ges_ast *entry) {
 
 static void deliver(ges_analyzer *a, const ges_ast *message, const ges_ast *handler, size_t first,
                     const ges_inferred *tags) {
-    for (const ges_ast *entry = ges_second(handler)->first; entry != NULL; entry = entry->next) {
-        if (!may_have_tag(tags, entry)) {
+    size_t left = MOST_TRIED_TAGS;
+    for (const ges_ast *entry = ges_second(handler)->first; entry != NULL && left != 0; entry = entry->next) {
+        if (!may_have_tag(tags, entry, &left)) {
             return;
         }
     }
@@ -129,7 +139,7 @@ static void deliver(ges_analyzer *a, const ges_ast *message, const ges_ast *hand
         ges_push_argument(a, a->knows_events ? a->arguments[i] : ges_without_words(a, a->arguments[i]));
     }
     // A handler that refuses some tags may never get this message, so it can blame no sender.
-    (void)ges_call_routine(a, handler, copy, ges_third(handler)->count == 0 ? message : NULL);
+    (void)ges_call_routine(a, handler, copy, ges_third(handler)->count == 0 && left != 0 ? message : NULL);
 }
 
 static void attach(ges_analyzer *a, ges_channel *channel, const ges_inferred *tags) {

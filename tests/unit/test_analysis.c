@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/attributes.h"
 #include "ges/analysis.h"
 #include "support/check.h"
 #include "support/compiling.h"
@@ -189,10 +190,50 @@ static void hostile_programs_cost_what_their_size_does(void **state) {
     }
 }
 
+/// Each would take many times as long if every use cost as much as the declaration is long.
+static void a_use_costs_no_more_for_a_huge_declaration(void **state) {
+    (void)state;
+    enum {
+        MANY = 30000
+    };
+    static const struct {
+        const char *text;
+        size_t count;
+    } cases[][7] = {
+        {{"on Go { let k be [health: 1]; emit Out(k | [", 1}, {"helth: 1,", 3 * MANY}, {"z: 1]) }", 1}},
+        {{"record :R as {", 1},
+         {"f@: :Text,", MANY},
+         {"z: :Text } on Go(x) { [", 1},
+         {":R(), x as :R, [:] as :R,", MANY / 2},
+         {"1] }", 1}},
+        {{"on Hit matching ", 1}, {"#a,", 2 * MANY}, {"#a {} on Go {", 1}, {"emit Hit with #a;", MANY}, {"}", 1}},
+        {{"predicate p(", 1},
+         {"aaaaaaaaaaaaaaaa", MANY},
+         {") be true\non Go(x) { [", 1},
+         {"x is p,", MANY},
+         {"1] }", 1}},
+        {{"on Go(x) { let m be [", 1},
+         {"aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa", MANY},
+         {"a: 1, ", 1},
+         {"aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa", MANY},
+         {"b: 2]; [", 1},
+         {"m | [k@: 1],", MANY},
+         {"1] }", 1}}};
+    for (size_t i = 0; i < GES_COUNT_OF(cases); i++) {
+        ges_buffer script = GES_INIT(ges_buffer);
+        for (size_t part = 0; part < GES_COUNT_OF(cases[i]) && cases[i][part].text != NULL; part++) {
+            compiling_repeat(&script, cases[i][part].text, cases[i][part].count);
+        }
+        ges_analysis_release(analyze(script.data, CATALOG));
+        ges_buffer_release(&script);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(names_have_places_types_and_definitions),
                                        cmocka_unit_test(broken_text_is_indexed_too),
                                        cmocka_unit_test(the_program_is_that_of_the_compiler),
-                                       cmocka_unit_test(hostile_programs_cost_what_their_size_does)};
+                                       cmocka_unit_test(hostile_programs_cost_what_their_size_does),
+                                       cmocka_unit_test(a_use_costs_no_more_for_a_huge_declaration)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
