@@ -105,10 +105,9 @@ static ges_value make_record(ges_heap *heap, const ges_op *op, ges_value fields)
     return ges_of_map(record);
 }
 
-ges_value ges_perform_extension(ges_vm *vm, const ges_op *op, const ges_value *registers) {
+GES_LOCAL_INLINE ges_value call_extension(ges_vm *vm, const ges_op *op, const ges_value *arguments) {
     const ges_linked_extension *extension = op->link.extension;
     ges_heap *heap = vm->env.heap;
-    gather_list(heap, op, registers, vm->operands);
     size_t count = op->list_count;
     if (GES_UNLIKELY(count != extension->argument_count)) {
         ges_fail_fault(heap, GES_CODE_RUNTIME_INVALID_EXTENSION_BINDING,
@@ -118,13 +117,23 @@ ges_value ges_perform_extension(ges_vm *vm, const ges_op *op, const ges_value *r
     ges_call call = {.heap = heap, .context = vm->context};
     ges_random_boundary boundary = ges_random_enter(vm->env.random);
     ges_status status;
-    GES_CALL_ENGINE(heap, status = extension->call(extension->user, &call, vm->operands, count));
+    GES_CALL_ENGINE(heap, status = extension->call(extension->user, &call, arguments, count));
     ges_value result = ges_call_finish(&call, status, GES_CODE_RUNTIME_EXTENSION_CALL_FAILED, extension->name);
     ges_random_leave(vm->env.random, boundary);
     if (ges_op_has_flag(op, GES_FLAG_PREDICATE)) {
         ges_store(heap, &result, ges_as_predicate(result));
     }
     return result;
+}
+
+ges_value ges_perform_extension(ges_vm *vm, const ges_op *op, const ges_value *registers) {
+    gather_list(vm->env.heap, op, registers, vm->operands);
+    return call_extension(vm, op, vm->operands);
+}
+
+ges_value ges_call_extension(ges_vm *vm, const ges_op *op, const ges_value *arguments) {
+    (void)ges_charge(vm->env.heap, op->list_count);
+    return call_extension(vm, op, arguments);
 }
 
 static GES_COLD void report_wrong_type(ges_vm *vm, const ges_type *type) {

@@ -57,9 +57,35 @@ GES_PART void ges_unbind_notes(uint8_t *notes) {
 
 #define GES_HAS_ITEM(list, number) ((uint64_t)(number)-1 < GES_CONTAINER(list)->count)
 #define GES_ITEM(list, number) (GES_CONTAINER(list)->items[(uint64_t)(number)-1])
+#define GES_IS_MAP(cell) (((uint8_t)(cell).header | 1) == GES_NATIVE_RECORD)
 #define GES_HAS_COUNT(cell) (GES_IS(LIST, cell) || GES_IS(TEXT, cell))
 #define GES_COUNT(cell) (GES_IS(LIST, cell) ? GES_CONTAINER(cell)->count : GES_STRING(cell)->scalars)
 #define GES_PASSES(action, cell) (((cell).header | steps[action].with.pass.ignored) == steps[action].with.pass.header)
+
+/// Where a map or record has the value for this very key, if that is alone in its bucket. Otherwise NULL.
+GES_PART ges_native_item *ges_probe(ges_native_cell map, ges_native_cell key) {
+    if (GES_UNLIKELY(!GES_IS_MAP(map)) || GES_UNLIKELY((key.header | 1) != GES_NATIVE_TAG) ||
+        GES_UNLIKELY(GES_STRING(key)->length - 1 >= GES_NATIVE_SHORT_NAME - 1)) {
+        return NULL;
+    }
+    const ges_native_shape *shape = ges_object_in(GES_CONTAINER(map)->items[0].bits);
+    size_t hash = GES_STRING(key)->hash;
+    uint32_t link;
+    if (GES_IS(TABLE, map)) {
+        const char *buckets = (const char *)&shape->keys[shape->capacity] + GES_NATIVE_TABLE_BUCKETS_AT;
+        memcpy(&link, buckets + (hash & shape->mask) * sizeof link, sizeof link);
+    } else {
+        link = ((const uint8_t *)&shape
+                    ->keys[shape->count])[shape->count * sizeof(uint64_t) + hash % GES_NATIVE_SHAPE_BUCKETS];
+    }
+    return GES_LIKELY((link & 1) != 0) && GES_LIKELY(GES_STRING(shape->keys[link / 2]) == GES_STRING(key))
+               ? &GES_CONTAINER(map)->items[1 + (size_t)link / 2]
+               : NULL;
+}
+
+#define GES_FINDS_KEY(map, key)                          \
+    (GES_LIKELY((part = ges_probe(map, key)) != NULL) || \
+     (part = table->find_key((map).header, (map).bits, (key).header, (key).bits)) != NULL)
 
 GES_PART bool ges_unbox_real(uint64_t has, uint64_t bits, uint64_t header, double *real) {
     if (GES_LIKELY(has == header)) {
@@ -133,7 +159,7 @@ GES_PART bool ges_give_real(GES_TARGET, uint64_t header, double real) {
         ges_release_cell(machine, table, GES_READ(*out));
     }
     // Two stores keep compilers from selecting the form without a branch, which would make each result wait for it.
-    if (ges_has_fraction(real)) {
+    if (GES_LIKELY(ges_has_fraction(real))) {
         return ges_give(machine, table, out, false, GES_VALUE(header, ges_binary64_bits(real)));
     }
     return ges_give(machine, table, out, false, GES_VALUE(header ^ 1, (int64_t)real));
@@ -142,7 +168,7 @@ GES_PART bool ges_give_real(GES_TARGET, uint64_t header, double real) {
 // Arithmetic.
 
 GES_PART bool ges_read_plain_number(ges_native_cell number, double *real) {
-    if (GES_IS(FLOAT, number)) {
+    if (GES_LIKELY(GES_IS(FLOAT, number))) {
         *real = ges_binary64_from_bits(number.bits);
         return true;
     }
@@ -152,6 +178,10 @@ GES_PART bool ges_read_plain_number(ges_native_cell number, double *real) {
 
 #define GES_ARE_PLAIN_NUMBERS(left, right) (ges_read_plain_number(left, &real) && ges_read_plain_number(right, &other))
 #define GES_EXACTLY(kernel, left, right) kernel(GES_INTEGER_IN(left), GES_INTEGER_IN(right), &integer)
+
+GES_PART int64_t ges_clamped(int64_t integer, int64_t low, int64_t high) {
+    return GES_CLAMPED(integer, low, high);
+}
 
 // Making objects.
 
@@ -210,6 +240,25 @@ GES_PART ges_native_container *ges_new_map(ges_native_machine *machine, const ge
         GES_OBJECT(step->with.constant)->references++;
     }
     return map;
+}
+
+/// A message whose arguments are still to be put in, or NULL.
+GES_PART ges_native_container *ges_new_message(ges_native_machine *machine, const ges_native_table *table, int count) {
+    ges_native_container *message =
+        GES_SURELY(table->lends_pools) ? ges_reuse(machine->heap, 3 + count, GES_NATIVE_MESSAGE_FLAGS) : NULL;
+    if (message != NULL) {
+        message->count = (uint32_t)count;
+        message->room = 1;
+    }
+    return message;
+}
+
+GES_PART void ges_put_argument(ges_native_container *message, int index, ges_native_cell value) {
+    GES_COPY(message->items[2 + index], value);
+    if (GES_IS_COUNTED(value)) {
+        GES_OBJECT(value)->references++;
+        message->room = 0;
+    }
 }
 
 GES_PART void ges_put_item(ges_native_item *item, ges_native_cell value) {

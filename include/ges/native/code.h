@@ -36,7 +36,7 @@ _Static_assert(sizeof 0.5 == sizeof(double), "GES needs constants of double prec
 #endif
 GES_EXPORTED extern const struct ges_native_code GES_NATIVE_NAME;
 
-#ifdef __GNUC__
+#if defined(__GNUC__) || defined(__clang__)
 #define GES_UNUSED __attribute__((unused))
 #else
 #define GES_UNUSED
@@ -85,15 +85,18 @@ typedef struct ges_cursor_slot {
     static ges_native_stop name(GES_UNUSED ges_native_machine *machine, GES_UNUSED ges_native_cell *c, \
                                 GES_UNUSED ges_native_step *steps, int64_t fuel, uint32_t at,          \
                                 GES_UNUSED const ges_native_table *table)
-#define GES_TEMPORARIES                              \
-    GES_UNUSED int64_t rounds = machine->loops_left; \
-    GES_UNUSED int64_t integer = 0;                  \
-    GES_UNUSED double real = 0, other = 0;           \
-    GES_UNUSED ges_vector_slot vector = {0, 0, 0};   \
-    GES_UNUSED ges_native_cell value = {0, 0};       \
-    GES_UNUSED const ges_native_item *part = NULL;   \
-    GES_UNUSED ges_native_container *made = NULL;    \
+/// A function that `pays` for rounds keeps what is left of them at hand.
+#define GES_TEMPORARIES(pays)                                                      \
+    const bool has_rounds = pays;                                                  \
+    GES_UNUSED int64_t rounds = machine->loops_left;                               \
+    GES_UNUSED int64_t integer = 0;                                                \
+    GES_UNUSED double real = 0, other = 0;                                         \
+    GES_UNUSED ges_vector_slot vector = {0, 0, 0};                                 \
+    GES_UNUSED ges_native_cell value = {0, 0}, operands[GES_NATIVE_MOST_OPERANDS]; \
+    GES_UNUSED ges_native_item *part = NULL;                                       \
+    GES_UNUSED ges_native_container *made = NULL;                                  \
     uint32_t outcome = GES_NATIVE_GO_ON
+#define GES_LEND_ROUNDS (void)(has_rounds ? machine->loops_left = rounds : 0)
 #define GES_SLOT(type, name, cell) GES_UNUSED ges_##type##_slot name = {0}
 
 // As whole words, which compilers know to be no list's length or vector's component.
@@ -142,10 +145,12 @@ typedef struct ges_cursor_slot {
 #define GES_EXACT GES_GUARD
 #endif
 
+#define GES_CALL(call) (GES_LEND_ROUNDS, call, rounds = machine->loops_left)
+/// After a call, whether the interpreter must see to a failure or to overdrawn work.
+#define GES_IS_TROUBLED (((uint32_t)machine->heap->failure.kind | machine->heap->overdrawn) != 0)
+
 /// Has the runtime run an action's step, and leaves the outcome to its caller.
-#define GES_STEP(action, kind)                                                               \
-    (machine->loops_left = rounds, outcome = table->steps[kind](machine, &steps[action], c), \
-     rounds = machine->loops_left, outcome)
+#define GES_STEP(action, kind) (GES_CALL(outcome = table->steps[kind](machine, &steps[action], c)), outcome)
 #define GES_STOP_AFTER(action) \
     do {                       \
         at = (action);         \

@@ -29,11 +29,19 @@ enum {
     GES_NATIVE_TEXT = 0x80,
     GES_NATIVE_TAG = 0x81,
     GES_NATIVE_LIST = 0x87,
+    GES_NATIVE_MAP = 0x88,
+    GES_NATIVE_RECORD = 0x89,
+    GES_NATIVE_TABLE = 0x188,
     GES_NATIVE_SHAPE = 0x8D,
     GES_NATIVE_LIST_BUILDER = 0x92,
     GES_NATIVE_PINNED = 1 << 2,
     GES_NATIVE_MAP_FLAGS = 0x22,
-    GES_NATIVE_SHORT_TEXT = 16 ///< Comparing fewer bytes costs no work.
+    GES_NATIVE_MESSAGE_FLAGS = 0x42,
+    GES_NATIVE_SHORT_TEXT = 16, ///< Comparing fewer bytes costs no work.
+    GES_NATIVE_SHORT_NAME = 64, ///< Nor does looking them up.
+    GES_NATIVE_SHAPE_BUCKETS = 64,
+    GES_NATIVE_TABLE_BUCKETS_AT = 28,
+    GES_NATIVE_MOST_OPERANDS = 5
 };
 
 typedef struct ges_native_object {
@@ -42,13 +50,23 @@ typedef struct ges_native_object {
     uint8_t placement[3];
 } ges_native_object;
 
-/// A list, a map with its shape first, or a builder with its list.
+/// A list, a map with its shape first, a builder with its list, or a message with its signature and tags first.
 typedef struct ges_native_container {
     ges_native_object object;
     uint32_t count;
-    uint32_t room; ///< Only in a builder.
+    uint32_t room; ///< Of a builder. In a message, 1 if no argument has an object.
     ges_native_item items[];
 } ges_native_container;
+
+/// After its keys lie their prefixes and a byte for each bucket, or in a table an index that ends in the buckets.
+typedef struct ges_native_shape {
+    ges_native_object object;
+    uint32_t count, hash;
+    uint64_t name;
+    uint32_t capacity, mask; ///< Only in a table.
+    ges_native_item header;
+    ges_native_item keys[];
+} ges_native_shape;
 
 typedef struct ges_native_string {
     ges_native_object object;
@@ -78,7 +96,7 @@ typedef struct ges_native_heap {
         int64_t limit;
         void *fault;
     } failure;
-    uint32_t counts[2];
+    uint32_t overdrawn, holds;
     ges_native_free_object *free_objects[8]; ///< By their size, in steps of 16 bytes.
 } ges_native_heap;
 
@@ -140,8 +158,8 @@ typedef struct ges_native_table {
     int lends_pools;
     void (*destroy)(void *heap, void *object);
     /// These two give NULL if the action's guard fails.
-    const ges_native_item *(*find_member)(ges_native_step *step, uint64_t header, uint64_t bits);
-    const ges_native_item *(*find_key)(uint64_t header, uint64_t bits, uint64_t key_header, uint64_t key_bits);
+    ges_native_item *(*find_member)(ges_native_step *step, uint64_t header, uint64_t bits);
+    ges_native_item *(*find_key)(uint64_t header, uint64_t bits, uint64_t key_header, uint64_t key_bits);
     /// Zero if the step's open unit cannot be that of this header.
     int (*bind_unit)(const ges_native_machine *machine, const ges_native_step *step, uint64_t found);
     /// 0, 1 or 2 for false, true or unknown.
@@ -155,6 +173,12 @@ typedef struct ges_native_table {
     int (*box_vector)(void *heap, ges_native_cell *out, uint64_t header, double x, double y, double z);
     /// Exchanges a list that a snapshot holds for a copy. Zero after a failure.
     int (*make_changeable)(void *heap, ges_native_cell *list);
+    /// These three give an op's owned result, and may leave the heap troubled.
+    ges_native_cell (*member)(ges_native_machine *machine, ges_native_step *step, uint64_t header, uint64_t bits);
+    ges_native_cell (*operate)(ges_native_machine *machine, ges_native_step *step, const ges_native_cell *operands);
+    ges_native_cell (*extension)(ges_native_machine *machine, ges_native_step *step, const ges_native_cell *operands);
+    /// Signs and sends a message that has its arguments. It may too.
+    void (*emit)(ges_native_machine *machine, ges_native_step *step, ges_native_container *message);
     /// Each runs one kind of step on boxed values as the interpreter does, and gives a ges_native_outcome.
     uint32_t (*steps[GES_NATIVE_MOST_STEP_KINDS])(ges_native_machine *machine, ges_native_step *step,
                                                   ges_native_cell *cells);

@@ -227,16 +227,15 @@ static const char *pattern_of(const ges_plan_action *action, const ges_step *ste
         return is_integer ? "integer = $l; $o = GES_GREATER(integer, $r);" : "real = $l; $o = GES_GREATER(real, $r);";
     case GES_DO_MEMBER:
         return "if (GES_SURELY(GES_IS_CACHED($a, $l))) part = GES_CACHED($a, $l); "
-               "else { $((part = table->find_member(&steps[$a], $l.header, $l.bits)) != NULL$) } GES_COPY(value, "
-               "*part); ";
+               "else { $((part = table->find_member(&steps[$a], $l.header, $l.bits)) != NULL$) } "
+               "GES_COPY(value, *part); ";
     case GES_DO_ITEM:
         // A missing item is Nothing, which fails the guard of any type.
         return action->type != GES_AS_VALUE
                    ? "$(GES_IS(LIST, $l)$) $(GES_HAS_ITEM($l, $r)$) GES_COPY(value, GES_ITEM($l, $r)); "
                    : "if (GES_SURELY(GES_IS(LIST, $l) && GES_HAS_ITEM($l, $r))) GES_COPY(value, GES_ITEM($l, $r)); "
                      "else { $(GES_IS(LIST, $l) || $l.header == 0$) value = GES_VALUE(0, 0); } ";
-    case GES_DO_KEY:
-        return "$((part = table->find_key($l.header, $l.bits, $r.header, $r.bits)) != NULL$) GES_COPY(value, *part); ";
+    case GES_DO_KEY: return "$(GES_FINDS_KEY($l, $r)$) GES_COPY(value, *part); ";
     case GES_DO_COUNT: return "$(GES_IS(LIST, $l)$) $o = GES_CONTAINER($l)->count;";
 #define COUNT_UP(limit)                                                          \
     "$(ges_subtract_exact($r, $l, &integer) && integer != INT64_MAX" limit "$) " \

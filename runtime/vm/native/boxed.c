@@ -1,5 +1,5 @@
 // Writes the actions that have an op. Each does the commonest case of its step itself, exactly as the interpreter does,
-// and calls that step for the rest.
+// and calls the runtime for the rest.
 #include "vm/fast/arithmetic.h"
 #include "vm/native/generator.h"
 
@@ -37,9 +37,30 @@ static const char *quick_case(const ges_step *step) {
     case GES_STEP_DEFAULT:
         return "$l.header == 0 ? ges_give_copy($O, $r) : ($l.header | 1) == GES_NATIVE_FLOAT && ges_give($O, $l)";
     case GES_STEP_PROPERTY:
-        return "GES_IS(LIST, $r) && GES_IS(INTEGER, $l) && GES_HAS_ITEM($r, $l.bits) && "
-               "ges_give_copy($O, GES_READ(GES_ITEM($r, $l.bits)))";
+        return "(GES_IS(LIST, $r) ? GES_IS(INTEGER, $l) && GES_HAS_ITEM($r, $l.bits) && (part = &GES_ITEM($r, "
+               "$l.bits), true) "
+               ": (part = ges_probe($r, $l)) != NULL) && ges_give_copy($O, GES_READ(*part))";
     case GES_STEP_MEMBER: return "GES_IS_CACHED($a, $l) && ges_give_copy($O, GES_READ(*GES_CACHED($a, $l)))";
+    case GES_STEP_TAKE_MEMBER:
+        return step->op->lists_key ? NULL
+                                   : "GES_IS_CACHED($a, $l) && GES_IS_COUNTED(*(part = GES_CACHED($a, $l))) && "
+                                     "GES_IS_UNIQUE($l) && ges_give($O, GES_TAKEN(*part))";
+    case GES_STEP_SET_KEY:
+        return !step->may_change ? NULL
+                                 : "(uint8_t)$l.header == GES_NATIVE_MAP && GES_IS_UNIQUE($l) && "
+                                   "(part = ges_probe($l, $r)) != NULL && "
+                                   "(ges_replace_item(machine, table, part, $d), ges_give($O, GES_TAKEN($l)))";
+    case GES_STEP_IS_EMPTY:
+        return "$l.header == 0 ? ges_give($O, GES_BOOLEAN($0)) : (GES_IS(LIST, $l) || GES_IS_MAP($l)) && "
+               "GES_CONTAINER($l)->count != 0 && ges_give($O, GES_BOOLEAN(!$0))";
+    case GES_STEP_CLAMP:
+        return "GES_ARE_INTEGERS($l, $r) && GES_IS(INTEGER, $d) && (integer = GES_INTEGER_IN($r)) <= "
+               "GES_INTEGER_IN($d) && "
+               "ges_give($O, GES_INTEGER(ges_clamped(GES_INTEGER_IN($l), integer, GES_INTEGER_IN($d))))";
+    case GES_STEP_OPERATE:
+        return step->op->instruction.opcode != GES_OP_ABS ? NULL
+                                                          : "GES_IS(INTEGER, $l) && ges_abs_exact(GES_INTEGER_IN($l), "
+                                                            "&integer) && ges_give($O, GES_INTEGER(integer))";
     case GES_STEP_COUNT: return "GES_HAS_COUNT($l) && ges_give($O, GES_INTEGER(GES_COUNT($l)))";
     case GES_STEP_LIST_ADD: return "ges_add_item($l, $r)";
     case GES_STEP_LIST_ADD_TAKEN: return "ges_move_item($l, &$r)";
@@ -134,15 +155,5 @@ void ges_write_performance(ges_generator_state *self) {
         GES_WRITE(self, quick_case(step), step->form);
         ges_put_string(&self->output, "))) ");
     }
-    ges_put_string(&self->output, "{ ");
-    ges_write_slots(self, "GES_SAVE", &self->facts[self->at].live, self->facts[self->at].stored);
-    if (action->edge_count == 0) {
-        GES_WRITE(self, "GES_PERFORM($a, $k) }", 0);
-        return;
-    }
-    GES_WRITE(self, ges_action_goes_on(action) ? "if (GES_STEP($a, $k) != 0) { " : "{ (void)GES_STEP($a, $k); ", 0);
-    for (unsigned edge = 0; edge < action->edge_count; edge++) {
-        GES_WRITE(self, "if (outcome == GES_NATIVE_EDGE + $0) $E ", edge);
-    }
-    GES_WRITE(self, "GES_STOP_AFTER($a); } }", 0);
+    ges_write_call(self);
 }

@@ -31,11 +31,22 @@ static bool may_give_object(const ges_plan_action *action, const ges_op *op, con
     if (action->kind != GES_DO_PERFORM || op->action != GES_ACTION_OPERATE) {
         return action->kind != GES_DO_BOX || action->type == GES_AS_VECTOR;
     }
-    unsigned result = ges_opcode_info_of(op->instruction.opcode)->result;
-    if (result >= GES_RESULT_OPERAND && op->read_count + op->list_count <= 2) {
-        return may_read_object(action, action->left, facts) || may_read_object(action, action->right, facts);
+    switch (ges_opcode_info_of(op->instruction.opcode)->result) {
+    case GES_RESULT_TRUTH:
+    case GES_RESULT_WHOLE:
+    case GES_RESULT_ROUNDED:
+    case GES_RESULT_PLAIN: return false;
+    case GES_RESULT_OPERAND:
+    case GES_RESULT_REAL:
+    case GES_RESULT_EXACT:
+    case GES_RESULT_ABSOLUTE:
+    case GES_RESULT_SUM:
+    case GES_RESULT_PRODUCT:
+    case GES_RESULT_QUOTIENT:
+        return op->read_count + op->list_count > 2 || may_read_object(action, action->left, facts) ||
+               may_read_object(action, action->right, facts);
+    default: return true;
     }
-    return result < GES_RESULT_TRUTH || result > GES_RESULT_DEGREES;
 }
 
 static uint64_t objects_after(const ges_generator_state *self, uint32_t at) {

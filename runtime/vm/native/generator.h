@@ -97,4 +97,11 @@ int ges_gain_of(const ges_plan_action *action, const ges_step *step);
 /// ges_write_action for one that has an op.
 void ges_write_performance(ges_generator_state *self);
 
+// calls.c
+
+/// Whether the call for a step is handed the op's operands, and does not read them from their cells.
+bool ges_passes_operands(const ges_step *step);
+/// Writes the block that has the runtime do the action `at`.
+void ges_write_call(ges_generator_state *self);
+
 #endif

@@ -99,6 +99,7 @@ static bool update(ges_generator_state *self, uint32_t at) {
         }
     }
     unite(&facts.live, ges_slots_of_crossing(self->plan, action->exit));
+    uint64_t outliving = of_any_type(&facts.live);
     facts.live.of[types.left] |= ges_slot_bit(action->left);
     facts.live.of[types.right] |= ges_slot_bit(action->right) | ges_slot_bit(action->third);
     if (action->operands != GES_PLAN_NONE) {
@@ -106,7 +107,9 @@ static bool update(ges_generator_state *self, uint32_t at) {
         for (unsigned index = 0; index < (unsigned)op->read_count + op->list_count + op->tag_count; index++) {
             facts.live.of[GES_AS_VALUE] |= ges_slot_bit(self->plan->cells[action->operands + index]);
         }
-        facts.stored |= ges_always_calls(action, &self->module->steps[at]) ? of_any_type(&facts.live) : 0;
+        if (ges_always_calls(action, &self->module->steps[at])) {
+            facts.stored |= ges_passes_operands(&self->module->steps[at]) ? outliving : of_any_type(&facts.live);
+        }
     }
     ges_action_facts *known = &self->facts[at];
     bool has_changed = known->stored != facts.stored || memcmp(&known->live, &facts.live, sizeof facts.live) != 0;

@@ -15,11 +15,23 @@ SAME(GES_NATIVE_FLOAT, GES_FORM_FLOAT);
 SAME(GES_NATIVE_COUNTED, GES_FORM_COUNTED);
 SAME(GES_NATIVE_TEXT, GES_FORM_TEXT);
 SAME(GES_NATIVE_TAG, GES_FORM_TAG);
+SAME(GES_NATIVE_MAP, GES_FORM_MAP);
+SAME(GES_NATIVE_RECORD, GES_FORM_RECORD);
+SAME(GES_NATIVE_TABLE, GES_TABLE_HEADER);
 SAME(GES_NATIVE_SHAPE, GES_FORM_SHAPE);
 SAME(GES_NATIVE_LIST, GES_FORM_LIST);
 SAME(GES_NATIVE_LIST_BUILDER, GES_FORM_LIST_BUILDER);
 SAME(GES_NATIVE_PINNED, GES_OBJECT_PINNED);
 SAME(GES_NATIVE_MAP_FLAGS, GES_CONTAINER_FLAGS(GES_MAP_FIELDS));
+SAME(GES_NATIVE_MESSAGE_FLAGS, GES_CONTAINER_FLAGS(GES_MESSAGE_FIELDS));
+SAME(GES_NATIVE_SHORT_NAME, GES_FREE_NAME_BYTES);
+SAME(GES_NATIVE_SHAPE_BUCKETS, GES_SHAPE_BUCKETS);
+SAME(GES_NATIVE_TABLE_BUCKETS_AT, offsetof(ges_table_index, buckets));
+SAME(offsetof(ges_native_shape, mask), offsetof(ges_shape, table.mask));
+SAME(offsetof(ges_native_shape, keys), offsetof(ges_shape, keys));
+SAME(offsetof(ges_native_container, room), offsetof(ges_message, is_plain));
+SAME(offsetof(ges_native_heap, failure.kind), offsetof(ges_heap, failure.kind));
+SAME(offsetof(ges_native_heap, overdrawn), offsetof(ges_heap, overdrawn));
 SAME(sizeof(ges_native_cell), sizeof(ges_value));
 SAME(offsetof(ges_native_object, flags), offsetof(ges_object, flags));
 SAME(offsetof(ges_native_container, count), offsetof(ges_list, count));
@@ -81,29 +93,11 @@ failed_or_overdrawn:
     return GES_NATIVE_TROUBLED;
 }
 
-#define GES_STEP(name)                                                                          \
-    static GES_NOINLINE uint32_t run_##name(ges_native_machine *machine, ges_native_step *step, \
-                                            ges_native_cell *cells) {                           \
-        return run_step(GES_STEP_##name, (void *)machine, (void *)step, (void *)cells);         \
+#define GES_STEP(name)                                                                                       \
+    static uint32_t run_##name(ges_native_machine *machine, ges_native_step *step, ges_native_cell *cells) { \
+        return run_step(GES_STEP_##name, (void *)machine, (void *)step, (void *)cells);                      \
     }
 #include "vm/fast/steps.def"
-
-/// Native code reads a map's cached member itself, so what is left is mostly a field of the engine's.
-static uint32_t run_field_first(ges_native_machine *machine, ges_native_step *native_step, ges_native_cell *cells) {
-    ges_vm *vm = (void *)machine;
-    ges_step *step = (void *)native_step;
-    ges_value object = ges_copy_of(LEFT);
-    ges_value *out = OUT;
-    ges_heap *heap = HEAP;
-    if (GES_UNLIKELY(object.header != step->with.external.header || ges_is_counted(object) || ges_is_counted(*out) ||
-                     heap->computing.state != GES_COMPUTING_PLAINLY ||
-                     !ges_has_cached_field(step, ges_type_of(object)))) {
-        return run_MEMBER(machine, native_step, cells);
-    }
-    vm->step = step;
-    *out = ges_ask_for_field(heap, object, step->field);
-    return ges_failed_or_overdrawn(heap) ? GES_NATIVE_TROUBLED : GES_NATIVE_GO_ON;
-}
 
 static ges_value value_of(uint64_t header, uint64_t bits) {
     return (ges_value){header, {(int64_t)bits}};
@@ -113,15 +107,12 @@ static void destroy(void *heap, void *object) {
     ges_object_destroy(heap, object);
 }
 
-static const ges_native_item *find_member(ges_native_step *step, uint64_t header, uint64_t bits) {
-    return (const void *)ges_find_uncached_member((void *)step, value_of(header, bits));
+static ges_native_item *find_member(ges_native_step *step, uint64_t header, uint64_t bits) {
+    return (void *)ges_find_uncached_member((void *)step, value_of(header, bits));
 }
 
-static const ges_native_item *find_key(uint64_t header, uint64_t bits, uint64_t key_header, uint64_t key_bits) {
-    const ges_value map = value_of(header, bits);
-    const ges_value key = value_of(key_header, key_bits);
-    const ges_value *found = ges_is_map_and_name(&map, &key) ? ges_map_probe(map, ges_string_of(key)) : NULL;
-    return (const void *)(GES_LIKELY(found != NULL) ? found : ges_find_by_key(map, key));
+static ges_native_item *find_key(uint64_t header, uint64_t bits, uint64_t key_header, uint64_t key_bits) {
+    return (void *)ges_find_by_key(value_of(header, bits), value_of(key_header, key_bits));
 }
 
 static int bind_unit(const ges_native_machine *machine, const ges_native_step *step, uint64_t found) {
@@ -161,6 +152,56 @@ static int make_changeable(void *heap, ges_native_cell *list) {
     return ges_make_changeable(heap, (void *)list);
 }
 
+static ges_native_cell cell_of(ges_value value) {
+    return (ges_native_cell){value.header, (uint64_t)value.as.integer};
+}
+
+static GES_NOINLINE ges_native_cell any_member(ges_vm *vm, ges_step *step, ges_value object) {
+    if (ges_is_spatial(object) && step->axis < 3) {
+        return cell_of(ges_component_of(object, step->axis));
+    }
+    if (object.header == step->with.external.header && ges_is_map(object)) {
+        return cell_of(GES_NOTHING);
+    }
+    bool is_field = object.header == step->with.external.header && ges_has_cached_field(step, ges_type_of(object));
+    return cell_of(is_field ? ges_external_field(HEAP, object, step->field)
+                            : ges_read_uncached_member(vm, step, object));
+}
+
+/// Native code reads a map's cached member itself, so what is left is mostly a field of the engine's.
+static ges_native_cell member(ges_native_machine *machine, ges_native_step *native_step, uint64_t header,
+                              uint64_t bits) {
+    ges_vm *vm = (void *)machine;
+    ges_step *step = vm->step = (void *)native_step;
+    ges_value object = value_of(header, bits);
+    ges_heap *heap = HEAP;
+    if (GES_LIKELY(header == step->with.external.header) && GES_LIKELY(ges_is_quick_to_ask(heap, object)) &&
+        GES_LIKELY(ges_has_cached_field(step, ges_type_of(object)))) {
+        return cell_of(ges_ask_for_field(heap, object, step->field));
+    }
+    return any_member(vm, step, object);
+}
+
+static ges_native_cell operate(ges_native_machine *machine, ges_native_step *step, const ges_native_cell *operands) {
+    ges_vm *vm = (void *)machine;
+    const ges_op *op = step->op;
+    vm->step = (void *)step;
+    return cell_of(op->link.operation(&vm->env, &op->instruction, (const void *)operands, op->read_count));
+}
+
+static ges_native_cell extension(ges_native_machine *machine, ges_native_step *step, const ges_native_cell *operands) {
+    ges_vm *vm = (void *)machine;
+    vm->step = (void *)step;
+    return cell_of(ges_call_extension(vm, step->op, (const void *)operands));
+}
+
+static void emit(ges_native_machine *machine, ges_native_step *native_step, ges_native_container *message) {
+    ges_vm *vm = (void *)machine;
+    ges_step *step = vm->step = (void *)native_step;
+    ges_message_sign((void *)message, step->signature);
+    (void)vm->emit(vm, (void *)message, step->origin);
+}
+
 const ges_native_table ges_native_functions = {.lends_pools = GES_POISON_GAP == 0,
                                                .destroy = destroy,
                                                .find_member = find_member,
@@ -174,10 +215,11 @@ const ges_native_table ges_native_functions = {.lends_pools = GES_POISON_GAP == 
                                                .box_real = box_real,
                                                .box_vector = box_vector,
                                                .make_changeable = make_changeable,
+                                               .member = member,
+                                               .operate = operate,
+                                               .extension = extension,
+                                               .emit = emit,
                                                .steps = {
-#define GES_STEP(name)                                                          \
-    [GES_STEP_##name] = GES_STEP_##name == GES_STEP_MEMBER    ? run_field_first \
-                        : GES_STEP_##name >= GES_STEP_PERFORM ? run_##name      \
-                                                              : NULL,
+#define GES_STEP(name) [GES_STEP_##name] = GES_STEP_##name >= GES_STEP_PERFORM ? run_##name : NULL,
 #include "vm/fast/steps.def"
                                                }};

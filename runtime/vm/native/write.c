@@ -51,14 +51,16 @@ static bool starts_row(const ges_generator_state *self, uint32_t at) {
 
 static void put_start(ges_generator_state *self, uint32_t first, uint32_t end) {
     ges_slot_set used = {{0}};
+    bool pays_rounds = false;
     for (uint32_t at = first; at < end; at++) {
         const ges_plan_action *action = &self->plan->actions[at];
         for (unsigned type = 0; type < GES_SLOT_TYPES; type++) {
             used.of[type] |= self->facts[at].live.of[type];
         }
         used.of[ges_operand_types_of(action).out] |= ges_slot_bit(action->out);
+        pays_rounds |= action->kind == GES_DO_NEXT || self->module->steps[at].kind == GES_STEP_ONLY_ITEM;
     }
-    GES_WRITE(self, "GES_FUNCTION(run$0) {\n    GES_TEMPORARIES;\n    ", first);
+    GES_WRITE(self, "GES_FUNCTION(run$0) {\n    GES_TEMPORARIES($1);\n    ", first, pays_rounds);
     ges_write_slots(self, "GES_SLOT", &used, 0);
     ges_put_string(&self->output, "\n    switch (at) {\n");
     for (uint32_t at = first; at < end; at++) {
@@ -104,8 +106,7 @@ static void put_function(ges_generator_state *self, uint32_t first, uint32_t end
     self->at = first;
     GES_WRITE(self, "    GES_STOP($0, GO_ON);\n", end);
     put_exits(self, first, end);
-    ges_put_string(&self->output,
-                   "stop:\n    machine->loops_left = rounds;\n    return (ges_native_stop){fuel, at, outcome};\n}\n");
+    ges_put_string(&self->output, "stop:\n    GES_LEND_ROUNDS;\n    return (ges_native_stop){fuel, at, outcome};\n}\n");
 }
 
 /// Whether a routine as a whole, or any loop in it, would be faster.
