@@ -14,7 +14,8 @@
 enum {
     SHORT_WALK = 2048, ///< Work done before anything is remembered.
     MEMO_WORK = 8,     ///< For looking two objects up in a table that may be far larger than the caches.
-    SMALL_LEAF = 16    ///< Work that is cheaper to repeat than to remember.
+    SMALL_LEVELS = 2,
+    SMALL_LEAF = 16 ///< Work that is cheaper to repeat than to remember.
 };
 
 typedef struct slot_pairs {
@@ -197,6 +198,34 @@ static GES_NOINLINE bool walk(ges_heap *heap, ges_value left, ges_value right) {
     return equal;
 }
 
+/// Decides for small lists, and small maps of one shape, that hold little but numbers and short texts.
+static verdict compare_small(ges_heap *heap, ges_value left, ges_value right, unsigned levels) {
+    const ges_container *first = left.as.object;
+    const ges_container *second = right.as.object;
+    if (left.header != right.header) {
+        return UNDECIDED;
+    }
+    if (ges_is_string(left) && ges_string_of(left)->length < SMALL_LEAF) {
+        return same_if(ges_string_equal(left.as.object, right.as.object));
+    }
+    bool has_shape = ges_is_map(left) && first->slots[0].as.object == second->slots[0].as.object;
+    if (!(left.header == GES_FORM_LIST || has_shape) || levels == 0 || first->count > SMALL_LEAF) {
+        return UNDECIDED;
+    }
+    verdict outcome = same_if(first->count == second->count && ges_charge(heap, first->count));
+    for (uint32_t slot = has_shape; slot != first->count + has_shape && outcome == SAME; slot++) {
+        ges_value one = first->slots[slot];
+        ges_value other = second->slots[slot];
+        if (!ges_is_counted(one)) {
+            outcome =
+                same_if(one.header == other.header && (one.as.integer == other.as.integer || ges_is_nothing(one)));
+        } else if (one.header != other.header || one.as.object != other.as.object) {
+            outcome = compare_small(heap, one, other, levels - 1);
+        }
+    }
+    return outcome;
+}
+
 bool ges_equal(ges_heap *heap, ges_value left, ges_value right) {
     verdict outcome = glance(left, right);
     if (outcome != UNDECIDED) {
@@ -206,5 +235,6 @@ bool ges_equal(ges_heap *heap, ges_value left, ges_value right) {
     if (content.data != NULL) {
         return (heap == NULL || ges_charge_bytes(heap, content.length)) && ges_text_equal(content, content_of(right));
     }
-    return walk(heap, left, right);
+    outcome = compare_small(heap, left, right, SMALL_LEVELS);
+    return outcome == UNDECIDED ? walk(heap, left, right) : outcome == SAME;
 }

@@ -39,6 +39,32 @@ GES_INLINE uint64_t ges_string_prefix(const ges_string *string) {
     return string->length < GES_PREFIX_BYTES ? word & ~(UINT64_MAX >> (8 * string->length)) : word;
 }
 
+/// The reverse, for a text that is shorter than a prefix. Its readers load it whole, and would wait for smaller stores.
+GES_INLINE void ges_set_prefix(ges_string *string, uint64_t prefix, uint32_t length) {
+    const unsigned char bytes[] = {(uint8_t)(prefix >> 56), (uint8_t)(prefix >> 48), (uint8_t)(prefix >> 40),
+                                   (uint8_t)(prefix >> 32), (uint8_t)(prefix >> 24), (uint8_t)(prefix >> 16),
+                                   (uint8_t)(prefix >> 8),  (uint8_t)prefix};
+    memcpy(string->bytes, bytes, sizeof bytes);
+    string->length = length;
+}
+
+/// Whether a value is a natural number whose text is shorter than a prefix.
+GES_INLINE bool ges_has_few_digits(ges_value value) {
+    return value.header == GES_FORM_INTEGER && (uint64_t)value.as.integer < 10000000;
+}
+
+/// The prefix and length of such a number's text.
+GES_INLINE uint64_t ges_digits_prefix(ges_value number, uint32_t *length) {
+    uint64_t prefix = 0;
+    uint32_t rest = (uint32_t)number.as.integer;
+    *length = 0;
+    do {
+        prefix = prefix >> 8 | (uint64_t)('0' + rest % 10) << 56;
+        ++*length;
+    } while ((rest /= 10) != 0);
+    return prefix;
+}
+
 /// Whether two strings are equal and no longer than a prefix.
 GES_INLINE bool ges_are_same_word(const ges_string *left, const ges_string *right) {
     // The first bytes of a mask that begins within these are set, whatever the byte order.

@@ -300,6 +300,15 @@ static GES_NOINLINE ges_value composite_text(ges_heap *heap, ges_value value) {
     return text;
 }
 
+static GES_NOINLINE ges_value tag_text(ges_heap *heap, const ges_string *name) {
+    ges_string *string = ges_string_new(heap, (uint64_t)name->length + 1, (uint64_t)name->scalars + 1);
+    if (string != NULL) {
+        string->bytes[0] = '#';
+        memcpy(string->bytes + 1, name->bytes, name->length);
+    }
+    return ges_of_object(GES_FORM_TEXT, string);
+}
+
 static GES_NOINLINE ges_value numeric_text(ges_heap *heap, ges_value value) {
     char digits[GES_NUMBER_TEXT_SIZE];
     size_t length = format_numeric(digits, value);
@@ -316,15 +325,17 @@ ges_value ges_to_text(ges_heap *heap, ges_value value) {
     if (value.header == GES_FORM_TEXT) {
         return ges_hold(heap, value);
     }
-    if (value.header != GES_FORM_INTEGER || (uint64_t)value.as.integer > UINT32_MAX) {
-        return ges_is_number(value) || value.header == GES_FORM_PERCENTAGE ? numeric_text(heap, value)
-                                                                           : composite_text(heap, value);
+    if (!ges_has_few_digits(value)) {
+        return value.header == GES_FORM_TAG                                  ? tag_text(heap, ges_string_of(value))
+               : ges_is_number(value) || value.header == GES_FORM_PERCENTAGE ? numeric_text(heap, value)
+                                                                             : composite_text(heap, value);
     }
-    // The smallest string has room for all ten digits.
     ges_string *string = ges_string_new(heap, 0, 0);
     if (GES_LIKELY(string != NULL)) {
-        string->length = string->scalars = (uint32_t)ges_format_uint64(string->bytes, (uint64_t)value.as.integer);
-        string->bytes[string->length] = '\0';
+        uint32_t length;
+        uint64_t digits = ges_digits_prefix(value, &length);
+        ges_set_prefix(string, digits, length);
+        string->scalars = length;
     }
     return ges_of_object(GES_FORM_TEXT, string);
 }

@@ -5,6 +5,7 @@
 
 #include "base/number_text.h"
 #include "heap/pin.h"
+#include "value/keys.h"
 #include "vm/collection/collection.h"
 
 enum {
@@ -44,7 +45,33 @@ static ges_value join(ges_heap *heap, bool in_place, ges_value *left, ges_text t
     return (ges_value){GES_FORM_TEXT, {.object = joined}};
 }
 
+/// The same for a result that is shorter than a prefix, as most computed keys are.
+static ges_value join_short(ges_heap *heap, bool in_place, ges_value *left, uint64_t tail, uint32_t length,
+                            uint32_t scalars) {
+    const ges_string *head = ges_string_of(*left);
+    ges_string *joined = in_place ? ges_string_of(ges_take(left)) : ges_string_new(heap, 0, 0);
+    if (GES_LIKELY(joined != NULL)) {
+        ges_set_prefix(joined, ges_string_prefix(head) | tail >> 8 * head->length, head->length + length);
+        joined->scalars = head->scalars + scalars;
+        joined->hash = 0;
+    }
+    return ges_of_object(GES_FORM_TEXT, joined);
+}
+
+GES_LOCAL_INLINE ges_value join_string(ges_heap *heap, bool in_place, ges_value *left, const ges_string *tail) {
+    return ges_string_of(*left)->length + tail->length < GES_PREFIX_BYTES
+               ? join_short(heap, in_place, left, ges_string_prefix(tail), tail->length, tail->scalars)
+               : join(heap, in_place, left, (ges_text){tail->bytes, tail->length}, tail->scalars);
+}
+
 static GES_NOINLINE ges_value join_converted(ges_heap *heap, bool in_place, ges_value *left, ges_value right) {
+    if (ges_has_few_digits(right) && ges_string_of(*left)->length < GES_PREFIX_BYTES) {
+        uint32_t length;
+        uint64_t digits = ges_digits_prefix(right, &length);
+        if (ges_string_of(*left)->length + length < GES_PREFIX_BYTES) {
+            return join_short(heap, in_place, left, digits, length, length);
+        }
+    }
     if (right.header == GES_FORM_INTEGER) {
         char digits[GES_NUMBER_TEXT_SIZE];
         size_t length = ges_format_int64(digits, right.as.integer);
@@ -59,9 +86,8 @@ static GES_NOINLINE ges_value join_converted(ges_heap *heap, bool in_place, ges_
 
 ges_value ges_append_text(ges_heap *heap, const ges_op *add, ges_value *left, const ges_value *right) {
     bool in_place = may_change(heap, add, left, right);
-    return right->header == GES_FORM_TEXT
-               ? join(heap, in_place, left, ges_text_of(*right), ges_string_of(*right)->scalars)
-               : join_converted(heap, in_place, left, *right);
+    return right->header == GES_FORM_TEXT ? join_string(heap, in_place, left, ges_string_of(*right))
+                                          : join_converted(heap, in_place, left, *right);
 }
 
 /// Adds items to the list in `*left`, which it takes if it may change it.
@@ -181,6 +207,12 @@ static GES_NOINLINE ges_value add(ges_vm *vm, const ges_op *op, ges_value *left,
     ges_heap *heap = vm->env.heap;
     if (ges_joins_text(op, left, right)) {
         return ges_append_text(heap, op, left, right);
+    }
+    if (right->header == GES_FORM_TEXT && left->header == GES_FORM_INTEGER) {
+        ges_value head = ges_to_text(heap, *left);
+        ges_value joined = ges_is_nothing(head) ? head : join_string(heap, true, &head, ges_string_of(*right));
+        ges_release(heap, head);
+        return joined;
     }
     bool fits = left->header == GES_FORM_BYTES && right->header == GES_FORM_BYTES &&
                 may_change(heap, op, left, right) && append_bytes(heap, ges_bytes_of(*left), ges_bytes_of(*right));

@@ -66,7 +66,9 @@ static const char *const CONDITIONS[] = {
 static const char *const LISTS[] = {
     "[$V, $V]", "[$N, $N, $N]", "[1, 2, 3, 4]", ":Range(1, 5)", "($v as :List)", "$L[:select @ => $+$V$-]",
     "$L[:filter @ where $+$B$-]", "$L[:fold @ be [], % => $+$+($v + $N)$-$-]", "([$V] + $N)", "([$N] | [$V])",
-    "[$V, $V][:order by @ => $+$N$- descending]", "([$N, $N] * [$v])"};
+    "[$V, $V][:order by @ => $+$N$- descending]", "([$N, $N] * [$v])",
+    "[:cartesian :Range(1, 2), [$V, $N] :select @, % => $+$+$N$-$-]", "[:lockstep 'aü', [$N, $V, 1] :select @, % => $+$+[@, $V]$-$-]",
+    "[hp: $N, id: 2][:entries :select @, % => $+$+$V$-$-]"};
 
 static const char *const VALUES[] = {
     "$N", "$N", "$B", "$L", "$a", "$a", "$v", "[hp: $N, id: $V]", "[id: $N, hp: $v, armor: 2]", "('t' + $N + $V)",

@@ -69,7 +69,7 @@ static const char *const STATEMENTS[] = {
      "list[:fold s be [k1: [b]], n => s | ['k' + n][:map k by k => s[k] | [n]]])"),
     "let ns be [x: 1, y: 2]\nemit Out(['x', 'z'][:select k => ns[k]], ['x', 'y', 'z'][:sum k => ns[k] + 1])",
     "let rs be [x: 0.5]\nlet vs be [y: :Vector(1, 2)]\nemit Out(['x'][:sum k => rs[k] * 2], ['y', 'y'][:sum k => vs[k].y])",
-    "for x, y in [list, list] { emit Out(x, y) }",
+    "for x, y in [list] { emit Out(x, y) }\nfor p, q, r, s, t in [list] { emit Out(p, t) }",
     "for item in list { emit Out(item) }\nrandom with 1 { emit Out(a) }",
     "let x be asm {\n.register t\nMove t, a\nJumpIfNothing t, done\nAdd t, t, a\ndone:\nMove x, t\n}\nemit Out(x, a)",
     ("let x be asm {\n.register t\nLoadInteger x, 0\nParseLiteral t, a\nNop\nagain:\nAdd x, x, b\nLess t, x, a\n"

@@ -105,10 +105,10 @@ ges_value ges_iterate_compound(ges_env *env, unsigned mode, const ges_value *sou
 ges_value ges_iterate_by_position(ges_heap *heap, unsigned mode, ges_value items);
 /// ges_iterator_next for a GES_FORM_OTHER_ITERATOR.
 bool ges_compound_next(ges_env *env, ges_value iterator, ges_value *item);
-/// Whether an iterator's items have components that it can give without making the item.
-bool ges_compound_has_rows(ges_value iterator);
-/// Advances such an iterator likewise, and fills in up to `count` owned components.
-bool ges_compound_next_row(ges_env *env, ges_value iterator, ges_value *components, size_t count);
+/// These fill in the components that the next item has, up to `count`. The first is for a GES_FORM_OTHER_ITERATOR, and
+/// does without the item if it can.
+bool ges_compound_next_components(ges_env *env, ges_value iterator, ges_value *components, size_t count);
+bool ges_next_taken_apart(ges_env *env, ges_value iterator, ges_value *components, size_t count);
 
 // builder.c
 

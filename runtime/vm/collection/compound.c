@@ -8,6 +8,7 @@
 
 /// GES_FORM_OTHER_ITERATOR. After the sources lies an int64 position for each. An intersection or difference keeps only
 /// its first source's, and after the positions a flag for each item of the others, which is set once that is paired.
+/// Rows have each source's end there instead.
 typedef struct compound {
     ges_object object;
     uint32_t count;
@@ -21,7 +22,7 @@ enum {
     COMPOUND_FIELDS = 2
 };
 
-static int64_t *positions_of(compound *iterator) {
+GES_LOCAL_INLINE int64_t *positions_of(compound *iterator) {
     return (int64_t *)(void *)(iterator->sources + iterator->count);
 }
 
@@ -49,16 +50,15 @@ static ges_value of_compound(const compound *iterator) {
 
 /// An iterator over the items of each source, or Nothing if one is not iterable.
 static ges_value iterate_sources(ges_heap *heap, unsigned mode, const ges_value *sources, size_t count) {
-    compound *iterator = compound_new(heap, mode, count, 0);
+    compound *iterator = compound_new(heap, mode, count, (uint64_t)count * sizeof(int64_t));
     for (size_t index = 0; iterator != NULL && index < count; index++) {
         iterator->sources[index] = ges_iterable_of(heap, sources[index]);
         if (ges_is_nothing(iterator->sources[index])) {
             ges_release(heap, of_compound(iterator));
             return GES_NOTHING;
         }
-        if (mode != GES_ITERATOR_UNION && ges_end_of(iterator->sources[index]) == 0) {
-            iterator->current.as.integer = true;
-        }
+        int64_t end = positions_of(iterator)[count + index] = ges_end_of(iterator->sources[index]);
+        iterator->current.as.integer |= mode != GES_ITERATOR_UNION && end == 0;
     }
     return of_compound(iterator);
 }
@@ -244,57 +244,69 @@ static bool next_survivor(ges_env *env, compound *iterator, ges_value *item) {
     return false;
 }
 
-bool ges_compound_has_rows(ges_value iterator) {
-    return iterator.header == GES_FORM_OTHER_ITERATOR &&
-           ((const compound *)iterator.as.object)->mode >= GES_ITERATOR_LOCKSTEP;
+GES_LOCAL_INLINE ges_value read_at(ges_heap *heap, ges_value source, int64_t position) {
+    if (source.header == GES_FORM_INTEGER_RANGE) {
+        const ges_integer_range *range = source.as.object;
+        return (ges_value){GES_FORM_INTEGER,
+                           {(int64_t)((uint64_t)range->from + (uint64_t)position * (uint64_t)range->step)}};
+    }
+    return source.header == GES_FORM_LIST ? ges_retain(ges_list_of(source)->items[position])
+                                          : ges_read_at(heap, source, position);
 }
 
-static bool has_row(compound *iterator) {
-    return iterator->mode == GES_ITERATOR_ENTRIES ? positions_of(iterator)[0] != ges_map_of(iterator->sources[0])->count
-                                                  : iterator->current.as.integer == 0;
-}
-
-/// Moves every source on, or for a product the last one, which carries into those before it.
-static void leave_row(compound *iterator) {
-    int64_t *positions = positions_of(iterator);
-    bool product = iterator->mode == GES_ITERATOR_CARTESIAN;
-    for (uint32_t index = iterator->count; index-- > 0;) {
-        positions[index] = ges_position_after(iterator->sources[index], positions[index]);
-        if (positions[index] == ges_end_of(iterator->sources[index])) {
-            positions[index] = 0;
-            iterator->current.as.integer |= !product || index == 0;
-        } else if (product) {
-            return;
+/// Gives the items of the first `count` sources. Then it moves every source on, or for a product the last one, which
+/// carries into those before it.
+static void take_row(ges_heap *heap, compound *rows, ges_value *components, size_t count) {
+    int64_t *positions = positions_of(rows);
+    bool is_product = rows->mode == GES_ITERATOR_CARTESIAN;
+    bool moves = true;
+    for (size_t index = rows->count; index-- != 0;) {
+        int64_t position = positions[index];
+        if (index < count) {
+            components[index] = read_at(heap, rows->sources[index], position);
+        }
+        if (moves) {
+            position = GES_UNLIKELY(ges_is_string(rows->sources[index]))
+                           ? ges_position_after(rows->sources[index], position)
+                           : position + 1;
+            moves = !is_product;
+            if (GES_UNLIKELY(position == positions[rows->count + index])) {
+                position = 0;
+                moves = true;
+                rows->current.as.integer |= !is_product || index == 0;
+            }
+            positions[index] = position;
         }
     }
 }
 
-bool ges_compound_next_row(ges_env *env, ges_value iterator, ges_value *components, size_t count) {
+bool ges_compound_next_components(ges_env *env, ges_value iterator, ges_value *components, size_t count) {
     compound *rows = iterator.as.object;
-    if (!has_row(rows) || !ges_charge(env->heap, rows->count)) {
-        return false;
-    }
-    int64_t *positions = positions_of(rows);
     if (rows->mode == GES_ITERATOR_ENTRIES) {
         const ges_map *map = ges_map_of(rows->sources[0]);
-        for (size_t index = 0; index < count && index < 2; index++) {
-            components[index] = ges_retain((index == 0 ? ges_shape_of(map)->keys : map->values)[positions[0]]);
+        int64_t *position = positions_of(rows);
+        if (*position == map->count) {
+            return false;
         }
-        positions[0]++;
-        return true;
+        for (size_t index = count < 2 ? count : 2; index-- != 0;) {
+            components[index] = ges_retain((index == 0 ? ges_shape_of(map)->keys : map->values)[*position]);
+        }
+        ++*position;
+    } else if (rows->mode != GES_ITERATOR_LOCKSTEP && rows->mode != GES_ITERATOR_CARTESIAN) {
+        return ges_next_taken_apart(env, iterator, components, count);
+    } else if (rows->current.as.integer == 0 && ges_charge(env->heap, rows->count)) {
+        take_row(env->heap, rows, components, count);
+    } else {
+        return false;
     }
-    for (size_t index = 0; index < count && index < rows->count; index++) {
-        components[index] = ges_read_at(env->heap, rows->sources[index], positions[index]);
-    }
-    leave_row(rows);
-    return true;
+    return ges_charge_loop(env) && !ges_failed(env->heap);
 }
 
 static bool next_entry(ges_env *env, compound *iterator, ges_value *item) {
-    if (!has_row(iterator) || !ges_may_generate(env, 2)) {
+    const ges_map *map = ges_map_of(iterator->sources[0]);
+    if (positions_of(iterator)[0] == map->count || !ges_may_generate(env, 2)) {
         return false;
     }
-    const ges_map *map = ges_map_of(iterator->sources[0]);
     int64_t position = positions_of(iterator)[0]++;
     ges_release(env->heap, iterator->entry);
     ges_value shape = ges_entry_shape(env->heap);
@@ -306,12 +318,14 @@ static bool next_entry(ges_env *env, compound *iterator, ges_value *item) {
 }
 
 static bool next_row_as_list(ges_env *env, compound *iterator, ges_value *item) {
-    ges_list *row =
-        has_row(iterator) && ges_may_generate(env, iterator->count) ? ges_list_new(env->heap, iterator->count) : NULL;
+    ges_list *row = iterator->current.as.integer == 0 && ges_may_generate(env, iterator->count)
+                        ? ges_list_new(env->heap, iterator->count)
+                        : NULL;
     *item = ges_of_list(row);
-    if (row == NULL || !ges_compound_next_row(env, of_compound(iterator), row->items, iterator->count)) {
+    if (row == NULL || !ges_charge(env->heap, iterator->count)) {
         return false;
     }
+    take_row(env->heap, iterator, row->items, iterator->count);
     row->count = iterator->count;
     *item = ges_within_depth(env->heap, *item);
     return true;

@@ -70,38 +70,36 @@ bool ges_iterator_next(ges_env *env, ges_value iterator, ges_value *item) {
 }
 
 /// Takes an item apart: a list by position and a map by key order. Anything else is its own first component.
-static bool next_taken_apart(ges_env *env, ges_value iterator, ges_value *components, size_t count) {
+bool ges_next_taken_apart(ges_env *env, ges_value iterator, ges_value *components, size_t count) {
     ges_value item;
     if (!ges_iterator_next(env, iterator, &item)) {
         return false;
     }
-    if (ges_is_external(item) || ges_is_map(item)) {
+    if (item.header != GES_FORM_LIST && (ges_is_external(item) || ges_is_map(item))) {
         ges_value keyed = item;
         item = ges_iterable_of(env->heap, keyed);
         ges_release(env->heap, keyed);
     }
-    bool composite = item.header == GES_FORM_LIST || ges_is_map(item);
-    size_t available = composite ? (size_t)ges_end_of(item) : 1;
-    for (size_t index = 0; index < count && index < available; index++) {
-        components[index] = ges_retain(composite ? ges_item_at(item, (int64_t)index) : item);
+    const ges_value *parts = item.header == GES_FORM_LIST ? ges_list_of(item)->items
+                             : ges_is_map(item)           ? ges_map_of(item)->values
+                                                          : &item;
+    size_t available = parts != &item ? ges_list_of(item)->count : 1;
+    for (size_t index = count < available ? count : available; index-- != 0;) {
+        components[index] = ges_retain(parts[index]);
     }
     ges_release(env->heap, item);
-    return true;
+    return !ges_failed(env->heap);
 }
 
 bool ges_iterator_next_components(ges_env *env, ges_value iterator, ges_value *components, size_t count) {
-    for (size_t index = 0; index < count; index++) {
-        components[index] = GES_NOTHING;
+    for (size_t index = count; index-- != 0;) {
+        components[index].header = GES_FORM_NOTHING;
+        components[index].as.integer = 0;
     }
-    bool advanced = ges_charge(env->heap, count / 8) &&
-                    (ges_compound_has_rows(iterator)
-                         ? ges_compound_next_row(env, iterator, components, count) && ges_charge_loop(env)
-                         : next_taken_apart(env, iterator, components, count));
-    if (GES_UNLIKELY(ges_failed(env->heap))) {
-        for (size_t index = 0; index < count; index++) {
-            components[index] = ges_unless_failed(env->heap, components[index]);
-        }
-        return false;
+    bool advanced = (iterator.header == GES_FORM_OTHER_ITERATOR ? ges_compound_next_components : ges_next_taken_apart)(
+        env, iterator, components, count);
+    while (!advanced && count-- != 0) {
+        components[count] = ges_unless_failed(env->heap, components[count]);
     }
     return advanced;
 }

@@ -3,6 +3,7 @@
 #include "vm/linker.h"
 
 enum {
+    FEW_COMPONENTS = 4,
     BY = -1, ///< From a kind to its variants: see steps.def.
     ON = 1,
     WITH_CONSTANT = 2
@@ -189,6 +190,9 @@ static unsigned performing_kind(const ges_module *module, const ges_plan_action 
     case GES_ACTION_ONLY_ITEM: return GES_STEP_ONLY_ITEM;
     case GES_ACTION_EXTENSION: return GES_STEP_EXTENSION;
     case GES_ACTION_SEND: return send_kind(op, step);
+    case GES_ACTION_NEXT_COMPONENTS:
+        // More than a few cost work.
+        return op->output_count <= FEW_COMPONENTS ? GES_STEP_NEXT_COMPONENTS : GES_STEP_PERFORM_OR_JUMP;
     case GES_ACTION_OPERATE_OR_JUMP:
         return op->read_count + op->list_count == 1 ? GES_STEP_OPERATE_OR_JUMP : GES_STEP_PERFORM_OR_JUMP;
     case GES_ACTION_NEXT:

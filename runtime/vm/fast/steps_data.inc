@@ -114,8 +114,23 @@ STEP(NEXT):
         goto take_edge_unless_failed;
     }
     goto perform_or_jump;
+STEP(NEXT_COMPONENTS): {
+    vm->step = step;
+    bool advanced = ges_iterator_next_components(&vm->env, *LEFT, vm->operands, OP->output_count);
+    for (size_t index = OP->output_count; index-- != 0;) {
+        ges_store(HEAP, &cells[OP->outputs[index]], ges_copy_of(&vm->operands[index]));
+    }
+    if (GES_LIKELY(advanced)) {
+        GO_ON_UNLESS_FAILED();
+    }
+    integer = 0;
+    goto take_edge_unless_failed;
+}
 STEP(PASS):
     if (GES_UNLIKELY((LEFT->header | step->pass.ignored) != step->pass.header)) {
+        if ((uint8_t)step->pass.header == GES_FORM_TEXT) {
+            GIVE_UNLESS_FAILED(ges_to_text(HEAP, *LEFT));
+        }
         if (OP->action == GES_ACTION_OPERATE) {
             goto operate;
         }

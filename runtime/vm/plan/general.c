@@ -233,7 +233,8 @@ void ges_plan_generally(ges_planner *planner) {
         }
     }
     for (unsigned index = 0; index < node->op->output_count; index++) {
-        ges_known *output = ges_new_owned(planner, GES_GUESS_OPEN);
+        ges_known *output =
+            ges_new_owned(planner, ges_guess_of_component(planner->guesses.results[ges_op_address(planner)], index));
         ges_place_known(planner, output, ges_busy_cells(planner));
         add_operand(planner, output->cell);
         state->registers[node->base + node->op->outputs[index]] = output;

@@ -42,6 +42,12 @@ ges_guess ges_guess_of_item(ges_guess collection) {
                                            : GES_GUESS_OPEN;
 }
 
+ges_guess ges_guess_of_component(ges_guess whole, unsigned index) {
+    // An entry's key comes first, and items of several kinds are best guessed from their uses.
+    ges_guess item = ges_guess_of_item(whole);
+    return item == GES_GUESS_OTHER || (index == 0 && ges_collection_in(whole) == GES_IN_MAP) ? GES_GUESS_OPEN : item;
+}
+
 ges_guess ges_join_guesses(ges_guess first, ges_guess second) {
     if (first == second || first == GES_GUESS_NONE || second == GES_GUESS_NONE) {
         return first | second;
@@ -220,6 +226,19 @@ static ges_guess of_arithmetic(uint8_t opcode, ges_guess left, ges_guess right) 
     return form == GES_GUESS_OTHER ? form : form | (derives ? UNIT_BITS : left & right & UNIT_BITS);
 }
 
+static ges_guess of_iterated(const guesser *self, const ges_op *op, ges_guess first) {
+    ges_guess item = ges_guess_of_item(first);
+    for (unsigned index = 0; index < op->list_count; index++) {
+        item = ges_join_guesses(item, ges_guess_of_item(self->registers[op->list[index]]));
+    }
+    switch (op->instruction.unit_and_flags >> GES_ITERATOR_MODE_SHIFT) {
+    case GES_ITERATOR_ENTRIES: return inside(GES_IN_MAP, item);
+    case GES_ITERATOR_LOCKSTEP:
+    case GES_ITERATOR_CARTESIAN: return inside(GES_IN_LIST, item);
+    default: return item;
+    }
+}
+
 static ges_guess of_operation(guesser *self, const ges_op *op, ges_guess first, ges_guess second) {
     uint8_t opcode = op->instruction.opcode;
     ges_guess number = ges_guesses_number(first) || first == GES_GUESS_NONE ? first
@@ -268,13 +287,7 @@ static ges_guess of_operation(guesser *self, const ges_op *op, ges_guess first, 
     case GES_OP_CREATE_RANGE_ITERATOR_WITH_STEP:
         return inside(GES_IN_SEQUENCE, ges_join_guesses(first, self->registers[op->reads[2]]));
     case GES_OP_ITERATOR_CREATE:
-    case GES_OP_ITERATOR_CREATE_OR_JUMP:
-        if (op->instruction.unit_and_flags >> GES_ITERATOR_MODE_SHIFT == GES_ITERATOR_ENTRIES) {
-            return inside(
-                GES_IN_SEQUENCE,
-                inside(GES_IN_MAP, ges_guess_of_item(op->list_count != 0 ? self->registers[op->list[0]] : first)));
-        }
-        return inside(GES_IN_SEQUENCE, op->read_count != 0 ? ges_guess_of_item(first) : GES_GUESS_OPEN);
+    case GES_OP_ITERATOR_CREATE_OR_JUMP: return inside(GES_IN_SEQUENCE, of_iterated(self, op, first));
     case GES_OP_SPLIT_TEXT:
     case GES_OP_KEYS_OF_MAP: return inside(GES_IN_LIST, GES_GUESS_OTHER);
     case GES_OP_ENTRIES_OF_MAP: return inside(GES_IN_LIST, inside(GES_IN_MAP, ges_guess_of_item(first)));
@@ -358,6 +371,7 @@ static ges_guess of_op(guesser *self, size_t routine, const ges_op *op) {
         return op->link.callee.routine != NULL ? inside(GES_IN_MAP, GES_GUESS_OPEN) : GES_GUESS_OTHER;
     case GES_ACTION_CONSTRUCT_EXTERNAL: return GES_GUESS_OTHER;
     case GES_ACTION_RETURN: widen(self, &self->returns[routine], operands[0]); return GES_GUESS_NONE;
+    case GES_ACTION_NEXT_COMPONENTS:
     case GES_ACTION_NEXT: return ges_guess_of_item(operands[0]);
     case GES_ACTION_MEMBER: return of_member(self, op, operands[0]);
     case GES_ACTION_OPERATE:
@@ -378,10 +392,11 @@ static void follow_routine(guesser *self, size_t index) {
         ges_guess result = of_op(self, index, op);
         if (op->writes) {
             write_register(self, op->out, result);
-            self->found.results[address] = result;
         }
+        self->found.results[address] = result;
         for (unsigned output = 0; output < op->output_count; output++) {
-            self->registers[op->outputs[output]] = op->action == GES_ACTION_CLEAR ? GES_GUESS_NONE : GES_GUESS_OPEN;
+            self->registers[op->outputs[output]] =
+                op->action == GES_ACTION_CLEAR ? GES_GUESS_NONE : ges_guess_of_component(result, output);
         }
     }
 }

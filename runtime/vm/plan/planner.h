@@ -36,6 +36,7 @@ typedef struct ges_guesses {
 ges_guesses ges_guess_types(const ges_module *module, const bool *is_plannable, ges_arena *arena);
 ges_guess ges_join_guesses(ges_guess first, ges_guess second);
 ges_guess ges_guess_of_item(ges_guess collection);
+ges_guess ges_guess_of_component(ges_guess whole, unsigned index);
 ges_guess ges_guess_of_constant(ges_value constant);
 /// What a binary arithmetic opcode gives for these, or GES_GUESS_OTHER.
 ges_guess ges_guess_of_arithmetic(uint8_t opcode, ges_guess left, ges_guess right);
