@@ -111,6 +111,7 @@ static const char *const UPDATES[] = {
 static const char *const TYPED[] = {
     "($T + $T)", "($T - $T)", "($T * $T)", "($T / $T)", "($T mod $T)", "($T div $T)", "($T rem $T)", "($T + 10%)", "(-$T)",
     "($v * 3 + ($T - 7) * ($v * 3))", "(floor($v) + ceil($v) - floor($v))", "($T mod 5)",
+    "($T default 2)", "(1 when $T has value and not ($T is empty) or $T is nothing otherwise $T)",
     "(abs($T))", "(round half even $T)", "(floor($T * 1.5m) / 2m)", "(sqrt($T))", "($T ^ 2)", "(sin($T))", "($X default $T)",
     "(min of $T and $T)", "(clamp $T between $T and $T)", "($T when $T < $T otherwise $T)", "[2, 3, 5][$T]", "$f($T, $T)",
     "($T when $T = $T or $v >= $T and $T <> $X otherwise $v)", "distance(:Vector($T, $T), :Vector(1, $T, $T) * $T)",
@@ -126,6 +127,7 @@ static const char *const ROUNDS[] = {
     "[[u: $X, w: 1], [u: $X, w: $X], [w: 2], [u: $X, w: $X]][:fold @ be 1, % => (% .u + @ * % .w when % .u > $X otherwise % .w)]",
     "(:test.echo([2m, 0.5m, 1m, $a]))[:select @ => $+@ * (:test.echo(2Hz)) * $T$-]",
     "(:test.echo([1.5s, 2s, 4s]))[:fold @ be :Vector(:test.echo(1m), 2m), % => (@ + :Vector(% , % ) * (:test.echo(3m/s)) * $X)]",
+    ":Range(0, 4)[:count @ where $+[1, 2, $X][@] > $T and $T < $T or [$X, 2][@ - 1] = 2 and not ($T > 1)$-]",
     ":Range(1, 6)[:sum @ => $+($X when @ = 3 otherwise @) * $T$-]"};
 
 static const char *const LIKELY[] = {"1", "2", "3", "(-4)", "7", "0", "0.5", "2.25", "(-1.5)", "94906267", "4611686018427387904",

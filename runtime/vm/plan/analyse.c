@@ -91,12 +91,15 @@ static bool follows_large_modulus(const ges_planner *planner, const ges_plan_nod
 }
 
 static ges_use use_of_operand(const ges_planner *planner, const ges_plan_node *node, unsigned operand) {
+    if (operand == 0 && ges_asks_for_value(&node->op->instruction)) {
+        return GES_USE_OPTIONAL;
+    }
     switch (node->action == GES_ACTION_MOVE ? GES_OP_MOVE : ges_opcode_at(node)) {
     case GES_OP_MOVE:
     case GES_OP_ADD:
     case GES_OP_SUBTRACT:
     case GES_OP_MULTIPLY: return (ges_use)node->use;
-    case GES_OP_DIVIDE: return node->use == GES_USE_SPATIAL ? GES_USE_SPATIAL : GES_USE_ANY;
+    case GES_OP_DIVIDE: return node->use != GES_USE_INTEGER ? (ges_use)node->use : GES_USE_ANY;
     case GES_OP_MODULO:
     case GES_OP_REMAINDER: return follows_large_modulus(planner, node) ? GES_USE_INTEGER : (ges_use)node->use;
     case GES_OP_PROPERTY_ACCESS: return operand == 0 ? GES_USE_INTEGER : GES_USE_ANY;
@@ -110,6 +113,12 @@ static ges_use use_of_operand(const ges_planner *planner, const ges_plan_node *n
     }
 }
 
+static bool is_part_of_formula(const ges_plan_node *node) {
+    uint8_t opcode = ges_opcode_at(node);
+    return node->action == GES_ACTION_OPERATE && (ges_family_of(opcode) == GES_FAMILY_ARITHMETIC ||
+                                                  opcode == GES_OP_CREATE_VECTOR || opcode == GES_OP_CREATE_POINT);
+}
+
 /// This ignores jumps, since it only informs guesses.
 static void find_uses(ges_planner *planner, uint8_t *uses, uint8_t *depths) {
     for (size_t index = planner->nodes.count; index-- > 0;) {
@@ -120,11 +129,12 @@ static void find_uses(ges_planner *planner, uint8_t *uses, uint8_t *depths) {
         node->use = uses[node->out];
         node->formula_depth = depths[node->out];
         uses[node->out] = depths[node->out] = 0;
-        bool computes =
-            node->action == GES_ACTION_OPERATE && ges_family_of(ges_opcode_at(node)) == GES_FAMILY_ARITHMETIC;
+        bool computes = is_part_of_formula(node);
         unsigned depth = computes || node->action == GES_ACTION_MOVE ? (node->formula_depth + computes) % 256U : 0;
-        for (unsigned operand = 0; operand < node->op->read_count; operand++) {
-            unsigned reg = node->base + node->op->reads[operand];
+        const ges_op *op = node->op;
+        for (unsigned operand = 0; operand < op->read_count + (computes ? op->list_count : 0U); operand++) {
+            unsigned reg =
+                node->base + (operand < op->read_count ? op->reads[operand] : op->list[operand - op->read_count]);
             uses[reg] = uses[reg] != GES_USE_ANY ? uses[reg] : (uint8_t)use_of_operand(planner, node, operand);
             depths[reg] = depth > depths[reg] ? (uint8_t)depth : depths[reg];
         }

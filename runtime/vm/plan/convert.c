@@ -74,7 +74,7 @@ ges_known *ges_unboxed(ges_planner *planner, ges_known *value, ges_guess header)
         return convert(planner, GES_DO_CONVERT, value, header);
     }
     // A part that has only just been read can as well be unboxed by the action that reads it.
-    ges_plan_action *writer = value->epoch == planner->epoch ? &value->writer->action : NULL;
+    ges_plan_action *writer = value->epoch == planner->state->epoch ? &value->writer->action : NULL;
     if (value->type == GES_AS_VALUE && writer != NULL &&
         (writer->kind == GES_DO_MEMBER || writer->kind == GES_DO_ITEM || writer->kind == GES_DO_KEY)) {
         value->type = writer->type = (uint8_t)ges_type_for(header);

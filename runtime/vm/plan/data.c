@@ -148,7 +148,7 @@ static ges_known *plan_record(ges_planner *planner) {
         return record;
     }
     // A map that has only just been made, and that nothing else will see, can as well be made as the record.
-    ges_plan_action *writer = fields->epoch == planner->epoch ? &fields->writer->action : NULL;
+    ges_plan_action *writer = fields->epoch == planner->state->epoch ? &fields->writer->action : NULL;
     if (writer == NULL || planner->module->heap->depth_limit != 0 || writer->kind != GES_DO_PERFORM ||
         writer->op_action != GES_ACTION_MAKE_MAP || writer->op + 1 != ges_op_address(planner) ||
         !ges_record_fits(op, planner->module->ops[writer->op].link.layout.shape) ||

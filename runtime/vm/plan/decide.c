@@ -97,7 +97,13 @@ bool ges_pass_freely(ges_planner *planner) {
         }
         next = first->type == GES_AS_CONSTANT ? successor(node, first->constant) : node->next;
         break;
-    default: return is_logic(node) && pass_known_truths(planner);
+    default:
+        if (!ges_asks_for_value(&node->op->instruction) ||
+            (first->type != GES_AS_INTEGER && first->type != GES_AS_REAL)) {
+            return is_logic(node) && pass_known_truths(planner);
+        }
+        result =
+            ges_opcode_at(node) == GES_OP_DEFAULT ? first : &planner->truths[ges_opcode_at(node) == GES_OP_HAS_VALUE];
     }
     ges_go_to(planner, state, result, next);
     return true;
@@ -170,22 +176,15 @@ static bool compare_unboxed(ges_planner *planner, ges_known **operands) {
 
 static void compare_boxed(ges_planner *planner, ges_known **operands) {
     const ges_plan_node *node = planner->node;
-    // In a loop, Nothing leaves rather than make all the logic after it handle three values.
-    bool expects_value = planner->is_typed && planner->loop != NULL && node[1].action != GES_ACTION_BRANCH;
-    uint32_t exit = expects_value ? ges_exit_for_guard(planner) : GES_PLAN_NONE;
     ges_draft *draft = ges_draft_op(planner, GES_DO_COMPARE, ges_op_address(planner), operands, 2);
     planner->state->exit = GES_PLAN_NONE;
     for (unsigned edge = 0; edge <= GES_NOTHING_EDGE; edge++) {
         ges_plan_state *path = ges_branch_off(planner, draft, edge);
-        if (edge != GES_NOTHING_EDGE || !expects_value) {
-            ges_go_to(planner, path, &planner->truths[edge], node->next);
-        } else if (path != NULL) {
-            ges_plan_state *state = planner->state;
-            planner->state = path;
-            ges_draft_action(planner, GES_DO_EXIT, GES_AS_VALUE)->action.exit = exit;
-            ges_drop_state(planner, path);
-            planner->state = state;
+        if (path != NULL && edge == GES_NOTHING_EDGE && planner->is_typed && planner->loop != NULL &&
+            !ges_is_in_doubt(planner, path)) {
+            path->doubt = node->out + 1U;
         }
+        ges_go_to(planner, path, &planner->truths[edge], node->next);
     }
 }
 

@@ -47,7 +47,7 @@ static uint32_t describe_state(ges_planner *planner, uint32_t next, bool with_fa
     for (uint32_t index = 0; with_facts && index < state->fact_count; index++) {
         describe_fact(planner, &state->facts[index]);
     }
-    planner->epoch++;
+    planner->state->epoch = ++planner->epoch;
     planner->work_left -= (int64_t)(planner->values.count - first) / 4;
     ges_crossing *crossing = GES_GROW(planner, planner->crossings);
     if (crossing != NULL) {

@@ -42,9 +42,24 @@ static ges_guess beside(ges_planner *planner, ges_guess other, bool is_right) {
     return ges_guesses_number(other) && !scales ? other | 1 : ges_open_header(planner, GES_FORM_FLOAT, !is_right);
 }
 
+/// Whether a value has been read from where Nothing is to be expected, such as beyond the edge of a grid.
+static bool may_be_missing(const ges_planner *planner, const ges_known *value) {
+    const ges_plan_action *read = value->type == GES_AS_VALUE && value->writer != NULL ? &value->writer->action : NULL;
+    const ges_op *op = read != NULL ? &planner->module->ops[read->op] : NULL;
+    return op != NULL && (op->action == GES_ACTION_MEMBER ? planner->guesses.is_optional[op->instruction.x]
+                                                          : op->instruction.opcode == GES_OP_PROPERTY_ACCESS);
+}
+
 bool ges_choose_headers(ges_planner *planner, ges_known *const *operands, ges_guess *headers) {
     uint8_t opcode = ges_opcode_at(planner->node);
     bool needs_number = opcode == GES_OP_MULTIPLY || opcode == GES_OP_DIVIDE || opcode == GES_OP_MODULO;
+    // A guard would fail time after time.
+    if (planner->node->use == GES_USE_OPTIONAL
+            ? operands[0]->type == GES_AS_VALUE || operands[1]->type == GES_AS_VALUE
+            : ges_family_of(opcode) == GES_FAMILY_COMPARISON &&
+                  (may_be_missing(planner, operands[0]) || may_be_missing(planner, operands[1]))) {
+        return false;
+    }
     ges_guess expected[2];
     for (int index = 0; index < 2; index++) {
         // A name may stand for a text in one place and for a number in another.
@@ -88,7 +103,8 @@ static bool is_sure(ges_plan_kind kind, ges_plan_type type, const ges_known *rig
 
 /// A vector that is not finite makes the next one so too. If nothing has seen it yet, that one's guard does for both.
 static void cover_guard(const ges_planner *planner, const ges_known *operand) {
-    ges_plan_action *writer = operand != NULL && operand->epoch == planner->epoch ? &operand->writer->action : NULL;
+    ges_plan_action *writer =
+        operand != NULL && operand->epoch == planner->state->epoch ? &operand->writer->action : NULL;
     if (writer != NULL && writer->type == GES_AS_VECTOR &&
         (writer->kind == GES_DO_ADD || writer->kind == GES_DO_SUBTRACT || writer->kind == GES_DO_MULTIPLY)) {
         writer->exit = GES_PLAN_NONE;
@@ -250,7 +266,6 @@ static ges_known *plan_unary(ges_planner *planner, ges_known *value, ges_guess h
     switch (op->instruction.opcode) {
     case GES_OP_MOVE:
     case GES_OP_CAST_NUMERIC: return ges_unboxed(planner, value, header);
-    case GES_OP_DEFAULT: return ges_is_unboxed(value) ? value : NULL;
     case GES_OP_POWER: return plan_power(planner, value, header, ges_held_in(planner, op->reads[1]));
     case GES_OP_CLAMP: return plan_clamp(planner, value, header);
     case GES_OP_ABS: return ges_plan_typed(planner, GES_DO_ABSOLUTE, header, ges_unboxed(planner, value, header), NULL);

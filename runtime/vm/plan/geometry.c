@@ -42,7 +42,9 @@ static ges_known *plan_literal(ges_planner *planner) {
     }
     ges_guess header = spatial_of(op->instruction.opcode == GES_OP_CREATE_VECTOR ? GES_FORM_VECTOR : GES_FORM_POINT,
                                   common_number(planner, op->list, op->list_count));
-    return header != GES_GUESS_OTHER && ges_is_worth_guessing(planner)
+    bool ends_formula =
+        ges_is_unboxed(ges_held_in(planner, op->list[0])) || ges_is_unboxed(ges_held_in(planner, op->list[1]));
+    return header != GES_GUESS_OTHER && (ends_formula ? ges_has_spare_slots(planner) : ges_is_worth_guessing(planner))
                ? position(planner, op->list, op->list_count, header)
                : NULL;
 }

@@ -27,6 +27,8 @@ typedef struct guesser {
     bool changed;
     ges_guess registers[GES_MOST_PLANNED_REGISTERS + 1];
     bool is_unread[GES_MOST_PLANNED_REGISTERS + 1];
+    bool may_lack[GES_MOST_PLANNED_REGISTERS + 1]; ///< It may have been given `nothing`.
+    const ges_op *writers[GES_MOST_PLANNED_REGISTERS + 1];
 } guesser;
 
 static ges_guess inside(ges_guessed_collection collection, ges_guess item) {
@@ -137,7 +139,12 @@ static ges_guess read_register(guesser *self, unsigned reg) {
 }
 
 /// The arms of a choice write one register in turn, with no read in between.
-static void write_register(guesser *self, unsigned reg, ges_guess guess) {
+static void write_register(guesser *self, const ges_op *op, ges_guess guess) {
+    unsigned reg = op->out;
+    bool lacks = op->action == GES_ACTION_CONSTANT ? ges_is_nothing(op->link.constant)
+                                                   : op->action == GES_ACTION_MOVE && self->may_lack[op->reads[0]];
+    self->may_lack[reg] = lacks || (self->is_unread[reg] && self->may_lack[reg]);
+    self->writers[reg] = op;
     self->registers[reg] = self->is_unread[reg] ? ges_join_guesses(self->registers[reg], guess) : guess;
     self->is_unread[reg] = true;
 }
@@ -164,6 +171,11 @@ static ges_index_list keys_of(const guesser *self, const ges_op *op) {
                           op->instruction.opcode == GES_OP_CREATE_MAP ? op->instruction.x : GES_NO_INDEX);
 }
 
+static void set_member(guesser *self, unsigned name, unsigned reg) {
+    widen(self, &self->members[name], self->registers[reg]);
+    self->found.is_optional[name] |= self->may_lack[reg];
+}
+
 /// A literal's items are read where they were staged, since one of constants has no operands left.
 static ges_guess of_literal(guesser *self, const ges_op *op) {
     ges_frame_state frame = self->module->program->frames[op - self->module->ops];
@@ -173,7 +185,7 @@ static ges_guess of_literal(guesser *self, const ges_op *op) {
         ges_guess staged = read_register(self, frame.length + index);
         item = ges_join_guesses(item, staged);
         if (index < keys.count) {
-            widen(self, &self->members[keys.items[index]], staged);
+            set_member(self, keys.items[index], frame.length + index);
         }
     }
     bool is_measured = ges_guesses_number(item) || item == GES_GUESS_OPEN;
@@ -193,7 +205,7 @@ static ges_guess of_update(guesser *self, const ges_op *op, ges_guess map) {
     const ges_image *image = &self->module->program->image;
     ges_index_list keys = ges_image_list(image, image->code[op - self->module->ops - 1].x);
     for (unsigned index = 0; index < op->list_count; index++) {
-        widen(self, &self->members[keys.items[index]], self->registers[op->list[index]]);
+        set_member(self, keys.items[index], op->list[index]);
         map = ges_join_guesses(map, inside(GES_IN_MAP, self->registers[op->list[index]]));
     }
     return map;
@@ -390,8 +402,13 @@ static void follow_routine(guesser *self, size_t index) {
     for (uint32_t address = routine->start; address < routine->end; address++) {
         const ges_op *op = &self->module->ops[address];
         ges_guess result = of_op(self, index, op);
+        const ges_op *asked =
+            op->read_count != 0 && ges_asks_for_value(&op->instruction) ? self->writers[op->reads[0]] : NULL;
+        if (asked != NULL && asked->action == GES_ACTION_MEMBER) {
+            self->found.is_optional[asked->instruction.x] = true;
+        }
         if (op->writes) {
-            write_register(self, op->out, result);
+            write_register(self, op, result);
         }
         self->found.results[address] = result;
         for (unsigned output = 0; output < op->output_count; output++) {
@@ -455,7 +472,8 @@ ges_guesses ges_guess_types(const ges_module *module, const bool *is_plannable, 
     self->members = GES_ARENA_NEW(arena, ges_guess, program->image.string_count);
     self->returns = GES_ARENA_NEW(arena, ges_guess, program->routine_count);
     self->found = (ges_guesses){GES_ARENA_NEW(arena, ges_guess, program->image.instruction_count),
-                                GES_ARENA_NEW(arena, ges_guess *, program->routine_count)};
+                                GES_ARENA_NEW(arena, ges_guess *, program->routine_count),
+                                GES_ARENA_NEW(arena, bool, program->image.string_count)};
     for (size_t index = 0; index < program->routine_count && !arena->failed; index++) {
         uint32_t count = is_plannable[index] ? program->routines[index].argument_count : 0;
         self->found.arguments[index] = count != 0 ? GES_ARENA_NEW(arena, ges_guess, count) : NULL;

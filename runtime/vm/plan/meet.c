@@ -327,7 +327,7 @@ void ges_lead_to(ges_planner *planner, uint32_t meeting, ges_plan_state *state, 
     const uint64_t *live = ges_live_at(planner, planner->node);
     moves all = {.meeting = meeting};
     ges_stand_at(planner, state, planner->node, 0);
-    planner->epoch++;
+    state->epoch = ++planner->epoch;
     GES_EACH_LIVE(reg, planner, live) {
         claim_shared(planner, &all, joined->registers[reg]);
     }

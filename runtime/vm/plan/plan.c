@@ -158,7 +158,6 @@ static ges_plan *make_plan(const ges_module *module, ges_allocator allocator) {
     planner->module = module;
     planner->lasting = lasting;
     planner->scratch = (ges_arena){.allocator = lasting.allocator, .expected = 16384};
-    planner->epoch = 1;
     planner->inlining_allowed = program->image.instruction_count * INLINING_PER_INSTRUCTION + INLINING_FOR_ANY_PROGRAM;
     planner->routines = GES_ARENA_NEW(&planner->lasting, ges_plan_routine, program->routine_count);
     planner->copies = GES_ARENA_NEW(&planner->lasting, uint8_t, program->routine_count);

@@ -30,6 +30,7 @@ typedef enum ges_guessed_collection {
 typedef struct ges_guesses {
     ges_guess *results;    ///< By address.
     ges_guess **arguments; ///< By routine.
+    bool *is_optional;     ///< By string: the program sets a member of this name to Nothing, or asks whether it is.
 } ges_guesses;
 
 /// Follows kinds and units through the whole program, by way of calls, messages and the names of members.
@@ -92,7 +93,7 @@ typedef struct ges_known {
     uint32_t number;  ///< Tells it from the others of its routine.
     uint32_t meeting; ///< If it stands for different values on paths that meet, the number of that meeting.
     uint32_t seen;    ///< The last search that found it.
-    uint32_t epoch;   ///< While this is the planner's, nothing but `writer` knows its type.
+    uint32_t epoch;   ///< While this is its path's, nothing but `writer` knows its type.
     ges_value constant;
     struct ges_known *owner; ///< The owned value that keeps a borrowed one alive, or NULL if it needs none.
     struct ges_known **parts;
@@ -128,9 +129,11 @@ typedef struct ges_plan_state {
     struct ges_plan_state *next; ///< Among those that wait at one node.
     ges_plan_block *block;
     uint32_t serial; ///< Of its arrival.
+    uint32_t epoch;  ///< New whenever a copy or a crossing learns of its values.
     int32_t credit;
     uint32_t exit; ///< The last crossing, if nothing observable has happened since.
     uint32_t fact_count;
+    uint32_t doubt;          ///< One more than the register of a comparison that gave Nothing in a loop, or 0.
     ges_cell_set exit_cells; ///< What that crossing reads.
     uint64_t filled;         ///< Which of the first 64 registers may hold an object.
     ges_fact facts[GES_MOST_FACTS];
@@ -141,7 +144,8 @@ typedef struct ges_plan_state {
 typedef enum ges_use {
     GES_USE_ANY,
     GES_USE_INTEGER,
-    GES_USE_SPATIAL
+    GES_USE_SPATIAL,
+    GES_USE_OPTIONAL ///< The program expects it to be Nothing at times.
 } ges_use;
 
 /// An instruction at one place of the inlined routine.
@@ -214,7 +218,7 @@ typedef struct ges_planner {
     ges_plan_state *spare_states;
     struct ges_plan_loop *loop; ///< The innermost.
     uint32_t serial;            ///< Numbers arrivals, meetings and searches.
-    uint32_t epoch;
+    uint32_t epoch;             ///< The last that was given to a state.
     uint32_t known_count;
     unsigned open_units;
     uint8_t same_units[GES_MOST_OPEN_UNITS]; ///< For each open unit, itself or an earlier unit that it must be.
@@ -285,6 +289,13 @@ GES_INLINE uint8_t ges_opcode_at(const ges_plan_node *node) {
     return node->op->instruction.opcode;
 }
 
+/// Whether an opcode asks if its first operand is Nothing.
+GES_INLINE bool ges_asks_for_value(const ges_instruction *instruction) {
+    uint8_t opcode = instruction->opcode;
+    return opcode == GES_OP_DEFAULT || opcode == GES_OP_HAS_VALUE || opcode == GES_OP_IS_EMPTY ||
+           (opcode == GES_OP_CHECK_TYPE && instruction->y == GES_TYPE_NOTHING);
+}
+
 GES_INLINE uint32_t ges_op_address(const ges_planner *planner) {
     const ges_op *op = planner->node->op;
     return (uint32_t)(op - planner->module->ops);
@@ -299,7 +310,7 @@ ges_known *ges_new_whole(ges_planner *planner, ges_plan_type type, unsigned coun
 ges_known *ges_new_constant(ges_planner *planner, ges_value constant, uint32_t op);
 ges_plan_block *ges_new_block(ges_planner *planner);
 /// A copy in a new block, or an empty state for NULL. NULL if memory runs out.
-ges_plan_state *ges_copy_state(ges_planner *planner, const ges_plan_state *state);
+ges_plan_state *ges_copy_state(ges_planner *planner, ges_plan_state *state);
 void ges_drop_state(ges_planner *planner, ges_plan_state *state);
 /// Makes a state the current one, at a node or, with a cost of 0, on the way to it.
 void ges_stand_at(ges_planner *planner, ges_plan_state *state, ges_plan_node *node, int32_t cost);
@@ -403,6 +414,8 @@ ges_plan_state *ges_meet(ges_planner *planner, ges_plan_state *states, ges_plan_
 bool ges_walk_routine(ges_planner *planner);
 /// Ends the current node on a path. `result` may be NULL.
 void ges_go_to(ges_planner *planner, ges_plan_state *state, ges_known *result, uint32_t node);
+/// Whether a path still has the Nothing of its `doubt` at the current node.
+bool ges_is_in_doubt(const ges_planner *planner, const ges_plan_state *state);
 /// A copy of the current state, as the path along an edge of a draft. NULL if memory runs out.
 ges_plan_state *ges_branch_off(ges_planner *planner, ges_draft *draft, unsigned edge);
 

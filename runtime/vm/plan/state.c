@@ -47,7 +47,7 @@ ges_plan_block *ges_new_block(ges_planner *planner) {
     return block;
 }
 
-ges_plan_state *ges_copy_state(ges_planner *planner, const ges_plan_state *state) {
+ges_plan_state *ges_copy_state(ges_planner *planner, ges_plan_state *state) {
     size_t size = sizeof *state + planner->register_count * sizeof(ges_known *);
     ges_plan_state *copy = planner->spare_states;
     if (copy != NULL) {
@@ -59,7 +59,9 @@ ges_plan_state *ges_copy_state(ges_planner *planner, const ges_plan_state *state
     if (copy == NULL) {
         return NULL;
     }
+    planner->epoch++;
     if (state != NULL) {
+        state->epoch = planner->epoch;
         memcpy(copy, state, size);
     } else {
         *copy = (ges_plan_state){.exit = GES_PLAN_NONE};
@@ -69,7 +71,7 @@ ges_plan_state *ges_copy_state(ges_planner *planner, const ges_plan_state *state
     }
     copy->next = NULL;
     copy->block = ges_new_block(planner);
-    planner->epoch++;
+    copy->epoch = planner->epoch;
     return copy;
 }
 
@@ -268,7 +270,7 @@ ges_known *ges_give(ges_planner *planner, ges_draft *draft, ges_known *value) {
     draft->action.out = value->cell;
     value->writer = draft;
     value->block = planner->state->block;
-    value->epoch = planner->epoch;
+    value->epoch = planner->state->epoch;
     bool may_be_object = !ges_guesses_number(value->guess) && !ges_guesses_spatial(value->guess);
     if (value->is_owned && value->cell < GES_FIRST_REGISTER + 64) {
         uint64_t bit = UINT64_C(1) << (value->cell - GES_FIRST_REGISTER);

@@ -99,6 +99,32 @@ static bool ends_round(const ges_planner *planner, const ges_plan_node *node) {
     return node == planner->loop->head;
 }
 
+bool ges_is_in_doubt(const ges_planner *planner, const ges_plan_state *state) {
+    return state->doubt != 0 && state->registers[state->doubt - 1] == &planner->truths[GES_NOTHING_EDGE] &&
+           ges_has_bit(ges_live_at(planner, planner->node), state->doubt - 1);
+}
+
+/// Such paths go on by themselves, or else all would need a boxed truth for what is left of the condition.
+static void plan_doubtful_paths(ges_planner *planner, ges_plan_node *node, ges_plan_state **states) {
+    ges_plan_state *doubtful = NULL;
+    planner->node = node;
+    while (*states != NULL) {
+        ges_plan_state *state = *states;
+        if (ges_is_in_doubt(planner, state)) {
+            *states = state->next;
+            state->next = doubtful;
+            doubtful = state;
+        } else {
+            state->doubt = 0;
+            states = &state->next;
+        }
+    }
+    doubtful = ges_meet(planner, doubtful, node);
+    if (doubtful != NULL) {
+        plan_node(planner, doubtful, node);
+    }
+}
+
 static void visit(ges_planner *planner, ges_plan_node *node) {
     ges_plan_state *states = node->waiting;
     node->waiting = NULL;
@@ -122,6 +148,7 @@ static void visit(ges_planner *planner, ges_plan_node *node) {
             link = &(*link)->next;
         }
     }
+    plan_doubtful_paths(planner, node, &states);
     ges_plan_state *state = ges_meet(planner, states, node);
     if (state == NULL) {
         return;
@@ -150,7 +177,7 @@ static void walk(ges_planner *planner, ges_plan_node *node, const ges_plan_node 
 }
 
 /// Walks a loop's body once, from a copy of a state. Leaves the paths that jump back in the loop's `returning`.
-static void walk_round(ges_planner *planner, const ges_plan_state *from) {
+static void walk_round(ges_planner *planner, ges_plan_state *from) {
     ges_plan_node *head = planner->loop->head;
     ges_plan_state *state = ges_copy_state(planner, from);
     planner->loop->returning = NULL;
