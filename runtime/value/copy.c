@@ -32,7 +32,7 @@ GES_LOCAL_INLINE bool belongs(const ges_heap *heap, const ges_object *object) {
 }
 
 /// The bytes in use in an object without slots, or 0 if it cannot be copied as bytes.
-GES_LOCAL_INLINE size_t leaf_size(ges_value value) {
+static size_t leaf_size(ges_value value) {
     switch (ges_layout_of(value)) {
     case GES_LAYOUT_STRING: return (size_t)ges_string_size(ges_string_of(value)->length, ges_string_of(value)->scalars);
     case GES_LAYOUT_SPATIAL: return sizeof(ges_spatial);
@@ -46,7 +46,7 @@ GES_LOCAL_INLINE size_t leaf_size(ges_value value) {
     return 0;
 }
 
-GES_LOCAL_INLINE ges_value copy_leaf(ges_heap *heap, ges_value value, size_t size) {
+static ges_value copy_leaf(ges_heap *heap, ges_value value, size_t size) {
     if (heap->shared && ges_is_string(value)) {
         // The copy cannot remember its hash later.
         (void)ges_string_hash(ges_string_of(value));
