@@ -27,19 +27,19 @@ static bool id_reached(const void *program, size_t rank, const void *sought) {
     return binding->kind != key->kind ? binding->kind < key->kind : binding->id <= key->id;
 }
 
-static bool has_id(const ges_program *program, size_t rank, const ges_binding *key) {
+static const ges_binding *binding_if_id(const ges_program *program, size_t rank, const ges_binding *key) {
     const ges_binding *binding = rank < program->image.binding_count ? binding_by_id(program, rank) : NULL;
-    return binding != NULL && binding->kind == key->kind && binding->id == key->id;
+    return binding != NULL && binding->kind == key->kind && binding->id == key->id ? binding : NULL;
 }
 
 const ges_binding *ges_program_find_binding(const ges_program *program, ges_binding_kind kind, uint16_t id) {
     ges_binding key = {.kind = kind, .id = id};
     // Compilers number the bindings of a kind from 0, and sends are most of what is sought.
-    size_t rank = program->first_outbound + id;
-    if (!has_id(program, rank, &key)) {
-        rank = last_reached(program, program->image.binding_count, id_reached, &key);
+    const ges_binding *found = binding_if_id(program, program->first_outbound + id, &key);
+    if (found == NULL) {
+        found = binding_if_id(program, last_reached(program, program->image.binding_count, id_reached, &key), &key);
     }
-    return id != GES_NO_INDEX && has_id(program, rank, &key) ? binding_by_id(program, rank) : NULL;
+    return id != GES_NO_INDEX ? found : NULL;
 }
 
 static ges_text record_name(const ges_program *program, size_t rank) {

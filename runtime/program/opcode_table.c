@@ -103,6 +103,12 @@ const char *ges_name_of_kind(int role, uint16_t number) {
     return NULL;
 }
 
+/// Out of line, so that the usual instruction's roles are not put together from single bytes.
+static GES_NOINLINE ges_roles with_role(ges_roles roles, int word, ges_role role) {
+    roles.of[word] = (uint8_t)role;
+    return roles;
+}
+
 ges_roles ges_roles_of(const ges_instruction *instruction) {
     const ges_opcode_info *info = ges_opcode_info_of(instruction->opcode);
     ges_roles roles = info->roles;
@@ -110,25 +116,24 @@ ges_roles ges_roles_of(const ges_instruction *instruction) {
     uint16_t word_a = ges_word_of(instruction, GES_WORD_A);
     if ((info->traits & GES_TRAIT_SEND) != 0) {
         if ((flags & GES_FLAG_INDIRECT) != 0) {
-            roles.of[GES_WORD_X] = GES_ROLE_READ;
-            roles.of[GES_WORD_Y] = GES_ROLE_NONE;
+            roles = with_role(with_role(roles, GES_WORD_X, GES_ROLE_READ), GES_WORD_Y, GES_ROLE_NONE);
         }
         if ((flags & GES_FLAG_WITH_TAGS) == 0) {
-            roles.of[GES_WORD_A] = GES_ROLE_NONE;
+            roles = with_role(roles, GES_WORD_A, GES_ROLE_NONE);
         }
     } else if ((info->traits & GES_TRAIT_ITERATOR_MODE) != 0) {
         unsigned mode = flags >> GES_ITERATOR_MODE_SHIFT;
         if (mode >= GES_ITERATOR_UNION && mode <= GES_ITERATOR_CARTESIAN) {
-            roles.of[GES_WORD_X] = GES_ROLE_READ_LIST;
+            roles = with_role(roles, GES_WORD_X, GES_ROLE_READ_LIST);
         }
     } else if ((info->traits & GES_TRAIT_COMPONENTS) != 0 && (flags & GES_FLAG_COMPONENTS) != 0) {
-        roles.of[GES_WORD_DESTINATION] = GES_ROLE_WRITE_LIST;
-    } else if (roles.of[GES_WORD_A] == GES_ROLE_PATTERN_KIND && word_a != GES_PATTERN_COUNT_FACE) {
-        roles.of[GES_WORD_B] = GES_ROLE_NONE;
+        roles = with_role(roles, GES_WORD_DESTINATION, GES_ROLE_WRITE_LIST);
+    } else if (info->roles.of[GES_WORD_A] == GES_ROLE_PATTERN_KIND && word_a != GES_PATTERN_COUNT_FACE) {
+        roles = with_role(roles, GES_WORD_B, GES_ROLE_NONE);
     } else if (instruction->opcode == GES_OP_SPLIT_TEXT && word_a == 1) {
-        roles.of[GES_WORD_Y] = GES_ROLE_NONE;
+        roles = with_role(roles, GES_WORD_Y, GES_ROLE_NONE);
     } else if (instruction->opcode == GES_OP_CANCEL_TIMERS && word_a != GES_CANCEL_ONE) {
-        roles.of[GES_WORD_X] = GES_ROLE_NONE;
+        roles = with_role(roles, GES_WORD_X, GES_ROLE_NONE);
     }
     return roles;
 }

@@ -134,7 +134,7 @@ static uint32_t new_origin(ges_module *module, uint32_t address) {
 static void bind_send(const ges_linker *linker, ges_op *op, size_t address) {
     op->link.origin = new_origin(linker->module, (uint32_t)address + (uint32_t)op->displacement);
     ges_roles roles = ges_roles_of(&op->instruction);
-    for (int word = 0; word < GES_WORD_COUNT; word++) {
+    for (int word = 0; word < roles.count; word++) {
         if (roles.of[word] == GES_ROLE_OUTBOUND) {
             uint16_t id = ges_word_of(&op->instruction, word);
             op->link.signature = linked_binding(linker, GES_BINDING_OUTBOUND_MESSAGE, id)->signature;

@@ -1,6 +1,5 @@
 // What can be read off a routine's nodes: its loops, the budget to pay in advance, the registers that may still be
 // read, and what each result is used for.
-#include "base/binary64.h"
 #include "vm/plan/planner.h"
 
 enum {
@@ -8,15 +7,7 @@ enum {
     LEAST_HASH_MODULUS = 4096
 };
 
-unsigned ges_next_live(const ges_planner *planner, const uint64_t *set, unsigned reg) {
-    for (; reg / 64 < planner->words; reg = (reg | 63) + 1) {
-        uint64_t rest = set[reg / 64] >> (reg % 64);
-        if (rest != 0) {
-            return reg + 63 - (unsigned)ges_leading_zeros(rest & (0 - rest));
-        }
-    }
-    return GES_NO_CELL;
-}
+extern inline const uint64_t *ges_live_at(const ges_planner *planner, const ges_plan_node *node);
 
 /// Returns whether the register was in the set.
 static bool take_out(uint64_t *set, unsigned reg) {

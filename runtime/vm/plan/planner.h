@@ -5,6 +5,7 @@
 #ifndef GES_VM_PLAN_PLANNER_H
 #define GES_VM_PLAN_PLANNER_H
 
+#include "base/binary64.h"
 #include "vm/plan/plan.h"
 
 // Guesses: guess.c. No result depends on them.
@@ -266,7 +267,7 @@ bool ges_expand(ges_planner *planner);
 /// Finds the loops, the credits, the live registers and the uses of results.
 bool ges_analyse_nodes(ges_planner *planner);
 
-GES_INLINE const uint64_t *ges_live_at(const ges_planner *planner, const ges_plan_node *node) {
+GES_FAST_INLINE const uint64_t *ges_live_at(const ges_planner *planner, const ges_plan_node *node) {
     return planner->live + (size_t)(node - planner->nodes.items) * planner->words;
 }
 
@@ -278,12 +279,20 @@ GES_INLINE void ges_add_bit(uint64_t *set, unsigned bit) {
     set[bit / 64] |= UINT64_C(1) << (bit % 64);
 }
 
-/// The first register from `reg` on that is in a set, or GES_NO_CELL.
-unsigned ges_next_live(const ges_planner *planner, const uint64_t *set, unsigned reg);
+/// Of a word that is not zero.
+GES_INLINE unsigned ges_lowest_bit(uint64_t word) {
+#ifdef __GNUC__
+    return (unsigned)__builtin_ctzll(word);
+#else
+    return 63 - (unsigned)ges_leading_zeros(word & (0 - word));
+#endif
+}
 
-#define GES_EACH_LIVE(reg, planner, set)                                      \
-    for (unsigned reg = ges_next_live(planner, set, 0); (reg) != GES_NO_CELL; \
-         (reg) = ges_next_live(planner, set, (reg) + 1))
+/// The registers in a set, in order. `break` does not end it.
+#define GES_EACH_LIVE(reg, planner, set)                                         \
+    for (unsigned live_word = 0, reg; live_word < (planner)->words; live_word++) \
+        for (uint64_t live_bits = (set)[live_word];                              \
+             live_bits != 0 && ((reg) = live_word * 64 + ges_lowest_bit(live_bits), true); live_bits &= live_bits - 1)
 
 GES_INLINE uint8_t ges_opcode_at(const ges_plan_node *node) {
     return node->op->instruction.opcode;
@@ -296,7 +305,7 @@ GES_INLINE bool ges_asks_for_value(const ges_instruction *instruction) {
            (opcode == GES_OP_CHECK_TYPE && instruction->y == GES_TYPE_NOTHING);
 }
 
-GES_INLINE uint32_t ges_op_address(const ges_planner *planner) {
+GES_FAST_INLINE uint32_t ges_op_address(const ges_planner *planner) {
     const ges_op *op = planner->node->op;
     return (uint32_t)(op - planner->module->ops);
 }

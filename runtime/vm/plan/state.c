@@ -1,6 +1,7 @@
 // The planner's bookkeeping: values, states, the cells that they occupy, and the drafts that are written.
-#include "base/binary64.h"
 #include "vm/plan/planner.h"
+
+extern inline uint32_t ges_op_address(const ges_planner *planner);
 
 enum {
     SPARE_SLOTS = 16 ///< More than any one node needs.
@@ -117,19 +118,23 @@ bool ges_has_cell(const ges_cell_set *set, unsigned cell) {
                                      : ges_has_bit(set->registers, cell - GES_FIRST_REGISTER);
 }
 
-void ges_add_cell(ges_cell_set *set, unsigned cell) {
+GES_INLINE void add_cell(ges_cell_set *set, unsigned cell) {
     if (cell < GES_FIRST_REGISTER) {
-        ges_add_bit(&set->slots, cell / 2);
+        set->slots |= UINT64_C(1) << cell / 2;
     } else if (cell != GES_NO_CELL) {
         ges_add_bit(set->registers, cell - GES_FIRST_REGISTER);
     }
 }
 
+void ges_add_cell(ges_cell_set *set, unsigned cell) {
+    add_cell(set, cell);
+}
+
 void ges_add_cells(ges_planner *planner, ges_cell_set *set, ges_known *value) {
     value->seen = planner->serial;
-    ges_add_cell(set, value->cell);
+    add_cell(set, value->cell);
     if (value->owner != NULL) {
-        ges_add_cell(set, value->owner->cell);
+        add_cell(set, value->owner->cell);
     }
     for (unsigned index = 0; index < value->count; index++) {
         ges_add_cells(planner, set, value->parts[index]);
@@ -139,13 +144,14 @@ void ges_add_cells(ges_planner *planner, ges_cell_set *set, ges_known *value) {
 ges_cell_set ges_cells_in_use(ges_planner *planner, ges_plan_state *state, const uint64_t *live) {
     ges_cell_set set = {.slots = 1 << GES_SPARE_SLOT};
     planner->serial++;
-    // This runs for most nodes, so it does without GES_EACH_LIVE's call for each register.
-    for (size_t word = 0; word < planner->words; word++) {
-        for (uint64_t rest = live[word]; rest != 0; rest &= rest - 1) {
-            ges_known *value = state->registers[word * 64 + 63 - (size_t)ges_leading_zeros(rest & (0 - rest))];
-            if (value->seen != planner->serial) {
-                ges_add_cells(planner, &set, value);
-            }
+    GES_EACH_LIVE(reg, planner, live) {
+        // This runs for most nodes, so a plain value does without a call.
+        ges_known *value = state->registers[reg];
+        if (value->owner == NULL && value->count == 0) {
+            value->seen = planner->serial;
+            add_cell(&set, value->cell);
+        } else if (value->seen != planner->serial) {
+            ges_add_cells(planner, &set, value);
         }
     }
     uint32_t kept = 0;
@@ -180,7 +186,7 @@ static unsigned first_free(const uint64_t *set, unsigned words) {
     while (word < words && set[word] == UINT64_MAX) {
         word++;
     }
-    return word * 64 + (word < words ? 63 - (unsigned)ges_leading_zeros(~set[word] & (set[word] + 1)) : 0);
+    return word * 64 + (word < words ? ges_lowest_bit(~set[word]) : 0);
 }
 
 void ges_place_known(ges_planner *planner, ges_known *value, ges_cell_set *taken) {
