@@ -337,6 +337,9 @@ static void names_stay_data_and_other_code_is_refused(void **state) {
     assert_refused(program, &changed, "another build");
     changed.release[0]++;
     assert_refused(program, &changed, "another release");
+    changed = *code;
+    changed.version--;
+    assert_refused(program, &changed, "another release");
     ges_buffer_release(&source);
     ges_program_release(program);
     ges_program_release(other);

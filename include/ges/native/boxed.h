@@ -23,6 +23,7 @@ GES_PART uint64_t ges_bits_of(const void *object) {
 #define GES_XYZ(cell) (((ges_native_spatial *)ges_object_in((cell).bits))->xyz)
 #define GES_IS(form, cell) ((cell).header == GES_NATIVE_##form)
 #define GES_IS_COUNTED(cell) (((cell).header & GES_NATIVE_COUNTED) != 0)
+#define GES_IS_PRIVATE(cell) ((uint8_t)((cell).header - GES_NATIVE_SHAPE) < GES_NATIVE_PRIVATE_FORMS)
 #define GES_IS_UNIQUE(cell) (GES_OBJECT(cell)->references == 1 && (GES_OBJECT(cell)->flags & GES_NATIVE_PINNED) == 0)
 #define GES_INTEGER_IN(cell) ((int64_t)(cell).bits)
 #define GES_ARE_INTEGERS(left, right) (GES_IS(INTEGER, left) && GES_IS(INTEGER, right))
@@ -185,12 +186,8 @@ GES_PART int64_t ges_clamped(int64_t integer, int64_t low, int64_t high) {
 
 // Making objects.
 
-/// An object of `granules` times 16 bytes, if a free one is at hand.
-GES_PART void *ges_reuse(ges_native_heap *heap, int granules, uint8_t flags) {
+GES_PART void *ges_take_free(ges_native_heap *heap, int granules, uint8_t flags) {
     ges_native_free_object *reused = heap->free_objects[granules - 1];
-    if (GES_HARDLY(reused == NULL || heap->room < granules * 16)) {
-        return NULL;
-    }
     heap->room -= granules * 16;
     // Read as bytes, since what is made here has another type in that place.
     void *next;
@@ -199,6 +196,13 @@ GES_PART void *ges_reuse(ges_native_heap *heap, int granules, uint8_t flags) {
     reused->object.references = 1;
     reused->object.flags = flags;
     return reused;
+}
+
+/// An object of `granules` times 16 bytes, if a free one is at hand.
+GES_PART void *ges_reuse(ges_native_heap *heap, int granules, uint8_t flags) {
+    return GES_HARDLY(heap->free_objects[granules - 1] == NULL || heap->room < granules * 16)
+               ? NULL
+               : ges_take_free(heap, granules, flags);
 }
 
 /// The runtime sees to a register that has an object to itself, which it may use again. No component may be NaN.
@@ -240,6 +244,35 @@ GES_PART ges_native_container *ges_new_map(ges_native_machine *machine, const ge
         GES_OBJECT(step->with.constant)->references++;
     }
     return map;
+}
+
+/// A list whose items are still to be put in, or NULL.
+GES_PART ges_native_container *ges_new_list(ges_native_machine *machine, const ges_native_step *step, int count) {
+    ges_native_heap *heap = machine->heap;
+    bool may_make = step->with.constant.header != 0 && heap->work_left >= count;
+    ges_native_container *list = GES_SURELY(may_make) ? ges_reuse(heap, 1 + (count | 3), GES_NATIVE_LIST_FLAGS) : NULL;
+    if (list != NULL) {
+        heap->work_left -= count;
+        list->count = (uint32_t)count;
+        list->room = 0;
+    }
+    return list;
+}
+
+GES_PART bool ges_begin_list(GES_TARGET) {
+    ges_native_heap *heap = machine->heap;
+    if (GES_HARDLY(!table->lends_pools ||
+                   (uint32_t)machine->limits[GES_NATIVE_ITEM_LIMIT] - 1 < GES_NATIVE_FIRST_ROOM ||
+                   heap->free_objects[1] == NULL || heap->free_objects[GES_NATIVE_FIRST_ROOM] == NULL ||
+                   heap->room < (3 + GES_NATIVE_FIRST_ROOM) * 16)) {
+        return false;
+    }
+    ges_native_container *builder = ges_take_free(heap, 2, GES_NATIVE_MAP_FLAGS);
+    ges_native_container *list = ges_take_free(heap, 1 + GES_NATIVE_FIRST_ROOM, GES_NATIVE_LIST_FLAGS);
+    builder->count = list->count = 0;
+    builder->room = list->room = GES_NATIVE_FIRST_ROOM;
+    GES_COPY(builder->items[0], GES_VALUE(GES_NATIVE_LIST, ges_bits_of(list)));
+    return ges_give(GES_SAME_TARGET, GES_VALUE(GES_NATIVE_LIST_BUILDER, ges_bits_of(builder)));
 }
 
 /// A message whose arguments are still to be put in, or NULL.
@@ -294,6 +327,16 @@ GES_PART bool ges_move_item(ges_native_cell builder, ges_native_cell *source) {
         source->header = source->bits = 0;
     }
     return place != NULL;
+}
+
+/// Adds an item to a list that has room for it, and that nothing else holds.
+GES_PART bool ges_append_in_place(const ges_native_table *table, ges_native_cell list, ges_native_cell value) {
+    if (!GES_IS(LIST, list) || !GES_IS_UNIQUE(list) || GES_OBJECT(value) == GES_OBJECT(list) || GES_IS_PRIVATE(value) ||
+        GES_CONTAINER(list)->count + 2 > table->bytes_by_class[GES_OBJECT(list)->size_class] / 16) {
+        return false;
+    }
+    ges_put_item(&GES_CONTAINER(list)->items[GES_CONTAINER(list)->count++], value);
+    return true;
 }
 
 GES_PART void ges_replace_item(ges_native_machine *machine, const ges_native_table *table, ges_native_item *item,

@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 /// Changes with anything in this folder that code already compiled depends on.
-#define GES_NATIVE_VERSION 3
+#define GES_NATIVE_VERSION 4
 
 /// A value, or half of a slot.
 typedef struct ges_native_cell {
@@ -35,26 +35,31 @@ enum {
     GES_NATIVE_SHAPE = 0x8D,
     GES_NATIVE_LIST_BUILDER = 0x92,
     GES_NATIVE_PINNED = 1 << 2,
+    GES_NATIVE_PRIVATE_FORMS = 0x13, ///< From that of a shape on.
+    GES_NATIVE_LIST_FLAGS = 0x02,
     GES_NATIVE_MAP_FLAGS = 0x22,
     GES_NATIVE_MESSAGE_FLAGS = 0x42,
     GES_NATIVE_SHORT_TEXT = 16, ///< Comparing fewer bytes costs no work.
     GES_NATIVE_SHORT_NAME = 64, ///< Nor does looking them up.
     GES_NATIVE_SHAPE_BUCKETS = 64,
     GES_NATIVE_TABLE_BUCKETS_AT = 28,
+    GES_NATIVE_FIRST_ROOM = 7, ///< Of a list builder.
+    GES_NATIVE_ITEM_LIMIT = 9, ///< The place of MaxGeneratedCollectionItems in the limits.
     GES_NATIVE_MOST_OPERANDS = 5
 };
 
 typedef struct ges_native_object {
     uint32_t references;
     uint8_t flags;
-    uint8_t placement[3];
+    uint8_t size_class;
+    uint16_t place;
 } ges_native_object;
 
 /// A list, a map with its shape first, a builder with its list, or a message with its signature and tags first.
 typedef struct ges_native_container {
     ges_native_object object;
     uint32_t count;
-    uint32_t room; ///< Of a builder. In a message, 1 if no argument has an object.
+    uint32_t room; ///< Of a builder or its list. In a message, 1 if no argument has an object.
     ges_native_item items[];
 } ges_native_container;
 
@@ -104,6 +109,7 @@ typedef struct ges_native_heap {
 typedef struct ges_native_machine {
     ges_native_heap *heap;
     int64_t loops_left;
+    const int32_t *limits;
 } ges_native_machine;
 
 /// The interpreter's step for an action, which has the host's constants and caches.
@@ -111,7 +117,8 @@ typedef struct ges_native_step {
     const void *code;
     uint8_t operands[14];
     union {
-        /// For a step that makes a map, its header and shape. Nothing if only the runtime may make it.
+        /// For a step that makes a map, its header and shape, and for one that makes or adds to a list, true. Nothing
+        /// if only the runtime may do that.
         ges_native_cell constant;
         struct {
             uint64_t header;
@@ -156,6 +163,7 @@ typedef struct ges_native_stop {
 typedef struct ges_native_table {
     /// Whether native code may take small objects from the pools itself. A sanitizer would have to be told of that.
     int lends_pools;
+    const uint32_t *bytes_by_class;
     void (*destroy)(void *heap, void *object);
     /// These two give NULL if the action's guard fails.
     ges_native_item *(*find_member)(ges_native_step *step, uint64_t header, uint64_t bits);
@@ -175,8 +183,8 @@ typedef struct ges_native_table {
     int (*make_changeable)(void *heap, ges_native_cell *list);
     /// These three give an op's owned result, and may leave the heap troubled.
     ges_native_cell (*member)(ges_native_machine *machine, ges_native_step *step, uint64_t header, uint64_t bits);
-    ges_native_cell (*operate)(ges_native_machine *machine, ges_native_step *step, const ges_native_cell *operands);
-    ges_native_cell (*extension)(ges_native_machine *machine, ges_native_step *step, const ges_native_cell *operands);
+    ges_native_cell (*operate)(ges_native_machine *machine, ges_native_step *step, ges_native_cell *operands);
+    ges_native_cell (*extension)(ges_native_machine *machine, ges_native_step *step, ges_native_cell *operands);
     /// Signs and sends a message that has its arguments. It may too.
     void (*emit)(ges_native_machine *machine, ges_native_step *step, ges_native_container *message);
     /// Each runs one kind of step on boxed values as the interpreter does, and gives a ges_native_outcome.

@@ -27,12 +27,13 @@ static uint64_t mix_crossing(uint64_t hash, const ges_plan *plan, uint32_t index
 uint64_t ges_hash_of_plan(const ges_module *module) {
     const ges_plan *plan = module->plan;
     uint64_t hash = plan->action_count;
+    MIX(hash, GES_STEP_KIND_COUNT);
     for (size_t index = 0; index < plan->action_count; index++) {
         const ges_plan_action *action = &plan->actions[index];
         const ges_op *op = module->steps[index].op;
-        MIX(hash, module->steps[index].kind, action->kind, action->type, action->takes_part, action->header,
-            action->out, action->left, action->right, action->third, action->op, (uint8_t)action->constant.header,
-            (uint64_t)action->constant.as.integer);
+        MIX(hash, module->steps[index].kind, action->kind, action->type, action->takes_first, action->takes_part,
+            op->lists_key, action->header, action->out, action->left, action->right, action->third, action->op,
+            (uint8_t)action->constant.header, (uint64_t)action->constant.as.integer);
         for (unsigned edge = 0; edge < action->edge_count; edge++) {
             MIX(hash, action->edges[edge].target, (uint32_t)action->edges[edge].refund);
         }
@@ -46,8 +47,14 @@ uint64_t ges_hash_of_plan(const ges_module *module) {
     return hash;
 }
 
-static void allow_making(ges_step *step) {
-    if (ges_native_functions.lends_pools && step->kind == GES_STEP_MAKE_MAP && step->is_simple) {
+/// The runtime must see what is made if it measures depths, or tells a sanitizer of each object.
+static void allow_making(const ges_heap *heap, ges_step *step) {
+    if (heap->depth_limit != 0) {
+        return;
+    }
+    if (step->kind == GES_STEP_ADD || (step->kind == GES_STEP_MAKE_LIST && ges_native_functions.lends_pools)) {
+        step->constant = ges_of_boolean(true);
+    } else if (step->kind == GES_STEP_MAKE_MAP && step->is_simple && ges_native_functions.lends_pools) {
         const ges_shape *shape = step->op->link.layout.shape;
         step->constant = ges_of_object((uint64_t)shape->map_header.as.integer, shape);
     }
@@ -64,7 +71,7 @@ static void adopt(ges_module *module) {
     for (size_t index = 0; index < module->plan->action_count; index++) {
         ges_step *step = &module->steps[index];
         const ges_plan_action *action = &module->plan->actions[index];
-        allow_making(step);
+        allow_making(module->heap, step);
         if (index < code->entry_count && code->entries[index] != NULL) {
             step->kind = GES_STEP_NATIVE;
         } else if (action->kind == GES_DO_JUMP && action->edges[0].target < code->entry_count &&

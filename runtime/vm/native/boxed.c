@@ -7,6 +7,7 @@
     "GES_ARE_PLAIN_NUMBERS($l, $r) && ges_give_real($O, GES_NATIVE_FLOAT, ges_rounded(real " sign " other))"
 #define OF_NUMBERS(kernel, sign) \
     "GES_ARE_INTEGERS($l, $r) ? GES_EXACTLY(" kernel ", $l, $r) && ges_give($O, GES_INTEGER(integer)) : " OF_REALS(sign)
+#define APPENDED "ges_append_in_place(table, $l, $r) && ges_give($O, GES_TAKEN($l))"
 #define CHOSEN(choice)                                                                            \
     "GES_ARE_INTEGERS($l, $r) && (integer = GES_INTEGER_IN($l), ges_give($O, GES_INTEGER(" choice \
     "(integer, GES_INTEGER_IN($r)))))"
@@ -57,10 +58,11 @@ static const char *quick_case(const ges_step *step) {
         return "GES_ARE_INTEGERS($l, $r) && GES_IS(INTEGER, $d) && (integer = GES_INTEGER_IN($r)) <= "
                "GES_INTEGER_IN($d) && "
                "ges_give($O, GES_INTEGER(ges_clamped(GES_INTEGER_IN($l), integer, GES_INTEGER_IN($d))))";
-    case GES_STEP_OPERATE:
-        return step->op->instruction.opcode != GES_OP_ABS ? NULL
-                                                          : "GES_IS(INTEGER, $l) && ges_abs_exact(GES_INTEGER_IN($l), "
-                                                            "&integer) && ges_give($O, GES_INTEGER(integer))";
+    case GES_STEP_ABSOLUTE:
+        return "GES_IS(INTEGER, $l) && ges_abs_exact(GES_INTEGER_IN($l), &integer) && ges_give($O, "
+               "GES_INTEGER(integer))";
+    case GES_STEP_APPEND: return step->may_change ? APPENDED : NULL;
+    case GES_STEP_LIST_BEGIN: return "ges_begin_list($O)";
     case GES_STEP_COUNT: return "GES_HAS_COUNT($l) && ges_give($O, GES_INTEGER(GES_COUNT($l)))";
     case GES_STEP_LIST_ADD: return "ges_add_item($l, $r)";
     case GES_STEP_LIST_ADD_TAKEN: return "ges_move_item($l, &$r)";
@@ -69,6 +71,11 @@ static const char *quick_case(const ges_step *step) {
                                          : "ges_make_spatial($O, $0, $l, $r, GES_INTEGER(0))";
     default: return NULL;
     }
+}
+
+static bool may_add_to_list(const ges_generator_state *self, const ges_step *step) {
+    return step->kind == GES_STEP_ADD && step->op->takes_first && !ges_op_has_flag(step->op, GES_FLAG_NUMERIC) &&
+           ges_may_hold_object(&self->facts[self->at], step->op->reads[0]);
 }
 
 static bool makes_small_map(const ges_step *step) {
@@ -82,6 +89,22 @@ static void put_map(ges_generator_state *self, const ges_step *step) {
                   index + 1);
     }
     GES_WRITE(self, "ges_give($O, GES_MADE_MAP($a)); } else ", 0);
+}
+
+static bool makes_short_list(const ges_step *step) {
+    return step->kind == GES_STEP_MAKE_LIST && step->op->list_count <= GES_NATIVE_FIRST_ROOM;
+}
+
+static void put_list(ges_generator_state *self, const ges_op *op) {
+    ges_put_string(&self->output, "if (GES_LIKELY(");
+    for (unsigned index = 0; index < op->list_count; index++) {
+        GES_WRITE(self, "!GES_IS_PRIVATE($c) && ", op->list[index]);
+    }
+    GES_WRITE(self, "(made = ges_new_list(machine, &steps[$a], $0)) != NULL)) { ", op->list_count);
+    for (unsigned index = 0; index < op->list_count; index++) {
+        GES_WRITE(self, "ges_put_item(&made->items[$1], $c); ", op->list[index], index);
+    }
+    GES_WRITE(self, "ges_give($O, GES_VALUE(GES_NATIVE_LIST, ges_bits_of(made))); } else ", 0);
 }
 
 static bool may_update_in_place(const ges_step *step) {
@@ -131,7 +154,7 @@ static void put_comparison(ges_generator_state *self, const ges_step *step) {
 
 bool ges_always_calls(const ges_plan_action *action, const ges_step *step) {
     return action->kind == GES_DO_PERFORM && quick_case(step) == NULL && !makes_small_map(step) &&
-           !may_update_in_place(step);
+           !makes_short_list(step) && !may_update_in_place(step);
 }
 
 int ges_gain_of(const ges_plan_action *action, const ges_step *step) {
@@ -148,9 +171,16 @@ void ges_write_performance(ges_generator_state *self) {
         put_comparison(self, step);
     } else if (makes_small_map(step)) {
         put_map(self, step);
+    } else if (makes_short_list(step)) {
+        put_list(self, step->op);
     } else if (may_update_in_place(step)) {
         put_update(self, step->op);
     } else if (quick_case(step) != NULL) {
+        GES_WRITE(self,
+                  may_add_to_list(self, step) ? "if (!(GES_IS(LIST, $l) && $r.header != 0 && !GES_IS(TEXT, $r) && "
+                                                "steps[$a].with.constant.header != 0 && " APPENDED ")) "
+                                              : "",
+                  0);
         ges_put_string(&self->output, "if (GES_UNLIKELY(!(");
         GES_WRITE(self, quick_case(step), step->form);
         ges_put_string(&self->output, "))) ");

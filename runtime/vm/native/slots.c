@@ -3,7 +3,7 @@
 
 /// A C compiler's time grows faster than a function's length. A loop is divided only if it is far longer.
 enum {
-    PIECE_ACTIONS = 150,
+    PIECE_ACTIONS = 400,
     PIECE_ACTIONS_IN_LOOP = 1000
 };
 

@@ -1,6 +1,7 @@
 // The functions that native code calls. The steps on boxed values are the interpreter's own source, compiled here as
 // one function each, so that they cannot cost other bytes or work.
 #include "vm/collection/collection.h"
+#include "vm/collection/sequence.h"
 #include "vm/fast/arithmetic.h"
 #include "vm/fast/caches.h"
 #include "vm/fast/dispatch.h"
@@ -23,6 +24,12 @@ SAME(GES_NATIVE_LIST, GES_FORM_LIST);
 SAME(GES_NATIVE_LIST_BUILDER, GES_FORM_LIST_BUILDER);
 SAME(GES_NATIVE_PINNED, GES_OBJECT_PINNED);
 SAME(GES_NATIVE_MAP_FLAGS, GES_CONTAINER_FLAGS(GES_MAP_FIELDS));
+SAME(GES_NATIVE_LIST_FLAGS, GES_CONTAINER_FLAGS(0));
+SAME(GES_NATIVE_SHAPE + GES_NATIVE_PRIVATE_FORMS, GES_FORM_BYTES);
+SAME(GES_NATIVE_FIRST_ROOM, GES_FIRST_DRAFT_ROOM);
+SAME(GES_NATIVE_ITEM_LIMIT * sizeof(int32_t), offsetof(ges_limits, max_generated_collection_items));
+SAME(offsetof(ges_native_machine, limits), offsetof(ges_vm, env.limits));
+SAME(offsetof(ges_native_object, size_class), offsetof(ges_object, size_class));
 SAME(GES_NATIVE_MESSAGE_FLAGS, GES_CONTAINER_FLAGS(GES_MESSAGE_FIELDS));
 SAME(GES_NATIVE_SHORT_NAME, GES_FREE_NAME_BYTES);
 SAME(GES_NATIVE_SHAPE_BUCKETS, GES_SHAPE_BUCKETS);
@@ -182,14 +189,14 @@ static ges_native_cell member(ges_native_machine *machine, ges_native_step *nati
     return any_member(vm, step, object);
 }
 
-static ges_native_cell operate(ges_native_machine *machine, ges_native_step *step, const ges_native_cell *operands) {
+static ges_native_cell operate(ges_native_machine *machine, ges_native_step *step, ges_native_cell *operands) {
     ges_vm *vm = (void *)machine;
     const ges_op *op = step->op;
     vm->step = (void *)step;
     return cell_of(op->link.operation(&vm->env, &op->instruction, (const void *)operands, op->read_count));
 }
 
-static ges_native_cell extension(ges_native_machine *machine, ges_native_step *step, const ges_native_cell *operands) {
+static ges_native_cell extension(ges_native_machine *machine, ges_native_step *step, ges_native_cell *operands) {
     ges_vm *vm = (void *)machine;
     vm->step = (void *)step;
     return cell_of(ges_call_extension(vm, step->op, (const void *)operands));
@@ -203,6 +210,7 @@ static void emit(ges_native_machine *machine, ges_native_step *native_step, ges_
 }
 
 const ges_native_table ges_native_functions = {.lends_pools = GES_POISON_GAP == 0,
+                                               .bytes_by_class = ges_bytes_by_class,
                                                .destroy = destroy,
                                                .find_member = find_member,
                                                .find_key = find_key,
