@@ -33,8 +33,10 @@ struct ges_context {
 };
 
 struct ges_host {
-    ges_vm vm; ///< First, so that the machine's callbacks can find the host.
-    ges_heap *heap;
+    union {
+        ges_vm vm;      ///< First, so that the machine's callbacks can find the host.
+        ges_heap *heap; ///< Which the machine starts with.
+    };
     ges_activity activity;
     bool ready;
     bool stop;            ///< The pump is to end after the current handler.
@@ -94,6 +96,8 @@ struct ges_host {
     ges_hook hooks[GES_HOOK_COUNT];
     ges_allocator allocator;
 };
+
+_Static_assert(offsetof(ges_vm, env.heap) == 0, "a host and its machine share the pointer to their heap");
 
 #define GES_SWAP(type, first, second) \
     do {                              \

@@ -14,8 +14,8 @@ typedef struct ges_decoder {
     ges_arena *arena; ///< For the image.
     ges_arena *scratch;
     ges_refusal *refusal;
-    const uint8_t *required[GES_SECTION_CODE + 1]; ///< By type, where each required section's header is.
     bool failed; ///< From then on every read gives zero, so that steps need not check each one.
+    const uint8_t *required[GES_SECTION_CODE + 1]; ///< By type, where each required section's header is.
 } ges_decoder;
 
 /// Decodes the `end` bytes of a whole file.

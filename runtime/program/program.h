@@ -32,14 +32,14 @@ typedef struct ges_mapped_text {
 struct ges_module;
 
 struct ges_program {
-    uint32_t references; ///< Atomic.
-    ges_arena arena;     ///< Holds the program and everything below. Each string has a NUL after it.
-    ges_image image;
-    uint8_t content_hash[32];
     const ges_routine *routines; ///< In address order.
     size_t routine_count;
     const ges_frame_state *frames; ///< One for each instruction.
     const uint16_t *routine_of;    ///< For each instruction, its routine's index or `routine_count`.
+    ges_image image;
+    uint8_t content_hash[32];
+    uint32_t references; ///< Atomic.
+    ges_arena arena;     ///< Holds the program and all that it points to. Each string has a NUL after it.
 
     /// Atomic. NULL until a host has loaded the program, and then its plan, which starts with the arena that holds it.
     void *plan;

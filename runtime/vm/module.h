@@ -133,7 +133,6 @@ typedef union ges_linked_binding {
 typedef struct ges_plan ges_plan;
 
 struct ges_module {
-    ges_arena arena; ///< Holds the module and its tables.
     ges_heap *heap;
     ges_program *program;
     ges_op *ops;                         ///< One for each instruction.
@@ -154,6 +153,7 @@ struct ges_module {
     ges_tree_node sender;
     ges_tree_node **senders; ///< The machine's tree, once `sender` is in it.
     void *collector;
+    ges_arena arena; ///< Holds the module and its tables.
 };
 
 GES_INLINE uint32_t ges_register_limit(const ges_vm *vm) {

@@ -57,7 +57,36 @@ typedef struct ges_frame {
 
 /// The host fills in the first group and zeroes the rest. All of a paused handler is in here.
 typedef struct ges_vm {
+    // The fields that most code uses come first, where the instructions that reach them are shorter.
     ges_env env;
+    const ges_script_handler *handler; ///< NULL between handlers.
+    ges_value *registers;              ///< Each always owns its value. None holds an object between handlers.
+    uint32_t registers_used;           ///< No register from here up holds an object.
+    uint32_t depth;
+    uint32_t base;    ///< The running routine's first register.
+    uint32_t address; ///< The next instruction, or the one that is running or has failed.
+    /// The fast path's place, while it is inside a call that can report a limit, or where it goes on after an
+    /// instruction that overdrew its work.
+    struct ges_step *step;
+    int64_t step_cost; ///< The budget to pay in advance for going on from there.
+    int64_t steps_left;
+    ges_value *operands; ///< Where an instruction's operands are gathered.
+    ges_frame *frames;
+
+    /// Unless `step` is set, the crossing by which the fast path has yet to hand its values to the stepper, or NULL.
+    const struct ges_crossing *exit;
+    uint32_t slot_cells;  ///< Those of the routine that was last entered.
+    bool is_falling_back; ///< It runs in its general version, and will try the typed one again...
+    int64_t patience;     ///< ...after this many instructions.
+
+    size_t register_capacity;
+    size_t operand_capacity;
+    size_t frame_capacity;
+    int64_t step_allowance; ///< For each handler, as is the next.
+    int64_t loop_allowance;
+    int64_t fast_allowance; ///< What a handler may begin on the fast path with.
+    bool *kinds_run;        ///< For tests. If set, a checked build marks each kind of step that it runs.
+
     ges_context *context; ///< For extensions.
     bool plain_stepper;
     bool skips_imports; ///< Links modules that can be listed but not run.
@@ -73,33 +102,6 @@ typedef struct ges_vm {
     /// Tells the host of an error that does not end the handler.
     void (*report_error)(struct ges_vm *vm, const char *code, const char *message);
     const ges_profiler *profiler; ///< Optional.
-
-    const ges_script_handler *handler; ///< NULL between handlers.
-    ges_value *registers;              ///< Each always owns its value. None holds an object between handlers.
-    size_t register_capacity;
-    uint32_t registers_used; ///< No register from here up holds an object.
-    ges_value *operands;     ///< Where an instruction's operands are gathered.
-    size_t operand_capacity;
-    ges_frame *frames;
-    size_t frame_capacity;
-    uint32_t depth;
-    uint32_t base;    ///< The running routine's first register.
-    uint32_t address; ///< The next instruction, or the one that is running or has failed.
-    int64_t steps_left;
-    int64_t step_allowance; ///< For each handler, as is the next.
-    int64_t loop_allowance;
-    int64_t fast_allowance; ///< What a handler may begin on the fast path with.
-    /// The fast path's place, while it is inside a call that can report a limit, or where it goes on after an
-    /// instruction that overdrew its work.
-    struct ges_step *step;
-    int64_t step_cost; ///< The budget to pay in advance for going on from there.
-    bool *kinds_run;   ///< For tests. If set, a checked build marks each kind of step that it runs.
-
-    /// Unless `step` is set, the crossing by which the fast path has yet to hand its values to the stepper, or NULL.
-    const struct ges_crossing *exit;
-    uint32_t slot_cells;  ///< Those of the routine that was last entered.
-    bool is_falling_back; ///< It runs in its general version, and will try the typed one again...
-    int64_t patience;     ///< ...after this many instructions.
 
     /// Asks the inspector about the next instruction. NULL without one.
     ges_verdict (*inspect)(struct ges_vm *vm, bool is_start);
