@@ -23,7 +23,7 @@ static bool has_room(emitter *e, size_t count, const char *what) {
     if (count >= GES_FORMAT_LIMIT && !ges_compilation_failed(e->c)) {
         ges_complain_of_size(e->c, e->span, what);
     }
-    return !ges_compilation_failed(e->c);
+    return count < GES_FORMAT_LIMIT && !ges_compilation_failed(e->c);
 }
 
 static uint16_t pool_string(emitter *e, ges_atom *text) {
