@@ -4,10 +4,14 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "host/host.h"
 #include "support/check.h"
 #include "support/compiling.h"
 #include "support/counting_allocator.h"
 #include "support/seeded.h"
+#include "support/world.h"
+#include "vm/fast/step.h"
+#include "vm/plan/plan.h"
 
 static ges_buffer contents_of(const char *path) {
     ges_buffer contents = GES_INIT(ges_buffer);
@@ -81,8 +85,45 @@ static void listing_survives_each_failed_allocation(void **state) {
     ges_program_release(compiled);
 }
 
+static const ges_module *module_of(world *self, const char *source) {
+    world_open(self, source);
+    return ((const ges_instance *)self->host->last_registrant)->module;
+}
+
+static void appending_one_item_makes_no_list_for_it(void **state) {
+    (void)state;
+    world self;
+    const ges_module *module = module_of(&self, "on Go(list, item) { emit Out(list | [item]) }");
+    size_t appends = 0;
+    for (size_t index = 0; index < module->program->image.instruction_count; index++) {
+        appends += module->ops[index].action == GES_ACTION_APPEND;
+    }
+    assert_int_equal(appends, 1);
+    world_close(&self);
+}
+
+/// No listing shows the pairs of pairs.h. A step that leads one has other code than the same kind has elsewhere.
+static void a_step_runs_on_into_its_follower(void **state) {
+    (void)state;
+    world self;
+    const ges_module *module =
+        module_of(&self, "on Go { for i from 1 to 9 { emit Out((i * 3 + 1) mod 7, (i * 5 + 2) * 7) } }");
+    bool is_paired = false;
+    for (size_t first = 0; first < module->plan->action_count; first++) {
+        for (size_t second = 0; second < first; second++) {
+            is_paired |= module->steps[first].kind == module->steps[second].kind &&
+                         module->steps[first].code != module->steps[second].code;
+        }
+    }
+    // Without computed goto there is no code, and there are no pairs.
+    assert_int_equal(is_paired, module->steps[0].code != NULL);
+    world_close(&self);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(scripts_become_their_recorded_steps),
+                                       cmocka_unit_test(appending_one_item_makes_no_list_for_it),
+                                       cmocka_unit_test(a_step_runs_on_into_its_follower),
                                        cmocka_unit_test(listing_survives_each_failed_allocation)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
