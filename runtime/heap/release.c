@@ -1,4 +1,4 @@
-// Counting references, and freeing graphs of any depth without recursion or extra memory.
+// Counting references, and freeing graphs of any depth in bounded stack and no extra memory.
 #include "base/atomic.h"
 #include "heap/pin.h"
 #include "heap/pool.h"
@@ -8,7 +8,8 @@ extern inline void ges_drop(ges_heap *heap, ges_value value);
 extern inline void ges_hold_all(const ges_heap *heap, const ges_value *values, size_t count, ges_value *held);
 
 enum {
-    BATCH_ITEMS = 1024
+    BATCH_ITEMS = 1024,
+    RECURSED_LEVELS = 4
 };
 
 /// Dead containers wait in a list that is linked through two fields they no longer need.
@@ -149,42 +150,38 @@ static GES_NOINLINE void destroy_local(ges_heap *heap, ges_object *object) {
     destroy(heap, object);
 }
 
-/// Lets go of a container's last slots, for as long as they are not the last references to more than plain leaves.
-/// Returns the end of the rest.
-GES_LOCAL_INLINE ges_value *release_easy_slots(ges_heap *heap, ges_container *container) {
-    ges_value *slot = (ges_value *)end_of(container);
-    for (; slot != container->slots; slot--) {
-        if (ges_is_counted(slot[-1])) {
-            ges_object *child = slot[-1].as.object;
-            GES_ASSERT(ges_is_in_heap(child, heap) && ges_is_local_and_alive(child));
-            if (GES_LIKELY(child->references != 1)) {
-                child->references--;
-            } else if (child->flags == 0) {
-                ges_object_recycle(heap, child);
-            } else {
-                break;
-            }
-        }
-    }
-    return slot;
+GES_LOCAL_INLINE bool is_plain_container(const ges_object *object) {
+    return (object->flags & ((1 << GES_OBJECT_FIELDS_SHIFT) - 1)) == GES_OBJECT_CONTAINER;
 }
 
-// Most objects take less work than saving the machine registers that a whole graph needs.
-void ges_object_destroy(ges_heap *heap, ges_object *object) {
-    GES_ASSERT(ges_is_in_heap(object, heap));
-    bool is_plain = object->flags == 0;
-    if (!is_plain && (object->flags & ((1 << GES_OBJECT_FIELDS_SHIFT) - 1)) == GES_OBJECT_CONTAINER) {
-        ges_container *container = (ges_container *)object;
-        ges_value *rest = release_easy_slots(heap, container);
-        is_plain = rest == container->slots;
-        if (GES_UNLIKELY(!is_plain)) {
-            // It is dead, so its named slots may as well be items.
-            container->count = (uint32_t)(rest - container->slots);
-            object->flags = GES_OBJECT_CONTAINER;
+/// Most values are shallow, and recursion frees those sooner than the list of the dead.
+static GES_NOINLINE void destroy_plain(ges_heap *heap, ges_container *container, unsigned levels) {
+    for (const ges_value *slot = end_of(container); slot-- != container->slots;) {
+        if (!ges_is_counted(*slot)) {
+            continue;
+        }
+        ges_object *child = slot->as.object;
+        GES_ASSERT(ges_is_in_heap(child, heap) && ges_is_local_and_alive(child));
+        if (GES_LIKELY(--child->references != 0)) {
+            continue;
+        }
+        if (child->flags == 0) {
+            ges_object_recycle(heap, child);
+        } else if (is_plain_container(child) && levels != 0) {
+            destroy_plain(heap, (ges_container *)child, levels - 1);
+        } else {
+            destroy_local(heap, child);
         }
     }
-    if (is_plain) {
+    ges_object_recycle(heap, &container->object);
+}
+
+void ges_object_destroy(ges_heap *heap, ges_object *object) {
+    GES_ASSERT(ges_is_in_heap(object, heap));
+    if (object->flags == 0) {
         ges_object_recycle(heap, object);
+    } else if (is_plain_container(object)) {
+        destroy_plain(heap, (ges_container *)object, RECURSED_LEVELS);
     } else {
         destroy_local(heap, object);
     }

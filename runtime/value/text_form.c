@@ -247,7 +247,7 @@ static void close_parts(formatter *self, ges_value whole) {
 }
 
 /// Writes a value as it appears inside a list. The end of the text is still held in the formatter's output.
-static void format(formatter *self, ges_heap *heap, ges_value value, ges_write_fn write, void *user) {
+static GES_COLD void format(formatter *self, ges_heap *heap, ges_value value, ges_write_fn write, void *user) {
     open_value first_frames[32];
     self->heap = heap;
     self->open = GES_STACK_IN(first_frames);

@@ -58,7 +58,7 @@ static ges_value join_short(ges_heap *heap, bool in_place, ges_value *left, uint
     return ges_of_object(GES_FORM_TEXT, joined);
 }
 
-GES_LOCAL_INLINE ges_value join_string(ges_heap *heap, bool in_place, ges_value *left, const ges_string *tail) {
+static GES_NOINLINE ges_value join_string(ges_heap *heap, bool in_place, ges_value *left, const ges_string *tail) {
     return ges_string_of(*left)->length + tail->length < GES_PREFIX_BYTES
                ? join_short(heap, in_place, left, ges_string_prefix(tail), tail->length, tail->scalars)
                : join(heap, in_place, left, (ges_text){tail->bytes, tail->length}, tail->scalars);

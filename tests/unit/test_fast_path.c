@@ -145,6 +145,18 @@ static void a_constant_may_reuse_the_register_of_an_unused_result(void **state) 
                      "emit Out(y) }");
 }
 
+/// The second round sets another key of the same map, in which the first must still have its value.
+static void a_part_stays_if_a_loop_may_replace_another_key(void **state) {
+    (void)state;
+    compare_paths(0, "function put(_ m, _ key, _ value) be m | [key][:map k by k => value]\n"
+                     "function grown(_ list) be list | [0]\n"
+                     "function twice(_ m, _ first, _ second) be asm {\n.register key, part, more\nMove key, first\n"
+                     "PropertyAccess part, key, m\nagain:\nCall part, grown(part)\nCall twice, put(m, key, part)\n"
+                     "NotEqual more, key, second\nMove key, second\nJumpIfTrue more, again\n}\n"
+                     "on Start { emit Go([a: [random from 1 to 1], b: 2]) }\n"
+                     "on Go(_ m) { emit Out(twice(m, 'a', 'b')) }");
+}
+
 /// The floats make each formula one of reals, which must not round the values that follow.
 static void formulas_of_reals_keep_integers_exact(void **state) {
     (void)state;
@@ -185,6 +197,8 @@ static void formulas_of_reals_keep_integers_exact(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(random_scripts_behave_alike_on_both_paths),
                                        cmocka_unit_test(a_constant_may_reuse_the_register_of_an_unused_result),
+
+                                       cmocka_unit_test(a_part_stays_if_a_loop_may_replace_another_key),
                                        cmocka_unit_test(formulas_of_reals_keep_integers_exact)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

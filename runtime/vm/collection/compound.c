@@ -49,7 +49,7 @@ static ges_value of_compound(const compound *iterator) {
 }
 
 /// An iterator over the items of each source, or Nothing if one is not iterable.
-static ges_value iterate_sources(ges_heap *heap, unsigned mode, const ges_value *sources, size_t count) {
+static GES_NOINLINE ges_value iterate_sources(ges_heap *heap, unsigned mode, const ges_value *sources, size_t count) {
     compound *iterator = compound_new(heap, mode, count, (uint64_t)count * sizeof(int64_t));
     for (size_t index = 0; iterator != NULL && index < count; index++) {
         iterator->sources[index] = ges_iterable_of(heap, sources[index]);
@@ -166,15 +166,9 @@ static ges_value iterate_maps(ges_env *env, unsigned mode, const ges_value *sour
     return iterator;
 }
 
-static GES_NOINLINE ges_value iterate_any(ges_env *env, unsigned mode, const ges_value *sources, size_t count) {
-    if (count == 0 || mode > GES_ITERATOR_ENTRIES || !ges_charge(env->heap, count)) {
-        return GES_NOTHING;
-    }
+static GES_COLD ges_value iterate_any(ges_env *env, unsigned mode, const ges_value *sources, size_t count) {
     if (mode == GES_ITERATOR_ENTRIES) {
         return ges_is_external(sources[0]) ? iterate_sources(env->heap, mode, sources, 1) : GES_NOTHING;
-    }
-    if (mode == GES_ITERATOR_LOCKSTEP || mode == GES_ITERATOR_CARTESIAN) {
-        return iterate_sources(env->heap, mode, sources, count);
     }
     if (ges_form_of(sources[0]) == GES_FORM_MAP) {
         return iterate_maps(env, mode, sources, count);
@@ -190,7 +184,12 @@ ges_value ges_iterate_compound(ges_env *env, unsigned mode, const ges_value *sou
         return ges_order_entries(env->heap, sources[0]) ? ges_iterate_by_position(env->heap, mode, sources[0])
                                                         : GES_NOTHING;
     }
-    return iterate_any(env, mode, sources, count);
+    if (count == 0 || mode > GES_ITERATOR_ENTRIES || !ges_charge(env->heap, count)) {
+        return GES_NOTHING;
+    }
+    return mode == GES_ITERATOR_LOCKSTEP || mode == GES_ITERATOR_CARTESIAN
+               ? iterate_sources(env->heap, mode, sources, count)
+               : iterate_any(env, mode, sources, count);
 }
 
 static bool next_of_union(ges_heap *heap, compound *iterator, ges_value *item) {
@@ -232,7 +231,7 @@ static bool survives(ges_env *env, compound *iterator, ges_value candidate) {
     return true;
 }
 
-static bool next_survivor(ges_env *env, compound *iterator, ges_value *item) {
+static GES_COLD bool next_survivor(ges_env *env, compound *iterator, ges_value *item) {
     int64_t *position = positions_of(iterator);
     while (*position < ges_end_of(iterator->sources[0]) && !ges_failed(env->heap)) {
         ges_value candidate = ges_item_at(iterator->sources[0], (*position)++);
@@ -302,19 +301,22 @@ bool ges_compound_next_components(ges_env *env, ges_value iterator, ges_value *c
     return ges_charge_loop(env) && !ges_failed(env->heap);
 }
 
-static bool next_entry(ges_env *env, compound *iterator, ges_value *item) {
+static GES_NOINLINE bool next_entry(ges_env *env, compound *iterator, ges_value *item) {
+    ges_heap *heap = env->heap;
     const ges_map *map = ges_map_of(iterator->sources[0]);
-    if (positions_of(iterator)[0] == map->count || !ges_may_generate(env, 2)) {
+    int64_t position = positions_of(iterator)[0]++;
+    ges_release(heap, iterator->entry);
+    iterator->entry = *item = GES_NOTHING;
+    if (!ges_may_generate(env, 2)) {
         return false;
     }
-    int64_t position = positions_of(iterator)[0]++;
-    ges_release(env->heap, iterator->entry);
-    ges_value shape = ges_entry_shape(env->heap);
-    iterator->entry = ges_within_depth(
-        env->heap, ges_pair_map(env->heap, shape, ges_shape_of(map)->keys[position], map->values[position]));
-    ges_release(env->heap, shape);
-    *item = ges_retain(iterator->entry);
-    return true;
+    ges_value shape = ges_entry_shape(heap);
+    iterator->entry =
+        ges_within_depth(heap, ges_pair_map(heap, shape, ges_shape_of(map)->keys[position], map->values[position]));
+    ges_release(heap, shape);
+    bool advanced = !ges_failed(heap) && ges_charge_loop(env);
+    *item = advanced ? ges_retain(iterator->entry) : GES_NOTHING;
+    return advanced;
 }
 
 static bool next_row_as_list(ges_env *env, compound *iterator, ges_value *item) {
@@ -346,7 +348,6 @@ static GES_NOINLINE bool next_of_any(ges_env *env, compound *state, ges_value *i
     bool advanced;
     *item = GES_NOTHING;
     switch (state->mode) {
-    case GES_ITERATOR_ENTRIES: advanced = next_entry(env, state, item); break;
     case GES_ITERATOR_UNION:
         advanced = ges_is_string(state->sources[0]) ? next_scalar(env->heap, state, item)
                                                     : next_of_union(env->heap, state, item);
@@ -364,8 +365,7 @@ static GES_NOINLINE bool next_of_any(ges_env *env, compound *state, ges_value *i
 
 bool ges_compound_next(ges_env *env, ges_value iterator, ges_value *item) {
     compound *state = iterator.as.object;
-    if (ges_is_nothing(state->entry) || !ges_is_unique(state->entry) || env->loops_left == 0 ||
-        env->heap->depth_limit != 0) {
+    if (state->mode != GES_ITERATOR_ENTRIES) {
         return next_of_any(env, state, item);
     }
     const ges_map *map = ges_map_of(state->sources[0]);
@@ -373,6 +373,10 @@ bool ges_compound_next(ges_env *env, ges_value iterator, ges_value *item) {
     if (*position == map->count) {
         *item = GES_NOTHING;
         return false;
+    }
+    if (ges_is_nothing(state->entry) || !ges_is_unique(state->entry) || env->loops_left == 0 ||
+        env->heap->depth_limit != 0) {
+        return next_entry(env, state, item);
     }
     env->loops_left--;
     // The source holds what the entry lets go of.

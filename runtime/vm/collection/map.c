@@ -120,7 +120,7 @@ ges_value ges_select_entries(ges_heap *heap, const ges_map *map, ges_key_span sp
 }
 
 /// The shape of two keys in ascending order.
-static ges_value pair_shape(ges_heap *heap, ges_text first, ges_text second) {
+static GES_COLD ges_value pair_shape(ges_heap *heap, ges_text first, ges_text second) {
     ges_value keys[2];
     keys[0] = ges_of_string(heap, GES_FORM_TEXT, first);
     keys[1] = ges_of_string(heap, GES_FORM_TEXT, second);

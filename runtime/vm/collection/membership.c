@@ -39,7 +39,7 @@ int64_t ges_find_item(ges_heap *heap, const ges_value *values, size_t count, ges
     return ges_charge(heap, index) && index < count && !ges_failed(heap) ? (int64_t)index : -1;
 }
 
-static bool has_item(ges_env *env, ges_value source, ges_value needle) {
+static GES_COLD bool has_item(ges_env *env, ges_value source, ges_value needle) {
     bool found = false;
     ges_value item;
     for (ges_cursor cursor = {source, 0}; !found && ges_cursor_next(env, &cursor, &item);) {
@@ -90,7 +90,7 @@ ges_value ges_contains(ges_env *env, ges_value needle, ges_value container) {
     return ges_is_nothing(container) ? GES_NOTHING : ges_of_boolean(holds(env, container, needle));
 }
 
-static void add_all(ges_env *env, ges_key_set *set, ges_value source) {
+static GES_COLD void add_all(ges_env *env, ges_key_set *set, ges_value source) {
     ges_value item;
     for (ges_cursor cursor = {source, 0}; ges_cursor_search(env, &cursor, &item);) {
         (void)ges_key_set_add(env->heap, set, item);
@@ -118,7 +118,7 @@ static bool look_up_needles(ges_env *env, ges_value needles, ges_value container
 }
 
 /// An iterator can be read only once, so its items are looked for among the needles, until the answer is known.
-static bool watch_for_needles(ges_env *env, ges_value needles, ges_value iterator, bool all) {
+static GES_COLD bool watch_for_needles(ges_env *env, ges_value needles, ges_value iterator, bool all) {
     ges_heap *heap = env->heap;
     ges_key_set set = {GES_NOTHING, GES_NOTHING};
     add_all(env, &set, needles);
@@ -153,7 +153,7 @@ ges_value ges_contains_many(ges_env *env, ges_value needles, ges_value container
         (ges_is_iterator(container) ? watch_for_needles : look_up_needles)(env, needles, container, all));
 }
 
-ges_value ges_contains_value(ges_env *env, ges_value needle, ges_value container) {
+GES_COLD ges_value ges_contains_value(ges_env *env, ges_value needle, ges_value container) {
     if (!ges_is_map(container) && !ges_is_external(container) && !ges_is_spatial(container)) {
         return ges_is_nothing(container) ? GES_NOTHING : ges_of_boolean(false);
     }

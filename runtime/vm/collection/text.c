@@ -26,8 +26,9 @@ const char *ges_search_text(ges_heap *heap, ges_text text, ges_text needle) {
     return needle.length == 0 ? text.data : search(heap, text, needle);
 }
 
-/// The text between two places in `whole`, or Nothing if that is empty or after a failure.
-GES_LOCAL_INLINE ges_value piece_of(ges_heap *heap, const ges_string *whole, const char *start, const char *end) {
+/// Adds the text between two places in `whole`, or Nothing if that is empty.
+static GES_NOINLINE bool add_piece(ges_heap *heap, ges_value *draft, const ges_string *whole, const char *start,
+                                   const char *end) {
     size_t length = (size_t)(end - start);
     ges_string *piece = NULL;
     if (length > 0) {
@@ -36,16 +37,12 @@ GES_LOCAL_INLINE ges_value piece_of(ges_heap *heap, const ges_string *whole, con
     if (piece != NULL) {
         ges_copy_bytes(piece->bytes, start, length);
     }
-    return ges_of_object(GES_FORM_TEXT, piece);
-}
-
-GES_LOCAL_INLINE bool add_piece(ges_heap *heap, ges_value *draft, ges_value piece) {
     if (GES_UNLIKELY(!ges_draft_has_room(*draft))) {
         // The draft doubles, so this pays for the pieces that will fill it.
-        return ges_draft_add(heap, draft, piece) && !ges_failed(heap) &&
+        return ges_draft_add(heap, draft, ges_of_object(GES_FORM_TEXT, piece)) && !ges_failed(heap) &&
                ges_charge(heap, (uint64_t)ges_draft_count(*draft) * GES_OBJECT_WORK);
     }
-    ges_list_put(ges_list_of(*draft), piece);
+    ges_list_put(ges_list_of(*draft), ges_of_object(GES_FORM_TEXT, piece));
     return !ges_failed(heap);
 }
 
@@ -62,7 +59,7 @@ ges_value ges_split_on(ges_heap *heap, ges_value source, ges_value separator) {
     for (const char *start = whole->bytes;;) {
         const char *found = one_byte ? memchr(start, needle.data[0], (size_t)(end - start))
                                      : search(heap, (ges_text){start, (size_t)(end - start)}, needle);
-        if (!add_piece(heap, &draft, piece_of(heap, whole, start, found != NULL ? found : end)) || found == NULL) {
+        if (!add_piece(heap, &draft, whole, start, found != NULL ? found : end) || found == NULL) {
             return ges_draft_finish(heap, draft);
         }
         start = found + needle.length;
@@ -94,7 +91,7 @@ ges_value ges_split_on_whitespace(ges_heap *heap, ges_value source) {
         uint32_t scalar = next < end ? (uint8_t)*next : ' ';
         size_t size = scalar < 0x80 ? 1 : ges_utf8_decode(next, (size_t)(end - next), &scalar);
         if (is_whitespace(scalar)) {
-            if (word < next && !add_piece(heap, &draft, piece_of(heap, whole, word, next))) {
+            if (word < next && !add_piece(heap, &draft, whole, word, next)) {
                 break;
             }
             word = next + size;

@@ -137,7 +137,7 @@ static ges_value without(ges_heap *heap, ges_value map, ges_key_span span) {
 }
 
 /// The entries of a table that these keys name.
-static ges_value only(ges_heap *heap, ges_value table, ges_key_span span) {
+static GES_COLD ges_value only(ges_heap *heap, ges_value table, ges_key_span span) {
     ges_value kept = ges_table_new(heap, 0);
     for (uint32_t index = 0; index < span.count && ges_charge_visit(heap); index++) {
         const ges_value *place = find(heap, table, span.keys[index]);
