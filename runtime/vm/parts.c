@@ -26,13 +26,23 @@ typedef struct holder {
     uint16_t reg;
 } holder;
 
+/// Whether an op reads a part by a name or position that it has itself.
+static bool reads_fixed_part(const ges_op *op) {
+    return op->action == GES_ACTION_MEMBER || op->instruction.opcode == GES_OP_INDEX_ACCESS;
+}
+
 static bool reads_by_key(const ges_op *op) {
-    return op->action == GES_ACTION_MEMBER ||
-           (op->action == GES_ACTION_OPERATE && op->instruction.opcode == GES_OP_PROPERTY_ACCESS);
+    return reads_fixed_part(op) || op->instruction.opcode == GES_OP_PROPERTY_ACCESS;
 }
 
 static bool have_same_name(const ges_op *first, const ges_op *second) {
     return ges_string_equal(ges_string_of(first->link.constant), ges_string_of(second->link.constant));
+}
+
+static bool read_same_fixed_part(const ges_op *first, const ges_op *second) {
+    return first->action == second->action &&
+           (first->action == GES_ACTION_MEMBER ? have_same_name(first, second)
+                                               : first->instruction.x == second->instruction.x);
 }
 
 static uint32_t floor_of(uint32_t index) {
@@ -66,7 +76,7 @@ static bool is_part_dead(analysis *self, holder from, const path *way, uint16_t 
 /// Whether an op that reads a holder's register neither sees a part of it nor passes that on to one that does.
 static bool overlooks_part(analysis *self, holder from, uint32_t index, const path *way, uint16_t *key) {
     const ges_op *op = &from.flow->ops[index];
-    bool is_named = way->reader->action == GES_ACTION_MEMBER;
+    bool is_fixed = reads_fixed_part(way->reader);
     bool is_only_first = op->reads[0] == from.reg && ges_times_read(op, from.reg) == 1;
     holder result = {from.flow, index + 1, op->out};
     uint16_t inner = NO_KEY;
@@ -74,15 +84,16 @@ static bool overlooks_part(analysis *self, holder from, uint32_t index, const pa
     if (reads_by_key(op) && op->reads[0] != from.reg && op->reads[ges_subject_of(op)] != from.reg) {
         return true;
     }
-    switch (op->action) {
+    switch (reads_fixed_part(op) ? GES_ACTION_MEMBER : op->action) {
     case GES_ACTION_UPDATE:
-        return is_named && is_only_first &&
+        return way->reader->action == GES_ACTION_MEMBER && is_only_first &&
                ges_shape_find(op->link.layout.shape, ges_text_of(way->reader->link.constant)) >= 0;
     case GES_ACTION_SET_KEY:
-        return way->then == NULL && is_only_first && trace_key(self, from, index, op->reads[1], way, key);
+        return way->then == NULL && way->reader->instruction.opcode != GES_OP_INDEX_ACCESS && is_only_first &&
+               trace_key(self, from, index, op->reads[1], way, key);
     case GES_ACTION_MEMBER:
-        if (!is_named || !have_same_name(op, way->reader)) {
-            return is_named;
+        if (!is_fixed || !read_same_fixed_part(op, way->reader)) {
+            return is_fixed;
         }
         way = way->then;
         break;
@@ -277,8 +288,8 @@ void ges_mark_parts(ges_module *module, const ges_flow *flows, size_t routine, i
             // If the part is read again before it is changed, the last of those reads can take it.
             while (--change > index && --self.visits_left >= 0) {
                 const ges_op *later = &flow->ops[change];
-                if (reads_by_key(later) && later->action == op->action &&
-                    (op->action == GES_ACTION_MEMBER ? have_same_name(op, later) : op->reads[1] == later->reads[1])) {
+                if (later->instruction.opcode == op->instruction.opcode &&
+                    (reads_fixed_part(op) ? read_same_fixed_part(op, later) : op->reads[1] == later->reads[1])) {
                     (void)mark_read(&self, flow, change);
                     break;
                 }

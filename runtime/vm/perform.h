@@ -64,9 +64,9 @@ bool ges_perform_cancel(ges_vm *vm, const ges_op *op, const ges_value *registers
 ges_value ges_perform_update(ges_vm *vm, const ges_op *op, ges_value *registers);
 ges_value ges_perform_append(ges_vm *vm, const ges_op *op, ges_value *registers);
 ges_value ges_perform_set_key(ges_vm *vm, const ges_op *op, ges_value *registers);
-/// Moves a value out of its place in the map of an op that `takes_part`, or else gives a reference to it.
+/// Moves a value out of its place in the container of an op that `takes_part`, or else gives a reference to it.
 ges_value ges_take_from(ges_heap *heap, const ges_op *op, ges_value *registers, ges_value *place);
-/// Reads a map's member for an op that `takes_part`. False, with nothing done, for other operands.
+/// Reads a member or item for an op that `takes_part`. False, with nothing done, for other operands.
 bool ges_take_part(ges_heap *heap, const ges_op *op, ges_value *registers, ges_value *part);
 /// Follows an advance of an op that `takes_part`, and has a list that only its iterator holds let go of the item.
 void ges_take_item(ges_heap *heap, ges_value iterator, ges_value item);

@@ -48,46 +48,58 @@ ges_value ges_perform_update(ges_vm *vm, const ges_op *op, ges_value *registers)
     return ges_map_updated(vm->env.heap, takes ? ges_take(map) : ges_retain(*map), op->link.layout.shape, vm->operands);
 }
 
-/// The references to a map that are the op's own registers', or the parent's that it lists.
+static ges_container *container_of(ges_value value) {
+    return value.as.object;
+}
+
+static bool holds(ges_value value, const ges_container *container) {
+    return ges_is_counted(value) && value.as.object == container;
+}
+
+/// Whether one of the registers that an op lists is its container's parent, and has no other holder.
+static bool is_own_parent(const ges_op *op, unsigned index, ges_value value) {
+    return index == 0 && op->lists_parent && ges_is_map(value) && container_of(value)->object.references == 1;
+}
+
+/// The references to a container that are the op's own registers', or the parent's that it lists.
 static uint32_t known_references(const ges_op *op, const ges_value *registers, uint16_t subject) {
-    const void *map = registers[subject].as.object;
     uint32_t known = 1;
     for (unsigned index = 0; index + op->lists_key < op->list_count; index++) {
         ges_value other = registers[op->list[index]];
-        bool is_new = op->list[index] != subject && ges_is_map(other);
+        bool is_new = op->list[index] != subject;
         for (unsigned earlier = 0; earlier < index; earlier++) {
             is_new &= op->list[earlier] != op->list[index];
         }
-        known += is_new &&
-                 (index == 0 && op->lists_parent ? ges_map_of(other)->object.references == 1 : other.as.object == map);
+        known += is_new && (index == 0 && op->lists_parent ? is_own_parent(op, index, other)
+                                                           : holds(other, container_of(registers[subject])));
     }
     return known;
 }
 
-/// Exchanges a pinned map for a copy, in all the places that known_references has counted.
-static GES_COLD bool unpin_everywhere(ges_heap *heap, const ges_op *op, ges_value *registers, ges_value *map) {
+/// Exchanges a pinned container for a copy, in all the places that known_references has counted.
+static GES_COLD bool unpin_everywhere(ges_heap *heap, const ges_op *op, ges_value *registers, ges_value *whole) {
     ges_value *places[1 + GES_MOST_SHARERS];
     unsigned count = 0;
-    for (unsigned index = 0; index + op->lists_key < op->list_count && ges_map_of(*map)->object.references > 1;
+    for (unsigned index = 0; index + op->lists_key < op->list_count && container_of(*whole)->object.references > 1;
          index++) {
         ges_value *place = &registers[op->list[index]];
-        if (index == 0 && op->lists_parent && ges_is_map(*place) && ges_map_of(*place)->object.references == 1) {
+        if (is_own_parent(op, index, *place)) {
             if (!ges_unpin(heap, place)) {
                 return false;
             }
             place = ges_map_of(*place)->values;
-            while (!ges_is_map(*place) || place->as.object != map->as.object) {
+            while (!holds(*place, container_of(*whole))) {
                 place++;
             }
         }
-        if (place != map && ges_is_map(*place) && place->as.object == map->as.object) {
+        if (place != whole && holds(*place, container_of(*whole))) {
             ges_release(heap, ges_take(place));
             places[count++] = place;
         }
     }
-    bool succeeded = ges_unpin(heap, map);
+    bool succeeded = ges_unpin(heap, whole);
     while (count != 0) {
-        *places[--count] = ges_retain(*map);
+        *places[--count] = ges_retain(*whole);
     }
     return succeeded;
 }
@@ -102,24 +114,33 @@ static bool is_same_key(ges_value key, ges_value other) {
 
 ges_value ges_take_from(ges_heap *heap, const ges_op *op, ges_value *registers, ges_value *place) {
     uint16_t subject = op->reads[ges_subject_of(op)];
-    ges_value *map = &registers[subject];
-    if (!ges_is_counted(*place) || ges_map_of(*map)->object.references != known_references(op, registers, subject) ||
+    ges_value *whole = &registers[subject];
+    if (!ges_is_counted(*place) ||
+        container_of(*whole)->object.references != known_references(op, registers, subject) ||
         (op->lists_key && !is_same_key(key_of(op, registers), registers[op->list[op->list_count - 1]]))) {
         return ges_retain(*place);
     }
-    ptrdiff_t slot = place - ges_map_of(*map)->values;
+    ptrdiff_t slot = place - container_of(*whole)->slots;
     bool is_free =
-        (ges_map_of(*map)->object.flags & GES_OBJECT_PINNED) == 0 || unpin_everywhere(heap, op, registers, map);
-    return is_free ? ges_take(&ges_map_of(*map)->values[slot]) : GES_NOTHING;
+        (container_of(*whole)->object.flags & GES_OBJECT_PINNED) == 0 || unpin_everywhere(heap, op, registers, whole);
+    return is_free ? ges_take(&container_of(*whole)->slots[slot]) : GES_NOTHING;
 }
 
 bool ges_take_part(ges_heap *heap, const ges_op *op, ges_value *registers, ges_value *part) {
-    const ges_value *map = &registers[op->reads[ges_subject_of(op)]];
+    ges_value whole = registers[op->reads[ges_subject_of(op)]];
     ges_value key = key_of(op, registers);
-    if (!ges_is_map(*map) || !ges_is_string(key) || ges_string_of(key)->length - 1 >= GES_FREE_NAME_BYTES - 1) {
+    ges_value *place;
+    if (op->instruction.opcode == GES_OP_INDEX_ACCESS) {
+        if (whole.header != GES_FORM_LIST) {
+            return false;
+        }
+        uint32_t index = op->instruction.x - 1U;
+        place = index < ges_list_of(whole)->count ? &ges_list_of(whole)->items[index] : NULL;
+    } else if (ges_is_map(whole) && ges_is_string(key) && ges_string_of(key)->length - 1 < GES_FREE_NAME_BYTES - 1) {
+        place = ges_map_search(whole, ges_string_of(key));
+    } else {
         return false;
     }
-    ges_value *place = ges_map_search(*map, ges_string_of(key));
     *part = place != NULL ? ges_take_from(heap, op, registers, place) : GES_NOTHING;
     return true;
 }

@@ -105,6 +105,8 @@ static const char *const UPDATES[] = {
     "($m | [log: $m.log | [$m.log[:count]]])", "($m | [log: ($m.log | [$v, $k])[:drop first 1]])", "($m | [log: $m.log - $v])",
     "($m | [log: $m.log[:take last 2], hp: $m.log[:drop last 1]])", "($m | [hp: ($m.log | [$k])[:take first 1]])",
     "($m | $m[:entries :map @ by @.key => $+[@.value, $m[@.key]]$-])", "($m | [hp: $m[:entries :select @ => $+$V$-]])",
+    "($m | [log: [$m.log[1] + $k, $m.log[2] | [$v]]])", "[log: [$m.log[1] | [$k], $m.log[1], $m.log], bag: $m.bag]",
+    "($m | [log: :Range(1, 2)[:fold @ be [$m.log, [$v]], % => $+$+[@[2] | [$v], @[1] + @[$k]]$-$-]])",
     "($m | [hp: $m[:entries :max @ => $+@.key[:count]$-]])"};
 
 // The plan guesses types in these. `$X` is nearly always what it guesses, so that loops run on after a guard has failed.

@@ -53,6 +53,8 @@ static const job JOBS[] = {
     {"[k: [log: []]]", "put(s, 'k', logged(s['k'], i))", "s.k.log[:count]"},
     {"[log: []]", "relogged(s, s.log | [i])", "s.log[:count]"},
     {"[log: []]", "s | [log: s.log | [s.log[:count]]]", "s.log[:count]"},
+    {"[[], 0]", "[s[1] | [i], s[2] + 1]", "s[1][:count]"},
+    {"[pair: [[], 0], last: 0]", "[pair: [s.pair[1] | [i], s.pair[2]], last: i]", "s.pair[1][:count]"},
     {":Range(1, n) as :List", "s[:drop last 1]", "n - s[:count]"},
     {"[stack: []]", "s | [stack: (s.stack | [i, i])[:drop last 1]]", "s.stack[:count]"},
     {"[text: :Range(1, n)[:fold t be '', j => t + 'ü'], found: 0]",

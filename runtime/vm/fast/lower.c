@@ -133,10 +133,10 @@ static unsigned operation_kind(const ges_op *op, bool has_constant, ges_step *st
     case GES_OP_CREATE_POINT: return spatial_kind(op, step);
     default:
         step->third = op->read_count == 3 ? offset_of(op->reads[2]) : step->third;
-        return has_constant                                   ? GES_STEP_OPERATE_K
-               : ges_can_change_first(op->instruction.opcode) ? GES_STEP_CHANGE
-               : op->list_count != 0 || op->read_count > 3    ? GES_STEP_OPERATE_ON_MANY
-                                                              : GES_STEP_OPERATE;
+        return has_constant                                                  ? GES_STEP_OPERATE_K
+               : ges_can_change_first(op->instruction.opcode)                ? GES_STEP_CHANGE
+               : op->list_count != 0 || op->read_count > 3 || op->takes_part ? GES_STEP_OPERATE_ON_MANY
+                                                                             : GES_STEP_OPERATE;
     }
 }
 

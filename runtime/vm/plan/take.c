@@ -115,7 +115,7 @@ bool ges_plan_taking(ges_planner *planner) {
     uint16_t subject = op->reads[ges_subject_of(op)];
     const ges_known *container = ges_held_in(planner, subject);
     if (container->type != GES_AS_VALUE || !(container->is_owned || op->lists_parent) ||
-        ges_collection_in(container->guess) == GES_IN_LIST) {
+        (ges_collection_in(container->guess) == GES_IN_LIST && ges_opcode_at(node) != GES_OP_INDEX_ACCESS)) {
         return false;
     }
     unsigned sharers = op->list_count - (unsigned)op->lists_key;
