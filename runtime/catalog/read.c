@@ -13,7 +13,7 @@
 
 enum {
     LARGEST_CATALOG_BYTES = 16 * 1024 * 1024,
-    LONGEST_TYPE_NAME = 255
+    MOST_COPIED_NAME_BYTES = 4 * LARGEST_CATALOG_BYTES
 };
 
 typedef struct pieces {
@@ -34,6 +34,7 @@ typedef struct catalog_reader {
     uint32_t line;
     const char *line_start;
     bool open_extensions;
+    size_t copied_name_bytes;
     bool in_type; ///< The last of `type_names` is still collecting its lines.
     pieces fields;
     pieces constructors;
@@ -60,9 +61,11 @@ static bool require(catalog_reader *self, bool condition, ges_text culprit, cons
     return going(self);
 }
 
-/// Fields and parameters each get a copy of a type's name, so a long one would multiply the size of the text.
-static bool require_short_name(catalog_reader *self, size_t length, ges_text culprit) {
-    return require(self, length <= LONGEST_TYPE_NAME, culprit, "A type name may be at most 255 characters long.");
+/// Fields and parameters each get a copy of a type's name, so a long one multiplies the size of the text.
+static bool count_copied_name(catalog_reader *self, size_t length, ges_text culprit) {
+    self->copied_name_bytes += length;
+    return require(self, self->copied_name_bytes <= MOST_COPIED_NAME_BYTES, culprit,
+                   "Type names may take at most 64 MiB, counted for each field and parameter.");
 }
 
 static void add_piece(catalog_reader *self, pieces *list, ges_text piece) {
@@ -98,7 +101,7 @@ static ges_text read_field(catalog_reader *self, ges_text rest, ges_field *field
     ges_declared_part part = {0};
     ges_flaw flaw = {NULL, name};
     bool parsed = ges_parse_part_type(&self->arena, rest, &part, &flaw);
-    if (require(self, parsed, flaw.culprit, flaw.message) && require_short_name(self, strlen(part.type), rest)) {
+    if (require(self, parsed, flaw.culprit, flaw.message)) {
         field->type = part.list_depth != 0 ? "List" : part.type;
         field->unit = part.list_depth != 0 ? GES_UNIT_NONE : part.unit;
     }
@@ -122,7 +125,7 @@ static ges_text read_constructor(catalog_reader *self, ges_text line, const ges_
         ges_text label = labels.items[index] = read_field(self, labels.items[index], &parameters[index]);
         const ges_key *field = ges_keys_find(names, self->fields.count, label);
         if (require(self, field != NULL, label, "A parameter must have the name of a field.") &&
-            parameters[index].type == NULL) {
+            parameters[index].type == NULL && count_copied_name(self, strlen(fields[field->index].type), label)) {
             parameters[index] = fields[field->index];
         }
         end = ges_copy_text(ges_copy_text(end, label), GES_LITERAL(","));
@@ -212,7 +215,8 @@ static void read_member(catalog_reader *self, ges_text word, ges_text rest) {
     if (require(self, self->in_type, word, "Fields and constructors belong below a 'type' line.") && is_field) {
         ges_field field;
         ges_text name = read_field(self, rest, &field);
-        if (require(self, field.type != NULL, name, "Expected ':' and a type after the field's name.")) {
+        if (require(self, field.type != NULL, name, "Expected ':' and a type after the field's name.") &&
+            count_copied_name(self, self->type_names.items[self->type_count].length, name)) {
             declare(self, GES_DECLARATION_FIELD, rest);
         }
     }
@@ -233,7 +237,6 @@ static void read_line(catalog_reader *self, ges_text rest) {
     if (ges_text_is(word, "type")) {
         ges_text name;
         (void)require(self, ges_normalize_type_name(rest, &name), rest, "Expected a type name such as 'Unit'.");
-        (void)require_short_name(self, name.length, rest);
         add_piece(self, &self->type_names, name);
         declare(self, GES_DECLARATION_TYPE, name);
         self->in_type = true;

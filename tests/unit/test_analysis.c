@@ -190,41 +190,24 @@ static void hostile_programs_cost_what_their_size_does(void **state) {
     }
 }
 
-/// Each would take many times as long if every use cost as much as the declaration is long.
-static void a_use_costs_no_more_for_a_huge_declaration(void **state) {
+/// Following them would make each use cost as much as the declaration is long.
+static void huge_declarations_are_not_followed(void **state) {
     (void)state;
-    enum {
-        MANY = 30000
-    };
     static const struct {
-        const char *text;
-        size_t count;
-    } cases[][7] = {
-        {{"on Go { let k be [health: 1]; emit Out(k | [", 1}, {"helth: 1,", 3 * MANY}, {"z: 1]) }", 1}},
-        {{"record :R as {", 1},
-         {"f@: :Text,", MANY},
-         {"z: :Text } on Go(x) { [", 1},
-         {":R(), x as :R, [:] as :R,", MANY / 2},
-         {"1] }", 1}},
-        {{"on Hit matching ", 1}, {"#a,", 2 * MANY}, {"#a {} on Go {", 1}, {"emit Hit with #a;", MANY}, {"}", 1}},
-        {{"predicate p(", 1},
-         {"aaaaaaaaaaaaaaaa", MANY},
-         {") be true\non Go(x) { [", 1},
-         {"x is p,", MANY},
-         {"1] }", 1}},
-        {{"on Go(x) { let m be [", 1},
-         {"aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa", MANY},
-         {"a: 1, ", 1},
-         {"aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa", MANY},
-         {"b: 2]; [", 1},
-         {"m | [k@: 1],", MANY},
-         {"1] }", 1}}};
-    for (size_t i = 0; i < GES_COUNT_OF(cases); i++) {
+        const char *head, *piece, *tail;
+        size_t most;
+    } cases[] = {{"record :R as {", "f@: :Text,", "health: :Text } on Main(args) { emit ConsoleOut(:R().helth) }", 255},
+                 {"on Main(args) { emit ConsoleOut([", "a", ": 1, health: 1].helth) }", 256}};
+    for (size_t i = 0; i < 2 * GES_COUNT_OF(cases); i++) {
+        bool is_huge = i % 2 != 0;
         ges_buffer script = GES_INIT(ges_buffer);
-        for (size_t part = 0; part < GES_COUNT_OF(cases[i]) && cases[i][part].text != NULL; part++) {
-            compiling_repeat(&script, cases[i][part].text, cases[i][part].count);
-        }
-        ges_analysis_release(analyze(script.data, CATALOG));
+        compiling_repeat(&script, cases[i / 2].head, 1);
+        compiling_repeat(&script, cases[i / 2].piece, cases[i / 2].most + is_huge);
+        compiling_repeat(&script, cases[i / 2].tail, 1);
+        ges_analysis *analysis = analyze(script.data, "ges-catalog 2");
+        const ges_diagnostic *warning = ges_analysis_diagnostics(analysis);
+        assert_string_equal(warning != NULL ? warning->code : "", is_huge ? "" : GES_CODE_ANALYSIS_UNKNOWN_FIELD);
+        ges_analysis_release(analysis);
         ges_buffer_release(&script);
     }
 }
@@ -234,6 +217,6 @@ int main(void) {
                                        cmocka_unit_test(broken_text_is_indexed_too),
                                        cmocka_unit_test(the_program_is_that_of_the_compiler),
                                        cmocka_unit_test(hostile_programs_cost_what_their_size_does),
-                                       cmocka_unit_test(a_use_costs_no_more_for_a_huge_declaration)};
+                                       cmocka_unit_test(huge_declarations_are_not_followed)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

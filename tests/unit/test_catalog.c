@@ -1,6 +1,7 @@
 // Catalogs and their text form.
 #include <stdio.h>
 
+#include "support/compiling.h"
 #include "support/value_checks.h"
 
 #define HEADER "ges-catalog 1\n"
@@ -123,19 +124,26 @@ static void errors_have_a_place(void **state) {
     }
 }
 
-static void type_names_are_bounded(void **state) {
+static void copies_of_type_names_are_bounded(void **state) {
     (void)state;
-    static const char *const heads[] = {HEADER "type ", HEADER "type A\nfield a: "};
-    char name[256];
-    memset(name, 'B', sizeof name);
-    for (size_t index = 0; index < 2 * GES_COUNT_OF(heads); index++) {
-        bool is_too_long = index % 2 != 0;
-        char text[512];
+    // Fields copy their owner's name, and parameters that of their field's type.
+    static const char *const parts[][3] = {{HEADER "type ", "\n", "field f@: Text\n"},
+                                           {HEADER "type A\nfield a: ", "\n", "constructor (a)\n"}};
+    for (size_t index = 0; index < 2 * GES_COUNT_OF(parts); index++) {
+        bool is_too_much = index % 2 != 0;
+        ges_buffer text = GES_INIT(ges_buffer);
+        compiling_repeat(&text, parts[index / 2][0], 1);
+        compiling_repeat(&text, "BBBBBBBB", 1 << 17);
+        compiling_repeat(&text, parts[index / 2][1], 1);
+        compiling_repeat(&text, parts[index / 2][2], is_too_much ? 65 : 1);
         ges_catalog *catalog;
-        (void)snprintf(text, sizeof text, "%s%.*s", heads[index / 2], is_too_long ? 256 : 255, name);
-        assert_int_equal(ges_catalog_read(text, strlen(text), NULL, NULL, &catalog, NULL),
-                         is_too_long ? GES_ERROR_FORMAT : GES_OK);
+        ges_diagnostic *error;
+        assert_int_equal(ges_catalog_read(text.data, text.length, NULL, NULL, &catalog, &error),
+                         is_too_much ? GES_ERROR_FORMAT : GES_OK);
+        assert_true(!is_too_much || strstr(error->message, "64 MiB") != NULL);
+        ges_diagnostic_release(error);
         ges_catalog_release(catalog);
+        ges_buffer_release(&text);
     }
 }
 
@@ -314,7 +322,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(version_1_still_reads),
                                        cmocka_unit_test(layout_and_line_ends_do_not_matter),
                                        cmocka_unit_test(errors_have_a_place),
-                                       cmocka_unit_test(type_names_are_bounded),
+                                       cmocka_unit_test(copies_of_type_names_are_bounded),
                                        cmocka_unit_test(lookups_prefer_the_exact_signature),
                                        cmocka_unit_test(declarations_keep_their_types_and_places),
                                        cmocka_unit_test(an_engine_declares_all_of_it),

@@ -29,9 +29,6 @@ typedef struct ges_saved_registrant {
     size_t served[2]; ///< How many of its handlers have had the current message: by its signature, and by its name.
 } ges_saved_registrant;
 
-typedef struct ges_candidate ges_candidate;
-typedef int (*ges_candidate_order)(const ges_candidate *left, const ges_candidate *right);
-
 /// Gives each saved registrant its partner, if it has one, and refuses another game's save. True if the match is exact.
 bool ges_match_registrants(ges_save_reader *reader, ges_saved_registrant *saved, size_t count, bool knows_handlers);
 /// The first of a registrant's sorted handlers whose id starts with a text, or NULL.
