@@ -17,10 +17,10 @@ if(NOT MSVC)
 endif()
 
 if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
-    # The first two would merge the steps' dispatch jumps into one, which the processor predicts far worse. The others
-    # would move work that only some steps need into all of them.
+    # The first two keep the steps' dispatch jumps and short endings apart, since the processor predicts shared ones far
+    # worse. The others would move work that only some steps need into all of them.
     set_source_files_properties(vm/fast/run.c PROPERTIES COMPILE_OPTIONS
-        "$<$<NOT:$<CONFIG:MinSizeRel>>:-fno-gcse;-fno-crossjumping;-fno-code-hoisting;-fno-tree-pre>")
+        "$<$<NOT:$<CONFIG:MinSizeRel>>:-fno-gcse;--param=min-crossjump-insns=16;-fno-code-hoisting;-fno-tree-pre>")
     # Its table of steps needs them all in one section.
     set_property(SOURCE vm/fast/run.c APPEND PROPERTY COMPILE_OPTIONS -fno-reorder-blocks-and-partition)
 endif()
@@ -53,13 +53,21 @@ if(NOT MSVC)
     file(GLOB fallback_sources CONFIGURE_DEPENDS
         value/equal.c value/hash.c value/keys.c value/message.c vm/collection/iterator.c vm/collection/key_set.c
         vm/fast/transfer.c vm/scalar/arithmetic.c vm/scalar/comparison.c vm/scalar/elementary.c vm/scalar/magnitude.c
-        vm/stepper.c host/queue.c)
+        vm/stepper.c host/queue.c vm/collection/element.c vm/scalar/access.c)
     list(APPEND cold_sources ${seldom_sources} ${fallback_sources})
     # Lockstep hashes the state every few frames.
     list(FILTER cold_sources EXCLUDE REGEX "/save/write_value\\.c$")
+    # These run often but take little of a frame. GCC builds them for size, with the inlining of a build for speed.
+    file(GLOB warm_sources CONFIGURE_DEPENDS
+        base/tree.c heap/heap.c heap/memo.c heap/pool.c host/clock.c host/dispatch.c host/filter.c host/lineup.c
+        host/route.c host/timer.c random/*.c value/copy.c value/intern.c value/list.c value/order.c value/shape.c
+        value/table_sort.c value/text_form.c vm/bind.c vm/collection/*.c vm/driver/handover.c vm/driver/shared_code.c
+        vm/reuse.c vm/scalar/*.c vm/send.c vm/vm.c)
+    list(FILTER warm_sources EXCLUDE REGEX "/collection/text\\.c$")
     file(GLOB hottest_sources vm/fast/run.c vm/native/table.c host/pump.c host/receive.c host/send.c)
 
     set(for_size)
+    set(for_warm_code -O2)
     set(for_speed -O2)
     set(for_most_speed -O2)
     if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
@@ -68,6 +76,8 @@ if(NOT MSVC)
                               -freorder-blocks-algorithm=simple -fno-inline-functions -fno-tree-vectorize
                               -fno-thread-jumps -fno-tree-ch -fno-partial-inlining
              $<$<VERSION_GREATER_EQUAL:$<C_COMPILER_VERSION>,10>:--param=jump-table-max-growth-ratio-for-speed=400>)
+        # Without that macro, attributes.h forces the same inlining as for speed.
+        set(for_warm_code -Os -U__OPTIMIZE_SIZE__ -fno-caller-saves -fno-move-loop-invariants -fno-tree-dominator-opts)
         # Their guards are predictable, so a branch for each is cheaper than combining them.
         list(APPEND for_most_speed --param=logical-op-non-short-circuit=0)
         # -Os leaves these on, though they add code.
@@ -81,11 +91,14 @@ if(NOT MSVC)
     check_c_compiler_flag(-mstringop-strategy=libcall GES_HAS_STRINGOP_STRATEGY)
     if(GES_HAS_STRINGOP_STRATEGY)
         list(APPEND for_size -mstringop-strategy=libcall)
+        list(APPEND for_warm_code -mstringop-strategy=libcall)
     endif()
 
     foreach(source ${sources})
         if(source IN_LIST cold_sources)
             set(options -Os ${for_size} $<$<BOOL:${GES_HAS_OZ}>:-Oz>)
+        elseif(source IN_LIST warm_sources)
+            set(options ${for_warm_code})
         elseif(source IN_LIST hottest_sources)
             set(options ${for_most_speed})
         else()
