@@ -40,6 +40,7 @@ GES_PART uint64_t ges_bits_of(const void *object) {
 #define GES_CACHED(action, cell)                                                                  \
     ((ges_native_item *)((uintptr_t)GES_CONTAINER(cell) + offsetof(ges_native_container, items) + \
                          sizeof(ges_native_cell) + (uintptr_t)steps[action].with.member.offset))
+
 // These follow runtime/vm/fast/open_units.h. `open` is a header with an open unit, and `first` its routine's first
 // action.
 #define GES_NOTES(first) ((uint8_t *)&steps[first] + offsetof(ges_native_step, with))
@@ -63,7 +64,7 @@ GES_PART void ges_unbind_notes(uint8_t *notes) {
 #define GES_COUNT(cell) (GES_IS(LIST, cell) ? GES_CONTAINER(cell)->count : GES_STRING(cell)->scalars)
 #define GES_PASSES(action, cell) (((cell).header | steps[action].with.pass.ignored) == steps[action].with.pass.header)
 
-/// Where a map or record has the value for this very key, if that is alone in its bucket. Otherwise NULL.
+/// Where a map or record has the value for this very key, if its bucket leads straight there. Otherwise NULL.
 GES_PART ges_native_item *ges_probe(ges_native_cell map, ges_native_cell key) {
     if (GES_UNLIKELY(!GES_IS_MAP(map)) || GES_UNLIKELY((key.header | 1) != GES_NATIVE_TAG) ||
         GES_UNLIKELY(GES_STRING(key)->length - 1 >= GES_NATIVE_SHORT_NAME - 1)) {
@@ -76,12 +77,20 @@ GES_PART ges_native_item *ges_probe(ges_native_cell map, ges_native_cell key) {
         const char *buckets = (const char *)&shape->keys[shape->capacity] + GES_NATIVE_TABLE_BUCKETS_AT;
         memcpy(&link, buckets + (hash & shape->mask) * sizeof link, sizeof link);
     } else {
-        link = ((const uint8_t *)&shape
-                    ->keys[shape->count])[shape->count * sizeof(uint64_t) + hash % GES_NATIVE_SHAPE_BUCKETS];
+        const uint8_t *prefixes = (const uint8_t *)&shape->keys[shape->count];
+        link = prefixes[shape->count * sizeof(uint64_t) + hash % GES_NATIVE_SHAPE_BUCKETS];
     }
     return GES_LIKELY((link & 1) != 0) && GES_LIKELY(GES_STRING(shape->keys[link / 2]) == GES_STRING(key))
                ? &GES_CONTAINER(map)->items[1 + (size_t)link / 2]
                : NULL;
+}
+
+/// The same for a list's item too.
+GES_PART ges_native_item *ges_probe_item(ges_native_cell container, ges_native_cell key) {
+    if (!GES_IS(LIST, container)) {
+        return ges_probe(container, key);
+    }
+    return GES_IS(INTEGER, key) && GES_HAS_ITEM(container, key.bits) ? &GES_ITEM(container, key.bits) : NULL;
 }
 
 #define GES_FINDS_KEY(map, key)                          \
@@ -180,8 +189,10 @@ GES_PART bool ges_read_plain_number(ges_native_cell number, double *real) {
 #define GES_ARE_PLAIN_NUMBERS(left, right) (ges_read_plain_number(left, &real) && ges_read_plain_number(right, &other))
 #define GES_EXACTLY(kernel, left, right) kernel(GES_INTEGER_IN(left), GES_INTEGER_IN(right), &integer)
 
-GES_PART int64_t ges_clamped(int64_t integer, int64_t low, int64_t high) {
-    return GES_CLAMPED(integer, low, high);
+GES_PART bool ges_clamp_boxed(GES_TARGET, ges_native_cell number, ges_native_cell low, ges_native_cell high) {
+    int64_t clamped = GES_CLAMPED(GES_INTEGER_IN(number), GES_INTEGER_IN(low), GES_INTEGER_IN(high));
+    return GES_IS(INTEGER, number) && GES_ARE_INTEGERS(low, high) && GES_INTEGER_IN(low) <= GES_INTEGER_IN(high) &&
+           ges_give(GES_SAME_TARGET, GES_INTEGER(clamped));
 }
 
 // Making objects.
@@ -328,6 +339,10 @@ GES_PART bool ges_move_item(ges_native_cell builder, ges_native_cell *source) {
     }
     return place != NULL;
 }
+
+/// Whether `+` has operands for the next, in a host that lets it be used.
+#define GES_ADDS_ITEM(action, list, item) \
+    (GES_IS(LIST, list) && (item).header != 0 && !GES_IS(TEXT, item) && steps[action].with.constant.header != 0)
 
 /// Adds an item to a list that has room for it, and that nothing else holds.
 GES_PART bool ges_append_in_place(const ges_native_table *table, ges_native_cell list, ges_native_cell value) {

@@ -12,7 +12,8 @@
     "GES_ARE_INTEGERS($l, $r) && (integer = GES_INTEGER_IN($l), ges_give($O, GES_INTEGER(" choice \
     "(integer, GES_INTEGER_IN($r)))))"
 
-/// A condition that holds if it has done the step, or NULL. Maps and comparisons are more than a pattern.
+/// A condition that holds if it has done the step, or NULL. Making a collection, updating and comparing are more than a
+/// pattern.
 static const char *quick_case(const ges_step *step) {
     switch (step->kind) {
     case GES_STEP_ADD:
@@ -37,10 +38,7 @@ static const char *quick_case(const ges_step *step) {
     case GES_STEP_CHECK: return "ges_give($O, GES_BOOLEAN((uint8_t)$l.header == $0))";
     case GES_STEP_DEFAULT:
         return "$l.header == 0 ? ges_give_copy($O, $r) : ($l.header | 1) == GES_NATIVE_FLOAT && ges_give($O, $l)";
-    case GES_STEP_PROPERTY:
-        return "(GES_IS(LIST, $r) ? GES_IS(INTEGER, $l) && GES_HAS_ITEM($r, $l.bits) && (part = &GES_ITEM($r, "
-               "$l.bits), true) "
-               ": (part = ges_probe($r, $l)) != NULL) && ges_give_copy($O, GES_READ(*part))";
+    case GES_STEP_PROPERTY: return "(part = ges_probe_item($r, $l)) != NULL && ges_give_copy($O, GES_READ(*part))";
     case GES_STEP_MEMBER: return "GES_IS_CACHED($a, $l) && ges_give_copy($O, GES_READ(*GES_CACHED($a, $l)))";
     case GES_STEP_TAKE_MEMBER:
         return step->op->lists_key ? NULL
@@ -54,13 +52,10 @@ static const char *quick_case(const ges_step *step) {
     case GES_STEP_IS_EMPTY:
         return "$l.header == 0 ? ges_give($O, GES_BOOLEAN($0)) : (GES_IS(LIST, $l) || GES_IS_MAP($l)) && "
                "GES_CONTAINER($l)->count != 0 && ges_give($O, GES_BOOLEAN(!$0))";
-    case GES_STEP_CLAMP:
-        return "GES_ARE_INTEGERS($l, $r) && GES_IS(INTEGER, $d) && (integer = GES_INTEGER_IN($r)) <= "
-               "GES_INTEGER_IN($d) && "
-               "ges_give($O, GES_INTEGER(ges_clamped(GES_INTEGER_IN($l), integer, GES_INTEGER_IN($d))))";
+    case GES_STEP_CLAMP: return "ges_clamp_boxed($O, $l, $r, $d)";
     case GES_STEP_ABSOLUTE:
-        return "GES_IS(INTEGER, $l) && ges_abs_exact(GES_INTEGER_IN($l), &integer) && ges_give($O, "
-               "GES_INTEGER(integer))";
+        return "GES_IS(INTEGER, $l) && ges_abs_exact(GES_INTEGER_IN($l), &integer) && "
+               "ges_give($O, GES_INTEGER(integer))";
     case GES_STEP_APPEND: return step->may_change ? APPENDED : NULL;
     case GES_STEP_LIST_BEGIN: return "ges_begin_list($O)";
     case GES_STEP_COUNT: return "GES_HAS_COUNT($l) && ges_give($O, GES_INTEGER(GES_COUNT($l)))";
@@ -176,11 +171,7 @@ void ges_write_performance(ges_generator_state *self) {
     } else if (may_update_in_place(step)) {
         put_update(self, step->op);
     } else if (quick_case(step) != NULL) {
-        GES_WRITE(self,
-                  may_add_to_list(self, step) ? "if (!(GES_IS(LIST, $l) && $r.header != 0 && !GES_IS(TEXT, $r) && "
-                                                "steps[$a].with.constant.header != 0 && " APPENDED ")) "
-                                              : "",
-                  0);
+        GES_WRITE(self, may_add_to_list(self, step) ? "if (!(GES_ADDS_ITEM($a, $l, $r) && " APPENDED ")) " : "", 0);
         ges_put_string(&self->output, "if (GES_UNLIKELY(!(");
         GES_WRITE(self, quick_case(step), step->form);
         ges_put_string(&self->output, "))) ");
