@@ -150,12 +150,13 @@
         goto give_unless_failed;  \
     } while (0)
 
-#define GIVE_SPATIAL(header, x, y, z)                                               \
-    do {                                                                            \
-        if (GES_UNLIKELY(!ges_store_spatial(HEAP, OUT, (header), (x), (y), (z)))) { \
-            goto failed;                                                            \
-        }                                                                           \
-        GO_ON();                                                                    \
+#define GIVE_SPATIAL(header, x, y, z) \
+    do {                              \
+        real_header = (header);       \
+        real = (x);                   \
+        real_y = (y);                 \
+        real_z = (z);                 \
+        goto give_spatial;            \
     } while (0)
 
 #define GUARD(condition)              \

@@ -43,6 +43,11 @@ give_number:
         GIVE(((ges_value){real_header ^ 1, {integer}}));
     }
     GIVE(((ges_value){real_header, {.real = real}}));
+give_spatial:
+    if (GES_UNLIKELY(!ges_store_spatial(HEAP, OUT, real_header, real, real_y, real_z))) {
+        goto failed;
+    }
+    GO_ON();
 add:
     if (ges_are_like_floats(left, right)) {
         GIVE_NUMBER(left->as.real + right->as.real, left->header);

@@ -28,27 +28,34 @@ count_up:
 STEP(OPEN): {
     GUARD(LEFT->header == GES_FORM_LIST)
     ges_list *list = ges_list_of(*LEFT);
-    SLOT(out)->cursor.next = list->items;
-    SLOT(out)->cursor.end = list->items + list->count;
+    ges_slot *cursor = SLOT(out);
+    cursor->cursor.end = list->items + list->count;
+    cursor->cursor.next = list->items;
     GO_ON();
 }
 
 #define COUNT_ON()                                                                                                     \
-    if (GES_UNLIKELY(SLOT(left)->counter.left == 0)) {                                                                 \
-        JUMP(0);                                                                                                       \
-    }                                                                                                                  \
-    PAY_FOR_ROUND()                                                                                                    \
-    SLOT(left)->counter.left--;                                                                                        \
-    integer = (int64_t)SLOT(left)->counter.next++;                                                                     \
-    GIVE_UNBOXED(integer)
+    do {                                                                                                               \
+        ges_slot *counter = SLOT(left);                                                                                \
+        if (GES_UNLIKELY(counter->counter.left == 0)) {                                                                \
+            JUMP(0);                                                                                                   \
+        }                                                                                                              \
+        PAY_FOR_ROUND()                                                                                                \
+        counter->counter.left--;                                                                                       \
+        integer = (int64_t)counter->counter.next++;                                                                    \
+        GIVE_UNBOXED(integer);                                                                                         \
+    } while (0)
 
 #define FIND_NEXT_ITEM()                                                                                               \
-    left = SLOT(left)->cursor.next;                                                                                    \
-    if (GES_UNLIKELY(left == SLOT(left)->cursor.end)) {                                                                \
-        JUMP(0);                                                                                                       \
-    }                                                                                                                  \
-    PAY_FOR_ROUND()                                                                                                    \
-    SLOT(left)->cursor.next = (ges_value *)left + 1
+    do {                                                                                                               \
+        ges_slot *cursor = SLOT(left);                                                                                 \
+        left = cursor->cursor.next;                                                                                    \
+        if (GES_UNLIKELY(left == cursor->cursor.end)) {                                                                \
+            JUMP(0);                                                                                                   \
+        }                                                                                                              \
+        PAY_FOR_ROUND()                                                                                                \
+        cursor->cursor.next = (ges_value *)left + 1;                                                                   \
+    } while (0)
 
 STEP(JUMP_TO_COUNT):
     TAKE_EDGE(0);

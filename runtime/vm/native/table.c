@@ -76,6 +76,8 @@ SAME(offsetof(ges_native_step, changes[1].slot), offsetof(ges_step, with.changes
 GES_LOCAL_INLINE uint32_t run_step(ges_step_kind kind, ges_vm *vm, ges_step *step, ges_value *cells) {
     int64_t integer = 0;
     double real = 0;
+    double real_y;
+    double real_z;
     uint64_t real_header;
     ges_value given;
     ges_object *replaced;
