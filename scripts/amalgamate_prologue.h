@@ -19,6 +19,7 @@ _Static_assert(sizeof 0.1 == sizeof(double), "GES must be built without -fsingle
 #pragma GCC optimize("fp-contract=off", "no-strict-aliasing")
 // These are for the interpreter's speed: see runtime/CMakeLists.txt.
 #pragma GCC optimize("no-tree-slp-vectorize", "no-gcse", "no-crossjumping", "no-code-hoisting", "no-tree-pre")
+#pragma GCC optimize("no-reorder-blocks-and-partition")
 #elif defined(_MSC_VER)
 #pragma fp_contract(off)
 #endif

@@ -61,6 +61,8 @@ static const char *const STATEMENTS[] = {
     "let pairs be [[up: 'x', down: 'y']]\nemit Out(pairs[:select p => [p.up, p.down, p.up when a > 1 otherwise p.down]])",
     "let xs be [1, 2]\nemit Out(xs[:sum x => at(xs, x / 1, x / 2)])",
     "emit Out(list[:sum item => item * a + item * b], list[:select item => :Vector(a, b) * item * 2])",
+    ("let bag be [ore: a, gem: b] | list[:map n by 'k' + n => n]\n"
+     "emit Out(bag[:entries :sum it => it.value * it.key[:count]], bag[:entries :filter it where it.value > 1])"),
     "emit Out(list[:sum item => item], b when a > b otherwise a)",
     "emit Out(list[:select item => [hp: item]][:select unit => unit | [hp: a]], [:] | [a][:map key by key => b])",
     "for item in list { let at be item / 1\nlet half be item * 0.5\nemit Out(list[at], half) }",

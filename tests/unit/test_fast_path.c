@@ -157,6 +157,27 @@ static void a_part_stays_if_a_loop_may_replace_another_key(void **state) {
                      "on Go(_ m) { emit Out(twice(m, 'a', 'b')) }");
 }
 
+/// The trials stop in mid-loop, and the last values fail a guard while an entry is not made.
+static void entries_are_made_only_where_needed(void **state) {
+    (void)state;
+    static const char *const LOOPS[] = {
+        "emit Out(m[:entries :fold total be 0, it => total * 3 + it.value + it.key[:count] + (it.other default 1)])",
+        "emit Out(m[:entries :select it => [it.value * 2 + 1, it, it]], m[:entries :max it => it.value * 2 + 1])",
+        "emit Out(m[:entries :select it => :Range(1, 30)[:sum n => n * it.value] + m[it.key]])",
+        "emit Out(m[:entries :fold all be m, it => all | [it.key + 'x'][:map k by k => it.value * 2 + all[it.key]]])",
+        "for key, value in m[:entries] { emit Out(key, value * 2 + 1) }",
+        "emit Out(m[:entries :select key, value => [key, value * value + 1]])",
+        "emit Out(m[:entries :first it where it.value > 2])"};
+    for (size_t index = 0; index < GES_COUNT_OF(LOOPS); index++) {
+        char script[512];
+        snprintf(script, sizeof script,
+                 "on Start { for m in [[b: 1, a: 2], [:], :Range(1, 5)[:map n by 'k' + (9 - n) => n], nothing,\n"
+                 "[a: 1, b: :test.echo('x'), c: 4611686018427387904, d: 2]] emit Go(m) }\non Go(_ m) { %s }",
+                 LOOPS[index]);
+        compare_paths(index, script);
+    }
+}
+
 /// The floats make each formula one of reals, which must not round the values that follow.
 static void formulas_of_reals_keep_integers_exact(void **state) {
     (void)state;
@@ -197,8 +218,8 @@ static void formulas_of_reals_keep_integers_exact(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(random_scripts_behave_alike_on_both_paths),
                                        cmocka_unit_test(a_constant_may_reuse_the_register_of_an_unused_result),
-
                                        cmocka_unit_test(a_part_stays_if_a_loop_may_replace_another_key),
+                                       cmocka_unit_test(entries_are_made_only_where_needed),
                                        cmocka_unit_test(formulas_of_reals_keep_integers_exact)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

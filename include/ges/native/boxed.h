@@ -57,6 +57,10 @@ GES_PART void ges_unbind_notes(uint8_t *notes) {
     }
 }
 
+#define GES_LAST_KEY(cursor, map)                                                 \
+    (((const ges_native_shape *)ges_object_in(GES_CONTAINER(map)->items[0].bits)) \
+         ->keys[(cursor).next - 2 - GES_CONTAINER(map)->items])
+
 #define GES_HAS_ITEM(list, number) ((uint64_t)(number)-1 < GES_CONTAINER(list)->count)
 #define GES_ITEM(list, number) (GES_CONTAINER(list)->items[(uint64_t)(number)-1])
 #define GES_IS_MAP(cell) (((uint8_t)(cell).header | 1) == GES_NATIVE_RECORD)

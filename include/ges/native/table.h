@@ -179,6 +179,9 @@ typedef struct ges_native_table {
     void (*box_real)(void *heap, ges_native_cell *out, uint64_t header, double real);
     /// Zero after a failure.
     int (*box_vector)(void *heap, ges_native_cell *out, uint64_t header, double x, double y, double z);
+    int (*may_open_map)(const ges_native_machine *machine, uint64_t header, uint64_t bits);
+    /// Zero after a failure.
+    int (*make_entry)(void *heap, ges_native_cell *out, ges_native_cell key, ges_native_cell value);
     /// Exchanges a list that a snapshot holds for a copy. Zero after a failure.
     int (*make_changeable)(void *heap, ges_native_cell *list);
     /// These three give an op's owned result, and may leave the heap troubled.

@@ -103,6 +103,13 @@ ges_value ges_iterate_bounds(ges_env *env, const ges_value *bounds, size_t count
 ges_value ges_iterate_compound(ges_env *env, unsigned mode, const ges_value *sources, size_t count);
 /// An iterator over what ges_iterable_of gives: GES_ITERATOR_UNION for its items, or GES_ITERATOR_ENTRIES for a map's.
 ges_value ges_iterate_by_position(ges_heap *heap, unsigned mode, ges_value items);
+/// Sorts a map's entries for a loop, if that and giving them can reach no limit. False if not, or if it is no map.
+bool ges_may_open_map(const ges_env *env, ges_value map);
+ges_value ges_entry_of(ges_heap *heap, ges_value key, ges_value value);
+/// An iterator over the entries of a sorted map, which has given `position` of them.
+ges_value ges_iterate_entries_from(ges_heap *heap, ges_value map, int64_t position);
+/// The reverse: the map, borrowed, or Nothing for any other value.
+ges_value ges_place_in_entries(ges_value iterator, int64_t *position);
 /// ges_iterator_next for a GES_FORM_OTHER_ITERATOR.
 bool ges_compound_next(ges_env *env, ges_value iterator, ges_value *item);
 /// These fill in the components that the next item has, up to `count`. The first is for a GES_FORM_OTHER_ITERATOR, and

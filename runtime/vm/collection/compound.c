@@ -192,6 +192,41 @@ ges_value ges_iterate_compound(ges_env *env, unsigned mode, const ges_value *sou
                : iterate_any(env, mode, sources, count);
 }
 
+bool ges_may_open_map(const ges_env *env, ges_value map) {
+    if (!ges_is_map(map) || env->limits->max_generated_collection_items == 1) {
+        return false;
+    }
+    const ges_map *entries = ges_map_of(map);
+    const ges_table_index *index = ges_is_table(map) ? ges_index_of(ges_shape_of(entries)) : NULL;
+    return index == NULL || ((index->paid_in == env->heap->work_epoch ||
+                              entries->count + index->key_bytes < (uint64_t)env->heap->work_left) &&
+                             ges_order_entries(env->heap, map));
+}
+
+ges_value ges_entry_of(ges_heap *heap, ges_value key, ges_value value) {
+    ges_value shape = ges_entry_shape(heap);
+    ges_value entry = ges_pair_map(heap, shape, key, value);
+    ges_release(heap, shape);
+    return entry;
+}
+
+ges_value ges_iterate_entries_from(ges_heap *heap, ges_value map, int64_t position) {
+    ges_value iterator = ges_iterate_by_position(heap, GES_ITERATOR_ENTRIES, map);
+    if (!ges_is_nothing(iterator)) {
+        *positions_of(iterator.as.object) = position;
+    }
+    return iterator;
+}
+
+ges_value ges_place_in_entries(ges_value iterator, int64_t *position) {
+    compound *entries = iterator.as.object;
+    if (iterator.header != GES_FORM_OTHER_ITERATOR || entries->mode != GES_ITERATOR_ENTRIES) {
+        return GES_NOTHING;
+    }
+    *position = *positions_of(entries);
+    return entries->sources[0];
+}
+
 static bool next_of_union(ges_heap *heap, compound *iterator, ges_value *item) {
     for (int64_t *current = &iterator->current.as.integer; *current < iterator->count; ++*current) {
         ges_value source = iterator->sources[*current];
@@ -310,10 +345,8 @@ static GES_NOINLINE bool next_entry(ges_env *env, compound *iterator, ges_value 
     if (!ges_may_generate(env, 2)) {
         return false;
     }
-    ges_value shape = ges_entry_shape(heap);
     iterator->entry =
-        ges_within_depth(heap, ges_pair_map(heap, shape, ges_shape_of(map)->keys[position], map->values[position]));
-    ges_release(heap, shape);
+        ges_within_depth(heap, ges_entry_of(heap, ges_shape_of(map)->keys[position], map->values[position]));
     bool advanced = !ges_failed(heap) && ges_charge_loop(env);
     *item = advanced ? ges_retain(iterator->entry) : GES_NOTHING;
     return advanced;

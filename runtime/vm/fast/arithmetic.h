@@ -128,32 +128,16 @@ GES_INLINE int64_t ges_remainder_by_constant(const ges_step *step, int64_t divid
     return dividend < 0 && modulus != 0 ? modulus - step->constant.as.integer : modulus;
 }
 
-/// For a dividend in bounds. The multiple that is taken from it is exact, and so is what that leaves.
-GES_LOCAL_INLINE double ges_real_modulo_by_constant(const ges_step *step, double dividend) {
-    if (GES_UNLIKELY(step->with.reciprocal.divisor == 0 || dividend < 0)) {
-        return ges_mod_real(dividend, step->constant.as.real);
-    }
-    return dividend - (double)(ges_quotient_by_constant(step, (int64_t)dividend) * step->with.reciprocal.divisor);
-}
-
-/// Orders two numbers of one unit as -1, 0 or 1. An integer beside a float counts as its nearest float.
-GES_LOCAL_INLINE int ges_order_numbers(const ges_value *left, const ges_value *right) {
-    if (ges_are_both_exact(left, right)) {
-        return GES_ORDER(left->as.integer, right->as.integer);
-    }
-    double left_real = ges_number_as_real(left);
-    double right_real = ges_number_as_real(right);
-    return GES_ORDER(left_real, right_real);
-}
-
+/// For two numbers of one unit. An integer beside a float counts as its nearest float.
 GES_LOCAL_INLINE bool ges_is_less(const ges_value *left, const ges_value *right) {
     return ges_are_both_exact(left, right) ? left->as.integer < right->as.integer
                                            : ges_number_as_real(left) < ges_number_as_real(right);
 }
 
-/// Whether `min` and `max` can go by ges_order_numbers. They tell an integer from the float that it rounds to.
+/// Whether `min` and `max` can go by ges_is_less. They tell an integer from the float that it rounds to.
 GES_LOCAL_INLINE bool ges_rank_as_ordered(const ges_value *left, const ges_value *right) {
-    return ges_are_like_numbers(left, right) && (left->header == right->header || ges_order_numbers(left, right) != 0);
+    return ges_are_like_numbers(left, right) &&
+           (left->header == right->header || ges_number_as_real(left) != ges_number_as_real(right));
 }
 
 GES_LOCAL_INLINE bool ges_numbers_equal(const ges_value *left, const ges_value *right) {

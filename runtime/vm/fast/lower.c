@@ -330,12 +330,15 @@ static unsigned kind_of(const ges_module *module, const ges_plan_action *action,
     case GES_DO_IS_NOTHING: return GES_STEP_IS_NOTHING;
     case GES_DO_MEMBER: step->member.header = GES_FORM_SHAPE; return GES_STEP_MEMBER_VALUE + (unsigned)action->type;
     case GES_DO_ITEM: return (has_constant ? GES_STEP_ITEM_K_VALUE : GES_STEP_ITEM_VALUE) + (unsigned)action->type;
-    case GES_DO_KEY: return GES_STEP_KEY_VALUE + (unsigned)action->type;
+    case GES_DO_KEY: return GES_STEP_KEY;
     case GES_DO_COUNT: return GES_STEP_LIST_LENGTH;
     case GES_DO_COUNT_UP:
         step->is_limited = opcode == GES_OP_CREATE_RANGE_ITERATOR || opcode == GES_OP_CREATE_RANGE_ITERATOR_SHORT;
         return GES_STEP_COUNT_UP + has_constant;
     case GES_DO_OPEN: return GES_STEP_OPEN;
+    case GES_DO_OPEN_MAP: return GES_STEP_OPEN_MAP;
+    case GES_DO_LAST_KEY: return GES_STEP_LAST_KEY;
+    case GES_DO_ENTRY: return GES_STEP_ENTRY;
     case GES_DO_NEXT:
         return action->type == GES_AS_COUNTER ? GES_STEP_NEXT_COUNT
                : action->takes_part           ? GES_STEP_TAKE_ITEM

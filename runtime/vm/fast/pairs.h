@@ -31,20 +31,20 @@
     X(REAL_ADD_ON, GES_REAL_LEADERS) X(REAL_SUBTRACT_ON, GES_REAL_LEADERS)                            \
     X(REAL_MULTIPLY_ON, GES_REAL_LEADERS)
 
+#define GES_LEADERS(X, X_ON) GES_INTEGER_LEADERS(0, X, X_ON) GES_REAL_LEADERS(0, X, X_ON)
+
 // Leaders and followers are numbered from 1, as the rows and columns of a table.
 #define GES_ROW(unused, kind, work) GES_LEADER_##kind,
-#define GES_ROWS(unused, kind, type, work) GES_LEADER_##kind, GES_LEADER_##kind##_ON,
+#define GES_ROWS(unused, kind, type, work) GES_ROW(0, kind, 0) GES_ROW(0, kind##_ON, 0)
 #define GES_COLUMN(kind, leaders) GES_FOLLOWER_##kind,
-enum { GES_NO_LEADER, GES_INTEGER_LEADERS(0, GES_ROW, GES_ROWS) GES_REAL_LEADERS(0, GES_ROW, GES_ROWS) GES_LEADER_COUNT };
+enum { GES_NO_LEADER, GES_LEADERS(GES_ROW, GES_ROWS) GES_LEADER_COUNT };
 enum { GES_NO_FOLLOWER, GES_FOLLOWERS(GES_COLUMN) GES_FOLLOWER_COUNT };
 #undef GES_ROW
-#undef GES_ROWS
 #undef GES_COLUMN
 
 #define GES_ROW(unused, kind, work) [GES_STEP_##kind] = GES_LEADER_##kind,
-#define GES_ROWS(unused, kind, type, work) GES_ROW(0, kind, 0) GES_ROW(0, kind##_ON, 0)
 #define GES_COLUMN(kind, leaders) [GES_STEP_##kind] = GES_FOLLOWER_##kind,
-static const uint8_t GES_AS_LEADER[GES_STEP_KIND_COUNT] = {GES_INTEGER_LEADERS(0, GES_ROW, GES_ROWS) GES_REAL_LEADERS(0, GES_ROW, GES_ROWS)};
+static const uint8_t GES_AS_LEADER[GES_STEP_KIND_COUNT] = {GES_LEADERS(GES_ROW, GES_ROWS)};
 static const uint8_t GES_AS_FOLLOWER[GES_STEP_KIND_COUNT] = {GES_FOLLOWERS(GES_COLUMN)};
 #undef GES_ROW
 #undef GES_ROWS

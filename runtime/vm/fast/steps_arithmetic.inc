@@ -29,8 +29,8 @@ INTEGER_STEPS(SUBTRACT, ges_subtract_exact, subtract);
 INTEGER_STEPS(MULTIPLY, ges_multiply_exact, multiply);
 INTEGER_STEPS(DIVIDE, NEVER_EXACT, divide);
 INTEGER_STEPS(MODULO, MODULO_BY_POSITIVE, modulo);
-INTEGER_STEPS(MINIMUM, EXACT_LESSER, minimum);
-INTEGER_STEPS(MAXIMUM, EXACT_GREATER, maximum);
+INTEGER_STEPS(MINIMUM, EXACT_LESSER, extreme);
+INTEGER_STEPS(MAXIMUM, EXACT_GREATER, extreme);
 
 // Stores `real` with the unit of `real_header`, as an integer if it is whole.
 give_number:
@@ -146,14 +146,10 @@ modulo:
         GIVE_NUMBER(ges_mod_real(ges_number_as_real(left), ges_number_as_real(right)), left->header | 1);
     }
     goto perform_binary;
-minimum:
+extreme:
     if (ges_rank_as_ordered(left, right)) {
-        GIVE(ges_copy_of(ges_order_numbers(left, right) <= 0 ? left : right));
-    }
-    goto perform_binary;
-maximum:
-    if (ges_rank_as_ordered(left, right)) {
-        GIVE(ges_copy_of(ges_order_numbers(left, right) >= 0 ? left : right));
+        // Numbers that tie are the same.
+        GIVE(ges_copy_of(ges_is_less(left, right) == (OP->instruction.opcode == GES_OP_MIN) ? left : right));
     }
     goto perform_binary;
 STEP(CLAMP):
@@ -162,8 +158,8 @@ STEP(CLAMP):
         GIVE_INTEGER(GES_CLAMPED(LEFT->as.integer, RIGHT->as.integer, right->as.integer));
     }
     left = LEFT;
-    if (ges_are_like_numbers(left, RIGHT) && ges_are_like_numbers(left, right) && ges_order_numbers(RIGHT, right) <= 0) {
-        GIVE(ges_copy_of(ges_order_numbers(left, RIGHT) < 0 ? RIGHT : ges_order_numbers(left, right) > 0 ? right : left));
+    if (ges_are_like_numbers(left, RIGHT) && ges_are_like_numbers(left, right) && !ges_is_less(right, RIGHT)) {
+        GIVE(ges_copy_of(ges_is_less(left, RIGHT) ? RIGHT : ges_is_less(right, left) ? right : left));
     }
     goto operate_on_many;
 STEP(ABSOLUTE):

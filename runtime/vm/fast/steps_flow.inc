@@ -33,6 +33,16 @@ STEP(OPEN): {
     cursor->cursor.next = list->items;
     GO_ON();
 }
+STEP(OPEN_MAP):
+    GUARD(ges_may_open_map(&vm->env, *LEFT))
+    SLOT(out)->cursor.next = ges_map_of(*LEFT)->values;
+    SLOT(out)->cursor.end = ges_map_of(*LEFT)->values + ges_map_of(*LEFT)->count;
+    GO_ON();
+STEP(LAST_KEY):
+    left = &ges_shape_of(ges_map_of(*RIGHT))->keys[SLOT(left)->cursor.next - 1 - ges_map_of(*RIGHT)->values];
+    LEND_VALUE(left);
+STEP(ENTRY):
+    GIVE_UNLESS_FAILED(ges_entry_of(HEAP, *LEFT, *RIGHT));
 
 #define COUNT_ON()                                                                                                     \
     do {                                                                                                               \
@@ -152,19 +162,11 @@ lend_other_vector:
     GUARD(ges_bind_unit_at(vm, step, left->header))
     RESUME();
 
-#define PART_STEPS(name, find)                                                                                         \
-    STEP(name##_VALUE):                                                                                                \
-        find;                                                                                                          \
-        LEND_VALUE(left);                                                                                              \
-    STEP(name##_INTEGER):                                                                                              \
-        find;                                                                                                          \
-        LEND_INTEGER(left);                                                                                            \
-    STEP(name##_REAL):                                                                                                 \
-        find;                                                                                                          \
-        LEND_REAL(left);                                                                                               \
-    STEP(name##_VECTOR):                                                                                               \
-        find;                                                                                                          \
-        LEND_VECTOR(left)
+#define PART_STEPS(steps)                                                                                              \
+    steps(VALUE);                                                                                                      \
+    steps(INTEGER);                                                                                                    \
+    steps(REAL);                                                                                                       \
+    steps(VECTOR)
 
 #define FIND_MEMBER()                                                                                                  \
     if (GES_LIKELY(LEFT->header == step->member.header)) {                                                             \
@@ -191,18 +193,38 @@ lend_other_vector:
     }                                                                                                                  \
     (void)0
 
-#define FIND_KEY()                                                                                                     \
-    left = GES_LIKELY(ges_is_map_and_name(LEFT, RIGHT)) ? ges_map_probe(*LEFT, ges_string_of(*RIGHT)) : NULL;          \
-    if (GES_UNLIKELY(left == NULL)) {                                                                                  \
-        left = ges_find_by_key(*LEFT, *RIGHT);                                                                         \
-        GUARD(left != NULL)                                                                                            \
-    }                                                                                                                  \
-    (void)0
+#define MEMBER_STEP(type)                                                                                              \
+    STEP(MEMBER_##type):                                                                                               \
+        FIND_MEMBER();                                                                                                 \
+        LEND_##type(left)
+#define ITEM_STEPS(type)                                                                                               \
+    STEP(ITEM_K_##type):                                                                                               \
+        integer = step->constant.as.integer;                                                                           \
+        goto item_##type;                                                                                              \
+    STEP(ITEM_##type):                                                                                                 \
+        integer = SLOT(right)->integer;                                                                                \
+    item_##type:                                                                                                       \
+        FIND_ITEM(integer);                                                                                            \
+        LEND_##type(left)
 
-PART_STEPS(MEMBER, FIND_MEMBER());
-PART_STEPS(ITEM, FIND_ITEM(SLOT(right)->integer));
-PART_STEPS(ITEM_K, FIND_ITEM(step->constant.as.integer));
-PART_STEPS(KEY, FIND_KEY());
+PART_STEPS(MEMBER_STEP);
+PART_STEPS(ITEM_STEPS);
+STEP(KEY):
+    left = GES_LIKELY(ges_is_map_and_name(LEFT, RIGHT)) ? ges_map_probe(*LEFT, ges_string_of(*RIGHT)) : NULL;
+    if (GES_UNLIKELY(left == NULL)) {
+        left = ges_find_by_key(*LEFT, *RIGHT);
+        GUARD(left != NULL)
+    }
+    if (step->header == 0) {
+        LEND_VALUE(left);
+    }
+    if (step->header == GES_FORM_INTEGER) {
+        LEND_INTEGER(left);
+    }
+    if ((uint8_t)step->header == GES_FORM_FLOAT) {
+        goto lend_other_real;
+    }
+    goto lend_other_vector;
 STEP(LIST_LENGTH):
     GUARD(LEFT->header == GES_FORM_LIST)
     integer = ges_list_of(*LEFT)->count;

@@ -14,6 +14,13 @@
     UNARY_STEPS(name, type, work(SLOT(right)->type));                                                                  \
     UNARY_STEPS(name##_K, type, work(step->constant.as.type))
 
+// For steps that take too long to gain from a copy of their `work`, which finds the right operand in `factor`.
+#define SLOW_STEPS(name, work)                                                                                         \
+    UNARY_STEPS(name##_K, real, factor = step->constant.as.real; goto do_##name);                                      \
+    UNARY_STEPS(name, real, factor = SLOT(right)->real);                                                               \
+    do_##name:                                                                                                         \
+        work
+
 #define EXACT(condition)                                                                                               \
     GUARD(condition)                                                                                                   \
     GIVE_UNBOXED(integer)
@@ -71,13 +78,13 @@ STEP(REAL_DIVIDE_BY):
     BOUNDED(SLOT(left)->real / real);
 UNARY_STEPS(REAL_ADD_FRACTION, real, SURE(real, real + step->constant.as.real));
 UNARY_STEPS(REAL_MULTIPLY_FRACTION, real, SURE(real, real * step->constant.as.real));
-#define DO_REAL_QUOTIENT(right) OF_BOUNDED(BOUNDED(ges_div_real(real, right)))
-BINARY_STEPS(REAL_QUOTIENT, real, DO_REAL_QUOTIENT);
-#define DO_REAL_MODULO(right) OF_BOUNDED(BOUNDED(ges_mod_real(real, right)))
-UNARY_STEPS(REAL_MODULO, real, DO_REAL_MODULO(SLOT(right)->real));
-UNARY_STEPS(REAL_MODULO_K, real, OF_BOUNDED(BOUNDED(ges_real_modulo_by_constant(step, real))));
-#define DO_REAL_REMAINDER(right) OF_BOUNDED(BOUNDED(ges_rem_real(real, right)))
-BINARY_STEPS(REAL_REMAINDER, real, DO_REAL_REMAINDER);
+SLOW_STEPS(REAL_QUOTIENT, OF_BOUNDED(BOUNDED(ges_div_real(real, factor))));
+SLOW_STEPS(REAL_REMAINDER, OF_BOUNDED(BOUNDED(ges_rem_real(real, factor))));
+// What is taken from a dividend in bounds is exact, and so is what that leaves.
+SLOW_STEPS(REAL_MODULO, OF_BOUNDED(BOUNDED(
+    step->with.reciprocal.divisor != 0 && real >= 0
+        ? real - (double)(ges_quotient_by_constant(step, (int64_t)real) * step->with.reciprocal.divisor)
+        : ges_mod_real(real, factor))));
 #define DO_REAL_MINIMUM(right) SURE(real, GES_LESSER(real, right))
 BINARY_STEPS(REAL_MINIMUM, real, DO_REAL_MINIMUM);
 #define DO_REAL_MAXIMUM(right) SURE(real, GES_GREATER(real, right))
@@ -87,8 +94,7 @@ UNARY_STEPS(REAL_ABSOLUTE, real, SURE(real, fabs(real)));
 BINARY_STEPS(REAL_LESS, real, DO_REAL_LESS);
 #define DO_REAL_GREATER(right) DECIDE(real > (right))
 BINARY_STEPS(REAL_GREATER, real, DO_REAL_GREATER);
-#define DO_REAL_EQUAL(right) DECIDE(ges_reals_equal(real, right))
-BINARY_STEPS(REAL_EQUAL, real, DO_REAL_EQUAL);
+SLOW_STEPS(REAL_EQUAL, DECIDE(ges_reals_equal(real, factor)));
 UNARY_STEPS(ROOT, real, BOUNDED(sqrt(real)));
 UNARY_STEPS(FUNCTION, real, BOUNDED(step->with.function(ges_without_negative_zero(real))));
 UNARY_STEPS(ROUND, real, OF_BOUNDED(SURE(integer, ges_round(step->with.rounding, real))));

@@ -3,11 +3,13 @@
 // Above the plan's registers lie two more sets of as many. The first keeps alive what slots have borrowed since an
 // entry, and the second holds values while they change places.
 #include "value/table.h"
+#include "vm/collection/collection.h"
 #include "vm/fast/arithmetic.h"
 #include "vm/fast/open_units.h"
 #include "vm/iterator.h"
 
 typedef struct transfer {
+    const ges_env *env;
     ges_heap *heap;
     const ges_module *module;
     const ges_plan_routine *routine;
@@ -36,7 +38,8 @@ static transfer begin(const ges_vm *vm, const ges_crossing *crossing, uint32_t b
     const ges_plan_routine *routine = &module->plan->routines[crossing->routine];
     uint32_t count = routine->registers;
     ges_value *registers = vm->registers + base;
-    return (transfer){.heap = vm->env.heap,
+    return (transfer){.env = &vm->env,
+                      .heap = vm->env.heap,
                       .module = module,
                       .routine = routine,
                       .slots = vm->registers - GES_FIRST_REGISTER,
@@ -85,6 +88,11 @@ static ges_value make_map(const transfer *self, const ges_plan_value *described)
 }
 
 static ges_value make_cursor(const transfer *self, const ges_plan_value *described) {
+    if (described->op != GES_PLAN_NONE) {
+        ges_value map = slot_at(self, described[1].cell)->value;
+        return ges_iterate_entries_from(self->heap, map,
+                                        slot_at(self, described->cell)->cursor.next - ges_map_of(map)->values);
+    }
     ges_value iterator = ges_iterate_slots(self->heap, slot_at(self, described[1].cell)->value, 0);
     if (!ges_is_nothing(iterator)) {
         ((ges_array_iterator *)iterator.as.object)->next.at = slot_at(self, described->cell)->cursor.next;
@@ -106,6 +114,9 @@ static ges_value value_of(const transfer *self, const ges_plan_value *described)
     case GES_AS_RANGE:
         return ges_of_integer_range(self->heap, value_of(self, described + 1).as.integer,
                                     value_of(self, described + 2).as.integer, 1);
+    case GES_AS_ENTRY:
+        return ges_entry_of(self->heap, slot_at(self, described[1].cell)->value,
+                            slot_at(self, described[2].cell)->value);
     case GES_AS_ALIAS: return ges_retain(self->moving[described->op]);
     default: return ges_retain(ges_constant_in(self->module, described->constant));
     }
@@ -163,6 +174,16 @@ static bool fits_iterator(transfer *self, const ges_plan_value *described, ges_v
         slot.counter.left = range->left;
         return fill(self, described->cell, &slot, sizeof slot.counter);
     }
+    if (described->op != GES_PLAN_NONE) {
+        int64_t position = 0;
+        ges_value map = ges_place_in_entries(value, &position);
+        if (!ges_is_map(map) || !ges_may_open_map(self->env, map)) {
+            return false;
+        }
+        slot.cursor.next = ges_map_of(map)->values + position;
+        slot.cursor.end = ges_map_of(map)->values + ges_map_of(map)->count;
+        return fill(self, described->cell, &slot, sizeof slot.cursor) && fits(self, described + 1, map);
+    }
     const ges_array_iterator *array = value.as.object;
     if (value.header != GES_FORM_ARRAY_ITERATOR || array->source.header != GES_FORM_LIST) {
         return false;
@@ -196,6 +217,7 @@ static bool fits(transfer *self, const ges_plan_value *described, ges_value valu
         return value.header == GES_FORM_INTEGER_RANGE && range->step == 1 &&
                fits(self, described + 1, ges_of_integer(range->from, GES_UNIT_NONE)) &&
                fits(self, described + 2, ges_of_integer(range->to, GES_UNIT_NONE));
+    case GES_AS_ENTRY: return false;
     case GES_AS_ALIAS: return are_identical(value, self->registers[described->op]);
     default: return are_identical(value, ges_constant_in(self->module, described->constant));
     }

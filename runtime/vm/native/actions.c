@@ -244,6 +244,11 @@ static const char *pattern_of(const ges_plan_action *action, const ges_step *ste
         return step->is_limited ? COUNT_UP(" && table->allows_range(machine, integer)") : COUNT_UP("");
     case GES_DO_OPEN:
         return "$(GES_IS(LIST, $l)$) $o.next = GES_CONTAINER($l)->items; $o.end = $o.next + GES_CONTAINER($l)->count;";
+    case GES_DO_OPEN_MAP:
+        return "$(table->may_open_map(machine, $l.header, $l.bits)$) "
+               "$o.next = GES_CONTAINER($l)->items + 1; $o.end = $o.next + GES_CONTAINER($l)->count;";
+    case GES_DO_LAST_KEY: return "GES_COPY($o, GES_LAST_KEY($l, $r));";
+    case GES_DO_ENTRY: return "if (!table->make_entry(machine->heap, &$o, $l, $r)) GES_STOP($a, TROUBLED);";
     case GES_DO_NEXT: return next_pattern(action);
     case GES_DO_ADD:
     case GES_DO_SUBTRACT:

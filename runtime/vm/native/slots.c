@@ -24,6 +24,8 @@ ges_operand_types ges_operand_types_of(const ges_plan_action *action) {
     case GES_DO_KEY: return (ges_operand_types){type, GES_AS_VALUE, GES_AS_VALUE};
     case GES_DO_COUNT: return (ges_operand_types){GES_AS_INTEGER, GES_AS_VALUE, GES_AS_VALUE};
     case GES_DO_COUNT_UP: return (ges_operand_types){GES_AS_COUNTER, GES_AS_INTEGER, GES_AS_INTEGER};
+    case GES_DO_LAST_KEY: return (ges_operand_types){GES_AS_VALUE, GES_AS_CURSOR, GES_AS_VALUE};
+    case GES_DO_OPEN_MAP:
     case GES_DO_OPEN: return (ges_operand_types){GES_AS_CURSOR, GES_AS_VALUE, GES_AS_VALUE};
     case GES_DO_NEXT:
         return (ges_operand_types){type == GES_AS_COUNTER ? GES_AS_INTEGER : GES_AS_VALUE, type, GES_AS_VALUE};

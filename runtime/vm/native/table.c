@@ -157,6 +157,16 @@ static int box_vector(void *heap, ges_native_cell *out, uint64_t header, double 
     return ges_store_spatial(heap, (void *)out, header, x, y, z);
 }
 
+static int may_open_map(const ges_native_machine *machine, uint64_t header, uint64_t bits) {
+    return ges_may_open_map(&((const ges_vm *)(const void *)machine)->env, value_of(header, bits));
+}
+
+static int make_entry(void *heap, ges_native_cell *out, ges_native_cell key, ges_native_cell value) {
+    ges_store(heap, (void *)out,
+              ges_entry_of(heap, value_of(key.header, key.bits), value_of(value.header, value.bits)));
+    return !ges_failed(heap);
+}
+
 static int make_changeable(void *heap, ges_native_cell *list) {
     return ges_make_changeable(heap, (void *)list);
 }
@@ -224,6 +234,8 @@ const ges_native_table ges_native_functions = {.lends_pools = GES_POISON_GAP == 
                                                .remainder = real_remainder,
                                                .box_real = box_real,
                                                .box_vector = box_vector,
+                                               .may_open_map = may_open_map,
+                                               .make_entry = make_entry,
                                                .make_changeable = make_changeable,
                                                .member = member,
                                                .operate = operate,

@@ -81,18 +81,29 @@ static bool follows_large_modulus(const ges_planner *planner, const ges_plan_nod
            before->link.constant.header == GES_FORM_INTEGER && before->link.constant.as.integer >= LEAST_HASH_MODULUS;
 }
 
+static bool is_part_of_formula(const ges_plan_node *node) {
+    uint8_t opcode = ges_opcode_at(node);
+    return node->action == GES_ACTION_OPERATE && (ges_family_of(opcode) == GES_FAMILY_ARITHMETIC ||
+                                                  opcode == GES_OP_CREATE_VECTOR || opcode == GES_OP_CREATE_POINT);
+}
+
 static ges_use use_of_operand(const ges_planner *planner, const ges_plan_node *node, unsigned operand) {
     if (operand == 0 && ges_asks_for_value(&node->op->instruction)) {
         return GES_USE_OPTIONAL;
     }
+    bool is_number = ges_op_has_flag(node->op, GES_FLAG_NUMERIC) ||
+                     ges_guesses_number(planner->guesses.results[node->op - planner->module->ops]);
+    ges_use use = node->use == GES_USE_ANY && is_number ? GES_USE_NUMBER : (ges_use)node->use;
     switch (node->action == GES_ACTION_MOVE ? GES_OP_MOVE : ges_opcode_at(node)) {
     case GES_OP_MOVE:
+    case GES_OP_NEGATE:
     case GES_OP_ADD:
     case GES_OP_SUBTRACT:
-    case GES_OP_MULTIPLY: return (ges_use)node->use;
-    case GES_OP_DIVIDE: return node->use != GES_USE_INTEGER ? (ges_use)node->use : GES_USE_ANY;
+    case GES_OP_MULTIPLY: return use;
+    case GES_OP_DIVIDE: return use == GES_USE_INTEGER || (use == GES_USE_ANY && operand == 1) ? GES_USE_NUMBER : use;
     case GES_OP_MODULO:
-    case GES_OP_REMAINDER: return follows_large_modulus(planner, node) ? GES_USE_INTEGER : (ges_use)node->use;
+    case GES_OP_REMAINDER:
+        return follows_large_modulus(planner, node) ? GES_USE_INTEGER : use != GES_USE_ANY ? use : GES_USE_NUMBER;
     case GES_OP_PROPERTY_ACCESS: return operand == 0 ? GES_USE_INTEGER : GES_USE_ANY;
     case GES_OP_DOT:
     case GES_OP_CROSS:
@@ -100,14 +111,18 @@ static ges_use use_of_operand(const ges_planner *planner, const ges_plan_node *n
     case GES_OP_DISTANCE_SQUARED:
     case GES_OP_LENGTH_SQUARED:
     case GES_OP_NORMALIZE: return GES_USE_SPATIAL;
-    default: return GES_USE_ANY;
+    case GES_OP_ABS:
+    case GES_OP_EQUAL:
+    case GES_OP_NOT_EQUAL: return GES_USE_ANY;
+    default:
+        switch (ges_family_of(ges_opcode_at(node))) {
+        case GES_FAMILY_ARITHMETIC:
+        case GES_FAMILY_COMPARISON:
+        case GES_FAMILY_ROUNDING:
+        case GES_FAMILY_MATHS: return GES_USE_NUMBER;
+        default: return is_part_of_formula(node) ? GES_USE_NUMBER : GES_USE_ANY;
+        }
     }
-}
-
-static bool is_part_of_formula(const ges_plan_node *node) {
-    uint8_t opcode = ges_opcode_at(node);
-    return node->action == GES_ACTION_OPERATE && (ges_family_of(opcode) == GES_FAMILY_ARITHMETIC ||
-                                                  opcode == GES_OP_CREATE_VECTOR || opcode == GES_OP_CREATE_POINT);
 }
 
 /// This ignores jumps, since it only informs guesses.
@@ -126,7 +141,9 @@ static void find_uses(ges_planner *planner, uint8_t *uses, uint8_t *depths) {
         for (unsigned operand = 0; operand < op->read_count + (computes ? op->list_count : 0U); operand++) {
             unsigned reg =
                 node->base + (operand < op->read_count ? op->reads[operand] : op->list[operand - op->read_count]);
-            uses[reg] = uses[reg] != GES_USE_ANY ? uses[reg] : (uint8_t)use_of_operand(planner, node, operand);
+            ges_use use = use_of_operand(planner, node, operand);
+            uses[reg] = uses[reg] == GES_USE_ANY || (uses[reg] == GES_USE_NUMBER && use != GES_USE_ANY) ? (uint8_t)use
+                                                                                                        : uses[reg];
             depths[reg] = depth > depths[reg] ? (uint8_t)depth : depths[reg];
         }
     }

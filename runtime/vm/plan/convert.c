@@ -111,6 +111,14 @@ ges_known *ges_boxed(ges_planner *planner, ges_known *value) {
         draft->action.left = ges_read_cell(value);
         return give_owned(planner, draft, value->header);
     }
+    if (value->type == GES_AS_ENTRY) {
+        ges_draft *draft = ges_draft_action(planner, GES_DO_ENTRY, GES_AS_VALUE);
+        draft->action.left = ges_read_cell(value->parts[0]);
+        draft->action.right = ges_read_cell(value->parts[1]);
+        ges_known *made = give_owned(planner, draft, value->guess);
+        ges_replace(planner, value, made);
+        return made;
+    }
     if (value->type == GES_AS_COUNTER || value->type == GES_AS_CURSOR) {
         // No compiler uses the iterator of a loop for anything else.
         planner->gave_up = true;

@@ -15,7 +15,7 @@ static ges_known *integer_constant(ges_planner *planner, int64_t integer) {
     return ges_new_constant(planner, ges_of_integer(integer, GES_UNIT_NONE), GES_PLAN_NONE);
 }
 
-static ges_draft *draft_guard(ges_planner *planner, ges_plan_kind kind, ges_plan_type type, ges_known *left) {
+ges_draft *ges_draft_guard(ges_planner *planner, ges_plan_kind kind, ges_plan_type type, ges_known *left) {
     uint32_t exit = ges_exit_for_guard(planner);
     ges_draft *draft = ges_draft_action(planner, kind, type);
     draft->action.exit = exit;
@@ -23,11 +23,15 @@ static ges_draft *draft_guard(ges_planner *planner, ges_plan_kind kind, ges_plan
     return draft;
 }
 
-static ges_known *give_part(ges_planner *planner, ges_draft *draft, ges_known *whole) {
+ges_known *ges_give_part(ges_planner *planner, ges_draft *draft, ges_known *whole, ges_guess guess) {
     ges_known *part = ges_new_known(planner, GES_AS_VALUE, 0);
     part->owner = whole->is_owned ? whole : whole->owner;
-    part->guess = planner->guesses.results[ges_op_address(planner)];
+    part->guess = guess;
     return ges_give(planner, draft, part);
+}
+
+static ges_known *give_part(ges_planner *planner, ges_draft *draft, ges_known *whole) {
+    return ges_give_part(planner, draft, whole, planner->guesses.results[ges_op_address(planner)]);
 }
 
 static bool is_boxed(const ges_known *value) {
@@ -54,6 +58,9 @@ static ges_known *plan_member(ges_planner *planner) {
     if (name.length >= GES_FREE_NAME_BYTES) {
         return NULL;
     }
+    if (object->type == GES_AS_ENTRY) {
+        return ges_part_of_entry(planner, object, name);
+    }
     if (ges_field_count(planner, object) != 0) {
         ges_known *field = field_named(planner, object, name);
         ges_forget_field(planner, object, field);
@@ -71,7 +78,7 @@ static ges_known *plan_member(ges_planner *planner) {
     if (object->type != GES_AS_VALUE || ges_collection_in(guess) != GES_IN_MAP) {
         return NULL;
     }
-    member = give_part(planner, draft_guard(planner, GES_DO_MEMBER, GES_AS_VALUE, object), object);
+    member = give_part(planner, ges_draft_guard(planner, GES_DO_MEMBER, GES_AS_VALUE, object), object);
     ges_remember(planner, (ges_fact){object, member, op->instruction.x, ges_op_address(planner)});
     return member;
 }
@@ -95,7 +102,7 @@ static ges_known *plan_item(ges_planner *planner, ges_known *list, ges_known *in
     }
     index = ges_unboxed(planner, index, GES_FORM_INTEGER);
     list = ges_in_cell(planner, list, GES_AS_VALUE);
-    ges_draft *draft = draft_guard(planner, GES_DO_ITEM, GES_AS_VALUE, list);
+    ges_draft *draft = ges_draft_guard(planner, GES_DO_ITEM, GES_AS_VALUE, list);
     draft->action.right = ges_read_operand(draft, index, GES_AS_INTEGER);
     return give_part(planner, draft, list);
 }
@@ -106,7 +113,7 @@ static ges_known *plan_key(ges_planner *planner, ges_known *map, ges_known *key)
     }
     map = ges_in_cell(planner, map, GES_AS_VALUE);
     key = ges_in_cell(planner, key, GES_AS_VALUE);
-    ges_draft *draft = draft_guard(planner, GES_DO_KEY, GES_AS_VALUE, map);
+    ges_draft *draft = ges_draft_guard(planner, GES_DO_KEY, GES_AS_VALUE, map);
     draft->action.right = ges_read_cell(key);
     return give_part(planner, draft, map);
 }
@@ -117,7 +124,7 @@ static ges_known *plan_count(ges_planner *planner) {
         !ges_is_worth_guessing(planner)) {
         return NULL;
     }
-    return ges_give(planner, draft_guard(planner, GES_DO_COUNT, GES_AS_INTEGER, list),
+    return ges_give(planner, ges_draft_guard(planner, GES_DO_COUNT, GES_AS_INTEGER, list),
                     ges_new_known(planner, GES_AS_INTEGER, GES_FORM_INTEGER));
 }
 
@@ -179,13 +186,13 @@ static ges_known *defer_range(ges_planner *planner) {
     return range;
 }
 
-/// The NEXT that is the first to read the iterator that the node makes, or NULL.
+/// The op that is the first to read the iterator that the node makes, or NULL.
 static const ges_op *loop_fed(const ges_planner *planner) {
     const ges_plan_node *end = planner->nodes.items + planner->nodes.count;
     for (const ges_plan_node *node = planner->node + 1; node < end && node < planner->node + FURTHEST_LOOP; node++) {
         for (unsigned index = 0; index < node->op->read_count; index++) {
             if (node->base + node->op->reads[index] == planner->node->out) {
-                return node->action == GES_ACTION_NEXT ? node->op : NULL;
+                return node->op;
             }
         }
     }
@@ -197,7 +204,7 @@ static ges_known *count_up(ges_planner *planner, const ges_known *range) {
         return NULL;
     }
     ges_known *from = ges_in_cell(planner, range->parts[0], GES_AS_INTEGER);
-    ges_draft *draft = draft_guard(planner, GES_DO_COUNT_UP, GES_AS_COUNTER, from);
+    ges_draft *draft = ges_draft_guard(planner, GES_DO_COUNT_UP, GES_AS_COUNTER, from);
     draft->action.right = ges_read_operand(draft, range->parts[1], GES_AS_INTEGER);
     return ges_give(planner, draft, ges_new_known(planner, GES_AS_COUNTER, GES_GUESS_OTHER));
 }
@@ -206,6 +213,14 @@ static ges_known *plan_iterator(ges_planner *planner) {
     const ges_op *op = planner->node->op;
     const ges_op *next = loop_fed(planner);
     if (next == NULL || !ges_has_spare_slots(planner)) {
+        return NULL;
+    }
+    if (op->instruction.unit_and_flags >> GES_ITERATOR_MODE_SHIFT == GES_ITERATOR_ENTRIES &&
+        (op->instruction.opcode == GES_OP_ITERATOR_CREATE ||
+         op->instruction.opcode == GES_OP_ITERATOR_CREATE_OR_JUMP)) {
+        return ges_open_entries(planner, next);
+    }
+    if (next->action != GES_ACTION_NEXT) {
         return NULL;
     }
     if (op->instruction.opcode == GES_OP_CREATE_RANGE_ITERATOR) {
@@ -226,7 +241,7 @@ static ges_known *plan_iterator(ges_planner *planner) {
     }
     ges_known *cursor = ges_new_whole(planner, GES_AS_CURSOR, 1);
     cursor->parts[0] = ges_in_cell(planner, source, GES_AS_VALUE);
-    return ges_give(planner, draft_guard(planner, GES_DO_OPEN, GES_AS_CURSOR, cursor->parts[0]), cursor);
+    return ges_give(planner, ges_draft_guard(planner, GES_DO_OPEN, GES_AS_CURSOR, cursor->parts[0]), cursor);
 }
 
 static ges_known *plan_next(ges_planner *planner) {
@@ -252,9 +267,7 @@ static ges_known *plan_next(ges_planner *planner) {
         draft->action.right = list->cell;
         return ges_give(planner, draft, ges_new_owned(planner, guess));
     }
-    ges_known *item = give_part(planner, draft, list);
-    item->guess = guess;
-    return item;
+    return ges_give_part(planner, draft, list, guess);
 }
 
 static ges_known *plan_operation(ges_planner *planner) {
@@ -284,8 +297,11 @@ static ges_known *plan_cast(ges_planner *planner) {
 
 bool ges_plan_data(ges_planner *planner) {
     ges_known *result = NULL;
-    switch (planner->is_typed || planner->node->action == GES_ACTION_MAKE_RECORD ? planner->node->action
-                                                                                 : GES_ACTION_NOP) {
+    uint8_t action = planner->node->action;
+    if ((action == GES_ACTION_NEXT || action == GES_ACTION_NEXT_COMPONENTS) && ges_plan_next_entry(planner)) {
+        return true;
+    }
+    switch (planner->is_typed || action == GES_ACTION_MAKE_RECORD ? action : GES_ACTION_NOP) {
     case GES_ACTION_MEMBER: result = plan_member(planner); break;
     case GES_ACTION_MAKE_MAP: result = defer_map(planner); break;
     case GES_ACTION_MAKE_RECORD: result = plan_record(planner); break;

@@ -36,7 +36,9 @@ static ges_guess beside(ges_planner *planner, ges_guess other, bool is_right) {
     // Anything can be added or be equal, and a comparison of boxed values is quick already.
     bool is_unclear =
         other == GES_GUESS_OPEN && (opcode == GES_OP_ADD || ges_family_of(opcode) != GES_FAMILY_ARITHMETIC);
-    if (is_unclear || node->use == GES_USE_SPATIAL) {
+    // Outside a loop, taking an engine's vector for a number would lose far more than a right guess gains.
+    bool may_be_vector = planner->loop == NULL && node->use == GES_USE_ANY && (scales || other == GES_GUESS_OPEN);
+    if (is_unclear || may_be_vector || node->use == GES_USE_SPATIAL) {
         return GES_GUESS_OTHER;
     }
     return ges_guesses_number(other) && !scales ? other | 1 : ges_open_header(planner, GES_FORM_FLOAT, !is_right);

@@ -205,9 +205,14 @@ static ges_draft *draft_node(ges_planner *planner) {
 
 /// Such a result is in the way of no change, and a vector that stays in its register can be used again.
 static bool gives_no_container(const ges_plan_node *node) {
-    ges_result result = ges_opcode_info_of(ges_opcode_at(node))->result;
-    return node->action == GES_ACTION_OPERATE && ((result != GES_RESULT_ANY && result < GES_RESULT_OBJECT) ||
-                                                  result == GES_RESULT_QUOTIENT || node->is_product);
+    switch (node->action == GES_ACTION_OPERATE ? ges_opcode_info_of(ges_opcode_at(node))->result : GES_RESULT_ANY) {
+    case GES_RESULT_TRUTH:
+    case GES_RESULT_WHOLE:
+    case GES_RESULT_ROUNDED:
+    case GES_RESULT_PLAIN:
+    case GES_RESULT_QUOTIENT: return true;
+    default: return node->is_product;
+    }
 }
 
 void ges_plan_generally(ges_planner *planner) {

@@ -57,12 +57,14 @@ typedef enum ges_plan_type {
     GES_AS_REAL,
     GES_AS_VECTOR,  ///< The components of a vector or point with `header`, likewise.
     GES_AS_COUNTER, ///< An iterator over integers: the next one, then how many are left.
-    GES_AS_CURSOR,  ///< An iterator over a list: pointers to the next item and to the end.
+    GES_AS_CURSOR,  ///< An iterator over a list, or over a map's values for its entries: pointers to the next item and
+                    ///< to the end.
 
     // Only crossings have the rest.
     GES_AS_CONSTANT,
     GES_AS_MAP,   ///< A map or record that has not been made.
     GES_AS_RANGE, ///< An integer range in steps of one that has not been made.
+    GES_AS_ENTRY, ///< An entry of a map that has not been made.
     GES_AS_ALIAS, ///< The same as the earlier register `op`.
     GES_AS_FACT
 } ges_plan_type;
@@ -115,7 +117,7 @@ typedef struct ges_plan_site {
 } ges_plan_site;
 
 /// Where a value of the bytecode is. Its `count` parts follow it: the fields of a MAP as they are written, the bounds
-/// of a RANGE, or the list of a CURSOR. Parts have none of their own.
+/// of a RANGE, the key and value of an ENTRY, or the list or map of a CURSOR. Parts have none of their own.
 ///
 /// A FACT matters only on entry. It says that its one part is a member of the value in `cell`, if `op` names one, or
 /// its truth, or else that value itself. `header` is then the value's type.
@@ -125,7 +127,7 @@ typedef struct ges_plan_value {
     uint16_t reg; ///< The bytecode's, relative to the outermost routine.
     uint16_t cell;
     uint16_t header;
-    uint32_t op;        ///< The address of the op that makes a MAP.
+    uint32_t op;        ///< The address of the op that makes a MAP, or a CURSOR over a map.
     uint32_t record;    ///< As in an action.
     ges_value constant; ///< As in an action of type VALUE.
 } ges_plan_value;

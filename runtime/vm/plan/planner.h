@@ -146,6 +146,7 @@ typedef enum ges_use {
     GES_USE_ANY,
     GES_USE_INTEGER,
     GES_USE_SPATIAL,
+    GES_USE_NUMBER,  ///< It cannot be a vector, but no more is known.
     GES_USE_OPTIONAL ///< The program expects it to be Nothing at times.
 } ges_use;
 
@@ -446,6 +447,14 @@ ges_known *ges_plan_typed(ges_planner *planner, ges_plan_kind kind, ges_guess he
 ges_known *ges_plan_geometry(ges_planner *planner);
 /// Members, items, literals and iterators: data.c.
 bool ges_plan_data(ges_planner *planner);
+/// An action that reads `left` behind a guard.
+ges_draft *ges_draft_guard(ges_planner *planner, ges_plan_kind kind, ges_plan_type type, ges_known *left);
+/// Gives a draft a result that is borrowed from `whole`.
+ges_known *ges_give_part(ges_planner *planner, ges_draft *draft, ges_known *whole, ges_guess guess);
+/// Loops over a map's entries: entries.c. `next` is the first op to read the iterator. The CURSOR, or NULL.
+ges_known *ges_open_entries(ges_planner *planner, const ges_op *next);
+bool ges_plan_next_entry(ges_planner *planner);
+ges_known *ges_part_of_entry(ges_planner *planner, const ges_known *entry, ges_text name);
 /// Any node, as its op: general.c.
 void ges_plan_generally(ges_planner *planner);
 /// Drops an iterator or builder.
