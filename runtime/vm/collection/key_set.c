@@ -42,7 +42,9 @@ GES_LOCAL_INLINE bool same_key(ges_heap *heap, ges_value left, ges_value right) 
 
 GES_LOCAL_INLINE int32_t scan(ges_heap *heap, const ges_key_set *set, ges_value key) {
     const ges_list *keys = ges_list_of(set->keys);
-    return ges_is_nothing(set->keys) ? -1 : (int32_t)ges_find_item(heap, keys->items, keys->count, key);
+    // A long text costs as much here as in a set that hashes it.
+    bool is_paid = !ges_is_string(key) || ges_charge_bytes(heap, ges_string_of(key)->length);
+    return ges_is_nothing(set->keys) || !is_paid ? -1 : (int32_t)ges_find_item(heap, keys->items, keys->count, key);
 }
 
 /// The key's slot, or the free one where it belongs. NULL after a failure.
