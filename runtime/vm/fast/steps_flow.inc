@@ -210,11 +210,18 @@ lend_other_vector:
 PART_STEPS(MEMBER_STEP);
 PART_STEPS(ITEM_STEPS);
 STEP(KEY):
-    left = GES_LIKELY(ges_is_map_and_name(LEFT, RIGHT)) ? ges_map_probe(*LEFT, ges_string_of(*RIGHT)) : NULL;
-    if (GES_UNLIKELY(left == NULL)) {
-        left = ges_find_by_key(*LEFT, *RIGHT);
-        GUARD(left != NULL)
+    if (GES_LIKELY(ges_is_map_and_name(LEFT, RIGHT))) {
+        left = ges_map_probe(*LEFT, ges_string_of(*RIGHT));
+        if (GES_LIKELY(left != NULL)) {
+            if (GES_LIKELY(step->header == GES_FORM_INTEGER)) {
+                LEND_INTEGER(left);
+            }
+            goto lend_found;
+        }
     }
+    left = ges_find_by_key(*LEFT, *RIGHT);
+    GUARD(left != NULL)
+lend_found:
     if (step->header == 0) {
         LEND_VALUE(left);
     }
