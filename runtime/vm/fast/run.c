@@ -15,10 +15,11 @@
 #include "vm/fast/caches.h"
 #include "vm/fast/dispatch.h"
 #include "vm/fast/open_units.h"
-#include "vm/fast/pairs.h"
 #include "vm/iterator.h"
 
 #include <math.h>
+
+#include "vm/fast/pairs.inc"
 
 // With a NULL `vm`, this only sets the `code` of `fuel` steps, since labels cannot be named outside their function.
 // NOLINTNEXTLINE(readability-function-size): one function, so that its state stays in machine registers.
@@ -73,9 +74,6 @@ dispatch:
 #include "vm/fast/steps_data.inc"
 #include "vm/fast/steps_typed.inc"
 #include "vm/fast/steps_general.inc"
-#if COMPUTED_GOTO
-#include "vm/fast/steps_paired.inc"
-#endif
 
     take_edge_unless_failed:
         if (ges_failed(HEAP)) {
@@ -113,6 +111,9 @@ dispatch:
         return (ges_fast_result){fuel + step->credit, true};
     STEP(EXIT):
         goto leave;
+#if COMPUTED_GOTO
+#include "vm/fast/steps_paired.inc"
+#endif
     }
     // clang-format on
 

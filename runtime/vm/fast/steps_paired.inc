@@ -1,9 +1,8 @@
-// Copies of the commonest typed steps that go straight on to a certain kind of step. Part of ges_run_fast.
+// Copies of the commonest typed steps that go straight on to a certain kind of step. The last part of ges_run_fast.
 //
 // These steps take less time than the indirect jump after them. A copy is only another `code` for its kind, which
 // ges_thread_steps picks by the kind of the next step.
 // clang-format off
-#pragma push_macro("GO_TO_STEP")
 #undef GO_TO_STEP
 #define GO_TO_STEP() goto onward
 
@@ -21,4 +20,3 @@
 #define GES_FOLLOWER(follower, leaders) leaders(follower, PAIR, PAIR_ON)
 GES_FOLLOWERS(GES_FOLLOWER)
 #undef GES_FOLLOWER
-#pragma pop_macro("GO_TO_STEP")

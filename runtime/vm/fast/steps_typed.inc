@@ -1,6 +1,6 @@
 // Steps that compute with unboxed integers, reals and vectors. Part of ges_run_fast.
 //
-// Each leaves its result in `integer`, or from `real` on, as well as in its slot, and the next step may pick it up from there.
+// Each leaves its result in `integer`, or from `real` on, as well as in its slot. The next may pick it up there.
 // clang-format off
 #define UNARY_STEPS(name, type, work)                                                                                  \
     STEP(name):                                                                                                        \

@@ -188,8 +188,8 @@ static GES_NOINLINE ges_native_cell any_member(ges_vm *vm, ges_step *step, ges_v
 }
 
 /// Native code reads a map's cached member itself, so what is left is mostly a field of the engine's.
-static ges_native_cell member(ges_native_machine *machine, ges_native_step *native_step, uint64_t header,
-                              uint64_t bits) {
+static ges_native_cell read_member(ges_native_machine *machine, ges_native_step *native_step, uint64_t header,
+                                   uint64_t bits) {
     ges_vm *vm = (void *)machine;
     ges_step *step = vm->step = (void *)native_step;
     ges_value object = value_of(header, bits);
@@ -237,7 +237,7 @@ const ges_native_table ges_native_functions = {.lends_pools = GES_POISON_GAP == 
                                                .may_open_map = may_open_map,
                                                .make_entry = make_entry,
                                                .make_changeable = make_changeable,
-                                               .member = member,
+                                               .member = read_member,
                                                .operate = operate,
                                                .extension = extension,
                                                .emit = emit,

@@ -165,12 +165,13 @@ static uint32_t key_of(const ges_planner *planner, ges_plan_kind kind, const ges
 ges_known *ges_plan_typed(ges_planner *planner, ges_plan_kind kind, ges_guess header, ges_known *left,
                           ges_known *right) {
     bool commutes = kind == GES_DO_ADD || kind == GES_DO_MULTIPLY || kind == GES_DO_MINIMUM || kind == GES_DO_MAXIMUM;
+    bool from_constant = left->type == GES_AS_CONSTANT;
     bool has_constant = right != NULL && right->type == GES_AS_CONSTANT;
     int64_t folded;
-    if (left->type == GES_AS_CONSTANT && commutes && !has_constant) {
+    if (from_constant && commutes && right != NULL && !has_constant) {
         return ges_plan_typed(planner, kind, header, right, left);
     }
-    if (left->type == GES_AS_CONSTANT && has_constant && header == GES_FORM_INTEGER &&
+    if (from_constant && has_constant && header == GES_FORM_INTEGER &&
         fold(kind, left->constant.as.integer, right->constant.as.integer, &folded)) {
         return integer_constant(planner, folded);
     }
@@ -185,7 +186,7 @@ ges_known *ges_plan_typed(ges_planner *planner, ges_plan_kind kind, ges_guess he
         }
         right = ges_in_cell(planner, right, ges_type_for(header));
     }
-    uint32_t key = left->type != GES_AS_CONSTANT ? key_of(planner, kind, right) : 0;
+    uint32_t key = !from_constant ? key_of(planner, kind, right) : 0;
     ges_known *result = key != 0 ? ges_recall(planner->state, left, key) : NULL;
     if (result == NULL || ges_settled_header(planner, result->header) != ges_settled_header(planner, header)) {
         result = draft_typed(planner, kind, header, left, right);

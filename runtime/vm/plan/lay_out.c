@@ -45,8 +45,8 @@ static bool jumps_to(const ges_plan_block *block, const ges_plan_block *target) 
 /// Of two paths that meet, the longer has no refund, so it needs no jump if it comes last. If neither has one, a path
 /// that only gives a constant is taken for the rarer.
 static void order_paths(ges_planner *planner) {
-    for (ges_plan_block *before = planner->first_block; before->next != NULL && before->next->next != NULL;
-         before = before->next) {
+    for (ges_plan_block *before = planner->first_block;
+         before != NULL && before->next != NULL && before->next->next != NULL; before = before->next) {
         ges_plan_block *first = before->next;
         ges_plan_block *second = first->next;
         if (jumps_to(first, second->next) && jumps_to(second, second->next) && !jumps_to(before, first) &&

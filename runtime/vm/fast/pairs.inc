@@ -1,9 +1,4 @@
-// Which steps have copies in steps_paired.inc: each leader has one for each follower of its type.
-#ifndef GES_VM_FAST_PAIRS_H
-#define GES_VM_FAST_PAIRS_H
-
-#include "vm/fast/step.h"
-
+// Which steps have copies in steps_paired.inc: each leader has one for each follower of its type. Part of run.c.
 // clang-format off
 /// X(argument, kind, work), or X_ON(argument, kind, type, work) for a kind and its _ON variant.
 #define GES_INTEGER_LEADERS(argument, X, X_ON)                                                        \
@@ -50,5 +45,3 @@ static const uint8_t GES_AS_FOLLOWER[GES_STEP_KIND_COUNT] = {GES_FOLLOWERS(GES_C
 #undef GES_ROWS
 #undef GES_COLUMN
 // clang-format on
-
-#endif
