@@ -6,7 +6,8 @@
 #include "base/binary64.h"
 
 enum {
-    FIRST_BLOCK_BYTES = 2048,
+    FIRST_BLOCK_BYTES = 512,
+    SMALL_BLOCK_BYTES = 2048,
     LARGEST_BLOCK_BYTES = 64 * 1024,
     LARGEST_CARVED_BYTES = 1024,
     SEARCHED_BYTES_PER_WORK = 64,
@@ -133,7 +134,9 @@ static ges_block *block_with_room(ges_heap *heap, uint32_t bytes, uint32_t large
     }
     const ges_block *last = heap->carving;
     if (last == NULL || last->size - last->carved < bytes) {
-        uint64_t size = FIRST_BLOCK_BYTES + heap->reserved_bytes / FIRST_BLOCK_BYTES / 2 * FIRST_BLOCK_BYTES;
+        uint64_t size = heap->blocks == NULL && bytes <= FIRST_BLOCK_BYTES
+                            ? FIRST_BLOCK_BYTES
+                            : (1 + heap->reserved_bytes / SMALL_BLOCK_BYTES / 2) * SMALL_BLOCK_BYTES;
         ges_block *block = add_block(heap, size < largest_block ? (uint32_t)size : largest_block);
         if (block == NULL) {
             return NULL;
@@ -190,7 +193,7 @@ static GES_NOINLINE ges_object *take_new(ges_heap *heap, unsigned size_class) {
     ges_object *object = carve(heap, size_class, LARGEST_BLOCK_BYTES);
     if (object == NULL && heap->blocks != NULL) {
         (void)ges_pools_reclaim(heap);
-        object = carve(heap, size_class, FIRST_BLOCK_BYTES);
+        object = carve(heap, size_class, SMALL_BLOCK_BYTES);
     }
     if (object == NULL) {
         ges_fail_memory(heap);

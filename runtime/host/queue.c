@@ -256,7 +256,9 @@ static bool always(void *user, ges_delivery *delivery) {
 }
 
 void ges_queue_close(ges_queue *queue, ges_heap *heap) {
-    ges_queue_filter(queue, heap, always, NULL);
+    if (ges_queue_claims(queue) != 0) {
+        ges_queue_filter(queue, heap, always, NULL);
+    }
     if (queue->firing != NULL) {
         ges_named_free(queue, heap, queue->firing);
     }

@@ -80,9 +80,9 @@ typedef struct ges_op {
     /// Nothing reads the member or item again through this container, so the op may move it out. For a member that
     /// also holds through the registers in `list`, which may have the same container.
     bool takes_part;
-    bool lists_parent;    ///< The first of that `list` is the map that the container has just been read from.
-    bool lists_key;       ///< The last of that `list` must have the op's key, for it is that key which gets replaced.
-    int16_t displacement; ///< From a no-op to the instruction that it stands for.
+    bool lists_parent : 1; ///< The first of that `list` is the map that the container has just been read from.
+    bool lists_key : 1;    ///< The last of that `list` must have the op's key, for it is that key which gets replaced.
+    int16_t displacement;  ///< From a no-op to the instruction that it stands for.
     uint16_t out;
     uint16_t reads[GES_MOST_READS];
     uint16_t list_count;
