@@ -184,7 +184,48 @@ typedef struct ges_plan_node {
     }
 
 typedef struct ges_planner {
+    // What most code uses comes first, where the instructions that reach it are shorter.
     const ges_module *module;
+
+    // The current node.
+    ges_plan_node *node;
+    ges_plan_state *state;
+    int32_t cost; ///< Of the node, or 0 on the way to it.
+    bool knows_busy;
+
+    // The current version.
+    bool is_typed;
+    bool has_guessed;
+    bool gave_up; ///< It is too large or tangled. What is written from then on is thrown away.
+    int64_t work_left;
+    struct ges_plan_loop *loop; ///< The innermost.
+    uint32_t serial;            ///< Numbers arrivals, meetings and searches.
+    uint32_t epoch;             ///< The last that was given to a state.
+
+    // The current routine, which lies in `scratch`.
+    uint32_t routine;
+    uint32_t register_count;
+    GES_GROWING(ges_plan_node) nodes;
+    size_t words;   ///< In each set of live registers.
+    uint64_t *live; ///< For each node, the registers whose values it or a later one may read.
+    ges_arena scratch;
+
+    // More of the current node and version.
+    ges_cell_set busy;
+    ges_plan_block *first_block;
+    ges_plan_block **next_block;
+    ges_plan_state *spare_states;
+    uint32_t known_count;
+    unsigned open_units;
+    uint8_t same_units[GES_MOST_OPEN_UNITS]; ///< For each open unit, itself or an earlier unit that it must be.
+    ges_known truths[3];                     ///< The constants false, true and Nothing.
+    /// What a failed allocation gives, so that only the walk needs to look for one.
+    ges_known spare_known;
+    ges_known *spare_parts[GES_MOST_UNMADE_FIELDS];
+    ges_draft spare_draft;
+    ges_plan_block spare_block;
+
+    // The whole program.
     ges_arena lasting; ///< Until the plan is made.
     bool out_of_memory;
     ges_guesses guesses;
@@ -201,42 +242,6 @@ typedef struct ges_planner {
     GES_GROWING(ges_plan_site) sites;
     GES_GROWING(uint16_t) cells;
     GES_GROWING(ges_unit_rule) rules;
-
-    // The current routine, which lies in `scratch`.
-    ges_arena scratch;
-    uint32_t routine;
-    uint32_t register_count;
-    GES_GROWING(ges_plan_node) nodes;
-    size_t words;   ///< In each set of live registers.
-    uint64_t *live; ///< For each node, the registers whose values it or a later one may read.
-
-    // The current version.
-    bool is_typed;
-    bool has_guessed;
-    bool gave_up; ///< It is too large or tangled. What is written from then on is thrown away.
-    int64_t work_left;
-    ges_plan_block *first_block;
-    ges_plan_block **next_block;
-    ges_plan_state *spare_states;
-    struct ges_plan_loop *loop; ///< The innermost.
-    uint32_t serial;            ///< Numbers arrivals, meetings and searches.
-    uint32_t epoch;             ///< The last that was given to a state.
-    uint32_t known_count;
-    unsigned open_units;
-    uint8_t same_units[GES_MOST_OPEN_UNITS]; ///< For each open unit, itself or an earlier unit that it must be.
-    ges_known truths[3];                     ///< The constants false, true and Nothing.
-    /// What a failed allocation gives, so that only the walk needs to look for one.
-    ges_known spare_known;
-    ges_known *spare_parts[GES_MOST_UNMADE_FIELDS];
-    ges_draft spare_draft;
-    ges_plan_block spare_block;
-
-    // The current node.
-    ges_plan_node *node;
-    ges_plan_state *state;
-    int32_t cost; ///< Of the node, or 0 on the way to it.
-    bool knows_busy;
-    ges_cell_set busy;
 } ges_planner;
 
 typedef struct ges_plan_loop {
