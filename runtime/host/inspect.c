@@ -23,7 +23,7 @@ static uint32_t count_registers(const ges_vm *vm, uint32_t address) {
 static ges_stack_frame describe(const ges_host *host, size_t level) {
     const ges_vm *vm = &host->vm;
     ges_frame place = place_of(vm, level);
-    const ges_op *op = &vm->handler->module->ops[place.call_address];
+    const ges_op *op = ges_op_at(vm->handler->module, place.call_address);
     ges_value part = ((const ges_instance *)host->dispatch.running->registrant)->part;
     return (ges_stack_frame){.struct_size = sizeof(ges_stack_frame),
                              .address = place.call_address,

@@ -26,7 +26,7 @@ static ges_linked_binding *linked_binding(const ges_linker *linker, ges_binding_
 /// A literal whose stages are all constants.
 static ges_value make_literal(ges_linker *linker, size_t address) {
     ges_heap *heap = linker->module->heap;
-    const ges_op *op = &linker->module->ops[address];
+    const ges_op *op = ges_op_at(linker->module, address);
     uint16_t count = linker->module->program->frames[address].staged;
     ges_op maker = {.list = op->list, .list_count = count};
     bool is_map = op->instruction.opcode == GES_OP_CREATE_MAP;
@@ -40,9 +40,8 @@ static ges_value make_literal(ges_linker *linker, size_t address) {
     if (values == NULL) {
         return GES_NOTHING;
     }
-    const ges_op *stages = op - count;
     for (unsigned index = 0; index < count; index++) {
-        values[index] = stages[index].link.constant;
+        values[index] = ges_op_at(linker->module, address - count + index)->link.constant;
     }
     ges_value literal = is_map ? ges_perform_map(heap, &maker, values)
                                : ges_operation_of(op->instruction.opcode)(linker->env, &op->instruction, values, count);
@@ -80,9 +79,9 @@ static ges_value constant_at(ges_linker *linker, size_t address) {
     }
 }
 
-static void bind_record(ges_linker *linker, ges_op *op) {
+static void bind_record(ges_linker *linker, ges_op *op, size_t address) {
     ges_value type_name = ges_link_string(linker, op->instruction.y);
-    const ges_op *before = op != linker->module->ops ? op - 1 : NULL;
+    const ges_op *before = address != 0 ? ges_op_at(linker->module, address - 1) : NULL;
     op->link.record.type_name = type_name.as.object;
     if (before != NULL && before->action == GES_ACTION_MAKE_MAP && before->out == op->reads[0]) {
         op->link.record.shape = ges_link_record_shape(linker, before->link.layout.shape, type_name);
@@ -165,7 +164,7 @@ bool ges_op_binds_to_host(const ges_op *op) {
 }
 
 bool ges_bind_op(ges_linker *linker, size_t address) {
-    ges_op *op = &linker->module->ops[address];
+    ges_op *op = (ges_op *)ges_op_at(linker->module, address);
     const ges_instruction *instruction = &op->instruction;
     switch (op->action) {
     case GES_ACTION_OPERATE:
@@ -183,7 +182,7 @@ bool ges_bind_op(ges_linker *linker, size_t address) {
     // The literal that was fused into it came just before.
     case GES_ACTION_UPDATE: op->link.layout = ges_link_layout(linker, linker->image->code[address - 1].x); break;
     case GES_ACTION_MAKE_MESSAGE: op->link.signature = ges_link_shape_list(linker, instruction->x); break;
-    case GES_ACTION_MAKE_RECORD: bind_record(linker, op); break;
+    case GES_ACTION_MAKE_RECORD: bind_record(linker, op, address); break;
     case GES_ACTION_CAST_CUSTOM: bind_custom_cast(linker, op); break;
     case GES_ACTION_CONSTRUCT_EXTERNAL: bind_external(linker, op); break;
     case GES_ACTION_SEND: bind_send(linker, op, address); break;

@@ -134,7 +134,8 @@ static size_t operands_needed(const ges_op *op) {
 }
 
 void ges_decode_code(ges_linker *linker) {
-    linker->module->ops = GES_ARENA_NEW(&linker->module->arena, ges_op, linker->image->instruction_count);
+    ges_arena *arena = linker->shares ? &linker->scratch : &linker->module->arena;
+    linker->module->ops = GES_ARENA_NEW(arena, ges_op, linker->image->instruction_count);
     for (size_t address = 0; address < linker->image->instruction_count && !ges_linker_failed(linker); address++) {
         ges_op *op = &linker->module->ops[address];
         if (!linker->module->program->frames[address].reachable) {

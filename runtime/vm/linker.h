@@ -26,6 +26,7 @@ typedef struct ges_linker {
     size_t gathered_capacity;
     const uint16_t *ascending; ///< 0, 1, 2, ...: any run of registers, as a list.
     size_t ascending_count;
+    bool shares; ///< The module is to use the program's shared code, so ops that are decoded for it do not last.
     const ges_shared_code *shared; ///< What an earlier host left, if this one can use it.
     size_t most_operands;          ///< Of any one op.
     const ges_binding *import;     ///< The one being resolved, or NULL.

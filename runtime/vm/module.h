@@ -82,6 +82,7 @@ typedef struct ges_op {
     bool takes_part;
     bool lists_parent : 1; ///< The first of that `list` is the map that the container has just been read from.
     bool lists_key : 1;    ///< The last of that `list` must have the op's key, for it is that key which gets replaced.
+    bool is_unbound : 1;   ///< A shared op that needs a host's values. See ges_op_at.
     int16_t displacement;  ///< From a no-op to the instruction that it stands for.
     uint16_t out;
     uint16_t reads[GES_MOST_READS];
@@ -98,6 +99,7 @@ typedef struct ges_op {
     union {
         ges_value constant; ///< Borrowed from the module.
         ges_operation operation;
+        size_t own_place; ///< Of an unbound op: where each module has its own.
         struct {
             ges_signature *signature;
             uint32_t origin; ///< Of a send.
@@ -135,7 +137,8 @@ typedef struct ges_plan ges_plan;
 struct ges_module {
     ges_heap *heap;
     ges_program *program;
-    ges_op *ops;                         ///< One for each instruction.
+    ges_op *ops; ///< One for each instruction. Once planned, they may be the program's: see ges_op_at.
+    ges_op *own_ops;
     const ges_plan *plan;                ///< NULL if only the stepper is to run.
     struct ges_step *steps;              ///< One for each of the plan's actions.
     const ges_native_fn *native_entries; ///< For NATIVE steps, as is the next.
@@ -155,6 +158,12 @@ struct ges_module {
     void *collector;
     ges_arena arena; ///< Holds the module and its tables.
 };
+
+/// The op at an address, with its link. Hosts share a program's ops, and have their own of those that hold values.
+GES_FAST_INLINE const ges_op *ges_op_at(const ges_module *module, size_t address) {
+    const ges_op *op = &module->ops[address];
+    return op->is_unbound ? &module->own_ops[op->link.own_place] : op;
+}
 
 GES_INLINE uint32_t ges_register_limit(const ges_vm *vm) {
     int32_t limit = vm->env.limits->max_register_values;

@@ -10,7 +10,7 @@ extern inline void ges_enter_routine(ges_vm *vm, const ges_routine *routine);
 extern inline ges_value ges_leave_routine(ges_vm *vm, const ges_op *ending);
 
 static const ges_op *current_op(const ges_vm *vm) {
-    return &vm->handler->module->ops[vm->address];
+    return ges_op_at(vm->handler->module, vm->address);
 }
 
 /// Ends the current instruction with an owned result.

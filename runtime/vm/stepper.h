@@ -34,7 +34,7 @@ GES_FAST_INLINE ges_value ges_leave_routine(ges_vm *vm, const ges_op *ending) {
     vm->depth--;
     vm->address = vm->frames[vm->depth].call_address;
     vm->base = vm->frames[vm->depth].base;
-    const ges_op *call = &vm->handler->module->ops[vm->address];
+    const ges_op *call = ges_op_at(vm->handler->module, vm->address);
     if (call->instruction.opcode == GES_OP_CALL && ges_op_has_flag(call, GES_FLAG_PREDICATE)) {
         ges_store(heap, &result, ges_as_predicate(result));
     }

@@ -1,6 +1,8 @@
 // The machine's stacks of registers, operands and frames.
 #include "vm/module.h"
 
+extern inline const ges_op *ges_op_at(const ges_module *module, size_t address);
+
 bool ges_vm_reserve(ges_vm *vm, size_t registers, size_t depth) {
     const ges_allocator *allocator = &vm->env.heap->allocator;
     ges_value *cells = vm->registers != NULL ? vm->registers - GES_CELLS_BELOW : NULL;

@@ -52,7 +52,7 @@ static void put_cell(ges_output *output, const ges_module *module, const ges_pla
 }
 
 static void put_operands(ges_output *output, const ges_module *module, const ges_plan_action *action) {
-    const ges_op *op = &module->ops[action->op];
+    const ges_op *op = ges_op_at(module, action->op);
     if (action->operands != GES_PLAN_NONE) {
         ges_put_char(output, ' ');
         ges_put_string(output, ges_name_of_opcode(op->instruction.opcode));

@@ -25,7 +25,7 @@ void ges_vm_release_registers(ges_vm *vm) {
 
 /// ges_step_once, without moving, changing or dropping a value that a register holds.
 static GES_COLD bool step_keeping(ges_vm *vm) {
-    ges_op op = vm->handler->module->ops[vm->address];
+    ges_op op = *ges_op_at(vm->handler->module, vm->address);
     if (op.action == GES_ACTION_CALL) {
         ges_enter_routine(vm, op.link.callee.routine);
         return true;
@@ -155,7 +155,7 @@ size_t ges_vm_backtrace(const ges_vm *vm, uint32_t *addresses, size_t capacity) 
     const ges_module *module = vm->handler->module;
     const ges_plan_action *action = vm->step != NULL ? ges_action_of(module, vm->step) : NULL;
     uint32_t address = action != NULL ? action->address : vm->address;
-    addresses[count++] = address + (uint32_t)module->ops[address].displacement;
+    addresses[count++] = address + (uint32_t)ges_op_at(module, address)->displacement;
     for (uint32_t site = action != NULL ? action->site : GES_PLAN_NONE; site != GES_PLAN_NONE && count < capacity;
          site = module->plan->sites[site].caller) {
         addresses[count++] = module->plan->sites[site].call_address;

@@ -93,7 +93,7 @@ static bool shares_code(const ges_vm *vm) {
 static size_t expected_bytes(const ges_vm *vm, const ges_program *program) {
     enum {
         LARGE_MODULE_INSTRUCTIONS = 4096,
-        BYTES_PER_INSTRUCTION = 25 * sizeof(void *)
+        BYTES_PER_INSTRUCTION = 16 * sizeof(void *)
     };
     size_t count = program->image.instruction_count;
     return count >= LARGE_MODULE_INSTRUCTIONS && has_fast_path(vm) ? count * BYTES_PER_INSTRUCTION : 0;
@@ -106,8 +106,7 @@ static size_t scratch_bytes(const ges_image *image) {
 /// Makes the module's ops, from those that an earlier host left if there are any.
 static bool link_code(ges_linker *linker, const ges_vm *vm) {
     if (linker->shared != NULL) {
-        ges_copy_shared_ops(linker);
-        return !ges_linker_failed(linker);
+        return ges_use_shared_ops(linker);
     }
     ges_decode_code(linker);
     ges_bind_code(linker);
@@ -115,13 +114,13 @@ static bool link_code(ges_linker *linker, const ges_vm *vm) {
            ges_find_ownership(linker->module, has_fast_path(vm) && vm->env.heap->depth_limit == 0);
 }
 
-static bool link_steps(ges_linker *linker, const ges_vm *vm) {
+static bool link_steps(ges_linker *linker) {
     linker->module->plan = ges_plan_for(linker->module);
     if (linker->module->plan == NULL) {
         return false;
     }
-    return shares_code(vm) ? (linker->shared != NULL || ges_share_code(linker)) && ges_copy_shared_steps(linker)
-                           : ges_lower_plan(linker->module);
+    return linker->shares ? (linker->shared != NULL || ges_share_code(linker)) && ges_copy_shared_steps(linker)
+                          : ges_lower_plan(linker->module);
 }
 
 /// Entering and leaving a plan takes three times its registers, above any frame.
@@ -153,7 +152,7 @@ static ges_status link_module(ges_linker *linker, ges_vm *vm, const ges_catalog 
         return status;
     }
     link_handlers(linker);
-    bool linked = link_code(linker, vm) && (!has_fast_path(vm) || link_steps(linker, vm)) &&
+    bool linked = link_code(linker, vm) && (!has_fast_path(vm) || link_steps(linker)) &&
                   ges_vm_reserve(vm, registers_needed(linker->module), linker->image->required_call_depth) &&
                   GES_RESERVE(&vm->env.heap->allocator, vm->operands, vm->operand_capacity, linker->most_operands);
     if (linked) {
@@ -182,6 +181,7 @@ ges_status ges_module_link(ges_vm *vm, const ges_program *program, const ges_cat
                          .env = &vm->env,
                          .image = &program->image,
                          .scratch = {.allocator = heap->allocator, .expected = scratch_bytes(&program->image)},
+                         .shares = shares_code(vm),
                          .shared = shared,
                          .most_operands = GES_MOST_READS,
                          .error = error};

@@ -33,6 +33,8 @@ static ges_op *share_ops(const ges_linker *linker, ges_shared_code *code, ges_ar
         ges_op *op = &ops[address];
         if (ges_op_binds_to_host(op)) {
             memset(&op->link, 0, sizeof op->link);
+            op->is_unbound = true;
+            op->link.own_place = code->unbound_count;
             code->unbound[code->unbound_count++] = (uint16_t)address;
         }
         move_run(linker, ascending, &op->outputs);
@@ -86,13 +88,13 @@ bool ges_share_code(ges_linker *linker) {
     code->held_count = module->held_count;
     code->send_count = module->send_count;
     code->module_bytes = module->arena.size - module->arena.left + module->plan->action_count * sizeof(ges_step) +
-                         (code->unlowered.op_count + 1) * sizeof(ges_op);
+                         (code->unbound_count + code->unlowered.op_count + 1) * sizeof(ges_op);
     // Two threads may both make it. They make the same, and one is thrown away.
     if (arena->failed || !ges_atomic_publish(&program->code, code)) {
         ges_arena_release(arena);
     }
     linker->shared = ges_atomic_fetch(&program->code);
-    return linker->shared != NULL;
+    return linker->shared != NULL && ges_use_shared_ops(linker);
 }
 
 size_t ges_shared_module_bytes(const ges_shared_code *code) {
@@ -111,14 +113,25 @@ void ges_expect_shared_values(ges_linker *linker) {
     (void)ges_intern_reserve(heap, code->held_count + linker->image->binding_count);
 }
 
-void ges_copy_shared_ops(ges_linker *linker) {
+bool ges_use_shared_ops(ges_linker *linker) {
     const ges_shared_code *code = linker->shared;
     ges_module *module = linker->module;
-    module->ops = ges_arena_copy(&module->arena, code->ops, linker->image->instruction_count, sizeof(ges_op));
+    const ges_op *bound = module->ops;
+    module->ops = (ges_op *)code->ops;
+    module->own_ops = GES_ARENA_NEW(&module->arena, ges_op, code->unbound_count);
     linker->most_operands = code->most_operands;
     for (size_t index = 0; index < code->unbound_count && !ges_linker_failed(linker); index++) {
-        (void)ges_bind_op(linker, code->unbound[index]);
+        size_t address = code->unbound[index];
+        ges_op *op = &module->own_ops[index];
+        memcpy(op, &code->ops[address], offsetof(ges_op, link));
+        op->is_unbound = false;
+        if (bound != NULL) {
+            op->link = bound[address].link;
+        } else {
+            (void)ges_bind_op(linker, address);
+        }
     }
+    return !ges_linker_failed(linker);
 }
 
 bool ges_copy_shared_steps(const ges_linker *linker) {

@@ -203,7 +203,7 @@ static unsigned performing_kind(const ges_module *module, const ges_plan_action 
 
 static void renumber(const ges_module *module, const ges_plan_action *action, ges_op *op) {
     const uint16_t *cells = module->plan->cells + action->operands;
-    *op = module->ops[action->op];
+    *op = *ges_op_at(module, action->op);
     op->action = action->op_action;
     op->takes_first = action->takes_first;
     op->takes_part = action->takes_part;
@@ -216,9 +216,9 @@ static void renumber(const ges_module *module, const ges_plan_action *action, ge
     op->tags = cells + op->list_count;
     op->outputs = op->tags + op->tag_count;
     // What is listed with a read matters only for taking its part.
-    op->list_count = module->ops[action->op].takes_part && !op->takes_part ? 0 : op->list_count;
+    op->list_count = ges_op_at(module, action->op)->takes_part && !op->takes_part ? 0 : op->list_count;
     if (action->record != GES_PLAN_NONE) {
-        op->link.layout.shape = module->ops[action->record].link.record.shape;
+        op->link.layout.shape = ges_op_at(module, action->record)->link.record.shape;
     }
 }
 
@@ -361,7 +361,7 @@ static unsigned kind_of(const ges_module *module, const ges_plan_action *action,
 
 bool ges_action_binds_to_host(const ges_module *module, const ges_plan_action *action) {
     return ges_is_counted(action->constant) || action->record != GES_PLAN_NONE ||
-           ges_op_binds_to_host(&module->ops[action->op]);
+           ges_op_binds_to_host(ges_op_at(module, action->op));
 }
 
 bool ges_lower_actions(ges_module *module, const ges_action_list *list) {
@@ -387,7 +387,7 @@ bool ges_lower_actions(ges_module *module, const ges_action_list *list) {
         if (action->header != 0) {
             find_note(action, index, step);
         }
-        step->op = &module->ops[action->op];
+        step->op = ges_op_at(module, action->op);
         if (action->operands != GES_PLAN_NONE) {
             renumber(module, action, ops);
             step->op = ops++;

@@ -74,10 +74,10 @@ static ges_value value_of(const transfer *self, const ges_plan_value *described)
 static ges_value make_map(const transfer *self, const ges_plan_value *described) {
     static const uint16_t ASCENDING[GES_MOST_UNMADE_FIELDS] = {0, 1, 2, 3, 4, 5};
     ges_value fields[GES_MOST_UNMADE_FIELDS];
-    ges_op op = self->module->ops[described->op];
+    ges_op op = *ges_op_at(self->module, described->op);
     op.list = ASCENDING;
     if (described->record != GES_PLAN_NONE) {
-        op.link.layout.shape = self->module->ops[described->record].link.record.shape;
+        op.link.layout.shape = ges_op_at(self->module, described->record)->link.record.shape;
     }
     for (unsigned index = 0; index < described->count; index++) {
         fields[index] = value_of(self, described + 1 + index);
@@ -153,9 +153,10 @@ static bool fill(transfer *self, unsigned cell, const void *content, size_t size
 static bool fits(transfer *self, const ges_plan_value *described, ges_value value);
 
 static bool fits_map(transfer *self, const ges_plan_value *described, ges_value value) {
-    ges_layout layout = self->module->ops[described->op].link.layout;
-    const ges_shape *shape =
-        described->record != GES_PLAN_NONE ? self->module->ops[described->record].link.record.shape : layout.shape;
+    ges_layout layout = ges_op_at(self->module, described->op)->link.layout;
+    const ges_shape *shape = described->record != GES_PLAN_NONE
+                                 ? ges_op_at(self->module, described->record)->link.record.shape
+                                 : layout.shape;
     bool fit = value.header == (uint64_t)shape->map_header.as.integer;
     for (unsigned index = 0; fit && index < described->count; index++) {
         fit = fits(self, described + 1 + index, ges_map_of(value)->values[layout.slots[index]]);
@@ -243,7 +244,8 @@ static bool holds(transfer *self, const ges_plan_value *fact) {
         return fits(self, fact + 1, subject);
     }
     const ges_value *member =
-        ges_is_map(subject) ? ges_map_lookup(subject, ges_string_of(self->module->ops[fact->op].link.constant)) : NULL;
+        ges_is_map(subject) ? ges_map_lookup(subject, ges_string_of(ges_op_at(self->module, fact->op)->link.constant))
+                            : NULL;
     return ges_is_map(subject) && fits(self, fact + 1, member != NULL ? *member : GES_NOTHING);
 }
 

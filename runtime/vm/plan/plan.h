@@ -219,7 +219,7 @@ void ges_plan_release(const ges_module *module);
 
 /// A VALUE constant of the plan, as a module has it.
 GES_INLINE ges_value ges_constant_in(const ges_module *module, ges_value constant) {
-    return ges_is_counted(constant) ? module->ops[constant.as.integer].link.constant : constant;
+    return ges_is_counted(constant) ? ges_op_at(module, constant.as.integer)->link.constant : constant;
 }
 
 #endif
