@@ -75,9 +75,10 @@ static bool place(ges_heap *heap, key_table *table, table_slot slot) {
 
 /// Gives the set its first table, or a larger one.
 static GES_NOINLINE bool grow_table(ges_heap *heap, ges_key_set *set) {
-    const key_table *old = ges_is_nothing(set->table) ? NULL : set->table.as.object;
-    uint64_t old_size = old != NULL ? (uint64_t)old->mask + 1 : 0;
-    uint64_t size = old == NULL ? FIRST_TABLE_SLOTS : old_size * (old_size < LARGE_TABLE_SLOTS ? 4 : 2);
+    bool is_first = ges_is_nothing(set->table);
+    const key_table *old = set->table.as.object;
+    uint64_t old_size = is_first ? 0 : (uint64_t)old->mask + 1;
+    uint64_t size = is_first ? FIRST_TABLE_SLOTS : old_size * (old_size < LARGE_TABLE_SLOTS ? 4 : 2);
     key_table *table = ges_object_new(heap, sizeof *table + size * sizeof(table_slot), 0);
     if (table == NULL) {
         return false;
@@ -86,7 +87,7 @@ static GES_NOINLINE bool grow_table(ges_heap *heap, ges_key_set *set) {
     memset(table->slots, 0, (size_t)size * sizeof(table_slot));
     bool paid = true;
     const ges_list *keys = ges_list_of(set->keys);
-    for (uint32_t number = 0; old == NULL && number < keys->count; number++) {
+    for (uint32_t number = 0; is_first && number < keys->count; number++) {
         paid = place(heap, table, (table_slot){hash_of(heap, keys->items[number]), number + 1});
     }
     for (uint32_t index = 0; index < old_size && paid; index++) {
