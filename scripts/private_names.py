@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 
 TOKEN = re.compile(r"""//[^\n]* | /\*.*?\*/ | \\\n | \#[ ]*include[^\n]* | "(?:\\.|[^"\\])*" | '(?:\\.|[^'\\])*'
                        | \.?\d(?:[eEpP][+-]|[\w.])* | \w+ | \.\.\. | -> | \#\# | \n | \S""", re.DOTALL | re.VERBOSE)
+STACKED_MACRO = re.compile(r'(#pragma (?:push|pop)_macro\(")(\w+)')
 PREFIXES = ("ges_", "GES_")
 TAGS = ("struct", "union", "enum")
 NOT_DECLARED = re.compile(r"_.*|void|char|short|int|long|float|double|signed|unsigned|const|static_assert")
@@ -77,7 +78,7 @@ def spelled(tokens: list[Token]) -> list[str]:
 
 
 def in_context(tokens: list[Token]) -> Iterator[tuple[Token, list[str], list[str], list[str]]]:
-    """Each token, two before it, two after it, and the open brackets. A type's brace is named by its keyword."""
+    """Each token, two before it, two after it, and the open brackets. A keyword names the bracket after it."""
     words = ["", "", *spelled(tokens), "", ""]
     brackets: list[str] = []
     for index, token in enumerate(tokens):
@@ -88,7 +89,7 @@ def in_context(tokens: list[Token]) -> Iterator[tuple[Token, list[str], list[str
         if token.text == "{":
             brackets.append(next((word for word in before if word in TAGS), "{"))
         elif token.text in "([":
-            brackets.append(token.text)
+            brackets.append("offsetof" if before[1] == "offsetof" else token.text)
 
 
 def declarations(source: Source, macros: set[str], tags: set[str]) -> Iterator[tuple[str, bool]]:
@@ -119,13 +120,15 @@ def declarations(source: Source, macros: set[str], tags: set[str]) -> Iterator[t
 def is_member(before: list[str], after: list[str], brackets: list[str]) -> bool:
     if brackets[-2:] in (["struct", "("], ["union", "("]):
         return before == ["(", "*"] and after[0] == ")"
+    if brackets[-1:] == ["offsetof"] and before[1] == ",":
+        return True
     return before[1] in (".", "->") or (brackets[-1:] in (["struct"], ["union"]) and after[0] in (";", ",", "[", ":"))
 
 
 def spelled_names(source: Source, names: set[str]) -> set[str]:
     """Those of the names that a macro takes apart or puts together here, so that their spelling must stay."""
     macros = [macro for seen in source.sees for macro in seen.macros if macro.name in source.words]
-    takers = {macro.name for macro in macros if macro.needs_spelling()} | {"offsetof"}
+    takers = {macro.name for macro in macros if macro.needs_spelling()}
     pasted = re.compile("|".join(pattern for macro in macros for pattern in macro.pasted_names()))
     found = set(filter(pasted.fullmatch, names))
     for tokens in (source.code, *source.directives):
@@ -136,6 +139,13 @@ def spelled_names(source: Source, names: set[str]) -> set[str]:
             elif before[1] in ("(", ",") and after[0] in (",", ")") and callers.get(len(brackets)) in takers:
                 found.add(token.text)
     return found & names
+
+
+def borrowed_names(source: Source, owners: dict[str, set[Source]]) -> set[str]:
+    """The macros that a header's macros use here without that header seeing them, so that their spelling must stay."""
+    own = {macro.name for seen in source.sees for macro in seen.macros}
+    return {word for header in source.sees for macro in header.macros for word in own.intersection(macro.body)
+            if word not in macro.parameters and word in owners and owners[word].isdisjoint(header.sees)}
 
 
 def meanings(owners: set[Source], sources: list[Source]) -> list[set[Source]]:
@@ -157,7 +167,8 @@ def rewrite(source: Source, renamed: dict[str, str]) -> None:
     for start, name in places:
         pieces += [source.text[end:start], renamed[name]]
         end = start + len(name)
-    source.text = "".join(pieces) + source.text[end:]
+    source.text = STACKED_MACRO.sub(lambda found: found[1] + renamed.get(found[2], found[2]),
+                                    "".join(pieces) + source.text[end:])
     source.words = {renamed.get(word, word) for word in source.words}
 
 
@@ -198,7 +209,7 @@ def separate(sources: list[Source]) -> None:
     doubtful = plain | {name for name in owners if len(groups[name]) > 1}
     # A pasted name may be used where it is never spelled out.
     kept = {source: spelled_names(source, {name for name in doubtful if not owners[name].isdisjoint(source.sees)})
-            for source in sources}
+            | borrowed_names(source, owners) for source in sources}
     renamed: dict[Source, dict[str, str]] = defaultdict(dict)
     for name in sorted(doubtful):
         for group in groups[name]:

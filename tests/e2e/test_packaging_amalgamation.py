@@ -160,11 +160,16 @@ CLASHING = """#include <stddef.h>
 #include "shared.h"
 #include "NAME.h"
 #define SIZE VALUE
+#pragma push_macro("SIZE")
+#undef SIZE
+#pragma pop_macro("SIZE")
+#define OF_THE_INCLUDER VALUE
 #define GETTER(name) static int get_##name(void) { return name##_base; }
 typedef struct pair { int count; int (*index)(void); } pair;
 enum { FIRST = VALUE, SECOND };
-static const int zero = 0, own_base = VALUE;
-static int count(void) { return SIZE; }
+typedef struct { pair count; } nest;
+static const int zero = offsetof(nest, count.count), own_base = VALUE;
+static int count(void) { return SIZE * GES_BORROWED / OF_THE_INCLUDER; }
 static int index(void) { return FIRST + zero; }
 static int (*const table[])(void) = {count, index};
 GETTER(own)
@@ -180,7 +185,7 @@ int ges_NAME(void) {
 def test_new_files_may_reuse_any_private_name(tmp_path):
     tree = {"CMakeLists.txt": "project(ges VERSION 1.2.3 )", "LICENSE": "The terms.", "NOTICE": "The credits.",
             "include/ges/ges.h": "int ges_one(void);\nint ges_ten(void);",
-            "runtime/shared.h": "typedef struct { int count; } ges_shared;",
+            "runtime/shared.h": "typedef struct { int count; } ges_shared;\n#define GES_BORROWED OF_THE_INCLUDER",
             "libraries/debug/debug.c": '#include <jansson.h>\n#error "It was asked for."'}
     for name, value, place in (("one", "1", "runtime"), ("ten", "10", "compiler")):
         code = CLASHING.replace("NAME", name).replace("VALUE", value)
