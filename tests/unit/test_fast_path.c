@@ -157,6 +157,13 @@ static void a_part_stays_if_a_loop_may_replace_another_key(void **state) {
                      "on Go(_ m) { emit Out(twice(m, 'a', 'b')) }");
 }
 
+static void a_field_of_an_unmade_map_stays_if_another_key_is_set(void **state) {
+    (void)state;
+    compare_paths(0, "function put(_ m, _ key, _ value) be m | [key][:map k by k => value]\n"
+                     "on Start { emit Go([1]) }\n"
+                     "on Go(_ a) { emit Out(['x', 'y'][:fold m be [hp: a + 5], k => put(m, k, m['hp'] | [a])]) }");
+}
+
 /// The trials stop in mid-loop, and the last values fail a guard while an entry is not made.
 static void entries_are_made_only_where_needed(void **state) {
     (void)state;
@@ -219,6 +226,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(random_scripts_behave_alike_on_both_paths),
                                        cmocka_unit_test(a_constant_may_reuse_the_register_of_an_unused_result),
                                        cmocka_unit_test(a_part_stays_if_a_loop_may_replace_another_key),
+                                       cmocka_unit_test(a_field_of_an_unmade_map_stays_if_another_key_is_set),
                                        cmocka_unit_test(entries_are_made_only_where_needed),
                                        cmocka_unit_test(formulas_of_reals_keep_integers_exact)};
     return cmocka_run_group_tests(tests, NULL, NULL);

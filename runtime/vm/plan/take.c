@@ -62,7 +62,9 @@ static bool is_private(ges_planner *planner, const ges_known *value, bool is_par
 
 void ges_forget_field(ges_planner *planner, const ges_known *map, const ges_known *field) {
     const ges_plan_node *node = planner->node;
-    if (!node->op->takes_part || map->type != GES_AS_MAP || !field->is_owned || times_in(map, field) != 1) {
+    // With a listed key, only running shows whether the field is replaced.
+    if (!node->op->takes_part || node->op->lists_key || map->type != GES_AS_MAP || !field->is_owned ||
+        times_in(map, field) != 1) {
         return;
     }
     ges_known *rest = ges_new_whole(planner, GES_AS_MAP, map->count);
