@@ -61,7 +61,7 @@ const ges_target *ges_debug_game(const ges_debugger *self) {
 }
 
 void ges_debug_dismiss(ges_debugger *self) {
-    ges_debug_resume(self, GES_STEP_NONE);
+    ges_debug_resume(self, GES_STEPPING_NONE);
     ges_debug_clear_breakpoints(self);
     for (ges_target *target = self->targets; target != NULL; target = target->next) {
         ges_trail_clear(target);
@@ -138,7 +138,7 @@ void ges_debugger_detach(ges_debugger *debugger, ges_host *host) {
         return;
     }
     if (debugger->origin == target && debugger->is_stopped) {
-        ges_debug_resume(debugger, GES_STEP_NONE);
+        ges_debug_resume(debugger, GES_STEPPING_NONE);
         ges_debug_event(debugger, "continued", json_pack("{si}", "threadId", GES_THREAD_ID));
     }
     debugger->origin = debugger->origin != target ? debugger->origin : NULL;

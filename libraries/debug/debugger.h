@@ -99,12 +99,12 @@ typedef struct ges_target {
 } ges_target;
 
 typedef enum ges_stepping {
-    GES_STEP_NONE,
-    GES_STEP_ENTRY,
-    GES_STEP_PAUSE,
-    GES_STEP_IN,
-    GES_STEP_OVER,
-    GES_STEP_OUT
+    GES_STEPPING_NONE,
+    GES_STEPPING_ENTRY,
+    GES_STEPPING_PAUSE,
+    GES_STEPPING_IN,
+    GES_STEPPING_OVER,
+    GES_STEPPING_OUT
 } ges_stepping;
 
 struct ges_debugger {

@@ -23,13 +23,13 @@ static bool must_pause(ges_debugger *self, const ges_stack_frame *frame) {
 }
 
 static bool ends_step(const ges_debugger *self, const ges_stack_frame *frame, const ges_place *place) {
-    if (self->stepping != GES_STEP_OVER && self->stepping != GES_STEP_OUT) {
-        return self->stepping == GES_STEP_PAUSE || (self->stepping != GES_STEP_NONE && place->is_stop);
+    if (self->stepping != GES_STEPPING_OVER && self->stepping != GES_STEPPING_OUT) {
+        return self->stepping == GES_STEPPING_PAUSE || (self->stepping != GES_STEPPING_NONE && place->is_stop);
     }
     if (self->running != self->origin) {
         return place->is_stop && (self->origin == NULL || !ges_host_is_in_handler(self->origin->host));
     }
-    if (self->stepping == GES_STEP_OUT) {
+    if (self->stepping == GES_STEPPING_OUT) {
         return frame->callers < self->origin_callers;
     }
     return place->is_stop && frame->callers <= self->origin_callers;
@@ -37,15 +37,15 @@ static bool ends_step(const ges_debugger *self, const ges_stack_frame *frame, co
 
 static void consider_stop(ges_debugger *self, const ges_chart *chart, const ges_stack_frame *frame) {
     const ges_place *place = &chart->places[frame->address];
-    if (frame->is_start && self->running == self->origin && self->stepping >= GES_STEP_OVER) {
-        self->stepping = GES_STEP_IN; // The handler that was being stepped has ended.
+    if (frame->is_start && self->running == self->origin && self->stepping >= GES_STEPPING_OVER) {
+        self->stepping = GES_STEPPING_IN; // The handler that was being stepped has ended.
     }
     if (place->breakpoint != 0 && ges_debug_breaks(self, chart, frame)) {
         json_int_t id = GES_ITEMS(ges_breakpoint, self->breakpoints)[place->breakpoint - 1].id;
         ges_debug_stop(self, "breakpoint", json_pack("{s[I]}", "hitBreakpointIds", id));
     } else if (ends_step(self, frame, place)) {
-        const char *reason = self->stepping == GES_STEP_ENTRY ? "entry" : "step";
-        ges_debug_stop(self, self->stepping == GES_STEP_PAUSE ? "pause" : reason, json_object());
+        const char *reason = self->stepping == GES_STEPPING_ENTRY ? "entry" : "step";
+        ges_debug_stop(self, self->stepping == GES_STEPPING_PAUSE ? "pause" : reason, json_object());
     }
 }
 

@@ -25,7 +25,7 @@ static json_t *attach(ges_debugger *self, json_t *arguments, json_t **error) {
     self->has_client = true;
     self->has_left = false;
     self->only_runs = json_is_true(json_object_get(arguments, "noDebug"));
-    self->stepping = json_is_true(json_object_get(arguments, "stopOnEntry")) ? GES_STEP_ENTRY : GES_STEP_NONE;
+    self->stepping = json_is_true(json_object_get(arguments, "stopOnEntry")) ? GES_STEPPING_ENTRY : GES_STEPPING_NONE;
     self->root = json_incref(json_object_get(arguments, "sourceRoot"));
     return NULL;
 }
@@ -79,25 +79,25 @@ static const struct request {
     bool needs_stop;        ///< If so and without an answer, it goes on from there.
     ges_stepping stepping;
 } requests[] = {
-    {"initialize", initialize, false, GES_STEP_NONE},
-    {"launch", launch, false, GES_STEP_NONE},
-    {"attach", attach, false, GES_STEP_NONE},
-    {"disconnect", NULL, false, GES_STEP_NONE},
-    {"configurationDone", finish_configuration, false, GES_STEP_NONE},
-    {"setBreakpoints", ges_debug_set_breakpoints, false, GES_STEP_NONE},
-    {"setExceptionBreakpoints", set_exception_breakpoints, false, GES_STEP_NONE},
-    {"threads", list_threads, false, GES_STEP_NONE},
-    {"source", ges_debug_source, false, GES_STEP_NONE},
-    {"pause", NULL, false, GES_STEP_PAUSE},
-    {"stackTrace", ges_debug_stack_trace, true, GES_STEP_NONE},
-    {"scopes", ges_debug_scopes, true, GES_STEP_NONE},
-    {"variables", ges_debug_variables, true, GES_STEP_NONE},
-    {"evaluate", ges_debug_evaluate, true, GES_STEP_NONE},
-    {"exceptionInfo", describe_exception, true, GES_STEP_NONE},
-    {"continue", NULL, true, GES_STEP_NONE},
-    {"next", NULL, true, GES_STEP_OVER},
-    {"stepIn", NULL, true, GES_STEP_IN},
-    {"stepOut", NULL, true, GES_STEP_OUT},
+    {"initialize", initialize, false, GES_STEPPING_NONE},
+    {"launch", launch, false, GES_STEPPING_NONE},
+    {"attach", attach, false, GES_STEPPING_NONE},
+    {"disconnect", NULL, false, GES_STEPPING_NONE},
+    {"configurationDone", finish_configuration, false, GES_STEPPING_NONE},
+    {"setBreakpoints", ges_debug_set_breakpoints, false, GES_STEPPING_NONE},
+    {"setExceptionBreakpoints", set_exception_breakpoints, false, GES_STEPPING_NONE},
+    {"threads", list_threads, false, GES_STEPPING_NONE},
+    {"source", ges_debug_source, false, GES_STEPPING_NONE},
+    {"pause", NULL, false, GES_STEPPING_PAUSE},
+    {"stackTrace", ges_debug_stack_trace, true, GES_STEPPING_NONE},
+    {"scopes", ges_debug_scopes, true, GES_STEPPING_NONE},
+    {"variables", ges_debug_variables, true, GES_STEPPING_NONE},
+    {"evaluate", ges_debug_evaluate, true, GES_STEPPING_NONE},
+    {"exceptionInfo", describe_exception, true, GES_STEPPING_NONE},
+    {"continue", NULL, true, GES_STEPPING_NONE},
+    {"next", NULL, true, GES_STEPPING_OVER},
+    {"stepIn", NULL, true, GES_STEPPING_IN},
+    {"stepOut", NULL, true, GES_STEPPING_OUT},
 };
 
 static void see_off(ges_debugger *self) {

@@ -40,7 +40,7 @@ static void drop_shadows(ges_target *target, size_t first) {
 
 static bool may_be_seen(const ges_debugger *self, const ges_chart *chart, const ges_stack_frame *frame,
                         const ges_debug_symbol *symbol) {
-    bool is_likely = self->stepping != GES_STEP_NONE || (chart->has_breakpoints && frame->callers == 0);
+    bool is_likely = self->stepping != GES_STEPPING_NONE || (chart->has_breakpoints && frame->callers == 0);
     for (uint32_t at = 0; !is_likely && chart->has_breakpoints && at < symbol->code_length; at++) {
         is_likely = chart->places[symbol->code_start + at].breakpoint != 0;
     }
