@@ -9,28 +9,32 @@ static void taken(void *user) {
     (void)unlike_any_other;
 }
 
-/// Where a hook is in the engine's struct. NULL if there is no struct.
+/// Where a hook is in the engine's struct.
 typedef struct place {
     const ges_destroy_fn *destroy;
     void *user;
 } place;
 
-#define PLACE_IN(callbacks) \
-    ((callbacks) != NULL ? (place){&(callbacks)->destroy, (callbacks)->user} : (place){NULL, NULL})
+#define ADD_PLACE(callbacks)                                                 \
+    if ((callbacks) != NULL && (callbacks)->destroy != NULL) {               \
+        places[count++] = (place){&(callbacks)->destroy, (callbacks)->user}; \
+    }
 
-static void find_places(const ges_host_config *config, place places[GES_HOOK_COUNT]) {
-    places[0] = PLACE_IN(config->registry);
-    places[1] = PLACE_IN(config->observer);
-    places[2] = PLACE_IN(config->sink);
-    places[3] = PLACE_IN(config->profiler);
-    places[4] = PLACE_IN(config->clock);
+/// Lists the hooks that are set, and returns how many.
+static size_t find_places(const ges_host_config *config, place places[GES_HOOK_COUNT]) {
+    size_t count = 0;
+    ADD_PLACE(config->registry)
+    ADD_PLACE(config->observer)
+    ADD_PLACE(config->sink)
+    ADD_PLACE(config->profiler)
+    ADD_PLACE(config->clock)
+    return count;
 }
 
 bool ges_hooks_are_taken(const ges_host_config *config) {
     place places[GES_HOOK_COUNT];
-    find_places(config, places);
-    for (size_t index = 0; index < GES_HOOK_COUNT; index++) {
-        if (places[index].destroy != NULL && *places[index].destroy == taken) {
+    for (size_t index = find_places(config, places); index-- != 0;) {
+        if (*places[index].destroy == taken) {
             return true;
         }
     }
@@ -39,20 +43,14 @@ bool ges_hooks_are_taken(const ges_host_config *config) {
 
 void ges_hooks_take(ges_hook hooks[GES_HOOK_COUNT], const ges_host_config *config) {
     place places[GES_HOOK_COUNT];
-    find_places(config, places);
-    for (size_t index = 0; index < GES_HOOK_COUNT; index++) {
-        place found = places[index];
-        if (found.destroy != NULL && *found.destroy != NULL) {
-            hooks[index] = (ges_hook){*found.destroy, found.user};
-            *(ges_destroy_fn *)found.destroy = taken;
-        }
+    for (size_t index = find_places(config, places); index-- != 0;) {
+        hooks[index] = (ges_hook){*places[index].destroy, places[index].user};
+        *(ges_destroy_fn *)places[index].destroy = taken;
     }
 }
 
 void ges_hooks_run(const ges_hook hooks[GES_HOOK_COUNT]) {
-    for (size_t index = 0; index < GES_HOOK_COUNT; index++) {
-        if (hooks[index].destroy != NULL) {
-            hooks[index].destroy(hooks[index].user);
-        }
+    for (size_t index = 0; index < GES_HOOK_COUNT && hooks[index].destroy != NULL; index++) {
+        hooks[index].destroy(hooks[index].user);
     }
 }

@@ -83,7 +83,7 @@ static void insert(ges_heap *heap, ges_container *object) {
 /// Makes room for so many objects in all.
 static bool grow(ges_heap *heap, size_t count) {
     ges_container **old = heap->interned;
-    size_t old_capacity = heap->interned_capacity;
+    size_t old_capacity = old != NULL ? heap->interned_capacity : 0;
     size_t capacity = FIRST_CAPACITY;
     while (capacity / 2 < count) {
         capacity *= 2;
@@ -106,7 +106,7 @@ static bool grow(ges_heap *heap, size_t count) {
 }
 
 bool ges_intern_reserve(ges_heap *heap, size_t count) {
-    return count <= heap->interned_capacity / 2 || grow(heap, count);
+    return (heap->interned != NULL && count <= heap->interned_capacity / 2) || grow(heap, count);
 }
 
 GES_LOCAL_INLINE bool is_new(ges_value value) {
