@@ -8,7 +8,7 @@
 
 enum {
     MOST_PATHS = 12,
-    MOST_ENDINGS = 4,
+    MOST_ENDINGS = 6,
     LONGEST_ENDING = 6,
     DEEPEST_LOOP = 40,
     MOST_ATTEMPTS = 8,
