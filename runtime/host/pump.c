@@ -286,8 +286,11 @@ GES_LOCAL_INLINE bool dispatch_next(ges_host *host, ges_heap *heap) {
     dispatch->delivery.flags = entry->flags;
     dispatch->delivery.stage = 0;
     if (GES_UNLIKELY(sole == NULL)) {
-        dispatch->delivery.id = entry->id;
-        return dispatch_to_lineup(host);
+        sole = route->sole_without_tags;
+        if (sole == NULL || !ges_is_nothing(message->tags)) {
+            dispatch->delivery.id = entry->id;
+            return dispatch_to_lineup(host);
+        }
     }
     // If it pauses, ges_host_deliver takes over and finds nobody after it.
     dispatch->next = SIZE_MAX;

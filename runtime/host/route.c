@@ -37,20 +37,40 @@ void ges_route_destroy(ges_heap *heap, ges_route *route) {
     ges_object_destroy(heap, &route->object);
 }
 
-static const ges_recipient *sole_recipient(const ges_host *host, const ges_topic *topic) {
-    if (topic->attached_count != 1 || host->is_watched) {
-        return NULL;
+/// Notes a handler that requires no tag, and stops at a second one.
+static bool is_second_without_tags(void *first, ges_tree_node *member) {
+    const ges_recipient *recipient = GES_OWNER_OF(ges_span, member, member)->recipient;
+    const ges_recipient **found = first;
+    if (recipient->required_tags != NULL && recipient->required_tags->count != 0) {
+        return false;
     }
-    ges_tree_query attached = {.high = {UINT64_MAX, UINT64_MAX}, .beyond = GES_STILL_ATTACHED - 1};
-    const ges_recipient *only = GES_OWNER_OF(ges_span, member, ges_tree_search(topic->members, &attached))->recipient;
-    return only->signature != NULL && only->filter_size == 0 ? only : NULL;
+    bool is_second = *found != NULL;
+    *found = recipient;
+    return is_second;
+}
+
+static void find_sole_recipients(const ges_host *host, ges_route *route) {
+    enum {
+        MOST_TRIED = 8
+    };
+    const ges_topic *topic = route->topic;
+    const ges_recipient *only = NULL;
+    ges_tree_query attached = {.high = {UINT64_MAX, UINT64_MAX},
+                               .beyond = GES_STILL_ATTACHED - 1,
+                               .visit = is_second_without_tags,
+                               .user = &only};
+    if (topic->attached_count <= MOST_TRIED && !host->is_watched &&
+        ges_tree_search(topic->members, &attached) == NULL && only != NULL && only->signature != NULL &&
+        only->filter_size == 0) {
+        route->sole_without_tags = only;
+        route->sole = topic->attached_count == 1 ? only : NULL;
+    }
 }
 
 void ges_route_offer_direct_call(const ges_host *host, ges_route *route) {
+    const ges_recipient *only = route->sole_without_tags;
     route->script =
-        route->sole != NULL && route->sole->script != NULL && host->vm.inspect == NULL && host->vm.profiler == NULL
-            ? route->sole
-            : NULL;
+        only != NULL && only->script != NULL && host->vm.inspect == NULL && host->vm.profiler == NULL ? only : NULL;
 }
 
 ges_route *ges_topic_route(ges_host *host, ges_topic *topic) {
@@ -58,7 +78,7 @@ ges_route *ges_topic_route(ges_host *host, ges_topic *topic) {
         return host->router.nobody;
     }
     if (topic->route == NULL && (topic->route = ges_route_new(host->heap, topic, host->router.epoch)) != NULL) {
-        topic->route->sole = sole_recipient(host, topic);
+        find_sole_recipients(host, topic->route);
         ges_route_offer_direct_call(host, topic->route);
     }
     return topic->route;
@@ -70,7 +90,7 @@ void ges_topic_change(ges_host *host, ges_topic *topic) {
     host->router.stamp += GES_STAMP_STEP;
     topic->route = NULL;
     if (route != NULL) {
-        route->sole = NULL;
+        route->sole = route->sole_without_tags = NULL;
         ges_route_release(host->heap, route);
     }
 }

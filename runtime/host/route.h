@@ -19,12 +19,13 @@
 /// An uncharged object of the host's heap, shared by the messages sent while its topic stayed as it was.
 typedef struct ges_route {
     ges_object object;
-    const ges_recipient *sole;   ///< The topic's only handler, if it is unfiltered, unwatched and still attached.
-    const ges_recipient *script; ///< The same, if it is a script's.
-    struct ges_topic *topic;     ///< NULL for the empty route and for an initialization's.
-    ges_instance *initialized;   ///< Captured: the instance whose initialization handlers it leads to, or NULL.
-    uint64_t generation;         ///< Its number in the save or snapshot being written.
-    ges_tree_node node;          ///< Its major key is its epoch.
+    const ges_recipient *sole; ///< The topic's only handler, if it is unfiltered, unwatched and still attached.
+    const ges_recipient *sole_without_tags; ///< The same, not counting a few handlers that require tags.
+    const ges_recipient *script;            ///< That one, if it is a script's.
+    struct ges_topic *topic;                ///< NULL for the empty route and for an initialization's.
+    ges_instance *initialized; ///< Captured: the instance whose initialization handlers it leads to, or NULL.
+    uint64_t generation;       ///< Its number in the save or snapshot being written.
+    ges_tree_node node;        ///< Its major key is its epoch.
 } ges_route;
 
 /// An uncharged object of the host's heap. It captures its registrant while it is in its topic.
@@ -119,7 +120,7 @@ ges_route *ges_route_new(ges_heap *heap, ges_topic *topic, uint64_t epoch);
 void ges_route_destroy(ges_heap *heap, ges_route *route);
 /// The borrowed route for new messages of a topic, which may be NULL. NULL after a latched failure.
 ges_route *ges_topic_route(ges_host *host, ges_topic *topic);
-/// Sets `script` from `sole`. A direct call makes no message and cannot pause, so an inspected host has none.
+/// Sets `script`. A direct call makes no message and cannot pause, so an inspected host has none.
 void ges_route_offer_direct_call(const ges_host *host, ges_route *route);
 /// Begins a new epoch, so that later messages of a topic get another route.
 void ges_topic_change(ges_host *host, ges_topic *topic);
