@@ -10,6 +10,11 @@ static const char SCRIPT[] = "on Add(a, b) { emit Out(a + b); emit Again(a) }\n"
                              "on Hook(a) { emit Out(:test.hook()) }\n"
                              "on Twice(a) { emit Out(1) }\n"
                              "on Twice as message { emit Out(2) }\n"
+                             "on Tag(a) { emit Plain(a: 1); emit Plain(a: 2) with #loud; emit Plain(b: 3) }\n"
+                             "on Plain(a) { emit Out(a) }\n"
+                             "on Plain(a) matching #loud { emit Out(-a) }\n"
+                             "on Shy(a) { emit Out(1) }\n"
+                             "on Shy(a) without #loud { emit Out(2) }\n"
                              "on Grow(a) { emit Out(:Range(1, 40)[:select i => [i, i]][:count]) }\n"
                              "on Extend(a) { emit Out(:Range(1, 60)[:fold all be a, i => all + i][:count]) }\n";
 
@@ -55,6 +60,10 @@ static void a_call_runs_the_handler_and_all_that_follows(void **state) {
     assert_call("Add(a, b)", GES_RUN_COMPLETED, 4, "7 3");
     assert_call("Quiet(a)", GES_RUN_COMPLETED, 1, "");
     assert_call("Twice(a)", GES_RUN_COMPLETED, 3, "1 2");
+    assert_call("Plain(a)", GES_RUN_COMPLETED, 2, "3");
+    assert_call("Plain(b)", GES_RUN_COMPLETED, 0, "");
+    assert_call("Tag(a)", GES_RUN_COMPLETED, 6, "1 2 -2");
+    assert_call("Shy(a)", GES_RUN_COMPLETED, 3, "1 2");
     assert_call("Later(a)", GES_RUN_WAITING, 1, "");
     assert_call("Nobody(a)", GES_RUN_COMPLETED, 0, "");
     assert_call("Fail(a)", GES_RUN_ERROR, 1, "!test.failed");
