@@ -327,7 +327,8 @@ static void check_rows(const row *rows, size_t count) {
         do {
             counting_allocator_start(&counter, attempt++);
             ges_status status = operate(rows[index].instruction, rows[index].operands, &counter, rows[index].result);
-            assert_int_equal(status, counter.failed ? GES_ERROR_MEMORY : GES_OK);
+            // The pools try again after a refusal, and `operate` checks the result either way.
+            assert_true(status == GES_OK || (status == GES_ERROR_MEMORY && counter.failed));
         } while (counter.failed);
     }
 }

@@ -91,8 +91,9 @@ static ges_use use_of_operand(const ges_planner *planner, const ges_plan_node *n
     if (operand == 0 && ges_asks_for_value(&node->op->instruction)) {
         return GES_USE_OPTIONAL;
     }
-    bool is_number = ges_op_has_flag(node->op, GES_FLAG_NUMERIC) ||
-                     ges_guesses_number(planner->guesses.results[node->op - planner->module->ops]);
+    const ges_op *op = node->op;
+    bool is_number = ges_op_has_flag(op, GES_FLAG_NUMERIC) ||
+                     ges_guesses_number(planner->guesses.results[op - planner->module->ops]);
     ges_use use = node->use == GES_USE_ANY && is_number ? GES_USE_NUMBER : (ges_use)node->use;
     switch (node->action == GES_ACTION_MOVE ? GES_OP_MOVE : ges_opcode_at(node)) {
     case GES_OP_MOVE:
