@@ -164,6 +164,15 @@ static void a_field_of_an_unmade_map_stays_if_another_key_is_set(void **state) {
                      "on Go(_ a) { emit Out(['x', 'y'][:fold m be [hp: a + 5], k => put(m, k, m['hp'] | [a])]) }");
 }
 
+/// The loop keeps `five` in a slot, and the literal after it has another constant to load.
+static void a_constant_that_a_loop_loaded_keeps_its_value_after_it(void **state) {
+    (void)state;
+    compare_paths(0, "on Start { emit Go([1]); emit Go(:Range(1, 2)); emit Go('a') }\n"
+                     "on Go(_ a) { let b be a[:sum n => n * 2 + 1]\n"
+                     "if let five be 5 { if [2, b][:any n where five < 9007199254740993] {\n"
+                     "emit Out([id: five, hp: five, armor: 2]) } } }");
+}
+
 /// The trials stop in mid-loop, and the last values fail a guard while an entry is not made.
 static void entries_are_made_only_where_needed(void **state) {
     (void)state;
@@ -227,6 +236,7 @@ int main(void) {
                                        cmocka_unit_test(a_constant_may_reuse_the_register_of_an_unused_result),
                                        cmocka_unit_test(a_part_stays_if_a_loop_may_replace_another_key),
                                        cmocka_unit_test(a_field_of_an_unmade_map_stays_if_another_key_is_set),
+                                       cmocka_unit_test(a_constant_that_a_loop_loaded_keeps_its_value_after_it),
                                        cmocka_unit_test(entries_are_made_only_where_needed),
                                        cmocka_unit_test(formulas_of_reals_keep_integers_exact)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -45,7 +45,7 @@ static bool constant_fits(ges_value constant, ges_guess header) {
 
 static ges_known *convert(ges_planner *planner, ges_plan_kind kind, ges_known *value, ges_guess header) {
     ges_plan_type type = ges_type_for(header);
-    ges_known *known = ges_recall(planner->state, value, GES_KEY_OF_TYPE + type);
+    ges_known *known = ges_reuse_fact(planner, value, GES_KEY_OF_TYPE + type);
     if (known != NULL && (uint8_t)known->header == (uint8_t)header &&
         ges_unite_units(planner, ges_unit_guessed(known->header), ges_unit_guessed(header))) {
         return known;
@@ -137,7 +137,7 @@ ges_known *ges_in_cell(ges_planner *planner, ges_known *value, ges_plan_type typ
     if (value->type != GES_AS_CONSTANT) {
         return value;
     }
-    ges_known *loaded = ges_recall(planner->state, value, GES_KEY_OF_TYPE + type);
+    ges_known *loaded = ges_reuse_fact(planner, value, GES_KEY_OF_TYPE + type);
     if (loaded != NULL) {
         return loaded;
     }

@@ -66,7 +66,7 @@ static ges_known *plan_member(ges_planner *planner) {
         ges_forget_field(planner, object, field);
         return field;
     }
-    ges_known *member = ges_recall(planner->state, object, op->instruction.x);
+    ges_known *member = ges_reuse_fact(planner, object, op->instruction.x);
     if (member != NULL || !(ges_is_unboxed(object) ? ges_has_spare_slots(planner) : ges_is_worth_guessing(planner))) {
         return member;
     }

@@ -187,7 +187,7 @@ ges_known *ges_plan_typed(ges_planner *planner, ges_plan_kind kind, ges_guess he
         right = ges_in_cell(planner, right, ges_type_for(header));
     }
     uint32_t key = !from_constant ? key_of(planner, kind, right) : 0;
-    ges_known *result = key != 0 ? ges_recall(planner->state, left, key) : NULL;
+    ges_known *result = key != 0 ? ges_reuse_fact(planner, left, key) : NULL;
     if (result == NULL || ges_settled_header(planner, result->header) != ges_settled_header(planner, header)) {
         result = draft_typed(planner, kind, header, left, right);
         if (key != 0) {

@@ -346,6 +346,8 @@ void ges_place_known(ges_planner *planner, ges_known *value, ges_cell_set *taken
 bool ges_has_spare_slots(ges_planner *planner);
 
 ges_known *ges_recall(const ges_plan_state *state, const ges_known *subject, uint32_t key);
+/// The same for the current node, which can count on the result keeping its cell.
+ges_known *ges_reuse_fact(ges_planner *planner, const ges_known *subject, uint32_t key);
 void ges_remember(ges_planner *planner, ges_fact fact);
 
 /// Adds an action to the current block.

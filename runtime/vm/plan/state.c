@@ -215,6 +215,12 @@ ges_known *ges_recall(const ges_plan_state *state, const ges_known *subject, uin
     return NULL;
 }
 
+ges_known *ges_reuse_fact(ges_planner *planner, const ges_known *subject, uint32_t key) {
+    // Counting the busy cells forgets some facts, and frees their cells for this very node.
+    (void)ges_busy_cells(planner);
+    return ges_recall(planner->state, subject, key);
+}
+
 /// Members and conversions cost more to repeat than arithmetic, so it is the oldest result that makes room.
 void ges_remember(ges_planner *planner, ges_fact fact) {
     ges_plan_state *state = planner->state;
