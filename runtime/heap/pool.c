@@ -21,7 +21,7 @@ GES_LOCAL_INLINE unsigned large_class_for(uint64_t size) {
     return (power - 6) * 4 + (unsigned)((size - 1) >> (power - 2));
 }
 
-static unsigned class_for(uint64_t size) {
+GES_LOCAL_INLINE unsigned class_for(uint64_t size) {
     GES_ASSERT(size != 0 && size <= GES_LARGEST_OBJECT_BYTES);
     return size <= GES_SMALL_OBJECT_BYTES ? (unsigned)(size - 1) / 16 : large_class_for(size);
 }
@@ -280,7 +280,14 @@ void *ges_object_new_uncharged(ges_heap *heap, uint64_t size, unsigned flags) {
         return NULL;
     }
     GES_ASSERT(!heap->shared);
-    return take_pooled(heap, class_for(size), flags | GES_OBJECT_UNCHARGED);
+    unsigned size_class = class_for(size);
+    ges_object *object = reuse(heap, size_class);
+    if (object == NULL) {
+        return take_pooled(heap, size_class, flags | GES_OBJECT_UNCHARGED);
+    }
+    object->references = 1;
+    object->flags = (uint8_t)(flags | GES_OBJECT_UNCHARGED);
+    return object;
 }
 
 void ges_heap_end(ges_heap *heap) {

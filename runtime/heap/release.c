@@ -126,7 +126,7 @@ static GES_NOINLINE ges_container *release_batch(ges_heap *heap, ges_container *
     return waiting;
 }
 
-GES_LOCAL_INLINE void destroy(ges_heap *heap, ges_object *object) {
+static GES_NOINLINE void destroy(ges_heap *heap, ges_object *object) {
     if (!retire(heap, object)) {
         return;
     }
@@ -141,18 +141,16 @@ GES_LOCAL_INLINE void destroy(ges_heap *heap, ges_object *object) {
     }
 }
 
-static GES_NOINLINE void destroy_local(ges_heap *heap, ges_object *object) {
-#ifdef __GNUC__
-    if (heap == NULL) {
-        __builtin_unreachable();
-    }
-#endif
-    destroy(heap, object);
+/// The flags without the number of named slots.
+GES_LOCAL_INLINE unsigned traits_of(const ges_object *object) {
+    return object->flags & ((1U << GES_OBJECT_FIELDS_SHIFT) - 1);
 }
 
 GES_LOCAL_INLINE bool is_plain_container(const ges_object *object) {
-    return (object->flags & ((1 << GES_OBJECT_FIELDS_SHIFT) - 1)) == GES_OBJECT_CONTAINER;
+    return traits_of(object) == GES_OBJECT_CONTAINER;
 }
+
+static void destroy_unusual(ges_heap *heap, ges_object *object, unsigned levels);
 
 /// Most values are shallow, and recursion frees those sooner than the list of the dead.
 static GES_NOINLINE void destroy_plain(ges_heap *heap, ges_container *container, unsigned levels) {
@@ -170,10 +168,20 @@ static GES_NOINLINE void destroy_plain(ges_heap *heap, ges_container *container,
         } else if (is_plain_container(child) && levels != 0) {
             destroy_plain(heap, (ges_container *)child, levels - 1);
         } else {
-            destroy_local(heap, child);
+            destroy_unusual(heap, child, levels);
         }
     }
     ges_object_recycle(heap, &container->object);
+}
+
+/// The two objects of a table are plain but for their account.
+static GES_NOINLINE void destroy_unusual(ges_heap *heap, ges_object *object, unsigned levels) {
+    if (traits_of(object) == (GES_OBJECT_CONTAINER | GES_OBJECT_UNCHARGED) && levels != 0) {
+        heap->room += ges_charged_bytes(object) - ges_capacity_of(object);
+        destroy_plain(heap, (ges_container *)object, levels - 1);
+    } else {
+        destroy(heap, object);
+    }
 }
 
 void ges_object_destroy(ges_heap *heap, ges_object *object) {
@@ -183,7 +191,7 @@ void ges_object_destroy(ges_heap *heap, ges_object *object) {
     } else if (is_plain_container(object)) {
         destroy_plain(heap, (ges_container *)object, RECURSED_LEVELS);
     } else {
-        destroy_local(heap, object);
+        destroy_unusual(heap, object, RECURSED_LEVELS);
     }
 }
 

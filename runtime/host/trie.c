@@ -8,8 +8,10 @@
 typedef struct branch {
     ges_object object;
     uint32_t count;
-    uint32_t digits;    ///< A bit for each that has a child.
-    ges_value position; ///< An integer.
+    uint32_t digits; ///< A bit for each that has a child.
+    // These two lie in a named slot, as an integer.
+    uint64_t header; ///< Its upper half is the position.
+    uint64_t ranks;  ///< Four bits for each half-byte: the place of its child among those of half-bytes, or 0.
     ges_value children[];
 } branch;
 
@@ -21,17 +23,17 @@ static branch *branch_of(ges_value node) {
     return node.as.object;
 }
 
-static size_t position_of(ges_value node) {
-    return (size_t)branch_of(node)->position.as.integer;
+GES_LOCAL_INLINE size_t position_of(ges_value node) {
+    return (size_t)(branch_of(node)->header >> 32);
+}
+
+GES_LOCAL_INLINE unsigned half_byte_at(ges_text key, size_t position) {
+    return (unsigned char)key.data[position / 2] >> (~position % 2 * 4) & 15;
 }
 
 /// A key's digit as a bit: the lowest past its end, and one of 16 more for a half-byte.
 GES_LOCAL_INLINE uint32_t digit_at(ges_text key, size_t position) {
-    if (position / 2 >= key.length) {
-        return 1;
-    }
-    unsigned byte = (unsigned char)key.data[position / 2];
-    return 2U << (position % 2 == 0 ? byte >> 4 : byte & 15);
+    return position / 2 < key.length ? 2U << half_byte_at(key, position) : 1;
 }
 
 GES_LOCAL_INLINE uint32_t count_bits(uint32_t bits) {
@@ -67,23 +69,43 @@ static const ges_trie_entry *first_below(ges_value node) {
     return ges_is_counted(node) ? node.as.object : NULL;
 }
 
-/// A key's entry, or NULL. With an entry, `*is_own` says whether all nodes up to it may be changed as they are.
-static ges_trie_entry *find(ges_value node, ges_text key, bool *is_own) {
-    uint32_t others = 0;
-    while (ges_is_counted(node)) {
-        const ges_object *object = node.as.object;
-        others |= (object->references - 1) | (object->flags & GES_OBJECT_PINNED);
-        if (!is_branch(node)) {
-            *is_own = others == 0;
-            return ges_text_equal(ges_key_of(node.as.object), key) ? node.as.object : NULL;
-        }
-        const ges_value *child = child_for(node, key);
-        if (child == NULL) {
-            break;
-        }
-        node = *child;
+/// Most keys are compared without a call.
+GES_LOCAL_INLINE bool has_key(const ges_trie_entry *entry, ges_text key) {
+    if (entry->key_length != key.length) {
+        return false;
     }
-    return NULL;
+    size_t length = key.length;
+    if (length < 4 || length > 16) {
+        return ges_text_equal(ges_key_of(entry), key);
+    }
+    return length >= 8
+               ? memcmp(entry->key, key.data, 8) == 0 && memcmp(entry->key + length - 8, key.data + length - 8, 8) == 0
+               : memcmp(entry->key, key.data, 4) == 0 && memcmp(entry->key + length - 4, key.data + length - 4, 4) == 0;
+}
+
+/// A key's entry, or NULL. With an entry, `*is_own` says whether all nodes up to it may be changed as they are.
+GES_LOCAL_INLINE ges_trie_entry *find(ges_value trie, ges_text key, bool *is_own) {
+    if (!ges_is_counted(trie)) {
+        return NULL;
+    }
+    uint32_t others = 0;
+    for (ges_object *node = trie.as.object;;) {
+        others |= (node->references - 1) | (node->flags & GES_OBJECT_PINNED);
+        if (node->flags >> GES_OBJECT_FIELDS_SHIFT == 0) {
+            *is_own = others == 0;
+            return has_key((ges_trie_entry *)node, key) ? (ges_trie_entry *)node : NULL;
+        }
+        const branch *fork = (const branch *)node;
+        size_t position = position_of(ges_of_object(GES_FORM_PRIVATE, fork));
+        // A key that has no child goes on to some other, and fails at its end. One that is too short has failed.
+        if (position / 2 < key.length) {
+            node = fork->children[(fork->ranks >> half_byte_at(key, position) * 4 & 15) + (fork->digits & 1)].as.object;
+        } else if (position == key.length * 2 && (fork->digits & 1) != 0) {
+            node = fork->children[0].as.object;
+        } else {
+            return NULL;
+        }
+    }
 }
 
 ges_value ges_trie_get(ges_value trie, ges_text key) {
@@ -147,9 +169,11 @@ static ges_value toggled(ges_heap *heap, size_t position, uint32_t digits, const
         return GES_NOTHING;
     }
     fork->digits = digits ^ digit;
-    fork->position = (ges_value){GES_FORM_INTEGER, {(int64_t)position}};
-    for (uint32_t each = 1; each <= fork->digits; each <<= 1) {
+    fork->header = (uint64_t)position << 32 | GES_FORM_INTEGER;
+    fork->ranks = 0;
+    for (uint32_t each = 1, number = 0; each <= fork->digits; each <<= 1, number++) {
         if ((fork->digits & each) != 0) {
+            fork->ranks |= each != 1 ? (uint64_t)(fork->count - (fork->digits & 1)) << (number - 1) * 4 : 0;
             fork->children[fork->count++] = ges_retain(each == digit ? child : *children);
         }
         children += (digits & each) != 0;

@@ -64,7 +64,8 @@ static ges_value copy_leaf(ges_heap *heap, ges_value value, size_t size) {
 static ges_value begin_copy(copying *self, ges_value value, bool may_recur);
 
 GES_LOCAL_INLINE ges_value begin_slot(copying *self, ges_value slot) {
-    return ges_is_counted(slot) ? begin_copy(self, slot, ges_may_recur(slot.as.object)) : slot;
+    return ges_is_counted(slot) ? begin_copy(self, slot, ges_may_recur(slot.as.object) && !ges_are_table_keys(slot))
+                                : slot;
 }
 
 /// Interning may free the copies of texts in favour of the table's, so those are what a later part must be given.
@@ -99,8 +100,10 @@ static ges_value copy_names(copying *self, ges_value value) {
     const ges_value *route = is_shape ? NULL : &((const ges_signature *)value.as.object)->route;
     for (uint32_t index = 0; index < fields + source->count; index++) {
         const ges_value *slot = &source->slots[index];
-        copy->slots[index] =
-            slot == route || ges_is_nothing(*slot) || ges_failed(heap) ? GES_NOTHING : begin_slot(self, *slot);
+        copy->slots[index] = slot == route || ges_is_nothing(*slot) || ges_failed(heap) ? GES_NOTHING
+                             : ges_is_counted(*slot)
+                                 ? begin_copy(self, *slot, ges_may_recur(slot->as.object) || ges_are_shared_keys(value))
+                                 : *slot;
     }
     copy->count = source->count;
     copy->extra = source->extra;

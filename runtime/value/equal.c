@@ -52,7 +52,7 @@ GES_LOCAL_INLINE verdict glance(ges_value left, ges_value right) {
     if (!ges_is_counted(left)) {
         return same_if(left.as.integer == right.as.integer || ges_is_nothing(left));
     }
-    if (left.as.object == right.as.object) {
+    if (left.as.object == right.as.object && !ges_are_table_keys(left)) {
         return SAME;
     }
     // Numbers are canonical, so equal ones have equal bits.
@@ -112,15 +112,17 @@ static const void *class_of(comparison *self, const void *object) {
 }
 
 /// SAME if two objects are of one class already, else joins them. DIFFERENT on failure.
-static verdict join(comparison *self, const ges_object *left, const ges_object *right) {
-    if (!ges_may_recur(left) && !ges_may_recur(right)) {
+static verdict join(comparison *self, ges_value left, ges_value right) {
+    // Whether tables share their keys must not show, and it changes the counts of those texts.
+    if (ges_are_table_keys(left) || ges_are_table_keys(right) ||
+        !(ges_is_string(left) || ges_may_recur(left.as.object) || ges_may_recur(right.as.object))) {
         return UNDECIDED;
     }
     if (!ges_charge(self->heap, MEMO_WORK)) {
         return DIFFERENT;
     }
-    const void *left_class = class_of(self, left);
-    const void *right_class = class_of(self, right);
+    const void *left_class = class_of(self, left.as.object);
+    const void *right_class = class_of(self, right.as.object);
     if (left_class == right_class) {
         return SAME;
     }
@@ -138,7 +140,7 @@ static verdict look_into(comparison *self, ges_value left, ges_value right, slot
     ges_text content = content_of(left);
     uint64_t work = content.data != NULL ? content.length / 16 : ((const ges_container *)left.as.object)->count;
     if (self->work > SHORT_WALK && (content.data == NULL || work > SMALL_LEAF)) {
-        verdict known = join(self, left.as.object, right.as.object);
+        verdict known = join(self, left, right);
         if (known != UNDECIDED) {
             return known;
         }
@@ -208,7 +210,7 @@ static verdict compare_small(ges_heap *heap, ges_value left, ges_value right, un
     if (ges_is_string(left) && ges_string_of(left)->length < SMALL_LEAF) {
         return same_if(ges_string_equal(left.as.object, right.as.object));
     }
-    bool has_shape = ges_is_map(left) && first->slots[0].as.object == second->slots[0].as.object;
+    bool has_shape = ges_is_map(left) && !ges_is_table(left) && first->slots[0].as.object == second->slots[0].as.object;
     if (!(left.header == GES_FORM_LIST || has_shape) || levels == 0 || first->count > SMALL_LEAF) {
         return UNDECIDED;
     }

@@ -1,9 +1,8 @@
 // A stable merge sort of keys, which is n log n whatever a script chooses, and a binary search.
 #include "value/keys.h"
 
-#include "base/binary64.h"
-
 extern inline bool ges_key_repeats(const ges_key *keys, size_t index);
+extern inline uint64_t ges_sort_work(uint64_t count, uint64_t units);
 
 enum {
     RUN_LENGTH = 4 ///< Runs this long are sorted by insertion, then merged.
@@ -96,10 +95,6 @@ ges_key *ges_keys_new(ges_heap *heap, ges_key_room *room, size_t count) {
     bool few = count <= GES_COUNT_OF(room->few) / 2;
     room->scratch = few ? NULL : ges_scratch_new(heap, count, 2 * sizeof(ges_key));
     return few ? room->few : room->scratch;
-}
-
-uint64_t ges_sort_work(uint64_t count, uint64_t units) {
-    return units * (uint64_t)(64 - ges_leading_zeros(count | 1));
 }
 
 const ges_key *ges_keys_of_strings(ges_heap *heap, ges_key_room *room, const ges_value *strings, size_t count) {

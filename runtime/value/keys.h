@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "base/binary64.h"
 #include "base/names.h"
 #include "heap/heap.h"
 
@@ -59,9 +60,12 @@ GES_INLINE uint64_t ges_digits_prefix(ges_value number, uint32_t *length) {
     uint32_t rest = (uint32_t)number.as.integer;
     *length = 0;
     do {
-        prefix = prefix >> 8 | (uint64_t)('0' + rest % 10) << 56;
+        // A build for size would divide, which takes ten times as long.
+        uint32_t tens = (uint32_t)(rest * UINT64_C(0xCCCCCCCD) >> 35);
+        prefix = prefix >> 8 | (uint64_t)('0' + rest - tens * 10) << 56;
         ++*length;
-    } while ((rest /= 10) != 0);
+        rest = tens;
+    } while (rest != 0);
     return prefix;
 }
 
@@ -130,6 +134,8 @@ ges_key *ges_keys_new(ges_heap *heap, ges_key_room *room, size_t count);
 const ges_key *ges_keys_of_strings(ges_heap *heap, ges_key_room *room, const ges_value *strings, size_t count);
 
 /// The work of a sort that touches `units` of `count` items in each pass.
-uint64_t ges_sort_work(uint64_t count, uint64_t units);
+GES_FAST_INLINE uint64_t ges_sort_work(uint64_t count, uint64_t units) {
+    return units * (uint64_t)(64 - ges_leading_zeros(count | 1));
+}
 
 #endif

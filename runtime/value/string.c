@@ -1,6 +1,7 @@
 // Texts and tags.
 #include "base/hash.h"
 #include "base/utf8.h"
+#include "value/keys.h"
 #include "value/make.h"
 
 extern inline ges_string *ges_string_new(ges_heap *heap, uint64_t length, uint64_t scalars);
@@ -21,8 +22,7 @@ ges_value ges_of_string(ges_heap *heap, ges_form form, ges_text text) {
     return ges_of_object(form, string);
 }
 
-ges_value ges_of_scalar(ges_heap *heap, const ges_string *string, size_t offset) {
-    const char *start = string->bytes + offset;
+static GES_NOINLINE ges_value any_scalar(ges_heap *heap, const char *start) {
     size_t length = 1;
     while (GES_UNLIKELY(ges_utf8_is_continuation(start[length]))) {
         length++;
@@ -37,6 +37,19 @@ ges_value ges_of_scalar(ges_heap *heap, const ges_string *string, size_t offset)
         }
     }
     return ges_of_object(GES_FORM_TEXT, scalar);
+}
+
+// The usual case makes no call, and so saves no machine registers.
+ges_value ges_of_scalar(ges_heap *heap, const ges_string *string, size_t offset) {
+    uint8_t byte = (uint8_t)string->bytes[offset];
+    ges_string *scalar = byte < 0x80 ? ges_granules_reuse(heap, (size_t)(ges_string_size(1, 1) + 15) / 16, 0) : NULL;
+    if (GES_UNLIKELY(scalar == NULL)) {
+        return any_scalar(heap, string->bytes + offset);
+    }
+    ges_set_prefix(scalar, (uint64_t)byte << 56, 1);
+    scalar->hash = 0;
+    scalar->scalars = 1;
+    return (ges_value){GES_FORM_TEXT, {.object = scalar}};
 }
 
 uint32_t ges_string_hash(const ges_string *string) {
@@ -75,14 +88,16 @@ static uint32_t mark_at(const ges_string *string, uint32_t number) {
     return *(made - number);
 }
 
+static GES_NOINLINE ges_value wide_scalar_at(ges_heap *heap, const ges_string *string, uint32_t index) {
+    uint32_t number = index / GES_MARKED_SCALARS;
+    return ges_of_scalar(heap, string,
+                         skip_scalars(string, number != 0 ? mark_at(string, number) : 0, index % GES_MARKED_SCALARS));
+}
+
 ges_value ges_string_scalar_at(ges_heap *heap, const ges_string *string, int64_t index) {
     if (index < 0 || index >= string->scalars) {
         return GES_NOTHING;
     }
-    uint32_t start = (uint32_t)index;
-    if (string->scalars != string->length) {
-        uint32_t number = start / GES_MARKED_SCALARS;
-        start = skip_scalars(string, number != 0 ? mark_at(string, number) : 0, start % GES_MARKED_SCALARS);
-    }
-    return ges_of_scalar(heap, string, start);
+    return string->scalars == string->length ? ges_of_scalar(heap, string, (size_t)index)
+                                             : wide_scalar_at(heap, string, (uint32_t)index);
 }

@@ -5,10 +5,11 @@
 enum {
     SPARE_ENTRIES = 4,
     CACHED_ENTRIES = 256,
-    CHANGE_WORK = 4 ///< Also covers an entry's share of the moves to larger and smaller objects.
+    COPIES_BEFORE_SORTING = 3, ///< A sort takes about as long as these.
+    CHANGE_WORK = 4            ///< Also covers an entry's share of the moves to larger and smaller objects.
 };
 
-static bool take_bytes(ges_heap *heap, int64_t bytes) {
+GES_LOCAL_INLINE bool take_bytes(ges_heap *heap, int64_t bytes) {
     if (ges_heap_lacks(heap, bytes)) {
         ges_fail_bytes(heap);
         return false;
@@ -17,7 +18,7 @@ static bool take_bytes(ges_heap *heap, int64_t bytes) {
     return true;
 }
 
-static void *container_of(ges_heap *heap, unsigned fields, uint64_t size) {
+GES_LOCAL_INLINE void *container_of(ges_heap *heap, unsigned fields, uint64_t size) {
     ges_container *container = ges_object_new_uncharged(heap, size, GES_CONTAINER_FLAGS(fields));
     if (container != NULL) {
         container->count = 0;
@@ -26,10 +27,24 @@ static void *container_of(ges_heap *heap, unsigned fields, uint64_t size) {
     return container;
 }
 
+/// The values of an empty table, which take over a reference to its keys.
+static ges_map *allocate_values(ges_heap *heap, ges_shape *keys) {
+    ges_map *table = container_of(
+        heap, GES_MAP_FIELDS, sizeof *table + (uint64_t)keys->table.capacity * sizeof(ges_value) + sizeof(uint64_t));
+    if (table == NULL) {
+        ges_release(heap, ges_of_object(GES_FORM_SHAPE, keys));
+        return NULL;
+    }
+    table->shape = (ges_value){GES_FORM_SHAPE, {.object = keys}};
+    *ges_paid_epoch_of(table) = 0;
+    return table;
+}
+
 /// The objects of an empty table, whose index is still to be built and whose bytes are still to be counted.
 static ges_map *allocate(ges_heap *heap, uint64_t capacity) {
     // Most keys get a bucket to themselves, and nearly all in a table that is small enough to stay in the cache.
-    uint64_t buckets = UINT64_C(1) << (64 - ges_leading_zeros(capacity * (capacity <= CACHED_ENTRIES ? 4 : 2) | 1));
+    uint64_t least_buckets = capacity * (capacity <= CACHED_ENTRIES ? 4 : 2);
+    uint64_t buckets = least_buckets != 0 ? UINT64_C(1) << (64 - ges_leading_zeros(least_buckets - 1)) : 2;
     uint64_t entry_bytes = sizeof(ges_value) + sizeof(ges_fork) + 1;
     ges_shape *keys = container_of(heap, GES_SHAPE_FIELDS,
                                    sizeof *keys + offsetof(ges_table_index, buckets) + buckets * sizeof(uint32_t) +
@@ -42,13 +57,7 @@ static ges_map *allocate(ges_heap *heap, uint64_t capacity) {
     keys->table.mask = (uint32_t)buckets - 1;
     keys->map_header = ges_of_integer(GES_TABLE_HEADER, GES_UNIT_NONE);
     memset(ges_index_of(keys), 0, offsetof(ges_table_index, buckets));
-    ges_map *table = container_of(heap, GES_MAP_FIELDS, sizeof *table + capacity * sizeof(ges_value));
-    if (table == NULL) {
-        ges_release(heap, ges_of_object(GES_FORM_SHAPE, keys));
-        return NULL;
-    }
-    table->shape = ges_of_object(GES_FORM_SHAPE, keys);
-    return table;
+    return allocate_values(heap, keys);
 }
 
 /// The same, with the bytes of `count` entries counted.
@@ -88,6 +97,7 @@ static void fill(ges_map *table, const ges_map *source) {
         ges_index_rebuild(keys);
         return;
     }
+    *ges_paid_epoch_of(table) = *ges_paid_epoch_of(source);
     memcpy(ges_strays_of(keys), ges_strays_of(old), source->count);
     bool has_same_buckets =
         keys->table.mask == old->table.mask && ges_index_of(old)->forks_made <= keys->table.capacity;
@@ -100,13 +110,15 @@ static void fill(ges_map *table, const ges_map *source) {
     }
 }
 
-/// Makes the entries that a table borrows its own.
-static void hold_entries(ges_map *table) {
-    const ges_value *keys = ges_shape_of(table)->keys;
-    for (uint32_t slot = 0; slot < table->count; slot++) {
-        ges_string_of(keys[slot])->object.references++;
-        (void)ges_retain(table->values[slot]);
+/// Makes the keys that a table borrows its own.
+static void hold_keys(const ges_shape *keys) {
+    for (size_t slot = keys->count; slot-- != 0;) {
+        ges_string_of(keys->keys[slot])->object.references++;
     }
+}
+
+GES_LOCAL_INLINE bool pay_for_copy(ges_heap *heap, uint32_t count, uint64_t key_bytes) {
+    return ges_charge(heap, (uint64_t)count * 2 + key_bytes / 16);
 }
 
 ges_value ges_table_from(ges_heap *heap, ges_value map) {
@@ -117,14 +129,44 @@ ges_value ges_table_from(ges_heap *heap, ges_value map) {
         key_bytes += ges_string_of(keys->keys[slot])->length;
     }
     uint32_t capacity = ges_is_table(map) ? keys->table.capacity : source->count + SPARE_ENTRIES;
-    ges_map *table = ges_charge(heap, (uint64_t)source->count * 2 + key_bytes / 16)
-                         ? allocate_counted(heap, capacity, source->count)
-                         : NULL;
+    ges_map *table =
+        pay_for_copy(heap, source->count, key_bytes) ? allocate_counted(heap, capacity, source->count) : NULL;
     if (table != NULL) {
         fill(table, source);
-        hold_entries(table);
+        hold_keys(ges_shape_of(table));
+        for (size_t slot = table->count; slot-- != 0;) {
+            (void)ges_retain(table->values[slot]);
+        }
     }
     return ges_of_map(table);
+}
+
+ges_value ges_table_copy(ges_heap *heap, ges_value table) {
+    ges_map *source = ges_map_of(table);
+    ges_shape *keys = ges_shape_of(source);
+    ges_table_index *index = ges_index_of(keys);
+    if (!index->is_sorted && index->copies++ < COPIES_BEFORE_SORTING) {
+        return ges_table_from(heap, table);
+    }
+    if (!pay_for_copy(heap, source->count, index->key_bytes) || !take_bytes(heap, ges_table_bytes(source->count))) {
+        return GES_NOTHING;
+    }
+    if (!index->is_sorted) {
+        ges_table_sort(source);
+    }
+    keys->object.references++;
+    ges_map *copy = allocate_values(heap, keys);
+    if (copy == NULL) {
+        heap->room += ges_table_bytes(source->count);
+        return GES_NOTHING;
+    }
+    copy->count = source->count;
+    copy->extra = source->extra;
+    *ges_paid_epoch_of(copy) = *ges_paid_epoch_of(source);
+    for (size_t slot = source->count; slot-- != 0;) {
+        copy->values[slot] = ges_retain(source->values[slot]);
+    }
+    return (ges_value){GES_TABLE_HEADER, {.object = copy}};
 }
 
 /// Moves a table into objects with room to grow by half, or to shrink by a quarter, before it moves again.
@@ -135,7 +177,12 @@ static GES_NOINLINE bool resize(ges_heap *heap, ges_value *table) {
         return false;
     }
     fill(moved, old);
-    old->count = ges_shape_of(old)->count = 0;
+    old->count = 0;
+    if (ges_is_unique(old->shape)) {
+        ges_shape_of(old)->count = 0;
+    } else {
+        hold_keys(ges_shape_of(moved));
+    }
     // Its release gives these back.
     heap->room -= ges_table_bytes(0);
     ges_release(heap, *table);
@@ -143,22 +190,29 @@ static GES_NOINLINE bool resize(ges_heap *heap, ges_value *table) {
     return true;
 }
 
-/// A change pays in advance for sorting the one entry that it puts out of order.
-static bool pay_for_change(ges_heap *heap, ges_shape *keys, uint32_t key_length) {
-    ges_index_of(keys)->is_sorted = false;
-    ges_index_of(keys)->paid_in = 0;
-    return ges_charge(heap, CHANGE_WORK + ges_sort_work(keys->count, 1) + key_length / 4);
+/// Gives a table keys of its own, with room for `more`. A change pays in advance for sorting the one entry that it puts
+/// out of order.
+GES_LOCAL_INLINE bool begin_change(ges_heap *heap, ges_value *table, uint32_t key_length, uint32_t more) {
+    const ges_map *old = ges_map_of(*table);
+    bool may_stay = ges_is_unique(old->shape) && old->count + more <= ges_shape_of(old)->table.capacity;
+    if (!ges_charge(heap, CHANGE_WORK + ges_sort_work(old->count, 1) + key_length / 4) ||
+        (!may_stay && !resize(heap, table))) {
+        return false;
+    }
+    ges_table_index *index = ges_index_of(ges_shape_of(ges_map_of(*table)));
+    *ges_paid_epoch_of(ges_map_of(*table)) = 0;
+    index->is_sorted = false;
+    index->copies = 0;
+    return true;
 }
 
 ges_value *ges_table_add(ges_heap *heap, ges_value *table, ges_value key) {
     GES_ASSERT(ges_is_table(*table) && ges_map_of(*table)->object.references == 1);
-    ges_shape *keys = ges_shape_of(ges_map_of(*table));
-    if (!pay_for_change(heap, keys, ges_string_of(key)->length) ||
-        (keys->count == keys->table.capacity && !resize(heap, table)) || !take_bytes(heap, GES_TABLE_ENTRY_BYTES)) {
+    if (!begin_change(heap, table, ges_string_of(key)->length, 1) || !take_bytes(heap, GES_TABLE_ENTRY_BYTES)) {
         return NULL;
     }
     ges_map *entries = ges_map_of(*table);
-    keys = ges_shape_of(entries);
+    ges_shape *keys = ges_shape_of(entries);
     uint32_t slot = keys->count++;
     entries->count++;
     entries->values[slot] = GES_NOTHING;
@@ -171,13 +225,14 @@ ges_value *ges_table_add(ges_heap *heap, ges_value *table, ges_value key) {
 
 void ges_table_remove(ges_heap *heap, ges_value *table, uint32_t slot) {
     ges_map *entries = ges_map_of(*table);
-    ges_shape *keys = ges_shape_of(entries);
     GES_ASSERT(ges_is_table(*table) && entries->object.references == 1 && slot < entries->count);
-    ges_value key = keys->keys[slot];
+    ges_value key = ges_shape_of(entries)->keys[slot];
     ges_value value = entries->values[slot];
-    if (!pay_for_change(heap, keys, ges_string_of(key)->length)) {
+    if (!begin_change(heap, table, ges_string_of(key)->length, 0)) {
         return;
     }
+    entries = ges_map_of(*table);
+    ges_shape *keys = ges_shape_of(entries);
     ges_index_forget(keys, slot);
     ges_index_of(keys)->key_bytes -= ges_string_of(key)->length;
     uint32_t last = entries->count = --keys->count;

@@ -59,16 +59,12 @@ static GES_NOINLINE ges_value *search_unhashed(ges_value map, const ges_string *
     return key->hash != 0 ? ges_map_search(map, key) : search_slowly(ges_map_of(map), key);
 }
 
-// It makes only tail calls, and so saves few machine registers.
-ges_value *ges_map_search(ges_value map, const ges_string *key) {
-    if (GES_UNLIKELY(key->hash == 0)) {
-        return search_unhashed(map, key);
-    }
+/// Goes on from the link in a key's bucket.
+static GES_NOINLINE ges_value *search_bucket(ges_value map, const ges_string *key, uint32_t link) {
     ges_map *entries = ges_map_of(map);
     const ges_shape *keys = ges_shape_of(entries);
-    uint32_t link = ges_link_for(map, key->hash);
     if (ges_is_table(map)) {
-        link = link != 0 ? nearest(keys, link, (ges_text){key->bytes, key->length}) * 2 + 1 : 0;
+        link = nearest(keys, link, (ges_text){key->bytes, key->length}) * 2 + 1;
     } else if (keys->count <= GES_MOST_BUCKETED_KEYS) {
         for (uint32_t bucket = key->hash; link != 0 && ges_string_of(keys->keys[link / 2])->hash != key->hash;) {
             link = ges_shape_buckets(keys)[++bucket % GES_SHAPE_BUCKETS];
@@ -84,6 +80,25 @@ ges_value *ges_map_search(ges_value map, const ges_string *key) {
         return &entries->values[link / 2];
     }
     return there->hash == key->hash ? search_slowly(entries, key) : NULL;
+}
+
+// It makes only tail calls, and so saves no machine registers.
+ges_value *ges_map_search(ges_value map, const ges_string *key) {
+    if (GES_UNLIKELY(key->hash == 0)) {
+        return search_unhashed(map, key);
+    }
+    ges_map *entries = ges_map_of(map);
+    uint32_t link = ges_link_for(map, key->hash);
+    if (link == 0 && (ges_is_table(map) || entries->count <= GES_MOST_BUCKETED_KEYS)) {
+        return NULL;
+    }
+    if (!is_fork(link)) {
+        const ges_string *there = ges_string_of(ges_shape_of(entries)->keys[link / 2]);
+        if (there == key || ges_are_same_word(there, key)) {
+            return &entries->values[link / 2];
+        }
+    }
+    return search_bucket(map, key, link);
 }
 
 static GES_NOINLINE void enter_beside_others(ges_shape *keys, uint32_t *link, uint32_t slot) {

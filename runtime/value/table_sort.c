@@ -77,12 +77,13 @@ void ges_table_sort(ges_map *table) {
 bool ges_table_pay_and_sort(ges_heap *heap, ges_map *table) {
     ges_table_index *index = ges_index_of(ges_shape_of(table));
     if (heap != NULL && heap->metered) {
+        uint64_t *paid_in = ges_paid_epoch_of(table);
         bool is_own = ges_is_in_heap(&table->object, heap);
-        if (!is_own || index->paid_in != heap->work_epoch) {
+        if (!is_own || *paid_in != heap->work_epoch) {
             if (!ges_charge(heap, 1 + table->count + index->key_bytes / 16)) {
                 return false;
             }
-            index->paid_in = is_own ? heap->work_epoch : index->paid_in;
+            *paid_in = is_own ? heap->work_epoch : *paid_in;
         }
     }
     ges_table_sort(table);

@@ -151,7 +151,7 @@ static bool is_sound_table(const ges_shape *keys) {
         sound = keys->keys[slot].header == GES_FORM_TEXT && ges_shape_find(keys, key) == (int32_t)slot &&
                 (slot == 0 || !index->is_sorted || ges_text_compare(ges_text_of(keys->keys[slot - 1]), key) < 0);
     }
-    return sound && bytes == index->key_bytes && keys->object.references == 1;
+    return sound && bytes == index->key_bytes && (keys->object.references == 1 || index->is_sorted);
 }
 
 static bool is_sound_shape(const ges_shape *shape) {

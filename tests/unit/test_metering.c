@@ -39,6 +39,8 @@ static const char *const RECIPES[] = {
     "(from 1 to n)[:fold m be [:], i => m | ['k' + i][:map k by k => a]]", "a | ['k' + n][:map k by k => [n]]",
     "(from 1 to n)[:fold m be (from 1 to 90)[:map i by 'k' + i => i], i => m - ('k' + i)]", "a - ('k' + n)",
     "a | [log: (a.log default []) | [n]]", "(from 1 to n)[:fold t be '', i => t + 'äöü']",
+    "[(from 1 to n)[:map i by 'k' + i => i]][:select m => (from 1 to 9)[:select i => m | ['k1'][:map k by k => i]]]",
+    "(from 1 to 7)[:fold l be [['x' + n][:map k by k => 0]], i => l | [l[:last] | ['x' + n][:map k by k => i]]]",
     "[a, b, a]", "a", "[id: a] | ['k' + n]", "((from 1 to n) as :List) - [2, 3]"};
 // clang-format on
 

@@ -105,6 +105,64 @@ static void a_table_is_the_same_value_as_a_map_with_a_shape(void **state) {
     ges_heap_end(&heap);
 }
 
+typedef struct costs {
+    int64_t bytes;
+    int64_t work;
+    int64_t bytes_elsewhere; ///< Of the same tables in another heap.
+} costs;
+
+/// Copies a table with short and long keys many times, compares the copies, and changes the keys of some.
+static costs copy_and_change(ges_value (*copy_of)(ges_heap *heap, ges_value table), uint32_t sharers) {
+    ges_heap heap;
+    ges_heap other;
+    begin(&heap);
+    begin(&other);
+    heap.work_epoch = 1;
+    ges_heap_meter(&heap, true, GES_UNLIMITED, GES_UNLIMITED);
+    ges_value table = ges_table_new(&heap, 0);
+    char letters[400];
+    memset(letters, 'k', sizeof letters);
+    for (size_t length = sizeof letters; length != 0; length -= 4) {
+        ges_value key = ges_of_string(&heap, GES_FORM_TEXT, (ges_text){letters, length});
+        *ges_table_add(&heap, &table, key) = ges_of_integer((int64_t)length, GES_UNIT_NONE);
+        ges_release(&heap, key);
+    }
+    ges_value lists[2];
+    for (int side = 0; side < 2; side++) {
+        lists[side] = ges_of_list(ges_list_new(&heap, 30));
+        while (ges_list_of(lists[side])->count < 30) {
+            ges_list_put(ges_list_of(lists[side]), copy_of(&heap, table));
+        }
+    }
+    ges_value *copies = ges_list_of(lists[1])->items;
+    assert_int_equal(ges_shape_of(ges_map_of(copies[0]))->object.references, sharers);
+    assert_true(ges_equal(&heap, lists[0], lists[1]) && ges_equal(&heap, copies[0], copies[1]));
+    ges_value abroad = ges_copy_into(&other, lists[1]);
+    assert_true(ges_equal(&heap, lists[0], abroad));
+    ges_value key = key_for(&heap, 5);
+    *ges_table_add(&heap, &copies[0], key) = GES_NOTHING;
+    ges_table_remove(&heap, &copies[1], 0);
+    assert_true(ges_map_search(copies[0], ges_string_of(key)) != NULL &&
+                ges_map_search(copies[2], ges_string_of(key)) == NULL);
+    assert_true(ges_length_of(copies[1]) == 99 && ges_equal(&heap, copies[2], table));
+    costs paid = {ges_heap_used(&heap), GES_UNLIMITED - heap.work_left, ges_heap_used(&other)};
+    const ges_value held[] = {key, table, lists[0], lists[1]};
+    for (size_t index = 0; index < GES_COUNT_OF(held); index++) {
+        ges_release(&heap, held[index]);
+    }
+    assert_int_equal(ges_heap_used(&heap), 0);
+    ges_heap_end(&heap);
+    ges_heap_end(&other);
+    return paid;
+}
+
+static void tables_cost_the_same_whether_or_not_they_share_their_keys(void **state) {
+    (void)state;
+    costs apart = copy_and_change(ges_table_from, 1);
+    costs sharing = copy_and_change(ges_table_copy, 58);
+    assert_memory_equal(&apart, &sharing, sizeof apart);
+}
+
 static void any_scalar_of_a_long_text_is_found_from_a_mark_near_it(void **state) {
     (void)state;
     static const char *const SCALARS[] = {"a", "ü", "中", "😀"};
@@ -133,6 +191,7 @@ static void any_scalar_of_a_long_text_is_found_from_a_mark_near_it(void **state)
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_table_finds_what_it_was_given_whatever_the_hashes),
                                        cmocka_unit_test(a_table_is_the_same_value_as_a_map_with_a_shape),
+                                       cmocka_unit_test(tables_cost_the_same_whether_or_not_they_share_their_keys),
                                        cmocka_unit_test(any_scalar_of_a_long_text_is_found_from_a_mark_near_it)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

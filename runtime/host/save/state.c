@@ -10,8 +10,8 @@
 
 /// Adds an object to a list, and gives it its place from 1 in `places` if it may come again.
 static void meet(ges_heap *heap, ges_value value, ges_stack *objects, ges_memo *places) {
-    // A table's keys are its alone, so no save may put them into another map.
-    if (!ges_is_counted(value) || (value.header == GES_FORM_SHAPE && ges_is_hashed(value.as.object))) {
+    // No save may put a table's keys into another map.
+    if (!ges_is_counted(value) || ges_are_table_keys(value)) {
         return;
     }
     bool may_recur = ges_may_recur(value.as.object);

@@ -186,15 +186,22 @@ static void save_maker(ges_save_writer *writer, ges_value value) {
     }
 }
 
-GES_LOCAL_INLINE bool may_recur(ges_value value) {
-    return ges_is_counted(value) && ges_may_recur(value.as.object);
+/// Each table is written with keys of its own.
+GES_LOCAL_INLINE bool may_recur(ges_save_writer *writer, ges_value value) {
+    if (!ges_is_counted(value)) {
+        return false;
+    }
+    return ges_may_recur(value.as.object)
+               ? !ges_are_table_keys(value)
+               : writer->frames.count != 0 &&
+                     ges_are_shared_keys(GES_STACK_TOP(&writer->frames, ges_save_frame)->container);
 }
 
 /// Writes an object whose parts are done, and remembers it if it may come again. A save marks it by its number. A hash
 /// marks it by its own hash, which a repeat mixes in alike, so that the result does not depend on what is shared.
 static void finish_object(ges_save_writer *writer, ges_value value, uint64_t outer_hash) {
     save_maker(writer, value);
-    bool is_marked = may_recur(value);
+    bool is_marked = may_recur(writer, value);
     uintptr_t mounted = is_marked ? (uintptr_t)ges_memo_get(&writer->mounted, value.as.object) : 0;
     if (mounted != 0 && !is_saved_as_interned(writer, value.as.object)) {
         save_step(writer, GES_SAVED_MOUNTED);
@@ -211,7 +218,7 @@ static void finish_object(ges_save_writer *writer, ges_value value, uint64_t out
 }
 
 static bool repeat_object(ges_save_writer *writer, ges_value value) {
-    uintptr_t place = may_recur(value) ? (uintptr_t)ges_memo_get(&writer->seen, value.as.object) : 0;
+    uintptr_t place = may_recur(writer, value) ? (uintptr_t)ges_memo_get(&writer->seen, value.as.object) : 0;
     if (place == 0) {
         return false;
     }

@@ -54,7 +54,7 @@ typedef struct keyed_builder {
 } keyed_builder;
 
 enum {
-    FIRST_ENTRIES = 7
+    FIRST_ENTRIES = 8
 };
 
 ges_value ges_keyed_builder_new(ges_heap *heap, ges_form form) {
@@ -90,20 +90,27 @@ static GES_NOINLINE ges_value collect(ges_env *env, keyed_builder *builder, ges_
     return GES_NOTHING;
 }
 
-/// The place of a key's value in a builder's table, which is Nothing if the key is new. A key stands for its text, and
-/// a tag for its bare name. NULL after a failure.
-static ges_value *place_for(ges_env *env, keyed_builder *builder, ges_value key) {
+/// The place of a text's value in a table, which is Nothing if the text is new. NULL after a failure.
+GES_LOCAL_INLINE ges_value *place_in(ges_env *env, ges_value *table, ges_value text) {
+    ges_value *place = ges_map_search(*table, ges_string_of(text));
+    return place == NULL && ges_may_generate(env, (uint64_t)ges_map_of(*table)->count + 1)
+               ? ges_table_add(env->heap, table, text)
+               : place;
+}
+
+/// Whether a builder has its table, and a key costs nothing to look for there.
+GES_LOCAL_INLINE bool is_easy(const keyed_builder *builder, ges_value key) {
+    return !ges_is_nothing(builder->values) && ges_is_string(key) && ges_string_of(key)->length < GES_FREE_NAME_BYTES;
+}
+
+/// place_in for any builder and key. A key stands for its text, and a tag for its bare name.
+static GES_NOINLINE ges_value *place_for(ges_env *env, keyed_builder *builder, ges_value key) {
     ges_heap *heap = env->heap;
     ges_value *table = &builder->values;
     ges_value text = ges_is_string(key) ? ges_retain(key) : ges_to_text(heap, key);
     *table = ges_is_nothing(*table) ? ges_table_new(heap, FIRST_ENTRIES) : *table;
-    ges_value *place = NULL;
-    if (!ges_failed(heap) && ges_charge_name(heap, ges_text_of(text))) {
-        place = ges_map_search(*table, ges_string_of(text));
-        if (place == NULL && ges_may_generate(env, (uint64_t)ges_map_of(*table)->count + 1)) {
-            place = ges_table_add(heap, table, text);
-        }
-    }
+    ges_value *place =
+        !ges_failed(heap) && ges_charge_name(heap, ges_text_of(text)) ? place_in(env, table, text) : NULL;
     ges_release(heap, text);
     return place;
 }
@@ -112,8 +119,11 @@ ges_value ges_map_builder_add(ges_env *env, const ges_instruction *op, const ges
     (void)op, (void)count;
     ges_value key = operands[1];
     bool is_key = ges_is_string(key) ? ges_string_of(key)->length != 0 : !ges_is_nothing(key);
-    ges_value *place =
-        operands[0].header == GES_FORM_MAP_BUILDER && is_key ? place_for(env, operands[0].as.object, key) : NULL;
+    if (operands[0].header != GES_FORM_MAP_BUILDER || !is_key) {
+        return GES_NOTHING;
+    }
+    keyed_builder *builder = operands[0].as.object;
+    ges_value *place = is_easy(builder, key) ? place_in(env, &builder->values, key) : place_for(env, builder, key);
     if (place != NULL) {
         ges_value replaced = *place;
         *place = ges_storable(operands[2]);
@@ -142,9 +152,7 @@ ges_value ges_group_builder_add(ges_env *env, const ges_instruction *op, const g
     }
     keyed_builder *builder = operands[0].as.object;
     ges_value key = operands[1];
-    bool is_easy =
-        !ges_is_nothing(builder->values) && ges_is_string(key) && ges_string_of(key)->length < GES_FREE_NAME_BYTES;
-    ges_value *group = is_easy ? ges_map_lookup(builder->values, ges_string_of(key)) : NULL;
+    ges_value *group = is_easy(builder, key) ? ges_map_lookup(builder->values, ges_string_of(key)) : NULL;
     if (GES_LIKELY(group != NULL && ges_draft_has_room(*group))) {
         ges_list_put(ges_list_of(*group), ges_storable(operands[2]));
     } else if ((group = place_for(env, builder, key)) != NULL) {

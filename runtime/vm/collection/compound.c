@@ -198,7 +198,7 @@ bool ges_may_open_map(const ges_env *env, ges_value map) {
     }
     const ges_map *entries = ges_map_of(map);
     const ges_table_index *index = ges_is_table(map) ? ges_index_of(ges_shape_of(entries)) : NULL;
-    return index == NULL || ((index->paid_in == env->heap->work_epoch ||
+    return index == NULL || ((*ges_paid_epoch_of(entries) == env->heap->work_epoch ||
                               entries->count + index->key_bytes < (uint64_t)env->heap->work_left) &&
                              ges_order_entries(env->heap, map));
 }

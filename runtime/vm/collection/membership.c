@@ -55,9 +55,6 @@ static bool has_field(ges_heap *heap, const ges_type *type, ges_value name) {
 
 static GES_NOINLINE bool other_holds(ges_env *env, ges_value container, ges_value needle) {
     ges_heap *heap = env->heap;
-    if (ges_is_string(container)) {
-        return ges_is_string(needle) && ges_search_text(heap, ges_text_of(container), ges_text_of(needle)) != NULL;
-    }
     if (ges_is_external(container)) {
         return ges_is_string(needle) && has_field(heap, ges_type_of(container), needle);
     }
@@ -82,6 +79,9 @@ GES_LOCAL_INLINE bool holds(ges_env *env, ges_value container, ges_value needle)
     if (ges_is_map(container)) {
         return ges_is_string(needle) && ges_charge_name(env->heap, ges_text_of(needle)) &&
                ges_map_search(container, ges_string_of(needle)) != NULL;
+    }
+    if (ges_is_string(container)) {
+        return ges_is_string(needle) && ges_search_text(env->heap, ges_text_of(container), ges_text_of(needle)) != NULL;
     }
     return other_holds(env, container, needle);
 }

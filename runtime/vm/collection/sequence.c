@@ -186,15 +186,29 @@ bool ges_draft_generate(ges_env *env, ges_value *draft, ges_value item) {
 }
 
 static GES_NOINLINE ges_value trimmed(ges_heap *heap, ges_value draft) {
-    (void)resize(heap, &draft, 0);
+    if (!ges_failed(heap)) {
+        (void)resize(heap, &draft, 0);
+    }
     return ges_unless_failed(heap, draft);
 }
 
 ges_value ges_draft_finish(ges_heap *heap, ges_value draft) {
     ges_list *list = ges_list_of(draft);
-    if (ges_is_nothing(draft) || ges_list_is_loose(list)) {
+    if (GES_UNLIKELY(ges_is_nothing(draft) || ges_failed(heap))) {
         return trimmed(heap, draft);
     }
     list->extra = 0;
-    return ges_unless_failed(heap, draft);
+    if (!ges_list_is_loose(list)) {
+        return draft;
+    }
+    // Most lists are short. With an object at hand they need no call, and so save no machine registers.
+    ges_list *fitted = ges_granules_reuse(heap, 1 + (size_t)ges_list_room(list->count), GES_CONTAINER_FLAGS(0));
+    if (fitted == NULL) {
+        return trimmed(heap, draft);
+    }
+    fitted->count = list->count;
+    fitted->extra = 0;
+    (void)ges_copy_plain(fitted->items, list->items, list->count);
+    ges_object_recycle(heap, &list->object);
+    return (ges_value){GES_FORM_LIST, {.object = fitted}};
 }

@@ -2,6 +2,10 @@
 #include "base/utf8.h"
 #include "vm/collection/collection.h"
 
+enum {
+    FEW_BYTES = 15 ///< A search among these costs one unit, and is over before memchr has started.
+};
+
 /// Quadratic for repetitive text, but every place that is tried is paid for.
 static GES_NOINLINE const char *search(ges_heap *heap, ges_text text, ges_text needle) {
     if (needle.length > text.length) {
@@ -23,7 +27,14 @@ static GES_NOINLINE const char *search(ges_heap *heap, ges_text text, ges_text n
 }
 
 const char *ges_search_text(ges_heap *heap, ges_text text, ges_text needle) {
-    return needle.length == 0 ? text.data : search(heap, text, needle);
+    if (needle.length != 1 || text.length - 1 >= FEW_BYTES) {
+        return needle.length == 0 ? text.data : search(heap, text, needle);
+    }
+    size_t offset = 0;
+    while (offset != text.length && text.data[offset] != needle.data[0]) {
+        offset++;
+    }
+    return ges_charge(heap, 1) && offset != text.length ? text.data + offset : NULL;
 }
 
 /// Adds the text between two places in `whole`, or Nothing if that is empty.

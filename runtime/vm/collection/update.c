@@ -15,9 +15,9 @@ ges_value ges_map_copy(ges_heap *heap, ges_value map) {
     return (ges_value){map.header, {.object = made}};
 }
 
-static GES_NOINLINE bool copy(ges_heap *heap, ges_value *map, bool as_table) {
+static GES_NOINLINE bool copy(ges_heap *heap, ges_value *map, ges_value (*copy_of)(ges_heap *heap, ges_value map)) {
     ges_value original = *map;
-    *map = (as_table ? ges_table_from : ges_map_copy)(heap, original);
+    *map = copy_of(heap, original);
     ges_release(heap, original);
     return !ges_is_nothing(*map);
 }
@@ -27,8 +27,9 @@ static bool own(ges_heap *heap, ges_value *map, bool as_table) {
     if (GES_LIKELY(ges_is_unique(*map) && as_table == ges_is_table(*map))) {
         return true;
     }
-    return ges_map_of(*map)->object.references == 1 && as_table == ges_is_table(*map) ? ges_unpin(heap, map)
-                                                                                      : copy(heap, map, as_table);
+    return ges_map_of(*map)->object.references == 1 && as_table == ges_is_table(*map)
+               ? ges_unpin(heap, map)
+               : copy(heap, map, as_table ? ges_table_from : ges_map_copy);
 }
 
 /// The place of a key's value, or NULL. Pays for a long key, and is then NULL after a failure too.
@@ -40,10 +41,14 @@ static bool set(ges_heap *heap, ges_value *map, ges_value key, ges_value value) 
     ges_value *place = find(heap, *map, key);
     if (GES_UNLIKELY(place == NULL || !ges_is_unique(*map))) {
         ptrdiff_t slot = place != NULL ? place - ges_map_of(*map)->values : -1;
-        if (ges_failed(heap) || !own(heap, map, slot < 0 || ges_is_table(*map))) {
+        if (place != NULL && ges_is_table(*map) && ges_map_of(*map)->object.references != 1) {
+            place =
+                !ges_failed(heap) && copy(heap, map, ges_table_copy) ? ges_map_search(*map, ges_string_of(key)) : NULL;
+        } else if (!ges_failed(heap) && own(heap, map, slot < 0 || ges_is_table(*map))) {
+            place = slot >= 0 ? &ges_map_of(*map)->values[slot] : ges_table_add(heap, map, key);
+        } else {
             return false;
         }
-        place = slot >= 0 ? &ges_map_of(*map)->values[slot] : ges_table_add(heap, map, key);
         if (place == NULL) {
             return false;
         }
@@ -149,11 +154,12 @@ static GES_COLD ges_value only(ges_heap *heap, ges_value table, ges_key_span spa
 }
 
 /// Sorts the right operand, unless it is a union's whose order cannot show: in a copy that the first change makes, or
-/// in where the byte limit strikes.
+/// in where the byte limit strikes. Copying the left operand may sort it, so it must be another map.
 static bool order_operand(ges_heap *heap, unsigned mode, ges_value left, ges_value right) {
     const ges_map *map = ges_map_of(left);
     return !ges_is_table(right) ||
-           (mode == GES_ITERATOR_UNION && (ges_is_table(left) || map->object.references == 1) &&
+           (mode == GES_ITERATOR_UNION && map != right.as.object &&
+            (ges_is_table(left) || map->object.references == 1) &&
             !ges_heap_lacks(heap, 2 * ges_table_bytes(map->count + ges_map_of(right)->count))) ||
            ges_order_entries(heap, right);
 }
