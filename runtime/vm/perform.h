@@ -77,6 +77,15 @@ void ges_empty_registers(ges_heap *heap, ges_value *registers, uint64_t mask);
 /// holds it, which keeps a fold linear.
 ges_value ges_perform_change(ges_vm *vm, const ges_op *op, ges_value *registers);
 
+GES_INLINE bool ges_are_integers(const ges_value *left, const ges_value *right) {
+    return left->header == GES_FORM_INTEGER && right->header == GES_FORM_INTEGER;
+}
+
+/// Whether two values are both texts or both tags, and short enough to compare without paying for it.
+GES_INLINE bool ges_are_short_strings(const ges_value *left, const ges_value *right) {
+    return left->header == right->header && ges_is_string(*left) && ges_string_of(*right)->length < 16;
+}
+
 /// Whether an Add has operands for ges_append_text.
 GES_INLINE bool ges_joins_text(const ges_op *add, const ges_value *left, const ges_value *right) {
     return left->header == GES_FORM_TEXT && !ges_is_nothing(*right) && !ges_op_has_flag(add, GES_FLAG_NUMERIC);

@@ -54,6 +54,7 @@ static const char *const NUMBERS[] = {
     "($N rem $N)", "($N div $N)", "$v.x", "($v.mana default $N)", "($v default $k)", "($v / $N)", "($v - $v)",
     "($N * 2m)", "(0.5s * $N)", "($N / 4s)", "($v * 3m/s * 0.25s)", "(sqrt($v * 2m * 3m))", "(floor($v * 1.5m) / 2Hz)",
     "$v[#hp when $B otherwise 'id']", "$v[$v]", "($N as :Quantity(none))", "distance($v, $N, $k, $v)",
+    "($N + $B)", "($B * $N)", "($B - $B)", "($N ^ $N)", "(($a when $B otherwise $k) as :Number)", "[2, $v, 5][$N mod 4]",
     "$L[:fold @ be $k, % => $+$+($N when $B otherwise $v)$-$-]"};
 
 static const char *const CONDITIONS[] = {
@@ -61,6 +62,8 @@ static const char *const CONDITIONS[] = {
     "($v <> 'a')", "($N < 2.25)", "($N = 0.5)", "($v.hp > $k)", "($B and $B)", "($B or $B)", "($B and $B and $B)",
     "($B xor $B)", "($B -> $B)", "(not $B)", "($v and $B)", "($B or $v)", "(not $v)", "($V is $p)", "($v is not $p)",
     "($V has value)", "($v is :List)", "($N is between 1 and $N)", "$L[:any @ where $+$B$-]", "($v in $L)",
+    "(($a when $B otherwise $a) = $a)", "(($k when $B otherwise nothing) <= $k)", "((#guard when $B otherwise #idle) <> #idle)",
+    "(($a when $B otherwise $N) is :Number)", "(($a when $B otherwise [hp: $v]) is empty)", "($v is nothing or $B)",
     "($v.hp and $B)", "($v is empty)", "(($v in $L) or $B)"};
 
 static const char *const LISTS[] = {
@@ -74,6 +77,7 @@ static const char *const VALUES[] = {
     "$N", "$N", "$B", "$L", "$a", "$a", "$v", "[hp: $N, id: $V]", "[id: $N, hp: $v, armor: 2]", "('t' + $N + $V)",
     "($v + $v)", "($V as :Text)", "($V as :Boolean)", "($V default $V)", ":Vector($N, $N, 1)",
     "$L[:fold @ be '', % => $+$+($v + $v)$-$-]", "($v * $V)", ":Point($v, $N)", "($v + $a)", "($a - $v)", "($a * $v)",
+    "($B default $V)", "(($a when $B otherwise [id: $N]) default $V)", "($V + $B)",
     "($v is :Text)", "($v is nothing)", "($v = $a)", "(not $v)", "($v as :Map)", "($v as :Vector)",
     "($L as :Bytes)", ":Bytes(utf8: $V as :Text)", ":Text(utf8: $v)", "$v[:drop first 1]", "('aü' + $v)[$k]",
     "('aü' + $v)[:select @ => $+$V$-]", "(parse strict ($V as :Text))",
@@ -107,12 +111,18 @@ static const char *const UPDATES[] = {
     "($m | $m[:entries :map @ by @.key => $+[@.value, $m[@.key]]$-])", "($m | [hp: $m[:entries :select @ => $+$V$-]])",
     "($m | [log: [$m.log[1] + $k, $m.log[2] | [$v]]])", "[log: [$m.log[1] | [$k], $m.log[1], $m.log], bag: $m.bag]",
     "($m | [log: :Range(1, 2)[:fold @ be [$m.log, [$v]], % => $+$+[@[2] | [$v], @[1] + @[$k]]$-$-]])",
+    "($m | [hp: $N, log: $m.log + $k, bag: $m.bag, a: $v, b: $k, c: $V] | [c: $v, b: $m.hp, a: $k, bag: $v, log: $m.log, hp: 1])",
+    "($m | [log: :Range(1, 3)[:fold @ be [[$v], [$k]], % => [@[1] | [@[1][:count], @[2][1]], @[2] + @[1][% ] + @[2][1]]]])",
     "($m | [hp: $m[:entries :max @ => $+@.key[:count]$-]])"};
 
 // The plan guesses types in these. `$X` is nearly always what it guesses, so that loops run on after a guard has failed.
 static const char *const TYPED[] = {
     "($T + $T)", "($T - $T)", "($T * $T)", "($T / $T)", "($T mod $T)", "($T div $T)", "($T rem $T)", "($T + 10%)", "(-$T)",
     "($v * 3 + ($T - 7) * ($v * 3))", "(floor($v) + ceil($v) - floor($v))", "($T mod 5)",
+    "($T + ($T < $T))", "(($T = $T) * $T)", "(($T > 1) - ($T < 1))", "($T / ($T > 1))", "($T mod ($T has value))", "($T ^ $T)",
+    "(min of $T and ($T > 1))", "(:Vector($T, 1) * ($T > 1)).y", "(1 when $T is :Number otherwise $T)", "($T as :Number)",
+    "(2 when $T is integer or $T is :Quantity(m) otherwise 3)", "((:test.echo([[hp: $X], $a]) default [])[:sum @ => @.hp])",
+    "[[1, 2], [3, $X], $X][:sum @ => @[1] * @[2] + (@[1] default 4) + @[$v] * @[$v]]", "(['ab', 'c' + $T][$T][1] = 'a')",
     "($T default 2)", "(1 when $T has value and not ($T is empty) or $T is nothing otherwise $T)",
     "(abs($T))", "(round half even $T)", "(floor($T * 1.5m) / 2m)", "(sqrt($T))", "($T ^ 2)", "(sin($T))", "($X default $T)",
     "(min of $T and $T)", "(clamp $T between $T and $T)", "($T when $T < $T otherwise $T)", "[2, 3, 5][$T]", "$f($T, $T)",

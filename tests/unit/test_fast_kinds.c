@@ -22,7 +22,7 @@ static const char *const NAMES[] = {
 /// `$` and `#` are the operands.
 static const char *const OPERATIONS[] = {
     "$ + #", "$ + 2", "$ + 0.5", "$ + 10%", "$ - #", "$ - 2", "2 - $", "$ * #", "$ * 2", "$ * 0.5", "$ / #", "$ / 2",
-    "$ mod #", "$ mod 3", "$ div #", "$ div 3", "$ rem #", "$ rem 3", "$ ^ 3",
+    "$ mod #", "$ mod 3", "$ div #", "$ div 3", "$ rem #", "$ rem 3", "$ ^ 3", "$ ^ #",
     "min of $ and #", "min of $ and 3", "max of $ and #", "max of $ and 3", "clamp $ between 0 and #",
     "-$", "abs $", "$ ^ 2", "sqrt $", "floor $", "round half even $", "sin $", "list[$]", "list[$] + 1", "[hp: $].hp",
     "[1, 2][$] + [0.5][$] + [3][1] + [0.5][1] + [:Vector(1, 2)][$].x + [:Vector(1, 2)][1].x", "list[1]", "list[:count]",

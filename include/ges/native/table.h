@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 /// Changes with anything in this folder that code already compiled depends on.
-#define GES_NATIVE_VERSION 4
+#define GES_NATIVE_VERSION 5
 
 /// A value, or half of a slot.
 typedef struct ges_native_cell {
@@ -130,8 +130,8 @@ typedef struct ges_native_step {
         } member;
     } with;
     struct {
-        uint16_t source, slot;
-    } changes[4];
+        uint8_t source, slot;
+    } changes[8];
     const void *op;
 } ges_native_step;
 

@@ -5,8 +5,9 @@
 #include "vm/fast/step.h"
 #include "vm/perform.h"
 
-GES_INLINE bool ges_are_integers(const ges_value *left, const ges_value *right) {
-    return left->header == GES_FORM_INTEGER && right->header == GES_FORM_INTEGER;
+/// Booleans or integers without a unit.
+GES_INLINE bool ges_are_counts(const ges_value *left, const ges_value *right) {
+    return ((left->header - GES_FORM_BOOLEAN) | (right->header - GES_FORM_BOOLEAN)) <= 1;
 }
 
 /// An integer or float without a unit.
@@ -154,11 +155,6 @@ GES_INLINE bool ges_can_move(const ges_op *op, const ges_value *left, const ges_
 /// Whether `left` is a vector that a number can scale, in an op that allows it.
 GES_INLINE bool ges_can_scale(const ges_op *op, const ges_value *left, double factor) {
     return ges_form_of(*left) == GES_FORM_VECTOR && isfinite(factor) && !ges_op_has_flag(op, GES_FLAG_NUMERIC);
-}
-
-/// Whether two values are both texts or both tags, and short enough to compare without paying for it.
-GES_INLINE bool ges_are_short_strings(const ges_value *left, const ges_value *right) {
-    return left->header == right->header && ges_is_string(*left) && ges_string_of(*right)->length < 16;
 }
 
 /// Stores a vector or point, in the object that the register holds if nothing else does. False if memory ran out.

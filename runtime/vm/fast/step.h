@@ -20,7 +20,7 @@ typedef struct ges_edge {
 
 /// An `emit` with more is a SEND step.
 #define GES_MOST_EMIT_ARGUMENTS 8
-#define GES_MOST_CACHED_CHANGES 4
+#define GES_MOST_CACHED_CHANGES 8
 
 /// What a slot holds. It is two cells wide.
 typedef union ges_slot {
@@ -90,8 +90,8 @@ typedef struct ges_step {
             uint64_t serial;
         } external; ///< Of external values whose member is `field`, or else of maps without the member.
         struct {
-            uint16_t source; ///< A cell, as a byte offset.
-            uint16_t slot;   ///< In maps whose header is `member.header`.
+            uint8_t source; ///< A cell.
+            uint8_t slot;   ///< In maps whose header is `member.header`.
         } changes[GES_MOST_CACHED_CHANGES];
         struct {
             ges_edge edge;

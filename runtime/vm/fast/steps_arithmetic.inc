@@ -29,6 +29,7 @@ INTEGER_STEPS(SUBTRACT, ges_subtract_exact, subtract);
 INTEGER_STEPS(MULTIPLY, ges_multiply_exact, multiply);
 INTEGER_STEPS(DIVIDE, NEVER_EXACT, divide);
 INTEGER_STEPS(MODULO, MODULO_BY_POSITIVE, modulo);
+INTEGER_STEPS(POWER, NEVER_EXACT, power);
 INTEGER_STEPS(MINIMUM, EXACT_LESSER, extreme);
 INTEGER_STEPS(MAXIMUM, EXACT_GREATER, extreme);
 
@@ -76,6 +77,9 @@ add:
     if (ges_is_number_and_percentage(left, right)) {
         GIVE_NUMBER(ges_add_percentage(ges_number_as_real(left), right->as.real), left->header | 1);
     }
+    if (ges_are_counts(left, right) && ges_add_exact(left->as.integer, right->as.integer, &integer)) {
+        GIVE_INTEGER(integer);
+    }
     goto perform_binary;
 subtract:
     if (ges_are_like_floats(left, right)) {
@@ -97,6 +101,9 @@ subtract:
         const double *second = ges_xyz_of(*right);
         GIVE_SPATIAL(left->header == right->header ? GES_HEADER(GES_FORM_VECTOR, ges_unit_in(left)) : left->header,
                      first[0] - second[0], first[1] - second[1], first[2] - second[2]);
+    }
+    if (ges_are_counts(left, right) && ges_subtract_exact(left->as.integer, right->as.integer, &integer)) {
+        GIVE_INTEGER(integer);
     }
     if (right != CONSTANT) {
         goto change;
@@ -127,6 +134,9 @@ multiply:
             GIVE_NUMBER(left->as.real * scale, right->header | 1);
         }
     }
+    if (ges_are_counts(left, right) && ges_multiply_exact(left->as.integer, right->as.integer, &integer)) {
+        GIVE_INTEGER(integer);
+    }
     GUARD(!step->has_exit || LEFT->header != GES_FORM_LIST)
     goto perform_binary;
 divide:
@@ -144,6 +154,14 @@ divide:
 modulo:
     if (ges_are_like_numbers(left, right) && !ges_are_both_exact(left, right)) {
         GIVE_NUMBER(ges_mod_real(ges_number_as_real(left), ges_number_as_real(right)), left->header | 1);
+    }
+    goto perform_binary;
+power:
+    if (ges_is_plain_number(left) && ges_is_plain_number(right)) {
+        if (ges_are_both_exact(left, right) && ges_power_exact(left->as.integer, right->as.integer, &integer)) {
+            GIVE_INTEGER(integer);
+        }
+        GIVE_NUMBER(ges_pow(ges_number_as_real(left), ges_number_as_real(right)), GES_FORM_FLOAT);
     }
     goto perform_binary;
 extreme:

@@ -74,8 +74,11 @@ static ges_known *plan_member(ges_planner *planner) {
         return ges_plan_typed(planner, GES_DO_AXIS, ges_guess_of_item(guess), ges_unboxed(planner, object, guess),
                               integer_constant(planner, ges_axis_named(name)));
     }
-    // What the engine sends may be an external value, whose fields must be asked for each time.
-    if (object->type != GES_AS_VALUE || ges_collection_in(guess) != GES_IN_MAP) {
+    // What the engine sends may be an external value, whose fields must be asked for each time. An item of a stored
+    // collection that the program itself starts empty is rather one of its own maps, if any of those has the member.
+    bool is_own =
+        object->guess == GES_GUESS_NONE && planner->guesses.results[ges_op_address(planner)] != GES_GUESS_OPEN;
+    if (object->type != GES_AS_VALUE || (ges_collection_in(guess) != GES_IN_MAP && !is_own)) {
         return NULL;
     }
     member = give_part(planner, ges_draft_guard(planner, GES_DO_MEMBER, GES_AS_VALUE, object), object);
@@ -97,14 +100,22 @@ static ges_known *plan_item(ges_planner *planner, ges_known *list, ges_known *in
     ges_guess key = ges_header_expected(planner, index);
     bool is_list = ges_collection_in(ges_header_expected(planner, list)) == GES_IN_LIST;
     if (!may_be_list(planner, list) || !(may_be_plain(key) || (key == GES_GUESS_OPEN && is_list)) ||
-        !ges_is_worth_guessing(planner)) {
+        !(is_list && index->type == GES_AS_INTEGER ? ges_has_spare_slots(planner) : ges_is_worth_guessing(planner))) {
         return NULL;
     }
     index = ges_unboxed(planner, index, GES_FORM_INTEGER);
     list = ges_in_cell(planner, list, GES_AS_VALUE);
-    ges_draft *draft = ges_draft_guard(planner, GES_DO_ITEM, GES_AS_VALUE, list);
-    draft->action.right = ges_read_operand(draft, index, GES_AS_INTEGER);
-    return give_part(planner, draft, list);
+    uint32_t place = ges_key_of_result(planner, GES_DO_ITEM, index);
+    ges_known *item = place != 0 ? ges_reuse_fact(planner, list, place) : NULL;
+    if (item == NULL) {
+        ges_draft *draft = ges_draft_guard(planner, GES_DO_ITEM, GES_AS_VALUE, list);
+        draft->action.right = ges_read_operand(draft, index, GES_AS_INTEGER);
+        item = give_part(planner, draft, list);
+        if (place != 0) {
+            ges_remember(planner, (ges_fact){list, item, place, ges_op_address(planner)});
+        }
+    }
+    return item;
 }
 
 static ges_known *plan_key(ges_planner *planner, ges_known *map, ges_known *key) {

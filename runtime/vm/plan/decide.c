@@ -57,6 +57,62 @@ static bool pass_known_truths(ges_planner *planner) {
     return true;
 }
 
+/// The opcode that gave a value in the current block, or Move. An entry in between could bring any other value.
+static uint8_t origin_of(const ges_planner *planner, const ges_known *value) {
+    return value->block == planner->state->block && value->writer->action.kind == GES_DO_PERFORM
+               ? planner->module->ops[value->writer->action.op].instruction.opcode
+               : GES_OP_MOVE;
+}
+
+static ges_known *known_comparison(ges_planner *planner, const ges_known *first, const ges_known *second) {
+    const ges_instruction *instruction = &planner->node->op->instruction;
+    const ges_value operands[] = {first->constant, second->constant};
+    ges_known *nothing = &planner->truths[GES_NOTHING_EDGE];
+    if (first == nothing || second == nothing) {
+        return nothing;
+    }
+    if (first->type != GES_AS_CONSTANT || second->type != GES_AS_CONSTANT) {
+        return NULL;
+    }
+    if (instruction->opcode != GES_OP_EQUAL && instruction->opcode != GES_OP_NOT_EQUAL) {
+        return ges_are_integers(operands, operands + 1)
+                   ? constant_for(planner, ges_comparison_operation(NULL, instruction, operands, 2))
+                   : NULL;
+    }
+    bool are_strings = ges_are_short_strings(operands, operands + 1);
+    bool is_same = are_strings ? ges_string_equal(ges_string_of(operands[0]), ges_string_of(operands[1]))
+                               : operands[0].as.integer == operands[1].as.integer;
+    return are_strings || ges_are_integers(operands, operands + 1)
+               ? &planner->truths[is_same == (instruction->opcode == GES_OP_EQUAL)]
+               : NULL;
+}
+
+/// The result of a check, comparison, `default` or numeric cast, if what is known of its operands settles it.
+static ges_known *known_result(ges_planner *planner, ges_known *first) {
+    const ges_op *op = planner->node->op;
+    uint8_t opcode = op->instruction.opcode;
+    ges_family family = ges_family_of(opcode);
+    if (family == GES_FAMILY_COMPARISON) {
+        return known_comparison(planner, first, ges_held_in(planner, op->reads[1]));
+    }
+    // One integer answers any check as all do, and stands for whatever else is sure to have a value.
+    bool is_present = ges_is_unboxed(first) || first->type == GES_AS_MAP;
+    if (first->type != GES_AS_CONSTANT && !is_present) {
+        return NULL;
+    }
+    ges_value sample = is_present ? ges_of_integer(1, GES_UNIT_NONE) : first->constant;
+    if (opcode == GES_OP_DEFAULT) {
+        return ges_has_value(sample) ? first : ges_held_in(planner, op->reads[1]);
+    }
+    bool is_typical = !is_present || first->type == GES_AS_INTEGER;
+    if (opcode == GES_OP_CAST_NUMERIC) {
+        return (is_typical && ges_is_number(sample)) || first->type == GES_AS_REAL ? first : NULL;
+    }
+    return family == GES_FAMILY_CHECK && (is_typical || ges_asks_for_value(&op->instruction))
+               ? constant_for(planner, ges_check_operation(NULL, &op->instruction, &sample, 1))
+               : NULL;
+}
+
 bool ges_pass_freely(ges_planner *planner) {
     const ges_plan_node *node = planner->node;
     ges_plan_state *state = planner->state;
@@ -83,10 +139,12 @@ bool ges_pass_freely(ges_planner *planner) {
         result = nothing;
         break;
     case GES_ACTION_PREDICATE:
-        if (first->type == GES_AS_VALUE) {
+        if (first->type == GES_AS_VALUE && ges_opcode_info_of(origin_of(planner, first))->result != GES_RESULT_TRUTH) {
             return false;
         }
-        result = first->type == GES_AS_CONSTANT ? constant_for(planner, ges_as_predicate(first->constant)) : nothing;
+        result = first->type == GES_AS_VALUE      ? first
+                 : first->type == GES_AS_CONSTANT ? constant_for(planner, ges_as_predicate(first->constant))
+                                                  : nothing;
         break;
     case GES_ACTION_BRANCH:
         if (ges_opcode_at(node) != GES_OP_JUMP_IF_NOTHING) {
@@ -97,13 +155,13 @@ bool ges_pass_freely(ges_planner *planner) {
         }
         next = first->type == GES_AS_CONSTANT ? successor(node, first->constant) : node->next;
         break;
-    default:
-        if (!ges_asks_for_value(&node->op->instruction) ||
-            (first->type != GES_AS_INTEGER && first->type != GES_AS_REAL)) {
+    case GES_ACTION_OPERATE:
+        result = known_result(planner, first);
+        if (result == NULL) {
             return is_logic(node) && pass_known_truths(planner);
         }
-        result =
-            ges_opcode_at(node) == GES_OP_DEFAULT ? first : &planner->truths[ges_opcode_at(node) == GES_OP_HAS_VALUE];
+        break;
+    default: return false;
     }
     ges_go_to(planner, state, result, next);
     return true;
@@ -131,8 +189,13 @@ static void split_by_truth(ges_planner *planner, ges_known **truths, unsigned op
         split_by_truth(planner, truths, operand + 1);
         return;
     }
+    bool is_boolean = ges_family_of(origin_of(planner, value)) == GES_FAMILY_CHECK;
     ges_draft *draft = draft_test(planner, GES_DO_TRUTH, value);
     for (unsigned edge = 0; edge <= GES_NOTHING_EDGE && !planner->gave_up; edge++) {
+        if (edge == GES_NOTHING_EDGE && is_boolean) {
+            draft->targets[draft->action.edge_count++] = draft->targets[GES_FALSE_EDGE];
+            break;
+        }
         planner->state = state;
         ges_plan_state *path = ges_branch_off(planner, draft, edge);
         if (path != NULL) {
@@ -216,10 +279,13 @@ bool ges_plan_decision(ges_planner *planner) {
     }
     ges_known *operands[] = {ges_held_in(planner, node->op->reads[0]),
                              ges_held_in(planner, node->op->reads[node->op->read_count - 1])};
-    if (ges_opcode_at(node) == GES_OP_JUMP_IF_NOTHING) {
+    bool is_check = ges_opcode_at(node) == GES_OP_CHECK_TYPE && ges_asks_for_value(&node->op->instruction);
+    if (is_check || ges_opcode_at(node) == GES_OP_JUMP_IF_NOTHING) {
         ges_draft *draft = draft_test(planner, GES_DO_IS_NOTHING, operands[0]);
-        ges_go_to(planner, ges_branch_off(planner, draft, GES_FALSE_EDGE), NULL, node->next);
-        ges_go_to(planner, ges_branch_off(planner, draft, GES_TRUE_EDGE), NULL, node->target);
+        for (unsigned edge = 0; edge <= GES_TRUE_EDGE; edge++) {
+            ges_go_to(planner, ges_branch_off(planner, draft, edge), &planner->truths[edge],
+                      edge == GES_TRUE_EDGE && !is_check ? node->target : node->next);
+        }
     } else if (node->action == GES_ACTION_BRANCH || is_logic(node)) {
         split_by_truth(planner, operands, 0);
         return true;

@@ -147,8 +147,7 @@ static bool fold(ges_plan_kind kind, int64_t left, int64_t right, int64_t *resul
                                      : kind == GES_DO_MULTIPLY && ges_multiply_exact(left, right, result);
 }
 
-/// The key of the fact that has this result of a left operand, or 0.
-static uint32_t key_of(const ges_planner *planner, ges_plan_kind kind, const ges_known *right) {
+uint32_t ges_key_of_result(const ges_planner *planner, ges_plan_kind kind, const ges_known *right) {
     uint64_t number = right != NULL ? right->number : ges_opcode_at(planner->node);
     if (right != NULL && right->type == GES_AS_CONSTANT) {
         number = (uint64_t)right->constant.as.integer + KEY_NUMBERS;
@@ -186,7 +185,7 @@ ges_known *ges_plan_typed(ges_planner *planner, ges_plan_kind kind, ges_guess he
         }
         right = ges_in_cell(planner, right, ges_type_for(header));
     }
-    uint32_t key = !from_constant ? key_of(planner, kind, right) : 0;
+    uint32_t key = !from_constant ? ges_key_of_result(planner, kind, right) : 0;
     ges_known *result = key != 0 ? ges_reuse_fact(planner, left, key) : NULL;
     if (result == NULL || ges_settled_header(planner, result->header) != ges_settled_header(planner, header)) {
         result = draft_typed(planner, kind, header, left, right);
@@ -199,6 +198,12 @@ ges_known *ges_plan_typed(ges_planner *planner, ges_plan_kind kind, ges_guess he
 
 static ges_known *plan_binary(ges_planner *planner, ges_plan_kind kind, ges_known **operands) {
     ges_guess headers[2];
+    // Beside a number or a vector, which is all that is planned here, a boolean counts as 0 or 1.
+    for (int index = 0; index < 2 && kind != GES_DO_MINIMUM && kind != GES_DO_MAXIMUM; index++) {
+        if (operands[index]->constant.header == GES_FORM_BOOLEAN) {
+            operands[index] = integer_constant(planner, operands[index]->constant.as.integer);
+        }
+    }
     if (!ges_choose_headers(planner, operands, headers)) {
         return NULL;
     }

@@ -40,8 +40,8 @@ ges_guess ges_guess_of_item(ges_guess collection) {
         return (collection & UINT16_MAX) | collection >> 18 << 16;
     }
     return ges_guesses_spatial(collection) ? GES_HEADER(GES_FORM_FLOAT, ges_unit_guessed(collection))
-           : collection == GES_GUESS_NONE  ? GES_GUESS_NONE
-                                           : GES_GUESS_OPEN;
+           : collection == GES_GUESS_NONE || collection == GES_GUESS_STRING ? collection
+                                                                            : GES_GUESS_OPEN;
 }
 
 ges_guess ges_guess_of_component(ges_guess whole, unsigned index) {
@@ -73,8 +73,9 @@ ges_guess ges_guess_of_constant(ges_value constant) {
     if (ges_is_number(constant)) {
         return (ges_guess)constant.header | (ges_unit_of(constant) != GES_UNIT_NONE);
     }
-    bool is_followed = ges_is_spatial(constant) || ges_is_nothing(constant) || constant.header == GES_FORM_PERCENTAGE;
-    return is_followed ? (ges_guess)constant.header : GES_GUESS_OTHER;
+    bool is_followed = ges_is_spatial(constant) || ges_is_nothing(constant) || constant.header == GES_FORM_PERCENTAGE ||
+                       constant.header == GES_FORM_BOOLEAN;
+    return is_followed ? (ges_guess)constant.header : ges_is_string(constant) ? GES_GUESS_STRING : GES_GUESS_OTHER;
 }
 
 static ges_guess with_unit(ges_form form, ges_unit unit) {
@@ -146,7 +147,8 @@ static void write_register(guesser *self, const ges_op *op, ges_guess guess) {
     self->may_lack[reg] = lacks || (self->is_unread[reg] && self->may_lack[reg]);
     self->writers[reg] = op;
     self->registers[reg] = self->is_unread[reg] ? ges_join_guesses(self->registers[reg], guess) : guess;
-    self->is_unread[reg] = true;
+    // An extension's result that no jump follows is not an arm, and often is never read.
+    self->is_unread[reg] = op->action != GES_ACTION_EXTENSION || op[1].action == GES_ACTION_JUMP;
 }
 
 /// Its place, or a free one. NULL if the search takes too long.
@@ -215,11 +217,18 @@ static ges_guess of_arithmetic(uint8_t opcode, ges_guess left, ges_guess right) 
     if (ges_collection_in(left) == GES_IN_LIST && opcode == GES_OP_ADD) {
         return ges_join_guesses(left, inside(GES_IN_LIST, right));
     }
+    if (opcode == GES_OP_ADD && (left == GES_GUESS_STRING || right == GES_GUESS_STRING)) {
+        return GES_GUESS_STRING;
+    }
     if (ges_collection_in(left) != GES_IN_NOTHING || left == GES_GUESS_OTHER) {
         return left;
     }
     if (left == GES_GUESS_NONE || right == GES_GUESS_NONE) {
         return GES_GUESS_NONE;
+    }
+    if (opcode != GES_OP_MIN && opcode != GES_OP_MAX) {
+        left = left == GES_FORM_BOOLEAN ? GES_FORM_INTEGER : left;
+        right = right == GES_FORM_BOOLEAN ? GES_FORM_INTEGER : right;
     }
     bool scales = opcode == GES_OP_MULTIPLY || opcode == GES_OP_DIVIDE;
     ges_guess known = ges_join_guesses(left, right);
@@ -271,7 +280,7 @@ static ges_guess of_operation(guesser *self, const ges_op *op, ges_guess first, 
                          op->instruction.unit_and_flags & GES_FLAG_UNIT_MASK);
     case GES_OP_CAST:
         return op->instruction.y == GES_TYPE_LIST   ? inside(GES_IN_LIST, ges_guess_of_item(first))
-               : op->instruction.y == GES_TYPE_TEXT ? GES_GUESS_OTHER
+               : op->instruction.y == GES_TYPE_TEXT ? GES_GUESS_STRING
                                                     : first;
     case GES_OP_ABS:
     case GES_OP_DISTANCE: return ges_guesses_spatial(first) ? ges_guess_of_item(first) : number;
@@ -301,7 +310,7 @@ static ges_guess of_operation(guesser *self, const ges_op *op, ges_guess first, 
     case GES_OP_ITERATOR_CREATE:
     case GES_OP_ITERATOR_CREATE_OR_JUMP: return inside(GES_IN_SEQUENCE, of_iterated(self, op, first));
     case GES_OP_SPLIT_TEXT:
-    case GES_OP_KEYS_OF_MAP: return inside(GES_IN_LIST, GES_GUESS_OTHER);
+    case GES_OP_KEYS_OF_MAP: return inside(GES_IN_LIST, GES_GUESS_STRING);
     case GES_OP_ENTRIES_OF_MAP: return inside(GES_IN_LIST, inside(GES_IN_MAP, ges_guess_of_item(first)));
     case GES_OP_ZIP: return inside(GES_IN_LIST, inside(GES_IN_MAP, GES_GUESS_OPEN));
     case GES_OP_CARTESIAN: return GES_GUESS_NONE; // Nearly always the arm of a product that is not taken.
@@ -329,7 +338,7 @@ static ges_guess of_operation(guesser *self, const ges_op *op, ges_guess first, 
     default:
         switch (ges_opcode_info_of(opcode)->result) {
         case GES_RESULT_COLLECTION: return inside(GES_IN_LIST, ges_guess_of_item(first));
-        case GES_RESULT_TRUTH:
+        case GES_RESULT_TRUTH: return GES_FORM_BOOLEAN;
         case GES_RESULT_OBJECT: return GES_GUESS_OTHER;
         default: return GES_GUESS_OPEN;
         }

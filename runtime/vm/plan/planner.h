@@ -10,13 +10,14 @@
 
 // Guesses: guess.c. No result depends on them.
 
-/// The low half is the header of an integer, a float, a percentage, a vector or a point, or one of the three below. The
-/// high half lists the collections around that, two bits each, from the outermost up.
+/// The low half is the header of an integer, a float, a percentage, a vector, a point or a boolean, or one of the
+/// four below. The high half lists the collections around that, two bits each, from the outermost up.
 typedef uint32_t ges_guess;
 
 enum {
     GES_GUESS_NONE = GES_FORM_NOTHING, ///< No value has been seen to get here.
     GES_GUESS_OTHER = GES_FORM_TEXT,   ///< Of another kind, or of several.
+    GES_GUESS_STRING = GES_FORM_TAG,   ///< A text or a tag.
     GES_GUESS_OPEN = 0xFF,             ///< From outside the program.
     GES_SOME_UNIT = 0xFF               ///< In a guess, in place of a unit that comes from there.
 };
@@ -447,6 +448,8 @@ bool ges_plan_decision(ges_planner *planner);
 ges_known *ges_plan_formula(ges_planner *planner);
 /// The header to unbox each of two operands with. False if they had better stay boxed.
 bool ges_choose_headers(ges_planner *planner, ges_known *const *operands, ges_guess *headers);
+/// The key of the fact that has this result of a left operand, or 0.
+uint32_t ges_key_of_result(const ges_planner *planner, ges_plan_kind kind, const ges_known *right);
 /// A typed action on one or two values. `right` may be NULL.
 ges_known *ges_plan_typed(ges_planner *planner, ges_plan_kind kind, ges_guess header, ges_known *left,
                           ges_known *right);

@@ -99,6 +99,15 @@ static bool ends_round(const ges_planner *planner, const ges_plan_node *node) {
     return node == planner->loop->head;
 }
 
+/// Whether arithmetic takes the outcome of a condition, which is a constant only while the paths are apart.
+static bool computes_with_truth(const ges_planner *planner, const ges_plan_node *node, const ges_plan_state *state) {
+    return planner->is_typed && node->action == GES_ACTION_OPERATE &&
+           ges_family_of(ges_opcode_at(node)) == GES_FAMILY_ARITHMETIC &&
+           (state->registers[node->base + node->op->reads[0]]->constant.header == GES_FORM_BOOLEAN ||
+            state->registers[node->base + node->op->reads[node->op->read_count - 1]]->constant.header ==
+                GES_FORM_BOOLEAN);
+}
+
 bool ges_is_in_doubt(const ges_planner *planner, const ges_plan_state *state) {
     return state->doubt != 0 && state->registers[state->doubt - 1] == &planner->truths[GES_NOTHING_EDGE] &&
            ges_has_bit(ges_live_at(planner, planner->node), state->doubt - 1);
@@ -135,7 +144,9 @@ static void visit(ges_planner *planner, ges_plan_node *node) {
     }
     planner->work_left -= count;
     planner->gave_up |= planner->work_left < 0;
-    bool is_copied = count > 1 && count <= MOST_ENDINGS && ends_round(planner, node);
+    bool is_copied = count > 1 && count <= MOST_ENDINGS &&
+                     (ends_round(planner, node) ||
+                      (computes_with_truth(planner, node, states) || computes_with_truth(planner, node, states->next)));
     for (ges_plan_state **link = &states; count > 1 && count <= MOST_PATHS && !is_entry && *link != NULL;) {
         ges_plan_state *after = (*link)->next;
         ges_stand_at(planner, *link, node, node->cost);
