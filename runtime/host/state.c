@@ -36,7 +36,9 @@ static ges_status locate(const ges_host *host, const char *part, ges_text key, a
     if (host == NULL || !ges_is_array(key.data, key.length)) {
         return GES_ERROR_ARGUMENT;
     }
-    place->own = place->whole = key.length != 0 ? key : GES_LITERAL("");
+    // Copying one text from the other would load it whole, and wait for the stores of its halves.
+    place->own.data = place->whole.data = key.length != 0 ? key.data : "";
+    place->own.length = place->whole.length = key.length;
     if (key.length > GES_MAX_STATE_KEY_BYTES || (GES_UNLIKELY(part != NULL) && !put_in_part(part, place))) {
         return GES_ERROR_NAME;
     }

@@ -82,7 +82,9 @@ ges_value ges_merge_shapes(ges_heap *heap, const ges_map *map, const ges_shape *
             ges_text left = ges_text_of(keys_of(map)[lost]);
             ges_text right = ges_text_of(keys->keys[won]);
             (void)ges_charge_bytes(heap, left.length < right.length ? left.length : right.length);
-            order = ges_text_compare(left, right);
+            uint64_t lost_prefix = ges_shape_prefixes(ges_shape_of(map))[lost];
+            uint64_t won_prefix = ges_shape_prefixes(keys)[won];
+            order = lost_prefix == won_prefix ? ges_order_after_prefix(left, right) : lost_prefix < won_prefix ? -1 : 1;
         }
         if (order < 0) {
             put_entry(&sorted, keys_of(map)[lost], map->values[lost]);

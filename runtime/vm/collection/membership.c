@@ -55,6 +55,13 @@ static bool has_field(ges_heap *heap, const ges_type *type, ges_value name) {
 
 static GES_NOINLINE bool other_holds(ges_env *env, ges_value container, ges_value needle) {
     ges_heap *heap = env->heap;
+    if (ges_is_string(container)) {
+        return false;
+    }
+    if (ges_is_map(container)) {
+        return ges_is_string(needle) && ges_charge_name(heap, ges_text_of(needle)) &&
+               ges_map_search(container, ges_string_of(needle)) != NULL;
+    }
     if (ges_is_external(container)) {
         return ges_is_string(needle) && has_field(heap, ges_type_of(container), needle);
     }
@@ -72,21 +79,23 @@ static GES_NOINLINE bool other_holds(ges_env *env, ges_value container, ges_valu
     return has_item(env, container, needle);
 }
 
+// Nothing is needed after any of its calls, so it saves no machine registers.
 GES_LOCAL_INLINE bool holds(ges_env *env, ges_value container, ges_value needle) {
     if (container.header == GES_FORM_LIST) {
         return ges_find_item(env->heap, ges_list_of(container)->items, ges_list_of(container)->count, needle) >= 0;
     }
-    if (ges_is_map(container)) {
-        return ges_is_string(needle) && ges_charge_name(env->heap, ges_text_of(needle)) &&
-               ges_map_search(container, ges_string_of(needle)) != NULL;
-    }
-    if (ges_is_string(container)) {
-        return ges_is_string(needle) && ges_search_text(env->heap, ges_text_of(container), ges_text_of(needle)) != NULL;
+    if (ges_is_string(needle)) {
+        if (ges_is_map(container) && ges_string_of(needle)->length < GES_FREE_NAME_BYTES) {
+            return ges_map_search(container, ges_string_of(needle)) != NULL;
+        }
+        if (ges_is_string(container)) {
+            return ges_search_text(env->heap, ges_text_of(container), ges_text_of(needle)) != NULL;
+        }
     }
     return other_holds(env, container, needle);
 }
 
-ges_value ges_contains(ges_env *env, ges_value needle, ges_value container) {
+GES_NOINLINE ges_value ges_contains(ges_env *env, ges_value needle, ges_value container) {
     return ges_is_nothing(container) ? GES_NOTHING : ges_of_boolean(holds(env, container, needle));
 }
 
@@ -110,7 +119,8 @@ static bool look_up_needles(ges_env *env, ges_value needles, ges_value container
     bool answer = all;
     ges_value needle;
     for (ges_cursor cursor = {needles, 0}; answer == all && ges_cursor_search(env, &cursor, &needle);) {
-        answer = hashed ? ges_key_set_find(env->heap, &set, needle) >= 0 : holds(env, container, needle);
+        answer = hashed ? ges_key_set_find(env->heap, &set, needle) >= 0
+                        : ges_contains(env, needle, container).as.integer != 0;
         ges_release(env->heap, needle);
     }
     ges_key_set_clear(env->heap, &set);

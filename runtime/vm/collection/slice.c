@@ -180,7 +180,8 @@ ges_value ges_reverse(ges_env *env, ges_value source) {
         return GES_NOTHING;
     }
     ges_value items = ges_is_iterator(source) ? ges_items_of(env, source) : ges_retain(source);
-    ges_value result = ges_copy_items(env->heap, items, ges_end_of(items) - 1, ges_end_of(items), -1);
+    int64_t count = ges_end_of(items);
+    ges_value result = ges_copy_items(env->heap, items, count - 1, count, -1);
     ges_release(env->heap, items);
     return result;
 }

@@ -141,9 +141,6 @@ STEP(PASS_CUSTOM):
     GUARD(LEFT->header == step->record_header || ges_cache_custom_type(HEAP, step, *LEFT))
     GIVE_COPY(LEFT);
 STEP(CONTAINS):
-    if (ges_is_map_and_name(RIGHT, LEFT)) {
-        GIVE(ges_of_boolean(ges_map_search(*RIGHT, ges_string_of(*LEFT)) != NULL));
-    }
     GIVE_UNLESS_FAILED(ges_contains(&vm->env, *LEFT, *RIGHT));
 STEP(LIST_BEGIN):
     GIVE_UNLESS_FAILED(ges_list_builder_new(&vm->env));
