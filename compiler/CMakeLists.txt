@@ -9,7 +9,7 @@ if(BUILD_SHARED_LIBS)
     file(GLOB helpers CONFIGURE_DEPENDS ${runtime}/base/*.c)
     list(FILTER helpers EXCLUDE REGEX "/(maths_[a-z_]+|generator|diagnostic_text|diagnostic_json)\\.c$")
     add_library(ges-helpers STATIC ${helpers} ${runtime}/program/data_form.c ${runtime}/program/encode.c
-                                   ${runtime}/program/opcode_table.c
+                                   ${runtime}/program/lines.c ${runtime}/program/opcode_table.c
                                    ${runtime}/program/ordering.c)
     ges_target_options(ges-helpers)
     set_target_properties(ges-helpers PROPERTIES POSITION_INDEPENDENT_CODE ON)

@@ -70,10 +70,12 @@ const ges_binding *ges_program_find_record(const ges_program *program, ges_text 
 const ges_mapping *ges_program_mapping_at(const ges_program *program, size_t address);
 /// The line, from 0, that holds a byte of a source. Takes logarithmic time.
 size_t ges_source_line_at(const ges_mapped_source *source, uint32_t offset);
+/// A line without its line break. `data` is NULL without the source's `text`.
+ges_text ges_source_line_text(const ges_mapped_source *source, const ges_mapped_text *text, size_t line);
 /// Fills in the lines and columns of a run of a source's bytes. Without its `text`, columns count bytes.
 void ges_locate_span(const ges_mapped_source *source, const ges_mapped_text *text, uint32_t start, uint32_t end,
                      ges_location *location);
-/// A line of a mapped source without its line break. `data` is NULL without the source archive.
+/// ges_source_line_text for one of a program's sources.
 ges_text ges_program_line_text(const ges_program *program, size_t source_id, size_t line);
 
 /// What one kind of binding is called, and what it must look like.
