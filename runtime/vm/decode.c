@@ -4,6 +4,10 @@
 #include "base/assert.h"
 #include "program/data_form.h"
 
+enum {
+    MOST_UNFOLDED_CHANGES = 8 ///< As many as a step remembers the places of.
+};
+
 static void take_list(ges_linker *linker, uint16_t index, const uint16_t **items, uint16_t *count) {
     ges_index_list list = ges_image_list(linker->image, index);
     *items = list.items;
@@ -111,11 +115,19 @@ static ges_action decode_action(ges_linker *linker, size_t address, ges_op *op) 
     }
 }
 
+/// Whether a map literal only sets a few members of another map, which fuse.c does without it.
+static bool is_update(const ges_op *literal, const ges_instruction *next) {
+    return next->opcode == GES_OP_UNION && next->y == literal->out && literal->list_count != 0 &&
+           literal->list_count <= MOST_UNFOLDED_CHANGES;
+}
+
 /// A list, map, vector or point of constants is itself one, since nothing can change it.
-static void fold_literal(const ges_linker *linker, ges_op *op) {
+static void fold_literal(const ges_linker *linker, const ges_instruction *next, ges_op *op) {
     uint8_t opcode = op->instruction.opcode;
-    bool is_literal = op->action == GES_ACTION_MAKE_MAP || opcode == GES_OP_CREATE_LIST ||
-                      opcode == GES_OP_CREATE_VECTOR || opcode == GES_OP_CREATE_POINT;
+    bool is_literal =
+        op->action == GES_ACTION_MAKE_MAP
+            ? !is_update(op, next)
+            : opcode == GES_OP_CREATE_LIST || opcode == GES_OP_CREATE_VECTOR || opcode == GES_OP_CREATE_POINT;
     // The validator has checked that the staging instructions come just before.
     for (const ges_op *stage = op - (is_literal ? op->list_count : 0); stage != op; stage++) {
         GES_ASSERT(ges_has_trait(&stage->instruction, GES_TRAIT_STAGES));
@@ -146,7 +158,7 @@ void ges_decode_code(ges_linker *linker) {
         op->instruction = linker->image->code[address];
         decode_operands(linker, address, op);
         op->action = (uint8_t)decode_action(linker, address, op);
-        fold_literal(linker, op);
+        fold_literal(linker, &linker->image->code[address + 1], op);
         size_t operands = operands_needed(op);
         linker->most_operands = operands > linker->most_operands ? operands : linker->most_operands;
     }

@@ -93,7 +93,7 @@ static const char *const MAPS[] = {
 static const char *const KEYS[] = {"'log'", "#bag", "'hp'", "$v", "('k' + $k)", "''", "$N"};
 
 static const char *const UPDATES[] = {
-    "($m | [hp: $N])", "($m | [log: $m.log | [$v]])", "($m | [log: $m.log + $v, hp: $m.log[:count]])",
+    "($m | [hp: $N])", "($m | [hp: $a])", "($m | [log: [1], id: $k, bag: [hp: 2]])", "([hp: 1] | $m)", "($m | [log: $m.log | [$v]])", "($m | [log: $m.log + $v, hp: $m.log[:count]])",
     "[log: $m.log + $k, bag: $m.bag, hp: $m.hp]", "[hp: $m.log + $k, log: $m.log, bag: $m.bag]",
     "($m | [bag: $m.bag | [log: $m.bag.log + $v]])", "($m | [bag: $m.bag | [hp: $m.bag.log + $v]])",
     "[bag: [log: $m.bag.log | [$v], name: $m.bag.name], log: $m.log]", "[log: $m.bag.log + $k, bag: $m.bag]",
@@ -123,6 +123,7 @@ static const char *const TYPED[] = {
     "(min of $T and ($T > 1))", "(:Vector($T, 1) * ($T > 1)).y", "(1 when $T is :Number otherwise $T)", "($T as :Number)",
     "(2 when $T is integer or $T is :Quantity(m) otherwise 3)", "((:test.echo([[hp: $X], $a]) default [])[:sum @ => @.hp])",
     "[[1, 2], [3, $X], $X][:sum @ => @[1] * @[2] + (@[1] default 4) + @[$v] * @[$v]]", "(['ab', 'c' + $T][$T][1] = 'a')",
+    "($T * ((100%) - ((25%) when $T > 1 otherwise :test.echo($a))))",
     "($T default 2)", "(1 when $T has value and not ($T is empty) or $T is nothing otherwise $T)",
     "(abs($T))", "(round half even $T)", "(floor($T * 1.5m) / 2m)", "(sqrt($T))", "($T ^ 2)", "(sin($T))", "($X default $T)",
     "(min of $T and $T)", "(clamp $T between $T and $T)", "($T when $T < $T otherwise $T)", "[2, 3, 5][$T]", "$f($T, $T)",

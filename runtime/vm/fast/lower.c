@@ -104,6 +104,7 @@ static unsigned operation_kind(const ges_op *op, bool has_constant, ges_step *st
     case GES_OP_MULTIPLY: return GES_STEP_MULTIPLY + (unsigned)has_constant;
     case GES_OP_DIVIDE: return GES_STEP_DIVIDE + (unsigned)has_constant;
     case GES_OP_MODULO: return GES_STEP_MODULO + (unsigned)has_constant;
+    case GES_OP_INTEGER_DIVIDE: return GES_STEP_QUOTIENT + (unsigned)has_constant;
     case GES_OP_POWER: return GES_STEP_POWER + (unsigned)has_constant;
     case GES_OP_MIN: return GES_STEP_MINIMUM + (unsigned)has_constant;
     case GES_OP_MAX: return GES_STEP_MAXIMUM + (unsigned)has_constant;

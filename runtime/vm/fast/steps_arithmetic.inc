@@ -29,6 +29,7 @@ INTEGER_STEPS(SUBTRACT, ges_subtract_exact, subtract);
 INTEGER_STEPS(MULTIPLY, ges_multiply_exact, multiply);
 INTEGER_STEPS(DIVIDE, NEVER_EXACT, divide);
 INTEGER_STEPS(MODULO, MODULO_BY_POSITIVE, modulo);
+INTEGER_STEPS(QUOTIENT, NEVER_EXACT, quotient);
 INTEGER_STEPS(POWER, NEVER_EXACT, power);
 INTEGER_STEPS(MINIMUM, EXACT_LESSER, extreme);
 INTEGER_STEPS(MAXIMUM, EXACT_GREATER, extreme);
@@ -44,6 +45,8 @@ give_number:
         GIVE(((ges_value){real_header ^ 1, {integer}}));
     }
     GIVE(((ges_value){real_header, {.real = real}}));
+give_integer:
+    GIVE_INTEGER(integer);
 give_spatial:
     if (GES_UNLIKELY(!ges_store_spatial(HEAP, OUT, real_header, real, real_y, real_z))) {
         goto failed;
@@ -78,7 +81,7 @@ add:
         GIVE_NUMBER(ges_add_percentage(ges_number_as_real(left), right->as.real), left->header | 1);
     }
     if (ges_are_counts(left, right) && ges_add_exact(left->as.integer, right->as.integer, &integer)) {
-        GIVE_INTEGER(integer);
+        goto give_integer;
     }
     goto perform_binary;
 subtract:
@@ -102,8 +105,12 @@ subtract:
         GIVE_SPATIAL(left->header == right->header ? GES_HEADER(GES_FORM_VECTOR, ges_unit_in(left)) : left->header,
                      first[0] - second[0], first[1] - second[1], first[2] - second[2]);
     }
-    if (ges_are_counts(left, right) && ges_subtract_exact(left->as.integer, right->as.integer, &integer)) {
-        GIVE_INTEGER(integer);
+    if (left->header == GES_FORM_PERCENTAGE && right->header == GES_FORM_PERCENTAGE &&
+        ges_is_bounded(left->as.real - right->as.real)) {
+        // Neither is a negative zero, so nor is their difference.
+        given = (ges_value){GES_FORM_PERCENTAGE, {.real = left->as.real - right->as.real}};
+        vm->step = step;
+        goto give_unless_failed;
     }
     if (right != CONSTANT) {
         goto change;
@@ -135,7 +142,7 @@ multiply:
         }
     }
     if (ges_are_counts(left, right) && ges_multiply_exact(left->as.integer, right->as.integer, &integer)) {
-        GIVE_INTEGER(integer);
+        goto give_integer;
     }
     GUARD(!step->has_exit || LEFT->header != GES_FORM_LIST)
     goto perform_binary;
@@ -156,10 +163,16 @@ modulo:
         GIVE_NUMBER(ges_mod_real(ges_number_as_real(left), ges_number_as_real(right)), left->header | 1);
     }
     goto perform_binary;
+quotient:
+    if (ges_are_integers(left, right) && right->as.integer > 0 &&
+        ges_div_exact(left->as.integer, right->as.integer, &integer)) {
+        goto give_integer;
+    }
+    goto perform_binary;
 power:
     if (ges_is_plain_number(left) && ges_is_plain_number(right)) {
         if (ges_are_both_exact(left, right) && ges_power_exact(left->as.integer, right->as.integer, &integer)) {
-            GIVE_INTEGER(integer);
+            goto give_integer;
         }
         GIVE_NUMBER(ges_pow(ges_number_as_real(left), ges_number_as_real(right)), GES_FORM_FLOAT);
     }

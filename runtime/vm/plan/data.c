@@ -74,11 +74,8 @@ static ges_known *plan_member(ges_planner *planner) {
         return ges_plan_typed(planner, GES_DO_AXIS, ges_guess_of_item(guess), ges_unboxed(planner, object, guess),
                               integer_constant(planner, ges_axis_named(name)));
     }
-    // What the engine sends may be an external value, whose fields must be asked for each time. An item of a stored
-    // collection that the program itself starts empty is rather one of its own maps, if any of those has the member.
-    bool is_own =
-        object->guess == GES_GUESS_NONE && planner->guesses.results[ges_op_address(planner)] != GES_GUESS_OPEN;
-    if (object->type != GES_AS_VALUE || (ges_collection_in(guess) != GES_IN_MAP && !is_own)) {
+    // What the engine sends may be an external value, whose fields must be asked for each time.
+    if (object->type != GES_AS_VALUE || ges_collection_in(guess) != GES_IN_MAP) {
         return NULL;
     }
     member = give_part(planner, ges_draft_guard(planner, GES_DO_MEMBER, GES_AS_VALUE, object), object);

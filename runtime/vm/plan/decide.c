@@ -65,26 +65,20 @@ static uint8_t origin_of(const ges_planner *planner, const ges_known *value) {
 }
 
 static ges_known *known_comparison(ges_planner *planner, const ges_known *first, const ges_known *second) {
-    const ges_instruction *instruction = &planner->node->op->instruction;
-    const ges_value operands[] = {first->constant, second->constant};
+    uint8_t opcode = ges_opcode_at(planner->node);
     ges_known *nothing = &planner->truths[GES_NOTHING_EDGE];
     if (first == nothing || second == nothing) {
         return nothing;
     }
-    if (first->type != GES_AS_CONSTANT || second->type != GES_AS_CONSTANT) {
+    // Only a constant has a `constant` other than Nothing.
+    bool are_strings = ges_are_short_strings(&first->constant, &second->constant);
+    if ((opcode != GES_OP_EQUAL && opcode != GES_OP_NOT_EQUAL) ||
+        !(are_strings || ges_are_integers(&first->constant, &second->constant))) {
         return NULL;
     }
-    if (instruction->opcode != GES_OP_EQUAL && instruction->opcode != GES_OP_NOT_EQUAL) {
-        return ges_are_integers(operands, operands + 1)
-                   ? constant_for(planner, ges_comparison_operation(NULL, instruction, operands, 2))
-                   : NULL;
-    }
-    bool are_strings = ges_are_short_strings(operands, operands + 1);
-    bool is_same = are_strings ? ges_string_equal(ges_string_of(operands[0]), ges_string_of(operands[1]))
-                               : operands[0].as.integer == operands[1].as.integer;
-    return are_strings || ges_are_integers(operands, operands + 1)
-               ? &planner->truths[is_same == (instruction->opcode == GES_OP_EQUAL)]
-               : NULL;
+    bool is_same = are_strings ? ges_string_equal(ges_string_of(first->constant), ges_string_of(second->constant))
+                               : first->constant.as.integer == second->constant.as.integer;
+    return &planner->truths[is_same == (opcode == GES_OP_EQUAL)];
 }
 
 /// The result of a check, comparison, `default` or numeric cast, if what is known of its operands settles it.

@@ -226,6 +226,9 @@ static ges_guess of_arithmetic(uint8_t opcode, ges_guess left, ges_guess right) 
     if (left == GES_GUESS_NONE || right == GES_GUESS_NONE) {
         return GES_GUESS_NONE;
     }
+    if (left == GES_FORM_PERCENTAGE && (right == left || opcode != GES_OP_MULTIPLY)) {
+        return left;
+    }
     if (opcode != GES_OP_MIN && opcode != GES_OP_MAX) {
         left = left == GES_FORM_BOOLEAN ? GES_FORM_INTEGER : left;
         right = right == GES_FORM_BOOLEAN ? GES_FORM_INTEGER : right;
