@@ -367,7 +367,7 @@ GES_PART void ges_replace_item(ges_native_machine *machine, const ges_native_tab
 
 /// Sets the key that a step has cached for one of its changes.
 #define GES_CHANGE(action, index, cell, source) \
-    ges_replace_item(machine, table, &GES_CONTAINER(cell)->items[1 + steps[action].changes[index].slot], source)
+    ges_replace_item(machine, table, &GES_CONTAINER(cell)->items[1 + steps[action].with.changes.slots[index]], source)
 
 /// Moves the next item to `value` out of a list that nothing else holds, or else copies it.
 #define GES_TAKE_ITEM(action, cursor, list)                                             \

@@ -128,10 +128,12 @@ typedef struct ges_native_step {
             uint64_t header;
             size_t offset;
         } member;
+        struct {
+            uint64_t header;
+            uint8_t slots[8];
+        } changes;
     } with;
-    struct {
-        uint8_t source, slot;
-    } changes[8];
+    uint16_t sources[8];
     const void *op;
 } ges_native_step;
 

@@ -74,9 +74,9 @@ void ges_cache_changes(ges_step *step, ges_value map) {
     for (unsigned index = 0; fits && index < op->list_count; index++) {
         const ges_string *key = ges_string_of(op->link.layout.shape->keys[op->link.layout.slots[index]]);
         int32_t slot = key->length < GES_FREE_NAME_BYTES ? ges_map_find(ges_map_of(map), key) : -1;
-        fits = slot >= 0 && op->list[index] != op->reads[0] && op->list[index] <= UINT8_MAX;
-        step->with.changes[index].source = (uint8_t)op->list[index];
-        step->with.changes[index].slot = (uint8_t)slot;
+        fits = slot >= 0 && op->list[index] != op->reads[0];
+        step->with.sources[index] = (uint16_t)(op->list[index] * sizeof(ges_value));
+        step->changes.slots[index] = (uint8_t)slot;
     }
     step->argument_count = op->list_count;
     step->member.header = fits ? map.header : GES_FORM_SHAPE;

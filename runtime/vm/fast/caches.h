@@ -32,8 +32,8 @@ GES_INLINE void ges_make_cached_changes(ges_heap *heap, const ges_step *step, co
     size_t index = step->argument_count;
     do {
         index--;
-        const ges_value *source = &cells[step->with.changes[index].source];
-        ges_store(heap, &ges_map_of(map)->values[step->with.changes[index].slot], ges_retain(ges_copy_of(source)));
+        const ges_value *source = (const void *)((const char *)cells + step->with.sources[index]);
+        ges_store(heap, &ges_map_of(map)->values[step->changes.slots[index]], ges_retain(ges_copy_of(source)));
     } while (index != 0);
 }
 

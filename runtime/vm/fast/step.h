@@ -68,6 +68,10 @@ typedef struct ges_step {
             size_t offset;   ///< Of the member in their values, in bytes.
         } member;
         struct {
+            uint64_t header;                        ///< Is `member.header`.
+            uint8_t slots[GES_MOST_CACHED_CHANGES]; ///< Of the keys to set, in maps with that header.
+        } changes;
+        struct {
             uint64_t header;  ///< What a value's header must be, once it has...
             uint64_t ignored; ///< ...these bits set.
         } pass;
@@ -89,10 +93,7 @@ typedef struct ges_step {
             uint64_t header;
             uint64_t serial;
         } external; ///< Of external values whose member is `field`, or else of maps without the member.
-        struct {
-            uint8_t source; ///< A cell.
-            uint8_t slot;   ///< In maps whose header is `member.header`.
-        } changes[GES_MOST_CACHED_CHANGES];
+        uint16_t sources[GES_MOST_CACHED_CHANGES]; ///< Of `changes`: cells, as byte offsets.
         struct {
             ges_edge edge;
             int32_t distance; ///< To the note of `header`'s unit, in bytes.

@@ -63,7 +63,7 @@ SAME(offsetof(ges_native_step, with.member.header), offsetof(ges_step, member.he
 SAME(offsetof(ges_native_step, with.member.offset), offsetof(ges_step, member.offset));
 SAME(offsetof(ges_native_step, with.member.header), offsetof(ges_step, record_header));
 SAME(offsetof(ges_native_step, with.pass.ignored), offsetof(ges_step, pass.ignored));
-SAME(offsetof(ges_native_step, changes[1].slot), offsetof(ges_step, with.changes[1].slot));
+SAME(offsetof(ges_native_step, with.changes.slots), offsetof(ges_step, changes.slots));
 
 #undef STEP
 #undef GO_ON
