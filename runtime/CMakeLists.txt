@@ -39,7 +39,7 @@ if(NOT MSVC)
         vm/fuse.c vm/imports.c vm/driver/dump.c vm/driver/link.c vm/requirements.c
         vm/plan/*.c vm/fast/lower.c vm/native/[!t]*.c
         vm/scalar/families.c
-        vm/scalar/standalone.c host/cancel.c host/span.c host/instance.c host/lifecycle.c host/outcome.c host/registrant.c
+        vm/scalar/standalone.c host/cancel.c host/span.c host/instance.c host/outcome.c host/registrant.c
         host/report.c host/startup.c host/subscription.c host/topic.c host/save/*.c host/pairing/*.c
         host/snapshot/roster.c)
     # So is what a frame does seldom, which keeps the part that a game links within 350 KiB.

@@ -87,7 +87,7 @@ GES_LOCAL_INLINE void promote_due(ges_host *host, int64_t horizon) {
         (uses_system_clock(host) && recent_time() < next_deadline(host) - GES_RECENT_TIME_LAG)) {
         return;
     }
-    for (int64_t now = ges_host_now(host);
+    for (int64_t now = host->manual_clock ? host->manual_time : ges_host_now(host);
          queue->timers.count != 0 && next_deadline(host) <= (now < horizon ? now : horizon);) {
         promote_earliest(host, now);
         // The frame ends here, so no handler's message gets ahead of the timers that are left.

@@ -170,11 +170,14 @@ void ges_host_fall_idle_exactly(ges_host *host);
 /// Starts an idle phase. Most pumps end here, and the system's exact time costs as much as a short pump, so it is read
 /// the cheap way for an engine that shows no interest.
 GES_INLINE void ges_host_fall_idle(ges_host *host) {
-    if (GES_UNLIKELY(host->exact_idle_starts != 0)) {
-        ges_host_fall_idle_exactly(host);
-    } else {
+    if (GES_LIKELY(host->exact_idle_starts == 0)) {
         host->idleness = GES_IDLE_ROUGHLY;
         ges_platform_stamp(&host->idle_stamp);
+    } else if (GES_LIKELY(host->manual_clock)) {
+        host->idleness = GES_IDLE;
+        host->idle_since = host->manual_time;
+    } else {
+        ges_host_fall_idle_exactly(host);
     }
 }
 

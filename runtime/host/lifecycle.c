@@ -33,7 +33,7 @@ static int64_t or_unlimited(int64_t limit) {
 static void set_limits(ges_host *host, const ges_limits *given) {
     ges_limits *limits = &host->limits;
     // A caller that was built with fewer limits gets the defaults for the rest.
-    *limits = ges_default_limits();
+    ges_limits_init(limits, sizeof *limits);
     if (given != NULL) {
         memcpy(limits, given, given->struct_size < sizeof *limits ? given->struct_size : sizeof *limits);
     }
@@ -110,20 +110,19 @@ static void configure(ges_host *host, const ges_host_config *config) {
     host->start.state = GES_RUN_PENDING;
     host->random.heap = host->heap;
     host->context.host = host;
-    host->vm =
-        (ges_vm){.env = {.heap = host->heap,
-                         .limits = &host->limits,
-                         .random = &host->random,
-                         .report_limit = report_limit,
-                         .report_drop = ges_host_note_drop},
-                 .context = &host->context,
-                 .plain_stepper = config->plain_stepper || config->profiler != NULL,
-                 .send = ges_host_script_send,
-                 .emit = host->observer.message_emitted == NULL ? ges_host_script_emit : ges_host_script_emit_in_full,
-                 .arm = ges_host_script_arm,
-                 .cancel = ges_host_script_cancel,
-                 .report_error = report_error,
-                 .profiler = config->profiler != NULL ? &host->profiler : NULL};
+    ges_vm *vm = &host->vm;
+    vm->env.limits = &host->limits;
+    vm->env.random = &host->random;
+    vm->env.report_limit = report_limit;
+    vm->env.report_drop = ges_host_note_drop;
+    vm->context = &host->context;
+    vm->plain_stepper = config->plain_stepper || config->profiler != NULL;
+    vm->send = ges_host_script_send;
+    vm->emit = host->observer.message_emitted == NULL ? ges_host_script_emit : ges_host_script_emit_in_full;
+    vm->arm = ges_host_script_arm;
+    vm->cancel = ges_host_script_cancel;
+    vm->report_error = report_error;
+    vm->profiler = config->profiler != NULL ? &host->profiler : NULL;
 }
 
 /// Frees a host without registrants or messages, however little of it was built.

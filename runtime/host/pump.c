@@ -380,7 +380,9 @@ GES_LOCAL_INLINE ges_status end_pump(ges_host *host, ges_run_state state, ges_ru
 }
 
 static GES_NOINLINE ges_status end_busy_pump(ges_host *host, ges_run_state state, ges_run_result *result) {
-    ges_host_retire(host);
+    if (GES_UNLIKELY(host->retiring != NULL)) {
+        ges_host_retire(host);
+    }
     return end_pump(host, state, result);
 }
 

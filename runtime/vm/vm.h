@@ -55,7 +55,8 @@ typedef struct ges_frame {
 /// Those beyond the last that any handler needs, so that they can be checked this many at a time.
 #define GES_SPARE_REGISTERS 8
 
-/// The host fills in the first group and zeroes the rest. All of a paused handler is in here.
+/// The host fills in `env` and the group that starts with `context`, and zeroes the rest. All of a paused handler is in
+/// here.
 typedef struct ges_vm {
     // The fields that most code uses come first, where the instructions that reach them are shorter.
     ges_env env;
