@@ -116,10 +116,13 @@ void ges_check_new_keys(ges_analyzer *a, const ges_ast *map, const ges_inferred 
 
 /// The rows of a table mostly have the same keys, so a near miss is checked against the row before, or else the next.
 static void check_rows(ges_analyzer *a, const ges_ast *table, size_t first) {
-    const ges_inferred *const *rows = a->arguments + first;
     size_t count = a->argument_count - first;
+    if (count < 2) {
+        return;
+    }
+    const ges_inferred *const *rows = a->arguments + first;
     const ges_ast *row = table->first;
-    for (size_t i = 0; count >= 2 && i < count; i++, row = row->next) {
+    for (size_t i = 0; i < count; i++, row = row->next) {
         const ges_inferred *neighbour = rows[i != 0 ? i - 1 : 1];
         const ges_inferred *witness = rows[count == 2 ? 1 - i : i == 0 ? 2 : i + 1 < count ? i + 1 : i - 2];
         for (const ges_ast *entry = row->first; row->kind == GES_AST_MAP && entry != NULL; entry = entry->next) {

@@ -565,6 +565,19 @@ static void saves_the_initialization_message_as_a_value(void **state) {
     world_close(&w);
 }
 
+static void restores_after_an_initialization_that_dropped_a_send(void **state) {
+    (void)state;
+    world w;
+    world_open(&w, "on initialization { emit after ([1][2]) Out(1); emit after 1s Out(2) }");
+    assert_log(&w, "!runtime.invalidDelay");
+    ges_buffer bytes = save(&w, NULL);
+    assert_ok(ges_host_restore(w.host, bytes.data, bytes.length, NULL, NULL));
+    (void)world_wait(&w, 1000000);
+    assert_log(&w, "2");
+    ges_buffer_release(&bytes);
+    world_close(&w);
+}
+
 static int make_programs(void **state) {
     (void)state;
     ges_buffer file = read_fixture(FIXTURES "version1.gesb");
@@ -604,6 +617,7 @@ int main(void) {
         cmocka_unit_test(refuses_or_runs_any_crafted_save),
         cmocka_unit_test(survives_each_failed_allocation),
         cmocka_unit_test(saves_the_initialization_message_as_a_value),
+        cmocka_unit_test(restores_after_an_initialization_that_dropped_a_send),
     };
     return cmocka_run_group_tests(tests, make_programs, release_programs);
 }

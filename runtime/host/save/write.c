@@ -29,11 +29,11 @@ static void save_random(ges_save_writer *writer, const ges_random *random) {
 static void save_start(ges_save_writer *writer, const ges_outcome *start) {
     ges_save_fixed(writer, (uint64_t)start->state, 1);
     save_counters(writer, &start->counters);
-    // The wording may differ between releases.
-    if (start->error == NULL || writer->hashing) {
+    bool is_limit = start->state == GES_RUN_LIMIT_REACHED;
+    // A start that succeeded may have an error too, which is not saved. The wording may differ between releases.
+    if ((!is_limit && start->state != GES_RUN_ERROR) || start->error == NULL || writer->hashing) {
         return;
     }
-    bool is_limit = start->state == GES_RUN_LIMIT_REACHED;
     ges_save_string(writer, start->error->code);
     ges_save_string(writer, start->error->message);
     ges_save_string(writer, is_limit ? start->limit.name : start->error->symbol);
