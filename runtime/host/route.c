@@ -41,7 +41,7 @@ void ges_route_destroy(ges_heap *heap, ges_route *route) {
 static bool is_second_without_tags(void *first, ges_tree_node *member) {
     const ges_recipient *recipient = GES_OWNER_OF(ges_span, member, member)->recipient;
     const ges_recipient **found = first;
-    if (recipient->required_tags != NULL && recipient->required_tags->count != 0) {
+    if (recipient->required_tags != NULL) {
         return false;
     }
     bool is_second = *found != NULL;

@@ -10,8 +10,8 @@ static bool line_reached(const void *starts, size_t line, const void *offset) {
 }
 
 size_t ges_source_line_at(const ges_mapped_source *source, uint32_t offset) {
-    size_t reached = ges_count_before(source->line_starts, source->line_count, line_reached, &offset);
-    return reached != 0 ? reached - 1 : source->line_count;
+    // The first line starts at 0, so every offset has reached one.
+    return ges_count_before(source->line_starts, source->line_count, line_reached, &offset) - 1;
 }
 
 ges_text ges_source_line_text(const ges_mapped_source *source, const ges_mapped_text *text, size_t line) {
