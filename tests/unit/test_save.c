@@ -575,6 +575,11 @@ static void restores_after_an_initialization_that_dropped_a_send(void **state) {
     (void)world_wait(&w, 1000000);
     assert_log(&w, "2");
     ges_buffer_release(&bytes);
+    bytes = read_fixture(FIXTURES "version2-stray-error.save");
+    assert_ok(ges_host_restore(w.host, bytes.data, bytes.length, NULL, NULL));
+    (void)world_wait(&w, 1000000);
+    assert_log(&w, "2");
+    ges_buffer_release(&bytes);
     world_close(&w);
 }
 

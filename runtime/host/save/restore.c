@@ -87,6 +87,18 @@ static void load_failure(ges_save_reader *reader, ges_outcome *start, bool is_li
     }
 }
 
+/// Early builds of format 2 also wrote the error of a start that succeeded. Nothing else here can begin as its code
+/// does.
+static void skip_stray_error(ges_save_reader *reader) {
+    static const char PREFIX[] = "runtime.";
+    if (reader->end - reader->offset >= sizeof PREFIX &&
+        memcmp(reader->bytes + reader->offset + 1, PREFIX, sizeof PREFIX - 1) == 0) {
+        ges_outcome stray = {0};
+        load_failure(reader, &stray, false);
+        ges_outcome_clear(&stray);
+    }
+}
+
 static void load_start(ges_save_reader *reader, ges_saved_registrant *saved) {
     ges_run_state state = (ges_run_state)ges_load_count(reader, GES_RUN_PENDING);
     bool has_failed = state == GES_RUN_ERROR || state == GES_RUN_LIMIT_REACHED;
@@ -97,6 +109,8 @@ static void load_start(ges_save_reader *reader, ges_saved_registrant *saved) {
     load_counters(reader, &saved->start.counters);
     if (has_failed) {
         load_failure(reader, &saved->start, state == GES_RUN_LIMIT_REACHED);
+    } else {
+        skip_stray_error(reader);
     }
 }
 
