@@ -40,7 +40,7 @@ typedef struct ges_span {
 typedef struct ges_topic {
     struct ges_topic *next; ///< In its bucket.
     ges_host *host;
-    uint32_t hash;
+    uint64_t hash;       ///< Of its name.
     uint32_t references; ///< From recipients and routes.
     uint32_t recipient_count;
     uint32_t attached_count;

@@ -25,15 +25,11 @@ void ges_router_close(ges_host *host) {
 }
 
 /// The host's address keeps a program from choosing names that share a bucket. No order depends on it.
-static uint32_t hash_key(const ges_host *host, ges_text key) {
-    return (uint32_t)ges_hash_word((uintptr_t)host, ges_hash_bytes(key.data, key.length));
+static ges_topic **bucket_of(const ges_router *router, uint64_t hash) {
+    return &router->buckets[ges_hash_word((uintptr_t)router, hash) & (router->bucket_count - 1)];
 }
 
-static ges_topic **bucket_of(const ges_router *router, uint32_t hash) {
-    return &router->buckets[hash & (router->bucket_count - 1)];
-}
-
-static ges_topic *find_topic(const ges_host *host, ges_text name, uint32_t hash) {
+static ges_topic *find_topic(const ges_host *host, ges_text name, uint64_t hash) {
     ges_topic *topic = host->router.buckets != NULL ? *bucket_of(&host->router, hash) : NULL;
     while (topic != NULL && (topic->hash != hash || !ges_text_equal(ges_topic_name(topic), name))) {
         topic = topic->next;
@@ -42,7 +38,7 @@ static ges_topic *find_topic(const ges_host *host, ges_text name, uint32_t hash)
 }
 
 ges_topic *ges_topic_find(const ges_host *host, ges_text name) {
-    return find_topic(host, name, hash_key(host, name));
+    return find_topic(host, name, ges_hash_bytes(name.data, name.length));
 }
 
 static void insert_topic(const ges_router *router, ges_topic *topic) {
@@ -77,7 +73,7 @@ static size_t size_of_topic(size_t name_length) {
     return sizeof(ges_topic) + name_length + sizeof ANY_LABELS;
 }
 
-static ges_topic *make_topic(ges_host *host, ges_text name, uint32_t hash) {
+static ges_topic *make_topic(ges_host *host, ges_text name, uint64_t hash) {
     ges_router *router = &host->router;
     if (router->topic_count == router->bucket_count && !grow_table(host)) {
         return NULL;
@@ -121,7 +117,7 @@ static bool grow_lineup(ges_host *host, ges_topic *topic) {
 }
 
 bool ges_topic_join(ges_host *host, ges_recipient *recipient, ges_text name, const ges_signature *signature) {
-    uint32_t hash = hash_key(host, name);
+    uint64_t hash = ges_hash_bytes(name.data, name.length);
     ges_topic *topic = find_topic(host, name, hash);
     topic = topic != NULL ? topic : make_topic(host, name, hash);
     if (topic == NULL) {

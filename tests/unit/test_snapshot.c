@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/attributes.h"
+#include "base/hash.h"
 #include "support/heap_checker.h"
 #include "support/seeded.h"
 #include "support/world.h"
@@ -454,6 +455,27 @@ static void a_rewind_across_a_reload_keeps_the_new_code_and_lists_its_orphans(vo
     world_close(&self);
 }
 
+static void a_rewind_takes_no_new_handler_for_an_old_one_of_another_name(void **state) {
+    (void)state;
+    assert_int_equal((uint32_t)ges_hash_bytes("Mbftoa", 6), (uint32_t)ges_hash_bytes("Mlmcma", 6));
+    world self;
+    ges_instance *game;
+    world_open(&self, NULL);
+    world_load(&self, "on Mbftoa { }", 0, &game);
+    world_load(&self, "on initialization { emit after 1s Mlmcma() }\n on Mlmcma { emit Out('old') }", 0, NULL);
+    (void)world_run(&self);
+    ges_snapshot *snapshot = snapshot_of(&self);
+    ges_program *edited = world_compile("on Mbftoa { }\n on Mlmcma { emit Out('new') }");
+    assert_ok(ges_instance_reload(game, edited, NULL));
+    assert_false(go_back(&self, snapshot));
+    (void)world_wait(&self, 1000000);
+    assert_log(&self, "old");
+    ges_program_release(edited);
+    ges_instance_release(game);
+    ges_snapshot_release(snapshot);
+    world_close(&self);
+}
+
 static void a_snapshot_outlasts_a_pause_a_restore_and_a_reset(void **state) {
     (void)state;
     world self;
@@ -570,6 +592,7 @@ int main(void) {
         cmocka_unit_test(native_handlers_are_known_by_their_signatures),
         cmocka_unit_test(programs_are_known_by_their_modules),
         cmocka_unit_test(a_rewind_across_a_reload_keeps_the_new_code_and_lists_its_orphans),
+        cmocka_unit_test(a_rewind_takes_no_new_handler_for_an_old_one_of_another_name),
         cmocka_unit_test(a_snapshot_outlasts_a_pause_a_restore_and_a_reset),
         cmocka_unit_test(on_a_clock_that_cannot_go_back_timers_keep_their_delays),
         cmocka_unit_test(without_memory_the_host_stays_as_it_was),

@@ -10,14 +10,14 @@
 
 #define UNPAIRED SIZE_MAX
 
-static uint64_t handler_key(const ges_recipient *recipient) {
-    return (uint64_t)recipient->topic->hash << 32 | (recipient->signature != NULL ? recipient->signature->hash : 0);
+static uint32_t signature_key(const ges_recipient *recipient) {
+    return recipient->signature != NULL ? recipient->signature->hash : 0;
 }
 
 static ges_past_span describe(const ges_recipient *recipient, ges_link *link) {
     const ges_span *span = ges_span_at(link);
-    return (ges_past_span){ges_span_from(span), ges_span_until(span), recipient->restart, handler_key(recipient),
-                           link == recipient->spans};
+    return (ges_past_span){ges_span_from(span),    ges_span_until(span),     recipient->restart,
+                           recipient->topic->hash, signature_key(recipient), link == recipient->spans};
 }
 
 bool ges_roster_take(ges_snapshot *snapshot, const ges_host *host) {
@@ -144,11 +144,13 @@ bool ges_roster_is_current(const ges_snapshot *snapshot, const ges_host *host) {
     return ges_roster_is_exact(snapshot, host);
 }
 
+static bool has_lower_key(const ges_past_span *left, const ges_past_span *right) {
+    return left->topic != right->topic ? left->topic < right->topic : left->signature < right->signature;
+}
+
 /// Orders the latest spans of one registrant.
 static bool precedes(const void *first, const void *second) {
-    const ges_past_span *left = first;
-    const ges_past_span *right = second;
-    return left->handler != right->handler ? left->handler < right->handler : left < right;
+    return has_lower_key(first, second) || (!has_lower_key(second, first) && first < second);
 }
 
 static void sort_handlers(const ges_snapshot *snapshot, void **room) {
@@ -166,27 +168,27 @@ static void sort_handlers(const ges_snapshot *snapshot, void **room) {
 }
 
 static bool lies_before(const void *past, size_t place, const void *key) {
-    const ges_past_span *span = ((const ges_past_registrant *)past)->handlers[place];
-    return span->handler < *(const uint64_t *)key;
+    return has_lower_key(((const ges_past_registrant *)past)->handlers[place], key);
 }
 
-/// The latest span of the first handler whose key is in a range, or NULL.
-static const ges_past_span *find_handler(const ges_past_registrant *past, uint64_t least, uint64_t most) {
-    size_t place = ges_count_before(past, past->handler_count, lies_before, &least);
+/// The latest span of the first handler of a topic whose signature's key is at least this, or NULL.
+static const ges_past_span *find_handler(const ges_past_registrant *past, const ges_topic *topic, uint32_t signature) {
+    ges_past_span key = {.topic = topic->hash, .signature = signature};
+    size_t place = ges_count_before(past, past->handler_count, lies_before, &key);
     const ges_past_span *span = place < past->handler_count ? past->handlers[place] : NULL;
-    return span != NULL && span->handler <= most ? span : NULL;
+    return span != NULL && span->topic == key.topic ? span : NULL;
 }
 
 /// A program's handlers of one name come and go together, so any of them will do.
 static const ges_past_span *find_predecessor(const ges_snapshot *snapshot, const ges_recipient *recipient) {
     const ges_past_registrant *past = ges_roster_partner(snapshot, recipient->registrant);
-    uint64_t topic = (uint64_t)recipient->topic->hash << 32;
-    return past != NULL ? find_handler(past, topic, topic | UINT32_MAX) : NULL;
+    return past != NULL ? find_handler(past, recipient->topic, 0) : NULL;
 }
 
 static bool had_handler(const ges_matcher *self, const ges_candidate *theirs, const ges_recipient *ours) {
     (void)self;
-    return find_handler(theirs->past, handler_key(ours), handler_key(ours)) != NULL;
+    const ges_past_span *span = find_handler(theirs->past, ours->topic, signature_key(ours));
+    return span != NULL && span->signature == signature_key(ours);
 }
 
 /// Whether some have gone, and others have come that could take their places.

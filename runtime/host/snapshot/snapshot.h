@@ -55,7 +55,8 @@ typedef struct ges_past_span {
     uint64_t from;
     uint64_t until;
     uint64_t restart;
-    uint64_t handler; ///< Its topic's hash, and below that its signature's.
+    uint64_t topic;     ///< The hash of its name. All 64 bits, since a message goes where they agree.
+    uint32_t signature; ///< Its hash, which only helps to pair programs, or 0.
     bool is_latest;
 } ges_past_span;
 
