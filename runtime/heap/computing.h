@@ -7,9 +7,12 @@
 /// Starts computing, for a call that no callback can make.
 GES_INLINE void ges_computing_start(ges_heap *heap) {
     ges_float_mode mode;
+    heap->computing.state = GES_COMPUTING_PLAINLY;
     ges_float_take(&mode);
+    if (GES_UNLIKELY(!ges_float_is_standard(&mode))) {
+        heap->computing.state = GES_COMPUTING_SWITCHED;
+    }
     heap->computing.mode = mode;
-    heap->computing.state = ges_float_is_standard(&mode) ? GES_COMPUTING_PLAINLY : GES_COMPUTING_SWITCHED;
 }
 
 GES_INLINE void ges_computing_stop(ges_heap *heap) {

@@ -30,7 +30,7 @@ GES_INLINE ges_cascade *ges_cascade_new(ges_heap *heap) {
 
 /// Accepts NULL.
 GES_INLINE void ges_cascade_release(ges_heap *heap, ges_cascade *cascade) {
-    if (cascade != NULL && GES_UNLIKELY(--cascade->object.references == 0)) {
+    if (GES_UNLIKELY(cascade != NULL) && GES_UNLIKELY(--cascade->object.references == 0)) {
         ges_object_recycle(heap, &cascade->object);
     }
 }

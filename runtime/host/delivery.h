@@ -49,12 +49,18 @@ GES_INLINE uint64_t ges_delivery_owner(const ges_delivery *delivery) {
     return (delivery->flags & GES_DELIVERY_NAMED) == 0 ? delivery->owner : 0;
 }
 
-/// ges_release, with the usual end of a message inline: its last reference, no tags and no objects.
+/// ges_release, with the usual end of a message inline: its last reference, and no tags.
 GES_INLINE void ges_message_drop(ges_heap *heap, ges_message *message) {
-    if (GES_UNLIKELY(message->object.references != 1 || message->is_plain != 1 ||
+    if (GES_UNLIKELY(message->object.references != 1 ||
                      message->object.flags != GES_CONTAINER_FLAGS(GES_MESSAGE_FIELDS))) {
         ges_release(heap, ges_of_message(message));
         return;
+    }
+    if (GES_UNLIKELY(message->is_plain != 1)) {
+        const ges_value *slot = message->arguments + message->count;
+        do {
+            ges_release(heap, *--slot);
+        } while (slot != &message->tags);
     }
     ges_object *signature = &ges_signature_of(message)->object;
     ges_object_recycle(heap, &message->object);

@@ -125,6 +125,26 @@ GES_INLINE bool ges_host_hears(const ges_host *host, const ges_signature *signat
 
 #define GES_SMALL_MESSAGE_ARGUMENTS ((GES_SMALL_OBJECT_BYTES - sizeof(ges_message)) / sizeof(ges_value))
 
+GES_INLINE uint64_t ges_copy_argument(ges_value *copies, const ges_value *arguments, size_t index, size_t count) {
+    if (index >= count) {
+        return 0;
+    }
+    uint64_t header = copies[index].header = arguments[index].header;
+    copies[index].as = arguments[index].as;
+    return header;
+}
+
+/// ges_copy_plain for at most that many. It has no loop, since a short pump's time goes mostly on its jumps.
+GES_INLINE bool ges_copy_few(ges_value *copies, const ges_value *arguments, size_t count) {
+    _Static_assert(GES_SMALL_MESSAGE_ARGUMENTS == 5, "each has a line below");
+    uint64_t headers = ges_copy_argument(copies, arguments, 0, count);
+    headers |= ges_copy_argument(copies, arguments, 1, count);
+    headers |= ges_copy_argument(copies, arguments, 2, count);
+    headers |= ges_copy_argument(copies, arguments, 3, count);
+    headers |= ges_copy_argument(copies, arguments, 4, count);
+    return (headers & GES_FORM_COUNTED) == 0;
+}
+
 /// ges_host_hears for whatever the engine passes, which must also make a valid message in a small size class.
 GES_INLINE bool ges_host_expects(const ges_host *host, const ges_signature *signature, const ges_value *arguments,
                                  size_t count) {

@@ -68,9 +68,7 @@ static uint64_t system_entropy(void) {
 
 #ifdef GES_HAS_COARSE_CLOCK
 
-void ges_platform_stamp(ges_stamp *stamp) {
-    (void)clock_gettime(CLOCK_MONOTONIC_COARSE, stamp);
-}
+const struct ges_coarse_clock ges_coarse_clock = {clock_gettime, CLOCK_MONOTONIC_COARSE};
 
 int64_t ges_stamp_time(const ges_stamp *stamp) {
     return microseconds_of(stamp);

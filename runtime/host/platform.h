@@ -27,7 +27,16 @@ typedef struct timespec ges_stamp;
 typedef int64_t ges_stamp;
 #endif
 
+#ifdef GES_HAS_COARSE_CLOCK
+/// `clock_gettime` and its coarse clock, which strict C does not declare. A short pump would feel a call in between.
+extern const struct ges_coarse_clock {
+    int (*read)(int clock, ges_stamp *stamp);
+    int id;
+} ges_coarse_clock;
+#define ges_platform_stamp(stamp) (void)ges_coarse_clock.read(ges_coarse_clock.id, (stamp))
+#else
 void ges_platform_stamp(ges_stamp *stamp);
+#endif
 int64_t ges_stamp_time(const ges_stamp *stamp);
 
 /// A seed that no run can repeat.

@@ -8,6 +8,7 @@
 #include "heap/work.h"
 #include "host/host.h"
 #include "value/walk.h"
+#include "vm/perform.h"
 
 /// Counts work against the frame's share, and has the pump pause before the next handler once that is spent.
 static void charge_frame(ges_host *host, uint64_t units) {
@@ -98,13 +99,16 @@ static GES_NOINLINE void end_script(ges_host *host, int64_t executed, int64_t un
 
 /// The same for a handler that has not left the fast path. Most are too short to need all of that.
 GES_LOCAL_INLINE void end_fast_script(ges_host *host, ges_heap *heap, int64_t executed, int64_t unmade) {
-    int64_t work = work_done(host, heap);
-    if (GES_UNLIKELY(executed + work >= GES_CASCADE_EFFORT) || GES_UNLIKELY(trouble_in(host, heap) != 0) ||
-        GES_UNLIKELY(host->vm.registers_used > GES_FREE_REGISTERS)) {
-        end_script(host, executed, unmade);
-        return;
-    }
-    if (GES_UNLIKELY(work != 0)) {
+    GES_ASSERT(host->vm.registers_used <= GES_FREE_REGISTERS);
+    // Overdrawn work would have taken the handler off the fast path.
+    GES_ASSERT(!heap->overdrawn || ges_failed(heap));
+    if (GES_UNLIKELY(heap->work_left != host->first_portion) || GES_UNLIKELY(executed >= GES_CASCADE_EFFORT) ||
+        GES_UNLIKELY(trouble_in(host, heap) != 0)) {
+        int64_t work = work_done(host, heap);
+        if (executed + work >= GES_CASCADE_EFFORT || trouble_in(host, heap) != 0) {
+            end_script(host, executed, unmade);
+            return;
+        }
         heap->work_epoch++;
         charge_frame(host, (uint64_t)work);
     }
@@ -145,19 +149,25 @@ GES_LOCAL_INLINE bool run_script(ges_host *host, ges_heap *heap, const ges_scrip
     return true;
 }
 
-/// Has the current message let go of its arguments if nothing will read it again, so that its recipient owns them.
-static GES_NOINLINE void hand_over_arguments(ges_host *host) {
+/// Puts the current message's arguments where its handler will find them. If nothing will read the message again, it
+/// lets go of them, so that the handler owns them.
+static GES_NOINLINE void pass_arguments(ges_host *host) {
     ges_dispatch *dispatch = &host->dispatch;
-    ges_value whole = ges_of_message(dispatch->delivery.message);
-    if (host->observer.dispatch_completed != NULL ||
+    ges_message *message = dispatch->delivery.message;
+    ges_value *registers = host->vm.registers;
+    ges_value whole = ges_of_message(message);
+    if (message->is_plain == 1 || message->object.references != 1 || host->observer.dispatch_completed != NULL ||
         (dispatch->next != SIZE_MAX && ges_dispatch_peek(dispatch) != NULL) ||
         !ges_make_changeable(host->heap, &whole)) {
+        for (size_t index = message->count; index-- != 0;) {
+            registers[index] = ges_retain(ges_copy_of(&message->arguments[index]));
+        }
         return;
     }
-    ges_message *message = dispatch->delivery.message = whole.as.object;
-    for (uint32_t index = 0; index < message->count; index++) {
-        if (ges_is_counted(message->arguments[index])) {
-            ((ges_object *)message->arguments[index].as.object)->references--;
+    message = dispatch->delivery.message = whole.as.object;
+    for (size_t index = message->count; index-- != 0;) {
+        registers[index] = ges_copy_of(&message->arguments[index]);
+        if (ges_is_counted(registers[index])) {
             message->arguments[index] = GES_NOTHING;
         }
     }
@@ -168,15 +178,17 @@ static GES_NOINLINE void hand_over_arguments(ges_host *host) {
 GES_LOCAL_INLINE bool run_recipient(ges_host *host, ges_heap *heap, const ges_recipient *recipient,
                                     const ges_message *message, bool may_be_by_name) {
     const ges_script_handler *script = recipient->script;
-    // The engine's handlers are the shorter, so a jump would cost them more.
-    if (GES_LIKELY(script == NULL)) {
+    if (GES_UNLIKELY(script == NULL)) {
         run_native(host, heap, recipient, message);
         return true;
     }
     if (may_be_by_name && GES_UNLIKELY(script->by_name)) {
         host->vm.registers[0] = ges_retain(ges_of_message(message));
-    } else if (ges_vm_pass(&host->vm, message->arguments, message->count) && message->object.references == 1) {
-        hand_over_arguments(host);
+    } else if (!may_be_by_name && GES_LIKELY(message->is_plain == 1) &&
+               GES_LIKELY(message->count <= GES_SMALL_MESSAGE_ARGUMENTS)) {
+        (void)ges_copy_few(host->vm.registers, message->arguments, message->count);
+    } else {
+        pass_arguments(host);
     }
     return run_script(host, heap, script, host->dispatch.delivery.flags, host->budget, 0);
 }
@@ -326,18 +338,20 @@ GES_LOCAL_INLINE ges_run_state run_messages(ges_host *host, ges_heap *heap) {
         count_processed(host);
     }
     // A pump that has run out of messages is not paused, whatever else would have stopped it.
-    for (bool goes_on = has_due_message(host); GES_LIKELY(goes_on); goes_on = has_due_message(host)) {
-        if (GES_UNLIKELY(host->stop)) {
-            return GES_RUN_PAUSED;
-        }
-        if (GES_UNLIKELY(host->run.counters.processed == host->most_processed)) {
-            ges_host_report_processed_limit(host);
-            return GES_RUN_PAUSED;
-        }
-        if (!dispatch_next(host, heap)) {
-            return GES_RUN_PAUSED;
-        }
-        count_processed(host);
+    if (GES_LIKELY(has_due_message(host))) {
+        do {
+            if (GES_UNLIKELY(host->stop)) {
+                return GES_RUN_PAUSED;
+            }
+            if (GES_UNLIKELY(host->run.counters.processed == host->most_processed)) {
+                ges_host_report_processed_limit(host);
+                return GES_RUN_PAUSED;
+            }
+            if (!dispatch_next(host, heap)) {
+                return GES_RUN_PAUSED;
+            }
+            count_processed(host);
+        } while (has_due_message(host));
     }
     return GES_UNLIKELY(host->queue.aside_count != 0) ? GES_RUN_WAITING : GES_RUN_COMPLETED;
 }
@@ -350,11 +364,10 @@ GES_LOCAL_INLINE bool may_pump(const ges_host *host) {
     return host->activity == GES_ACTIVITY_NONE && host->ready;
 }
 
-GES_LOCAL_INLINE void begin_pump(ges_host *host, int64_t budget, bool stop) {
-    GES_ASSERT(may_pump(host) && !host->heap->metered);
-    ges_computing_start(host->heap);
+GES_LOCAL_INLINE void begin_pump(ges_host *host, ges_heap *heap, int64_t budget, bool stop) {
+    GES_ASSERT(may_pump(host) && !heap->metered);
+    ges_computing_start(heap);
     memset(&host->run.counters, 0, sizeof host->run.counters);
-    host->activity = GES_ACTIVITY_HOST;
     host->stop = stop;
     host->budget = budget;
 }
@@ -368,9 +381,9 @@ static GES_NOINLINE ges_status give_outcome(const ges_host *host, ges_run_state 
     return host->run.out_of_memory ? GES_ERROR_MEMORY : GES_OK;
 }
 
-GES_LOCAL_INLINE ges_status end_pump(ges_host *host, ges_run_state state, ges_run_result *result) {
+GES_LOCAL_INLINE ges_status end_pump(ges_host *host, ges_heap *heap, ges_run_state state, ges_run_result *result) {
     host->activity = GES_ACTIVITY_NONE;
-    ges_computing_stop(host->heap);
+    ges_computing_stop(heap);
     if (GES_UNLIKELY(host->run.has_problem) || GES_UNLIKELY(result == NULL) ||
         GES_UNLIKELY(result->struct_size != sizeof *result)) {
         return give_outcome(host, state, result);
@@ -383,7 +396,7 @@ static GES_NOINLINE ges_status end_busy_pump(ges_host *host, ges_run_state state
     if (GES_UNLIKELY(host->retiring != NULL)) {
         ges_host_retire(host);
     }
-    return end_pump(host, state, result);
+    return end_pump(host, host->heap, state, result);
 }
 
 /// The one copy of the loop. Its callers jump to it, so only here are machine registers saved.
@@ -397,7 +410,7 @@ static GES_NOINLINE ges_status finish_pump(ges_host *host, ges_run_result *resul
     if (GES_LIKELY(host->idleness == GES_BUSY)) {
         ges_host_fall_idle(host);
     }
-    return end_pump(host, GES_RUN_COMPLETED, result);
+    return end_pump(host, heap, GES_RUN_COMPLETED, result);
 }
 
 /// The last pump's diagnostics were on loan to the engine until now.
@@ -418,7 +431,8 @@ GES_LOCAL_INLINE ges_status pump(ges_host *host, int64_t budget, bool stop, ges_
     if (GES_UNLIKELY(!may_pump(host) || budget <= 0)) {
         return refuse_pump(budget <= 0 ? GES_ERROR_ARGUMENT : GES_ERROR_STATE, result);
     }
-    begin_pump(host, budget, stop);
+    begin_pump(host, host->heap, budget, stop);
+    host->activity = GES_ACTIVITY_HOST;
     if (budget < GES_UNLIMITED && budget < host->longest_paced_budget) {
         host->heap->frame_work = GES_WORK_PORTION + budget * host->limits.max_frame_work_per_opcode;
     }
@@ -444,7 +458,7 @@ static GES_NOINLINE ges_status send_and_pump(ges_host *host, const ges_signature
 
 /// Runs a handler that has its arguments, as the first of a pump.
 GES_LOCAL_INLINE void run_directly(ges_host *host, ges_heap *heap, const ges_recipient *recipient, size_t count) {
-    begin_pump(host, GES_UNLIMITED, false);
+    begin_pump(host, heap, GES_UNLIMITED, false);
     host->idleness = GES_BUSY;
     ges_dispatch *dispatch = &host->dispatch;
     dispatch->running = recipient;
@@ -467,18 +481,19 @@ ges_status ges_host_call(ges_host *host, const ges_signature *signature, const g
     if (GES_UNLIKELY(recipient == NULL)) {
         return send_and_pump(host, signature, arguments, count, result);
     }
+    ges_heap *heap = host->heap;
     // The handler owns its arguments, as the last recipient of a message does, so it does the same work.
-    if (GES_UNLIKELY(!ges_copy_plain(host->vm.registers, arguments, count)) &&
-        !ges_adopt_all(host->heap, arguments, count, host->vm.registers)) {
-        return refuse_pump(ges_heap_status(host->heap, NULL), result);
+    if (GES_UNLIKELY(!ges_copy_few(host->vm.registers, arguments, count)) &&
+        !ges_adopt_all(heap, arguments, count, host->vm.registers)) {
+        return refuse_pump(ges_heap_status(heap, NULL), result);
     }
-    run_directly(host, host->heap, recipient, count);
+    run_directly(host, heap, recipient, count);
     count_processed(host);
     if (GES_UNLIKELY(ges_queue_pending(&host->queue) != 0)) {
         return finish_pump(host, result);
     }
     ges_host_fall_idle(host);
-    return end_pump(host, GES_RUN_COMPLETED, result);
+    return end_pump(host, heap, GES_RUN_COMPLETED, result);
 }
 
 ges_status ges_host_execute_frame(ges_host *host, int64_t opcode_budget, ges_run_result *result) {

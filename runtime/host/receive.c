@@ -45,7 +45,7 @@ static GES_COLD ges_status refuse(ges_status status, bool *accepted) {
 
 GES_LOCAL_INLINE ges_status accept(ges_host *host, bool *accepted) {
     host->idleness = GES_BUSY;
-    if (accepted != NULL) {
+    if (GES_UNLIKELY(accepted != NULL)) {
         *accepted = true;
     }
     return GES_OK;
@@ -150,7 +150,7 @@ ges_status ges_host_send(ges_host *host, const ges_signature *signature, const g
     }
     // It had room under a handler's ceiling, so it has under the engine's.
     GES_ASSERT(heap->ceiling <= host->engine_ceiling);
-    if (GES_UNLIKELY(!ges_copy_plain(message->arguments, arguments, count))) {
+    if (GES_UNLIKELY(!ges_copy_few(message->arguments, arguments, count))) {
         ges_object_recycle(heap, &message->object);
         return send_in_full(host, signature, arguments, count, accepted);
     }

@@ -22,14 +22,13 @@ ges_value(ges_integer)(int64_t value) {
 /// What ges_of_number gives.
 GES_LOCAL_INLINE ges_value number_in_any_mode(double real, ges_unit unit) {
     uint64_t bits = ges_binary64_bits(real);
-    int exponent = (int)(bits << 1 >> (GES_BINARY64_FRACTION_BITS + 1)) - GES_BINARY64_BIAS;
-    // Most numbers that an engine passes as reals are of a moderate size and have a fraction.
-    bool is_moderate = exponent < 63;
-    int bits_before_fraction = exponent < 0 ? 1 : 12 + exponent;
-    if (GES_LIKELY(bits_before_fraction < 64) && GES_LIKELY(bits << bits_before_fraction != 0)) {
+    uint64_t magnitude = bits << 1;
+    // Most numbers that an engine passes as reals have a fraction. From 1 up, this many bits come before that.
+    uint64_t shift = (magnitude >> (GES_BINARY64_FRACTION_BITS + 1)) - (GES_BINARY64_BIAS - 11);
+    if (GES_LIKELY((shift < 64 && magnitude << shift != 0) || magnitude - 1 < (ges_binary64_bits(1) << 1) - 1)) {
         return (ges_value){GES_HEADER(GES_FORM_FLOAT, unit), {(int64_t)bits}};
     }
-    if (is_moderate || bits == ges_binary64_bits(-0x1p63)) {
+    if (magnitude < ges_binary64_bits(0x1p63) << 1 || bits == ges_binary64_bits(-0x1p63)) {
         // The volatile keeps the conversion from running ahead of the test: it may trap unless it is exact.
         volatile double whole = real;
         return ges_of_integer((int64_t)whole, unit);

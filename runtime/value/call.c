@@ -29,7 +29,7 @@ ges_status ges_call_return(ges_call *call, ges_value value) {
     if (GES_UNLIKELY(call == NULL)) {
         return GES_ERROR_ARGUMENT;
     }
-    if (GES_UNLIKELY(ges_is_counted(value) || ges_is_counted(call->result))) {
+    if (GES_UNLIKELY(((value.header | call->result.header) & GES_FORM_COUNTED) != 0)) {
         return return_counted(call, value);
     }
     call->result = value;

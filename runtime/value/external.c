@@ -124,7 +124,16 @@ ges_value ges_external_field(ges_heap *heap, ges_value external, size_t field) {
         ges_value item = ges_copy_into(heap, ges_list_of(external)->items[field]);
         return ges_convert(heap, &ges_type_of(external)->field_conversions[field], item);
     }
-    return ges_ask_for_field(heap, external, field);
+    ges_call call = {.heap = heap, .type = ges_type_of(external)};
+    return call.type->definition.get_field != NULL
+               ? ges_finish_getter(&call, ges_call_getter(&call, external, field), field)
+               : GES_NOTHING;
+}
+
+ges_value ges_finish_getter(ges_call *call, ges_status status, size_t field) {
+    const ges_conversion *conversion = &call->type->field_conversions[field];
+    ges_value value = ges_call_finish(call, status, GES_CODE_RUNTIME_EXTERNAL_FIELD_ACCESS_FAILED, conversion->symbol);
+    return ges_passes_unchanged(conversion, value) ? value : ges_convert(call->heap, conversion, value);
 }
 
 ges_status ges_value_field(ges_heap *heap, ges_value value, size_t field, ges_value *result, ges_diagnostic **error) {

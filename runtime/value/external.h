@@ -112,27 +112,18 @@ int32_t ges_type_find_field(const ges_type *type, ges_text name);
 /// Converts an owned local value to a field's declared type.
 ges_value ges_convert(ges_heap *heap, const ges_conversion *conversion, ges_value value);
 
-/// ges_external_field for a value that does not store its fields.
-GES_LOCAL_INLINE ges_value ges_ask_for_field(ges_heap *heap, ges_value external, size_t field) {
-    const ges_type *type = ges_type_of(external);
-    if (GES_UNLIKELY(type->definition.get_field == NULL)) {
-        return GES_NOTHING;
-    }
-    GES_ASSERT(field < type->definition.field_count);
-    const ges_conversion *conversion = &type->field_conversions[field];
-    ges_call call = {heap, NULL, type, GES_NOTHING, NULL};
+/// Calls the getter of a value that has one. The call's heap and type are set, and the rest is zero.
+GES_INLINE ges_status ges_call_getter(ges_call *call, ges_value external, size_t field) {
+    const ges_type_definition *definition = &call->type->definition;
+    GES_ASSERT(field < definition->field_count);
     ges_status status;
-    GES_CALL_ENGINE(heap,
-                    status = type->definition.get_field(type->definition.user, &call, ges_payload_of(external), field));
-    ges_value value = ges_call_finish(&call, status, GES_CODE_RUNTIME_EXTERNAL_FIELD_ACCESS_FAILED, conversion->symbol);
-    return ges_passes_unchanged(conversion, value) ? value : ges_convert(heap, conversion, value);
+    GES_CALL_ENGINE(call->heap,
+                    status = definition->get_field(definition->user, call, ges_payload_of(external), field));
+    return status;
 }
 
-/// Whether ges_ask_for_field is short enough for an external value to be worth inlining.
-GES_INLINE bool ges_is_quick_to_ask(const ges_heap *heap, ges_value external) {
-    return !ges_is_counted(external) && heap->computing.state == GES_COMPUTING_PLAINLY;
-}
-
+/// Ends that call, and gives the field as its declaration has it.
+ges_value ges_finish_getter(ges_call *call, ges_status status, size_t field);
 /// Reads and converts a field of an external value of any heap into a local heap.
 ges_value ges_external_field(ges_heap *heap, ges_value external, size_t field);
 /// Every field of an external value, as a local record of its type's name.

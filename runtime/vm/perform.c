@@ -8,21 +8,17 @@
 #include "random/random.h"
 #include "value/table.h"
 #include "vm/collection/sequence.h"
+#include "vm/extension.h"
 #include "vm/iterator.h"
 
 extern inline void ges_store(ges_heap *heap, ges_value *target, ges_value value);
 extern inline ges_message *ges_perform_message(ges_heap *heap, const ges_op *op, const ges_value *registers);
 
 /// Copies the registers of an op's list, borrowed.
-GES_LOCAL_INLINE void gather_list(ges_heap *heap, const ges_op *op, const ges_value *registers, ges_value *copies) {
+GES_LOCAL_INLINE void gather_list(const ges_op *op, const ges_value *registers, ges_value *copies) {
     const uint16_t *list = op->list;
-    size_t index = op->list_count;
-    if (index != 0) {
-        (void)ges_charge(heap, index);
-        do {
-            index--;
-            copies[index] = ges_copy_of(&registers[list[index]]);
-        } while (index != 0);
+    for (size_t index = op->list_count; index-- != 0;) {
+        copies[index] = ges_copy_of(&registers[list[index]]);
     }
 }
 
@@ -33,7 +29,8 @@ GES_LOCAL_INLINE size_t gather(ges_vm *vm, const ges_op *op, const ges_value *re
     for (size_t index = 0; index < count; index++) {
         operands[index] = ges_copy_of(&registers[op->reads[index]]);
     }
-    gather_list(vm->env.heap, op, registers, operands + count);
+    (void)ges_charge(vm->env.heap, op->list_count);
+    gather_list(op, registers, operands + count);
     return count + op->list_count;
 }
 
@@ -105,35 +102,12 @@ static ges_value make_record(ges_heap *heap, const ges_op *op, ges_value fields)
     return ges_of_map(record);
 }
 
-GES_LOCAL_INLINE ges_value call_extension(ges_vm *vm, const ges_op *op, const ges_value *arguments) {
-    const ges_linked_extension *extension = op->link.extension;
-    ges_heap *heap = vm->env.heap;
-    size_t count = op->list_count;
-    if (GES_UNLIKELY(count != extension->argument_count)) {
-        ges_fail_fault(heap, GES_CODE_RUNTIME_INVALID_EXTENSION_BINDING,
-                       "An extension call has another number of arguments than its import.");
-        return GES_NOTHING;
-    }
-    ges_call call = {.heap = heap, .context = vm->context};
-    ges_random_boundary boundary = ges_random_enter(vm->env.random);
-    ges_status status;
-    GES_CALL_ENGINE(heap, status = extension->call(extension->user, &call, arguments, count));
-    ges_value result = ges_call_finish(&call, status, GES_CODE_RUNTIME_EXTENSION_CALL_FAILED, extension->name);
-    ges_random_leave(vm->env.random, boundary);
-    if (ges_op_has_flag(op, GES_FLAG_PREDICATE)) {
-        ges_store(heap, &result, ges_as_predicate(result));
-    }
-    return result;
-}
-
 ges_value ges_perform_extension(ges_vm *vm, const ges_op *op, const ges_value *registers) {
-    gather_list(vm->env.heap, op, registers, vm->operands);
-    return call_extension(vm, op, vm->operands);
-}
-
-ges_value ges_call_extension(ges_vm *vm, const ges_op *op, const ges_value *arguments) {
-    (void)ges_charge(vm->env.heap, op->list_count);
-    return call_extension(vm, op, arguments);
+    if (GES_UNLIKELY(op->list_count > GES_NATIVE_MOST_OPERANDS)) {
+        (void)ges_charge(vm->env.heap, op->list_count);
+    }
+    gather_list(op, registers, vm->operands);
+    return ges_call_extension(vm, op, vm->operands);
 }
 
 static GES_COLD void report_wrong_type(ges_vm *vm, const ges_type *type) {

@@ -34,8 +34,6 @@ ges_value ges_perform_operation(ges_vm *vm, const ges_op *op, ges_value *registe
 ges_value ges_perform_list(ges_heap *heap, const ges_op *op, const ges_value *registers);
 ges_value ges_perform_map(ges_heap *heap, const ges_op *op, const ges_value *registers);
 ges_value ges_perform_extension(ges_vm *vm, const ges_op *op, const ges_value *registers);
-/// The same with the arguments gathered.
-ges_value ges_call_extension(ges_vm *vm, const ges_op *op, const ges_value *arguments);
 
 /// The op's message without tags, or NULL after a failure. The validator has matched its arguments to its labels.
 GES_FAST_INLINE ges_message *ges_perform_message(ges_heap *heap, const ges_op *op, const ges_value *registers) {

@@ -7,7 +7,7 @@ bool ges_vm_reserve(ges_vm *vm, size_t registers, size_t depth) {
     const ges_allocator *allocator = &vm->env.heap->allocator;
     ges_value *cells = vm->registers != NULL ? vm->registers - GES_CELLS_BELOW : NULL;
     size_t old_capacity = cells != NULL ? GES_CELLS_BELOW + vm->register_capacity : 0;
-    // An op without operands still points at register 0 of its frame, and ges_vm_end looks up to three past the last.
+    // An op without operands still points at register 0 of its frame, and ges_vm_end looks past the last.
     if (registers + GES_SPARE_REGISTERS > vm->register_capacity) {
         size_t capacity = GES_CELLS_BELOW + registers + GES_SPARE_REGISTERS + vm->register_capacity / 2;
         ges_value *larger = ges_allocate(allocator, capacity * sizeof *cells);

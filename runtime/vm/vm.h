@@ -10,10 +10,21 @@
 /// A program linked for one host.
 typedef struct ges_module ges_module;
 
+typedef struct ges_fast_result {
+    int64_t budget_left;
+    bool ended; ///< The handler has returned or failed. Otherwise it goes on at `vm->step`, or leaves by `vm->exit`.
+} ges_fast_result;
+
+struct ges_vm;
+struct ges_step;
+
 /// Where the fast path begins a handler.
 typedef struct ges_fast_entry {
+    /// ges_run_fast, or its like for native code.
+    ges_fast_result (*run)(struct ges_vm *vm, struct ges_step *step, int64_t fuel, ges_value *cells);
     struct ges_step *step; ///< NULL if it cannot.
     int64_t cost;          ///< The budget to pay in advance.
+    uint32_t registers;    ///< Those that it uses itself.
 } ges_fast_entry;
 
 #define GES_NO_FAST_ENTRY INT64_MAX

@@ -45,9 +45,10 @@ GES_PART uint64_t ges_bits_of(const void *object) {
 // action.
 #define GES_NOTES(first) ((uint8_t *)&steps[first] + offsetof(ges_native_step, with))
 #define GES_NOTE(first, open) (GES_NOTES(first)[(open) / 0x100 - GES_NATIVE_FIRST_OPEN_UNIT])
-#define GES_NOTED_HEADER(first, open) (((uint64_t)(GES_NOTE(first, open) / 2) << 8) + (open) % 0x100 - 0x100)
+#define GES_NOTED_HEADER(first, open) (((uint64_t)GES_NOTE(first, open) & 0xFE) * 0x80 + (open) % 0x100 - 0x100)
 #define GES_BINDS_UNIT(action, first, open, cell)                     \
-    (GES_SURELY(((cell).header ^ GES_NOTED_HEADER(first, open)) <= 1) \
+    (GES_SURELY((cell).header == GES_NOTED_HEADER(first, open) ||     \
+                ((cell).header ^ 1) == GES_NOTED_HEADER(first, open)) \
          ? (GES_NOTE(first, open) |= 1) != 0                          \
          : table->bind_unit(machine, &steps[action], (cell).header) != 0)
 
@@ -305,6 +306,14 @@ GES_PART void ges_put_argument(ges_native_container *message, int index, ges_nat
     GES_COPY(message->items[2 + index], value);
     if (GES_IS_COUNTED(value)) {
         GES_OBJECT(value)->references++;
+        message->room = 0;
+    }
+}
+
+GES_PART void ges_move_argument(ges_native_container *message, int index, ges_native_cell *source) {
+    GES_COPY(message->items[2 + index], *source);
+    if (GES_IS_COUNTED(*source)) {
+        source->header = source->bits = 0;
         message->room = 0;
     }
 }

@@ -34,17 +34,6 @@ GES_INLINE void ges_vm_allow_fast_path(ges_vm *vm) {
 
 // Beginning and ending a handler are inline, since most handlers take less time than a few calls would.
 
-/// Puts a handler's arguments, which are local and borrowed, where it will find them. True if any has an object.
-GES_INLINE bool ges_vm_pass(ges_vm *vm, const ges_value *arguments, size_t count) {
-    if (GES_LIKELY(ges_copy_plain(vm->registers, arguments, count))) {
-        return false;
-    }
-    for (size_t index = 0; index < count; index++) {
-        (void)ges_retain(arguments[index]);
-    }
-    return true;
-}
-
 /// Makes a handler the running one, and runs it as far as the fast path gets within `budget`. `*used` receives the
 /// instructions completed. False if ges_vm_go_on is needed. The host passes the arguments and starts the meter first.
 GES_INLINE bool ges_vm_begin(ges_vm *vm, const ges_script_handler *handler, int64_t budget, int64_t *used) {
@@ -52,17 +41,18 @@ GES_INLINE bool ges_vm_begin(ges_vm *vm, const ges_script_handler *handler, int6
     int64_t slice = budget < vm->fast_allowance ? budget : vm->fast_allowance;
     int64_t fuel = slice - handler->fast.cost;
     vm->handler = handler;
-    vm->registers_used = handler->registers;
+    vm->registers_used = handler->fast.registers;
     vm->env.loops_left = vm->loop_allowance;
     ges_fast_result result = {slice, false};
     if (GES_LIKELY(fuel >= 0)) {
-        result = ges_run_fast(vm, handler->fast.step, fuel);
+        result = handler->fast.run(vm, handler->fast.step, fuel, ges_cells_at(vm, 0));
     } else {
         vm->address = handler->entry;
         vm->exit = NULL;
     }
     *used = slice - result.budget_left;
     if (GES_UNLIKELY(!result.ended)) {
+        vm->registers_used = handler->registers;
         vm->steps_left = vm->step_allowance - *used;
         vm->is_falling_back = false;
         vm->patience = 0;
@@ -73,11 +63,9 @@ GES_INLINE bool ges_vm_begin(ges_vm *vm, const ges_script_handler *handler, int6
 /// Releases the registers in use.
 void ges_vm_release_registers(ges_vm *vm);
 
-/// Whether any of GES_SPARE_REGISTERS registers holds an object.
-GES_INLINE bool ges_hold_objects(const ges_value *some) {
-    return ((some[0].header | some[1].header | some[2].header | some[3].header | some[4].header | some[5].header |
-             some[6].header | some[7].header) &
-            GES_FORM_COUNTED) != 0;
+/// Whether any of four registers holds an object.
+GES_INLINE bool ges_hold_objects(const ges_value *four) {
+    return ((four[0].header | four[1].header | four[2].header | four[3].header) & GES_FORM_COUNTED) != 0;
 }
 
 /// Drops a running handler that is in no call.
@@ -85,7 +73,9 @@ GES_INLINE void ges_vm_end_outermost(ges_vm *vm) {
     GES_ASSERT(vm->depth == 0 && vm->base == 0);
     vm->handler = NULL;
     vm->step = NULL;
-    if (vm->registers_used > GES_SPARE_REGISTERS || ges_hold_objects(vm->registers)) {
+    if (GES_UNLIKELY(ges_hold_objects(vm->registers)) ||
+        (GES_UNLIKELY(vm->registers_used > 4) &&
+         (vm->registers_used > GES_SPARE_REGISTERS || ges_hold_objects(vm->registers + 4)))) {
         ges_vm_release_registers(vm);
     }
 }

@@ -56,7 +56,7 @@ static void put_operands(ges_output *output, const ges_module *module, const ges
     if (action->operands != GES_PLAN_NONE) {
         ges_put_char(output, ' ');
         ges_put_string(output, ges_name_of_opcode(op->instruction.opcode));
-        ges_put_string(output, action->takes_first || action->takes_part ? " taking" : "");
+        ges_put_string(output, action->takes_first || action->takes_part || action->handed != 0 ? " taking" : "");
         for (unsigned index = 0; index < (unsigned)op->read_count + op->list_count + op->tag_count; index++) {
             put_cell(output, module, action, module->plan->cells[action->operands + index]);
         }

@@ -6,19 +6,14 @@
 #include "vm/perform.h"
 #include "vm/stepper.h"
 
-GES_LOCAL_INLINE void release_register(const ges_vm *vm, ges_value *slot) {
-    if (ges_is_counted(*slot)) {
-        ges_release(vm->env.heap, ges_take(slot));
-    }
-}
-
 void ges_vm_release_registers(ges_vm *vm) {
-    for (ges_value *four = vm->registers, *end = four + vm->registers_used; four < end; four += 4) {
-        if (((four[0].header | four[1].header | four[2].header | four[3].header) & GES_FORM_COUNTED) != 0) {
-            release_register(vm, &four[0]);
-            release_register(vm, &four[1]);
-            release_register(vm, &four[2]);
-            release_register(vm, &four[3]);
+    ges_heap *heap = vm->env.heap;
+    for (ges_value *slot = vm->registers, *end = slot + vm->registers_used; slot < end; slot += 2) {
+        if (ges_is_counted(slot[0])) {
+            ges_release(heap, ges_take(&slot[0]));
+        }
+        if (ges_is_counted(slot[1])) {
+            ges_release(heap, ges_take(&slot[1]));
         }
     }
 }

@@ -55,7 +55,7 @@ bool ges_resume_fast(ges_vm *vm, int64_t *budget) {
     if (vm->base != 0) {
         ges_shift_slots(vm, true);
     }
-    ges_fast_result result = ges_run_fast(vm, vm->step, fuel);
+    ges_fast_result result = ges_run_fast(vm, vm->step, fuel, ges_cells_at(vm, vm->base));
     if (vm->base != 0) {
         ges_shift_slots(vm, false);
     }

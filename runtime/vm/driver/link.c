@@ -72,7 +72,8 @@ static void prepare_handlers(ges_module *module, ges_vm *vm) {
         handler->fast.cost = GES_NO_FAST_ENTRY;
         if (routine != NULL && routine->entry != GES_PLAN_NONE) {
             const ges_crossing *entry = &plan->crossings[routine->entry];
-            handler->fast = (ges_fast_entry){&module->steps[entry->action], entry->credit};
+            handler->fast =
+                (ges_fast_entry){ges_run_fast, &module->steps[entry->action], entry->credit, routine->own_registers};
             handler->registers = routine->registers;
         }
     }

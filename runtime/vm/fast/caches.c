@@ -47,6 +47,9 @@ static bool cache_field(ges_step *step, ges_value object) {
         step->with.external.header = object.header;
         step->with.external.serial = type->serial;
         step->field = (uint16_t)field;
+        const ges_conversion *conversion = &type->field_conversions[field];
+        step->ignored = (uint16_t)(conversion->unchanged_header ^ conversion->other_unchanged_header);
+        step->header = (uint16_t)(conversion->unchanged_header | step->ignored);
     }
     return fits;
 }

@@ -20,7 +20,22 @@ const ges_value *ges_find_by_key(ges_value map, ges_value key);
 const ges_value *ges_find_uncached_member(ges_step *step, ges_value map);
 /// Whether `field` is the step's member in a type, given that the step last read it from a value with the same header.
 GES_INLINE bool ges_has_cached_field(const ges_step *step, const ges_type *type) {
-    return step->with.external.serial == type->serial && step->field < type->definition.field_count;
+    return step->with.external.serial == type->serial;
+}
+/// Whether ges_ask_for_field can read the step's member of a value whose header is `with.external.header`.
+GES_INLINE bool ges_is_quick_to_ask(const ges_heap *heap, const ges_step *step, ges_value object) {
+    return GES_LIKELY(!ges_is_counted(object)) && GES_LIKELY(ges_has_cached_field(step, ges_type_of(object))) &&
+           GES_LIKELY(ges_type_of(object)->definition.get_field != NULL) &&
+           GES_LIKELY(heap->computing.state == GES_COMPUTING_PLAINLY);
+}
+GES_INLINE ges_value ges_ask_for_field(ges_heap *heap, const ges_step *step, ges_value object) {
+    ges_call call = {heap, NULL, ges_type_of(object), GES_NOTHING, NULL};
+    ges_status status = ges_call_getter(&call, object, step->field);
+    if (GES_UNLIKELY(status != GES_OK) || GES_UNLIKELY(call.fault != NULL) ||
+        GES_UNLIKELY((call.result.header | step->ignored) != step->header)) {
+        return ges_finish_getter(&call, status, step->field);
+    }
+    return call.result;
 }
 /// Reads the step's member of any value, and remembers where it was.
 ges_value ges_read_uncached_member(ges_vm *vm, ges_step *step, ges_value object);

@@ -191,7 +191,7 @@ static unsigned performing_kind(const ges_module *module, const ges_plan_action 
         return GES_STEP_SET_KEY;
     case GES_ACTION_ONLY_ITEM: return GES_STEP_ONLY_ITEM;
     case GES_ACTION_EXTENSION: return GES_STEP_EXTENSION;
-    case GES_ACTION_SEND: return send_kind(op, step);
+    case GES_ACTION_SEND: step->handed = action->handed; return send_kind(op, step);
     case GES_ACTION_NEXT_COMPONENTS:
         // More than a few cost work.
         return op->output_count <= FEW_COMPONENTS ? GES_STEP_NEXT_COMPONENTS : GES_STEP_PERFORM_OR_JUMP;

@@ -25,7 +25,7 @@ GES_INLINE uint8_t *ges_note_for(ges_step *step) {
 
 /// No value has the header for a unit that is not known.
 GES_INLINE uint64_t ges_noted_header(uint8_t form, uint8_t note) {
-    return ((uint64_t)(note / 2) << 8) + form - 0x100;
+    return ((uint64_t)note & ~(uint64_t)GES_BOUND) * 0x80 + form - 0x100;
 }
 
 GES_INLINE void ges_unbind_units(ges_step *step) {

@@ -23,7 +23,7 @@
 
 // With a NULL `vm`, this only sets the `code` of `fuel` steps, since labels cannot be named outside their function.
 // NOLINTNEXTLINE(readability-function-size): one function, so that its state stays in machine registers.
-ges_fast_result ges_run_fast(ges_vm *vm, ges_step *step, int64_t fuel) {
+ges_fast_result ges_run_fast(ges_vm *vm, ges_step *step, int64_t fuel, ges_value *cells) {
     if (GES_UNLIKELY(vm == NULL)) {
 #if COMPUTED_GOTO
         // Distances between labels need no relocation, which would take several times their room.
@@ -46,7 +46,6 @@ ges_fast_result ges_run_fast(ges_vm *vm, ges_step *step, int64_t fuel) {
 #endif
         return (ges_fast_result){0, true};
     }
-    ges_value *cells = vm->registers + vm->base - GES_FIRST_REGISTER;
     // What steps hand to the next, and to the labels that they share.
     int64_t integer = 0;
     double real = 0; // Or a vector's first component, with the next two.
@@ -86,11 +85,14 @@ dispatch:
         }
         RESUME();
 
-    STEP(NATIVE): {
-        const ges_module *module = vm->handler->module;
-        uint32_t at = (uint32_t)(step - module->steps);
-        ges_native_stop stop =
-            module->native_entries[at]((void *)vm, (void *)cells, (void *)module->steps, fuel, at, module->native_table);
+    {
+        ges_native_stop stop;
+    STEP(NATIVE_STOP):
+        stop = step->stop;
+        goto stopped;
+    STEP(NATIVE):
+        stop = ges_run_native(vm, step, cells, fuel);
+    stopped:
         fuel = stop.fuel;
         step = vm->handler->module->steps + stop.action;
         if (GES_LIKELY(stop.outcome == GES_NATIVE_RETURN)) {
@@ -145,5 +147,5 @@ suspend:
 }
 
 void ges_thread_steps(ges_step *steps, size_t count) {
-    (void)ges_run_fast(NULL, steps, (int64_t)count);
+    (void)ges_run_fast(NULL, steps, (int64_t)count, NULL);
 }

@@ -18,8 +18,6 @@ typedef struct ges_edge {
     int32_t refund;
 } ges_edge;
 
-/// An `emit` with more is a SEND step.
-#define GES_MOST_EMIT_ARGUMENTS 8
 #define GES_MOST_CACHED_CHANGES 8
 
 /// What a slot holds. It is two cells wide.
@@ -43,7 +41,10 @@ typedef struct ges_step {
     const void *code; ///< The kind's label, with computed goto.
     uint16_t out;     ///< Cells, as byte offsets.
     uint16_t left;
-    uint16_t right;
+    union {
+        uint16_t right;
+        uint16_t ignored; ///< A `field` needs no conversion if it has `header`, once these bits are set.
+    };
     union {
         uint16_t third;
         uint16_t field; ///< Of the external type in `with.external`.
@@ -55,6 +56,7 @@ typedef struct ges_step {
         uint8_t axis; ///< What the member's name means for a vector or point. 3 or more if nothing.
         uint8_t form; ///< To check for, or to make.
         uint8_t note; ///< Of the unit in `header`, unless that is open.
+        uint8_t handed;
         bool is_limited;
         bool has_exit;
         bool is_simple;  ///< A map that costs no work, whose values are in `with.arguments` by their keys' order.
@@ -81,6 +83,7 @@ typedef struct ges_step {
             uint32_t origin;
         };
         int64_t credit;
+        ges_native_stop stop;
     };
     union {
         ges_edge edges[2]; ///< The third, for Nothing, is looked up in the plan.
@@ -125,14 +128,20 @@ bool ges_action_binds_to_host(const ges_module *module, const ges_plan_action *a
 /// Sets each step's `code` from its kind.
 void ges_thread_steps(ges_step *steps, size_t count);
 
-typedef struct ges_fast_result {
-    int64_t budget_left;
-    bool ended; ///< The handler has returned or failed. Otherwise it goes on at `vm->step`, or leaves by `vm->exit`.
-} ges_fast_result;
+GES_INLINE ges_native_stop ges_run_native(ges_vm *vm, const ges_step *step, ges_value *cells, int64_t fuel) {
+    const ges_module *module = vm->handler->module;
+    uint32_t at = (uint32_t)(step - module->steps);
+    return module->native_entries[at]((void *)vm, (void *)cells, (void *)module->steps, fuel, at, module->native_table);
+}
 
 /// Runs from a step, with `fuel` the budget that is left after paying in advance. The slots must be just below the
 /// frame.
-ges_fast_result ges_run_fast(ges_vm *vm, ges_step *step, int64_t fuel);
+ges_fast_result ges_run_fast(ges_vm *vm, ges_step *step, int64_t fuel, ges_value *cells);
+
+/// The cells for a frame that starts at a register.
+GES_INLINE ges_value *ges_cells_at(const ges_vm *vm, uint32_t base) {
+    return vm->registers + base - GES_FIRST_REGISTER;
+}
 
 // Between the plan and the bytecode: transfer.c.
 

@@ -8,8 +8,8 @@ STEP(MEMBER):
     if (GES_LIKELY(LEFT->header == step->with.external.header)) {
         ges_value object = ges_copy_of(LEFT);
         ges_heap *heap = HEAP;
-        if (GES_LIKELY(ges_is_quick_to_ask(heap, object)) && GES_LIKELY(ges_has_cached_field(step, ges_type_of(object)))) {
-            GIVE_UNLESS_FAILED(ges_ask_for_field(heap, object, step->field));
+        if (GES_LIKELY(ges_is_quick_to_ask(heap, step, object))) {
+            GIVE_UNLESS_FAILED(ges_ask_for_field(heap, step, object));
         }
         if (ges_is_map(object)) {
             GIVE(GES_NOTHING);
@@ -220,13 +220,21 @@ STEP(EMIT): {
     if (GES_UNLIKELY(message == NULL)) {
         goto failed;
     }
-    uint64_t headers = 0;
-    for (size_t index = count; index-- != 0;) {
-        ges_value argument = ges_copy_of(CELL(step->with.arguments[index]));
-        message->arguments[index] = argument;
-        headers |= argument.header;
+    message->count = (uint32_t)count;
+    message->is_plain = true;
+    // Of several arguments from one register, the first is the one that may be handed over.
+    while (count-- != 0) {
+        ges_value *source = CELL(step->with.arguments[count]);
+        given = message->arguments[count] = ges_copy_of(source);
+        if (GES_UNLIKELY(ges_is_counted(given))) {
+            message->is_plain = false;
+            if ((step->handed >> count & 1) != 0) {
+                *source = GES_NOTHING;
+            } else {
+                (void)ges_retain(given);
+            }
+        }
     }
-    ges_message_hold_arguments(message, (uint32_t)count, headers);
     vm->step = step;
     if (GES_UNLIKELY(!vm->emit(vm, message, step->origin))) {
         goto failed;

@@ -32,8 +32,8 @@ uint64_t ges_hash_of_plan(const ges_module *module) {
         const ges_plan_action *action = &plan->actions[index];
         const ges_op *op = module->steps[index].op;
         MIX(hash, module->steps[index].kind, action->kind, action->type, action->takes_first, action->takes_part,
-            op->lists_key, action->header, action->out, action->left, action->right, action->third, action->op,
-            (uint8_t)action->constant.header, (uint64_t)action->constant.as.integer);
+            action->handed, op->lists_key, action->header, action->out, action->left, action->right, action->third,
+            action->op, (uint8_t)action->constant.header, (uint64_t)action->constant.as.integer);
         for (unsigned edge = 0; edge < action->edge_count; edge++) {
             MIX(hash, action->edges[edge].target, (uint32_t)action->edges[edge].refund);
         }
@@ -81,6 +81,10 @@ static void adopt(ges_module *module) {
         }
     }
     ges_thread_steps(module->steps, module->plan->action_count);
+    for (size_t index = 0; index < module->handler_count; index++) {
+        ges_fast_entry *entry = &module->handlers[index].fast;
+        entry->run = entry->step != NULL && entry->step->kind == GES_STEP_NATIVE ? ges_begin_natively : entry->run;
+    }
 }
 
 static ges_status find_hash(const ges_module *module, void *hash) {

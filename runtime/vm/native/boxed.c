@@ -172,7 +172,8 @@ void ges_write_performance(ges_generator_state *self) {
         put_update(self, step->op);
     } else if (quick_case(step) != NULL) {
         GES_WRITE(self, may_add_to_list(self, step) ? "if (!(GES_ADDS_ITEM($a, $l, $r) && " APPENDED ")) " : "", 0);
-        ges_put_string(&self->output, "if (GES_UNLIKELY(!(");
+        // A member that the plan does not read itself may well be the engine's.
+        ges_put_string(&self->output, step->kind == GES_STEP_MEMBER ? "if ((!(" : "if (GES_UNLIKELY(!(");
         GES_WRITE(self, quick_case(step), step->form);
         ges_put_string(&self->output, "))) ");
     }

@@ -30,10 +30,14 @@ static void put_passing_call(ges_generator_state *self, const ges_step *step) {
     put_stop_if_troubled(self, "if (GES_HARDLY(integer)) { ");
 }
 
-static void put_emit(ges_generator_state *self, const ges_op *op) {
+static void put_emit(ges_generator_state *self, const ges_step *step) {
+    const ges_op *op = step->op;
     GES_WRITE(self, "if (GES_LIKELY((made = ges_new_message(machine, table, $0)) != NULL)) { ", op->list_count);
-    for (unsigned index = 0; index < op->list_count; index++) {
-        GES_WRITE(self, "ges_put_argument(made, $1, $c); ", op->list[index], index);
+    for (unsigned index = op->list_count; index-- != 0;) {
+        GES_WRITE(self,
+                  (step->handed >> index & 1) != 0 ? "ges_move_argument(made, $1, &$c); "
+                                                   : "ges_put_argument(made, $1, $c); ",
+                  op->list[index], index);
     }
     GES_WRITE(self, "GES_CALL(table->emit(machine, &steps[$a], made)); ", 0);
     put_stop_if_troubled(self, "if (GES_HARDLY(GES_IS_TROUBLED)) { ");
@@ -56,7 +60,7 @@ static void put_step(ges_generator_state *self, const ges_plan_action *action) {
 void ges_write_call(ges_generator_state *self) {
     const ges_step *step = &self->module->steps[self->at];
     if (step->kind == GES_STEP_EMIT && step->op->list_count <= GES_NATIVE_MOST_OPERANDS) {
-        put_emit(self, step->op);
+        put_emit(self, step);
     }
     ges_put_string(&self->output, "{ ");
     if (ges_passes_operands(step)) {

@@ -1,7 +1,8 @@
-// The functions that native code calls. The steps on boxed values are the interpreter's own source, compiled here as
-// one function each, so that they cannot cost other bytes or work.
+// The way into native code, and the functions that it calls. The steps on boxed values are the interpreter's own
+// source, compiled here as one function each, so that they cannot cost other bytes or work.
 #include "vm/collection/collection.h"
 #include "vm/collection/sequence.h"
+#include "vm/extension.h"
 #include "vm/fast/arithmetic.h"
 #include "vm/fast/caches.h"
 #include "vm/fast/dispatch.h"
@@ -194,9 +195,8 @@ static ges_native_cell read_member(ges_native_machine *machine, ges_native_step 
     ges_step *step = vm->step = (void *)native_step;
     ges_value object = value_of(header, bits);
     ges_heap *heap = HEAP;
-    if (GES_LIKELY(header == step->with.external.header) && GES_LIKELY(ges_is_quick_to_ask(heap, object)) &&
-        GES_LIKELY(ges_has_cached_field(step, ges_type_of(object)))) {
-        return cell_of(ges_ask_for_field(heap, object, step->field));
+    if (GES_LIKELY(header == step->with.external.header) && GES_LIKELY(ges_is_quick_to_ask(heap, step, object))) {
+        return cell_of(ges_ask_for_field(heap, step, object));
     }
     return any_member(vm, step, object);
 }
@@ -208,10 +208,10 @@ static ges_native_cell operate(ges_native_machine *machine, ges_native_step *ste
     return cell_of(op->link.operation(&vm->env, &op->instruction, (const void *)operands, op->read_count));
 }
 
-static ges_native_cell extension(ges_native_machine *machine, ges_native_step *step, ges_native_cell *operands) {
+static ges_native_cell extension(ges_native_machine *machine, ges_native_step *native_step, ges_native_cell *operands) {
     ges_vm *vm = (void *)machine;
-    vm->step = (void *)step;
-    return cell_of(ges_call_extension(vm, step->op, (const void *)operands));
+    const ges_step *step = vm->step = (void *)native_step;
+    return cell_of(ges_call_extension(vm, OP, (const void *)operands));
 }
 
 static void emit(ges_native_machine *machine, ges_native_step *native_step, ges_native_container *message) {
@@ -219,6 +219,21 @@ static void emit(ges_native_machine *machine, ges_native_step *native_step, ges_
     ges_step *step = vm->step = (void *)native_step;
     ges_message_sign((void *)message, step->signature);
     (void)vm->emit(vm, (void *)message, step->origin);
+}
+
+static GES_NOINLINE ges_fast_result go_on_from(ges_vm *vm, ges_native_stop stop) {
+    ges_step onward = {.kind = GES_STEP_NATIVE_STOP, .stop = stop};
+    ges_thread_steps(&onward, 1);
+    return ges_run_fast(vm, &onward, 0, ges_cells_at(vm, 0));
+}
+
+ges_fast_result ges_begin_natively(ges_vm *vm, ges_step *step, int64_t fuel, ges_value *cells) {
+    ges_native_stop stop = ges_run_native(vm, step, cells, fuel);
+    if (GES_UNLIKELY(stop.outcome != GES_NATIVE_RETURN)) {
+        return go_on_from(vm, stop);
+    }
+    vm->step = vm->handler->module->steps + stop.action;
+    return (ges_fast_result){stop.fuel + vm->step->credit, true};
 }
 
 const ges_native_table ges_native_functions = {.lends_pools = GES_POISON_GAP == 0,

@@ -133,6 +133,20 @@ static bool may_move_item(ges_planner *planner, const ges_known *builder, const 
     return moves;
 }
 
+/// The arguments whose references a message can have, so that the handler has nothing left to release.
+static uint8_t hand_over(ges_planner *planner, ges_known *const *arguments, size_t count) {
+    ges_cell_set needed = needed_after(planner, true);
+    unsigned handed = 0;
+    for (unsigned index = 0; index < count; index++) {
+        if (arguments[index]->is_owned && !ges_has_cell(&needed, arguments[index]->cell)) {
+            handed |= 1U << index;
+            ges_add_cell(&needed, arguments[index]->cell);
+            forget_object(planner, arguments[index]->cell);
+        }
+    }
+    return (uint8_t)handed;
+}
+
 ges_known *ges_new_owned(ges_planner *planner, ges_guess guess) {
     ges_known *result = ges_new_known(planner, GES_AS_VALUE, 0);
     result->is_owned = true;
@@ -199,6 +213,9 @@ static ges_draft *draft_node(ges_planner *planner) {
     draft->action.takes_first = takes_first;
     draft->action.takes_part = takes_item || (ges_opcode_at(node) == GES_OP_LIST_BUILDER_ADD && count == 2 &&
                                               may_move_item(planner, operands[0], operands[1]));
+    if (ges_opcode_at(node) == GES_OP_EMIT_MESSAGE && count <= GES_MOST_EMIT_ARGUMENTS) {
+        draft->action.handed = hand_over(planner, operands, count);
+    }
     draft->action.exit = exit;
     return draft;
 }

@@ -48,7 +48,7 @@ static void plan_routine(ges_planner *planner, uint32_t index) {
         return;
     }
     uint32_t first = (uint32_t)planner->crossings.count;
-    routine->registers = (uint16_t)source->registers;
+    routine->own_registers = (uint16_t)source->argument_count;
     routine->slot_cells = GES_SPARE_SLOT + 2;
     routine->first_action = (uint32_t)planner->actions.count;
     routine->first_rule = (uint32_t)planner->rules.count;
@@ -58,6 +58,7 @@ static void plan_routine(ges_planner *planner, uint32_t index) {
     routine->first_fallback = (uint32_t)planner->actions.count;
     bool is_general = (!is_typed || planner->has_guessed) && !planner->scratch.failed && plan_version(planner, false);
     routine->end_action = (uint32_t)planner->actions.count;
+    routine->registers = (uint16_t)GES_LARGER(routine->own_registers, source->registers);
     routine->first_fallback = is_typed ? routine->first_fallback : routine->end_action;
     routine->entry = is_typed || is_general ? first : GES_PLAN_NONE;
     for (size_t at = first; at < planner->crossings.count; at++) {

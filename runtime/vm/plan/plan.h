@@ -35,6 +35,7 @@ enum {
     GES_MOST_PLANNED_REGISTERS = 512, ///< A routine with more is left to the stepper, which keeps planning linear.
     GES_DEEPEST_INLINED = 12,
     GES_MOST_UNMADE_FIELDS = 6,
+    GES_MOST_EMIT_ARGUMENTS = 8, ///< An `emit` with more, or with tags, is not plain.
     GES_FIRST_OPEN_UNIT = GES_UNIT_ROOM,
     GES_MOST_OPEN_UNITS = 32,   ///< In one routine.
     GES_CONSTANT_CELL = 0xFFFE, ///< As an operand, the action's `constant`.
@@ -87,6 +88,7 @@ typedef struct ges_plan_action {
     uint8_t op_action; ///< For PERFORM, the ges_action to run in place of the op's own.
     bool takes_first;  ///< For PERFORM, in place of the op's own, as is the next.
     bool takes_part;   ///< For a ListBuilderAdd, that its item's register is emptied.
+    uint8_t handed;    ///< For a plain `emit`, a bit for each argument whose object leaves its register.
     uint16_t header;   ///< Of a REAL or VECTOR that is boxed, unboxed or given to a FUNCTION.
     uint16_t out;
     uint16_t left;
@@ -186,7 +188,8 @@ typedef struct ges_plan_routine {
     uint32_t first_action;
     uint32_t first_fallback; ///< The general version of a typed one, from here to the end.
     uint32_t end_action;
-    uint16_t registers; ///< At least the bytecode's.
+    uint16_t own_registers; ///< Those that its arguments and its actions use.
+    uint16_t registers;     ///< Or the bytecode's, if they are more.
     uint16_t slot_cells;
     uint32_t first_rule;
     uint32_t end_rule;

@@ -196,7 +196,7 @@ void ges_place_known(ges_planner *planner, ges_known *value, ges_cell_set *taken
     planner->gave_up |= index == limit;
     index %= limit;
     value->cell = (uint16_t)(value->is_owned ? GES_FIRST_REGISTER + index : 2 * index);
-    uint16_t *most = value->is_owned ? &routine->registers : &routine->slot_cells;
+    uint16_t *most = value->is_owned ? &routine->own_registers : &routine->slot_cells;
     unsigned needed = value->is_owned ? index + 1 : 2 * index + 2;
     *most = needed > *most ? (uint16_t)needed : *most;
     ges_add_cell(taken, value->cell);
