@@ -175,7 +175,10 @@ bool ges_bind_op(ges_linker *linker, size_t address) {
             (void)ges_link_hold(linker, ges_entry_shape(linker->module->heap));
         }
         break;
-    case GES_ACTION_CONSTANT: op->link.constant = constant_at(linker, address); break;
+    case GES_ACTION_CONSTANT:
+        op->link.constant = op->jump != 0 ? ges_op_at(linker->module, address + (size_t)op->jump)->link.constant
+                                          : constant_at(linker, address);
+        break;
     case GES_ACTION_CHECK_CUSTOM: op->link.constant = ges_link_string(linker, instruction->y); break;
     case GES_ACTION_MEMBER: op->link.constant = ges_link_string(linker, instruction->x); break;
     case GES_ACTION_MAKE_MAP: op->link.layout = ges_link_layout(linker, instruction->x); break;

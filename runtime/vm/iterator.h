@@ -27,19 +27,19 @@ typedef struct ges_array_iterator {
 typedef struct ges_list_builder {
     ges_object object;
     uint32_t count; ///< Always 0: a container with one named slot.
-    uint32_t room;  ///< Items may be put in directly while the list has fewer than this. Covers capacity and limit.
+    uint32_t room;  ///< So many more items may be put in directly. Covers capacity and limit.
     ges_value list; ///< A list that nothing else holds; or Nothing, with no room.
 } ges_list_builder;
 
-GES_INLINE ges_list *ges_list_being_built(const ges_value *builder) {
-    return ges_list_of(((const ges_list_builder *)builder->as.object)->list);
-}
-
-/// Whether a value is a list builder that takes an item directly.
-GES_INLINE bool ges_builder_has_room(const ges_value *value) {
-    const ges_list_builder *builder = value->as.object;
-    return GES_LIKELY(value->header == GES_FORM_LIST_BUILDER) && GES_LIKELY(builder->room != 0) &&
-           GES_LIKELY(ges_list_being_built(value)->count < builder->room);
+/// The place for the next item of a list builder that takes it directly, or NULL for any other value.
+GES_INLINE ges_value *ges_builder_place(const ges_value *value) {
+    ges_list_builder *builder = value->as.object;
+    if (GES_UNLIKELY(value->header != GES_FORM_LIST_BUILDER) || GES_UNLIKELY(builder->room == 0)) {
+        return NULL;
+    }
+    ges_list *list = ges_list_of(builder->list);
+    builder->room--;
+    return &list->items[list->count++];
 }
 
 GES_INLINE ges_value ges_iterate_integers(ges_heap *heap, int64_t from, int64_t step, int64_t length) {

@@ -89,7 +89,7 @@ typedef struct ges_op {
     uint16_t list_count;
     uint16_t tag_count;
     uint16_t output_count;
-    int32_t jump; ///< The distance to the target, in ops.
+    int32_t jump; ///< The distance to the target, in ops. From a constant, to the earlier one that it stages.
     const uint16_t *list;
     union {
         const uint16_t *tags;

@@ -37,7 +37,8 @@ static const char *const LITERALS[] = {
     "9007199254740991", "(-9007199254740992)", "0.5", "2.25", "(-1.5)", "infinity", "3m", "2.5m", "4s", "25%", "true", "false", "nothing", "'a'", "'true'", "'12'",
     "250ms", "1.5m/s", "4Hz", "9m^2", "6dB", "2kg", "1.5kWh", "'0.1mAh'", ":Vector(1m/s, 2m/s)",
     "''", "#guard", "#idle", ":Vector(1, 2, 3)", ":Vector(1m, 2m, 0.5m)", ":Point(4, 5, 6)", "[1, 2, 3]", "[]",
-    "[hp: 3, id: 4]", "[armor: 1.5, hp: 9, id: 'x']", ":Dice[3, 1]", ":Bytes[7, 0xff]", "0x1f"};
+    "[hp: 3, id: 4]", "[armor: 1.5, hp: 9, id: 'x']", ":Dice[3, 1]", ":Bytes[7, 0xff]", "0x1f",
+    "[[1, 2], [[3], [hp: 4]]]", "[bag: [log: [1], hp: 2], log: [[2], :Vector(1, 2)]]"};
 
 static const char *const INTEGERS[] = {"0", "1", "2", "3", "5", "7", "8", "64", "1000003", "4503599627370497", "9007199254740993", "9223372036854775807"};
 
@@ -125,6 +126,8 @@ static const char *const TYPED[] = {
     "[[1, 2], [3, $X], $X][:sum @ => @[1] * @[2] + (@[1] default 4) + @[$v] * @[$v]]", "(['ab', 'c' + $T][$T][1] = 'a')",
     "($T * ((100%) - ((25%) when $T > 1 otherwise :test.echo($a))))",
     "($T default 2)", "(1 when $T has value and not ($T is empty) or $T is nothing otherwise $T)",
+    "((wrap degree ($T * 100)) as :Quantity(none))", "(cos(deg($T)) + ($T as :Percentage) * 2 + ($T as :Boolean))",
+    "[[1, 2], [3, 4]][:select @ => @ | [$T]][2][3]", "(random from 0.5 to $T)",
     "(abs($T))", "(round half even $T)", "(floor($T * 1.5m) / 2m)", "(sqrt($T))", "($T ^ 2)", "(sin($T))", "($X default $T)",
     "(min of $T and $T)", "(clamp $T between $T and $T)", "($T when $T < $T otherwise $T)", "[2, 3, 5][$T]", "$f($T, $T)",
     "($T when $T = $T or $v >= $T and $T <> $X otherwise $v)", "distance(:Vector($T, $T), :Vector(1, $T, $T) * $T)",

@@ -315,7 +315,7 @@ static void test_each_failed_allocation_leaks_nothing(void **state) {
     }
 }
 
-/// The interpreter fills a list builder up to its `room`, and a finished builder starts again.
+/// The interpreter adds as many items to a list builder as it has `room` for, and a finished builder starts again.
 static void test_list_builder_keeps_its_contract(void **state) {
     (void)state;
     fixture test;
@@ -326,8 +326,8 @@ static void test_list_builder_keeps_its_contract(void **state) {
     for (uint32_t count = 0; count <= 150; count++) {
         for (uint32_t added = 1; added <= count; added++) {
             (void)fixture_run(&test, GES_OP_LIST_BUILDER_ADD, 0, operands, 2);
-            assert_in_range(builder->room, added, 150);
-            assert_true(builder->room <= ges_list_capacity(ges_list_of(builder->list)));
+            assert_true(added + builder->room <= 150);
+            assert_true(added + builder->room <= ges_list_capacity(ges_list_of(builder->list)));
         }
         ges_value list = fixture_run(&test, GES_OP_LIST_BUILDER_FINISH, 0, operands, 1);
         assert_int_equal(builder->room, 0);

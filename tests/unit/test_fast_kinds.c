@@ -71,6 +71,7 @@ static const char *const STATEMENTS[] = {
      "list[:fold s be [k1: [b]], n => s | ['k' + n][:map k by k => s[k] | [n]]])"),
     "let ns be [x: 1, y: 2]\nemit Out(['x', 'z'][:select k => ns[k]], ['x', 'y', 'z'][:sum k => ns[k] + 1])",
     "let rs be [x: 0.5]\nlet vs be [y: :Vector(1, 2)]\nemit Out(['x'][:sum k => rs[k] * 2], ['y', 'y'][:sum k => vs[k].y])",
+    "let rows be [[a], [b], [a]]\nemit Out(rows[:select row => row | [a]])",
     "for x, y in [list] { emit Out(x, y) }\nfor p, q, r, s, t in [list] { emit Out(p, t) }",
     "for item in list { emit Out(item) }\nrandom with 1 { emit Out(a) }",
     "let x be asm {\n.register t\nMove t, a\nJumpIfNothing t, done\nAdd t, t, a\ndone:\nMove x, t\n}\nemit Out(x, a)",
@@ -161,8 +162,8 @@ static void every_kind_runs_as_the_stepper_does(void **state) {
     }
     size_t missing = 0;
     for (size_t kind = 0; kind < GES_STEP_KIND_COUNT; kind++) {
-        // No script is lowered to NATIVE. test_native.c attaches the code for it, and compares that with the stepper.
-        if (!kinds_run[kind] && kind != GES_STEP_NATIVE) {
+        // No script is lowered to these two. test_native.c attaches native code, and compares it with the stepper.
+        if (!kinds_run[kind] && kind != GES_STEP_NATIVE && kind != GES_STEP_NATIVE_STOP) {
             print_error("Never run: %s\n", NAMES[kind]);
             missing++;
         }

@@ -333,7 +333,8 @@ GES_PART ges_native_item *ges_add_place(ges_native_cell builder) {
         return NULL;
     }
     ges_native_container *list = GES_CONTAINER(GES_CONTAINER(builder)->items[0]);
-    return GES_LIKELY(list->count < GES_CONTAINER(builder)->room) ? &list->items[list->count++] : NULL;
+    GES_CONTAINER(builder)->room--;
+    return &list->items[list->count++];
 }
 
 GES_PART bool ges_add_item(ges_native_cell builder, ges_native_cell value) {

@@ -59,7 +59,7 @@ typedef struct ges_native_object {
 typedef struct ges_native_container {
     ges_native_object object;
     uint32_t count;
-    uint32_t room; ///< Of a builder or its list. In a message, 1 if no argument has an object.
+    uint32_t room; ///< Left in a builder, and all of that in its list. In a message, 1 if no argument has an object.
     ges_native_item items[];
 } ges_native_container;
 
@@ -182,8 +182,9 @@ typedef struct ges_native_table {
     /// Zero after a failure.
     int (*box_vector)(void *heap, ges_native_cell *out, uint64_t header, double x, double y, double z);
     int (*may_open_map)(const ges_native_machine *machine, uint64_t header, uint64_t bits);
-    /// Zero after a failure.
+    /// These two give zero after a failure.
     int (*make_entry)(void *heap, ges_native_cell *out, ges_native_cell key, ges_native_cell value);
+    int (*begin_list)(ges_native_machine *machine, ges_native_cell *out, int64_t count);
     /// Exchanges a list that a snapshot holds for a copy. Zero after a failure.
     int (*make_changeable)(void *heap, ges_native_cell *list);
     /// These three give an op's owned result, and may leave the heap troubled.

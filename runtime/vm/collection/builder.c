@@ -5,25 +5,41 @@
 #include "vm/collection/key_set.h"
 #include "vm/collection/sort.h"
 
-ges_value ges_list_builder_new(ges_env *env) {
+enum {
+    FIRST_ENTRIES = 8,
+    MOST_RESERVED_ITEMS = 1023
+};
+
+GES_LOCAL_INLINE ges_value new_list_builder(ges_env *env, uint32_t room) {
     ges_list_builder *builder = ges_container_new(env->heap, 1, 0, 0);
     if (GES_UNLIKELY(builder == NULL)) {
         return GES_NOTHING;
     }
-    builder->list = ges_draft_new(env->heap, GES_FIRST_DRAFT_ROOM);
     int32_t limit = env->limits->max_generated_collection_items;
-    if (GES_LIKELY(!ges_is_nothing(builder->list))) {
-        builder->room = ges_list_of(builder->list)->extra =
-            limit > 0 && limit < GES_FIRST_DRAFT_ROOM ? (uint32_t)limit : GES_FIRST_DRAFT_ROOM;
-    }
+    room = limit > 0 && (uint32_t)limit < room ? (uint32_t)limit : room;
+    builder->list = ges_draft_new(env->heap, room);
+    builder->room = !ges_is_nothing(builder->list) ? room : 0;
     return (ges_value){GES_FORM_LIST_BUILDER, {.object = builder}};
+}
+
+ges_value ges_list_builder_new(ges_env *env) {
+    return new_list_builder(env, GES_FIRST_DRAFT_ROOM);
+}
+
+ges_value ges_list_builder_for(ges_env *env, int64_t count) {
+    // The loop that fills it pays for that.
+    int64_t work_left = env->heap->work_left;
+    env->heap->work_left = GES_UNLIMITED;
+    ges_value builder = new_list_builder(env, (uint32_t)GES_SMALLER(count, MOST_RESERVED_ITEMS));
+    env->heap->work_left = work_left;
+    return builder;
 }
 
 ges_value ges_list_builder_add(ges_env *env, ges_value builder, ges_value item) {
     if (builder.header == GES_FORM_LIST_BUILDER) {
         ges_list_builder *state = builder.as.object;
         if (ges_draft_generate(env, &state->list, ges_storable(item))) {
-            state->room = ges_list_of(state->list)->extra;
+            state->room = ges_list_of(state->list)->extra - ges_list_of(state->list)->count;
         }
     }
     return GES_NOTHING;
@@ -52,10 +68,6 @@ typedef struct keyed_builder {
     ges_key_set set;
     ges_value values; ///< A draft. A map builder has a table and no set, and a group builder a table of drafts.
 } keyed_builder;
-
-enum {
-    FIRST_ENTRIES = 8
-};
 
 ges_value ges_keyed_builder_new(ges_heap *heap, ges_form form) {
     keyed_builder *builder = ges_container_new(heap, 3, 0, 0);

@@ -120,6 +120,8 @@ bool ges_next_taken_apart(ges_env *env, ges_value iterator, ges_value *component
 // builder.c
 
 ges_value ges_list_builder_new(ges_env *env);
+/// One that is about to get so many items. It costs no work.
+ges_value ges_list_builder_for(ges_env *env, int64_t count);
 ges_value ges_list_builder_add(ges_env *env, ges_value builder, ges_value item);
 ges_value ges_list_builder_finish(ges_heap *heap, ges_value builder);
 /// A builder of any other form.

@@ -341,6 +341,7 @@ static unsigned kind_of(const ges_module *module, const ges_plan_action *action,
     case GES_DO_OPEN_MAP: return GES_STEP_OPEN_MAP;
     case GES_DO_LAST_KEY: return GES_STEP_LAST_KEY;
     case GES_DO_ENTRY: return GES_STEP_ENTRY;
+    case GES_DO_BUILDER: step->form = action->type; return GES_STEP_BUILDER;
     case GES_DO_NEXT:
         return action->type == GES_AS_COUNTER ? GES_STEP_NEXT_COUNT
                : action->takes_part           ? GES_STEP_TAKE_ITEM

@@ -1,15 +1,17 @@
-// Which steps have copies in steps_paired.inc: each leader has one for each follower of its type. Part of run.c.
+// Which steps have copies in steps_paired.inc: a leader has one for each follower that lists it. Part of run.c.
 // clang-format off
 /// X(argument, kind, work), or X_ON(argument, kind, type, work) for a kind and its _ON variant.
-#define GES_INTEGER_LEADERS(argument, X, X_ON)                                                        \
-    X(argument, UNBOX_INTEGER, LEND_INTEGER(LEFT))                                                    \
+#define GES_SUM_LEADERS(argument, X, X_ON)                                                            \
     X(argument, MEMBER_INTEGER, LEND_CACHED_INTEGER())                                                \
-    X(argument, ITEM_INTEGER, FIND_ITEM(SLOT(right)->integer); LEND_INTEGER(left))                    \
     X_ON(argument, INTEGER_ADD, integer, DO_INTEGER_ADD(SLOT(right)->integer))                        \
     X_ON(argument, INTEGER_ADD_K, integer, DO_INTEGER_ADD(step->constant.as.integer))                 \
-    X_ON(argument, INTEGER_MULTIPLY, integer, DO_INTEGER_MULTIPLY(SLOT(right)->integer))              \
-    X_ON(argument, INTEGER_MULTIPLY_K, integer, DO_INTEGER_MULTIPLY(step->constant.as.integer))       \
     X_ON(argument, INTEGER_MODULO_K, integer, SURE(integer, ges_modulo_by_constant(step, integer)))
+#define GES_INTEGER_LEADERS(argument, X, X_ON)                                                        \
+    GES_SUM_LEADERS(argument, X, X_ON)                                                                \
+    X(argument, UNBOX_INTEGER, LEND_INTEGER(LEFT))                                                    \
+    X(argument, ITEM_INTEGER, FIND_ITEM(SLOT(right)->integer); LEND_INTEGER(left))                    \
+    X_ON(argument, INTEGER_MULTIPLY, integer, DO_INTEGER_MULTIPLY(SLOT(right)->integer))              \
+    X_ON(argument, INTEGER_MULTIPLY_K, integer, DO_INTEGER_MULTIPLY(step->constant.as.integer))
 #define GES_REAL_LEADERS(argument, X, X_ON)                                                           \
     X_ON(argument, REAL_ADD, real, DO_REAL_ADD(SLOT(right)->real))                                    \
     X_ON(argument, REAL_SUBTRACT, real, DO_REAL_SUBTRACT(SLOT(right)->real))                          \
@@ -20,9 +22,9 @@
 /// X(kind, its leaders)
 #define GES_FOLLOWERS(X)                                                                              \
     X(INTEGER_ADD_ON, GES_INTEGER_LEADERS) X(INTEGER_ADD_K_ON, GES_INTEGER_LEADERS)                   \
-    X(INTEGER_MODULO_K_ON, GES_INTEGER_LEADERS) X(INTEGER_EQUAL_K_ON, GES_INTEGER_LEADERS)            \
-    X(INTEGER_GREATER_K_ON, GES_INTEGER_LEADERS) X(BOX_INTEGER, GES_INTEGER_LEADERS)                  \
-    X(JUMP_TO_COUNT, GES_INTEGER_LEADERS) X(JUMP_TO_ITEM, GES_INTEGER_LEADERS)                        \
+    X(INTEGER_MODULO_K_ON, GES_SUM_LEADERS) X(INTEGER_EQUAL_K_ON, GES_SUM_LEADERS)                    \
+    X(INTEGER_GREATER_K_ON, GES_SUM_LEADERS) X(BOX_INTEGER, GES_SUM_LEADERS)                          \
+    X(JUMP_TO_COUNT, GES_SUM_LEADERS) X(JUMP_TO_ITEM, GES_SUM_LEADERS)                                \
     X(REAL_ADD_ON, GES_REAL_LEADERS) X(REAL_SUBTRACT_ON, GES_REAL_LEADERS)                            \
     X(REAL_MULTIPLY_ON, GES_REAL_LEADERS)
 

@@ -59,7 +59,7 @@ ges_fast_result ges_run_fast(ges_vm *vm, ges_step *step, int64_t fuel, ges_value
     const ges_value *right;
 
     // clang-format off
-    GES_ASSERT(fuel >= 0 && !ges_failed(HEAP));
+    GES_ASSERT(fuel >= 0 && (!ges_failed(HEAP) || step->kind == GES_STEP_NATIVE_STOP));
     RESUME();
 #if COMPUTED_GOTO
     {

@@ -144,24 +144,27 @@ STEP(CONTAINS):
     GIVE_UNLESS_FAILED(ges_contains(&vm->env, *LEFT, *RIGHT));
 STEP(LIST_BEGIN):
     GIVE_UNLESS_FAILED(ges_list_builder_new(&vm->env));
-STEP(LIST_ADD):
-    if (GES_LIKELY(ges_builder_has_room(LEFT))) {
-        ges_list_put(ges_list_being_built(LEFT), ges_retain(ges_copy_of(RIGHT)));
+STEP(LIST_ADD): {
+    ges_value *place = ges_builder_place(LEFT);
+    if (GES_LIKELY(place != NULL)) {
+        *place = ges_retain(ges_copy_of(RIGHT));
         GO_ON();
     }
     goto operate;
-STEP(LIST_ADD_TAKEN):
-    if (GES_LIKELY(ges_builder_has_room(LEFT))) {
-        ges_list *list = ges_list_being_built(LEFT);
-        given = ges_copy_of(RIGHT);
-        *RIGHT = GES_NOTHING;
-        ges_list_put(list, given);
+}
+STEP(LIST_ADD_TAKEN): {
+    ges_value *place = ges_builder_place(LEFT);
+    if (GES_LIKELY(place != NULL)) {
+        ges_value *source = RIGHT;
+        *place = ges_copy_of(source);
+        *source = GES_NOTHING;
         GO_ON();
     }
     vm->step = step;
     (void)ges_list_builder_add(&vm->env, *LEFT, *RIGHT);
     ges_store(HEAP, RIGHT, GES_NOTHING);
     GO_ON_UNLESS_FAILED();
+}
 STEP(LIST_FINISH):
     GIVE_UNLESS_FAILED(ges_within_depth(HEAP, ges_list_builder_finish(HEAP, *LEFT)));
 STEP(MAKE_MAP):

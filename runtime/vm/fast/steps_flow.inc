@@ -43,6 +43,9 @@ STEP(LAST_KEY):
     LEND_VALUE(left);
 STEP(ENTRY):
     GIVE_UNLESS_FAILED(ges_entry_of(HEAP, *LEFT, *RIGHT));
+STEP(BUILDER):
+    integer = step->form == GES_AS_COUNTER ? SLOT(left)->counter.left : SLOT(left)->cursor.end - SLOT(left)->cursor.next;
+    GIVE_UNLESS_FAILED(ges_list_builder_for(&vm->env, integer));
 
 #define COUNT_ON()                                                                                                     \
     do {                                                                                                               \

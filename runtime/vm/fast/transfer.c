@@ -33,20 +33,16 @@ void ges_shift_slots(ges_vm *vm, bool up) {
     }
 }
 
-static transfer begin(const ges_vm *vm, const ges_crossing *crossing, uint32_t base) {
-    const ges_module *module = vm->handler->module;
-    const ges_plan_routine *routine = &module->plan->routines[crossing->routine];
-    uint32_t count = routine->registers;
-    ges_value *registers = vm->registers + base;
-    return (transfer){.env = &vm->env,
-                      .heap = vm->env.heap,
-                      .module = module,
-                      .routine = routine,
-                      .slots = vm->registers - GES_FIRST_REGISTER,
-                      .registers = registers,
-                      .kept = registers + count,
-                      .moving = registers + 2 * (size_t)count,
-                      .count = count};
+static void begin(transfer *self, const ges_vm *vm, const ges_crossing *crossing, uint32_t base) {
+    self->env = &vm->env;
+    self->heap = vm->env.heap;
+    self->module = vm->handler->module;
+    self->routine = &self->module->plan->routines[crossing->routine];
+    self->count = self->routine->registers;
+    self->slots = vm->registers - GES_FIRST_REGISTER;
+    self->registers = vm->registers + base;
+    self->kept = self->registers + self->count;
+    self->moving = self->kept + self->count;
 }
 
 static ges_slot *slot_at(const transfer *self, unsigned cell) {
@@ -101,10 +97,12 @@ static ges_value make_cursor(const transfer *self, const ges_plan_value *describ
 }
 
 static ges_value value_of(const transfer *self, const ges_plan_value *described) {
+    if (described->type == GES_AS_VALUE) {
+        return ges_retain(*(const ges_value *)(const void *)slot_at(self, described->cell));
+    }
     const ges_slot *slot = slot_at(self, described->type < GES_AS_CONSTANT ? described->cell : GES_SPARE_SLOT);
     uint64_t header = header_of(self, described);
     switch (described->type) {
-    case GES_AS_VALUE: return ges_retain(*(const ges_value *)(const void *)slot);
     case GES_AS_INTEGER: return ges_of_integer(slot->integer, GES_UNIT_NONE);
     case GES_AS_REAL: return ges_of_number(slot->real, (ges_unit)(header >> 8));
     case GES_AS_VECTOR: return ges_of_spatial(self->heap, header, slot->xyz[0], slot->xyz[1], slot->xyz[2]);
@@ -122,15 +120,25 @@ static ges_value value_of(const transfer *self, const ges_plan_value *described)
     }
 }
 
+/// Empties those of a run of registers that may hold an object.
+static void empty_used(const ges_vm *vm, ges_value *first, uint32_t count) {
+    ptrdiff_t used = vm->registers + vm->registers_used - first;
+    empty(vm->env.heap, first, used < 0 ? 0 : GES_SMALLER((size_t)used, count));
+}
+
 void ges_leave_plan(ges_vm *vm, const ges_crossing *crossing) {
-    transfer self = begin(vm, crossing, vm->base);
+    transfer self;
+    begin(&self, vm, crossing, vm->base);
     const ges_plan_value *first = self.module->plan->values + crossing->first_value;
     const ges_plan_value *end = first;
     for (; end != first + crossing->value_count && end->type != GES_AS_FACT; end += 1 + end->count) {
-        ges_store(self.heap, &self.moving[end->reg], value_of(&self, end));
+        GES_ASSERT(!ges_is_counted(self.moving[end->reg]));
+        self.moving[end->reg] = value_of(&self, end);
     }
-    empty(self.heap, self.registers, 2 * (size_t)self.count);
+    empty(self.heap, self.registers, self.routine->own_registers);
+    empty_used(vm, self.kept, self.count);
     for (; first != end; first += 1 + first->count) {
+        GES_ASSERT(!ges_is_counted(self.registers[first->reg]));
         self.registers[first->reg] = ges_take(&self.moving[first->reg]);
     }
 }
@@ -146,7 +154,9 @@ static bool fill(transfer *self, unsigned cell, const void *content, size_t size
         return memcmp(target, content, size) == 0;
     }
     self->is_filled[cell / 64] |= UINT64_C(1) << (cell % 64);
-    memcpy(target, content, size);
+    for (size_t at = 0; at < size; at += sizeof(uint64_t)) {
+        memcpy((char *)target + at, (const char *)content + at, sizeof(uint64_t));
+    }
     return true;
 }
 
@@ -259,12 +269,14 @@ bool ges_enter_plan(ges_vm *vm, const ges_crossing *crossing, uint32_t base) {
     if (base + 3 * (size_t)routine->registers > vm->register_capacity) {
         return false;
     }
-    transfer self = begin(vm, crossing, base);
+    transfer self;
+    begin(&self, vm, crossing, base);
+    memset(self.is_filled, 0, sizeof self.is_filled);
     uint64_t is_kept[GES_MOST_PLANNED_REGISTERS / 64] = {0};
     if (self.module->plan->actions[routine->first_action].kind == GES_DO_UNITS) {
         ges_unbind_units(&self.module->steps[routine->first_action]);
     }
-    empty(self.heap, self.kept, 2 * (size_t)self.count);
+    empty_used(vm, self.kept, 2 * self.count);
     const ges_plan_value *described = self.module->plan->values + crossing->first_value;
     bool fit = true;
     for (const ges_plan_value *end = described + crossing->value_count; fit && described != end;
@@ -275,7 +287,7 @@ bool ges_enter_plan(ges_vm *vm, const ges_crossing *crossing, uint32_t base) {
         is_kept[described->reg / 64] |= (uint64_t)(self.borrows && described->type != GES_AS_FACT)
                                         << (described->reg % 64);
     }
-    for (uint32_t reg = 0; reg < self.count; reg++) {
+    for (uint32_t reg = 0; reg < routine->own_registers; reg++) {
         self.moving[reg] = fit && is_register_filled(&self, reg) ? ges_retain(self.moving[reg]) : GES_NOTHING;
     }
     if (!fit) {
@@ -283,11 +295,18 @@ bool ges_enter_plan(ges_vm *vm, const ges_crossing *crossing, uint32_t base) {
     }
     uint32_t used = base + self.count;
     for (uint32_t reg = 0; reg < self.count; reg++) {
+        if (GES_LIKELY(!ges_is_counted(self.registers[reg]))) {
+            continue;
+        }
         if ((is_kept[reg / 64] >> (reg % 64) & 1) != 0) {
             self.kept[reg] = ges_take(&self.registers[reg]);
             used = base + self.count + reg + 1;
+        } else {
+            ges_release(self.heap, ges_take(&self.registers[reg]));
         }
-        ges_store(self.heap, &self.registers[reg], ges_take(&self.moving[reg]));
+    }
+    for (uint32_t reg = 0; reg < routine->own_registers; reg++) {
+        self.registers[reg] = ges_take(&self.moving[reg]);
     }
     vm->registers_used = used > vm->registers_used ? used : vm->registers_used;
     vm->slot_cells = routine->slot_cells;

@@ -249,6 +249,9 @@ static const char *pattern_of(const ges_plan_action *action, const ges_step *ste
                "$o.next = GES_CONTAINER($l)->items + 1; $o.end = $o.next + GES_CONTAINER($l)->count;";
     case GES_DO_LAST_KEY: return "GES_COPY($o, GES_LAST_KEY($l, $r));";
     case GES_DO_ENTRY: return "if (!table->make_entry(machine->heap, &$o, $l, $r)) GES_STOP($a, TROUBLED);";
+    case GES_DO_BUILDER:
+#define BUILDER(count) "if (GES_HARDLY(!table->begin_list(machine, &$o, " count "))) GES_STOP($a, TROUBLED);"
+        return action->type == GES_AS_COUNTER ? BUILDER("$l.left") : BUILDER("$l.end - $l.next");
     case GES_DO_NEXT: return next_pattern(action);
     case GES_DO_ADD:
     case GES_DO_SUBTRACT:

@@ -16,6 +16,7 @@ ges_operand_types ges_operand_types_of(const ges_plan_action *action) {
     case GES_DO_COMPARE:
     case GES_DO_TRUTH:
     case GES_DO_IS_NOTHING: return (ges_operand_types){GES_AS_VALUE, GES_AS_VALUE, GES_AS_VALUE};
+    case GES_DO_BUILDER:
     case GES_DO_BOX: return (ges_operand_types){GES_AS_VALUE, type, type};
     case GES_DO_UNBOX:
     case GES_DO_MEMBER:

@@ -168,6 +168,12 @@ static int make_entry(void *heap, ges_native_cell *out, ges_native_cell key, ges
     return !ges_failed(heap);
 }
 
+static int begin_list(ges_native_machine *machine, ges_native_cell *out, int64_t count) {
+    ges_vm *vm = (void *)machine;
+    ges_store(HEAP, (void *)out, ges_list_builder_for(&vm->env, count));
+    return !ges_failed(HEAP);
+}
+
 static int make_changeable(void *heap, ges_native_cell *list) {
     return ges_make_changeable(heap, (void *)list);
 }
@@ -251,6 +257,7 @@ const ges_native_table ges_native_functions = {.lends_pools = GES_POISON_GAP == 
                                                .box_vector = box_vector,
                                                .may_open_map = may_open_map,
                                                .make_entry = make_entry,
+                                               .begin_list = begin_list,
                                                .make_changeable = make_changeable,
                                                .member = read_member,
                                                .operate = operate,

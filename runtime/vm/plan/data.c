@@ -278,6 +278,35 @@ static ges_known *plan_next(ges_planner *planner) {
     return ges_give_part(planner, draft, list, guess);
 }
 
+/// Whether each round of a loop ends by adding an item to the builder in a register.
+static bool always_adds(ges_planner *planner, const ges_plan_node *head, uint16_t builder) {
+    const ges_plan_node *add = planner->nodes.items + head->loop_end - 2;
+    bool adds = add > head && ges_opcode_at(add) == GES_OP_LIST_BUILDER_ADD && add->base + add->op->reads[0] == builder;
+    planner->work_left -= (add - head) / 8;
+    for (const ges_plan_node *node = head + 1; adds && node < add; node++) {
+        adds = node->target == GES_PLAN_NONE ||
+               (planner->nodes.items + node->target > head && planner->nodes.items + node->target <= add);
+    }
+    return adds;
+}
+
+/// A list whose length is known needs neither growing nor trimming.
+static ges_known *plan_builder(ges_planner *planner) {
+    const ges_plan_node *head = planner->node + 1;
+    const ges_known *iterator =
+        head->action == GES_ACTION_NEXT && head->loop_end != 0 && head->base + head->op->reads[0] != planner->node->out
+            ? planner->state->registers[head->base + head->op->reads[0]]
+            : NULL;
+    if (iterator == NULL || (iterator->type != GES_AS_COUNTER && iterator->type != GES_AS_CURSOR) ||
+        !always_adds(planner, head, planner->node->out)) {
+        return NULL;
+    }
+    ges_draft *draft = ges_draft_action(planner, GES_DO_BUILDER, (ges_plan_type)iterator->type);
+    draft->action.left = iterator->cell;
+    planner->state->exit = GES_PLAN_NONE;
+    return ges_give(planner, draft, ges_new_owned(planner, GES_GUESS_OTHER));
+}
+
 static ges_known *plan_operation(ges_planner *planner) {
     const ges_op *op = planner->node->op;
     switch (op->instruction.opcode) {
@@ -287,6 +316,7 @@ static ges_known *plan_operation(ges_planner *planner) {
         return (ges_collection_in(operand(planner, 1)->guess) == GES_IN_MAP ? plan_key : plan_item)(
             planner, operand(planner, 1), operand(planner, 0));
     case GES_OP_COUNT: return plan_count(planner);
+    case GES_OP_LIST_BUILDER_CREATE: return plan_builder(planner);
     case GES_OP_CREATE_RANGE: return defer_range(planner);
     case GES_OP_CREATE_RANGE_ITERATOR:
     case GES_OP_CREATE_RANGE_ITERATOR_SHORT:

@@ -263,6 +263,33 @@ static ges_guess of_iterated(const guesser *self, const ges_op *op, ges_guess fi
     }
 }
 
+static ges_guess of_cast(uint16_t type, ges_guess value, ges_guess number) {
+    switch (type) {
+    case GES_TYPE_BOOLEAN: return GES_FORM_BOOLEAN;
+    case GES_TYPE_INTEGER:
+    case GES_TYPE_FLOAT: return number;
+    case GES_TYPE_PERCENTAGE: return GES_FORM_PERCENTAGE;
+    case GES_TYPE_TAG:
+    case GES_TYPE_TEXT: return GES_GUESS_STRING;
+    case GES_TYPE_VECTOR:
+    case GES_TYPE_POINT:
+        return (type == GES_TYPE_VECTOR ? GES_FORM_VECTOR : GES_FORM_POINT) |
+               ((ges_guesses_spatial(value) ? value : number) & UNIT_BITS);
+    case GES_TYPE_LIST: return inside(GES_IN_LIST, ges_guess_of_item(value));
+    case GES_TYPE_MAP:
+    case GES_TYPE_RANGE: return value;
+    default: return GES_GUESS_OTHER;
+    }
+}
+
+static bool is_literal(const ges_op *op) {
+    return op != NULL && op->action == GES_ACTION_CONSTANT;
+}
+
+static bool is_negative(const ges_op *op) {
+    return is_literal(op) ? op->link.constant.as.integer < 0 : op != NULL && op->instruction.opcode == GES_OP_NEGATE;
+}
+
 static ges_guess of_operation(guesser *self, const ges_op *op, ges_guess first, ges_guess second) {
     uint8_t opcode = op->instruction.opcode;
     ges_guess number = ges_guesses_number(first) || first == GES_GUESS_NONE ? first
@@ -270,9 +297,11 @@ static ges_guess of_operation(guesser *self, const ges_op *op, ges_guess first, 
                                                                             : GES_FORM_FLOAT;
     switch (opcode) {
     case GES_OP_POWER:
-        return ges_unit_guessed(number) != GES_UNIT_NONE                ? number | UNIT_BITS
-               : number == GES_GUESS_NONE || second == GES_FORM_INTEGER ? number
-                                                                        : GES_FORM_FLOAT;
+        return ges_unit_guessed(number) != GES_UNIT_NONE ? number | UNIT_BITS
+               : number == GES_GUESS_NONE || (second == GES_FORM_INTEGER && !is_negative(self->writers[op->reads[1]]))
+                   ? number
+                   : GES_FORM_FLOAT;
+    case GES_OP_RANDOM_TAKE_FLOAT:
     case GES_OP_HYPOT_2D:
     case GES_OP_HYPOT_3D:
     case GES_OP_DISTANCE_2D:
@@ -281,15 +310,13 @@ static ges_guess of_operation(guesser *self, const ges_op *op, ges_guess first, 
     case GES_OP_CAST_UNIT:
         return with_unit(ges_guesses_spatial(first) ? (ges_form)(uint8_t)first : GES_FORM_FLOAT,
                          op->instruction.unit_and_flags & GES_FLAG_UNIT_MASK);
-    case GES_OP_CAST:
-        return op->instruction.y == GES_TYPE_LIST   ? inside(GES_IN_LIST, ges_guess_of_item(first))
-               : op->instruction.y == GES_TYPE_TEXT ? GES_GUESS_STRING
-                                                    : first;
+    case GES_OP_CAST: return of_cast(op->instruction.y, first, number);
     case GES_OP_ABS:
     case GES_OP_DISTANCE: return ges_guesses_spatial(first) ? ges_guess_of_item(first) : number;
     case GES_OP_MOVE:
     case GES_OP_NEGATE:
     case GES_OP_CROSS: return first;
+    case GES_OP_CROSS_3D:
     case GES_OP_NORMALIZE:
     case GES_OP_NORMALIZE_2D:
     case GES_OP_NORMALIZE_3D: return GES_FORM_VECTOR;
@@ -297,7 +324,17 @@ static ges_guess of_operation(guesser *self, const ges_op *op, ges_guess first, 
     case GES_OP_RANDOM_TAKE:
     case GES_OP_DEFAULT:
     case GES_OP_UNION: return ges_join_guesses(first, second);
-    case GES_OP_COUNT: return GES_FORM_INTEGER;
+    case GES_OP_TAKE_FIRST:
+    case GES_OP_DROP_FIRST:
+    case GES_OP_TAKE_LAST:
+    case GES_OP_DROP_LAST:
+    case GES_OP_TAKE_HIGHEST:
+    case GES_OP_TAKE_LOWEST:
+    case GES_OP_DROP_HIGHEST:
+    case GES_OP_DROP_LOWEST:
+    case GES_OP_REVERSE:
+        // Dice and Bytes keep their kind, and so does a range. An iterator becomes a list.
+        return first == GES_GUESS_OTHER ? first : inside(GES_IN_LIST, ges_guess_of_item(first));
     case GES_OP_PROPERTY_ACCESS: return ges_guess_of_item(second);
     case GES_OP_INDEX_ACCESS:
     case GES_OP_FIRST:
@@ -306,7 +343,10 @@ static ges_guess of_operation(guesser *self, const ges_op *op, ges_guess first, 
     case GES_OP_ONE_RANDOM: return ges_guess_of_item(first);
     case GES_OP_CREATE_RANGE_ITERATOR_SHORT:
     case GES_OP_CREATE_RANGE:
-    case GES_OP_CREATE_RANGE_ITERATOR: return inside(GES_IN_SEQUENCE, GES_FORM_INTEGER);
+    case GES_OP_CREATE_RANGE_ITERATOR:
+        // A computed start is nearly always whole, even where it is guessed to be real.
+        return inside(GES_IN_SEQUENCE,
+                      op->read_count != 0 && is_literal(self->writers[op->reads[0]]) ? first : GES_FORM_INTEGER);
     case GES_OP_CREATE_RANGE_WITH_STEP:
     case GES_OP_CREATE_RANGE_ITERATOR_WITH_STEP:
         return inside(GES_IN_SEQUENCE, ges_join_guesses(first, self->registers[op->reads[2]]));
@@ -326,8 +366,6 @@ static ges_guess of_operation(guesser *self, const ges_op *op, ges_guess first, 
     case GES_FAMILY_ROUNDING:
         return ges_unit_guessed(number) == GES_UNIT_NONE || ges_unit_guessed(number) == GES_SOME_UNIT ? GES_FORM_INTEGER
                                                                                                       : number;
-    case GES_FAMILY_MATHS:
-    case GES_FAMILY_NAVIGATION: return GES_FORM_FLOAT;
     case GES_FAMILY_LIST_BUILDER:
     case GES_FAMILY_MAP_BUILDER:
     case GES_FAMILY_DISTINCT_BUILDER:
@@ -342,6 +380,9 @@ static ges_guess of_operation(guesser *self, const ges_op *op, ges_guess first, 
         switch (ges_opcode_info_of(opcode)->result) {
         case GES_RESULT_COLLECTION: return inside(GES_IN_LIST, ges_guess_of_item(first));
         case GES_RESULT_TRUTH: return GES_FORM_BOOLEAN;
+        case GES_RESULT_WHOLE: return GES_FORM_INTEGER;
+        case GES_RESULT_PLAIN: return GES_FORM_FLOAT;
+        case GES_RESULT_DEGREES: return GES_HEADER(GES_FORM_FLOAT, GES_UNIT_DEGREE);
         case GES_RESULT_OBJECT: return GES_GUESS_OTHER;
         default: return GES_GUESS_OPEN;
         }
@@ -379,7 +420,8 @@ static ges_guess of_op(guesser *self, size_t routine, const ges_op *op) {
         }
     }
     switch (op->action) {
-    case GES_ACTION_CONSTANT: return ges_guess_of_constant(op->link.constant);
+    case GES_ACTION_CONSTANT:
+        return op->jump != 0 ? read_register(self, op->reads[0]) : ges_guess_of_constant(op->link.constant);
     case GES_ACTION_CLOSE: return GES_GUESS_NONE;
     case GES_ACTION_UPDATE: return of_update(self, op, operands[0]);
     case GES_ACTION_APPEND:

@@ -36,7 +36,7 @@ ges_known *ges_new_whole(ges_planner *planner, ges_plan_type type, unsigned coun
 ges_known *ges_new_constant(ges_planner *planner, ges_value constant, uint32_t op) {
     ges_known *value = ges_new_known(planner, GES_AS_CONSTANT, 0);
     value->constant = constant;
-    value->op = op;
+    value->op = op != GES_PLAN_NONE && ges_is_counted(constant) ? op + (uint32_t)planner->module->ops[op].jump : op;
     value->guess = ges_is_counted(constant) && !ges_is_spatial(constant) ? planner->guesses.results[op]
                                                                          : ges_guess_of_constant(constant);
     return value;

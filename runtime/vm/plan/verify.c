@@ -32,7 +32,8 @@ static void verify_action(const ges_plan *plan, const ges_plan_routine *routine,
     GES_ASSERT(is_within(routine, action->out) && is_within(routine, action->left) &&
                is_within(routine, action->right) && is_within(routine, action->third));
     bool owns = action->takes_part || action->kind == GES_DO_COPY || action->kind == GES_DO_MOVE ||
-                action->kind == GES_DO_BOX || action->kind == GES_DO_ENTRY || action->kind == GES_DO_PERFORM;
+                action->kind == GES_DO_BOX || action->kind == GES_DO_ENTRY || action->kind == GES_DO_BUILDER ||
+                action->kind == GES_DO_PERFORM;
     GES_ASSERT(action->out == GES_NO_CELL || owns == (action->out >= GES_FIRST_REGISTER));
     GES_ASSERT(!action->takes_first || action->left >= GES_FIRST_REGISTER);
     // The general version makes no guesses.

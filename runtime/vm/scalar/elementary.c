@@ -20,15 +20,11 @@ static int64_t rounded(uint8_t opcode, double real) {
     }
 }
 
-/// An angle from 0 up to the full turn. An integer is reduced before it becomes a real, which might round it.
-static ges_value wrapped(ges_value angle) {
-    if (isinf(ges_real_of(angle))) {
-        return GES_NOTHING;
-    }
-    double rest = ges_is_exact(angle) ? (double)(ges_exact_of(angle) % FULL_TURN) : ges_fmod(angle.as.real, FULL_TURN);
-    double degrees = rest < 0 ? rest + FULL_TURN : rest;
+/// An angle from 0 up to the full turn, or NaN for an infinite one.
+static double wrapped(double degrees) {
+    double rest = ges_mod_real(degrees, FULL_TURN);
     // A tiny negative angle rounds up to the full turn.
-    return ges_of_number(degrees < FULL_TURN ? degrees : 0, GES_UNIT_DEGREE);
+    return rest == FULL_TURN ? 0 : rest;
 }
 
 static double to_radians(double degrees) {
@@ -57,8 +53,9 @@ ges_real_fn ges_real_function(uint8_t opcode, ges_unit *unit) {
     if (!is_plain && *unit != GES_UNIT_DEGREE) {
         return NULL;
     }
-    *unit = opcode == GES_OP_DEGREE_FROM_RADIANS ? GES_UNIT_DEGREE : GES_UNIT_NONE;
+    *unit = ges_opcode_info_of(opcode)->result == GES_RESULT_DEGREES ? GES_UNIT_DEGREE : GES_UNIT_NONE;
     switch (opcode) {
+    case GES_OP_WRAP_DEGREE: return wrapped;
     case GES_OP_DEGREE_TO_RADIANS: return to_radians;
     case GES_OP_SIN: return is_plain ? ges_sin : sin_of_degrees;
     case GES_OP_COS: return is_plain ? ges_cos : cos_of_degrees;
@@ -85,8 +82,9 @@ GES_FAMILY(ges_elementary_operation) {
     if (ges_family_of(opcode) == GES_FAMILY_ROUNDING) {
         return ges_of_integer(ges_is_exact(value) ? ges_exact_of(value) : rounded(opcode, value.as.real), unit);
     }
-    if (opcode == GES_OP_WRAP_DEGREE) {
-        return unit == GES_UNIT_NONE || unit == GES_UNIT_DEGREE ? wrapped(value) : GES_NOTHING;
+    if (opcode == GES_OP_WRAP_DEGREE && ges_is_exact(value)) {
+        // It is reduced before it becomes a real, which might round it.
+        value = ges_of_integer(ges_exact_of(value) % FULL_TURN, unit);
     }
     ges_real_fn function = ges_real_function(opcode, &unit);
     return function != NULL ? ges_of_number(function(ges_real_of(value)), unit) : GES_NOTHING;
