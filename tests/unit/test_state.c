@@ -274,6 +274,18 @@ static void work_is_paid_for_and_does_not_grow_with_the_map(void **state) {
     assert_int_equal(rounds_beside(20000), rounds_beside(1));
 }
 
+static void a_value_that_is_taken_out_changes_in_place(void **state) {
+    (void)state;
+    world self;
+    prepare(&self);
+    self.limits.max_handler_work = 200000;
+    world_start(&self, "on Go { for n from 1 to 5000 { :state.set('log', (:state.remove('log') default []) | [n]) }\n"
+                       ":state.set('count', :state.get('log')[:count]) }");
+    play(&self, "Go()");
+    assert_int_equal(integer_at(&self, "count"), 5000);
+    world_close(&self);
+}
+
 static void a_warm_host_allocates_nothing(void **state) {
     (void)state;
     world self;
@@ -496,6 +508,7 @@ int main(void) {
         cmocka_unit_test(a_mod_has_its_own_part_and_the_mounted_data),
         cmocka_unit_test(a_flood_leaves_room_for_the_rest),
         cmocka_unit_test(work_is_paid_for_and_does_not_grow_with_the_map),
+        cmocka_unit_test(a_value_that_is_taken_out_changes_in_place),
         cmocka_unit_test(a_warm_host_allocates_nothing),
         cmocka_unit_test(a_restore_gives_the_same_state_bytes_and_hash),
         cmocka_unit_test(a_forged_state_is_read_soundly_or_changes_nothing),
