@@ -141,14 +141,14 @@ static void fold_literal(const ges_linker *linker, const ges_instruction *next, 
 }
 
 /// So is a literal of such literals. Their stages become constants too, as long as only constants lie in between.
-static void fold_literals(ges_linker *linker, const bool *is_target) {
+static void fold_literals(ges_linker *linker) {
     ges_op *ops = linker->module->ops;
     size_t *loads = GES_ARENA_NEW(&linker->scratch, size_t, linker->ascending_count); // By register: the address after.
     size_t start = 0;
     for (size_t address = 0; address < linker->image->instruction_count && !ges_linker_failed(linker); address++) {
         ges_op *op = &ops[address];
         // MaxValueDepth strikes where a literal is made.
-        start = is_target[address] || linker->module->heap->depth_limit != 0 ? address : start;
+        start = op->is_target || linker->module->heap->depth_limit != 0 ? address : start;
         if (op->action == GES_ACTION_MOVE && ges_has_trait(&op->instruction, GES_TRAIT_STAGES) &&
             loads[op->reads[0]] > start) {
             op->action = GES_ACTION_CONSTANT;
@@ -174,7 +174,6 @@ static size_t operands_needed(const ges_op *op) {
 void ges_decode_code(ges_linker *linker) {
     ges_arena *arena = linker->shares ? &linker->scratch : &linker->module->arena;
     linker->module->ops = GES_ARENA_NEW(arena, ges_op, linker->image->instruction_count);
-    bool *is_target = GES_ARENA_NEW(&linker->scratch, bool, linker->image->instruction_count);
     for (size_t address = 0; address < linker->image->instruction_count && !ges_linker_failed(linker); address++) {
         ges_op *op = &linker->module->ops[address];
         if (!linker->module->program->frames[address].reachable) {
@@ -185,9 +184,9 @@ void ges_decode_code(ges_linker *linker) {
         op->instruction = linker->image->code[address];
         decode_operands(linker, address, op);
         op->action = (uint8_t)decode_action(linker, address, op);
-        is_target[(int64_t)address + op->jump] |= op->jump != 0;
+        op[op->jump].is_target |= op->jump != 0;
         size_t operands = operands_needed(op);
         linker->most_operands = operands > linker->most_operands ? operands : linker->most_operands;
     }
-    fold_literals(linker, is_target);
+    fold_literals(linker);
 }

@@ -83,7 +83,8 @@ typedef struct ges_op {
     bool lists_parent : 1; ///< The first of that `list` is the map that the container has just been read from.
     bool lists_key : 1;    ///< The last of that `list` must have the op's key, for it is that key which gets replaced.
     bool is_unbound : 1;   ///< A shared op that needs a host's values. See ges_op_at.
-    int16_t displacement;  ///< From a no-op to the instruction that it stands for.
+    bool is_target : 1;
+    int16_t displacement; ///< From a no-op to the instruction that it stands for.
     uint16_t out;
     uint16_t reads[GES_MOST_READS];
     uint16_t list_count;

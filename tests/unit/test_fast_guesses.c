@@ -1,5 +1,6 @@
 // A wrong guess about a type changes no result, and so only shows in which version of a routine runs.
 #include <stdio.h>
+#include <string.h>
 
 #include "host/host.h"
 #include "support/compiling.h"
@@ -81,8 +82,23 @@ static void an_unforeseen_value_leaves_it(void **state) {
     assert_true(falls_back("wholes[i]"));
 }
 
+/// `:max` leaves a flag and a score in registers, which the next loop uses for other things.
+static void a_guess_is_not_spoilt_by_what_a_register_held_before(void **state) {
+    (void)state;
+    ges_program *program = compiling_program("on Go(n) {\nlet shops be (from 1 to n)[:select k => [tier: k]]\n"
+                                             "let best be shops[:max shop => shop.tier]\n"
+                                             "let next be shops[:select shop => shop | [tier: n]]\n"
+                                             "emit Out(best, next[:sum shop => shop.tier])\n}");
+    ges_buffer listing = GES_INIT(ges_buffer);
+    assert_ok(ges_program_dump_steps(program, ges_buffer_write, &listing));
+    assert_true(strstr(listing.data, "MemberAccess") > strstr(listing.data, "general:"));
+    ges_buffer_release(&listing);
+    ges_program_release(program);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(steady_formulas_stay_in_the_typed_version),
-                                       cmocka_unit_test(an_unforeseen_value_leaves_it)};
+                                       cmocka_unit_test(an_unforeseen_value_leaves_it),
+                                       cmocka_unit_test(a_guess_is_not_spoilt_by_what_a_register_held_before)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -10,11 +10,6 @@ GES_INLINE bool ges_are_counts(const ges_value *left, const ges_value *right) {
     return ((left->header - GES_FORM_BOOLEAN) | (right->header - GES_FORM_BOOLEAN)) <= 1;
 }
 
-/// An integer or float without a unit.
-GES_INLINE bool ges_is_plain_number(const ges_value *value) {
-    return (value->header | 1) == GES_FORM_FLOAT;
-}
-
 /// Integers or floats with one unit.
 GES_INLINE bool ges_are_like_numbers(const ges_value *left, const ges_value *right) {
     return (left->header ^ right->header) <= 1 && ((uint8_t)left->header | 1) == GES_FORM_FLOAT;

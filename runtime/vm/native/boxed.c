@@ -7,6 +7,9 @@
     "GES_ARE_PLAIN_NUMBERS($l, $r) && ges_give_real($O, GES_NATIVE_FLOAT, ges_rounded(real " sign " other))"
 #define OF_NUMBERS(kernel, sign) \
     "GES_ARE_INTEGERS($l, $r) ? GES_EXACTLY(" kernel ", $l, $r) && ges_give($O, GES_INTEGER(integer)) : " OF_REALS(sign)
+#define BY_POSITIVE(name)                                                                      \
+    "GES_ARE_INTEGERS($l, $r) && GES_INTEGER_IN($r) > 0 && ges_give($O, GES_INTEGER(ges_" name \
+    "_by_positive(GES_INTEGER_IN($l), GES_INTEGER_IN($r))))"
 #define APPENDED "ges_append_in_place(table, $l, $r) && ges_give($O, GES_TAKEN($l))"
 #define CHOSEN(choice)                                                                            \
     "GES_ARE_INTEGERS($l, $r) && (integer = GES_INTEGER_IN($l), ges_give($O, GES_INTEGER(" choice \
@@ -25,9 +28,9 @@ static const char *quick_case(const ges_step *step) {
     case GES_STEP_DIVIDE:
     case GES_STEP_DIVIDE_K: return OF_REALS("/");
     case GES_STEP_MODULO:
-    case GES_STEP_MODULO_K:
-        return "GES_ARE_INTEGERS($l, $r) && GES_INTEGER_IN($r) > 0 && "
-               "ges_give($O, GES_INTEGER(ges_mod_by_positive(GES_INTEGER_IN($l), GES_INTEGER_IN($r))))";
+    case GES_STEP_MODULO_K: return BY_POSITIVE("mod");
+    case GES_STEP_QUOTIENT:
+    case GES_STEP_QUOTIENT_K: return BY_POSITIVE("div");
     case GES_STEP_MINIMUM:
     case GES_STEP_MINIMUM_K: return CHOSEN("GES_LESSER");
     case GES_STEP_MAXIMUM:
@@ -52,6 +55,7 @@ static const char *quick_case(const ges_step *step) {
     case GES_STEP_IS_EMPTY:
         return "$l.header == 0 ? ges_give($O, GES_BOOLEAN($0)) : (GES_IS(LIST, $l) || GES_IS_MAP($l)) && "
                "GES_CONTAINER($l)->count != 0 && ges_give($O, GES_BOOLEAN(!$0))";
+    case GES_STEP_CONTAINS: return "ges_probe($r, $l) != NULL && ges_give($O, GES_BOOLEAN(1))";
     case GES_STEP_CLAMP: return "ges_clamp_boxed($O, $l, $r, $d)";
     case GES_STEP_ABSOLUTE:
         return "GES_IS(INTEGER, $l) && ges_abs_exact(GES_INTEGER_IN($l), &integer) && "

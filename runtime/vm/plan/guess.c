@@ -139,14 +139,16 @@ static ges_guess read_register(guesser *self, unsigned reg) {
     return self->registers[reg];
 }
 
-/// The arms of a choice write one register in turn, with no read in between.
+/// The arms of a choice write one register in turn, with no read in between. Each ends at a jump or at its target.
 static void write_register(guesser *self, const ges_op *op, ges_guess guess) {
     unsigned reg = op->out;
+    bool joins = self->is_unread[reg] &&
+                 (op[1].action == GES_ACTION_JUMP || (op[1].is_target && op[1].action != GES_ACTION_NEXT));
     bool lacks = op->action == GES_ACTION_CONSTANT ? ges_is_nothing(op->link.constant)
                                                    : op->action == GES_ACTION_MOVE && self->may_lack[op->reads[0]];
-    self->may_lack[reg] = lacks || (self->is_unread[reg] && self->may_lack[reg]);
+    self->may_lack[reg] = lacks || (joins && self->may_lack[reg]);
     self->writers[reg] = op;
-    self->registers[reg] = self->is_unread[reg] ? ges_join_guesses(self->registers[reg], guess) : guess;
+    self->registers[reg] = joins ? ges_join_guesses(self->registers[reg], guess) : guess;
     // An extension's result that no jump follows is not an arm, and often is never read.
     self->is_unread[reg] = op->action != GES_ACTION_EXTENSION || op[1].action == GES_ACTION_JUMP;
 }
@@ -340,6 +342,7 @@ static ges_guess of_operation(guesser *self, const ges_op *op, ges_guess first, 
     case GES_OP_FIRST:
     case GES_OP_LAST:
     case GES_OP_SINGLE:
+    case GES_OP_ONE_WEIGHTED:
     case GES_OP_ONE_RANDOM: return ges_guess_of_item(first);
     case GES_OP_CREATE_RANGE_ITERATOR_SHORT:
     case GES_OP_CREATE_RANGE:
@@ -449,6 +452,7 @@ static ges_guess of_op(guesser *self, size_t routine, const ges_op *op) {
 static void follow_routine(guesser *self, size_t index) {
     const ges_routine *routine = &self->module->program->routines[index];
     memset(self->is_unread, 0, routine->registers + 1);
+    memset(self->writers, 0, (routine->registers + 1) * sizeof(ges_op *));
     memset(self->registers, 0, (routine->registers + 1) * sizeof *self->registers);
     for (uint32_t argument = 0; argument < routine->argument_count; argument++) {
         self->registers[argument] = self->found.arguments[index][argument];

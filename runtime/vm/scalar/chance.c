@@ -8,6 +8,13 @@
 
 /// Draws a whole number if `prefer_integer` and both bounds are plain integers, and otherwise a real.
 static GES_NOINLINE ges_value take(ges_random *random, const ges_value bounds[2], bool prefer_integer) {
+    if (!prefer_integer && ges_is_plain_number(&bounds[0]) && ges_is_plain_number(&bounds[1])) {
+        double low = ges_number_as_real(&bounds[0]);
+        double high = ges_number_as_real(&bounds[1]);
+        if (low < high && high - low < INFINITY) {
+            return ges_of_number(ges_random_real(random, low, high), GES_UNIT_NONE);
+        }
+    }
     if (!ges_are_commensurable(bounds, 2) || isinf(ges_real_of(bounds[0])) || isinf(ges_real_of(bounds[1]))) {
         return GES_NOTHING;
     }

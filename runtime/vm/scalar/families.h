@@ -29,6 +29,11 @@ GES_INLINE double ges_number_as_real(const ges_value *number) {
     return (number->header & 1) != 0 ? number->as.real : (double)number->as.integer;
 }
 
+/// An integer or float without a unit.
+GES_INLINE bool ges_is_plain_number(const ges_value *value) {
+    return (value->header | 1) == GES_FORM_FLOAT;
+}
+
 GES_INLINE bool ges_is_percentage(ges_value value) {
     return value.header == GES_FORM_PERCENTAGE;
 }
