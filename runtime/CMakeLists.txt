@@ -80,9 +80,11 @@ if(NOT MSVC)
         set(for_warm_code -Os -U__OPTIMIZE_SIZE__ -fno-caller-saves -fno-move-loop-invariants -fno-tree-dominator-opts)
         # Their guards are predictable, so a branch for each is cheaper than combining them.
         list(APPEND for_most_speed --param=logical-op-non-short-circuit=0)
+        # Their speed would otherwise depend on where in a cache line the linker starts them.
+        list(APPEND for_most_speed -falign-functions=64)
         # -Os leaves these on, though they add code.
         list(APPEND for_size -fno-caller-saves -fno-jump-tables -fno-move-loop-invariants -fno-optimize-sibling-calls
-                             -fno-tree-dominator-opts)
+                             -fno-tree-dominator-opts -fno-tree-fre -fno-tree-loop-im)
     endif()
     include(CheckCCompilerFlag)
     check_c_compiler_flag(-Oz GES_HAS_OZ)
