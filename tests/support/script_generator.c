@@ -144,6 +144,9 @@ static const char *const ROUNDS[] = {
     "(:test.echo([2m, 0.5m, 1m, $a]))[:select @ => $+@ * (:test.echo(2Hz)) * $T$-]",
     "(:test.echo([1.5s, 2s, 4s]))[:fold @ be :Vector(:test.echo(1m), 2m), % => (@ + :Vector(% , % ) * (:test.echo(3m/s)) * $X)]",
     ":Range(0, 4)[:count @ where $+[1, 2, $X][@] > $T and $T < $T or [$X, 2][@ - 1] = 2 and not ($T > 1)$-]",
+    ":Range($X, -4, -3)[:sum @ => $+$T$-]", ":List[:select @ from 9 to $X step -1 where @ > -3 => $+$T$-][:take first 9]",
+    ":Range(9223372036854775800, 9223372036854775807, $k)[:count @ where $+$T > 1$-]", ":Range(-5, 6, $X)[:take first 9]",
+    ":Range(1, 7, 2)[:count @ where $+[true, 2, $a][@] and not (@ in [$X, 3]) or $B and :Range(@, 1, -2)[:any % where $+$T > 1$-]$-]",
     ":Range(1, 6)[:sum @ => $+($X when @ = 3 otherwise @) * $T$-]"};
 
 static const char *const LIKELY[] = {"1", "2", "3", "(-4)", "7", "0", "0.5", "2.25", "(-1.5)", "94906267", "4611686018427387904",
@@ -160,6 +163,7 @@ static const char *const STATEMENTS[] = {
     "emit Out($M)\n", "let @ be $M$+$=\nemit Out($U)\n", "let @ be $M$+$=\nemit Out($U, $m)\n", "emit Change($M, 2)\n",
     "publish Out($v)\n", "emit after 1s Out($N)\n", "if $B {\n$S} else {\n$S}\n", "if $B {\n$S}\n",
     "if let @ be $V$+ {\n$S}$-\n", "for @ in $v$+ {\n$S}$-\n", "for @ from 1 to 4$+ {\n$S}$-\n",
+    "for @ from 7 to 2 step -2$+ {\n$S}$-\n",
     "for @, % in [[1, $V], [$N]]$+$+ {\n$S}$-$-\n", "random with 3 {\n$S}\n",
     "emit after 1s named #a Out($V)\n", "publish every 2s named ($v as :Text) Out($N)\n", "emit Out(cancel #a, cancel $v)\n",
     "if $B { emit Out(cancel named, cancel all) }\n"};

@@ -82,23 +82,49 @@ static void an_unforeseen_value_leaves_it(void **state) {
     assert_true(falls_back("wholes[i]"));
 }
 
-/// `:max` leaves a flag and a score in registers, which the next loop uses for other things.
-static void a_guess_is_not_spoilt_by_what_a_register_held_before(void **state) {
-    (void)state;
-    ges_program *program = compiling_program("on Go(n) {\nlet shops be (from 1 to n)[:select k => [tier: k]]\n"
-                                             "let best be shops[:max shop => shop.tier]\n"
-                                             "let next be shops[:select shop => shop | [tier: n]]\n"
-                                             "emit Out(best, next[:sum shop => shop.tier])\n}");
+/// Fails if a handler's typed version is missing, or reads a member or takes an item as it would from any value.
+static void assert_typed_throughout(const char *statements) {
+    char script[1024];
+    (void)snprintf(script, sizeof script,
+                   "on Go(n) {\nlet shops be (from 1 to n)[:select k => [kind: #inn, tier: k, wares: [k, 2]]]\n%s\n}",
+                   statements);
+    ges_program *program = compiling_program(script);
     ges_buffer listing = GES_INIT(ges_buffer);
     assert_ok(ges_program_dump_steps(program, ges_buffer_write, &listing));
-    assert_true(strstr(listing.data, "MemberAccess") > strstr(listing.data, "general:"));
+    const char *general = strstr(listing.data, "general:");
+    if (general == NULL || strstr(listing.data, "MemberAccess") < general ||
+        strstr(listing.data, "IteratorNext") < general) {
+        fail_msg("%s\n%s", statements, listing.data);
+    }
     ges_buffer_release(&listing);
     ges_program_release(program);
 }
 
+/// `:max` leaves a flag and a score in registers, which the next loop uses for other things.
+static void a_guess_is_not_spoilt_by_what_a_register_held_before(void **state) {
+    (void)state;
+    assert_typed_throughout("let best be shops[:max shop => shop.tier]\n"
+                            "let next be shops[:select shop => shop | [tier: n]]\n"
+                            "emit Out(best, next[:sum shop => shop.tier])");
+}
+
+static void a_condition_may_go_on_with_a_loop(void **state) {
+    (void)state;
+    assert_typed_throughout("emit Out(shops[:count s where s.kind = #inn and s.wares[:any ware where ware > n]])");
+    assert_typed_throughout(
+        "emit Out(shops[:count s where not (n in s.wares) or :Range(1, s.tier)[:all k where k < n]])");
+}
+
+static void a_range_may_have_a_constant_step(void **state) {
+    (void)state;
+    assert_typed_throughout("for k from n to 1 step -1 emit Out(shops[k].tier)");
+    assert_typed_throughout("emit Out((from 1 to n step 3)[:sum k => shops[k].tier])");
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(steady_formulas_stay_in_the_typed_version),
-                                       cmocka_unit_test(an_unforeseen_value_leaves_it),
-                                       cmocka_unit_test(a_guess_is_not_spoilt_by_what_a_register_held_before)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(steady_formulas_stay_in_the_typed_version), cmocka_unit_test(an_unforeseen_value_leaves_it),
+        cmocka_unit_test(a_condition_may_go_on_with_a_loop), cmocka_unit_test(a_range_may_have_a_constant_step),
+        cmocka_unit_test(a_guess_is_not_spoilt_by_what_a_register_held_before)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -335,7 +335,7 @@ static unsigned kind_of(const ges_module *module, const ges_plan_action *action,
     case GES_DO_KEY: return GES_STEP_KEY;
     case GES_DO_COUNT: return GES_STEP_LIST_LENGTH;
     case GES_DO_COUNT_UP:
-        step->is_limited = opcode == GES_OP_CREATE_RANGE_ITERATOR || opcode == GES_OP_CREATE_RANGE_ITERATOR_SHORT;
+        step->is_limited = opcode != GES_OP_ITERATOR_CREATE && opcode != GES_OP_ITERATOR_CREATE_OR_JUMP;
         return GES_STEP_COUNT_UP + has_constant;
     case GES_DO_OPEN: return GES_STEP_OPEN;
     case GES_DO_OPEN_MAP: return GES_STEP_OPEN_MAP;

@@ -55,7 +55,8 @@ STEP(BUILDER):
         }                                                                                                              \
         PAY_FOR_ROUND()                                                                                                \
         counter->counter.left--;                                                                                       \
-        integer = (int64_t)counter->counter.next++;                                                                    \
+        integer = (int64_t)counter->counter.next;                                                                      \
+        counter->counter.next += (uint64_t)step->constant.as.integer;                                                  \
         GIVE_UNBOXED(integer);                                                                                         \
     } while (0)
 

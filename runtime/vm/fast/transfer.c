@@ -96,6 +96,10 @@ static ges_value make_cursor(const transfer *self, const ges_plan_value *describ
     return iterator;
 }
 
+static int64_t stride_of(const ges_plan_value *range) {
+    return range->count == 3 ? range[3].constant.as.integer : 1;
+}
+
 static ges_value value_of(const transfer *self, const ges_plan_value *described) {
     if (described->type == GES_AS_VALUE) {
         return ges_retain(*(const ges_value *)(const void *)slot_at(self, described->cell));
@@ -106,12 +110,14 @@ static ges_value value_of(const transfer *self, const ges_plan_value *described)
     case GES_AS_INTEGER: return ges_of_integer(slot->integer, GES_UNIT_NONE);
     case GES_AS_REAL: return ges_of_number(slot->real, (ges_unit)(header >> 8));
     case GES_AS_VECTOR: return ges_of_spatial(self->heap, header, slot->xyz[0], slot->xyz[1], slot->xyz[2]);
-    case GES_AS_COUNTER: return ges_iterate_integers(self->heap, (int64_t)slot->counter.next, 1, slot->counter.left);
+    case GES_AS_COUNTER:
+        return ges_iterate_integers(self->heap, (int64_t)slot->counter.next, described->constant.as.integer,
+                                    slot->counter.left);
     case GES_AS_CURSOR: return make_cursor(self, described);
     case GES_AS_MAP: return make_map(self, described);
     case GES_AS_RANGE:
         return ges_of_integer_range(self->heap, value_of(self, described + 1).as.integer,
-                                    value_of(self, described + 2).as.integer, 1);
+                                    value_of(self, described + 2).as.integer, stride_of(described));
     case GES_AS_ENTRY:
         return ges_entry_of(self->heap, slot_at(self, described[1].cell)->value,
                             slot_at(self, described[2].cell)->value);
@@ -178,7 +184,7 @@ static bool fits_iterator(transfer *self, const ges_plan_value *described, ges_v
     ges_slot slot;
     if (described->type == GES_AS_COUNTER) {
         const ges_range_iterator *range = value.as.object;
-        if (value.header != GES_FORM_RANGE_ITERATOR || range->step != 1) {
+        if (value.header != GES_FORM_RANGE_ITERATOR || range->step != (uint64_t)described->constant.as.integer) {
             return false;
         }
         slot.counter.next = range->next;
@@ -225,7 +231,7 @@ static bool fits(transfer *self, const ges_plan_value *described, ges_value valu
     case GES_AS_CURSOR: return fits_iterator(self, described, value);
     case GES_AS_MAP: return fits_map(self, described, value);
     case GES_AS_RANGE:
-        return value.header == GES_FORM_INTEGER_RANGE && range->step == 1 &&
+        return value.header == GES_FORM_INTEGER_RANGE && range->step == stride_of(described) &&
                fits(self, described + 1, ges_of_integer(range->from, GES_UNIT_NONE)) &&
                fits(self, described + 2, ges_of_integer(range->to, GES_UNIT_NONE));
     case GES_AS_ENTRY: return false;

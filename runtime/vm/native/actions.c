@@ -3,7 +3,7 @@
 // In a pattern, `$o`, `$l`, `$r` and `$t` are the action's operands, `$a` its number, `$h` its header and `$k` the kind
 // of its step. `$O` is the register `out` as a GES_TARGET. `$(` or `$[` and `$)` enclose a guard, `$A` to `$C` take an
 // edge, and `$0` to `$9` are the caller's numbers. `$c` is the VALUE in the cell that the first of them numbers, and
-// `$E` takes the edge that it numbers. `$d` is an op's third operand.
+// `$E` takes the edge that it numbers. `$d` is an op's third operand, and `$s` a counter's stride.
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -88,6 +88,7 @@ static void put_field(ges_generator_state *self, char field, const int64_t *numb
     case 't': put_cell(self, action->third, types.right); break;
     case 'c': put_cell(self, (unsigned)numbers[0], GES_AS_VALUE); break;
     case 'd': put_cell(self, self->plan->cells[action->operands + 2], GES_AS_VALUE); break;
+    case 's': put_constant(self, action->constant, GES_AS_INTEGER); break;
     case 'a': ges_put_integer(&self->output, self->at); break;
     case 'h':
         GES_WRITE(self, ges_has_open_unit(action->header) ? "GES_NOTED_HEADER($1, $0)" : "$0", action->header,
@@ -186,7 +187,8 @@ static const char *rounding_pattern(uint8_t opcode) {
 
 static const char *next_pattern(const ges_plan_action *action) {
     if (action->type == GES_AS_COUNTER) {
-        return "if (GES_UNLIKELY($l.left == 0)) $A GES_PAY_FOR_ROUND($a) $l.left--; $o = (int64_t)$l.next++;";
+        return "if (GES_UNLIKELY($l.left == 0)) $A GES_PAY_FOR_ROUND($a) $l.left--; $o = (int64_t)$l.next; $l.next += "
+               "(uint64_t)$s;";
     }
 #define ADVANCE "if (GES_UNLIKELY($l.next == $l.end)) $A GES_PAY_FOR_ROUND($a) "
     return action->takes_part ? ADVANCE "GES_TAKE_ITEM($a, $l, $r); ges_give($O, value);"

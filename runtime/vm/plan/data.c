@@ -181,12 +181,18 @@ static bool may_be_whole(ges_planner *planner, const ges_known *bound) {
            (may_be_plain(guess) && bound->type != GES_AS_CONSTANT);
 }
 
+static bool is_stride(const ges_known *step) {
+    int64_t stride = step->constant.as.integer;
+    return step->constant.header == GES_FORM_INTEGER && stride != 0 && stride != INT64_MIN;
+}
+
 static ges_known *defer_range(ges_planner *planner) {
+    unsigned count = planner->node->op->read_count;
     if (!may_be_whole(planner, operand(planner, 0)) || !may_be_whole(planner, operand(planner, 1)) ||
-        !ges_has_spare_slots(planner)) {
+        (count == 3 && !is_stride(operand(planner, 2))) || !ges_has_spare_slots(planner)) {
         return NULL;
     }
-    ges_known *range = ges_new_whole(planner, GES_AS_RANGE, 2);
+    ges_known *range = ges_new_whole(planner, GES_AS_RANGE, count);
     range->op = ges_op_address(planner);
     for (unsigned index = 0; index < range->count; index++) {
         range->parts[index] = ges_unboxed(planner, operand(planner, index), GES_FORM_INTEGER);
@@ -207,14 +213,29 @@ static const ges_op *loop_fed(const ges_planner *planner) {
     return NULL;
 }
 
+/// Where a range would end if it had as many terms, but in steps of one.
+static ges_known *end_by_ones(ges_planner *planner, ges_known *const *bounds, int64_t stride) {
+    ges_known *span =
+        ges_plan_typed(planner, GES_DO_SUBTRACT, GES_FORM_INTEGER, bounds[stride > 0], bounds[stride < 0]);
+    if (stride != -1) {
+        span = ges_plan_typed(planner, GES_DO_QUOTIENT, GES_FORM_INTEGER, span,
+                              integer_constant(planner, stride < 0 ? -stride : stride));
+    }
+    return ges_plan_typed(planner, GES_DO_ADD, GES_FORM_INTEGER, bounds[0], span);
+}
+
 static ges_known *count_up(ges_planner *planner, const ges_known *range) {
     if (range == NULL || range->count == 0) {
         return NULL;
     }
+    int64_t stride = range->count == 3 ? range->parts[2]->constant.as.integer : 1;
+    ges_known *end = stride == 1 ? range->parts[1] : end_by_ones(planner, range->parts, stride);
     ges_known *from = ges_in_cell(planner, range->parts[0], GES_AS_INTEGER);
     ges_draft *draft = ges_draft_guard(planner, GES_DO_COUNT_UP, GES_AS_COUNTER, from);
-    draft->action.right = ges_read_operand(draft, range->parts[1], GES_AS_INTEGER);
-    return ges_give(planner, draft, ges_new_known(planner, GES_AS_COUNTER, GES_GUESS_OTHER));
+    draft->action.right = ges_read_operand(draft, end, GES_AS_INTEGER);
+    ges_known *counter = ges_new_known(planner, GES_AS_COUNTER, GES_GUESS_OTHER);
+    counter->constant.as.integer = stride;
+    return ges_give(planner, draft, counter);
 }
 
 static ges_known *plan_iterator(ges_planner *planner) {
@@ -231,14 +252,15 @@ static ges_known *plan_iterator(ges_planner *planner) {
     if (next->action != GES_ACTION_NEXT) {
         return NULL;
     }
-    if (op->instruction.opcode == GES_OP_CREATE_RANGE_ITERATOR) {
+    if (op->instruction.opcode == GES_OP_CREATE_RANGE_ITERATOR ||
+        op->instruction.opcode == GES_OP_CREATE_RANGE_ITERATOR_WITH_STEP) {
         return count_up(planner, defer_range(planner));
     }
     if (op->instruction.opcode == GES_OP_CREATE_RANGE_ITERATOR_SHORT) {
         ges_known *bounds[] = {integer_constant(planner, (int16_t)op->instruction.x),
-                               integer_constant(planner, (int16_t)op->instruction.y)};
-        bool is_simple = ges_word_of(&op->instruction, GES_WORD_A) == 1;
-        return is_simple ? count_up(planner, &(ges_known){.count = 2, .parts = bounds}) : NULL;
+                               integer_constant(planner, (int16_t)op->instruction.y),
+                               integer_constant(planner, (int16_t)ges_word_of(&op->instruction, GES_WORD_A))};
+        return is_stride(bounds[2]) ? count_up(planner, &(ges_known){.count = 3, .parts = bounds}) : NULL;
     }
     ges_known *source = op->instruction.unit_and_flags == GES_ITERATOR_NORMAL ? operand(planner, 0) : NULL;
     if (source == NULL || !may_be_list(planner, source)) {
@@ -268,6 +290,7 @@ static ges_known *plan_next(ges_planner *planner) {
     ges_go_to(planner, ges_branch_off(planner, draft, 0), &planner->truths[GES_NOTHING_EDGE], planner->node->target);
     planner->state->exit = GES_PLAN_NONE;
     if (list == NULL) {
+        draft->action.constant = iterator->constant;
         return ges_give(planner, draft, ges_new_known(planner, GES_AS_INTEGER, GES_FORM_INTEGER));
     }
     if (takes) {
@@ -317,7 +340,9 @@ static ges_known *plan_operation(ges_planner *planner) {
             planner, operand(planner, 1), operand(planner, 0));
     case GES_OP_COUNT: return plan_count(planner);
     case GES_OP_LIST_BUILDER_CREATE: return plan_builder(planner);
-    case GES_OP_CREATE_RANGE: return defer_range(planner);
+    case GES_OP_CREATE_RANGE:
+    case GES_OP_CREATE_RANGE_WITH_STEP: return defer_range(planner);
+    case GES_OP_CREATE_RANGE_ITERATOR_WITH_STEP:
     case GES_OP_CREATE_RANGE_ITERATOR:
     case GES_OP_CREATE_RANGE_ITERATOR_SHORT:
     case GES_OP_ITERATOR_CREATE:

@@ -18,9 +18,14 @@ static ges_known *constant_of_node(ges_planner *planner) {
     return node->constant;
 }
 
-/// A constant with the value's truth, if that is known.
-static ges_known *known_truth(const ges_planner *planner, ges_known *value) {
-    return value->type == GES_AS_CONSTANT ? value : ges_recall(planner->state, value, GES_KEY_OF_TRUTH);
+ges_known *ges_known_truth(const ges_plan_state *state, ges_known *value) {
+    return value->type == GES_AS_CONSTANT ? value : ges_recall(state, value, GES_KEY_OF_TRUTH);
+}
+
+static void note_doubt(const ges_planner *planner, ges_plan_state *path, unsigned reg) {
+    if (path != NULL && planner->is_typed && planner->loop != NULL && !ges_is_in_doubt(planner, path)) {
+        path->doubt = reg + 1;
+    }
 }
 
 static bool is_logic(const ges_plan_node *node) {
@@ -48,7 +53,7 @@ static bool pass_known_truths(ges_planner *planner) {
     const ges_op *op = planner->node->op;
     ges_known *truths[] = {planner->truths, planner->truths};
     for (unsigned index = 0; index < op->read_count; index++) {
-        truths[index] = known_truth(planner, ges_held_in(planner, op->reads[index]));
+        truths[index] = ges_known_truth(planner->state, ges_held_in(planner, op->reads[index]));
         if (truths[index] == NULL) {
             return false;
         }
@@ -178,7 +183,7 @@ static void split_by_truth(ges_planner *planner, ges_known **truths, unsigned op
     }
     ges_known *value = ges_held_in(planner, node->op->reads[operand]);
     truths[operand] =
-        operand == 1 && node->op->reads[0] == node->op->reads[1] ? truths[0] : known_truth(planner, value);
+        operand == 1 && node->op->reads[0] == node->op->reads[1] ? truths[0] : ges_known_truth(planner->state, value);
     if (truths[operand] != NULL) {
         split_by_truth(planner, truths, operand + 1);
         return;
@@ -195,6 +200,11 @@ static void split_by_truth(ges_planner *planner, ges_known **truths, unsigned op
         if (path != NULL) {
             ges_stand_at(planner, path, node, node->cost);
             truths[operand] = &planner->truths[edge];
+            if (edge == GES_NOTHING_EDGE) {
+                unsigned reg = node->base + node->op->reads[operand];
+                bool lasts = node->out == GES_NO_CELL || ges_has_bit(ges_live_at(planner, node + 1), reg);
+                note_doubt(planner, path, lasts ? reg : node->out);
+            }
             if (value->type == GES_AS_VALUE) {
                 ges_remember(planner, (ges_fact){value, truths[operand], GES_KEY_OF_TRUTH, GES_FACT_OF_TRUTH});
             }
@@ -237,9 +247,8 @@ static void compare_boxed(ges_planner *planner, ges_known **operands) {
     planner->state->exit = GES_PLAN_NONE;
     for (unsigned edge = 0; edge <= GES_NOTHING_EDGE; edge++) {
         ges_plan_state *path = ges_branch_off(planner, draft, edge);
-        if (path != NULL && edge == GES_NOTHING_EDGE && planner->is_typed && planner->loop != NULL &&
-            !ges_is_in_doubt(planner, path)) {
-            path->doubt = node->out + 1U;
+        if (edge == GES_NOTHING_EDGE) {
+            note_doubt(planner, path, node->out);
         }
         ges_go_to(planner, path, &planner->truths[edge], node->next);
     }

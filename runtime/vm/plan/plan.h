@@ -57,14 +57,15 @@ typedef enum ges_plan_type {
     /// NaN, but may be negative zero.
     GES_AS_REAL,
     GES_AS_VECTOR,  ///< The components of a vector or point with `header`, likewise.
-    GES_AS_COUNTER, ///< An iterator over integers: the next one, then how many are left.
+    GES_AS_COUNTER, ///< An iterator over integers: the next one, then how many are left. Its stride is the bits
+                    ///< of the `constant` of each crossing's value and NEXT.
     GES_AS_CURSOR,  ///< An iterator over a list, or over a map's values for its entries: pointers to the next item and
                     ///< to the end.
 
     // Only crossings have the rest.
     GES_AS_CONSTANT,
     GES_AS_MAP,   ///< A map or record that has not been made.
-    GES_AS_RANGE, ///< An integer range in steps of one that has not been made.
+    GES_AS_RANGE, ///< An integer range that has not been made. Its stride is a third part, a CONSTANT, or else one.
     GES_AS_ENTRY, ///< An entry of a map that has not been made.
     GES_AS_ALIAS, ///< The same as the earlier register `op`.
     GES_AS_FACT

@@ -135,7 +135,7 @@ typedef struct ges_plan_state {
     int32_t credit;
     uint32_t exit; ///< The last crossing, if nothing observable has happened since.
     uint32_t fact_count;
-    uint32_t doubt;          ///< One more than the register of a comparison that gave Nothing in a loop, or 0.
+    uint32_t doubt;          ///< One more than the register of a truth that was found unknown in a loop, or 0.
     ges_cell_set exit_cells; ///< What that crossing reads.
     uint64_t filled;         ///< Which of the first 64 registers may hold an object.
     ges_fact facts[GES_MOST_FACTS];
@@ -432,7 +432,9 @@ ges_plan_state *ges_meet(ges_planner *planner, ges_plan_state *states, ges_plan_
 bool ges_walk_routine(ges_planner *planner);
 /// Ends the current node on a path. `result` may be NULL.
 void ges_go_to(ges_planner *planner, ges_plan_state *state, ges_known *result, uint32_t node);
-/// Whether a path still has the Nothing of its `doubt` at the current node.
+/// A constant with the value's truth, if a path knows that.
+ges_known *ges_known_truth(const ges_plan_state *state, ges_known *value);
+/// Whether a path still has the unknown truth of its `doubt` at the current node.
 bool ges_is_in_doubt(const ges_planner *planner, const ges_plan_state *state);
 /// A copy of the current state, as the path along an edge of a draft. NULL if memory runs out.
 ges_plan_state *ges_branch_off(ges_planner *planner, ges_draft *draft, unsigned edge);

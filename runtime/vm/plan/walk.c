@@ -109,8 +109,15 @@ static bool computes_with_truth(const ges_planner *planner, const ges_plan_node 
 }
 
 bool ges_is_in_doubt(const ges_planner *planner, const ges_plan_state *state) {
-    return state->doubt != 0 && state->registers[state->doubt - 1] == &planner->truths[GES_NOTHING_EDGE] &&
+    return state->doubt != 0 &&
+           ges_known_truth(state, state->registers[state->doubt - 1]) == &planner->truths[GES_NOTHING_EDGE] &&
            ges_has_bit(ges_live_at(planner, planner->node), state->doubt - 1);
+}
+
+/// Paths meet at the head of a loop, and can do so only with one iterator.
+static bool prepares_loop(const ges_plan_node *node) {
+    return ges_has_trait(&node->op->instruction, GES_TRAIT_MAKES_INTERNAL) ||
+           ges_opcode_at(node) == GES_OP_CREATE_RANGE || ges_opcode_at(node) == GES_OP_CREATE_RANGE_WITH_STEP;
 }
 
 /// Such paths go on by themselves, or else all would need a boxed truth for what is left of the condition.
@@ -119,7 +126,7 @@ static void plan_doubtful_paths(ges_planner *planner, ges_plan_node *node, ges_p
     planner->node = node;
     while (*states != NULL) {
         ges_plan_state *state = *states;
-        if (ges_is_in_doubt(planner, state)) {
+        if (ges_is_in_doubt(planner, state) && !prepares_loop(node)) {
             *states = state->next;
             state->next = doubtful;
             doubtful = state;
