@@ -3,19 +3,6 @@
 
 #include "vm/collection/collection.h"
 
-bool ges_cache_member(ges_step *step, ges_value object) {
-    const ges_string *name = ges_string_of(step->op->link.constant);
-    // Looking for a long name is work to pay for, which the general path does.
-    int32_t slot = ges_is_map(object) && !ges_is_table(object) && name->length < GES_FREE_NAME_BYTES
-                       ? ges_map_find(ges_map_of(object), name)
-                       : -1;
-    if (slot >= 0) {
-        step->member.header = object.header;
-        step->member.offset = (size_t)slot * sizeof(ges_value);
-    }
-    return slot >= 0;
-}
-
 const ges_value ges_missing_part = {GES_FORM_NOTHING, {0}};
 
 const ges_value *ges_find_by_key(ges_value map, ges_value key) {
@@ -29,14 +16,30 @@ const ges_value *ges_find_by_key(ges_value map, ges_value key) {
     return place != NULL ? place : &ges_missing_part;
 }
 
+// Maps with optional keys come in many shapes, so this is no rare case.
 const ges_value *ges_find_uncached_member(ges_step *step, ges_value map) {
     if (!ges_is_map(map)) {
         return ges_is_nothing(map) ? &ges_missing_part : NULL;
     }
-    const ges_value *member = ges_cache_member(step, map) ? ges_cached_member(step, &map)
-                              : ges_is_table(map)         ? ges_map_search(map, ges_string_of(step->op->link.constant))
-                                                          : NULL;
-    return member != NULL ? member : &ges_missing_part;
+    const ges_value *member = ges_map_lookup(map, ges_string_of(step->op->link.constant));
+    if (member == NULL) {
+        return &ges_missing_part;
+    }
+    if (!ges_is_table(map)) {
+        step->member.header = map.header;
+        step->member.offset = (size_t)((const char *)member - (const char *)ges_map_of(map)->values);
+    }
+    return member;
+}
+
+/// Looking for a long name is work to pay for, which the general path does.
+GES_LOCAL_INLINE bool may_cache_member(const ges_step *step, ges_value object) {
+    return ges_is_map(object) && !ges_is_table(object) &&
+           ges_string_of(step->op->link.constant)->length < GES_FREE_NAME_BYTES;
+}
+
+bool ges_cache_member(ges_step *step, ges_value object) {
+    return may_cache_member(step, object) && ges_find_uncached_member(step, object) != &ges_missing_part;
 }
 
 static bool cache_field(ges_step *step, ges_value object) {
@@ -55,16 +58,13 @@ static bool cache_field(ges_step *step, ges_value object) {
 }
 
 ges_value ges_read_uncached_member(ges_vm *vm, ges_step *step, ges_value object) {
+    if (may_cache_member(step, object)) {
+        const ges_value *member = ges_find_uncached_member(step, object);
+        step->with.external.header = member == &ges_missing_part ? object.header : step->with.external.header;
+        return ges_retain(*member);
+    }
     if (ges_is_external(object) && cache_field(step, object)) {
         return ges_external_field(vm->env.heap, object, step->field);
-    }
-    if (ges_is_map(object) && !ges_is_table(object) &&
-        ges_text_of(step->op->link.constant).length < GES_FREE_NAME_BYTES) {
-        if (ges_cache_member(step, object)) {
-            return ges_retain(*ges_cached_member(step, &object));
-        }
-        step->with.external.header = object.header;
-        return GES_NOTHING;
     }
     return ges_member(&vm->env, object, step->op->link.constant);
 }
@@ -76,10 +76,10 @@ void ges_cache_changes(ges_step *step, ges_value map) {
                 op->list_count != 0 && ges_map_of(map)->count + op->list_count <= GES_MOST_RESHAPED_KEYS;
     for (unsigned index = 0; fits && index < op->list_count; index++) {
         const ges_string *key = ges_string_of(op->link.layout.shape->keys[op->link.layout.slots[index]]);
-        int32_t slot = key->length < GES_FREE_NAME_BYTES ? ges_map_find(ges_map_of(map), key) : -1;
-        fits = slot >= 0 && op->list[index] != op->reads[0];
+        const ges_value *place = key->length < GES_FREE_NAME_BYTES ? ges_map_search(map, key) : NULL;
+        fits = place != NULL && op->list[index] != op->reads[0];
         step->with.sources[index] = (uint16_t)(op->list[index] * sizeof(ges_value));
-        step->changes.slots[index] = (uint8_t)slot;
+        step->changes.slots[index] = fits ? (uint8_t)(place - ges_map_of(map)->values) : 0;
     }
     step->argument_count = op->list_count;
     step->member.header = fits ? map.header : GES_FORM_SHAPE;

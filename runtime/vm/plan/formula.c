@@ -44,12 +44,13 @@ static ges_guess beside(ges_planner *planner, ges_guess other, bool is_right) {
     return ges_guesses_number(other) && !scales ? other | 1 : ges_open_header(planner, GES_FORM_FLOAT, !is_right);
 }
 
-/// Whether a value has been read from where Nothing is to be expected, such as beyond the edge of a grid.
+/// Whether a value comes from where Nothing is to be expected, such as beyond the edge of a grid.
 static bool may_be_missing(const ges_planner *planner, const ges_known *value) {
     const ges_plan_action *read = value->type == GES_AS_VALUE && value->writer != NULL ? &value->writer->action : NULL;
     const ges_op *op = read != NULL ? &planner->module->ops[read->op] : NULL;
-    return op != NULL && (op->action == GES_ACTION_MEMBER ? planner->guesses.is_optional[op->instruction.x]
-                                                          : op->instruction.opcode == GES_OP_PROPERTY_ACCESS);
+    return op == NULL                        ? value->may_lack
+           : op->action == GES_ACTION_MEMBER ? planner->guesses.is_optional[op->instruction.x]
+                                             : op->instruction.opcode == GES_OP_PROPERTY_ACCESS;
 }
 
 bool ges_choose_headers(ges_planner *planner, ges_known *const *operands, ges_guess *headers) {

@@ -438,6 +438,7 @@ static ges_guess of_op(guesser *self, size_t routine, const ges_op *op) {
     case GES_ACTION_CALL: return self->returns[callee];
     case GES_ACTION_CAST_CUSTOM:
         return op->link.callee.routine != NULL ? inside(GES_IN_MAP, GES_GUESS_OPEN) : GES_GUESS_OTHER;
+    case GES_ACTION_CONSTRUCT_DATA:
     case GES_ACTION_CONSTRUCT_EXTERNAL: return GES_GUESS_OTHER;
     case GES_ACTION_RETURN: widen(self, &self->returns[routine], operands[0]); return GES_GUESS_NONE;
     case GES_ACTION_NEXT_COMPONENTS:

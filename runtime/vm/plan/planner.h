@@ -86,6 +86,7 @@ typedef struct ges_known {
     uint8_t count;   ///< Of `parts`.
     bool is_owned;   ///< A VALUE in a register.
     bool is_settled; ///< A VALUE that has had several types, so that unboxing it where paths meet would fail.
+    bool may_lack;   ///< A VALUE that is Nothing on one of the paths that met.
     uint16_t cell;
     uint16_t header;
     uint16_t first_register; ///< Where the last crossing met it.
