@@ -59,6 +59,7 @@ if(NOT MSVC)
     list(FILTER cold_sources EXCLUDE REGEX "/save/write_value\\.c$")
     # These run often but take little of a frame. GCC builds them for size, with the inlining of a build for speed.
     file(GLOB warm_sources CONFIGURE_DEPENDS
+        base/maths_inverse_trigonometry.c vm/perform.c
         base/tree.c heap/heap.c heap/memo.c heap/pool.c host/clock.c host/dispatch.c host/filter.c host/lineup.c
         host/route.c host/timer.c random/*.c value/copy.c value/intern.c value/list.c value/order.c value/shape.c
         value/table_sort.c value/text_form.c vm/bind.c vm/collection/*.c vm/driver/handover.c vm/driver/shared_code.c

@@ -61,7 +61,7 @@ static const char *const NUMBERS[] = {
 static const char *const CONDITIONS[] = {
     "($N < $N)", "($N > $k)", "($k <= $N)", "($N >= $N)", "($N = $k)", "($N <> $N)", "($V = $V)", "($v = #guard)",
     "($v <> 'a')", "($N < 2.25)", "($N = 0.5)", "($v.hp > $k)", "($B and $B)", "($B or $B)", "($B and $B and $B)",
-    "($B xor $B)", "($B -> $B)", "(not $B)", "($v and $B)", "($B or $v)", "(not $v)", "($V is $p)", "($v is not $p)",
+    "($B and ($B or not $B) and ($v or $B) and $B)", "($B xor $B)", "($B -> $B)", "(not $B)", "($v and $B)", "($B or $v)", "(not $v)", "($V is $p)", "($v is not $p)",
     "($V has value)", "($v is :List)", "($N is between 1 and $N)", "$L[:any @ where $+$B$-]", "($v in $L)",
     "(($a when $B otherwise $a) = $a)", "(($k when $B otherwise nothing) <= $k)", "((#guard when $B otherwise #idle) <> #idle)",
     "(($a when $B otherwise $N) is :Number)", "(($a when $B otherwise [hp: $v]) is empty)", "($v is nothing or $B)",

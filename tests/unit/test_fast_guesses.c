@@ -5,9 +5,10 @@
 #include "host/host.h"
 #include "support/compiling.h"
 #include "support/notation.h"
+#include "support/world.h"
 
 // clang-format off
-/// Each has one kind and unit for every `i` from 1 to 40.
+/// The script shows the kind and unit of each, for every `i` from 1 to 40.
 static const char *const FORMULAS[] = {
     "i / 3", "i div 3", "i * 0.3 div 2", "i * 0.3 mod 2", "i * 0.3 rem 2", "i ^ 2", "i ^ 0.5", "2 ^ (i mod 5)", "2 ^ -2 * i",
     "floor (i / 3)", "round half even (i * 0.7m)", "abs (3 - i)", "abs (i * -0.3s)", "sqrt i", "sqrt (i * 2m²)", "cbrt i",
@@ -22,6 +23,7 @@ static const char *const FORMULAS[] = {
     ":Vector(:Vector(i, 1), 2).z", "(:Point(i, 1) - :Point(1, 2)).x", "-:Vector(i * 1m, 1m)",
     "random from 1 to i", "random from 0.5 to i", "random from 1m to 5m", "chance 30%", "(roll dice 2d6) as :Number",
     "(roll dice 4d6)[:drop lowest 1] as :Number", "(roll dice 4d6)[:take highest 2][1]", "(roll dice 2d6)[:sum]",
+    "(:Bytes(utf8: 'a' + i))[:sum]", "(sqrt (i - 20) when i > 20 otherwise nothing) > 2",
     "reals[i mod 3 + 1]", "reals[:last]", "reals[:sum]", "wholes[:average]", "wholes[:average x => x * i]",
     "reals[:max x => x * i]", "reals[:reverse][1]", "reals[:sort descending][1]", "reals[:shuffle][1]",
     "reals[:order by x => -x ascending][1]", "reals[:distinct][1]", "reals[:take first 2][:last]", "reals[:draw 2][1]",
@@ -88,7 +90,7 @@ static void assert_typed_throughout(const char *statements) {
     (void)snprintf(script, sizeof script,
                    "on Go(n) {\nlet shops be (from 1 to n)[:select k => [kind: #inn, tier: k, wares: [k, 2]]]\n%s\n}",
                    statements);
-    ges_program *program = compiling_program(script);
+    ges_program *program = world_compile(script);
     ges_buffer listing = GES_INIT(ges_buffer);
     assert_ok(ges_program_dump_steps(program, ges_buffer_write, &listing));
     const char *general = strstr(listing.data, "general:");
@@ -115,6 +117,11 @@ static void a_condition_may_go_on_with_a_loop(void **state) {
         "emit Out(shops[:count s where not (n in s.wares) or :Range(1, s.tier)[:all k where k < n]])");
 }
 
+static void the_state_gives_what_it_was_given(void **state) {
+    (void)state;
+    assert_typed_throughout("emit Out(:state.get('shops')[:sum shop => shop.tier])\n:state.set('shops', shops)");
+}
+
 static void a_range_may_have_a_constant_step(void **state) {
     (void)state;
     assert_typed_throughout("for k from n to 1 step -1 emit Out(shops[k].tier)");
@@ -122,9 +129,11 @@ static void a_range_may_have_a_constant_step(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(steady_formulas_stay_in_the_typed_version), cmocka_unit_test(an_unforeseen_value_leaves_it),
-        cmocka_unit_test(a_condition_may_go_on_with_a_loop), cmocka_unit_test(a_range_may_have_a_constant_step),
-        cmocka_unit_test(a_guess_is_not_spoilt_by_what_a_register_held_before)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(steady_formulas_stay_in_the_typed_version),
+                                       cmocka_unit_test(an_unforeseen_value_leaves_it),
+                                       cmocka_unit_test(a_condition_may_go_on_with_a_loop),
+                                       cmocka_unit_test(the_state_gives_what_it_was_given),
+                                       cmocka_unit_test(a_range_may_have_a_constant_step),
+                                       cmocka_unit_test(a_guess_is_not_spoilt_by_what_a_register_held_before)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,14 +4,19 @@
 #include "vm/plan/planner.h"
 
 static ges_known *constant_for(ges_planner *planner, ges_value truth) {
-    return &planner->truths[ges_is_nothing(truth) ? GES_NOTHING_EDGE : truth.as.integer];
+    return &planner->truths[ges_is_nothing(truth) ? GES_DOUBT : truth.as.integer];
+}
+
+static ges_known *outcome_of(ges_planner *planner, unsigned edge) {
+    return &planner->truths[edge == GES_NOTHING_EDGE ? GES_DOUBT : edge];
 }
 
 static ges_known *constant_of_node(ges_planner *planner) {
     ges_plan_node *node = planner->node;
     ges_value constant = node->op->action == GES_ACTION_CONSTANT ? node->op->link.constant : GES_NOTHING;
     if (node->constant == NULL) {
-        node->constant = ges_is_nothing(constant) || constant.header == GES_FORM_BOOLEAN
+        node->constant = ges_is_nothing(constant) ? &planner->truths[GES_NOTHING_EDGE]
+                         : constant.header == GES_FORM_BOOLEAN
                              ? constant_for(planner, constant)
                              : ges_new_constant(planner, constant, ges_op_address(planner));
     }
@@ -20,12 +25,6 @@ static ges_known *constant_of_node(ges_planner *planner) {
 
 ges_known *ges_known_truth(const ges_plan_state *state, ges_known *value) {
     return value->type == GES_AS_CONSTANT ? value : ges_recall(state, value, GES_KEY_OF_TRUTH);
-}
-
-static void note_doubt(const ges_planner *planner, ges_plan_state *path, unsigned reg) {
-    if (path != NULL && planner->is_typed && planner->loop != NULL && !ges_is_in_doubt(planner, path)) {
-        path->doubt = reg + 1;
-    }
 }
 
 static bool is_logic(const ges_plan_node *node) {
@@ -71,9 +70,8 @@ static uint8_t origin_of(const ges_planner *planner, const ges_known *value) {
 
 static ges_known *known_comparison(ges_planner *planner, const ges_known *first, const ges_known *second) {
     uint8_t opcode = ges_opcode_at(planner->node);
-    ges_known *nothing = &planner->truths[GES_NOTHING_EDGE];
-    if (first == nothing || second == nothing) {
-        return nothing;
+    if (ges_is_known_nothing(first) || ges_is_known_nothing(second)) {
+        return &planner->truths[GES_DOUBT];
     }
     // Only a constant has a `constant` other than Nothing.
     bool are_strings = ges_are_short_strings(&first->constant, &second->constant);
@@ -199,12 +197,7 @@ static void split_by_truth(ges_planner *planner, ges_known **truths, unsigned op
         ges_plan_state *path = ges_branch_off(planner, draft, edge);
         if (path != NULL) {
             ges_stand_at(planner, path, node, node->cost);
-            truths[operand] = &planner->truths[edge];
-            if (edge == GES_NOTHING_EDGE) {
-                unsigned reg = node->base + node->op->reads[operand];
-                bool lasts = node->out == GES_NO_CELL || ges_has_bit(ges_live_at(planner, node + 1), reg);
-                note_doubt(planner, path, lasts ? reg : node->out);
-            }
+            truths[operand] = outcome_of(planner, edge);
             if (value->type == GES_AS_VALUE) {
                 ges_remember(planner, (ges_fact){value, truths[operand], GES_KEY_OF_TRUTH, GES_FACT_OF_TRUTH});
             }
@@ -246,11 +239,7 @@ static void compare_boxed(ges_planner *planner, ges_known **operands) {
     ges_draft *draft = ges_draft_op(planner, GES_DO_COMPARE, ges_op_address(planner), operands, 2);
     planner->state->exit = GES_PLAN_NONE;
     for (unsigned edge = 0; edge <= GES_NOTHING_EDGE; edge++) {
-        ges_plan_state *path = ges_branch_off(planner, draft, edge);
-        if (edge == GES_NOTHING_EDGE) {
-            note_doubt(planner, path, node->out);
-        }
-        ges_go_to(planner, path, &planner->truths[edge], node->next);
+        ges_go_to(planner, ges_branch_off(planner, draft, edge), outcome_of(planner, edge), node->next);
     }
 }
 

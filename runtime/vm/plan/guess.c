@@ -1,5 +1,5 @@
 // Guesses the kind and unit of every value from the program alone. All members of one name share a guess, as do the
-// arguments of one function or message.
+// arguments of one function or message, and the values of one key of the state.
 #include "base/names.h"
 #include "base/units.h"
 #include "vm/plan/planner.h"
@@ -21,9 +21,11 @@ typedef struct guesser {
     const bool *is_plannable;
     ges_guesses found;
     ges_guess *members; ///< By string.
+    ges_guess *stored;  ///< By string: what the state has for that key.
     ges_guess *returns; ///< By routine.
     receiver *receivers;
     size_t receiver_mask;
+    int round;
     bool changed;
     ges_guess registers[GES_MOST_PLANNED_REGISTERS + 1];
     bool is_unread[GES_MOST_PLANNED_REGISTERS + 1];
@@ -403,6 +405,26 @@ static ges_guess of_member(const guesser *self, const ges_op *op, ges_guess obje
                                                                                        : member;
 }
 
+/// Only the state's functions are known, and only with a literal key.
+static ges_guess of_extension(guesser *self, const ges_op *op) {
+    const ges_op *key = op->list_count != 0 ? self->writers[op->list[0]] : NULL;
+    if (!is_literal(key) || !ges_is_string(key->link.constant)) {
+        return GES_GUESS_OPEN;
+    }
+    const ges_program *program = self->module->program;
+    ges_text name =
+        program->image.strings[ges_program_find_binding(program, GES_BINDING_EXTENSION_CALL, op->instruction.x)->name];
+    ges_guess *stored = &self->stored[key[key->jump].instruction.x];
+    if (ges_text_is(name, "state.set")) {
+        widen(self, stored, self->registers[op->list[op->list_count - 1]]);
+    } else if (!ges_text_is(name, "state.get") && !ges_text_is(name, "state.remove")) {
+        return GES_GUESS_OPEN;
+    }
+    // After one round it is clear whether the program sets that key.
+    self->changed |= self->round == 0;
+    return *stored == GES_GUESS_NONE && self->round != 0 ? GES_GUESS_OPEN : *stored;
+}
+
 static ges_guess of_op(guesser *self, size_t routine, const ges_op *op) {
     const ges_program *program = self->module->program;
     uint8_t opcode = op->instruction.opcode;
@@ -438,6 +460,7 @@ static ges_guess of_op(guesser *self, size_t routine, const ges_op *op) {
     case GES_ACTION_CALL: return self->returns[callee];
     case GES_ACTION_CAST_CUSTOM:
         return op->link.callee.routine != NULL ? inside(GES_IN_MAP, GES_GUESS_OPEN) : GES_GUESS_OTHER;
+    case GES_ACTION_EXTENSION: return of_extension(self, op);
     case GES_ACTION_CONSTRUCT_DATA:
     case GES_ACTION_CONSTRUCT_EXTERNAL: return GES_GUESS_OTHER;
     case GES_ACTION_RETURN: widen(self, &self->returns[routine], operands[0]); return GES_GUESS_NONE;
@@ -529,6 +552,7 @@ ges_guesses ges_guess_types(const ges_module *module, const bool *is_plannable, 
     }
     self->receivers = GES_ARENA_NEW(arena, receiver, self->receiver_mask + 1);
     self->members = GES_ARENA_NEW(arena, ges_guess, program->image.string_count);
+    self->stored = GES_ARENA_NEW(arena, ges_guess, program->image.string_count);
     self->returns = GES_ARENA_NEW(arena, ges_guess, program->routine_count);
     self->found = (ges_guesses){GES_ARENA_NEW(arena, ges_guess, program->image.instruction_count),
                                 GES_ARENA_NEW(arena, ges_guess *, program->routine_count),
@@ -542,7 +566,7 @@ ges_guesses ges_guess_types(const ges_module *module, const bool *is_plannable, 
     }
     find_open_values(self);
     self->changed = true;
-    for (int round = 0; round < MOST_ROUNDS && self->changed; round++) {
+    for (; self->round < MOST_ROUNDS && self->changed; self->round++) {
         self->changed = false;
         for (size_t index = 0; index < program->routine_count; index++) {
             if (is_plannable[index]) {

@@ -109,8 +109,8 @@ static bool can_be_borrowed(const ges_known *value) {
     return value->type == GES_AS_CONSTANT || (value->type == GES_AS_VALUE && !value->is_owned);
 }
 
-static bool may_lack(const ges_planner *planner, const ges_known *value) {
-    return value->may_lack || value == &planner->truths[GES_NOTHING_EDGE];
+static bool may_lack(const ges_known *value) {
+    return value->may_lack || ges_is_known_nothing(value);
 }
 
 ges_known *ges_join(ges_planner *planner, uint32_t meeting, ges_known *first, ges_known *second) {
@@ -135,7 +135,8 @@ ges_known *ges_join(ges_planner *planner, uint32_t meeting, ges_known *first, ge
     value->is_owned = !borrows;
     value->owner = borrows ? first->owner : NULL;
     value->guess = common_guess(planner, first, second);
-    value->may_lack = may_lack(planner, first) || may_lack(planner, second);
+    value->may_lack = may_lack(first) || may_lack(second);
+    value->is_doubt = planner->meets_doubts && (first->is_doubt || second->is_doubt);
     value->is_settled =
         first->is_settled || second->is_settled || first->type != GES_AS_VALUE || second->type != GES_AS_VALUE;
     return value;

@@ -132,10 +132,13 @@ static void plan_routines(ges_planner *planner) {
         planner->is_plannable[index] = is_plannable(module, &program->routines[index]);
         planner->routines[index].entry = GES_PLAN_NONE;
     }
-    for (int edge = 0; edge <= GES_NOTHING_EDGE; edge++) {
-        ges_value truth = edge == GES_NOTHING_EDGE ? GES_NOTHING : ges_of_boolean(edge == GES_TRUE_EDGE);
-        planner->truths[edge] = (ges_known){
-            .type = GES_AS_CONSTANT, .cell = GES_NO_CELL, .guess = ges_guess_of_constant(truth), .constant = truth};
+    for (int edge = 0; edge <= GES_DOUBT; edge++) {
+        ges_value truth = edge >= GES_NOTHING_EDGE ? GES_NOTHING : ges_of_boolean(edge == GES_TRUE_EDGE);
+        planner->truths[edge] = (ges_known){.type = GES_AS_CONSTANT,
+                                            .is_doubt = edge == GES_DOUBT,
+                                            .cell = GES_NO_CELL,
+                                            .guess = ges_guess_of_constant(truth),
+                                            .constant = truth};
     }
     planner->guesses = ges_guess_types(module, planner->is_plannable, &planner->lasting);
     // Planning a routine queues the callees that it did not inline. The others need no actions of their own.

@@ -86,6 +86,7 @@ typedef struct ges_known {
     uint8_t count;   ///< Of `parts`.
     bool is_owned;   ///< A VALUE in a register.
     bool is_settled; ///< A VALUE that has had several types, so that unboxing it where paths meet would fail.
+    bool is_doubt;   ///< The unknown outcome of a condition, or what stands for it among paths that all have one.
     bool may_lack;   ///< A VALUE that is Nothing on one of the paths that met.
     uint16_t cell;
     uint16_t header;
@@ -103,6 +104,10 @@ typedef struct ges_known {
     ges_draft *writer;
     ges_plan_block *block; ///< The writer's.
 } ges_known;
+
+GES_INLINE bool ges_is_known_nothing(const ges_known *value) {
+    return value->type == GES_AS_CONSTANT && ges_is_nothing(value->constant);
+}
 
 /// What has been read or converted already. `key` is the index of a member's name, or one of those below.
 typedef struct ges_fact {
@@ -136,7 +141,6 @@ typedef struct ges_plan_state {
     int32_t credit;
     uint32_t exit; ///< The last crossing, if nothing observable has happened since.
     uint32_t fact_count;
-    uint32_t doubt;          ///< One more than the register of a truth that was found unknown in a loop, or 0.
     ges_cell_set exit_cells; ///< What that crossing reads.
     uint64_t filled;         ///< Which of the first 64 registers may hold an object.
     ges_fact facts[GES_MOST_FACTS];
@@ -194,6 +198,7 @@ typedef struct ges_planner {
     ges_plan_state *state;
     int32_t cost; ///< Of the node, or 0 on the way to it.
     bool knows_busy;
+    bool meets_doubts;
 
     // The current version.
     bool is_typed;
@@ -220,7 +225,7 @@ typedef struct ges_planner {
     uint32_t known_count;
     unsigned open_units;
     uint8_t same_units[GES_MOST_OPEN_UNITS]; ///< For each open unit, itself or an earlier unit that it must be.
-    ges_known truths[3];                     ///< The constants false, true and Nothing.
+    ges_known truths[4];                     ///< The constants false, true, Nothing, and Nothing as a doubt.
     /// What a failed allocation gives, so that only the walk needs to look for one.
     ges_known spare_known;
     ges_known *spare_parts[GES_MOST_UNMADE_FIELDS];
@@ -258,7 +263,8 @@ typedef struct ges_plan_loop {
 enum {
     GES_FALSE_EDGE,
     GES_TRUE_EDGE,
-    GES_NOTHING_EDGE
+    GES_NOTHING_EDGE,
+    GES_DOUBT
 };
 
 /// Adds an item, which is not initialised, to a GES_GROWING. NULL if memory runs out.
@@ -435,8 +441,6 @@ bool ges_walk_routine(ges_planner *planner);
 void ges_go_to(ges_planner *planner, ges_plan_state *state, ges_known *result, uint32_t node);
 /// A constant with the value's truth, if a path knows that.
 ges_known *ges_known_truth(const ges_plan_state *state, ges_known *value);
-/// Whether a path still has the unknown truth of its `doubt` at the current node.
-bool ges_is_in_doubt(const ges_planner *planner, const ges_plan_state *state);
 /// A copy of the current state, as the path along an edge of a draft. NULL if memory runs out.
 ges_plan_state *ges_branch_off(ges_planner *planner, ges_draft *draft, unsigned edge);
 

@@ -7,7 +7,7 @@
 #include "vm/plan/planner.h"
 
 enum {
-    MOST_PATHS = 12,
+    MOST_PATHS = 96,
     MOST_ENDINGS = 6,
     LONGEST_ENDING = 6,
     DEEPEST_LOOP = 40,
@@ -108,10 +108,14 @@ static bool computes_with_truth(const ges_planner *planner, const ges_plan_node 
                 GES_FORM_BOOLEAN);
 }
 
-bool ges_is_in_doubt(const ges_planner *planner, const ges_plan_state *state) {
-    return state->doubt != 0 &&
-           ges_known_truth(state, state->registers[state->doubt - 1]) == &planner->truths[GES_NOTHING_EDGE] &&
-           ges_has_bit(ges_live_at(planner, planner->node), state->doubt - 1);
+static bool is_in_doubt(const ges_planner *planner, const ges_plan_state *state, const ges_plan_node *node) {
+    GES_EACH_LIVE(reg, planner, ges_live_at(planner, node)) {
+        const ges_known *truth = ges_known_truth(state, state->registers[reg]);
+        if ((truth != NULL ? truth : state->registers[reg])->is_doubt) {
+            return true;
+        }
+    }
+    return false;
 }
 
 /// Paths meet at the head of a loop, and can do so only with one iterator.
@@ -123,19 +127,19 @@ static bool prepares_loop(const ges_plan_node *node) {
 /// Such paths go on by themselves, or else all would need a boxed truth for what is left of the condition.
 static void plan_doubtful_paths(ges_planner *planner, ges_plan_node *node, ges_plan_state **states) {
     ges_plan_state *doubtful = NULL;
-    planner->node = node;
     while (*states != NULL) {
         ges_plan_state *state = *states;
-        if (ges_is_in_doubt(planner, state) && !prepares_loop(node)) {
+        if (is_in_doubt(planner, state, node)) {
             *states = state->next;
             state->next = doubtful;
             doubtful = state;
         } else {
-            state->doubt = 0;
             states = &state->next;
         }
     }
+    planner->meets_doubts = true;
     doubtful = ges_meet(planner, doubtful, node);
+    planner->meets_doubts = false;
     if (doubtful != NULL) {
         plan_node(planner, doubtful, node);
     }
@@ -166,7 +170,9 @@ static void visit(ges_planner *planner, ges_plan_node *node) {
             link = &(*link)->next;
         }
     }
-    plan_doubtful_paths(planner, node, &states);
+    if (count > 1 && planner->is_typed && !prepares_loop(node)) {
+        plan_doubtful_paths(planner, node, &states);
+    }
     ges_plan_state *state = ges_meet(planner, states, node);
     if (state == NULL) {
         return;
