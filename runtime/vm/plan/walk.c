@@ -118,9 +118,9 @@ static bool is_in_doubt(const ges_planner *planner, const ges_plan_state *state,
     return false;
 }
 
-/// Paths meet at the head of a loop, and can do so only with one iterator.
-static bool prepares_loop(const ges_plan_node *node) {
-    return ges_has_trait(&node->op->instruction, GES_TRAIT_MAKES_INTERNAL) ||
+/// Paths meet at the head of a loop, and can do so only with one iterator. And a send is seldom part of a condition.
+static bool ends_doubt(const ges_plan_node *node) {
+    return node->action == GES_ACTION_SEND || ges_has_trait(&node->op->instruction, GES_TRAIT_MAKES_INTERNAL) ||
            ges_opcode_at(node) == GES_OP_CREATE_RANGE || ges_opcode_at(node) == GES_OP_CREATE_RANGE_WITH_STEP;
 }
 
@@ -170,7 +170,7 @@ static void visit(ges_planner *planner, ges_plan_node *node) {
             link = &(*link)->next;
         }
     }
-    if (count > 1 && planner->is_typed && !prepares_loop(node)) {
+    if (count > 1 && planner->is_typed && !ends_doubt(node)) {
         plan_doubtful_paths(planner, node, &states);
     }
     ges_plan_state *state = ges_meet(planner, states, node);
