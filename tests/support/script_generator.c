@@ -127,6 +127,7 @@ static const char *const TYPED[] = {
     "($T * ((100%) - ((25%) when $T > 1 otherwise :test.echo($a))))",
     "($T default 2)", "(1 when $T has value and not ($T is empty) or $T is nothing otherwise $T)",
     "((wrap degree ($T * 100)) as :Quantity(none))", "(cos(deg($T)) + ($T as :Percentage) * 2 + ($T as :Boolean))",
+    "((:Vector($T, 1) as :Vector) + (:Point($T, 2) as :Vector) + (:Point(1, $T) as :Point).y * (:Vector($T, 2) * 2 as :Vector)).x",
     "[[1, 2], [3, 4]][:select @ => @ | [$T]][2][3]", "(random from 0.5 to $T)",
     "(abs($T))", "(round half even $T)", "(floor($T * 1.5m) / 2m)", "(sqrt($T))", "($T ^ 2)", "(sin($T))", "($X default $T)",
     "(min of $T and $T)", "(clamp $T between $T and $T)", "($T when $T < $T otherwise $T)", "[2, 3, 5][$T]", "$f($T, $T)",
@@ -152,7 +153,7 @@ static const char *const ROUNDS[] = {
 static const char *const LIKELY[] = {"1", "2", "3", "(-4)", "7", "0", "0.5", "2.25", "(-1.5)", "94906267", "4611686018427387904",
                                      "nothing", "(:test.echo($a))", "(:test.echo(2))"};
 
-static const char *const RECORDS[] = {":Unit(hp: $N, id: $V)", "($v as :Unit)", "([hp: $N] as :Unit)",
+static const char *const RECORDS[] = {":Unit(hp: $N, id: $V)", "($v as :Unit)", "([hp: $N] as :Unit)", "((($v as :Map) | [hp: $N]) as :Unit)",
                                       "(parse ':Unit(hp: 4, id: :Unit(hp: 2))')",
                                       ":Unit_Bag(slots: $L, `in`: $V)", ":Unit_Bag(slots: [$v], names: $L).slots",
                                       "([names: $v] as :Unit_Bag)"};

@@ -39,11 +39,13 @@ static const char *const FORMULAS[] = {
     "(prices | [ore: i]).ore", "wholes[:map x by 'k' + x => x / 3].k1", "reals[:group by x => 'all'].all[1]",
     "units[:min u => u.mass].mass", "units[:sum u => u.at.x]", "units[:map u by u.name => u.mass].orc",
     "units[:map u by u.name].orc.hp", "units[:group by u => u.name].elf[1].mass", "units[1][#mass]",
+    "moved(:Spot(at: moved(units[1].at)).at).x", "(([current: i] | [maximum: 50]) as :Health).current",
     ":Health(maximum: 40, current: i).share", ":Health(maximum: 40, current: i / 3).current"};
 
 static bool falls_back(const char *formula) {
     char script[1024];
     (void)snprintf(script, sizeof script,
+        "record :Spot as { at: :Point }\nfunction moved(_ at as :Point) be at + :Vector(1m, 0m)\n"
         "record :Health as {\nmaximum: :Number\ncurrent: :Number clamped between 0 and maximum\n"
         "share: :Percentage computed by current / maximum\n}\n"
         "on Go {\nlet wholes be [1, 2, 3]\nlet reals be [0.5, 1.25, 2]\nlet grid be [[1, 0.5], [2, 3]]\n"

@@ -232,10 +232,17 @@ static bool gives_no_container(const ges_plan_node *node) {
     }
 }
 
+/// Whether it casts the result of `|`, which is never a record yet.
+static bool runs_constructor(const ges_plan_node *node) {
+    return node->action == GES_ACTION_CAST_CUSTOM && node->address != 0 &&
+           node->op[-1].instruction.opcode == GES_OP_UNION && node->op[-1].out == node->op->reads[0];
+}
+
 void ges_plan_generally(ges_planner *planner) {
     const ges_plan_node *node = planner->node;
     ges_plan_state *state = planner->state;
-    if (node->action == GES_ACTION_CALL || node->action == GES_ACTION_PARSE || node->action == GES_ACTION_RETURN) {
+    if (node->action == GES_ACTION_CALL || node->action == GES_ACTION_PARSE || node->action == GES_ACTION_RETURN ||
+        runs_constructor(node)) {
         plan_leaving(planner);
         return;
     }

@@ -103,6 +103,11 @@ ges_known *ges_plan_geometry(ges_planner *planner) {
     case GES_OP_NORMALIZE:
     case GES_OP_NORMALIZE_2D:
     case GES_OP_NORMALIZE_3D: return plan_measure(planner, 1, DIRECTION);
+    case GES_OP_CAST: {
+        ges_known *value = ges_held_in(planner, op->reads[0]);
+        uint16_t type = (uint8_t)value->header == GES_FORM_VECTOR ? GES_TYPE_VECTOR : GES_TYPE_POINT;
+        return value->type == GES_AS_VECTOR && op->instruction.y == type ? value : NULL;
+    }
     case GES_OP_ABS: {
         ges_guess header = ges_header_expected(planner, ges_held_in(planner, op->reads[0]));
         bool is_vector = (uint8_t)header == GES_FORM_VECTOR && !ges_op_has_flag(op, GES_FLAG_NUMERIC);

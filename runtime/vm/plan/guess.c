@@ -277,8 +277,9 @@ static ges_guess of_cast(uint16_t type, ges_guess value, ges_guess number) {
     case GES_TYPE_TEXT: return GES_GUESS_STRING;
     case GES_TYPE_VECTOR:
     case GES_TYPE_POINT:
-        return (type == GES_TYPE_VECTOR ? GES_FORM_VECTOR : GES_FORM_POINT) |
-               ((ges_guesses_spatial(value) ? value : number) & UNIT_BITS);
+        return value == GES_GUESS_NONE ? value
+                                       : (type == GES_TYPE_VECTOR ? GES_FORM_VECTOR : GES_FORM_POINT) |
+                                             (ges_guesses_spatial(value) ? value & UNIT_BITS : UNIT_BITS);
     case GES_TYPE_LIST: return inside(GES_IN_LIST, ges_guess_of_item(value));
     case GES_TYPE_MAP:
     case GES_TYPE_RANGE: return value;
