@@ -1,15 +1,12 @@
 // Guesses the kind and unit of every value from the program alone. All members of one name share a guess, as do the
 // arguments of one function or message, and the values of one key of the state.
 #include "base/names.h"
-#include "base/units.h"
 #include "vm/plan/planner.h"
 
 enum {
     MOST_ROUNDS = 6,
     MOST_PROBES = 8
 };
-
-#define UNIT_BITS 0xFF00U
 
 typedef struct receiver {
     const ges_signature *signature;
@@ -32,103 +29,6 @@ typedef struct guesser {
     bool may_lack[GES_MOST_PLANNED_REGISTERS + 1]; ///< It may have been given `nothing`.
     const ges_op *writers[GES_MOST_PLANNED_REGISTERS + 1];
 } guesser;
-
-static ges_guess inside(ges_guessed_collection collection, ges_guess item) {
-    return (item & UINT16_MAX) | (item >> 16 << 2 | collection) << 16;
-}
-
-ges_guess ges_guess_of_item(ges_guess collection) {
-    if (ges_collection_in(collection) != GES_IN_NOTHING) {
-        return (collection & UINT16_MAX) | collection >> 18 << 16;
-    }
-    return ges_guesses_spatial(collection) ? GES_HEADER(GES_FORM_FLOAT, ges_unit_guessed(collection))
-           : collection == GES_GUESS_NONE || collection == GES_GUESS_STRING ? collection
-                                                                            : GES_GUESS_OPEN;
-}
-
-ges_guess ges_guess_of_component(ges_guess whole, unsigned index) {
-    // An entry's key comes first, and items of several kinds are best guessed from their uses.
-    ges_guess item = ges_guess_of_item(whole);
-    return item == GES_GUESS_OTHER || (index == 0 && ges_collection_in(whole) == GES_IN_MAP) ? GES_GUESS_OPEN : item;
-}
-
-ges_guess ges_join_guesses(ges_guess first, ges_guess second) {
-    if (first == second || first == GES_GUESS_NONE || second == GES_GUESS_NONE) {
-        return first | second;
-    }
-    if (first == GES_GUESS_OPEN || second == GES_GUESS_OPEN) {
-        ges_guess known = first == GES_GUESS_OPEN ? second : first;
-        return known == GES_FORM_INTEGER ? GES_FORM_FLOAT : known;
-    }
-    if (ges_collection_in(first) != GES_IN_NOTHING && ges_collection_in(first) == ges_collection_in(second)) {
-        return inside(ges_collection_in(first), ges_join_guesses(ges_guess_of_item(first), ges_guess_of_item(second)));
-    }
-    if (ges_unit_guessed(first) == GES_SOME_UNIT || ges_unit_guessed(second) == GES_SOME_UNIT) {
-        ges_guess common = first & second & UNIT_BITS;
-        first = (first & ~UNIT_BITS) | common;
-        second = (second & ~UNIT_BITS) | common;
-    }
-    return first == second || (ges_guesses_number(first) && (first ^ second) == 1) ? first | second : GES_GUESS_OTHER;
-}
-
-ges_guess ges_guess_of_constant(ges_value constant) {
-    if (ges_is_number(constant)) {
-        return (ges_guess)constant.header | (ges_unit_of(constant) != GES_UNIT_NONE);
-    }
-    bool is_followed = ges_is_spatial(constant) || ges_is_nothing(constant) || constant.header == GES_FORM_PERCENTAGE ||
-                       constant.header == GES_FORM_BOOLEAN;
-    return is_followed ? (ges_guess)constant.header : ges_is_string(constant) ? GES_GUESS_STRING : GES_GUESS_OTHER;
-}
-
-static ges_guess with_unit(ges_form form, ges_unit unit) {
-    return unit != GES_UNIT_CLASH ? (ges_guess)GES_HEADER(form, unit) : GES_GUESS_OTHER;
-}
-
-static ges_guess of_spatial_arithmetic(uint8_t opcode, ges_guess left, ges_guess right) {
-    ges_unit first = ges_unit_guessed(left);
-    ges_unit second = ges_unit_guessed(right);
-    bool scales = (uint8_t)left == GES_FORM_VECTOR && ges_guesses_number(right);
-    bool moves = ges_guesses_spatial(left) && right == GES_HEADER(GES_FORM_VECTOR, first);
-    switch (opcode) {
-    case GES_OP_ADD: return moves ? left : GES_GUESS_OTHER;
-    case GES_OP_SUBTRACT: return moves ? left : left == right ? with_unit(GES_FORM_VECTOR, first) : GES_GUESS_OTHER;
-    case GES_OP_MULTIPLY:
-        return ges_guesses_number(left) ? of_spatial_arithmetic(opcode, right, left)
-               : scales                 ? with_unit(GES_FORM_VECTOR, ges_unit_of_product(first, second))
-                                        : GES_GUESS_OTHER;
-    case GES_OP_DIVIDE:
-        return scales ? with_unit(GES_FORM_VECTOR, ges_unit_of_quotient(first, second)) : GES_GUESS_OTHER;
-    default: return GES_GUESS_OTHER;
-    }
-}
-
-ges_guess ges_guess_of_arithmetic(uint8_t opcode, ges_guess left, ges_guess right) {
-    if (left > UINT16_MAX || right > UINT16_MAX) {
-        return GES_GUESS_OTHER;
-    }
-    if (ges_guesses_spatial(left) || ges_guesses_spatial(right)) {
-        return of_spatial_arithmetic(opcode, left, right);
-    }
-    if (left == GES_FORM_PERCENTAGE && opcode == GES_OP_MULTIPLY && ges_guesses_number(right)) {
-        return ges_guess_of_arithmetic(opcode, right, left);
-    }
-    ges_unit first = ges_unit_guessed(left);
-    ges_unit second = ges_unit_guessed(right);
-    if (right == GES_FORM_PERCENTAGE && ges_guesses_number(left) && ges_takes_percentages(first) &&
-        (opcode == GES_OP_MULTIPLY || opcode == GES_OP_ADD || opcode == GES_OP_SUBTRACT)) {
-        return left | 1;
-    }
-    if (!ges_guesses_number(left) || !ges_guesses_number(right)) {
-        return GES_GUESS_OTHER;
-    }
-    if (left == GES_FORM_INTEGER && right == GES_FORM_INTEGER && opcode != GES_OP_DIVIDE) {
-        return GES_FORM_INTEGER;
-    }
-    return with_unit(GES_FORM_FLOAT, opcode == GES_OP_MULTIPLY         ? ges_unit_of_product(first, second)
-                                     : opcode == GES_OP_DIVIDE         ? ges_unit_of_quotient(first, second)
-                                     : opcode == GES_OP_INTEGER_DIVIDE ? ges_unit_of_ratio(first, second)
-                                                                       : ges_unit_of_sum(first, second));
-}
 
 static void widen(guesser *self, ges_guess *guess, ges_guess seen) {
     ges_guess joined = ges_join_guesses(*guess, seen);
@@ -196,13 +96,13 @@ static ges_guess of_literal(guesser *self, const ges_op *op) {
     }
     bool is_measured = ges_guesses_number(item) || item == GES_GUESS_OPEN;
     switch (op->instruction.opcode) {
-    case GES_OP_CREATE_MAP: return inside(GES_IN_MAP, item);
-    case GES_OP_CREATE_LIST: return inside(GES_IN_LIST, item);
+    case GES_OP_CREATE_MAP: return ges_guess_inside(GES_IN_MAP, item);
+    case GES_OP_CREATE_LIST: return ges_guess_inside(GES_IN_LIST, item);
     default:
-        return !is_measured
-                   ? (item == GES_GUESS_NONE ? item : GES_GUESS_OTHER)
-                   : with_unit(op->instruction.opcode == GES_OP_CREATE_VECTOR ? GES_FORM_VECTOR : GES_FORM_POINT,
-                               item == GES_GUESS_OPEN ? GES_SOME_UNIT : ges_unit_guessed(item));
+        return !is_measured ? (item == GES_GUESS_NONE ? item : GES_GUESS_OTHER)
+                            : ges_guess_with_unit(op->instruction.opcode == GES_OP_CREATE_VECTOR ? GES_FORM_VECTOR
+                                                                                                 : GES_FORM_POINT,
+                                                  item == GES_GUESS_OPEN ? GES_SOME_UNIT : ges_unit_guessed(item));
     }
 }
 
@@ -212,46 +112,9 @@ static ges_guess of_update(guesser *self, const ges_op *op, ges_guess map) {
     ges_index_list keys = ges_image_list(image, image->code[op - self->module->ops - 1].x);
     for (unsigned index = 0; index < op->list_count; index++) {
         set_member(self, keys.items[index], op->list[index]);
-        map = ges_join_guesses(map, inside(GES_IN_MAP, self->registers[op->list[index]]));
+        map = ges_join_guesses(map, ges_guess_inside(GES_IN_MAP, self->registers[op->list[index]]));
     }
     return map;
-}
-
-static ges_guess of_arithmetic(uint8_t opcode, ges_guess left, ges_guess right) {
-    if (ges_collection_in(left) == GES_IN_LIST && opcode == GES_OP_ADD) {
-        return ges_join_guesses(left, inside(GES_IN_LIST, right));
-    }
-    if (opcode == GES_OP_ADD && (left == GES_GUESS_STRING || right == GES_GUESS_STRING)) {
-        return GES_GUESS_STRING;
-    }
-    if (ges_collection_in(left) != GES_IN_NOTHING || left == GES_GUESS_OTHER) {
-        return left;
-    }
-    if (left == GES_GUESS_NONE || right == GES_GUESS_NONE) {
-        return GES_GUESS_NONE;
-    }
-    if (left == GES_FORM_PERCENTAGE && (right == left || opcode != GES_OP_MULTIPLY)) {
-        return left;
-    }
-    if (opcode != GES_OP_MIN && opcode != GES_OP_MAX) {
-        left = left == GES_FORM_BOOLEAN ? GES_FORM_INTEGER : left;
-        right = right == GES_FORM_BOOLEAN ? GES_FORM_INTEGER : right;
-    }
-    bool scales = opcode == GES_OP_MULTIPLY || opcode == GES_OP_DIVIDE;
-    ges_guess known = ges_join_guesses(left, right);
-    if (left == GES_GUESS_OPEN || right == GES_GUESS_OPEN) {
-        // A factor does not show what it scales, nor what a factor makes of a vector's unit.
-        return !scales                      ? known
-               : ges_guesses_number(known)  ? GES_GUESS_OPEN
-               : ges_guesses_spatial(known) ? known | UNIT_BITS
-                                            : known;
-    }
-    if (ges_unit_guessed(left) != GES_SOME_UNIT && ges_unit_guessed(right) != GES_SOME_UNIT) {
-        return ges_guess_of_arithmetic(opcode, left, right);
-    }
-    ges_guess form = ges_guess_of_arithmetic(opcode, left & ~UNIT_BITS, right & ~UNIT_BITS);
-    bool derives = scales || opcode == GES_OP_INTEGER_DIVIDE || right == GES_FORM_PERCENTAGE;
-    return form == GES_GUESS_OTHER ? form : form | (derives ? UNIT_BITS : left & right & UNIT_BITS);
 }
 
 static ges_guess of_iterated(const guesser *self, const ges_op *op, ges_guess first) {
@@ -260,30 +123,10 @@ static ges_guess of_iterated(const guesser *self, const ges_op *op, ges_guess fi
         item = ges_join_guesses(item, ges_guess_of_item(self->registers[op->list[index]]));
     }
     switch (op->instruction.unit_and_flags >> GES_ITERATOR_MODE_SHIFT) {
-    case GES_ITERATOR_ENTRIES: return inside(GES_IN_MAP, item);
+    case GES_ITERATOR_ENTRIES: return ges_guess_inside(GES_IN_MAP, item);
     case GES_ITERATOR_LOCKSTEP:
-    case GES_ITERATOR_CARTESIAN: return inside(GES_IN_LIST, item);
+    case GES_ITERATOR_CARTESIAN: return ges_guess_inside(GES_IN_LIST, item);
     default: return item;
-    }
-}
-
-static ges_guess of_cast(uint16_t type, ges_guess value, ges_guess number) {
-    switch (type) {
-    case GES_TYPE_BOOLEAN: return GES_FORM_BOOLEAN;
-    case GES_TYPE_INTEGER:
-    case GES_TYPE_FLOAT: return number;
-    case GES_TYPE_PERCENTAGE: return GES_FORM_PERCENTAGE;
-    case GES_TYPE_TAG:
-    case GES_TYPE_TEXT: return GES_GUESS_STRING;
-    case GES_TYPE_VECTOR:
-    case GES_TYPE_POINT:
-        return value == GES_GUESS_NONE ? value
-                                       : (type == GES_TYPE_VECTOR ? GES_FORM_VECTOR : GES_FORM_POINT) |
-                                             (ges_guesses_spatial(value) ? value & UNIT_BITS : UNIT_BITS);
-    case GES_TYPE_LIST: return inside(GES_IN_LIST, ges_guess_of_item(value));
-    case GES_TYPE_MAP:
-    case GES_TYPE_RANGE: return value;
-    default: return GES_GUESS_OTHER;
     }
 }
 
@@ -298,11 +141,11 @@ static bool is_negative(const ges_op *op) {
 static ges_guess of_operation(guesser *self, const ges_op *op, ges_guess first, ges_guess second) {
     uint8_t opcode = op->instruction.opcode;
     ges_guess number = ges_guesses_number(first) || first == GES_GUESS_NONE ? first
-                       : first == GES_GUESS_OPEN                            ? GES_FORM_FLOAT | UNIT_BITS
+                       : first == GES_GUESS_OPEN                            ? GES_FORM_FLOAT | GES_UNIT_BITS
                                                                             : GES_FORM_FLOAT;
     switch (opcode) {
     case GES_OP_POWER:
-        return ges_unit_guessed(number) != GES_UNIT_NONE ? number | UNIT_BITS
+        return ges_unit_guessed(number) != GES_UNIT_NONE ? number | GES_UNIT_BITS
                : number == GES_GUESS_NONE || (second == GES_FORM_INTEGER && !is_negative(self->writers[op->reads[1]]))
                    ? number
                    : GES_FORM_FLOAT;
@@ -313,9 +156,9 @@ static ges_guess of_operation(guesser *self, const ges_op *op, ges_guess first, 
     case GES_OP_DISTANCE_3D: return number == GES_GUESS_NONE ? number : number | 1;
     case GES_OP_CAST_NUMERIC: return number;
     case GES_OP_CAST_UNIT:
-        return with_unit(ges_guesses_spatial(first) ? (ges_form)(uint8_t)first : GES_FORM_FLOAT,
-                         op->instruction.unit_and_flags & GES_FLAG_UNIT_MASK);
-    case GES_OP_CAST: return of_cast(op->instruction.y, first, number);
+        return ges_guess_with_unit(ges_guesses_spatial(first) ? (ges_form)(uint8_t)first : GES_FORM_FLOAT,
+                                   op->instruction.unit_and_flags & GES_FLAG_UNIT_MASK);
+    case GES_OP_CAST: return ges_guess_of_cast(op->instruction.y, first, number);
     case GES_OP_ABS:
     case GES_OP_DISTANCE: return ges_guesses_spatial(first) ? ges_guess_of_item(first) : number;
     case GES_OP_MOVE:
@@ -339,7 +182,7 @@ static ges_guess of_operation(guesser *self, const ges_op *op, ges_guess first, 
     case GES_OP_DROP_LOWEST:
     case GES_OP_REVERSE:
         // Dice and Bytes keep their kind, and so does a range. An iterator becomes a list.
-        return first == GES_GUESS_OTHER ? first : inside(GES_IN_LIST, ges_guess_of_item(first));
+        return first == GES_GUESS_OTHER ? first : ges_guess_inside(GES_IN_LIST, ges_guess_of_item(first));
     case GES_OP_PROPERTY_ACCESS: return ges_guess_of_item(second);
     case GES_OP_INDEX_ACCESS:
     case GES_OP_FIRST:
@@ -351,24 +194,25 @@ static ges_guess of_operation(guesser *self, const ges_op *op, ges_guess first, 
     case GES_OP_CREATE_RANGE:
     case GES_OP_CREATE_RANGE_ITERATOR:
         // A computed start is nearly always whole, even where it is guessed to be real.
-        return inside(GES_IN_SEQUENCE,
-                      op->read_count != 0 && is_literal(self->writers[op->reads[0]]) ? first : GES_FORM_INTEGER);
+        return ges_guess_inside(
+            GES_IN_SEQUENCE, op->read_count != 0 && is_literal(self->writers[op->reads[0]]) ? first : GES_FORM_INTEGER);
     case GES_OP_CREATE_RANGE_WITH_STEP:
     case GES_OP_CREATE_RANGE_ITERATOR_WITH_STEP:
-        return inside(GES_IN_SEQUENCE, ges_join_guesses(first, self->registers[op->reads[2]]));
+        return ges_guess_inside(GES_IN_SEQUENCE, ges_join_guesses(first, self->registers[op->reads[2]]));
     case GES_OP_ITERATOR_CREATE:
-    case GES_OP_ITERATOR_CREATE_OR_JUMP: return inside(GES_IN_SEQUENCE, of_iterated(self, op, first));
+    case GES_OP_ITERATOR_CREATE_OR_JUMP: return ges_guess_inside(GES_IN_SEQUENCE, of_iterated(self, op, first));
     case GES_OP_SPLIT_TEXT:
-    case GES_OP_KEYS_OF_MAP: return inside(GES_IN_LIST, GES_GUESS_STRING);
-    case GES_OP_ENTRIES_OF_MAP: return inside(GES_IN_LIST, inside(GES_IN_MAP, ges_guess_of_item(first)));
-    case GES_OP_ZIP: return inside(GES_IN_LIST, inside(GES_IN_MAP, GES_GUESS_OPEN));
+    case GES_OP_KEYS_OF_MAP: return ges_guess_inside(GES_IN_LIST, GES_GUESS_STRING);
+    case GES_OP_ENTRIES_OF_MAP:
+        return ges_guess_inside(GES_IN_LIST, ges_guess_inside(GES_IN_MAP, ges_guess_of_item(first)));
+    case GES_OP_ZIP: return ges_guess_inside(GES_IN_LIST, ges_guess_inside(GES_IN_MAP, GES_GUESS_OPEN));
     case GES_OP_CARTESIAN: return GES_GUESS_NONE; // Nearly always the arm of a product that is not taken.
-    case GES_OP_MAP_BUILDER_FINISH: return inside(GES_IN_MAP, first);
-    case GES_OP_GROUP_BUILDER_FINISH: return inside(GES_IN_MAP, inside(GES_IN_LIST, first));
+    case GES_OP_MAP_BUILDER_FINISH: return ges_guess_inside(GES_IN_MAP, first);
+    case GES_OP_GROUP_BUILDER_FINISH: return ges_guess_inside(GES_IN_MAP, ges_guess_inside(GES_IN_LIST, first));
     default: break;
     }
     switch (ges_family_of(opcode)) {
-    case GES_FAMILY_ARITHMETIC: return of_arithmetic(opcode, first, second);
+    case GES_FAMILY_ARITHMETIC: return ges_guess_of_any_arithmetic(opcode, first, second);
     case GES_FAMILY_ROUNDING:
         return ges_unit_guessed(number) == GES_UNIT_NONE || ges_unit_guessed(number) == GES_SOME_UNIT ? GES_FORM_INTEGER
                                                                                                       : number;
@@ -381,10 +225,10 @@ static ges_guess of_operation(guesser *self, const ges_op *op, ges_guess first, 
         if (!op->writes) {
             self->registers[op->reads[0]] = ges_join_guesses(first, self->registers[op->reads[op->read_count - 1]]);
         }
-        return op->read_count == 0 ? GES_GUESS_NONE : inside(GES_IN_LIST, first);
+        return op->read_count == 0 ? GES_GUESS_NONE : ges_guess_inside(GES_IN_LIST, first);
     default:
         switch (ges_opcode_info_of(opcode)->result) {
-        case GES_RESULT_COLLECTION: return inside(GES_IN_LIST, ges_guess_of_item(first));
+        case GES_RESULT_COLLECTION: return ges_guess_inside(GES_IN_LIST, ges_guess_of_item(first));
         case GES_RESULT_TRUTH: return GES_FORM_BOOLEAN;
         case GES_RESULT_WHOLE: return GES_FORM_INTEGER;
         case GES_RESULT_PLAIN: return GES_FORM_FLOAT;
@@ -453,14 +297,14 @@ static ges_guess of_op(guesser *self, size_t routine, const ges_op *op) {
     case GES_ACTION_APPEND:
         return ges_collection_in(operands[0]) == GES_IN_MAP
                    ? operands[0]
-                   : ges_join_guesses(operands[0], inside(GES_IN_LIST, operands[1]));
-    case GES_ACTION_SET_KEY: return ges_join_guesses(operands[0], inside(GES_IN_MAP, operands[2]));
+                   : ges_join_guesses(operands[0], ges_guess_inside(GES_IN_LIST, operands[1]));
+    case GES_ACTION_SET_KEY: return ges_join_guesses(operands[0], ges_guess_inside(GES_IN_MAP, operands[2]));
     case GES_ACTION_ONLY_ITEM:
     case GES_ACTION_MOVE:
     case GES_ACTION_MAKE_RECORD: return operands[0];
     case GES_ACTION_CALL: return self->returns[callee];
     case GES_ACTION_CAST_CUSTOM:
-        return op->link.callee.routine != NULL ? inside(GES_IN_MAP, GES_GUESS_OPEN) : GES_GUESS_OTHER;
+        return op->link.callee.routine != NULL ? ges_guess_inside(GES_IN_MAP, GES_GUESS_OPEN) : GES_GUESS_OTHER;
     case GES_ACTION_EXTENSION: return of_extension(self, op);
     case GES_ACTION_CONSTRUCT_DATA:
     case GES_ACTION_CONSTRUCT_EXTERNAL: return GES_GUESS_OTHER;

@@ -8,7 +8,7 @@
 #include "base/binary64.h"
 #include "vm/plan/plan.h"
 
-// Guesses: guess.c. No result depends on them.
+// Guesses: guess.c and guess_rules.c. No result depends on them.
 
 /// The low half is the header of an integer, a float, a percentage, a vector, a point or a boolean, or one of the
 /// four below. The high half lists the collections around that, two bits each, from the outermost up.
@@ -21,6 +21,8 @@ enum {
     GES_GUESS_OPEN = 0xFF,             ///< From outside the program.
     GES_SOME_UNIT = 0xFF               ///< In a guess, in place of a unit that comes from there.
 };
+
+#define GES_UNIT_BITS 0xFF00U
 
 typedef enum ges_guessed_collection {
     GES_IN_NOTHING,
@@ -38,11 +40,17 @@ typedef struct ges_guesses {
 /// Follows kinds and units through the whole program, by way of calls, messages and the names of members.
 ges_guesses ges_guess_types(const ges_module *module, const bool *is_plannable, ges_arena *arena);
 ges_guess ges_join_guesses(ges_guess first, ges_guess second);
+ges_guess ges_guess_inside(ges_guessed_collection collection, ges_guess item);
+ges_guess ges_guess_with_unit(ges_form form, ges_unit unit);
 ges_guess ges_guess_of_item(ges_guess collection);
 ges_guess ges_guess_of_component(ges_guess whole, unsigned index);
 ges_guess ges_guess_of_constant(ges_value constant);
 /// What a binary arithmetic opcode gives for these, or GES_GUESS_OTHER.
 ges_guess ges_guess_of_arithmetic(uint8_t opcode, ges_guess left, ges_guess right);
+/// The same for texts, collections and what comes from outside too.
+ges_guess ges_guess_of_any_arithmetic(uint8_t opcode, ges_guess left, ges_guess right);
+/// `number` is what the value would be as a number.
+ges_guess ges_guess_of_cast(uint16_t type, ges_guess value, ges_guess number);
 
 GES_INLINE ges_guessed_collection ges_collection_in(ges_guess guess) {
     return (ges_guessed_collection)(guess >> 16 & 3);
