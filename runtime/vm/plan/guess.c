@@ -110,7 +110,8 @@ static ges_guess of_literal(guesser *self, const ges_op *op) {
 static ges_guess of_update(guesser *self, const ges_op *op, ges_guess map) {
     const ges_image *image = &self->module->program->image;
     ges_index_list keys = ges_image_list(image, image->code[op - self->module->ops - 1].x);
-    for (unsigned index = 0; index < op->list_count; index++) {
+    GES_ASSERT(keys.count == op->list_count);
+    for (unsigned index = 0; index < keys.count; index++) {
         set_member(self, keys.items[index], op->list[index]);
         map = ges_join_guesses(map, ges_guess_inside(GES_IN_MAP, self->registers[op->list[index]]));
     }
