@@ -174,6 +174,10 @@ static GES_NOINLINE void pass_arguments(ges_host *host) {
     message->is_plain = ges_is_nothing(message->tags);
 }
 
+GES_LOCAL_INLINE bool is_small_and_plain(const ges_message *message) {
+    return GES_LIKELY(message->is_plain == 1) && GES_LIKELY(message->count <= GES_SMALL_MESSAGE_ARGUMENTS);
+}
+
 /// Gives the current message to a recipient, which stays the running one. False if it pauses.
 GES_LOCAL_INLINE bool run_recipient(ges_host *host, ges_heap *heap, const ges_recipient *recipient,
                                     const ges_message *message, bool may_be_by_name) {
@@ -184,8 +188,7 @@ GES_LOCAL_INLINE bool run_recipient(ges_host *host, ges_heap *heap, const ges_re
     }
     if (may_be_by_name && GES_UNLIKELY(script->by_name)) {
         host->vm.registers[0] = ges_retain(ges_of_message(message));
-    } else if (!may_be_by_name && GES_LIKELY(message->is_plain == 1) &&
-               GES_LIKELY(message->count <= GES_SMALL_MESSAGE_ARGUMENTS)) {
+    } else if (!may_be_by_name && GES_LIKELY(is_small_and_plain(message))) {
         (void)ges_copy_few(host->vm.registers, message->arguments, message->count);
     } else {
         pass_arguments(host);
@@ -456,20 +459,27 @@ static GES_NOINLINE ges_status send_and_pump(ges_host *host, const ges_signature
     return status == GES_OK ? ges_host_run_to_completion(host, result) : refuse_pump(status, result);
 }
 
-/// Runs a handler that has its arguments, as the first of a pump.
-GES_LOCAL_INLINE void run_directly(ges_host *host, ges_heap *heap, const ges_recipient *recipient, size_t count) {
+/// Begins a pump with a handler that has its arguments. Without a budget it cannot pause, so it needs no current
+/// message. The byte limit must strike where it would have with one, so `unmade` bytes stand for any that is missing.
+GES_LOCAL_INLINE void run_directly(ges_host *host, ges_heap *heap, const ges_recipient *recipient, int64_t unmade) {
     begin_pump(host, heap, GES_UNLIMITED, false);
-    host->idleness = GES_BUSY;
     ges_dispatch *dispatch = &host->dispatch;
     dispatch->running = recipient;
     dispatch->delivery.flags = GES_DELIVERY_FROM_ENGINE;
     dispatch->delivery.cascade = NULL;
     dispatch->delivery.owner = 0;
-    // The byte limit must strike where it would have with the message. Without a budget, the handler cannot pause.
-    int64_t message_bytes = (int64_t)(sizeof(ges_message) + count * sizeof(ges_value));
-    (void)run_script(host, heap, recipient->script, GES_DELIVERY_FROM_ENGINE, INT64_MAX, message_bytes);
+    (void)run_script(host, heap, recipient->script, GES_DELIVERY_FROM_ENGINE, INT64_MAX, unmade);
     ges_cascade_release(heap, dispatch->delivery.cascade);
     dispatch->running = NULL;
+}
+
+GES_LOCAL_INLINE ges_status finish_direct_pump(ges_host *host, ges_heap *heap, ges_run_result *result) {
+    count_processed(host);
+    if (GES_UNLIKELY(ges_queue_pending(&host->queue) != 0)) {
+        return finish_pump(host, result);
+    }
+    ges_host_fall_idle(host);
+    return end_pump(host, heap, GES_RUN_COMPLETED, result);
 }
 
 ges_status ges_host_call(ges_host *host, const ges_signature *signature, const ges_value *arguments, size_t count,
@@ -487,21 +497,43 @@ ges_status ges_host_call(ges_host *host, const ges_signature *signature, const g
         !ges_adopt_all(heap, arguments, count, host->vm.registers)) {
         return refuse_pump(ges_heap_status(heap, NULL), result);
     }
-    run_directly(host, heap, recipient, count);
-    count_processed(host);
-    if (GES_UNLIKELY(ges_queue_pending(&host->queue) != 0)) {
-        return finish_pump(host, result);
+    host->idleness = GES_BUSY;
+    run_directly(host, heap, recipient, (int64_t)(sizeof(ges_message) + count * sizeof(ges_value)));
+    return finish_direct_pump(host, heap, result);
+}
+
+/// Whether all of a host's work is one of the engine's events, which ges_host_call would have run directly.
+GES_LOCAL_INLINE bool has_lone_event(const ges_host *host) {
+    const ges_delivery *entry = host->queue.first;
+    return GES_LIKELY(host->queue.count == 1) && GES_LIKELY(may_pump(host)) && GES_LIKELY(!host->run.has_problem) &&
+           GES_LIKELY(entry->flags == GES_DELIVERY_FROM_ENGINE) &&
+           GES_LIKELY((host->queue.timer_objects | (uintptr_t)host->dispatch.delivery.message |
+                       (uintptr_t)entry->cascade | entry->owner) == 0) &&
+           GES_LIKELY(entry->route->script != NULL) && GES_LIKELY(is_small_and_plain(entry->message));
+}
+
+static GES_NOINLINE ges_status pump_all(ges_host *host, ges_run_result *result) {
+    return pump(host, GES_UNLIMITED, false, result);
+}
+
+ges_status ges_host_run_to_completion(ges_host *host, ges_run_result *result) {
+    if (is_misused(host, result) || !has_lone_event(host)) {
+        return pump_all(host, result);
     }
-    ges_host_fall_idle(host);
-    return end_pump(host, heap, GES_RUN_COMPLETED, result);
+    ges_heap *heap = host->heap;
+    const ges_delivery *entry = ges_queue_take(&host->queue, heap);
+    ges_message *message = entry->message;
+    ges_route *route = entry->route;
+    const ges_recipient *recipient = route->script;
+    (void)ges_copy_few(host->vm.registers, message->arguments, message->count);
+    run_directly(host, heap, recipient, 0);
+    ges_route_release(heap, route);
+    ges_message_drop(heap, message);
+    return finish_direct_pump(host, heap, result);
 }
 
 ges_status ges_host_execute_frame(ges_host *host, int64_t opcode_budget, ges_run_result *result) {
     return pump(host, opcode_budget < GES_UNLIMITED ? opcode_budget : GES_UNLIMITED, false, result);
-}
-
-ges_status ges_host_run_to_completion(ges_host *host, ges_run_result *result) {
-    return pump(host, GES_UNLIMITED, false, result);
 }
 
 ges_status ges_host_finish_handler(ges_host *host, ges_run_result *result) {

@@ -90,7 +90,7 @@ void ges_topic_change(ges_host *host, ges_topic *topic) {
     host->router.stamp += GES_STAMP_STEP;
     topic->route = NULL;
     if (route != NULL) {
-        route->sole = route->sole_without_tags = NULL;
+        route->sole = route->sole_without_tags = route->script = NULL;
         ges_route_release(host->heap, route);
     }
 }

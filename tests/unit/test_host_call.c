@@ -1,4 +1,4 @@
-// ges_host_call does what a send and a pump do, whether or not it can skip the queue.
+// ges_host_call, and a pump that finds one event, do what a frame does, whether or not they can run it directly.
 #include "support/world.h"
 
 static const char SCRIPT[] = "on Add(a, b) { emit Out(a + b); emit Again(a) }\n"
@@ -18,17 +18,24 @@ static const char SCRIPT[] = "on Add(a, b) { emit Out(a + b); emit Again(a) }\n"
                              "on Grow(a) { emit Out(:Range(1, 40)[:select i => [i, i]][:count]) }\n"
                              "on Extend(a) { emit Out(:Range(1, 60)[:fold all be a, i => all + i][:count]) }\n";
 
-static ges_run_result call_with(world *self, const char *text, ges_value first, bool direct) {
+typedef enum way {
+    BY_FRAME,
+    BY_PUMP,
+    BY_CALL
+} way;
+
+static ges_run_result call_with(world *self, const char *text, ges_value first, way how) {
     ges_signature *signature;
     const ges_value arguments[] = {first, ges_integer(4)};
     ges_run_result result = GES_INIT(ges_run_result);
     assert_ok(ges_signature_parse(ges_host_heap(self->host), text, &signature));
     size_t count = ges_signature_count(signature);
-    if (direct) {
+    if (how == BY_CALL) {
         assert_ok(ges_host_call(self->host, signature, arguments, count, &result));
     } else {
         assert_ok(ges_host_send(self->host, signature, arguments, count, NULL));
-        assert_ok(ges_host_run_to_completion(self->host, &result));
+        assert_ok(how == BY_PUMP ? ges_host_run_to_completion(self->host, &result)
+                                 : ges_host_execute_frame(self->host, INT64_MAX, &result));
     }
     ges_signature_release(signature);
     return result;
@@ -39,12 +46,12 @@ static void assert_call(const char *signature, ges_run_state state, uint64_t pro
     world_prepare(&self);
     self.limits.max_loop_iterations = 50;
     world_start(&self, SCRIPT);
-    ges_run_result queued = call_with(&self, signature, ges_integer(3), false);
+    ges_run_result queued = call_with(&self, signature, ges_integer(3), BY_FRAME);
     // Once the route is known, the queue is skipped.
-    for (int round = 0; round < 2; round++) {
+    for (int round = 0; round < 4; round++) {
         (void)world_wait(&self, 1000000);
         self.log.length = 0;
-        ges_run_result result = call_with(&self, signature, ges_integer(3), true);
+        ges_run_result result = call_with(&self, signature, ges_integer(3), round < 2 ? BY_CALL : BY_PUMP);
         assert_log(&self, log);
         assert_int_equal(result.state, state);
         assert_int_equal(result.processed_messages, processed);
@@ -75,15 +82,33 @@ static void a_call_waits_its_turn_and_takes_any_value(void **state) {
     world self;
     ges_value text;
     world_open(&self, SCRIPT);
-    (void)call_with(&self, "Add(a, b)", ges_integer(3), true);
+    (void)call_with(&self, "Add(a, b)", ges_integer(3), BY_CALL);
     assert_log(&self, "7 3");
     assert_true(world_send(&self, "Again(_)"));
-    (void)call_with(&self, "Add(a, b)", ges_integer(3), true);
+    (void)call_with(&self, "Add(a, b)", ges_integer(3), BY_CALL);
     assert_log(&self, "1 7 3");
     assert_ok(ges_make_text(NULL, "x", 1, &text));
-    (void)call_with(&self, "Add(a, b)", text, true);
+    (void)call_with(&self, "Add(a, b)", text, BY_CALL);
     assert_log(&self, "x4 x");
     ges_value_release(text);
+    world_close(&self);
+}
+
+static void a_lone_event_does_not_reach_a_program_that_has_gone(void **state) {
+    (void)state;
+    world self;
+    ges_signature *plain;
+    world_open(&self, "");
+    ges_instance *instance;
+    world_load(&self, SCRIPT, 0, &instance);
+    assert_ok(ges_signature_parse(ges_host_heap(self.host), "Again(_)", &plain));
+    assert_ok(ges_host_call(self.host, plain, (ges_value[]){ges_integer(1)}, 1, NULL));
+    assert_ok(ges_host_send(self.host, plain, (ges_value[]){ges_integer(2)}, 1, NULL));
+    assert_ok(ges_instance_unload(instance));
+    assert_ok(ges_host_run_to_completion(self.host, NULL));
+    assert_log(&self, "1");
+    ges_instance_release(instance);
+    ges_signature_release(plain);
     world_close(&self);
 }
 
@@ -103,7 +128,7 @@ static void a_misused_call_is_refused(void **state) {
     self.hook = call_from_inside;
     self.subject = quiet;
     for (int round = 0; round < 2; round++) {
-        (void)call_with(&self, "Hook(a)", ges_integer(1), true);
+        (void)call_with(&self, "Hook(a)", ges_integer(1), BY_CALL);
         assert_log(&self, "busy nothing");
         assert_ok(ges_host_call(self.host, quiet, (ges_value[]){ges_integer(1)}, 1, NULL));
         assert_int_equal(ges_host_call(self.host, quiet, NULL, 1, NULL), GES_ERROR_ARGUMENT);
@@ -125,9 +150,10 @@ static void assert_limit_strikes_alike(const char *signature, ges_value argument
         world_prepare(&self);
         self.limits.max_memory_bytes = limit;
         world_start(&self, SCRIPT);
-        ges_run_result queued = call_with(&self, signature, argument, false);
-        ges_run_result direct = call_with(&self, signature, argument, true);
+        ges_run_result queued = call_with(&self, signature, argument, BY_FRAME);
+        ges_run_result direct = call_with(&self, signature, argument, BY_CALL);
         assert_int_equal(direct.executed_opcodes, queued.executed_opcodes);
+        assert_int_equal(call_with(&self, signature, argument, BY_PUMP).executed_opcodes, queued.executed_opcodes);
         stops += direct.state == GES_RUN_LIMIT_REACHED;
         completions += direct.state == GES_RUN_COMPLETED;
         world_close(&self);
@@ -170,6 +196,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_call_runs_the_handler_and_all_that_follows),
         cmocka_unit_test(a_call_waits_its_turn_and_takes_any_value),
+        cmocka_unit_test(a_lone_event_does_not_reach_a_program_that_has_gone),
         cmocka_unit_test(a_misused_call_is_refused),
         cmocka_unit_test(the_byte_limit_strikes_alike_with_and_without_the_queue),
         cmocka_unit_test(a_signature_that_another_host_knows_reaches_this_one),

@@ -167,7 +167,7 @@ ges_known *ges_plan_typed(ges_planner *planner, ges_plan_kind kind, ges_guess he
     bool commutes = kind == GES_DO_ADD || kind == GES_DO_MULTIPLY || kind == GES_DO_MINIMUM || kind == GES_DO_MAXIMUM;
     bool from_constant = left->type == GES_AS_CONSTANT;
     bool has_constant = right != NULL && right->type == GES_AS_CONSTANT;
-    int64_t folded;
+    int64_t folded = 0;
     if (from_constant && commutes && right != NULL && !has_constant) {
         return ges_plan_typed(planner, kind, header, right, left);
     }
