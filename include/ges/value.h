@@ -227,7 +227,7 @@ GES_API ges_status ges_value_parse(ges_heap *heap, const char *bytes, size_t len
 GES_API ges_status ges_value_construct(ges_heap *heap, ges_text type, const ges_text *labels,
                                        const ges_value *arguments, size_t count, ges_value *value);
 
-// A call would cost more than the work of three of the functions above, so macros do their usual case in place. The
+// A call would cost more than the work of four of the functions above, so macros do their usual case in place. The
 // functions remain, for pointers and for other languages.
 
 /// Private: the lowest byte of a number's header.
@@ -241,6 +241,21 @@ enum {
 static inline ges_value ges_private_integer(int64_t value) {
     ges_value made = {GES_PRIVATE_INTEGER, {value}};
     return made;
+}
+
+/// Makes a number with a fraction without a call. It looks only at bits, so the floating-point mode does not matter.
+#define ges_number(...) ges_private_number(__VA_ARGS__)
+static inline ges_value ges_private_number(double value) {
+    union {
+        double real;
+        uint64_t bits;
+    } number = {value};
+    ges_value made = {GES_PRIVATE_FLOAT, {0}};
+    made.as.real = value;
+    uint64_t magnitude = number.bits << 1;
+    // From 1 up, the exponent's 11 bits and those of the whole part come before the fraction.
+    uint64_t whole_bits = (magnitude >> 53) - (1023 - 11);
+    return whole_bits < 64 && magnitude << whole_bits != 0 ? made : (ges_number)(value);
 }
 
 /// Reads an integer without a call.

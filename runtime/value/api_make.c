@@ -23,7 +23,7 @@ ges_value(ges_integer)(int64_t value) {
 GES_LOCAL_INLINE ges_value number_in_any_mode(double real, ges_unit unit) {
     uint64_t bits = ges_binary64_bits(real);
     uint64_t magnitude = bits << 1;
-    // Most numbers that an engine passes as reals have a fraction. From 1 up, this many bits come before that.
+    // From 1 up, this many bits come before the fraction.
     uint64_t shift = (magnitude >> (GES_BINARY64_FRACTION_BITS + 1)) - (GES_BINARY64_BIAS - 11);
     if (GES_LIKELY((shift < 64 && magnitude << shift != 0) || magnitude - 1 < (ges_binary64_bits(1) << 1) - 1)) {
         return (ges_value){GES_HEADER(GES_FORM_FLOAT, unit), {(int64_t)bits}};
@@ -36,7 +36,7 @@ GES_LOCAL_INLINE ges_value number_in_any_mode(double real, ges_unit unit) {
     return ges_is_nan_in_any_mode(real) ? GES_NOTHING : (ges_value){GES_HEADER(GES_FORM_FLOAT, unit), {(int64_t)bits}};
 }
 
-ges_value ges_number(double value) {
+ges_value(ges_number)(double value) {
     return number_in_any_mode(value, GES_UNIT_NONE);
 }
 

@@ -12,6 +12,15 @@ static void numbers_are_canonical(void **state) {
     assert_int_equal(ges_value_kind(ges_number(0x1p63)), GES_KIND_FLOAT);
     assert_true(are_equal(ges_number(-0.0), ges_integer(0)));
     assert_true(are_equal(ges_percentage(-0.0), ges_percentage(0)));
+    for (int exponent = -20; exponent < 70; exponent++) {
+        double real = ldexp(1, exponent);
+        const double near[] = {real, -real, real * 1.5, nextafter(real, 0), nextafter(-real, -INFINITY)};
+        for (size_t index = 0; index < GES_COUNT_OF(near); index++) {
+            bool is_whole = near[index] == trunc(near[index]) && near[index] >= -0x1p63 && near[index] < 0x1p63;
+            assert_int_equal(ges_value_kind(ges_number(near[index])), is_whole ? GES_KIND_INTEGER : GES_KIND_FLOAT);
+            assert_true(ges_value_number(ges_number(near[index])) == near[index]);
+        }
+    }
     const ges_value absent[] = {ges_nothing(),
                                 ges_number(NAN),
                                 ges_percentage(NAN),
