@@ -203,9 +203,9 @@ static unsigned performing_kind(const ges_module *module, const ges_plan_action 
     }
 }
 
-static void renumber(const ges_module *module, const ges_plan_action *action, ges_op *op) {
+static void renumber(const ges_module *module, const ges_plan_action *action, const ges_op *source, ges_op *op) {
     const uint16_t *cells = module->plan->cells + action->operands;
-    *op = *ges_op_at(module, action->op);
+    *op = *source;
     op->action = action->op_action;
     op->takes_first = action->takes_first;
     op->takes_part = action->takes_part;
@@ -218,7 +218,7 @@ static void renumber(const ges_module *module, const ges_plan_action *action, ge
     op->tags = cells + op->list_count;
     op->outputs = op->tags + op->tag_count;
     // What is listed with a read matters only for taking its part.
-    op->list_count = ges_op_at(module, action->op)->takes_part && !op->takes_part ? 0 : op->list_count;
+    op->list_count = source->takes_part && !op->takes_part ? 0 : op->list_count;
     if (action->record != GES_PLAN_NONE) {
         op->link.layout.shape = ges_op_at(module, action->record)->link.record.shape;
     }
@@ -392,7 +392,7 @@ bool ges_lower_actions(ges_module *module, const ges_action_list *list) {
         }
         step->op = ges_op_at(module, action->op);
         if (action->operands != GES_PLAN_NONE) {
-            renumber(module, action, ops);
+            renumber(module, action, step->op, ops);
             step->op = ops++;
         }
         step->kind = (uint16_t)kind_of(module, action, step);
