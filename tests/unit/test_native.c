@@ -1,6 +1,6 @@
 // Native code against the interpreter, under random budgets and limits, down to the bytes and work of each frame.
-// GES_SCRIPTS and GES_FIRST_SCRIPT choose the random scripts, and GES_NATIVE_CC replaces the build's compiler and
-// flags.
+// GES_NATIVE_SCRIPTS and GES_FIRST_SCRIPT choose the random scripts, and GES_NATIVE_CC replaces the build's compiler
+// and flags.
 #define _POSIX_C_SOURCE 200809L
 #include <dlfcn.h>
 #include <inttypes.h>
@@ -168,7 +168,7 @@ static void compare(ges_program **programs, size_t count, uint64_t first_seed) {
 
 static void random_scripts_behave_alike(void **state) {
     (void)state;
-    uint64_t end = setting("GES_FIRST_SCRIPT", 0) + setting("GES_SCRIPTS", 8);
+    uint64_t end = setting("GES_FIRST_SCRIPT", 0) + setting("GES_NATIVE_SCRIPTS", 8);
     for (uint64_t first = setting("GES_FIRST_SCRIPT", 0); first < end; first += BATCH) {
         ges_program *programs[BATCH];
         size_t count = 0;
