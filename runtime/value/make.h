@@ -74,9 +74,12 @@ uint32_t ges_string_hash(const ges_string *string);
 /// The one-scalar text at an index from 0, or Nothing, in constant time. The string is local.
 ges_value ges_string_scalar_at(ges_heap *heap, const ges_string *string, int64_t index);
 
+GES_INLINE bool ges_differ_at_once(const ges_string *left, const ges_string *right) {
+    return left->length != right->length || left->bytes[0] != right->bytes[0];
+}
+
 GES_FAST_INLINE bool ges_string_equal(const ges_string *left, const ges_string *right) {
-    return left == right || (left->length == right->length && left->bytes[0] == right->bytes[0] &&
-                             memcmp(left->bytes, right->bytes, left->length) == 0);
+    return left == right || (!ges_differ_at_once(left, right) && memcmp(left->bytes, right->bytes, left->length) == 0);
 }
 
 /// A vector or point with this header, or Nothing if a component is NaN.

@@ -232,7 +232,22 @@ STEP(MAKE_SPATIAL): {
 
 COMPARISON_STEPS(LESS, <, less);
 COMPARISON_STEPS(GREATER, >, greater);
-COMPARISON_STEPS(EQUAL, ==, equal);
+// Scripts compare tags more often than numbers that the plan has not unboxed.
+#define EQUALITY_STEP(name, operand)                                                                                   \
+    STEP(name):                                                                                                        \
+        if (GES_LIKELY(ges_are_short_strings(LEFT, operand))) {                                                        \
+            if (ges_differ_at_once(ges_string_of(*LEFT), ges_string_of(*(operand)))) {                                 \
+                JUMP(0);                                                                                               \
+            }                                                                                                          \
+            if (GES_LIKELY(LEFT->as.object == (operand)->as.object)) {                                                 \
+                JUMP(1);                                                                                               \
+            }                                                                                                          \
+        } else if (GES_LIKELY(ges_are_counts(LEFT, operand))) {                                                        \
+            DECIDE(LEFT->as.integer == (operand)->as.integer);                                                         \
+        }                                                                                                              \
+        OTHERWISE(operand, equal)
+EQUALITY_STEP(EQUAL, RIGHT);
+EQUALITY_STEP(EQUAL_K, CONSTANT);
 less:
     if (ges_are_like_numbers(left, right)) {
         DECIDE(ges_is_less(left, right));

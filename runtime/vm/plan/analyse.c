@@ -87,8 +87,14 @@ static bool is_part_of_formula(const ges_plan_node *node) {
                                                   opcode == GES_OP_CREATE_VECTOR || opcode == GES_OP_CREATE_POINT);
 }
 
+/// A field's default is there for the callers that leave it out, and says nothing of the others.
+static bool is_in_constructor(const ges_planner *planner, const ges_plan_node *node) {
+    return node->site != GES_PLAN_NONE &&
+           planner->module->ops[planner->sites.items[node->site].call_address].instruction.opcode != GES_OP_CALL;
+}
+
 static ges_use use_of_operand(const ges_planner *planner, const ges_plan_node *node, unsigned operand) {
-    if (operand == 0 && ges_asks_for_value(&node->op->instruction)) {
+    if (operand == 0 && ges_asks_for_value(&node->op->instruction) && !is_in_constructor(planner, node)) {
         return GES_USE_OPTIONAL;
     }
     const ges_op *op = node->op;

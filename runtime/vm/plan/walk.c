@@ -320,6 +320,11 @@ static void close_loop(ges_planner *planner, uint32_t meeting, ges_plan_state *e
 
 static void walk_rounds(ges_planner *planner, ges_plan_state *entering, const uint64_t *written, bool is_peeled) {
     ges_plan_node *head = planner->loop->head;
+    if (planner->loop->changes_in_place) {
+        // Each round ends with the same, and would otherwise empty again what only earlier code had filled.
+        ges_stand_at(planner, entering, head, 0);
+        ges_release_dead(planner);
+    }
     uint32_t meeting = ++planner->serial;
     ges_plan_state *joined = ges_copy_state(planner, entering);
     if (joined == NULL) {
