@@ -78,7 +78,8 @@ if(NOT MSVC)
                               -fno-thread-jumps -fno-tree-ch -fno-partial-inlining
              $<$<VERSION_GREATER_EQUAL:$<C_COMPILER_VERSION>,10>:--param=jump-table-max-growth-ratio-for-speed=400>)
         # Without that macro, attributes.h forces the same inlining as for speed.
-        set(for_warm_code -Os -U__OPTIMIZE_SIZE__ -fno-caller-saves -fno-move-loop-invariants -fno-tree-dominator-opts)
+        set(for_warm_code -Os -U__OPTIMIZE_SIZE__ -fno-caller-saves -fno-move-loop-invariants -fno-tree-dominator-opts
+                          -fno-tree-fre)
         # Their guards are predictable, so a branch for each is cheaper than combining them.
         list(APPEND for_most_speed --param=logical-op-non-short-circuit=0)
         # Their speed would otherwise depend on where in a cache line the linker starts them.

@@ -121,12 +121,18 @@ static bool is_update(const ges_op *literal, const ges_instruction *next) {
            literal->list_count <= MOST_UNFOLDED_CHANGES;
 }
 
+/// Whether each round of the loop after a small map literal replaces it. The plan then need not make it at all.
+static bool is_seed(const ges_op *literal) {
+    return literal->list_count - 1U < MOST_UNFOLDED_CHANGES && literal[1].action == GES_ACTION_OPERATE_OR_JUMP &&
+           literal[2].action == GES_ACTION_NEXT && literal[2].jump > 0 && literal[literal[2].jump].out == literal->out;
+}
+
 /// A list, map, vector or point of constants is itself one, since nothing can change it.
 static void fold_literal(const ges_linker *linker, const ges_instruction *next, ges_op *op) {
     uint8_t opcode = op->instruction.opcode;
     bool is_literal =
         op->action == GES_ACTION_MAKE_MAP
-            ? !is_update(op, next)
+            ? !is_update(op, next) && !is_seed(op)
             : opcode == GES_OP_CREATE_LIST || opcode == GES_OP_CREATE_VECTOR || opcode == GES_OP_CREATE_POINT;
     // The validator has checked that the staging instructions come just before.
     for (const ges_op *stage = op - (is_literal ? op->list_count : 0); stage != op; stage++) {

@@ -89,6 +89,7 @@ static const char *const MAPS[] = {
     "[:]", "[hp: $N, log: [$v], bag: [log: [$k], name: 'n' + $k]]", "[$K, $K, 'log'][:map @ by @ => $+[$v]$-]",
     "[bag: [log: ['x' + $v], bag: [log: [$k + $v]]], log: 't' + $v]", "$L[:group by @ => $+$K$-]", "($v as :Map)",
     "[1, 2, 3][:fold @ be $M, % => $+$=$+$U$-$-]", "$L[:fold @ be $M, % => $+$=$+$U$-$-]",
+    "[1, 2, 3][:fold @ be [hp: 1, log: [], bag: [log: [1]]], % => $+$=$+$U$-$-]",
     "[$M, $M][:select @ => $+$=$U$-][:last]", "($M | $M)", "($M - $K)", "($M & $M)"};
 
 static const char *const KEYS[] = {"'log'", "#bag", "'hp'", "$v", "('k' + $k)", "''", "$N"};
@@ -119,6 +120,8 @@ static const char *const UPDATES[] = {
 // The plan guesses types in these. `$X` is nearly always what it guesses, so that loops run on after a guard has failed.
 static const char *const TYPED[] = {
     "($T + $T)", "($T - $T)", "($T * $T)", "($T / $T)", "($T mod $T)", "($T div $T)", "($T rem $T)", "($T + 10%)", "(-$T)",
+    "($T / 4 + $T / 1s * 1s)", "(:Vector($T, $X) / 2).y", "([$X, $X][:filter @ where @ > 1][:last] + [[$X], [], $X][$v][:first])",
+    "(([u: $T, w: $X] | [w: $T]).w + ([u: $X] | [u: $T, w: 2]).u)",
     "($v * 3 + ($T - 7) * ($v * 3))", "(floor($v) + ceil($v) - floor($v))", "($T mod 5)",
     "($T + ($T < $T))", "(($T = $T) * $T)", "(($T > 1) - ($T < 1))", "($T / ($T > 1))", "($T mod ($T has value))", "($T ^ $T)",
     "(min of $T and ($T > 1))", "(:Vector($T, 1) * ($T > 1)).y", "(1 when $T is :Number otherwise $T)", "($T as :Number)",
@@ -140,6 +143,8 @@ static const char *const ROUNDS[] = {
     ":Range(1, 6)[:sum @ => $+$T$-]", ":Range(-2, 4)[:fold @ be $X, % => $+$+$T$-$-]", "[$X, $X, $X][:max @ => $+$T$-]",
     "[$X, $X, $X, $X][:filter @ where $+$T > $T$- :sum % => $+$T$-]", "[$X, $X, $X][:count @ where $+$T < $v$-]",
     ":Range(1, 7)[:fold @ be [u: 0, w: $X], % => $+$+(@ when $T < $T otherwise [u: @.w + % , w: @.u * % - $X])$-$-].w",
+    ":Range(1, 7)[:fold @ be [u: 0, w: 2], % => $+$+(@ | [u: @.w + % ] when $T < $T otherwise @ | [w: @.u * % - $X, u: $T])$-$-]",
+    ":Range(1, 5)[:fold @ be [$X], % => $+$+(@ | [@[:last] * % + @[:first]])$-$-]",
     ":Range(1, 5)[:fold @ be :Vector(1, $X), % => (@ + :Vector(% , @.x) * $X)].y",
     "[[u: $X, w: 1], [u: $X, w: $X], [w: 2], [u: $X, w: $X]][:fold @ be 1, % => (% .u + @ * % .w when % .u > $X otherwise % .w)]",
     "(:test.echo([2m, 0.5m, 1m, $a]))[:select @ => $+@ * (:test.echo(2Hz)) * $T$-]",

@@ -28,8 +28,8 @@ static const char *const OPERATIONS[] = {
     "[1, 2][$] + [0.5][$] + [3][1] + [0.5][1] + [:Vector(1, 2)][$].x + [:Vector(1, 2)][1].x", "list[1]", "list[:count]",
     "(:Vector($, #) * # + :Vector(1, #, $) / # - :Vector(#, $) * 2 / 3).x", "dot(:Vector($, #), :Vector(1, 2))",
     "# - $ * 2", "# / ($ * 2)", "# < $ * 2", "$ - (-9223372036854775807 - 1)", "$ mod 0.75", "[$ * 3, # * 3, $ + #]",
-    "[:Vector($, 1)][:select v => [v * 2, v * #, v / #, v / 2, v + v, v - v, v * 3 - v, v - v * 4, dot(v, v), dot(v, v * 5)]]",
-    "[:Vector($, 1)][:select v => [v * ($ / 3), v / ($ / 5), v * 5 * #, v * 6 / #, abs (v * 7), v * 8 * 2, v * 9 / 2]]",
+    "[:Vector($, 1)][:select v => [v * 2, v * #, v / #, v / 3, v + v, v - v, v * 3 - v, v - v * 4, dot(v, v), dot(v, v * 5)]]",
+    "[:Vector($, 1)][:select v => [v * ($ / 3), v / ($ / 5), v * 5 * #, v * 6 / #, abs (v * 7), v * 8 * 2, v * 9 / 5]]",
     "[:Vector($, 1)][:select v => [:Vector(2, #)][:select w => [v + w, v - w, dot(v, w)]]]",
     "list[$] default 0", "$ when $ < # otherwise 2", "$ < 9", "$ >= #", "$ <= 9", "$ <> #", "$ > #", "$ > 9", "$ = #", "$ = 9"};
 
@@ -67,7 +67,7 @@ static const char *const STATEMENTS[] = {
     "emit Out(list[:select item => [hp: item]][:select unit => unit | [hp: a]], [:] | [a][:map key by key => b])",
     "for item in list { let at be item / 1\nlet half be item * 0.5\nemit Out(list[at], half) }",
     "emit Out(list[:reduce last, item => item], list[:fold last be list[1], item => item when a otherwise last])",
-    ("emit Out(list[:fold s be [log: [a]], n => s | [log: s.log | [n]]], list is empty,\n"
+    ("emit Out(list[:fold s be [log: [a]], n => s | [log: s.log | [n], last: n]], list is empty,\n"
      "list[:fold s be [k1: [b]], n => s | ['k' + n][:map k by k => s[k] | [n]]])"),
     "let ns be [x: 1, y: 2]\nemit Out(['x', 'z'][:select k => ns[k]], ['x', 'y', 'z'][:sum k => ns[k] + 1])",
     "let rs be [x: 0.5]\nlet vs be [y: :Vector(1, 2)]\nemit Out(['x'][:sum k => rs[k] * 2], ['y', 'y'][:sum k => vs[k].y])",

@@ -38,16 +38,17 @@ static bool is_boxed(const ges_known *value) {
     return value->type == GES_AS_VALUE || value->type == GES_AS_CONSTANT;
 }
 
-static ges_known *field_named(ges_planner *planner, const ges_known *map, ges_text name) {
+/// The index of a literal's field, or -1.
+static int find_field(const ges_planner *planner, const ges_known *map, ges_text name) {
     const ges_image *image = &planner->module->program->image;
     ges_index_list keys = ges_image_list(image, planner->module->ops[map->op].instruction.x);
     for (unsigned index = 0; index < keys.count; index++) {
         ges_text key = image->strings[keys.items[index]];
         if (key.length == name.length && memcmp(key.data, name.data, key.length) == 0) {
-            return ges_field_of(planner, map, index);
+            return (int)index;
         }
     }
-    return &planner->truths[GES_NOTHING_EDGE];
+    return -1;
 }
 
 static ges_known *plan_member(ges_planner *planner) {
@@ -62,7 +63,9 @@ static ges_known *plan_member(ges_planner *planner) {
         return ges_part_of_entry(planner, object, name);
     }
     if (ges_field_count(planner, object) != 0) {
-        ges_known *field = field_named(planner, object, name);
+        int index = find_field(planner, object, name);
+        ges_known *field =
+            index >= 0 ? ges_field_of(planner, object, (unsigned)index) : &planner->truths[GES_NOTHING_EDGE];
         ges_forget_field(planner, object, field);
         return field;
     }
@@ -136,6 +139,20 @@ static ges_known *plan_count(ges_planner *planner) {
                     ges_new_known(planner, GES_AS_INTEGER, GES_FORM_INTEGER));
 }
 
+static ges_known *plan_end(ges_planner *planner) {
+    ges_known *list = operand(planner, 0);
+    ges_known *index = ges_collection_in(list->guess) != GES_IN_LIST ? NULL
+                       : ges_opcode_at(planner->node) == GES_OP_LAST ? plan_count(planner)
+                                                                     : integer_constant(planner, 1);
+    return index != NULL ? plan_item(planner, list, index) : NULL;
+}
+
+/// A field of an unmade map may be unboxed, but has no parts of its own.
+static ges_known *as_field(ges_planner *planner, uint16_t reg) {
+    ges_known *value = ges_held_in(planner, reg);
+    return ges_is_unboxed(value) ? value : ges_boxed(planner, value);
+}
+
 static ges_known *defer_map(ges_planner *planner) {
     const ges_op *op = planner->node->op;
     // MaxValueDepth strikes where a map is made.
@@ -146,8 +163,27 @@ static ges_known *defer_map(ges_planner *planner) {
     ges_known *map = ges_new_whole(planner, GES_AS_MAP, op->list_count);
     map->op = ges_op_address(planner);
     for (unsigned index = 0; index < map->count; index++) {
-        ges_known *field = ges_held_in(planner, op->list[index]);
-        map->parts[index] = ges_is_unboxed(field) ? field : ges_boxed(planner, field);
+        map->parts[index] = as_field(planner, op->list[index]);
+    }
+    return map;
+}
+
+/// An unmade map stays so if only fields that it has are set.
+static ges_known *defer_update(ges_planner *planner) {
+    const ges_op *op = planner->node->op;
+    const ges_known *old = operand(planner, 0);
+    if (old->type != GES_AS_MAP || old->record != GES_PLAN_NONE) {
+        return NULL;
+    }
+    ges_known *map = ges_new_whole(planner, GES_AS_MAP, old->count);
+    map->op = old->op;
+    memcpy(map->parts, old->parts, map->count * sizeof(ges_known *));
+    for (unsigned index = 0; index < op->list_count; index++) {
+        int place = find_field(planner, map, ges_text_of(op->link.layout.shape->keys[op->link.layout.slots[index]]));
+        if (place < 0) {
+            return NULL;
+        }
+        map->parts[place] = as_field(planner, op->list[index]);
     }
     return map;
 }
@@ -339,6 +375,8 @@ static ges_known *plan_operation(ges_planner *planner) {
         return (ges_collection_in(operand(planner, 1)->guess) == GES_IN_MAP ? plan_key : plan_item)(
             planner, operand(planner, 1), operand(planner, 0));
     case GES_OP_COUNT: return plan_count(planner);
+    case GES_OP_FIRST:
+    case GES_OP_LAST: return plan_end(planner);
     case GES_OP_LIST_BUILDER_CREATE: return plan_builder(planner);
     case GES_OP_CREATE_RANGE:
     case GES_OP_CREATE_RANGE_WITH_STEP: return defer_range(planner);
@@ -367,6 +405,7 @@ bool ges_plan_data(ges_planner *planner) {
     switch (planner->is_typed || action == GES_ACTION_MAKE_RECORD ? action : GES_ACTION_NOP) {
     case GES_ACTION_MEMBER: result = plan_member(planner); break;
     case GES_ACTION_MAKE_MAP: result = defer_map(planner); break;
+    case GES_ACTION_UPDATE: result = defer_update(planner); break;
     case GES_ACTION_MAKE_RECORD: result = plan_record(planner); break;
     case GES_ACTION_CAST_CUSTOM: result = plan_cast(planner); break;
     case GES_ACTION_NEXT: result = plan_next(planner); break;

@@ -175,6 +175,13 @@ ges_known *ges_plan_typed(ges_planner *planner, ges_plan_kind kind, ges_guess he
         fold(kind, left->constant.as.integer, right->constant.as.integer, &folded)) {
         return integer_constant(planner, folded);
     }
+    int64_t divisor = has_constant && ges_form_of(right->constant) == GES_FORM_INTEGER ? right->constant.as.integer : 0;
+    if (kind == GES_DO_DIVIDE && divisor > 0 && (divisor & (divisor - 1)) == 0) {
+        // The reciprocal of a power of two is exact, and a product takes a quarter of the time.
+        return ges_plan_typed(
+            planner, GES_DO_MULTIPLY, header, left,
+            ges_new_constant(planner, ges_of_number(1 / (double)divisor, GES_UNIT_NONE), GES_PLAN_NONE));
+    }
     if (kind == GES_DO_SUBTRACT && has_constant) {
         if (ges_form_of(right->constant) == GES_FORM_FLOAT) {
             ges_value opposite = {GES_FORM_FLOAT, {.real = -right->constant.as.real}};
