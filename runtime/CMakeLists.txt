@@ -61,9 +61,9 @@ if(NOT MSVC)
     file(GLOB warm_sources CONFIGURE_DEPENDS
         base/maths_inverse_trigonometry.c vm/perform.c
         base/tree.c heap/heap.c heap/memo.c heap/pool.c host/clock.c host/dispatch.c host/filter.c host/lineup.c
-        host/route.c host/timer.c random/*.c value/copy.c value/intern.c value/list.c value/order.c value/shape.c
-        value/table_sort.c value/text_form.c vm/bind.c vm/collection/*.c vm/driver/handover.c vm/driver/shared_code.c
-        vm/reuse.c vm/scalar/*.c vm/send.c vm/vm.c)
+        host/lifecycle.c host/route.c host/timer.c random/*.c value/copy.c value/intern.c value/list.c value/order.c
+        value/shape.c value/table_sort.c value/text_form.c vm/bind.c vm/collection/*.c vm/driver/handover.c
+        vm/driver/shared_code.c vm/reuse.c vm/scalar/*.c vm/send.c vm/vm.c)
     list(FILTER warm_sources EXCLUDE REGEX "/collection/text\\.c$")
     file(GLOB hottest_sources vm/fast/run.c vm/native/table.c host/pump.c host/receive.c host/send.c)
 

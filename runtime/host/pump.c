@@ -249,7 +249,7 @@ GES_LOCAL_INLINE void end_dispatch(ges_host *host, ges_heap *heap) {
     delivery->message = NULL;
 }
 
-void ges_host_end_dispatch(ges_host *host) {
+GES_COLD void ges_host_end_dispatch(ges_host *host) {
     if (host->dispatch.delivery.message != NULL) {
         end_dispatch(host, host->heap);
         host->dispatch.initializing = NULL;

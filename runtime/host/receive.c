@@ -62,8 +62,8 @@ static GES_NOINLINE ges_status turn_away(ges_host *host, ges_message *message, g
 }
 
 /// Queues an owned local message, or NULL if none was made, unless that leaves more than `ceiling` bytes in use.
-GES_LOCAL_INLINE ges_status receive(ges_host *host, ges_message *message, uint32_t flags, bool cascades,
-                                    int64_t ceiling, bool *accepted) {
+static GES_NOINLINE ges_status receive(ges_host *host, ges_message *message, uint32_t flags, bool cascades,
+                                       int64_t ceiling, bool *accepted) {
     ges_admission answer = GES_LIKELY(message != NULL && ges_heap_used(host->heap) <= ceiling)
                                ? ges_host_enqueue(host, message, (ges_posting){flags, 0, cascades, GES_AT_ONCE})
                            : ges_failed(host->heap) ? GES_FAILED

@@ -64,6 +64,20 @@ void *ges_intern_find(const ges_heap *heap, ges_value value) {
     return *entry != NULL && same_content(*entry, value.as.object) ? *entry : NULL;
 }
 
+ges_shape *ges_intern_find_plain(const ges_heap *heap, const ges_shape *named) {
+    if ((named->object.flags & GES_OBJECT_INTERNED) == 0 || ges_is_nothing(named->type_name)) {
+        return NULL;
+    }
+    // A shape's hash is a sum of those of its texts.
+    uint32_t hash = named->hash - ges_string_hash(ges_string_of(named->type_name));
+    ges_shape *plain = (void *)*entry_for(heap, (const void *)named, hash);
+    bool fits = plain != NULL && ges_is_nothing(plain->type_name) && plain->count == named->count;
+    for (uint32_t index = 0; fits && index < named->count; index++) {
+        fits = plain->keys[index].as.object == named->keys[index].as.object;
+    }
+    return fits ? plain : NULL;
+}
+
 static void put(ges_heap *heap, ges_container **entry, ges_container *object) {
     GES_ASSERT(heap->interned_count < heap->interned_capacity);
     if (*entry == NULL) {

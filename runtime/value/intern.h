@@ -15,6 +15,8 @@ ges_value ges_intern(ges_heap *heap, ges_value value);
 bool ges_intern_reserve(ges_heap *heap, size_t count);
 /// The table's object equal to a text, tag, shape or Handler value of any heap, borrowed, or NULL.
 void *ges_intern_find(const ges_heap *heap, ges_value value);
+/// The table's shape with the very keys of an interned record's shape and no name, borrowed, or NULL.
+ges_shape *ges_intern_find_plain(const ges_heap *heap, const ges_shape *named);
 /// Empties the table, which is quicker than letting its objects leave one by one as they die.
 void ges_intern_nothing(ges_heap *heap);
 /// Puts back what was in the table when it became a ghost, and has been revived since. See heap/pin.h.

@@ -192,7 +192,12 @@ ges_value ges_map_retyped(ges_heap *heap, ges_value type_name, ges_map *map) {
     if (!ges_order_entries(heap, ges_of_map(map))) {
         return GES_NOTHING;
     }
-    ges_map *retyped = begin_map(heap, ges_shape_from_sorted(heap, type_name, ges_shape_of(map)->keys, map->count));
+    // A record is changed by way of a map, whose shape its constructor has made already.
+    const ges_shape *shape = ges_shape_of(map);
+    ges_shape *plain =
+        ges_is_nothing(type_name) && ges_heap_of(&map->object) == heap ? ges_intern_find_plain(heap, shape) : NULL;
+    ges_map *retyped = plain != NULL ? ges_map_new(heap, plain)
+                                     : begin_map(heap, ges_shape_from_sorted(heap, type_name, shape->keys, map->count));
     if (retyped != NULL) {
         ges_hold_all(heap, map->values, map->count, retyped->values);
         retyped->count = map->count;

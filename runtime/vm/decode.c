@@ -89,6 +89,18 @@ static ges_action decode_data(ges_linker *linker, ges_op *op) {
     return decode_operation(op);
 }
 
+/// A cast of what `|` or a literal has just made is sure to run its record's constructor, if it gets a map at all.
+static void decode_cast(const ges_linker *linker, size_t address, ges_op *op) {
+    const ges_program *program = linker->module->program;
+    const ges_binding *record = ges_program_find_record(program, linker->image->strings[op->instruction.y]);
+    uint8_t before = address != 0 && op[-1].out == op->reads[0] ? op[-1].instruction.opcode : GES_OP_NOP;
+    size_t count = record != NULL ? ges_image_list(linker->image, record->arguments).count : 0;
+    if (count <= GES_MOST_SPREAD_FIELDS && (before == GES_OP_UNION || before == GES_OP_CREATE_MAP)) {
+        op->outputs = linker->ascending + program->frames[address].length;
+        op->output_count = (uint16_t)count;
+    }
+}
+
 #define ACTION_CALLS(operation) GES_ACTION_OPERATE
 #define ACTION_GIVES(result) GES_ACTION_OPERATE
 #define ACTION_ACTS(action) GES_ACTION_##action
@@ -107,6 +119,7 @@ static ges_action decode_action(ges_linker *linker, size_t address, ges_op *op) 
     case GES_ACTION_CLEAR: return decode_locals(linker, address, op);
     case GES_ACTION_MAKE_MAP: return decode_map(linker, op);
     case GES_ACTION_CONSTRUCT_DATA: return decode_data(linker, op);
+    case GES_ACTION_CAST_CUSTOM: decode_cast(linker, address, op); return action;
     case GES_ACTION_NEXT: return op->writes ? GES_ACTION_NEXT : GES_ACTION_NEXT_COMPONENTS;
     case GES_ACTION_CLOSE:
         *op = (ges_op){.instruction = op->instruction, .writes = true, .out = op->instruction.x};

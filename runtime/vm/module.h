@@ -41,7 +41,7 @@ typedef enum ges_action {
 
     // These may change the frame, which only the stepper does.
     GES_ACTION_CALL,
-    GES_ACTION_CAST_CUSTOM,
+    GES_ACTION_CAST_CUSTOM, ///< If it expects a map, `outputs` are the arguments of the constructor that it will run.
     GES_ACTION_PARSE,
     GES_ACTION_RETURN
 } ges_action;
@@ -67,7 +67,8 @@ typedef struct ges_linked_constructor {
 
 enum {
     GES_MOST_READS = 6,
-    GES_MOST_SHARERS = 4
+    GES_MOST_SHARERS = 4,
+    GES_MOST_SPREAD_FIELDS = 16 ///< The `outputs` of a cast.
 };
 
 /// Registers are relative to the frame. An op reads `reads`, `list` and `tags`, and then writes `out` and `outputs`.

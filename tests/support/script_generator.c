@@ -144,6 +144,8 @@ static const char *const ROUNDS[] = {
     "[$X, $X, $X, $X][:filter @ where $+$T > $T$- :sum % => $+$T$-]", "[$X, $X, $X][:count @ where $+$T < $v$-]",
     ":Range(1, 7)[:fold @ be [u: 0, w: $X], % => $+$+(@ when $T < $T otherwise [u: @.w + % , w: @.u * % - $X])$-$-].w",
     ":Range(1, 7)[:fold @ be [u: 0, w: 2], % => $+$+(@ | [u: @.w + % ] when $T < $T otherwise @ | [w: @.u * % - $X, u: $T])$-$-]",
+    ":Range(1, 6)[:fold @ be :Unit(hp: $X, id: 'a'), % => $+$+(((@ as :Map) | [hp: @.armor - % * $T]) as :Unit)$-$-]",
+    "[[id: 1], [hp: $X], [k1: 1, hp: $X], $X, ['hp'][:map @ by @ => $X]][:sum @ => ((@ | [id: $X]) as :Unit).armor default 1]",
     ":Range(1, 5)[:fold @ be [$X], % => $+$+(@ | [@[:last] * % + @[:first]])$-$-]",
     ":Range(1, 5)[:fold @ be :Vector(1, $X), % => (@ + :Vector(% , @.x) * $X)].y",
     "[[u: $X, w: 1], [u: $X, w: $X], [w: 2], [u: $X, w: $X]][:fold @ be 1, % => (% .u + @ * % .w when % .u > $X otherwise % .w)]",
@@ -161,7 +163,9 @@ static const char *const LIKELY[] = {"1", "2", "3", "(-4)", "7", "0", "0.5", "2.
 static const char *const RECORDS[] = {":Unit(hp: $N, id: $V)", "($v as :Unit)", "([hp: $N] as :Unit)", "((($v as :Map) | [hp: $N]) as :Unit)",
                                       "(parse ':Unit(hp: 4, id: :Unit(hp: 2))')",
                                       ":Unit_Bag(slots: $L, `in`: $V)", ":Unit_Bag(slots: [$v], names: $L).slots",
-                                      "([names: $v] as :Unit_Bag)"};
+                                      "([names: $v] as :Unit_Bag)", "(($M | [hp: $N]) as :Unit)", "(($v | $M) as :Unit_Bag)",
+                                      "(((:Unit(hp: $N, id: $V) as :Map) | [id: $v]) as :Unit)",
+                                      "(($v when $B otherwise [hp: $N]) as :Unit)"};
 
 static const char *const STATEMENTS[] = {
     "emit Out($R)\n", "emit Out($R, $R)\n", "let @ be $V$+\n", "let @ be $N$+\n", "emit Out($V)\n", "emit Out($N)\n", "emit Out($B) with #a\n",

@@ -45,7 +45,7 @@ static const char *const STATEMENTS[] = {
     "emit Out(a < b, a < 2, (a < b) xor (b < 3), a is :Text, a rem b, clamp a between 0 and b, a default b)",
     "emit Out(list[:count], a in list, list[:select item => item], from 1 to 3, 'text', a as :Number, a as :Quantity(m))",
     "emit Out(dot(:Vector(a, b), :Vector(b, a)), distance(a, b, b, a), a ^ b, :test.echo(a), parse ('1' + a))",
-    "emit Out(total(list), :Hit(amount: a) as :Hit, list[:sum], list[:fold all be [], item => all + item])",
+    "emit Out(total(list), :Hit(amount: a) as :Hit, [amount: b] as :Hit, list[:sum], list[:fold all be [], item => all + item])",
     "let first be list[1]\nlet one be list[:count] - 2\nemit Out(first, list[one] + 1, [a][one] + 1)",
     "if (a < b) xor (b < 3) { publish Out(a) }\nif list[2] { emit Out(a) }",
     ("let units be [[hp: 1, mass: 0.5, at: :Vector(1, 2), tag: #a], [hp: a, mass: 2, at: :Vector(2, 2)] | [tag: #b]]\n"

@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 /// Changes with anything in this folder that code already compiled depends on.
-#define GES_NATIVE_VERSION 6
+#define GES_NATIVE_VERSION 7
 
 /// A value, or half of a slot.
 typedef struct ges_native_cell {

@@ -57,7 +57,9 @@ static void put_operands(ges_output *output, const ges_module *module, const ges
         ges_put_char(output, ' ');
         ges_put_string(output, ges_name_of_opcode(op->instruction.opcode));
         ges_put_string(output, action->takes_first || action->takes_part || action->handed != 0 ? " taking" : "");
-        for (unsigned index = 0; index < (unsigned)op->read_count + op->list_count + op->tag_count; index++) {
+        unsigned inputs = (unsigned)op->read_count + op->list_count + op->tag_count;
+        for (unsigned index = 0; index < inputs + op->output_count; index++) {
+            ges_put_string(output, index == inputs ? " giving" : "");
             put_cell(output, module, action, module->plan->cells[action->operands + index]);
         }
     } else {

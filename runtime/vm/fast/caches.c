@@ -105,3 +105,31 @@ bool ges_cache_custom_type(ges_heap *heap, ges_step *step, ges_value value) {
     }
     return matches;
 }
+
+static GES_COLD bool cache_fields(const ges_program *program, ges_step *step, ges_value map) {
+    const ges_binding *record = ges_program_find_record(program, program->image.strings[step->op->instruction.y]);
+    ges_index_list labels = ges_image_list(&program->image, record->arguments);
+    bool fits = ges_form_of(map) == GES_FORM_MAP && ges_map_of(map)->count <= UINT8_MAX;
+    for (size_t index = 0; fits && index < labels.count; index++) {
+        ges_text label = program->image.strings[labels.items[index]];
+        fits = label.length < GES_FREE_NAME_BYTES;
+        step->with.slots[index] = fits ? (uint8_t)ges_shape_find(ges_shape_of(ges_map_of(map)), label) : 0;
+    }
+    step->record_header = fits && !ges_is_table(map) ? map.header : GES_FORM_SHAPE;
+    return fits;
+}
+
+bool ges_spread_fields(ges_vm *vm, ges_step *step, ges_value *cells) {
+    const ges_op *op = step->op;
+    ges_value source = cells[op->reads[0]];
+    if (source.header != step->record_header && !cache_fields(vm->handler->module->program, step, source)) {
+        return false;
+    }
+    const ges_map *map = ges_map_of(source);
+    for (size_t index = 0; index < op->output_count; index++) {
+        size_t slot = step->with.slots[index];
+        ges_store(vm->env.heap, &cells[op->outputs[index]],
+                  slot < map->count ? ges_retain(map->values[slot]) : GES_NOTHING);
+    }
+    return true;
+}

@@ -56,5 +56,8 @@ GES_INLINE void ges_make_cached_changes(ges_heap *heap, const ges_step *step, co
 ges_value ges_copy_with_changes(ges_heap *heap, const ges_step *step, ges_value *cells);
 /// Whether a value has the type that the step casts to. Remembers a record's shape.
 bool ges_cache_custom_type(ges_heap *heap, ges_step *step, ges_value value);
+/// Puts a map's members where the constructor that the step's cast runs has its arguments. False, with nothing done,
+/// for any other value, or if finding them costs work.
+bool ges_spread_fields(ges_vm *vm, ges_step *step, ges_value *cells);
 
 #endif

@@ -178,7 +178,9 @@ static unsigned performing_kind(const ges_module *module, const ges_plan_action 
         step->axis = (uint8_t)ges_axis_named(ges_text_of(op->link.constant));
         return op->takes_part ? GES_STEP_TAKE_MEMBER : GES_STEP_MEMBER;
     case GES_ACTION_PREDICATE: return pass(step, GES_FORM_NOTHING, GES_FORM_BOOLEAN);
-    case GES_ACTION_CAST_CUSTOM: step->record_header = GES_FORM_SHAPE; return GES_STEP_PASS_CUSTOM;
+    case GES_ACTION_CAST_CUSTOM:
+        step->record_header = GES_FORM_SHAPE;
+        return op->writes ? GES_STEP_PASS_CUSTOM : GES_STEP_SPREAD;
     case GES_ACTION_MAKE_MAP: return map_kind(module, op, step);
     case GES_ACTION_APPEND: step->may_change = op->takes_first; return GES_STEP_APPEND;
     case GES_ACTION_UPDATE:

@@ -77,7 +77,7 @@ typedef struct ges_step {
             uint64_t header;  ///< What a value's header must be, once it has...
             uint64_t ignored; ///< ...these bits set.
         } pass;
-        uint64_t record_header; ///< Of the last record that had the type.
+        uint64_t record_header; ///< Of the last record that had the type, or map that was to get it.
         struct {
             ges_signature *signature;
             uint32_t origin;
@@ -101,6 +101,7 @@ typedef struct ges_step {
             ges_edge edge;
             int32_t distance; ///< To the note of `header`'s unit, in bytes.
         } unit;
+        uint8_t slots[GES_MOST_SPREAD_FIELDS]; ///< Of a constructor's labels in a map, or beyond its last.
         ges_rounding rounding;
         ges_real_fn function;
         uint16_t arguments[GES_MOST_EMIT_ARGUMENTS]; ///< Cells, as byte offsets.

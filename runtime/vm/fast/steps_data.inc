@@ -140,6 +140,9 @@ STEP(PASS):
 STEP(PASS_CUSTOM):
     GUARD(LEFT->header == step->record_header || ges_cache_custom_type(HEAP, step, *LEFT))
     GIVE_COPY(LEFT);
+STEP(SPREAD):
+    GUARD(ges_spread_fields(vm, step, cells))
+    GO_ON();
 STEP(CONTAINS):
     GIVE_UNLESS_FAILED(ges_contains(&vm->env, *LEFT, *RIGHT));
 STEP(LIST_BEGIN):

@@ -391,7 +391,7 @@ static ges_known *plan_operation(ges_planner *planner) {
 
 static ges_known *plan_cast(ges_planner *planner) {
     ges_known *value = operand(planner, 0);
-    bool is_record = value->type == GES_AS_MAP && value->record != GES_PLAN_NONE;
+    bool is_record = value->type == GES_AS_MAP && value->record != GES_PLAN_NONE && planner->node->out != GES_NO_CELL;
     return is_record && planner->module->ops[value->record].instruction.y == planner->node->op->instruction.y ? value
                                                                                                               : NULL;
 }

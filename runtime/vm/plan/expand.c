@@ -77,7 +77,8 @@ static void expand_routine(ges_planner *planner, const ges_routine *routine, con
 
 static void expand_call(ges_planner *planner, ges_plan_node *call, const placement *where) {
     const ges_op *op = call->op;
-    ges_plan_site *site = op->action == GES_ACTION_CALL && should_inline(planner, op->link.callee.routine, where)
+    bool is_cast = op->action == GES_ACTION_CAST_CUSTOM;
+    ges_plan_site *site = (!is_cast || op->output_count != 0) && should_inline(planner, op->link.callee.routine, where)
                               ? GES_GROW(planner, planner->sites)
                               : NULL;
     if (site == NULL) {
@@ -88,7 +89,7 @@ static void expand_call(ges_planner *planner, ges_plan_node *call, const placeme
     *site = (ges_plan_site){where->site, call->address, base};
     placement inner = {(uint32_t)planner->sites.count - 1, where->depth + 1, base, call->out,
                        op->instruction.opcode == GES_OP_CALL && ges_op_has_flag(op, GES_FLAG_PREDICATE)};
-    call->action = GES_ACTION_NOP;
+    call->action = is_cast ? GES_ACTION_CAST_CUSTOM : GES_ACTION_NOP;
     call->out = GES_NO_CELL;
     expand_routine(planner, op->link.callee.routine, &inner);
 }

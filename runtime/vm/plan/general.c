@@ -232,17 +232,20 @@ static bool gives_no_container(const ges_plan_node *node) {
     }
 }
 
-/// Whether it casts the result of `|`, which is never a record yet.
-static bool runs_constructor(const ges_plan_node *node) {
-    return node->action == GES_ACTION_CAST_CUSTOM && node->address != 0 &&
-           node->op[-1].instruction.opcode == GES_OP_UNION && node->op[-1].out == node->op->reads[0];
+static ges_guess guess_of_output(const ges_planner *planner, unsigned index) {
+    const ges_op *op = planner->node->op;
+    return op->action == GES_ACTION_CAST_CUSTOM
+               ? planner->guesses.arguments[op->link.callee.routine - planner->module->program->routines][index]
+               : ges_guess_of_component(planner->guesses.results[ges_op_address(planner)], index);
 }
 
 void ges_plan_generally(ges_planner *planner) {
     const ges_plan_node *node = planner->node;
     ges_plan_state *state = planner->state;
+    // A cast whose constructor is inlined has no result of its own.
+    bool casts = node->action == GES_ACTION_CAST_CUSTOM && node->out != GES_NO_CELL;
     if (node->action == GES_ACTION_CALL || node->action == GES_ACTION_PARSE || node->action == GES_ACTION_RETURN ||
-        runs_constructor(node)) {
+        (casts && node->op->output_count != 0)) {
         plan_leaving(planner);
         return;
     }
@@ -262,13 +265,12 @@ void ges_plan_generally(ges_planner *planner) {
         }
     }
     for (unsigned index = 0; index < node->op->output_count; index++) {
-        ges_known *output =
-            ges_new_owned(planner, ges_guess_of_component(planner->guesses.results[ges_op_address(planner)], index));
+        ges_known *output = ges_new_owned(planner, guess_of_output(planner, index));
         ges_place_known(planner, output, ges_busy_cells(planner));
         add_operand(planner, output->cell);
         state->registers[node->base + node->op->outputs[index]] = output;
     }
-    if (node->action == GES_ACTION_CAST_CUSTOM) {
+    if (casts) {
         // After a constructor has run, the stepper looks for a way back in.
         planner->has_guessed = planner->nodes.items[node->next].needs_entry = true;
     }
