@@ -23,6 +23,18 @@ typedef struct ges_array_iterator {
     ges_wide_pointer end;
 } ges_array_iterator;
 
+/// GES_FORM_OTHER_ITERATOR. After the sources lies an int64 position for each. An intersection or difference keeps only
+/// its first source's, and after the positions a flag for each item of the others, which is set once that is paired.
+/// Rows have each source's end there instead.
+typedef struct ges_compound {
+    ges_object object;
+    uint32_t count;
+    uint32_t mode;
+    ges_value current; ///< An integer: the source that a union is reading, or whether rows of several have ended.
+    ges_value entry;   ///< The last one given. It is used again if nothing else holds it by then.
+    ges_value sources[];
+} ges_compound;
+
 /// GES_FORM_LIST_BUILDER.
 typedef struct ges_list_builder {
     ges_object object;

@@ -215,6 +215,24 @@ static void a_large_program_keeps_only_its_inner_loops(void **state) {
     ges_buffer_release(&source);
 }
 
+static void rows_of_every_kind_of_source_are_alike(void **state) {
+    (void)state;
+    static const char SCRIPT[] =
+        "on Start {\n"
+        "  let all be [[], [1], [2.5, 'a' + 1, [3]], :Range(7, -2, -3), :Range(1, 2), :Range(0.5, 2), 'aü']\n"
+        "  for xs in all { for ys in all { emit Rows(xs, ys) } }\n"
+        "}\n"
+        "on Rows(_ xs, _ ys) {\n"
+        "  emit Out([:lockstep xs, ys :select a, b => [a, b]], [:cartesian xs, ys :select a, b => [a, b]])\n"
+        "  emit Out([:cartesian xs, ys, xs :select a, b, c => [a, b, c]], [:lockstep xs, ys :sum a, b => b])\n"
+        "}\n";
+    ges_program *programs[8];
+    for (size_t index = 0; index < GES_COUNT_OF(programs); index++) {
+        programs[index] = compile("rows.ges", SCRIPT);
+    }
+    compare(programs, GES_COUNT_OF(programs), 0);
+}
+
 /// Each formula has a handler for integers and one for reals, which then meet values at and past every guard.
 static void guards_fail_alike(void **state) {
     (void)state;
@@ -352,6 +370,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(random_scripts_behave_alike),
                                        cmocka_unit_test(workloads_behave_alike),
                                        cmocka_unit_test(guards_fail_alike),
+                                       cmocka_unit_test(rows_of_every_kind_of_source_are_alike),
                                        cmocka_unit_test(a_large_program_keeps_only_its_inner_loops),
                                        cmocka_unit_test(a_save_crosses_between_the_two),
                                        cmocka_unit_test(names_stay_data_and_other_code_is_refused)};

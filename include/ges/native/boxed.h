@@ -379,6 +379,42 @@ GES_PART void ges_replace_item(ges_native_machine *machine, const ges_native_tab
 #define GES_CHANGE(action, index, cell, source) \
     ges_replace_item(machine, table, &GES_CONTAINER(cell)->items[1 + steps[action].with.changes.slots[index]], source)
 
+#define GES_IS_LIST_OR_RANGE(cell) (GES_IS(LIST, cell) || GES_IS(INTEGER_RANGE, cell))
+
+GES_PART ges_native_cell ges_copy_item(ges_native_item source, int64_t position) {
+    if (GES_IS(LIST, source)) {
+        ges_native_cell item = GES_READ(GES_CONTAINER(source)->items[position]);
+        ges_retain_cell(item);
+        return item;
+    }
+    const ges_native_range *range = ges_object_in(source.bits);
+    return GES_INTEGER((uint64_t)range->from + (uint64_t)position * (uint64_t)range->step);
+}
+
+/// Gives the next row of two lists or ranges, in lockstep or of their product. The round is the caller's to pay.
+GES_PART bool ges_give_pair(GES_TARGET, ges_native_cell *second_out, ges_native_cell iterator) {
+    ges_native_pairs *pairs = ges_object_in(iterator.bits);
+    if (!GES_IS(OTHER_ITERATOR, iterator) || pairs->count != 2 || (pairs->mode | 1) != GES_NATIVE_CARTESIAN ||
+        pairs->has_ended.bits != 0 || !GES_IS_LIST_OR_RANGE(pairs->sources[0]) ||
+        !GES_IS_LIST_OR_RANGE(pairs->sources[1]) || machine->heap->work_left < 2) {
+        return false;
+    }
+    machine->heap->work_left -= 2;
+    ges_native_cell first = ges_copy_item(pairs->sources[0], pairs->positions[0]);
+    ges_native_cell second = ges_copy_item(pairs->sources[1], pairs->positions[1]);
+    bool is_lockstep = pairs->mode == GES_NATIVE_LOCKSTEP;
+    bool carries = ++pairs->positions[1] == pairs->ends[1];
+    if (GES_UNLIKELY(carries)) {
+        pairs->positions[1] = 0;
+        pairs->has_ended.bits = is_lockstep;
+    }
+    if ((is_lockstep || carries) && GES_UNLIKELY(++pairs->positions[0] == pairs->ends[0])) {
+        pairs->positions[0] = 0;
+        pairs->has_ended.bits = 1;
+    }
+    return ges_give(GES_OVER(*second_out), second) && ges_give(GES_SAME_TARGET, first);
+}
+
 /// Moves the next item to `value` out of a list that nothing else holds, or else copies it.
 #define GES_TAKE_ITEM(action, cursor, list)                                             \
     do {                                                                                \

@@ -28,12 +28,16 @@ enum {
     GES_NATIVE_COUNTED = 0x80,
     GES_NATIVE_TEXT = 0x80,
     GES_NATIVE_TAG = 0x81,
+    GES_NATIVE_INTEGER_RANGE = 0x84,
     GES_NATIVE_LIST = 0x87,
     GES_NATIVE_MAP = 0x88,
     GES_NATIVE_RECORD = 0x89,
     GES_NATIVE_TABLE = 0x188,
     GES_NATIVE_SHAPE = 0x8D,
+    GES_NATIVE_OTHER_ITERATOR = 0x91,
     GES_NATIVE_LIST_BUILDER = 0x92,
+    GES_NATIVE_LOCKSTEP = 4,
+    GES_NATIVE_CARTESIAN = 5,
     GES_NATIVE_PINNED = 1 << 2,
     GES_NATIVE_PRIVATE_FORMS = 0x13, ///< From that of a shape on.
     GES_NATIVE_LIST_FLAGS = 0x02,
@@ -85,6 +89,19 @@ typedef struct ges_native_spatial {
     ges_native_object object;
     double xyz[3];
 } ges_native_spatial;
+
+typedef struct ges_native_range {
+    ges_native_object object;
+    int64_t length, from, to, step;
+} ges_native_range;
+
+/// An iterator over several sources, as it is laid out for two.
+typedef struct ges_native_pairs {
+    ges_native_object object;
+    uint32_t count, mode;
+    ges_native_item has_ended, entry, sources[2];
+    int64_t positions[2], ends[2];
+} ges_native_pairs;
 
 typedef struct ges_native_free_object {
     ges_native_object object;

@@ -5,35 +5,24 @@
 // slot at a time where the operators hash.
 #include "value/table.h"
 #include "vm/collection/collection.h"
-
-/// GES_FORM_OTHER_ITERATOR. After the sources lies an int64 position for each. An intersection or difference keeps only
-/// its first source's, and after the positions a flag for each item of the others, which is set once that is paired.
-/// Rows have each source's end there instead.
-typedef struct compound {
-    ges_object object;
-    uint32_t count;
-    uint32_t mode;
-    ges_value current; ///< An integer: the source that a union is reading, or whether rows of several have ended.
-    ges_value entry;   ///< The last one given. It is used again if nothing else holds it by then.
-    ges_value sources[];
-} compound;
+#include "vm/iterator.h"
 
 enum {
     COMPOUND_FIELDS = 2
 };
 
-GES_LOCAL_INLINE int64_t *positions_of(compound *iterator) {
+GES_LOCAL_INLINE int64_t *positions_of(ges_compound *iterator) {
     return (int64_t *)(void *)(iterator->sources + iterator->count);
 }
 
-static uint8_t *flags_of(compound *iterator) {
+static uint8_t *flags_of(ges_compound *iterator) {
     return (uint8_t *)(positions_of(iterator) + iterator->count);
 }
 
 /// An iterator at its start, whose sources are still Nothing.
-GES_LOCAL_INLINE compound *compound_new(ges_heap *heap, unsigned mode, size_t count, uint64_t flags) {
+GES_LOCAL_INLINE ges_compound *compound_new(ges_heap *heap, unsigned mode, size_t count, uint64_t flags) {
     uint64_t data_bytes = (uint64_t)count * sizeof(int64_t) + flags;
-    compound *iterator = ges_container_new(heap, COMPOUND_FIELDS, count, data_bytes);
+    ges_compound *iterator = ges_container_new(heap, COMPOUND_FIELDS, count, data_bytes);
     if (iterator != NULL) {
         iterator->count = (uint32_t)count;
         iterator->mode = mode;
@@ -44,13 +33,13 @@ GES_LOCAL_INLINE compound *compound_new(ges_heap *heap, unsigned mode, size_t co
     return iterator;
 }
 
-static ges_value of_compound(const compound *iterator) {
+static ges_value of_compound(const ges_compound *iterator) {
     return ges_of_object(GES_FORM_OTHER_ITERATOR, iterator);
 }
 
 /// An iterator over the items of each source, or Nothing if one is not iterable.
 static GES_NOINLINE ges_value iterate_sources(ges_heap *heap, unsigned mode, const ges_value *sources, size_t count) {
-    compound *iterator = compound_new(heap, mode, count, (uint64_t)count * sizeof(int64_t));
+    ges_compound *iterator = compound_new(heap, mode, count, (uint64_t)count * sizeof(int64_t));
     for (size_t index = 0; iterator != NULL && index < count; index++) {
         iterator->sources[index] = ges_iterable_of(heap, sources[index]);
         if (ges_is_nothing(iterator->sources[index])) {
@@ -64,7 +53,7 @@ static GES_NOINLINE ges_value iterate_sources(ges_heap *heap, unsigned mode, con
 }
 
 ges_value ges_iterate_by_position(ges_heap *heap, unsigned mode, ges_value items) {
-    compound *iterator = compound_new(heap, mode, 1, 0);
+    ges_compound *iterator = compound_new(heap, mode, 1, 0);
     if (GES_LIKELY(iterator != NULL)) {
         iterator->sources[0] = ges_retain(items);
     }
@@ -78,7 +67,7 @@ static ges_value iterate_union(ges_env *env, const ges_value *sources, size_t co
         }
     }
     ges_value result = iterate_sources(env->heap, GES_ITERATOR_UNION, sources, count);
-    compound *iterator = result.as.object;
+    ges_compound *iterator = result.as.object;
     // Dice that meet before any list merge in order. Their union takes the place of the last, and reading starts there.
     for (size_t index = 1; index < count && iterator != NULL && !ges_failed(env->heap); index++) {
         if (sources[index - 1].header != GES_FORM_DICE || sources[index].header != GES_FORM_DICE) {
@@ -109,7 +98,7 @@ static ges_value iterate_pairing(ges_env *env, unsigned mode, const ges_value *s
         }
         flags += slots;
     }
-    compound *iterator = compound_new(env->heap, mode, count, flags);
+    ges_compound *iterator = compound_new(env->heap, mode, count, flags);
     for (size_t index = 0; iterator != NULL && index < count; index++) {
         iterator->sources[index] = ges_is_list_or_dice(sources[index]) ? ges_retain(sources[index])
                                                                        : ges_create_list(env->heap, &sources[index], 1);
@@ -219,7 +208,7 @@ ges_value ges_iterate_entries_from(ges_heap *heap, ges_value map, int64_t positi
 }
 
 ges_value ges_place_in_entries(ges_value iterator, int64_t *position) {
-    compound *entries = iterator.as.object;
+    ges_compound *entries = iterator.as.object;
     if (iterator.header != GES_FORM_OTHER_ITERATOR || entries->mode != GES_ITERATOR_ENTRIES) {
         return GES_NOTHING;
     }
@@ -227,7 +216,7 @@ ges_value ges_place_in_entries(ges_value iterator, int64_t *position) {
     return entries->sources[0];
 }
 
-static bool next_of_union(ges_heap *heap, compound *iterator, ges_value *item) {
+static bool next_of_union(ges_heap *heap, ges_compound *iterator, ges_value *item) {
     for (int64_t *current = &iterator->current.as.integer; *current < iterator->count; ++*current) {
         ges_value source = iterator->sources[*current];
         int64_t *position = &positions_of(iterator)[*current];
@@ -253,7 +242,7 @@ static bool pair_with(ges_env *env, ges_value candidate, ges_value source, uint8
 }
 
 /// The operators apply from left to right, so an item is a candidate once for each source that it gets to.
-static bool survives(ges_env *env, compound *iterator, ges_value candidate) {
+static bool survives(ges_env *env, ges_compound *iterator, ges_value candidate) {
     uint8_t *paired = flags_of(iterator);
     for (uint32_t index = 1; index < iterator->count; index++) {
         ges_value source = iterator->sources[index];
@@ -266,7 +255,7 @@ static bool survives(ges_env *env, compound *iterator, ges_value candidate) {
     return true;
 }
 
-static GES_COLD bool next_survivor(ges_env *env, compound *iterator, ges_value *item) {
+static GES_COLD bool next_survivor(ges_env *env, ges_compound *iterator, ges_value *item) {
     int64_t *position = positions_of(iterator);
     while (*position < ges_end_of(iterator->sources[0]) && !ges_failed(env->heap)) {
         ges_value candidate = ges_item_at(iterator->sources[0], (*position)++);
@@ -290,7 +279,7 @@ GES_LOCAL_INLINE ges_value read_at(ges_heap *heap, ges_value source, int64_t pos
 
 /// Gives the items of the first `count` sources. Then it moves every source on, or for a product the last one, which
 /// carries into those before it.
-static void take_row(ges_heap *heap, compound *rows, ges_value *components, size_t count) {
+static void take_row(ges_heap *heap, ges_compound *rows, ges_value *components, size_t count) {
     int64_t *positions = positions_of(rows);
     bool is_product = rows->mode == GES_ITERATOR_CARTESIAN;
     bool moves = true;
@@ -315,7 +304,7 @@ static void take_row(ges_heap *heap, compound *rows, ges_value *components, size
 }
 
 bool ges_compound_next_components(ges_env *env, ges_value iterator, ges_value *components, size_t count) {
-    compound *rows = iterator.as.object;
+    ges_compound *rows = iterator.as.object;
     if (rows->mode == GES_ITERATOR_ENTRIES) {
         const ges_map *map = ges_map_of(rows->sources[0]);
         int64_t *position = positions_of(rows);
@@ -336,7 +325,7 @@ bool ges_compound_next_components(ges_env *env, ges_value iterator, ges_value *c
     return ges_charge_loop(env) && !ges_failed(env->heap);
 }
 
-static GES_NOINLINE bool next_entry(ges_env *env, compound *iterator, ges_value *item) {
+static GES_NOINLINE bool next_entry(ges_env *env, ges_compound *iterator, ges_value *item) {
     ges_heap *heap = env->heap;
     const ges_map *map = ges_map_of(iterator->sources[0]);
     int64_t position = positions_of(iterator)[0]++;
@@ -352,7 +341,7 @@ static GES_NOINLINE bool next_entry(ges_env *env, compound *iterator, ges_value 
     return advanced;
 }
 
-static bool next_row_as_list(ges_env *env, compound *iterator, ges_value *item) {
+static bool next_row_as_list(ges_env *env, ges_compound *iterator, ges_value *item) {
     ges_list *row = iterator->current.as.integer == 0 && ges_may_generate(env, iterator->count)
                         ? ges_list_new(env->heap, iterator->count)
                         : NULL;
@@ -366,7 +355,7 @@ static bool next_row_as_list(ges_env *env, compound *iterator, ges_value *item) 
     return true;
 }
 
-static bool next_scalar(ges_heap *heap, compound *iterator, ges_value *item) {
+static bool next_scalar(ges_heap *heap, ges_compound *iterator, ges_value *item) {
     const ges_string *text = ges_string_of(iterator->sources[0]);
     int64_t *position = positions_of(iterator);
     if (*position == text->length) {
@@ -377,7 +366,7 @@ static bool next_scalar(ges_heap *heap, compound *iterator, ges_value *item) {
     return true;
 }
 
-static GES_NOINLINE bool next_of_any(ges_env *env, compound *state, ges_value *item) {
+static GES_NOINLINE bool next_of_any(ges_env *env, ges_compound *state, ges_value *item) {
     bool advanced;
     *item = GES_NOTHING;
     switch (state->mode) {
@@ -397,7 +386,7 @@ static GES_NOINLINE bool next_of_any(ges_env *env, compound *state, ges_value *i
 }
 
 bool ges_compound_next(ges_env *env, ges_value iterator, ges_value *item) {
-    compound *state = iterator.as.object;
+    ges_compound *state = iterator.as.object;
     if (state->mode != GES_ITERATOR_ENTRIES) {
         return next_of_any(env, state, item);
     }

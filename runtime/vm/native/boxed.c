@@ -118,6 +118,15 @@ static void put_update(ges_generator_state *self, const ges_op *op) {
     GES_WRITE(self, op->out == op->reads[0] ? "} else " : "ges_give($O, GES_TAKEN($l)); } else ", 0);
 }
 
+bool ges_gives_pairs(const ges_step *step) {
+    return step->kind == GES_STEP_NEXT_COMPONENTS && step->op->output_count == 2;
+}
+
+static void put_pair(ges_generator_state *self, const ges_op *op) {
+    GES_WRITE(self, "if (GES_LIKELY(rounds > 0 && ges_give_pair(GES_OVER($c), ", op->outputs[0]);
+    GES_WRITE(self, "&$c, $l))) { rounds--; } else ", op->outputs[1]);
+}
+
 #define COMPARED(sign) \
     "if (GES_ARE_INTEGERS($l, $r)) { integer = GES_INTEGER_IN($l); if (integer " sign " GES_INTEGER_IN($r)) $B $A } "
 #define ORDERED(sign) COMPARED(sign) "if (GES_ARE_PLAIN_NUMBERS($l, $r)) { if (real " sign " other) $B $A } "
@@ -153,7 +162,7 @@ static void put_comparison(ges_generator_state *self, const ges_step *step) {
 
 bool ges_always_calls(const ges_plan_action *action, const ges_step *step) {
     return action->kind == GES_DO_PERFORM && quick_case(step) == NULL && !makes_small_map(step) &&
-           !makes_short_list(step) && !may_update_in_place(step);
+           !makes_short_list(step) && !may_update_in_place(step) && !ges_gives_pairs(step);
 }
 
 int ges_gain_of(const ges_plan_action *action, const ges_step *step) {
@@ -174,6 +183,8 @@ void ges_write_performance(ges_generator_state *self) {
         put_list(self, step->op);
     } else if (may_update_in_place(step)) {
         put_update(self, step->op);
+    } else if (ges_gives_pairs(step)) {
+        put_pair(self, step->op);
     } else if (quick_case(step) != NULL) {
         GES_WRITE(self, may_add_to_list(self, step) ? "if (!(GES_ADDS_ITEM($a, $l, $r) && " APPENDED ")) " : "", 0);
         // A member that the plan does not read itself may well be the engine's.

@@ -90,6 +90,8 @@ void ges_write_action(ges_generator_state *self);
 
 // boxed.c
 
+/// Whether a step takes rows of two apart, which native code does itself.
+bool ges_gives_pairs(const ges_step *step);
 /// Whether an action has an op, and no case that its code does itself.
 bool ges_always_calls(const ges_plan_action *action, const ges_step *step);
 /// 1 or -1, as an action is likely to be faster than its step, or slower by a call.

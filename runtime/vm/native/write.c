@@ -58,7 +58,8 @@ static void put_start(ges_generator_state *self, uint32_t first, uint32_t end) {
             used.of[type] |= self->facts[at].live.of[type];
         }
         used.of[ges_operand_types_of(action).out] |= ges_slot_bit(action->out);
-        pays_rounds |= action->kind == GES_DO_NEXT || self->module->steps[at].kind == GES_STEP_ONLY_ITEM;
+        const ges_step *step = &self->module->steps[at];
+        pays_rounds |= action->kind == GES_DO_NEXT || step->kind == GES_STEP_ONLY_ITEM || ges_gives_pairs(step);
     }
     GES_WRITE(self, "GES_FUNCTION(run$0) {\n    GES_TEMPORARIES($1);\n    ", first, pays_rounds);
     ges_write_slots(self, "GES_SLOT", &used, 0);
