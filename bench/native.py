@@ -50,13 +50,12 @@ def cells(name: str, row: Row) -> list[str]:
     return [name, f"{row[0] / 1e6:.3g} ms", *(f"{other / row[0]:.2f}×" for other in row[1:]), "", "", ""][:5]
 
 
-def time_workload(build: Path, name: str, library: Path, runs: int) -> Row:
-    script = FOLDER / "workloads" / f"{name}.ges"
+def time_workload(build: Path, script: Path, library: Path, runs: int) -> Row:
     build_script(build, script, library.with_suffix(".c"))
     run: list[str | Path] = [build / "bin/ges", "run", "--quiet", script]
     commands: list[Sequence[str | Path]] = [[*run, "--native", library], run, ["luajit", script.with_suffix(".lua")]]
-    if name in IN_PLAIN_C:
-        commands.append([build / "bin/ges-bench-plain", name])
+    if script.stem in IN_PLAIN_C:
+        commands.append([build / "bin/ges-bench-plain", script.stem])
     expected = script.with_suffix(".expected").read_text(encoding="utf-8")
     return compare(lambda: [timed(command, expected) for command in commands], runs)
 
@@ -80,7 +79,8 @@ def measure(build: Path, names: Sequence[str], runs: int) -> tuple[list[str], li
     """A table's head and rows."""
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
-        rows = {name: time_workload(build, name, folder / f"{name}.so", runs) for name in names}
+        rows = {name: time_workload(build, FOLDER / "workloads" / f"{name}.ges", folder / f"{name}.so", runs)
+                for name in names}
         table = [[*cells(name, row), code_size(folder / f"{name}.so")] for name, row in rows.items()]
         means = [statistics.geometric_mean(column) for column in zip(*rows.values())]
         table.append([*cells("geometric mean", means[:3]), ""])

@@ -31,12 +31,11 @@ def output_of(command: list[str]) -> str:
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, encoding="utf-8").stdout
 
 
-def time_workload(build: Path, name: str, runs: int) -> Row:
-    script = FOLDER / "workloads" / name
+def time_workload(build: Path, script: Path, runs: int) -> Row:
     expected = script.with_suffix(".expected").read_text(encoding="utf-8")
     lua = str(script.with_suffix(".lua"))
     commands = [
-        [str(build / "bin/ges"), "run", "--quiet", str(script.with_suffix(".ges"))],
+        [str(build / "bin/ges"), "run", "--quiet", str(script)],
         ["lua5.4", lua],
         ["luajit", "-joff", lua],
         ["luajit", lua],
@@ -96,7 +95,7 @@ def print_speeds(title: str, rows: dict[str, Row]) -> None:
 def report_workloads(build: Path, runs: int, chart_path: Path) -> None:
     # One without a Lua program is a variant of another, for the tests.
     names = sorted(path.stem for path in (FOLDER / "workloads").glob("*.lua"))
-    rows = {name: time_workload(build, name, runs) for name in names}
+    rows = {name: time_workload(build, FOLDER / "workloads" / f"{name}.ges", runs) for name in names}
     against_best = {name: min(row[1], row[2]) / row[0] for name, row in rows.items()}
     worst = min(against_best, key=lambda name: against_best[name])
     rows["geometric mean"] = [statistics.geometric_mean(column) for column in zip(*rows.values())]
@@ -107,6 +106,18 @@ def report_workloads(build: Path, runs: int, chart_path: Path) -> None:
           f"{statistics.geometric_mean(against_best[name] for name in GAME_LOGIC):.2f}×.")
     relative = {name: [row[1] / value for value in row] for name, row in rows.items()}
     chart_path.write_text(chart.draw(["GES", *PEERS], relative), encoding="utf-8")
+
+
+def report_untuned(build: Path, runs: int) -> None:
+    rows = {}
+    with tempfile.TemporaryDirectory() as folder:
+        for script in sorted((FOLDER / "untuned").glob("*.ges")):
+            lua, interpreter, _ = speeds(time_workload(build, script, runs))
+            _, jit = speeds(native.time_workload(build, script, Path(folder) / f"{script.stem}.so", runs))
+            rows[script.stem] = [min(lua, interpreter), jit]
+    rows["geometric mean"] = [statistics.geometric_mean(column) for column in zip(*rows.values())]
+    print_table("Untuned programs", ["", "against the faster interpreter", f"native code against {PEERS[2]}"],
+                [[name, *(f"{speed:.2f}×" for speed in row)] for name, row in rows.items()])
 
 
 def print_factors(title: str, head: list[str], rows: dict[str, Row]) -> None:
@@ -264,6 +275,7 @@ def main() -> None:
     print("A figure such as 2.00× means that GES is twice as fast.")
     report_workloads(build, runs, arguments.chart or build / "performance.svg")
     print_table("Native code", *native.measure(build, GAME_LOGIC, runs))
+    report_untuned(build, runs)
     report_growth(build, runs)
     report_calls(build, runs)
     memory = report_frames(build)

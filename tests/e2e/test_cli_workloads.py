@@ -8,7 +8,7 @@ import pytest
 from cli_support import is_built_with, shared
 from conformance_support import ROOT
 
-WORKLOADS = ROOT / "bench" / "workloads"
+WORKLOADS = sorted([*ROOT.glob("bench/workloads/*.ges"), *ROOT.glob("bench/untuned/*.ges")])
 ADDRESS_SPACE = 1 << 30
 HANG_GUARD_SECONDS = 10
 # What each script must print, or else the limits that may stop it.
@@ -24,11 +24,11 @@ HOSTILE = {
 }
 
 
-@pytest.mark.parametrize("name", sorted(path.stem for path in WORKLOADS.glob("*.ges")))
-def test_a_workload_prints_its_expected_output_from_a_binary(ges, name):
-    ges("compile", WORKLOADS / f"{name}.ges", "-o", "workload.gesb")
+@pytest.mark.parametrize("script", WORKLOADS, ids=lambda script: script.stem)
+def test_a_workload_prints_its_expected_output_from_a_binary(ges, script):
+    ges("compile", script, "-o", "workload.gesb")
     result = ges("run", "--quiet", "workload.gesb")
-    assert (result.stdout, result.stderr) == ((WORKLOADS / f"{name}.expected").read_text(encoding="utf-8"), "")
+    assert (result.stdout, result.stderr) == (script.with_suffix(".expected").read_text(encoding="utf-8"), "")
 
 
 def confine():
