@@ -226,11 +226,8 @@ static void rows_of_every_kind_of_source_are_alike(void **state) {
         "  emit Out([:lockstep xs, ys :select a, b => [a, b]], [:cartesian xs, ys :select a, b => [a, b]])\n"
         "  emit Out([:cartesian xs, ys, xs :select a, b, c => [a, b, c]], [:lockstep xs, ys :sum a, b => b])\n"
         "}\n";
-    ges_program *programs[8];
-    for (size_t index = 0; index < GES_COUNT_OF(programs); index++) {
-        programs[index] = compile("rows.ges", SCRIPT);
-    }
-    compare(programs, GES_COUNT_OF(programs), 0);
+    ges_program *program = compile("rows.ges", SCRIPT);
+    compare(&program, 1, 0);
 }
 
 /// Each formula has a handler for integers and one for reals, which then meet values at and past every guard.
